@@ -1,0 +1,30 @@
+"""Find blogs by their feeds, measure them, and archive what was fetched.
+
+The names in `__all__` are the public Python interface; docs/interface.md describes them. They are
+imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from blogquality.features.column import Column
+    from blogquality.items import BlogItem
+    from blogquality.parsing.blog import Blog
+    from blogquality.pipelines.features import FeaturePipeline
+
+__version__ = "0.1.0"
+__all__ = ["Blog", "BlogItem", "Column", "FeaturePipeline"]
+
+_HOMES = {
+    "Blog": "parsing.blog",
+    "BlogItem": "items",
+    "Column": "features.column",
+    "FeaturePipeline": "pipelines.features",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

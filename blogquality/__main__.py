@@ -1,0 +1,5 @@
+import sys
+
+from blogquality.cli import main
+
+sys.exit(main())

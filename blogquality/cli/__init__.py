@@ -1,0 +1,39 @@
+"""The `blogquality` command. Each module here imports what it needs only when it runs."""
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+from blogquality import __version__
+from blogquality.cli import crawl
+from blogquality.errors import INTERRUPTED, MISTAKE, UserError, complain
+
+COMMANDS = (crawl,)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}; see {self.prog} --help")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="blogquality", description="Find, measure and archive blogs.")
+    parser.add_argument("--version", action="version", version=f"blogquality {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in COMMANDS:
+        name, about = module.__name__.rpartition(".")[2], module.__doc__
+        command = commands.add_parser(name, help=about, description=about)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = build_parser().parse_args(argv)
+        status: int = args.run(args)
+    except UserError as error:
+        return complain(str(error), MISTAKE)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status

@@ -1,0 +1,79 @@
+"""Read a collection's WARC files back, visit by visit, without changing them."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from blogquality.collection import warc
+from blogquality.collection.commits import Commit, read_commits
+from blogquality.collection.fetch import Fetch, Response, refusal_from_json
+from blogquality.collection.fold import blog_holders, in_list_order, is_shortcut, prevailing
+from blogquality.collection.folder import read_manifest, read_seed_list
+from blogquality.errors import Cause, Refusal, UserError
+from blogquality.parsing.seeds import Seed
+
+
+class Archive:
+    """`path` is a collection, its `warc` folder, or one of its WARC files."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise UserError(f"nothing to replay at {path}; give a collection's folder")
+        files = (
+            [path]
+            if path.is_file()
+            else sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
+        )
+        self._responses: dict[str, tuple[Path, int, int]] = {}
+        self._commits: dict[str, Commit] = {}
+        for file in files:
+            self._previous = 0
+            for commit in read_commits(file, on_record=partial(self._locate, file)):
+                self._commits[commit.seed.text] = prevailing(
+                    self._commits.get(commit.seed.text), commit
+                )
+        if not self._commits:
+            raise UserError(f"{path} holds no visits by blogquality; give a collection's folder")
+        self.folder = files[0].resolve().parent.parent
+        self.settings: dict[str, Any] = read_manifest(self.folder).get("settings", {})
+        self._labels = read_seed_list(self.folder)
+        ordered = in_list_order(self._commits.values(), self._labels)
+        self._holders = blog_holders(ordered)
+        self._by_url = {commit.seed.url: commit for commit in reversed(ordered)}
+        self._seeds = [commit.seed for commit in ordered]
+
+    def _locate(self, file: Path, record: warc.Record) -> None:
+        """Each response directly follows its request."""
+        if record.fields.get("WARC-Type") == "response":
+            self._responses[record.fields["WARC-Record-ID"]] = (file, self._previous, record.offset)
+        self._previous = record.offset
+
+    def seeds(self, label: str = "") -> list[Seed]:
+        return [
+            replace(seed, position=n, label=self._labels.get(seed.text, seed.label) or label)
+            for n, seed in enumerate(self._seeds)
+        ]
+
+    def fetch_list(self, seed: Seed) -> list[dict[str, Any]]:
+        """What the seed's visit fetched; for an alias, also what its blog's visit did."""
+        commit = self._commits.get(seed.text) or self._by_url.get(seed.url)
+        if commit is None:
+            return []
+        holder = self._holders.get(commit.identity or "") if is_shortcut(commit) else None
+        return commit.load().fetches + (holder.load().fetches if holder else [])
+
+    def load(self, entry: dict[str, Any]) -> Fetch:
+        """An entry of a fetch list, as a fetch that can be stored anew."""
+        failure = refusal_from_json(entry.get("failure"))
+        fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
+        if place := self._responses.get(entry.get("record_id", "")):
+            with place[0].open("rb") as file:
+                fetch.request = warc.read_at(file, place[1]).block
+                record = warc.read_at(file, place[2])
+            fetch.response = Response.parse(record.block, record.fields.get("WARC-Truncated"))
+            fetch.address = record.fields.get("WARC-IP-Address")
+        elif failure is None:
+            fetch.failure = Refusal(Cause.NOT_ARCHIVED, f"the record of {fetch.url} is missing")
+        return fetch

@@ -1,0 +1,111 @@
+"""One HTTP exchange, or the failure to have one, and its WARC records."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Self
+
+from blogquality.collection import warc
+from blogquality.errors import Cause, Refusal
+
+_LINE_BREAK = re.compile(rb"[\r\n]+")
+
+
+@dataclass(slots=True)
+class Response:
+    status: int
+    status_line: bytes
+    headers: list[tuple[bytes, bytes]]
+    body: bytes
+    """As it was sent: still compressed, but without the framing of chunks."""
+    truncated: str | None = None
+    """Why the body is not whole, in WARC's words: `length`, `time` or `disconnect`."""
+
+    def header(self, name: str) -> str:
+        wanted = name.lower().encode()
+        values = (value for key, value in self.headers if key.lower() == wanted)
+        return next(values, b"").decode(errors="surrogateescape").strip()
+
+    def head(self) -> bytes:
+        """Headers that describe the stored bytes. Those that no longer do are kept, renamed."""
+        length = str(len(self.body)).encode()
+        lines, has_length = [self.status_line], False
+        for name, value in self.headers:
+            is_length = name.lower() == b"content-length"
+            if name.lower() == b"transfer-encoding" or (is_length and value != length):
+                name = b"X-Crawler-" + name
+            else:
+                has_length |= is_length
+            lines.append(_LINE_BREAK.sub(b" ", name + b": " + value))
+        if not has_length:
+            lines.append(b"Content-Length: " + length)
+        return b"\r\n".join(lines) + b"\r\n\r\n"
+
+    @classmethod
+    def parse(cls, block: bytes, truncated: str | None) -> Self:
+        head, _, body = block.partition(b"\r\n\r\n")
+        status_line, *lines = head.split(b"\r\n")
+        headers = [line.partition(b": ")[::2] for line in lines]
+        return cls(int(status_line.split()[1]), status_line, headers, body, truncated)
+
+
+@dataclass(slots=True)
+class Fetch:
+    """Has a response, a failure, or both if the response broke off."""
+
+    url: str
+    at: datetime
+    request: bytes = b""
+    response: Response | None = None
+    failure: Refusal | None = None
+    address: str | None = None
+    record_id: str = field(default_factory=warc.new_id)
+    is_stored: bool = False
+    """A robots.txt serves many visits, and is written with the first of them to commit."""
+
+    def records(self, warcinfo_id: str) -> bytes:
+        """The response and request records; nothing if there was no response."""
+        if self.response is None:
+            return b""
+        shared = {
+            "WARC-Date": warc.format_time(self.at),
+            "WARC-Target-URI": self.url,
+            "WARC-Warcinfo-ID": warcinfo_id,
+            "WARC-IP-Address": self.address,
+        }
+        response = {
+            "WARC-Type": "response",
+            "WARC-Record-ID": self.record_id,
+            **shared,
+            "WARC-Truncated": self.response.truncated,
+            "WARC-Payload-Digest": warc.digest(self.response.body),
+            "Content-Type": "application/http; msgtype=response",
+        }
+        request = {
+            "WARC-Type": "request",
+            "WARC-Record-ID": warc.new_id(),
+            **shared,
+            "WARC-Concurrent-To": self.record_id,
+            "Content-Type": "application/http; msgtype=request",
+        }
+        level = 0 if self.response.header("Content-Encoding") else 4
+        block = self.response.head() + self.response.body
+        return warc.pack(request, self.request) + warc.pack(response, block, level=level)
+
+    def to_json(self, role: str) -> dict[str, Any]:
+        data: dict[str, Any] = {"url": self.url, "role": role, "at": warc.format_time(self.at)}
+        if self.response:
+            data |= {"record_id": self.record_id, "status": self.response.status}
+        if self.failure:
+            data["failure"] = refusal_to_json(self.failure)
+        return data
+
+
+def refusal_to_json(refusal: Refusal) -> dict[str, Any]:
+    return {"reason": refusal.cause.value, "detail": refusal.detail, "temporary": refusal.temporary}
+
+
+def refusal_from_json(data: dict[str, Any] | None) -> Refusal | None:
+    if data is None:
+        return None
+    return Refusal(Cause(data["reason"]), data["detail"], temporary=data["temporary"])

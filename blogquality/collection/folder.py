@@ -1,0 +1,121 @@
+"""A collection that is open for writing."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from blogquality import __version__
+from blogquality.collection import tables
+from blogquality.collection.commits import OWN_FILES, Commit, read_commits
+from blogquality.collection.files import PARTIAL, read_json, write_json
+from blogquality.collection.fold import Verdict, fold, prevailing
+from blogquality.errors import UserError
+from blogquality.features import COLUMNS
+from blogquality.features.column import Column, Value
+from blogquality.parsing.seeds import Seed
+from blogquality.similarity.index import DuplicateRule
+
+FORMAT = 1
+MANIFEST = "collection.json"
+SEED_LIST = "state/seeds.json"
+_LOCK = ".lock"
+_HARMLESS = (_LOCK, MANIFEST + PARTIAL, ".DS_Store", "lost+found")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    return read_json(folder / MANIFEST, FORMAT)
+
+
+def read_seed_list(folder: Path) -> dict[str, str]:
+    """Each seed's label, in the order of the lists that were crawled into the folder."""
+    return dict(read_json(folder / SEED_LIST, FORMAT).get("seeds", {}))
+
+
+class Collection:
+    """Takes the folder's lock and mends its WARC files. Refuses a folder that is someone else's."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = _claim(path)
+        try:
+            self.manifest = read_manifest(path)
+            self.labels = read_seed_list(path)
+            self.commits: dict[str, Commit] = {}
+            """The visit that counts, for each seed's text."""
+            for file in sorted((path / "warc").glob(OWN_FILES)):
+                for commit in read_commits(file, mend=True):
+                    self.add(commit)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def add(self, commit: Commit) -> None:
+        self.commits[commit.seed.text] = prevailing(self.commits.get(commit.seed.text), commit)
+
+    @property
+    def columns(self) -> list[str]:
+        """The built-in columns, then those of every pipeline that has ever written here."""
+        names = [column.name for column in COLUMNS] + list(self.manifest.get("extra_columns", {}))
+        return list(dict.fromkeys(names))
+
+    def describe(self, settings: Mapping[str, Any], extra_columns: Iterable[Column]) -> None:
+        extras = self.manifest.get("extra_columns", {}) | {
+            c.name: {"type": c.type.__name__, "unit": c.unit, "meaning": c.meaning}
+            for c in extra_columns
+        }
+        self.manifest = {
+            "format": FORMAT,
+            "program": f"blogquality {__version__}",
+            "settings": dict(settings),
+            "extra_columns": extras,
+        }
+        write_json(self.path / MANIFEST, self.manifest)
+
+    def enlist(self, seeds: Sequence[Seed]) -> None:
+        """A list that has all known seeds sets their order; any other goes after them."""
+        listed = {seed.text: seed.label or self.labels.get(seed.text, "") for seed in seeds}
+        self.labels = listed if self.labels.keys() <= listed.keys() else self.labels | listed
+        (self.path / SEED_LIST).parent.mkdir(exist_ok=True)
+        write_json(self.path / SEED_LIST, {"format": FORMAT, "seeds": self.labels})
+
+    def write_tables(self, rule: DuplicateRule) -> list[Verdict]:
+        verdicts = list(fold(self.commits.values(), self.labels, rule))
+        rejected = (tables.rejected_row(verdict) for verdict in verdicts if verdict.reason)
+        tables.replace_table(self.path / tables.FEATURES, self.columns, self.rows(verdicts))
+        tables.replace_table(self.path / tables.REJECTED, tables.REJECTED_COLUMNS, rejected)
+        return verdicts
+
+    def rows(self, verdicts: Iterable[Verdict]) -> Iterator[dict[str, Value]]:
+        """The feature rows, read from the WARC one at a time."""
+        blank: dict[str, Value] = dict.fromkeys(self.columns)
+        for verdict in verdicts:
+            if verdict.reason is None:
+                yield blank | tables.feature_row(verdict, verdict.commit.load().features or {})
+
+
+def _claim(path: Path) -> FileLock:
+    if path.exists() and not path.is_dir():
+        raise UserError(f"{path} is a file; give a new or empty folder as out")
+    try:
+        if path.exists() and not read_manifest(path) and _holds_other_files(path):
+            raise UserError(f"{path} is not a collection; give a new or empty folder as out")
+        path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path / _LOCK, blocking=False, thread_local=False)
+        lock.acquire()
+    except Timeout:
+        raise UserError(
+            f"another crawl is writing to {path}; wait for it, or give another folder as out"
+        ) from None
+    except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
+        raise UserError(f"cannot write to {path}: {error.strerror}; give another as out") from error
+    return lock
+
+
+def _holds_other_files(path: Path) -> bool:
+    is_empty = all(entry.name in _HARMLESS for entry in path.iterdir())
+    return not is_empty and not any((path / "warc").glob(OWN_FILES))

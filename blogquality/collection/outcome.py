@@ -1,0 +1,83 @@
+"""The outcome record, which commits a visit. docs/collection.md gives its format."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Self
+
+from blogquality.collection import warc
+from blogquality.collection.fetch import refusal_from_json, refusal_to_json
+from blogquality.errors import Refusal, UserError
+from blogquality.features.column import Value
+from blogquality.parsing.seeds import Seed
+from blogquality.similarity.fingerprint import Fingerprint
+
+FORMAT = 1
+
+
+@dataclass
+class Outcome:
+    seed: Seed
+    at: datetime
+    """When the visit began."""
+    url: str | None = None
+    """The blog's home page, or else the address at which the visit ended."""
+    rejection: Refusal | None = None
+    duplicate_of: str | None = None
+    features: dict[str, Value] | None = None
+    """Also kept for a duplicate, which the final tables may yet prefer to its original."""
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
+    fetches: list[dict[str, Any]] = field(default_factory=list)
+    is_partial: bool = False
+    """Whether the feed failed in a way that a retry may mend."""
+    id: str = field(default_factory=warc.new_id)
+    kind: str = "full"
+
+    def record(self, warcinfo_id: str) -> bytes:
+        fields = {
+            "WARC-Type": "metadata",
+            "WARC-Record-ID": self.id,
+            "WARC-Date": warc.format_time(self.at),
+            "WARC-Target-URI": self.url or self.seed.url,
+            "WARC-Warcinfo-ID": warcinfo_id,
+            "Content-Type": "application/json",
+        }
+        data = {
+            "format": FORMAT,
+            "visit": {"id": self.id, "kind": self.kind, "at": warc.format_time(self.at)},
+            "seed": asdict(self.seed),
+            "url": self.url,
+            "rejection": refusal_to_json(self.rejection) if self.rejection else None,
+            "duplicate_of": self.duplicate_of,
+            "partial": self.is_partial,
+            "features": self.features,
+            "fingerprints": {view: mark.to_json() for view, mark in self.fingerprints.items()},
+            "fetches": self.fetches,
+        }
+        text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return warc.pack(fields, text.encode(errors="replace"))
+
+    @classmethod
+    def parse(cls, record: warc.Record) -> Self | None:
+        """None if the record is no outcome."""
+        kind = record.fields.get("WARC-Type"), record.fields.get("Content-Type")
+        if kind != ("metadata", "application/json") or not record.block.startswith(b'{"format":'):
+            return None
+        data = json.loads(record.block)
+        if data["format"] > FORMAT:
+            raise UserError(
+                f"the archive has format {data['format']}; upgrade blogquality to read it"
+            )
+        return cls(
+            seed=Seed(**data["seed"]),
+            at=datetime.fromisoformat(data["visit"]["at"]),
+            url=data["url"],
+            rejection=refusal_from_json(data["rejection"]),
+            duplicate_of=data["duplicate_of"],
+            features=data["features"],
+            fingerprints={k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()},
+            fetches=data["fetches"],
+            is_partial=data["partial"],
+            id=data["visit"]["id"],
+            kind=data["visit"]["kind"],
+        )

@@ -1,0 +1,47 @@
+"""features.csv and rejected.csv."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from blogquality.collection.files import replacing
+from blogquality.collection.fold import Verdict
+from blogquality.features.column import Value
+from blogquality.parsing.words import squeeze
+
+FEATURES = "features.csv"
+REJECTED = "rejected.csv"
+REJECTED_COLUMNS = ("seed", "url", "label", "reason", "detail", "duplicate_of")
+Row = Mapping[str, Value]
+
+
+def cell(value: Value) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return str(int(value) if isinstance(value, bool) else value)
+    text = value if value.isprintable() else squeeze(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def feature_row(verdict: Verdict, features: Row) -> dict[str, Value]:
+    return {**features, "seed": verdict.commit.seed.text, "label": verdict.label or None}
+
+
+def rejected_row(verdict: Verdict) -> dict[str, Value]:
+    commit = verdict.commit
+    cells = (commit.seed.text, commit.url or commit.seed.url, verdict.label, verdict.reason)
+    return dict(zip(REJECTED_COLUMNS, (*cells, verdict.detail, verdict.duplicate_of), strict=True))
+
+
+def replace_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    with replacing(path) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
+
+
+def append_row(path: Path, columns: Sequence[str], row: Row) -> None:
+    with path.open("a", encoding="utf-8", errors="replace", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerow(cell(row.get(name)) for name in columns)

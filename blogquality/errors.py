@@ -1,0 +1,59 @@
+"""The project's exceptions, and the causes for which something is refused."""
+
+import sys
+from enum import StrEnum
+
+FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+"""Exit statuses."""
+
+
+class UserError(Exception):
+    """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
+
+
+def complain(message: str, status: int) -> int:
+    """Print one harmless line, and hand back the exit status."""
+    line = "".join(c if c.isprintable() else " " for c in message)
+    print(f"blogquality: {line}", file=sys.stderr)
+    return status
+
+
+class Cause(StrEnum):
+    """Why a seed has no row, or a document could not be had. The values are stored and public."""
+
+    NOT_A_BLOG = "not_a_blog"
+    INVALID_URL = "invalid_url"
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    ROBOTS = "robots"
+    BLOCKED = "blocked"
+    CRAWL_DELAY = "crawl_delay"
+    RETRY_AFTER = "retry_after"
+    TOO_LARGE = "too_large"
+    TOO_DEEP = "too_deep"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    PRIVATE_ADDRESS = "private_address"
+    NOT_ARCHIVED = "not_archived"
+    ALIAS = "alias"
+    DUPLICATE = "duplicate"
+    FILTERED = "filtered"
+    ERROR = "error"
+    # Finer causes, seen only in `feed_status`.
+    NOT_FOUND = "not_found"
+    NOT_A_FEED = "not_a_feed"
+    COMMENTS_ONLY = "comments_only"
+    REQUEST_LIMIT = "request_limit"
+
+
+class Refusal(Exception):
+    """A document or a whole blog cannot be had. A temporary refusal is worth a later retry."""
+
+    def __init__(self, cause: Cause, detail: str, *, temporary: bool = False) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+        self.temporary = temporary
+
+    def copy(self) -> "Refusal":
+        """The same refusal without a traceback, which would keep whole pages alive."""
+        return Refusal(self.cause, self.detail, temporary=self.temporary)

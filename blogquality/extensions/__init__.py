@@ -1,0 +1,1 @@
+"""Scrapy extensions: progress, the feed export and closing."""

@@ -1,0 +1,79 @@
+"""Show how far a crawl is: a bar on a terminal, and elsewhere a line now and then."""
+
+import logging
+import sys
+from typing import TYPE_CHECKING
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import create_looping_call
+
+from blogquality.pipelines.base import JobComponent
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_BAR_SECONDS = 0.25
+_LINE_SECONDS = 60
+
+
+class Progress(JobComponent):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._bar: rich.progress.Progress | None = None
+        self._handlers: list[logging.StreamHandler] = []  # type: ignore[type-arg]
+        self._timer = create_looping_call(self._show)
+        crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._stop, signals.spider_closed)
+
+    def _start(self) -> None:
+        if sys.stderr.isatty() and self.job.pending:
+            self._start_bar()
+        self._timer.start(_BAR_SECONDS if self._bar else _LINE_SECONDS, now=bool(self._bar))
+
+    def _start_bar(self) -> None:
+        from rich import console, progress
+
+        self._handlers = [
+            handler
+            for handler in logging.root.handlers
+            if isinstance(handler, logging.StreamHandler) and handler.stream is sys.stderr
+        ]
+        self._bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.BarColumn(bar_width=16),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("{task.description}"),
+            progress.TimeRemainingColumn(),
+            console=console.Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            speed_estimate_period=300,
+        )
+        self._bar.add_task("", total=len(self.job.seeds))
+        self._bar.start()
+        self._follow_stderr()
+
+    def _follow_stderr(self) -> None:
+        """While the bar is shown, `sys.stderr` is a stand-in that prints above it."""
+        for handler in self._handlers:
+            handler.setStream(sys.stderr)
+
+    def _show(self) -> None:
+        job = self.job
+        done = len(job.seeds) - len(job.pending) + len(job.visited)
+        blogs = job.tally["blogs"]
+        requests = self.crawler.stats.get_value("downloader/request_count", 0)
+        text = f"{blogs:,} blogs, {job.tally.total() - blogs:,} rejected, {requests:,} requests"
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=done, description=text, refresh=True)
+        else:
+            print(f"{done:,} of {len(job.seeds):,} seeds: {text}", file=sys.stderr, flush=True)
+
+    def _stop(self) -> None:
+        if self._timer.running:
+            self._timer.stop()
+        if self._bar:
+            self._bar.stop()
+            self._follow_stderr()

@@ -1,0 +1,40 @@
+"""The blog's list of other blogs."""
+
+from blogquality.features.column import Column, Group, count
+from blogquality.parsing.blog import Blog, once_per_blog
+from blogquality.parsing.blogroll import XFN, Blogroll, blogroll_of
+
+
+@once_per_blog
+def _blogroll(blog: Blog) -> Blogroll:
+    return blogroll_of(blog.home)
+
+
+BLOGROLL = Group(
+    "Blogroll",
+    "On the home page.",
+    (
+        count(
+            "blogroll_site_count",
+            "Distinct other hosts in the blogroll.",
+            lambda b: len(_blogroll(b).sites),
+        ),
+        Column(
+            "blogroll_markup",
+            str,
+            "",
+            "How it was told: `xoxo`, `class`, `xfn`, `heading`, or `none`.",
+            lambda b: _blogroll(b).markup or "none",
+        ),
+        count(
+            "blogroll_xfn_count",
+            "Links with an XFN relation such as `friend`.",
+            lambda b: sum(not XFN.isdisjoint(link.rel) for link in b.home.links),
+        ),
+        count(
+            "blogroll_me_count",
+            "Links marked `rel=me`, to the author's other pages.",
+            lambda b: sum("me" in link.rel for link in b.home.links),
+        ),
+    ),
+)

@@ -1,0 +1,189 @@
+"""How closely a blog keeps to one subject.
+
+Every measure here takes time linear in the text, which is cut at MAX_TEXT_CHARS a page.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import combinations, pairwise
+
+from blogquality.features.column import Column, Group, count, mean, share, spread
+from blogquality.parsing import urls
+from blogquality.parsing.blog import MAX_TEXT_CHARS, Blog, once_per_blog
+from blogquality.parsing.page import Page
+from blogquality.parsing.words import stopwords, words
+
+Vector = Counter[str]
+Vectors = Callable[[Blog], list[Vector]]
+
+HE_THRESHOLD = 0.15
+"""He et al. (IJDAR 2009) call two texts alike if only 5% of unrelated pairs are more so.
+
+benchmarks/coherence.py measures this on posts of different blogs in one language.
+"""
+_MAX_CATEGORIES = 10
+
+
+def cosine(a: Vector, b: Vector) -> float:
+    dot = sum(a[term] * b[term] for term in a.keys() & b.keys())
+    return dot / (math.hypot(*a.values()) * math.hypot(*b.values())) if dot else 0.0
+
+
+def content_vector(terms: Iterable[str], language: str | None) -> Vector:
+    """Term frequencies without stopwords and numbers, which any two texts share."""
+    vector = Counter(terms)
+    ignored = stopwords(language)
+    return Counter({t: n for t, n in vector.items() if t not in ignored and not t[0].isdigit()})
+
+
+def _topic_pages(blog: Blog) -> list[Page]:
+    """Sorted by address, since the thesis's measures depend on the order."""
+    return sorted(blog.topic_pages, key=lambda page: urls.identity(page.url))
+
+
+@once_per_blog
+def _texts(blog: Blog) -> list[Vector]:
+    return [Counter(words(page.text[:MAX_TEXT_CHARS])) for page in _topic_pages(blog)]
+
+
+def _labels(blog: Blog) -> list[Vector]:
+    labels = ("\n".join(a.label for a in page.outline.anchors) for page in _topic_pages(blog))
+    return [Counter(words(text[:MAX_TEXT_CHARS])) for text in labels]
+
+
+@once_per_blog
+def _template(blog: Blog) -> set[str]:
+    """The blocks that stand on every topic page and on a page that is no list of posts."""
+    pages = [*blog.topic_pages, *(blog.posts or [blog.home])[-1:]]
+    return set.intersection(*({block.text for block in page.blocks} for page in pages))
+
+
+@once_per_blog
+def _own_texts(blog: Blog) -> list[Vector]:
+    template = _template(blog)
+    texts = (
+        "\n".join(b.text for b in p.blocks if b.text not in template) for p in _topic_pages(blog)
+    )
+    return [content_vector(words(text[:MAX_TEXT_CHARS]), blog.language) for text in texts]
+
+
+@once_per_blog
+def _entries(blog: Blog) -> list[Vector]:
+    return [content_vector(words(e.title) + e.words, blog.language) for e in blog.recent_entries]
+
+
+@once_per_blog
+def _categories(blog: Blog) -> list[Vector]:
+    """The feed's stand-ins for topic pages: all that was filed under each of the busiest names."""
+    filed: dict[str, list[Vector]] = {}
+    for entry, vector in zip(blog.recent_entries, _entries(blog), strict=True):
+        for name in entry.categories:
+            filed.setdefault(name.casefold(), []).append(vector)
+    busiest = sorted(filed, key=lambda name: (-len(filed[name]), name))[:_MAX_CATEGORIES]
+    return [_total(filed[name]) for name in sorted(busiest)]
+
+
+def _total(vectors: list[Vector]) -> Vector:
+    total: Vector = Counter()
+    for vector in vectors:
+        total.update(vector)
+    return total
+
+
+@once_per_blog
+def _posts(blog: Blog) -> list[Vector]:
+    """The feed's entries, or the sampled posts' pages where it has too few."""
+    entries = [vector for vector in _entries(blog) if vector]
+    return (
+        entries if len(entries) > 1 else [content_vector(w, blog.language) for w in blog.post_words]
+    )
+
+
+def _adjacent(vectors: Vectors) -> Callable[[Blog], float | None]:
+    return lambda blog: mean(cosine(a, b) for a, b in pairwise(filter(None, vectors(blog))))
+
+
+def _overlaps(vectors: Vectors) -> Callable[[Blog], list[float]]:
+    return lambda blog: [
+        len(a.keys() & b.keys()) / (len(a) + len(b))
+        for a, b in pairwise(filter(None, vectors(blog)))
+    ]
+
+
+def _all_pairs(vectors: Vectors) -> Callable[[Blog], list[float]]:
+    return once_per_blog(lambda b: [cosine(*p) for p in combinations(filter(None, vectors(b)), 2)])
+
+
+def _stem(prefix: str, what: str, vectors: Vectors) -> tuple[Column, ...]:
+    pairs = _all_pairs(vectors)
+    return (
+        share(
+            f"{prefix}_adjacent_cosine", f"Mean cosine of consecutive {what}.", _adjacent(vectors)
+        ),
+        share(
+            f"{prefix}_pair_cosine",
+            f"Mean cosine of all pairs of {what}.",
+            lambda b: mean(pairs(b)),
+        ),
+        Column(
+            f"{prefix}_mean_overlap",
+            float,
+            "0 to 0.5",
+            f"Mean term overlap of consecutive {what}.",
+            lambda b: mean(_overlaps(vectors)(b)),
+        ),
+        share(
+            f"{prefix}_he_score",
+            f"He's score: pairs of {what} with a cosine of at least {HE_THRESHOLD}.",
+            lambda b: mean(similarity >= HE_THRESHOLD for similarity in pairs(b)),
+        ),
+    )
+
+
+def _template_share(blog: Blog) -> float | None:
+    if len(blog.topic_pages) < 2:
+        return None
+    return mean(
+        sum(len(b.text) for b in page.blocks if b.text in _template(blog)) / len(page.text)
+        for page in blog.topic_pages
+        if page.text
+    )
+
+
+COHERENCE = Group(
+    "Coherence",
+    "Cosines are of term frequencies. Term overlap is the distinct words that two texts share, "
+    "over the sum of their distinct words. The first five columns are the thesis's, on whole topic "
+    "pages in the order of their addresses, and mostly measure the theme they share. The `own` "
+    "columns leave out that template; they and the `category` and `post` columns, which serve "
+    "blogs without topic pages, leave out stopwords and numbers. All need two texts.",
+    (
+        share(
+            "coherence_adjacent_cosine",
+            "Mean cosine of consecutive topic pages' text.",
+            _adjacent(_texts),
+            "JiyinHeCoherencePerUrls",
+        ),
+        share(
+            "coherence_label_adjacent_cosine", "The same on their link labels.", _adjacent(_labels)
+        ),
+        *spread(
+            "coherence_{}_overlap",
+            "0 to 0.5",
+            "term overlap of consecutive topic pages",
+            _overlaps(_texts),
+        ),
+        share(
+            "coherence_template_share", "Text of a topic page that is template.", _template_share
+        ),
+        *_stem("coherence_own", "topic pages less template", _own_texts),
+        *_stem("coherence_category", "feed categories", _categories),
+        *_stem("coherence_post", "recent posts", _posts),
+        count(
+            "coherence_post_count",
+            "Posts compared. He et al. found their score reliable from about 20.",
+            lambda b: sum(map(bool, _posts(b))),
+        ),
+    ),
+)

@@ -1,0 +1,116 @@
+"""How a column is declared, and the arithmetic that keeps unknown apart from zero."""
+
+import math
+import re
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from blogquality.parsing.blog import Blog
+
+Value = int | float | bool | str | None
+Measure = Callable[[Blog], Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of features.csv. `measure` returns None for what is unknown."""
+
+    name: str
+    type: type
+    unit: str
+    meaning: str
+    measure: Measure
+    alias: str | None = None
+    """The feature's name in the thesis."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
+            raise ValueError(f"column {self.name!r}: write the name in snake_case")
+        if self.type not in (int, float, bool, str):
+            raise ValueError(f"column {self.name!r}: the type must be int, float, bool or str")
+
+    def value(self, blog: Blog) -> Value:
+        return self.cast(self.measure(blog))
+
+    def cast(self, value: Any) -> Value:
+        """The value as it is stored. Floats keep seven digits, on which all machines agree."""
+        if value is None or (isinstance(value, float) and not math.isfinite(value)):
+            return None
+        if self.type is float:
+            return float(f"{value:.7g}")
+        cast: Value = self.type(value)
+        return None if cast == "" else cast
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    about: str
+    columns: tuple[Column, ...]
+
+
+def count(name: str, meaning: str, measure: Measure, alias: str | None = None) -> Column:
+    return Column(name, int, "count", meaning, measure, alias)
+
+
+def share(name: str, meaning: str, measure: Measure, alias: str | None = None) -> Column:
+    return Column(name, float, "0 to 1", meaning, measure, alias)
+
+
+def flag(name: str, meaning: str, measure: Measure) -> Column:
+    return Column(name, bool, "", meaning, measure)
+
+
+def spread(
+    template: str,
+    unit: str,
+    what: str,
+    values: Callable[[Blog], Sequence[float]],
+    aliases: tuple[str | None, str | None, str | None] = (None, None, None),
+) -> tuple[Column, ...]:
+    """Mean, median and deviation of `values`, named by filling the `{}` in `template`."""
+
+    def column(word: str, meaning: str, statistic: Callable[..., Any], alias: str | None) -> Column:
+        return Column(
+            template.format(word), float, unit, meaning, lambda b: statistic(values(b)), alias
+        )
+
+    return (
+        column("mean", f"Mean {what}.", mean, aliases[0]),
+        column("median", f"Median {what}.", median, aliases[1]),
+        column("sd", f"Standard deviation of the {what}.", deviation, aliases[2]),
+    )
+
+
+def selected(selector: str) -> Callable[[Blog], int]:
+    """How many elements of the home page match a CSS selector."""
+    return lambda blog: len({node.mem_id for node in blog.home.css(selector)})
+
+
+def tagged(*names: str) -> Callable[[Blog], int]:
+    """How many elements of the home page have one of these names."""
+    return lambda blog: sum(blog.home.tag_counts[name] for name in names)
+
+
+def ratio(part: float | None, whole: float | None) -> float | None:
+    return part / whole if part is not None and whole else None
+
+
+def mean(values: Iterable[float]) -> float | None:
+    numbers = list(values)
+    return math.fsum(numbers) / len(numbers) if numbers else None
+
+
+def median(values: Iterable[float]) -> float | None:
+    numbers = list(values)
+    return statistics.median(numbers) if numbers else None
+
+
+def deviation(values: Sequence[float]) -> float | None:
+    """The population's standard deviation; unknown for fewer than two values."""
+    if len(values) < 2:
+        return None
+    centre = math.fsum(values) / len(values)
+    return math.sqrt(math.fsum((value - centre) ** 2 for value in values) / len(values))

@@ -1,0 +1,142 @@
+"""The blog's comments, as its pages, its feed and its comments feed show them."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from blogquality.features.column import Column, Group, Measure, count, flag, mean, ratio, share
+from blogquality.parsing.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.parsing.comments import comment_system, commenters, listed_comment_counts
+from blogquality.parsing.feed import Feed
+from blogquality.parsing.posts import is_usable
+
+
+@once_per_blog
+def _system(blog: Blog) -> str | None:
+    found = comment_system([*blog.posts, blog.home])
+    if found or blog.comments_feed_url:
+        return found or "native"
+    return "none" if blog.posts else None
+
+
+@once_per_blog
+def _threads(blog: Blog) -> list[list[str]]:
+    """Nothing where a service loads the comments by script: they are unknown, not absent."""
+    threads = [commenters(post) for post in blog.posts]
+    return threads if any(threads) or _system(blog) in ("native", "none") else []
+
+
+@once_per_blog
+def _listed(blog: Blog) -> list[int]:
+    return listed_comment_counts(blog.home)
+
+
+def _announced(blog: Blog) -> list[int]:
+    return [entry.comment_count for entry in blog.entries if entry.comment_count is not None]
+
+
+def _of_feed(measure: Callable[[Feed], Any]) -> Measure:
+    return lambda blog: measure(blog.comments_feed) if blog.comments_feed else None
+
+
+def _writers(feed: Feed) -> Counter[str]:
+    return Counter(entry.author.casefold() for entry in feed.entries if entry.author)
+
+
+def _dates(blog: Blog) -> list[datetime]:
+    entries = blog.comments_feed.entries if blog.comments_feed else []
+    return sorted(e.date for e in entries if e.date and is_usable(e.date, blog.captured_at))
+
+
+def _mean_gap(blog: Blog) -> float | None:
+    dates = _dates(blog)
+    return (dates[-1] - dates[0]) / timedelta(days=len(dates) - 1) if len(dates) > 1 else None
+
+
+def _last_age(blog: Blog) -> float | None:
+    dates = _dates(blog)
+    return max(0.0, (blog.captured_at - dates[-1]) / timedelta(days=1)) if dates else None
+
+
+COMMENTS = Group(
+    "Comments",
+    "Comments that a service such as Disqus loads by script cannot be counted, and are unknown.",
+    (
+        Column("comment_system", str, "", "A service's name, `native` or `none`.", _system),
+        flag(
+            "comment_is_possible",
+            "There is a comment system.",
+            lambda b: _system(b) and _system(b) != "none",
+        ),
+        count(
+            "comment_listed_count",
+            'Sum of the home page\'s links such as "3 comments"; unknown without any.',
+            lambda b: sum(_listed(b)) if _listed(b) else None,
+        ),
+        Column(
+            "comment_listed_mean_comments",
+            float,
+            "comments",
+            "Their mean.",
+            lambda b: mean(_listed(b)),
+        ),
+        Column(
+            "comment_entry_mean_comments",
+            float,
+            "comments",
+            "Comments per entry, as the main feed states them.",
+            lambda b: mean(_announced(b)),
+        ),
+        share(
+            "comment_entry_share",
+            "Entries with a comment, by the same figures.",
+            lambda b: mean(n > 0 for n in _announced(b)),
+        ),
+        Column(
+            "comment_post_mean_comments",
+            float,
+            "comments",
+            "Comments shown per sampled post.",
+            lambda b: mean(map(len, _threads(b))),
+        ),
+        count(
+            "comment_post_commenter_count",
+            "Distinct commenters on the sampled posts.",
+            lambda b: (
+                len({n.casefold() for t in _threads(b) for n in t if n}) if _threads(b) else None
+            ),
+        ),
+        flag(
+            "comment_has_feed",
+            "The blog names a comments feed.",
+            lambda b: bool(b.comments_feed_url),
+        ),
+        count(
+            "comment_feed_entry_count", "Comments in that feed.", _of_feed(lambda f: len(f.entries))
+        ),
+        count(
+            "comment_feed_commenter_count",
+            "Distinct commenters in it.",
+            _of_feed(lambda f: len(_writers(f)) if _writers(f) or not f.entries else None),
+        ),
+        share(
+            "comment_feed_top_commenter_share",
+            "Comments by the busiest commenter.",
+            _of_feed(lambda f: ratio(max(_writers(f).values(), default=0), _writers(f).total())),
+        ),
+        Column(
+            "comment_feed_mean_words",
+            float,
+            "words",
+            "Mean length of its first comments.",
+            _of_feed(lambda f: mean(len(entry.words) for entry in f.entries[:RECENT_ENTRIES])),
+        ),
+        Column(
+            "comment_feed_mean_gap_days", float, "days", "Mean time between comments.", _mean_gap
+        ),
+        Column(
+            "comment_feed_last_age_days", float, "days", "Age of the newest comment.", _last_age
+        ),
+    ),
+)

@@ -1,0 +1,245 @@
+"""The main feed: how much the blog posts, how steadily, and what it puts in its feed."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+from itertools import pairwise
+
+from blogquality.features.column import (
+    Column,
+    Group,
+    Measure,
+    count,
+    deviation,
+    flag,
+    mean,
+    median,
+    ratio,
+    share,
+    spread,
+)
+from blogquality.parsing import urls
+from blogquality.parsing.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.parsing.posts import entry_url
+
+_DAY = timedelta(days=1)
+_CUT_OFF = re.compile(
+    r"(?:…|\.\.\.|read more|continue reading|weiterlesen|читать далее|ادامه مطلب|阅读全文)\W*$",
+    re.I,
+)
+
+
+@once_per_blog
+def _gaps(blog: Blog) -> list[float]:
+    return [(later - earlier) / _DAY for earlier, later in pairwise(blog.post_dates)]
+
+
+@once_per_blog
+def _ages(blog: Blog) -> list[float]:
+    return [max(0.0, (blog.captured_at - date) / _DAY) for date in blog.post_dates]
+
+
+def _regularity(blog: Blog) -> float | None:
+    centre, sd = mean(_gaps(blog)), deviation(_gaps(blog))
+    return None if centre is None or sd is None else ratio(centre, centre + sd)
+
+
+def _months(blog: Blog) -> set[int]:
+    return {12 * date.year + date.month for date in blog.post_dates}
+
+
+def _active_month_share(blog: Blog) -> float | None:
+    months = _months(blog)
+    return len(months) / (max(months) - min(months) + 1) if _gaps(blog) else None
+
+
+def _posts_within(days: int) -> Measure:
+    return lambda b: sum(age <= days for age in _ages(b)) if _ages(b) or not b.entries else None
+
+
+def _is_full_text(blog: Blog) -> bool | None:
+    """By comparing entries with their own pages, or else by the signs of a cut."""
+    assert blog.feed
+    pages = {
+        urls.identity(p.url): n
+        for p, w in zip(blog.posts, blog.post_words, strict=True)
+        if (n := len(w))
+    }
+    coverage = [
+        len(entry.words) / pages[key]
+        for entry in blog.recent_entries
+        if (url := entry_url(entry, blog.feed, blog.url)) and (key := urls.identity(url)) in pages
+    ]
+    if coverage:
+        return (median(coverage) or 0) >= 0.7
+    if not blog.entries:
+        return None
+    return (_cut_off_share(blog) or 0) < 0.3 and max(_entry_words(blog)) > 150
+
+
+def _cut_off_share(blog: Blog) -> float | None:
+    return mean(bool(_CUT_OFF.search(entry.text[-40:])) for entry in blog.recent_entries)
+
+
+def _entry_words(blog: Blog) -> list[int]:
+    return [len(entry.words) for entry in blog.recent_entries]
+
+
+def _authors(blog: Blog) -> Counter[str]:
+    return Counter(entry.author.casefold() for entry in blog.entries if entry.author)
+
+
+def _categories(blog: Blog) -> set[str]:
+    return {name.casefold() for entry in blog.entries for name in entry.categories}
+
+
+def _days(name: str, meaning: str, measure: Measure) -> Column:
+    return Column(name, float, "days", meaning, measure)
+
+
+def _if_fetched(column: Column) -> Column:
+    return replace(column, measure=lambda blog: column.measure(blog) if blog.feed else None)
+
+
+_COLUMNS = (
+    Column(
+        "feed_format",
+        str,
+        "",
+        "`rss09`, `rss10`, `rss20`, `atom` or `json`.",
+        lambda b: b.feed and b.feed.format,
+    ),
+    Column("feed_bytes", int, "bytes", "Size, uncompressed.", lambda b: b.feed and b.feed.size),
+    flag(
+        "feed_is_malformed",
+        "Had to be mended to be read.",
+        lambda b: b.feed and b.feed.is_malformed,
+    ),
+    flag(
+        "feed_names_own_site",
+        "The feed's home link is on the blog's host, not on `localhost` or a former one.",
+        lambda b: (
+            b.feed and b.feed.home_url and urls.site_of(b.feed.home_url) == urls.site_of(b.url)
+        ),
+    ),
+    Column(
+        "feed_description_chars",
+        int,
+        "characters",
+        "Length of the feed's description.",
+        lambda b: b.feed and len(b.feed.description),
+    ),
+    count("feed_entry_count", "Entries.", lambda b: len(b.entries)),
+    count("feed_dated_entry_count", "Entries with a usable date.", lambda b: len(b.post_dates)),
+    count(
+        "feed_unusable_date_count",
+        "Entries whose date is missing, unreadable, before 1990 or over a day ahead.",
+        lambda b: len(b.entries) - len(b.post_dates),
+    ),
+    *spread(
+        "feed_{}_gap_days",
+        "days",
+        "time between consecutive posts",
+        _gaps,
+        ("MeanFeedUpdateIntervall", None, None),
+    ),
+    _days(
+        "feed_min_gap_days", "Shortest time between posts.", lambda b: min(_gaps(b), default=None)
+    ),
+    _days(
+        "feed_max_gap_days", "Longest time between posts.", lambda b: max(_gaps(b), default=None)
+    ),
+    share(
+        "feed_regularity",
+        "Mean gap over mean plus deviation: 1 for clockwork, 0.5 for chance, less for bursts.",
+        _regularity,
+    ),
+    _days(
+        "feed_span_days",
+        "From the first post to the last.",
+        lambda b: sum(_gaps(b)) if _gaps(b) else None,
+    ),
+    count(
+        "feed_active_month_count", "Calendar months with a post.", lambda b: len(_months(b)) or None
+    ),
+    share("feed_active_month_share", "Their share of the months spanned.", _active_month_share),
+    share(
+        "feed_weekend_share",
+        "Posts on a Saturday or Sunday, in UTC.",
+        lambda b: mean(date.weekday() >= 5 for date in b.post_dates),
+    ),
+    _days(
+        "feed_last_post_age_days",
+        "Age of the newest post at capture time.",
+        lambda b: min(_ages(b), default=None),
+    ),
+    _days(
+        "feed_first_post_age_days", "Age of the oldest post.", lambda b: max(_ages(b), default=None)
+    ),
+    count("feed_last_month_post_count", "Posts in the 30 days before capture.", _posts_within(30)),
+    count("feed_last_year_post_count", "Posts in the 365 days before capture.", _posts_within(365)),
+    *spread(
+        "feed_title_{}_chars",
+        "characters",
+        "length of the entries' titles",
+        lambda b: [len(entry.title) for entry in b.entries],
+    ),
+    *spread("feed_post_{}_words", "words", "length of the recent entries", _entry_words),
+    Column(
+        "feed_post_max_words",
+        int,
+        "words",
+        "Length of the longest recent entry.",
+        lambda b: max(_entry_words(b), default=None),
+    ),
+    Column(
+        "feed_post_mean_links",
+        float,
+        "links",
+        "Links per recent entry.",
+        lambda b: mean(len(entry.outline.anchors) for entry in b.recent_entries),
+    ),
+    share(
+        "feed_illustrated_share",
+        "Recent entries with an image.",
+        lambda b: mean("<img" in entry.html for entry in b.recent_entries),
+    ),
+    flag(
+        "feed_is_full_text",
+        "Entries have at least 70% of their pages' words. Without pages: long, and not cut off.",
+        _is_full_text,
+    ),
+    share("feed_cut_off_share", 'Recent entries that end in "…" or "read more".', _cut_off_share),
+    count(
+        "feed_author_count",
+        "Distinct authors; unknown if none is named.",
+        lambda b: len(_authors(b)) or None,
+    ),
+    share(
+        "feed_top_author_share",
+        "Signed entries that are by the busiest author.",
+        lambda b: ratio(max(_authors(b).values(), default=0), _authors(b).total()),
+    ),
+    count("feed_category_count", "Distinct categories and tags.", lambda b: len(_categories(b))),
+    Column(
+        "feed_post_mean_categories",
+        float,
+        "categories",
+        "Categories and tags per entry.",
+        lambda b: mean(len(entry.categories) for entry in b.entries),
+    ),
+    share(
+        "feed_enclosure_share",
+        "Entries with an attached file, as in a podcast.",
+        lambda b: mean(entry.has_enclosure for entry in b.entries),
+    ),
+)
+
+FEED = Group(
+    "Feed",
+    "Of the main feed; all are unknown unless `feed_status` is `ok`. An entry's date is when it "
+    "was published, or else updated; one without a zone is read as UTC. The recent entries are the "
+    f"newest {RECENT_ENTRIES}.",
+    tuple(map(_if_fetched, _COLUMNS)),
+)

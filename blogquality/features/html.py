@@ -1,0 +1,141 @@
+"""The home page as a file, and its elements."""
+
+import re
+
+from blogquality.features.column import Column, Group, count, flag, selected, tagged
+from blogquality.parsing.blog import Blog
+
+_COUNTED = (
+    "h1 h2 h3 h4 p div span br hr b i strong em font blockquote pre code table form input "
+    "button label meta link script noscript style iframe frameset layer article section nav "
+    "header footer aside time"
+).split()
+_IN_THESIS = "meta table h1 h2 p b script layer style hr font frameset form".split()
+_LAYOUT = "b i u s em strong big small font center tt strike sub sup mark br".split()
+_OBSOLETE = "font center tt strike big marquee blink frame frameset layer applet acronym".split()
+_SEMANTIC = "article section nav header footer aside main figure time".split()
+_DOCTYPE = re.compile(r"<!doctype\s+html\s*>", re.I)
+
+
+def _element_count(name: str) -> Column:
+    alias = f"nrTag{name.capitalize()}" if name in _IN_THESIS else None
+    return count(f"html_{name}_count", f"`<{name}>` elements.", tagged(name), alias)
+
+
+def _chars(name: str, meaning: str, selector: str) -> Column:
+    return Column(
+        name, int, "characters", meaning, lambda b: sum(len(n.text()) for n in b.home.css(selector))
+    )
+
+
+def _has(name: str, meaning: str, selector: str) -> Column:
+    return flag(name, meaning, lambda blog: bool(blog.home.css(selector)))
+
+
+def _keyword_count(blog: Blog) -> int:
+    return len([k for k in re.split("[,，،]", blog.home.meta("keywords") or "") if k.strip()])
+
+
+HTML = Group(
+    "HTML",
+    "Of the home page, in the tree that a browser builds with scripts off.",
+    (
+        Column(
+            "html_bytes", int, "bytes", "Size, uncompressed.", lambda b: b.home.size, "fileSize"
+        ),
+        Column("html_charset", str, "", "The charset that was used.", lambda b: b.home.charset),
+        flag(
+            "html_has_charset_conflict",
+            "A declared charset did not fit the bytes or the other declaration.",
+            lambda b: b.home.charset_conflict,
+        ),
+        count(
+            "html_element_count", "All elements.", lambda b: b.home.tag_counts.total(), "nrDOMElems"
+        ),
+        count(
+            "html_distinct_element_count", "Element names in use.", lambda b: len(b.home.tag_counts)
+        ),
+        Column(
+            "html_depth_levels",
+            int,
+            "levels",
+            "Deepest nesting of visible elements.",
+            lambda b: b.home.outline.depth,
+        ),
+        Column(
+            "html_title_chars",
+            int,
+            "characters",
+            "Length of the title; 0 without one.",
+            lambda b: len(b.home.title or ""),
+            "lengthTitle",
+        ),
+        *map(_element_count, _COUNTED),
+        count(
+            "html_heading_count", "Headings of all levels.", tagged(*(f"h{n}" for n in "123456"))
+        ),
+        count(
+            "html_text_layout_count",
+            f"Elements that lay out text: {', '.join(_LAYOUT)}.",
+            tagged(*_LAYOUT),
+            "nrTextLayoutTags",
+        ),
+        count(
+            "html_emphasis_count",
+            "Bold and italic elements: b, i, em, strong.",
+            tagged("b", "i", "em", "strong"),
+            "nrTagCursBold",
+        ),
+        count("html_obsolete_count", f"Any of {', '.join(_OBSOLETE)}.", tagged(*_OBSOLETE)),
+        count("html_semantic_count", f"Any of {', '.join(_SEMANTIC)}.", tagged(*_SEMANTIC)),
+        count(
+            "html_media_count",
+            "Video, audio, object and embed elements.",
+            tagged("video", "audio", "object", "embed"),
+        ),
+        count("html_external_script_count", "Scripts loaded from a URL.", selected("script[src]")),
+        count("html_stylesheet_count", "Linked style sheets.", selected("link[rel~=stylesheet i]")),
+        count(
+            "html_styled_element_count", "Elements with a `style` attribute.", selected("[style]")
+        ),
+        count(
+            "html_aria_count",
+            "Elements with a `role` or an `aria-label`.",
+            selected("[role], [aria-label]"),
+        ),
+        count("html_open_graph_count", "Open Graph properties.", selected("meta[property^='og:']")),
+        _chars("html_inline_script_chars", "Text inside scripts.", "script"),
+        _chars("html_inline_style_chars", "Text inside `<style>` elements.", "style"),
+        Column(
+            "html_description_chars",
+            int,
+            "characters",
+            "Length of the meta description; 0 without one.",
+            lambda b: len(b.home.meta("description") or ""),
+        ),
+        count("html_keyword_count", "Meta keywords.", _keyword_count),
+        flag(
+            "html_has_html5_doctype",
+            "Starts with `<!DOCTYPE html>`.",
+            lambda b: bool(_DOCTYPE.search(b.home.html, 0, 2000)),
+        ),
+        _has("html_has_viewport", "Declares a viewport, for phones.", "meta[name=viewport i]"),
+        _has("html_has_canonical", "Names its canonical URL.", "link[rel~=canonical i]"),
+        _has("html_has_icon", "Names a favicon.", "link[rel~=icon i]"),
+        flag(
+            "html_has_author",
+            "Names its author in a meta element.",
+            lambda b: bool(b.home.meta("author")),
+        ),
+        _has(
+            "html_has_structured_data",
+            "Has JSON-LD, microdata or an h-entry.",
+            "script[type='application/ld+json'], [itemscope], .h-entry",
+        ),
+        _has(
+            "html_has_search",
+            "Has a search field.",
+            "input:is([type=search], [name=q], [name=s], [id*=search i], [class*=search i])",
+        ),
+    ),
+)

@@ -1,0 +1,81 @@
+"""The home page's images, as its markup describes them."""
+
+import re
+from collections.abc import Callable
+
+from blogquality.features.column import Column, Group, count, mean, median, share, tagged
+from blogquality.parsing import urls
+from blogquality.parsing.blog import Blog, once_per_blog
+
+Attributes = dict[str, str | None]
+_PIXELS = re.compile(r"\s*([0-9]{1,5})(?:px)?\s*")
+
+
+@once_per_blog
+def _images(blog: Blog) -> list[Attributes]:
+    return [node.attributes for node in blog.home.css("img")]
+
+
+@once_per_blog
+def _sources(blog: Blog) -> list[str]:
+    # Lazy loaders keep the real address in `data-src`.
+    written = (image.get("data-src") or image.get("src") for image in _images(blog))
+    return [url for src in written if src and (url := blog.home.resolve(src))]
+
+
+def _areas(blog: Blog) -> list[int]:
+    sides = (
+        (_PIXELS.fullmatch(i.get("width") or ""), _PIXELS.fullmatch(i.get("height") or ""))
+        for i in _images(blog)
+    )
+    return [int(width[1]) * int(height[1]) for width, height in sides if width and height]
+
+
+def _having(test: Callable[[Attributes], object]) -> Callable[[Blog], float | None]:
+    return lambda blog: mean(bool(test(image)) for image in _images(blog))
+
+
+def _format(name: str, pattern: str) -> Column:
+    ending = re.compile(rf"\.(?:{pattern})(?:\?|$)", re.I)
+    return count(
+        f"image_{name.lower()}_count",
+        f"Images in {name} files.",
+        lambda b: sum(bool(ending.search(url)) for url in _sources(b)),
+    )
+
+
+IMAGES = Group(
+    "Images",
+    "Of the home page. The images themselves are not fetched.",
+    (
+        count("image_count", "`<img>` elements.", tagged("img"), "nrImgLinks"),
+        count("image_distinct_count", "Distinct image addresses.", lambda b: len(set(_sources(b)))),
+        count("image_inline_svg_count", "`<svg>` elements.", tagged("svg")),
+        _format("JPEG", "jpe?g"),
+        _format("PNG", "png"),
+        _format("GIF", "gif"),
+        _format("WebP", "webp"),
+        share(
+            "image_alt_share",
+            "Images with alternative text.",
+            _having(lambda image: (image.get("alt") or "").strip()),
+        ),
+        share(
+            "image_lazy_share",
+            "Images that load late.",
+            _having(lambda image: image.get("loading") == "lazy" or "data-src" in image),
+        ),
+        share(
+            "image_outside_share",
+            "Images from other hosts.",
+            lambda b: mean(urls.site_of(url) != urls.site_of(b.url) for url in _sources(b)),
+        ),
+        Column(
+            "image_median_area_pixels",
+            float,
+            "pixels",
+            "Median area of the images that state their size.",
+            lambda b: median(_areas(b)),
+        ),
+    ),
+)

@@ -1,0 +1,124 @@
+"""The home page's links."""
+
+import re
+from collections import Counter
+
+from blogquality.features.column import Column, Group, count, flag, mean, ratio, share, spread
+from blogquality.parsing import urls
+from blogquality.parsing.autodiscovery import alternate_feeds, is_feed_link
+from blogquality.parsing.blog import Blog, once_per_blog
+from blogquality.parsing.page import Link
+
+_SOCIAL = re.compile(
+    r"(?:.*\.)?(?:(?:facebook|twitter|x|instagram|linkedin|youtube|pinterest|tiktok|reddit|weibo"
+    r"|zhihu|vk|xing|github|gitlab)\.com|t\.me|bsky\.app|threads\.net|mastodon\.\w+)"
+)
+_ABOUT = re.compile(r"/(?:about|ueber|uber|impressum|obo-mne|acerca|a-propos)[\w.-]{0,20}/?$", re.I)
+_ARCHIVE = re.compile(r"/(?:archives?|archiv)(?:\.html|/)?$|/(?:19|20)\d\d/\d\d/$", re.I)
+_NEXT_PAGE = re.compile(r"/page/?2/?$|/index2\.html|[?&]paged?=2|updated-max=")
+
+
+@once_per_blog
+def outgoing(blog: Blog) -> list[Link]:
+    return [link for link in blog.home.links if not link.is_internal]
+
+
+@once_per_blog
+def _outgoing_sites(blog: Blog) -> Counter[str]:
+    return Counter(urls.site_of(link.url) for link in outgoing(blog))
+
+
+def _label_lengths(blog: Blog) -> list[int]:
+    return [len(link.label) for link in blog.home.links if link.label]
+
+
+def _written_as(prefix: str, blog: Blog) -> int:
+    return sum(anchor.href.lower().startswith(prefix) for anchor in blog.home.outline.anchors)
+
+
+def _leads_to(name: str, meaning: str, pattern: re.Pattern[str]) -> Column:
+    def measure(blog: Blog) -> bool:
+        inner = (link.url for link in blog.home.links if link.is_internal)
+        return any(pattern.search(url) or pattern.search(urls.path_of(url)) for url in inner)
+
+    return flag(name, meaning, measure)
+
+
+LINKS = Group(
+    "Links",
+    "A link is an `<a href>` on the home page that leads to an http(s) URL. Hosts that differ only "
+    "in `www.` are the same host.",
+    (
+        count("link_count", "All links.", lambda b: len(b.home.links), "nrOutLinks"),
+        count(
+            "link_same_host_count",
+            "Links to the blog's own host.",
+            lambda b: len(b.home.links) - len(outgoing(b)),
+            "nrOutLinksSameHost",
+        ),
+        count("link_outgoing_count", "Links to other hosts.", lambda b: len(outgoing(b))),
+        count(
+            "link_distinct_count", "Distinct targets.", lambda b: len({k.url for k in b.home.links})
+        ),
+        count(
+            "link_outgoing_host_count", "Distinct other hosts.", lambda b: len(_outgoing_sites(b))
+        ),
+        share(
+            "link_top_host_share",
+            "Outgoing links that go to the most linked host.",
+            lambda b: ratio(max(_outgoing_sites(b).values(), default=0), len(outgoing(b))),
+        ),
+        share(
+            "link_outgoing_https_share",
+            "Outgoing links that use HTTPS.",
+            lambda b: mean(link.url.startswith("https:") for link in outgoing(b)),
+        ),
+        count(
+            "link_nofollow_count",
+            "Links marked `nofollow`.",
+            lambda b: sum("nofollow" in link.rel for link in b.home.links),
+        ),
+        count(
+            "link_social_count",
+            "Links to social networks and code hosts.",
+            lambda b: sum(n for site, n in _outgoing_sites(b).items() if _SOCIAL.fullmatch(site)),
+        ),
+        count(
+            "link_image_count",
+            "Links around an image.",
+            lambda b: sum(link.anchor.has_image for link in b.home.links),
+        ),
+        count(
+            "link_unlabelled_count",
+            "Links without text.",
+            lambda b: sum(not link.label for link in b.home.links),
+        ),
+        count("link_fragment_count", "Links within the page.", lambda b: _written_as("#", b)),
+        count("link_mailto_count", "`mailto:` anchors.", lambda b: _written_as("mailto:", b)),
+        count(
+            "link_script_count", "`javascript:` anchors.", lambda b: _written_as("javascript:", b)
+        ),
+        *spread(
+            "link_label_{}_chars",
+            "characters",
+            "length of the links' texts",
+            _label_lengths,
+            ("linkLabelLengthAve", "linkLabelLengthMedian", "linkLabelLengthDev"),
+        ),
+        count(
+            "link_feed_count",
+            "Links whose address or text suggests a feed.",
+            lambda b: sum(map(is_feed_link, b.home.links)),
+            "nrhtmlLinkstoFeeds",
+        ),
+        count(
+            "link_alternate_feed_count",
+            "Feeds named by `<link rel=alternate>`.",
+            lambda b: sum(f.is_certain or f.url == b.feed_url for f in alternate_feeds(b.home)),
+            "nrAlternateLinkstoFeeds",
+        ),
+        _leads_to("link_has_about", "Links to an about page or imprint.", _ABOUT),
+        _leads_to("link_has_archive", "Links to an archive of posts.", _ARCHIVE),
+        _leads_to("link_has_next_page", "Links to a second page of posts.", _NEXT_PAGE),
+    ),
+)

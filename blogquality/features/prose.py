@@ -1,0 +1,59 @@
+"""Measures of running text, shared by the columns on the home page and on posts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from blogquality.features.column import mean, ratio
+from blogquality.parsing.words import sentence_marks, stopwords
+
+_UNSPACED = ("zh", "ja", "th", "km", "lo", "my")
+_WINDOW = 100
+_MIN_WORDS = 30
+
+
+@dataclass
+class Prose:
+    text: str
+    """A line for each paragraph."""
+    words: list[str]
+    language: str | None
+
+    @cached_property
+    def marks(self) -> list[str]:
+        return sentence_marks(self.text)
+
+    @cached_property
+    def stopword_count(self) -> int | None:
+        known = stopwords(self.language)
+        return sum(map(known.__contains__, self.words)) if known else None
+
+    @property
+    def stopword_share(self) -> float | None:
+        return ratio(self.stopword_count, len(self.words))
+
+    @property
+    def word_chars(self) -> float | None:
+        return ratio(sum(map(len, self.words)), len(self.words))
+
+    @cached_property
+    def sentence_words(self) -> float | None:
+        """A paragraph that ends without a mark, such as a heading, ends a sentence too."""
+        lines = self.text.splitlines()
+        unmarked = sum(not sentence_marks(line[-3:]) for line in lines if line)
+        return ratio(len(self.words), len(self.marks) + unmarked) if self.words else None
+
+    @property
+    def lix(self) -> float | None:
+        """Björnsson's index, which needs no syllables and so serves any language with spaces."""
+        if len(self.words) < _MIN_WORDS or self.language in _UNSPACED or not self.sentence_words:
+            return None
+        return self.sentence_words + 100 * sum(len(w) > 6 for w in self.words) / len(self.words)
+
+    @property
+    def variety(self) -> float | None:
+        """Distinct words per window: over a whole text their share falls as it grows."""
+        starts = range(0, len(self.words) - _WINDOW + 1, _WINDOW)
+        return mean(len(set(self.words[n : n + _WINDOW])) / _WINDOW for n in starts)
+
+    def mark_share(self, signs: str) -> float | None:
+        return mean(mark[-1] in signs for mark in self.marks)

@@ -1,0 +1,53 @@
+"""The home page's tables."""
+
+from blogquality.features.colors import background_of
+from blogquality.features.column import Column, Group, count, ratio, selected, tagged
+from blogquality.parsing.blog import Blog
+
+
+def _first_row_color(blog: Blog) -> str | None:
+    rows = blog.home.css("tr")
+    if not rows:
+        return None
+    cell = rows[0].css_first("td, th")
+    return background_of(rows[0]) or (background_of(cell) if cell else None) or "none"
+
+
+def _per(part: tuple[str, ...], whole: str, blog: Blog) -> float | None:
+    return ratio(tagged(*part)(blog), tagged(whole)(blog))
+
+
+TABLES = Group(
+    "Tables",
+    "Of the home page. The tables themselves are counted in `html_table_count`.",
+    (
+        count("table_row_count", "`<tr>` elements.", tagged("tr"), "nrTagTr"),
+        count("table_cell_count", "`<td>` elements.", tagged("td"), "nrTagTd"),
+        count("table_header_cell_count", "`<th>` elements.", tagged("th")),
+        count(
+            "table_nested_count",
+            "Tables inside tables.",
+            selected("table table"),
+            "nrTableInTables",
+        ),
+        Column(
+            "table_mean_rows", float, "rows", "Rows per table.", lambda b: _per(("tr",), "table", b)
+        ),
+        Column(
+            "table_mean_row_cells",
+            float,
+            "cells",
+            "Cells per row.",
+            lambda b: _per(("td", "th"), "tr", b),
+        ),
+        Column(
+            "table_first_row_color",
+            str,
+            "",
+            "Background of the first row or its first cell, by `bgcolor` or `style`: `#rrggbb`, "
+            "or `none` if unset.",
+            _first_row_color,
+            "firstTableRowBGcolor",
+        ),
+    ),
+)

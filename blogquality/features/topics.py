@@ -1,0 +1,43 @@
+"""The blog's tags and categories."""
+
+from blogquality.features.column import Column, Group, count, flag, mean
+from blogquality.parsing.blog import Blog, once_per_blog
+from blogquality.parsing.posts import listed_posts
+from blogquality.parsing.topics import Topic, topic_indexes, topic_links
+
+
+@once_per_blog
+def _links_by_page(blog: Blog) -> list[list[Topic]]:
+    return [topic_links(page, blog.url) for page in blog.pages]
+
+
+def _distinct(kind: str, blog: Blog) -> int:
+    return len({t.name for links in _links_by_page(blog) for t in links if t.kind == kind})
+
+
+TOPICS = Group(
+    "Tags and categories",
+    "A topic is a tag or a category. The counts are of those linked from any fetched page.",
+    (
+        count("topic_tag_count", "Distinct tags.", lambda b: _distinct("tag", b)),
+        count("topic_category_count", "Distinct categories.", lambda b: _distinct("category", b)),
+        count(
+            "topic_home_link_count",
+            "Links to topics on the home page.",
+            lambda b: len(_links_by_page(b)[0]),
+        ),
+        flag(
+            "topic_has_index",
+            "The home page links to a list of topics.",
+            lambda b: bool(topic_indexes(b.home)),
+        ),
+        count("topic_page_count", "Topic pages that were fetched.", lambda b: len(b.topic_pages)),
+        Column(
+            "topic_page_mean_posts",
+            float,
+            "posts",
+            "Posts that a topic page links to.",
+            lambda b: mean(len(listed_posts(page)) for page in b.topic_pages),
+        ),
+    ),
+)

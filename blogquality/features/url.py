@@ -1,0 +1,46 @@
+"""The blog's address."""
+
+from blogquality.features.column import Column, Group, count, flag
+from blogquality.parsing import urls
+from blogquality.parsing.blog import Blog
+
+
+def _host(blog: Blog) -> str:
+    return urls.host_of(blog.url).removeprefix("www.")
+
+
+def _subdomains(blog: Blog) -> int | None:
+    domain = urls.domain_of(_host(blog))
+    return _host(blog).count(".") - domain.count(".") if domain else None
+
+
+URL = Group(
+    "URL",
+    "Of the home page, after redirects.",
+    (
+        Column("url_chars", int, "characters", "Length of the URL.", lambda b: len(b.url)),
+        Column(
+            "url_host_chars",
+            int,
+            "characters",
+            "Length of the host name, less `www.`.",
+            lambda b: len(_host(b)),
+        ),
+        count(
+            "url_host_digit_count", "Digits in the host.", lambda b: sum(map(str.isdigit, _host(b)))
+        ),
+        count("url_host_hyphen_count", "Hyphens in the host.", lambda b: _host(b).count("-")),
+        count(
+            "url_subdomain_count", "Labels before the registered domain, less `www.`.", _subdomains
+        ),
+        count(
+            "url_path_segment_count",
+            "Depth of the path; 0 at the root of a host.",
+            lambda b: len([part for part in urls.path_of(b.url).split("/") if part]),
+        ),
+        flag("url_is_https", "Served over HTTPS.", lambda b: b.url.startswith("https:")),
+        flag(
+            "url_has_www", "The host starts with `www.`.", lambda b: _host(b) != urls.host_of(b.url)
+        ),
+    ),
+)

@@ -1,0 +1,122 @@
+"""Dates as feeds write them: ISO 8601, RFC 822, and both in other languages."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+# Prefixes in English, German, French, Spanish, Italian, Portuguese, Dutch, Scandinavian, Polish,
+# Hungarian, Russian and Greek. The longest that matches wins.
+_MONTH_PREFIXES = (
+    "jan jän ene gen sty янв ιαν",
+    "feb fév fev lut фев φεβ",
+    "mar mär mrz mrt maa már мар μάρ μαρ",
+    "apr avr abr kwi ápr апр απρ",
+    "may mai mag mei maj máj мая май μάι μαΐ μαϊ μαι",
+    "jun juin giu cze jún июн ιούν ιουν",
+    "jul juil lug lip júl июл ιούλ ιουλ",
+    "aug aoû aou ago sie авг αύγ αυγ",
+    "sep set wrz sze сен σεπ",
+    "oct okt ott out paź окт οκτ",
+    "nov lis ноя νοέ νοε",
+    "dec dez déc dic des gru дек δεκ",
+)
+_MONTHS = {p: n for n, prefixes in enumerate(_MONTH_PREFIXES, 1) for p in prefixes.split()}
+_ZONE_HOURS = {
+    **dict.fromkeys(("", "z", "ut", "utc", "gmt", "etc/gmt", "wet"), 0.0),
+    "bst": 1,
+    "west": 1,
+    "cet": 1,
+    "mez": 1,
+    "met": 1,
+    "cest": 2,
+    "mesz": 2,
+    "mest": 2,
+    "eet": 2,
+    "eest": 3,
+    "msk": 3,
+    "irst": 3.5,
+    "ist": 5.5,
+    "hkt": 8,
+    "sgt": 8,
+    "jst": 9,
+    "kst": 9,
+    "aest": 10,
+    "aedt": 11,
+    "nzst": 12,
+    "nzdt": 13,
+    "at": -4,
+    "ast": -4,
+    "adt": -3,
+    "et": -5,
+    "est": -5,
+    "edt": -4,
+    "ct": -6,
+    "cst": -6,
+    "cdt": -5,
+    "mt": -7,
+    "mst": -7,
+    "mdt": -6,
+    "pt": -8,
+    "pst": -8,
+    "pdt": -7,
+}
+_NAME = r"(?P<month>[^\W\d_]{3,})\.?"
+_WEEKDAY = r"(?:[^\d\s,]+[,\s]\s*)?"
+_ORDINAL = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
+_CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:[.,]\d+)?)?"
+_ZONE = r"\s*(?P<zone>[a-z/]*)\s*(?P<offset>[+-]\d\d?(?::?\d\d)?)?(?:\s*\(.*\)|\s+[a-z+\d]{3,5})?"
+_TIME = rf"(?:(?:t|[,\s-]+(?:(?:at|um) )?){_CLOCK}\s*(?P<half>[ap]m)?)?{_ZONE}"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"{_WEEKDAY}(?P<year>\d{{4}})[-/.](?P<month>\d\d?|[^\W\d_]+)[-/.](?P<day>\d\d?){_TIME}",
+        rf"{_WEEKDAY}{_ORDINAL}[\s-]*(?:de )?{_NAME}[,\s-]+(?:de )?(?P<year>\d{{4}}|\d\d){_TIME}",
+        rf"{_WEEKDAY}{_NAME} {_ORDINAL},? (?P<year>\d{{4}}){_TIME}",
+        rf"{_WEEKDAY}{_NAME} {_ORDINAL} {_CLOCK}{_ZONE} (?P<year>\d{{4}})",
+        rf"{_WEEKDAY}(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}){_TIME}",
+        rf"{_WEEKDAY}(?P<day>\d\d?) (?P<month>\d\d?)[月월]? (?P<year>\d{{4}}){_TIME}",
+        r"(?P<year>\d{4})(?:-(?P<month>\d\d))?",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"
+        rf"(?:t(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d){_ZONE})?",
+    )
+]
+_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+
+
+def parse_date(text: str) -> datetime | None:
+    """The moment in UTC, or None. A date without a known zone is taken as UTC.
+
+    `01/02/2024` is refused: nothing says which number is the month.
+    """
+    text = _EAST_ASIAN.sub(r"\1-\2-\3", " ".join(text[:100].lower().split()))
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            try:
+                return _moment({k: v for k, v in match.groupdict().items() if v})
+            except (ValueError, OverflowError):
+                continue
+    return None
+
+
+def _moment(parts: dict[str, str]) -> datetime:
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year += 1900 if year >= 70 else 2000
+    hour, minute, second = (int(parts.get(name, 0)) for name in ("hour", "minute", "second"))
+    if "half" in parts:
+        hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
+    month, day = _month(parts.get("month", "1")), int(parts.get("day", 1))
+    return datetime(year, month, day, hour, minute, second, tzinfo=UTC) - _offset(parts)
+
+
+def _month(text: str) -> int:
+    return int(text) if text.isdecimal() else _MONTHS.get(text[:4]) or _MONTHS.get(text[:3], 0)
+
+
+def _offset(parts: dict[str, str]) -> timedelta:
+    if "offset" not in parts:
+        return timedelta(hours=_ZONE_HOURS.get(parts.get("zone", ""), 0))
+    digits = parts["offset"][1:].replace(":", "")
+    hours, minutes = (int(digits), 0) if len(digits) <= 2 else divmod(int(digits), 100)
+    if hours > 23 or minutes > 59:
+        raise ValueError(f"no such offset: {parts['offset']}")
+    return timedelta(hours=hours, minutes=minutes) * (-1 if parts["offset"][0] == "-" else 1)

@@ -1,0 +1,26 @@
+"""The rules of a robots.txt (RFC 9309)."""
+
+from protego import Protego
+
+MAX_ROBOTS_BYTES = 512 * 1024
+"""The RFC asks that at least 500 KiB be read; the rest is ignored."""
+
+
+class RobotsRules:
+    """An empty body allows everything."""
+
+    def __init__(self, body: bytes, agent: str) -> None:
+        if len(body) >= MAX_ROBOTS_BYTES:
+            body = body[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]  # half a rule is another rule
+        is_utf16 = body.startswith((b"\xff\xfe", b"\xfe\xff"))
+        self._rules = Protego.parse(body.decode("utf-16" if is_utf16 else "utf-8-sig", "replace"))
+        self._agent = agent
+        self.size = len(body)
+
+    def allows(self, url: str) -> bool:
+        return self._rules.can_fetch(url, self._agent)
+
+    @property
+    def crawl_delay(self) -> float:
+        delay = self._rules.crawl_delay(self._agent) or 0.0
+        return delay if delay > 0 else 0.0

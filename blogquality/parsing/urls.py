@@ -1,0 +1,93 @@
+"""URLs as browsers read them, and the keys under which two URLs count as the same."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from ada_url import join_url
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+_MAX_LENGTH = 8_000
+_CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}|%")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_INDEX_FILE = re.compile(r"/index\.(?:html?|php)$", re.I)
+_TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid)=")
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The http(s) URL that a link leads to, less fragment and credentials; else None.
+
+    Escapes stay as they were written, so a request goes out as it was linked.
+    """
+    try:
+        url = join_url(base, href)
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    url = url.partition("#")[0]
+    if "@" in url:
+        url = _CREDENTIALS.sub(r"\1", url)
+    return url if len(url) <= _MAX_LENGTH else None
+
+
+def host_of(url: str) -> str:
+    """The host name of a resolved URL."""
+    authority = url.split("/", 3)[2]
+    return authority[1:].partition("]")[0] if authority[0] == "[" else authority.partition(":")[0]
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port of a resolved URL."""
+    return "/".join(url.split("/", 3)[:3])
+
+
+def site_of(url: str) -> str:
+    """Host and port of a resolved URL, less `www.`."""
+    return url.split("/", 3)[2].removeprefix("www.").removesuffix(".")
+
+
+def path_of(url: str) -> str:
+    """The path of a resolved URL, less a final `index.html`."""
+    return _INDEX_FILE.sub("/", "/" + url.split("/", 3)[3].partition("?")[0])
+
+
+def folder_of(url: str) -> str:
+    """The path that a site at this URL lives under, with a final slash."""
+    head, _, last = path_of(url).rpartition("/")
+    return f"{head}/" if not last or "." in last else f"{head}/{last}/"
+
+
+def identity(url: str) -> str:
+    """A key that ignores scheme, `www.`, `index.html`, a final slash and tracking parameters.
+
+    Reserved escapes are never decoded: `/tag/f%23` and `/tag/f` are two pages.
+    """
+    query = "&".join(p for p in urlsplit(url).query.split("&") if p and not _TRACKING.match(p))
+    rest = path_of(url).rstrip("/") + (f"?{query}" if query else "")
+    return site_of(url) + _ESCAPE.sub(_normal_escape, rest)
+
+
+def _normal_escape(match: re.Match[str]) -> str:
+    if match[0] == "%":
+        return "%25"
+    character = chr(int(match[0][1:], 16))
+    return character if _UNRESERVED.match(character) else match[0].upper()
+
+
+@lru_cache(maxsize=4096)
+def domain_of(host: str) -> str | None:
+    """The registered domain by the public suffix list, so each blogspot.com blog has its own."""
+    return _suffix_list()(host).top_domain_under_public_suffix or None
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    # The bundled snapshot: by default tldextract downloads the list.
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -1,0 +1,71 @@
+"""Words and sentences, in scripts with and without spaces."""
+
+import re
+import unicodedata
+from functools import cache
+from importlib.resources import files
+
+_HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_HIRAGANA = "\u3041-\u3096"
+_KATAKANA = "\u30a1-\u30fa\u30fc"
+# `\w` lacks combining marks, without which Hindi words fall apart.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0x1E00)) if unicodedata.category(c)[0] == "M")
+_LETTERS = rf"[^\W_{_HAN}{_HIRAGANA}{_KATAKANA}]+"
+_PART = rf"{_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*"
+# Persian joins the parts of one word with a zero-width non-joiner.
+_JOINER = r"(?:['\u200c\u200d-]|(?<=\d)[.,](?=\d))"
+_WORD = re.compile(rf"{_PART}(?:{_JOINER}{_PART})*|[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:['-]|(?<=\d)[.,](?=\d))[a-z0-9]+)*")
+_HAS_HAN = re.compile(f"[{_HAN}]")
+_SPELLING = {
+    "’": "'",
+    "ё": "е",
+    "\u064a": "\u06cc",  # Arabic yeh and kaf, which Persian writers use for their own
+    "\u0643": "\u06a9",
+    "\u0640": "",  # tatweel
+    "\u00ad": "",  # soft hyphen
+    **dict.fromkeys(map(chr, range(0x064B, 0x0653)), ""),  # Arabic vowel signs
+}
+_VARIANT = re.compile(f"[{''.join(_SPELLING)}]")
+_SENTENCE_END = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++(?=["'”’»«“)\]]*+(?:\s|$))|[。！？]+""")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def words(text: str) -> list[str]:
+    """The lower-cased words and numbers of a text. Chinese is segmented with jieba's dictionary."""
+    text = _normal(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    found: list[str] = _WORD.findall(text)
+    if not _HAS_HAN.search(text):
+        return found
+    import rjieba
+
+    return [word for run in found for word in (rjieba.cut(run) if _HAS_HAN.match(run) else (run,))]
+
+
+def _normal(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return _VARIANT.sub(lambda m: _SPELLING[m[0]], unicodedata.normalize("NFC", text).lower())
+
+
+def sentence_marks(text: str) -> list[str]:
+    """The marks that end sentences. `?!` and `...` are one mark; the dot in `3.14` is none."""
+    return _SENTENCE_END.findall(text)
+
+
+def squeeze(text: str) -> str:
+    """One line, with single spaces and no control characters."""
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_CONTROL.sub("", text).split())
+
+
+@cache
+def stopwords(language: str | None) -> frozenset[str]:
+    """The function words of a language; empty if there is no list."""
+    if language == "en":  # the Stopwords ISO list has topic words such as "computer"
+        return frozenset(files(__package__).joinpath("stopwords-en.txt").read_text().split())
+    import stopwordsiso
+
+    return frozenset(map(_normal, stopwordsiso.stopwords(language))) if language else frozenset()

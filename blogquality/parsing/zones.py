@@ -1,0 +1,153 @@
+"""Tell a page's main text from what surrounds it, by tags, roles and class names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from itertools import accumulate
+
+
+class Zone(StrEnum):
+    CONTENT = "content"
+    """Marked as the text of a post."""
+    BODY = "body"
+    """Not marked as anything."""
+    CODE = "code"
+    CHROME = "chrome"
+    """Menus, headers, footers, sidebars, bylines, sharing buttons, forms, hidden text."""
+    COMMENTS = "comments"
+    NOTICE = "notice"
+    """A cookie or consent notice."""
+
+
+@dataclass(slots=True)
+class Block:
+    """A run of text between two block-level tags."""
+
+    text: str
+    tag: str
+    link_chars: int
+    zone: Zone
+
+    @property
+    def prose_chars(self) -> int:
+        return 0 if 2 * self.link_chars > len(self.text) else len(self.text) - self.link_chars
+
+
+@dataclass(slots=True)
+class Region:
+    """The blocks inside an element that hints at a zone."""
+
+    zone: Zone
+    start: int
+    stop: int = 0
+
+
+def _names(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{pattern})(?![a-z])")
+
+
+_BY_TAG = {
+    **dict.fromkeys(("nav", "aside", "footer", "header", "menu", "form", "button"), Zone.CHROME),
+    "dialog": Zone.CHROME,
+    "figcaption": Zone.CHROME,
+    "pre": Zone.CODE,
+}
+_CHROME_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "dialog"))
+_BY_NAME = {
+    Zone.NOTICE: _names(r"cookies?(?:bar|banner|notice|consent|law)?|consent|gdpr|cmplz"),
+    Zone.COMMENTS: _names(r"comments?(?:list|s?area|form)?|kommentare?|respond|disqus|replies"),
+    Zone.CONTENT: _names(
+        r"(?:entry|post|article|story|blog)[-_]*(?:content|body|text|entry)|e-content|markdown-body"
+    ),
+    Zone.CHROME: _names(
+        r"nav|navbar|navigation|navi|menu|breadcrumbs?|sidebar|footer|header|masthead|widgets?"
+        r"|share|sharing|sharedaddy|social|related|relatedposts|pagination|pager|paginator|toc"
+        r"|meta|metadata|postmeta|postmetadata|byline|author|tags|tagcloud|newsletter|subscribe"
+        r"|copyright|license|modal|popup|banner|ads?|advert|advertisement|caption|credits?|teaser"
+    ),
+    Zone.CODE: _names(r"highlight|codehilite|syntaxhighlighter|gutter"),
+}
+# Classes that describe a post or a state, such as WordPress's `tag-cookies` and `has-sidebar`.
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed))")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_COOKIE = re.compile(r"[Cc]ookie|куки")
+_CONSENT = re.compile(
+    r"consent|privacy|accept|agree|partners|browser|website|this site|einwillig|datenschutz"
+    r"|zustimm|webseite|confidentialit|соглас",
+    re.I,
+)
+
+
+def zone_hint(tag: str, attributes: Mapping[str, str | None]) -> Zone | None:
+    """The zone that a block-level element claims for what it holds."""
+    if not attributes or tag == "body":
+        return _BY_TAG.get(tag)
+    if attributes.get("itemprop") == "articleBody":
+        return Zone.CONTENT
+    # A heading's id repeats its words, whatever they are.
+    name = attributes.get("id") if tag not in ("h1", "h2", "h3", "h4", "h5", "h6") else None
+    named = _zone_by_name(f"{attributes.get('class') or ''} {name or ''}"[:500])
+    if named in (Zone.NOTICE, Zone.COMMENTS):
+        return named
+    if (
+        attributes.get("role") in _CHROME_ROLES
+        or "hidden" in attributes
+        or "display:none" in (attributes.get("style") or "").replace(" ", "")
+    ):
+        return Zone.CHROME
+    return _BY_TAG.get(tag, named)
+
+
+@lru_cache(maxsize=8192)
+def _zone_by_name(names: str) -> Zone | None:
+    names = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
+    return next((zone for zone, pattern in _BY_NAME.items() if pattern.search(names)), None)
+
+
+def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
+    """Give each block its zone. Regions come in document order, outer before inner."""
+    for block in blocks:
+        if _COOKIE.search(block.text) and _CONSENT.search(block.text):
+            block.zone = Zone.NOTICE
+    content = [region for region in regions if region.zone is Zone.CONTENT]
+    starts = [False] * (len(blocks) + 1)
+    for region in content:
+        starts[region.start] |= region.stop > region.start
+    content_before = [0, *accumulate(starts)]
+    headings_before = [0, *accumulate(block.tag == "h1" for block in blocks)]
+    for region in regions:
+        # Wrappers get such classes too, as in `<div class="post-and-comments">`.
+        wraps_post = any(
+            n[region.stop] > n[region.start] for n in (content_before, headings_before)
+        )
+        if region.zone in (Zone.NOTICE, Zone.COMMENTS) and not wraps_post:
+            _paint(blocks, region, over=(Zone.BODY,))
+
+    prose_before = [0, *accumulate(b.prose_chars * (b.zone is Zone.BODY) for b in blocks)]
+    for region in regions:
+        if region.zone is Zone.CODE:
+            _paint(blocks, region, over=(Zone.BODY,))
+        elif region.zone is Zone.CHROME:
+            # Whatever holds most of the prose is no sidebar, whatever it calls itself.
+            prose = prose_before[region.stop] - prose_before[region.start]
+            if prose <= 0.6 * prose_before[-1] or prose < 200:
+                _paint(blocks, region, over=(Zone.BODY,))
+    for region in content:
+        _paint(blocks, region, over=(Zone.BODY,))
+
+
+def _paint(blocks: list[Block], region: Region, over: tuple[Zone, ...]) -> None:
+    for block in blocks[region.start : region.stop]:
+        if block.zone in over:
+            block.zone = region.zone
+
+
+def main_blocks(blocks: list[Block]) -> list[Block]:
+    """The marked content if that is most of the prose, otherwise all prose outside the chrome."""
+    prose = [b for b in blocks if b.zone in (Zone.CONTENT, Zone.BODY) and b.prose_chars]
+    content = [b for b in prose if b.zone is Zone.CONTENT]
+    if 2 * sum(b.prose_chars for b in content) > sum(b.prose_chars for b in prose):
+        return content
+    return prose

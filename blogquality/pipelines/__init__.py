@@ -1,0 +1,1 @@
+"""The item pipelines, which are thin: the work is in the packages that they call."""

@@ -1,0 +1,77 @@
+"""Pipelines that fill columns."""
+
+import logging
+from collections.abc import Sequence
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from blogquality.features import GROUPS
+from blogquality.features.column import Column
+from blogquality.items import BlogItem
+
+logger = logging.getLogger(__name__)
+
+
+class FeaturePipeline:
+    """Subclass this and list `columns`. A column that raises is left empty, logged and counted."""
+
+    columns: Sequence[Column] = ()
+    crawler: Crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        pipeline = cls()
+        pipeline.crawler = crawler
+        return pipeline
+
+    def process_item(self, item: BlogItem) -> BlogItem:
+        failures: dict[str, Exception] = {}
+        for column in self.columns:
+            try:
+                item.features[column.name] = column.value(item.blog)
+            except Exception as error:
+                item.features[column.name] = None
+                failures[column.name] = error
+        if failures:
+            self._report(item, failures)
+        return item
+
+    def _report(self, item: BlogItem, failures: dict[str, Exception]) -> None:
+        """The traceback is logged once; a fault that hits every blog would bury the log."""
+        stats, key = self.crawler.stats, f"features/failed/{type(self).__name__}"
+        first = next(iter(failures.values()))
+        logger.error(
+            "%s left %s empty for %s: %r",
+            *(type(self).__name__, ", ".join(failures), item.blog.url, first),
+            exc_info=None if stats.get_value(key) else first,
+        )
+        stats.inc_value(key)
+        stats.inc_value("features/failed")
+
+
+def _of(*titles: str) -> tuple[Column, ...]:
+    """The columns of these groups, less the two that the seed list fills."""
+    groups = {group.title: group for group in GROUPS}
+    columns = (column for title in titles for column in groups[title].columns)
+    return tuple(column for column in columns if column.name not in ("seed", "label"))
+
+
+class PagePipeline(FeaturePipeline):
+    columns = _of("Identity", "URL", "HTML", "Tables", "Lists", "Colours", "Images", "Links")
+
+
+class TextPipeline(FeaturePipeline):
+    columns = _of("Text", "Ratios")
+
+
+class FeedPipeline(FeaturePipeline):
+    columns = _of("Feed")
+
+
+class BlogPipeline(FeaturePipeline):
+    columns = _of("Posts", "Tags and categories", "Comments", "Blogroll")
+
+
+class CoherencePipeline(FeaturePipeline):
+    columns = _of("Coherence")

@@ -1,0 +1,25 @@
+"""Fit the process to a crawl, which has many sockets and several mostly idle threads."""
+
+import ctypes
+import os
+import sys
+from contextlib import suppress
+
+_OPEN_FILES = 8_192
+_M_ARENA_MAX = -8
+
+
+def prepare_process() -> None:
+    # Each BLAS thread and each malloc arena reserves address space, which `ulimit -v` counts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,94 @@
+"""Find the blogs that a new one nearly copies, without comparing all pairs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from xxhash import xxh3_64_intdigest
+
+from blogquality.similarity.fingerprint import PERMUTATIONS, SCHEME, Fingerprint
+from blogquality.similarity.simhash import SimHashTables
+
+T = TypeVar("T")
+_RECALL = 0.99
+_MAX_BANDS = 16
+
+
+@dataclass(frozen=True)
+class DuplicateRule:
+    threshold: float = 0.8
+    simhash_distance: int = 3
+
+
+@dataclass(frozen=True)
+class Match(Generic[T]):
+    original: T
+    similarity: float
+    view: str
+    simhash_distance: int
+
+    def describe(self, original_url: str) -> str:
+        return (
+            f"similarity {self.similarity:.2f} to {original_url} in the text of its {self.view}; "
+            f"SimHash distance {self.simhash_distance}"
+        )
+
+
+def bands_for(threshold: float) -> tuple[int, int]:
+    """The strictest LSH banding that still proposes 99% of the pairs right at the threshold.
+
+    LSH tuned to the threshold itself is a coin toss there. For 0.8 this gives 16 bands of 6 rows,
+    which amounts to taking candidates from about 0.6.
+    """
+    for rows in range(PERMUTATIONS // _MAX_BANDS, 0, -1):
+        if 1 - (1 - threshold**rows) ** _MAX_BANDS >= _RECALL:
+            return _MAX_BANDS, rows
+    return PERMUTATIONS, 1
+
+
+class DuplicateIndex(Generic[T]):
+    """SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them."""
+
+    def __init__(self, rule: DuplicateRule) -> None:
+        self._rule = rule
+        self._entries: list[tuple[T, Fingerprint]] = []
+        self._tables = SimHashTables(rule.simhash_distance)
+
+    def add(self, owner: T, fingerprints: Mapping[str, Fingerprint]) -> None:
+        for fingerprint in fingerprints.values():
+            key = len(self._entries)
+            self._entries.append((owner, fingerprint))
+            self._tables.add(key, fingerprint.simhash)
+            self._lsh.insert(key, _sketch(fingerprint), check_duplication=False)
+
+    def matches(self, fingerprints: Mapping[str, Fingerprint]) -> list[Match[T]]:
+        """All that reach the threshold: the most similar first, then the first added."""
+        found = []
+        for view, fingerprint in sorted(fingerprints.items()):
+            keys = self._tables.near(fingerprint.simhash).union(
+                self._lsh.query(_sketch(fingerprint))
+            )
+            for key in keys:
+                owner, other = self._entries[key]
+                similarity = fingerprint.similarity(other)
+                if similarity >= self._rule.threshold:
+                    distance = (fingerprint.simhash ^ other.simhash).bit_count()
+                    found.append((-similarity, key, Match(owner, similarity, view, distance)))
+        return [match for *_, match in sorted(found, key=lambda entry: entry[:2])]
+
+    @cached_property
+    def _lsh(self) -> Any:
+        from datasketch import MinHashLSH
+
+        return MinHashLSH(
+            num_perm=PERMUTATIONS,
+            params=bands_for(self._rule.threshold),
+            hashfunc=xxh3_64_intdigest,
+        )
+
+
+def _sketch(fingerprint: Fingerprint) -> Any:
+    from datasketch import LeanMinHash
+
+    return LeanMinHash(seed=1, hashvalues=fingerprint.values, scheme=SCHEME)

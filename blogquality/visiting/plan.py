@@ -1,0 +1,22 @@
+"""The choices and limits that shape every visit of a crawl."""
+
+from dataclasses import dataclass
+
+from blogquality.parsing.limits import MarkupLimits
+
+
+@dataclass(frozen=True)
+class Plan:
+    strict: bool
+    max_posts: int
+    max_tags: int
+    requests: int
+    redirects: int
+    page_bytes: int
+    feed_bytes: int
+    visit_bytes: int
+    markup: MarkupLimits
+    max_wait: float
+    obey_robots: bool
+    agent: str
+    """The name that robots.txt rules are matched against."""

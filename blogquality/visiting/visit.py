@@ -1,0 +1,157 @@
+"""One visit to one seed: home page, feeds, a few posts, and topic pages."""
+
+import logging
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from itertools import islice
+
+from blogquality.collection.fetch import Fetch
+from blogquality.collection.outcome import Outcome
+from blogquality.errors import Cause, Refusal
+from blogquality.parsing import urls
+from blogquality.parsing.blog import Blog
+from blogquality.parsing.page import Page
+from blogquality.parsing.posts import post_urls
+from blogquality.parsing.seeds import Seed
+from blogquality.parsing.topics import topic_indexes, topic_links, topic_urls
+from blogquality.visiting.answers import CHALLENGE, Document
+from blogquality.visiting.feeds import fetch_comments
+from blogquality.visiting.home import AlreadyKnown, Home, find_home
+from blogquality.visiting.line import Line
+from blogquality.visiting.plan import Plan
+from blogquality.visiting.session import Session
+
+logger = logging.getLogger(__name__)
+_SPARE_TRIES = 2
+_MAX_CANDIDATES = 100
+_REASONS = {
+    Cause.NOT_FOUND: Cause.UNREACHABLE,
+    Cause.NOT_A_FEED: Cause.NOT_A_BLOG,
+    Cause.REQUEST_LIMIT: Cause.TOO_MANY_REDIRECTS,
+}
+
+
+class Visit:
+    def __init__(self, seed: Seed, line: Line, plan: Plan) -> None:
+        self.outcome = Outcome(seed, datetime.now(UTC))
+        self._session = Session(line, plan)
+        self._plan = plan
+        self._home: Home | None = None
+        self._documents: dict[str, list[Document]] = {"post": [], "topic index": [], "topic": []}
+        self._seen: set[str] = set()
+        self._is_unwelcome = False
+
+    @property
+    def fetches(self) -> list[Fetch]:
+        return [fetch for _, fetch in self._session.fetches]
+
+    async def run(self, is_known: Callable[[str], bool]) -> None:
+        """Afterwards the outcome has a rejection, or `blog` can be called.
+
+        `is_known` says whether an earlier seed has already led to a home page's URL.
+        """
+        outcome = self.outcome
+        try:
+            self._home = await find_home(self._session, outcome.seed, is_known)
+            outcome.url = self._home.page.url
+            await self._explore(self._home)
+        except AlreadyKnown as known:
+            outcome.url = known.url
+            outcome.rejection = Refusal(Cause.ALIAS, "the same blog as an earlier seed")
+        except Refusal as refusal:
+            reason = _REASONS.get(refusal.cause, refusal.cause)
+            outcome.rejection = Refusal(reason, refusal.detail, temporary=refusal.temporary)
+            reached = [f.url for role, f in self._session.fetches if role in ("seed", "home")]
+            outcome.url = reached[-1] if reached else outcome.seed.url
+        except Exception as error:
+            self.fail(error)
+        outcome.fetches = [fetch.to_json(role) for role, fetch in self._session.fetches]
+
+    def fail(self, error: Exception) -> None:
+        """A fault of ours costs this blog alone."""
+        logger.error("The visit to %s failed", self.outcome.seed.url, exc_info=error)
+        detail = f"{type(error).__name__}: {error}"[:500]
+        self.outcome.rejection = Refusal(Cause.ERROR, detail, temporary=True)
+
+    async def _explore(self, home: Home) -> None:
+        page, feeds = home.page, home.feeds
+        self._seen.add(urls.identity(page.url))
+        self.outcome.is_partial = bool(feeds.failure and feeds.failure.temporary)
+        await fetch_comments(self._session, page, feeds)
+        await self._sample("post", post_urls(page, feeds.main, home.at), self._plan.max_posts)
+        if not self._plan.max_tags:
+            return
+        await self._sample("topic index", topic_indexes(page), 2)
+        topics = topic_links(page, page.url)
+        for document in (*self._documents["topic index"], *self._documents["post"]):
+            if len(topic_urls(topics)) >= self._plan.max_tags:
+                break
+            try:
+                topics += topic_links(await self._session.page(document), page.url)
+            except Refusal:
+                continue
+        await self._sample("topic", topic_urls(topics), self._plan.max_tags)
+
+    async def _sample(self, role: str, candidates: Iterable[str], wanted: int) -> None:
+        """Fetch candidates in order until there are enough. A failure costs only that page."""
+        found, misses = self._documents[role], 0
+        for url in islice(candidates, _MAX_CANDIDATES):
+            if (
+                len(found) >= wanted
+                or len(found) + misses >= wanted + _SPARE_TRIES
+                or self._is_unwelcome
+            ):
+                return
+            if urls.identity(url) in self._seen:
+                continue
+            try:
+                document = await self._session.get(url, role, within=url)
+            except Refusal as refusal:
+                misses += refusal.cause is not Cause.ROBOTS
+                self._is_unwelcome = _says_stop(refusal)
+                continue
+            key, kind = urls.identity(document.url), document.content_type.lower()
+            if key in self._seen or (kind and "html" not in kind):
+                misses += 1
+            else:
+                self._seen.add(key)
+                found.append(document)
+
+    def blog(self) -> Blog:
+        """Parse what was fetched. This is left until now because parsed pages are large."""
+        assert self._home and self._home.feeds.link
+        feeds = self._home.feeds
+        pages = self._parse_samples()
+        return Blog(
+            home=self._home.page,
+            captured_at=self._home.at,
+            feed=feeds.main,
+            feed_url=self._home.feeds.link.url,
+            feed_source=self._home.feeds.link.source,
+            feed_status=feeds.failure.cause.value if feeds.failure else "ok",
+            comments_feed=feeds.comments,
+            comments_feed_url=feeds.comments_url,
+            posts=pages["post"],
+            topic_pages=pages["topic"],
+            topic_indexes=pages["topic index"],
+        )
+
+    def _parse_samples(self) -> dict[str, list[Page]]:
+        """Together the samples may have as many elements as one page may."""
+        pages: dict[str, list[Page]] = {role: [] for role in self._documents}
+        room = self._plan.markup.elements
+        for role, documents in self._documents.items():
+            for document in documents:
+                try:
+                    if room > 0:
+                        pages[role].append(self._session.parse_page(document))
+                        room -= pages[role][-1].html.count("<")
+                except Refusal as refusal:
+                    logger.info("Left out %s: %s", document.url, refusal.detail)
+        return pages
+
+
+def _says_stop(refusal: Refusal) -> bool:
+    """A challenge or a 429 is about us; a plain 403 may be about one page."""
+    is_about_us = refusal.temporary or refusal.detail.startswith(CHALLENGE)
+    return refusal.cause is Cause.RETRY_AFTER or (refusal.cause is Cause.BLOCKED and is_about_us)
