@@ -134,7 +134,7 @@ _COLUMNS = (
     count("feed_dated_entry_count", "Entries with a usable date.", lambda b: len(b.post_dates)),
     count(
         "feed_unusable_date_count",
-        "Entries whose date is missing, unreadable, before 1990 or over a day ahead.",
+        "Entries whose date is missing, unreadable, before 1994 or over a day ahead.",
         lambda b: len(b.entries) - len(b.post_dates),
     ),
     *spread(

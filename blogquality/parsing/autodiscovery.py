@@ -10,16 +10,14 @@ from blogquality.parsing import urls
 from blogquality.parsing.page import Link, Page
 from blogquality.parsing.topics import TOPIC_WORDS
 
-_FEED_TYPES = frozenset(
-    f"{family}/{name}"
-    for family in ("application", "text")
-    for name in ("rss+xml", "atom+xml", "x.atom+xml", "x-atom+xml", "rss", "atom", "feed+json")
-)
+_FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:x[.-])?(?:rss|atom)\b.*|feed\+json)")
 # These are also the types of APIs, search indexes and metadata, so only their content can tell.
 _VAGUE_TYPES = frozenset(("application/json", "application/xml", "text/xml", "application/rdf+xml"))
 _NEVER_FEEDS = re.compile(r"/wp-json/|rest_route=|oembed|sitemap|/xmlrpc\.php", re.I)
-_COMMENT_WORDS = r"comment|kommentar|comentari|comentári|komentar|reacties"
+_COMMENT_WORDS = (
+    r"comment|kommentar|comentari|comentári|komentar|reacties"
     r"|коммент|نظرات|دیدگاه|评论|評論|コメント"
+)
 _COMMENTS_URL = re.compile(
     r"(?:^|[/=._-])(?:comments?|kommentare)(?:[/._-]?(?:feed|rss2?|atom|default|xml|index)|/?$)"
     r"|(?:feed|rss|atom)[/._-]?comments?\b|withcomments=",
@@ -91,8 +89,9 @@ def alternate_feeds(page: Page) -> list[FeedLink]:
         url = (
             page.resolve(re.sub(r"^feed:(?://(?!http)|(?=http))", _unfeed, href)) if href else None
         )
-        if url and (kind in _FEED_TYPES or (kind in _VAGUE_TYPES and not _NEVER_FEEDS.search(url))):
-            found.setdefault(url, (attributes.get("title") or "", kind in _FEED_TYPES))
+        is_certain = bool(_FEED_TYPE.fullmatch(kind))
+        if url and (is_certain or (kind in _VAGUE_TYPES and not _NEVER_FEEDS.search(url))):
+            found.setdefault(url, (attributes.get("title") or "", is_certain))
     return [
         FeedLink(url, "alternate", _role(page, url, title, found), is_certain)
         for url, (title, is_certain) in found.items()

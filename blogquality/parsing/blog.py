@@ -60,7 +60,7 @@ class Blog:
 
     @cached_property
     def post_dates(self) -> list[datetime]:
-        """The entries' dates, oldest first, less those before 1990 or in the future."""
+        """The entries' dates, oldest first, less those before 1994 or in the future."""
         dates = (entry.date for entry in reversed(self.entries))
         return [date for date in dates if date and is_usable(date, self.captured_at)]
 

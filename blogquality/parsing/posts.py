@@ -8,8 +8,9 @@ from blogquality.parsing import urls
 from blogquality.parsing.feed import Entry, Feed
 from blogquality.parsing.page import Page
 
-# Generators write the year 1 or 1970 for "no date". Zones and slow clocks explain a day.
-_FIRST_BLOG = datetime(1990, 1, 1, tzinfo=UTC)
+# Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
+# blog. Zones and slow clocks explain a day in the future.
+_FIRST_BLOG = datetime(1994, 1, 1, tzinfo=UTC)
 _CLOCK_SLACK = timedelta(days=1)
 _DATED_POST = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-](?:\d\d?/)?(?!page/|\d\d?/?$|index\.)[^/]+")
 _POST_PATH = re.compile(

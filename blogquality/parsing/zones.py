@@ -108,10 +108,12 @@ def _zone_by_name(names: str) -> Zone | None:
 
 def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
     """Give each block its zone. Regions come in document order, outer before inner."""
-    for block in blocks:
-        if _COOKIE.search(block.text) and _CONSENT.search(block.text):
-            block.zone = Zone.NOTICE
     content = [region for region in regions if region.zone is Zone.CONTENT]
+    for index, block in enumerate(blocks):
+        # Within a post, talk of cookies and consent is the post's subject.
+        is_notice = _COOKIE.search(block.text) and _CONSENT.search(block.text)
+        if is_notice and not any(r.start <= index < r.stop for r in content[:100]):
+            block.zone = Zone.NOTICE
     starts = [False] * (len(blocks) + 1)
     for region in content:
         starts[region.start] |= region.stop > region.start

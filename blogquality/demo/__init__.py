@@ -1,0 +1,1 @@
+"""A small generated blogosphere on loopback, for `make demo`, the tests and the benchmarks."""

@@ -1,0 +1,56 @@
+"""`python -m blogquality.demo [DIR]`: crawl a generated blogosphere, and say what was found."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from blogquality.demo.blogosphere import populate
+from blogquality.demo.server import Server
+from blogquality.errors import MISTAKE, complain
+
+_SEEDS = "demo-seeds.csv"
+_SHOWN = {
+    "url": "url",
+    "label": "label",
+    "language": "language",
+    "generator": "generator",
+    "feed_entry_count": "posts",
+    "feed_mean_gap_days": "gap in days",
+    "coherence_post_pair_cosine": "coherence",
+}
+
+
+def main(folder: Path) -> int:
+    if (folder / _SEEDS).exists():
+        shutil.rmtree(folder)  # an earlier demo, whose ports are gone
+    elif folder.exists() and any(folder.iterdir()):
+        return complain(f"{folder} holds something else than a demo; name another folder", MISTAKE)
+    folder.mkdir(parents=True, exist_ok=True)
+    collection = folder / "collection"
+    with Server() as server:
+        seeds = populate(server)
+        pd.DataFrame(seeds, columns=["url", "label"]).to_csv(folder / _SEEDS, index=False)
+        print(f"Serving {len(seeds)} generated sites on 127.0.0.1.")
+        _run("crawl", folder / _SEEDS, "--out", collection, "-s", "DOWNLOAD_DELAY=0")
+
+    blogs = pd.read_csv(collection / "features.csv")
+    print(f"\nThe first blogs, in {len(_SHOWN)} of {blogs.shape[1]} columns:")
+    print(blogs[list(_SHOWN)].rename(columns=_SHOWN).head(10).round(2).to_string(index=False))
+    print("\nThe rejections:")
+    for row in pd.read_csv(collection / "rejected.csv").itertuples():
+        print(f"{row.seed}  {row.reason}: {row.detail}")
+    return 0
+
+
+def _run(*arguments: object) -> None:
+    words = [str(argument) for argument in arguments]
+    print("\n$ blogquality", *words, flush=True)
+    if status := subprocess.call([sys.executable, "-m", "blogquality", *words]):
+        sys.exit(status)
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1] if len(sys.argv) > 1 else "output/demo")))
