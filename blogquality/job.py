@@ -127,7 +127,7 @@ class Job:
     def finish(self) -> None:
         try:
             self._writer.close()
-            if self.visited or self.failure:
+            if self.visited:
                 self.verdicts = self.collection.write_tables(self.options.duplicates)
         except OSError as error:
             self.failure = self.failure or error

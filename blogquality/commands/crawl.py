@@ -53,8 +53,8 @@ class Command(crawl.Command):
         if not isinstance(crawler.spider, BlogsSpider):
             return INTERRUPTED
         job, ending = crawler.spider.job, crawler.stats.get_value("finish_reason")
-        if isinstance(job.failure, OSError):
-            return _write_failed(job.failure)
+        if isinstance(job.failure, OSError | UserError):
+            raise job.failure
         if job.failure or ending == "start_error":
             return complain(
                 "the crawl failed; see the log, then run the same command again", FAILED

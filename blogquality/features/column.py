@@ -86,7 +86,7 @@ def spread(
 
 def selected(selector: str) -> Callable[[Blog], int]:
     """How many elements of the home page match a CSS selector."""
-    return lambda blog: len({node.mem_id for node in blog.home.css(selector)})
+    return lambda blog: len(blog.home.css(selector))
 
 
 def tagged(*names: str) -> Callable[[Blog], int]:

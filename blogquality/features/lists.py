@@ -17,7 +17,7 @@ LISTS = Group(
         count("list_ordered_count", "`<ol>` elements.", tagged("ol")),
         count("list_definition_count", "`<dl>` elements.", tagged("dl")),
         count("list_item_count", "`<li>` elements.", tagged("li")),
-        count("list_nested_count", "Lists inside list items.", selected("li :is(ul, ol)")),
+        count("list_nested_count", "Lists inside list items.", selected("li ul, li ol")),
         *spread("list_{}_items", "items", "number of items in a list", _lengths),
         Column(
             "list_max_items",

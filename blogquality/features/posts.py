@@ -6,11 +6,13 @@ from blogquality.features.column import Column, Group, count, mean, ratio, share
 from blogquality.features.prose import Prose
 from blogquality.parsing import urls
 from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.page import Link, Page
+from blogquality.parsing.page import Link, Page, inside
 from blogquality.parsing.posts import listed_posts
 from blogquality.parsing.zones import Zone
 
-_IN_POST = ":is(article, main, [class*=content], [class*=post], [class*=entry])"
+_POST_IMAGES = inside(
+    ("article", "main", "[class*=content]", "[class*=post]", "[class*=entry]"), "img:not(.avatar)"
+)
 
 
 @once_per_blog
@@ -40,7 +42,7 @@ def _own_images(blog: Blog) -> int:
     sources = [
         {
             node.attributes.get("data-src") or node.attributes.get("src")
-            for node in post.css(f"{_IN_POST} img:not(.avatar)")
+            for node in post.css(_POST_IMAGES)
         }
         for post in blog.posts
     ]

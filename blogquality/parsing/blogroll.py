@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from blogquality.parsing import urls
-from blogquality.parsing.page import Page
+from blogquality.parsing.page import Page, inside
 
 XFN = frozenset(
     "contact acquaintance friend met co-worker colleague co-resident neighbor child parent "
@@ -17,9 +17,8 @@ _HEADING = re.compile(
     r"|блогролл?|друзья|ссылки|پیوندها|دوستان|友情链接|友链|友情連結|链接)\W*",
     re.I,
 )
-_MARKED = (
-    ":is(.blogroll, #blogroll, .links-of-blogroll, .widget_links, .BlogList, .friend-links) a[href]"
-)
+_MARKS = ".blogroll #blogroll .links-of-blogroll .widget_links .BlogList .friend-links".split()
+_MARKED = inside(_MARKS, "a[href]")
 _MAX_LABEL_CHARS = 60
 
 

@@ -4,13 +4,18 @@ import codecs
 import re
 from typing import NamedTuple
 
-from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encoding
+from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 _DECLARATION = re.compile(
     rb"""<\?xml[^<>]*?encoding\s*=\s*["']([\w.:-]+)|<meta[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)""",
     re.I,
 )
-_WIDE_STARTS = {
+_TELLING_STARTS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
     b"<\0\0\0": "utf-32-le",
     b"\0\0\0<": "utf-32-be",
     b"<\0?\0": "utf-16-le",
@@ -35,9 +40,9 @@ class Decoded(NamedTuple):
 
 def decode(body: bytes, content_type: str = "") -> Decoded:
     """Trust a BOM, then valid UTF-8, then a declaration that fits the bytes, then a guess."""
-    marked, bom = read_bom(body)
-    if marked := marked or _WIDE_STARTS.get(body[:4]):
-        return Decoded(body[len(bom or b"") :].decode(marked, "replace"), marked, False)
+    for start, charset in _TELLING_STARTS.items():
+        if body.startswith(start):
+            return Decoded(body.decode(charset, "replace").removeprefix("\ufeff"), charset, False)
 
     header = _usable(http_content_type_encoding(content_type))
     found = _DECLARATION.search(body, 0, 16_384)

@@ -35,7 +35,8 @@ _THREADS = (
     ":is(.commentlist, .comment-list) > li:not(.pingback, .trackback)",
     ":is(article, div).comment[id^=comment-], div.comment[id^=c]:has(.comment-body)",
 )
-_AUTHOR = ".fn, cite, [itemprop=author], .p-author, .comment-author"
+_AUTHORS = (".fn", "[itemprop=author], .p-author", ".comment-author", "cite")
+_MAX_THREAD = 20_000
 _FORM = (
     "form#commentform, form[action*=comment i], textarea[name*=comment i], #comment-editor,"
     " a[href*='blogger.com/comment']"
@@ -64,8 +65,8 @@ def comment_system(pages: list[Page]) -> str | None:
 def commenters(page: Page) -> list[str]:
     """The author of each comment on a post's page; an empty string where none is named."""
     for selector in _THREADS:
-        if nodes := {node.mem_id: node for node in page.css(selector)}:
-            authors = (node.css_first(_AUTHOR) for node in nodes.values())
+        if nodes := page.css(selector)[:_MAX_THREAD]:
+            authors = (next(filter(None, map(node.css_first, _AUTHORS)), None) for node in nodes)
             return [squeeze(author.text())[:100] if author else "" for author in authors]
     return []
 

@@ -63,8 +63,10 @@ _NAME = r"(?P<month>[^\W\d_]{3,})\.?"
 _WEEKDAY = r"(?:[^\d\s,]+[,\s]\s*)?"
 _ORDINAL = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
 _CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:[.,]\d+)?)?"
-_ZONE = r"\s*(?P<zone>[a-z/]*)\s*(?P<offset>[+-]\d\d?(?::?\d\d)?)?(?:\s*\(.*\)|\s+[a-z+\d]{3,5})?"
-_TIME = rf"(?:(?:t|[,\s-]+(?:(?:at|um) )?){_CLOCK}\s*(?P<half>[ap]m)?)?{_ZONE}"
+_ZONE = (
+    r"\s*(?P<zone>[a-z/]*)\s*(?P<offset>[+-]\d\d?(?::\d\d?|\d\d)?)?(?:\s*\(.*\)|\s+[a-z+\d]{3,5})?"
+)
+_TIME = rf"(?:(?:t|[,\s-]+(?:(?:at|um) )?){_CLOCK}\s*(?P<half>[ap]m)?|(?!-\d\d$)){_ZONE}"
 _FORMS = [
     re.compile(form)
     for form in (
@@ -80,6 +82,7 @@ _FORMS = [
     )
 ]
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_KOREAN_HALF = re.compile(r"오(전|후) (\S+)")
 
 
 def parse_date(text: str) -> datetime | None:
@@ -88,6 +91,7 @@ def parse_date(text: str) -> datetime | None:
     `01/02/2024` is refused: nothing says which number is the month.
     """
     text = _EAST_ASIAN.sub(r"\1-\2-\3", " ".join(text[:100].lower().split()))
+    text = _KOREAN_HALF.sub(lambda m: f"{m[2]} {'am' if m[1] == '전' else 'pm'} kst", text)
     for form in _FORMS:
         if match := form.fullmatch(text):
             try:
@@ -115,8 +119,8 @@ def _month(text: str) -> int:
 def _offset(parts: dict[str, str]) -> timedelta:
     if "offset" not in parts:
         return timedelta(hours=_ZONE_HOURS.get(parts.get("zone", ""), 0))
-    digits = parts["offset"][1:].replace(":", "")
-    hours, minutes = (int(digits), 0) if len(digits) <= 2 else divmod(int(digits), 100)
+    first, _, rest = parts["offset"][1:].partition(":")
+    hours, minutes = (int(first), int(rest or 0)) if len(first) <= 2 else divmod(int(first), 100)
     if hours > 23 or minutes > 59:
         raise ValueError(f"no such offset: {parts['offset']}")
     return timedelta(hours=hours, minutes=minutes) * (-1 if parts["offset"][0] == "-" else 1)

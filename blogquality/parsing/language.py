@@ -1,7 +1,9 @@
 """Tell a text's language from the text itself: themes declare `lang="en"` for everyone."""
 
+import lzma
 import re
 from functools import cache
+from io import BytesIO
 from typing import Any
 
 _SAMPLE_CHARS = 1_500
@@ -50,9 +52,20 @@ def _sample(text: str) -> str:
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """py3langid's own loader unpacks 68 MB into a temporary file, which a full disk would fail."""
+    import numpy as np
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    # The three-letter labels are dialects and creoles, which steal short texts from their kin.
-    identifier.set_languages([code for code in identifier.labels if len(code) == 2])
-    return identifier
+    with np.load(BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
+        classes = model["classes"].tolist()
+        # The three-letter labels are dialects and creoles, which steal short texts from their kin.
+        kept = [n for n, code in enumerate(classes) if len(code) == 2]
+        return LanguageIdentifier(
+            np.ascontiguousarray(model["ptc"][:, kept]),
+            model["pc"][kept],
+            [classes[n] for n in kept],
+            memoryview(model["nextmove"].ravel()),
+            model["out_feat"].tolist(),
+            norm_probs=True,
+            tk_row=model["nextmove_row"].tolist(),
+        )

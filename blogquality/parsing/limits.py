@@ -8,6 +8,7 @@ or gigabytes, and the parser cannot be interrupted.
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from blogquality.errors import Cause, Refusal
 
@@ -29,11 +30,19 @@ _TOKEN = re.compile(
 _LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * _MAX_ATTRIBUTES}}}[^<>]*+")
 _QUOTED = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?)""")
 _NEVER_NESTS = frozenset(
-    "area base br col embed hr img input link meta param source track wbr frame html head body "
-    "p li dd dt option tr td th tbody thead tfoot colgroup a form".split()
+    "area base br col embed hr img input link meta param source track wbr frame "
+    "html head body option tbody thead tfoot colgroup form".split()
 )
 _FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
-_INLINE = _FORMATTING | {"span", "label", "sub", "sup", "abbr", "cite", "q"}
+_LIGHT = _FORMATTING | {"a", "p", "span", "label", "sub", "sup", "abbr", "cite", "q"}
+"""Elements whose end tag does not close the blocks that were opened inside them."""
+_CELLS = ("td", "th")
+_ENDS_AN_OPEN = {
+    **dict.fromkeys(_CELLS, _CELLS),
+    **dict.fromkeys(("dd", "dt"), ("dd", "dt")),
+    **{name: (name,) for name in ("tr", "li", "p", "a")},
+}
+_LOOK_BACK = 64
 
 
 def check_markup(html: str, limits: MarkupLimits) -> None:
@@ -52,39 +61,71 @@ def too_deep(limits: MarkupLimits) -> Refusal:
 
 
 def _check_tags(html: str, limits: MarkupLimits) -> None:
-    """Follow the stack of open elements roughly. The exact depth is checked after parsing."""
-    stack: list[str] = []
-    is_open: Counter[str] = Counter()
-    cloned: dict[str, list[str]] = {name: [] for name in _FORMATTING}
-    elements = clones = 0
+    """An estimate, so depth gets twice the room. The exact depth is checked after parsing."""
+    tree = _OpenElements()
     for token in _TOKEN.finditer(html):
         _, closing, name, attributes = token.groups()
-        name = name.lower() if name else "br"  # a comment or script is one childless node
         if closing:
-            if cloned.get(name):
-                clones -= bool(cloned[name].pop())
-            # An inline element's end tag does not close the blocks opened inside it.
-            if is_open[name] and (name not in _INLINE or stack[-1] in _INLINE):
-                while (top := stack.pop()) != name:
-                    is_open[top] -= 1
-                    if name in _INLINE and stack[-1] not in _INLINE:
-                        break
-                else:
-                    is_open[name] -= 1
+            tree.end(name.lower())
             continue
-        elements += 1
-        if name in _FORMATTING:
-            # Parsers clone at most three elements that are alike in name and attributes.
-            counts = cloned[name][-64:].count(token[0]) < 3 and token[0] not in cloned[name][:3]
-            cloned[name].append(token[0] if counts else "")
-            clones += counts
-        elif name in ("p", "li", "div", "dd", "dt"):
-            elements += clones
-        if elements > limits.elements:
+        tree.start(name.lower() if name else "br", attributes)  # a comment or script is a leaf
+        if tree.elements > limits.elements:
             raise Refusal(Cause.TOO_LARGE, f"over {limits.elements:,} elements (MAX_PAGE_ELEMENTS)")
-        if name in _NEVER_NESTS or (is_open["svg"] and attributes.endswith("/")):
-            continue
-        stack.append(name)
-        is_open[name] += 1
-        if len(stack) > 2 * limits.depth:
+        if len(tree.stack) > 2 * limits.depth:
             raise too_deep(limits)
+
+
+class _OpenElements:
+    """A rough model of the parser's stack."""
+
+    def __init__(self) -> None:
+        self.stack: list[str] = []
+        self.elements = 0
+        self._is_open: Counter[str] = Counter()
+        self._unclosed: dict[str, list[str]] = {}
+        """The attributes of the formatting elements that each new paragraph inherits."""
+        self._clones = 0
+
+    def start(self, name: str, attributes: str) -> None:
+        self.elements += 1
+        if name in _NEVER_NESTS or (self._is_open["svg"] and attributes.endswith("/")):
+            return
+        if name in _FORMATTING:
+            unclosed = self._unclosed.setdefault(name, [])
+            if unclosed[-_LOOK_BACK:].count(attributes) < 3:  # parsers keep three of a kind
+                unclosed.append(attributes)
+                self._clones += 1
+        elif name in (*_CELLS, "tr"):
+            if not self._is_open["table"]:
+                return
+            self._unclosed, self._clones = {}, 0
+        elif name in ("p", "li", "div", "dd", "dt"):
+            self.elements += self._clones
+        if name in _ENDS_AN_OPEN:
+            self._close_if_near(_ENDS_AN_OPEN[name], through_cells=name == "tr")
+        self.stack.append(name)
+        self._is_open[name] += 1
+
+    def end(self, name: str) -> None:
+        if self._unclosed.get(name):
+            self._unclosed[name].pop()
+            self._clones -= 1
+        if name in _LIGHT:
+            self._close_if_near((name,))
+        elif self._is_open[name]:
+            while self._pop() != name:
+                pass
+
+    def _close_if_near(self, names: tuple[str, ...], *, through_cells: bool = False) -> None:
+        for distance, name in enumerate(islice(reversed(self.stack), _LOOK_BACK), 1):
+            if name in names:
+                for _ in range(distance):
+                    self._pop()
+                return
+            if name not in _LIGHT and not (through_cells and name in _CELLS):
+                return
+
+    def _pop(self) -> str:
+        name = self.stack.pop()
+        self._is_open[name] -= 1
+        return name

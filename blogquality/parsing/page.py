@@ -1,6 +1,7 @@
 """An HTML page, decoded and parsed once."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +27,11 @@ class Link:
     anchor: Anchor
 
 
+def inside(ancestors: Iterable[str], selector: str) -> str:
+    """A selector list: in lexbor, `:is(a, b) c` misses every `c` that is not a direct child."""
+    return ", ".join(f"{ancestor} {selector}" for ancestor in ancestors)
+
+
 def parse_html(html: str, limits: MarkupLimits) -> LexborHTMLParser:
     check_markup(html, limits)
     # With events on, the options of a <select> cost quadratic time.
@@ -46,8 +52,9 @@ class Page:
         self.outline = outline(self._tree.root, limits)
 
     def css(self, selector: str) -> list[LexborNode]:
-        """The elements that match a CSS selector, as selectolax nodes."""
-        return self._tree.css(selector)
+        """The elements that match a CSS selector, as selectolax nodes, each once."""
+        nodes = self._tree.css(selector)
+        return list({node.mem_id: node for node in nodes}.values()) if "," in selector else nodes
 
     def attribute(self, selector: str, name: str) -> str | None:
         """An attribute of the first element that matches, unless it is missing or blank."""

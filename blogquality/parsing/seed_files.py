@@ -44,7 +44,7 @@ def read_seed_file(path: Path) -> list[SeedLine]:
     if data.startswith(b"PK\x03\x04"):
         return _from_workbook(path, data)
     text = _decode(data)
-    if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")) or "\0" in text[:4096].rstrip("\0"):
+    if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")) or text[:4096].rstrip("\0").count("\0") > 8:
         raise UserError(f"{path} is not a seed list; save it as text, CSV, xlsx or OPML")
     if re.search(r"<opml[\s>]", text[:4096], re.I):
         return list(_from_opml(text))
@@ -139,7 +139,7 @@ def _split(lines: list[str], separator: str, *, strict: bool) -> Iterator[Row]:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
+    return line.lstrip().startswith(("#", "```"))
 
 
 def _plain_cells(line: str) -> list[str]:

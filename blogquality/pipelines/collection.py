@@ -4,6 +4,7 @@ from numbers import Integral, Real
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 from twisted.python.failure import Failure
 
 from blogquality.errors import Cause, Refusal, UserError
@@ -21,6 +22,13 @@ class CollectionPipeline(JobComponent):
         crawler.signals.connect(self._failed, signals.item_error)
 
     def open_spider(self) -> None:
+        try:
+            self.job.begin(self._declare_extras())
+        except (UserError, OSError) as error:
+            self.job.failure = error
+            raise CloseSpider("failed") from error
+
+    def _declare_extras(self) -> list[Column]:
         extras = []
         for pipeline in self.crawler.engine.scraper.itemproc.middlewares:
             for column in getattr(pipeline, "columns", ()):
@@ -32,7 +40,7 @@ class CollectionPipeline(JobComponent):
                     )
                 self._columns[column.name] = column
                 extras.append(column)
-        self.job.begin(extras)
+        return extras
 
     def process_item(self, item: BlogItem) -> BlogItem:
         self._commit(item, self._values(item))

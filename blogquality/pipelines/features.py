@@ -30,6 +30,8 @@ class FeaturePipeline:
         for column in self.columns:
             try:
                 item.features[column.name] = column.value(item.blog)
+            except MemoryError:
+                raise  # says nothing of the blog, which is rejected and can be retried
             except Exception as error:
                 item.features[column.name] = None
                 failures[column.name] = error

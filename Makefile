@@ -1,0 +1,47 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: help crawl demo test check docs bench
+
+help:
+	@echo "make crawl SEEDS=FILE [OUT=DIR] [ARGS='-s NAME=VALUE']   crawl a list of sites"
+	@echo "make demo    crawl a generated blogosphere; needs no internet once set up"
+	@echo "make test    run the tests"
+	@echo "make check   ruff, mypy and the tests"
+	@echo "make docs    write docs/features.md"
+	@echo "make bench   run the benchmarks"
+
+crawl: .venv/.installed
+	@test -n "$(SEEDS)" || { echo "Name the seeds: make crawl SEEDS=seeds/english.txt" >&2; exit 2; }
+	$(BIN)/scrapy crawl blogs -a "seeds=$(SEEDS)" $(if $(OUT),-a "out=$(OUT)") $(ARGS)
+
+demo: .venv/.installed
+	@$(BIN)/python -m blogquality.demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
+
+check: .venv/.installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(MAKE) test
+
+docs: .venv/.installed
+	PYTHONUTF8=1 $(BIN)/python -m blogquality.features.reference > docs/features.md
+
+bench: .venv/.installed-dev
+	$(BIN)/python benchmarks/large_page.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "blogquality needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	@touch $@
+
+.venv/.installed-dev: requirements-dev.txt .venv/.installed
+	$(BIN)/python -m pip install -q -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,50 @@
+"""Components that the crawls of the tests load by name."""
+
+import socket
+
+from scrapy.exceptions import DropItem
+
+from blogquality import Column, FeaturePipeline
+from blogquality.middlewares.addresses import Resolver
+
+
+class FakeResolver(Resolver):
+    """Names resolve to loopback only, and 127.200.0.0/16 plays the public internet.
+
+    `anything.127-0-0-9.test` has the address in its name. `rebind.test` is public once, then not.
+    """
+
+    rebound = False
+
+    def look_up(self, host):
+        if host == "rebind.test":
+            was, self.rebound = self.rebound, True
+            return ["127.0.0.1" if was else "127.200.0.9"]
+        label = host.removesuffix(".test").rpartition(".")[2]
+        if not label.startswith("127-"):
+            raise socket.gaierror(socket.EAI_NONAME, "no such name")
+        return [label.replace("-", ".")]
+
+    def is_local(self, text):
+        return not text.startswith("127.200.")
+
+
+class Picky:
+    def process_item(self, item):
+        if item.features["language"] == "de":
+            raise DropItem("not in German")
+        if item.features["language"] == "ru":
+            raise KeyError("oops")
+        item.features["undeclared_count"] = 7
+        return item
+
+
+class Faulty(FeaturePipeline):
+    columns = (
+        Column("mine_broken_count", int, "count", "Raises.", lambda blog: 1 // 0),
+        Column("mine_post_count", int, "count", "Works.", lambda blog: len(blog.posts)),
+    )
+
+
+class Clashing(FeaturePipeline):
+    columns = (Column("html_bytes", int, "bytes", "Is taken.", lambda blog: 1),)

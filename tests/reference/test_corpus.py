@@ -1,0 +1,56 @@
+"""Real blogs and pages, crawled inside a network namespace in which only they exist."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+
+from support import command, read_csv, run
+
+
+@pytest.fixture
+def miniweb(shared, tmp_path):
+    can_isolate = shutil.which("ip") and shutil.which("unshare")
+    if not (
+        can_isolate and subprocess.run(["unshare", "-rn", "true"], check=False).returncode == 0
+    ):
+        assert not os.environ.get("CI"), "CI needs ip and unshare"
+        pytest.skip("needs ip, and leave to make network namespaces")
+
+    def crawl(seeds):
+        out = tmp_path / "out"
+        return run(
+            [shared / "bin/miniweb", "--log", tmp_path / "log", "--", *command(out, seeds)], out
+        )
+
+    return crawl
+
+
+def test_the_blogs(miniweb, shared, tmp_path):
+    result = miniweb(shared / "corpus/blogs.tsv")
+    assert result.stderr == ""
+    assert len(result.rows) == 157
+    assert Counter(result.reasons.values()) == {"not_a_blog": 3, "robots": 2}
+    rows = read_csv(result.out / "features.csv")
+    assert sum(len({row[name] for row in rows} - {""}) > 1 for name in rows[0]) >= 170
+    hosts = Counter(line.split("\t")[1] for line in (tmp_path / "log").read_text().splitlines())
+    assert max(hosts.values()) <= 16
+    result.assert_valid_warc()
+
+
+def test_the_single_pages(miniweb, shared):
+    lines = (shared / "corpus/pages/pages.jsonl").read_text("utf-8").splitlines()
+    pages = [json.loads(line) for line in lines]
+    result = miniweb([page["url"] for page in pages])
+    rows = result.rows
+    assert sum((page["url"] in rows) == bool(page["feeds"]) for page in pages) >= 0.99 * len(pages)
+    agreeing = [
+        row["title"].removeprefix("'") == " ".join((page["title"] or "").split())
+        and all(row[f"html_{name}_count"] == str(n) for name, n in page["counts"].items())
+        for page in pages
+        if (row := rows.get(page["url"]))
+    ]
+    assert sum(agreeing) >= 0.97 * len(agreeing)

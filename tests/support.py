@@ -1,0 +1,220 @@
+"""Loopback sites, a way to crawl them in a subprocess, and small hand-made blogs."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count, pairwise
+from pathlib import Path
+from random import Random
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.server import Reply, Server
+from blogquality.demo.writing import Habits, write_posts
+from blogquality.features import COLUMNS
+from blogquality.parsing.blog import Blog
+from blogquality.parsing.feed_reader import parse_feed
+from blogquality.parsing.page import Page
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+BIN = Path(sys.executable).parent
+NOW = datetime(2025, 6, 1, tzinfo=UTC)
+HOME = "http://moss.test/"
+FEED_LINK = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
+ENVIRONMENT = {
+    **{k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")},
+    "PYTHONPATH": str(ROOT / "tests"),
+}
+
+
+class Web(Server):
+    """Gives each site a loopback address, and so a host, of its own."""
+
+    def __init__(self):
+        super().__init__()
+        self._numbers = count(2)
+
+    def host(self, pages=None, address=None):
+        n = next(self._numbers)
+        site = self.site(address or f"127.0.{n // 250}.{n % 250 + 1}")
+        site.pages.update(pages or {})
+        return site
+
+    def blog(self, engine="hugo", language="en", *, text=None, address=None, **habits):
+        site = self.host(address=address)
+        posts = write_posts(
+            text or site.url.split(":")[1] + str(next(self._numbers)),
+            language,
+            NOW,
+            Habits(**habits),
+        )
+        site.pages.update(Publication(site.url, "A blog", language, ENGINES[engine], posts).pages())
+        return site
+
+
+def html(body="", head=FEED_LINK):
+    return Reply(f"<!DOCTYPE html><html><head>{head}</head><body>{body}</body></html>".encode())
+
+
+def redirect(location, status=301):
+    return Reply(status=status, headers={"Location": location})
+
+
+def robots(rules):
+    return Reply(f"User-agent: *\n{rules}\n".encode(), "text/plain")
+
+
+def rss_text(*items, link=""):
+    """Each item is a dict from element name to its XML content."""
+    entries = ("".join(f"<{k}>{v}</{k}>" for k, v in item.items()) for item in items)
+    return (
+        '<?xml version="1.0"?><rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/"'
+        ' xmlns:slash="http://purl.org/rss/1.0/modules/slash/">'
+        f"<channel><title>T</title><link>{link}</link>"
+        + "".join(f"<item>{entry}</item>" for entry in entries)
+        + "</channel></rss>"
+    )
+
+
+def rss(*items, link=""):
+    return Reply(rss_text(*items, link=link).encode(), "application/rss+xml")
+
+
+def prose(seed, length):
+    """Invented words that no other seed's text shares."""
+    random = Random(seed)
+    return " ".join("".join(random.choices("abcdefghiklmnoprstu", k=6)) for _ in range(length))
+
+
+def page(body="", head="", url=HOME):
+    return Page(url, html(body, head).body)
+
+
+def blog(body="", head="", items=None, url=HOME, **parts):
+    feed = None if items is None else parse_feed(url + "feed/", rss_text(*items, link=url).encode())
+    return Blog(page(body, head, url), NOW, feed, **parts)
+
+
+def assert_measures(subject, **expected):
+    columns = {column.name: column for column in COLUMNS}
+    close = {k: pytest.approx(v, rel=1e-5) if type(v) is float else v for k, v in expected.items()}
+    measured = {name: columns[name].value(subject) for name in expected}
+    assert measured == close, measured
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@dataclass
+class Crawl:
+    out: Path
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def rows(self):
+        return self._by_seed("features.csv")
+
+    @property
+    def rejected(self):
+        return self._by_seed("rejected.csv")
+
+    @property
+    def reasons(self):
+        return {seed: row["reason"] for seed, row in self.rejected.items()}
+
+    def _by_seed(self, name):
+        rows = read_csv(self.out / name)
+        by_seed = {row["seed"]: row for row in rows}
+        assert len(by_seed) == len(rows)
+        return by_seed
+
+    def timeless(self):
+        """Both tables, less what depends on the moment of the crawl."""
+        rows = [
+            {k: v for k, v in row.items() if k != "captured_at" and not k.endswith("age_days")}
+            for row in self.rows.values()
+        ]
+        return rows, list(self.rejected.values())
+
+    def records(self):
+        """Each WARC record as warcio reads it, with its decoded payload."""
+        for path in sorted(self.out.glob("warc/*.warc.gz")):
+            with path.open("rb") as file:
+                for record in ArchiveIterator(file):
+                    yield record, record.content_stream().read()
+
+    def outcomes(self):
+        return [
+            json.loads(body) for record, body in self.records() if record.rec_type == "metadata"
+        ]
+
+    def assert_valid_warc(self):
+        files = sorted(self.out.glob("warc/*.warc.gz"))
+        assert files
+        checks = [[BIN / "warcio", "check", *files]]
+        checks += [[BIN / "fastwarc", "check", "--verify-payloads", file] for file in files]
+        for check in checks:
+            result = subprocess.run(check, capture_output=True, text=True, check=False)
+            assert result.returncode == 0, result.stdout + result.stderr
+
+
+def command(out, seeds=None, *extra, **options):
+    """`scrapy crawl`, without the polite wait unless it is asked for. Capitals are settings."""
+    if isinstance(seeds, list):
+        path = out.with_suffix(".txt")
+        path.write_text("\n".join(getattr(seed, "url", seed) for seed in seeds), encoding="utf-8")
+        seeds = path
+    words = [BIN / "scrapy", "crawl", "blogs", *extra]
+    for name, value in {"seeds": seeds, "out": out, "DOWNLOAD_DELAY": 0, **options}.items():
+        if value is not None:
+            words += ["-s" if name.isupper() else "-a", f"{name}={value}"]
+    return [str(word) for word in words]
+
+
+def run(words, out=None, *, status=0, cwd=ROOT, tracebacks=False, **popen):
+    popen.setdefault("env", ENVIRONMENT)
+    result = subprocess.run(
+        words, cwd=cwd, capture_output=True, text=True, timeout=240, check=False, **popen
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    assert "DeprecationWarning" not in result.stderr
+    assert tracebacks or "Traceback" not in result.stderr, result.stderr
+    return Crawl(out, result.returncode, result.stdout, result.stderr)
+
+
+def crawl(out, seeds=None, *extra, status=0, tracebacks=False, **options):
+    return run(command(out, seeds, *extra, **options), out, status=status, tracebacks=tracebacks)
+
+
+def start(words):
+    pipe = subprocess.PIPE
+    return subprocess.Popen(words, cwd=ROOT, env=ENVIRONMENT, stdout=pipe, stderr=pipe, text=True)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+
+
+def targets(site):
+    return [hit.target for hit in site.hits]
+
+
+def pauses(*sites):
+    """From the end of each response to the start of the next request, as the server saw them."""
+    hits = sorted((hit for site in sites for hit in site.hits), key=lambda hit: hit.began)
+    return [later.began - earlier.ended for earlier, later in pairwise(hits)]

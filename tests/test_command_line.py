@@ -1,0 +1,134 @@
+import argparse
+import contextlib
+import os
+import pty
+import re
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import requires
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import blogquality
+from blogquality.cli import build_parser
+from blogquality.errors import Cause
+from blogquality.options import ARGUMENTS
+from blogquality.parsing.seeds import read_seeds
+
+from support import BIN, ENVIRONMENT, ROOT, command, read_csv, run
+
+MANUAL = "\n".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
+DEAD = "http://127.0.0.1:1/"
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        ("blogquality", "--help"),
+        ("blogquality crawl missing.txt", "no seed file missing.txt"),
+        ("blogquality crawl empty.txt", "holds no seeds"),
+        (f"blogquality crawl {DEAD}", "--out DIR"),
+        ("blogquality crawl --replay . --out x", "holds no visits"),
+        (f"blogquality crawl {DEAD} --out empty.txt", "is a file"),
+        (f"blogquality crawl {DEAD} --out x -s DUPLICATE_THRESHOLD=80", "from 0.1 to 1"),
+        (f"blogquality crawl {DEAD} --out x -s DOWNLOAD_DELAY=soon", "give a number"),
+        (f'blogquality crawl {DEAD} --out x -s ITEM_PIPELINES={{"no.Such":1}}', "cannot load"),
+        (f'blogquality crawl {DEAD} --out x -s ITEM_PIPELINES={{"fakes.Clashing":1}}', "rename it"),
+        ("scrapy crawl blogs", "-a seeds="),
+        ("scrapy crawl blogs -a seed=x", "no argument seed"),
+    ],
+)
+def test_a_mistake_gets_one_line(tmp_path, words, remedy):
+    (tmp_path / "empty.txt").touch()
+    program, *arguments = words.split()
+    result = run(
+        [BIN / program, *arguments], status=2, cwd=ROOT if program == "scrapy" else tmp_path
+    )
+    (line,) = result.stderr.splitlines()
+    assert remedy in line
+
+
+def test_the_folder_is_named_after_the_seed_file(web, tmp_path):
+    (tmp_path / "top.txt").write_text(web.blog().url)
+    run([BIN / "blogquality", "crawl", "top.txt", "-s", "DOWNLOAD_DELAY=0"], cwd=tmp_path)
+    assert len(read_csv(tmp_path / "output/top/features.csv")) == 1
+
+
+def test_a_terminal_shows_progress(web, tmp_path):
+    ours, theirs = pty.openpty()
+    environment = {**ENVIRONMENT, "TERM": "xterm", "COLUMNS": "100"}
+    words = command(tmp_path / "out", [web.blog()], DOWNLOAD_DELAY=0.1)
+    process = subprocess.Popen(words, cwd=ROOT, env=environment, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    shown = b""
+    with os.fdopen(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while chunk := terminal.read(4096):
+            shown += chunk
+    assert process.wait() == 0
+    assert re.search(rb"0/1.*0 blogs, 0 rejected, [1-9] requests.*Visited 1 seed ", shown, re.S)
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, blogquality.cli as c; c.build_parser(); print(*sys.modules)"
+    assert not {"scrapy", "numpy", "pandas"} & set(run([sys.executable, "-c", code]).stdout.split())
+
+
+def test_the_demo_finds_its_blogs_and_names_the_rest(tmp_path):
+    result = run([sys.executable, "-m", "blogquality.demo", tmp_path], tmp_path / "collection")
+    assert {row["language"] for row in result.rows.values()} == {"en", "de", "ru", "fa", "zh"}
+    assert list(result.reasons.values()) == ["duplicate", "not_a_blog", "robots", "unreachable"]
+    assert "60  blogs" in result.stdout
+
+
+def test_the_whole_interface_is_documented():
+    (commands,) = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
+    names = [f"blogquality {name}" for name in commands.choices]
+    names += [
+        a.option_strings[-1]
+        for c in commands.choices.values()
+        for a in c._actions
+        if a.option_strings
+    ]
+    names += [f"`{name}" for name in (*ARGUMENTS, *Cause, *blogquality.__all__)]
+    settings = (ROOT / "blogquality/settings.py").read_text()
+    names += re.findall(
+        r"^[A-Z_]+", settings[settings.index("# Polite") : settings.index("# Ours")], re.M
+    )
+    assert [name for name in names if name not in MANUAL] == []
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("seeds/*.txt")), ids=lambda path: path.name)
+def test_the_starter_lists_are_well_formed(path):
+    assert all(seed.url for seed in read_seeds(str(path)))
+
+
+def test_the_pinned_set_agrees_with_the_project():
+    def pins(name):
+        lines = (ROOT / name).read_text().splitlines()
+        pinned = (Requirement(line) for line in lines if line[:1].isalpha())
+        return {
+            canonicalize_name(r.name): next(iter(r.specifier)).version
+            for r in pinned
+            if not r.marker or r.marker.evaluate()
+        }
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pinned = pins("requirements.txt")
+    indirect = [line for name in pinned for line in requires(name) or ()]
+    for wanted in map(Requirement, project["dependencies"] + indirect):
+        if not wanted.marker or wanted.marker.evaluate({"extra": ""}):
+            assert pinned[canonicalize_name(wanted.name)] in wanted.specifier
+    assert pinned.items() <= pins("requirements-dev.txt").items()
+
+
+def test_the_packages_import_only_those_below_them():
+    layers = ["errors", "parsing", "features similarity", "collection", "visiting"]
+    for n, layer in enumerate(layers[1:], 1):
+        for package in layer.split():
+            source = "".join(path.read_text() for path in ROOT.glob(f"blogquality/{package}/*.py"))
+            allowed = {package, *" ".join(layers[:n]).split()}
+            assert set(re.findall(r"from blogquality\.(\w+)", source)) <= allowed
+            assert not re.search(r"(?:from|import) scrapy", source)
