@@ -17,7 +17,7 @@ from blogquality.parsing.words import stopwords, words
 Vector = Counter[str]
 Vectors = Callable[[Blog], list[Vector]]
 
-HE_THRESHOLD = 0.15
+HE_THRESHOLD = 0.09
 """He et al. (IJDAR 2009) call two texts alike if only 5% of unrelated pairs are more so.
 
 benchmarks/coherence.py measures this on posts of different blogs in one language.

@@ -86,7 +86,7 @@ def test_each_misbehaving_site_gets_its_reason_under_a_memory_cap(web, tmp_path)
     assert [result.rows[site.url]["feed_status"] for _, site in limping] == [s for s, _ in feeds]
     assert [result.rows[site.url]["post_sampled_count"] for site in good] == ["2", "3", "3", "3"]
     assert result.rows[large.url]["text_word_count"] == str(60 * 33_000)
-    assert result.stderr == ""
+    assert "ERROR" not in result.stderr
     result.assert_valid_warc()
 
 

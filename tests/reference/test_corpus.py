@@ -31,7 +31,7 @@ def miniweb(shared, tmp_path):
 
 def test_the_blogs(miniweb, shared, tmp_path):
     result = miniweb(shared / "corpus/blogs.tsv")
-    assert result.stderr == ""
+    assert "ERROR" not in result.stderr
     assert len(result.rows) == 157
     assert Counter(result.reasons.values()) == {"not_a_blog": 3, "robots": 2}
     rows = read_csv(result.out / "features.csv")

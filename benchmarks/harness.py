@@ -1,0 +1,60 @@
+"""What the benchmarks share: the corpus beside the project, and crawls of it."""
+
+import asyncio
+import csv
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+from blogquality.collection.archive import Archive
+from blogquality.middlewares.replay import ReplayLine
+from blogquality.options import Options
+from blogquality.parsing.blog import Blog
+from blogquality.visiting.visit import Visit
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "corpus/blogs.tsv"
+BIN = Path(sys.executable).parent
+
+
+def need_shared() -> None:
+    if not CORPUS.exists():
+        print(f"Skipped: needs the corpus in {SHARED}")
+        sys.exit(0)
+
+
+def in_miniweb(*command: object, log: Path | None = None) -> list[str]:
+    """The command, in a network where the corpus's sites exist and nothing else does."""
+    return [
+        str(w) for w in (SHARED / "bin/miniweb", *(("--log", log) if log else ()), "--", *command)
+    ]
+
+
+def crawl_command(seeds: object, out: Path, *extra: str) -> list[str]:
+    return [str(word) for word in (BIN / "blogquality", "crawl", seeds, "--out", out, *extra)]
+
+
+def crawl_corpus(out: Path, seeds: Path = CORPUS) -> Path:
+    command = in_miniweb(*crawl_command(seeds, out, "-s", "DOWNLOAD_DELAY=0"))
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return out
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def parsed_blogs(collection: Path) -> Iterator[Blog]:
+    archive, settings = Archive(collection), Settings()
+    settings.setmodule("blogquality.settings")
+    plan = Options.read(settings, {}, archive.settings).plan
+    for seed in archive.seeds():
+        visit = Visit(seed, ReplayLine(archive, archive.fetch_list(seed), plan.agent), plan)
+        asyncio.run(visit.run(lambda _: False))
+        if visit.outcome.rejection is None:
+            yield visit.blog()
