@@ -7,6 +7,7 @@ from blogquality.demo.writing import Habits, write_posts
 from blogquality.features import COLUMNS
 from blogquality.parsing.blog import Blog
 from blogquality.parsing.page import Page
+from blogquality.process import prepare_process
 from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.similarity.writing import own_writing
 
@@ -37,6 +38,7 @@ def measure(body: bytes) -> tuple[float, dict]:
 
 
 def main() -> None:
+    prepare_process()
     measure(comment_thread(10))  # loads the language model
     seconds = []
     for comments in (2_600, 26_000):

@@ -1,6 +1,7 @@
 """Fit the process to a crawl, which has many sockets and several mostly idle threads."""
 
 import ctypes
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -10,6 +11,8 @@ _M_ARENA_MAX = -8
 
 
 def prepare_process() -> None:
+    # Parsing makes many objects and few cycles; at the default, the collector takes a fifth of it.
+    gc.set_threshold(100_000, 10, 10)
     # Each BLAS thread and each malloc arena reserves address space, which `ulimit -v` counts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.platform == "linux":

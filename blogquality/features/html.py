@@ -29,7 +29,7 @@ def _chars(name: str, meaning: str, selector: str) -> Column:
 
 
 def _has(name: str, meaning: str, selector: str) -> Column:
-    return flag(name, meaning, lambda blog: bool(blog.home.css(selector)))
+    return flag(name, meaning, lambda blog: blog.home.has(selector))
 
 
 def _keyword_count(blog: Blog) -> int:

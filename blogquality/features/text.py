@@ -1,6 +1,9 @@
 """The home page's text."""
 
-from blogquality.features.column import Column, Group, count, flag, mean, ratio, share
+from collections import Counter
+from collections.abc import Callable
+
+from blogquality.features.column import Column, Group, count, flag, ratio, share
 from blogquality.features.prose import Prose
 from blogquality.parsing.blog import Blog, once_per_blog
 from blogquality.parsing.words import words
@@ -16,9 +19,18 @@ def _main(blog: Blog) -> Prose:
     return Prose(blog.home.main_text, words(blog.home.main_text), blog.home.language)
 
 
+@once_per_blog
+def _characters(blog: Blog) -> Counter[str]:
+    return Counter(blog.home.text)
+
+
+def _such(test: Callable[[str], bool], blog: Blog) -> int:
+    return sum(n for character, n in _characters(blog).items() if test(character))
+
+
 def _uppercase_share(blog: Blog) -> float | None:
-    upper = sum(map(str.isupper, blog.home.text))
-    return ratio(upper, upper + sum(map(str.islower, blog.home.text)))
+    upper = _such(str.isupper, blog)
+    return ratio(upper, upper + _such(str.islower, blog))
 
 
 def _is_declared(blog: Blog) -> bool | None:
@@ -99,7 +111,7 @@ TEXT = Group(
         share(
             "text_digit_share",
             "Digits among the characters.",
-            lambda b: mean(map(str.isdigit, b.home.text)),
+            lambda b: ratio(_such(str.isdigit, b), len(b.home.text)),
         ),
         count(
             "text_block_count",

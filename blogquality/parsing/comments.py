@@ -57,7 +57,10 @@ def comment_system(pages: list[Page]) -> str | None:
     for name, traces in _SYSTEMS:
         if any(trace in page.html for page in pages for trace in traces):
             return name
-    if any(page.css(_FORM) or commenters(page) or listed_comment_counts(page) for page in pages):
+    if any(
+        page.has(_FORM) or any(map(page.has, _THREADS)) or listed_comment_counts(page)
+        for page in pages
+    ):
         return "native"
     return None
 

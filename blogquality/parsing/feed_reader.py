@@ -24,7 +24,9 @@ _SNIFF_BYTES = 32_768
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?(rss|feed|RDF|html|head|body)[\s>/]", re.S | re.I)
 _ENTRY_TAG = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>/]")
 _ENTITY = re.compile(r"""<!ENTITY\s+(\w+)\s+["']((?:&#\w+;|[^"'&<%]){0,100})["']\s*>""")
-_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(#\d+;|#[xX]\w+;|\w+;)?", re.S)
+_ODD_AMPERSAND = re.compile(
+    r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)(?:(\w{1,40});)?"
+)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -106,16 +108,18 @@ def _mend_ampersands(text: str, entities: dict[str, str]) -> tuple[str, bool]:
 
     def mend(match: re.Match[str]) -> str:
         nonlocal mended
-        cdata, reference = match.groups()
-        if cdata or reference in ("amp;", "lt;", "gt;", "quot;", "apos;"):
-            return match[0]
-        if reference and reference[:-1] in entities:
-            return entities[reference[:-1]]
-        plain = html.unescape(match[0]) if len(match[0]) < 40 else match[0]
-        mended |= not reference or reference[0] != "#"
-        return html.escape(plain)
+        mended |= match[1] not in entities
+        return entities.get(match[1]) or html.escape(html.unescape(match[0]))
 
-    return _BARE_AMPERSAND.sub(mend, text), mended
+    if not _ODD_AMPERSAND.search(text):
+        return text, False
+    parts, position = [], 0
+    while position < len(text):
+        start = found if (found := text.find("<![CDATA[", position)) >= 0 else len(text)
+        end = found if (found := text.find("]]>", start)) >= 0 else len(text)
+        parts += [_ODD_AMPERSAND.sub(mend, text[position:start]), text[start:end]]
+        position = end
+    return "".join(parts), mended
 
 
 def _format(version: str, text: str) -> str:

@@ -20,7 +20,8 @@ class MarkupLimits:
 
 
 DEFAULT_LIMITS = MarkupLimits()
-_HARMLESS_TAGS = 1_000
+_HARMLESS_TAGS = 15_000
+_HARMLESS_CLONES = 500_000
 _MAX_ATTRIBUTES = 2_000
 _TOKEN = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title)[\s>].*?(?:</\1|\Z)"
@@ -34,6 +35,7 @@ _NEVER_NESTS = frozenset(
     "html head body option tbody thead tfoot colgroup form".split()
 )
 _FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_UNLIKE_FORMATTING = re.compile(rf"<(?i:{'|'.join(sorted(_FORMATTING))})[\s/]")
 _LIGHT = _FORMATTING | {"a", "p", "span", "label", "sub", "sup", "abbr", "cite", "q"}
 """Elements whose end tag does not close the blocks that were opened inside them."""
 _CELLS = ("td", "th")
@@ -47,10 +49,14 @@ _LOOK_BACK = 64
 
 def check_markup(html: str, limits: MarkupLimits) -> None:
     """Raise a Refusal for markup that would be too costly to parse."""
-    for tag in _LONG_TAG.findall(html):
+    for tag in _LONG_TAG.findall(html) if len(html) > 10 * _MAX_ATTRIBUTES else ():
         if len(_QUOTED.sub(" ", tag).split()) > _MAX_ATTRIBUTES:
             raise Refusal(Cause.TOO_LARGE, f"an element has over {_MAX_ATTRIBUTES} attributes")
-    if html.count("<") > _HARMLESS_TAGS:
+    tags = html.count("<")
+    if tags > min(_HARMLESS_TAGS, limits.elements) or (
+        tags**2 > 4 * _HARMLESS_CLONES
+        and tags * len(_UNLIKE_FORMATTING.findall(html)) > _HARMLESS_CLONES
+    ):
         _check_tags(html, limits)
 
 
@@ -95,13 +101,13 @@ class _OpenElements:
             if unclosed[-_LOOK_BACK:].count(attributes) < 3:  # parsers keep three of a kind
                 unclosed.append(attributes)
                 self._clones += 1
-        elif name in (*_CELLS, "tr"):
+        elif name in ("td", "th", "tr"):
             if not self._is_open["table"]:
                 return
             self._unclosed, self._clones = {}, 0
         elif name in ("p", "li", "div", "dd", "dt"):
             self.elements += self._clones
-        if name in _ENDS_AN_OPEN:
+        if name in _ENDS_AN_OPEN and (self._is_open[name] or name in ("td", "th", "dd", "dt")):
             self._close_if_near(_ENDS_AN_OPEN[name], through_cells=name == "tr")
         self.stack.append(name)
         self._is_open[name] += 1
@@ -110,7 +116,9 @@ class _OpenElements:
         if self._unclosed.get(name):
             self._unclosed[name].pop()
             self._clones -= 1
-        if name in _LIGHT:
+        if self.stack and self.stack[-1] == name:
+            self._pop()
+        elif name in _LIGHT:
             self._close_if_near((name,))
         elif self._is_open[name]:
             while self._pop() != name:

@@ -56,13 +56,27 @@ class Page:
         nodes = self._tree.css(selector)
         return list({node.mem_id: node for node in nodes}.values()) if "," in selector else nodes
 
+    def has(self, selector: str) -> bool:
+        return self._tree.css_first(selector) is not None
+
     def attribute(self, selector: str, name: str) -> str | None:
         """An attribute of the first element that matches, unless it is missing or blank."""
         node = self._tree.css_first(selector)
         return squeeze(node.attributes.get(name) or "") or None if node else None
 
     def meta(self, name: str) -> str | None:
-        return self.attribute(f'meta[name="{name}" i], meta[property="{name}" i]', "content")
+        """The content of the first `<meta>` with this lower-case name or property."""
+        return self._metas.get(name) or None
+
+    @cached_property
+    def _metas(self) -> dict[str, str]:
+        given = (node.attributes for node in reversed(self._tree.tags("meta")))
+        return {
+            (each.get("name") or each.get("property") or "").lower(): squeeze(
+                each.get("content") or ""
+            )
+            for each in given
+        }
 
     def resolve(self, href: str) -> str | None:
         return urls.resolve(self._base, href)
@@ -78,7 +92,7 @@ class Page:
 
     @cached_property
     def tag_counts(self) -> Counter[str]:
-        return Counter(node.tag or "" for node in self.css("*"))
+        return Counter([node.tag or "" for node in self.css("*")])
 
     @cached_property
     def links(self) -> list[Link]:

@@ -20,7 +20,7 @@ _CATEGORIES = (
 )
 TOPIC_WORDS = f"{_TAGS}|{_CATEGORIES}"
 _IS_TAG = re.compile(_TAGS, re.I)
-_MAY_BE_TOPIC = re.compile(rf"{TOPIC_WORDS}|%[de]", re.I)
+_MAY_BE_TOPIC = re.compile(rf"(?:^|[/?&])(?:{TOPIC_WORDS}|all-|%[de])")
 _IN_PATH = re.compile(rf"(.*?/)(?:search/)?({TOPIC_WORDS})/(.+?)(?:\.html?|/)?", re.I)
 _IN_QUERY = re.compile(rf"(?:^|&)({TOPIC_WORDS}|category_name)=([^&]+)", re.I)
 _INDEX = re.compile(rf"(.*/)(?:all-)?({TOPIC_WORDS})(?:\.html?|/)?", re.I)
@@ -41,7 +41,7 @@ def topic_links(page: Page, home_url: str) -> list[Topic]:
     topics = []
     for anchor in page.outline.anchors:
         is_marked = "tag" in anchor.rel or "category" in anchor.rel
-        if not (is_marked or _MAY_BE_TOPIC.search(anchor.href)):
+        if not (is_marked or _MAY_BE_TOPIC.search(anchor.href.lower())):
             continue
         url = page.resolve(anchor.href)
         if url is None or urls.site_of(url) != urls.site_of(home_url):

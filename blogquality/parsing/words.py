@@ -27,7 +27,7 @@ _SPELLING = {
     **dict.fromkeys(map(chr, range(0x064B, 0x0653)), ""),  # Arabic vowel signs
 }
 _VARIANT = re.compile(f"[{''.join(_SPELLING)}]")
-_SENTENCE_END = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++(?=["'”’»«“)\]]*+(?:\s|$))|[。！？]+""")
+_SENTENCE_END = re.compile(r"""([.!?…؟।。！？][.!?…؟।。！？]*)["'”’»«“)\]]*(?=(\S)|)""")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -52,7 +52,9 @@ def _normal(text: str) -> str:
 
 def sentence_marks(text: str) -> list[str]:
     """The marks that end sentences. `?!` and `...` are one mark; the dot in `3.14` is none."""
-    return _SENTENCE_END.findall(text)
+    return [
+        mark for mark, after in _SENTENCE_END.findall(text) if not after or mark[-1] in "。！？"
+    ]
 
 
 def squeeze(text: str) -> str:

@@ -72,7 +72,6 @@ _BY_NAME = {
 # Classes that describe a post or a state, such as WordPress's `tag-cookies` and `has-sidebar`.
 _DESCRIPTIVE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed))")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_COOKIE = re.compile(r"[Cc]ookie|куки")
 _CONSENT = re.compile(
     r"consent|privacy|accept|agree|partners|browser|website|this site|einwillig|datenschutz"
     r"|zustimm|webseite|confidentialit|соглас",
@@ -94,7 +93,9 @@ def zone_hint(tag: str, attributes: Mapping[str, str | None]) -> Zone | None:
     if (
         attributes.get("role") in _CHROME_ROLES
         or "hidden" in attributes
-        or "display:none" in (attributes.get("style") or "").replace(" ", "")
+        or (
+            "style" in attributes and "display:none" in (attributes["style"] or "").replace(" ", "")
+        )
     ):
         return Zone.CHROME
     return _BY_TAG.get(tag, named)
@@ -111,7 +112,7 @@ def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
     content = [region for region in regions if region.zone is Zone.CONTENT]
     for index, block in enumerate(blocks):
         # Within a post, talk of cookies and consent is the post's subject.
-        is_notice = _COOKIE.search(block.text) and _CONSENT.search(block.text)
+        is_notice = ("ookie" in block.text or "куки" in block.text) and _CONSENT.search(block.text)
         if is_notice and not any(r.start <= index < r.stop for r in content[:100]):
             block.zone = Zone.NOTICE
     starts = [False] * (len(blocks) + 1)
