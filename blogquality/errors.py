@@ -11,10 +11,16 @@ class UserError(Exception):
     """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
 
 
+def harmless(text: str) -> str:
+    """One line that cannot steer a terminal, and that the terminal's charset can show."""
+    line = "".join(c if c.isprintable() or c == "\u200c" else " " for c in text)
+    charset = sys.stdout.encoding or "utf-8"
+    return line.encode(charset, "replace").decode(charset)
+
+
 def complain(message: str, status: int) -> int:
-    """Print one harmless line, and hand back the exit status."""
-    line = "".join(c if c.isprintable() else " " for c in message)
-    print(f"blogquality: {line}", file=sys.stderr)
+    """Print one line, and hand back the exit status."""
+    print(f"blogquality: {harmless(message)}", file=sys.stderr)
     return status
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
@@ -10,6 +11,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from blogquality import __version__
 from blogquality.errors import UserError
 from blogquality.middlewares.politeness import Manners
+from blogquality.parsing.hosts import HostLists, read_extra_lists
 from blogquality.parsing.limits import MarkupLimits
 from blogquality.similarity.index import DuplicateRule
 from blogquality.visiting.plan import Plan
@@ -20,7 +22,8 @@ _ARGUMENT_DEFAULTS = {"retry": False, "strict": False, "max_posts": 3, "max_tags
 _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "
     "MAX_PAGE_BYTES MAX_FEED_BYTES MAX_VISIT_BYTES MAX_NESTING_DEPTH MAX_PAGE_ELEMENTS "
-    "REDIRECT_MAX_TIMES DUPLICATE_THRESHOLD DUPLICATE_SIMHASH_DISTANCE DUPLICATE_MIN_WORDS"
+    "REDIRECT_MAX_TIMES DUPLICATE_THRESHOLD DUPLICATE_SIMHASH_DISTANCE DUPLICATE_MIN_WORDS "
+    "HOST_LISTS"
 ).split()
 
 
@@ -55,6 +58,7 @@ class Options:
             feed_bytes=get.whole("MAX_FEED_BYTES"),
             visit_bytes=get.whole("MAX_VISIT_BYTES"),
             markup=MarkupLimits(get.whole("MAX_NESTING_DEPTH"), get.whole("MAX_PAGE_ELEMENTS")),
+            hosts=HostLists(get.host_lists()),
             max_wait=get.number("MAX_WAIT"),
             obey_robots=get.flag("ROBOTSTXT_OBEY"),
             agent=get.text("ROBOTSTXT_USER_AGENT") or "blogquality",
@@ -112,6 +116,13 @@ class _Reader:
     def text(self, name: str) -> str:
         value = self.seen[name] = str(self._raw(name) or "")
         return value
+
+    def host_lists(self) -> dict[str, list[str]]:
+        """The entries are recorded, not the folder, which a replay may no longer have."""
+        given = self._raw("HOST_LISTS") or {}
+        extra = given if isinstance(given, dict) else read_extra_lists(Path(given).expanduser())
+        self.seen["HOST_LISTS"] = extra
+        return extra
 
     def flag(self, name: str) -> bool:
         word = str(self._raw(name)).lower()

@@ -36,6 +36,10 @@ DUPLICATE_THRESHOLD = 0.8
 DUPLICATE_SIMHASH_DISTANCE = 3
 DUPLICATE_MIN_WORDS = 50
 
+# Judging
+HOST_LISTS = ""
+MODEL = ""
+
 # Ours are the base, so that a user's ITEM_PIPELINES adds to them and does not replace them.
 ITEM_PIPELINES: dict[str, int] = {}
 ITEM_PIPELINES_BASE = {
@@ -44,6 +48,8 @@ ITEM_PIPELINES_BASE = {
     "blogquality.pipelines.features.FeedPipeline": 30,
     "blogquality.pipelines.features.BlogPipeline": 40,
     "blogquality.pipelines.features.CoherencePipeline": 50,
+    "blogquality.pipelines.features.SpamPipeline": 60,
+    "blogquality.pipelines.scoring.ScorePipeline": 9_000,
     "blogquality.pipelines.duplicates.DuplicatesPipeline": 10_000,
     "blogquality.pipelines.collection.CollectionPipeline": 10_010,
 }

@@ -1,14 +1,16 @@
 """The `blogquality` command. Each module here imports what it needs only when it runs."""
 
 import argparse
+import os
+import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from blogquality import __version__
-from blogquality.cli import crawl
-from blogquality.errors import INTERRUPTED, MISTAKE, UserError, complain
+from blogquality.cli import check, compare, crawl, export, score, train
+from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 
-COMMANDS = (crawl,)
+COMMANDS = (crawl, export, train, score, compare, check)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,6 +36,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = args.run(args)
     except UserError as error:
         return complain(str(error), MISTAKE)
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        is_mistake = isinstance(error, PermissionError | FileExistsError | NotADirectoryError)
+        where = f"{error.filename}: " if error.filename else ""
+        return complain(f"{where}{error.strerror or error}", MISTAKE if is_mistake else FAILED)
     except KeyboardInterrupt:
         return INTERRUPTED
     return status

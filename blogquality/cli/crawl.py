@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting; may be repeated",
     )
+    add("--model", metavar="FILE", help="score each blog with this model.json")
     add("--json", action="store_true", help="print the summary as JSON")
 
 
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     for name in ("seeds", "out", "label", "replay", "retry", "strict", "max_posts", "max_tags"):
         if (value := getattr(args, name)) is not None:
             argv += ["-a", f"{name}={value}"]
-    for setting in args.set:
+    for setting in (*args.set, *([f"MODEL={args.model}"] if args.model else [])):
         argv += ["-s", setting]
     try:
         execute(argv, settings)

@@ -7,12 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.collection import warc
-from blogquality.collection.commits import Commit, read_commits
+from blogquality.collection.commits import OWN_FILES, Commit, read_commits
 from blogquality.collection.fetch import Fetch, Response, refusal_from_json
 from blogquality.collection.fold import blog_holders, in_list_order, is_shortcut, prevailing
 from blogquality.collection.folder import read_manifest, read_seed_list
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.parsing.seeds import Seed
+
+
+def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
+    """For each seed of a collection, the findings behind its columns."""
+    commits: dict[str, Commit] = {}
+    for file in sorted((folder / "warc").glob(OWN_FILES)):
+        for commit in read_commits(file):
+            commits[commit.seed.text] = prevailing(commits.get(commit.seed.text), commit)
+    return {seed: commit.load().evidence for seed, commit in commits.items()}
 
 
 class Archive:

@@ -13,17 +13,25 @@ PARTIAL = ".partial"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """Readers see the old file or the new one, never half of one."""
+def replacing_path(path: Path) -> Iterator[Path]:
+    """Write to the path that this gives. Readers see the old file or the new, never half of one."""
     partial = path.with_name(path.name + PARTIAL)
     try:
-        with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            yield file
-            file.flush()
+        yield partial
+        with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    with (
+        replacing_path(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        yield file
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
@@ -40,7 +48,7 @@ def read_json(path: Path, newest_format: int) -> dict[str, Any]:
         return {}
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(
-            f"{path} is damaged or not blogquality's; restore it, or choose another folder"
+            f"{path} is damaged or not blogquality's; restore it, or name another"
         ) from error
     if is_newer:
         raise UserError(f"{path} has format {data['format']}; upgrade blogquality to read it")

@@ -26,6 +26,7 @@ class Outcome:
     duplicate_of: str | None = None
     features: dict[str, Value] | None = None
     """Also kept for a duplicate, which the final tables may yet prefer to its original."""
+    evidence: dict[str, list[str]] = field(default_factory=dict)
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
     fetches: list[dict[str, Any]] = field(default_factory=list)
     is_partial: bool = False
@@ -51,6 +52,7 @@ class Outcome:
             "duplicate_of": self.duplicate_of,
             "partial": self.is_partial,
             "features": self.features,
+            "evidence": self.evidence,
             "fingerprints": {view: mark.to_json() for view, mark in self.fingerprints.items()},
             "fetches": self.fetches,
         }
@@ -75,6 +77,7 @@ class Outcome:
             rejection=refusal_from_json(data["rejection"]),
             duplicate_of=data["duplicate_of"],
             features=data["features"],
+            evidence=data["evidence"],
             fingerprints={k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()},
             fetches=data["fetches"],
             is_partial=data["partial"],

@@ -1,4 +1,4 @@
-"""`python -m blogquality.demo [DIR]`: crawl a generated blogosphere, and say what was found."""
+"""`python -m blogquality.demo [DIR]`: crawl a generated blogosphere, and learn from it."""
 
 import shutil
 import subprocess
@@ -42,6 +42,11 @@ def main(folder: Path) -> int:
     print("\nThe rejections:")
     for row in pd.read_csv(collection / "rejected.csv").itertuples():
         print(f"{row.seed}  {row.reason}: {row.detail}")
+    _run("train", collection, "--out", folder / "model")
+    _run(
+        "score", collection, "--model", folder / "model/model.json", "--out", folder / "scores.csv"
+    )
+    print(f"\nOpen {folder / 'model/report.html'} in a browser.")
     return 0
 
 

@@ -25,6 +25,7 @@ BLOGROLL = Group(
             "",
             "How it was told: `xoxo`, `class`, `xfn`, `heading`, or `none`.",
             lambda b: _blogroll(b).markup or "none",
+            values=("xoxo", "class", "xfn", "heading", "none"),
         ),
         count(
             "blogroll_xfn_count",

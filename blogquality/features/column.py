@@ -24,6 +24,10 @@ class Column:
     measure: Measure
     alias: str | None = None
     """The feature's name in the thesis."""
+    evidence: Callable[[Blog], list[str] | None] | None = None
+    """Lists what the value rests on: which element, which link."""
+    values: tuple[str, ...] = ()
+    """Of a text column, the values that an ARFF header declares."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):

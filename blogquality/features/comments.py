@@ -7,7 +7,7 @@ from typing import Any
 
 from blogquality.features.column import Column, Group, Measure, count, flag, mean, ratio, share
 from blogquality.parsing.blog import RECENT_ENTRIES, Blog, once_per_blog
-from blogquality.parsing.comments import comment_system, commenters, listed_comment_counts
+from blogquality.parsing.comments import SERVICES, comment_system, commenters, listed_comment_counts
 from blogquality.parsing.feed import Feed
 from blogquality.parsing.posts import is_usable
 
@@ -63,7 +63,14 @@ COMMENTS = Group(
     "Comments",
     "Comments that a service such as Disqus loads by script cannot be counted, and are unknown.",
     (
-        Column("comment_system", str, "", "A service's name, `native` or `none`.", _system),
+        Column(
+            "comment_system",
+            str,
+            "",
+            "A service's name, `native` or `none`.",
+            _system,
+            values=(*SERVICES, "native", "none"),
+        ),
         flag(
             "comment_is_possible",
             "There is a comment system.",

@@ -109,6 +109,7 @@ _COLUMNS = (
         "",
         "`rss09`, `rss10`, `rss20`, `atom` or `json`.",
         lambda b: b.feed and b.feed.format,
+        values=("rss09", "rss10", "rss20", "atom", "json"),
     ),
     Column("feed_bytes", int, "bytes", "Size, uncompressed.", lambda b: b.feed and b.feed.size),
     flag(
@@ -161,6 +162,11 @@ _COLUMNS = (
         lambda b: sum(_gaps(b)) if _gaps(b) else None,
     ),
     count(
+        "feed_active_year_count",
+        "Calendar years with a post.",
+        lambda b: len({d.year for d in b.post_dates}) or None,
+    ),
+    count(
         "feed_active_month_count", "Calendar months with a post.", lambda b: len(_months(b)) or None
     ),
     share("feed_active_month_share", "Their share of the months spanned.", _active_month_share),
@@ -176,6 +182,12 @@ _COLUMNS = (
     ),
     _days(
         "feed_first_post_age_days", "Age of the oldest post.", lambda b: max(_ages(b), default=None)
+    ),
+    _days("feed_median_post_age_days", "Median age of the posts.", lambda b: median(_ages(b))),
+    count(
+        "feed_last_three_years_post_count",
+        "Posts in the 1,096 days before capture.",
+        _posts_within(1096),
     ),
     count("feed_last_month_post_count", "Posts in the 30 days before capture.", _posts_within(30)),
     count("feed_last_year_post_count", "Posts in the 365 days before capture.", _posts_within(365)),

@@ -32,8 +32,9 @@ def _has(name: str, meaning: str, selector: str) -> Column:
     return flag(name, meaning, lambda blog: blog.home.has(selector))
 
 
-def _keyword_count(blog: Blog) -> int:
-    return len([k for k in re.split("[,，،]", blog.home.meta("keywords") or "") if k.strip()])
+def meta_keywords(blog: Blog) -> list[str]:
+    keywords = re.split("[,，،]", blog.home.meta("keywords") or "")[:1_000]
+    return [keyword.strip() for keyword in keywords if keyword.strip()]
 
 
 HTML = Group(
@@ -113,7 +114,7 @@ HTML = Group(
             "Length of the meta description; 0 without one.",
             lambda b: len(b.home.meta("description") or ""),
         ),
-        count("html_keyword_count", "Meta keywords.", _keyword_count),
+        count("html_keyword_count", "Meta keywords.", lambda b: len(meta_keywords(b))),
         flag(
             "html_has_html5_doctype",
             "Starts with `<!DOCTYPE html>`.",

@@ -1,10 +1,12 @@
 """The leading columns, which say what blog a row is."""
 
 from blogquality.features.column import Column, Group, Measure
+from blogquality.parsing.engines import ENGINES
+from blogquality.parsing.language import COMMON_LANGUAGES
 
 
-def _text(name: str, meaning: str, measure: Measure) -> Column:
-    return Column(name, str, "", meaning, measure)
+def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = ()) -> Column:
+    return Column(name, str, "", meaning, measure, values=values)
 
 
 IDENTITY = Group(
@@ -20,8 +22,15 @@ IDENTITY = Group(
             lambda b: f"{b.captured_at:%Y-%m-%dT%H:%M:%SZ}",
         ),
         _text("title", "The home page's title.", lambda b: (b.home.title or "")[:1000]),
-        _text("language", "ISO 639-1 code, detected from the posts.", lambda b: b.language),
-        _text("generator", "The blog's engine, such as `wordpress`.", lambda b: b.generator),
+        _text(
+            "language",
+            "ISO 639-1 code, detected from the posts.",
+            lambda b: b.language,
+            COMMON_LANGUAGES,
+        ),
+        _text(
+            "generator", "The blog's engine, such as `wordpress`.", lambda b: b.generator, ENGINES
+        ),
         _text("feed_url", "The main feed.", lambda b: b.feed_url),
         _text(
             "feed_source",

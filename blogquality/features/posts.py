@@ -69,6 +69,15 @@ POSTS = Group(
             lambda b: len(listed_posts(b.home)),
         ),
         count("post_sampled_count", "Post pages that were fetched.", lambda b: len(b.posts)),
+        Column(
+            "post_output_words",
+            float,
+            "words",
+            "The feed's entries times the posts' mean length.",
+            lambda b: (
+                len(b.entries) * (mean(map(len, b.post_words)) or 0) if b.feed and b.posts else None
+            ),
+        ),
         *spread(
             "post_{}_words",
             "words",

@@ -1,8 +1,8 @@
 """The home page's tables."""
 
-from blogquality.features.colors import background_of
 from blogquality.features.column import Column, Group, count, ratio, selected, tagged
 from blogquality.parsing.blog import Blog
+from blogquality.parsing.colors import background_of
 
 
 def _first_row_color(blog: Blog) -> str | None:
@@ -43,7 +43,7 @@ TABLES = Group(
         Column(
             "table_first_row_color",
             str,
-            "",
+            "colour",
             "Background of the first row or its first cell, by `bgcolor` or `style`: `#rrggbb`, "
             "or `none` if unset.",
             _first_row_color,

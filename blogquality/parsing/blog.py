@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from blogquality.parsing.engines import engine_of
 from blogquality.parsing.feed import Entry, Feed
+from blogquality.parsing.hosts import HostLists, shipped_lists
 from blogquality.parsing.language import detect_language
 from blogquality.parsing.page import Page
 from blogquality.parsing.posts import is_usable, newest_first
@@ -35,6 +36,7 @@ class Blog:
     posts: list[Page] = field(default_factory=list)
     topic_pages: list[Page] = field(default_factory=list)
     topic_indexes: list[Page] = field(default_factory=list)
+    hosts: HostLists = field(default_factory=shipped_lists)
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

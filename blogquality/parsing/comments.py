@@ -27,6 +27,7 @@ _SYSTEMS = (
     ("facebook", ('class="fb-comments"',)),
     ("intensedebate", ("intensedebate.com/js",)),
 )
+SERVICES = tuple(name for name, _ in _SYSTEMS)
 # One element for each comment; the first selector that matches anything is used.
 _THREADS = (
     "li.comment, li[id^=li-comment-]",

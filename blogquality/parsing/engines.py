@@ -9,6 +9,7 @@ _KNOWN = re.compile(
     r"|mkdocs|docusaurus|hakyll|nikola|drupal|joomla|typo3|serendipity|typecho|textpattern|wix"
     r"|squarespace|substack|tumblr|typepad|movable type|livejournal|quarto|vuepress|dotclear"
 )
+ENGINES = tuple(sorted(_KNOWN.pattern.split("|")))
 _TRACES = (
     ("wordpress", ("/wp-content/", "/wp-includes/")),
     ("blogger", ("blogger.com/static/", "blogger.com/feeds/")),

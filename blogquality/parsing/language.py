@@ -6,6 +6,10 @@ from functools import cache
 from io import BytesIO
 from typing import Any
 
+COMMON_LANGUAGES = tuple(
+    "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl "
+    "pt ro ru sv th tr uk vi zh".split()
+)
 _SAMPLE_CHARS = 1_500
 _MIN_LETTERS = 12
 _NOT_PROSE = re.compile(r"https?://\S+|[\d_\ufffd]+")

@@ -1,12 +1,7 @@
 """Read the file formats in which people keep lists of sites."""
 
 import csv
-import gzip
-import io
-import lzma
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import UserError
-from blogquality.parsing.charset import decode
+from blogquality.parsing.user_files import read_bytes, text_of, workbook_of
 
 # Header cells, less case, spaces and punctuation; the best first.
 _URL_HEADERS = (
@@ -40,36 +35,15 @@ class SeedLine(NamedTuple):
 
 def read_seed_file(path: Path) -> list[SeedLine]:
     """The format is told from the content, since names mislead."""
-    data = _read(path)
+    data = read_bytes(path, "seed file")
     if data.startswith(b"PK\x03\x04"):
         return _from_workbook(path, data)
-    text = _decode(data)
+    text = text_of(data)
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")) or text[:4096].rstrip("\0").count("\0") > 8:
         raise UserError(f"{path} is not a seed list; save it as text, CSV, xlsx or OPML")
     if re.search(r"<opml[\s>]", text[:4096], re.I):
         return list(_from_opml(text))
     return _from_text(path, text)
-
-
-def _read(path: Path) -> bytes:
-    try:
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            return gzip.decompress(data)
-        return lzma.decompress(data) if data.startswith(b"\xfd7zXZ") else data
-    except FileNotFoundError:
-        raise UserError(f"no seed file {path}; check the path, or give URLs inline") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise UserError(f"cannot read the seed file {path}: {cause}") from error
-
-
-def _decode(data: bytes) -> str:
-    start = data[:200]
-    for encoding, zeros in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if zeros.count(0) > 0.6 * len(zeros) and start.count(0) < 0.6 * len(start):
-            return data.decode(encoding, "replace").removeprefix("\ufeff")
-    return decode(data).text.lstrip("\ufeff")
 
 
 def _from_opml(text: str) -> Iterator[SeedLine]:
@@ -87,13 +61,7 @@ def _from_opml(text: str) -> Iterator[SeedLine]:
 
 def _from_workbook(path: Path, data: bytes) -> list[SeedLine]:
     """The first sheet that has addresses. A cell that shows a link's title stands for the link."""
-    import openpyxl
-
-    try:
-        workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise UserError(f"{path} is no readable xlsx file; save it again, or as CSV") from error
-    for sheet in workbook.worksheets:
+    for sheet in workbook_of(path, data).worksheets:
         rows = []
         for number, cells in enumerate(sheet.iter_rows(), 1):
             texts = ["" if cell.value is None else str(cell.value) for cell in cells]

@@ -12,6 +12,7 @@ from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
 from blogquality.items import BlogItem
 from blogquality.pipelines.base import JobComponent
+from blogquality.pipelines.scoring import ScorePipeline
 
 
 class CollectionPipeline(JobComponent):
@@ -40,6 +41,12 @@ class CollectionPipeline(JobComponent):
                     )
                 self._columns[column.name] = column
                 extras.append(column)
+        scoring = self.crawler.get_item_pipeline(ScorePipeline)
+        if scoring and (absent := [name for name in scoring.needs if name not in self._columns]):
+            raise UserError(
+                f"the model needs the column {absent[0]}, which no pipeline declares; "
+                "add that pipeline, or train again with --drop"
+            )
         return extras
 
     def process_item(self, item: BlogItem) -> BlogItem:

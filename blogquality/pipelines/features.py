@@ -11,6 +11,8 @@ from blogquality.features.column import Column
 from blogquality.items import BlogItem
 
 logger = logging.getLogger(__name__)
+_EVIDENCE_KEPT = 5
+_EVIDENCE_CHARS = 400
 
 
 class FeaturePipeline:
@@ -30,6 +32,9 @@ class FeaturePipeline:
         for column in self.columns:
             try:
                 item.features[column.name] = column.value(item.blog)
+                if column.evidence and (found := column.evidence(item.blog)):
+                    kept = [str(text)[:_EVIDENCE_CHARS] for text in found[:_EVIDENCE_KEPT]]
+                    item.visit.outcome.evidence[column.name] = kept
             except MemoryError:
                 raise  # says nothing of the blog, which is rejected and can be retried
             except Exception as error:
@@ -68,7 +73,7 @@ class TextPipeline(FeaturePipeline):
 
 
 class FeedPipeline(FeaturePipeline):
-    columns = _of("Feed")
+    columns = _of("Feed", "Activity")
 
 
 class BlogPipeline(FeaturePipeline):
@@ -77,3 +82,7 @@ class BlogPipeline(FeaturePipeline):
 
 class CoherencePipeline(FeaturePipeline):
     columns = _of("Coherence")
+
+
+class SpamPipeline(FeaturePipeline):
+    columns = _of("Commerce", "Spam", "Mass production and neglect")

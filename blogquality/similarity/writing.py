@@ -4,21 +4,12 @@ There are two views, because a copy may keep either: the feed's text and the pos
 with an excerpt feed still has the pages, and one whose pages cannot be had still has the feed.
 """
 
-import re
-
 from blogquality.parsing.blog import Blog
+from blogquality.parsing.stock import is_stock_text
 from blogquality.parsing.words import words
 from blogquality.parsing.zones import Zone
 
 _MAX_WORDS_PER_TEXT = 1_000
-# The posts that engines and themes install, which many blogs never delete.
-_STOCK_POST = re.compile(
-    r"Welcome to (?:Hexo|WordPress|Ghost|Jekyll)|find this post in your _posts directory"
-    r"|Willkommen (?:bei|zur deutschen Version von) WordPress|欢迎使用 ?WordPress"
-    r"|This article offers a sample of basic Markdown|Emoji can be enabled in a Hugo project"
-    r"|Mathematical notation in a Hugo project|Hugo ships with several Built-in Shortcodes"
-    r"|Lorem (?:ipsum dolor sit amet|est tota propiore)"
-)
 
 
 def own_writing(blog: Blog, min_words: int) -> dict[str, list[list[str]]]:
@@ -42,8 +33,6 @@ def _marked_posts(blog: Blog) -> tuple[str, list[str]]:
 
 
 def _own(texts: list[tuple[str, list[str]]], min_words: int) -> list[list[str]]:
-    kept = [
-        terms[:_MAX_WORDS_PER_TEXT] for text, terms in texts if not _STOCK_POST.search(text, 0, 400)
-    ]
+    kept = [terms[:_MAX_WORDS_PER_TEXT] for text, terms in texts if not is_stock_text(text)]
     # One line repeated in every entry is no more text than the line.
     return kept if sum(map(len, set(map(tuple, kept)))) >= min_words else []

@@ -19,6 +19,7 @@ from blogquality.parsing.feed import Feed
 from blogquality.parsing.feed_reader import looks_like_feed
 from blogquality.parsing.interstitials import refresh_target
 from blogquality.parsing.page import Page
+from blogquality.parsing.parking import parking_signs
 from blogquality.parsing.posts import is_post_of
 from blogquality.parsing.seeds import Seed
 from blogquality.visiting.answers import Document
@@ -101,6 +102,8 @@ async def _home_from_page(session: Session, seed: Seed, found: Home) -> Home:
         except Refusal:
             pass
     if feeds.link is None:
+        if signs := parking_signs(found.page, session.plan.hosts):
+            raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
         tried = "" if session.plan.strict else ", and none among its links or at the usual paths"
         raise Refusal(Cause.NOT_A_BLOG, f"no alternate link to a feed{tried}")
     if feeds.main and is_post_of(found.page, feeds.main):

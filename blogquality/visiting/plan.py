@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from blogquality.parsing.hosts import HostLists
 from blogquality.parsing.limits import MarkupLimits
 
 
@@ -16,6 +17,7 @@ class Plan:
     feed_bytes: int
     visit_bytes: int
     markup: MarkupLimits
+    hosts: HostLists
     max_wait: float
     obey_robots: bool
     agent: str

@@ -134,6 +134,7 @@ class Visit:
             posts=pages["post"],
             topic_pages=pages["topic"],
             topic_indexes=pages["topic index"],
+            hosts=self._plan.hosts,
         )
 
     def _parse_samples(self) -> dict[str, list[Page]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from blogquality.features.colors import colors_in
+from blogquality.parsing.colors import colors_in
 
 from support import FEED_LINK, assert_measures, blog
 

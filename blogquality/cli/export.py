@@ -1,0 +1,60 @@
+"""Write a collection's features for spreadsheets, Weka, data frames or feed readers."""
+
+import argparse
+from pathlib import Path
+
+from blogquality.cli.terminal import add_json, comma_list, output_file, say, say_json
+from blogquality.errors import UserError
+
+_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("tables", nargs="+", type=Path, metavar="DIR", help="collections or tables, to be joined")
+    add("--out", type=Path, required=True, metavar="FILE", help="the file to write")
+    add("--format", choices=_FORMATS, help="default: by the file's ending")
+    add(
+        "--names",
+        choices=("own", "thesis"),
+        default="own",
+        help="the thesis's names where it has them",
+    )
+    add(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="leave out columns; may be repeated",
+    )
+    add(
+        "--keep-text",
+        action="store_true",
+        help="ARFF: keep URLs and titles, which classifiers refuse",
+    )
+    add("--labels", type=comma_list, default=[], metavar="A,B", help="ARFF: the labels to declare")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.tables.exporting import export
+    from blogquality.tables.reading import read_tables
+
+    kind = args.format or args.out.suffix[1:].lower()
+    if kind not in _FORMATS:
+        raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
+    frame = read_tables(args.tables, args.drop)
+    path = output_file(args.out, *args.tables)
+    export(
+        frame,
+        kind,
+        path,
+        thesis_names=args.names == "thesis",
+        keep_text=args.keep_text,
+        labels=args.labels,
+    )
+    if args.json:
+        say_json({"file": str(path), "format": kind, "rows": len(frame)})
+    else:
+        say(f"Wrote {len(frame):,} rows to {path}.")
+    return 0

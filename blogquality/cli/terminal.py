@@ -1,0 +1,104 @@
+"""What the commands share: their usual arguments, and how they print."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from blogquality.errors import UserError, harmless
+
+_MODELS = {
+    "default": "forest",
+    "nb": "naive_bayes",
+    "bayes": "naive_bayes",
+    "naivebayes": "naive_bayes",
+}
+
+
+def comma_list(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_training(parser: argparse.ArgumentParser) -> None:
+    def model(text: str) -> str:
+        name = text.lower().replace("-", "_")
+        return _MODELS.get(name, name)
+
+    def seed(text: str) -> int:
+        return int(text) % 2**31
+
+    add = parser.add_argument
+    add("tables", nargs="+", type=Path, metavar="TABLE", help="a collection, or a CSV or ARFF file")
+    add(
+        "--model",
+        type=model,
+        choices=("forest", "j48", "naive_bayes"),
+        default="forest",
+        help="default: forest",
+    )
+    add("--target", metavar="COLUMN", help="the column to predict (default: label)")
+    add(
+        "--classes", type=comma_list, default=[], metavar="A,B", help="use only these classes' rows"
+    )
+    add("--positive", metavar="LABEL", help="the class whose chance is the score")
+    add(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="leave out columns; may be repeated",
+    )
+    add(
+        "--seed", type=seed, default=1, metavar="N", help="for the folds and the model (default: 1)"
+    )
+    add_json(parser)
+
+
+def output_file(path: Path, *inputs: Path) -> Path:
+    """A place to write to that is none of the inputs, nor a collection's own file."""
+    read = {each.resolve() for source in inputs for each in (source, source / "features.csv")}
+    is_collections = (path.parent / "collection.json").exists() and path.name in (
+        "features.csv",
+        "rejected.csv",
+        "collection.json",
+    )
+    if path.is_dir() or path.resolve() in read or is_collections:
+        raise UserError(f"will not write over {path}; name another file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(harmless(line))
+
+
+def say_json(data: object) -> None:
+    print(json.dumps(data, allow_nan=False))
+
+
+def say_table(rows: Sequence[Sequence[object]]) -> None:
+    cells = [[harmless(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    say(*("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {harmless(warning)}", file=sys.stderr)
+
+
+def tracker(title: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
+    """Shows a bar while the steps are taken, if there is a terminal."""
+    if not sys.stderr.isatty():
+        return iter
+    from rich.console import Console
+    from rich.progress import track
+
+    return lambda steps: track(steps, title, console=Console(stderr=True), transient=True)

@@ -1,0 +1,99 @@
+"""Learn what tells the labels apart; write model.json, evaluation.json and report.html."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from blogquality.cli.terminal import (
+    add_training,
+    output_file,
+    say,
+    say_json,
+    say_table,
+    tracker,
+    warn,
+)
+
+_SHOWN_FEATURES = 10
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_training(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.collection.files import replacing, write_json
+    from blogquality.learning.cleansing import cleanse
+    from blogquality.learning.evaluation import evaluate
+    from blogquality.learning.j48 import J48
+    from blogquality.learning.model import Model
+    from blogquality.learning.report import render_report
+    from blogquality.tables.reading import read_tables
+
+    cleansed = cleanse(
+        read_tables(args.tables, args.drop), args.target, args.positive, args.classes
+    )
+    model_file, data = output_file(args.out / "model.json"), cleansed.data
+    warn(cleansed.warnings)
+    evaluation = evaluate(cleansed, args.model, args.seed, tracker("Cross-validating"))
+    model = Model.train(cleansed, args.model, args.seed)
+    tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, args.seed)
+    evaluation["tree"] = tree.text(data.attributes, data.classes)
+
+    model.save(model_file)
+    write_json(args.out / "evaluation.json", evaluation)
+    with replacing(args.out / "report.html") as file:
+        file.write(render_report(evaluation, data, tree))
+    if args.json:
+        say_json(evaluation)
+        return 0
+    _say_data(evaluation)
+    if args.model == "j48":
+        leaves = sum(1 for _ in tree.root.leaves())
+        say("", *evaluation["tree"].splitlines(), "", f"Leaves: {leaves}")
+    _say_results(evaluation)
+    say(
+        "",
+        f"Wrote {model_file}, evaluation.json and report.html. Scores are the chance of {evaluation['positive']}.",
+    )
+    return 0
+
+
+def _say_data(e: dict[str, Any]) -> None:
+    from blogquality.tables.reading import listed
+
+    counts = ", ".join(f"{n:,} {name}" for name, n in e["class_counts"].items())
+    say(f"{e['model']} on {e['rows']:,} rows ({counts}) and {e['features']} features.", *e["notes"])
+    say(*(f"Dropped as {reason}: {listed(names)}." for reason, names in e["dropped"].items()))
+
+
+def _say_results(e: dict[str, Any]) -> None:
+    from blogquality.learning.report import with_interval
+
+    titles = {"auc": "AUC", "balanced_accuracy": "balanced accuracy", "accuracy": "accuracy"}
+    say("", f"{e['folds']}-fold cross-validation, with 95% intervals:")
+    say_table(
+        [("", "model", "always the majority")]
+        + [(t, with_interval(e[k]), f"{e['baseline'][k]['value']:.3f}") for k, t in titles.items()]
+    )
+    say("")
+    say_table(
+        [("is, taken for", *e["classes"], "precision", "recall")]
+        + [
+            (name, *row, with_interval(own["precision"]), with_interval(own["recall"]))
+            for (name, own), row in zip(e["classes"].items(), e["confusion"], strict=True)
+        ]
+    )
+    say("", "Information gain, in bits:")
+    say_table(
+        [(f"{row['bits']:.3f}", row["feature"]) for row in e["information_gain"][:_SHOWN_FEATURES]]
+    )
+    say("")
+    curve = e["by_features_kept"]
+    say_table(
+        [
+            ("features kept", *(p["features"] for p in curve)),
+            ("AUC", *(f"{p['auc']:.3f}" for p in curve)),
+        ]
+    )

@@ -1,0 +1,69 @@
+"""How much a blog has been writing, with the past fading."""
+
+from datetime import datetime, timedelta
+
+from blogquality.features.column import Column, Group, mean
+from blogquality.parsing.blog import Blog, once_per_blog
+from blogquality.parsing.dates import parse_date
+from blogquality.parsing.posts import is_usable
+
+_HALF_LIFE = timedelta(days=365)
+_MAX_TIMES = 100
+
+
+@once_per_blog
+def _dates(blog: Blog) -> list[datetime]:
+    """The feed's; or else those that the home page and the posts mark up."""
+    if blog.post_dates:
+        return blog.post_dates
+    written = [post.meta("article:published_time") for post in blog.posts]
+    for page in (blog.home, *blog.posts):
+        written += [node.attributes["datetime"] for node in page.css("time[datetime]")[:_MAX_TIMES]]
+    dates = (parse_date(text) for text in written if text)
+    return sorted({d.date(): d for d in dates if d and is_usable(d, blog.captured_at)}.values())
+
+
+def _faded(dates: list[datetime], blog: Blog) -> float | None:
+    ages = (max(0.0, (blog.captured_at - date) / _HALF_LIFE) for date in dates)
+    return sum(0.5**age for age in ages) if dates else None
+
+
+def _months(blog: Blog) -> float | None:
+    return _faded(list({(d.year, d.month): d for d in _dates(blog)}.values()), blog)
+
+
+def _words(blog: Blog) -> float | None:
+    posts, length = _faded(_dates(blog), blog), mean(map(len, blog.post_words))
+    return None if posts is None or length is None else posts * length
+
+
+def _age(blog: Blog) -> float | None:
+    dates = _dates(blog)
+    return max(0.0, (blog.captured_at - dates[-1]) / timedelta(days=1)) if dates else None
+
+
+ACTIVITY = Group(
+    "Activity",
+    "By the feed's dates, or else by those that the pages mark up. A post counts fully on its day "
+    "and half as much for each year of its age.",
+    (
+        Column("activity_last_post_age_days", float, "days", "Age of the newest post.", _age),
+        Column(
+            "activity_recent_posts",
+            float,
+            "posts",
+            "Posts, faded by age.",
+            lambda b: _faded(_dates(b), b),
+        ),
+        Column(
+            "activity_recent_months", float, "months", "Months with a post, faded by age.", _months
+        ),
+        Column(
+            "activity_recent_words",
+            float,
+            "words",
+            "The faded posts times the sampled posts' mean length.",
+            _words,
+        ),
+    ),
+)

@@ -1,0 +1,154 @@
+"""Ads, trackers, affiliate links, pop-ups and paywalls."""
+
+import re
+from collections.abc import Callable
+
+from blogquality.features.column import Column, Group
+from blogquality.features.evidence import findings, opening_tag, reading_pages
+from blogquality.parsing.blog import Blog, once_per_blog
+from blogquality.parsing.embeds import embedded_addresses
+from blogquality.parsing.hosts import KINDS
+from blogquality.parsing.page import Link, Page
+from blogquality.parsing.zones import Zone
+
+_AD_SLOT = re.compile(
+    r"(?<!\S)(?:adsbygoogle|div-gpt-ad|ezoic-pub-ad|yandex_rtb|adthrive-ad|carbonads|wwads-cn"
+    r"|(?:ads?|advert(?:isement)?)[-_](?:slot|unit|banner|container|wrapper|box)(?!\S))"
+)
+_POPUP = re.compile(
+    r"(?:newsletter|subscri\w{2,5}|sign-?up|opt-?in|exit)[-_]?(?:popup|modal|overlay|intent)"
+    r"|(?:popup|modal)[-_](?:newsletter|subscri|sign-?up)|pum-overlay|elementor-location-popup"
+)
+_PAYWALL = re.compile(r"(?<!\S)(?:paywall|gh-post-upgrade-cta|(?:members|subscribers?)-only)")
+_NOT_FREE = re.compile(r'isAccessibleForFree"\s*:\s*"?[Ff]alse')
+_AFFILIATE_URL = re.compile(
+    r"//(?:www\.)?amazon\.[a-z.]+/.*[?&]tag=|[?&](?:aff|aff_?id|affiliate(?:_id)?|a_aid|irclickid)="
+    r"|[?&]utm_medium=affiliate|//(?:www\.)?booking\.com/.*[?&]aid=",
+    re.I,
+)
+_DONATION = re.compile(
+    r"//(?:www\.)?(?:(?:patreon|ko-fi|buymeacoffee|liberapay|opencollective|steadyhq|afdian)\.com/"
+    r"|paypal\.me/|paypal\.com/(?:donate|paypalme)|boosty\.to/|github\.com/sponsors/)"
+)
+
+
+@once_per_blog
+def _services(blog: Blog) -> dict[str, dict[str, str]]:
+    """For each kind of list, its entries that are in use, and where."""
+    found: dict[str, dict[str, str]] = {kind: {} for kind in KINDS}
+    for page in reading_pages(blog):
+        for element, address in embedded_addresses(page):
+            for kind, entry in blog.hosts.matches(address):
+                found[kind].setdefault(entry, f"{element} loads {address[:120]} on {page.url}")
+    return found
+
+
+def _used(kind: str) -> Callable[[Blog], list[str]]:
+    return lambda blog: list(_services(blog)[kind].values())
+
+
+@once_per_blog
+def _suspects(blog: Blog) -> list[tuple[Page, list[tuple[str, str]]]]:
+    """Each page's boxes whose class or id may matter: their names, and their tags."""
+    hints = ("ad", "pop", "modal", "-overlay", "intent", "paywall", "-only", "-cta", "_rtb")
+    selector = ", ".join(f"[{name}*='{hint}']" for name in ("class", "id") for hint in hints)
+    return [
+        (
+            page,
+            [
+                (f"{n.attributes.get('class')} {n.id}", opening_tag(n))
+                for n in page.css(selector)
+                if n.tag not in ("link", "style", "body")
+            ],
+        )
+        for page in reading_pages(blog)
+    ]
+
+
+def _boxes(pattern: re.Pattern[str], blog: Blog) -> list[str]:
+    """Those of the page that has most, so that a theme's box is not counted once a page."""
+    by_page = (
+        [f"{tag} on {page.url}" for names, tag in boxes if pattern.search(names)]
+        for page, boxes in _suspects(blog)
+    )
+    return max(by_page, key=len)
+
+
+def _paywall_signs(blog: Blog) -> list[str]:
+    marked = (page for page in reading_pages(blog) if _NOT_FREE.search(page.html))
+    declared = [f"isAccessibleForFree is false on {page.url}" for page in marked]
+    return declared + _used("paywalls")(blog) + _boxes(_PAYWALL, blog)
+
+
+@once_per_blog
+def _own_links(blog: Blog) -> dict[str, tuple[Link, Page]]:
+    """The distinct links, less those that commenters left."""
+    found: dict[str, tuple[Link, Page]] = {}
+    for page in reading_pages(blog):
+        for link in page.links:
+            if (not link.is_internal or link.rel) and page.zone_of(link) is not Zone.COMMENTS:
+                found.setdefault(link.url, (link, page))
+    return found
+
+
+def _links(test: Callable[[Link, Blog], object]) -> Callable[[Blog], list[str]]:
+    return lambda blog: [
+        f"link to {url} on {page.url}"
+        for url, (link, page) in _own_links(blog).items()
+        if test(link, blog)
+    ]
+
+
+def _is_affiliate(link: Link, blog: Blog) -> bool:
+    kinds = (kind for kind, _ in blog.hosts.matches(link.url.partition("//")[2]))
+    return "affiliates" in kinds or ("?" in link.url and bool(_AFFILIATE_URL.search(link.url)))
+
+
+def _notices(blog: Blog) -> list[str]:
+    return [f'says "{b.text[:80]}"' for b in blog.home.blocks if b.zone is Zone.NOTICE][:1]
+
+
+def _flag(name: str, meaning: str, find: Callable[[Blog], list[str]]) -> Column:
+    return findings(name, meaning, find, bool)
+
+
+COMMERCE = Group(
+    "Commerce",
+    "On the home page and the sampled posts. No script is run, so what a tag manager adds later is "
+    "not seen. Services are told by [host lists](judging.md#host-lists). The WARC keeps each "
+    "column's evidence, which `check` shows.",
+    (
+        findings(
+            "commerce_ad_network_count", "Hosts of ad networks that are loaded.", _used("ads")
+        ),
+        findings(
+            "commerce_ad_slot_count",
+            "Boxes for ads, on the page with most.",
+            lambda b: _boxes(_AD_SLOT, b),
+        ),
+        _flag(
+            "commerce_has_ads", "Either of those.", lambda b: _used("ads")(b) + _boxes(_AD_SLOT, b)
+        ),
+        findings("commerce_tracker_count", "Hosts of analytics and trackers.", _used("trackers")),
+        findings(
+            "commerce_affiliate_link_count", "Distinct affiliate links.", _links(_is_affiliate)
+        ),
+        findings(
+            "commerce_sponsored_link_count",
+            "Distinct links marked `rel=sponsored`.",
+            _links(lambda link, _: "sponsored" in link.rel),
+        ),
+        findings(
+            "commerce_donation_link_count",
+            "Distinct links to donation services.",
+            _links(lambda link, _: _DONATION.search(link.url)),
+        ),
+        findings(
+            "commerce_popup_count",
+            "Sign-up pop-ups, and services that show them.",
+            lambda b: _used("popups")(b) + _boxes(_POPUP, b),
+        ),
+        _flag("commerce_has_paywall", "Some text is for paying readers.", _paywall_signs),
+        _flag("commerce_has_consent_notice", "The home page has a cookie notice.", _notices),
+    ),
+)

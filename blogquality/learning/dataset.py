@@ -1,0 +1,89 @@
+"""A table as numbers, ready for a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from blogquality.errors import UserError
+from blogquality.tables.reading import listed
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    values: tuple[str, ...] | None = None
+    """Those of a nominal attribute; a row holds the index of its value. None for a number."""
+
+    def code_of(self, value: Any) -> float:
+        if self.values is None:
+            return np.nan if value is None else float(value)
+        return self.values.index(value) if value in self.values else np.nan
+
+
+@dataclass(frozen=True)
+class Dataset:
+    attributes: tuple[Attribute, ...]
+    x: Floats
+    """NaN where a value is missing."""
+    classes: tuple[str, ...]
+    y: Ints
+    sites: Ints
+    """Rows with the same number are never on both sides of a test."""
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def rows(self, chosen: Ints | NDArray[np.bool_]) -> Self:
+        return replace(self, x=self.x[chosen], y=self.y[chosen], sites=self.sites[chosen])
+
+    def columns(self, chosen: Sequence[int]) -> Self:
+        attributes = tuple(self.attributes[n] for n in chosen)
+        return replace(self, attributes=attributes, x=self.x[:, list(chosen)])
+
+    @property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Labels and nominal values are text, so that the class 1 is not `1.0`."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column.map(lambda number: f"{number:.15g}", na_action="ignore").astype(object)
+    return column.astype(object)
+
+
+def values_of(column: pd.Series) -> tuple[str, ...]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return tuple(column.cat.categories)
+    return tuple(sorted(as_text(column).dropna().unique()))
+
+
+def attribute_of(name: str, column: pd.Series) -> Attribute:
+    return Attribute(name, None if pd.api.types.is_numeric_dtype(column) else values_of(column))
+
+
+def encode(frame: pd.DataFrame, attributes: Sequence[Attribute]) -> Floats:
+    """A nominal value that training never saw counts as missing."""
+    if absent := [a.name for a in attributes if a.name not in frame]:
+        raise UserError(
+            f"the table lacks {listed(absent)}, which the model needs; "
+            "measure it with the same pipelines, or train again with --drop"
+        )
+    x = np.empty((len(frame), len(attributes)))
+    for n, attribute in enumerate(attributes):
+        column = frame[attribute.name]
+        if attribute.values is not None:
+            codes = {value: code for code, value in enumerate(attribute.values)}
+            column = as_text(column).map(codes)
+        elif not pd.api.types.is_numeric_dtype(column) and column.notna().any():
+            raise UserError(f"the column {attribute.name} has text where the model needs numbers")
+        x[:, n] = column.astype(float)
+    x[np.isinf(x)] = np.nan
+    return x

@@ -1,0 +1,57 @@
+"""Lists of hosts by what they do. The lists are data, which users can extend."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from blogquality.errors import UserError
+from blogquality.parsing.user_files import read_bytes, text_of
+
+KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking")
+
+
+class HostLists:
+    """An entry is a host, which covers its subdomains, and perhaps the start of a path."""
+
+    def __init__(self, extra: Mapping[str, Sequence[str]]) -> None:
+        self._by_host: dict[str, list[tuple[str, str, str]]] = {}
+        for kind in KINDS:
+            shipped = _entries(files(__name__).joinpath(f"{kind}.txt").read_text())
+            for entry in (*shipped, *extra.get(kind, ())):
+                host, _, path = entry.partition("/")
+                self._by_host.setdefault(host, []).append((kind, path, entry))
+
+    def matches(self, address: str) -> Iterable[tuple[str, str]]:
+        """The kind and entry of each match for an address without its scheme."""
+        host, _, path = address.lower().partition("/")
+        host = host.partition(":")[0]
+        while host:
+            for kind, start, entry in self._by_host.get(host, ()):
+                if path.startswith(start):
+                    yield kind, entry
+            host = host.partition(".")[2]
+
+
+@cache
+def shipped_lists() -> HostLists:
+    return HostLists({})
+
+
+def read_extra_lists(folder: Path) -> dict[str, list[str]]:
+    """The entries of the files in a user's folder, by kind."""
+    found = {path.stem.lower(): path for path in folder.glob("*.txt")}
+    if not found or found.keys() - KINDS:
+        names = ", ".join(f"{kind}.txt" for kind in KINDS)
+        raise UserError(f"HOST_LISTS={folder} must be a folder with only some of {names}")
+    return {
+        kind: _entries(text_of(read_bytes(path, "host list")))
+        for kind, path in sorted(found.items())
+    }
+
+
+def _entries(text: str) -> list[str]:
+    """Also reads hosts files, whose lines start with an address."""
+    lines = (line.partition("#")[0].lower().split() for line in text.splitlines())
+    return [re.sub(r"^(?:https?://|\*?\.)|/$", "", fields[-1]) for fields in lines if fields]

@@ -1,0 +1,1 @@
+"""Tables in and out: collections, CSV, ARFF, xlsx, Parquet, OPML."""

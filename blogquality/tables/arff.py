@@ -1,0 +1,117 @@
+"""Weka's ARFF format."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+import pandas as pd
+
+from blogquality.errors import UserError
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}%]+""")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.I)
+_PLAIN = re.compile(r"[A-Za-z0-9_.+-]+")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+def looks_like_arff(text: str) -> bool:
+    first = next((line for line in _lines(text[:200_000]) if line[1]), (0, ""))
+    return first[1].lower().startswith("@relation")
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        if (line := line.strip()) and not line.startswith("%"):
+            yield number, line
+
+
+def _tokens(text: str) -> list[str | None]:
+    """None stands for a missing value."""
+    found = (token for token in _TOKEN.findall(text) if token[0] != "%")
+    return [None if token == "?" else _unquote(token) for token in found]
+
+
+def _unquote(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
+
+
+def read_arff(text: str, source: str) -> pd.DataFrame:
+    """Nominal attributes become categoricals in their declared order, which J48's trees follow."""
+    kinds: dict[str, Any] = {}
+    rows, lines = [], _lines(text)
+    for number, line in lines:
+        if line.lower().startswith("@data"):
+            break
+        if match := _ATTRIBUTE.fullmatch(line):
+            kinds[_unquote(match[1])] = _kind(match[2], f"{source}, line {number}")
+    declared = list(kinds.items())
+    for number, line in lines:
+        try:
+            rows.append(_row(line, declared))
+        except (ValueError, IndexError, TypeError) as error:
+            raise UserError(f"{source}, line {number}: {error}; mend that line") from error
+    frame = pd.DataFrame(rows, columns=list(kinds), dtype=object)
+    return pd.DataFrame(
+        {
+            name: pd.Categorical(frame[name], kind)
+            if isinstance(kind, list)
+            else frame[name].astype(kind)
+            for name, kind in declared
+        }
+    )
+
+
+def _kind(declaration: str, where: str) -> Any:
+    if declaration.startswith("{"):
+        return list(dict.fromkeys(value or "" for value in _tokens(declaration)))
+    word = declaration.split()[0].lower()
+    if word not in ("numeric", "real", "integer", "string", "date"):
+        raise UserError(f"{where}: attributes of type {word} cannot be read; remove it")
+    return object if word in ("string", "date") else float
+
+
+def _row(line: str, declared: list[tuple[str, Any]]) -> list[Any]:
+    cells = _tokens(line)
+    if line.startswith("{"):  # sparse: what is not named is 0, or the first value
+        given = {
+            int(index or ""): value for index, value in zip(cells[::2], cells[1::2], strict=True)
+        }
+        cells = [
+            given.get(n, k[0] if isinstance(k, list) else "0") for n, (_, k) in enumerate(declared)
+        ]
+    if len(cells) != len(declared):
+        raise ValueError(f"{len(cells)} values for {len(declared)} attributes")
+    row: list[Any] = []
+    for cell, (name, kind) in zip(cells, declared, strict=True):
+        if cell is not None and isinstance(kind, list) and cell not in kind:
+            raise ValueError(f"{cell!r} is not declared for {name}")
+        row.append(float(cell) if kind is float and cell is not None else cell)
+    return row
+
+
+def _quote(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
+    for plain, escaped in {"\\": "\\", "'": "'", "%": "%", "\n": "n", "\r": "r", "\t": "t"}.items():
+        text = text.replace(plain, "\\" + escaped)
+    return f"'{text}'"
+
+
+def write_arff(frame: pd.DataFrame, file: TextIO) -> None:
+    """Categoricals are nominal, numbers numeric, and all else a string."""
+    file.write("@relation blogs\n\n")
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            kind = "{" + ",".join(map(_quote, column.cat.categories)) + "}"
+        else:
+            kind = "numeric" if pd.api.types.is_numeric_dtype(column) else "string"
+        file.write(f"@attribute {_quote(name)} {kind}\n")
+    file.write("\n@data\n")
+    for row in frame.itertuples(index=False, name=None):
+        cells = (
+            "?" if pd.isna(v) else _quote(v) if isinstance(v, str) else f"{v:.15g}" for v in row
+        )
+        file.write(",".join(cells) + "\n")

@@ -1,0 +1,11 @@
+"""What is known about a column by its name."""
+
+from blogquality.features import COLUMNS
+
+BY_NAME = {column.name: column for column in COLUMNS}
+THESIS_NAMES = {column.name: column.alias for column in COLUMNS if column.alias}
+OWN_NAMES = {alias: name for name, alias in THESIS_NAMES.items()}
+IDENTIFYING = ("url", "seed", "captured_at", "title", "feed_url")
+OF_THE_CRAWL = ("feed_source", "feed_status", "post_sampled_count", "topic_page_count")
+"""These tell how the visit went: a model must not learn from a 404 or from the request budget."""
+OF_A_MODEL = ("score", "score_reasons")

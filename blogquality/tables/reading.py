@@ -1,0 +1,138 @@
+"""Read a table, whichever way it is kept."""
+
+import csv
+import fnmatch
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from blogquality.collection.tables import FEATURES
+from blogquality.errors import UserError
+from blogquality.parsing.user_files import read_bytes, text_of, workbook_of
+from blogquality.tables.arff import looks_like_arff, read_arff
+from blogquality.tables.cells import typed_frame
+from blogquality.tables.declared import BY_NAME, OWN_NAMES
+
+_MAX_TITLE_ROWS = 20
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """A collection, or a CSV, ARFF, xlsx or Parquet file. The thesis's names become ours."""
+    if path.is_dir():
+        if not (path / FEATURES).exists():
+            raise UserError(f"{path} is no collection: it has no {FEATURES}; crawl into it first")
+        path = path / FEATURES
+    data = read_bytes(path, "table")
+    if data.startswith(b"PAR1"):
+        frame = _from_parquet(path, data)
+    elif data.startswith(b"PK\x03\x04"):
+        sheet = workbook_of(path, data).worksheets[0]
+        cells = [
+            ["" if v is None else str(v) for v in row] for row in sheet.iter_rows(values_only=True)
+        ]
+        frame = _from_rows(list(enumerate(cells, 1)), str(path))
+    elif looks_like_arff(text := text_of(data)):
+        frame = read_arff(text, str(path))
+        frame.attrs["last_is_class"] = True
+    else:
+        frame = _from_rows(_split(text, str(path)), str(path))
+    return frame.rename(columns=OWN_NAMES)
+
+
+def _from_parquet(path: Path, data: bytes) -> pd.DataFrame:
+    try:
+        frame = pd.read_parquet(io.BytesIO(data))
+    except (ValueError, OSError) as error:
+        raise UserError(f"{path} is no readable Parquet file; export it again") from error
+    is_number = pd.api.types.is_numeric_dtype
+    return frame.astype({name: float if is_number(c) else object for name, c in frame.items()})
+
+
+def _split(text: str, source: str) -> list[tuple[int, list[str]]]:
+    hint = re.match(r"sep=(.)\r?\n", text)
+    start = text[:200_000].splitlines()[:_MAX_TITLE_ROWS]
+    header = max(
+        start, key=lambda line: len(re.findall(r"[A-Za-z_]{2,}\"?[,;\t|]", line)), default=""
+    )
+    separator = hint[1] if hint else max(",;\t|", key=header.count)
+    stream = io.StringIO("\n" + text[hint.end() :] if hint else text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+    try:
+        return [(reader.line_num, row) for row in reader]
+    except csv.Error as error:
+        raise UserError(
+            f"{source}, line {reader.line_num}: {error}; save it as CSV again"
+        ) from error
+
+
+def _from_rows(rows: list[tuple[int, list[str]]], source: str) -> pd.DataFrame:
+    rows = [(line, cells) for line, cells in rows if any(cell.strip() for cell in cells)]
+    if not rows:
+        raise UserError(f"{source} is empty; give a collection or a table with a header")
+    # A title above the header fills few of its row's cells.
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows[:_MAX_TITLE_ROWS]]
+    start = next(n for n, count in enumerate(filled) if 2 * count > max(filled))
+    (_, given), body = rows[start], rows[start + 1 :]
+    names = {n: _column_name(name) for n, name in enumerate(given) if name.strip()}
+    if repeated := [name for name, times in Counter(names.values()).items() if times > 1]:
+        raise UserError(f"{source} has two columns named {repeated[0]}; rename one")
+    body = [(line, cells) for line, cells in body if cells != given]
+    for line, cells in body:
+        if len(cells) <= max(names) or any(cell.strip() for cell in cells[len(given) :]):
+            raise UserError(
+                f"{source}, line {line}: {len(cells)} cells under {len(given)} columns; mend that line"
+            )
+    table = [[cells[n] for n in names] for _, cells in body]
+    return typed_frame(list(names.values()), table, [line for line, _ in body], source)
+
+
+def _column_name(cell: str) -> str:
+    name = cell.strip().lstrip("\ufeff")
+    folded = re.sub(r"[\s-]+", "_", name.lower())
+    return OWN_NAMES.get(name) or (folded if folded in BY_NAME else name)
+
+
+def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame:
+    """One table from several. Those that have no labels at all are labelled with their names."""
+    frames = [read_table(path) for path in paths]
+    for glob in drop:
+        matching = [[c for c in frame if _matches(c, glob)] for frame in frames]
+        if not any(matching):
+            raise UserError(f"--drop {glob} matches no column; check its spelling")
+        frames = [f.drop(columns=names) for f, names in zip(frames, matching, strict=True)]
+    if len(frames) == 1:
+        return frames[0]
+    for path, frame in zip(paths, frames, strict=True):
+        if differing := sorted(set(frame) ^ set(frames[0])):
+            raise UserError(
+                f"{paths[0]} and {path} differ in the columns {listed(differing)}; "
+                "leave those out with --drop, or replay the older crawl"
+            )
+        if "label" in frame and frame["label"].isna().all():
+            frame["label"] = (
+                path.resolve().parent.name if path.name == FEATURES else path.resolve().stem
+            )
+    for name in frames[0]:
+        if (
+            len({pd.api.types.is_numeric_dtype(f[name]) for f in frames if f[name].notna().any()})
+            > 1
+        ):
+            raise UserError(
+                f"the column {name} has numbers in one table and text in another; --drop it"
+            )
+    joined = pd.concat(frames, ignore_index=True)
+    joined.attrs = frames[0].attrs
+    return joined
+
+
+def _matches(name: str, glob: str) -> bool:
+    alias = BY_NAME[name].alias if name in BY_NAME else None
+    return any(fnmatch.fnmatchcase(each.lower(), glob.lower()) for each in (name, alias or name))
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
