@@ -1,7 +1,10 @@
+import json
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from blogquality.cli import main
 
 from support import SHARED, Web
 
@@ -30,3 +33,20 @@ def shared():
             pytest.fail(f"CI needs {SHARED}")
         pytest.skip(f"needs the corpus and reference sets in {SHARED}")
     return SHARED
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in this process and in a scratch folder; give back what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words, status=0):
+        returned = main([str(word) for word in words])
+        printed = capsys.readouterr()
+        assert returned == status, printed.err
+        if status:
+            (line,) = printed.err.splitlines()
+            return line
+        return json.loads(printed.out) if "--json" in words else printed.out + printed.err
+
+    return call

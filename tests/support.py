@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from random import Random
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from blogquality.collection.tables import replace_table
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
@@ -218,3 +220,31 @@ def pauses(*sites):
     """From the end of each response to the start of the next request, as the server saw them."""
     hits = sorted((hit for site in sites for hit in site.hits), key=lambda hit: hit.began)
     return [later.began - earlier.ended for earlier, later in pairwise(hits)]
+
+
+def need(program):
+    """Skip without a program, except in CI, which must run everything."""
+    if not shutil.which(program):
+        assert not os.environ.get("CI"), f"CI needs {program}"
+        pytest.skip(f"needs {program}")
+
+
+def write_blogs(path, rows=60, seed=0, **columns):
+    """A features table in which good blogs post more. A column may be a function of the row."""
+    random, table = Random(seed), []
+    for n in range(rows):
+        is_good = n % 2 == 0
+        row = {
+            "url": f"http://blog{seed}-{n}.test/",
+            "label": "good" if is_good else "bad",
+            "title": f"Blog {n}",
+            "language": "de" if n % 4 < 2 else "ru",
+            "feed_url": f"http://blog{n}.test/feed?a&b",
+            "feed_entry_count": round(random.gauss(30 if is_good else 18, 4)),
+            "feed_mean_gap_days": None if n % 7 == 0 else round(random.uniform(1, 30), 2),
+            "feed_regularity": round(random.random(), 4),
+            "url_is_https": random.random() < 0.5,
+        }
+        table.append(row | {k: v(row) if callable(v) else v for k, v in columns.items()})
+    replace_table(Path(path), list(table[0]), table)
+    return path

@@ -76,13 +76,6 @@ def test_help_imports_nothing_heavy():
     assert not {"scrapy", "numpy", "pandas"} & set(run([sys.executable, "-c", code]).stdout.split())
 
 
-def test_the_demo_finds_its_blogs_and_names_the_rest(tmp_path):
-    result = run([sys.executable, "-m", "blogquality.demo", tmp_path], tmp_path / "collection")
-    assert {row["language"] for row in result.rows.values()} == {"en", "de", "ru", "fa", "zh"}
-    assert list(result.reasons.values()) == ["duplicate", "not_a_blog", "robots", "unreachable"]
-    assert "60  blogs" in result.stdout
-
-
 def test_the_whole_interface_is_documented():
     (commands,) = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
     names = [f"blogquality {name}" for name in commands.choices]
@@ -125,7 +118,14 @@ def test_the_pinned_set_agrees_with_the_project():
 
 
 def test_the_packages_import_only_those_below_them():
-    layers = ["errors", "parsing", "features similarity", "collection", "visiting"]
+    layers = [
+        "errors",
+        "parsing",
+        "features similarity",
+        "collection",
+        "visiting tables",
+        "learning",
+    ]
     for n, layer in enumerate(layers[1:], 1):
         for package in layer.split():
             source = "".join(path.read_text() for path in ROOT.glob(f"blogquality/{package}/*.py"))

@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table
 
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
 
     model, frame = Model.load(args.model), read_table(args.table)
     addresses = frame["url"].fillna("") if "url" in frame else [""] * len(frame)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"url": url, "score": score, "reasons": reasons}
         for url, (score, reasons) in zip(addresses, model.score(frame), strict=True)
     ]
@@ -31,9 +32,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         say_json(rows)
         return 0
-    say(
-        f"Wrote the chance of {model.classes[model.positive]} for {len(rows):,} rows to {args.out}. The highest:"
-    )
+    positive = model.classes[model.positive]
+    say(f"Wrote the chance of {positive} for {len(rows):,} rows to {args.out}. The highest:")
     for row in sorted(rows, key=lambda row: -row["score"])[:_SHOWN]:
         say_table(
             [(f"{row['score']:.3f}", row["url"]), *(("", r) for r in row["reasons"].split("; "))]

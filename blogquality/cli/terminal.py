@@ -10,7 +10,7 @@ from typing import Any
 from blogquality.errors import UserError, harmless
 
 _MODELS = {
-    "default": "forest",
+    "default": "ensemble",
     "nb": "naive_bayes",
     "bayes": "naive_bayes",
     "naivebayes": "naive_bayes",
@@ -38,9 +38,9 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add(
         "--model",
         type=model,
-        choices=("forest", "j48", "naive_bayes"),
-        default="forest",
-        help="default: forest",
+        choices=("ensemble", "j48", "naive_bayes"),
+        default="ensemble",
+        help="default: ensemble",
     )
     add("--target", metavar="COLUMN", help="the column to predict (default: label)")
     add(

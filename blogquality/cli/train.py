@@ -55,7 +55,8 @@ def run(args: argparse.Namespace) -> int:
     _say_results(evaluation)
     say(
         "",
-        f"Wrote {model_file}, evaluation.json and report.html. Scores are the chance of {evaluation['positive']}.",
+        f"Wrote {model_file}, evaluation.json and report.html.",
+        f"Scores are the chance of {evaluation['positive']}.",
     )
     return 0
 

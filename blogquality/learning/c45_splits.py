@@ -84,7 +84,7 @@ def _branches(column: Floats, by_class: Floats, attribute: int, values: int) -> 
 
 def _cuts(data: Dataset, rows: Ints, by_class: Floats, columns: list[int]) -> list[_Candidate]:
     """The best cut of each of these attributes, all found at once."""
-    x = data.x[np.ix_(rows, columns)].T
+    x = data.x[np.ix_(rows, np.array(columns))].T
     order = np.argsort(x, axis=1)
     x = np.take_along_axis(x, order, axis=1)
     below = (by_class[order] * ~np.isnan(x)[..., None]).cumsum(axis=1)

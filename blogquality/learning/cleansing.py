@@ -107,7 +107,7 @@ def _labelled_rows(
     wanted = list(classes) or present
     if len(wanted) < 2:
         raise UserError(
-            f"every row has the {target} {wanted[0]}; a model needs two classes, so add another list"
+            f"every row has the {target} {wanted[0]}; a model needs two classes: add a list"
         )
     site_counts = pd.Series(_sites(frame, target)).groupby(labels.to_numpy()).nunique()
     rare = [name for name in wanted if site_counts[name] < MIN_CLASS_SITES]
@@ -134,7 +134,8 @@ def _labelled_rows(
 def _reason_to_drop(name: str, column: pd.Series) -> str | None:
     known, distinct = column.count(), column.nunique()
     is_text = not pd.api.types.is_numeric_dtype(column)
-    if name in IDENTIFYING:
+    # Other data has such names too, as a nominal `seed` of soybeans.
+    if name in IDENTIFYING and (column.dtype != "category" or distinct > 0.5 * known):
         return "identifier"
     if name in OF_THE_CRAWL:
         return "about the crawl"
@@ -198,7 +199,8 @@ def _warnings(data: Dataset, target: str) -> list[str]:
         warnings.append(f"{mixed} of the sites have rows in more than one class.")
     spellings: dict[str, str] = {}
     for name in data.classes:
-        if (other := spellings.setdefault(name.casefold().strip(" ."), name)) != name:
+        other = spellings.setdefault(name.casefold().strip(" ."), name)
+        if other != name:
             warnings.append(
                 f"{other!r} and {name!r} are two classes; spell them alike to join them."
             )

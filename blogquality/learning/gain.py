@@ -73,6 +73,6 @@ def _intervals(table: Floats) -> list[Floats]:
     parts = (total, table[:at].sum(axis=0), table[at:].sum(axis=0))
     whole, left, right = (np.count_nonzero(p) * information(p) / p.sum() for p in parts)
     cost = math.log2(3 ** int(np.count_nonzero(total)) - 2) - (whole - left - right)
-    if gain <= 0 or gain <= (math.log2(total.sum() - 1) + cost) / total.sum():
+    if gain <= 0 or gain <= (math.log2(len(table) - 1) + cost) / total.sum():
         return [total]
     return _intervals(table[:at]) + _intervals(table[at:])

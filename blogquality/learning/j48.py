@@ -104,8 +104,9 @@ def _lines(
     node: Node, attributes: Sequence[Attribute], classes: Sequence[str], indent: str
 ) -> Iterator[str]:
     assert node.test
+    name = attributes[node.test.attribute].name
     for n, child in enumerate(node.children):
-        line = f"{indent}{attributes[node.test.attribute].name} {branch_text(node.test, n, attributes)}"
+        line = f"{indent}{name} {branch_text(node.test, n, attributes)}"
         if child.test:
             yield line
             yield from _lines(child, attributes, classes, indent + "|   ")

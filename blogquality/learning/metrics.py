@@ -44,7 +44,7 @@ def auc(chances: Floats, y: Ints) -> float:
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
-    return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
+    return np.asarray(np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0))
 
 
 def summarise(data: Dataset, chances: Floats, positive: int, seed: int) -> dict[str, Any]:

@@ -15,13 +15,13 @@ from blogquality.errors import UserError
 from blogquality.learning.classifier import Classifier
 from blogquality.learning.cleansing import Cleansed
 from blogquality.learning.dataset import Attribute, Floats, encode
-from blogquality.learning.forest import Forest
+from blogquality.learning.ensemble import Ensemble
 from blogquality.learning.j48 import J48
 from blogquality.learning.naive_bayes import NaiveBayes
 from blogquality.tables.declared import BY_NAME
 
 FORMAT = 1
-KINDS: dict[str, type[Classifier]] = {"forest": Forest, "j48": J48, "naive_bayes": NaiveBayes}
+KINDS: dict[str, type[Classifier]] = {"ensemble": Ensemble, "j48": J48, "naive_bayes": NaiveBayes}
 _REASONS = 3
 _ROWS_AT_ONCE = 1_000
 

@@ -15,7 +15,7 @@ _DISTRIBUTIONS = 9
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8a00", "#777777")
 
 
-def with_interval(estimate: dict[str, float | None]) -> str:
+def with_interval(estimate: dict[str, Any]) -> str:
     if estimate["value"] is None:
         return "none"
     return "{value:.3f} ({low:.2f} to {high:.2f})".format(**estimate)

@@ -17,7 +17,8 @@ _TRUTH = {
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DAMAGE = re.compile(
-    r"\d+[./ -]+(?:\d+[./-]\d*|[^\W\d]{3}).*|[^\W\d]{3,4}[. -]+\d\d(?:\d\d)?|#.*|\d+(?:[.,]\d{3}){2,}"
+    r"\d+[./ -]+(?:\d+[./-]\d*|[^\W\d]{3}).*"
+    r"|[^\W\d]{3,4}[. -]+\d\d(?:\d\d)?|#.*|\d+(?:[.,]\d{3}){2,}"
 )
 _REMEDY = "take the table from the collection again, or use export --format xlsx for spreadsheets"
 

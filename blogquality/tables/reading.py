@@ -84,7 +84,7 @@ def _from_rows(rows: list[tuple[int, list[str]]], source: str) -> pd.DataFrame:
     for line, cells in body:
         if len(cells) <= max(names) or any(cell.strip() for cell in cells[len(given) :]):
             raise UserError(
-                f"{source}, line {line}: {len(cells)} cells under {len(given)} columns; mend that line"
+                f"{source}, line {line}: {len(cells)} cells under {len(given)} columns; mend it"
             )
     table = [[cells[n] for n in names] for _, cells in body]
     return typed_frame(list(names.values()), table, [line for line, _ in body], source)

@@ -42,7 +42,7 @@ def test_names_end_with_their_unit():
 def test_each_column_has_one_pipeline():
     pipelines = map(load_object, settings.ITEM_PIPELINES_BASE)
     filled = [column.name for p in pipelines for column in getattr(p, "columns", ())]
-    assert sorted([*filled, "seed", "label"]) == sorted(NAMES)
+    assert sorted([*filled, "seed", "label"]) == sorted([*NAMES, "score", "score_reasons"])
 
 
 def test_the_published_table_is_current():
@@ -51,7 +51,7 @@ def test_the_published_table_is_current():
 
 def test_what_was_not_fetched_is_unknown_and_not_zero():
     bare = blog("<p>Moss")
-    unknowable = ("feed_", "coherence_", "post_", "comment_")
+    unknowable = ("feed_", "coherence_", "post_", "comment_", "activity_")
     known = {c.name for c in COLUMNS if c.name.startswith(unknowable) and c.value(bare) is not None}
     assert known == {
         "post_listed_count",

@@ -1,0 +1,27 @@
+"""The demo, and the notebooks that run on its data."""
+
+import shutil
+import sys
+
+import nbformat
+from nbclient import NotebookClient
+
+from support import ROOT, read_csv, run
+
+
+def test_the_demo_and_the_notebooks(tmp_path):
+    folder = tmp_path / "output/demo"
+    result = run([sys.executable, "-m", "blogquality.demo", folder], folder / "collection")
+    assert {row["language"] for row in result.rows.values()} == {"en", "de", "ru", "fa", "zh"}
+    assert list(result.reasons.values()) == ["duplicate", "not_a_blog", "robots", "unreachable"]
+    assert "60  blogs" in result.stdout
+    scores = [float(row["score"]) for row in read_csv(folder / "scores.csv")]
+    assert sum(scores[::2]) > 2 * sum(scores[1::2])
+
+    paths = sorted(shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks").glob("*.ipynb"))
+    assert len(paths) == 2
+    for path in paths:
+        notebook = nbformat.read(path, 4)
+        NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+        assert any("image/png" in output.get("data", ()) for output in outputs)
