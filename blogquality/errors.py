@@ -11,6 +11,23 @@ class UserError(Exception):
     """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
 
 
+class CrawlFailed(Exception):
+    """The crawl cannot go on, through no fault of any site. The message is one line."""
+
+
+def explain(failure: BaseException) -> str:
+    """Why a crawl stopped, in one line."""
+    if isinstance(failure, CrawlFailed | UserError):
+        return str(failure)
+    if not isinstance(failure, OSError):
+        return f"the crawl failed with {failure!r}; run the same command again"
+    where = f" ({failure.filename})" if failure.filename else ""
+    return (
+        f"stopped: {failure.strerror or failure}{where}. What was committed is safe; "
+        "mend that and run the same command again"
+    )
+
+
 def harmless(text: str) -> str:
     """One line that cannot steer a terminal, and that the terminal's charset can show."""
     line = "".join(c if c.isprintable() or c == "\u200c" else " " for c in text)

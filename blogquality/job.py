@@ -1,43 +1,34 @@
 """One run of a crawl on its collection: what is left to do, the commits, and how it ended."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from pathlib import Path
 
 from blogquality.collection import tables
 from blogquality.collection.commits import Commit
-from blogquality.collection.fetch import Fetch
 from blogquality.collection.fold import Verdict, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import Collection
 from blogquality.collection.outcome import Outcome
-from blogquality.collection.writer import WarcWriter
 from blogquality.features.column import Column
+from blogquality.ledger import Ledger
 from blogquality.options import Options
-from blogquality.parsing import urls
 from blogquality.parsing.seeds import Seed
 
 logger = logging.getLogger(__name__)
 
 
-class Job:
-    """A failed write is kept in `failure`, and nothing is committed after it."""
+class Job(Ledger):
+    """The process that holds the collection."""
 
     def __init__(self, out: Path, seeds: Sequence[Seed], options: Options) -> None:
+        super().__init__(out, options)
         self.collection = Collection(out)
         self.seeds = seeds
-        self.options = options
         self.is_resumed = bool(self.collection.manifest)
         self.pending: list[Seed] = []
         self.visited: set[str] = set()
-        self.tally: Counter[str] = Counter()
-        """This run's outcomes by reason, and `blogs` for the rows."""
-        self.requests = 0
-        self.verdicts: list[Verdict] = []
-        self.failure: Exception | None = None
-        self._writer = WarcWriter(out / "warc", options.user_agent, options.recorded)
-        self._ranks: dict[str, int] = {}
-        self._holders: dict[str, Commit] = {}
+        self.shared_progress: tuple[int, int, bool] | None = None
+        """In Redis, for all workers: the seeds done and known, and whether any was reached."""
 
     def begin(self, extra_columns: Iterable[Column]) -> None:
         collection = self.collection
@@ -60,43 +51,32 @@ class Job:
         # The list was reordered, and this alias now comes before the seed that it deferred to.
         return is_shortcut(commit) and not self.is_known(commit.url or "", seed)
 
+    async def seeds_to_visit(self) -> AsyncIterator[Seed]:
+        for seed in self.pending:
+            yield seed
+
     def has_reached_any(self) -> bool:
         commits = self.collection.commits
+        if self.shared_progress:
+            return self.shared_progress[2]
         return any(seed.text in commits and commits[seed.text].was_reached for seed in self.seeds)
 
-    def rank(self, seed: Seed) -> int:
-        return self._ranks.get(seed.text, -1)
+    def progress(self) -> tuple[int, int]:
+        """The seeds done, and all seeds."""
+        if self.shared_progress:
+            return self.shared_progress[:2]
+        return len(self.seeds) - len(self.pending) + len(self.visited), len(self.seeds)
 
-    def is_known(self, url: str, seed: Seed) -> bool:
-        """Whether a seed listed before this one has been to the blog at this URL."""
-        holder = self._holders.get(urls.identity(url))
-        return holder is not None and self.rank(holder.seed) < self.rank(seed)
-
-    def commit(self, outcome: Outcome, fetches: list[Fetch]) -> Commit | None:
-        if self.failure:
-            return None
-        requests = sum(bool(fetch.response and not fetch.is_stored) for fetch in fetches)
+    def take_note(self, commit: Commit, outcome: Outcome, requests: int) -> None:
+        super().take_note(commit, outcome, requests)
+        self.visited.add(commit.seed.text)
         try:
             self._declare_new_columns(outcome)
-            commit = self._writer.commit(outcome, fetches)
-            is_first = outcome.seed.text not in self.collection.commits
-            self.collection.add(commit)
-            if is_first:
+            if commit.seed.text not in self.collection.commits:
                 self._append(commit, outcome)
         except OSError as error:
             self.failure = error
-            return None
-        identity = commit.identity
-        if (
-            identity
-            and not is_shortcut(commit)
-            and not self.is_known(commit.url or "", commit.seed)
-        ):
-            self._holders[identity] = commit
-        self.visited.add(outcome.seed.text)
-        self.tally[outcome.rejection.cause if outcome.rejection else "blogs"] += 1
-        self.requests += requests
-        return commit
+        self.collection.add(commit)
 
     def _declare_new_columns(self, outcome: Outcome) -> None:
         """A value that a pipeline set without declaring it still gets its column."""
@@ -112,7 +92,10 @@ class Job:
 
     def _append(self, commit: Commit, outcome: Outcome) -> None:
         """Show the visit in its table at once. `finish` replaces both with the final ones."""
-        folder, label = self.collection.path, self.collection.labels[commit.seed.text]
+        folder, label = (
+            self.collection.path,
+            self.collection.labels.get(commit.seed.text, commit.seed.label),
+        )
         if rejection := outcome.rejection:
             verdict = Verdict(
                 commit, label, rejection.cause, rejection.detail, outcome.duplicate_of or ""
@@ -125,8 +108,8 @@ class Job:
             tables.append_row(folder / tables.FEATURES, self.collection.columns, row)
 
     def finish(self) -> None:
+        super().finish()
         try:
-            self._writer.close()
             if self.visited:
                 self.verdicts = self.collection.write_tables(self.options.duplicates)
         except OSError as error:

@@ -16,8 +16,18 @@ from blogquality.parsing.limits import MarkupLimits
 from blogquality.similarity.index import DuplicateRule
 from blogquality.visiting.plan import Plan
 
-ARGUMENTS = ("seeds", "out", "label", "replay", "retry", "strict", "max_posts", "max_tags")
-_ARGUMENT_DEFAULTS = {"retry": False, "strict": False, "max_posts": 3, "max_tags": 8}
+ARGUMENTS = (
+    "seeds",
+    "out",
+    "label",
+    "replay",
+    "retry",
+    "strict",
+    "max_posts",
+    "max_tags",
+    "workers",
+)
+_ARGUMENT_DEFAULTS = {"retry": False, "strict": False, "max_posts": 3, "max_tags": 8, "workers": 1}
 # What can change a value in the tables. A collection records these, and a replay starts from them.
 _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "
@@ -35,6 +45,9 @@ class Options:
     duplicate_min_words: int
     retry: bool
     visits: int
+    workers: int
+    lease_seconds: float
+    outage_seconds: float
     held_bytes: int
     request_seconds: float
     visit_seconds: float
@@ -80,6 +93,9 @@ class Options:
             duplicate_min_words=get.whole("DUPLICATE_MIN_WORDS", 3),
             retry=get.flag("retry"),
             visits=get.whole("CONCURRENT_REQUESTS"),
+            workers=get.whole("workers", 1, 256),
+            lease_seconds=get.number("REDIS_LEASE", 1),
+            outage_seconds=get.number("REDIS_OUTAGE"),
             held_bytes=get.whole("MAX_HELD_BYTES"),
             request_seconds=get.number("DOWNLOAD_TIMEOUT", 0.01),
             visit_seconds=get.number("VISIT_TIMEOUT", 0.01),

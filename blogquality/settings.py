@@ -5,7 +5,7 @@ from blogquality.process import prepare_process
 prepare_process()
 
 BOT_NAME = "blogquality"
-SPIDER_MODULES = ["blogquality.spiders"]
+SPIDER_MODULES = ["blogquality.spiders.blogs"]
 COMMANDS_MODULE = "blogquality.commands"
 
 # Politeness
@@ -35,6 +35,12 @@ DOWNLOAD_VERIFY_CERTIFICATES = True
 DUPLICATE_THRESHOLD = 0.8
 DUPLICATE_SIMHASH_DISTANCE = 3
 DUPLICATE_MIN_WORDS = 50
+
+# Many machines
+REDIS_URL = ""
+REDIS_CRAWL = ""
+REDIS_LEASE = 20
+REDIS_OUTAGE = 300
 
 # Judging
 HOST_LISTS = ""

@@ -24,10 +24,12 @@ class Summary:
     seconds: float
 
     @classmethod
-    def of(cls, job: Job, feature_failures: int, seconds: float) -> Self:
+    def of(cls, job: Job, seconds: float) -> Self:
         reasons = Counter(str(verdict.reason) for verdict in job.verdicts if verdict.reason)
         commits = job.collection.commits
         unvisited = sum(seed.text not in commits for seed in job.seeds)
+        if job.shared_progress:
+            unvisited = job.shared_progress[1] - job.shared_progress[0]
         return cls(
             collection=str(job.collection.path),
             seeds=len(job.verdicts) + unvisited,
@@ -35,7 +37,7 @@ class Summary:
             rejected=dict(reasons.most_common()),
             unvisited=unvisited,
             temporary_failures=sum(verdict.commit.is_temporary for verdict in job.verdicts),
-            feature_failures=feature_failures,
+            feature_failures=job.feature_failures,
             visited=len(job.visited),
             requests=job.requests,
             seconds=round(seconds, 1),

@@ -4,6 +4,7 @@ import socket
 
 from scrapy.exceptions import DropItem
 
+import blogquality
 from blogquality import Column, FeaturePipeline
 from blogquality.middlewares.addresses import Resolver
 
@@ -48,3 +49,7 @@ class Faulty(FeaturePipeline):
 
 class Clashing(FeaturePipeline):
     columns = (Column("html_bytes", int, "bytes", "Is taken.", lambda blog: 1),)
+
+
+class Whereabouts(FeaturePipeline):
+    columns = (Column("mine_source", str, "", "Our code's file.", lambda _: blogquality.__file__),)

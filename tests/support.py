@@ -1,9 +1,11 @@
 """Loopback sites, a way to crawl them in a subprocess, and small hand-made blogs."""
 
+import asyncio
 import csv
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -248,3 +250,24 @@ def write_blogs(path, rows=60, seed=0, **columns):
         table.append(row | {k: v(row) if callable(v) else v for k, v in columns.items()})
     replace_table(Path(path), list(table[0]), table)
     return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def gated(reply, is_open):
+    """A page that answers only once the test says so."""
+
+    async def script(_):
+        while not is_open():
+            await asyncio.sleep(0.02)
+        return reply
+
+    return script

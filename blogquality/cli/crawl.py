@@ -31,13 +31,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting; may be repeated",
     )
+    add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
+    add("--redis", metavar="URL", help="share the crawl with other machines through this Redis")
     add("--model", metavar="FILE", help="score each blog with this model.json")
     add("--json", action="store_true", help="print the summary as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.seeds is None and args.replay is None:
-        raise UserError("no seeds; give a file or URLs, as in blogquality crawl blogs.txt")
     if wrong := [setting for setting in args.set if "=" not in setting]:
         raise UserError(f"-s {wrong[0]} has no value; write -s NAME=VALUE")
     # As in a Scrapy project, a pipeline's module may lie in the current folder.
@@ -52,10 +52,21 @@ def run(args: argparse.Namespace) -> int:
     settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
     settings.set("RETRY_HINT", "--retry")
     argv = ["scrapy", "crawl", "blogs", *(["--json"] if args.json else [])]
-    for name in ("seeds", "out", "label", "replay", "retry", "strict", "max_posts", "max_tags"):
+    for name in (
+        "seeds",
+        "out",
+        "label",
+        "replay",
+        "retry",
+        "strict",
+        "max_posts",
+        "max_tags",
+        "workers",
+    ):
         if (value := getattr(args, name)) is not None:
             argv += ["-a", f"{name}={value}"]
-    for setting in (*args.set, *([f"MODEL={args.model}"] if args.model else [])):
+    named = {"MODEL": args.model, "REDIS_URL": args.redis}
+    for setting in (*args.set, *(f"{name}={value}" for name, value in named.items() if value)):
         argv += ["-s", setting]
     try:
         execute(argv, settings)

@@ -29,6 +29,7 @@ class Commit:
     id: str
     url: str | None
     rejection: Refusal | None
+    duplicate_of: str | None
     fingerprints: dict[str, Fingerprint]
     is_measured: bool
     is_temporary: bool
@@ -46,6 +47,7 @@ class Commit:
             id=outcome.id,
             url=outcome.url,
             rejection=rejection,
+            duplicate_of=outcome.duplicate_of,
             fingerprints=outcome.fingerprints,
             is_measured=outcome.features is not None and is_provisional,
             is_temporary=outcome.is_partial or bool(rejection and rejection.temporary),
@@ -62,10 +64,14 @@ class Commit:
         return urls.identity(self.url) if self.url and is_blog else None
 
     def load(self) -> Outcome:
-        with self.path.open("rb") as file:
-            outcome = Outcome.parse(warc.read_at(file, self.offset))
-        assert outcome is not None
-        return outcome
+        return load_outcome(self.path, self.offset)
+
+
+def load_outcome(path: Path, offset: int) -> Outcome:
+    with path.open("rb") as file:
+        outcome = Outcome.parse(warc.read_at(file, offset))
+    assert outcome is not None
+    return outcome
 
 
 def read_commits(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from blogquality.collection.commits import Commit
 from blogquality.errors import Cause
+from blogquality.parsing import urls
 from blogquality.similarity.index import DuplicateIndex, DuplicateRule
 
 
@@ -26,7 +27,9 @@ def prevailing(old: Commit | None, new: Commit) -> Commit:
 def in_list_order(commits: Iterable[Commit], labels: Mapping[str, str]) -> list[Commit]:
     """By the collection's seed list, or else by the position that each visit recorded."""
     ranks = {text: n for n, text in enumerate(labels)}
-    return sorted(commits, key=lambda c: (ranks.get(c.seed.text, -1), c.seed.position, c.seed.text))
+    return sorted(
+        commits, key=lambda c: (ranks.get(c.seed.text, len(ranks)), c.seed.position, c.seed.text)
+    )
 
 
 def fold(
@@ -48,6 +51,14 @@ def fold(
         elif not commit.is_measured:
             assert commit.rejection
             yield Verdict(commit, label, commit.rejection.cause, commit.rejection.detail)
+        elif (
+            commit.rejection
+            and urls.identity(commit.duplicate_of or commit.url or "") not in holders
+        ):
+            # The original is in another worker's folder.
+            yield Verdict(
+                commit, label, Cause.DUPLICATE, commit.rejection.detail, commit.duplicate_of or ""
+            )
         elif matches := kept.matches(commit.fingerprints):
             original = matches[0].original.url or ""
             yield Verdict(commit, label, Cause.DUPLICATE, matches[0].describe(original), original)

@@ -79,7 +79,10 @@ class Collection:
     def enlist(self, seeds: Sequence[Seed]) -> None:
         """A list that has all known seeds sets their order; any other goes after them."""
         listed = {seed.text: seed.label or self.labels.get(seed.text, "") for seed in seeds}
-        self.labels = listed if self.labels.keys() <= listed.keys() else self.labels | listed
+        self.set_seed_list(listed if self.labels.keys() <= listed.keys() else self.labels | listed)
+
+    def set_seed_list(self, labels: dict[str, str]) -> None:
+        self.labels = labels
         (self.path / SEED_LIST).parent.mkdir(exist_ok=True)
         write_json(self.path / SEED_LIST, {"format": FORMAT, "seeds": self.labels})
 

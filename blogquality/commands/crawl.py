@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import load_object
 
-from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
+from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain, explain
 
 
 class Command(crawl.Command):
@@ -31,7 +31,7 @@ class Command(crawl.Command):
         except UserError as error:
             self.exitcode = complain(str(error), MISTAKE)
         except OSError as error:
-            self.exitcode = _write_failed(error)
+            self.exitcode = complain(explain(error), FAILED)
 
     def _crawl(self, opts: argparse.Namespace) -> int:
         assert self.crawler_process
@@ -47,21 +47,24 @@ class Command(crawl.Command):
         return self._conclude(crawler, opts, time.monotonic() - began)
 
     def _conclude(self, crawler: Crawler, opts: argparse.Namespace, seconds: float) -> int:
-        from blogquality.spiders.blogs import BlogsSpider
+        from blogquality.job import Job
         from blogquality.summary import Summary
 
-        if not isinstance(crawler.spider, BlogsSpider):
+        job = getattr(crawler.spider, "job", None)
+        if not isinstance(job, Job):
             return INTERRUPTED
-        job, ending = crawler.spider.job, crawler.stats.get_value("finish_reason")
-        if isinstance(job.failure, OSError | UserError):
-            raise job.failure
-        if job.failure or ending == "start_error":
+        ending = crawler.stats.get_value("finish_reason")
+        if job.failure:
+            return complain(
+                explain(job.failure), MISTAKE if isinstance(job.failure, UserError) else FAILED
+            )
+        if ending == "start_error":
             return complain(
                 "the crawl failed; see the log, then run the same command again", FAILED
             )
         if ending is None:  # a second Ctrl-C
             return INTERRUPTED
-        summary = Summary.of(job, crawler.stats.get_value("features/failed", 0), seconds)
+        summary = Summary.of(job, seconds)
         text = (
             json.dumps(asdict(summary))
             if opts.json
@@ -77,7 +80,7 @@ class Command(crawl.Command):
             return complain("stopped at MEMUSAGE_LIMIT_MB; run the same command again", FAILED)
         if ending != "finished" or job.has_reached_any():
             return 0
-        if not any(seed.url for seed in job.seeds):
+        if job.seeds and not any(seed.url for seed in job.seeds):
             return complain("no seed is a web address; write one URL on each line", MISTAKE)
         return complain(
             "no seed could be reached; check the network, and the same command will try them again",
@@ -95,12 +98,3 @@ def _check_pipelines(crawler: Crawler) -> None:
             load_object(path)
         except (ImportError, NameError, ValueError) as error:
             raise UserError(f"cannot load the pipeline {path}: {error}") from error
-
-
-def _write_failed(error: OSError) -> int:
-    where = f" ({error.filename})" if error.filename else ""
-    return complain(
-        f"stopped: {error.strerror or error}{where}. What was committed is safe; "
-        "mend that and run the same command again",
-        FAILED,
-    )

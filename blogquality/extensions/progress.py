@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
+from blogquality.job import Job
 from blogquality.pipelines.base import JobComponent
 
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ _LINE_SECONDS = 60
 class Progress(JobComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        if not isinstance(self.job, Job):
+            raise NotConfigured
+        self._progress = self.job.progress
         self._bar: rich.progress.Progress | None = None
         self._handlers: list[logging.StreamHandler] = []  # type: ignore[type-arg]
         self._timer = create_looping_call(self._show)
@@ -27,7 +32,7 @@ class Progress(JobComponent):
         crawler.signals.connect(self._stop, signals.spider_closed)
 
     def _start(self) -> None:
-        if sys.stderr.isatty() and self.job.pending:
+        if sys.stderr.isatty():
             self._start_bar()
         self._timer.start(_BAR_SECONDS if self._bar else _LINE_SECONDS, now=bool(self._bar))
 
@@ -51,7 +56,7 @@ class Progress(JobComponent):
             redirect_stdout=False,
             speed_estimate_period=300,
         )
-        self._bar.add_task("", total=len(self.job.seeds))
+        self._bar.add_task("", total=None)
         self._bar.start()
         self._follow_stderr()
 
@@ -62,14 +67,16 @@ class Progress(JobComponent):
 
     def _show(self) -> None:
         job = self.job
-        done = len(job.seeds) - len(job.pending) + len(job.visited)
+        done, total = self._progress()
         blogs = job.tally["blogs"]
-        requests = self.crawler.stats.get_value("downloader/request_count", 0)
+        requests = self.crawler.stats.get_value("downloader/request_count", job.requests)
         text = f"{blogs:,} blogs, {job.tally.total() - blogs:,} rejected, {requests:,} requests"
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done, description=text, refresh=True)
+            self._bar.update(
+                self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True
+            )
         else:
-            print(f"{done:,} of {len(job.seeds):,} seeds: {text}", file=sys.stderr, flush=True)
+            print(f"{done:,} of {total:,} seeds: {text}", file=sys.stderr, flush=True)
 
     def _stop(self) -> None:
         if self._timer.running:

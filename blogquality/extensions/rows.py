@@ -7,6 +7,7 @@ from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
 from blogquality.collection.tables import cell
+from blogquality.job import Job
 from blogquality.spiders.blogs import BlogsSpider
 
 
@@ -21,8 +22,7 @@ class RowExporter(FeedExporter):
             super().item_scraped(item, spider)
 
     async def close_spider(self, spider: Spider) -> None:
-        if isinstance(spider, BlogsSpider):
-            job = spider.job
+        if isinstance(job := getattr(spider, "job", None), Job):
             wants_all = all(feed.get("overwrite") for feed in self.feeds.values())
             verdicts = (v for v in job.verdicts if wants_all or v.commit.seed.text in job.visited)
             for row in job.collection.rows(verdicts):

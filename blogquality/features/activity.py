@@ -24,7 +24,8 @@ def _dates(blog: Blog) -> list[datetime]:
 
 
 def _faded(dates: list[datetime], blog: Blog) -> float | None:
-    ages = (max(0.0, (blog.captured_at - date) / _HALF_LIFE) for date in dates)
+    """In whole days, so that two crawls on one day agree."""
+    ages = (max(0.0, (blog.captured_at.date() - date.date()) / _HALF_LIFE) for date in dates)
     return sum(0.5**age for age in ages) if dates else None
 
 

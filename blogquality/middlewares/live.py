@@ -14,11 +14,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.misc import load_object
 
 from blogquality.collection.fetch import Fetch
-from blogquality.errors import Cause, Refusal
+from blogquality.errors import Cause, CrawlFailed, Refusal
 from blogquality.middlewares.addresses import AddressGuard, Resolver
 from blogquality.middlewares.connection import Connection, Order
 from blogquality.middlewares.handler import ORDER
-from blogquality.middlewares.politeness import Politeness
+from blogquality.middlewares.politeness import Politeness, SharedTurns
 from blogquality.middlewares.pool import Gates, Place
 from blogquality.middlewares.robots import RobotsCache
 from blogquality.options import Options
@@ -36,17 +36,19 @@ _LOOP_ROUNDS = 8
 class Stopped(BaseException):
     """The crawl ends, so the visit must end without an outcome. `error` is why, if it failed."""
 
-    def __init__(self, error: OSError | None = None) -> None:
+    def __init__(self, error: OSError | CrawlFailed | None = None) -> None:
         self.error = error
 
 
 class LiveWeb:
     """What the visits of one crawl share."""
 
-    def __init__(self, crawler: Crawler, options: Options, *, is_resumed: bool) -> None:
+    def __init__(
+        self, crawler: Crawler, options: Options, turns: SharedTurns | None, *, is_resumed: bool
+    ) -> None:
         self.crawler = crawler
         self.options = options
-        self.politeness = Politeness(options.manners, is_resumed=is_resumed)
+        self.politeness = Politeness(options.manners, turns, is_resumed=is_resumed)
         self.robots = RobotsCache()
         resolver_class = load_object(crawler.settings["ADDRESS_RESOLVER"])
         self._resolver: Resolver = resolver_class(options.request_seconds)
@@ -149,6 +151,8 @@ class LiveLine:
                     self._web.politeness.stay_away(host, wait)
         except Refusal as refusal:
             return _failed(url, refusal)
+        except (CrawlFailed, OSError) as error:
+            raise Stopped(error) from error
         self._place.hold(len(fetch.response.body) if fetch.response else 0)
         return fetch
 
@@ -167,8 +171,6 @@ class LiveLine:
             raise Refusal(
                 Cause.FILTERED, str(error) or "a middleware ignored the request"
             ) from error
-        except OSError as error:
-            raise Stopped(error) from error
         if order.fetch is None:
             raise Refusal(Cause.FILTERED, "a middleware answered, so there is nothing to archive")
         return order.fetch

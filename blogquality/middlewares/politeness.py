@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from time import monotonic
+from typing import Protocol
 
 from blogquality.middlewares.pool import Gates, Place
 from blogquality.visiting.answers import asks_too_much
 
 _MAX_SLOW_WAIT = 30.0
+_POLL_SECONDS = 0.05
 _SWEEP_AT = 4_096
 _MEMORY_SECONDS = 3_600
 
@@ -35,10 +37,23 @@ class _Host:
         return max(self.answered + max(self.wait, self.crawl_delay), self.asked_until)
 
 
+BUSY = -1.0
+
+
+class SharedTurns(Protocol):
+    """The same rules among processes."""
+
+    async def take(self, host: str, address: str, crawl_delay: float) -> float:
+        """0 if the turn is now ours, BUSY if it is another's, or else the seconds to wait."""
+
+    async def give_back(self, host: str, address: str, wait: float) -> None: ...
+
+
 class Politeness:
     """One request at a time for each host, and a wait that runs from the end of the last one."""
 
-    def __init__(self, manners: Manners, *, is_resumed: bool = False) -> None:
+    def __init__(self, manners: Manners, shared: SharedTurns | None, *, is_resumed: bool) -> None:
+        self._shared = shared
         self._manners = manners
         self._hosts: dict[str, _Host] = {}
         self._sweep_at = _SWEEP_AT
@@ -56,13 +71,34 @@ class Politeness:
                 raise asks_too_much(asked, self._manners.max_wait)
             while (wait := max(host.ready, self._start) - monotonic()) > 0:
                 await asyncio.sleep(wait)
-            async with self._address_gates.through(address, place):
+            while wait := await self._enter(stack := AsyncExitStack(), name, address, place):
+                if wait > max(self._manners.max_wait, self._manners.delay, _MAX_SLOW_WAIT) + 1:
+                    raise asks_too_much(wait, self._manners.max_wait)
+                place.step_aside()
+                await asyncio.sleep(_POLL_SECONDS if wait == BUSY else wait)
+            async with stack:
                 began = monotonic()
                 try:
                     yield
                 finally:
                     host.answered = monotonic()
                     host.wait = self._wait_after(host.answered - began)
+
+    async def _enter(self, held: AsyncExitStack, name: str, address: str, place: Place) -> float:
+        """Take a lane of the address and the shared turn into `held`; or neither, and say why."""
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(self._address_gates.through(address, place))
+            if self._shared:
+                if wait := await self._shared.take(name, address, self._host(name).crawl_delay):
+                    return wait
+                stack.push_async_callback(self._give_back, self._shared, name, address)
+            held.push_async_exit(stack.pop_all())
+            return 0
+
+    async def _give_back(self, shared: SharedTurns, name: str, address: str) -> None:
+        task = asyncio.current_task()
+        if not (task and task.cancelling()):  # a process that ends frees all its turns anyway
+            await shared.give_back(name, address, max(0.0, self._host(name).ready - monotonic()))
 
     def slow_down(self, name: str, crawl_delay: float) -> None:
         host = self._host(name)

@@ -5,7 +5,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from blogquality.job import Job
+from blogquality.ledger import Ledger
 from blogquality.spiders.blogs import BlogsSpider
 
 
@@ -17,7 +17,7 @@ class JobComponent:
             raise NotConfigured
         self.crawler = crawler
         self.spider = crawler.spider
-        self.job: Job = crawler.spider.job
+        self.job: Ledger = crawler.spider.job
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

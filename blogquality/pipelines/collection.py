@@ -54,8 +54,7 @@ class CollectionPipeline(JobComponent):
         return item
 
     async def close_spider(self) -> None:
-        await self.spider.stop_visits()
-        self.job.finish()
+        await self.spider.wind_up()
 
     def _dropped(self, item: BlogItem, exception: Exception) -> None:
         outcome = item.visit.outcome

@@ -1,44 +1,71 @@
 """Drop blogs that an earlier-listed seed has already brought."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scrapy.exceptions import DropItem
 
-from blogquality.errors import Cause, Refusal
+from blogquality.collection.outcome import Outcome
+from blogquality.errors import Cause, CrawlFailed, Refusal
 from blogquality.items import BlogItem
-from blogquality.parsing.seeds import Seed
 from blogquality.pipelines.base import JobComponent
 from blogquality.similarity.fingerprint import Fingerprint
-from blogquality.similarity.index import DuplicateIndex
+from blogquality.similarity.index import DuplicateIndex, Match
 from blogquality.similarity.writing import own_writing
+
+if TYPE_CHECKING:
+    from blogquality.sharing.redis_index import RedisIndex
+
+Owner = tuple[int, str]
+"""A seed's rank in the list, and its blog's URL."""
 
 
 class DuplicatesPipeline(JobComponent):
     """A copy that arrives before its earlier-listed original passes here; the fold drops it."""
 
     @cached_property
-    def _kept(self) -> DuplicateIndex[tuple[Seed, str]]:
-        index: DuplicateIndex[tuple[Seed, str]] = DuplicateIndex(self.job.options.duplicates)
+    def _kept(self) -> DuplicateIndex[Owner]:
+        index: DuplicateIndex[Owner] = DuplicateIndex(self.job.options.duplicates)
         for commit in (verdict.commit for verdict in self.job.verdicts if not verdict.reason):
-            index.add((commit.seed, commit.url or ""), commit.fingerprints)
+            index.add((self.job.rank(commit.seed), commit.url or ""), commit.fingerprints)
         return index
 
-    def process_item(self, item: BlogItem) -> BlogItem:
+    @cached_property
+    def _shared(self) -> "RedisIndex | None":
+        if self.spider.setup.redis is None:
+            return None
+        from blogquality.sharing.redis_index import RedisIndex
+
+        return RedisIndex(self.spider.setup.redis, self.job.crawl_name, self.job.options.duplicates)
+
+    async def process_item(self, item: BlogItem) -> BlogItem:
         outcome, url = item.visit.outcome, item.blog.url
         writing = own_writing(item.blog, self.job.options.duplicate_min_words)
         outcome.fingerprints = {view: Fingerprint.of(texts) for view, texts in writing.items()}
         if self.job.is_known(url, outcome.seed):
-            outcome.duplicate_of = url
-            outcome.rejection = Refusal(Cause.ALIAS, "the same blog as an earlier seed")
-            raise DropItem(outcome.rejection.detail)
-        for match in self._kept.matches(outcome.fingerprints):
-            seed, original = match.original
-            if self.job.rank(seed) < self.job.rank(outcome.seed):
-                outcome.duplicate_of = original
-                outcome.rejection = Refusal(Cause.DUPLICATE, match.describe(original))
-                raise DropItem(outcome.rejection.detail)
-        self._kept.add((outcome.seed, url), outcome.fingerprints)
+            _drop(outcome, Cause.ALIAS, url, "the same blog as an earlier seed")
+        own = (self.job.rank(outcome.seed), url)
+        for match in await self._matches(outcome, own):
+            rank, original = match.original
+            if rank < own[0]:
+                _drop(outcome, Cause.DUPLICATE, original, match.describe(original))
+        if self._shared is None:
+            self._kept.add(own, outcome.fingerprints)
         return item
+
+    async def _matches(self, outcome: Outcome, own: Owner) -> list[Match[Owner]]:
+        if self._shared is None:
+            return self._kept.matches(outcome.fingerprints)
+        try:
+            return await self._shared.add(outcome.seed.text, own, outcome.fingerprints)
+        except CrawlFailed as error:
+            self.job.failure = error
+            return []
 
     def close_spider(self) -> None:
         self.__dict__.pop("_kept", None)  # the fold is about to build an index of its own
+
+
+def _drop(outcome: Outcome, cause: Cause, original: str, detail: str) -> None:
+    outcome.duplicate_of, outcome.rejection = original, Refusal(cause, detail)
+    raise DropItem(detail)

@@ -54,7 +54,8 @@ class FeaturePipeline:
             exc_info=None if stats.get_value(key) else first,
         )
         stats.inc_value(key)
-        stats.inc_value("features/failed")
+        if job := getattr(self.crawler.spider, "job", None):
+            job.feature_failures += 1
 
 
 def _of(*titles: str) -> tuple[Column, ...]:

@@ -16,7 +16,7 @@ PERMUTATIONS = 256
 """At a similarity of 0.8, the estimate's standard error is 0.025."""
 SCHEME = "affine32"
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_BATCH = 2_048
+_BATCH = 512  # keeps the work in the cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +34,8 @@ class Fingerprint:
         )
         sketch = _empty_sketch().copy()
         for start in range(0, len(shingles), _BATCH):
-            sketch.update_batch(shingles[start : start + _BATCH].tolist())
-        return cls(_simhash(list(codes.values())), sketch.hashvalues.astype("<u4").tobytes())
+            sketch.update_batch((shingles[start : start + _BATCH] >> np.uint64(32)).tolist())
+        return cls(_simhash(shingles), sketch.hashvalues.astype("<u4").tobytes())
 
     @property
     def values(self) -> NDArray[np.uint32]:
@@ -57,19 +57,21 @@ class Fingerprint:
 
 
 def _shingles(codes: list[int]) -> NDArray[np.uint64]:
-    """32-bit hashes of each run of words. A text shorter than a run is one shingle."""
+    """Hashes of each run of words. A text shorter than a run is one shingle."""
     words = np.array(codes, np.uint64)
     width = min(SHINGLE_WORDS, len(words))
     runs = np.zeros(len(words) - width + 1 if width else 0, np.uint64)
     for offset in range(width):
         runs = (runs + words[offset : offset + len(runs)]) * _MULTIPLIER
-    return runs >> np.uint64(32)
+    return runs ^ (runs >> np.uint64(32))  # a product's low bits are poorly mixed
 
 
-def _simhash(codes: list[int]) -> int:
-    """Each distinct word has one vote: by frequency, a language's stopwords would decide."""
-    bits = np.unpackbits(np.array(codes, ">u8").view(np.uint8)).reshape(-1, 64)
-    return int.from_bytes(np.packbits(2 * bits.sum(axis=0) > len(codes)).tobytes())
+def _simhash(shingles: NDArray[np.uint64]) -> int:
+    """Of shingles, not words: texts with one vocabulary would all be each other's candidates."""
+    bits = np.unpackbits(shingles.astype(">u8").view(np.uint8)).reshape(-1, 64)
+    return int.from_bytes(
+        np.packbits(2 * bits.sum(axis=0, dtype=np.int32) > len(shingles)).tobytes()
+    )
 
 
 @cache

@@ -47,6 +47,28 @@ def bands_for(threshold: float) -> tuple[int, int]:
     return PERMUTATIONS, 1
 
 
+def verified(
+    fingerprints: Mapping[str, Fingerprint],
+    candidates: list[tuple[T, Fingerprint]],
+    rule: DuplicateRule,
+) -> list[Match[T]]:
+    """The candidates that reach the threshold: the most similar first, then in their order."""
+    found = [
+        Match(owner, similarity, view, (own.simhash ^ other.simhash).bit_count())
+        for owner, other in candidates
+        for view, own in sorted(fingerprints.items())
+        if (similarity := own.similarity(other)) >= rule.threshold
+    ]
+    return sorted(found, key=lambda match: -match.similarity)
+
+
+def bucket_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[str]:
+    """The LSH bands as text, for an index that is kept elsewhere."""
+    bands, rows = bands_for(rule.threshold)
+    parts = (fingerprint.values[n * rows : (n + 1) * rows].tobytes() for n in range(bands))
+    return [f"{xxh3_64_intdigest(part, seed=n):x}" for n, part in enumerate(parts)]
+
+
 class DuplicateIndex(Generic[T]):
     """SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them."""
 
@@ -63,19 +85,12 @@ class DuplicateIndex(Generic[T]):
             self._lsh.insert(key, _sketch(fingerprint), check_duplication=False)
 
     def matches(self, fingerprints: Mapping[str, Fingerprint]) -> list[Match[T]]:
-        """All that reach the threshold: the most similar first, then the first added."""
-        found = []
-        for view, fingerprint in sorted(fingerprints.items()):
-            keys = self._tables.near(fingerprint.simhash).union(
-                self._lsh.query(_sketch(fingerprint))
+        keys: set[int] = set()
+        for fingerprint in fingerprints.values():
+            keys.update(
+                self._tables.near(fingerprint.simhash), self._lsh.query(_sketch(fingerprint))
             )
-            for key in keys:
-                owner, other = self._entries[key]
-                similarity = fingerprint.similarity(other)
-                if similarity >= self._rule.threshold:
-                    distance = (fingerprint.simhash ^ other.simhash).bit_count()
-                    found.append((-similarity, key, Match(owner, similarity, view, distance)))
-        return [match for *_, match in sorted(found, key=lambda entry: entry[:2])]
+        return verified(fingerprints, [self._entries[key] for key in sorted(keys)], self._rule)
 
     @cached_property
     def _lsh(self) -> Any:

@@ -1,0 +1,131 @@
+"""The crawl's speed and memory, as ratios within one run: `python crawl.py [PART...]`."""
+
+import csv
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from blogquality.collection.commits import read_commits
+
+from generated import serving
+from harness import BIN, CORPUS, crawl_command, in_miniweb
+
+NO_DELAY = ("-s", "DOWNLOAD_DELAY=0")
+BASELINES = Path(__file__).with_name("baselines.py")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def cost(*command: object) -> Cost:
+    """Of the command and its children, start-up included, under `ulimit -n 1024`."""
+    began = time.monotonic()
+    process = subprocess.Popen(
+        [str(word) for word in command],
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024)),
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(f"failed: {command}")
+    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def crawl(seeds: Path, out: Path, blogs: int, *extra: str) -> Cost:
+    spent = cost(*crawl_command(seeds, out, *extra))
+    with (out / "features.csv").open(encoding="utf-8") as file:
+        whole = sum(row["feed_status"] == "ok" for row in csv.DictReader(file))
+    if whole != blogs:
+        sys.exit(f"only {whole} of {blogs} blogs were measured")
+    return spent
+
+
+def against_baselines(title: str, seeds: Path, folder: Path) -> None:
+    """The median of three rounds, since CPU time varies from run to run."""
+    rounds = []
+    for n in range(3):
+        ours = cost(*crawl_command(seeds, folder / str(n), *NO_DELAY)).cpu
+        commits = (c for path in (folder / "0").glob("warc/*") for c in read_commits(path))
+        fetches = (f for commit in commits for f in commit.load().fetches if "status" in f)
+        (folder / "urls").write_text("".join(f"{f['role']}\t{f['url']}\n" for f in fetches))
+        floor, plain = (
+            cost(sys.executable, BASELINES, k, folder / "urls").cpu for k in ("floor", "plain")
+        )
+        rounds.append((ours, floor, plain, ours / plain))
+    ours, floor, plain, ratio = map(median, zip(*rounds, strict=True))
+    print(
+        f"{title}, CPU: ours {ours:.1f} s, floor {floor:.1f} s, plain {plain:.1f} s; ours/plain {ratio:.2f}"
+    )
+
+
+def corpus(folder: Path) -> None:
+    if not CORPUS.exists():
+        print("Corpus: skipped, as it is not there")
+    elif "INSIDE_MINIWEB" in os.environ:
+        against_baselines("Corpus", CORPUS, folder)
+    else:
+        inside = {**os.environ, "INSIDE_MINIWEB": "1"}
+        subprocess.run(in_miniweb(sys.executable, __file__, "corpus"), env=inside, check=True)
+
+
+def generated(folder: Path, blogs: int = 300) -> None:
+    with serving(blogs) as web:
+        against_baselines(
+            f"{blogs} generated blogs", web.seeds(folder / "seeds.txt", blogs), folder
+        )
+
+
+def workers(folder: Path, blogs: int = 3_000) -> None:
+    with serving(blogs) as web:
+        seeds = web.seeds(folder / "seeds.txt", blogs)
+        one = crawl(seeds, folder / "one", blogs, *NO_DELAY)
+        before = web.cpu_seconds()
+        two = crawl(seeds, folder / "two", blogs, *NO_DELAY, "--workers", "2")
+        server = web.cpu_seconds() - before
+        print(
+            f"{blogs} blogs: one worker {one.seconds:.0f} s and {one.megabytes:.0f} MB, two "
+            f"{two.seconds:.0f} s: {one.seconds / two.seconds:.2f} times as fast, with the server "
+            f"taking {server / (server + two.cpu):.0%} of the CPU"
+        )
+        web.latency.value = 0.1
+        polite = crawl(seeds, folder / "polite", blogs)
+        print(
+            f"Default politeness at 100 ms of latency: {polite.seconds:.0f} s and "
+            f"{polite.megabytes:.0f} MB, {one.seconds / polite.seconds:.0%} of the no-delay rate"
+        )
+
+
+def growth(folder: Path) -> None:
+    """On small blogs, where whatever grows with the collection weighs most."""
+    each = []
+    with serving(20_000, is_small=True) as web:
+        for blogs in (2_000, 20_000):
+            spent = crawl(
+                web.seeds(folder / "seeds.txt", blogs), folder / str(blogs), blogs, *NO_DELAY
+            )
+            each.append(spent.seconds / blogs)
+            print(f"{blogs} small blogs: {1000 * each[-1]:.1f} ms each, {spent.megabytes:.0f} MB")
+    print(f"Time per blog changes by {each[1] / each[0] - 1:+.0%}")
+
+
+def start(_: Path) -> None:
+    seconds = median(cost(BIN / "blogquality", "--help").seconds for _ in range(9))
+    print(f"blogquality --help: {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(line_buffering=True)
+    parts = {part.__name__: part for part in (start, corpus, generated, workers, growth)}
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](Path(scratch))

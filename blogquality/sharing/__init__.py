@@ -1,0 +1,1 @@
+"""Share a crawl among processes on one machine, and among machines through Redis."""

@@ -1,0 +1,99 @@
+"""A process's connection to Redis, and its sign of life there."""
+
+import asyncio
+import logging
+import re
+import secrets
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from redis.backoff import NoBackoff
+from redis.exceptions import AuthenticationError, RedisError
+from redis.exceptions import ConnectionError as RedisConnectionError
+from redis.exceptions import TimeoutError as RedisTimeoutError
+from redis.retry import Retry
+from scrapy.settings import BaseSettings
+from scrapy_redis.connection import get_redis_from_settings
+
+from blogquality.errors import CrawlFailed, UserError
+
+logger = logging.getLogger(__name__)
+ALIVE = "blogquality:alive:"
+"""Leases and turns belong to a process for as long as its key under this prefix lives."""
+
+
+class RedisLink:
+    def __init__(self, settings: BaseSettings, lease_seconds: float, outage_seconds: float) -> None:
+        self.id = secrets.token_hex(8)
+        self.lease_seconds = lease_seconds
+        self._outage_seconds = outage_seconds
+        self._where = re.sub(r"(?<=//).*@|\?.*", "", settings["REDIS_URL"])  # less any password
+        own = settings.copy()
+        # A command is not repeated behind our back: its first try may have taken effect.
+        ours = {
+            "retry": Retry(NoBackoff(), 0),
+            "retry_on_timeout": False,
+            "socket_connect_timeout": 5,
+        }
+        own.set("REDIS_PARAMS", ours | settings.getdict("REDIS_PARAMS"), "cmdline")
+        try:
+            self.server: Any = get_redis_from_settings(own)
+            self._beat()
+        except (RedisError, ValueError) as error:
+            raise UserError(
+                f"cannot use Redis at {self._where}: {str(error).rstrip('.')}; "
+                "start it, or correct the URL"
+            ) from error
+        self._threads = ThreadPoolExecutor(4, "redis")
+        self._closed = threading.Event()
+        self._is_away = False
+        # A thread, so that a long parse in the event loop does not look like a death.
+        threading.Thread(target=self._keep_beating, daemon=True).start()
+
+    def _beat(self) -> None:
+        self.server.set(ALIVE + self.id, 1, px=int(1000 * self.lease_seconds))
+
+    def _keep_beating(self) -> None:
+        while not self._closed.wait(self.lease_seconds / 5):
+            with suppress(RedisError):
+                self._beat()
+
+    def script(self, source: str) -> Callable[..., Any]:
+        """A Lua script as a coroutine function of its arguments, which waits out an outage."""
+        registered = self.server.register_script(source)
+        return lambda *arguments: self._call(registered, arguments)
+
+    async def _call(self, script: Any, arguments: Sequence[object]) -> Any:
+        loop, deadline = asyncio.get_running_loop(), time.monotonic() + self._outage_seconds
+        while True:
+            try:
+                answer = await loop.run_in_executor(self._threads, script, (), arguments)
+            except RedisError as error:
+                is_outage = isinstance(error, RedisConnectionError | RedisTimeoutError)
+                if (
+                    not is_outage
+                    or isinstance(error, AuthenticationError)
+                    or time.monotonic() > deadline
+                ):
+                    raise CrawlFailed(
+                        f"lost Redis at {self._where}: {error}; run the same command again"
+                    ) from error
+                if not self._is_away:
+                    logger.warning("Redis at %s is away; waiting for it", self._where)
+                self._is_away = True
+                await asyncio.sleep(0.25)
+            else:
+                self._is_away = False
+                return answer
+
+    def close(self) -> None:
+        """Whatever this process still holds is free at once."""
+        self._closed.set()
+        self._threads.shutdown(cancel_futures=True)
+        with suppress(RedisError):
+            self.server.delete(ALIVE + self.id)
+        self.server.close()

@@ -1,0 +1,100 @@
+"""From the spider's arguments to all that it works with. Mistakes show here, before a visit."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrapy.settings import BaseSettings
+
+from blogquality.collection.archive import Archive
+from blogquality.errors import UserError
+from blogquality.job import Job
+from blogquality.ledger import Ledger
+from blogquality.middlewares.politeness import SharedTurns
+from blogquality.options import ARGUMENTS, Options
+from blogquality.parsing.seeds import Seed, is_inline, read_seeds
+
+if TYPE_CHECKING:
+    from blogquality.sharing.redis_link import RedisLink
+    from blogquality.sharing.worker import Channel
+
+
+@dataclass
+class Setup:
+    job: Ledger
+    arguments: dict[str, Any]
+    archive: Archive | None
+    redis: "RedisLink | None"
+    turns: SharedTurns | None
+
+
+def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
+    if channel := arguments.get("_channel"):
+        return _as_worker(settings, channel)
+    # Scrapyd adds arguments of its own, such as `_job`.
+    given = {k: v for k, v in arguments.items() if not k.startswith("_") and v not in (None, "")}
+    if unknown := sorted(given.keys() - ARGUMENTS):
+        raise UserError(f"no argument {unknown[0]}; the spider takes {', '.join(ARGUMENTS)}")
+    archive = _archive(given.get("replay"))
+    options = Options.read(settings, given, archive.settings if archive else {})
+    settings.set("USER_AGENT", options.user_agent, "cmdline")
+    seeds = _seeds(
+        given, archive, may_be_none=bool(settings["REDIS_URL"] and settings["REDIS_CRAWL"])
+    )
+    out = _folder(given, archive)
+    redis, turns = _redis(settings, options)
+    job = Job(out, seeds, options)
+    digest = hashlib.sha256("\n".join(sorted(seed.text for seed in seeds)).encode(errors="replace"))
+    job.crawl_name = settings["REDIS_CRAWL"] or digest.hexdigest()[:16]
+    return Setup(job, given, archive, redis, turns)
+
+
+def _as_worker(settings: BaseSettings, channel: "Channel") -> Setup:
+    from blogquality.sharing.local_turns import LocalTurns
+    from blogquality.sharing.worker import WorkerLedger
+
+    options = Options.read(settings, {}, channel.briefing["recorded"])
+    redis, turns = _redis(settings, options)
+    turns = turns or LocalTurns(channel.briefing["turns"], options.manners.requests_per_address)
+    return Setup(
+        WorkerLedger(channel, options), {}, _archive(channel.briefing["replay"]), redis, turns
+    )
+
+
+def _archive(path: str | None) -> Archive | None:
+    return Archive(Path(path).expanduser()) if path else None
+
+
+def _redis(
+    settings: BaseSettings, options: Options
+) -> "tuple[RedisLink | None, SharedTurns | None]":
+    if not settings["REDIS_URL"]:
+        return None, None
+    from blogquality.sharing.redis_link import RedisLink
+    from blogquality.sharing.redis_turns import RedisTurns
+
+    link = RedisLink(settings, options.lease_seconds, options.outage_seconds)
+    return link, RedisTurns(link, options.manners.requests_per_address)
+
+
+def _seeds(given: dict[str, Any], archive: Archive | None, *, may_be_none: bool) -> list[Seed]:
+    label = str(given.get("label", "")).strip()
+    if "seeds" in given:
+        return read_seeds(str(given["seeds"]), label)
+    if archive or may_be_none:
+        return archive.seeds(label) if archive else []
+    raise UserError("no seeds; give a file or URLs, as in -a seeds=FILE or blogquality crawl FILE")
+
+
+def _folder(given: dict[str, Any], archive: Archive | None) -> Path:
+    source = str(given.get("seeds", ""))
+    if "out" in given:
+        out = Path(given["out"]).expanduser()
+        if archive and out.resolve() == archive.folder:
+            raise UserError("a replay cannot write to the collection it reads; give another out")
+        return out
+    if archive or not source or is_inline(source):
+        what = "a replay" if archive else "a crawl without a seed file"
+        raise UserError(f"{what} needs a folder; add -a out=DIR (--out DIR for blogquality crawl)")
+    return Path("output", Path(source.removesuffix(".gz").removesuffix(".xz")).stem)

@@ -1,0 +1,173 @@
+import json
+import signal
+import subprocess
+
+import pytest
+import redis
+
+from support import (
+    Crawl,
+    command,
+    crawl,
+    free_port,
+    gated,
+    html,
+    is_listening,
+    need,
+    pauses,
+    read_csv,
+    robots,
+    rss,
+    start,
+    targets,
+    wait_for,
+)
+
+
+class RedisServer:
+    """It keeps nothing on disk, so a restart loses everything."""
+
+    def __init__(self, folder):
+        self.port, self._folder = free_port(), folder
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis.from_url(self.url, decode_responses=True)
+
+    def start(self):
+        words = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self._process = subprocess.Popen(words, cwd=self._folder, stdout=subprocess.DEVNULL)
+        wait_for(lambda: is_listening(self.port))
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def workers(self):
+        return sum(self.client.scard(key) for key in self.client.keys("*:workers"))
+
+
+@pytest.fixture
+def server(tmp_path):
+    need("redis-server")
+    server = RedisServer(tmp_path)
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def worker(server, tmp_path):
+    started = []
+
+    def launch(name, seeds, **options):
+        options = {"REDIS_URL": server.url, "REDIS_LEASE": 5, "CONCURRENT_REQUESTS": 2, **options}
+        started.append(start(command(tmp_path / name, seeds, **options)))
+        return started[-1]
+
+    yield launch
+    for process in started:
+        process.kill()
+
+
+def finish(*processes):
+    for process in processes:
+        stderr = process.communicate(timeout=120)[1]
+        assert (process.returncode, "Traceback" in stderr) == (0, False), stderr
+
+
+def merged(cli, tmp_path, *names):
+    cli("merge", *names, "--out", "all")
+    return Crawl(tmp_path / "all", 0, "", "")
+
+
+def hold(site, path, is_open):
+    site.pages[path] = gated(site.pages[path], is_open)
+
+
+def test_a_killed_workers_blogs_go_to_the_others(cli, web, server, worker, tmp_path):
+    sites, killed = [web.blog(posts=4) for _ in range(20)], []
+    hold(sites[1], "/index.xml", lambda: killed)
+    for site in sites[4:]:
+        hold(site, "/", lambda: killed)
+    victim = worker("a", sites)
+    wait_for(lambda: "/index.xml" in targets(sites[1]) and sites[4].hits)
+    others = [worker(name, sites) for name in "bc"]
+    wait_for(lambda: server.workers() == 3)
+    (stored,) = server.client.keys("*:seeds")
+    assert json.loads(server.client.hget(stored, sites[0].url))["url"] == sites[0].url + "/"
+    victim.kill()
+    killed.append(True)
+    finish(*others)
+    result = merged(cli, tmp_path, "a", "b", "c")
+    assert list(result.rows) == [site.url for site in sites]
+    assert {row["feed_status"] for row in result.rows.values()} == {"ok"}
+    assert all(read_csv(tmp_path / name / "features.csv") for name in "abc")
+    result.assert_valid_warc()
+
+
+def test_politeness_and_duplicates_hold_across_workers_that_join_at_will(
+    cli, web, server, worker, tmp_path
+):
+    original, copy, slow, go = web.blog(text="a"), web.blog(text="a"), web.blog(), []
+    hold(slow, "/", lambda: go)
+    host = web.host(
+        {"/robots.txt": robots("Crawl-delay: 1"), "/feed/": rss(), "/a/": html(), "/b/": html()}
+    )
+    hold(host, "/robots.txt", lambda: server.workers() == 2)
+    first = worker("a", [original, slow, host.url + "/a/"], REDIS_CRAWL="x", REDIS_LEASE=60)
+    wait_for(lambda: host.hits and server.client.hlen("blogquality:1:x:fingerprints"))
+    # The first worker is paused, so the seeds that the second brings are left to it.
+    first.send_signal(signal.SIGSTOP)
+    second = worker("b", [copy, host.url + "/b/"], REDIS_CRAWL="x", REDIS_LEASE=60)
+    wait_for(lambda: copy.hits)
+    first.send_signal(signal.SIGCONT)
+    wait_for(lambda: "/b/" in targets(host))
+    assert second.poll() is None
+    go.append(True)
+    finish(first, second)
+    assert min(pauses(host)) >= 0
+    assert min(pauses(host)[1:]) >= 1
+    (rejection,) = read_csv(tmp_path / "b/rejected.csv")
+    assert (rejection["seed"], rejection["duplicate_of"]) == (copy.url, original.url + "/")
+    assert merged(cli, tmp_path, "a", "b").reasons == {copy.url: "duplicate"}
+
+
+def test_a_worker_without_seeds_waits_for_some_and_other_crawls_stay_apart(
+    web, server, worker, tmp_path
+):
+    ours, theirs = [web.blog() for _ in range(8)], [web.blog()]
+    for site in ours:
+        hold(site, "/", lambda: sum(bool(each.hits) for each in ours) >= 3)
+    idle = worker("idle", None, REDIS_CRAWL="ours", workers=2)
+    wait_for(lambda: server.workers() == 1)
+    finish(worker("other", theirs))
+    assert idle.poll() is None
+    finish(worker("late", ours, REDIS_CRAWL="ours", CONCURRENT_REQUESTS=1), idle)
+    seeds = {
+        name: [row["seed"] for row in read_csv(tmp_path / name / "features.csv")]
+        for name in ("idle", "late", "other")
+    }
+    assert seeds["other"] == [theirs[0].url]
+    assert seeds["idle"]
+    assert sorted(seeds["idle"] + seeds["late"]) == sorted(site.url for site in ours)
+
+
+def test_a_worker_rides_out_a_restart_that_loses_everything(web, server, worker, tmp_path):
+    sites, restarted = [web.blog(posts=4) for _ in range(12)], []
+    hold(sites[5], "/", lambda: restarted)
+    process = worker("a", sites, CONCURRENT_REQUESTS=1)
+    wait_for(lambda: "/" in targets(sites[5]))
+    server.stop()
+    restarted.append(True)
+    assert "is away" in process.stderr.readline()
+    server.start()
+    finish(process)
+    assert len(read_csv(tmp_path / "a/features.csv")) == 12
+    assert [targets(site).count("/") for site in sites] == [1] * 12
+
+
+def test_an_unreachable_redis_is_one_line_without_its_password(web, tmp_path):
+    url = web.dead_url().replace("http://", "redis://:hunter2@")
+    (line,) = crawl(tmp_path / "out", [web.blog()], REDIS_URL=url, status=2).stderr.splitlines()
+    assert "cannot use Redis" in line
+    assert "hunter2" not in line
+    assert not (tmp_path / "out").exists()
