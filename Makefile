@@ -10,7 +10,7 @@ help:
 	@echo "make test    run the tests"
 	@echo "make check   ruff, mypy and the tests"
 	@echo "make docs    write docs/features.md"
-	@echo "make bench   run the benchmarks"
+	@echo "make bench   the crawl against its baselines; about half an hour"
 
 crawl: .venv/.installed
 	@test -n "$(SEEDS)" || { echo "Name the seeds: make crawl SEEDS=seeds/english.txt" >&2; exit 2; }
@@ -32,7 +32,7 @@ docs: .venv/.installed
 	PYTHONUTF8=1 $(BIN)/python -m blogquality.features.reference > docs/features.md
 
 bench: .venv/.installed-dev
-	$(BIN)/python benchmarks/large_page.py
+	$(BIN)/python benchmarks/crawl.py $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "blogquality needs Python 3.11 or later: make PYTHON=python3.12 ...")'

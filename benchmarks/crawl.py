@@ -64,7 +64,8 @@ def against_baselines(title: str, seeds: Path, folder: Path) -> None:
         rounds.append((ours, floor, plain, ours / plain))
     ours, floor, plain, ratio = map(median, zip(*rounds, strict=True))
     print(
-        f"{title}, CPU: ours {ours:.1f} s, floor {floor:.1f} s, plain {plain:.1f} s; ours/plain {ratio:.2f}"
+        f"{title}, CPU: ours {ours:.1f} s, floor {floor:.1f} s, plain {plain:.1f} s; "
+        f"ours/plain {ratio:.2f}"
     )
 
 

@@ -1,5 +1,7 @@
 """Scrapy settings. docs/crawling.md explains those that are meant to be changed."""
 
+from importlib.util import find_spec
+
 from blogquality.process import prepare_process
 
 prepare_process()
@@ -14,7 +16,7 @@ ROBOTSTXT_OBEY = True
 DOWNLOAD_DELAY = 2
 SLOW_HOST_FACTOR = 10
 MAX_WAIT = 60
-CONCURRENT_REQUESTS = 256
+CONCURRENT_REQUESTS = 512
 CONCURRENT_REQUESTS_PER_ADDRESS = 4
 CONCURRENT_VISITS_PER_ADDRESS = 64
 
@@ -79,6 +81,8 @@ DEFAULT_REQUEST_HEADERS = {
 }
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
+
+ASYNCIO_EVENT_LOOP = "uvloop.Loop" if find_spec("uvloop") else None
 
 # Without the telnet console and the remote control, which execute Python for any local user.
 TELNETCONSOLE_ENABLED = False

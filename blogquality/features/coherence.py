@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import combinations, pairwise
+from operator import mul
 
 from blogquality.features.column import Column, Group, count, mean, share, spread
 from blogquality.parsing import urls
@@ -26,15 +27,26 @@ _MAX_CATEGORIES = 10
 
 
 def cosine(a: Vector, b: Vector) -> float:
-    dot = sum(a[term] * b[term] for term in a.keys() & b.keys())
-    return dot / (math.hypot(*a.values()) * math.hypot(*b.values())) if dot else 0.0
+    return _cosine((a, _length(a)), (b, _length(b)))
+
+
+def _length(vector: Vector) -> float:
+    return math.hypot(*vector.values())
+
+
+def _cosine(first: tuple[Vector, float], second: tuple[Vector, float]) -> float:
+    (a, a_length), (b, b_length) = first, second
+    shared = a.keys() & b.keys()
+    dot: int = sum(map(mul, map(a.__getitem__, shared), map(b.__getitem__, shared)))
+    return dot / (a_length * b_length) if dot else 0.0
 
 
 def content_vector(terms: Iterable[str], language: str | None) -> Vector:
     """Term frequencies without stopwords and numbers, which any two texts share."""
     vector = Counter(terms)
-    ignored = stopwords(language)
-    return Counter({t: n for t, n in vector.items() if t not in ignored and not t[0].isdigit()})
+    for term in (vector.keys() & stopwords(language)).union([t for t in vector if t[0].isdigit()]):
+        vector.pop(term)
+    return vector
 
 
 def _topic_pages(blog: Blog) -> list[Page]:
@@ -112,7 +124,11 @@ def _overlaps(vectors: Vectors) -> Callable[[Blog], list[float]]:
 
 
 def _all_pairs(vectors: Vectors) -> Callable[[Blog], list[float]]:
-    return once_per_blog(lambda b: [cosine(*p) for p in combinations(filter(None, vectors(b)), 2)])
+    def cosines(blog: Blog) -> list[float]:
+        measured = [(vector, _length(vector)) for vector in vectors(blog) if vector]
+        return [_cosine(*pair) for pair in combinations(measured, 2)]
+
+    return once_per_blog(cosines)
 
 
 def _stem(prefix: str, what: str, vectors: Vectors) -> tuple[Column, ...]:

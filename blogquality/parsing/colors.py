@@ -3,6 +3,7 @@
 import colorsys
 import re
 from collections import Counter
+from functools import lru_cache
 
 import webcolors
 from selectolax.lexbor import LexborNode
@@ -52,9 +53,14 @@ def _attribute_color(value: str | None) -> list[str]:
 
 def _own_color(node: LexborNode, properties: tuple[str, ...], attribute: str) -> str | None:
     given = node.attributes
-    declarations = _DECLARATION.findall(given.get("style") or "")
+    return _first_color((given.get("style") or "")[:2_000], properties, given.get(attribute))
+
+
+@lru_cache(maxsize=4096)  # highlighted code repeats a few styles thousands of times
+def _first_color(style: str, properties: tuple[str, ...], attribute: str | None) -> str | None:
+    declarations = _DECLARATION.findall(style)
     styled = [c for name, v in declarations if name.lower() in properties for c in colors_in(v)]
-    return next(iter(styled + _attribute_color(given.get(attribute))), None)
+    return next(iter(styled + _attribute_color(attribute)), None)
 
 
 def color_of(node: LexborNode) -> str | None:

@@ -9,8 +9,8 @@ from blogquality.errors import Refusal
 from blogquality.parsing.limits import DEFAULT_LIMITS
 from blogquality.parsing.outline import Outline, outline
 from blogquality.parsing.page import parse_html
-from blogquality.parsing.words import words
-from blogquality.parsing.zones import Zone
+from blogquality.parsing.words import squeeze, words
+from blogquality.parsing.zones import Block, Zone
 
 _MAX_ENTRY_CHARS = 1_000_000
 _COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]showComment=|#c\d+$|#isso-\d")
@@ -33,6 +33,9 @@ class Entry:
 
     @cached_property
     def outline(self) -> Outline:
+        if "<" not in self.html and "&" not in self.html:  # a plain summary needs no parser
+            text = squeeze(self.html[:_MAX_ENTRY_CHARS])
+            return Outline([Block(text, "body", 0, Zone.BODY)] if text else [])
         try:
             root = parse_html(self.html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS).root
             return outline(root, DEFAULT_LIMITS) if root else Outline()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -55,13 +56,26 @@ def hidden_elements(page: Page) -> list[Hidden]:
 
 def _candidates(page: Page) -> Iterator[tuple[LexborNode, str]]:
     has_backgrounds = page.has("[bgcolor], [style*=background i]")
-    for node in page.css("body [style], font[color]"):
-        if how := _how(node.attributes.get("style") or ""):
+    inherited: dict[int, str | None] = {}
+
+    def background(node: LexborNode, levels: int) -> str | None:
+        if node.mem_id not in inherited:
+            parent = next(_ancestors(node), None) if levels else None
+            inherited[node.mem_id] = background_of(node) or (
+                background(parent, levels - 1) if parent else None
+            )
+        return inherited[node.mem_id]
+
+    for node in page.css("[style], font[color]"):
+        attributes = node.attributes
+        if node.tag in ("html", "body"):
+            continue
+        if how := _how((attributes.get("style") or "")[:1000]):
             yield node, how
         # An element with a class may have its background from a style sheet that we lack.
-        elif has_backgrounds and "class" not in node.attributes and (color := color_of(node)):
-            backgrounds = map(background_of, (node, *_ancestors(node)))
-            if color == next(filter(None, backgrounds), None):
+        elif has_backgrounds and "class" not in attributes:
+            color = color_of(node)
+            if color and color == background(node, _MAX_ANCESTORS):
                 yield node, "in its background's colour"
     sheets = "}" + "}".join(node.text() for node in page.css("style"))
     rules = [(s, how) for s, body in _SIMPLE_RULE.findall(sheets) if (how := _how(body)) in _TRICKS]
@@ -69,8 +83,9 @@ def _candidates(page: Page) -> Iterator[tuple[LexborNode, str]]:
         yield from ((node, how) for node in page.css(selector))
 
 
+@lru_cache(maxsize=4096)
 def _how(style: str) -> str:
-    style = "".join(style[:1000].lower().split())
+    style = "".join(style.lower().split())
     trick = next((how for how, pattern in _TRICKS.items() if pattern.search(style)), "")
     return trick or ("not displayed" if _UNDISPLAYED.search(style) else "")
 

@@ -16,6 +16,9 @@ _PART = rf"{_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*"
 _JOINER = r"(?:['\u200c\u200d-]|(?<=\d)[.,](?=\d))"
 _WORD = re.compile(rf"{_PART}(?:{_JOINER}{_PART})*|[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:['-]|(?<=\d)[.,](?=\d))[a-z0-9]+)*")
+_BEYOND_ASCII_LETTER = re.compile(
+    "[\xaa\xb2\xb3\xb5\xb9\xba\xbc-\u200d\u2070-\u218f\u2460-\u24ff\u2776-\U0001f2ff\U0001fb00-\U0010ffff]"
+)
 _HAS_HAN = re.compile(f"[{_HAN}]")
 _SPELLING = {
     "’": "'",
@@ -36,12 +39,20 @@ def words(text: str) -> list[str]:
     text = _normal(text)
     if text.isascii():
         return _ASCII_WORD.findall(text)
+    if not _BEYOND_ASCII_LETTER.search(text):  # only quotes, dashes and the like
+        return _ASCII_WORD.findall(text)
     found: list[str] = _WORD.findall(text)
     if not _HAS_HAN.search(text):
         return found
     import rjieba
 
-    return [word for run in found for word in (rjieba.cut(run) if _HAS_HAN.match(run) else (run,))]
+    terms: list[str] = []
+    for run in found:
+        if run >= "\u3400" and len(run) > 1 and _HAS_HAN.match(run):
+            terms += rjieba.cut(run)
+        else:
+            terms.append(run)
+    return terms
 
 
 def _normal(text: str) -> str:

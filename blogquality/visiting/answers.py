@@ -25,13 +25,15 @@ class Document:
     at: datetime
     response: Response
     size: int
+    decoded: bytes | None = None
+    """Kept for a document that is about to be parsed."""
 
     @property
     def content_type(self) -> str:
         return self.response.header("Content-Type")
 
     def body(self) -> bytes:
-        return _decoded(self.response, self.size)
+        return self.decoded or _decoded(self.response, self.size)
 
 
 def _decoded(response: Response, limit: int) -> bytes:
@@ -69,7 +71,7 @@ def redirect_target(fetch: Fetch) -> str | None:
     raise Refusal(Cause.INVALID_URL, f"redirects to {location[:200]}, which is no http(s) URL")
 
 
-def document_of(fetch: Fetch, limit: SizeLimit) -> Document:
+def document_of(fetch: Fetch, limit: SizeLimit, *, keep_decoded: bool) -> Document:
     """Raises a Refusal that names the cause if the fetch brought no document."""
     response = fetch.response
     if response is None or (fetch.failure and response.status < 300):
@@ -83,7 +85,7 @@ def document_of(fetch: Fetch, limit: SizeLimit) -> Document:
         raise too_large(most)
     if _is_challenge(response, body):
         raise _challenged(response)
-    return Document(fetch.url, fetch.at, response, len(body))
+    return Document(fetch.url, fetch.at, response, len(body), body if keep_decoded else None)
 
 
 def _refusal(response: Response) -> Refusal:

@@ -84,7 +84,9 @@ class Session:
                 return known
             via, url = url, target
             seen.append(url)
-        document = self._documents[url] = answers.document_of(fetch, limit)
+        document = self._documents[url] = answers.document_of(
+            fetch, limit, keep_decoded=within is None
+        )
         self._bytes += document.size
         return document
 

@@ -49,7 +49,7 @@ def test_too_little_text_has_no_language():
     assert detect_language("2024 (3) ok") is None
 
 
-@given(st.text(st.characters(max_codepoint=127)))
+@given(st.text(st.characters(max_codepoint=127) | st.characters(categories=["P", "S", "N"])))
 def test_the_ascii_shortcut_finds_the_same_words(text):
     assert [*words(text), "é"] == words(text + " é")
 

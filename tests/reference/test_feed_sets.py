@@ -7,11 +7,14 @@ from datetime import datetime
 import pytest
 
 from blogquality.errors import Refusal
+from blogquality.parsing import feed_reader
 from blogquality.parsing.autodiscovery import alternate_feeds
 from blogquality.parsing.charset import decode
 from blogquality.parsing.comments import commenters
 from blogquality.parsing.dates import parse_date
+from blogquality.parsing.feed_lenient import read_leniently
 from blogquality.parsing.feed_reader import parse_feed
+from blogquality.parsing.feed_strict import read_strictly
 from blogquality.parsing.page import Page
 
 from support import HOME
@@ -139,3 +142,19 @@ def test_autodiscovery(feeds):
     for case in cases:
         page = Page(case["base_url"], (feeds / "autodiscovery" / case["file"]).read_bytes())
         assert [link.url for link in alternate_feeds(page)] == case["feeds"], case["file"]
+
+
+def test_the_fast_reader_gives_what_feedparser_gives_or_declines(feeds, monkeypatch):
+    taken = []
+
+    def both(url, text, size):
+        if fast := read_strictly(url, text, size):
+            assert fast == read_leniently(url, text, size)
+            taken.append(fast)
+        return fast
+
+    monkeypatch.setattr(feed_reader, "read_strictly", both)
+    for path in feeds.rglob("*"):
+        if path.is_file():
+            entries(path)
+    assert len(taken) > 30
