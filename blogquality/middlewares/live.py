@@ -28,7 +28,7 @@ from blogquality.visiting.answers import retry_after
 from blogquality.visiting.line import ROBOTS_LIMIT, RobotsFetch, SizeLimit
 
 T = TypeVar("T")
-_PARSED_BYTES_PER_BYTE = 6
+_PARSED_BYTES_PER_BYTE = 5
 _SLOW_TO_PARSE_BYTES = 2_000_000
 _LOOP_ROUNDS = 8
 
@@ -153,6 +153,8 @@ class LiveLine:
             return _failed(url, refusal)
         except (CrawlFailed, OSError) as error:
             raise Stopped(error) from error
+        if self._place.is_crowded:
+            await self.hang_up()
         self._place.hold(len(fetch.response.body) if fetch.response else 0)
         return fetch
 

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from itertools import islice
 
 _ALWAYS_PROCEED = 4
+_SPARE_SOCKETS = 64
 
 
 class Gates:
@@ -41,21 +42,34 @@ class Pool:
 
     def __init__(self, size: int, memory: int) -> None:
         self.slots = asyncio.Semaphore(size)
+        self.waiting_for_memory = 0
+        self._size = size
+        self._open = 0
         self._memory = memory
         self._held: dict[Place, int] = {}
         self._total = 0
         self._freed = asyncio.Event()
 
     async def enter(self) -> "Place":
+        """A place for a new visit. Those that have begun come first for memory."""
         place = Place(self)
-        await place.wait_for_memory()
+        while self.waiting_for_memory or not self.has_memory_for(place):
+            await self.wait_for_release()
+        await place.step_in()
+        self._open += 1
         return place
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether so many visits stand aside that each should not keep a socket open."""
+        return self._open > self._size + _SPARE_SOCKETS
 
     def hold(self, place: "Place", size: int) -> None:
         self._held[place] = self._held.get(place, 0) + size
         self._total += size
 
     def release(self, place: "Place") -> None:
+        self._open -= 1
         self._total -= self._held.pop(place, 0)
         self._freed.set()
         self._freed.clear()
@@ -83,13 +97,21 @@ class Place:
             self._is_in = False
             self._pool.slots.release()
 
+    @property
+    def is_crowded(self) -> bool:
+        return self._pool.is_crowded
+
     def hold(self, size: int) -> None:
         self._pool.hold(self, size)
 
     async def wait_for_memory(self) -> None:
         while not self._pool.has_memory_for(self):
             self.step_aside()
-            await self._pool.wait_for_release()
+            self._pool.waiting_for_memory += 1
+            try:
+                await self._pool.wait_for_release()
+            finally:
+                self._pool.waiting_for_memory -= 1
         await self.step_in()
 
     def leave(self) -> None:

@@ -34,6 +34,10 @@ def inside(ancestors: Iterable[str], selector: str) -> str:
 
 def parse_html(html: str, limits: MarkupLimits) -> LexborHTMLParser:
     check_markup(html, limits)
+    return _tree_of(html)
+
+
+def _tree_of(html: str) -> LexborHTMLParser:
     # With events on, the options of a <select> cost quadratic time.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
@@ -47,9 +51,17 @@ class Page:
         self.url = url
         self.size = len(body)
         self.html, self.charset, self.charset_conflict = decode(body, content_type)
-        self._tree = parse_html(self.html, limits)
+        check_markup(self.html, limits)
         assert self._tree.root is not None
         self.outline = outline(self._tree.root, limits)
+
+    @cached_property
+    def _tree(self) -> LexborHTMLParser:
+        return _tree_of(self.html)
+
+    def release_tree(self) -> None:
+        """For a page that must wait: even a small tree takes 350 KB, and is quickly built again."""
+        self.__dict__.pop("_tree", None)
 
     def css(self, selector: str) -> list[LexborNode]:
         """The elements that match a CSS selector, as selectolax nodes, each once."""

@@ -78,18 +78,21 @@ class Visit:
         self._seen.add(urls.identity(page.url))
         self.outcome.is_partial = bool(feeds.failure and feeds.failure.temporary)
         await fetch_comments(self._session, page, feeds)
+        topics, indexes = topic_links(page, page.url), topic_indexes(page)
+        page.release_tree()
         await self._sample("post", post_urls(page, feeds.main, home.at), self._plan.max_posts)
         if not self._plan.max_tags:
             return
-        await self._sample("topic index", topic_indexes(page), 2)
-        topics = topic_links(page, page.url)
+        await self._sample("topic index", indexes, 2)
         for document in (*self._documents["topic index"], *self._documents["post"]):
             if len(topic_urls(topics)) >= self._plan.max_tags:
                 break
             try:
-                topics += topic_links(await self._session.page(document), page.url)
+                source = await self._session.page(document)
             except Refusal:
                 continue
+            topics += topic_links(source, page.url)
+            source.release_tree()
         await self._sample("topic", topic_urls(topics), self._plan.max_tags)
 
     async def _sample(self, role: str, candidates: Iterable[str], wanted: int) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 from blogquality.demo.server import Reply
 
-from support import FEED_LINK, command, crawl, html, redirect, rss, rss_text, run
+from support import FEED_LINK, command, crawl, gated, html, redirect, rss, rss_text, run
 
 MB = 2**20
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
@@ -99,6 +99,20 @@ def test_a_visit_ends_when_its_time_is_up_and_keeps_what_it_has(web, tmp_path):
     result = crawl(tmp_path / "out", [slow_tags, slow_home], VISIT_TIMEOUT=3)
     assert (result.rows[slow_tags.url]["topic_page_count"], len(slow_tags.hits)) == ("0", 4)
     assert "VISIT_TIMEOUT" in result.rejected[slow_home.url]["detail"]
+
+
+def test_visits_that_stand_aside_do_not_use_up_the_open_files(web, tmp_path):
+    def few_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (150, 150))
+
+    sites = []
+    shared = web.host({"/": gated(rss(), lambda: all(len(site.hits) >= 2 for site in sites))})
+    link = f'<link rel=alternate type="application/rss+xml" href="{shared.url}/">'
+    sites += [web.host({"/": html(head=link)}) for _ in range(200)]
+    out = tmp_path / "out"
+    assert (
+        len(run(command(out, sites, CONCURRENT_REQUESTS=16), out, preexec_fn=few_files).rows) == 200
+    )
 
 
 def test_a_crawl_that_is_short_of_memory_still_finishes(web, tmp_path):
