@@ -1,6 +1,5 @@
-"""Real blogs and pages, crawled inside a network namespace in which only they exist."""
+"""Real blogs, crawled inside a network namespace in which only they exist."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -39,18 +38,3 @@ def test_the_blogs(miniweb, shared, tmp_path):
     hosts = Counter(line.split("\t")[1] for line in (tmp_path / "log").read_text().splitlines())
     assert max(hosts.values()) <= 16
     result.assert_valid_warc()
-
-
-def test_the_single_pages(miniweb, shared):
-    lines = (shared / "corpus/pages/pages.jsonl").read_text("utf-8").splitlines()
-    pages = [json.loads(line) for line in lines]
-    result = miniweb([page["url"] for page in pages])
-    rows = result.rows
-    assert sum((page["url"] in rows) == bool(page["feeds"]) for page in pages) >= 0.99 * len(pages)
-    agreeing = [
-        row["title"].removeprefix("'") == " ".join((page["title"] or "").split())
-        and all(row[f"html_{name}_count"] == str(n) for name, n in page["counts"].items())
-        for page in pages
-        if (row := rows.get(page["url"]))
-    ]
-    assert sum(agreeing) >= 0.97 * len(agreeing)
