@@ -50,18 +50,17 @@ def _used(kind: str) -> Callable[[Blog], list[str]]:
 @once_per_blog
 def _suspects(blog: Blog) -> list[tuple[Page, list[tuple[str, str]]]]:
     """Each page's boxes whose class or id may matter: their names, and their tags."""
+    return [(page, _suspects_of(page)) for page in reading_pages(blog)]
+
+
+def _suspects_of(page: Page) -> list[tuple[str, str]]:
     hints = ("ad", "pop", "modal", "-overlay", "intent", "paywall", "-only", "-cta", "_rtb")
-    selector = ", ".join(f"[{name}*='{hint}']" for name in ("class", "id") for hint in hints)
+    present = [hint for hint in hints if hint in page.html]
+    selector = ", ".join(f"[{name}*='{hint}']" for name in ("class", "id") for hint in present)
     return [
-        (
-            page,
-            [
-                (f"{n.attributes.get('class')} {n.id}", opening_tag(n))
-                for n in page.css(selector)
-                if n.tag not in ("link", "style", "body")
-            ],
-        )
-        for page in reading_pages(blog)
+        (f"{node.attributes.get('class')} {node.id}", opening_tag(node))
+        for node in (page.css(selector) if selector else ())
+        if node.tag not in ("link", "style", "body")
     ]
 
 

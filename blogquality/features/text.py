@@ -1,7 +1,8 @@
 """The home page's text."""
 
-from collections import Counter
 from collections.abc import Callable
+
+import numpy as np
 
 from blogquality.features.column import Column, Group, count, flag, ratio, share
 from blogquality.features.prose import Prose
@@ -20,8 +21,10 @@ def _main(blog: Blog) -> Prose:
 
 
 @once_per_blog
-def _characters(blog: Blog) -> Counter[str]:
-    return Counter(blog.home.text)
+def _characters(blog: Blog) -> dict[str, int]:
+    codes = np.frombuffer(blog.home.text.encode("utf-32-le", "replace"), "<u4")
+    distinct, counts = np.unique(codes, return_counts=True)
+    return dict(zip(map(chr, distinct.tolist()), counts.tolist(), strict=True))
 
 
 def _such(test: Callable[[str], bool], blog: Blog) -> int:

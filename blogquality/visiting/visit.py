@@ -81,6 +81,7 @@ class Visit:
         topics, indexes = topic_links(page, page.url), topic_indexes(page)
         page.release_tree()
         await self._sample("post", post_urls(page, feeds.main, home.at), self._plan.max_posts)
+        page.release_tree()
         if not self._plan.max_tags:
             return
         await self._sample("topic index", indexes, 2)
