@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from blogquality.cli.terminal import add_json
 from blogquality.errors import UserError
 
 
@@ -34,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
     add("--redis", metavar="URL", help="share the crawl with other machines through this Redis")
     add("--model", metavar="FILE", help="score each blog with this model.json")
-    add("--json", action="store_true", help="print the summary as JSON")
+    add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,18 +52,12 @@ def run(args: argparse.Namespace) -> int:
     settings.setmodule("blogquality.settings", "project")
     settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
     settings.set("RETRY_HINT", "--retry")
+
+    # Only now: the settings module prepares the process before numpy is loaded.
+    from blogquality.options import ARGUMENTS
+
     argv = ["scrapy", "crawl", "blogs", *(["--json"] if args.json else [])]
-    for name in (
-        "seeds",
-        "out",
-        "label",
-        "replay",
-        "retry",
-        "strict",
-        "max_posts",
-        "max_tags",
-        "workers",
-    ):
+    for name in ARGUMENTS:
         if (value := getattr(args, name)) is not None:
             argv += ["-a", f"{name}={value}"]
     named = {"MODEL": args.model, "REDIS_URL": args.redis}

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, comma_list, output_file, say, say_json
+from blogquality.cli.terminal import add_drop, add_json, comma_list, output_file, say, say_json
 from blogquality.errors import UserError
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml")
@@ -20,13 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="own",
         help="the thesis's names where it has them",
     )
-    add(
-        "--drop",
-        action="append",
-        default=[],
-        metavar="GLOB",
-        help="leave out columns; may be repeated",
-    )
+    add_drop(parser)
     add(
         "--keep-text",
         action="store_true",

@@ -25,6 +25,16 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def add_drop(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="leave out columns; may be repeated",
+    )
+
+
 def add_training(parser: argparse.ArgumentParser) -> None:
     def model(text: str) -> str:
         name = text.lower().replace("-", "_")
@@ -47,13 +57,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--classes", type=comma_list, default=[], metavar="A,B", help="use only these classes' rows"
     )
     add("--positive", metavar="LABEL", help="the class whose chance is the score")
-    add(
-        "--drop",
-        action="append",
-        default=[],
-        metavar="GLOB",
-        help="leave out columns; may be repeated",
-    )
+    add_drop(parser)
     add(
         "--seed", type=seed, default=1, metavar="N", help="for the folds and the model (default: 1)"
     )
