@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from blogquality.collection import tables
 from blogquality.collection.commits import Commit
@@ -17,6 +18,14 @@ from blogquality.parsing.seeds import Seed
 logger = logging.getLogger(__name__)
 
 
+class SharedProgress(NamedTuple):
+    """Of all the workers on one Redis."""
+
+    done: int
+    known: int
+    has_reached_any: bool
+
+
 class Job(Ledger):
     """The process that holds the collection."""
 
@@ -27,8 +36,7 @@ class Job(Ledger):
         self.is_resumed = bool(self.collection.manifest)
         self.pending: list[Seed] = []
         self.visited: set[str] = set()
-        self.shared_progress: tuple[int, int, bool] | None = None
-        """In Redis, for all workers: the seeds done and known, and whether any was reached."""
+        self.shared_progress: SharedProgress | None = None
 
     def begin(self, extra_columns: Iterable[Column]) -> None:
         collection = self.collection
@@ -58,13 +66,13 @@ class Job(Ledger):
     def has_reached_any(self) -> bool:
         commits = self.collection.commits
         if self.shared_progress:
-            return self.shared_progress[2]
+            return self.shared_progress.has_reached_any
         return any(seed.text in commits and commits[seed.text].was_reached for seed in self.seeds)
 
     def progress(self) -> tuple[int, int]:
         """The seeds done, and all seeds."""
         if self.shared_progress:
-            return self.shared_progress[:2]
+            return self.shared_progress.done, self.shared_progress.known
         return len(self.seeds) - len(self.pending) + len(self.visited), len(self.seeds)
 
     def take_note(self, commit: Commit, outcome: Outcome, requests: int) -> None:
@@ -76,7 +84,7 @@ class Job(Ledger):
                 self._append(commit, outcome)
         except OSError as error:
             self.failure = error
-        self.collection.add(commit)
+        self.collection.commits.add(commit)
 
     def _declare_new_columns(self, outcome: Outcome) -> None:
         """A value that a pipeline set without declaring it still gets its column."""

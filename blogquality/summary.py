@@ -29,7 +29,7 @@ class Summary:
         commits = job.collection.commits
         unvisited = sum(seed.text not in commits for seed in job.seeds)
         if job.shared_progress:
-            unvisited = job.shared_progress[1] - job.shared_progress[0]
+            unvisited = job.shared_progress.known - job.shared_progress.done
         return cls(
             collection=str(job.collection.path),
             seeds=len(job.verdicts) + unvisited,

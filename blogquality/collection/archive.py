@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.collection import warc
-from blogquality.collection.commits import OWN_FILES, Commit, read_commits
+from blogquality.collection.commits import OWN_FILES, read_commits
 from blogquality.collection.fetch import Fetch, Response, refusal_from_json
-from blogquality.collection.fold import blog_holders, in_list_order, is_shortcut, prevailing
+from blogquality.collection.fold import Prevailing, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import read_manifest, read_seed_list
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.parsing.seeds import Seed
@@ -17,10 +17,9 @@ from blogquality.parsing.seeds import Seed
 
 def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
     """For each seed of a collection, the findings behind its columns."""
-    commits: dict[str, Commit] = {}
+    commits = Prevailing()
     for file in sorted((folder / "warc").glob(OWN_FILES)):
-        for commit in read_commits(file):
-            commits[commit.seed.text] = prevailing(commits.get(commit.seed.text), commit)
+        commits.add(*read_commits(file))
     return {seed: commit.load().evidence for seed, commit in commits.items()}
 
 
@@ -36,13 +35,10 @@ class Archive:
             else sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
         )
         self._responses: dict[str, tuple[Path, int, int]] = {}
-        self._commits: dict[str, Commit] = {}
+        self._commits = Prevailing()
         for file in files:
             self._previous = 0
-            for commit in read_commits(file, on_record=partial(self._locate, file)):
-                self._commits[commit.seed.text] = prevailing(
-                    self._commits.get(commit.seed.text), commit
-                )
+            self._commits.add(*read_commits(file, on_record=partial(self._locate, file)))
         if not self._commits:
             raise UserError(f"{path} holds no visits by blogquality; give a collection's folder")
         self.folder = files[0].resolve().parent.parent

@@ -19,9 +19,13 @@ class Verdict:
     duplicate_of: str = ""
 
 
-def prevailing(old: Commit | None, new: Commit) -> Commit:
-    """Of two visits to one seed, the later; but a failure never erases a measured blog."""
-    return max(filter(None, (old, new)), key=lambda c: (c.is_measured, c.at, c.id))
+class Prevailing(dict[str, Commit]):
+    """The visit that counts, for each seed's text: the latest, unless it is a failure after a row."""
+
+    def add(self, *commits: Commit) -> None:
+        for new in commits:
+            old = self.get(new.seed.text, new)
+            self[new.seed.text] = max(old, new, key=lambda c: (c.is_measured, c.at, c.id))
 
 
 def in_list_order(commits: Iterable[Commit], labels: Mapping[str, str]) -> list[Commit]:

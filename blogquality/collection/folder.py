@@ -8,9 +8,9 @@ from filelock import FileLock, Timeout
 
 from blogquality import __version__
 from blogquality.collection import tables
-from blogquality.collection.commits import OWN_FILES, Commit, read_commits
+from blogquality.collection.commits import OWN_FILES, read_commits
 from blogquality.collection.files import PARTIAL, read_json, write_json
-from blogquality.collection.fold import Verdict, fold, prevailing
+from blogquality.collection.fold import Prevailing, Verdict, fold
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
@@ -42,20 +42,15 @@ class Collection:
         try:
             self.manifest = read_manifest(path)
             self.labels = read_seed_list(path)
-            self.commits: dict[str, Commit] = {}
-            """The visit that counts, for each seed's text."""
+            self.commits = Prevailing()
             for file in sorted((path / "warc").glob(OWN_FILES)):
-                for commit in read_commits(file, mend=True):
-                    self.add(commit)
+                self.commits.add(*read_commits(file, mend=True))
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
         self._lock.release()
-
-    def add(self, commit: Commit) -> None:
-        self.commits[commit.seed.text] = prevailing(self.commits.get(commit.seed.text), commit)
 
     @property
     def columns(self) -> list[str]:

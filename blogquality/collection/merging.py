@@ -77,8 +77,7 @@ def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, 
             _copy(file, copy)
         if copy.match(OWN_FILES):
             commits += read_commits(copy, mend=True)
-    for commit in commits:
-        collection.add(commit)
+    collection.commits.add(*commits)
     for file in (path for path in source.glob("state/**/*") if path.is_file()):
         copy = collection.path / file.relative_to(source)
         if file == source / SEED_LIST:

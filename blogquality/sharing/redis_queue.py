@@ -11,7 +11,7 @@ from scrapy_redis.queue import PriorityQueue
 
 from blogquality.collection.commits import Commit
 from blogquality.errors import CrawlFailed
-from blogquality.job import Job
+from blogquality.job import Job, SharedProgress
 from blogquality.parsing.seeds import Seed
 from blogquality.sharing.redis_link import ALIVE, RedisLink
 
@@ -146,7 +146,7 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
         polls, still_open, known, reached, leased = answer
         del self._done[: len(done)]
         is_in_step, self._polls = polls == order["expected"], polls
-        self._job.shared_progress = (known - still_open, known, bool(reached))
+        self._job.shared_progress = SharedProgress(known - still_open, known, bool(reached))
         seeds = [
             replace(Seed(**self.serializer.loads(data)), position=int(rank))
             for data, rank in leased

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from xxhash import xxh3_64_intdigest
 
 from blogquality.similarity.fingerprint import PERMUTATIONS, SCHEME, Fingerprint
-from blogquality.similarity.simhash import SimHashTables
+from blogquality.similarity.simhash import SimHashTables, block_masks
 
 T = TypeVar("T")
 _RECALL = 0.99
@@ -63,10 +63,13 @@ def verified(
 
 
 def bucket_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[str]:
-    """The LSH bands as text, for an index that is kept elsewhere."""
+    """The LSH bands and the SimHash blocks as text, for an index that is kept elsewhere."""
     bands, rows = bands_for(rule.threshold)
     parts = (fingerprint.values[n * rows : (n + 1) * rows].tobytes() for n in range(bands))
-    return [f"{xxh3_64_intdigest(part, seed=n):x}" for n, part in enumerate(parts)]
+    blocks = (fingerprint.simhash & mask for mask in block_masks(rule.simhash_distance))
+    return [f"{xxh3_64_intdigest(part, seed=n):x}" for n, part in enumerate(parts)] + [
+        f"s{n}:{block:x}" for n, block in enumerate(blocks)
+    ]
 
 
 class DuplicateIndex(Generic[T]):

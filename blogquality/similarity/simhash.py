@@ -3,17 +3,18 @@
 from itertools import pairwise
 
 
-class SimHashTables:
-    """Two fingerprints that differ in at most k bits agree in one of k + 1 blocks.
+def block_masks(distance: int) -> list[int]:
+    """Two fingerprints that differ in at most k bits agree in one of k + 1 blocks."""
+    edges = [64 * n // (distance + 1) for n in range(distance + 2)]
+    return [(1 << high) - (1 << low) for low, high in pairwise(edges)]
 
-    Each block leads one table. The paper sorts its tables for a static set; these are hashed, so
-    that they can grow.
-    """
+
+class SimHashTables:
+    """A table for each block. The paper sorts them; these are hashed, so that they can grow."""
 
     def __init__(self, distance: int) -> None:
         self._distance = distance
-        edges = [64 * n // (distance + 1) for n in range(distance + 2)]
-        self._masks = [(1 << high) - (1 << low) for low, high in pairwise(edges)]
+        self._masks = block_masks(distance)
         self._tables: list[dict[int, list[tuple[int, int]]]] = [{} for _ in self._masks]
 
     def add(self, key: int, fingerprint: int) -> None:

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from blogquality.similarity.fingerprint import Fingerprint
-from blogquality.similarity.index import DuplicateIndex, DuplicateRule
+from blogquality.similarity.index import DuplicateIndex, DuplicateRule, bucket_keys
 from blogquality.similarity.simhash import SimHashTables
 
 from support import prose
@@ -28,6 +28,16 @@ def test_simhash_tables_agree_with_brute_force(distance):
         assert tables.near(mark) == {
             k for k, m in enumerate(marks) if (m ^ mark).bit_count() <= distance
         }
+
+
+def test_a_shared_index_proposes_by_either_fingerprint():
+    def keys(simhash, text):
+        minhash = Fingerprint.of([prose(text, 60).split()]).minhash
+        return set(bucket_keys(Fingerprint(simhash, minhash), DuplicateRule()))
+
+    assert keys(0, 1) & keys(1 | 1 << 20 | 1 << 40, 2)
+    assert keys(0, 1) & keys(2**64 - 1, 1)
+    assert not keys(0, 1) & keys(2**64 - 1, 2)
 
 
 def test_stored_fingerprints_never_drift():
