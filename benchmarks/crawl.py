@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from blogquality.collection.commits import read_commits
 
-from generated import serving
+from generated import serving_blogs
 from harness import BIN, CORPUS, crawl_command, in_miniweb
 
 NO_DELAY = ("-s", "DOWNLOAD_DELAY=0")
@@ -26,13 +26,13 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(*command: object) -> Cost:
-    """Of the command and its children, start-up included, under `ulimit -n 1024`."""
+def cost(*command: object, files: int = 1024) -> Cost:
+    """Of the command and its children, start-up included, under `ulimit -n`."""
     began = time.monotonic()
     process = subprocess.Popen(
         [str(word) for word in command],
         stdout=subprocess.DEVNULL,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files)),
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
@@ -58,8 +58,10 @@ def against_baselines(title: str, seeds: Path, folder: Path) -> None:
         commits = (c for path in (folder / "0").glob("warc/*") for c in read_commits(path))
         fetches = (f for commit in commits for f in commit.load().fetches if "status" in f)
         (folder / "urls").write_text("".join(f"{f['role']}\t{f['url']}\n" for f in fetches))
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # Scrapy keeps idle sockets open
         floor, plain = (
-            cost(sys.executable, BASELINES, k, folder / "urls").cpu for k in ("floor", "plain")
+            cost(sys.executable, BASELINES, k, folder / "urls", files=most).cpu
+            for k in ("floor", "plain")
         )
         rounds.append((ours, floor, plain, ours / plain))
     ours, floor, plain, ratio = map(median, zip(*rounds, strict=True))
@@ -80,14 +82,14 @@ def corpus(folder: Path) -> None:
 
 
 def generated(folder: Path, blogs: int = 300) -> None:
-    with serving(blogs) as web:
+    with serving_blogs(blogs) as web:
         against_baselines(
             f"{blogs} generated blogs", web.seeds(folder / "seeds.txt", blogs), folder
         )
 
 
 def workers(folder: Path, blogs: int = 3_000) -> None:
-    with serving(blogs) as web:
+    with serving_blogs(blogs) as web:
         seeds = web.seeds(folder / "seeds.txt", blogs)
         one = crawl(seeds, folder / "one", blogs, *NO_DELAY)
         before = web.cpu_seconds()
@@ -109,7 +111,7 @@ def workers(folder: Path, blogs: int = 3_000) -> None:
 def growth(folder: Path) -> None:
     """On small blogs, where whatever grows with the collection weighs most."""
     each = []
-    with serving(20_000, is_small=True) as web:
+    with serving_blogs(20_000, is_small=True) as web:
         for blogs in (2_000, 20_000):
             spent = crawl(
                 web.seeds(folder / "seeds.txt", blogs), folder / str(blogs), blogs, *NO_DELAY

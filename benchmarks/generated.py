@@ -49,10 +49,10 @@ def replies(host: str, is_small: bool) -> dict[bytes, bytes]:
     }
 
 
-def serve(listener: socket.socket, blogs: int, is_small: bool, latency, ready) -> None:
+def serve(listener: socket.socket, pages_of, prepared: int, latency, ready) -> None:
     port = listener.getsockname()[1]
-    site = lru_cache(2_000 if is_small else None)(lambda host: replies(host, is_small))
-    for n in range(0 if is_small else blogs):
+    site = lru_cache(max(2_000, prepared))(pages_of)
+    for n in range(prepared):
         site(f"{address(n)}:{port}")
 
     class Connection(asyncio.Protocol):
@@ -76,10 +76,10 @@ def serve(listener: socket.socket, blogs: int, is_small: bool, latency, ready) -
 
 class Generated:
     def __init__(self, port: int, process, latency) -> None:
-        self._port, self._process, self.latency = port, process, latency
+        self.port, self._process, self.latency = port, process, latency
 
     def seeds(self, path: Path, blogs: int) -> Path:
-        path.write_text("\n".join(f"http://{address(n)}:{self._port}/" for n in range(blogs)))
+        path.write_text("\n".join(f"http://{address(n)}:{self.port}/" for n in range(blogs)))
         return path
 
     def cpu_seconds(self) -> float:
@@ -87,14 +87,19 @@ class Generated:
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def serving_blogs(blogs: int, *, is_small: bool = False):
+    return serving(lambda host: replies(host, is_small), 0 if is_small else blogs)
+
+
 @contextmanager
-def serving(blogs: int, *, is_small: bool = False):
+def serving(pages_of, prepared: int = 0):
+    """`pages_of` gives a host's responses by target. The first hosts' are `prepared` at once."""
     with socket.socket() as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
         listener.bind(("", 0))
         context = multiprocessing.get_context("fork")
         latency, ready = context.Value("d", 0, lock=False), context.Event()
-        process = context.Process(target=serve, args=(listener, blogs, is_small, latency, ready))
+        process = context.Process(target=serve, args=(listener, pages_of, prepared, latency, ready))
         process.start()
         try:
             while not ready.is_set() and process.is_alive():

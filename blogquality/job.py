@@ -1,5 +1,6 @@
 """One run of a crawl on its collection: what is left to do, the commits, and how it ended."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable, Sequence
 from pathlib import Path
@@ -10,6 +11,8 @@ from blogquality.collection.commits import Commit
 from blogquality.collection.fold import Verdict, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import Collection
 from blogquality.collection.outcome import Outcome
+from blogquality.discovery.explorer import Explorer
+from blogquality.discovery.finding import Finding
 from blogquality.features.column import Column
 from blogquality.ledger import Ledger
 from blogquality.options import Options
@@ -37,6 +40,10 @@ class Job(Ledger):
         self.pending: list[Seed] = []
         self.visited: set[str] = set()
         self.shared_progress: SharedProgress | None = None
+        self.explorer: Explorer | None = None
+        self._retry = options.retry
+        self._awaited: set[str] = set()
+        self._committed = asyncio.Event()
 
     def begin(self, extra_columns: Iterable[Column]) -> None:
         collection = self.collection
@@ -48,13 +55,17 @@ class Job(Ledger):
         collection.enlist(self.seeds)
         self._ranks = {text: n for n, text in enumerate(collection.labels)}
         self._holders = blog_holders(in_list_order(collection.commits.values(), collection.labels))
-        retry = self.options.retry or not self.has_reached_any()
-        self.pending = [seed for seed in self.seeds if self._is_pending(seed, retry)]
-        self.verdicts = collection.write_tables(self.options.duplicates)
+        self._retry |= not self.has_reached_any()
+        self.pending = list(filter(self._is_pending, self.seeds))
+        self._awaited = {seed.text for seed in self.pending}
+        self.verdicts = collection.write_tables()
+        if (options := self.options).quest.blogs:
+            self.explorer = Explorer(options.quest, options.plan.hosts, options.duplicates)
+            self.explorer.recall(self.verdicts, self.seeds)
 
-    def _is_pending(self, seed: Seed, retry: bool) -> bool:
+    def _is_pending(self, seed: Seed) -> bool:
         commit = self.collection.commits.get(seed.text)
-        if commit is None or (retry and commit.is_temporary):
+        if commit is None or (self._retry and commit.is_temporary):
             return True
         # The list was reordered, and this alias now comes before the seed that it deferred to.
         return is_shortcut(commit) and not self.is_known(commit.url or "", seed)
@@ -62,6 +73,18 @@ class Job(Ledger):
     async def seeds_to_visit(self) -> AsyncIterator[Seed]:
         for seed in self.pending:
             yield seed
+        if self.explorer:
+            async for seed in self.explorer.visits(self.seeds, self._finding):
+                if self._is_pending(seed):
+                    self._awaited.add(seed.text)
+                    yield seed
+
+    async def _finding(self, seed: Seed) -> Finding:
+        await asyncio.sleep(0)
+        while seed.text in self._awaited:
+            self._committed.clear()
+            await self._committed.wait()
+        return Finding.of(self.collection.commits[seed.text])
 
     def has_reached_any(self) -> bool:
         commits = self.collection.commits
@@ -70,10 +93,12 @@ class Job(Ledger):
         return any(seed.text in commits and commits[seed.text].was_reached for seed in self.seeds)
 
     def progress(self) -> tuple[int, int]:
-        """The seeds done, and all seeds."""
+        """The seeds done, and all seeds; a blog to discover counts as one."""
         if self.shared_progress:
             return self.shared_progress.done, self.shared_progress.known
-        return len(self.seeds) - len(self.pending) + len(self.visited), len(self.seeds)
+        done = len(self.seeds) - sum(seed.text not in self.visited for seed in self.pending)
+        found = self.explorer.found if self.explorer else 0
+        return done + found, len(self.seeds) + self.options.quest.blogs
 
     def take_note(self, commit: Commit, outcome: Outcome, requests: int) -> None:
         super().take_note(commit, outcome, requests)
@@ -85,6 +110,8 @@ class Job(Ledger):
         except OSError as error:
             self.failure = error
         self.collection.commits.add(commit)
+        self._awaited.discard(commit.seed.text)
+        self._committed.set()
 
     def _declare_new_columns(self, outcome: Outcome) -> None:
         """A value that a pipeline set without declaring it still gets its column."""
@@ -96,7 +123,7 @@ class Job(Ledger):
         ]
         if new:
             self.collection.describe(self.options.recorded, new)
-            self.collection.write_tables(self.options.duplicates)
+            self.collection.write_tables()
 
     def _append(self, commit: Commit, outcome: Outcome) -> None:
         """Show the visit in its table at once. `finish` replaces both with the final ones."""
@@ -119,7 +146,7 @@ class Job(Ledger):
         super().finish()
         try:
             if self.visited:
-                self.verdicts = self.collection.write_tables(self.options.duplicates)
+                self.verdicts = self.collection.write_tables()
         except OSError as error:
             self.failure = self.failure or error
         finally:

@@ -1,6 +1,7 @@
 """A crawl's arguments and settings, checked once and given their types."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from blogquality import __version__
+from blogquality.discovery.explorer import STRATEGIES, Quest
 from blogquality.errors import UserError
 from blogquality.middlewares.politeness import Manners
 from blogquality.parsing.hosts import HostLists, read_extra_lists
@@ -16,24 +18,25 @@ from blogquality.parsing.limits import MarkupLimits
 from blogquality.similarity.index import DuplicateRule
 from blogquality.visiting.plan import Plan
 
-ARGUMENTS = (
-    "seeds",
-    "out",
-    "label",
-    "replay",
-    "retry",
-    "strict",
-    "max_posts",
-    "max_tags",
-    "workers",
-)
-_ARGUMENT_DEFAULTS = {"retry": False, "strict": False, "max_posts": 3, "max_tags": 8, "workers": 1}
+_ARGUMENT_DEFAULTS = {
+    "retry": False,
+    "strict": False,
+    "max_posts": 3,
+    "max_tags": 8,
+    "workers": 1,
+    "discover": 0,
+    "strategy": "best",
+    "language": "",
+    "sample": 0,
+    "random_seed": 1,
+}
+ARGUMENTS = ("seeds", "out", "label", "replay", *_ARGUMENT_DEFAULTS)
 # What can change a value in the tables. A collection records these, and a replay starts from them.
 _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "
     "MAX_PAGE_BYTES MAX_FEED_BYTES MAX_VISIT_BYTES MAX_NESTING_DEPTH MAX_PAGE_ELEMENTS "
     "REDIRECT_MAX_TIMES DUPLICATE_THRESHOLD DUPLICATE_SIMHASH_DISTANCE DUPLICATE_MIN_WORDS "
-    "HOST_LISTS"
+    "HOST_LISTS language"
 ).split()
 
 
@@ -43,6 +46,9 @@ class Options:
     manners: Manners
     duplicates: DuplicateRule
     duplicate_min_words: int
+    quest: Quest
+    languages: tuple[str, ...]
+    sample: int
     retry: bool
     visits: int
     workers: int
@@ -91,6 +97,9 @@ class Options:
                 get.whole("DUPLICATE_SIMHASH_DISTANCE", 0, 7),
             ),
             duplicate_min_words=get.whole("DUPLICATE_MIN_WORDS", 3),
+            quest=_quest(get, arguments),
+            languages=_languages(get.text("language")),
+            sample=get.whole("sample", 0),
             retry=get.flag("retry"),
             visits=get.whole("CONCURRENT_REQUESTS"),
             workers=get.whole("workers", 1, 256),
@@ -102,6 +111,24 @@ class Options:
             user_agent=_user_agent(settings),
             recorded={name: get.seen[name] for name in _AFFECT_VALUES},
         )
+
+
+def _quest(get: "_Reader", arguments: Mapping[str, Any]) -> Quest:
+    blogs, strategy = get.whole("discover", 0), get.text("strategy").lower()
+    strategy = re.sub(r"[-_ ]?(?:first|walk)$", "", strategy)
+    if strategy not in STRATEGIES:
+        raise UserError(f"no strategy {strategy}; there are {', '.join(STRATEGIES)}")
+    if not blogs and (idle := sorted({"strategy", "language"} & arguments.keys())):
+        raise UserError(f"{idle[0]} is for discovery; add -a discover=N (--discover N)")
+    caps = (get.whole(f"DISCOVERY_{cap}") for cap in ("PAGES_PER_SITE", "SITES_PER_DOMAIN"))
+    return Quest(blogs, strategy, get.whole("random_seed", 0), *caps)
+
+
+def _languages(text: str) -> tuple[str, ...]:
+    codes = tuple(text.lower().replace(",", " ").split())
+    if wrong := [code for code in codes if not re.fullmatch("[a-z]{2,3}", code)]:
+        raise UserError(f"{wrong[0]} is no language code; write ISO 639 codes, as in de,en")
+    return codes
 
 
 def _user_agent(settings: BaseSettings) -> str:

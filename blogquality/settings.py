@@ -38,6 +38,10 @@ DUPLICATE_THRESHOLD = 0.8
 DUPLICATE_SIMHASH_DISTANCE = 3
 DUPLICATE_MIN_WORDS = 50
 
+# Discovery
+DISCOVERY_PAGES_PER_SITE = 4
+DISCOVERY_SITES_PER_DOMAIN = 10
+
 # Many machines
 REDIS_URL = ""
 REDIS_CRAWL = ""
@@ -51,6 +55,7 @@ MODEL = ""
 # Ours are the base, so that a user's ITEM_PIPELINES adds to them and does not replace them.
 ITEM_PIPELINES: dict[str, int] = {}
 ITEM_PIPELINES_BASE = {
+    "blogquality.pipelines.language.LanguagePipeline": 5,
     "blogquality.pipelines.features.PagePipeline": 10,
     "blogquality.pipelines.features.TextPipeline": 20,
     "blogquality.pipelines.features.FeedPipeline": 30,

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
+from blogquality.cli.terminal import counted
 from blogquality.collection import tables
 from blogquality.job import Job
 
@@ -15,6 +16,8 @@ class Summary:
     collection: str
     seeds: int
     blogs: int
+    discovered: int
+    frontier_empty: bool
     rejected: dict[str, int]
     unvisited: int
     temporary_failures: int
@@ -34,6 +37,8 @@ class Summary:
             collection=str(job.collection.path),
             seeds=len(job.verdicts) + unvisited,
             blogs=len(job.verdicts) - reasons.total(),
+            discovered=sum(bool(v.commit.seed.depth and not v.reason) for v in job.verdicts),
+            frontier_empty=bool(job.explorer and job.explorer.is_exhausted),
             rejected=dict(reasons.most_common()),
             unvisited=unvisited,
             temporary_failures=sum(verdict.commit.is_temporary for verdict in job.verdicts),
@@ -50,26 +55,25 @@ class Summary:
 
         earlier = self.seeds - self.unvisited - self.visited
         lines = [
-            f"Visited {_counted(self.visited, 'seed')} with {_counted(self.requests, 'request')} "
+            f"Visited {counted(self.visited, 'seed')} with {counted(self.requests, 'request')} "
             f"in {_duration(self.seconds)}" + (f"; {earlier:,} done before." if earlier else "."),
             line(self.blogs, "blog" if self.blogs == 1 else "blogs", tables.FEATURES),
+            *([f"{self.discovered:>14,}  discovered"] if self.discovered else []),
             line(sum(self.rejected.values()), "rejected", tables.REJECTED),
             *(f"{number:>14,}  {reason}" for reason, number in self.rejected.items()),
         ]
+        if self.frontier_empty:
+            lines.append("Discovery has ended early: no link is left to follow.")
         if self.unvisited:
             lines.append(line(self.unvisited, "to go: run the same command again"))
         if self.temporary_failures:
-            failures = _counted(self.temporary_failures, "failure")
+            failures = counted(self.temporary_failures, "failure")
             lines.append(f"{failures} may be temporary: add {retry_option} to try again.")
         if self.feature_failures:
             lines.append(
-                f"A feature pipeline failed {_counted(self.feature_failures, 'time')}: see the log."
+                f"A feature pipeline failed {counted(self.feature_failures, 'time')}: see the log."
             )
         return "\n".join(lines)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _duration(seconds: float) -> str:

@@ -20,12 +20,15 @@ from warcio.archiveiterator import ArchiveIterator
 
 from blogquality.collection.tables import replace_table
 from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.features import COLUMNS
 from blogquality.parsing.blog import Blog
 from blogquality.parsing.feed_reader import parse_feed
 from blogquality.parsing.page import Page
+
+import zygote
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -62,6 +65,14 @@ class Web(Server):
         )
         site.pages.update(Publication(site.url, "A blog", language, ENGINES[engine], posts).pages())
         return site
+
+
+def plant(web, size):
+    """Serve a planted blogosphere; gives its truth and its sites."""
+    world, sites = Planted(size), [web.host() for _ in range(size)]
+    for n, site in enumerate(sites):
+        site.pages = world.pages(n, lambda k: sites[k].url)
+    return world, sites
 
 
 def html(body="", head=FEED_LINK):
@@ -188,10 +199,13 @@ def command(out, seeds=None, *extra, **options):
 
 
 def run(words, out=None, *, status=0, cwd=ROOT, tracebacks=False, **popen):
-    popen.setdefault("env", ENVIRONMENT)
-    result = subprocess.run(
-        words, cwd=cwd, capture_output=True, text=True, timeout=240, check=False, **popen
-    )
+    if not popen and Path(words[0]).name in ("scrapy", "blogquality"):
+        result = zygote.run(words, cwd, ENVIRONMENT, timeout=240)
+    else:
+        popen.setdefault("env", ENVIRONMENT)
+        result = subprocess.run(
+            words, cwd=cwd, capture_output=True, text=True, timeout=240, check=False, **popen
+        )
     assert result.returncode == status, result.stdout + result.stderr
     assert "DeprecationWarning" not in result.stderr
     assert tracebacks or "Traceback" not in result.stderr, result.stderr

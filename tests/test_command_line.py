@@ -121,9 +121,9 @@ def test_the_packages_import_only_those_below_them():
     layers = [
         "errors",
         "parsing",
-        "features similarity",
+        "features similarity graph progress",
         "collection",
-        "visiting tables",
+        "visiting tables discovery index",
         "learning",
     ]
     for n, layer in enumerate(layers[1:], 1):

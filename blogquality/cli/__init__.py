@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from blogquality import __version__
-from blogquality.cli import check, compare, crawl, export, merge, score, train
+from blogquality.cli import check, compare, crawl, export, merge, rank, related, score, train
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 
-COMMANDS = (crawl, merge, export, train, score, compare, check)
+COMMANDS = (crawl, merge, export, train, score, compare, check, rank, related)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -32,6 +32,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting; may be repeated",
     )
+    add("--discover", metavar="N", help="follow links until N more blogs are found")
+    add("--strategy", metavar="NAME", help="for discovery: best (the default), random or breadth")
+    add("--language", metavar="A,B", help="keep only the discovered blogs in these languages")
+    add("--sample", metavar="N", help="crawl only N of the seeds, drawn at random")
+    add("--seed", dest="random_seed", metavar="N", help="for random choices (default: 1)")
     add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
     add("--redis", metavar="URL", help="share the crawl with other machines through this Redis")
     add("--model", metavar="FILE", help="score each blog with this model.json")

@@ -3,7 +3,15 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import add_drop, add_json, comma_list, output_file, say, say_json
+from blogquality.cli.terminal import (
+    add_drop,
+    add_json,
+    comma_list,
+    output_file,
+    say,
+    say_json,
+    warn,
+)
 from blogquality.errors import UserError
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml")
@@ -38,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
     if kind not in _FORMATS:
         raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
     frame = read_tables(args.tables, args.drop)
+    warn(frame.attrs.get("warnings", ()))
     path = output_file(args.out, *args.tables)
     export(
         frame,

@@ -25,6 +25,16 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
+    def number(text: str) -> int:
+        if int(text) < 1:
+            raise ValueError(text)
+        return min(int(text), 2**31 - 1)
+
+    about = f"list at most so many (default: {default})"
+    parser.add_argument("--limit", type=number, default=default, metavar="N", help=about)
+
+
 def add_drop(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--drop",
@@ -81,6 +91,10 @@ def output_file(path: Path, *inputs: Path) -> Path:
 def say(*lines: str) -> None:
     for line in lines:
         print(harmless(line))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def say_json(data: object) -> None:

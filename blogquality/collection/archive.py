@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.collection import warc
-from blogquality.collection.commits import OWN_FILES, read_commits
+from blogquality.collection.commits import read_commits
 from blogquality.collection.fetch import Fetch, Response, refusal_from_json
 from blogquality.collection.fold import Prevailing, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import read_manifest, read_seed_list
@@ -17,10 +17,7 @@ from blogquality.parsing.seeds import Seed
 
 def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
     """For each seed of a collection, the findings behind its columns."""
-    commits = Prevailing()
-    for file in sorted((folder / "warc").glob(OWN_FILES)):
-        commits.add(*read_commits(file))
-    return {seed: commit.load().evidence for seed, commit in commits.items()}
+    return {seed: commit.load().evidence for seed, commit in Prevailing.read(folder).items()}
 
 
 class Archive:
@@ -56,10 +53,10 @@ class Archive:
         self._previous = record.offset
 
     def seeds(self, label: str = "") -> list[Seed]:
-        return [
-            replace(seed, position=n, label=self._labels.get(seed.text, seed.label) or label)
-            for n, seed in enumerate(self._seeds)
-        ]
+        def label_of(seed: Seed) -> str:
+            return self._labels.get(seed.text, seed.label) or ("" if seed.depth else label)
+
+        return [replace(s, position=n, label=label_of(s)) for n, s in enumerate(self._seeds)]
 
     def fetch_list(self, seed: Seed) -> list[dict[str, Any]]:
         """What the seed's visit fetched; for an alias, also what its blog's visit did."""

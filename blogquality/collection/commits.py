@@ -18,6 +18,7 @@ from blogquality.similarity.fingerprint import Fingerprint
 logger = logging.getLogger(__name__)
 SOFTWARE = "blogquality"
 OWN_FILES = f"{SOFTWARE}-*.warc.gz"
+IMPORTED_FILES = "imported-*.warc.gz"
 
 
 @dataclass(frozen=True, slots=True)

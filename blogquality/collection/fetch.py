@@ -8,6 +8,7 @@ from typing import Any, Self
 from blogquality.collection import warc
 from blogquality.errors import Cause, Refusal
 
+_END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _LINE_BREAK = re.compile(rb"[\r\n]+")
 
 
@@ -43,10 +44,12 @@ class Response:
 
     @classmethod
     def parse(cls, block: bytes, truncated: str | None) -> Self:
-        head, _, body = block.partition(b"\r\n\r\n")
-        status_line, *lines = head.split(b"\r\n")
-        headers = [line.partition(b": ")[::2] for line in lines]
-        return cls(int(status_line.split()[1]), status_line, headers, body, truncated)
+        """Of a block that `warc.holds_http`. Other tools' archives have bare line feeds too."""
+        head, *body = _END_OF_HEAD.split(block.lstrip(), maxsplit=1)
+        status_line, *lines = head.splitlines()
+        pairs = (line.partition(b":") for line in lines)
+        headers = [(name, value.removeprefix(b" ")) for name, colon, value in pairs if colon]
+        return cls(int(status_line.split()[1][:3]), status_line, headers, b"".join(body), truncated)
 
 
 @dataclass(slots=True)

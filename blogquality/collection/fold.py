@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
-from blogquality.collection.commits import Commit
+from blogquality.collection.commits import OWN_FILES, Commit, read_commits
 from blogquality.errors import Cause
 from blogquality.parsing import urls
 from blogquality.similarity.index import DuplicateIndex, DuplicateRule
@@ -20,7 +22,14 @@ class Verdict:
 
 
 class Prevailing(dict[str, Commit]):
-    """The visit that counts, for each seed's text: the latest, unless it is a failure after a row."""
+    """The visit that counts for each seed's text: the latest, but never a failure after a row."""
+
+    @classmethod
+    def read(cls, folder: Path, *, mend: bool = False) -> Self:
+        commits = cls()
+        for file in sorted((folder / "warc").glob(OWN_FILES)):
+            commits.add(*read_commits(file, mend=mend))
+        return commits
 
     def add(self, *commits: Commit) -> None:
         for new in commits:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from blogquality import __version__
 from blogquality.collection import tables
-from blogquality.collection.commits import OWN_FILES, read_commits
+from blogquality.collection.commits import OWN_FILES
 from blogquality.collection.files import PARTIAL, read_json, write_json
 from blogquality.collection.fold import Prevailing, Verdict, fold
+from blogquality.collection.reputation import Cells, graph_cells, outside_cells
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
@@ -33,21 +34,47 @@ def read_seed_list(folder: Path) -> dict[str, str]:
     return dict(read_json(folder / SEED_LIST, FORMAT).get("seeds", {}))
 
 
+def require_collection(folder: Path) -> dict[str, Any]:
+    """The manifest of a folder that must be a collection already."""
+    if manifest := read_manifest(folder):
+        return manifest
+    raise UserError(f"{folder} is no collection; name a folder that a crawl wrote")
+
+
+def read_verdicts(folder: Path) -> list[Verdict]:
+    """What the tables would say now. Nothing is locked or changed."""
+    rule = _duplicate_rule(require_collection(folder))
+    return list(fold(Prevailing.read(folder).values(), read_seed_list(folder), rule))
+
+
+def _duplicate_rule(manifest: Mapping[str, Any]) -> DuplicateRule:
+    settings, usual = manifest["settings"], DuplicateRule()
+    return DuplicateRule(
+        settings.get("DUPLICATE_THRESHOLD", usual.threshold),
+        settings.get("DUPLICATE_SIMHASH_DISTANCE", usual.simhash_distance),
+    )
+
+
 class Collection:
     """Takes the folder's lock and mends its WARC files. Refuses a folder that is someone else's."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._joined: tuple[Cells, ...] = ()
         self._lock = _claim(path)
         try:
             self.manifest = read_manifest(path)
             self.labels = read_seed_list(path)
-            self.commits = Prevailing()
-            for file in sorted((path / "warc").glob(OWN_FILES)):
-                self.commits.add(*read_commits(file, mend=True))
+            self.commits = Prevailing.read(path, mend=True)
         except BaseException:
             self.close()
             raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         self._lock.release()
@@ -81,8 +108,9 @@ class Collection:
         (self.path / SEED_LIST).parent.mkdir(exist_ok=True)
         write_json(self.path / SEED_LIST, {"format": FORMAT, "seeds": self.labels})
 
-    def write_tables(self, rule: DuplicateRule) -> list[Verdict]:
-        verdicts = list(fold(self.commits.values(), self.labels, rule))
+    def write_tables(self) -> list[Verdict]:
+        verdicts = list(fold(self.commits.values(), self.labels, _duplicate_rule(self.manifest)))
+        self._joined = graph_cells(verdicts), outside_cells(self.path)
         rejected = (tables.rejected_row(verdict) for verdict in verdicts if verdict.reason)
         tables.replace_table(self.path / tables.FEATURES, self.columns, self.rows(verdicts))
         tables.replace_table(self.path / tables.REJECTED, tables.REJECTED_COLUMNS, rejected)
@@ -93,7 +121,10 @@ class Collection:
         blank: dict[str, Value] = dict.fromkeys(self.columns)
         for verdict in verdicts:
             if verdict.reason is None:
-                yield blank | tables.feature_row(verdict, verdict.commit.load().features or {})
+                row = blank | tables.feature_row(verdict, verdict.commit.load().features or {})
+                for cells in self._joined:
+                    row |= cells.get(verdict.commit.identity or "", {})
+                yield row
 
 
 def _claim(path: Path) -> FileLock:

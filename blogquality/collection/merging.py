@@ -9,9 +9,8 @@ from typing import Any
 from blogquality.collection.commits import OWN_FILES, Commit, read_commits
 from blogquality.collection.files import replacing_path
 from blogquality.collection.fold import Verdict, in_list_order
-from blogquality.collection.folder import SEED_LIST, Collection, read_manifest, read_seed_list
-from blogquality.errors import UserError
-from blogquality.similarity.index import DuplicateRule
+from blogquality.collection.folder import SEED_LIST, Collection, read_seed_list, require_collection
+from blogquality.collection.state import STATE_FILES, StateFile
 
 
 @dataclass
@@ -24,12 +23,8 @@ class Merged:
 
 def merge(sources: Sequence[Path], out: Path) -> Merged:
     """The sources stay as they are. `out` may be a collection already, and then comes first."""
-    manifests = [read_manifest(source) for source in sources]
-    for source, manifest in zip(sources, manifests, strict=True):
-        if not manifest:
-            raise UserError(f"{source} is no collection; name the folders that crawls wrote")
-    collection, merged = Collection(out), Merged()
-    try:
+    manifests, merged = [require_collection(source) for source in sources], Merged()
+    with Collection(out) as collection:
         _describe(collection, [m for m in (collection.manifest, *manifests) if m], merged)
         labels = dict(collection.labels)
         for source in sources:
@@ -37,13 +32,7 @@ def merge(sources: Sequence[Path], out: Path) -> Merged:
                 kept = labels[text] = labels.get(text) or label
                 _note(merged, text, kept, label)
         collection.set_seed_list(labels)
-        settings = collection.manifest["settings"]
-        rule = DuplicateRule(
-            settings["DUPLICATE_THRESHOLD"], settings["DUPLICATE_SIMHASH_DISTANCE"]
-        )
-        merged.verdicts = collection.write_tables(rule)
-    finally:
-        collection.close()
+        merged.verdicts = collection.write_tables()
     rows = {v.commit.url: v.label for v in merged.verdicts if v.reason is None}
     for verdict in merged.verdicts:
         _note(merged, verdict.duplicate_of, rows.get(verdict.duplicate_of, ""), verdict.label)
@@ -80,9 +69,11 @@ def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, 
     collection.commits.add(*commits)
     for file in (path for path in source.glob("state/**/*") if path.is_file()):
         copy = collection.path / file.relative_to(source)
-        if file == source / SEED_LIST:
+        if file == source / SEED_LIST or file.name.startswith("."):
             continue
-        if not copy.exists():
+        if file.relative_to(source).as_posix() in STATE_FILES:
+            StateFile(copy).take_in(StateFile(file))
+        elif not copy.exists():
             _copy(file, copy)
         elif copy.read_bytes() != file.read_bytes():
             merged.warnings.append(f"Kept {copy} and not {file}, which differs.")

@@ -9,6 +9,7 @@ from blogquality.collection import warc
 from blogquality.collection.fetch import refusal_from_json, refusal_to_json
 from blogquality.errors import Refusal, UserError
 from blogquality.features.column import Value
+from blogquality.parsing.links import Citation, Kind
 from blogquality.parsing.seeds import Seed
 from blogquality.similarity.fingerprint import Fingerprint
 
@@ -31,6 +32,9 @@ class Outcome:
     fetches: list[dict[str, Any]] = field(default_factory=list)
     is_partial: bool = False
     """Whether the feed failed in a way that a retry may mend."""
+    citations: list[Citation] = field(default_factory=list)
+    was_public: bool = False
+    """Whether a public site had a say in the visit."""
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
 
@@ -55,6 +59,8 @@ class Outcome:
             "evidence": self.evidence,
             "fingerprints": {view: mark.to_json() for view, mark in self.fingerprints.items()},
             "fetches": self.fetches,
+            "links": self.citations,
+            "public": self.was_public,
         }
         text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         return warc.pack(fields, text.encode(errors="replace"))
@@ -81,6 +87,8 @@ class Outcome:
             fingerprints={k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()},
             fetches=data["fetches"],
             is_partial=data["partial"],
+            citations=[Citation(u, Kind(kind), votes) for u, kind, votes in data.get("links", ())],
+            was_public=data.get("public", False),
             id=data["visit"]["id"],
             kind=data["visit"]["kind"],
         )

@@ -7,13 +7,17 @@ and a collection needs both exactly. The tests read these files with two of them
 import base64
 import hashlib
 import os
+import re
 import uuid
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import BinaryIO
 
+MAX_BLOCK_BYTES = 128 * 2**20
+"""How much of a record is read. An imported archive may hold films."""
+_HTTP = re.compile(rb"\s*HTTP/[\d.]+ +\d{3}\b", re.I)
 _MEMBER_START = b"\x1f\x8b\x08"
 _CHUNK = 16_384
 
@@ -40,6 +44,18 @@ def format_time(moment: datetime) -> str:
     return f"{moment:%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
+def parse_time(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def holds_http(block: bytes) -> bool:
+    return bool(_HTTP.match(block))
+
+
 def digest(data: bytes) -> str:
     return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
 
@@ -55,27 +71,30 @@ def pack(fields: Mapping[str, str | None], block: bytes, *, level: int = 4) -> b
 def read_at(file: BinaryIO, offset: int) -> Record:
     """Raises DamagedRecord unless a whole record with a right checksum starts at the offset."""
     file.seek(offset)
-    inflater, parts, size = zlib.decompressobj(wbits=31), [], _CHUNK // 4
+    inflater, parts, size, length = zlib.decompressobj(wbits=31), [], _CHUNK // 4, 0
     while not inflater.eof:
         chunk = file.read(size)
         if not chunk:
             raise DamagedRecord(is_torn=True)
         try:
-            parts.append(inflater.decompress(chunk))
+            part = inflater.decompress(chunk)
         except zlib.error as error:
             raise DamagedRecord(is_torn=False) from error
-        size = _CHUNK
+        if length < MAX_BLOCK_BYTES:
+            parts.append(part)
+        size, length = _CHUNK, length + len(part)
     head, _, rest = b"".join(parts).partition(b"\r\n\r\n")
     version, *lines = head.decode(errors="replace").split("\r\n")
     fields = dict(line.partition(": ")[::2] for line in lines)
-    if not version.startswith("WARC/") or fields.get("Content-Length") != str(len(rest) - 4):
+    length -= len(head) + 8
+    if not version.startswith("WARC/") or fields.get("Content-Length") != str(length):
         raise DamagedRecord(is_torn=False)
-    return Record(fields, rest[:-4], offset, file.tell() - len(inflater.unused_data))
+    return Record(fields, rest[:length], offset, file.tell() - len(inflater.unused_data))
 
 
-def scan(file: BinaryIO) -> Iterator[Record]:
+def scan(file: BinaryIO, offset: int = 0) -> Iterator[Record]:
     """The whole records of a file. Damage is skipped, and shows as a gap between their offsets."""
-    offset, size = 0, file.seek(0, os.SEEK_END)
+    size = file.seek(0, os.SEEK_END)
     while offset < size:
         try:
             record = read_at(file, offset)

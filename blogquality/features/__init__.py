@@ -15,6 +15,7 @@ from blogquality.features.lists import LISTS
 from blogquality.features.posts import POSTS
 from blogquality.features.production import PRODUCTION
 from blogquality.features.ratios import RATIOS
+from blogquality.features.reputation import DISCOVERY, OUTSIDE, REPUTATION
 from blogquality.features.spam import SPAM
 from blogquality.features.tables import TABLES
 from blogquality.features.text import TEXT
@@ -24,5 +25,6 @@ from blogquality.features.url import URL
 GROUPS = (
     *(IDENTITY, URL, HTML, TABLES, LISTS, COLORS, IMAGES, LINKS, RATIOS, TEXT),
     *(FEED, ACTIVITY, POSTS, TOPICS, COMMENTS, BLOGROLL, COHERENCE, COMMERCE, SPAM, PRODUCTION),
+    *(REPUTATION, OUTSIDE, DISCOVERY),
 )
 COLUMNS = tuple(column for group in GROUPS for column in group.columns)

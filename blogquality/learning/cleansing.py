@@ -55,7 +55,7 @@ def cleanse(
     classes: Sequence[str] = (),
 ) -> Cleansed:
     """No step here picks a column by the labels, so none has to be repeated inside the folds."""
-    target = _target(frame, target)
+    target, warnings = _target(frame, target), frame.attrs.get("warnings", [])
     notes: list[str] = []
     declared = values_of(frame[target])
     frame = _labelled_rows(frame, target, classes, notes)
@@ -75,9 +75,8 @@ def cleanse(
         raise UserError("no column is left to learn from: all are constant, empty or identifiers")
     y = labels.map({name: n for n, name in enumerate(names)}).to_numpy(np.intp)
     data = Dataset(tuple(attributes), encode(frame, attributes), names, y, _sites(frame, target))
-    return Cleansed(
-        data, target, _positive(data, positive), frame, dropped, notes, _warnings(data, target)
-    )
+    warnings = warnings + _warnings(data, target)
+    return Cleansed(data, target, _positive(data, positive), frame, dropped, notes, warnings)
 
 
 def _target(frame: pd.DataFrame, given: str | None) -> str:
@@ -139,7 +138,7 @@ def _reason_to_drop(name: str, column: pd.Series) -> str | None:
         return "identifier"
     if name in OF_THE_CRAWL:
         return "about the crawl"
-    if name in (*OF_A_MODEL, "label"):
+    if name in (*OF_A_MODEL, "label") or re.search(r"trust.?rank", name, re.I):
         return "another label or score"
     if distinct < 2:
         return "constant" if known else "empty"

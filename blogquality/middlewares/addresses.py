@@ -69,11 +69,11 @@ class AddressGuard:
     differ from the one that was checked. The first host is the seed's.
     """
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, *, has_been_public: bool = False) -> None:
         self._resolver = resolver
         self._answers: dict[str, list[str] | Refusal] = {}
         self._local_hosts: set[str] = set()
-        self._has_been_public = False
+        self.has_been_public = has_been_public
 
     async def addresses(self, host: str, *, via: str | None = None) -> list[str]:
         """`via` is the host that redirected here. Raises a Refusal if no address may be used."""
@@ -86,11 +86,11 @@ class AddressGuard:
         if isinstance(answer, Refusal):
             raise answer.copy()
         if public := [address for address in answer if not self._resolver.is_local(address)]:
-            self._has_been_public = True
+            self.has_been_public = True
             return public
         # Once a public site has spoken, any new local address may be its idea.
         is_own = host in self._local_hosts and (via is None or via in self._local_hosts)
-        if self._has_been_public and not is_own:
+        if self.has_been_public and not is_own:
             detail = f"a public site leads to {host}, at the local address {answer[0]}"
             raise Refusal(Cause.PRIVATE_ADDRESS, detail)
         self._local_hosts.add(host)

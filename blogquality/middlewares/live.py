@@ -60,7 +60,7 @@ class LiveWeb:
     @asynccontextmanager
     async def line(self, seed: Seed, place: Place) -> AsyncIterator["LiveLine"]:
         """Waits until the seed's host has no other visit, and its address not too many."""
-        guard = AddressGuard(self._resolver)
+        guard = AddressGuard(self._resolver, has_been_public=seed.must_be_public)
         async with AsyncExitStack() as stack:
             if seed.url:
                 host = urls.host_of(seed.url)
@@ -93,6 +93,10 @@ class LiveLine:
         self._connection = Connection()
         self._seconds_left = web.options.visit_seconds
         self._timed_out = f"the visit took over {self._seconds_left:g} s (VISIT_TIMEOUT)"
+
+    @property
+    def has_been_public(self) -> bool:
+        return self._guard.has_been_public
 
     async def fetch(self, url: str, limit: SizeLimit, *, via: str | None) -> Fetch:
         await self._place.wait_for_memory()

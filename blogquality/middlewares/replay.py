@@ -35,6 +35,8 @@ class ReplayedWeb:
 class ReplayLine:
     """Answers each URL as the recorded visit was answered, failures and retries included."""
 
+    has_been_public = True  # unknown, and so taken as the safer of the two
+
     def __init__(self, archive: Archive, entries: list[dict[str, Any]], agent: str) -> None:
         self._archive = archive
         self._agent = agent

@@ -36,6 +36,7 @@ class Blog:
     posts: list[Page] = field(default_factory=list)
     topic_pages: list[Page] = field(default_factory=list)
     topic_indexes: list[Page] = field(default_factory=list)
+    blogroll_pages: list[Page] = field(default_factory=list)
     hosts: HostLists = field(default_factory=shipped_lists)
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 

@@ -20,13 +20,30 @@ _HEADING = re.compile(
 _MARKS = ".blogroll #blogroll .links-of-blogroll .widget_links .BlogList .friend-links".split()
 _MARKED = inside(_MARKS, "a[href]")
 _MAX_LABEL_CHARS = 60
+_OWN_PAGE = re.compile(
+    r"/(?:blog-?roll|links?|friends?|friend-?links?|linkliste|友链|%E5%8F%8B%E9%93%BE)(?:\.html?|/)?$",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
 class Blogroll:
-    sites: frozenset[str]
+    urls: frozenset[str]
     markup: str | None
     """How it was told: `xoxo`, `class`, `xfn` or `heading`."""
+
+    @property
+    def sites(self) -> set[str]:
+        return {urls.site_of(url) for url in self.urls}
+
+
+def is_blogroll_page(url: str) -> bool:
+    return bool(_OWN_PAGE.search(urls.path_of(url)))
+
+
+def blogroll_pages(home: Page) -> list[str]:
+    """Many blogs give their blogroll a page of its own."""
+    return [link.url for link in home.links if link.is_internal and is_blogroll_page(link.url)]
 
 
 def blogroll_of(page: Page) -> Blogroll:
@@ -41,8 +58,10 @@ def blogroll_of(page: Page) -> Blogroll:
         "heading": _under_headings(page),
     }
     own = urls.site_of(page.url)
-    sites = {way: {urls.site_of(u) for u in found if u} - {own} for way, found in ways.items()}
-    return Blogroll(frozenset().union(*sites.values()), next((w for w in sites if sites[w]), None))
+    listed = {
+        way: {u for u in found if u and urls.site_of(u) != own} for way, found in ways.items()
+    }
+    return Blogroll(frozenset().union(*listed.values()), next(filter(listed.get, listed), None))
 
 
 def _under_headings(page: Page) -> list[str | None]:

@@ -13,6 +13,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["decompress", "zstd"]
 _GZIP_MAGIC = b"\x1f\x8b"
 _MAX_LAYERS = 3
 

@@ -1,8 +1,9 @@
 """Seeds, from a file or inline, however they were written."""
 
+import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from blogquality.errors import UserError
@@ -28,6 +29,12 @@ class Seed:
     line: int
     feed_url: str | None = None
     """The feed that an OPML file names for the site."""
+    depth: int = 0
+    """How many links discovery followed to get here."""
+    via: str | None = None
+    link_kind: str | None = None
+    must_be_public: bool = False
+    """Whether a public site led here, so that a local address is refused."""
 
 
 def is_inline(source: str) -> bool:
@@ -63,6 +70,16 @@ def read_seeds(source: str, label: str = "") -> list[Seed]:
     if not seeds:
         raise UserError(f"{source} holds no seeds; write one address on each line")
     return list(seeds.values())
+
+
+def sample_of(seeds: list[Seed], size: int, random_seed: int) -> list[Seed]:
+    """A sample that does not depend on the list's order, and lies within every larger one."""
+
+    def lot(seed: Seed) -> bytes:
+        return hashlib.blake2b(f"{random_seed} {seed.text}".encode(errors="replace")).digest()
+
+    drawn = sorted(sorted(seeds, key=lot)[:size], key=lambda seed: seed.position)
+    return [replace(seed, position=n) for n, seed in enumerate(drawn)]
 
 
 def _trim(text: str) -> str:

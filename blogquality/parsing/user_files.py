@@ -5,25 +5,46 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from blogquality.errors import UserError
 from blogquality.parsing.charset import decode
 
+_PACKED = ((b"\x1f\x8b", gzip.open), (b"\xfd7zXZ", lzma.open))
+
+
+@contextmanager
+def _unpacked(path: Path, what: str) -> Iterator[Any]:
+    try:
+        with path.open("rb") as file:
+            start = file.peek(6)
+            unpack: Any = next((f for magic, f in _PACKED if start.startswith(magic)), nullcontext)
+            with unpack(file) as content:
+                yield content
+    except FileNotFoundError:
+        raise UserError(f"no {what} {path}; check the path") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"cannot read the {what} {path}: {cause}") from error
+
 
 def read_bytes(path: Path, what: str) -> bytes:
     """The content, unpacked if it is gzip or xz."""
-    try:
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            return gzip.decompress(data)
-        return lzma.decompress(data) if data.startswith(b"\xfd7zXZ") else data
-    except FileNotFoundError:
-        raise UserError(f"no {what} {path}; check the path") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise UserError(f"cannot read the {what} {path}: {cause}") from error
+    with _unpacked(path, what) as file:
+        return bytes(file.read())
+
+
+def stream_lines(path: Path, what: str) -> Iterator[str]:
+    """Of a file too large to hold, which may also be the only one in a zip archive."""
+    with _unpacked(path, what) as file:
+        if file.peek(4).startswith(b"PK\x03\x04"):
+            archive = zipfile.ZipFile(file)
+            file = archive.open(max(archive.infolist(), key=lambda member: member.file_size))
+        is_wide = file.peek(2).startswith((b"\xff\xfe", b"\xfe\xff"))
+        yield from io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8-sig", "replace")
 
 
 def text_of(data: bytes) -> str:

@@ -1,5 +1,6 @@
 """Score each blog during the crawl, if the setting MODEL names a model."""
 
+import logging
 from pathlib import Path
 from typing import Self
 
@@ -7,7 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from blogquality.features.column import Column
+from blogquality.features.reputation import OUTSIDE, REPUTATION
 from blogquality.items import BlogItem
+
+logger = logging.getLogger(__name__)
 
 
 class ScorePipeline:
@@ -25,6 +29,13 @@ class ScorePipeline:
 
         self._model = Model.load(path)
         self.needs = [attribute.name for attribute in self._model.attributes]
+        later = {column.name for column in (*REPUTATION.columns, *OUTSIDE.columns)}
+        if lacking := [name for name in self.needs if name in later]:
+            logger.warning(
+                "The model uses %s and %d more columns that are empty until the crawl ends. For "
+                "full scores run blogquality score then, or train with --drop 'reputation_*'",
+                *(lacking[0], len(lacking) - 1),
+            )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
@@ -13,6 +13,7 @@ from blogquality.collection.commits import Commit
 from blogquality.errors import CrawlFailed
 from blogquality.job import Job, SharedProgress
 from blogquality.parsing.seeds import Seed
+from blogquality.sharing.redis_findings import SharedFindings
 from blogquality.sharing.redis_link import ALIVE, RedisLink
 
 FORMAT = 1
@@ -97,6 +98,8 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
         self._push, self._poll = link.script(_PUSH), link.script(_POLL)
         self._held: dict[str, Seed] = {}
         self._done: list[str] = []
+        self._findings = SharedFindings(link, self._prefix)
+        self._discovered: dict[str, Seed] = {}
         self._polls = 0
         self._has_reached = job.has_reached_any()
         self._changed = asyncio.Event()
@@ -110,18 +113,35 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
         self._changed.set()
 
     async def leases(self) -> AsyncIterator[Seed]:
-        """Ends when no visit is waiting or leased, to anyone."""
+        """Ends when no visit is waiting or leased, to anyone, and none is left to discover."""
+        await self._announce(retry=True)
+        exploring = asyncio.create_task(self._explore())
+        try:
+            async for seed in self._leases(exploring):
+                yield seed
+        finally:
+            exploring.cancel()
+
+    async def _explore(self) -> None:
+        if explorer := self._job.explorer:
+            async for seed in explorer.visits(self._job.seeds, self._findings.wait_for):
+                self._discovered[seed.text] = seed
+                await self._push_all([(seed, "new")])
+                self._changed.set()
+
+    async def _leases(self, exploring: "asyncio.Task[None]") -> AsyncIterator[Seed]:
         options = self._job.options
         # Visits that queue for a host take no place in the pool, so hold some more than fit there.
         most = 2 * options.visits * options.workers
-        await self._announce(retry=True)
         while True:
             self._changed.clear()
+            if is_explored := exploring.done():
+                exploring.result()
             leased, is_open = await self._exchange(min(_LEASES_AT_ONCE, most - len(self._held)))
             self._held |= {seed.text: seed for seed in leased}
             for seed in leased:
                 yield seed
-            if not is_open and not self._held:
+            if is_explored and not is_open and not self._held:
                 return
             if not leased:
                 with suppress(TimeoutError):
@@ -134,6 +154,7 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
 
     async def _ask(self, wanted: int, *, reset: bool = False) -> tuple[bool, bool, list[Seed]]:
         done = list(self._done)
+        await self._tell(done)
         order = {
             "wanted": wanted,
             "done": done,
@@ -170,7 +191,8 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
     async def _announce(self, *, retry: bool) -> None:
         commits = self._job.collection.commits
         again = {seed.text for seed in self._job.pending} if retry else set()
-        seeds = {seed.text: seed for seed in self._job.seeds}
+        await self._tell(list(commits))
+        seeds = {seed.text: seed for seed in self._job.seeds} | self._discovered
         seeds = seeds | {t: c.seed for t, c in commits.items() if t not in seeds} | self._held
 
         def state(text: str) -> str:
@@ -178,10 +200,15 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
                 return "held"
             return "new" if text not in commits else "again" if text in again else "done"
 
-        texts = list(seeds)
-        for start in range(0, len(texts), _BATCH):
-            batch = [
-                (t, self.serializer.dumps(asdict(seeds[t])), state(t))
-                for t in texts[start : start + _BATCH]
-            ]
-            await self._push(self.key, self._prefix, json.dumps(batch), self._link.id)
+        listed = list(seeds.values())
+        for start in range(0, len(listed), _BATCH):
+            await self._push_all((s, state(s.text)) for s in listed[start : start + _BATCH])
+
+    async def _push_all(self, states: Iterable[tuple[Seed, str]]) -> None:
+        batch = [(seed.text, self.serializer.dumps(asdict(seed)), state) for seed, state in states]
+        await self._push(self.key, self._prefix, json.dumps(batch), self._link.id)
+
+    async def _tell(self, texts: list[str]) -> None:
+        """Before a visit is acknowledged, or a death in between would leave all others waiting."""
+        if self._job.explorer:
+            await self._findings.tell(self._job.collection.commits[text] for text in texts)

@@ -1,7 +1,7 @@
 """From the spider's arguments to all that it works with. Mistakes show here, before a visit."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from blogquality.job import Job
 from blogquality.ledger import Ledger
 from blogquality.middlewares.politeness import SharedTurns
 from blogquality.options import ARGUMENTS, Options
-from blogquality.parsing.seeds import Seed, is_inline, read_seeds
+from blogquality.parsing.seeds import Seed, is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
     from blogquality.sharing.redis_link import RedisLink
@@ -42,10 +42,18 @@ def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
     seeds = _seeds(
         given, archive, may_be_none=bool(settings["REDIS_URL"] and settings["REDIS_CRAWL"])
     )
+    if options.sample:
+        seeds = sample_of(seeds, options.sample, options.quest.random_seed)
+    if options.quest.blogs and not seeds:
+        raise UserError("discovery needs the seeds on every machine; give the same list to each")
     out = _folder(given, archive)
     redis, turns = _redis(settings, options)
     job = Job(out, seeds, options)
-    digest = hashlib.sha256("\n".join(sorted(seed.text for seed in seeds)).encode(errors="replace"))
+    texts = [seed.text for seed in seeds]
+    # Discovery depends on the order of the seeds, and on all but how far it goes.
+    quest = [str((replace(options.quest, blogs=0), options.languages))]
+    named = "\n".join(texts + quest if options.quest.blogs else sorted(texts))
+    digest = hashlib.sha256(named.encode(errors="replace"))
     job.crawl_name = settings["REDIS_CRAWL"] or digest.hexdigest()[:16]
     return Setup(job, given, archive, redis, turns)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from blogquality.collection.tables import plain_text
 from blogquality.errors import UserError
 from blogquality.tables.declared import BY_NAME
 
@@ -49,10 +50,7 @@ def typed_frame(
 
 
 def _text(cell: str) -> str | None:
-    """Takes off the apostrophe that keeps a spreadsheet from running the text."""
-    if cell in ("", "?"):
-        return None
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+    return None if cell in ("", "?") else plain_text(cell)
 
 
 def _is_numeric(name: str, cells: set[str]) -> bool:

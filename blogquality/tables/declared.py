@@ -1,11 +1,17 @@
 """What is known about a column by its name."""
 
 from blogquality.features import COLUMNS
+from blogquality.features.reputation import DISCOVERY, REPUTATION
 
 BY_NAME = {column.name: column for column in COLUMNS}
 THESIS_NAMES = {column.name: column.alias for column in COLUMNS if column.alias}
 OWN_NAMES = {alias: name for name, alias in THESIS_NAMES.items()}
 IDENTIFYING = ("url", "seed", "captured_at", "title", "feed_url")
-OF_THE_CRAWL = ("feed_source", "feed_status", "post_sampled_count", "topic_page_count")
+OF_THE_CRAWL = (
+    *("feed_source", "feed_status", "post_sampled_count", "topic_page_count"),
+    *(column.name for column in DISCOVERY.columns),
+)
 """These tell how the visit went: a model must not learn from a 404 or from the request budget."""
-OF_A_MODEL = ("score", "score_reasons")
+OF_A_MODEL = ("score", "score_reasons", "trustrank")
+"""These are made from labels, which cross-validation must not see."""
+OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)

@@ -16,6 +16,7 @@ from blogquality.parsing.user_files import read_bytes, text_of, workbook_of
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
+from blogquality.tables.joining import with_one_graph
 
 _MAX_TITLE_ROWS = 20
 
@@ -106,6 +107,7 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
         frames = [f.drop(columns=names) for f, names in zip(frames, matching, strict=True)]
     if len(frames) == 1:
         return frames[0]
+    frames, warnings = with_one_graph(paths, frames)
     for path, frame in zip(paths, frames, strict=True):
         if differing := sorted(set(frame) ^ set(frames[0])):
             raise UserError(
@@ -125,7 +127,7 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
                 f"the column {name} has numbers in one table and text in another; --drop it"
             )
     joined = pd.concat(frames, ignore_index=True)
-    joined.attrs = frames[0].attrs
+    joined.attrs = frames[0].attrs | {"warnings": warnings}
     return joined
 
 

@@ -106,7 +106,9 @@ async def _home_from_page(session: Session, seed: Seed, found: Home) -> Home:
             raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
         tried = "" if session.plan.strict else ", and none among its links or at the usual paths"
         raise Refusal(Cause.NOT_A_BLOG, f"no alternate link to a feed{tried}")
-    if feeds.main and is_post_of(found.page, feeds.main):
+    # Nobody chose a discovered address as a home page, so its feed has the last word.
+    is_in_doubt = seed.depth and urls.identity(found.page.url) != urls.site_of(found.page.url)
+    if feeds.main and (is_in_doubt or is_post_of(found.page, feeds.main)):
         try:
             return await _home_of(session, feeds.main, feeds.link)
         except Refusal:

@@ -56,6 +56,10 @@ class RobotsFetch:
 class Line(Protocol):
     """Failures come back inside a Fetch, so that they are recorded and can be replayed."""
 
+    @property
+    def has_been_public(self) -> bool:
+        """Whether a public site has had a say in the visit."""
+
     async def fetch(self, url: str, limit: SizeLimit, *, via: str | None) -> Fetch:
         """`via` is the URL that redirected here."""
 

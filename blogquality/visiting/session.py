@@ -29,7 +29,7 @@ class Session:
         self._line = line
         self._robots: dict[str, RobotsFetch] = {}
         self._documents: dict[str, Document | Refusal] = {}
-        self._pages: dict[str, Page] = {}
+        self.pages: dict[str, Page] = {}
         self._feeds: dict[str, Feed] = {}
         self._bytes = 0
 
@@ -51,10 +51,10 @@ class Session:
     def parse_page(self, document: Document) -> Page:
         if document.size > self.plan.page_bytes:
             raise too_large(self.plan.page_bytes)
-        if document.url not in self._pages:
+        if document.url not in self.pages:
             page = Page(document.url, document.body(), document.content_type, self.plan.markup)
-            self._pages[document.url] = page
-        return self._pages[document.url]
+            self.pages[document.url] = page
+        return self.pages[document.url]
 
     async def feed(self, document: Document) -> Feed:
         if document.url not in self._feeds:

@@ -10,10 +10,12 @@ from blogquality.collection.outcome import Outcome
 from blogquality.errors import Cause, Refusal
 from blogquality.parsing import urls
 from blogquality.parsing.blog import Blog
+from blogquality.parsing.blogroll import blogroll_pages
+from blogquality.parsing.links import citations_of_blog, citations_of_page
 from blogquality.parsing.page import Page
 from blogquality.parsing.posts import post_urls
 from blogquality.parsing.seeds import Seed
-from blogquality.parsing.topics import topic_indexes, topic_links, topic_urls
+from blogquality.parsing.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.visiting.answers import CHALLENGE, Document
 from blogquality.visiting.feeds import fetch_comments
 from blogquality.visiting.home import AlreadyKnown, Home, find_home
@@ -22,6 +24,7 @@ from blogquality.visiting.plan import Plan
 from blogquality.visiting.session import Session
 
 logger = logging.getLogger(__name__)
+_SAMPLED = ("post", "topic index", "topic", "blogroll")
 _SPARE_TRIES = 2
 _MAX_CANDIDATES = 100
 _REASONS = {
@@ -35,9 +38,10 @@ class Visit:
     def __init__(self, seed: Seed, line: Line, plan: Plan) -> None:
         self.outcome = Outcome(seed, datetime.now(UTC))
         self._session = Session(line, plan)
+        self._line = line
         self._plan = plan
         self._home: Home | None = None
-        self._documents: dict[str, list[Document]] = {"post": [], "topic index": [], "topic": []}
+        self._documents: dict[str, list[Document]] = {role: [] for role in _SAMPLED}
         self._seen: set[str] = set()
         self._is_unwelcome = False
 
@@ -63,8 +67,11 @@ class Visit:
             outcome.rejection = Refusal(reason, refusal.detail, temporary=refusal.temporary)
             reached = [f.url for role, f in self._session.fetches if role in ("seed", "home")]
             outcome.url = reached[-1] if reached else outcome.seed.url
+            if reason is Cause.NOT_A_BLOG and (page := self._session.pages.get(outcome.url or "")):
+                outcome.citations = citations_of_page(page)
         except Exception as error:
             self.fail(error)
+        outcome.was_public = self._line.has_been_public
         outcome.fetches = [fetch.to_json(role) for role, fetch in self._session.fetches]
 
     def fail(self, error: Exception) -> None:
@@ -82,8 +89,11 @@ class Visit:
         page.release_tree()
         await self._sample("post", post_urls(page, feeds.main, home.at), self._plan.max_posts)
         page.release_tree()
-        if not self._plan.max_tags:
-            return
+        if self._plan.max_tags:
+            await self._sample_topics(page, topics, indexes)
+        await self._sample("blogroll", blogroll_pages(page)[:1], 1)
+
+    async def _sample_topics(self, page: Page, topics: list[Topic], indexes: list[str]) -> None:
         await self._sample("topic index", indexes, 2)
         for document in (*self._documents["topic index"], *self._documents["post"]):
             if len(topic_urls(topics)) >= self._plan.max_tags:
@@ -126,7 +136,7 @@ class Visit:
         assert self._home and self._home.feeds.link
         feeds = self._home.feeds
         pages = self._parse_samples()
-        return Blog(
+        blog = Blog(
             home=self._home.page,
             captured_at=self._home.at,
             feed=feeds.main,
@@ -138,8 +148,11 @@ class Visit:
             posts=pages["post"],
             topic_pages=pages["topic"],
             topic_indexes=pages["topic index"],
+            blogroll_pages=pages["blogroll"],
             hosts=self._plan.hosts,
         )
+        self.outcome.citations = citations_of_blog(blog)
+        return blog
 
     def _parse_samples(self) -> dict[str, list[Page]]:
         """Together the samples may have as many elements as one page may."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from blogquality.collection import warc
 from blogquality.collection.commits import read_commits
 from blogquality.collection.fetch import Fetch, Response
-from blogquality.collection.fold import fold, prevailing
+from blogquality.collection.fold import Prevailing, fold
 from blogquality.collection.outcome import Outcome
 from blogquality.collection.tables import cell
 from blogquality.collection.writer import WarcWriter
@@ -117,8 +117,10 @@ def test_a_later_failure_does_not_erase_a_row_but_a_later_success_replaces_it(tm
     later = NOW + timedelta(days=1)
     timeout = outcome(0, at=later, features=None, rejection=Refusal(Cause.TIMEOUT, ""))
     row, failure, newer = write(tmp_path, [outcome(0), timeout, outcome(0, at=later)])
-    assert prevailing(row, failure) is prevailing(failure, row) is row
-    assert prevailing(row, newer) is newer
+    for commits, winner in (((row, failure), row), ((failure, row), row), ((row, newer), newer)):
+        prevailing = Prevailing()
+        prevailing.add(*commits)
+        assert list(prevailing.values()) == [winner]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from support import (
     is_listening,
     need,
     pauses,
+    plant,
     read_csv,
     robots,
     rss,
@@ -102,6 +103,18 @@ def test_a_killed_workers_blogs_go_to_the_others(cli, web, server, worker, tmp_p
     assert {row["feed_status"] for row in result.rows.values()} == {"ok"}
     assert all(read_csv(tmp_path / name / "features.csv") for name in "abc")
     result.assert_valid_warc()
+
+
+def test_machines_discover_what_one_alone_would(cli, web, server, worker, tmp_path):
+    seeds, go = plant(web, 60)[1][:2], []
+    alone = crawl(tmp_path / "alone", seeds, discover=20, strategy="random")
+    hold(seeds[0], "/", lambda: go)
+    workers = [worker(name, seeds, discover=20, strategy="random") for name in "ab"]
+    wait_for(lambda: server.workers() == 2)
+    go.append(True)
+    finish(*workers)
+    assert sorted(merged(cli, tmp_path, "a", "b").rows) == sorted(alone.rows)
+    assert all(len(read_csv(tmp_path / name / "features.csv")) > 1 for name in "ab")
 
 
 def test_politeness_and_duplicates_hold_across_workers_that_join_at_will(

@@ -9,7 +9,7 @@ from pathlib import Path
 from blogquality.errors import UserError
 from blogquality.parsing.user_files import read_bytes, text_of
 
-KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking")
+KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking", "platforms")
 
 
 class HostLists:
@@ -32,6 +32,9 @@ class HostLists:
                 if path.startswith(start):
                     yield kind, entry
             host = host.partition(".")[2]
+
+    def is_platform(self, url: str) -> bool:
+        return any(kind == "platforms" for kind, _ in self.matches(url.partition("//")[2]))
 
 
 @cache

@@ -1,0 +1,41 @@
+"""List the blogs that are like a given one."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from blogquality.cli.terminal import add_json, add_limit, say, say_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a collection")
+    add("url", metavar="URL", help="a blog, or any page of it")
+    add("--all", action="store_true", help="also list sites that are only linked to")
+    add_limit(parser, 10)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.index.blogosphere import Blogosphere
+    from blogquality.index.related import Relatives
+    from blogquality.index.store import Index
+
+    with Index(args.folder) as index:
+        web = Blogosphere(index)
+        node = web.node(args.url)
+        found = Relatives(web).of(node, args.limit, any_site=args.all)
+    if args.json:
+        say_json([asdict(relative) for relative in found])
+        return 0
+    if not found:
+        say(f"No blog is related to {web.nodes.names[node]}.")
+    for relative in found:
+        say(f"{relative.score:.3f}  {relative.url}  {relative.title or ''}".rstrip())
+        for what, evidence in (
+            ("both are linked from", relative.cited_with_by),
+            ("both link to", relative.both_link_to),
+        ):
+            if evidence:
+                say(f"       {what} {', '.join(evidence)}")
+    return 0

@@ -1,0 +1,94 @@
+"""A blogosphere whose truth is known: good blogs, a link farm, a mirror and an endless calendar."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from random import Random
+
+from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.server import Reply
+from blogquality.demo.writing import Habits, write_posts
+from blogquality.parsing.links import Kind
+
+_SHARES = {"good": 0.1, "farm": 0.1, "shop": 0.15}
+# For each kind of link, how many a blog has, and the odds of good, ordinary, shop and farm targets.
+_HABITS = {
+    "good": {
+        Kind.BLOGROLL: (6, (70, 30, 0, 0)),
+        Kind.POST: (6, (15, 55, 30, 0)),
+        Kind.COMMENT: (8, (5, 70, 5, 20)),
+    },
+    "ordinary": {
+        Kind.BLOGROLL: (3, (15, 85, 0, 0)),
+        Kind.POST: (4, (10, 55, 35, 0)),
+        Kind.COMMENT: (3, (2, 48, 10, 40)),
+    },
+}
+_FARM_LINKS = 30
+_NOW = datetime(2025, 6, 1, tzinfo=UTC)
+
+
+@dataclass
+class Site:
+    role: str
+    links: dict[Kind, list[int]] = field(default_factory=dict)
+
+
+class Calendar(dict[str, Reply]):
+    """Every address is a page that links to further ones."""
+
+    def get(self, target: str, _: object = None) -> Reply:
+        links = "".join(f'<a href="{target.rstrip("/")}/{n}/blog/">next</a>' for n in range(20))
+        return Reply(f"<!DOCTYPE html><title>Calendar</title><p>{links}".encode())
+
+
+class Planted:
+    """Site 0 is good, and has a mirror. One good blog's blogroll leads into the farm."""
+
+    def __init__(self, size: int, seed: int = 1) -> None:
+        random = Random(seed)
+        roles = [role for role, share in _SHARES.items() for _ in range(max(8, int(share * size)))]
+        roles += ["mirror", "calendar"] + ["ordinary"] * (size - len(roles) - 2)
+        self.sites = [Site(role) for role in roles]
+        pools = [self.of_role(role) for role in ("good", "ordinary", "shop", "farm")]
+        good, _, _, farm = pools
+        for n, site in enumerate(self.sites):
+            for kind, (count, odds) in _HABITS.get(site.role, {}).items():
+                drawn = (random.choice(pool) for pool in random.choices(pools, odds, k=count))
+                site.links[kind] = [target for target in dict.fromkeys(drawn) if target != n]
+            if site.role == "farm":
+                others = [member for member in farm if member != n]
+                site.links[Kind.BLOGROLL] = random.sample(others, min(_FARM_LINKS, len(others)))
+            elif site.links and n % 5 == 0:
+                site.links[Kind.BLOGROLL] += self.of_role("calendar")
+        self.sites[good[1]].links[Kind.BLOGROLL] += [farm[0], *self.of_role("mirror")]
+
+    def of_role(self, role: str) -> list[int]:
+        return [n for n, site in enumerate(self.sites) if site.role == role]
+
+    def pages(self, n: int, origin_of: Callable[[int], str]) -> dict[str, Reply]:
+        role = self.sites[n].role
+        if role == "calendar":
+            return Calendar()
+        if role == "shop":
+            return {"/": Reply(b"<!DOCTYPE html><title>Shop</title><h1>Open from nine</h1>")}
+        writer = 0 if role == "mirror" else n
+
+        def targets(kind: Kind) -> list[str]:
+            days = dict.fromkeys(self.of_role("calendar"), f"{n}/")
+            return [
+                f"{origin_of(k)}/{days.get(k, '')}" for k in self.sites[writer].links.get(kind, ())
+            ]
+
+        def markup(kind: Kind) -> tuple[str, ...]:
+            return tuple(f'See <a href="{url}">this</a>.' for url in targets(kind))
+
+        first, *others = write_posts(str(writer), "en", _NOW, Habits(3, 2, comments=0, topics=1))
+        first = replace(
+            first, paragraphs=first.paragraphs + markup(Kind.POST), comments=markup(Kind.COMMENT)
+        )
+        blogroll = tuple(targets(Kind.BLOGROLL))
+        engine = ENGINES["wordpress"]
+        return Publication(
+            origin_of(n), f"Blog {writer}", "en", engine, [first, *others], blogroll
+        ).pages()
