@@ -4,12 +4,15 @@ import asyncio
 import csv
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from scrapy.settings import Settings
 
 from blogquality.collection.archive import Archive
+from blogquality.index.store import Index
 from blogquality.middlewares.replay import ReplayLine
 from blogquality.options import Options
 from blogquality.parsing.blog import Blog
@@ -44,9 +47,20 @@ def crawl_corpus(out: Path, seeds: Path = CORPUS) -> Path:
     return out
 
 
-def read_csv(path: Path) -> list[dict[str, str]]:
+@contextmanager
+def corpus_index() -> Iterator[Index]:
+    """Of the collection named on the command line, or else of a fresh crawl of the corpus."""
+    need_shared()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[1]) if len(sys.argv) > 1 else crawl_corpus(Path(scratch))
+        with Index(folder) as index:
+            index.update_documents()
+            yield index
+
+
+def read_csv(path: Path, delimiter: str = ",") -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+        return list(csv.DictReader(file, delimiter=delimiter))
 
 
 def parsed_blogs(collection: Path) -> Iterator[Blog]:

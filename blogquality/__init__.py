@@ -8,17 +8,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from blogquality.api import near_duplicate, open_collection, read_archive, same_template
+    from blogquality.collection.capture import Capture
+    from blogquality.errors import UserError
     from blogquality.features.column import Column
     from blogquality.items import BlogItem
     from blogquality.parsing.blog import Blog
     from blogquality.pipelines.features import FeaturePipeline
 
 __version__ = "0.1.0"
-__all__ = ["Blog", "BlogItem", "Column", "FeaturePipeline"]
+__all__ = [
+    "Blog",
+    "BlogItem",
+    "Capture",
+    "Column",
+    "FeaturePipeline",
+    "UserError",
+    "near_duplicate",
+    "open_collection",
+    "read_archive",
+    "same_template",
+]
 
 _HOMES = {
     "Blog": "parsing.blog",
     "BlogItem": "items",
+    "Capture": "collection.capture",
+    "UserError": "errors",
+    **dict.fromkeys(("near_duplicate", "open_collection", "read_archive", "same_template"), "api"),
     "Column": "features.column",
     "FeaturePipeline": "pipelines.features",
 }

@@ -1,4 +1,4 @@
-"""Fit the process to a crawl, which has many sockets and several mostly idle threads."""
+"""Fit the process to its work: much parsing, many sockets, and several mostly idle threads."""
 
 import ctypes
 import gc
@@ -10,11 +10,20 @@ _OPEN_FILES = 8_192
 _M_ARENA_MAX = -8
 
 
+def release_memory() -> None:
+    """Hand freed memory back, after a step whose successor allocates through another library."""
+    gc.collect()
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).malloc_trim(0)
+
+
 def prepare_process() -> None:
     # Parsing makes many objects and few cycles; at the default, the collector takes a fifth of it.
     gc.set_threshold(100_000, 10, 10)
     # Each BLAS thread and each malloc arena reserves address space, which `ulimit -v` counts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -24,6 +24,7 @@ from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.features import COLUMNS
+from blogquality.importing.intake import import_archives
 from blogquality.parsing.blog import Blog
 from blogquality.parsing.feed_reader import parse_feed
 from blogquality.parsing.page import Page
@@ -123,6 +124,31 @@ def assert_measures(subject, **expected):
     close = {k: pytest.approx(v, rel=1e-5) if type(v) is float else v for k, v in expected.items()}
     measured = {name: columns[name].value(subject) for name in expected}
     assert measured == close, measured
+
+
+def warc_record(url, reply, at=NOW, kind="response", **fields):
+    """As another tool would write it, without digests."""
+    block = reply if isinstance(reply, bytes) else reply.to_bytes()
+    at = at if isinstance(at, str) else f"{at:%FT%TZ}"
+    named = {"Type": kind, "Target-URI": url, "Date": at, **fields}
+    head = "".join(f"WARC-{k.replace('_', '-')}: {v}\r\n" for k, v in named.items())
+    return f"WARC/1.0\r\n{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
+
+
+def imported(out, pages):
+    """Add to a collection. `pages` has replies by URL, or by URL and time."""
+    keys = [(key, NOW) if isinstance(key, str) else key for key in pages]
+    records = (warc_record(url, r, at) for (url, at), r in zip(keys, pages.values(), strict=True))
+    source = Path(out).with_suffix(".warc")
+    source.write_bytes(b"".join(records))
+    import_archives([source], Path(out))
+    return Path(out)
+
+
+def article(title, text, links=""):
+    return html(
+        f"<article><h1>{title}</h1><p>{text}</p>{links}</article>", f"<title>{title}</title>"
+    )
 
 
 def read_csv(path):

@@ -121,10 +121,11 @@ def test_the_packages_import_only_those_below_them():
     layers = [
         "errors",
         "parsing",
-        "features similarity graph progress",
+        "features similarity graph process progress",
         "collection",
-        "visiting tables discovery index",
+        "visiting tables discovery importing index",
         "learning",
+        "search",
     ]
     for n, layer in enumerate(layers[1:], 1):
         for package in layer.split():

@@ -7,10 +7,29 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from blogquality import __version__
-from blogquality.cli import check, compare, crawl, export, merge, rank, related, score, train
+from blogquality.cli import (
+    categorize,
+    check,
+    compare,
+    crawl,
+    export,
+    import_,
+    merge,
+    query,
+    rank,
+    related,
+    score,
+    search,
+    similar,
+    train,
+)
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
+from blogquality.process import prepare_process
 
-COMMANDS = (crawl, merge, export, train, score, compare, check, rank, related)
+COMMANDS = (
+    *(crawl, import_, merge, export, train, score, compare, check, rank, related),
+    *(query, search, categorize, similar),
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,7 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"blogquality {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in COMMANDS:
-        name, about = module.__name__.rpartition(".")[2], module.__doc__
+        name, about = module.__name__.rpartition(".")[2].rstrip("_"), module.__doc__
         command = commands.add_parser(name, help=about, description=about)
         module.configure(command)
         command.set_defaults(run=module.run)
@@ -33,6 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = build_parser().parse_args(argv)
+        prepare_process()
         status: int = args.run(args)
     except UserError as error:
         return complain(str(error), MISTAKE)

@@ -14,7 +14,7 @@ from blogquality.cli.terminal import (
 )
 from blogquality.errors import UserError
 
-_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml")
+_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,15 +39,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.tables.exporting import export
-    from blogquality.tables.reading import read_tables
-
     kind = args.format or args.out.suffix[1:].lower()
     if kind not in _FORMATS:
         raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
+    path = output_file(args.out, *args.tables)
+    rows = _export_index(args.tables, path) if kind == "cdxj" else _export_table(args, kind, path)
+    if args.json:
+        say_json({"file": str(path), "format": kind, "rows": rows})
+    else:
+        say(f"Wrote {rows:,} rows to {path}.")
+    return 0
+
+
+def _export_index(folders: list[Path], path: Path) -> int:
+    from blogquality.index.cdxj import write_cdxj
+    from blogquality.index.store import Index
+
+    if len(folders) > 1:
+        raise UserError("a CDXJ index is of one collection; merge them first")
+    with Index(folders[0]) as index:
+        return write_cdxj(index, path)
+
+
+def _export_table(args: argparse.Namespace, kind: str, path: Path) -> int:
+    from blogquality.tables.exporting import export
+    from blogquality.tables.reading import read_tables
+
     frame = read_tables(args.tables, args.drop)
     warn(frame.attrs.get("warnings", ()))
-    path = output_file(args.out, *args.tables)
     export(
         frame,
         kind,
@@ -56,8 +75,4 @@ def run(args: argparse.Namespace) -> int:
         keep_text=args.keep_text,
         labels=args.labels,
     )
-    if args.json:
-        say_json({"file": str(path), "format": kind, "rows": len(frame)})
-    else:
-        say(f"Wrote {len(frame):,} rows to {path}.")
-    return 0
+    return len(frame)

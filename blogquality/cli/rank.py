@@ -85,7 +85,7 @@ def _of_collection(args: argparse.Namespace) -> "tuple[Graph, Ranking, int]":
         if trust is None or trust in labels:
             nodes = [n for n, blog in web.blogs.items() if blog.label == trust]
         elif Path(trust).is_file():
-            nodes = [web.node(address) for address in _listed(trust)]
+            nodes = [web.members.node(address) for address in _listed(trust)]
         else:
             raise UserError(
                 f"no blog has the label {trust}; there are {', '.join(labels) or 'none'}"

@@ -1,4 +1,4 @@
-"""List the blogs that are like a given one."""
+"""List the blogs that are like a given one, by their links and by their words."""
 
 import argparse
 from dataclasses import asdict
@@ -11,6 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help="a collection")
     add("url", metavar="URL", help="a blog, or any page of it")
+    add("--by", choices=("both", "links", "words"), default="both", help="default: both")
     add("--all", action="store_true", help="also list sites that are only linked to")
     add_limit(parser, 10)
     add_json(parser)
@@ -18,16 +19,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from blogquality.index.blogosphere import Blogosphere
-    from blogquality.index.related import Relatives
     from blogquality.index.store import Index
+    from blogquality.search.related import Relatives
+    from blogquality.search.vectors import Vectors
 
     with Index(args.folder) as index:
         web = Blogosphere(index)
-        node = web.node(args.url)
-        found = Relatives(web).of(node, args.limit, any_site=args.all)
+        node = web.members.node(args.url)
+        vectors = Vectors(index, web.members)
+        found = Relatives(web, vectors).of(node, args.limit, args.by, any_site=args.all)
     if args.json:
         say_json([asdict(relative) for relative in found])
         return 0
+    if keywords := vectors.keywords(node):
+        say(f"{web.nodes.names[node]} writes of {', '.join(keywords)}.", "")
     if not found:
         say(f"No blog is related to {web.nodes.names[node]}.")
     for relative in found:
@@ -35,6 +40,7 @@ def run(args: argparse.Namespace) -> int:
         for what, evidence in (
             ("both are linked from", relative.cited_with_by),
             ("both link to", relative.both_link_to),
+            ("both write of", relative.shared_words),
         ):
             if evidence:
                 say(f"       {what} {', '.join(evidence)}")

@@ -102,9 +102,15 @@ def say_json(data: object) -> None:
 
 
 def say_table(rows: Sequence[Sequence[object]]) -> None:
+    say(*table_lines(rows))
+
+
+def table_lines(rows: Sequence[Sequence[object]]) -> list[str]:
+    from rich.cells import cell_len, set_cell_size
+
     cells = [[harmless(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    say(*("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return ["  " + "  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.collection import warc
-from blogquality.collection.commits import read_commits
-from blogquality.collection.fetch import Fetch, Response, refusal_from_json
+from blogquality.collection.capture import Capture
+from blogquality.collection.commits import IMPORTED_FILES, read_commits
+from blogquality.collection.fetch import Fetch, refusal_from_json
 from blogquality.collection.fold import Prevailing, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import read_manifest, read_seed_list
 from blogquality.errors import Cause, Refusal, UserError
@@ -31,13 +32,17 @@ class Archive:
             if path.is_file()
             else sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
         )
-        self._responses: dict[str, tuple[Path, int, int]] = {}
+        self._responses: dict[str, tuple[Path, int | None, int]] = {}
         self._commits = Prevailing()
         for file in files:
-            self._previous = 0
+            self._request: int | None = None
             self._commits.add(*read_commits(file, on_record=partial(self._locate, file)))
-        if not self._commits:
-            raise UserError(f"{path} holds no visits by blogquality; give a collection's folder")
+        self.has_imports = path.is_dir() and any(file.match(IMPORTED_FILES) for file in files)
+        if not self._commits and not self.has_imports:
+            raise UserError(
+                f"{path} holds no visits by blogquality; give a collection's folder, "
+                "or take another tool's archive into one with blogquality import"
+            )
         self.folder = files[0].resolve().parent.parent
         self.settings: dict[str, Any] = read_manifest(self.folder).get("settings", {})
         self._labels = read_seed_list(self.folder)
@@ -47,10 +52,15 @@ class Archive:
         self._seeds = [commit.seed for commit in ordered]
 
     def _locate(self, file: Path, record: warc.Record) -> None:
-        """Each response directly follows its request."""
+        """A response directly follows its request, if it has one."""
         if record.fields.get("WARC-Type") == "response":
-            self._responses[record.fields["WARC-Record-ID"]] = (file, self._previous, record.offset)
-        self._previous = record.offset
+            self._responses[record.fields.get("WARC-Record-ID", "-")] = (
+                file,
+                self._request,
+                record.offset,
+            )
+        is_request = record.fields.get("WARC-Type") == "request"
+        self._request = record.offset if is_request and not file.match(IMPORTED_FILES) else None
 
     def seeds(self, label: str = "") -> list[Seed]:
         def label_of(seed: Seed) -> str:
@@ -72,9 +82,9 @@ class Archive:
         fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
         if place := self._responses.get(entry.get("record_id", "")):
             with place[0].open("rb") as file:
-                fetch.request = warc.read_at(file, place[1]).block
+                fetch.request = b"" if place[1] is None else warc.read_at(file, place[1]).block
                 record = warc.read_at(file, place[2])
-            fetch.response = Response.parse(record.block, record.fields.get("WARC-Truncated"))
+            fetch.response = Capture.of_record(record).response
             fetch.address = record.fields.get("WARC-IP-Address")
         elif failure is None:
             fetch.failure = Refusal(Cause.NOT_ARCHIVED, f"the record of {fetch.url} is missing")

@@ -1,7 +1,7 @@
 """One archived response, whoever recorded it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -52,12 +52,12 @@ class Capture:
     captured_at: datetime
     status: int | None
     mime: str | None
-    _place: tuple[Path, int] | None
+    _place: tuple[Path, int] | warc.Record | None = field(repr=False)
 
     @cached_property
     def _record(self) -> warc.Record | None:
-        if self._place is None:
-            return None
+        if not isinstance(self._place, tuple):
+            return self._place
         with self._place[0].open("rb") as file:
             return warc.read_at(file, self._place[1])
 
@@ -68,6 +68,11 @@ class Capture:
         if response and "chunked" in response.header("Transfer-Encoding").lower():
             response.body = unchunked(response.body)
         return response
+
+    @property
+    def record_id(self) -> str:
+        """Of the record that has the content."""
+        return self._record.fields.get("WARC-Record-ID", "") if self._record else ""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -107,8 +112,9 @@ class Capture:
             return None
 
     @classmethod
-    def of_bytes(cls, url: str, at: datetime, body: bytes, content_type: str) -> Self:
-        capture = cls(url, at, 200, mime_of(content_type), None)
-        capture.__dict__["_record"] = warc.Record({"Content-Type": content_type}, body, 0, 0)
-        capture.__dict__["response"] = None
+    def of_record(cls, record: warc.Record) -> Self:
+        at = datetime.fromisoformat(record.fields["WARC-Date"])
+        capture = cls(record.fields.get("WARC-Target-URI", ""), at, None, None, record)
+        capture.status = capture.response.status if capture.response else None
+        capture.mime = mime_of(capture.content_type)
         return capture

@@ -21,6 +21,12 @@ OWN_FILES = f"{SOFTWARE}-*.warc.gz"
 IMPORTED_FILES = "imported-*.warc.gz"
 
 
+def warc_files(folder: Path) -> dict[str, int]:
+    """Their sizes by name."""
+    paths = (path for pattern in (OWN_FILES, IMPORTED_FILES) for path in folder.glob(pattern))
+    return {path.name: path.stat().st_size for path in sorted(paths)}
+
+
 @dataclass(frozen=True, slots=True)
 class Commit:
     """What memory keeps of an outcome: enough to resume and to fold, and where the rest lies."""

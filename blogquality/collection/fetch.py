@@ -93,7 +93,8 @@ class Fetch:
         }
         level = 0 if self.response.header("Content-Encoding") else 4
         block = self.response.head() + self.response.body
-        return warc.pack(request, self.request) + warc.pack(response, block, level=level)
+        asked = warc.pack(request, self.request) if self.request else b""  # an import has none
+        return asked + warc.pack(response, block, level=level)
 
     def to_json(self, role: str) -> dict[str, Any]:
         data: dict[str, Any] = {"url": self.url, "role": role, "at": warc.format_time(self.at)}

@@ -102,13 +102,13 @@ def scan(file: BinaryIO, offset: int = 0) -> Iterator[Record]:
             # A torn record's payload is a stranger's bytes, and may itself look like a WARC.
             if damage.is_torn:
                 return
-            offset = _next_member(file, offset + 1, size)
+            offset = next_member(file, offset + 1, size)
         else:
             offset = record.end
             yield record
 
 
-def _next_member(file: BinaryIO, offset: int, size: int) -> int:
+def next_member(file: BinaryIO, offset: int, size: int) -> int:
     while offset < size:
         file.seek(offset)
         found = file.read(_CHUNK + len(_MEMBER_START)).find(_MEMBER_START)

@@ -8,7 +8,6 @@ from blogquality.graph.digraph import Flags, Floats, Graph
 
 DAMPING = 0.85
 _TOLERANCE = 1e-10
-_HITS_ROUNDS = 200
 
 
 def pagerank(graph: Graph, trusted: Flags | None = None) -> Floats:
@@ -32,12 +31,12 @@ def over_unlinked(graph: Graph, rank: Floats) -> Floats:
     return np.asarray(rank * len(graph) / jumped)
 
 
-def hits(to_authorities: Any, to_hubs: Any = None) -> tuple[Floats, Floats]:
+def hits(to_authorities: Any, to_hubs: Any = None, rounds: int = 200) -> tuple[Floats, Floats]:
     """Hubs and authorities, each with a maximum of 1, of a link matrix or two weightings of it."""
     forward = to_authorities.T.tocsr()
     backward = to_authorities if to_hubs is None else to_hubs
     hubs = np.ones(backward.shape[0])
-    for _ in range(_HITS_ROUNDS):
+    for _ in range(rounds):
         authorities = _scaled(forward @ hubs)
         before, hubs = hubs, _scaled(backward @ authorities)
         if np.abs(hubs - before).max(initial=0) < _TOLERANCE:

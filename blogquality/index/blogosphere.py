@@ -2,45 +2,25 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from blogquality.collection.reputation import nodes_of
-from blogquality.collection.tables import FEATURES, REJECTED, read_rows
-from blogquality.errors import Cause, UserError
 from blogquality.graph.digraph import Ints
 from blogquality.graph.sites import SiteGraph
 from blogquality.index.link_database import Link, LinkDatabase
+from blogquality.index.members import Members
 from blogquality.index.mirrors import mirror_pairs
 from blogquality.index.store import Index
 from blogquality.parsing import urls
-from blogquality.parsing.seeds import seed_url
 
 _OWNERS = "SELECT url, blog FROM current_documents WHERE blog NOTNULL AND site IN (FROM unnest(?))"
-
-
-class Member(NamedTuple):
-    title: str
-    label: str
 
 
 class Blogosphere:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self.links = LinkDatabase(index)
-        rows = list(read_rows(index.folder / FEATURES, "seed", "url", "title", "label"))
-        rejected = list(read_rows(index.folder / REJECTED, "seed", "url", "reason"))
-        others = [
-            row for row in rejected if row[2] in (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED)
-        ]
-        arrivals = ((seed_url(seed), seed_url(url)) for seed, url, *_ in rows + others)
-        self.nodes = nodes_of((seed, url) for seed, url in arrivals if url)
-        self.blogs = {self.nodes.add_blog(url): Member(*about) for _, url, *about in rows}
-        """The nodes that have a row."""
-        self._copies = {
-            self.nodes.add_blog(url) for _, url, why in others if why == Cause.DUPLICATE
-        }
+        self.links, self.members = LinkDatabase(index), Members(index.folder)
+        self.nodes, self.blogs = self.members.nodes, self.members.blogs
         self._node_of_url = self._assign_urls()
 
     def _assign_urls(self) -> Ints:
@@ -82,23 +62,9 @@ class Blogosphere:
     def graph(self) -> SiteGraph:
         """Duplicates and mirrors have no vote."""
         sources, targets, kinds = self._votes
-        kept = ~np.isin(sources, [*self._copies, *self.mirrors])
+        kept = ~np.isin(sources, [*self.members.copies, *self.mirrors])
         read = {*np.unique(sources).tolist(), *self.blogs}
         return SiteGraph(self.nodes, (sources[kept], targets[kept], kinds[kept]), read)
-
-    def node(self, address: str) -> int:
-        url = seed_url(address.strip())
-        node = self.nodes.find(url) if url else None
-        if url and node not in self.blogs:  # a host alone will do for its only blog
-            on_site = [
-                n for n in self.blogs if urls.site_of(self.nodes.names[n]) == urls.site_of(url)
-            ]
-            node = on_site[0] if len(on_site) == 1 and urls.path_of(url) == "/" else node
-        if node is None:
-            raise UserError(
-                f"{self._index.folder} knows nothing of {address}; give a url from its {FEATURES}"
-            )
-        return node
 
     def links_to(self, node: int) -> Iterator[Link]:
         """Those from other sites, with or without a vote."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from blogquality.collection import warc
 from blogquality.collection.capture import TYPES, mime_of, response_of
-from blogquality.collection.commits import IMPORTED_FILES, OWN_FILES, Commit
+from blogquality.collection.commits import IMPORTED_FILES, Commit, warc_files
 from blogquality.collection.outcome import Outcome
 from blogquality.features import COLUMNS
 from blogquality.index.stage import Rows, Stage
@@ -41,6 +41,7 @@ SCHEMAS = {
             "digest": TEXT,
             "type": TEXT,
             "location": TEXT,
+            "location_key": TEXT,
             "site": TEXT,
             "key": TEXT,
             "blog": TEXT,
@@ -58,12 +59,6 @@ SCHEMAS = {
 _ARROW_TYPES = {int: NUMBER, float: pa.float64(), bool: pa.bool_(), str: TEXT}
 _DECLARED = {column.name: _ARROW_TYPES[column.type] for column in COLUMNS}
 _BATCH = 20_000
-
-
-def warc_files(folder: Path) -> dict[str, int]:
-    """Their sizes by name."""
-    paths = (path for pattern in (OWN_FILES, IMPORTED_FILES) for path in folder.glob(pattern))
-    return {path.name: path.stat().st_size for path in sorted(paths)}
 
 
 def extend_captures(stage: Stage, folder: Path, advance: Advance) -> None:
@@ -133,6 +128,7 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
     url, kind = urls.resolve(address, ""), fields["WARC-Type"]
     content_type = response.header("Content-Type") if response else fields.get("Content-Type", "")
     moved = response.header("Location") if response and 300 <= response.status < 400 else ""
+    location = url and moved and urls.resolve(url, moved.encode(errors="replace").decode())
     head = len(record.block) - len(response.body) if response else 0
     refers_to = warc.parse_time(fields.get("WARC-Refers-To-Date", ""))
     return {
@@ -143,8 +139,8 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
         "bytes": int(fields["Content-Length"]) - head,
         "digest": fields.get("WARC-Payload-Digest"),
         "type": kind,
-        "location": (url and moved and urls.resolve(url, moved.encode(errors="replace").decode()))
-        or None,
+        "location": location or None,
+        "location_key": urls.identity(location) if location else None,
         "site": url and urls.site_of(url),
         "key": urls.identity(url) if url else address,
         "offset": record.offset,

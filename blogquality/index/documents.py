@@ -38,6 +38,7 @@ SCHEMAS = {
             "language": TEXT,
             "text": TEXT,
             "rest": TEXT,
+            "chars": NUMBER,
             "published_at": TIME,
             "author": TEXT,
             "tags": pa.list_(TEXT),
@@ -84,6 +85,7 @@ def extend_documents(
     for row, capture in captures:
         for document, source, found in _read(row, capture, seen):
             number = document["id"] = stage.count("documents") + len(documents)
+            document["chars"] = len(document["text"])
             documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
             before = len(links)
             links += ((number, source, *_link_cells(reference)) for reference in found)
@@ -150,7 +152,12 @@ def _entries(feed: Feed, blog: str | None, capture: Capture, seen: set[int]) -> 
         digest = _digest(entry.title, entry.html, *entry.categories)
         if version_of(key, digest) not in seen:
             seen.add(version_of(key, digest))
-            place = {"url": url or home, "key": key, "site": urls.site_of(home), "blog": blog}
+            place = {
+                "url": url or home,
+                "key": key,
+                "site": urls.site_of(home),
+                "blog": blog or home,
+            }
             cells = place | {"digest": digest, "feed_url": feed.url} | _entry_cells(entry, capture)
             yield cells, url or home, entry_references(entry, url or home)
 

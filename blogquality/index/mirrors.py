@@ -16,7 +16,7 @@ _SIMILAR = _AGREEING = 0.8
 _CANDIDATES = f"""
 WITH pages AS MATERIALIZED (
     SELECT id, site, key[length(site) + 1:] AS path, title FROM current_documents
-    WHERE length(text) >= {2 * _MIN_WORDS}
+    WHERE chars >= {2 * _MIN_WORDS}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY found_in DESC) = 1),
 features AS (
     SELECT site, path AS feature FROM pages UNION SELECT site, path || ' ' || title FROM pages),

@@ -14,9 +14,10 @@ from blogquality.collection.capture import Capture
 from blogquality.collection.folder import require_collection
 from blogquality.index import captures, documents
 from blogquality.index.stage import Stage
+from blogquality.process import release_memory
 from blogquality.progress import progress
 
-_MEMORY = "400MB"
+_MEMORY = "300MB"
 _ROWS_AT_ONCE = 2_048
 # A revisit takes its content from the record with its digest; or else, as after a 304 from a tool
 # that gives none, from the one that it names, or from the last before it.
@@ -41,7 +42,8 @@ SELECT r.* REPLACE (
              ELSE r.status END AS status,
         coalesce(o.mime, nullif(r.mime, 'application/http')) AS mime,
         o.bytes AS bytes, coalesce(o.digest, r.digest) AS digest,
-        coalesce(r.location, o.location) AS location),
+        coalesce(r.location, o.location) AS location,
+        coalesce(r.location_key, o.location_key) AS location_key),
     o.file AS content_file, o."offset" AS content_offset
 FROM again r LEFT JOIN (FROM by_digest UNION ALL FROM by_time) USING (id)
 LEFT JOIN originals o ON o.id = original;
@@ -159,6 +161,7 @@ class Index:
                     advance(1, total)
 
             documents.extend_documents(stage, pairs(), seen, end)
+        release_memory()
 
     def execute(self, sql: str) -> None:
         with self.db.cursor() as cursor:
@@ -169,7 +172,7 @@ class Index:
         files = stage.files(table)
         if self._attached.get(table) == files:
             return False
-        listed = ", ".join(quoted(_unglobbed(file)) for file in files)
+        listed = ", ".join(quoted(unglobbed(file)) for file in files)
         self.execute(
             f"CREATE OR REPLACE VIEW {table} AS FROM read_parquet([{listed}], "
             f"union_by_name = {table == 'outcomes'}, hive_partitioning = false)"
@@ -178,5 +181,5 @@ class Index:
         return True
 
 
-def _unglobbed(path: str) -> str:
+def unglobbed(path: str) -> str:
     return "".join(f"[{c}]" if c in "[*?" else c for c in path)

@@ -101,6 +101,12 @@ class Model:
         """For each row, the chance of the positive class and what moved it most."""
         return self._score(encode(frame, self.attributes))
 
+    def chances(self, frame: pd.DataFrame) -> Floats:
+        """The scores alone, which is much faster."""
+        x = encode(frame, self.attributes)
+        parts = (x[start : start + _ROWS_AT_ONCE] for start in range(0, len(x), _ROWS_AT_ONCE))
+        return np.concatenate([[], *(self.classifier.chances(k)[:, self.positive] for k in parts)])
+
     def score_one(self, row: Mapping[str, Any]) -> tuple[float, str]:
         """The same for a row as a pipeline has it, without the cost of a data frame."""
         x = [attribute.code_of(row.get(attribute.name)) for attribute in self.attributes]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -53,6 +54,11 @@ def words(text: str) -> list[str]:
         else:
             terms.append(run)
     return terms
+
+
+def word_spans(text: str) -> Iterator[re.Match[str]]:
+    """Where the words lie in a text as it was written. A run of Chinese is one."""
+    return _WORD.finditer(text)
 
 
 def _normal(text: str) -> str:

@@ -46,7 +46,7 @@ class BlogsSpider(Spider):
     async def start(self) -> AsyncIterator[BlogItem]:
         job, archive = self.job, self.setup.archive
         self._web = (
-            ReplayedWeb(archive, job.options.plan.agent)
+            ReplayedWeb(archive, self.setup.imported, job.options.plan.agent)
             if archive
             else LiveWeb(self.crawler, job.options, self.setup.turns, is_resumed=job.is_resumed)
         )

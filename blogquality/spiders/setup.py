@@ -13,9 +13,11 @@ from blogquality.job import Job
 from blogquality.ledger import Ledger
 from blogquality.middlewares.politeness import SharedTurns
 from blogquality.options import ARGUMENTS, Options
+from blogquality.parsing import urls
 from blogquality.parsing.seeds import Seed, is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
+    from blogquality.index.imported import ImportedWeb
     from blogquality.sharing.redis_link import RedisLink
     from blogquality.sharing.worker import Channel
 
@@ -27,6 +29,7 @@ class Setup:
     archive: Archive | None
     redis: "RedisLink | None"
     turns: SharedTurns | None
+    imported: "ImportedWeb | None"
 
 
 def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
@@ -39,14 +42,16 @@ def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
     archive = _archive(given.get("replay"))
     options = Options.read(settings, given, archive.settings if archive else {})
     settings.set("USER_AGENT", options.user_agent, "cmdline")
-    seeds = _seeds(
-        given, archive, may_be_none=bool(settings["REDIS_URL"] and settings["REDIS_CRAWL"])
-    )
+    may_be_none = bool(settings["REDIS_URL"] and settings["REDIS_CRAWL"])
+    seeds = _seeds(given, archive, may_be_none=may_be_none)
+    out = _folder(given, archive)
+    imported = _imported(archive, out)
+    if imported and "seeds" not in given:
+        seeds = _with_imported(seeds, imported, str(given.get("label", "")).strip())
     if options.sample:
         seeds = sample_of(seeds, options.sample, options.quest.random_seed)
     if options.quest.blogs and not seeds:
         raise UserError("discovery needs the seeds on every machine; give the same list to each")
-    out = _folder(given, archive)
     redis, turns = _redis(settings, options)
     job = Job(out, seeds, options)
     texts = [seed.text for seed in seeds]
@@ -55,7 +60,7 @@ def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
     named = "\n".join(texts + quest if options.quest.blogs else sorted(texts))
     digest = hashlib.sha256(named.encode(errors="replace"))
     job.crawl_name = settings["REDIS_CRAWL"] or digest.hexdigest()[:16]
-    return Setup(job, given, archive, redis, turns)
+    return Setup(job, given, archive, redis, turns, imported)
 
 
 def _as_worker(settings: BaseSettings, channel: "Channel") -> Setup:
@@ -65,9 +70,26 @@ def _as_worker(settings: BaseSettings, channel: "Channel") -> Setup:
     options = Options.read(settings, {}, channel.briefing["recorded"])
     redis, turns = _redis(settings, options)
     turns = turns or LocalTurns(channel.briefing["turns"], options.manners.requests_per_address)
-    return Setup(
-        WorkerLedger(channel, options), {}, _archive(channel.briefing["replay"]), redis, turns
-    )
+    archive = _archive(channel.briefing["replay"])
+    imported = _imported(archive, Path(channel.briefing["out"]))
+    return Setup(WorkerLedger(channel, options), {}, archive, redis, turns, imported)
+
+
+def _imported(archive: Archive | None, out: Path) -> "ImportedWeb | None":
+    if not (archive and archive.has_imports):
+        return None
+    from blogquality.index.imported import ImportedWeb
+    from blogquality.index.store import Index
+
+    return ImportedWeb(Index(archive.folder), in_place=out.resolve() == archive.folder)
+
+
+def _with_imported(seeds: list[Seed], imported: "ImportedWeb", label: str) -> list[Seed]:
+    homes = imported.home_pages({urls.site_of(seed.url) for seed in seeds if seed.url})
+    seeds = seeds + [Seed(url, url, label, n, 0) for n, url in enumerate(homes, len(seeds))]
+    if not seeds:
+        raise UserError("no imported page names a feed; name the blogs as seeds, if it has any")
+    return seeds
 
 
 def _archive(path: str | None) -> Archive | None:
@@ -99,7 +121,7 @@ def _folder(given: dict[str, Any], archive: Archive | None) -> Path:
     source = str(given.get("seeds", ""))
     if "out" in given:
         out = Path(given["out"]).expanduser()
-        if archive and out.resolve() == archive.folder:
+        if archive and out.resolve() == archive.folder and not archive.has_imports:
             raise UserError("a replay cannot write to the collection it reads; give another out")
         return out
     if archive or not source or is_inline(source):

@@ -19,6 +19,7 @@ from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.joining import with_one_graph
 
 _MAX_TITLE_ROWS = 20
+_ZIP = b"PK\x03\x04"
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -30,18 +31,25 @@ def read_table(path: Path) -> pd.DataFrame:
     data = read_bytes(path, "table")
     if data.startswith(b"PAR1"):
         frame = _from_parquet(path, data)
-    elif data.startswith(b"PK\x03\x04"):
-        sheet = workbook_of(path, data).worksheets[0]
-        cells = [
-            ["" if v is None else str(v) for v in row] for row in sheet.iter_rows(values_only=True)
-        ]
-        frame = _from_rows(list(enumerate(cells, 1)), str(path))
+    elif data.startswith(_ZIP):
+        frame = _from_rows(_sheet_cells(path, data), str(path))
     elif looks_like_arff(text := text_of(data)):
         frame = read_arff(text, str(path))
         frame.attrs["last_is_class"] = True
     else:
         frame = _from_rows(_split(text, str(path)), str(path))
     return frame.rename(columns=OWN_NAMES)
+
+
+def read_cells(path: Path, what: str) -> list[tuple[int, list[str]]]:
+    """The rows of a CSV or xlsx file, each with its number."""
+    data = read_bytes(path, what)
+    return _sheet_cells(path, data) if data.startswith(_ZIP) else _split(text_of(data), str(path))
+
+
+def _sheet_cells(path: Path, data: bytes) -> list[tuple[int, list[str]]]:
+    rows = workbook_of(path, data).worksheets[0].iter_rows(values_only=True)
+    return list(enumerate((["" if v is None else str(v) for v in row] for row in rows), 1))
 
 
 def _from_parquet(path: Path, data: bytes) -> pd.DataFrame:
@@ -59,7 +67,14 @@ def _split(text: str, source: str) -> list[tuple[int, list[str]]]:
     header = max(
         start, key=lambda line: len(re.findall(r"[A-Za-z_]{2,}\"?[,;\t|]", line)), default=""
     )
-    separator = hint[1] if hint else max(",;\t|", key=header.count)
+    separator = (
+        hint[1]
+        if hint
+        else max(
+            ",;\t|",
+            key=lambda mark: (all(mark in line for line in start if line), header.count(mark)),
+        )
+    )
     stream = io.StringIO("\n" + text[hint.end() :] if hint else text, newline="")
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
     try:

@@ -106,8 +106,12 @@ class Session:
             if not self._is_worth_repeating(fetch, tries):
                 return fetch
 
+    @property
+    def _requests(self) -> int:
+        return sum(not _is_missing(fetch) for _, fetch in self.fetches)
+
     def _check_budget(self) -> None:
-        if len(self.fetches) >= self.plan.requests:
+        if self._requests >= self.plan.requests:
             detail = f"the visit's {self.plan.requests} requests are spent (MAX_VISIT_REQUESTS)"
             raise Refusal(Cause.REQUEST_LIMIT, detail)
         if self._bytes >= self.plan.visit_bytes:
@@ -118,7 +122,7 @@ class Session:
         wait = answers.retry_after(fetch)
         if wait is not None and wait > self.plan.max_wait:
             raise answers.asks_too_much(wait, self.plan.max_wait)
-        if len(self.fetches) >= self.plan.requests:
+        if self._requests >= self.plan.requests:
             return False
         if fetch.response:
             return wait is not None and fetch.response.status in (429, 503) and tries < _TRIES
@@ -145,7 +149,7 @@ class Session:
         for _ in range(1 + _ROBOTS_REDIRECTS):
             answer = await self._robots_fetch(url, via)
             fetch = answer.fetch
-            if answer.rules:
+            if answer.rules or _is_missing(fetch):
                 return answer.rules
             if fetch.response is None or (fetch.failure and fetch.response.status < 300):
                 assert fetch.failure  # the site is down, which says more than "robots"
@@ -172,3 +176,8 @@ class Session:
             if not self._is_worth_repeating(answer.fetch, tries):
                 self._robots[url] = answer
         return self._robots[url]
+
+
+def _is_missing(fetch: Fetch) -> bool:
+    """What an archive lacks costs no request, and a robots.txt that it lacks forbids nothing."""
+    return bool(fetch.failure and fetch.failure.cause is Cause.NOT_ARCHIVED)

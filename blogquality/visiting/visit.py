@@ -121,7 +121,7 @@ class Visit:
             try:
                 document = await self._session.get(url, role, within=url)
             except Refusal as refusal:
-                misses += refusal.cause is not Cause.ROBOTS
+                misses += refusal.cause not in (Cause.ROBOTS, Cause.NOT_ARCHIVED)
                 self._is_unwelcome = _says_stop(refusal)
                 continue
             key, kind = urls.identity(document.url), document.content_type.lower()

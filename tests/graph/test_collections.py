@@ -88,7 +88,10 @@ def test_columns_and_rank_count_the_same_votes(lists, cli):
 
 def test_related_and_the_link_database(lists, cli):
     folder, homes = lists
-    found = {r["url"]: r for r in cli("related", folder / "abcd", homes["b"] + "post", "--json")}
+    found = {
+        r["url"]: r
+        for r in cli("related", folder / "abcd", homes["b"] + "post", "--by", "links", "--json")
+    }
     assert found[homes["c"]]["cited_with_by"] == [homes["a"]]
     assert found[homes["d"]]["both_link_to"] == [homes["c"]]
     assert "knows nothing" in cli("related", folder / "abcd", "nowhere.test", status=2)

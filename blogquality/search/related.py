@@ -9,8 +9,10 @@ from blogquality.graph.digraph import Ints
 from blogquality.graph.kinship import Sharing
 from blogquality.index.blogosphere import Blogosphere
 from blogquality.parsing.hosts import shipped_lists
+from blogquality.search.vectors import Vectors
 
 _EVIDENCE = 5
+_LEAST_COSINE = 0.05
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,15 @@ class Relative:
     score: float
     cocitation: float
     coupling: float
+    words: float
     cited_with_by: list[str]
     both_link_to: list[str]
+    shared_words: list[str]
 
 
 class Relatives:
-    def __init__(self, web: Blogosphere) -> None:
-        self._web = web
+    def __init__(self, web: Blogosphere, vectors: Vectors) -> None:
+        self._web, self._vectors = web, vectors
 
     @cached_property
     def _sharing(self) -> tuple[Sharing, Sharing]:
@@ -38,11 +42,16 @@ class Relatives:
         links.eliminate_zeros()
         return Sharing(links.T.tocsr()), Sharing(links)
 
-    def of(self, node: int, limit: int, *, any_site: bool = False) -> list[Relative]:
+    def of(
+        self, node: int, limit: int, by: str = "both", *, any_site: bool = False
+    ) -> list[Relative]:
         web, (parents, children) = self._web, self._sharing
         cocitation, coupling = parents.with_row(node), children.with_row(node)
-        score = cocitation + coupling
-        is_wanted = np.full(len(score), any_site)
+        of_blogs = self._vectors.of_blogs
+        words = of_blogs @ of_blogs[[node]].toarray().ravel()
+        words = np.where(words >= _LEAST_COSINE, words, 0)[: len(coupling)]
+        score = (cocitation + coupling) * (by != "words") + words * (by != "links")
+        is_wanted = np.full(len(score), any_site or not web.blogs)
         is_wanted[list(web.blogs)] = True
         is_wanted[[node, *web.mirrors]] = False
         found = np.flatnonzero(is_wanted & (score > 0))
@@ -57,8 +66,12 @@ class Relatives:
                 round(float(score[n]), 4),
                 round(float(cocitation[n]), 4),
                 round(float(coupling[n]), 4),
+                round(float(words[n]), 4),
                 names(parents.shared(node, n)),
                 names(children.shared(node, n)),
+                self._vectors.heaviest(
+                    of_blogs[[node]].multiply(of_blogs[[n]]), _EVIDENCE * bool(words[n])
+                ),
             )
             for n in found[np.argsort(-score[found], kind="stable")[:limit]].tolist()
         ]

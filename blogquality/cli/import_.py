@@ -1,0 +1,39 @@
+"""Take other tools' WARC and ARC files into a collection. Importing twice adds nothing."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from blogquality.cli.terminal import add_json, counted, say, say_json, warn
+
+_SHOWN = 50
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("archives", nargs="+", type=Path, metavar="WARC", help="plain, gzip or xz; or a folder")
+    add("--out", type=Path, required=True, metavar="DIR", help="a new or an existing collection")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.importing.intake import import_archives
+    from blogquality.index import cdxj
+    from blogquality.index.store import Index
+
+    result = import_archives(args.archives, args.out)
+    with Index(args.out) as index:
+        cdxj.write_cdxj(index, index.home / cdxj.FILE)
+    warn(map(str, result.damage[:_SHOWN]))
+    if len(result.damage) > _SHOWN:
+        warn([f"and {len(result.damage) - _SHOWN:,} more, which --json lists"])
+    if args.json:
+        say_json({"collection": str(args.out), **asdict(result)})
+        return 0
+    captures, files = counted(result.captures, "capture"), counted(result.files, "file")
+    say(f"Imported {captures} from {files} into {args.out}.")
+    if result.known_records:
+        say(f"It had {counted(result.known_records, 'record')} already.")
+    if result.captures:
+        say(f"To measure their blogs: blogquality crawl --replay {args.out} --out {args.out}")
+    return 0

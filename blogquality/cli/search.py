@@ -1,0 +1,96 @@
+"""Search the pages' titles and texts, and the texts of the links to them."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from blogquality.cli.terminal import add_json, add_limit, say, say_json, say_table
+from blogquality.errors import harmless
+from blogquality.parsing.periods import period
+
+if TYPE_CHECKING:
+    from blogquality.index.store import Index
+    from blogquality.search.queries import Filters
+    from blogquality.search.searching import Hit, Weight
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a collection")
+    add("words", nargs="+", metavar="WORDS", help='all must occur; "double quotes" make a phrase')
+    add("--language", metavar="A,B", help="only pages in these languages")
+    add("--site", metavar="HOST", help="only pages on this host and its subdomains")
+    add("--since", type=period, metavar="DATE", help="only from then on, as 2020 or 2020-03-15")
+    add("--until", type=period, metavar="DATE", help="only up to the end of that")
+    add("--weight", choices=("rank", "score"), help="prefer blogs with links to them, or good ones")
+    add("--model", type=Path, metavar="FILE", help="weight by this model's scores")
+    add("--distill", action="store_true", help="list the topic's hubs and authorities")
+    add_limit(parser, 10)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.index.store import Index
+    from blogquality.search.engine import Engine
+    from blogquality.search.queries import Filters
+    from blogquality.search.searching import search
+
+    text = " ".join(args.words)
+    filters = Filters(
+        args.language, args.site, args.since and args.since.start, args.until and args.until.end
+    )
+    with Index(args.folder) as index:
+        if args.distill:
+            return _distill(index, text, filters, args)
+        hits = search(Engine(index), text, filters, args.limit, _weight(index, args))
+    if args.json:
+        say_json([asdict(hit) for hit in hits])
+    elif not hits:
+        say("Nothing was found.")
+    for n, hit in enumerate([] if args.json else hits, 1):
+        say(f"{n:>2}. {hit.title or hit.url}", f"    {hit.url}  {hit.date[:10]}")
+        print(f"    {_marked(hit)}\n" if hit.snippet else "")
+    return 0
+
+
+def _marked(hit: "Hit") -> str:
+    pieces, at = [], 0
+    for start, stop in hit.matches if sys.stdout.isatty() else ():
+        pieces += [
+            harmless(hit.snippet[at:start]),
+            f"\x1b[1m{harmless(hit.snippet[start:stop])}\x1b[0m",
+        ]
+        at = stop
+    return "".join(pieces) + harmless(hit.snippet[at:])
+
+
+def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
+    if not args.weight and not args.model:
+        return None
+    from blogquality.index.blogosphere import Blogosphere
+    from blogquality.index.members import Members
+    from blogquality.search import weights
+
+    if args.weight == "rank":
+        return weights.by_rank(Blogosphere(index))
+    return weights.by_score(index.folder, Members(index.folder), args.model)
+
+
+def _distill(index: "Index", text: str, filters: "Filters", args: argparse.Namespace) -> int:
+    from blogquality.index.members import Members
+    from blogquality.search.distilling import ROOTS, distill
+    from blogquality.search.engine import Engine
+    from blogquality.search.searching import best_pages
+    from blogquality.search.vectors import Vectors
+
+    roots = [page["key"] for _, page in best_pages(Engine(index), text, filters, ROOTS)]
+    found = distill(index, Vectors(index, Members(index.folder)), roots, args.limit)
+    if args.json:
+        say_json({kind: list(map(asdict, pages)) for kind, pages in found.items()})
+        return 0
+    for kind, pages in found.items():
+        say(f"{kind.capitalize()}:" + ("" if pages else " none, for want of links between sites."))
+        say_table([(f"{page.score:.3f}", page.url, (page.title or "")[:70]) for page in pages])
+    return 0

@@ -1,0 +1,110 @@
+"""Test two pages for the same text and the same template, or list a collection's groups."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from blogquality.cli.terminal import add_json, add_limit, counted, say, say_json, say_table
+from blogquality.errors import UserError
+
+if TYPE_CHECKING:
+    from blogquality.parsing.page import Page
+
+_MEMBERS_SHOWN = 8
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("one", metavar="A|DIR", help="an HTML file or a capture; or a collection alone")
+    add("other", nargs="?", metavar="B", help="another")
+    add(
+        "--collection", type=Path, metavar="DIR", help="where captures are, written URL or URL@DATE"
+    )
+    add_limit(parser, 20)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.other is None:
+        return _list_groups(Path(args.one), args)
+    from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS
+
+    one, other = [_page(given, args.collection) for given in (args.one, args.other)]
+    questions = {"near_duplicate": TEXT_METHODS, "same_template": TEMPLATE_METHODS}
+    found = {
+        k: {n: test(one, other) for n, test in tests.items()} for k, tests in questions.items()
+    }
+    if args.json:
+        verdicts = {question: bool(next(iter(each.values()))) for question, each in found.items()}
+        tests = {
+            n: vars(r) | {"alike": bool(r)} for each in found.values() for n, r in each.items()
+        }
+        say_json(verdicts | tests)
+        return 0
+    say_table(
+        [
+            (
+                question.replace("_", " "),
+                f"by {name}",
+                "yes" if result else "no",
+                f"{result.value:.2f}, from {result.threshold}",
+            )
+            for question, each in found.items()
+            for name, result in each.items()
+        ]
+    )
+    return 0
+
+
+def _page(given: str, collection: Path | None) -> "Page":
+    from blogquality.api import open_collection, page_of
+    from blogquality.parsing.periods import period
+
+    if collection is None and "://" in given:
+        raise UserError(f"{given} is not fetched; add --collection DIR to take its capture")
+    if collection is None or ("://" not in given and Path(given).is_file()):
+        return page_of(Path(given))
+    url, _, when = given.rpartition("@")
+    try:
+        end = period(when).end
+    except ValueError:
+        url, end = given, None
+    with open_collection(collection) as opened:
+        captures = [
+            c for c in opened.captures(url) if c.status == 200 and (not end or c.captured_at < end)
+        ]
+        if not captures:
+            raise UserError(f"{collection} has no capture of {given}; query its table captures")
+        return page_of(captures[-1])
+
+
+def _list_groups(folder: Path, args: argparse.Namespace) -> int:
+    from blogquality.index.members import Members
+    from blogquality.index.store import Index
+    from blogquality.search.lookalikes import duplicate_pages, shared_templates
+
+    if not folder.is_dir():
+        raise UserError(f"{folder} is no collection; name one, or two pages")
+    with Index(folder) as index:
+        found = {
+            "near_duplicates": duplicate_pages(index),
+            "templates": shared_templates(index, Members(folder)),
+        }
+    if args.json:
+        say_json(found)
+        return 0
+    for title, groups in zip(
+        ("near-duplicate pages", "blogs that share a template"), found.values(), strict=True
+    ):
+        say(
+            f"{counted(len(groups), 'group')} of {title}"
+            + ("; --json lists all." if groups else ".")
+        )
+        for group in groups[: args.limit]:
+            say(
+                "",
+                f"{len(group):>5}  {group[0]}",
+                *(f"       {url}" for url in group[1:_MEMBERS_SHOWN]),
+            )
+        say("")
+    return 0

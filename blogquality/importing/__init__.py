@@ -1,0 +1,1 @@
+"""Other tools' archives: read them, and take them into a collection."""

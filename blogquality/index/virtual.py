@@ -1,0 +1,189 @@
+"""Myriad's virtual columns: functions of a stored page, called as a query needs them."""
+
+import inspect
+import runpy
+import threading
+import typing
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from pathlib import Path
+from types import GenericAlias
+from typing import Any
+
+from selectolax.lexbor import SelectolaxError
+
+from blogquality.collection.capture import Capture
+from blogquality.errors import UserError
+from blogquality.index.store import Index
+from blogquality.parsing.page import Page
+from blogquality.parsing.words import squeeze
+
+PAGE = (
+    "content_file || ' ' || concat_ws(' ', content_offset, epoch_us(captured_at), "
+    "coalesce(status, 0), coalesce(mime, ''), url)"
+)
+"""All that is needed to open a capture, as one value."""
+BUILT_IN: dict[str, Callable[[Page], str | None]] = {
+    "title": lambda page: page.title,
+    "text": lambda page: page.text,
+    "main_text": lambda page: page.main_text,
+    "language": lambda page: page.language,
+    "html": lambda page: page.html,
+}
+_TYPES: dict[Any, str] = {
+    bool: "BOOLEAN",
+    int: "BIGINT",
+    float: "DOUBLE",
+    str: "VARCHAR",
+    datetime: "TIMESTAMP",
+    list[str]: "VARCHAR[]",
+    list[int]: "BIGINT[]",
+    list[float]: "DOUBLE[]",
+}
+_VECTOR = 2_048
+_PROBES = 50
+
+
+class VirtualColumns:
+    def __init__(self, index: Index, functions: Iterable[Callable[..., Any]] = ()) -> None:
+        self._index = index
+        self.own = {function.__name__: function for function in functions}
+        self.failure: UserError | None = None
+        self._named: tuple[str, ...] = ()
+        self._lock = threading.Lock()
+        self._registered: set[str] = set()
+        self._capture = lru_cache(16)(self._open)
+        # DuckDB computes a column at a time, so a page's columns are taken while it is parsed.
+        self._built_ins = lru_cache(2 * _VECTOR)(self._all_built_ins)
+        self._register("built_in", self._built_in, ["VARCHAR"] * 2, "VARCHAR")
+        self._register("css", self._first, ["VARCHAR"] * 2, "VARCHAR")
+        self._register("css_all", self._texts, ["VARCHAR"] * 2, "VARCHAR[]")
+        self._register("css_attr", self._attributes, ["VARCHAR"] * 3, "VARCHAR[]")
+
+    def expressions(self, words: set[str], pages: str) -> list[str]:
+        """SQL for the columns among a query's words. `pages` selects `page` from its sample."""
+        self._named = tuple(name for name in BUILT_IN if name in words and name not in self.own)
+        self._built_ins.cache_clear()
+        self.failure = None
+        found = [f"built_in(page, '{name}') AS {name}" for name in self._named]
+        for name in (name for name in self.own if name.lower() in words):
+            if name not in self._registered:
+                self._register_own(name, pages)
+            found.append(f'"own_{name}"(page) AS "{name}"')
+        return found
+
+    def _open(self, page: str) -> Capture:
+        try:
+            file, offset, micros, status, mime, url = page.split(" ", 5)
+            at = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=int(micros))
+            place = self._index.folder / "warc" / Path(file).name, int(offset)
+        except ValueError:
+            raise UserError("css needs the column page first, as in css(page, 'h1')") from None
+        return Capture(url, at, int(status) or None, mime or None, place)
+
+    def _all_built_ins(self, page: str) -> dict[str, str | None]:
+        parsed = self._capture(page).page
+        return {name: BUILT_IN[name](parsed) for name in self._named} if parsed else {}
+
+    def _built_in(self, page: str, name: str) -> str | None:
+        if len(self._named) > 1:
+            return self._built_ins(page).get(name)
+        return self._all_built_ins(page).get(name)
+
+    def _select(self, page: str, selector: str) -> list[Any] | None:
+        parsed = self._capture(page).page
+        try:
+            return parsed.css(selector) if parsed else None
+        except SelectolaxError:
+            raise UserError(f"{selector} is no CSS selector; mend it") from None
+
+    def _first(self, page: str, selector: str) -> str | None:
+        nodes = self._select(page, selector)
+        return squeeze(nodes[0].text()) if nodes else None
+
+    def _texts(self, page: str, selector: str) -> list[str] | None:
+        nodes = self._select(page, selector)
+        return None if nodes is None else [squeeze(node.text()) for node in nodes]
+
+    def _attributes(self, page: str, selector: str, name: str) -> list[str] | None:
+        nodes = self._select(page, selector)
+        return nodes and [node.attributes[name] or "" for node in nodes if name in node.attributes]
+
+    def _register_own(self, name: str, pages: str) -> None:
+        function = self.own[name]
+        wants_page = next(iter(inspect.signature(function).parameters)) == "page"
+
+        @lru_cache(_PROBES)
+        def call(page: str) -> Any:
+            capture = self._capture(page)
+            try:
+                return (
+                    (capture.page and function(capture.page)) if wants_page else function(capture)
+                )
+            except Exception as error:
+                raise UserError(f"{name} failed on {capture.url}: {error!r}; mend it") from error
+
+        probes = (
+            call(row["page"]) for row in self._index.rows(f"{pages} LIMIT {_PROBES}") if row["page"]
+        )
+        kind = _declared_type(function) or _type_of(probes)
+        self._register(f"own_{name}", lambda page: call(page), ["VARCHAR"], kind)
+        self._registered.add(name)
+
+    def _register(
+        self, name: str, function: Callable[..., Any], takes: list[str], gives: str
+    ) -> None:
+        def guarded(*arguments: Any) -> Any:
+            try:
+                with self._lock:
+                    return None if None in arguments else function(*arguments)
+            except UserError as error:
+                self.failure = error
+                raise
+
+        guarded.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+        # With side effects it is called once a row, and only after the filters on stored columns.
+        create: Any = self._index.db.create_function
+        create(name, guarded, takes, gives, null_handling="special", side_effects=True)
+
+
+def _declared_type(function: Callable[..., Any]) -> str | None:
+    try:
+        hint = typing.get_type_hints(function).get("return")
+    except NameError:
+        return None
+    options = typing.get_args(hint) if type(None) in typing.get_args(hint) else (hint,)
+    return next((_TYPES[option] for option in options if option in _TYPES), None)
+
+
+def _type_of(values: Iterable[Any]) -> str:
+    kinds = {
+        GenericAlias(list, type(v[0])) if isinstance(v, list) else type(v)
+        for v in values
+        if v not in (None, [])
+    }
+    kinds = {float} if kinds == {int, float} else kinds
+    return _TYPES.get(kinds.pop(), "VARCHAR") if len(kinds) == 1 else "VARCHAR"
+
+
+def read_functions(path: Path) -> list[Callable[..., Any]]:
+    """The public functions of one argument that a user's file defines. This runs the file."""
+    if not path.is_file():
+        raise UserError(f"no file {path}; name a Python file")
+    try:
+        names = runpy.run_path(str(path), run_name="columns")
+    except Exception as error:
+        raise UserError(f"cannot load {path}: {error!r}; mend it") from error
+    functions: list[Callable[..., Any]] = [
+        function
+        for name, function in names.items()
+        if inspect.isfunction(function)
+        and function.__module__ == "columns"
+        and name == function.__name__
+        and not name.startswith("_")
+        and len(inspect.signature(function).parameters) == 1
+    ]
+    if not functions:
+        raise UserError(f"{path} defines no column; write def name(page): or def name(capture):")
+    return functions

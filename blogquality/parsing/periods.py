@@ -1,0 +1,33 @@
+"""A time as a user writes it, which stands for a year, a month, a day or a second."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+
+class Period(NamedTuple):
+    start: datetime
+    end: datetime
+    """The first moment after it."""
+
+    @property
+    def last(self) -> datetime:
+        return self.end - timedelta(microseconds=1)
+
+
+def period(text: str) -> Period:
+    """ISO 8601 or a Wayback timestamp, in UTC unless it has a zone. Raises ValueError."""
+    text = text.strip()
+    if re.fullmatch(r"\d{14}", text):
+        text = f"{text[:8]}T{text[8:]}"
+    if found := re.fullmatch(r"(\d{4})(?:-?(\d\d))?", text):
+        year, month = int(found[1]), int(found[2] or 12)
+        start = datetime(year, int(found[2] or 1), 1, tzinfo=UTC)
+        return Period(start, datetime(year + month // 12, month % 12 + 1, 1, tzinfo=UTC))
+    try:
+        given = datetime.fromisoformat(text)
+        start = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
+        length = timedelta(days=1) if len(text) <= 10 else timedelta(seconds=1)
+        return Period(start, start + (timedelta(microseconds=1) if "." in text else length))
+    except OverflowError as error:
+        raise ValueError(text) from error

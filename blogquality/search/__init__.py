@@ -1,0 +1,1 @@
+"""Questions to a collection: SQL, full text, term vectors and what is built on them."""

@@ -1,0 +1,155 @@
+"""The full-text index, in tantivy: a document for each version of a page or feed entry."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+import tantivy
+from xxhash import xxh3_64_intdigest
+
+from blogquality.collection.files import write_json
+from blogquality.index.stage import FORMAT, read_state
+from blogquality.index.store import Index
+from blogquality.parsing.stems import rules_for, tokens_of
+from blogquality.parsing.words import words
+from blogquality.progress import progress
+
+WEIGHTS = {"title": 3.0, "anchors": 1.5, "text": 1.0, "rest": 0.2}
+_SHOWN = ("url", "key", "blog", "title", "language", "found_in", "text", "rest", "anchors")
+_MAX_ANCHORS = 200
+_HEAP_BYTES = 64_000_000
+_AT_ONCE = 4_000
+# A document is written again when its address gets a new version, a date or a new anchor text.
+_CHANGED = f"""
+CREATE OR REPLACE TEMP TABLE anchors AS
+WITH moved AS (SELECT DISTINCT key, location_key FROM archived WHERE key <> location_key),
+said AS (
+    SELECT coalesce(location_key, target_key) AS key, anchor, d.site, min(document) AS first
+    FROM mentions JOIN (SELECT id, key, site FROM documents) d ON d.id = document
+    LEFT JOIN moved ON moved.key = target_key
+    WHERE anchor <> '' AND kind <> 'comment' AND target_key <> d.key
+      AND coalesce(location_key, target_key) IN (SELECT key FROM documents) GROUP BY ALL),
+kept AS (
+    FROM said QUALIFY row_number() OVER (PARTITION BY key ORDER BY first, anchor) <= {_MAX_ANCHORS})
+SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
+FROM kept GROUP BY key;
+CREATE OR REPLACE TEMP TABLE changed AS
+SELECT id, anchors, max(published_at) OVER (PARTITION BY key) AS date
+FROM documents LEFT JOIN anchors USING (key)
+QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
+"""
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in WEIGHTS:
+        builder.add_text_field(name, tokenizer_name="whitespace")
+    for name in ("site", "language"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in ("id", "date", "page"):
+        builder.add_integer_field(name, indexed=name == "id", fast=True)
+    builder.add_bytes_field("shown", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def seconds(moment: datetime) -> int:
+    """Of a time in UTC, with or without its zone."""
+    return (moment.replace(tzinfo=None) - datetime.min) // timedelta(seconds=1)  # noqa: DTZ901
+
+
+class Engine:
+    def __init__(self, index: Index) -> None:
+        self._index, self._folder = index, index.home / "search"
+        self._state: dict[str, Any] = {}
+        self.update()
+
+    @property
+    def rules(self) -> list[str]:
+        """The stemmers that the Latin words in the index went through."""
+        return list(self._state["rules"])
+
+    def update(self) -> None:
+        with self._index.lock:
+            stage = self._index.update_documents()
+            state = read_state(self._folder / "state.json")
+            if (
+                state
+                and state == self._state
+                and state["basis"] == stage.token
+                and state["documents"] == stage.count("documents")
+            ):
+                return
+            try:
+                if state.get("basis") != stage.token:
+                    raise ValueError
+                engine = tantivy.Index(SCHEMA, str(self._folder), reuse=True)
+                if engine.searcher().num_docs < state["documents"]:
+                    raise ValueError
+            except (ValueError, OSError):
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder.mkdir()
+                engine = tantivy.Index(SCHEMA, str(self._folder))
+                state = {"format": FORMAT, "basis": stage.token, "documents": 0, "rules": ["en"]}
+            engine.config_reader("manual")
+            if state["documents"] < stage.count("documents"):
+                rules = self._extend(engine, state["documents"])
+                state |= {
+                    "documents": stage.count("documents"),
+                    "rules": sorted({*state["rules"], *rules}),
+                }
+                engine.reload()
+            write_json(self._folder / "state.json", state)
+            self._state, self.searcher = state, engine.searcher()
+
+    def _extend(self, engine: tantivy.Index, start: int) -> set[str]:
+        writer, rules = engine.writer(_HEAP_BYTES, 1), set[str]()
+        is_new = engine.searcher().num_docs == 0
+        for row in self._changed(start):
+            if not is_new:
+                writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "id", row["id"]))
+            writer.add_document(_document(row))
+            rules.add(rules_for(row["language"]))
+        writer.commit()
+        writer.wait_merging_threads()
+        return rules
+
+    def _changed(self, start: int) -> Iterator[dict[str, Any]]:
+        with self._index.db.cursor() as cursor, progress("Indexing words") as advance:
+            cursor.execute(_CHANGED, {"start": start})
+            ids = cursor.sql("SELECT id FROM changed").fetchnumpy()["id"]
+            for first in range(0, len(ids), _AT_ONCE):
+                span = f"id BETWEEN {ids[first]} AND {ids[first : first + _AT_ONCE][-1]}"
+                both = (cursor.sql(f"FROM {k} WHERE {span}") for k in ("documents", "changed"))
+                for batch in next(both).join(next(both), "id").to_arrow_reader(256):
+                    yield from batch.to_pylist()
+                    advance(len(batch), len(ids))
+
+
+def page_number(key: str) -> int:
+    return xxh3_64_intdigest(key.encode()) >> 1
+
+
+def _document(row: dict[str, Any]) -> tantivy.Document:
+    document = tantivy.Document()
+    for name in WEIGHTS:
+        document.add_text(name, tokens_of(words(row[name] or ""), row["language"]))
+    labels = row["site"].split(".")
+    for site in {
+        row["site"].partition(":")[0],
+        *(".".join(labels[n:]) for n in range(len(labels))),
+    }:
+        document.add_text("site", site)
+    document.add_text("language", row["language"] or "")
+    document.add_integer("id", row["id"])
+    document.add_integer("page", page_number(row["key"]))
+    date = row["date"] or row["captured_at"]
+    document.add_integer("date", seconds(date))
+    times = {"date": date, "captured_at": row["captured_at"]}
+    shown = {name: row[name] for name in _SHOWN} | {k: f"{v:%FT%TZ}" for k, v in times.items()}
+    document.add_bytes("shown", json.dumps(shown, ensure_ascii=False).encode())
+    return document

@@ -1,0 +1,119 @@
+"""SQL over a collection, after Myriad: stored and virtual columns, and repeatable samples."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from blogquality.errors import UserError
+from blogquality.index.store import Index
+from blogquality.index.tables import Tables
+from blogquality.index.virtual import PAGE, VirtualColumns
+
+# For each table, its rows, and the text by which one is drawn into a sample.
+_TABLES = {
+    "blogs": ("FROM feature_rows", "url"),
+    "rejected": ("FROM rejected_rows", "seed"),
+    "visits": ('SELECT * EXCLUDE (file, "offset") FROM outcomes', "id"),
+    "captures": (
+        "SELECT url, captured_at, status, mime, bytes, digest, type, location, site, blog, role, "
+        f'visit, file, "offset", {PAGE} AS page FROM archived',
+        "url || epoch_us(captured_at)",
+    ),
+    "posts": (
+        "SELECT url, blog, site, title, published_at, author, tags, language, text, feed_url, "
+        "captured_at FROM current_documents WHERE found_in = 'feed'",
+        "url",
+    ),
+    "links": (
+        "SELECT source, target, anchor, kind, rel, votes, blog, d.site AS source_site, "
+        "regexp_extract(target_key, '^[^/?]*') AS target_site, found_in, captured_at "
+        "FROM mentions JOIN current_documents d ON d.id = document",
+        "source || ' ' || target",
+    ),
+}
+_WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
+_BATCH = 2_048
+
+
+class Database:
+    """Only the tables and columns that a query names are brought up to date or computed."""
+
+    def __init__(self, index: Index, functions: Iterable[Callable[..., Any]] = ()) -> None:
+        self._index = index
+        self._tables = Tables(index)
+        self._functions = list(functions)
+
+    @cached_property
+    def _virtual(self) -> VirtualColumns:
+        return VirtualColumns(self._index, self._functions)
+
+    @contextmanager
+    def query(self, sql: str, sample: float = 1, seed: int = 1) -> Iterator[Any]:
+        """Gives an Arrow reader of the result."""
+        if not 0 < sample <= 1:
+            raise UserError(f"a sample of {sample:g} will not do; give a share, as 0.01 for 1%")
+        words = {word.lower() for word in _WORD.findall(sql)}
+        is_about_all = not words.isdisjoint(("tables", "information_schema", "duckdb_views"))
+        wanted = [name for name in _TABLES if name in words or is_about_all]
+        self._update(wanted)
+        with self._index.db.cursor() as cursor:
+            try:
+                for name in wanted:
+                    view = self._view(name, words, sample, seed)
+                    cursor.execute(f"CREATE TEMP VIEW {name} AS {view}")
+                result = cursor.sql(sql)
+                if result is None:
+                    raise UserError("that gives no rows; write a query, as in SELECT * FROM blogs")
+                yield result.to_arrow_reader(_BATCH)
+            except (duckdb.Error, pa.ArrowException, OSError) as error:
+                if isinstance(error, OSError) and error.errno:
+                    raise
+                raise self._virtual.failure or UserError(_explained(error)) from error
+
+    def _update(self, wanted: list[str]) -> None:
+        if {"posts", "links"}.intersection(wanted):
+            self._index.update_documents()
+        elif {"captures", "visits"}.intersection(wanted):
+            self._index.update_captures()
+        if {"blogs", "rejected"}.intersection(wanted):
+            self._tables.update()
+
+    def _view(self, name: str, words: set[str], sample: float, seed: int) -> str:
+        rows, key = _TABLES[name]
+        if sample < 1:
+            limit = f"{int(sample * 2**64):016x}"
+            rows = f"FROM ({rows}) WHERE md5('{int(seed)} ' || {key}) < '{limit}'"
+        if name == "captures":
+            added = self._virtual.expressions(words, f"SELECT page FROM ({rows})")
+            stored = "*" if "page" in words else "* EXCLUDE (page)"
+            return f"SELECT {', '.join([stored, *added])} FROM ({rows})"
+        if name == "blogs" and "keywords" in words:
+            self._store_keywords()
+            return f"FROM ({rows}) LEFT JOIN blog_keywords USING (url)"
+        return rows
+
+    def _store_keywords(self) -> None:
+        from blogquality.index.members import Members
+        from blogquality.search.vectors import Vectors
+
+        members = Members(self._index.folder)
+        vectors = Vectors(self._index, members)
+        rows = [
+            {"url": members.nodes.names[n], "keywords": vectors.keywords(n)} for n in members.blogs
+        ]
+        schema = pa.schema({"url": pa.string(), "keywords": pa.list_(pa.string())})
+        with self._index.db.cursor() as cursor:
+            cursor.execute("DROP TABLE IF EXISTS blog_keywords")
+            cursor.from_arrow(pa.Table.from_pylist(rows, schema)).create("blog_keywords")
+
+
+def _explained(error: Exception) -> str:
+    said = " ".join(str(error).partition("\n\nLINE")[0].split())[:400]
+    if "Table with name" in said:
+        return f"{said.partition('!')[0]}; there are {', '.join(_TABLES)}"
+    return f"{said.rstrip('.!')}; DESCRIBE and a table's name lists its columns"
