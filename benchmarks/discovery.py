@@ -8,22 +8,12 @@ from pathlib import Path
 
 from blogquality.demo.planted import Planted
 
-from generated import MISSING, address, serving
+from generated import address, serving_planted
 from harness import BIN, crawl_command, read_csv
 
 SITES, SEEDS, BUDGET = 2_000, 10, 200
 WORLD = Planted(SITES)
 NUMBERS = {address(n): n for n in range(SITES)}
-
-
-class Pages:
-    def __init__(self, host: str) -> None:
-        name, _, port = host.partition(":")
-        self._pages = WORLD.pages(NUMBERS[name], lambda n: f"http://{address(n)}:{port}")
-
-    def get(self, target: bytes, _) -> bytes:
-        reply = self._pages.get(target.decode())
-        return reply.to_bytes() if reply else MISSING
 
 
 def role(url: str) -> str:
@@ -40,7 +30,7 @@ def discover(seeds: Path, out: Path, blogs: int, *extra: str) -> list[str]:
 
 
 def main(folder: Path) -> None:
-    with serving(Pages) as web:
+    with serving_planted(WORLD) as web:
         seeds = web.seeds(folder / "seeds.txt", SEEDS)
         best, breadth = (
             sum(role(url) == "good" for url in discover(seeds, folder / s, BUDGET, "--strategy", s))

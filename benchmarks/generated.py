@@ -12,6 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import LANGUAGES, Habits, write_posts
 
@@ -89,6 +90,21 @@ class Generated:
 
 def serving_blogs(blogs: int, *, is_small: bool = False):
     return serving(lambda host: replies(host, is_small), 0 if is_small else blogs)
+
+
+def serving_planted(world: Planted):
+    numbers = {address(n): n for n in range(len(world.sites))}
+
+    class Pages:
+        def __init__(self, host: str) -> None:
+            name, _, port = host.partition(":")
+            self._pages = world.pages(numbers[name], lambda n: f"http://{address(n)}:{port}")
+
+        def get(self, target: bytes, missing: bytes) -> bytes:
+            reply = self._pages.get(target.decode())
+            return reply.to_bytes() if reply else missing
+
+    return serving(Pages)
 
 
 @contextmanager

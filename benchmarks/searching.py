@@ -9,7 +9,6 @@ from blogquality.index.members import Members
 from blogquality.search.categories import Categories
 from blogquality.search.engine import Engine
 from blogquality.search.queries import Filters
-from blogquality.search.searching import best_pages
 from blogquality.search.vectors import Vectors
 
 from harness import corpus_index, read_csv
@@ -24,7 +23,7 @@ def titles(index, posts) -> None:
 
     def is_found(post) -> bool:
         return post["key"] in [
-            page["key"] for _, page in best_pages(engine, post["title"], Filters(), 3)
+            page["key"] for _, page in engine.best_pages(post["title"], Filters(), 3)
         ]
 
     def sample(listed):

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from blogquality.collection.capture import Capture
 from blogquality.errors import Refusal, UserError
+from blogquality.history.timeline import key_for
 from blogquality.importing.intake import captures_in
-from blogquality.index.captures import key_of
 from blogquality.index.store import Index
 from blogquality.parsing.page import Page
-from blogquality.parsing.seeds import seed_url
+from blogquality.parsing.periods import period
 from blogquality.parsing.user_files import read_bytes
 from blogquality.search.sql import Database
 from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS, Likeness, Method
@@ -50,8 +50,16 @@ class OpenCollection:
     def close(self) -> None:
         self._index.close()
 
-    def query(self, sql: str, *, sample: float = 1, seed: int = 1) -> "pd.DataFrame":
-        with self._database.query(sql, sample, seed) as reader:
+    def query(
+        self,
+        sql: str,
+        *,
+        sample: float = 1,
+        seed: int = 1,
+        at: str | None = None,
+        mode: str = "recent",
+    ) -> "pd.DataFrame":
+        with self._database.query(sql, sample, seed, period(at) if at else None, mode) as reader:
             return reader.read_pandas()
 
     def frame(self, table: str) -> "pd.DataFrame":
@@ -64,7 +72,7 @@ class OpenCollection:
         if url is None:
             rows = self._index.rows("FROM archived ORDER BY id")
         else:
-            key = key_of(seed_url(url) or url)
+            key = key_for(url)
             rows = self._index.rows("FROM archived WHERE key = ? ORDER BY captured_at, id", [key])
         return map(self._index.capture, rows)
 

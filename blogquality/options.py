@@ -29,14 +29,23 @@ _ARGUMENT_DEFAULTS = {
     "language": "",
     "sample": 0,
     "random_seed": 1,
+    "assets": False,
 }
 ARGUMENTS = ("seeds", "out", "label", "replay", *_ARGUMENT_DEFAULTS)
+_WATCH_DEFAULTS = {
+    "once": False,
+    "all": False,
+    "budget": 10_000,
+    "interval": 3_600,
+    "weight": "rank",
+}
+WATCH_ARGUMENTS = ("out", "assets", *_WATCH_DEFAULTS)
 # What can change a value in the tables. A collection records these, and a replay starts from them.
 _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "
     "MAX_PAGE_BYTES MAX_FEED_BYTES MAX_VISIT_BYTES MAX_NESTING_DEPTH MAX_PAGE_ELEMENTS "
     "REDIRECT_MAX_TIMES DUPLICATE_THRESHOLD DUPLICATE_SIMHASH_DISTANCE DUPLICATE_MIN_WORDS "
-    "HOST_LISTS language"
+    "HOST_LISTS language assets"
 ).split()
 
 
@@ -72,6 +81,7 @@ class Options:
             max_posts=get.whole("max_posts", 0),
             max_tags=get.whole("max_tags", 0),
             requests=get.whole("MAX_VISIT_REQUESTS", 2),
+            assets=get.flag("assets") * get.whole("MAX_ASSET_REQUESTS"),
             redirects=get.whole("REDIRECT_MAX_TIMES", 0),
             page_bytes=get.whole("MAX_PAGE_BYTES"),
             feed_bytes=get.whole("MAX_FEED_BYTES"),
@@ -110,6 +120,30 @@ class Options:
             visit_seconds=get.number("VISIT_TIMEOUT", 0.01),
             user_agent=_user_agent(settings),
             recorded={name: get.seen[name] for name in _AFFECT_VALUES},
+        )
+
+
+@dataclass(frozen=True)
+class Routine:
+    """Of `watch`."""
+
+    once: bool
+    everyone: bool
+    budget: int
+    interval: float
+    weight: str
+
+    @classmethod
+    def read(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> Self:
+        get = _Reader(settings, arguments, _WATCH_DEFAULTS)
+        if (weight := get.text("weight")) not in ("rank", "score", "none"):
+            raise UserError(f"no weight {weight}; there are rank, score and none")
+        return cls(
+            get.flag("once"),
+            get.flag("all"),
+            get.whole("budget", 3),
+            get.number("interval", 0.1),
+            weight,
         )
 
 

@@ -7,7 +7,7 @@ from blogquality.process import prepare_process
 prepare_process()
 
 BOT_NAME = "blogquality"
-SPIDER_MODULES = ["blogquality.spiders.blogs"]
+SPIDER_MODULES = ["blogquality.spiders.blogs", "blogquality.spiders.watch"]
 COMMANDS_MODULE = "blogquality.commands"
 
 # Politeness
@@ -22,6 +22,7 @@ CONCURRENT_VISITS_PER_ADDRESS = 64
 
 # Limits
 MAX_VISIT_REQUESTS = 16
+MAX_ASSET_REQUESTS = 60
 MAX_PAGE_BYTES = 10 * 2**20
 MAX_FEED_BYTES = 30 * 2**20
 MAX_VISIT_BYTES = 64 * 2**20

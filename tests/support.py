@@ -211,13 +211,13 @@ class Crawl:
             assert result.returncode == 0, result.stdout + result.stderr
 
 
-def command(out, seeds=None, *extra, **options):
+def command(out, seeds=None, *extra, spider="blogs", **options):
     """`scrapy crawl`, without the polite wait unless it is asked for. Capitals are settings."""
     if isinstance(seeds, list):
         path = out.with_suffix(".txt")
         path.write_text("\n".join(getattr(seed, "url", seed) for seed in seeds), encoding="utf-8")
         seeds = path
-    words = [BIN / "scrapy", "crawl", "blogs", *extra]
+    words = [BIN / "scrapy", "crawl", spider, *extra]
     for name, value in {"seeds": seeds, "out": out, "DOWNLOAD_DELAY": 0, **options}.items():
         if value is not None:
             words += ["-s" if name.isupper() else "-a", f"{name}={value}"]

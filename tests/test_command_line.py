@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 import blogquality
 from blogquality.cli import build_parser
 from blogquality.errors import Cause
-from blogquality.options import ARGUMENTS
+from blogquality.options import ARGUMENTS, WATCH_ARGUMENTS
 from blogquality.parsing.seeds import read_seeds
 
 from support import BIN, ENVIRONMENT, ROOT, command, read_csv, run
@@ -85,7 +85,7 @@ def test_the_whole_interface_is_documented():
         for a in c._actions
         if a.option_strings
     ]
-    names += [f"`{name}" for name in (*ARGUMENTS, *Cause, *blogquality.__all__)]
+    names += [f"`{name}" for name in (*ARGUMENTS, *WATCH_ARGUMENTS, *Cause, *blogquality.__all__)]
     settings = (ROOT / "blogquality/settings.py").read_text()
     names += re.findall(
         r"^[A-Z_]+", settings[settings.index("# Polite") : settings.index("# Ours")], re.M
@@ -124,7 +124,7 @@ def test_the_packages_import_only_those_below_them():
         "features similarity graph process progress",
         "collection",
         "visiting tables discovery importing index",
-        "learning",
+        "learning history",
         "search",
     ]
     for n, layer in enumerate(layers[1:], 1):

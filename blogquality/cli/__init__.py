@@ -12,6 +12,7 @@ from blogquality.cli import (
     check,
     compare,
     crawl,
+    diff,
     export,
     import_,
     merge,
@@ -20,15 +21,17 @@ from blogquality.cli import (
     related,
     score,
     search,
+    segment,
     similar,
     train,
+    watch,
 )
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 from blogquality.process import prepare_process
 
 COMMANDS = (
     *(crawl, import_, merge, export, train, score, compare, check, rank, related),
-    *(query, search, categorize, similar),
+    *(query, search, categorize, similar, segment, diff, watch),
 )
 
 

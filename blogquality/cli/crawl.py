@@ -1,12 +1,8 @@
 """Visit the seeds, and write their blogs' features and a WARC. Run it again to resume."""
 
 import argparse
-import os
-import sys
-from pathlib import Path
 
-from blogquality.cli.terminal import add_json
-from blogquality.errors import UserError
+from blogquality.cli.spider import add_settings, run_spider
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,14 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--strict", action="store_const", const=1, help="accept only pages with an alternate link")
     add("--max-posts", metavar="N", help="posts to sample from each blog (default: 3)")
     add("--max-tags", metavar="N", help="topic pages to sample from each blog (default: 8)")
-    add(
-        "-s",
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="a setting; may be repeated",
-    )
+    add("--assets", action="store_const", const=1, help="archive style sheets and images too")
     add("--discover", metavar="N", help="follow links until N more blogs are found")
     add("--strategy", metavar="NAME", help="for discovery: best (the default), random or breadth")
     add("--language", metavar="A,B", help="keep only the discovered blogs in these languages")
@@ -39,37 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--seed", dest="random_seed", metavar="N", help="for random choices (default: 1)")
     add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
     add("--redis", metavar="URL", help="share the crawl with other machines through this Redis")
-    add("--model", metavar="FILE", help="score each blog with this model.json")
-    add_json(parser)
+    add_settings(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    if wrong := [setting for setting in args.set if "=" not in setting]:
-        raise UserError(f"-s {wrong[0]} has no value; write -s NAME=VALUE")
-    # As in a Scrapy project, a pipeline's module may lie in the current folder.
-    sys.path.append(str(Path.cwd()))
-    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "blogquality.settings")
-
-    from scrapy.cmdline import execute
-    from scrapy.settings import Settings
-
-    settings = Settings()
-    settings.setmodule("blogquality.settings", "project")
-    settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
-    settings.set("RETRY_HINT", "--retry")
-
-    # Only now: the settings module prepares the process before numpy is loaded.
-    from blogquality.options import ARGUMENTS
-
-    argv = ["scrapy", "crawl", "blogs", *(["--json"] if args.json else [])]
-    for name in ARGUMENTS:
-        if (value := getattr(args, name)) is not None:
-            argv += ["-a", f"{name}={value}"]
-    named = {"MODEL": args.model, "REDIS_URL": args.redis}
-    for setting in (*args.set, *(f"{name}={value}" for name, value in named.items() if value)):
-        argv += ["-s", setting]
-    try:
-        execute(argv, settings)
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    return 0
+    return run_spider("blogs", args, REDIS_URL=args.redis)

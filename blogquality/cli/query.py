@@ -1,10 +1,10 @@
-"""Run SQL over the tables blogs, rejected, visits, captures, posts and links."""
+"""Run SQL over the tables blogs, rejected, visits, alerts, captures, posts and links."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, output_file
+from blogquality.cli.terminal import add_json, add_time, output_file
 from blogquality.errors import UserError
 
 _FORMATS = ("table", "csv", "json", "parquet")
@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--functions", type=Path, metavar="FILE", help="a Python file of virtual columns")
     add("--sample", type=share, default=1, metavar="P", help="use this share of each table's rows")
     add("--seed", type=int, default=1, metavar="S", help="for the sample (default: 1)")
+    add_time(parser)
     add("--format", choices=_FORMATS, help="default: by the file's ending; CSV when piped")
     add("--out", type=Path, metavar="FILE", help="write the result here")
     add_json(parser)
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     sql = sys.stdin.read() if args.sql == "-" else args.sql.encode(errors="replace").decode()
     with (
         Index(args.folder) as index,
-        Database(index, functions).query(sql, args.sample, args.seed) as rows,
+        Database(index, functions).query(sql, args.sample, args.seed, args.at, args.mode) as rows,
     ):
         if args.out:
             path = output_file(args.out, *filter(None, [args.functions]))

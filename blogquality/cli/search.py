@@ -6,14 +6,30 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from blogquality.cli.terminal import add_json, add_limit, say, say_json, say_table
-from blogquality.errors import harmless
+from blogquality.cli.terminal import (
+    add_json,
+    add_limit,
+    add_time,
+    comma_list,
+    say,
+    say_json,
+    say_table,
+)
+from blogquality.errors import UserError, harmless
 from blogquality.parsing.periods import period
 
 if TYPE_CHECKING:
     from blogquality.index.store import Index
     from blogquality.search.queries import Filters
-    from blogquality.search.searching import Hit, Weight
+    from blogquality.search.searching import Hit, Source, Weight
+
+
+_PRUNINGS = ("gaussian", "sliding", "fixed", "tcp", "random")
+
+
+def _depths(text: str) -> tuple[int, int]:
+    least, _, most = text.partition("-")
+    return int(least), int(most or least)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +42,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--until", type=period, metavar="DATE", help="only up to the end of that")
     add("--weight", choices=("rank", "score"), help="prefer blogs with links to them, or good ones")
     add("--model", type=Path, metavar="FILE", help="weight by this model's scores")
+    add_time(parser)
+    add(
+        "--in-block",
+        type=comma_list,
+        default=[],
+        metavar="A,B",
+        help="match only there, as in article or comments",
+    )
+    add("--linked-from", metavar="URL", help="only pages that this one linked to")
+    add("--linking-to", metavar="URL", help="only pages that linked to this one")
+    add(
+        "--jump",
+        type=_depths,
+        default=(1, 1),
+        metavar="MIN-MAX",
+        help="over so many links (default: 1)",
+    )
+    add(
+        "--prune",
+        type=float,
+        metavar="RATIO",
+        help="use a compact index without this share of postings",
+    )
+    add("--pruning", choices=_PRUNINGS, default=_PRUNINGS[0], help=f"default: {_PRUNINGS[0]}")
     add("--distill", action="store_true", help="list the topic's hubs and authorities")
     add_limit(parser, 10)
     add_json(parser)
@@ -33,18 +73,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from blogquality.index.store import Index
-    from blogquality.search.engine import Engine
-    from blogquality.search.queries import Filters
     from blogquality.search.searching import search
 
     text = " ".join(args.words)
-    filters = Filters(
-        args.language, args.site, args.since and args.since.start, args.until and args.until.end
-    )
     with Index(args.folder) as index:
+        filters, source = _filters(index, args), _source(index, args)
         if args.distill:
-            return _distill(index, text, filters, args)
-        hits = search(Engine(index), text, filters, args.limit, _weight(index, args))
+            return _distill(index, source, text, filters, args)
+        hits = search(source, text, filters, args.limit, _weight(index, args))
     if args.json:
         say_json([asdict(hit) for hit in hits])
     elif not hits:
@@ -53,6 +89,33 @@ def run(args: argparse.Namespace) -> int:
         say(f"{n:>2}. {hit.title or hit.url}", f"    {hit.url}  {hit.date[:10]}")
         print(f"    {_marked(hit)}\n" if hit.snippet else "")
     return 0
+
+
+def _filters(index: "Index", args: argparse.Namespace) -> "Filters":
+    from blogquality.index.documents import BLOCKS
+    from blogquality.search.queries import Filters
+    from blogquality.search.scope import Scope
+
+    if wrong := [name for name in args.in_block if name not in BLOCKS]:
+        raise UserError(f"no block {wrong[0]}; there are {', '.join(BLOCKS)}")
+    index.update_documents()
+    scope = Scope(args.at, args.mode, args.linked_from, args.linking_to, args.jump)
+    since, before = args.since and args.since.start, args.until and args.until.end
+    return Filters(args.language, args.site, since, before, args.in_block, scope.documents(index))
+
+
+def _source(index: "Index", args: argparse.Namespace) -> "Source":
+    if args.prune is None:
+        from blogquality.search.engine import Engine
+
+        return Engine(index)
+    from blogquality.search.compact import CompactIndex
+
+    if not 0 <= args.prune < 1:
+        raise UserError(f"--prune {args.prune:g} will not do; give a share, as 0.8 for 80%")
+    if args.in_block:
+        raise UserError("a compact index knows no blocks; leave out --prune or --in-block")
+    return CompactIndex(index, args.prune, args.pruning)
 
 
 def _marked(hit: "Hit") -> str:
@@ -78,14 +141,14 @@ def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
     return weights.by_score(index.folder, Members(index.folder), args.model)
 
 
-def _distill(index: "Index", text: str, filters: "Filters", args: argparse.Namespace) -> int:
+def _distill(
+    index: "Index", source: "Source", text: str, filters: "Filters", args: argparse.Namespace
+) -> int:
     from blogquality.index.members import Members
     from blogquality.search.distilling import ROOTS, distill
-    from blogquality.search.engine import Engine
-    from blogquality.search.searching import best_pages
     from blogquality.search.vectors import Vectors
 
-    roots = [page["key"] for _, page in best_pages(Engine(index), text, filters, ROOTS)]
+    roots = [page["key"] for _, page in source.best_pages(text, filters, ROOTS)]
     found = distill(index, Vectors(index, Members(index.folder)), roots, args.limit)
     if args.json:
         say_json({kind: list(map(asdict, pages)) for kind, pages in found.items()})

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.errors import UserError, harmless
+from blogquality.parsing.periods import period
 
 _MODELS = {
     "default": "ensemble",
@@ -33,6 +34,12 @@ def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
 
     about = f"list at most so many (default: {default})"
     parser.add_argument("--limit", type=number, default=default, metavar="N", help=about)
+
+
+def add_time(parser: argparse.ArgumentParser) -> None:
+    add, modes = parser.add_argument, ("recent", "nearest", "coherent", "exact")
+    add("--at", type=period, metavar="DATE", help="only each page's version of that time")
+    add("--mode", choices=modes, default="recent", help="how that is chosen (default: recent)")
 
 
 def add_drop(parser: argparse.ArgumentParser) -> None:
@@ -116,6 +123,13 @@ def table_lines(rows: Sequence[Sequence[object]]) -> list[str]:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print(f"Warning: {harmless(warning)}", file=sys.stderr)
+
+
+def approximate(missing: Sequence[str]) -> str:
+    return (
+        f"The rendering is approximate: the archive lacks {len(missing):,} of its style sheets and "
+        "images. A crawl with --assets archives them."
+    )
 
 
 def tracker(title: str) -> Callable[[Sequence[Any]], Iterable[Any]]:

@@ -80,7 +80,7 @@ class Archive:
         """An entry of a fetch list, as a fetch that can be stored anew."""
         failure = refusal_from_json(entry.get("failure"))
         fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
-        if place := self._responses.get(entry.get("record_id", "")):
+        if place := self._responses.get(entry.get("refers_to") or entry.get("record_id", "")):
             with place[0].open("rb") as file:
                 fetch.request = b"" if place[1] is None else warc.read_at(file, place[1]).block
                 record = warc.read_at(file, place[2])

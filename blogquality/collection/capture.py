@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from urllib.parse import unquote_to_bytes
 
 from blogquality.collection import warc
-from blogquality.collection.fetch import Response
+from blogquality.collection.fetch import NOT_MODIFIED, Response
 from blogquality.errors import Refusal
 from blogquality.parsing import urls
 from blogquality.parsing.compression import decompress
@@ -22,9 +23,10 @@ _MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)
 
 def response_of(record: warc.Record) -> Response | None:
     """None for a record that holds no HTTP, such as a DNS answer or a `resource`."""
-    if record.fields.get("WARC-Type") == "resource" or not warc.holds_http(record.block):
+    block = record.block or unquote_to_bytes(record.fields.get(NOT_MODIFIED, ""))
+    if record.fields.get("WARC-Type") == "resource" or not warc.holds_http(block):
         return None
-    return Response.parse(record.block, record.fields.get("WARC-Truncated"))
+    return Response.parse(block, record.fields.get("WARC-Truncated"))
 
 
 def mime_of(content_type: str) -> str | None:
@@ -55,7 +57,7 @@ class Capture:
     _place: tuple[Path, int] | warc.Record | None = field(repr=False)
 
     @cached_property
-    def _record(self) -> warc.Record | None:
+    def record(self) -> warc.Record | None:
         if not isinstance(self._place, tuple):
             return self._place
         with self._place[0].open("rb") as file:
@@ -64,7 +66,7 @@ class Capture:
     @cached_property
     def response(self) -> Response | None:
         """With its body free of chunk framing."""
-        response = response_of(self._record) if self._record else None
+        response = response_of(self.record) if self.record else None
         if response and "chunked" in response.header("Transfer-Encoding").lower():
             response.body = unchunked(response.body)
         return response
@@ -72,7 +74,7 @@ class Capture:
     @property
     def record_id(self) -> str:
         """Of the record that has the content."""
-        return self._record.fields.get("WARC-Record-ID", "") if self._record else ""
+        return self.record.fields.get("WARC-Record-ID", "") if self.record else ""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -84,13 +86,13 @@ class Capture:
     def content_type(self) -> str:
         if self.response:
             return self.response.header("Content-Type")
-        return self._record.fields.get("Content-Type", "") if self._record else ""
+        return self.record.fields.get("Content-Type", "") if self.record else ""
 
     @cached_property
     def body(self) -> bytes:
         """Decompressed; or as it was stored, if it is not what its header says."""
         if self.response is None:
-            return self._record.block if self._record else b""
+            return self.record.block if self.record else b""
         encoding = self.response.header("Content-Encoding")
         try:
             # A .tar.gz that was sent as it is stays packed; a page or a feed never should.

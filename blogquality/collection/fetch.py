@@ -1,13 +1,16 @@
 """One HTTP exchange, or the failure to have one, and its WARC records."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
+from urllib.parse import quote
 
 from blogquality.collection import warc
 from blogquality.errors import Cause, Refusal
 
+NOT_MODIFIED = "X-Crawler-Response"
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _LINE_BREAK = re.compile(rb"[\r\n]+")
 
@@ -27,9 +30,9 @@ class Response:
         values = (value for key, value in self.headers if key.lower() == wanted)
         return next(values, b"").decode(errors="surrogateescape").strip()
 
-    def head(self) -> bytes:
+    def head(self, size: int | None = None) -> bytes:
         """Headers that describe the stored bytes. Those that no longer do are kept, renamed."""
-        length = str(len(self.body)).encode()
+        length = str(len(self.body) if size is None else size).encode()
         lines, has_length = [self.status_line], False
         for name, value in self.headers:
             is_length = name.lower() == b"content-length"
@@ -38,7 +41,7 @@ class Response:
             else:
                 has_length |= is_length
             lines.append(_LINE_BREAK.sub(b" ", name + b": " + value))
-        if not has_length:
+        if not has_length and self.status != 304:
             lines.append(b"Content-Length: " + length)
         return b"\r\n".join(lines) + b"\r\n\r\n"
 
@@ -50,6 +53,31 @@ class Response:
         pairs = (line.partition(b":") for line in lines)
         headers = [(name, value.removeprefix(b" ")) for name, colon, value in pairs if colon]
         return cls(int(status_line.split()[1][:3]), status_line, headers, b"".join(body), truncated)
+
+
+@dataclass(frozen=True, slots=True)
+class Revisit:
+    original: Mapping[str, str]
+    """The fields of the record that has the content."""
+    answer: Response
+    """The server's own, without a body."""
+    length: int
+
+    def record(self, fields: Mapping[str, str | None]) -> bytes:
+        why = "server-not-modified" if self.answer.status == 304 else "identical-payload-digest"
+        own = {
+            "WARC-Type": "revisit",
+            "WARC-Profile": f"http://netpreserve.org/warc/1.1/revisits/{why}",
+            "WARC-Refers-To": self.original.get("WARC-Record-ID"),
+            "WARC-Refers-To-Target-URI": self.original.get("WARC-Target-URI"),
+            "WARC-Refers-To-Date": self.original.get("WARC-Date"),
+            "WARC-Payload-Digest": self.original.get("WARC-Payload-Digest"),
+        }
+        if self.answer.status != 304:
+            return warc.pack({**fields, **own}, self.answer.head(self.length))
+        # pywb would replay a block with a 304 as it is, and show no page.
+        head = quote(self.answer.head(), safe=' :/",;=')
+        return warc.pack({**fields, **own, NOT_MODIFIED: head}, b"")
 
 
 @dataclass(slots=True)
@@ -65,6 +93,8 @@ class Fetch:
     record_id: str = field(default_factory=warc.new_id)
     is_stored: bool = False
     """A robots.txt serves many visits, and is written with the first of them to commit."""
+    revisit: Revisit | None = None
+    """If nothing has changed. `response` then has the archived content."""
 
     def records(self, warcinfo_id: str) -> bytes:
         """The response and request records; nothing if there was no response."""
@@ -91,15 +121,19 @@ class Fetch:
             "WARC-Concurrent-To": self.record_id,
             "Content-Type": "application/http; msgtype=request",
         }
+        asked = warc.pack(request, self.request) if self.request else b""  # an import has none
+        if self.revisit:
+            return asked + self.revisit.record(response)
         level = 0 if self.response.header("Content-Encoding") else 4
         block = self.response.head() + self.response.body
-        asked = warc.pack(request, self.request) if self.request else b""  # an import has none
         return asked + warc.pack(response, block, level=level)
 
     def to_json(self, role: str) -> dict[str, Any]:
         data: dict[str, Any] = {"url": self.url, "role": role, "at": warc.format_time(self.at)}
         if self.response:
             data |= {"record_id": self.record_id, "status": self.response.status}
+        if self.revisit:
+            data["refers_to"] = self.revisit.original.get("WARC-Record-ID")
         if self.failure:
             data["failure"] = refusal_to_json(self.failure)
         return data

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from blogquality.collection import warc
 from blogquality.collection.fetch import refusal_from_json, refusal_to_json
@@ -14,6 +14,11 @@ from blogquality.parsing.seeds import Seed
 from blogquality.similarity.fingerprint import Fingerprint
 
 FORMAT = 1
+
+
+class Alert(NamedTuple):
+    kind: str
+    detail: str
 
 
 @dataclass
@@ -35,6 +40,15 @@ class Outcome:
     citations: list[Citation] = field(default_factory=list)
     was_public: bool = False
     """Whether a public site had a say in the visit."""
+    post_times: list[int] = field(default_factory=list)
+    importance: float | None = None
+    """Of what has changed since the last visit; None unless the blog is being watched."""
+    new_posts: int = 0
+    alerts: list[Alert] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)
+    """New posts that are yet to be archived."""
+    is_stale: bool = False
+    """Whether the blog has changed, and is yet to be measured again."""
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
 
@@ -61,7 +75,16 @@ class Outcome:
             "fetches": self.fetches,
             "links": self.citations,
             "public": self.was_public,
+            "post_times": self.post_times,
         }
+        if self.importance is not None:
+            data["change"] = {
+                "importance": self.importance,
+                "new_posts": self.new_posts,
+                "alerts": self.alerts,
+                "pending": self.pending,
+                "stale": self.is_stale,
+            }
         text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         return warc.pack(fields, text.encode(errors="replace"))
 
@@ -76,6 +99,7 @@ class Outcome:
             raise UserError(
                 f"the archive has format {data['format']}; upgrade blogquality to read it"
             )
+        change = data.get("change", {})
         return cls(
             seed=Seed(**data["seed"]),
             at=datetime.fromisoformat(data["visit"]["at"]),
@@ -89,6 +113,12 @@ class Outcome:
             is_partial=data["partial"],
             citations=[Citation(u, Kind(kind), votes) for u, kind, votes in data.get("links", ())],
             was_public=data.get("public", False),
+            post_times=data.get("post_times", []),
+            importance=change.get("importance"),
+            new_posts=change.get("new_posts", 0),
+            alerts=[Alert(*alert) for alert in change.get("alerts", ())],
+            pending=change.get("pending", []),
+            is_stale=change.get("stale", False),
             id=data["visit"]["id"],
             kind=data["visit"]["kind"],
         )

@@ -21,11 +21,11 @@ class Command(crawl.Command):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args != ["blogs"]:
+        if args not in (["blogs"], ["watch"]):
             super().run(args, opts)
             return
         try:
-            self.exitcode = self._crawl(opts)
+            self.exitcode = self._crawl(args[0], opts)
         except KeyboardInterrupt:
             self.exitcode = INTERRUPTED
         except UserError as error:
@@ -33,10 +33,17 @@ class Command(crawl.Command):
         except OSError as error:
             self.exitcode = complain(explain(error), FAILED)
 
-    def _crawl(self, opts: argparse.Namespace) -> int:
+    def _crawl(self, name: str, opts: argparse.Namespace) -> int:
+        from blogquality.spiders.watch import ROUND_ENDED
+
         assert self.crawler_process
         began = time.monotonic()
-        crawler = self._create_crawler("blogs")
+        crawler = self._create_crawler(name)
+
+        def say_round(result: Any) -> None:
+            print(json.dumps(asdict(result)) if opts.json else result.text(), flush=True)
+
+        crawler.signals.connect(say_round, ROUND_ENDED)
         _check_pipelines(crawler)
         errors: list[BaseException] = []
         crawling: Any = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
@@ -64,6 +71,8 @@ class Command(crawl.Command):
             )
         if ending is None:  # a second Ctrl-C
             return INTERRUPTED
+        if crawler.spidercls.name == "watch":
+            return INTERRUPTED if ending == "shutdown" else 0
         summary = Summary.of(job, seconds)
         text = (
             json.dumps(asdict(summary))

@@ -50,6 +50,9 @@ class Planted:
         roles = [role for role, share in _SHARES.items() for _ in range(max(8, int(share * size)))]
         roles += ["mirror", "calendar"] + ["ordinary"] * (size - len(roles) - 2)
         self.sites = [Site(role) for role in roles]
+        self._numbers = {
+            role: [n for n, own in enumerate(roles) if own == role] for role in {*roles}
+        }
         pools = [self.of_role(role) for role in ("good", "ordinary", "shop", "farm")]
         good, _, _, farm = pools
         for n, site in enumerate(self.sites):
@@ -64,7 +67,7 @@ class Planted:
         self.sites[good[1]].links[Kind.BLOGROLL] += [farm[0], *self.of_role("mirror")]
 
     def of_role(self, role: str) -> list[int]:
-        return [n for n, site in enumerate(self.sites) if site.role == role]
+        return self._numbers[role]
 
     def pages(self, n: int, origin_of: Callable[[int], str]) -> dict[str, Reply]:
         role = self.sites[n].role

@@ -73,6 +73,10 @@ def _boxes(pattern: re.Pattern[str], blog: Blog) -> list[str]:
     return max(by_page, key=len)
 
 
+def ad_signs(blog: Blog) -> list[str]:
+    return _used("ads")(blog) + _boxes(_AD_SLOT, blog)
+
+
 def _paywall_signs(blog: Blog) -> list[str]:
     marked = (page for page in reading_pages(blog) if _NOT_FREE.search(page.html))
     declared = [f"isAccessibleForFree is false on {page.url}" for page in marked]
@@ -125,9 +129,7 @@ COMMERCE = Group(
             "Boxes for ads, on the page with most.",
             lambda b: _boxes(_AD_SLOT, b),
         ),
-        _flag(
-            "commerce_has_ads", "Either of those.", lambda b: _used("ads")(b) + _boxes(_AD_SLOT, b)
-        ),
+        _flag("commerce_has_ads", "Either of those.", ad_signs),
         findings("commerce_tracker_count", "Hosts of analytics and trackers.", _used("trackers")),
         findings(
             "commerce_affiliate_link_count", "Distinct affiliate links.", _links(_is_affiliate)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from blogquality.collection import warc
 from blogquality.collection.capture import TYPES, mime_of, response_of
 from blogquality.collection.commits import IMPORTED_FILES, Commit, warc_files
+from blogquality.collection.fetch import Response
 from blogquality.collection.outcome import Outcome
 from blogquality.features import COLUMNS
 from blogquality.index.stage import Rows, Stage
@@ -26,6 +27,12 @@ _VISIT = {
     "reason": TEXT,
     "detail": TEXT,
     "requests": NUMBER,
+    "importance": pa.float64(),
+    "new_posts": NUMBER,
+    "alerts": pa.list_(pa.struct({"kind": TEXT, "detail": TEXT})),
+    "post_times": pa.list_(NUMBER),
+    "pending": pa.list_(TEXT),
+    "is_stale": pa.bool_(),
     "file": TEXT,
     "offset": NUMBER,
 }
@@ -50,6 +57,8 @@ SCHEMAS = {
             "file": TEXT,
             "offset": NUMBER,
             "stored_bytes": NUMBER,
+            "etag": TEXT,
+            "last_modified": TEXT,
             "refers_to_key": TEXT,
             "refers_to_at": TIME,
         }
@@ -102,7 +111,11 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
                 yield list(pending.values()), [], record.end
                 pending.clear()
             elif outcome := Outcome.parse(record):
-                blog = outcome.url if Commit.of(outcome, path, 0).identity else None
+                blog = (
+                    outcome.url
+                    if outcome.kind == "check" or Commit.of(outcome, path, 0).identity
+                    else None
+                )
                 for fetch in outcome.fetches:
                     owner = None if fetch["role"] == "robots" else blog
                     pending.get(fetch.get("record_id", ""), {}).update(
@@ -143,6 +156,8 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
         "location_key": urls.identity(location) if location else None,
         "site": url and urls.site_of(url),
         "key": urls.identity(url) if url else address,
+        "etag": _validator(response, "ETag"),
+        "last_modified": _validator(response, "Last-Modified"),
         "offset": record.offset,
         "stored_bytes": record.end - record.offset,
         "refers_to_key": key_of(fields.get("WARC-Refers-To-Target-URI") or address)
@@ -152,12 +167,19 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
     }
 
 
+def _validator(response: Response | None, name: str) -> str | None:
+    value = response.header(name) if response else ""
+    return value if value and value.isascii() and value.isprintable() else None
+
+
 def _visit_row(outcome: Outcome, path: Path, record: warc.Record) -> dict[str, Any]:
     rejection = outcome.rejection
     own = (
         *(outcome.id, outcome.kind, naive(outcome.at), outcome.seed.text, outcome.url),
         *((rejection.cause.value, rejection.detail) if rejection else (None, None)),
-        *(len(outcome.fetches), path.name, record.offset),
+        *(len(outcome.fetches), outcome.importance, outcome.new_posts),
+        [alert._asdict() for alert in outcome.alerts],
+        *(outcome.post_times, outcome.pending, outcome.is_stale, path.name, record.offset),
     )
     return (outcome.features or {}) | dict(zip(_VISIT, own, strict=True))
 

@@ -20,8 +20,9 @@ from blogquality.parsing.language import detect_language
 from blogquality.parsing.links import Reference, entry_references, references
 from blogquality.parsing.page import Page
 from blogquality.parsing.posts import entry_url, is_usable
-from blogquality.parsing.zones import Zone
+from blogquality.parsing.segments import Label, segments_of
 
+BLOCKS = tuple(label.value for label in Label)
 SCHEMAS = {
     "documents": pa.schema(
         {
@@ -37,7 +38,7 @@ SCHEMAS = {
             "title": TEXT,
             "language": TEXT,
             "text": TEXT,
-            "rest": TEXT,
+            **dict.fromkeys(BLOCKS, TEXT),
             "chars": NUMBER,
             "published_at": TIME,
             "author": TEXT,
@@ -89,7 +90,7 @@ def extend_documents(
             documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
             before = len(links)
             links += ((number, source, *_link_cells(reference)) for reference in found)
-            size += len(document["text"]) + len(document["rest"])
+            size += sum(len(document.get(name) or "") for name in ("text", *BLOCKS))
             size += _LINK_BYTES * (len(links) - before + 5)
         if size > _BATCH_BYTES:
             flush(row["id"] + 1)
@@ -126,17 +127,16 @@ def _read(row: dict[str, Any], capture: Capture, seen: set[int]) -> Iterator[Fou
 
 
 def _page_cells(page: Page) -> dict[str, Any]:
-    main = {id(block) for block in page.main_blocks}
-    parts: dict[bool, list[str]] = {True: [], False: []}
-    for block in page.blocks:
-        parts[id(block) in main or block.zone is Zone.CONTENT].append(block.text)
+    texts: dict[str, list[str]] = {}
+    for segment in segments_of(page):
+        texts.setdefault(segment.label.value, []).append(segment.text)
     return {
         "found_in": "page",
         "url": page.url,
         "title": page.title,
         "language": page.language,
-        "text": "\n".join(parts[True])[:MAX_TEXT_CHARS],
-        "rest": "\n".join(parts[False])[:MAX_TEXT_CHARS],
+        "text": page.main_text[:MAX_TEXT_CHARS],
+        **{label: "\n".join(own)[:MAX_TEXT_CHARS] for label, own in texts.items()},
     }
 
 
@@ -169,7 +169,7 @@ def _entry_cells(entry: Entry, capture: Capture) -> dict[str, Any]:
         "title": entry.title or None,
         "language": detect_language(f"{entry.title}\n{entry.text}"),
         "text": entry.text[:MAX_TEXT_CHARS],
-        "rest": "",
+        "article": entry.text[:MAX_TEXT_CHARS],
         "published_at": date and naive(date),
         "author": entry.author or None,
         "tags": list(entry.categories),

@@ -100,7 +100,9 @@ class Index:
         self.db.close()
         self._scratch.cleanup()
 
-    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[dict[str, Any]]:
+    def rows(
+        self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()
+    ) -> Iterator[dict[str, Any]]:
         """Streamed, on a cursor of their own, so that threads and other queries may go between."""
         with self.db.cursor() as cursor:
             cursor.execute(sql, parameters)

@@ -17,6 +17,7 @@ from blogquality.collection.capture import Capture
 from blogquality.errors import UserError
 from blogquality.index.store import Index
 from blogquality.parsing.page import Page
+from blogquality.parsing.segments import Label, segments_of
 from blogquality.parsing.words import squeeze
 
 PAGE = (
@@ -56,10 +57,11 @@ class VirtualColumns:
         self._capture = lru_cache(16)(self._open)
         # DuckDB computes a column at a time, so a page's columns are taken while it is parsed.
         self._built_ins = lru_cache(2 * _VECTOR)(self._all_built_ins)
-        self._register("built_in", self._built_in, ["VARCHAR"] * 2, "VARCHAR")
-        self._register("css", self._first, ["VARCHAR"] * 2, "VARCHAR")
-        self._register("css_all", self._texts, ["VARCHAR"] * 2, "VARCHAR[]")
-        self._register("css_attr", self._attributes, ["VARCHAR"] * 3, "VARCHAR[]")
+        self.register("built_in", self._built_in, ["VARCHAR"] * 2, "VARCHAR")
+        self.register("in_block", self._in_block, ["VARCHAR"] * 2, "VARCHAR")
+        self.register("css", self._first, ["VARCHAR"] * 2, "VARCHAR")
+        self.register("css_all", self._texts, ["VARCHAR"] * 2, "VARCHAR[]")
+        self.register("css_attr", self._attributes, ["VARCHAR"] * 3, "VARCHAR[]")
 
     def expressions(self, words: set[str], pages: str) -> list[str]:
         """SQL for the columns among a query's words. `pages` selects `page` from its sample."""
@@ -79,7 +81,7 @@ class VirtualColumns:
             at = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=int(micros))
             place = self._index.folder / "warc" / Path(file).name, int(offset)
         except ValueError:
-            raise UserError("css needs the column page first, as in css(page, 'h1')") from None
+            raise UserError("give the column page first, as in css(page, 'h1')") from None
         return Capture(url, at, int(status) or None, mime or None, place)
 
     def _all_built_ins(self, page: str) -> dict[str, str | None]:
@@ -90,6 +92,14 @@ class VirtualColumns:
         if len(self._named) > 1:
             return self._built_ins(page).get(name)
         return self._all_built_ins(page).get(name)
+
+    def _in_block(self, page: str, label: str) -> str | None:
+        if label not in tuple(Label):
+            raise UserError(f"no block {label}; there are {', '.join(Label)}")
+        parsed = self._capture(page).page
+        return (
+            "\n".join(k.text for k in segments_of(parsed) if k.label == label) if parsed else None
+        )
 
     def _select(self, page: str, selector: str) -> list[Any] | None:
         parsed = self._capture(page).page
@@ -128,10 +138,10 @@ class VirtualColumns:
             call(row["page"]) for row in self._index.rows(f"{pages} LIMIT {_PROBES}") if row["page"]
         )
         kind = _declared_type(function) or _type_of(probes)
-        self._register(f"own_{name}", lambda page: call(page), ["VARCHAR"], kind)
+        self.register(f"own_{name}", lambda page: call(page), ["VARCHAR"], kind)
         self._registered.add(name)
 
-    def _register(
+    def register(
         self, name: str, function: Callable[..., Any], takes: list[str], gives: str
     ) -> None:
         def guarded(*arguments: Any) -> Any:

@@ -98,13 +98,15 @@ class LiveLine:
     def has_been_public(self) -> bool:
         return self._guard.has_been_public
 
-    async def fetch(self, url: str, limit: SizeLimit, *, via: str | None) -> Fetch:
+    async def fetch(
+        self, url: str, limit: SizeLimit, *, via: str | None, headers: dict[str, str] | None = None
+    ) -> Fetch:
         await self._place.wait_for_memory()
         try:
             addresses = await self._admit(url, via)
         except Refusal as refusal:
             return _failed(url, refusal)
-        return await self._request(url, addresses, limit)
+        return await self._request(url, addresses, limit, headers)
 
     async def robots(self, url: str, *, via: str | None, again: bool) -> RobotsFetch:
         # What only this visit is refused must not reach the cache, nor be got from it.
@@ -138,7 +140,13 @@ class LiveLine:
             raise Refusal(Cause.TIMEOUT, self._timed_out, temporary=True)
         return await self._guard.addresses(urls.host_of(url), via=via and urls.host_of(via))
 
-    async def _request(self, url: str, addresses: list[str], limit: SizeLimit) -> Fetch:
+    async def _request(
+        self,
+        url: str,
+        addresses: list[str],
+        limit: SizeLimit,
+        headers: dict[str, str] | None = None,
+    ) -> Fetch:
         host, seconds = urls.host_of(url), self._web.options.request_seconds
         detail = f"the request took over {seconds:g} s (DOWNLOAD_TIMEOUT)"
         if self._seconds_left < seconds:
@@ -149,7 +157,7 @@ class LiveLine:
         try:
             async with self._web.politeness.turn(host, addresses[0], self._place):
                 began = monotonic()
-                fetch = await self._download(order)
+                fetch = await self._download(order, headers)
                 self._seconds_left -= monotonic() - began
                 if (wait := retry_after(fetch)) is not None:
                     self._web.politeness.stay_away(host, wait)
@@ -162,14 +170,14 @@ class LiveLine:
         self._place.hold(len(fetch.response.body) if fetch.response else 0)
         return fetch
 
-    async def _download(self, order: Order) -> Fetch:
+    async def _download(self, order: Order, headers: dict[str, str] | None) -> Fetch:
         engine = self._web.crawler.engine
         # This is how an engine that is closing, say for CLOSESPIDER_TIMEOUT, can be told.
         if engine.needs_backout() and not engine.downloader.needs_backout():
             raise Stopped
         try:
             await engine.download_async(
-                Request(order.url, meta={ORDER: order, "verbatim_url": True})
+                Request(order.url, headers=headers, meta={ORDER: order, "verbatim_url": True})
             )
         except Refusal:
             pass  # the order has it

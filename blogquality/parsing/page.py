@@ -59,6 +59,10 @@ class Page:
     def _tree(self) -> LexborHTMLParser:
         return _tree_of(self.html)
 
+    def new_tree(self) -> LexborHTMLParser:
+        """One that may be changed."""
+        return _tree_of(self.html)
+
     def release_tree(self) -> None:
         """For a page that must wait: even a small tree takes 350 KB, and is quickly built again."""
         self.__dict__.pop("_tree", None)

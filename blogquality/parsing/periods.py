@@ -31,3 +31,7 @@ def period(text: str) -> Period:
         return Period(start, start + (timedelta(microseconds=1) if "." in text else length))
     except OverflowError as error:
         raise ValueError(text) from error
+
+
+def instant(moment: datetime) -> Period:
+    return Period(moment, moment + timedelta(microseconds=1))

@@ -32,6 +32,12 @@ def newest_first(feed: Feed, captured_at: datetime) -> list[Entry]:
     return dated + [entry for entry in feed.entries if not is_usable(entry.date, captured_at)]
 
 
+def post_times(feed: Feed, captured_at: datetime) -> list[int]:
+    """Of the newest 50 entries, in seconds since 1970."""
+    dates = (entry.date for entry in feed.entries if is_usable(entry.date, captured_at))
+    return sorted(round(date.timestamp()) for date in dates if date)[-50:]
+
+
 def entry_url(entry: Entry, feed: Feed, home_url: str) -> str | None:
     """Where an entry lies on the blog's site, even if the feed names `localhost` or an old host."""
     url = entry.link.partition("#")[0]
@@ -54,14 +60,14 @@ def listed_posts(page: Page) -> list[str]:
     for link in page.links:
         if link.is_internal and (link.url in titled or _has_post_address(link.url)):
             found.setdefault(urls.identity(link.url), link.url)
-    return [url for url in found.values() if _may_be_post(url, page.url)]
+    return [url for url in found.values() if may_be_post(url, page.url)]
 
 
 def _has_post_address(url: str) -> bool:
     return bool(_DATED_POST.search(url) or _POST_PATH.search(url))
 
 
-def _may_be_post(url: str, home_url: str) -> bool:
+def may_be_post(url: str, home_url: str) -> bool:
     path = urls.path_of(url)
     is_above = "?" not in url and urls.folder_of(home_url).startswith(path.rstrip("/") + "/")
     is_listing = re.search(

@@ -3,21 +3,18 @@
 import json
 import shutil
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from typing import Any
 
 import tantivy
-from xxhash import xxh3_64_intdigest
 
 from blogquality.collection.files import write_json
 from blogquality.index.stage import FORMAT, read_state
 from blogquality.index.store import Index
-from blogquality.parsing.stems import rules_for, tokens_of
-from blogquality.parsing.words import words
+from blogquality.parsing.stems import rules_for
 from blogquality.progress import progress
+from blogquality.search.fields import SCHEMA, document_of
+from blogquality.search.queries import Filters, build_query, parts_of
 
-WEIGHTS = {"title": 3.0, "anchors": 1.5, "text": 1.0, "rest": 0.2}
-_SHOWN = ("url", "key", "blog", "title", "language", "found_in", "text", "rest", "anchors")
 _MAX_ANCHORS = 200
 _HEAP_BYTES = 64_000_000
 _AT_ONCE = 4_000
@@ -42,26 +39,6 @@ QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """
 
 
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    for name in WEIGHTS:
-        builder.add_text_field(name, tokenizer_name="whitespace")
-    for name in ("site", "language"):
-        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
-    for name in ("id", "date", "page"):
-        builder.add_integer_field(name, indexed=name == "id", fast=True)
-    builder.add_bytes_field("shown", stored=True)
-    return builder.build()
-
-
-SCHEMA = _schema()
-
-
-def seconds(moment: datetime) -> int:
-    """Of a time in UTC, with or without its zone."""
-    return (moment.replace(tzinfo=None) - datetime.min) // timedelta(seconds=1)  # noqa: DTZ901
-
-
 class Engine:
     def __init__(self, index: Index) -> None:
         self._index, self._folder = index, index.home / "search"
@@ -72,6 +49,27 @@ class Engine:
     def rules(self) -> list[str]:
         """The stemmers that the Latin words in the index went through."""
         return list(self._state["rules"])
+
+    def best_pages(
+        self, text: str, filters: Filters, limit: int
+    ) -> list[tuple[float, dict[str, Any]]]:
+        parts, searcher = parts_of(text), self.searcher
+        if not parts or not searcher.num_docs:
+            return []
+        query, asked = build_query(parts, self.rules, filters), 4 * limit
+        while True:
+            asked = min(asked, searcher.num_docs)
+            hits = searcher.search(query, asked, count=False).hits
+            addresses = [address for _, address in hits]
+            pages, ids = (searcher.fast_field_values(name, addresses) for name in ("page", "id"))
+            best: dict[Any, tuple[float, Any]] = {}
+            for n in sorted(range(len(hits)), key=lambda n: (-hits[n][0], -int(ids[n] or 0))):
+                best.setdefault(pages[n], hits[n])
+            if len(best) >= limit or len(hits) < asked or asked == searcher.num_docs:
+                break
+            asked *= 8
+        chosen = list(best.values())[:limit]
+        return [(score, json.loads(searcher.doc(address)["shown"][0])) for score, address in chosen]
 
     def update(self) -> None:
         with self._index.lock:
@@ -112,7 +110,7 @@ class Engine:
         for row in self._changed(start):
             if not is_new:
                 writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "id", row["id"]))
-            writer.add_document(_document(row))
+            writer.add_document(document_of(row))
             rules.add(rules_for(row["language"]))
         writer.commit()
         writer.wait_merging_threads()
@@ -128,28 +126,3 @@ class Engine:
                 for batch in next(both).join(next(both), "id").to_arrow_reader(256):
                     yield from batch.to_pylist()
                     advance(len(batch), len(ids))
-
-
-def page_number(key: str) -> int:
-    return xxh3_64_intdigest(key.encode()) >> 1
-
-
-def _document(row: dict[str, Any]) -> tantivy.Document:
-    document = tantivy.Document()
-    for name in WEIGHTS:
-        document.add_text(name, tokens_of(words(row[name] or ""), row["language"]))
-    labels = row["site"].split(".")
-    for site in {
-        row["site"].partition(":")[0],
-        *(".".join(labels[n:]) for n in range(len(labels))),
-    }:
-        document.add_text("site", site)
-    document.add_text("language", row["language"] or "")
-    document.add_integer("id", row["id"])
-    document.add_integer("page", page_number(row["key"]))
-    date = row["date"] or row["captured_at"]
-    document.add_integer("date", seconds(date))
-    times = {"date": date, "captured_at": row["captured_at"]}
-    shown = {name: row[name] for name in _SHOWN} | {k: f"{v:%FT%TZ}" for k, v in times.items()}
-    document.add_bytes("shown", json.dumps(shown, ensure_ascii=False).encode())
-    return document

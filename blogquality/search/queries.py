@@ -11,7 +11,7 @@ from blogquality.parsing import urls
 from blogquality.parsing.seeds import seed_url
 from blogquality.parsing.stems import tokens_of
 from blogquality.parsing.words import words
-from blogquality.search.engine import SCHEMA, WEIGHTS, seconds
+from blogquality.search.fields import SCHEMA, WEIGHTS, seconds
 
 _PHRASE = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _MAX_PARTS = 48
@@ -26,6 +26,18 @@ class Filters:
     """Covers its subdomains."""
     since: datetime | None = None
     before: datetime | None = None
+    blocks: Sequence[str] = ()
+    """Match only within these kinds of block."""
+    documents: Sequence[int] | None = None
+
+    @property
+    def languages(self) -> list[str]:
+        return (self.language or "").lower().replace(",", " ").split()
+
+    @property
+    def host(self) -> str:
+        url = seed_url(self.site or "")
+        return urls.site_of(url) if url else (self.site or "").lower().strip(".")
 
 
 def parts_of(text: str) -> list[list[str]]:
@@ -37,13 +49,9 @@ def parts_of(text: str) -> list[list[str]]:
     return parts[:_MAX_PARTS]
 
 
-def build_query(
-    parts: Sequence[Sequence[str]],
-    rules: Sequence[str],
-    filters: Filters,
-    weights: Mapping[str, float] = WEIGHTS,
-) -> Query:
+def build_query(parts: Sequence[Sequence[str]], rules: Sequence[str], filters: Filters) -> Query:
     """Every part must occur. The whole query as a phrase counts once more."""
+    weights = {name: WEIGHTS[name] for name in filters.blocks or WEIGHTS}
     clauses = [(Occur.Must, _anywhere(part, rules, weights)) for part in parts]
     if len(parts) > 1:
         whole = [word for part in parts for word in part][:_MAX_WORDS]
@@ -73,12 +81,11 @@ def _exactly(field: str, tokens: list[str]) -> Query:
 def _restrictions(filters: Filters) -> list[Query]:
     found = []
     if filters.language:
-        codes = filters.language.lower().replace(",", " ").split()
-        found.append(Query.term_set_query(SCHEMA, "language", codes))
+        found.append(Query.term_set_query(SCHEMA, "language", filters.languages))
     if filters.site:
-        url = seed_url(filters.site)
-        site = urls.site_of(url) if url else filters.site.lower().strip(".")
-        found.append(Query.term_query(SCHEMA, "site", site, "basic"))
+        found.append(Query.term_query(SCHEMA, "site", filters.host, "basic"))
+    if filters.documents is not None:
+        found.append(Query.term_set_query(SCHEMA, "id", filters.documents))
     if filters.since or filters.before:
         least = seconds(filters.since) if filters.since else 0
         most = seconds(filters.before) if filters.before else 2**62

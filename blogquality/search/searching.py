@@ -1,12 +1,11 @@
-"""Search: each page once, by its best version."""
+"""Results with their snippets, from the full index or a compact one."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from blogquality.search.engine import Engine
-from blogquality.search.queries import Filters, build_query, parts_of
+from blogquality.index.documents import BLOCKS
+from blogquality.search.queries import Filters, parts_of
 from blogquality.search.snippets import Span, snippet
 
 _RERANKED = 200
@@ -30,41 +29,26 @@ class Hit:
     found_in: str
 
 
+class Source(Protocol):
+    def best_pages(
+        self, text: str, filters: Filters, limit: int
+    ) -> list[tuple[float, dict[str, Any]]]:
+        """Each page once, by its best version, with its score."""
+
+
 def search(
-    engine: Engine, text: str, filters: Filters, limit: int, weight: Weight | None = None
+    source: Source, text: str, filters: Filters, limit: int, weight: Weight | None = None
 ) -> list[Hit]:
-    found = best_pages(engine, text, filters, max(limit, _RERANKED) if weight else limit)
+    found = source.best_pages(text, filters, max(limit, _RERANKED) if weight else limit)
     if weight:
         found = [(score * weight(page["url"], page["blog"]), page) for score, page in found]
         found.sort(key=lambda pair: -pair[0])
     wanted = [word for part in parts_of(text) for word in part]
-    return [hit_of(score, page, wanted) for score, page in found[:limit]]
+    return [_hit(score, page, wanted, filters) for score, page in found[:limit]]
 
 
-def hit_of(score: float, page: dict[str, Any], wanted: list[str]) -> Hit:
-    texts = (page[name] for name in ("text", "anchors", "rest"))
+def _hit(score: float, page: dict[str, Any], wanted: list[str], filters: Filters) -> Hit:
+    texts = (page[name] for name in filters.blocks or ("article", "anchors", "comments", *BLOCKS))
     passage, matches = snippet(texts, wanted, page["language"])
     own = {name: page[name] for name in Hit.__annotations__ if name in page}
     return Hit(score=round(score, 4), snippet=passage, matches=matches, **own)
-
-
-def best_pages(
-    engine: Engine, text: str, filters: Filters, limit: int
-) -> list[tuple[float, dict[str, Any]]]:
-    parts, searcher = parts_of(text), engine.searcher
-    if not parts or not searcher.num_docs:
-        return []
-    query, asked = build_query(parts, engine.rules, filters), 4 * limit
-    while True:
-        asked = min(asked, searcher.num_docs)
-        hits = searcher.search(query, asked, count=False).hits
-        addresses = [address for _, address in hits]
-        pages, ids = (searcher.fast_field_values(name, addresses) for name in ("page", "id"))
-        best: dict[Any, tuple[float, Any]] = {}
-        for n in sorted(range(len(hits)), key=lambda n: (-hits[n][0], -int(ids[n] or 0))):
-            best.setdefault(pages[n], hits[n])
-        if len(best) >= limit or len(hits) < asked or asked == searcher.num_docs:
-            break
-        asked *= 8
-    chosen = list(best.values())[:limit]
-    return [(score, json.loads(searcher.doc(address)["shown"][0])) for score, address in chosen]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.settings import BaseSettings
 
-from blogquality.errors import CrawlFailed
+from blogquality.errors import CrawlFailed, UserError
 from blogquality.items import BlogItem
 from blogquality.job import Job
 from blogquality.ledger import Ledger
@@ -39,9 +40,15 @@ class BlogsSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args)
-        spider.setup = set_up(crawler.settings, kwargs)
+        spider.setup = spider._set_up(crawler.settings, kwargs)
         spider.job = spider.setup.job
         return spider
+
+    def _set_up(self, settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
+        return set_up(settings, arguments)
+
+    def _new_visit(self, seed: Seed, line: Any) -> Visit:
+        return Visit(seed, line, self.job.options.plan)
 
     async def start(self) -> AsyncIterator[BlogItem]:
         job, archive = self.job, self.setup.archive
@@ -79,9 +86,9 @@ class BlogsSpider(Spider):
             await asyncio.wait([self._working])
 
     def _item(self, visit: Visit, settled: asyncio.Event) -> BlogItem | None:
-        """The visit's blog; or None, once its rejection is committed."""
+        """The visit's blog; or None, once a rejection or a mere check is committed."""
         seed = visit.outcome.seed
-        if visit.outcome.rejection is None:
+        if visit.outcome.rejection is None and visit.outcome.kind == "full":
             try:
                 row: dict[str, Any] = {"seed": seed.text, "label": seed.label or None}
                 return BlogItem(visit.blog(), row, visit, settled)
@@ -103,7 +110,7 @@ class BlogsSpider(Spider):
         except* Stopped as stops:
             causes = (stop.error for stop in stops.exceptions if isinstance(stop, Stopped))
             job.failure = job.failure or next(filter(None, causes), None)
-        except* (CrawlFailed, OSError) as errors:
+        except* (CrawlFailed, OSError, UserError) as errors:
             job.failure = job.failure or errors.exceptions[0]
         except* Exception as errors:
             self.logger.exception("The crawl failed")
@@ -131,7 +138,7 @@ class BlogsSpider(Spider):
     async def _visit(self, seed: Seed, place: Place, in_pipelines: asyncio.Semaphore) -> None:
         try:
             async with self._web.line(seed, place) as line:
-                visit, settled = Visit(seed, line, self.job.options.plan), asyncio.Event()
+                visit, settled = self._new_visit(seed, line), asyncio.Event()
                 await visit.run(partial(self.job.is_known, seed=seed))
                 await line.hang_up()
                 async with in_pipelines:

@@ -32,13 +32,18 @@ class Setup:
     imported: "ImportedWeb | None"
 
 
+def checked_arguments(arguments: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    # Scrapyd adds arguments of its own, such as `_job`.
+    given = {k: v for k, v in arguments.items() if not k.startswith("_") and v not in (None, "")}
+    if unknown := sorted(given.keys() - known):
+        raise UserError(f"no argument {unknown[0]}; the spider takes {', '.join(known)}")
+    return given
+
+
 def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
     if channel := arguments.get("_channel"):
         return _as_worker(settings, channel)
-    # Scrapyd adds arguments of its own, such as `_job`.
-    given = {k: v for k, v in arguments.items() if not k.startswith("_") and v not in (None, "")}
-    if unknown := sorted(given.keys() - ARGUMENTS):
-        raise UserError(f"no argument {unknown[0]}; the spider takes {', '.join(ARGUMENTS)}")
+    given = checked_arguments(arguments, ARGUMENTS)
     archive = _archive(given.get("replay"))
     options = Options.read(settings, given, archive.settings if archive else {})
     settings.set("USER_AGENT", options.user_agent, "cmdline")

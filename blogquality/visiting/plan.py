@@ -12,6 +12,8 @@ class Plan:
     max_posts: int
     max_tags: int
     requests: int
+    assets: int
+    """Further requests, for style sheets and images."""
     redirects: int
     page_bytes: int
     feed_bytes: int

@@ -26,6 +26,7 @@ class Session:
     def __init__(self, line: Line, plan: Plan) -> None:
         self.plan = plan
         self.fetches: list[tuple[str, Fetch]] = []
+        self.budget = plan.requests
         self._line = line
         self._robots: dict[str, RobotsFetch] = {}
         self._documents: dict[str, Document | Refusal] = {}
@@ -85,7 +86,7 @@ class Session:
             via, url = url, target
             seen.append(url)
         document = self._documents[url] = answers.document_of(
-            fetch, limit, keep_decoded=within is None
+            fetch, limit, keep_decoded=within is None and role != "asset"
         )
         self._bytes += document.size
         return document
@@ -107,12 +108,12 @@ class Session:
                 return fetch
 
     @property
-    def _requests(self) -> int:
+    def requests(self) -> int:
         return sum(not _is_missing(fetch) for _, fetch in self.fetches)
 
     def _check_budget(self) -> None:
-        if self._requests >= self.plan.requests:
-            detail = f"the visit's {self.plan.requests} requests are spent (MAX_VISIT_REQUESTS)"
+        if self.requests >= self.budget:
+            detail = f"the visit's {self.budget} requests are spent (MAX_VISIT_REQUESTS)"
             raise Refusal(Cause.REQUEST_LIMIT, detail)
         if self._bytes >= self.plan.visit_bytes:
             raise Refusal(Cause.TOO_LARGE, "the visit has had all its bytes (MAX_VISIT_BYTES)")
@@ -122,7 +123,7 @@ class Session:
         wait = answers.retry_after(fetch)
         if wait is not None and wait > self.plan.max_wait:
             raise answers.asks_too_much(wait, self.plan.max_wait)
-        if self._requests >= self.plan.requests:
+        if self.requests >= self.budget:
             return False
         if fetch.response:
             return wait is not None and fetch.response.status in (429, 503) and tries < _TRIES

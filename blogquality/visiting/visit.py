@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -13,10 +14,11 @@ from blogquality.parsing.blog import Blog
 from blogquality.parsing.blogroll import blogroll_pages
 from blogquality.parsing.links import citations_of_blog, citations_of_page
 from blogquality.parsing.page import Page
-from blogquality.parsing.posts import post_urls
+from blogquality.parsing.posts import post_times, post_urls
 from blogquality.parsing.seeds import Seed
 from blogquality.parsing.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.visiting.answers import CHALLENGE, Document
+from blogquality.visiting.assets import assets_of, fetch_assets
 from blogquality.visiting.feeds import fetch_comments
 from blogquality.visiting.home import AlreadyKnown, Home, find_home
 from blogquality.visiting.line import Line
@@ -56,9 +58,7 @@ class Visit:
         """
         outcome = self.outcome
         try:
-            self._home = await find_home(self._session, outcome.seed, is_known)
-            outcome.url = self._home.page.url
-            await self._explore(self._home)
+            await self._make(is_known)
         except AlreadyKnown as known:
             outcome.url = known.url
             outcome.rejection = Refusal(Cause.ALIAS, "the same blog as an earlier seed")
@@ -66,13 +66,39 @@ class Visit:
             reason = _REASONS.get(refusal.cause, refusal.cause)
             outcome.rejection = Refusal(reason, refusal.detail, temporary=refusal.temporary)
             reached = [f.url for role, f in self._session.fetches if role in ("seed", "home")]
-            outcome.url = reached[-1] if reached else outcome.seed.url
+            outcome.url = reached[-1] if reached else outcome.url or outcome.seed.url
             if reason is Cause.NOT_A_BLOG and (page := self._session.pages.get(outcome.url or "")):
                 outcome.citations = citations_of_page(page)
         except Exception as error:
             self.fail(error)
         outcome.was_public = self._line.has_been_public
         outcome.fetches = [fetch.to_json(role) for role, fetch in self._session.fetches]
+
+    async def _make(self, is_known: Callable[[str], bool]) -> None:
+        home = self._home = await find_home(self._session, self.outcome.seed, is_known)
+        self.outcome.url = home.page.url
+        if home.feeds.main:
+            self.outcome.post_times = post_times(home.feeds.main, home.at)
+        await self._explore(home)
+        if self._plan.assets:
+            await self._archive_assets(home.page)
+
+    def _allow(self, requests: int) -> None:
+        """So many more, whatever has been spent."""
+        self._session.budget = self._session.requests + requests
+
+    async def _archive_assets(self, home: Page) -> None:
+        pages, sheets, images = [home], list[str](), list[str]()
+        for document in self._documents["post"]:
+            with suppress(Refusal):
+                pages.append(await self._session.page(document))
+        for page in pages:
+            own = assets_of(page)
+            sheets, images = sheets + own[0], images + own[1]
+            page.release_tree()
+        if not self._is_unwelcome:
+            self._allow(self._plan.assets)
+            await fetch_assets(self._session, sheets, images)
 
     def fail(self, error: Exception) -> None:
         """A fault of ours costs this blog alone."""
@@ -122,7 +148,7 @@ class Visit:
                 document = await self._session.get(url, role, within=url)
             except Refusal as refusal:
                 misses += refusal.cause not in (Cause.ROBOTS, Cause.NOT_ARCHIVED)
-                self._is_unwelcome = _says_stop(refusal)
+                self._is_unwelcome = says_stop(refusal)
                 continue
             key, kind = urls.identity(document.url), document.content_type.lower()
             if key in self._seen or (kind and "html" not in kind):
@@ -169,7 +195,7 @@ class Visit:
         return pages
 
 
-def _says_stop(refusal: Refusal) -> bool:
+def says_stop(refusal: Refusal) -> bool:
     """A challenge or a 429 is about us; a plain 403 may be about one page."""
     is_about_us = refusal.temporary or refusal.detail.startswith(CHALLENGE)
     return refusal.cause is Cause.RETRY_AFTER or (refusal.cause is Cause.BLOCKED and is_about_us)

@@ -1,0 +1,91 @@
+"""Show what changed between two captures of a page, and how much that matters."""
+
+import argparse
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from blogquality.cli.terminal import (
+    add_json,
+    add_limit,
+    approximate,
+    output_file,
+    say,
+    say_json,
+    say_table,
+)
+from blogquality.parsing.periods import period
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a collection")
+    add("url", metavar="URL", help="a page")
+    add(
+        "--from",
+        dest="old",
+        type=period,
+        metavar="DATE",
+        help="default: the last version that differs",
+    )
+    add("--to", dest="new", type=period, metavar="DATE", help="default: the last capture")
+    add("--against", type=Path, metavar="DIR", help="take the old capture from this collection")
+    add("--render", action="store_true", help="lay both out in Chromium, and compare their looks")
+    add("--out", type=Path, metavar="FILE", help="write an HTML page with both side by side")
+    add_limit(parser, 40)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.collection.files import replacing
+    from blogquality.history.comparing import Comparison, Version, previous_version
+    from blogquality.history.rendering import Browser
+    from blogquality.history.timeline import Timeline
+    from blogquality.index.store import Index
+
+    with ExitStack() as stack:
+        index = stack.enter_context(Index(args.folder))
+        other = stack.enter_context(Index(args.against)) if args.against else index
+        index.update_captures()
+        other.update_captures()
+        new = Timeline(index).require(args.url, args.new)
+        if args.against:
+            old = Timeline(other).require(args.url, args.old)
+        else:
+            old = previous_version(Timeline(index), new, args.old)
+        browser = stack.enter_context(Browser()) if args.render else None
+        comparison = Comparison(Version.of(other, old, browser), Version.of(index, new, browser))
+    if args.out:
+        with replacing(output_file(args.out)) as file:
+            file.write(comparison.html())
+    if args.json:
+        say_json(comparison.to_json())
+    else:
+        _say(comparison.to_json(), args.limit)
+    return 0
+
+
+def _say(data: dict[str, Any], limit: int) -> None:
+    say(f"{data['url']} from {data['old']} to {data['new']}: importance {data['importance']:.2f}")
+    say(*(f"New post: {url}" for url in data["new_posts"][:limit]))
+    if "layout" in data:
+        verdict = "They look the same" if data["looks_same"] else "They look different"
+        say(f"{verdict}; their blocks overlap by {data['layout'] or 0:.0%}.")
+    if data.get("approximate"):
+        say(approximate(data["missing"]))
+    changes = [k for k in data["changes"] if (k["kind"], k["operation"]) != ("block", "updated")]
+    largest = sorted(changes, key=lambda k: (k["kind"] != "block", -k["amount"]))[:limit]
+    say_table([(k["operation"], k["kind"], f"in {k['block']}", _shown(k)) for k in largest])
+    if len(changes) != len(largest) or not changes:
+        say(
+            f"And {len(changes) - len(largest):,} smaller changes."
+            if changes
+            else "Nothing has changed."
+        )
+
+
+def _shown(change: dict[str, Any]) -> str:
+    sides = [side for side in (change["old"], change["new"]) if side]
+    texts = dict.fromkeys(f"{side['text']} {side['url'] or ''}".strip() for side in sides)
+    width = 100 // max(1, len(texts))
+    return " -> ".join(text if len(text) <= width else text[: width - 1] + "…" for text in texts)

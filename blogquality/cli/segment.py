@@ -1,0 +1,41 @@
+"""Split a captured page into labelled blocks with weights."""
+
+import argparse
+from contextlib import nullcontext
+from pathlib import Path
+
+from blogquality.cli.terminal import add_json, approximate, say_json, say_table, warn
+from blogquality.parsing.periods import period
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a collection")
+    add("url", metavar="URL", help="a page")
+    add("--at", type=period, metavar="DATE", help="default: the last capture")
+    add("--render", action="store_true", help="use the rectangles that Chromium gives")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from blogquality.history.comparing import Version
+    from blogquality.history.rendering import Browser
+    from blogquality.history.timeline import Timeline
+    from blogquality.index.store import Index
+
+    with Index(args.folder) as index, Browser() if args.render else nullcontext() as browser:
+        index.update_captures()
+        version = Version.of(index, Timeline(index).require(args.url, args.at), browser)
+    if version.missing:
+        warn([approximate(version.missing)])
+    segments = [block.segment for block in version.blocks]
+    if args.json:
+        say_json(
+            [
+                {"label": k.label, "weight": round(k.weight, 4), "box": k.box, "text": k.text}
+                for k in segments
+            ]
+        )
+    else:
+        say_table([(k.label, f"{k.weight:.2f}", k.text[:80]) for k in segments])
+    return 0

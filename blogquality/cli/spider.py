@@ -1,0 +1,54 @@
+"""Run one of the spiders as `scrapy crawl` would, from any folder."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from blogquality.cli.terminal import add_json
+from blogquality.errors import UserError
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", metavar="FILE", help="score each blog with this model.json")
+    add(
+        "-s",
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a setting; may be repeated",
+    )
+    add_json(parser)
+
+
+def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
+    """The options that have the names of its arguments become those. `named` are settings."""
+    if wrong := [setting for setting in args.set if "=" not in setting]:
+        raise UserError(f"-s {wrong[0]} has no value; write -s NAME=VALUE")
+    # As in a Scrapy project, a pipeline's module may lie in the current folder.
+    sys.path.append(str(Path.cwd()))
+    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "blogquality.settings")
+
+    from scrapy.cmdline import execute
+    from scrapy.settings import Settings
+
+    from blogquality.options import ARGUMENTS, WATCH_ARGUMENTS
+
+    settings = Settings()
+    settings.setmodule("blogquality.settings", "project")
+    settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
+    settings.set("RETRY_HINT", "--retry")
+    argv = ["scrapy", "crawl", name, *(["--json"] if args.json else [])]
+    for argument in ARGUMENTS if name == "blogs" else WATCH_ARGUMENTS:
+        if (value := getattr(args, argument)) is not None:
+            argv += ["-a", f"{argument}={value}"]
+    given = (f"{key}={value}" for key, value in (named | {"MODEL": args.model}).items() if value)
+    for setting in (*args.set, *given):
+        argv += ["-s", setting]
+    try:
+        execute(argv, settings)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0

@@ -1,0 +1,1 @@
+"""Blogs over time: what changed, when it will again, and what was there then."""

@@ -1,0 +1,106 @@
+"""A page as Vi-DIFF sees it: blocks of texts, links and images."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from blogquality.parsing import urls
+from blogquality.parsing.hosts import shipped_lists
+from blogquality.parsing.limits import DEFAULT_LIMITS
+from blogquality.parsing.outline import Outline, outline
+from blogquality.parsing.page import Page
+from blogquality.parsing.posts import listed_posts, may_be_post
+from blogquality.parsing.segments import Label, Segment, segments_of
+from blogquality.parsing.words import squeeze
+
+_SUSPECTS = "ins, " + ", ".join(
+    f"[{name}*={part} i]"
+    for name in ("class", "id")
+    for part in ("ad", "sponsor", "promo", "banner", "werb")
+)
+_AD = re.compile(
+    r"(?<![a-z])(?:ads?|adsbygoogle|adsense|advert\w*|sponsor\w*|promo\w*|werbung|carbonads)(?![a-z])",
+    re.I,
+)
+_MAX_ITEMS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    kind: str
+    """`text`, `link` or `image`."""
+    name: str
+    """The text, the link's text, or the image's `alt`."""
+    address: str = ""
+    is_ad: bool = False
+    is_post: bool = False
+    """Whether it links to one of the site's posts."""
+
+
+@dataclass(eq=False)
+class Block:
+    segment: Segment
+    items: list[Item]
+
+
+def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[Block]:
+    posts = {urls.identity(url) for url in listed_posts(page)}
+    blocks = []
+    for segment in segments_of(page) if segments is None else segments:
+        items: list[Item] = []
+        for node, whole in zip(segment.nodes, segment.outlines, strict=True):
+            ads = {part[:3] for box in _ad_boxes(node) for part in _parts(page, box)}
+            for kind, name, address, is_paid in _parts(page, node, whole):
+                is_ad = is_paid or (kind, name, address) in ads
+                is_post = kind == "link" and not is_ad and _is_post(address, page, segment, posts)
+                items.append(Item(kind, name, address, is_ad, is_post))
+        blocks.append(Block(segment, items[:_MAX_ITEMS]))
+    return blocks
+
+
+def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
+    """Some themes lay an empty link over each teaser, and give posts plain addresses."""
+    is_own = urls.site_of(url) == urls.site_of(page.url) and may_be_post(url, page.url)
+    return urls.identity(url) in listed or (
+        is_own and not listed and segment.label is Label.ARTICLE
+    )
+
+
+def _ad_boxes(node: LexborNode) -> Iterator[LexborNode]:
+    for box in node.css(_SUSPECTS) if node.is_element_node else ():
+        names = f"{box.attributes.get('class')} {box.attributes.get('id')}"
+        if (
+            _AD.search(re.sub(r"(?:tag|category|has|no)-\S*", "", names))
+            and len(box.text()) < 1_000
+        ):
+            yield box
+
+
+def _parts(
+    page: Page, node: LexborNode, whole: Outline | None = None
+) -> Iterator[tuple[str, str, str, bool]]:
+    """Each item's kind, name and address, and whether its address or `rel` makes it an ad."""
+    whole = whole or outline(node, DEFAULT_LIMITS)
+    found = [
+        (n, 0, "text", b.text, "", False)
+        for n, b in enumerate(whole.blocks)
+        if b.link_chars < len(b.text.replace(" ", ""))
+    ]
+    found += [
+        (k.block, 1, "link", k.label, url, "sponsored" in k.rel or _is_ad_host(url))
+        for k in whole.anchors
+        if (url := page.resolve(k.href))
+    ]
+    for part in sorted(found, key=lambda part: part[:2]):
+        yield part[2:]
+    for image in node.css("img") if node.is_element_node else ():
+        given = image.attributes
+        if url := page.resolve(given.get("data-src") or given.get("src") or "data:"):
+            yield "image", squeeze(given.get("alt") or ""), url, _is_ad_host(url)
+
+
+def _is_ad_host(url: str) -> bool:
+    kinds = (kind for kind, _ in shipped_lists().matches(url.partition("//")[2]))
+    return any(kind in ("ads", "trackers") for kind in kinds)

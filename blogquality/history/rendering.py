@@ -1,0 +1,113 @@
+"""Lay an archived page out in Chromium, with no script and no network."""
+
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Self
+
+from blogquality.errors import UserError
+from blogquality.parsing.page import Page
+from blogquality.parsing.segments import Box, Segment, segment, without_unseen
+
+Assets = Callable[[str], tuple[bytes, str] | None]
+"""A URL's body and content type."""
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# Every request is answered here. These close what bypasses that, such as a preconnect.
+_NO_NETWORK = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--disable-quic"]
+_VIEWPORT = {"width": 1280, "height": 900}
+_MILLISECONDS = 30_000
+# An element that only holds floats has no height of its own.
+_MEASURE = """() => {
+    const boxes = {}, range = document.createRange();
+    for (const element of document.querySelectorAll('[data-box]')) {
+        range.selectNodeContents(element);
+        const rectangles = [element, range].map(each => each.getBoundingClientRect());
+        const r = rectangles.find(r => r.width && r.height);
+        if (r) boxes[element.dataset.box] = [r.left, r.top, r.right, r.bottom];
+    }
+    return boxes;
+}"""
+
+
+@dataclass(frozen=True)
+class Rendering:
+    segments: list[Segment]
+    missing: list[str]
+    """The style sheets and images that the archive lacks. With any, the layout is approximate."""
+
+
+class Browser:
+    def __init__(self) -> None:
+        try:
+            from playwright.sync_api import Error, sync_playwright
+        except ImportError:
+            raise UserError('rendering needs an extra; run pip install ".[render]"') from None
+        program = next(filter(None, map(shutil.which, _BROWSERS)), None)
+        if program is None:
+            raise UserError("rendering needs Chromium; install it, so that chromium is on the PATH")
+        self._error = Error
+        with ExitStack() as stack:
+            try:
+                driver = stack.enter_context(sync_playwright())
+                self._browser = driver.chromium.launch(executable_path=program, args=_NO_NETWORK)
+            except Error as error:
+                raise UserError(
+                    f"cannot start {program}: {error.message.splitlines()[0]}"
+                ) from error
+            stack.callback(self._browser.close)
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def render(self, page: Page, assets: Assets) -> Rendering:
+        tree, missing = page.new_tree(), list[str]()
+        for n, node in enumerate(tree.css("body, body *")):
+            node.attrs["data-box"] = str(n)
+        pending = [re.sub(r'loading="lazy"', "", tree.html or "").encode(errors="replace")]
+
+        def answer(route: Any) -> None:
+            request = route.request
+            if request.resource_type == "document":  # after the first: a frame, or a refresh
+                is_first = bool(pending)
+                body = pending.pop() if is_first else b""
+                route.fulfill(
+                    status=200 if is_first else 204,
+                    body=body,
+                    content_type="text/html; charset=utf-8",
+                )
+            elif found := assets(request.url):
+                route.fulfill(
+                    body=found[0],
+                    content_type=found[1],
+                    headers={"Access-Control-Allow-Origin": "*"},
+                )
+            else:
+                if request.resource_type in ("stylesheet", "image"):
+                    missing.append(request.url)
+                route.abort()
+
+        options: dict[str, Any] = {
+            "viewport": _VIEWPORT,
+            "java_script_enabled": False,
+            "offline": True,
+        }
+        with self._browser.new_context(**options) as context:
+            context.route("**/*", answer)
+            try:
+                tab = context.new_page()
+                tab.goto(page.url, timeout=_MILLISECONDS)
+                boxes = {n: Box(*box) for n, box in tab.evaluate(_MEASURE).items()}
+            except self._error as error:
+                raise UserError(
+                    f"cannot render {page.url}: {error.message.splitlines()[0]}"
+                ) from error
+        segments = segment(
+            without_unseen(tree), lambda node: boxes.get(node.attrs.get("data-box") or "")
+        )
+        return Rendering(segments, sorted(set(missing)))

@@ -1,0 +1,70 @@
+"""How a document lies in the full-text index."""
+
+import json
+from datetime import datetime, timedelta
+from typing import Any
+
+import tantivy
+from xxhash import xxh3_64_intdigest
+
+from blogquality.index.documents import BLOCKS
+from blogquality.parsing.segments import WORTH
+from blogquality.parsing.stems import tokens_of
+from blogquality.parsing.words import words
+
+WEIGHTS = {
+    "title": 3.0,
+    "anchors": 1.5,
+    **{label.value: max(worth, 0.2) for label, worth in WORTH.items()},
+}
+_SHOWN = ("url", "key", "blog", "title", "language", "found_in", "anchors", *BLOCKS)
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in WEIGHTS:
+        builder.add_text_field(name, tokenizer_name="whitespace")
+    for name in ("site", "language"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in ("id", "date", "page"):
+        builder.add_integer_field(name, indexed=name == "id", fast=True)
+    builder.add_bytes_field("shown", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def seconds(moment: datetime) -> int:
+    """Of a time in UTC, with or without its zone."""
+    return (moment.replace(tzinfo=None) - datetime.min) // timedelta(seconds=1)  # noqa: DTZ901
+
+
+def page_number(key: str) -> int:
+    return xxh3_64_intdigest(key.encode()) >> 1
+
+
+def hosts_of(site: str) -> set[str]:
+    """The site, and the domains above it."""
+    labels = site.split(".")
+    return {site.partition(":")[0], *(".".join(labels[n:]) for n in range(len(labels)))}
+
+
+def shown(row: dict[str, Any]) -> dict[str, Any]:
+    """What a result needs of a document."""
+    times = {name: f"{row[name]:%FT%TZ}" for name in ("date", "captured_at")}
+    return {name: row[name] for name in _SHOWN} | times
+
+
+def document_of(row: dict[str, Any]) -> tantivy.Document:
+    document, row["date"] = tantivy.Document(), row["date"] or row["captured_at"]
+    for name in filter(row.get, WEIGHTS):
+        document.add_text(name, tokens_of(words(row[name]), row["language"]))
+    for site in hosts_of(row["site"]):
+        document.add_text("site", site)
+    document.add_text("language", row["language"] or "")
+    document.add_integer("id", row["id"])
+    document.add_integer("page", page_number(row["key"]))
+    document.add_integer("date", seconds(row["date"]))
+    document.add_bytes("shown", json.dumps(shown(row), ensure_ascii=False).encode())
+    return document

@@ -1,0 +1,59 @@
+"""The style sheets and images that a page needs to look as it did."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+
+from blogquality.errors import Cause, Refusal
+from blogquality.parsing import urls
+from blogquality.parsing.charset import decode
+from blogquality.parsing.page import Page
+from blogquality.parsing.styles import addresses_in
+from blogquality.visiting.session import Session
+
+_FONT = re.compile(r"\.(?:woff2?|ttf|otf|eot)$", re.I)
+_GO_AWAY = (Cause.BLOCKED, Cause.RETRY_AFTER, Cause.TIMEOUT)
+
+
+def assets_of(page: Page) -> tuple[list[str], list[str]]:
+    """Its style sheets, and its images."""
+    sheets = [node.attributes.get("href") for node in page.css("link[rel~=stylesheet i]")]
+    images = [n.attributes.get("data-src") or n.attributes.get("src") for n in page.css("img")]
+    styles = [node.text() for node in page.css("style")]
+    styles += [node.attributes["style"] or "" for node in page.css("[style*='url(']")]
+    embedded = [address for style in styles for address in addresses_in(style)]
+    one, other = (
+        [url for k in given if k and (url := page.resolve(k))]
+        for given in (sheets, images + embedded)
+    )
+    return one, other
+
+
+async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable[str]) -> None:
+    """Style sheets first, until the requests are spent. Ads and trackers are left alone."""
+    waiting, seen, closed = deque([*sheets, *images]), set[str](), set[str]()
+    while waiting:
+        url = waiting.popleft()
+        kinds = {kind for kind, _ in session.plan.hosts.matches(url.partition("//")[2])}
+        if (
+            url in seen
+            or urls.site_of(url) in closed
+            or kinds & {"ads", "trackers"}
+            or _FONT.search(urls.path_of(url))
+        ):
+            continue
+        seen.add(url)
+        try:
+            document = await session.get(url, "asset")
+        except Refusal as refusal:
+            if refusal.cause is Cause.REQUEST_LIMIT:
+                return
+            if refusal.cause in _GO_AWAY and refusal.temporary:
+                closed.add(urls.site_of(url))
+            continue
+        if "css" in document.content_type:
+            style = decode(document.body(), document.content_type).text
+            for inner in filter(None, (urls.resolve(document.url, k) for k in addresses_in(style))):
+                (waiting.appendleft if urls.path_of(inner).endswith(".css") else waiting.append)(
+                    inner
+                )
