@@ -6,7 +6,7 @@ BIN := .venv/bin
 
 help:
 	@echo "make crawl SEEDS=FILE [OUT=DIR] [ARGS='-s NAME=VALUE']   crawl a list of sites"
-	@echo "make demo    crawl a generated blogosphere; needs no internet once set up"
+	@echo "make demo    fill a collection with generated blogs; needs no internet once set up"
 	@echo "make test    run the tests"
 	@echo "make check   ruff, mypy and the tests"
 	@echo "make docs    write docs/features.md"

@@ -1,7 +1,6 @@
 """A run of `watch` on its collection: rounds of checks, each within a budget of requests."""
 
 import asyncio
-import math
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -26,7 +25,7 @@ from blogquality.middlewares.revalidation import RevalidatingLine
 from blogquality.options import Options, Routine
 from blogquality.parsing import urls
 from blogquality.parsing.seeds import Seed
-from blogquality.search.weights import blog_scores
+from blogquality.search.weights import blog_scores, of_rank, of_score
 
 _REMEMBERED_AT_ONCE = 500
 
@@ -74,10 +73,9 @@ class Watch(Job):
         if all(verdict.reason for verdict in self.verdicts):
             raise UserError(f"{self.collection.path} has no blog to watch; crawl or replay into it")
         with Index(self.collection.path) as index:
-            everyone = self.routine.everyone
             while True:
                 began = asyncio.get_running_loop().time()
-                async for seed in self._one_round(index, everyone=everyone):
+                async for seed in self._one_round(index):
                     yield seed
                 if self.visited:
                     self.verdicts = self.collection.write_tables()
@@ -90,9 +88,11 @@ class Watch(Job):
                     began + self.routine.interval - asyncio.get_running_loop().time()
                 )
 
-    async def _one_round(self, index: Index, *, everyone: bool) -> AsyncIterator[Seed]:
+    async def _one_round(self, index: Index) -> AsyncIterator[Seed]:
         pasts = list(pasts_of(index, (v.commit for v in self.verdicts if v.reason is None)))
-        due = by_urgency(pasts, self._weights(), days(datetime.now(UTC)), everyone=everyone)
+        due = by_urgency(
+            pasts, self._weights(), days(datetime.now(UTC)), everyone=self.routine.everyone
+        )
         self.round, self._left = (
             Round(self.round.collection, len(pasts), len(due)),
             self.routine.budget,
@@ -122,15 +122,14 @@ class Watch(Job):
     def _weights(self) -> dict[str, float]:
         folder = self.collection.path
         if self.routine.weight == "score":
-            if not (scores := blog_scores(folder, self._model)):
-                raise UserError(f"the blogs of {folder} have no scores; add --model FILE")
-            return {url: 0.2 + score for url, score in scores.items()}
+            scores = blog_scores(folder, self._model)
+            return {url: of_score(score) for url, score in scores.items()}
         ranks = (
             read_rows(folder / FEATURES, "url", "reputation_pagerank")
             if self.routine.weight == "rank"
             else ()
         )
-        return {url: 1 + math.log10(max(1, float(rank or 1))) for url, rank in ranks}
+        return {url: of_rank(float(rank or 1)) for url, rank in ranks}
 
     def check(self, seed: Seed, line: LiveLine) -> Check:
         past, memory, allowed = self._open[seed.text]

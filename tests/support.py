@@ -4,16 +4,20 @@ import asyncio
 import csv
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from http.client import HTTPConnection
 from itertools import count, pairwise
 from pathlib import Path
 from random import Random
+from urllib.parse import urlencode
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
@@ -226,7 +230,8 @@ def command(out, seeds=None, *extra, spider="blogs", **options):
 
 def run(words, out=None, *, status=0, cwd=ROOT, tracebacks=False, **popen):
     if not popen and Path(words[0]).name in ("scrapy", "blogquality"):
-        result = zygote.run(words, cwd, ENVIRONMENT, timeout=240)
+        process = zygote.Process(words, cwd, ENVIRONMENT)
+        result = subprocess.CompletedProcess(words, process.wait(), *process.printed())
     else:
         popen.setdefault("env", ENVIRONMENT)
         result = subprocess.run(
@@ -243,15 +248,14 @@ def crawl(out, seeds=None, *extra, status=0, tracebacks=False, **options):
 
 
 def start(words):
-    pipe = subprocess.PIPE
-    return subprocess.Popen(words, cwd=ROOT, env=ENVIRONMENT, stdout=pipe, stderr=pipe, text=True)
+    return zygote.Process(words, ROOT, ENVIRONMENT)
 
 
 def wait_for(condition):
     deadline = time.monotonic() + 90
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
+        time.sleep(0.02)
 
 
 def targets(site):
@@ -311,3 +315,47 @@ def gated(reply, is_open):
         return reply
 
     return script
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: dict
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+
+class App:
+    def __init__(self, url):
+        self.url = url
+
+    def get(self, path, form=None, **headers):
+        """With a form it posts. It follows no redirect."""
+        with closing(HTTPConnection(self.url.split("/")[2])) as connection:
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+            body = None if form is None else urlencode(form)
+            connection.request("GET" if form is None else "POST", f"/{path}", body, headers)
+            answer = connection.getresponse()
+            return Answer(answer.status, dict(answer.headers), answer.read())
+
+    def post(self, path, **form):
+        token = re.search(r'name="token" value="(.*?)"', self.get("model").text)[1]
+        return self.get(path, form | {"token": token})
+
+
+@contextmanager
+def serving(folder, *options):
+    """`blogquality serve`, once its indexes are built. It ends by SIGKILL."""
+    process = start([BIN / "blogquality", "serve", folder, "--port", "0", *options])
+    try:
+        wait_for(lambda: "\n" in "".join(process.printed()))
+        app = App(re.search(r"http://\S+", "".join(process.printed()))[0])
+        wait_for(lambda: "data-busy" not in app.get("").text)
+        yield app
+    finally:
+        process.kill()
+    complaints = process.communicate()[1]
+    assert not complaints, complaints

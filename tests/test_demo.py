@@ -1,12 +1,14 @@
 """The demo, and the notebooks that run on its data."""
 
+import shlex
 import shutil
 import sys
+from urllib.parse import quote
 
 import nbformat
 from nbclient import NotebookClient
 
-from support import ROOT, read_csv, run
+from support import ROOT, read_csv, run, serving
 
 
 def test_the_demo_and_the_notebooks(tmp_path):
@@ -17,6 +19,15 @@ def test_the_demo_and_the_notebooks(tmp_path):
     assert "60  blogs" in result.stdout
     scores = [float(row["score"]) for row in read_csv(folder / "scores.csv")]
     assert sum(scores[::2]) > 2 * sum(scores[1::2])
+    assert all(f"  {alert} " in result.stdout for alert in ("died", "parked", "ads"))
+
+    _, verb, collection = shlex.split(result.stdout.splitlines()[-1])
+    assert verb == "serve"
+    with serving(collection) as app:
+        blog = quote(list(result.rows.values())[2]["url"], safe="")
+        views = ("", "blogs", "rejected", "review", "model", "search?q=compost")
+        for view in (*views, *(f"{name}?url={blog}" for name in ("blog", "capture", "diff"))):
+            assert 'class="empty"' not in app.get(view).text, view
 
     paths = sorted(shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks").glob("*.ipynb"))
     assert len(paths) == 2

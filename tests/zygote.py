@@ -6,11 +6,12 @@ descriptors and exit status.
 
 import multiprocessing
 import os
+import signal
 import sys
 import tempfile
 from importlib.metadata import entry_points
 from pathlib import Path
-from subprocess import CompletedProcess, TimeoutExpired
+from subprocess import TimeoutExpired
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["zygote_imports"])
@@ -19,7 +20,7 @@ os.environ["PYTHONPATH"] = str(Path(__file__).parent)
 
 def _child(words, cwd, environment, folder):
     for descriptor in (1, 2):
-        os.dup2(os.open(Path(folder, str(descriptor)), os.O_WRONLY | os.O_CREAT), descriptor)
+        os.dup2(os.open(Path(folder, str(descriptor)), os.O_WRONLY), descriptor)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
@@ -28,14 +29,45 @@ def _child(words, cwd, environment, folder):
     sys.exit(script.load()())
 
 
-def run(words, cwd, environment, timeout):
-    words = [str(word) for word in words]
-    with tempfile.TemporaryDirectory() as folder:
-        process = _CONTEXT.Process(target=_child, args=(words, cwd, environment, folder))
-        process.start()
-        process.join(timeout)
-        if process.exitcode is None:
-            process.kill()
-            raise TimeoutExpired(words, timeout)
-        printed = (Path(folder, name).read_text("utf-8") for name in "12")
-        return CompletedProcess(words, process.exitcode, *printed)
+class Process:
+    """As much of Popen as the tests use."""
+
+    def __init__(self, words, cwd, environment):
+        self.args, self._folder = [str(word) for word in words], tempfile.TemporaryDirectory()
+        for name in "12":
+            Path(self._folder.name, name).touch()
+        given = (self.args, cwd, environment, self._folder.name)
+        self._process = _CONTEXT.Process(target=_child, args=given, daemon=True)
+        self._process.start()
+        self.pid = self._process.pid
+
+    @property
+    def returncode(self):
+        return self._process.exitcode
+
+    def poll(self):
+        return self.returncode
+
+    def printed(self):
+        return tuple(Path(self._folder.name, name).read_text("utf-8") for name in "12")
+
+    def wait(self, timeout=240):
+        self._process.join(timeout)
+        if self.returncode is None:
+            self.kill()
+            raise TimeoutExpired(self.args, timeout)
+        return self.returncode
+
+    def communicate(self, timeout=240):
+        self.wait(timeout)
+        return self.printed()
+
+    def send_signal(self, number):
+        if self.returncode is None:
+            os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)

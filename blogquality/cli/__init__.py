@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -22,6 +23,7 @@ from blogquality.cli import (
     score,
     search,
     segment,
+    serve,
     similar,
     train,
     watch,
@@ -31,7 +33,7 @@ from blogquality.process import prepare_process
 
 COMMANDS = (
     *(crawl, import_, merge, export, train, score, compare, check, rank, related),
-    *(query, search, categorize, similar, segment, diff, watch),
+    *(query, search, categorize, similar, segment, diff, watch, serve),
 )
 
 
@@ -52,9 +54,20 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """A search takes any words, even those that start with a hyphen."""
+    parser = build_parser()
+    args, rest = parser.parse_known_args(argv)
+    if "words" in args and not any(re.match(r"--[a-z]", word) for word in rest):
+        args.words += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return args
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        args = build_parser().parse_args(argv)
+        args = _parse(argv)
         prepare_process()
         status: int = args.run(args)
     except UserError as error:

@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="own",
         help="the thesis's names where it has them",
     )
+    add("--only", type=comma_list, metavar="A,B", help="only the rows with these labels")
     add_drop(parser)
     add(
         "--keep-text",
@@ -67,6 +68,10 @@ def _export_table(args: argparse.Namespace, kind: str, path: Path) -> int:
 
     frame = read_tables(args.tables, args.drop)
     warn(frame.attrs.get("warnings", ()))
+    if args.only:
+        frame = frame[frame["label"].isin(args.only)] if "label" in frame else frame[:0]
+        if frame.empty:
+            raise UserError(f"no row has the label {' or '.join(args.only)}; check its spelling")
     export(
         frame,
         kind,

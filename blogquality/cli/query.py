@@ -1,6 +1,7 @@
 """Run SQL over the tables blogs, rejected, visits, alerts, captures, posts and links."""
 
 import argparse
+import io
 import sys
 from pathlib import Path
 
@@ -49,5 +50,7 @@ def run(args: argparse.Namespace) -> int:
             with (replacing_path if kind == "parquet" else replacing)(path) as target:
                 WRITERS[kind](rows, target)
         else:
+            if kind == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")
             WRITERS[kind](rows, sys.stdout)
     return 0

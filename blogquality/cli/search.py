@@ -35,7 +35,7 @@ def _depths(text: str) -> tuple[int, int]:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help="a collection")
-    add("words", nargs="+", metavar="WORDS", help='all must occur; "double quotes" make a phrase')
+    add("words", nargs="*", metavar="WORDS", help='all must occur; "double quotes" make a phrase')
     add("--language", metavar="A,B", help="only pages in these languages")
     add("--site", metavar="HOST", help="only pages on this host and its subdomains")
     add("--since", type=period, metavar="DATE", help="only from then on, as 2020 or 2020-03-15")

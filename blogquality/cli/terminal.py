@@ -9,6 +9,7 @@ from typing import Any
 
 from blogquality.errors import UserError, harmless
 from blogquality.parsing.periods import period
+from blogquality.progress import progress
 
 _MODELS = {
     "default": "ensemble",
@@ -83,12 +84,14 @@ def add_training(parser: argparse.ArgumentParser) -> None:
 
 def output_file(path: Path, *inputs: Path) -> Path:
     """A place to write to that is none of the inputs, nor a collection's own file."""
-    read = {each.resolve() for source in inputs for each in (source, source / "features.csv")}
-    is_collections = (path.parent / "collection.json").exists() and path.name in (
-        "features.csv",
-        "rejected.csv",
-        "collection.json",
-    )
+    from blogquality.collection.folder import MANIFEST
+    from blogquality.collection.tables import FEATURES, REJECTED
+
+    read = {each.resolve() for source in inputs for each in (source, source / FEATURES)}
+    parent = path.resolve().parent
+    is_collections = (
+        path.name in (FEATURES, REJECTED, MANIFEST) and (parent / MANIFEST).exists()
+    ) or (parent.name in ("warc", "state") and (parent.parent / MANIFEST).exists())
     if path.is_dir() or path.resolve() in read or is_collections:
         raise UserError(f"will not write over {path}; name another file")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -134,9 +137,12 @@ def approximate(missing: Sequence[str]) -> str:
 
 def tracker(title: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
     """Shows a bar while the steps are taken, if there is a terminal."""
-    if not sys.stderr.isatty():
-        return iter
-    from rich.console import Console
-    from rich.progress import track
 
-    return lambda steps: track(steps, title, console=Console(stderr=True), transient=True)
+    def track(steps: Sequence[Any]) -> Iterable[Any]:
+        with progress(title) as advance:
+            advance(0, len(steps))
+            for step in steps:
+                yield step
+                advance(1, len(steps))
+
+    return track

@@ -23,28 +23,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.files import replacing, write_json
     from blogquality.learning.cleansing import cleanse
-    from blogquality.learning.evaluation import evaluate
-    from blogquality.learning.j48 import J48
-    from blogquality.learning.model import Model
-    from blogquality.learning.report import render_report
+    from blogquality.learning.training import MODEL, train
     from blogquality.tables.reading import read_tables
 
-    cleansed = cleanse(
-        read_tables(args.tables, args.drop), args.target, args.positive, args.classes
-    )
-    model_file, data = output_file(args.out / "model.json"), cleansed.data
+    frame = read_tables(args.tables, args.drop)
+    cleansed = cleanse(frame, args.target, args.positive, args.classes)
+    model_file = output_file(args.out / MODEL)
     warn(cleansed.warnings)
-    evaluation = evaluate(cleansed, args.model, args.seed, tracker("Cross-validating"))
-    model = Model.train(cleansed, args.model, args.seed)
-    tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, args.seed)
-    evaluation["tree"] = tree.text(data.attributes, data.classes)
-
-    model.save(model_file)
-    write_json(args.out / "evaluation.json", evaluation)
-    with replacing(args.out / "report.html") as file:
-        file.write(render_report(evaluation, data, tree))
+    evaluation, tree = train(cleansed, args.out, args.model, args.seed, tracker("Cross-validating"))
     if args.json:
         say_json(evaluation)
         return 0

@@ -11,7 +11,8 @@ from blogquality.collection.capture import Capture
 from blogquality.collection.commits import IMPORTED_FILES, read_commits
 from blogquality.collection.fetch import Fetch, refusal_from_json
 from blogquality.collection.fold import Prevailing, blog_holders, in_list_order, is_shortcut
-from blogquality.collection.folder import read_manifest, read_seed_list
+from blogquality.collection.folder import read_manifest
+from blogquality.collection.state import read_seed_list
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.parsing.seeds import Seed
 

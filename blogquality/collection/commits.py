@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -43,6 +43,8 @@ class Commit:
     was_reached: bool
     path: Path
     offset: int
+    first: "Commit | None" = field(default=None, compare=False)
+    """The seed's first visit with a row, if that is another one."""
 
     @classmethod
     def of(cls, outcome: Outcome, path: Path, offset: int) -> Self:

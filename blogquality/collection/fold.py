@@ -1,7 +1,7 @@
 """From all committed visits to one verdict for each seed, whatever order they arrived in."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -34,7 +34,10 @@ class Prevailing(dict[str, Commit]):
     def add(self, *commits: Commit) -> None:
         for new in commits:
             old = self.get(new.seed.text, new)
-            self[new.seed.text] = max(old, new, key=lambda c: (c.is_measured, c.at, c.id))
+            last = max(old, new, key=lambda c: (c.is_measured, c.at, c.id))
+            first = min(old.first or old, new, key=lambda c: (not c.is_measured, c.at, c.id))
+            is_another = first.is_measured and first.id != last.id
+            self[new.seed.text] = replace(last, first=first) if is_another else last
 
 
 def in_list_order(commits: Iterable[Commit], labels: Mapping[str, str]) -> list[Commit]:
@@ -77,6 +80,8 @@ def fold(
             yield Verdict(commit, label, Cause.DUPLICATE, matches[0].describe(original), original)
         else:
             kept.add(commit, commit.fingerprints)
+            if commit.first:  # a copy stays one when its original goes on writing
+                kept.add(commit, commit.first.fingerprints)
             yield Verdict(commit, label)
 
 

@@ -1,6 +1,10 @@
 """A collection that is open for writing."""
 
+import json
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +15,9 @@ from blogquality.collection import tables
 from blogquality.collection.commits import OWN_FILES
 from blogquality.collection.files import PARTIAL, read_json, write_json
 from blogquality.collection.fold import Prevailing, Verdict, fold
+from blogquality.collection.labels import Reviewed
 from blogquality.collection.reputation import Cells, graph_cells, outside_cells
+from blogquality.collection.state import SEED_LIST, read_seed_list
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
@@ -20,7 +26,9 @@ from blogquality.similarity.index import DuplicateRule
 
 FORMAT = 1
 MANIFEST = "collection.json"
-SEED_LIST = "state/seeds.json"
+MODEL_FOLDER = "model"
+PROGRESS = "index/progress.json"
+_PROGRESS_SECONDS = 15
 _LOCK = ".lock"
 _HARMLESS = (_LOCK, MANIFEST + PARTIAL, ".DS_Store", "lost+found")
 
@@ -29,9 +37,17 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return read_json(folder / MANIFEST, FORMAT)
 
 
-def read_seed_list(folder: Path) -> dict[str, str]:
-    """Each seed's label, in the order of the lists that were crawled into the folder."""
-    return dict(read_json(folder / SEED_LIST, FORMAT).get("seeds", {}))
+def own_model(folder: Path) -> Path | None:
+    path = folder / MODEL_FOLDER / "model.json"
+    return path if path.is_file() else None
+
+
+def read_progress(folder: Path) -> dict[str, Any]:
+    """What a running crawl last said of itself; empty if none runs. A killed one falls silent."""
+    with suppress(OSError, ValueError):
+        if (folder / PROGRESS).stat().st_mtime > time.time() - _PROGRESS_SECONDS:
+            return dict(json.loads((folder / PROGRESS).read_bytes()))
+    return {}
 
 
 def require_collection(folder: Path) -> dict[str, Any]:
@@ -110,6 +126,13 @@ class Collection:
 
     def write_tables(self) -> list[Verdict]:
         verdicts = list(fold(self.commits.values(), self.labels, _duplicate_rule(self.manifest)))
+        reviewed = Reviewed(self.path)
+        verdicts = [
+            replace(v, label=reviewed.label(v.commit.url or "", v.commit.seed.text, v.label))
+            if v.reason is None
+            else v
+            for v in verdicts
+        ]
         self._joined = graph_cells(verdicts), outside_cells(self.path)
         rejected = (tables.rejected_row(verdict) for verdict in verdicts if verdict.reason)
         tables.replace_table(self.path / tables.FEATURES, self.columns, self.rows(verdicts))

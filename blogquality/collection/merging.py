@@ -9,8 +9,8 @@ from typing import Any
 from blogquality.collection.commits import OWN_FILES, Commit, read_commits
 from blogquality.collection.files import replacing_path
 from blogquality.collection.fold import Verdict, in_list_order
-from blogquality.collection.folder import SEED_LIST, Collection, read_seed_list, require_collection
-from blogquality.collection.state import STATE_FILES, StateFile
+from blogquality.collection.folder import Collection, require_collection
+from blogquality.collection.state import SEED_LIST, STATE_FILES, StateFile, read_seed_list
 
 
 @dataclass

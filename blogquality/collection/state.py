@@ -12,7 +12,14 @@ from blogquality.collection.files import read_json, write_json
 
 FORMAT = 1
 OUTSIDE_RANKS = "state/outside.json"
-STATE_FILES = (OUTSIDE_RANKS,)
+LABELS = "state/labels.json"
+STATE_FILES = (OUTSIDE_RANKS, LABELS)
+SEED_LIST = "state/seeds.json"
+
+
+def read_seed_list(folder: Path) -> dict[str, str]:
+    """Each seed's label, in the order of the lists that were crawled into the folder."""
+    return dict(read_json(folder / SEED_LIST, FORMAT).get("seeds", {}))
 
 
 class StateFile:
@@ -23,8 +30,12 @@ class StateFile:
 
     def read(self) -> dict[str, Any]:
         """A key that was set to None is left out."""
-        values = ((key, entry["value"]) for key, entry in self._entries().items())
-        return {key: value for key, value in values if value is not None}
+        return {key: value for key, value in self.history().items() if value is not None}
+
+    def history(self) -> dict[str, Any]:
+        """All keys, in the order in which they were last set."""
+        entries = sorted(self._entries().items(), key=lambda pair: pair[1]["at"])
+        return {key: entry["value"] for key, entry in entries}
 
     def update(self, values: Mapping[str, Any]) -> None:
         at = warc.format_time(datetime.now(UTC))

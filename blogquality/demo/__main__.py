@@ -1,5 +1,7 @@
-"""`python -m blogquality.demo [DIR]`: crawl a generated blogosphere, and learn from it."""
+"""`python -m blogquality.demo [DIR]`: crawl a generated blogosphere, watch it, learn from it."""
 
+import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -31,10 +33,13 @@ def main(folder: Path) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     collection = folder / "collection"
     with Server() as server:
-        seeds = populate(server)
+        seeds, pass_time = populate(server)
         pd.DataFrame(seeds, columns=["url", "label"]).to_csv(folder / _SEEDS, index=False)
         print(f"Serving {len(seeds)} generated sites on 127.0.0.1.")
         _run("crawl", folder / _SEEDS, "--out", collection, "-s", "DOWNLOAD_DELAY=0")
+        print("\nTime passes: some blogs post again, and some come to grief.")
+        pass_time()
+        _run("watch", collection, "--once", "--all", "-s", "DOWNLOAD_DELAY=0")
 
     blogs = pd.read_csv(collection / "features.csv")
     print(f"\nThe first blogs, in {len(_SHOWN)} of {blogs.shape[1]} columns:")
@@ -42,11 +47,13 @@ def main(folder: Path) -> int:
     print("\nThe rejections:")
     for row in pd.read_csv(collection / "rejected.csv").itertuples():
         print(f"{row.seed}  {row.reason}: {row.detail}")
-    _run("train", collection, "--out", folder / "model")
-    _run(
-        "score", collection, "--model", folder / "model/model.json", "--out", folder / "scores.csv"
+    _run("train", collection, "--out", collection / "model")
+    _run("score", collection, "--model", collection / "model", "--out", folder / "scores.csv")
+    program = os.path.relpath(Path(sys.executable).with_name("blogquality"))
+    print("\nTo look through it all in a browser:\n")
+    print(
+        shlex.join([program if Path(program).exists() else "blogquality", "serve", str(collection)])
     )
-    print(f"\nOpen {folder / 'model/report.html'} in a browser.")
     return 0
 
 

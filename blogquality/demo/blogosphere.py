@@ -1,5 +1,6 @@
 """The demo's sites: tended blogs and neglected ones, a copy, a shop, a hermit and a dead site."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from random import Random
@@ -9,10 +10,17 @@ from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import LANGUAGES, Habits, write_posts
 
 BLOGS = 60
+_STYLE = (
+    "<style>body { font: 17px/1.6 Georgia, serif; max-width: 40rem; margin: 2rem auto; "
+    "padding: 0 1rem } header > a { font-size: 2rem } a { color: #275 }</style>"
+)
+_AD = '<ins class="adsbygoogle"></ins>'
 
 
-def populate(server: Server, blogs: int = BLOGS) -> list[tuple[str, str]]:
-    """Put the sites on the server, and return each one's URL and label."""
+def populate(
+    server: Server, blogs: int = BLOGS
+) -> tuple[list[tuple[str, str]], Callable[[], None]]:
+    """Put the sites on the server. Gives each one's URL and label, and a function to pass time."""
     random, now = Random(1), datetime.now(UTC)
     sites = [server.site() for _ in range(blogs)]
     seeds, publications = [], []
@@ -33,21 +41,34 @@ def populate(server: Server, blogs: int = BLOGS) -> list[tuple[str, str]]:
             language=language,
             engine=random.choice(list(ENGINES.values())),
             posts=posts,
+            extra_html=_STYLE,
             blogroll=tuple(f"{friend.url}/" for friend in friends if friend is not site),
         )
-        site.pages.update(blog.pages())
+        site.pages.update(replace(blog, posts=posts[is_tended:]).pages())
         publications.append(blog)
         seeds.append((f"{site.url}/", "good" if is_tended else "random"))
 
+    original = publications[0]
     copy, shop, hermit = server.site(), server.site(), server.site()
     theme = next(engine for engine in ENGINES.values() if engine != publications[0].engine)
     copy.pages.update(
-        replace(publications[0], url=copy.url, title="Top posts", engine=theme).pages()
+        replace(
+            original, url=copy.url, title="Top posts", engine=theme, posts=original.posts[1:]
+        ).pages()
     )
     shop.pages["/"] = Reply(b"<!DOCTYPE html><title>Shop</title><h1>Open from nine to five</h1>")
     hermit.pages["/robots.txt"] = Reply(b"User-agent: *\nDisallow: /\n", "text/plain")
     others = [*(f"{site.url}/" for site in (copy, shop, hermit)), server.dead_url()]
-    return seeds + [(url, "random") for url in others]
+
+    def pass_time() -> None:
+        """The tended blogs post again. Of the others one dies, one is parked and one takes ads."""
+        for site, blog in zip(sites[::2], publications[::2], strict=True):
+            site.pages.update(blog.pages())
+        sites[1].pages.clear()
+        sites[3].pages = {"/": Reply(b"<!DOCTYPE html><title>For sale</title>Buy this domain")}
+        sites[5].pages.update(replace(publications[5], extra_html=_STYLE + _AD).pages())
+
+    return seeds + [(url, "random") for url in others], pass_time
 
 
 def _habits(random: Random, care: float) -> Habits:

@@ -1,7 +1,11 @@
-"""Show how far a crawl is: a bar on a terminal, and elsewhere a line now and then."""
+"""Show how far a crawl is: a bar on a terminal or a line now and then, and a file for the app."""
 
+import json
 import logging
+import math
 import sys
+import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from scrapy import signals
@@ -9,6 +13,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
+from blogquality.collection.files import PARTIAL
+from blogquality.collection.folder import MANIFEST, PROGRESS
 from blogquality.job import Job
 from blogquality.pipelines.base import JobComponent
 
@@ -16,6 +22,7 @@ if TYPE_CHECKING:
     import rich.progress
 
 _BAR_SECONDS = 0.25
+_FILE_SECONDS = 1
 _LINE_SECONDS = 60
 
 
@@ -25,6 +32,8 @@ class Progress(JobComponent):
         if not isinstance(self.job, Job):
             raise NotConfigured
         self._progress = self.job.progress
+        self._file = self.job.collection.path / PROGRESS
+        self._told = {"line": time.monotonic(), "file": -math.inf}
         self._bar: rich.progress.Progress | None = None
         self._handlers: list[logging.StreamHandler] = []  # type: ignore[type-arg]
         self._timer = create_looping_call(self._show)
@@ -34,7 +43,7 @@ class Progress(JobComponent):
     def _start(self) -> None:
         if sys.stderr.isatty():
             self._start_bar()
-        self._timer.start(_BAR_SECONDS if self._bar else _LINE_SECONDS, now=bool(self._bar))
+        self._timer.start(_BAR_SECONDS if self._bar else _FILE_SECONDS)
 
     def _start_bar(self) -> None:
         from rich import console, progress
@@ -71,14 +80,35 @@ class Progress(JobComponent):
         blogs = job.tally["blogs"]
         requests = self.crawler.stats.get_value("downloader/request_count", job.requests)
         text = f"{blogs:,} blogs, {job.tally.total() - blogs:,} rejected, {requests:,} requests"
+        if (
+            self._is_time_for("file", _FILE_SECONDS / 2)
+            and self._file.parent.parent.joinpath(MANIFEST).exists()
+        ):
+            with suppress(OSError):  # a full disk is for the WARC writer to report
+                self._file.parent.mkdir(exist_ok=True)
+                partial = self._file.with_suffix(PARTIAL)
+                partial.write_text(
+                    json.dumps(
+                        {"spider": self.spider.name, "done": done, "total": total, "text": text}
+                    )
+                )
+                partial.replace(self._file)
         if self._bar:
             self._bar.update(
                 self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True
             )
-        else:
+        elif self._is_time_for("line", _LINE_SECONDS):
             print(f"{done:,} of {total:,} seeds: {text}", file=sys.stderr, flush=True)
 
+    def _is_time_for(self, what: str, seconds: float) -> bool:
+        is_time = time.monotonic() - self._told[what] >= seconds
+        if is_time:
+            self._told[what] = time.monotonic()
+        return is_time
+
     def _stop(self) -> None:
+        with suppress(OSError):
+            self._file.unlink()
         if self._timer.running:
             self._timer.stop()
         if self._bar:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import combinations, pairwise
 from operator import mul
+from urllib.parse import unquote
 
 from blogquality.features.column import Column, Group, count, mean, share, spread
 from blogquality.parsing import urls
@@ -87,13 +88,30 @@ def _entries(blog: Blog) -> list[Vector]:
 
 @once_per_blog
 def _categories(blog: Blog) -> list[Vector]:
+    return list(_filed(blog).values())
+
+
+def _filed(blog: Blog) -> dict[str, Vector]:
     """The feed's stand-ins for topic pages: all that was filed under each of the busiest names."""
     filed: dict[str, list[Vector]] = {}
     for entry, vector in zip(blog.recent_entries, _entries(blog), strict=True):
         for name in entry.categories:
             filed.setdefault(name.casefold(), []).append(vector)
     busiest = sorted(filed, key=lambda name: (-len(filed[name]), name))[:_MAX_CATEGORIES]
-    return [_total(filed[name]) for name in sorted(busiest)]
+    return {name: _total(filed[name]) for name in sorted(busiest)}
+
+
+def topic_cosines(blog: Blog) -> tuple[list[str], list[list[float]]]:
+    """The names of its topic pages, or else of its feed's categories, and each pair's cosine."""
+    if len(blog.topic_pages) > 1:
+        paths = (unquote(urls.identity(page.url)) for page in _topic_pages(blog))
+        names, vectors = (
+            [k.rpartition("/")[2].removesuffix(".html") for k in paths],
+            _own_texts(blog),
+        )
+    else:
+        names, vectors = list(_filed(blog)), _categories(blog)
+    return names, [[cosine(a, b) for b in vectors] for a in vectors]
 
 
 def _total(vectors: list[Vector]) -> Vector:

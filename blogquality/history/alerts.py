@@ -1,6 +1,5 @@
 """What a curator should hear of. Each is told once, by the visit that first sees it."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -8,6 +7,7 @@ from statistics import median
 
 from blogquality.collection.outcome import Alert, Outcome
 from blogquality.errors import Cause
+from blogquality.features.coherence import cosine
 from blogquality.history.past import Past
 from blogquality.history.rhythm import days
 from blogquality.parsing import urls
@@ -70,11 +70,11 @@ def changed_writing(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Aler
     elif (
         was == now
         and len(new) >= _TOPIC_POSTS
-        and (cosine := topic_cosine(before, after, now)) < ANOTHER_TOPIC
+        and (alike := topic_cosine(before, after, now)) < ANOTHER_TOPIC
     ):
         yield Alert(
             "topic",
-            f"new posts such as “{new[0].title[:80]}” have a cosine of {cosine:.2f} with the old",
+            f"new posts such as “{new[0].title[:80]}” have a cosine of {alike:.2f} with the old",
         )
 
 
@@ -83,6 +83,4 @@ def topic_cosine(one: str, other: str, language: str | None) -> float:
     a, b = (Counter(stem for stem, _ in terms_of(text, language)) for text in (one, other))
     if min(a.total(), b.total()) < _TOPIC_TERMS:
         return 1
-    return sum(a[stem] * b[stem] for stem in a) / (
-        math.hypot(*a.values()) * math.hypot(*b.values())
-    )
+    return cosine(a, b)

@@ -58,8 +58,9 @@ class Check(Visit):
 
     async def _make(self, is_known: Callable[[str], bool]) -> None:
         outcome, home = self.outcome, self._past.commit.url or ""
-        feed_url = (self._past.commit.load().features or {}).get("feed_url")
-        if isinstance(feed_url, str):
+        row = self._past.commit.load().features or {}
+        feed_url = row.get("feed_url")
+        if isinstance(feed_url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS:
             await self._look_at_feed(self._memory.final(feed_url))
         # A feed on another host costs a second robots.txt, and then has to speak for the blog.
         if (len(self.fetches) < REQUESTS and not self._is_unwelcome) or not any(

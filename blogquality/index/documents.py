@@ -1,5 +1,6 @@
 """The second stage: the text and the links of each version of a page, and of each feed entry."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -8,7 +9,7 @@ import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
 
 from blogquality.collection.capture import Capture
-from blogquality.errors import Refusal
+from blogquality.errors import Refusal, harmless
 from blogquality.index.captures import NUMBER, TEXT, TIME, naive
 from blogquality.index.stage import Rows, Stage
 from blogquality.parsing import urls
@@ -22,6 +23,7 @@ from blogquality.parsing.page import Page
 from blogquality.parsing.posts import entry_url, is_usable
 from blogquality.parsing.segments import Label, segments_of
 
+logger = logging.getLogger(__name__)
 BLOCKS = tuple(label.value for label in Label)
 SCHEMAS = {
     "documents": pa.schema(
@@ -84,7 +86,7 @@ def extend_documents(
         links.clear()
 
     for row, capture in captures:
-        for document, source, found in _read(row, capture, seen):
+        for document, source, found in _read_safely(row, capture, seen):
             number = document["id"] = stage.count("documents") + len(documents)
             document["chars"] = len(document["text"])
             documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
@@ -105,6 +107,17 @@ def _link_cells(link: Reference) -> tuple[Any, ...]:
 
 def version_of(key: str, digest: str) -> int:
     return hash((key, digest))
+
+
+def _read_safely(row: dict[str, Any], capture: Capture, seen: set[int]) -> list[Found]:
+    """A damaged record, or a fault of ours, costs only that capture."""
+    try:
+        return [(cells, source, list(links)) for cells, source, links in _read(row, capture, seen)]
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:
+        logger.warning("Left %s out of the index: %r", harmless(capture.url), error)
+        return []
 
 
 def _read(row: dict[str, Any], capture: Capture, seen: set[int]) -> Iterator[Found]:

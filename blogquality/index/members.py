@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from blogquality.collection.labels import Reviewed
 from blogquality.collection.reputation import nodes_of
 from blogquality.collection.tables import FEATURES, REJECTED, read_rows
 from blogquality.errors import Cause, UserError
@@ -25,7 +26,11 @@ class Members:
             r for r in read_rows(folder / REJECTED, "seed", "url", "reason") if r[2] in _ARRIVED
         ]
         self.nodes = nodes_of((seed_url(seed), url) for seed, url, *_ in rows + others)
-        self.blogs = {self.nodes.add_blog(url): Member(*about) for _, url, *about in rows}
+        reviewed = Reviewed(folder)
+        self.blogs = {
+            self.nodes.add_blog(url): Member(title, reviewed.label(url, seed, label))
+            for seed, url, title, label in rows
+        }
         """The nodes that have a row."""
         self.copies = {self.nodes.add_blog(url) for _, url, why in others if why == Cause.DUPLICATE}
 

@@ -4,12 +4,20 @@ import csv
 from pathlib import Path
 
 from blogquality.collection.folder import read_manifest
+from blogquality.collection.labels import Reviewed
+from blogquality.collection.state import LABELS
 from blogquality.collection.tables import FEATURES, REJECTED
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.index.store import Index, quoted, unglobbed
 
 _SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE", "bool": "BOOLEAN", "str": "VARCHAR"}
+
+
+_RELABEL = """
+UPDATE feature_rows SET label = nullif(given, '')
+FROM (SELECT unnest($1) AS address, unnest($2) AS given) WHERE url = address
+"""
 
 
 class Tables:
@@ -22,7 +30,23 @@ class Tables:
     def update(self) -> bool:
         """Whether either has changed."""
         changed = [self._load(FEATURES, "feature_rows"), self._load(REJECTED, "rejected_rows")]
-        return any(changed)
+        return self._relabel(is_new=changed[0]) or any(changed)
+
+    def _relabel(self, *, is_new: bool) -> bool:
+        reviewed = Reviewed(self._index.folder)
+        if not reviewed.labels or (not is_new and self._stamps.get(LABELS) == reviewed.labels):
+            return False
+        self._stamps[LABELS] = reviewed.labels
+        rows = list(
+            self._index.rows("SELECT url, seed, coalesce(label, '') AS written FROM feature_rows")
+        )
+        given = [
+            [row["url"] for row in rows] or [""],
+            [reviewed.label(**row) for row in rows] or [""],
+        ]
+        with self._index.db.cursor() as cursor:
+            cursor.execute(_RELABEL, given)
+        return True
 
     def _load(self, name: str, table: str) -> bool:
         path = self._index.folder / name

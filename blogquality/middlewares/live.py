@@ -69,7 +69,9 @@ class LiveWeb:
                     address = (await guard.addresses(host))[0]
                     await stack.enter_async_context(self._seed_addresses.through(address, place))
                 except Refusal:
-                    pass  # the visit's first fetch meets it again, and records it
+                    # A fetch meets it again. But a check asks for the feed first, which may be a
+                    # public site's idea.
+                    guard.has_been_public = True
             line = LiveLine(self, guard, place)
             stack.push_async_callback(line.hang_up)
             yield line

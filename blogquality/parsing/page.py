@@ -50,6 +50,7 @@ class Page:
     ) -> None:
         self.url = url
         self.size = len(body)
+        self._resolved: dict[str, str | None] = {}
         self.html, self.charset, self.charset_conflict = decode(body, content_type)
         check_markup(self.html, limits)
         assert self._tree.root is not None
@@ -95,7 +96,9 @@ class Page:
         }
 
     def resolve(self, href: str) -> str | None:
-        return urls.resolve(self._base, href)
+        if href not in self._resolved:
+            self._resolved[href] = urls.resolve(self._base, href)
+        return self._resolved[href]
 
     @cached_property
     def _base(self) -> str:

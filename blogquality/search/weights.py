@@ -1,9 +1,10 @@
-"""Let a blog's standing weigh on its pages' places in a search."""
+"""Let a blog's standing weigh on its place in a search, and on how often it is checked."""
 
 import math
 from pathlib import Path
 from statistics import median
 
+from blogquality.collection.folder import own_model
 from blogquality.collection.tables import FEATURES, read_rows
 from blogquality.errors import UserError
 from blogquality.graph import scores
@@ -12,33 +13,39 @@ from blogquality.index.members import Members
 from blogquality.search.searching import Weight
 
 
-def by_rank(web: Blogosphere) -> Weight:
+def of_rank(over_unlinked: float) -> float:
     """1 without votes, and 2 at ten times that PageRank."""
+    return 1 + math.log10(max(1, over_unlinked))
+
+
+def of_score(score: float) -> float:
+    return 0.2 + score
+
+
+def by_rank(web: Blogosphere) -> Weight:
     ranks = scores.over_unlinked(web.graph, scores.pagerank(web.graph))
-    return lambda url, blog: 1 + math.log10(max(1, ranks[web.members.owner(url, blog)]))
+    return lambda url, blog: of_rank(ranks[web.members.owner(url, blog)])
 
 
 def by_score(folder: Path, members: Members, model: Path | None) -> Weight:
-    """From 0.2 to 1.2. What has no score gets the median."""
+    """What has no score gets the median."""
     known = {
         members.nodes.add_blog(url): score for url, score in blog_scores(folder, model).items()
     }
-    if not known:
-        raise UserError(f"the blogs of {folder} have no scores; add --model FILE")
     usual = median(known.values())
-    return lambda url, blog: 0.2 + known.get(members.owner(url, blog), usual)
+    return lambda url, blog: of_score(known.get(members.owner(url, blog), usual))
 
 
 def blog_scores(folder: Path, model: Path | None) -> dict[str, float]:
-    """By a model, or else as they were given during the crawl."""
-    if model is None:
-        return {
-            url: float(score)
-            for url, score in read_rows(folder / FEATURES, "url", "score")
-            if score
-        }
-    from blogquality.learning.model import Model
-    from blogquality.tables.reading import read_table
+    """By a model, by default the collection's own; or else as they were given during the crawl."""
+    if model := model or own_model(folder):
+        from blogquality.learning.model import Model
+        from blogquality.tables.reading import read_table
 
-    frame = read_table(folder)
-    return dict(zip(frame["url"], Model.load(model).chances(frame).tolist(), strict=True))
+        frame = read_table(folder)
+        found = dict(zip(frame["url"], Model.load(model).chances(frame).tolist(), strict=True))
+    else:
+        found = {url: float(k) for url, k in read_rows(folder / FEATURES, "url", "score") if k}
+    if not found:
+        raise UserError(f"the blogs of {folder} have no scores; add --model FILE")
+    return found

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from blogquality.collection.labels import Reviewed
 from blogquality.collection.tables import FEATURES
 from blogquality.errors import UserError
 from blogquality.parsing.user_files import read_bytes, text_of, workbook_of
@@ -38,7 +39,17 @@ def read_table(path: Path) -> pd.DataFrame:
         frame.attrs["last_is_class"] = True
     else:
         frame = _from_rows(_split(text, str(path)), str(path))
-    return frame.rename(columns=OWN_NAMES)
+    frame = frame.rename(columns=OWN_NAMES)
+    return _with_reviews(frame, path.parent) if path.name == FEATURES else frame
+
+
+def _with_reviews(frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    reviewed = Reviewed(folder)
+    if reviewed.labels and {"url", "seed", "label"} <= set(frame):
+        cells = frame[["url", "seed", "label"]].fillna("").to_numpy()
+        frame["label"] = pd.Series([reviewed.label(*row) or None for row in cells], dtype=object)
+        frame.attrs["is_reviewed"] = [reviewed.has(url) for url, _, _ in cells]
+    return frame
 
 
 def read_cells(path: Path, what: str) -> list[tuple[int, list[str]]]:
@@ -121,6 +132,7 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
             raise UserError(f"--drop {glob} matches no column; check its spelling")
         frames = [f.drop(columns=names) for f, names in zip(frames, matching, strict=True)]
     if len(frames) == 1:
+        frames[0].attrs.pop("is_reviewed", None)
         return frames[0]
     frames, warnings = with_one_graph(paths, frames)
     for path, frame in zip(paths, frames, strict=True):
@@ -129,10 +141,10 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
                 f"{paths[0]} and {path} differ in the columns {listed(differing)}; "
                 "leave those out with --drop, or replay the older crawl"
             )
-        if "label" in frame and frame["label"].isna().all():
-            frame["label"] = (
-                path.resolve().parent.name if path.name == FEATURES else path.resolve().stem
-            )
+        is_reviewed = pd.Series(frame.attrs.pop("is_reviewed", False), frame.index, bool)
+        if "label" in frame and (frame["label"].isna() | is_reviewed).all():
+            name = path.resolve().parent.name if path.name == FEATURES else path.resolve().stem
+            frame["label"] = frame["label"].astype(object).fillna(name)
     for name in frames[0]:
         if (
             len({pd.api.types.is_numeric_dtype(f[name]) for f in frames if f[name].notna().any()})

@@ -46,6 +46,7 @@ def sites(hits):
         (['"quiet garden"'], ["a"]),
         (["planted rose"], ["a"]),
         (["Haus"], ["de"]),
+        (["-planted", "--limit", "3", "rose*"], ["a"]),
         (["тихий сад"], ["ru"]),
         (["数据"], ["zh"]),
         (["据数"], []),

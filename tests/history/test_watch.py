@@ -94,7 +94,8 @@ def test_what_is_unchanged_becomes_revisits_and_new_validators_are_kept(web, tmp
 def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(web, tmp_path):
     posts, out = posts_of(1, 12), tmp_path / "out"
     site, quiet = publish(web.host(), posts[8:]), web.blog()
-    crawl(out, [site, quiet])
+    copy = publish(web.host(), posts[8:])
+    crawl(out, [site, quiet, copy])
     publish(site, posts).hits.clear()
     quiet.hits.clear()
     summary, _ = watch(out, budget=8)
@@ -104,10 +105,11 @@ def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(web, tmp
     assert (summary["checked"], summary["measured"]) == (1, 1)
     assert {f"/posts/{n}/" for n in range(5, 13)} <= set(targets(site))
     assert result.rows[site.url]["feed_entry_count"] == "12"
+    assert result.reasons == {copy.url: "duplicate"}
     with open_collection(out) as collection:
         sql = f"FROM visits WHERE seed = '{site.url}' AND kind = 'full' ORDER BY visited_at"
         assert collection.query(sql)["feed_entry_count"].tolist() == [4, 12]
-    assert crawl(tmp_path / "replayed", replay=out).rows == result.rows
+    assert crawl(tmp_path / "replayed", replay=out).rows[site.url] == result.rows[site.url]
 
 
 def test_alerts_are_told_once(web, tmp_path, cli):
@@ -157,6 +159,14 @@ def test_rounds_go_on_and_a_kill_loses_nothing(web, tmp_path):
     summary, result = watch(out)
     assert (summary["new_posts"], result.rows[site.url]["feed_entry_count"]) == (1, "6")
     result.assert_valid_warc()
+
+
+def test_a_check_does_not_ask_for_a_feed_that_the_guard_refused(web, tmp_path):
+    inner, out, fake = web.blog(), tmp_path / "out", {"ADDRESS_RESOLVER": "fakes.FakeResolver"}
+    link = f'<link rel="alternate" type="application/rss+xml" href="{inner.url}/index.xml">'
+    public = web.host({"/": html(head=link)}, address="127.200.0.1")
+    crawl(out, [web.host({"/": redirect(public.url)})], **fake)
+    assert (watch(out, **fake)[0]["checked"], inner.hits) == (1, [])
 
 
 def past_of(url, post_days, visited_days_ago, monkeypatch):

@@ -171,7 +171,7 @@ def test_a_worker_rides_out_a_restart_that_loses_everything(web, server, worker,
     wait_for(lambda: "/" in targets(sites[5]))
     server.stop()
     restarted.append(True)
-    assert "is away" in process.stderr.readline()
+    wait_for(lambda: "is away" in process.printed()[1])
     server.start()
     finish(process)
     assert len(read_csv(tmp_path / "a/features.csv")) == 12

@@ -1,0 +1,1 @@
+"""The web app. Its views only present what the commands' own functions give."""

@@ -1,0 +1,44 @@
+"""What the views share: the workspace, and how they read their arguments."""
+
+from typing import Any
+
+from flask import abort, current_app, request
+
+from blogquality.app.workspace import Workspace
+from blogquality.history.timeline import key_for
+from blogquality.parsing.periods import Period, period
+
+PAGE_ROWS = 50
+
+
+def workspace() -> Workspace:
+    found: Workspace = current_app.extensions["workspace"]
+    return found
+
+
+def given(name: str) -> str:
+    return request.values.get(name, "").strip()
+
+
+def given_time(name: str) -> Period | None:
+    try:
+        return period(given(name)) if given(name) else None
+    except ValueError:
+        abort(400, f"{given(name)} is no time. Write 2020, 2020-03 or 2020-03-15.")
+
+
+def given_row(sheet: Any) -> int:
+    n: int | None = sheet.row_of(key_for(given("url")))
+    if n is None:
+        abort(404, f"The collection has no blog at {given('url')}.")
+    return n
+
+
+def paged(total: int) -> tuple[slice, dict[str, int]]:
+    pages = max(1, -(-total // PAGE_ROWS))
+    page = min(max(1, request.args.get("page", 1, int)), pages)
+    return slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS), {
+        "page": page,
+        "pages": pages,
+        "total": total,
+    }

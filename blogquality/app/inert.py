@@ -1,0 +1,75 @@
+"""An archived page with its code taken out, and its addresses turned toward the archive.
+
+The sandbox in which it is served keeps it harmless. This is for what a sandbox lets by, such as
+a preconnect or a link to the live web, and for making the page work at all.
+"""
+
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from blogquality.parsing.limits import DEFAULT_LIMITS
+from blogquality.parsing.page import Page, parse_html
+from blogquality.parsing.styles import with_addresses
+
+Address = Callable[[str], str]
+_REMOVED = (
+    "script, iframe, frame, frameset, object, embed, applet, base, template, portal, fencedframe, "
+    "meta[http-equiv], meta[charset], meta[name=referrer], source, track, set, animate, "
+    "foreignObject, math, xmp, noembed, noframes, plaintext, svg style, link:not([rel=stylesheet])"
+)
+_DROPPED = frozenset(
+    "srcset ping action formaction xlink:href poster background download target".split()
+)
+
+
+def inert(page: Page, link: Address, asset: Address) -> str:
+    """`link` and `asset` give the app's address for an absolute URL."""
+
+    def embedded(address: str) -> str:
+        url = page.resolve(address)
+        return asset(url) if url else address if address.startswith("data:") else "data:,"
+
+    tree = page.new_tree()
+    for sheet in tree.css("link[rel~=stylesheet i]:not([rel~=alternate i])"):
+        sheet.attrs["rel"] = "stylesheet"
+    _strip(tree)
+    for node in tree.css("*"):
+        _rewrite(node, page, link, embedded)
+    # Markup can be written so that it parses differently the second time.
+    html = (tree.html or "").replace("<noscript", "<span").replace("</noscript", "</span")
+    again = parse_html(html, DEFAULT_LIMITS)
+    _strip(again)
+    for anchor in again.css("a[href], area[href]"):
+        if not (anchor.attributes["href"] or "#").startswith(
+            ("#", link("").partition("?")[0] + "?")
+        ):
+            del anchor.attrs["href"]
+    return again.html or ""
+
+
+def _strip(tree: LexborHTMLParser) -> None:
+    for node in tree.css(_REMOVED):
+        node.decompose(recursive=False)
+
+
+def _rewrite(node: LexborNode, page: Page, link: Address, embedded: Address) -> None:
+    given = node.attributes
+    for name in given:
+        if name.startswith("on") or name in _DROPPED or name in ("integrity", "crossorigin"):
+            del node.attrs[name]
+    href = (given.get("href") or "").strip()
+    if (
+        node.tag in ("a", "area")
+        and not href.startswith("#")
+        and (url := href and page.resolve(href))
+    ):
+        node.attrs["href"], node.attrs["target"] = link(url), "_top"
+    elif href and not href.startswith("#"):
+        node.attrs["href"] = embedded(href)
+    if source := given.get("data-src") or given.get("src"):
+        node.attrs["src"] = embedded(source)
+    if style := given.get("style"):
+        node.attrs["style"] = with_addresses(style, embedded)
+    if node.tag == "style" and node.first_child:
+        node.first_child.replace_with(with_addresses(node.text(), embedded))

@@ -1,0 +1,142 @@
+"""What the archive can tell of one blog."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from blogquality.app.workspace import Workspace
+from blogquality.collection.capture import Capture
+from blogquality.collection.commits import load_outcome
+from blogquality.collection.outcome import Outcome
+from blogquality.errors import Refusal
+from blogquality.features.coherence import topic_cosines
+from blogquality.index.link_database import Link
+from blogquality.parsing import urls
+from blogquality.parsing.blog import Blog
+from blogquality.parsing.feed_reader import parse_feed
+from blogquality.search.related import Relative
+
+_POSTS = """
+SELECT arg_max(url, id) AS url, arg_max(title, id) AS title, max(published_at) AS published_at
+FROM documents WHERE site = ? AND found_in = 'feed' AND (blog = ? OR starts_with(url, ?))
+GROUP BY key ORDER BY published_at DESC NULLS LAST, url
+"""
+_CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
+_LINKS_READ = 300
+_BARS = 36
+
+
+class Portrait:
+    """What needs an index that is still being built is empty."""
+
+    def __init__(self, space: Workspace, row: dict[str, Any]) -> None:
+        self._space, self._row, self._analyses = space, row, space.analyses
+        self.is_ready = self._analyses is not None
+        self.visits = space.visits.by_seed.get(row["seed"], []) if space.visits else []
+        self._node = self._analyses.web.nodes.find(row["url"]) if self._analyses else None
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """Of the last visit that measured it."""
+        measured = (
+            k
+            for k in self.visits
+            if k["kind"] == "full" and k["reason"] in (None, "duplicate", "alias")
+        )
+        visit = next(measured, None)
+        return (
+            load_outcome(self._space.folder / "warc" / visit["file"], visit["offset"])
+            if visit
+            else None
+        )
+
+    @property
+    def evidence(self) -> dict[str, list[str]]:
+        return self.outcome.evidence if self.outcome else {}
+
+    @cached_property
+    def posts(self) -> list[dict[str, Any]]:
+        url = self._row["url"]
+        return (
+            list(self._space.index.rows(_POSTS, [urls.site_of(url), url, url]))
+            if self.is_ready
+            else []
+        )
+
+    @property
+    def keywords(self) -> list[str]:
+        return (
+            self._analyses.vectors.keywords(self._node)
+            if self._analyses and self._node is not None
+            else []
+        )
+
+    def rhythm(self) -> dict[str, Any] | None:
+        """Its posts up to the last visit, by one or several months, and by weekday."""
+        dates = [post["published_at"] for post in self.posts if post["published_at"]]
+        if not dates:
+            return None
+        end = max([*dates, datetime.fromisoformat(self._row["captured_at"]).replace(tzinfo=None)])
+        first, last = (12 * k.year + k.month - 1 for k in (min(dates), end))
+        first = min(first, last - 11)
+        step = next(n for n in (1, 3, 6, 12, 24) if (last - first) // n < _BARS or n == 24)
+        counts = Counter((12 * date.year + date.month - 1) // step for date in dates)
+        bars = [
+            (f"{n * step // 12}-{n * step % 12 + 1:02}", counts[n])
+            for n in range(first // step, last // step + 1)
+        ]
+        weekdays = Counter(date.weekday() for date in dates)
+        return {"bars": bars, "months": step, "weekdays": [weekdays[n] for n in range(7)]}
+
+    @cached_property
+    def _captures(self) -> list[dict[str, Any]]:
+        sites = {urls.site_of(url) for url in (self._row["url"], self._row["feed_url"]) if url}
+        return list(self._space.index.rows(_CAPTURES, [list(sites)])) if self.visits else []
+
+    @cached_property
+    def versions(self) -> list[dict[str, Any]]:
+        """Of the home page."""
+        return [row for row in self._captures if row["key"] == urls.identity(self._row["url"])]
+
+    def coherence(self) -> tuple[list[str], list[list[float]]]:
+        """From the same pages as the row's columns."""
+        if not self.outcome:
+            return [], []
+        last = {row["url"]: row for row in self._captures}
+
+        def captured(*roles: str) -> list[Capture]:
+            assert self.outcome
+            fetched = (k["url"] for k in self.outcome.fetches if k["role"] in roles)
+            return [self._space.index.capture(last[url]) for url in fetched if url in last]
+
+        home = self._space.index.capture(self.versions[-1]).page if self.versions else None
+        if home is None:
+            return [], []
+        topics = [page for capture in captured("topic") if (page := capture.page)]
+        posts = [page for capture in captured("post")[-1:] if (page := capture.page)]
+        blog = Blog(home, datetime.now(UTC), topic_pages=topics, posts=posts)
+        blog.language = self._row["language"]
+        for capture in captured("feed")[-1:] if len(topics) < 2 else ():
+            with suppress(Refusal):
+                blog.feed = parse_feed(capture.url, capture.body, capture.content_type)
+        return topic_cosines(blog)
+
+    def links(self) -> list[Link]:
+        """One from each site, the strongest first."""
+        if not self._analyses or self._node is None:
+            return []
+        found = islice(self._analyses.web.links_to(self._node), _LINKS_READ)
+        strongest: dict[str, Link] = {}
+        for link in sorted(found, key=lambda link: (not link.votes, link.kind)):
+            strongest.setdefault(urls.site_of(link.source), link)
+        return list(strongest.values())
+
+    def relatives(self) -> list[Relative]:
+        return (
+            self._analyses.relatives.of(self._node, 6)
+            if self._analyses and self._node is not None
+            else []
+        )

@@ -1,0 +1,67 @@
+"""Put the views together."""
+
+import shlex
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote
+
+from flask import Flask, render_template, request, url_for
+from jinja2 import ChoiceLoader, PackageLoader
+from werkzeug.exceptions import HTTPException
+
+from blogquality.app import blog, listing, overview, review, searching, travel
+from blogquality.app.guard import guard
+from blogquality.app.workspace import Workspace
+from blogquality.learning.model import number
+from blogquality.tables.declared import BY_NAME
+
+
+def create_app(space: Workspace) -> Flask:
+    app = Flask(__package__)
+    app.extensions["workspace"] = space
+    app.config["MAX_CONTENT_LENGTH"] = 2**16
+    guard(app)
+    for module in (overview, listing, blog, review, searching, travel):
+        app.register_blueprint(module.views)
+    jinja = app.jinja_env
+    jinja.loader = ChoiceLoader(
+        [PackageLoader(__package__), PackageLoader("blogquality.history", ".")]
+    )
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.filters |= {"shown": shown, "short": short, "stamp": travel.stamp, "meaning": meaning}
+    jinja.globals |= {"space": space, "folder": shlex.quote(str(space.folder)), "here": here}
+
+    @app.errorhandler(HTTPException)
+    def explain(error: HTTPException) -> tuple[str, int]:
+        return render_template("error.html", error=error), error.code or 500
+
+    return app
+
+
+def here(**changes: Any) -> str:
+    """This view's address with other arguments, back on the first page unless one is given."""
+    given: Mapping[str, Any] = {
+        k: v for k, v in request.args.items() if v and not k.startswith("_")
+    }
+    return url_for(request.endpoint or "", **{**given, "page": None, **changes})
+
+
+def shown(value: Any, column: str = "") -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    if column in BY_NAME and BY_NAME[column].type is bool:
+        return "yes" if value else "no"
+    return value if isinstance(value, str) else number(value)
+
+
+def short(url: str) -> str:
+    """For reading. What could disguise an address stays escaped."""
+    plain = unquote(url)
+    return (plain if plain.isprintable() else url).partition("://")[2].removesuffix("/") or url
+
+
+def meaning(column: str) -> str:
+    return BY_NAME[column].meaning.replace("`", "") if column in BY_NAME else ""

@@ -1,0 +1,130 @@
+"""A collection's two tables at one moment, with each blog's score and verdict."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from blogquality.collection.labels import Reviewed
+from blogquality.errors import UserError
+from blogquality.index.store import Index
+from blogquality.learning.model import Model
+from blogquality.learning.rules import Result, overall, read_rules
+from blogquality.parsing import urls
+from blogquality.tables.declared import OF_A_MODEL
+
+
+class Sheet:
+    """Of the tables that `Tables` has put into the index."""
+
+    def __init__(
+        self, index: Index, reviewed: Reviewed, model: Path | None, rules: Path | None
+    ) -> None:
+        self.blogs, self.rejected = (
+            _frame(index, name) for name in ("feature_rows", "rejected_rows")
+        )
+        self._reviewed, blogs = reviewed, self.blogs
+        self.rules = read_rules(rules, blogs)
+        self.numeric = [k for k in blogs if blogs[k].dtype == float and k not in OF_A_MODEL]
+        self._numbers = blogs[self.numeric].to_numpy()
+        self.model: Model | None = None
+        self.problem: str | None = None
+        scores = blogs.get("score", np.nan)
+        try:
+            if model:
+                loaded = Model.load(model)
+                scores, self.model = loaded.chances(blogs), loaded
+        except UserError as error:
+            self.problem = str(error)
+        cells = blogs[list({rule.column for rule in self.rules})].to_dict("records")
+        verdicts = pd.Series([overall(self.results(row, {})) for row in cells], dtype=object)
+        blogs = self.blogs = blogs.copy().assign(score=scores, verdict=verdicts)
+        self._rows = {urls.identity(url): n for n, url in enumerate(blogs["url"])}
+        self._searched = (blogs["title"].fillna("") + " " + blogs["url"]).astype(str).str.casefold()
+        self.is_reviewed = np.zeros(len(blogs), bool)
+        for key in reviewed.labels.keys() & self._rows.keys():
+            self.relabel(self._rows[key])
+
+    def row_of(self, key: str) -> int | None:
+        return self._rows.get(key)
+
+    def blog(self, n: int) -> dict[str, Any]:
+        return records(self.blogs.iloc[[n]])[0]
+
+    def relabel(self, n: int) -> None:
+        url, seed, label = (self.blogs.at[n, name] for name in ("url", "seed", "label"))
+        self.blogs.at[n, "label"] = self._reviewed.label(url, seed, label) or None
+        self.is_reviewed[n] = self._reviewed.has(url)
+
+    def results(
+        self, row: Mapping[Any, Any], evidence: Mapping[str, list[str]]
+    ) -> dict[str, Result]:
+        return {k.name: k.apply(row[k.column], evidence.get(k.column, ())) for k in self.rules}
+
+    def reasons(self, row: Mapping[str, Any]) -> list[str]:
+        said = self.model.score_one(row)[1] if self.model else row.get("score_reasons")
+        return said.split("; ") if said else []
+
+    def percentiles(self, n: int) -> dict[str, float]:
+        """The share of the known values that are lower, with equal ones counting half."""
+        numbers, own = self._numbers, self._numbers[n]
+        below = (
+            np.count_nonzero(numbers < own, axis=0) + np.count_nonzero(numbers == own, axis=0) / 2
+        )
+        shares = below / np.maximum(1, np.count_nonzero(~np.isnan(numbers), axis=0))
+        return {
+            k: share
+            for k, share, v in zip(self.numeric, shares, own, strict=True)
+            if not np.isnan(v)
+        }
+
+    def select(
+        self,
+        words: str,
+        equal: Mapping[str, str],
+        least: float | None,
+        sort: str,
+        *,
+        ascending: bool,
+    ) -> pd.Index:
+        """The rows' numbers, in order. `equal` has the wanted cells, with `-` for an empty one."""
+        blogs, kept = self.blogs, np.ones(len(self.blogs), bool)
+        for word in words.casefold().split():
+            kept &= self._searched.str.contains(word, regex=False).to_numpy(bool)
+        for name, value in equal.items():
+            kept &= (blogs[name].fillna("-") == value).to_numpy(bool)
+        if least is not None:
+            kept &= (blogs["score"] >= least).to_numpy(bool)
+        column = blogs[sort][kept]
+        keys = column if column.dtype == float else column.str.casefold()
+        return keys.sort_values(ascending=ascending, kind="stable").index
+
+    def least_certain(self) -> np.ndarray:
+        """Those not reviewed yet: first the ones that no seed list has labelled."""
+        doubt = (self.blogs["score"] - 0.5).abs().fillna(0).to_numpy()
+        order = np.lexsort((doubt, self.blogs["label"].notna().to_numpy()))
+        return order[~self.is_reviewed[order]]
+
+
+def _frame(index: Index, table: str) -> pd.DataFrame:
+    """With the types that `read_table` gives."""
+    with index.db.cursor() as cursor:
+        frame = cursor.sql(f"FROM {table}").to_arrow_table().to_pandas()
+    if "captured_at" in frame:
+        frame["captured_at"] = frame["captured_at"].dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+        kinds = {row["column_name"]: row["column_type"] for row in index.rows(f"DESCRIBE {table}")}
+        return frame.astype(
+            {k: float if v in ("BIGINT", "DOUBLE", "BOOLEAN") else object for k, v in kinds.items()}
+        )
+    return frame.astype(object)
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """With None for what is unknown."""
+    rows = frame.to_numpy(object).tolist()
+    return [
+        {k: None if pd.isna(v) else v for k, v in zip(frame.columns, row, strict=True)}
+        for row in rows
+    ]

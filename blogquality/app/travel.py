@@ -1,0 +1,171 @@
+"""Captures as they were, their timeline, and their diffs."""
+
+import re
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template, request, url_for
+
+from blogquality.app.context import given, given_time, workspace
+from blogquality.app.guard import is_secret
+from blogquality.app.inert import Address, inert
+from blogquality.errors import UserError
+from blogquality.history.comparing import Comparison, Version, previous_version
+from blogquality.history.timeline import Row, Timeline, key_for
+from blogquality.parsing import urls
+from blogquality.parsing.charset import decode
+from blogquality.parsing.periods import Period, instant
+from blogquality.parsing.styles import with_addresses
+from blogquality.visiting.assets import assets_of
+
+views = Blueprint("travel", __name__)
+MODES = ("coherent", "nearest", "recent")
+_ASSET_KEY = secrets.token_urlsafe(12)
+"""A sandboxed page has no origin, so its images are open to any. This keeps other sites out."""
+_SANDBOX = (
+    "sandbox allow-top-navigation-by-user-activation; default-src 'none'; img-src {0} data:; "
+    "style-src {0} 'unsafe-inline'; font-src data:; form-action 'none'; base-uri 'none'; "
+    "frame-ancestors 'self'"
+)
+_ANY_ARCHIVED = "SELECT 1 FROM archived WHERE status = 200 AND key IN (FROM unnest(?)) LIMIT 1"
+_PLAIN_STYLE = (
+    "<style>:where(body) { font: 16px/1.5 system-ui, sans-serif; max-width: 46rem; margin: 1rem "
+    "auto; padding: 0 1rem } :where(h1) { font-size: 1.5rem } :where(a) { color: #0b6e69 } "
+    ":where(img) { max-width: 100% } :where(svg) { max-width: 1.5em; max-height: 1.5em } "
+    ":where(pre) { overflow: auto }</style>"
+)
+"""For a page none of whose style sheets was archived."""
+_TEXT_CHARS = 500_000
+_ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
+
+
+def stamp(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%S.%f}Z"
+
+
+def _mode() -> str:
+    return given("mode") if given("mode") in MODES else MODES[0]
+
+
+def _timeline(mode: str) -> Timeline:
+    space = workspace()
+    if space.visits is None:
+        abort(503, "The captures are still being listed. Try again in a moment.")
+    # Until the feeds have been read, the nearest capture is the best guess.
+    return Timeline(space.index, "nearest" if mode == "coherent" and not space.analyses else mode)
+
+
+def _when(name: str = "at") -> Period:
+    return given_time(name) or instant(datetime.now(UTC))
+
+
+def _assets(at: str) -> Address:
+    return lambda url: url_for(".asset", key=_ASSET_KEY, at=at, url=url).translate(_NO_CSS_SYNTAX)
+
+
+_NO_CSS_SYNTAX = {ord(mark): f"%{ord(mark):02X}" for mark in "()'"}
+
+
+@views.get("/capture")
+def capture() -> tuple[str, int]:
+    space, timeline, key = workspace(), _timeline(_mode()), key_for(given("url"))
+    row = timeline.page(key, _when())
+    entry = next(space.index.rows(_ENTRY, [key]), None) if not row and space.analyses else None
+    versions = timeline.versions(row["key"] if row else key)
+    page = render_template(
+        "capture.html", row=row, entry=entry, versions=_marked(versions), mode=_mode(), modes=MODES
+    )
+    return page, 200 if row or entry or versions else 404
+
+
+def _marked(versions: list[Row]) -> list[dict[str, Any]]:
+    """Each with its place on the line, and whether it differs from the one before."""
+    times = [row["captured_at"] for row in versions]
+    return [
+        row
+        | {
+            "place": (row["captured_at"] - times[0]) / (times[-1] - times[0])
+            if times[-1] > times[0]
+            else 0
+        }
+        | {"is_new": not n or row["digest"] != versions[n - 1]["digest"]}
+        for n, row in enumerate(versions)
+    ]
+
+
+@views.get("/frame")
+def frame() -> Response:
+    row = _timeline("nearest").page(key_for(given("url")), _when())
+    if row is None:
+        return _sandboxed("The archive has no capture of this page.", "text/plain", 404)
+    found, at = workspace().index.capture(row), stamp(row["captured_at"])
+    if page := found.page:
+
+        def link(url: str) -> str:
+            return url_for(".capture", url=url, at=at, mode=_mode())
+
+        sheets = [urls.identity(url) for url in assets_of(page)[0]]
+        is_bare = sheets and not workspace().index.value(_ANY_ARCHIVED, [sheets])
+        return _sandboxed(
+            inert(page, link, _assets(at)) + _PLAIN_STYLE * bool(is_bare), "text/html"
+        )
+    if (found.mime or "").startswith("image/"):
+        return _sandboxed(render_template("image.html", source=_assets(at)(found.url)), "text/html")
+    is_text = b"\0" not in found.body[:1_000]
+    text = decode(found.body[:_TEXT_CHARS], found.content_type).text if is_text else ""
+    return _sandboxed(text or f"{len(found.body):,} bytes of {found.mime}", "text/plain")
+
+
+def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
+    headers = {"Content-Security-Policy": _SANDBOX.format(request.host_url + "asset/")}
+    data = body.encode(errors="replace") if isinstance(body, str) else body
+    return Response(
+        data, status, headers | {"Cross-Origin-Opener-Policy": "unsafe-none"}, mimetype=mime
+    )
+
+
+@views.get("/asset/<key>")
+def asset(key: str) -> Response:
+    """Only ever a style sheet or an image."""
+    row = (
+        _timeline("nearest").page(key_for(given("url")), _when())
+        if is_secret(key, _ASSET_KEY)
+        else None
+    )
+    found = workspace().index.capture(row) if row and row["status"] == 200 else None
+    if found and found.mime == "text/css":
+        style, address = decode(found.body, found.content_type).text, _assets(given("at"))
+        response = _sandboxed(
+            with_addresses(style, lambda k: address(urls.resolve(found.url, k) or "")), "text/css"
+        )
+    elif found and re.fullmatch(r"image/[\w.+-]+", found.mime or "", re.A):
+        response = _sandboxed(found.body, found.mime or "")
+    else:
+        response = _sandboxed("", "text/plain", 404)
+    response.headers["Cross-Origin-Resource-Policy"] = "cross-origin"
+    return response
+
+
+@views.get("/diff")
+def diff() -> str:
+    """`other` is the older side's address, if it is another."""
+    index, timeline = workspace().index, _timeline("recent")
+    try:
+        new = timeline.require(given("url"), given_time("to"))
+        if given("other"):
+            old = timeline.require(given("other"), given_time("from"))
+        else:
+            old = previous_version(timeline, new, given_time("from"))
+        comparison = Comparison(Version.of(index, old), Version.of(index, new))
+    except UserError as error:
+        return render_template("diff.html", problem=str(error))
+    versions = _marked(timeline.versions(new["key"]))
+    return render_template(
+        "diff.html",
+        data=comparison.to_json(),
+        rows=comparison.rows(),
+        old=old,
+        new=new,
+        versions=versions,
+    )

@@ -1,0 +1,92 @@
+import shutil
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.server import Reply, Site
+from blogquality.demo.writing import Habits, write_posts
+
+from support import NOW, App, Web, article, crawl, imported, need, serving
+
+HOSTILE = """
+<script>document.title = top.document.title = 'pwned'; fetch('{live}/script')</script>
+<img src="x" onerror="document.body.append('pwned')"><img src="{live}/image" srcset="{live}/set 2x">
+<link rel="stylesheet" href="{live}/sheet"><link rel="prefetch" href="{live}/prefetch">
+<style>@import "{live}/import"; p {{ background: url({live}/css) }}</style>
+<iframe src="{live}/frame"></iframe><video poster="{live}/poster" src="{live}/video"></video>
+<a id="out" href="{live}/link" ping="{live}/ping">out</a>
+<a id="js" href="javascript:alert(1)">js</a>
+<svg><a xlink:href="{live}/svg"><text y="20">svg</text></a></svg>
+<form method="post" action="/model"><button id="post">post</button></form>
+<link rel="stylesheet" href="/own.css">
+"""
+TITLE = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
+
+
+@dataclass
+class Served:
+    folder: Path
+    app: App
+    sites: list[Site]
+    live: Site
+    """What the hostile blog tries to reach."""
+    hostile_title: str = TITLE
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    """Twelve blogs, of which the first is hostile; a copy; and two old sites with versions."""
+    folder = tmp_path_factory.mktemp("app") / "blogs"
+    with Web() as web:
+        sites, live, blogs = [web.host() for _ in range(13)], web.host(), []
+        for n, site in enumerate(sites):
+            posts = write_posts(str(n % 12), "en", NOW, Habits(posts=9 - n % 2 * 5, topics=2))
+            title = {0: TITLE, 1: "باغ من", 2: "花园"}.get(n, f"Blog {n}")
+            blogs.append(
+                Publication(site.url, title, "en", ENGINES["hugo"], posts, (sites[4].url,))
+            )
+        blogs[0] = replace(
+            blogs[0], extra_html=HOSTILE.format(live=live.url) + '<ins class="adsbygoogle"></ins>'
+        )
+        for site, blog in zip(sites, blogs, strict=True):
+            site.pages = blog.pages() | {
+                "/own.css": Reply(b"#out { color: rgb(1, 2, 3) }", "text/css")
+            }
+        crawl(folder, sites, assets=1)
+        sites[3].pages.clear()
+        crawl(folder, spider="watch", once=1, all=1)
+        link, tick = '<a href="http://b.test/">next door</a>', timedelta(days=1)
+        pages = {
+            ("http://a.test/", NOW): article("A", "lighthouse", link),
+            ("http://b.test/", NOW - 9 * tick): article("Old B", "before"),
+            ("http://b.test/", NOW + tick): article("New B", "after"),
+        }
+        imported(folder, pages)
+        live.hits.clear()
+        with serving(folder) as app:
+            yield Served(folder, app, sites, live)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need("chromium")
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*", "--no-proxy-server"]
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags) as chromium,
+    ):
+        yield chromium
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_context() as context:
+        page, dialogs = context.new_page(), []
+        page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
+        yield page
+    assert dialogs == []

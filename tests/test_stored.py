@@ -1,0 +1,40 @@
+"""What a released version has stored must keep opening, whole. The files are of generated blogs."""
+
+import json
+import shutil
+
+import pytest
+
+from blogquality import open_collection
+
+from support import ROOT, crawl, read_csv
+
+FORMAT_1 = ROOT / "tests/stored/1"
+
+
+def test_a_collection_of_format_1(cli, tmp_path):
+    folder = shutil.copytree(FORMAT_1 / "collection", tmp_path / "c")
+    first, second = read_csv(folder / "features.csv")
+    cli("merge", folder, "--out", "merged")
+    rows = read_csv(tmp_path / "merged/features.csv")
+    assert [{name: row[name] for name in first} for row in rows] == [
+        first,
+        second | {"label": "bad"},
+    ]
+    assert (first["outside_tranco_rank"], second["discovery_via"]) == ("7", first["url"])
+    assert read_csv(tmp_path / "merged/rejected.csv") == read_csv(folder / "rejected.csv")
+    with open_collection(folder) as collection:
+        captures = collection.query("SELECT type, status FROM captures WHERE role = 'feed'")
+        assert set(captures[captures["type"] == "revisit"]["status"]) == {200}
+        assert all(capture.body for capture in collection.captures())
+        assert collection.frame("alerts")["kind"].tolist() == ["died"]
+        assert collection.frame("visits")["feed_entry_count"].max() == 3
+    assert cli("search", folder, "lighthouse", "--json")[0]["url"] == "http://old.test/"
+    assert list(crawl(tmp_path / "again", replay=folder).rows) == [first["seed"], second["seed"]]
+
+
+@pytest.mark.parametrize("kind", ["ensemble", "j48", "naive_bayes"])
+def test_a_model_of_format_1(cli, kind):
+    words = ("--model", FORMAT_1 / f"{kind}.json", "--out", "scores.csv", "--json")
+    scores = [row["score"] for row in cli("score", FORMAT_1 / "table.csv", *words)]
+    assert scores == pytest.approx(json.loads((FORMAT_1 / "scores.json").read_text())[kind])
