@@ -42,14 +42,19 @@ def measure(base: str, blogs: list[str]) -> None:
     """Each view is asked for nine blogs or pages in turn, so that no answer is a repeat."""
     views = (
         *("", "blogs?page={n}", "blogs?q=blog+{n}&sort=feed_entry_count&verdict=fail"),
-        *("rejected", "blog?url={url}", "review?skip={url}", "model", "search?q=compost+{n}"),
-        *("search?q=the+quiet+orchard", "capture?url={url}", "frame?url={url}", "diff?url={url}"),
+        *("rejected", "blog?url={url}", "review?skip={n}", "model", "search?q=compost+{n}"),
+        *(
+            "search?q=the+quiet+orchard",
+            "capture?url={url}",
+            "frame?url={url}",
+            "diff?url={url}&other={first}",
+        ),
     )
     for view in views:
         times = []
         for n, url in enumerate(blogs, 1):
             began = time.perf_counter()
-            get(base + view.format(n=n, url=quote(url, safe="")))
+            get(base + view.format(n=n, url=quote(url, safe=""), first=blogs[0]))
             times.append(1000 * (time.perf_counter() - began))
         print(f"/{view}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
 

@@ -10,6 +10,7 @@ from typing import Any
 from blogquality.cli.terminal import counted
 from blogquality.collection.commits import Commit
 from blogquality.collection.fetch import Fetch
+from blogquality.collection.labels import Reviewed
 from blogquality.collection.outcome import Outcome
 from blogquality.collection.tables import FEATURES, read_rows
 from blogquality.errors import UserError, harmless
@@ -143,6 +144,8 @@ class Watch(Job):
         past, _, _ = self._open.pop(outcome.seed.text)
         self._left += self._checks.pop(outcome.seed.text).unspent
         outcome.alerts += list(alerts_of(past, outcome))
+        if any(alert.kind == "moved" for alert in outcome.alerts):
+            Reviewed(self.collection.path).follow(past.commit.url or "", outcome.url or "")
         super().commit(outcome, fetches)
         self._committed.set()
 

@@ -117,6 +117,13 @@ def test_the_pinned_set_agrees_with_the_project():
     assert pinned.items() <= pins("requirements-dev.txt").items()
 
 
+def test_the_architecture_page_has_the_whole_layout():
+    page = (ROOT / "docs/architecture.md").read_text()
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.M)))
+    found = (path.stem for path in ROOT.glob("blogquality/[a-z]*") if path.suffix in ("", ".py"))
+    assert sorted(listed) == sorted(found)
+
+
 def test_the_packages_import_only_those_below_them():
     layers = [
         "errors",

@@ -30,7 +30,8 @@ def test_a_collection_of_format_1(cli, tmp_path):
         assert collection.frame("alerts")["kind"].tolist() == ["died"]
         assert collection.frame("visits")["feed_entry_count"].max() == 3
     assert cli("search", folder, "lighthouse", "--json")[0]["url"] == "http://old.test/"
-    assert list(crawl(tmp_path / "again", replay=folder).rows) == [first["seed"], second["seed"]]
+    again = crawl(tmp_path / "again", replay=folder).rows
+    assert [again[row["seed"]]["feed_entry_count"] for row in (first, second)] == ["3", "2"]
 
 
 @pytest.mark.parametrize("kind", ["ensemble", "j48", "naive_bayes"])

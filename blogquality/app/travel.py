@@ -156,7 +156,7 @@ def diff() -> str:
         if given("other"):
             old = timeline.require(given("other"), given_time("from"))
         else:
-            old = previous_version(timeline, new, given_time("from"))
+            old = previous_version(index, new, given_time("from"))
         comparison = Comparison(Version.of(index, old), Version.of(index, new))
     except UserError as error:
         return render_template("diff.html", problem=str(error))

@@ -62,7 +62,7 @@ class Analyses:
 
 class Workspace:
     def __init__(self, folder: Path, model: Path | None, rules: Path | None) -> None:
-        self.folder, self.index, self.reviewed = folder, Index(folder), Reviewed(folder)
+        self.folder, self.index = folder, Index(folder)
         self._given_model, self._rules = model, rules
         self._tables = Tables(self.index)
         self._writing = threading.RLock()
@@ -120,6 +120,7 @@ class Workspace:
     def _read_tables(self) -> None:
         with self._writing:
             self._tables.update()
+            self.reviewed = Reviewed(self.folder)
             self.sheet = Sheet(self.index, self.reviewed, self.model, self._rules)
 
     def _read_archive(self) -> None:

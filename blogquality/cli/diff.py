@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         if args.against:
             old = Timeline(other).require(args.url, args.old)
         else:
-            old = previous_version(Timeline(index), new, args.old)
+            old = previous_version(index, new, args.old)
         browser = stack.enter_context(Browser()) if args.render else None
         comparison = Comparison(Version.of(other, old, browser), Version.of(index, new, browser))
     if args.out:

@@ -30,8 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from blogquality.cli.results import WRITERS
     from blogquality.collection.files import replacing, replacing_path
+    from blogquality.index.functions import read_functions
     from blogquality.index.store import Index
-    from blogquality.index.virtual import read_functions
     from blogquality.search.sql import Database
 
     ending = args.out.suffix[1:].lower() if args.out else ""

@@ -24,6 +24,11 @@ class Reviewed:
             self._listed = read_seed_list(self._folder)
         return self.labels[_key(url)] or self._listed.get(seed, "")
 
+    def follow(self, old_url: str, new_url: str) -> None:
+        """A blog that moves keeps its label."""
+        if self.has(old_url) and not self.has(new_url):
+            self.set(_key(new_url), self.labels[_key(old_url)])
+
     def set(self, key: str, label: str | None) -> None:
         """It is on disk when this returns."""
         self._state.update({key: label})

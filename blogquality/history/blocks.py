@@ -8,11 +8,12 @@ from selectolax.lexbor import LexborNode
 
 from blogquality.parsing import urls
 from blogquality.parsing.hosts import shipped_lists
+from blogquality.parsing.landmarks import Label
 from blogquality.parsing.limits import DEFAULT_LIMITS
 from blogquality.parsing.outline import Outline, outline
 from blogquality.parsing.page import Page
 from blogquality.parsing.posts import listed_posts, may_be_post
-from blogquality.parsing.segments import Label, Segment, segments_of
+from blogquality.parsing.segments import Segment, segments_of
 from blogquality.parsing.words import squeeze
 
 _SUSPECTS = "ins, " + ", ".join(

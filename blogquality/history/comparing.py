@@ -41,8 +41,9 @@ def _page(index: Index, row: Row) -> Page:
     raise UserError(f"the capture of {row['url']} is no HTML page; name a page")
 
 
-def previous_version(timeline: Timeline, row: Row, when: Period | None) -> Row:
-    """The one at a time; or else the last before it that differs, or else the first."""
+def previous_version(index: Index, row: Row, when: Period | None) -> Row:
+    """The one at a time; or else the last page before it that differs, or else the first."""
+    timeline = Timeline(index)
     if when:
         return timeline.require(row["url"], when)
     earlier = [
@@ -52,7 +53,14 @@ def previous_version(timeline: Timeline, row: Row, when: Period | None) -> Row:
     ]
     if not earlier:
         raise UserError(f"{row['url']} has no earlier capture; blogquality watch makes more")
-    return next((k for k in reversed(earlier) if k["digest"] != row["digest"]), earlier[0])
+    # One body has as many digests as it has compressions.
+    body, others = (
+        index.capture(row).body,
+        (k for k in reversed(earlier) if k["digest"] != row["digest"]),
+    )
+    return next(
+        (k for k in others if k["status"] == 200 and index.capture(k).body != body), earlier[0]
+    )
 
 
 class Comparison:

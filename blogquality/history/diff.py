@@ -12,7 +12,7 @@ from typing import Any
 from blogquality.history import matching
 from blogquality.history.blocks import Block, Item
 from blogquality.history.matching import steady_address, steady_text
-from blogquality.parsing.segments import Label
+from blogquality.parsing.landmarks import Label
 from blogquality.parsing.words import words
 
 _OPERATIONS = {"inserted": 1.0, "updated": 1.0, "deleted": 0.3, "moved": 0.02}

@@ -17,11 +17,12 @@ from blogquality.parsing.autodiscovery import site_of_feed
 from blogquality.parsing.blog import MAX_TEXT_CHARS
 from blogquality.parsing.feed import Entry, Feed
 from blogquality.parsing.feed_reader import looks_like_feed, parse_feed
+from blogquality.parsing.landmarks import Label
 from blogquality.parsing.language import detect_language
 from blogquality.parsing.links import Reference, entry_references, references
 from blogquality.parsing.page import Page
 from blogquality.parsing.posts import entry_url, is_usable
-from blogquality.parsing.segments import Label, segments_of
+from blogquality.parsing.segments import segments_of
 
 logger = logging.getLogger(__name__)
 BLOCKS = tuple(label.value for label in Label)

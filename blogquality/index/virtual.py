@@ -1,23 +1,22 @@
 """Myriad's virtual columns: functions of a stored page, called as a query needs them."""
 
 import inspect
-import runpy
 import threading
-import typing
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
-from types import GenericAlias
 from typing import Any
 
 from selectolax.lexbor import SelectolaxError
 
 from blogquality.collection.capture import Capture
 from blogquality.errors import UserError
+from blogquality.index.functions import declared_type, type_of
 from blogquality.index.store import Index
+from blogquality.parsing.landmarks import Label
 from blogquality.parsing.page import Page
-from blogquality.parsing.segments import Label, segments_of
+from blogquality.parsing.segments import segments_of
 from blogquality.parsing.words import squeeze
 
 PAGE = (
@@ -31,16 +30,6 @@ BUILT_IN: dict[str, Callable[[Page], str | None]] = {
     "main_text": lambda page: page.main_text,
     "language": lambda page: page.language,
     "html": lambda page: page.html,
-}
-_TYPES: dict[Any, str] = {
-    bool: "BOOLEAN",
-    int: "BIGINT",
-    float: "DOUBLE",
-    str: "VARCHAR",
-    datetime: "TIMESTAMP",
-    list[str]: "VARCHAR[]",
-    list[int]: "BIGINT[]",
-    list[float]: "DOUBLE[]",
 }
 _VECTOR = 2_048
 _PROBES = 50
@@ -137,7 +126,7 @@ class VirtualColumns:
         probes = (
             call(row["page"]) for row in self._index.rows(f"{pages} LIMIT {_PROBES}") if row["page"]
         )
-        kind = _declared_type(function) or _type_of(probes)
+        kind = declared_type(function) or type_of(probes)
         self.register(f"own_{name}", lambda page: call(page), ["VARCHAR"], kind)
         self._registered.add(name)
 
@@ -156,44 +145,3 @@ class VirtualColumns:
         # With side effects it is called once a row, and only after the filters on stored columns.
         create: Any = self._index.db.create_function
         create(name, guarded, takes, gives, null_handling="special", side_effects=True)
-
-
-def _declared_type(function: Callable[..., Any]) -> str | None:
-    try:
-        hint = typing.get_type_hints(function).get("return")
-    except NameError:
-        return None
-    options = typing.get_args(hint) if type(None) in typing.get_args(hint) else (hint,)
-    return next((_TYPES[option] for option in options if option in _TYPES), None)
-
-
-def _type_of(values: Iterable[Any]) -> str:
-    kinds = {
-        GenericAlias(list, type(v[0])) if isinstance(v, list) else type(v)
-        for v in values
-        if v not in (None, [])
-    }
-    kinds = {float} if kinds == {int, float} else kinds
-    return _TYPES.get(kinds.pop(), "VARCHAR") if len(kinds) == 1 else "VARCHAR"
-
-
-def read_functions(path: Path) -> list[Callable[..., Any]]:
-    """The public functions of one argument that a user's file defines. This runs the file."""
-    if not path.is_file():
-        raise UserError(f"no file {path}; name a Python file")
-    try:
-        names = runpy.run_path(str(path), run_name="columns")
-    except Exception as error:
-        raise UserError(f"cannot load {path}: {error!r}; mend it") from error
-    functions: list[Callable[..., Any]] = [
-        function
-        for name, function in names.items()
-        if inspect.isfunction(function)
-        and function.__module__ == "columns"
-        and name == function.__name__
-        and not name.startswith("_")
-        and len(inspect.signature(function).parameters) == 1
-    ]
-    if not functions:
-        raise UserError(f"{path} defines no column; write def name(page): or def name(capture):")
-    return functions

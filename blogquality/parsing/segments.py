@@ -3,77 +3,24 @@
 The rules are ours. Without rectangles they go by names, order and amounts of text.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import cached_property, lru_cache
-from itertools import groupby
-from typing import NamedTuple
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from blogquality.parsing.boxes import Box
+from blogquality.parsing.landmarks import RUNNING, WORTH, Label, label_of
 from blogquality.parsing.limits import DEFAULT_LIMITS
 from blogquality.parsing.outline import Outline, outline
 from blogquality.parsing.page import Page
 
-
-class Label(StrEnum):
-    HEADER = "header"
-    NAVIGATION = "navigation"
-    ARTICLE = "article"
-    SIDEBAR = "sidebar"
-    COMMENTS = "comments"
-    FOOTER = "footer"
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def area(self) -> float:
-        return max(0, self.right - self.left) * max(0, self.bottom - self.top)
-
-    def __or__(self, other: "Box") -> "Box":
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
-
-    def __and__(self, other: "Box") -> "Box":
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
-
-
 BoxOf = Callable[[LexborNode], Box | None]
-WORTH = dict(zip(Label, (0.15, 0.1, 1.0, 0.2, 0.4, 0.05), strict=True))
-"""What a change in each kind of block matters, beside one in the article."""
-_BY_TAG = {
-    "header": Label.HEADER,
-    "nav": Label.NAVIGATION,
-    "aside": Label.SIDEBAR,
-    "footer": Label.FOOTER,
-}
-_BY_ROLE = dict(
-    zip(("banner", "navigation", "complementary", "contentinfo"), _BY_TAG.values(), strict=True)
-)
-_BY_NAME = {
-    Label.COMMENTS: re.compile(
-        r"(?<![a-z])(?:comments?(?:list|s?area)?|kommentare|disqus)(?![a-z])"
-    ),
-    Label.FOOTER: re.compile(r"foot(?!note|ball)|(?<![a-z])(?:ft|colophon|copyright)(?![a-z])"),
-    Label.SIDEBAR: re.compile(r"side-?(?:bar|col|panel)|(?<![a-z])(?:aside|secondary|widget-area)"),
-    Label.HEADER: re.compile(
-        r"header|masthead|(?<![a-z])(?:head|hd|top-?bar|banner|logo)(?![a-z])"
-    ),
-    Label.NAVIGATION: re.compile(r"nav(?:i|bar|igation)?(?![a-z])|menu|breadcrumb"),
-}
-_OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
-_STATE = re.compile(r"(?<!\S)(?:tag|category|has|no|with|is)-\S*")
-_RUNNING = frozenset("p h2 h3 h4 h5 h6 pre blockquote article li dt dd figure -text".split())
 _UNSEEN = ["script", "style", "noscript", "template", "svg", "select", "textarea"]
 _IMAGE_CHARS = 20
-_MAX_DEPTH, _MAX_CHILDREN = 30, 40
+_MAX_DEPTH, _MAX_CHILDREN, _MAX_SEGMENTS = 30, 40, 100
 _DOMINANT, _SMALL = 0.6, 0.3
 _NEAR_PIXELS = 50
 
@@ -95,7 +42,7 @@ class Segment:
         return "\n".join(block.text for each in self.outlines for block in each.blocks)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Piece:
     node: LexborNode
     box: Box | None
@@ -152,6 +99,9 @@ def segment(body: LexborNode, box_of: BoxOf | None = None) -> list[Segment]:
     if not pieces:
         return []
     _label_the_rest(pieces, whole)
+    turns = [n for n, (a, b) in enumerate(pairwise(pieces)) if a.label is not b.label]
+    for piece in pieces[turns[_MAX_SEGMENTS] :] if len(turns) > _MAX_SEGMENTS else ():
+        piece.label = Label.ARTICLE  # no page has so many real blocks
     segments = []
     for label, run in groupby(pieces, lambda piece: piece.label or Label.ARTICLE):
         own = list(run)
@@ -180,16 +130,15 @@ def _split(parent: _Piece, whole: _Piece, box_of: BoxOf | None, depth: int) -> I
     running = sum(
         child.size
         for child in children
-        if child.node.tag in _RUNNING
-        or (child.kind_of_teaser and teasers[child.kind_of_teaser] > 1)
+        if child.node.tag in RUNNING or (child.kind_of_teaser and teasers[child.kind_of_teaser] > 1)
     )
     is_text = running > 0.5 * parent.size or len(children) > _MAX_CHILDREN
     for child in children:
         is_dominant = child.prose > _DOMINANT * whole.prose
-        child.label = None if is_dominant else _hint(child.node)
+        child.label = None if is_dominant else label_of(child.node)
         if child.label is None and is_text:
             child.label = Label.ARTICLE
-        elif child.label is None and depth < _MAX_DEPTH and child.node.tag not in _RUNNING:
+        elif child.label is None and depth < _MAX_DEPTH and child.node.tag not in RUNNING:
             parts = (
                 list(_split(child, whole, box_of, depth + 1))
                 if child.size > 0.15 * whole.size
@@ -221,7 +170,7 @@ def _lone(piece: _Piece) -> list[_Piece]:
         if len(inside) != 1:
             break
         node = inside[0]
-        piece.label = piece.label or _hint(node)
+        piece.label = piece.label or label_of(node)
     return []
 
 
@@ -232,24 +181,6 @@ def _is_worth_splitting(parts: list[_Piece], piece: _Piece, whole: _Piece) -> bo
     if piece.size > 0.9 * whole.size:
         return True
     return is_named and piece.prose > 0.4 * whole.prose
-
-
-def _hint(node: LexborNode) -> Label | None:
-    if node.tag == "-text":
-        return None
-    given = node.attributes
-    name = "" if node.tag in _RUNNING else f"{given.get('id') or ''} {given.get('class') or ''}"
-    return _label_by_names(node.tag or "", given.get("role") or "", name[:300])
-
-
-@lru_cache(8_192)
-def _label_by_names(tag: str, role: str, name: str) -> Label | None:
-    name = _STATE.sub("", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower())
-    named = next((label for label, pattern in _BY_NAME.items() if pattern.search(name)), None)
-    if named is Label.COMMENTS:
-        return named
-    label = _BY_ROLE.get(role) or _BY_TAG.get(tag) or named
-    return None if label is not Label.SIDEBAR and _OF_A_POST.search(name) else label
 
 
 def _label_the_rest(pieces: list[_Piece], whole: _Piece) -> None:

@@ -8,7 +8,7 @@ import tantivy
 from xxhash import xxh3_64_intdigest
 
 from blogquality.index.documents import BLOCKS
-from blogquality.parsing.segments import WORTH
+from blogquality.parsing.landmarks import WORTH
 from blogquality.parsing.stems import tokens_of
 from blogquality.parsing.words import words
 

@@ -86,7 +86,8 @@ class Database:
         self._update(wanted, is_parsed=is_parsed)
         with self._index.db.cursor() as cursor:
             try:
-                self._go_back(cursor, at, mode, is_parsed=is_parsed)
+                if is_parsed or "captures" in wanted:
+                    self._go_back(cursor, at, mode, is_parsed=is_parsed)
                 for name in wanted:
                     view = self._view(name, words, sample, seed)
                     if name == "captures":
@@ -119,7 +120,7 @@ class Database:
     def _update(self, wanted: list[str], *, is_parsed: bool) -> None:
         if is_parsed:
             self._index.update_documents()
-        else:
+        elif {"captures", "visits", "alerts"}.intersection(wanted):
             self._index.update_captures()
         if {"blogs", "rejected"}.intersection(wanted):
             self._tables.update()

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 from pathlib import Path
 
@@ -5,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.index.store import Index
 from blogquality.search.engine import Engine
 from blogquality.search.queries import Filters
 from blogquality.search.searching import search
 
-from support import NOW, article, imported, prose, read_csv, redirect, rss
+from support import NOW, article, html, imported, prose, read_csv, redirect, rss
 
 DATE = "Mon, 02 Mar 2020 10:00:00 GMT"
 PAGES = {
@@ -87,6 +89,21 @@ def test_snippets_versions_and_anchors_that_arrive_later(cli):
     assert "Nothing" in cli("search", "c", "beacon")
     imported("c", {"http://b.test/": article("B", "", '<a href="https://www.a.test">beacon</a>')})
     assert sorted(sites(cli("search", "c", "beacon", "--json"))) == ["a", "b"]
+
+
+def test_odd_documents_do_not_stop_the_index(cli):
+    item = {"id": "1", "title": "lone \ud800", "content_text": "moss \udc00", "tags": ["\ud800"]}
+    feed = {"version": "https://jsonfeed.org/version/1", "items": [item | {"url": "/\ud800"}]}
+    pages = {
+        "http://a.test/feed": Reply(json.dumps(feed).encode(), "application/json"),
+        "http://a.test/deep": html("<div>" * 5_000),
+        "http://a.test/many": html("<nav>a</nav><aside>b</aside>" * 500),
+        "http://a.test/broken": Reply(b"\x1f\x8b no", headers={"Content-Encoding": "gzip"}),
+        "ftp://a.test/": Reply(b"\0"),
+    }
+    assert sites(cli("search", imported("c", pages), "moss", "--json")) == ["a"]
+    assert len(cli("segment", "c", "a.test/many", "--json")) < 110
+    assert cli("rank", "c", "--json")["nodes"] == 1
 
 
 def topical(topic, n):

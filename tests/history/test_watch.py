@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from blogquality import open_collection
 from blogquality.collection.commits import Commit
+from blogquality.collection.labels import Reviewed
 from blogquality.collection.outcome import Outcome
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
@@ -116,6 +117,7 @@ def test_alerts_are_told_once(web, tmp_path, cli):
     kinds = ("died", "unreachable", "moved", "parked", "ads", "language", "topic", "none")
     sites = {kind: publish(web.host(), posts_of(kind, 12)[4:]) for kind in kinds}
     before = crawl(tmp_path / "out", list(sites.values())).rows
+    Reviewed(tmp_path / "out").set(sites["moved"].url.removeprefix("http://"), "good")
     sites["died"].pages.clear()
     alive, sites["unreachable"].pages = sites["unreachable"].pages, {"/": Reply(status=500)}
     new_home = publish(web.host(), posts_of("moved", 12)[4:])
@@ -140,6 +142,10 @@ def test_alerts_are_told_once(web, tmp_path, cli):
     sites["unreachable"].pages = alive
     assert alerts() == [("back", homes["unreachable"])]
     assert len(cli("query", "out", "FROM alerts", "--json")) == 9
+    assert (
+        cli("query", "out", "SELECT url FROM blogs WHERE label = 'good'")
+        == f"url\n{new_home.url}/\n"
+    )
 
 
 def test_rounds_go_on_and_a_kill_loses_nothing(web, tmp_path):
