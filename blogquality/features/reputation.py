@@ -13,8 +13,8 @@ REPUTATION = Group(
     "until the crawl ends. See [Links](links.md).",
     (
         _later("reputation_in_site_count", int, "count", "Distinct sites that vote for the blog."),
-        _later("reputation_blogroll_count", int, "count", "Those that do so in a blogroll."),
-        _later("reputation_mutual_count", int, "count", "Those that the blog votes for in turn."),
+        _later("reputation_blogroll_count", int, "count", "Sites that vote for it in a blogroll."),
+        _later("reputation_mutual_count", int, "count", "Sites that vote for it, and it for them."),
         _later(
             "reputation_out_blog_count", int, "count", "The collection's blogs that it votes for."
         ),
@@ -25,7 +25,7 @@ REPUTATION = Group(
             "PageRank, as a multiple of that of a site without votes.",
         ),
         _later("reputation_hub", float, "0 to 1", "HITS hub score; the best hub has 1."),
-        _later("reputation_authority", float, "0 to 1", "HITS authority score, likewise."),
+        _later("reputation_authority", float, "0 to 1", "HITS authority score; the best has 1."),
         _later("reputation_in_link_farm", bool, "", "Whether `rank` would flag it."),
     ),
 )
@@ -37,9 +37,21 @@ OUTSIDE = Group(
     (
         _later("outside_tranco_rank", int, "rank", "In the Tranco list."),
         _later("outside_majestic_rank", int, "rank", "In the Majestic Million."),
-        _later("outside_majestic_subnet_count", int, "count", "Subnets that link to it there."),
-        _later("outside_commoncrawl_harmonic_rank", int, "rank", "By harmonic centrality."),
-        _later("outside_commoncrawl_pagerank_rank", int, "rank", "By PageRank."),
+        _later(
+            "outside_majestic_subnet_count", int, "count", "Subnets that link to it, by Majestic."
+        ),
+        _later(
+            "outside_commoncrawl_harmonic_rank",
+            int,
+            "rank",
+            "In Common Crawl's graph, by harmonic centrality.",
+        ),
+        _later(
+            "outside_commoncrawl_pagerank_rank",
+            int,
+            "rank",
+            "In Common Crawl's graph, by PageRank.",
+        ),
     ),
 )
 

@@ -12,7 +12,7 @@ from blogquality.parsing.hosts import shipped_lists
 from blogquality.search.vectors import Vectors
 
 _EVIDENCE = 5
-_LEAST_COSINE = 0.05
+_LEAST_COSINE = 0.03
 
 
 @dataclass(frozen=True)
