@@ -180,6 +180,7 @@ class Workspace:
             train(
                 cleanse(frame, positive=positive if positive in set(frame["label"]) else None),
                 self.folder / MODEL_FOLDER,
+                kept=(10,),  # someone is waiting
             )
             self._given_model = None
             self._read_tables()

@@ -52,8 +52,8 @@ class VirtualColumns:
         self.register("css_all", self._texts, ["VARCHAR"] * 2, "VARCHAR[]")
         self.register("css_attr", self._attributes, ["VARCHAR"] * 3, "VARCHAR[]")
 
-    def expressions(self, words: set[str], pages: str) -> list[str]:
-        """SQL for the columns among a query's words. `pages` selects `page` from its sample."""
+    def expressions(self, words: set[str], pages: Any) -> list[str]:
+        """SQL for the columns among a query's words. `pages` is a relation of its sample."""
         self._named = tuple(name for name in BUILT_IN if name in words and name not in self.own)
         self._built_ins.cache_clear()
         self.failure = None
@@ -109,7 +109,7 @@ class VirtualColumns:
         nodes = self._select(page, selector)
         return nodes and [node.attributes[name] or "" for node in nodes if name in node.attributes]
 
-    def _register_own(self, name: str, pages: str) -> None:
+    def _register_own(self, name: str, pages: Any) -> None:
         function = self.own[name]
         wants_page = next(iter(inspect.signature(function).parameters)) == "page"
 
@@ -123,10 +123,9 @@ class VirtualColumns:
             except Exception as error:
                 raise UserError(f"{name} failed on {capture.url}: {error!r}; mend it") from error
 
-        probes = (
-            call(row["page"]) for row in self._index.rows(f"{pages} LIMIT {_PROBES}") if row["page"]
+        kind = declared_type(function) or type_of(
+            call(page) for (page,) in pages.limit(_PROBES).fetchall() if page
         )
-        kind = declared_type(function) or type_of(probes)
         self.register(f"own_{name}", lambda page: call(page), ["VARCHAR"], kind)
         self._registered.add(name)
 

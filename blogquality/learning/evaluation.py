@@ -13,7 +13,7 @@ from blogquality.learning.model import KINDS
 
 FORMAT = 1
 FOLDS = 10
-_KEPT = (1, 2, 3, 5, 10, 20, 50)
+KEPT = (1, 2, 3, 5, 10, 20, 50)
 Fold = tuple[Ints, Ints]
 Tracker = Callable[[Sequence[Any]], Iterable[Any]]
 """Passes the steps of long work through, and may show how far it is."""
@@ -49,11 +49,13 @@ def cross_validate(
     return chances
 
 
-def evaluate(cleansed: Cleansed, kind: str, seed: int, track: Tracker = iter) -> dict[str, Any]:
-    """The content of evaluation.json."""
+def evaluate(
+    cleansed: Cleansed, kind: str, seed: int, track: Tracker = iter, kept: Sequence[int] = KEPT
+) -> dict[str, Any]:
+    """The content of evaluation.json. Each number of features in `kept` costs ten more models."""
     data = cleansed.data
     everything = len(data.attributes)
-    chances = cross_validate(data, kind, seed, [k for k in _KEPT if k < everything], track)
+    chances = cross_validate(data, kind, seed, [k for k in kept if k < everything], track)
     majority = np.tile(data.class_counts / len(data), (len(data), 1))
     return {
         "format": FORMAT,

@@ -1,11 +1,12 @@
 """From a cleansed table to a model's folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from blogquality.collection.files import replacing, write_json
 from blogquality.learning.cleansing import Cleansed
-from blogquality.learning.evaluation import Tracker, evaluate
+from blogquality.learning.evaluation import KEPT, Tracker, evaluate
 from blogquality.learning.j48 import J48
 from blogquality.learning.model import Model
 from blogquality.learning.report import render_report
@@ -14,11 +15,19 @@ MODEL, EVALUATION, REPORT = "model.json", "evaluation.json", "report.html"
 
 
 def train(
-    cleansed: Cleansed, out: Path, kind: str = "ensemble", seed: int = 1, track: Tracker = iter
+    cleansed: Cleansed,
+    out: Path,
+    kind: str = "ensemble",
+    seed: int = 1,
+    track: Tracker = iter,
+    kept: Sequence[int] = KEPT,
 ) -> tuple[dict[str, Any], J48]:
     """Gives the evaluation, and the tree that the report shows."""
     data = cleansed.data
-    evaluation, model = evaluate(cleansed, kind, seed, track), Model.train(cleansed, kind, seed)
+    evaluation, model = (
+        evaluate(cleansed, kind, seed, track, kept),
+        Model.train(cleansed, kind, seed),
+    )
     tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, seed)
     evaluation["tree"] = tree.text(data.attributes, data.classes)
     out.mkdir(parents=True, exist_ok=True)

@@ -89,7 +89,7 @@ class Database:
                 if is_parsed or "captures" in wanted:
                     self._go_back(cursor, at, mode, is_parsed=is_parsed)
                 for name in wanted:
-                    view = self._view(name, words, sample, seed)
+                    view = self._view(cursor, name, words, sample, seed)
                     if name == "captures":
                         cursor.execute(f"CREATE TEMP VIEW numbered_captures AS {view}")
                         view = "SELECT * EXCLUDE (id) FROM numbered_captures"
@@ -125,13 +125,13 @@ class Database:
         if {"blogs", "rejected"}.intersection(wanted):
             self._tables.update()
 
-    def _view(self, name: str, words: set[str], sample: float, seed: int) -> str:
+    def _view(self, cursor: Any, name: str, words: set[str], sample: float, seed: int) -> str:
         rows, key = _TABLES[name]
         if sample < 1:
             limit = f"{int(sample * 2**64):016x}"
             rows = f"FROM ({rows}) WHERE md5('{int(seed)} ' || {key}) < '{limit}'"
         if name == "captures":
-            added = self._virtual.expressions(words, f"SELECT page FROM ({rows})")
+            added = self._virtual.expressions(words, cursor.sql(f"SELECT page FROM ({rows})"))
             stored = "*" if "page" in words else "* EXCLUDE (page)"
             return f"SELECT {', '.join([stored, *added])} FROM ({rows})"
         if name == "blogs" and "keywords" in words:

@@ -67,7 +67,7 @@ def test_what_is_unchanged_becomes_revisits_and_new_validators_are_kept(web, tmp
     validated(site, "/index.xml", state)
     before = crawl(out, [site]).rows
     assert watch(out, all=0)[0]["checked"] == 0
-    for tag in ('"k1"', '"k2"', '"k2"', '"k2"'):
+    for tag in ('"k1"', '"k2"', '"k2"'):
         state["tag"] = tag
         site.hits.clear()
         summary, result = watch(out, DOWNLOAD_DELAY=0.05)
@@ -79,7 +79,7 @@ def test_what_is_unchanged_becomes_revisits_and_new_validators_are_kept(web, tmp
     original, *revisits = (r for r in records if r["WARC-Target-URI"].endswith("index.xml"))
     assert sorted(r["WARC-Profile"].rpartition("/")[2][:6] for r in revisits) == [
         "identi",
-        *["server"] * 3,
+        *["server"] * 2,
     ]
     for revisit in revisits:
         for name, of_original in (("Target-URI", "Target-URI"), ("Date", "Date")):

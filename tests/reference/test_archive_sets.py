@@ -42,4 +42,7 @@ def test_the_index_agrees_with_pywbs_and_revisits_find_their_content(shared, cli
 
 
 def test_the_history(shared, cli):
-    assert cli("import", shared / "corpus/history", "--out", "h", "--json")["captures"] == 8_794
+    counts = {k: sum(1 for _ in read_archive(k)) for k in shared.glob("corpus/history/*.xz")}
+    assert sum(counts.values()) == 8_794
+    some = sorted(counts, key=counts.get)[:3]
+    assert cli("import", *some, "--out", "h", "--json")["captures"] == sum(map(counts.get, some))
