@@ -20,6 +20,7 @@ demo: .venv/.installed
 	@$(BIN)/python -m blogquality.demo
 
 test: .venv/.installed-dev
+	@$(BIN)/python -m compileall -q blogquality
 	$(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
 
 check: .venv/.installed-dev

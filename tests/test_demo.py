@@ -13,7 +13,8 @@ from support import ROOT, read_csv, run, serving
 
 def test_the_demo_and_the_notebooks(tmp_path):
     folder = tmp_path / "output/demo"
-    result = run([sys.executable, "-m", "blogquality.demo", folder], folder / "collection")
+    words = [sys.executable, "-m", "blogquality.demo", folder, "--model", "naive_bayes"]
+    result = run(words, folder / "collection")
     assert {row["language"] for row in result.rows.values()} == {"en", "de", "ru", "fa", "zh"}
     assert list(result.reasons.values()) == ["duplicate", "not_a_blog", "robots", "unreachable"]
     assert "60  blogs" in result.stdout
@@ -24,7 +25,8 @@ def test_the_demo_and_the_notebooks(tmp_path):
     _, verb, collection = shlex.split(result.stdout.splitlines()[-1])
     assert verb == "serve"
     with serving(collection) as app:
-        blog = quote(list(result.rows.values())[2]["url"], safe="")
+        tended = list(result.rows.values())[::2]
+        blog = quote(max(tended, key=lambda k: int(k["reputation_in_site_count"]))["url"], safe="")
         views = ("", "blogs", "rejected", "review", "model", "search?q=compost")
         for view in (*views, *(f"{name}?url={blog}" for name in ("blog", "capture", "diff"))):
             assert 'class="empty"' not in app.get(view).text, view

@@ -1,4 +1,4 @@
-"""`python -m blogquality.demo [DIR]`: crawl a generated blogosphere, watch it, learn from it."""
+"""`python -m blogquality.demo [DIR [OPTIONS OF train]]`: fill a collection with generated blogs."""
 
 import os
 import shlex
@@ -25,7 +25,7 @@ _SHOWN = {
 }
 
 
-def main(folder: Path) -> int:
+def main(folder: Path, *training: str) -> int:
     if (folder / _SEEDS).exists():
         shutil.rmtree(folder)  # an earlier demo, whose ports are gone
     elif folder.exists() and any(folder.iterdir()):
@@ -47,7 +47,7 @@ def main(folder: Path) -> int:
     print("\nThe rejections:")
     for row in pd.read_csv(collection / "rejected.csv").itertuples():
         print(f"{row.seed}  {row.reason}: {row.detail}")
-    _run("train", collection, "--out", collection / "model")
+    _run("train", collection, "--out", collection / "model", *training)
     _run("score", collection, "--model", collection / "model", "--out", folder / "scores.csv")
     program = os.path.relpath(Path(sys.executable).with_name("blogquality"))
     print("\nTo look through it all in a browser:\n")
@@ -65,4 +65,4 @@ def _run(*arguments: object) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1] if len(sys.argv) > 1 else "output/demo")))
+    sys.exit(main(Path(sys.argv[1] if len(sys.argv) > 1 else "output/demo"), *sys.argv[2:]))

@@ -23,7 +23,7 @@ def populate(
     """Put the sites on the server. Gives each one's URL and label, and a function to pass time."""
     random, now = Random(1), datetime.now(UTC)
     sites = [server.site() for _ in range(blogs)]
-    seeds, publications = [], []
+    seeds, publications, liked = [], [], sites[::2] + sites[1::6]
     for n, site in enumerate(sites):
         is_tended = n % 2 == 0
         care = random.gauss(0.7 if is_tended else 0.3, 0.17)
@@ -32,9 +32,7 @@ def populate(
             days=random.uniform(1, 30) + 600 * max(0, random.gauss(0.7 - care, 0.2))
         )
         posts = write_posts(str(n), language, newest, _habits(random, care))
-        friends = random.sample(
-            sites[::2], min(len(sites[::2]), max(0, round(random.gauss(5 * care, 1.5))))
-        )
+        friends = random.sample(liked, min(len(liked), max(0, round(random.gauss(5 * care, 1.5)))))
         blog = Publication(
             url=site.url,
             title=f"{posts[0].topic.capitalize()} {n + 1}",

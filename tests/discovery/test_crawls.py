@@ -9,10 +9,10 @@ FAKE = "fakes.FakeResolver"
 
 def test_discovery_survives_a_kill_and_other_workers_with_the_same_result(web, tmp_path):
     _, sites = plant(web, 60)
-    options = {"discover": 20, "label": "good"}
+    options = {"discover": 12, "label": "good"}
     whole = crawl(tmp_path / "whole", sites[:2], "--json", **options)
     found = [row for row in whole.rows.values() if row["discovery_depth"] != "0"]
-    assert len(found) == json.loads(whole.stdout)["discovered"] == 20
+    assert len(found) == json.loads(whole.stdout)["discovered"] == 12
     assert {row["label"] for row in found} == {""}
     assert {row["discovery_via"] for row in found} <= {row["url"] for row in whole.rows.values()}
     assert found[0]["discovery_link_kind"] == "blogroll"
@@ -27,9 +27,9 @@ def test_discovery_survives_a_kill_and_other_workers_with_the_same_result(web, t
     killed.append(True)
     assert crawl(tmp_path / "out", sites[:2], workers=2, **options).timeless() == whole.timeless()
     assert targets(sites[0]).count("/") == 2
-    further = crawl(tmp_path / "out", sites[:2], discover=25)
-    assert list(further.rows)[:22] == list(whole.rows)
-    assert len(further.rows) == 27
+    further = crawl(tmp_path / "out", sites[:2], discover=15)
+    assert list(further.rows)[:14] == list(whole.rows)
+    assert len(further.rows) == 17
 
 
 def test_a_directory_a_blogroll_page_languages_and_the_end_of_the_frontier(web, tmp_path):

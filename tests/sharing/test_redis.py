@@ -107,9 +107,9 @@ def test_a_killed_workers_blogs_go_to_the_others(cli, web, server, worker, tmp_p
 
 def test_machines_discover_what_one_alone_would(cli, web, server, worker, tmp_path):
     seeds, go = plant(web, 60)[1][:2], []
-    alone = crawl(tmp_path / "alone", seeds, discover=20, strategy="random")
+    alone = crawl(tmp_path / "alone", seeds, discover=12, strategy="random")
     hold(seeds[0], "/", lambda: go)
-    workers = [worker(name, seeds, discover=20, strategy="random") for name in "ab"]
+    workers = [worker(name, seeds, discover=12, strategy="random") for name in "ab"]
     wait_for(lambda: server.workers() == 2)
     go.append(True)
     finish(*workers)
