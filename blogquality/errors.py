@@ -77,6 +77,11 @@ class Refusal(Exception):
         self.detail = detail
         self.temporary = temporary
 
+    @classmethod
+    def of_fault(cls, error: object) -> "Refusal":
+        """For an unexpected exception, which says nothing of the site."""
+        return cls(Cause.ERROR, f"{type(error).__name__}: {error}"[:500], temporary=True)
+
     def copy(self) -> "Refusal":
         """The same refusal without a traceback, which would keep whole pages alive."""
         return Refusal(self.cause, self.detail, temporary=self.temporary)

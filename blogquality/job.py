@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from blogquality.collection.folder import Collection
 from blogquality.collection.outcome import Outcome
 from blogquality.discovery.explorer import Explorer
 from blogquality.discovery.finding import Finding
-from blogquality.features.column import Column
+from blogquality.features.column import Column, unmeasured
 from blogquality.ledger import Ledger
+from blogquality.messages import listed
 from blogquality.options import Options
 from blogquality.parsing.seeds import Seed
 
@@ -45,12 +46,16 @@ class Job(Ledger):
         self._awaited: set[str] = set()
         self._committed = asyncio.Event()
 
-    def begin(self, extra_columns: Iterable[Column]) -> None:
+    def begin(self, extra_columns: Sequence[Column]) -> None:
         collection = self.collection
         earlier = collection.manifest.get("settings", {})
         changed = [n for n, v in self.options.recorded.items() if earlier.get(n, v) != v]
         if changed and collection.commits:
             logger.warning("The visits so far were made with another %s", " and ".join(changed))
+        if idle := self._idle_columns(extra_columns):
+            logger.warning(
+                "No pipeline or model of this run fills %s; its rows leave that empty", listed(idle)
+            )
         collection.describe(self.options.recorded, extra_columns)
         collection.enlist(self.seeds)
         self._ranks = {text: n for n, text in enumerate(collection.labels)}
@@ -62,6 +67,12 @@ class Job(Ledger):
         if (options := self.options).quest.blogs:
             self.explorer = Explorer(options.quest, options.plan.hosts, options.duplicates)
             self.explorer.recall(self.verdicts, self.seeds)
+
+    def _idle_columns(self, declared: Sequence[Column]) -> list[str]:
+        """Those that only earlier runs declared. A column without a meaning never was."""
+        names = {column.name for column in declared}
+        earlier = self.collection.manifest.get("extra_columns", {})
+        return [name for name, about in earlier.items() if about["meaning"] and name not in names]
 
     def _is_pending(self, seed: Seed) -> bool:
         commit = self.collection.commits.get(seed.text)
@@ -81,10 +92,14 @@ class Job(Ledger):
 
     async def _finding(self, seed: Seed) -> Finding:
         await asyncio.sleep(0)
-        while seed.text in self._awaited:
+        await self._until(lambda: seed.text not in self._awaited)
+        return Finding.of(self.collection.commits[seed.text])
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        """It is tested again after each commit."""
+        while not condition():
             self._committed.clear()
             await self._committed.wait()
-        return Finding.of(self.collection.commits[seed.text])
 
     def has_reached_any(self) -> bool:
         commits = self.collection.commits
@@ -117,7 +132,7 @@ class Job(Ledger):
         """A value that a pipeline set without declaring it still gets its column."""
         known = set(self.collection.columns)
         new = [
-            Column(name, str if isinstance(value, str) else float, "", "", lambda _: None)
+            unmeasured(name, str if isinstance(value, str) else float)
             for name, value in (outcome.features or {}).items()
             if name not in known
         ]
@@ -127,10 +142,8 @@ class Job(Ledger):
 
     def _append(self, commit: Commit, outcome: Outcome) -> None:
         """Show the visit in its table at once. `finish` replaces both with the final ones."""
-        folder, label = (
-            self.collection.path,
-            self.collection.labels.get(commit.seed.text, commit.seed.label),
-        )
+        folder = self.collection.path
+        label = self.collection.labels.get(commit.seed.text, commit.seed.label)
         if rejection := outcome.rejection:
             verdict = Verdict(
                 commit, label, rejection.cause, rejection.detail, outcome.duplicate_of or ""

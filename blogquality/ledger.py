@@ -1,7 +1,7 @@
 """What any process that makes visits keeps: its WARC files, and what it has committed to them."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 from blogquality.collection.commits import Commit
@@ -34,7 +34,7 @@ class Ledger:
         self._ranks: dict[str, int] = {}
         self._holders: dict[str, Commit] = {}
 
-    def begin(self, extra_columns: Iterable[Column]) -> None:
+    def begin(self, extra_columns: Sequence[Column]) -> None:
         pass
 
     def seeds_to_visit(self) -> AsyncIterator[Seed]:
@@ -72,10 +72,13 @@ class Ledger:
             and not self.is_known(commit.url or "", commit.seed)
         ):
             self._holders[identity] = commit
-        self.tally[outcome.rejection.cause if outcome.rejection else "blogs"] += 1
+        self._count(outcome)
         self.requests += requests
         for listener in self.on_commit:
             listener(commit)
+
+    def _count(self, outcome: Outcome) -> None:
+        self.tally[outcome.rejection.cause if outcome.rejection else "blogs"] += 1
 
     def finish(self) -> None:
         try:

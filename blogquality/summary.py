@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
-from blogquality.cli.terminal import counted
 from blogquality.collection import tables
 from blogquality.job import Job
+from blogquality.messages import counted
 
 
 @dataclass(frozen=True)

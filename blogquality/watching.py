@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from blogquality.cli.terminal import counted
 from blogquality.collection.commits import Commit
 from blogquality.collection.fetch import Fetch
 from blogquality.collection.labels import Reviewed
@@ -21,6 +20,7 @@ from blogquality.history.past import Past, by_urgency, pasts_of
 from blogquality.history.rhythm import days
 from blogquality.index.store import Index
 from blogquality.job import Job
+from blogquality.messages import counted
 from blogquality.middlewares.live import LiveLine
 from blogquality.middlewares.revalidation import RevalidatingLine
 from blogquality.options import Options, Routine
@@ -94,10 +94,8 @@ class Watch(Job):
         due = by_urgency(
             pasts, self._weights(), days(datetime.now(UTC)), everyone=self.routine.everyone
         )
-        self.round, self._left = (
-            Round(self.round.collection, len(pasts), len(due)),
-            self.routine.budget,
-        )
+        self.round = Round(self.round.collection, len(pasts), len(due))
+        self._left = self.routine.budget
         whole = self.options.plan.requests
         for n, past in enumerate(due):
             if n % _REMEMBERED_AT_ONCE == 0:
@@ -109,11 +107,6 @@ class Watch(Job):
             self._open[past.commit.seed.text] = past, memory, self._grant(whole)
             yield past.commit.seed
         await self._until(lambda: not self._open)
-
-    async def _until(self, condition: Callable[[], bool]) -> None:
-        while not condition():
-            self._committed.clear()
-            await self._committed.wait()
 
     def _grant(self, wanted: int) -> int:
         granted = min(wanted, self._left)
@@ -153,7 +146,7 @@ class Watch(Job):
         if outcome.kind == "full":
             super().take_note(commit, outcome, requests)
         else:
-            self.tally[outcome.rejection.cause if outcome.rejection else "blogs"] += 1
+            self._count(outcome)
         self.round.checked += 1
         self.round.measured += commit.is_measured
         self.round.failed += bool(outcome.rejection and not commit.is_measured)

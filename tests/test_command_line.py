@@ -117,26 +117,21 @@ def test_the_pinned_set_agrees_with_the_project():
     assert pinned.items() <= pins("requirements-dev.txt").items()
 
 
+def packages_in(section):
+    page = (ROOT / "docs/architecture.md").read_text().split(f"## {section}")[1].split("##")[0]
+    return re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.M)))
+
+
 def test_the_architecture_page_has_the_whole_layout():
-    page = (ROOT / "docs/architecture.md").read_text()
-    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.M)))
     found = (path.stem for path in ROOT.glob("blogquality/[a-z]*") if path.suffix in ("", ".py"))
-    assert sorted(listed) == sorted(found)
+    assert sorted(packages_in("The core") + packages_in("The edge")) == sorted(found)
 
 
-def test_the_packages_import_only_those_below_them():
-    layers = [
-        "errors",
-        "parsing",
-        "features similarity graph process progress",
-        "collection",
-        "visiting tables discovery importing index",
-        "learning history",
-        "search",
-    ]
-    for n, layer in enumerate(layers[1:], 1):
-        for package in layer.split():
-            source = "".join(path.read_text() for path in ROOT.glob(f"blogquality/{package}/*.py"))
-            allowed = {package, *" ".join(layers[:n]).split()}
-            assert set(re.findall(r"from blogquality\.(\w+)", source)) <= allowed
-            assert not re.search(r"(?:from|import) scrapy", source)
+def test_the_core_imports_only_the_packages_above():
+    core = packages_in("The core")
+    for n, package in enumerate(core, 1):
+        place = ROOT / "blogquality" / package
+        files = list(place.rglob("*.py")) or [place.with_suffix(".py")]
+        source = "".join(path.read_text() for path in files)
+        assert set(re.findall(r"from blogquality\.(\w+)", source)) <= set(core[:n]), package
+        assert not re.search(r"(?:from|import) scrapy", source), package

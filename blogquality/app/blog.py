@@ -5,7 +5,7 @@ from flask import Blueprint, render_template
 from blogquality.app.context import given_row, workspace
 from blogquality.app.portrait import Portrait
 from blogquality.features import GROUPS
-from blogquality.features.column import Column, Group
+from blogquality.features.column import Group, unmeasured
 from blogquality.tables.declared import BY_NAME
 
 views = Blueprint("blog", __name__)
@@ -18,9 +18,7 @@ def blog() -> str:
     n = given_row(sheet)
     row = sheet.blog(n)
     portrait = Portrait(space, row)
-    own = [
-        Column(name, float, "", "", lambda _: None) for name in sheet.numeric if name not in BY_NAME
-    ]
+    own = [unmeasured(name, float) for name in sheet.numeric if name not in BY_NAME]
     return render_template(
         "blog.html",
         sheet=sheet,

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blogquality.parsing.limits import DEFAULT_LIMITS
-from blogquality.parsing.page import Page, parse_html
+from blogquality.parsing.page import Page, parse_html, source_of
 from blogquality.parsing.styles import with_addresses
 
 Address = Callable[[str], str]
@@ -67,7 +67,7 @@ def _rewrite(node: LexborNode, page: Page, link: Address, embedded: Address) -> 
         node.attrs["href"], node.attrs["target"] = link(url), "_top"
     elif href and not href.startswith("#"):
         node.attrs["href"] = embedded(href)
-    if source := given.get("data-src") or given.get("src"):
+    if source := source_of(given):
         node.attrs["src"] = embedded(source)
     if style := given.get("style"):
         node.attrs["style"] = with_addresses(style, embedded)

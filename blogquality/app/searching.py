@@ -5,19 +5,10 @@ from flask import Blueprint, render_template
 from blogquality.app.context import given, given_time, workspace
 from blogquality.index.documents import BLOCKS
 from blogquality.search.queries import Filters
-from blogquality.search.searching import Hit, search
+from blogquality.search.searching import search
 
 views = Blueprint("searching", __name__)
 _AT_FIRST, _AT_MOST = 20, 200
-
-
-def _marked(hit: Hit) -> list[tuple[str, bool]]:
-    """The snippet in pieces, each with whether it is a match."""
-    pieces, at = [], 0
-    for start, stop in hit.matches:
-        pieces += [(hit.snippet[at:start], False), (hit.snippet[max(at, start) : stop], True)]
-        at = max(at, stop)
-    return [*pieces, (hit.snippet[at:], False)]
 
 
 @views.get("/search")
@@ -31,7 +22,7 @@ def results() -> str:
     hits = search(analyses.engine, given("q"), filters, limit) if analyses else []
     return render_template(
         "search.html",
-        hits=[(hit, _marked(hit)) for hit in hits],
+        hits=[(hit, hit.pieces()) for hit in hits],
         has_more=len(hits) == _AT_FIRST == limit,
         documents=analyses and analyses.engine.searcher.num_docs,
         blocks=BLOCKS,

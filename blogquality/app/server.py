@@ -13,8 +13,9 @@ from werkzeug.exceptions import HTTPException
 from blogquality.app import blog, listing, overview, review, searching, travel
 from blogquality.app.guard import guard
 from blogquality.app.workspace import Workspace
+from blogquality.collection.warc import format_time
 from blogquality.learning.model import number
-from blogquality.tables.declared import BY_NAME
+from blogquality.tables.declared import is_flag, meaning_of
 
 
 def create_app(space: Workspace) -> Flask:
@@ -29,7 +30,7 @@ def create_app(space: Workspace) -> Flask:
         [PackageLoader(__package__), PackageLoader("blogquality.history", ".")]
     )
     jinja.trim_blocks = jinja.lstrip_blocks = True
-    jinja.filters |= {"shown": shown, "short": short, "stamp": travel.stamp, "meaning": meaning}
+    jinja.filters |= {"shown": shown, "short": short, "stamp": format_time, "meaning": meaning_of}
     jinja.globals |= {"space": space, "folder": shlex.quote(str(space.folder)), "here": here}
 
     @app.errorhandler(HTTPException)
@@ -52,7 +53,7 @@ def shown(value: Any, column: str = "") -> str:
         return "–"
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
-    if column in BY_NAME and BY_NAME[column].type is bool:
+    if is_flag(column):
         return "yes" if value else "no"
     return value if isinstance(value, str) else number(value)
 
@@ -61,7 +62,3 @@ def short(url: str) -> str:
     """For reading. What could disguise an address stays escaped."""
     plain = unquote(url)
     return (plain if plain.isprintable() else url).partition("://")[2].removesuffix("/") or url
-
-
-def meaning(column: str) -> str:
-    return BY_NAME[column].meaning.replace("`", "") if column in BY_NAME else ""

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from datetime import UTC, datetime
 from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
@@ -10,12 +9,13 @@ from flask import Blueprint, Response, abort, render_template, request, url_for
 from blogquality.app.context import given, given_time, workspace
 from blogquality.app.guard import is_secret
 from blogquality.app.inert import Address, inert
+from blogquality.collection.warc import format_time
 from blogquality.errors import UserError
 from blogquality.history.comparing import Comparison, Version, previous_version
 from blogquality.history.timeline import Row, Timeline, key_for
 from blogquality.parsing import urls
 from blogquality.parsing.charset import decode
-from blogquality.parsing.periods import Period, instant
+from blogquality.parsing.periods import Period, now
 from blogquality.parsing.styles import with_addresses
 from blogquality.visiting.assets import assets_of
 
@@ -40,10 +40,6 @@ _TEXT_CHARS = 500_000
 _ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
 
 
-def stamp(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%dT%H:%M:%S.%f}Z"
-
-
 def _mode() -> str:
     return given("mode") if given("mode") in MODES else MODES[0]
 
@@ -57,7 +53,7 @@ def _timeline(mode: str) -> Timeline:
 
 
 def _when(name: str = "at") -> Period:
-    return given_time(name) or instant(datetime.now(UTC))
+    return given_time(name) or now()
 
 
 def _assets(at: str) -> Address:
@@ -99,7 +95,7 @@ def frame() -> Response:
     row = _timeline("nearest").page(key_for(given("url")), _when())
     if row is None:
         return _sandboxed("The archive has no capture of this page.", "text/plain", 404)
-    found, at = workspace().index.capture(row), stamp(row["captured_at"])
+    found, at = workspace().index.capture(row), format_time(row["captured_at"])
     if page := found.page:
 
         def link(url: str) -> str:

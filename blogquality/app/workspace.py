@@ -10,7 +10,8 @@ from typing import Any
 
 from blogquality.app.sheet import Sheet
 from blogquality.collection.commits import warc_files
-from blogquality.collection.folder import MODEL_FOLDER, own_model, read_progress
+from blogquality.collection.folder import MODEL_FOLDER, model_file, own_model
+from blogquality.collection.heartbeat import read_heartbeat
 from blogquality.collection.labels import Reviewed
 from blogquality.collection.tables import FEATURES, REJECTED
 from blogquality.errors import UserError
@@ -18,7 +19,7 @@ from blogquality.index.blogosphere import Blogosphere
 from blogquality.index.store import Index
 from blogquality.index.tables import Tables
 from blogquality.learning.cleansing import cleanse
-from blogquality.learning.training import MODEL, train
+from blogquality.learning.training import train
 from blogquality.search.engine import Engine
 from blogquality.search.related import Relatives
 from blogquality.search.vectors import Vectors
@@ -85,8 +86,7 @@ class Workspace:
 
     @property
     def model(self) -> Path | None:
-        given = self._given_model
-        return given / MODEL if given and given.is_dir() else given or own_model(self.folder)
+        return model_file(self._given_model) if self._given_model else own_model(self.folder)
 
     @property
     def visits(self) -> Visits | None:
@@ -108,7 +108,7 @@ class Workspace:
             time.sleep(0.05)
 
     def progress(self) -> dict[str, Any]:
-        return read_progress(self.folder)
+        return read_heartbeat(self.folder)
 
     def _table_stamp(self) -> object:
         paths = (self.folder / FEATURES, self.folder / REJECTED, self.model)

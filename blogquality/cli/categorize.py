@@ -4,8 +4,17 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table, warn
+from blogquality.cli.terminal import (
+    add_json,
+    output_file,
+    say,
+    say_json,
+    say_table,
+    say_written,
+    warn,
+)
 from blogquality.errors import UserError
+from blogquality.messages import counted
 
 _COLUMNS = ("url", "title", "category", "confidence", "words")
 
@@ -63,6 +72,6 @@ def run(args: argparse.Namespace) -> int:
         say_table([(r["category"], f"{r['confidence']:.2f}", r["url"], r["words"]) for r in clear])
     counts = [f"{n:,} {name}" for name, n in Counter(row["category"] for row in clear).items()]
     counts.append(f"{len(rows) - len(clear):,} without a clear match")
-    unit = "blogs" if of_blogs else "posts"
-    say(f"Of {len(rows):,} {unit}: {', '.join(counts)}.")
+    say(f"Of {counted(len(rows), 'blog' if of_blogs else 'post')}: {', '.join(counts)}.")
+    say_written(args.out)
     return 0

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table
+from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table, say_written
 from blogquality.errors import UserError
 
 
@@ -62,18 +62,16 @@ def run(args: argparse.Namespace) -> int:
             ]
         )
         return 0
-    for url, verdict, results in blogs:
-        say(f"{verdict:<8} {url}")
-        say(
-            *(
-                f"           {name}: {r.verdict}: {r.evidence}"
-                for name, r in results.items()
-                if r.verdict != PASS
-            )
-        )
+    if not (args.out or args.opml):
+        for url, verdict, results in blogs:
+            say(f"{verdict:<8} {url}")
+            for name, result in results.items():
+                if result.verdict != PASS:
+                    say(f"           {name}: {result.verdict}: {result.evidence}")
+        say("")
     tallies = {rule.name: Counter(rs[rule.name].verdict for *_, rs in blogs) for rule in rules}
     totals = [*tallies.items(), ("all rules", Counter(verdict for _, verdict, _ in blogs))]
     verdicts = (PASS, FAIL, UNKNOWN)
-    say("")
     say_table([("", *verdicts)] + [(name, *(tally[v] for v in verdicts)) for name, tally in totals])
+    say_written(args.out, args.opml)
     return 0

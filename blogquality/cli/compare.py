@@ -3,6 +3,7 @@
 import argparse
 
 from blogquality.cli.terminal import add_training, say, say_json, say_table, tracker, warn
+from blogquality.messages import listed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from blogquality.learning.cleansing import cleanse
     from blogquality.learning.comparison import compare
-    from blogquality.tables.reading import listed, read_tables
+    from blogquality.tables.reading import read_tables
 
     cleansed = cleanse(
         read_tables(args.tables, args.drop), args.target, args.positive, args.classes

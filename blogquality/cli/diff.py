@@ -13,7 +13,9 @@ from blogquality.cli.terminal import (
     say,
     say_json,
     say_table,
+    say_written,
 )
+from blogquality.messages import clipped, counted
 from blogquality.parsing.periods import period
 
 
@@ -62,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
         say_json(comparison.to_json())
     else:
         _say(comparison.to_json(), args.limit)
+        say_written(args.out)
     return 0
 
 
@@ -76,16 +79,14 @@ def _say(data: dict[str, Any], limit: int) -> None:
     changes = [k for k in data["changes"] if (k["kind"], k["operation"]) != ("block", "updated")]
     largest = sorted(changes, key=lambda k: (k["kind"] != "block", -k["amount"]))[:limit]
     say_table([(k["operation"], k["kind"], f"in {k['block']}", _shown(k)) for k in largest])
-    if len(changes) != len(largest) or not changes:
-        say(
-            f"And {len(changes) - len(largest):,} smaller changes."
-            if changes
-            else "Nothing has changed."
-        )
+    if not changes:
+        say("Nothing has changed.")
+    elif len(changes) > len(largest):
+        say(f"And {counted(len(changes) - len(largest), 'smaller change')}.")
 
 
 def _shown(change: dict[str, Any]) -> str:
     sides = [side for side in (change["old"], change["new"]) if side]
     texts = dict.fromkeys(f"{side['text']} {side['url'] or ''}".strip() for side in sides)
     width = 100 // max(1, len(texts))
-    return " -> ".join(text if len(text) <= width else text[: width - 1] + "…" for text in texts)
+    return " -> ".join(clipped(text, width) for text in texts)

@@ -13,6 +13,7 @@ from blogquality.cli.terminal import (
     warn,
 )
 from blogquality.errors import UserError
+from blogquality.messages import counted
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj")
 
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         say_json({"file": str(path), "format": kind, "rows": rows})
     else:
-        say(f"Wrote {rows:,} rows to {path}.")
+        say(f"Wrote {counted(rows, 'row')} to {path}.")
     return 0
 
 

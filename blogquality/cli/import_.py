@@ -4,7 +4,8 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, counted, say, say_json, warn
+from blogquality.cli.terminal import add_json, say, say_json, warn
+from blogquality.messages import counted
 
 _SHOWN = 50
 

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, say, say_json, warn
+from blogquality.messages import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,5 +35,5 @@ def run(args: argparse.Namespace) -> int:
             }
         )
     else:
-        say(f"{args.out} has {blogs:,} blogs and {reasons.total():,} rejections.")
+        say(f"{args.out} has {counted(blogs, 'blog')} and {counted(reasons.total(), 'rejection')}.")
     return 0

@@ -5,7 +5,7 @@ import io
 import sys
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, add_time, output_file
+from blogquality.cli.terminal import add_json, add_time, output_file, say_written
 from blogquality.errors import UserError
 
 _FORMATS = ("table", "csv", "json", "parquet")
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("sql", metavar="SQL", help="in DuckDB's dialect; - reads it from standard input")
     add("--functions", type=Path, metavar="FILE", help="a Python file of virtual columns")
     add("--sample", type=share, default=1, metavar="P", help="use this share of each table's rows")
-    add("--seed", type=int, default=1, metavar="S", help="for the sample (default: 1)")
+    add("--seed", type=int, default=1, metavar="N", help="for the sample (default: 1)")
     add_time(parser)
     add("--format", choices=_FORMATS, help="default: by the file's ending; CSV when piped")
     add("--out", type=Path, metavar="FILE", help="write the result here")
@@ -53,4 +53,6 @@ def run(args: argparse.Namespace) -> int:
             if kind == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8")
             WRITERS[kind](rows, sys.stdout)
+    if not args.json:
+        say_written(args.out)
     return 0

@@ -12,8 +12,9 @@ from typing import Any, TextIO
 
 from pyarrow import parquet
 
-from blogquality.cli.terminal import counted, table_lines
+from blogquality.cli.terminal import table_lines
 from blogquality.collection.tables import cell
+from blogquality.messages import clipped, counted
 
 _TABLE_ROWS = 1_000
 _CELL_CHARS = 80
@@ -59,18 +60,14 @@ def _write_json(reader: Any, file: TextIO) -> None:
     file.write("]\n")
 
 
-def _write_table(reader: Any, file: TextIO) -> None:
-    def shown(value: Any) -> str:
-        text = (
-            ""
-            if value is None
-            else f"{value:.6g}"
-            if isinstance(value, float)
-            else str(_flat(value))
-        )
-        return text if len(text) <= _CELL_CHARS else text[: _CELL_CHARS - 1] + "…"
+def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "" if value is None else clipped(str(_flat(value)), _CELL_CHARS)
 
-    rows = [list(map(shown, row)) for row in islice(_rows(reader), _TABLE_ROWS + 1)]
+
+def _write_table(reader: Any, file: TextIO) -> None:
+    rows = [list(map(_shown, row)) for row in islice(_rows(reader), _TABLE_ROWS + 1)]
     lines = table_lines([reader.schema.names, *rows[:_TABLE_ROWS]])
     is_cut = len(rows) > _TABLE_ROWS
     last = (

@@ -4,38 +4,55 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table
+from blogquality.cli.terminal import (
+    add_json,
+    add_limit,
+    output_file,
+    say,
+    say_json,
+    say_table,
+    say_written,
+)
+from blogquality.errors import UserError
+from blogquality.messages import counted
 
-_SHOWN = 3
+_COLUMNS = ("url", "score", "reasons")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("table", type=Path, metavar="TABLE", help="a collection, or a CSV or ARFF file")
-    add("--model", type=Path, required=True, metavar="FILE", help="a model.json, or its folder")
-    add("--out", type=Path, required=True, metavar="FILE", help="a CSV of url, score and reasons")
+    add("--model", type=Path, metavar="FILE", help="a model.json (default: the collection's own)")
+    add("--out", type=Path, metavar="FILE", help="write a CSV of url, score and reasons")
+    add_limit(parser, 3)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    from blogquality.collection.folder import model_file, own_model
     from blogquality.collection.tables import replace_table
     from blogquality.learning.model import Model
     from blogquality.tables.reading import read_table
 
-    model, frame = Model.load(args.model), read_table(args.table)
+    frame, path = read_table(args.table), args.model or own_model(args.table)
+    if path is None:
+        raise UserError(f"{args.table} has no model of its own; train one, or add --model FILE")
+    model = Model.load(path)
     addresses = frame["url"].fillna("") if "url" in frame else [""] * len(frame)
     rows: list[dict[str, Any]] = [
         {"url": url, "score": score, "reasons": reasons}
         for url, (score, reasons) in zip(addresses, model.score(frame), strict=True)
     ]
-    replace_table(output_file(args.out, args.table, args.model), ("url", "score", "reasons"), rows)
+    if args.out:
+        replace_table(output_file(args.out, args.table, model_file(path)), _COLUMNS, rows)
     if args.json:
         say_json(rows)
         return 0
     positive = model.classes[model.positive]
-    say(f"Wrote the chance of {positive} for {len(rows):,} rows to {args.out}. The highest:")
-    for row in sorted(rows, key=lambda row: -row["score"])[:_SHOWN]:
+    say(f"Of {counted(len(rows), 'row')}, these have the highest chance of {positive}:")
+    for row in sorted(rows, key=lambda row: -row["score"])[: args.limit]:
         say_table(
             [(f"{row['score']:.3f}", row["url"]), *(("", r) for r in row["reasons"].split("; "))]
         )
+    say_written(args.out)
     return 0

@@ -119,14 +119,8 @@ def _source(index: "Index", args: argparse.Namespace) -> "Source":
 
 
 def _marked(hit: "Hit") -> str:
-    pieces, at = [], 0
-    for start, stop in hit.matches if sys.stdout.isatty() else ():
-        pieces += [
-            harmless(hit.snippet[at:start]),
-            f"\x1b[1m{harmless(hit.snippet[start:stop])}\x1b[0m",
-        ]
-        at = stop
-    return "".join(pieces) + harmless(hit.snippet[at:])
+    bold = "\x1b[1m{}\x1b[0m" if sys.stdout.isatty() else "{}"
+    return "".join((bold if is_match else "{}").format(harmless(k)) for k, is_match in hit.pieces())
 
 
 def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":

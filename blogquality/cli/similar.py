@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from blogquality.cli.terminal import add_json, add_limit, counted, say, say_json, say_table
+from blogquality.cli.terminal import add_json, add_limit, say, say_json, say_table
 from blogquality.errors import UserError
+from blogquality.messages import counted
 
 if TYPE_CHECKING:
     from blogquality.parsing.page import Page
@@ -57,25 +58,23 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _page(given: str, collection: Path | None) -> "Page":
-    from blogquality.api import open_collection, page_of
+    from blogquality.api import page_of
+    from blogquality.history.timeline import Timeline
+    from blogquality.index.store import Index
     from blogquality.parsing.periods import period
 
     if collection is None and "://" in given:
         raise UserError(f"{given} is not fetched; add --collection DIR to take its capture")
     if collection is None or ("://" not in given and Path(given).is_file()):
         return page_of(Path(given))
-    url, _, when = given.rpartition("@")
+    url, _, date = given.rpartition("@")
     try:
-        end = period(when).end
+        when = period(date)
     except ValueError:
-        url, end = given, None
-    with open_collection(collection) as opened:
-        captures = [
-            c for c in opened.captures(url) if c.status == 200 and (not end or c.captured_at < end)
-        ]
-        if not captures:
-            raise UserError(f"{collection} has no capture of {given}; query its table captures")
-        return page_of(captures[-1])
+        url, when = given, None
+    with Index(collection) as index:
+        index.update_captures()
+        return page_of(index.capture(Timeline(index).require(url, when)))
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> int:

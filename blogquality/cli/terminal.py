@@ -103,8 +103,8 @@ def say(*lines: str) -> None:
         print(harmless(line))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def say_written(*paths: Path | None) -> None:
+    say(*(f"Wrote {path}." for path in paths if path))
 
 
 def say_json(data: object) -> None:

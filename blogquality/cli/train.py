@@ -13,25 +13,29 @@ from blogquality.cli.terminal import (
     tracker,
     warn,
 )
+from blogquality.errors import UserError
+from blogquality.messages import listed
 
 _SHOWN_FEATURES = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_training(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
+    about = "the model's folder (default: model, within the one collection given)"
+    parser.add_argument("--out", type=Path, metavar="DIR", help=about)
 
 
 def run(args: argparse.Namespace) -> int:
+    from blogquality.collection.folder import MODEL_FILE
     from blogquality.learning.cleansing import cleanse
-    from blogquality.learning.training import MODEL, train
+    from blogquality.learning.training import train
     from blogquality.tables.reading import read_tables
 
-    frame = read_tables(args.tables, args.drop)
+    frame, out = read_tables(args.tables, args.drop), args.out or _own_folder(args.tables)
     cleansed = cleanse(frame, args.target, args.positive, args.classes)
-    model_file = output_file(args.out / MODEL)
+    model_file = output_file(out / MODEL_FILE)
     warn(cleansed.warnings)
-    evaluation, tree = train(cleansed, args.out, args.model, args.seed, tracker("Cross-validating"))
+    evaluation, tree = train(cleansed, out, args.model, args.seed, tracker("Cross-validating"))
     if args.json:
         say_json(evaluation)
         return 0
@@ -48,9 +52,15 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _say_data(e: dict[str, Any]) -> None:
-    from blogquality.tables.reading import listed
+def _own_folder(tables: list[Path]) -> Path:
+    from blogquality.collection.folder import MODEL_FOLDER
 
+    if len(tables) > 1 or not tables[0].is_dir():
+        raise UserError("only a single collection has a place for its model; add --out DIR")
+    return tables[0] / MODEL_FOLDER
+
+
+def _say_data(e: dict[str, Any]) -> None:
     counts = ", ".join(f"{n:,} {name}" for name, n in e["class_counts"].items())
     say(f"{e['model']} on {e['rows']:,} rows ({counts}) and {e['features']} features.", *e["notes"])
     say(*(f"Dropped as {reason}: {listed(names)}." for reason, names in e["dropped"].items()))

@@ -1,9 +1,6 @@
 """A collection that is open for writing."""
 
-import json
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -26,9 +23,7 @@ from blogquality.similarity.index import DuplicateRule
 
 FORMAT = 1
 MANIFEST = "collection.json"
-MODEL_FOLDER = "model"
-PROGRESS = "index/progress.json"
-_PROGRESS_SECONDS = 15
+MODEL_FOLDER, MODEL_FILE = "model", "model.json"
 _LOCK = ".lock"
 _HARMLESS = (_LOCK, MANIFEST + PARTIAL, ".DS_Store", "lost+found")
 
@@ -37,17 +32,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return read_json(folder / MANIFEST, FORMAT)
 
 
+def model_file(path: Path) -> Path:
+    """A model may be named by its folder."""
+    return path / MODEL_FILE if path.is_dir() else path
+
+
 def own_model(folder: Path) -> Path | None:
-    path = folder / MODEL_FOLDER / "model.json"
+    path = folder / MODEL_FOLDER / MODEL_FILE
     return path if path.is_file() else None
-
-
-def read_progress(folder: Path) -> dict[str, Any]:
-    """What a running crawl last said of itself; empty if none runs. A killed one falls silent."""
-    with suppress(OSError, ValueError):
-        if (folder / PROGRESS).stat().st_mtime > time.time() - _PROGRESS_SECONDS:
-            return dict(json.loads((folder / PROGRESS).read_bytes()))
-    return {}
 
 
 def require_collection(folder: Path) -> dict[str, Any]:

@@ -47,8 +47,8 @@ def main(folder: Path, *training: str) -> int:
     print("\nThe rejections:")
     for row in pd.read_csv(collection / "rejected.csv").itertuples():
         print(f"{row.seed}  {row.reason}: {row.detail}")
-    _run("train", collection, "--out", collection / "model", *training)
-    _run("score", collection, "--model", collection / "model", "--out", folder / "scores.csv")
+    _run("train", collection, *training)
+    _run("score", collection, "--out", folder / "scores.csv")
     program = os.path.relpath(Path(sys.executable).with_name("blogquality"))
     print("\nTo look through it all in a browser:\n")
     print(

@@ -63,10 +63,8 @@ class BestFirst:
         )
         is_trusted = source.is_endorsed and (finding.is_measured or not followed)
         kinds = [lead.citation.kind if lead.citation.votes else Kind.COMMENT for lead in leads]
-        divisors, site = (
-            Counter(kinds),
-            urls.site_of(followed.url if followed else finding.url or ""),
-        )
+        divisors = Counter(kinds)
+        site = urls.site_of(followed.url if followed else finding.url or "")
         for lead, kind in zip(leads, kinds, strict=True):
             if lead.is_known:
                 continue

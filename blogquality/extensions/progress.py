@@ -1,11 +1,9 @@
 """Show how far a crawl is: a bar on a terminal or a line now and then, and a file for the app."""
 
-import json
 import logging
 import math
 import sys
 import time
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from scrapy import signals
@@ -13,8 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
-from blogquality.collection.files import PARTIAL
-from blogquality.collection.folder import MANIFEST, PROGRESS
+from blogquality.collection.heartbeat import end_heartbeat, write_heartbeat
 from blogquality.job import Job
 from blogquality.pipelines.base import JobComponent
 
@@ -32,7 +29,7 @@ class Progress(JobComponent):
         if not isinstance(self.job, Job):
             raise NotConfigured
         self._progress = self.job.progress
-        self._file = self.job.collection.path / PROGRESS
+        self._folder = self.job.collection.path
         self._told = {"line": time.monotonic(), "file": -math.inf}
         self._bar: rich.progress.Progress | None = None
         self._handlers: list[logging.StreamHandler] = []  # type: ignore[type-arg]
@@ -80,19 +77,9 @@ class Progress(JobComponent):
         blogs = job.tally["blogs"]
         requests = self.crawler.stats.get_value("downloader/request_count", job.requests)
         text = f"{blogs:,} blogs, {job.tally.total() - blogs:,} rejected, {requests:,} requests"
-        if (
-            self._is_time_for("file", _FILE_SECONDS / 2)
-            and self._file.parent.parent.joinpath(MANIFEST).exists()
-        ):
-            with suppress(OSError):  # a full disk is for the WARC writer to report
-                self._file.parent.mkdir(exist_ok=True)
-                partial = self._file.with_suffix(PARTIAL)
-                partial.write_text(
-                    json.dumps(
-                        {"spider": self.spider.name, "done": done, "total": total, "text": text}
-                    )
-                )
-                partial.replace(self._file)
+        if self._is_time_for("file", _FILE_SECONDS / 2):
+            said = {"spider": self.spider.name, "done": done, "total": total, "text": text}
+            write_heartbeat(self._folder, said)
         if self._bar:
             self._bar.update(
                 self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True
@@ -107,8 +94,7 @@ class Progress(JobComponent):
         return is_time
 
     def _stop(self) -> None:
-        with suppress(OSError):
-            self._file.unlink()
+        end_heartbeat(self._folder)
         if self._timer.running:
             self._timer.stop()
         if self._bar:

@@ -105,10 +105,8 @@ def topic_cosines(blog: Blog) -> tuple[list[str], list[list[float]]]:
     """The names of its topic pages, or else of its feed's categories, and each pair's cosine."""
     if len(blog.topic_pages) > 1:
         paths = (unquote(urls.identity(page.url)) for page in _topic_pages(blog))
-        names, vectors = (
-            [k.rpartition("/")[2].removesuffix(".html") for k in paths],
-            _own_texts(blog),
-        )
+        names = [k.rpartition("/")[2].removesuffix(".html") for k in paths]
+        vectors = _own_texts(blog)
     else:
         names, vectors = list(_filed(blog)), _categories(blog)
     return names, [[cosine(a, b) for b in vectors] for a in vectors]

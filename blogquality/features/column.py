@@ -67,6 +67,11 @@ def flag(name: str, meaning: str, measure: Measure) -> Column:
     return Column(name, bool, "", meaning, measure)
 
 
+def unmeasured(name: str, kind: type, unit: str = "", meaning: str = "") -> Column:
+    """A column whose values come from elsewhere than the blog."""
+    return Column(name, kind, unit, meaning, lambda _: None)
+
+
 def spread(
     template: str,
     unit: str,

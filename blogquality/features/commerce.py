@@ -103,8 +103,8 @@ def _links(test: Callable[[Link, Blog], object]) -> Callable[[Blog], list[str]]:
 
 
 def _is_affiliate(link: Link, blog: Blog) -> bool:
-    kinds = (kind for kind, _ in blog.hosts.matches(link.url.partition("//")[2]))
-    return "affiliates" in kinds or ("?" in link.url and bool(_AFFILIATE_URL.search(link.url)))
+    is_listed = "affiliates" in blog.hosts.kinds_of(link.url)
+    return is_listed or ("?" in link.url and bool(_AFFILIATE_URL.search(link.url)))
 
 
 def _notices(blog: Blog) -> list[str]:

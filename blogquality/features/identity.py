@@ -1,6 +1,6 @@
 """The leading columns, which say what blog a row is."""
 
-from blogquality.features.column import Column, Group, Measure
+from blogquality.features.column import Column, Group, Measure, unmeasured
 from blogquality.parsing.engines import ENGINES
 from blogquality.parsing.language import COMMON_LANGUAGES
 
@@ -14,8 +14,8 @@ IDENTITY = Group(
     "`seed` and `label` come from the seed list.",
     (
         _text("url", "The home page, after redirects.", lambda b: b.url),
-        _text("seed", "The seed as it was written.", lambda _: None),
-        _text("label", "The seed's label.", lambda _: None),
+        unmeasured("seed", str, "", "The seed as it was written."),
+        unmeasured("label", str, "", "The seed's label."),
         _text(
             "captured_at",
             "When the home page was fetched, in UTC.",

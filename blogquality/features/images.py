@@ -6,6 +6,7 @@ from collections.abc import Callable
 from blogquality.features.column import Column, Group, count, mean, median, share, tagged
 from blogquality.parsing import urls
 from blogquality.parsing.blog import Blog, once_per_blog
+from blogquality.parsing.page import source_of
 
 Attributes = dict[str, str | None]
 _PIXELS = re.compile(r"\s*([0-9]{1,5})(?:px)?\s*")
@@ -18,8 +19,7 @@ def _images(blog: Blog) -> list[Attributes]:
 
 @once_per_blog
 def _sources(blog: Blog) -> list[str]:
-    # Lazy loaders keep the real address in `data-src`.
-    written = (image.get("data-src") or image.get("src") for image in _images(blog))
+    written = map(source_of, _images(blog))
     return [url for src in written if src and (url := blog.home.resolve(src))]
 
 

@@ -6,7 +6,7 @@ from blogquality.features.column import Column, Group, count, mean, ratio, share
 from blogquality.features.prose import Prose
 from blogquality.parsing import urls
 from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.page import Link, Page, inside
+from blogquality.parsing.page import Link, Page, inside, source_of
 from blogquality.parsing.posts import listed_posts
 from blogquality.parsing.zones import Zone
 
@@ -40,11 +40,7 @@ def _per_post(name: str, unit: str, meaning: str, total: Callable[[Blog], int]) 
 def _own_images(blog: Blog) -> int:
     """Images in the posts, less those that the theme puts on every one."""
     sources = [
-        {
-            node.attributes.get("data-src") or node.attributes.get("src")
-            for node in post.css(_POST_IMAGES)
-        }
-        for post in blog.posts
+        {source_of(node.attributes) for node in post.css(_POST_IMAGES)} for post in blog.posts
     ]
     shared = set.intersection(*sources) if len(sources) > 1 else set()
     return sum(len(found - shared) for found in sources)

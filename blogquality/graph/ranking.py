@@ -20,7 +20,8 @@ class Ranking:
         is_read: Flags | None = None,
         mirrors: Mapping[int, int] | None = None,
     ) -> None:
-        self._graph, self._mirrors = graph, mirrors or {}
+        self.graph, self._mirrors = graph, mirrors or {}
+        self._trusted = 0 if trusted is None else int(trusted.sum())
         self._components = strong_components(graph)
         hubs, authorities = scores.hits(graph.out)
         nothing = [None] * len(graph)
@@ -42,22 +43,23 @@ class Ranking:
     def rows(self) -> Iterator[dict[str, Any]]:
         """By PageRank, and then in the order of the nodes."""
         for n in np.argsort(-np.array(self.columns["pagerank"]), kind="stable").tolist():
-            yield {"node": self._graph.names[n]} | {k: v[n] for k, v in self.columns.items()}
+            yield {"node": self.graph.names[n]} | {k: v[n] for k, v in self.columns.items()}
 
     def structure(self) -> dict[str, Any]:
-        names, sizes = self._graph.names, np.bincount(self._components)
+        names, sizes = self.graph.names, np.bincount(self._components)
         parts, farms = Counter(self.columns["bow_tie"]), dict[int, list[str]]()
         for name, farm in zip(names, self.columns["link_farm"], strict=True):
             if farm:
                 farms.setdefault(farm, []).append(name)
         return {
             "nodes": len(names),
-            "links": self._graph.out.nnz,
+            "links": self.graph.out.nnz,
             "strong_components": len(sizes),
             "largest_component": int(sizes.max(initial=0)),
             "bow_tie": {part: parts[part] for part in PARTS},
             "link_farms": [farms[n] for n in sorted(farms)],
             "mirrors": {names[m]: names[original] for m, original in self._mirrors.items()},
+            "trusted": self._trusted,
         }
 
 

@@ -11,7 +11,7 @@ from blogquality.parsing.hosts import shipped_lists
 from blogquality.parsing.landmarks import Label
 from blogquality.parsing.limits import DEFAULT_LIMITS
 from blogquality.parsing.outline import Outline, outline
-from blogquality.parsing.page import Page
+from blogquality.parsing.page import Page, source_of
 from blogquality.parsing.posts import listed_posts, may_be_post
 from blogquality.parsing.segments import Segment, segments_of
 from blogquality.parsing.words import squeeze
@@ -83,14 +83,14 @@ def _parts(
     page: Page, node: LexborNode, whole: Outline | None = None
 ) -> Iterator[tuple[str, str, str, bool]]:
     """Each item's kind, name and address, and whether its address or `rel` makes it an ad."""
-    whole = whole or outline(node, DEFAULT_LIMITS)
+    whole, is_ad = whole or outline(node, DEFAULT_LIMITS), shipped_lists().is_ad_or_tracker
     found = [
         (n, 0, "text", b.text, "", False)
         for n, b in enumerate(whole.blocks)
         if b.link_chars < len(b.text.replace(" ", ""))
     ]
     found += [
-        (k.block, 1, "link", k.label, url, "sponsored" in k.rel or _is_ad_host(url))
+        (k.block, 1, "link", k.label, url, "sponsored" in k.rel or is_ad(url))
         for k in whole.anchors
         if (url := page.resolve(k.href))
     ]
@@ -98,10 +98,5 @@ def _parts(
         yield part[2:]
     for image in node.css("img") if node.is_element_node else ():
         given = image.attributes
-        if url := page.resolve(given.get("data-src") or given.get("src") or "data:"):
-            yield "image", squeeze(given.get("alt") or ""), url, _is_ad_host(url)
-
-
-def _is_ad_host(url: str) -> bool:
-    kinds = (kind for kind, _ in shipped_lists().matches(url.partition("//")[2]))
-    return any(kind in ("ads", "trackers") for kind in kinds)
+        if url := page.resolve(source_of(given) or "data:"):
+            yield "image", squeeze(given.get("alt") or ""), url, is_ad(url)

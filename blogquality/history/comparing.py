@@ -54,10 +54,8 @@ def previous_version(index: Index, row: Row, when: Period | None) -> Row:
     if not earlier:
         raise UserError(f"{row['url']} has no earlier capture; blogquality watch makes more")
     # One body has as many digests as it has compressions.
-    body, others = (
-        index.capture(row).body,
-        (k for k in reversed(earlier) if k["digest"] != row["digest"]),
-    )
+    body = index.capture(row).body
+    others = (k for k in reversed(earlier) if k["digest"] != row["digest"])
     return next(
         (k for k in others if k["status"] == 200 and index.capture(k).body != body), earlier[0]
     )
@@ -78,10 +76,8 @@ class Comparison:
         }
         if self.old.missing is None or self.new.missing is None:
             return data
-        likeness, missing = (
-            self.diff.layout_likeness,
-            sorted({*self.old.missing, *self.new.missing}),
-        )
+        likeness = self.diff.layout_likeness
+        missing = sorted({*self.old.missing, *self.new.missing})
         looks_same = (likeness is None or likeness >= SAME_LAYOUT) and self.diff.importance < 0.01
         looks_same &= set(self.old.missing) == set(self.new.missing)
         return data | {

@@ -1,7 +1,6 @@
 """The archive as it was at a time: pages, and the links out of them and into them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -11,7 +10,7 @@ from blogquality.history.coherence import MODES, Versions
 from blogquality.history.rhythm import days
 from blogquality.index.captures import key_of, naive
 from blogquality.index.store import Index
-from blogquality.parsing.periods import Period, instant
+from blogquality.parsing.periods import Period, instant, now
 from blogquality.parsing.seeds import seed_url
 
 Row = dict[str, Any]
@@ -118,7 +117,7 @@ class Timeline:
             for source, page in level:
                 then = when
                 if page and self._mode == "coherent":
-                    then = instant(page["captured_at"].replace(tzinfo=UTC))
+                    then = instant(page["captured_at"])
                 for link in self.links_in(source, then) if inward else self.links_out(page):
                     url, other = (
                         (link["source"], link["key"])
@@ -140,7 +139,7 @@ class Timeline:
 
     def require(self, address: str, when: Period | None = None) -> Row:
         """The page at a time, or its last version."""
-        row = self.page(key_for(address), when or instant(datetime.now(UTC)))
+        row = self.page(key_for(address), when or now())
         if row is None:
             then = f" from {when.last:%Y-%m-%d %H:%M} or before" if when else ""
             raise UserError(
@@ -150,10 +149,8 @@ class Timeline:
 
     def assets(self, page: Row) -> Callable[[str], tuple[bytes, str] | None]:
         """For a page, the body and type of what it embeds, as captured nearest in time."""
-        nearest, when = (
-            Timeline(self._index, "nearest"),
-            instant(page["captured_at"].replace(tzinfo=UTC)),
-        )
+        nearest = Timeline(self._index, "nearest")
+        when = instant(page["captured_at"])
 
         def find(url: str) -> tuple[bytes, str] | None:
             row = nearest.page(key_of(url), when)

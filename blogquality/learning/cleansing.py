@@ -10,10 +10,10 @@ import pandas as pd
 from blogquality.errors import UserError
 from blogquality.learning.dataset import Dataset, Ints, as_text, attribute_of, encode, values_of
 from blogquality.learning.gain import giveaway_share
+from blogquality.messages import counted, listed
 from blogquality.parsing import urls
 from blogquality.parsing.seeds import seed_url
 from blogquality.tables.declared import BY_NAME, IDENTIFYING, OF_A_MODEL, OF_THE_CRAWL
-from blogquality.tables.reading import listed
 
 MIN_ROWS = 10
 MIN_CLASS_SITES = 3
@@ -126,7 +126,7 @@ def _labelled_rows(
         ),
     ):
         if number:
-            notes.append(f"Left out {number} {'row' if number == 1 else 'rows'} {why}.")
+            notes.append(f"Left out {counted(number, 'row')} {why}.")
     return frame[kept].reset_index(drop=True)
 
 

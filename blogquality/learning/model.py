@@ -11,6 +11,7 @@ import pandas as pd
 
 from blogquality import __version__
 from blogquality.collection.files import read_json, replacing
+from blogquality.collection.folder import model_file
 from blogquality.errors import UserError
 from blogquality.learning.classifier import Classifier
 from blogquality.learning.cleansing import Cleansed
@@ -18,7 +19,7 @@ from blogquality.learning.dataset import Attribute, Floats, encode
 from blogquality.learning.ensemble import Ensemble
 from blogquality.learning.j48 import J48
 from blogquality.learning.naive_bayes import NaiveBayes
-from blogquality.tables.declared import BY_NAME
+from blogquality.tables.declared import is_flag
 
 FORMAT = 1
 KINDS: dict[str, type[Classifier]] = {"ensemble": Ensemble, "j48": J48, "naive_bayes": NaiveBayes}
@@ -74,8 +75,7 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """`path` is a model.json or its folder."""
-        path = path / "model.json" if path.is_dir() else path
+        path = model_file(path)
         if not path.is_file():
             raise UserError(f"no model {path}; make one with blogquality train")
         data = read_json(path, FORMAT)
@@ -138,7 +138,7 @@ class Model:
             return f"{attribute.name} being unknown"
         if attribute.values:
             return f"{attribute.name} being {attribute.values[int(value)]}"
-        if attribute.name in BY_NAME and BY_NAME[attribute.name].type is bool:
+        if is_flag(attribute.name):
             return f"{attribute.name} being {'true' if value else 'false'}"
         level = "" if median is None or value == median else "high " if value > median else "low "
         return f"{level}{attribute.name} ({number(value)}, typically {number(median or 0)})"

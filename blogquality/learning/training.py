@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.collection.files import replacing, write_json
+from blogquality.collection.folder import MODEL_FILE
 from blogquality.learning.cleansing import Cleansed
 from blogquality.learning.evaluation import KEPT, Tracker, evaluate
 from blogquality.learning.j48 import J48
 from blogquality.learning.model import Model
 from blogquality.learning.report import render_report
 
-MODEL, EVALUATION, REPORT = "model.json", "evaluation.json", "report.html"
+EVALUATION, REPORT = "evaluation.json", "report.html"
 
 
 def train(
@@ -24,15 +25,13 @@ def train(
 ) -> tuple[dict[str, Any], J48]:
     """Gives the evaluation, and the tree that the report shows."""
     data = cleansed.data
-    evaluation, model = (
-        evaluate(cleansed, kind, seed, track, kept),
-        Model.train(cleansed, kind, seed),
-    )
+    evaluation = evaluate(cleansed, kind, seed, track, kept)
+    model = Model.train(cleansed, kind, seed)
     tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, seed)
     evaluation["tree"] = tree.text(data.attributes, data.classes)
     out.mkdir(parents=True, exist_ok=True)
     write_json(out / EVALUATION, evaluation)
     with replacing(out / REPORT) as file:
         file.write(render_report(evaluation, data, tree))
-    model.save(out / MODEL)
+    model.save(out / MODEL_FILE)
     return evaluation, tree

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from blogquality.parsing.page import Page
+from blogquality.parsing.page import Page, source_of
 
 _LOADERS = "script[src], iframe[src], img[src], embed[src], script[data-src], iframe[data-src]"
 _ADDRESS = re.compile(
@@ -18,8 +18,7 @@ def embedded_addresses(page: Page) -> Iterator[tuple[str, str]]:
     Most services are loaded by a few lines of inline script, so addresses in those count too.
     """
     for node in page.css(_LOADERS):
-        attributes = node.attributes
-        source = attributes.get("data-src") or attributes.get("src") or ""
+        source = source_of(node.attributes)
         if "//" in source[:8]:
             yield node.tag or "", source.partition("//")[2]
     for node in page.css("script:not([src], [type*=json])"):

@@ -1,7 +1,7 @@
 """An HTML page, decoded and parsed once."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,6 +30,11 @@ class Link:
 def inside(ancestors: Iterable[str], selector: str) -> str:
     """A selector list: in lexbor, `:is(a, b) c` misses every `c` that is not a direct child."""
     return ", ".join(f"{ancestor} {selector}" for ancestor in ancestors)
+
+
+def source_of(attributes: Mapping[str, str | None]) -> str:
+    """What an element loads. Lazy loaders keep the real address in `data-src`."""
+    return attributes.get("data-src") or attributes.get("src") or ""
 
 
 def parse_html(html: str, limits: MarkupLimits) -> LexborHTMLParser:

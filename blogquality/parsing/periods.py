@@ -34,4 +34,10 @@ def period(text: str) -> Period:
 
 
 def instant(moment: datetime) -> Period:
+    """A time without a zone is in UTC."""
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return Period(moment, moment + timedelta(microseconds=1))
+
+
+def now() -> Period:
+    return instant(datetime.now(UTC))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import UserError
-from blogquality.parsing.user_files import read_bytes, text_of, workbook_of
+from blogquality.parsing.user_files import ZIP_START, read_bytes, text_of, workbook_of
 
 # Header cells, less case, spaces and punctuation; the best first.
 _URL_HEADERS = (
@@ -36,7 +36,7 @@ class SeedLine(NamedTuple):
 def read_seed_file(path: Path) -> list[SeedLine]:
     """The format is told from the content, since names mislead."""
     data = read_bytes(path, "seed file")
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(ZIP_START):
         return _from_workbook(path, data)
     text = text_of(data)
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")) or text[:4096].rstrip("\0").count("\0") > 8:

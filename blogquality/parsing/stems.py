@@ -18,9 +18,7 @@ _SCRIPTS = (
     ("\u0900", "\u097f", "hi"),
 )
 _JOINERS = re.compile(r"'s$|['\u200c\u200d-]")
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]"
-)
+UNSPACED = re.compile("[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 _MAX_CHARS = 60
 _CACHED = 200_000
 
@@ -57,7 +55,7 @@ class _Tokens(dict[str, str]):
         if len(self) > _CACHED:
             self.clear()
         # Where a word ends in Chinese depends on its context, so a search goes by characters.
-        parts = word if _UNSPACED.match(word) else filter(None, _JOINERS.split(word))
+        parts = word if UNSPACED.match(word) else filter(None, _JOINERS.split(word))
         self[word] = " ".join(_stem(part[:_MAX_CHARS], self._latin) for part in parts)
         return self[word]
 

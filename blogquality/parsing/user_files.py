@@ -13,6 +13,7 @@ from typing import Any
 from blogquality.errors import UserError
 from blogquality.parsing.charset import decode
 
+ZIP_START = b"PK\x03\x04"
 _PACKED = ((b"\x1f\x8b", gzip.open), (b"\xfd7zXZ", lzma.open))
 
 
@@ -40,7 +41,7 @@ def read_bytes(path: Path, what: str) -> bytes:
 def stream_lines(path: Path, what: str) -> Iterator[str]:
     """Of a file too large to hold, which may also be the only one in a zip archive."""
     with _unpacked(path, what) as file:
-        if file.peek(4).startswith(b"PK\x03\x04"):
+        if file.peek(4).startswith(ZIP_START):
             archive = zipfile.ZipFile(file)
             file = archive.open(max(archive.infolist(), key=lambda member: member.file_size))
         is_wide = file.peek(2).startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -38,9 +38,9 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 def words(text: str) -> list[str]:
     """The lower-cased words and numbers of a text. Chinese is segmented with jieba's dictionary."""
     text = _normal(text)
-    if text.isascii():
-        return _ASCII_WORD.findall(text)
-    if not _BEYOND_ASCII_LETTER.search(text):  # only quotes, dashes and the like
+    if text.isascii() or not _BEYOND_ASCII_LETTER.search(
+        text
+    ):  # or only quotes, dashes and the like
         return _ASCII_WORD.findall(text)
     found: list[str] = _WORD.findall(text)
     if not _HAS_HAN.search(text):

@@ -126,24 +126,25 @@ def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
             n[region.stop] > n[region.start] for n in (content_before, headings_before)
         )
         if region.zone in (Zone.NOTICE, Zone.COMMENTS) and not wraps_post:
-            _paint(blocks, region, over=(Zone.BODY,))
+            _paint(blocks, region)
 
     prose_before = [0, *accumulate(b.prose_chars * (b.zone is Zone.BODY) for b in blocks)]
     for region in regions:
         if region.zone is Zone.CODE:
-            _paint(blocks, region, over=(Zone.BODY,))
+            _paint(blocks, region)
         elif region.zone is Zone.CHROME:
             # Whatever holds most of the prose is no sidebar, whatever it calls itself.
             prose = prose_before[region.stop] - prose_before[region.start]
             if prose <= 0.6 * prose_before[-1] or prose < 200:
-                _paint(blocks, region, over=(Zone.BODY,))
+                _paint(blocks, region)
     for region in content:
-        _paint(blocks, region, over=(Zone.BODY,))
+        _paint(blocks, region)
 
 
-def _paint(blocks: list[Block], region: Region, over: tuple[Zone, ...]) -> None:
+def _paint(blocks: list[Block], region: Region) -> None:
+    """The first zone that a block gets is the one that it keeps."""
     for block in blocks[region.start : region.stop]:
-        if block.zone in over:
+        if block.zone is Zone.BODY:
             block.zone = region.zone
 
 

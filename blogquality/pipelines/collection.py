@@ -9,7 +9,7 @@ from twisted.python.failure import Failure
 
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.features import COLUMNS
-from blogquality.features.column import Column, Value
+from blogquality.features.column import Column, Value, unmeasured
 from blogquality.items import BlogItem
 from blogquality.pipelines.base import JobComponent
 from blogquality.pipelines.scoring import ScorePipeline
@@ -62,8 +62,7 @@ class CollectionPipeline(JobComponent):
         self._commit_rejected(item)
 
     def _failed(self, item: BlogItem, failure: Failure) -> None:
-        detail = f"{type(failure.value).__name__}: {failure.value}"[:500]
-        item.visit.outcome.rejection = Refusal(Cause.ERROR, detail, temporary=True)
+        item.visit.outcome.rejection = Refusal.of_fault(failure.value)
         self._commit_rejected(item)
 
     def _commit_rejected(self, item: BlogItem) -> None:
@@ -88,4 +87,4 @@ class CollectionPipeline(JobComponent):
         if name in self._columns:
             return self._columns[name]
         kind = int if isinstance(value, Integral) else float if isinstance(value, Real) else str
-        return Column(name, kind, "", "", lambda _: None)
+        return unmeasured(name, kind)

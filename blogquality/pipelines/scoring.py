@@ -7,7 +7,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from blogquality.features.column import Column
+from blogquality.features.column import unmeasured
 from blogquality.features.reputation import OUTSIDE, REPUTATION
 from blogquality.items import BlogItem
 
@@ -18,10 +18,8 @@ class ScorePipeline:
     """Runs after users' pipelines, whose columns the model may need."""
 
     columns = (
-        Column(
-            "score", float, "0 to 1", "The chance of the model's positive class.", lambda _: None
-        ),
-        Column("score_reasons", str, "", "The features that moved it most.", lambda _: None),
+        unmeasured("score", float, "0 to 1", "The chance of the model's positive class."),
+        unmeasured("score_reasons", str, "", "The features that moved it most."),
     )
 
     def __init__(self, path: Path) -> None:

@@ -1,12 +1,12 @@
 """The documents that a search may find, by time and by links."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from blogquality.history.timeline import Timeline, key_for
 from blogquality.index.captures import naive
 from blogquality.index.store import Index
-from blogquality.parsing.periods import Period, instant
+from blogquality.parsing.periods import Period, now
 
 _DOCUMENTS = """
 SELECT id FROM documents
@@ -30,7 +30,7 @@ class Scope:
         """Their ids; None for all. A feed entry counts from its first capture on."""
         if not (self.at or self.linked_from or self.linking_to):
             return None
-        timeline, when = Timeline(index, self.mode), self.at or instant(datetime.now(UTC))
+        timeline, when = Timeline(index, self.mode), self.at or now()
         reached = [
             {
                 (k["key"], k["digest"])

@@ -28,6 +28,14 @@ class Hit:
     captured_at: str
     found_in: str
 
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The snippet in pieces, each with whether it is a match."""
+        pieces, at = [], 0
+        for start, stop in self.matches:
+            pieces += [(self.snippet[at:start], False), (self.snippet[max(at, start) : stop], True)]
+            at = max(at, stop)
+        return [*pieces, (self.snippet[at:], False)]
+
 
 class Source(Protocol):
     def best_pages(

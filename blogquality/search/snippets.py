@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from blogquality.parsing.stems import tokens_of
+from blogquality.parsing.stems import UNSPACED, tokens_of
 from blogquality.parsing.words import word_spans, words
 
 _CHARS = 220
 _LEAD = 50
 _MAX_MATCHES = 200
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3041-\u9fff]")
 Span = tuple[int, int]
 
 
@@ -26,7 +25,7 @@ def snippet(
 
 
 def _matches(text: str, wanted: Sequence[str], language: str | None) -> list[tuple[int, int, str]]:
-    literal = sorted((word for word in wanted if _UNSPACED.match(word)), key=len, reverse=True)
+    literal = sorted((word for word in wanted if UNSPACED.match(word)), key=len, reverse=True)
     stems = set(tokens_of((word for word in wanted if word not in literal), language).split())
     found = []
     if literal:

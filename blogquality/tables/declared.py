@@ -15,3 +15,12 @@ OF_THE_CRAWL = (
 OF_A_MODEL = ("score", "score_reasons", "trustrank")
 """These are made from labels, which cross-validation must not see."""
 OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)
+
+
+def meaning_of(name: str) -> str:
+    """As plain text; empty for a column that is not ours."""
+    return BY_NAME[name].meaning.replace("`", "") if name in BY_NAME else ""
+
+
+def is_flag(name: str) -> bool:
+    return name in BY_NAME and BY_NAME[name].type is bool

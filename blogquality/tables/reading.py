@@ -13,14 +13,14 @@ import pandas as pd
 from blogquality.collection.labels import Reviewed
 from blogquality.collection.tables import FEATURES
 from blogquality.errors import UserError
-from blogquality.parsing.user_files import read_bytes, text_of, workbook_of
+from blogquality.messages import listed
+from blogquality.parsing.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.joining import with_one_graph
 
 _MAX_TITLE_ROWS = 20
-_ZIP = b"PK\x03\x04"
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -32,7 +32,7 @@ def read_table(path: Path) -> pd.DataFrame:
     data = read_bytes(path, "table")
     if data.startswith(b"PAR1"):
         frame = _from_parquet(path, data)
-    elif data.startswith(_ZIP):
+    elif data.startswith(ZIP_START):
         frame = _from_rows(_sheet_cells(path, data), str(path))
     elif looks_like_arff(text := text_of(data)):
         frame = read_arff(text, str(path))
@@ -55,7 +55,9 @@ def _with_reviews(frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
 def read_cells(path: Path, what: str) -> list[tuple[int, list[str]]]:
     """The rows of a CSV or xlsx file, each with its number."""
     data = read_bytes(path, what)
-    return _sheet_cells(path, data) if data.startswith(_ZIP) else _split(text_of(data), str(path))
+    return (
+        _sheet_cells(path, data) if data.startswith(ZIP_START) else _split(text_of(data), str(path))
+    )
 
 
 def _sheet_cells(path: Path, data: bytes) -> list[tuple[int, list[str]]]:
@@ -161,7 +163,3 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
 def _matches(name: str, glob: str) -> bool:
     alias = BY_NAME[name].alias if name in BY_NAME else None
     return any(fnmatch.fnmatchcase(each.lower(), glob.lower()) for each in (name, alias or name))
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

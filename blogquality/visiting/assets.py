@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from blogquality.errors import Cause, Refusal
 from blogquality.parsing import urls
 from blogquality.parsing.charset import decode
-from blogquality.parsing.page import Page
+from blogquality.parsing.page import Page, source_of
 from blogquality.parsing.styles import addresses_in
 from blogquality.visiting.session import Session
 
@@ -18,15 +18,15 @@ _GO_AWAY = (Cause.BLOCKED, Cause.RETRY_AFTER, Cause.TIMEOUT)
 def assets_of(page: Page) -> tuple[list[str], list[str]]:
     """Its style sheets, and its images."""
     sheets = [node.attributes.get("href") for node in page.css("link[rel~=stylesheet i]")]
-    images = [n.attributes.get("data-src") or n.attributes.get("src") for n in page.css("img")]
+    images = [source_of(node.attributes) for node in page.css("img")]
     styles = [node.text() for node in page.css("style")]
     styles += [node.attributes["style"] or "" for node in page.css("[style*='url(']")]
     embedded = [address for style in styles for address in addresses_in(style)]
-    one, other = (
-        [url for k in given if k and (url := page.resolve(k))]
-        for given in (sheets, images + embedded)
-    )
-    return one, other
+    return _resolved(page, sheets), _resolved(page, images + embedded)
+
+
+def _resolved(page: Page, written: Iterable[str | None]) -> list[str]:
+    return [url for address in written if address and (url := page.resolve(address))]
 
 
 async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable[str]) -> None:
@@ -34,11 +34,10 @@ async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable
     waiting, seen, closed = deque([*sheets, *images]), set[str](), set[str]()
     while waiting:
         url = waiting.popleft()
-        kinds = {kind for kind, _ in session.plan.hosts.matches(url.partition("//")[2])}
         if (
             url in seen
             or urls.site_of(url) in closed
-            or kinds & {"ads", "trackers"}
+            or session.plan.hosts.is_ad_or_tracker(url)
             or _FONT.search(urls.path_of(url))
         ):
             continue
@@ -54,6 +53,7 @@ async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable
         if "css" in document.content_type:
             style = decode(document.body(), document.content_type).text
             for inner in filter(None, (urls.resolve(document.url, k) for k in addresses_in(style))):
-                (waiting.appendleft if urls.path_of(inner).endswith(".css") else waiting.append)(
-                    inner
-                )
+                if urls.path_of(inner).endswith(".css"):
+                    waiting.appendleft(inner)
+                else:
+                    waiting.append(inner)

@@ -103,8 +103,7 @@ class Visit:
     def fail(self, error: Exception) -> None:
         """A fault of ours costs this blog alone."""
         logger.error("The visit to %s failed", self.outcome.seed.url, exc_info=error)
-        detail = f"{type(error).__name__}: {error}"[:500]
-        self.outcome.rejection = Refusal(Cause.ERROR, detail, temporary=True)
+        self.outcome.rejection = Refusal.of_fault(error)
 
     async def _explore(self, home: Home) -> None:
         page, feeds = home.page, home.feeds

@@ -25,8 +25,9 @@ def test_the_documented_pipeline_runs_as_it_is_printed(web, tmp_path):
     )
 
     later = web.blog()
-    rows = run([*blogquality, later.url, "--out", "a"], result.out, cwd=tmp_path).rows
-    assert [row["quote_mean_count"] for row in rows.values()] == ["2.0", ""]
+    without = run([*blogquality, later.url, "--out", "a"], result.out, cwd=tmp_path)
+    assert [row["quote_mean_count"] for row in without.rows.values()] == ["2.0", ""]
+    assert "this run fills quote_mean_count" in without.stderr
     replayed = run(
         [*blogquality, "--replay", "a", "--out", "b", "-s", setting], tmp_path / "b", cwd=tmp_path
     )

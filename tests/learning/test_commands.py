@@ -98,6 +98,16 @@ def test_mistakes(cli, words, cause):
     assert cause in cli(*words.split(), status=2)
 
 
+def test_a_collection_keeps_its_own_model(cli):
+    Path("c").mkdir()
+    write_blogs("c/features.csv")
+    assert "add --model" in cli("score", "c", status=2)
+    assert "add --out" in cli("train", "c/features.csv", status=2)
+    assert "Wrote c/model/model.json" in cli("train", "c", "--model", "nb")
+    assert cli("score", "c", "--limit", 2).count("http://") == 2
+    assert "will not write over" in cli("score", "c", "--out", "c/model/model.json", status=2)
+
+
 def test_compare_shows_a_model_that_does_not_travel(cli):
     def reversed_in_russian(row):
         return row["feed_entry_count"] if row["language"] == "de" else 48 - row["feed_entry_count"]

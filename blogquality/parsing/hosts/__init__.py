@@ -33,8 +33,14 @@ class HostLists:
                     yield kind, entry
             host = host.partition(".")[2]
 
+    def kinds_of(self, url: str) -> set[str]:
+        return {kind for kind, _ in self.matches(url.partition("//")[2])}
+
     def is_platform(self, url: str) -> bool:
-        return any(kind == "platforms" for kind, _ in self.matches(url.partition("//")[2]))
+        return "platforms" in self.kinds_of(url)
+
+    def is_ad_or_tracker(self, url: str) -> bool:
+        return not self.kinds_of(url).isdisjoint(("ads", "trackers"))
 
 
 @cache
