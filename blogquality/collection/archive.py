@@ -15,6 +15,9 @@ from blogquality.collection.folder import read_manifest
 from blogquality.collection.state import read_seed_list
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.parsing.seeds import Seed
+from blogquality.similarity.fingerprint import Fingerprint
+
+_FIRST = "first "
 
 
 def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
@@ -76,6 +79,15 @@ class Archive:
             return []
         holder = self._holders.get(commit.identity or "") if is_shortcut(commit) else None
         return commit.load().fetches + (holder.load().fetches if holder else [])
+
+    def first_fingerprints(self, seed: Seed) -> dict[str, Fingerprint]:
+        """Of a blog that was measured again. By these its copies stay copies in a replay."""
+        commit = self._commits.get(seed.text)
+        if commit is None:
+            return {}
+        first = commit.first.fingerprints if commit.first else {}
+        views = {_FIRST + view.removeprefix(_FIRST): mark for view, mark in first.items()}
+        return views | {k: v for k, v in commit.fingerprints.items() if k.startswith(_FIRST)}
 
     def load(self, entry: dict[str, Any]) -> Fetch:
         """An entry of a fetch list, as a fetch that can be stored anew."""

@@ -27,7 +27,7 @@ REQUESTS = 3
 """For robots.txt, the feed and the home page."""
 MATTERS = 0.3
 _NEW_POST = 0.7
-_REMEASURE = timedelta(days=90)
+_REMEASURE, _HOME_AT_LEAST = timedelta(days=90), timedelta(days=7)
 _POSTS_AT_ONCE, _MAX_PENDING = 30, 500
 
 
@@ -62,12 +62,7 @@ class Check(Visit):
         feed_url = row.get("feed_url")
         if isinstance(feed_url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS:
             await self._look_at_feed(self._memory.final(feed_url))
-        # A feed on another host costs a second robots.txt, and then has to speak for the blog.
-        if (len(self.fetches) < REQUESTS and not self._is_unwelcome) or not any(
-            fetch.response and fetch.response.status == 200
-            for role, fetch in self._session.fetches
-            if role == "feed"
-        ):
+        if self._needs_home(home):
             await self._look_at_home(home)
         if outcome.is_stale and self._session.budget >= self._plan.requests:
             outcome.kind = "full"
@@ -78,6 +73,19 @@ class Check(Visit):
                 raise
             outcome.is_stale = False
         await self._archive_new_posts()
+
+    def _needs_home(self, url: str) -> bool:
+        """A feed that took all of a check's requests speaks for a healthy blog, for a while."""
+        feeds = [fetch for role, fetch in self._session.fetches if role == "feed"]
+        if not any(fetch.response and fetch.response.status == 200 for fetch in feeds):
+            return True
+        has_robots = any(urls.origin_of(fetch.url) == urls.origin_of(url) for fetch in feeds)
+        if self.unspent < (1 if has_robots else 2):
+            return False
+        if len(self.fetches) < REQUESTS or self._past.failures or self._past.state != "back":
+            return True
+        last = self._memory.last(url)
+        return last is None or self.outcome.at - last.captured_at > _HOME_AT_LEAST
 
     def _is_unchanged(self, document: Document) -> bool:
         return any(fetch.revisit and fetch.url == document.url for fetch in self.fetches)

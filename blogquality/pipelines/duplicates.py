@@ -42,6 +42,8 @@ class DuplicatesPipeline(JobComponent):
         outcome, url = item.visit.outcome, item.blog.url
         writing = own_writing(item.blog, self.job.options.duplicate_min_words)
         outcome.fingerprints = {view: Fingerprint.of(texts) for view, texts in writing.items()}
+        if archive := self.spider.setup.archive:
+            outcome.fingerprints |= archive.first_fingerprints(outcome.seed)
         if self.job.is_known(url, outcome.seed):
             _drop(outcome, Cause.ALIAS, url, "the same blog as an earlier seed")
         own = (self.job.rank(outcome.seed), url)

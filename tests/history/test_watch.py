@@ -23,10 +23,12 @@ from support import (
     crawl,
     gated,
     html,
+    imported,
     pauses,
     prose,
     redirect,
     robots,
+    rss,
     start,
     targets,
     wait_for,
@@ -110,7 +112,29 @@ def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(web, tmp
     with open_collection(out) as collection:
         sql = f"FROM visits WHERE seed = '{site.url}' AND kind = 'full' ORDER BY visited_at"
         assert collection.query(sql)["feed_entry_count"].tolist() == [4, 12]
-    assert crawl(tmp_path / "replayed", replay=out).rows[site.url] == result.rows[site.url]
+    replayed = crawl(tmp_path / "replayed", replay=out)
+    assert (replayed.rows, replayed.reasons) == (result.rows, result.reasons)
+    assert crawl(tmp_path / "again", replay=replayed.out).reasons == result.reasons
+
+
+def test_a_costly_feed_speaks_for_its_blog_for_a_week(web, tmp_path):
+    def hosted():
+        feeds = web.host({"/feed": rss({"title": "A post", "link": "/1"})})
+        feeds.pages["/robots.txt"] = redirect("/rules.txt")
+        link = f'<link rel="alternate" type="application/rss+xml" href="{feeds.url}/feed">'
+        return web.host({"/": html(head=link)}), feeds
+
+    (old, feeds), (new, _) = hosted(), hosted()
+    then, pages = datetime.now(UTC) - timedelta(8), {"/": old, "/feed": feeds}
+    out = imported(tmp_path / "c", {(k.url + p, then): k.pages[p] for p, k in pages.items()})
+    crawl(out, replay=out)
+    crawl(out, [new])
+    for site in (old, new):
+        site.pages.clear()
+        site.hits.clear()
+    assert [(k["kind"], k["url"]) for k in watch(out)[0]["alerts"]] == [("died", old.url + "/")]
+    assert watch(out)[0]["alerts"] == []
+    assert (targets(old).count("/"), new.hits) == (2, [])
 
 
 def test_alerts_are_told_once(web, tmp_path, cli):
