@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -100,11 +101,19 @@ def workers(folder: Path, blogs: int = 3_000) -> None:
             f"{two.seconds:.0f} s: {one.seconds / two.seconds:.2f} times as fast, with the server "
             f"taking {server / (server + two.cpu):.0%} of the CPU"
         )
-        web.latency.value = 0.1
-        polite = crawl(seeds, folder / "polite", blogs)
+
+
+def politeness(folder: Path, blogs: int = 3_000) -> None:
+    """Side by side, a core each, since a shared machine's speed drifts between two long runs."""
+    with serving_blogs(blogs) as near, serving_blogs(blogs) as far, ThreadPoolExecutor() as pool:
+        far.latency.value = 0.1
+        seeds = near.seeds(folder / "near.txt", blogs)
+        unbound = pool.submit(crawl, seeds, folder / "near", blogs, *NO_DELAY)
+        polite = crawl(far.seeds(folder / "far.txt", blogs), folder / "far", blogs)
         print(
             f"Default politeness at 100 ms of latency: {polite.seconds:.0f} s and "
-            f"{polite.megabytes:.0f} MB, {one.seconds / polite.seconds:.0%} of the no-delay rate"
+            f"{polite.megabytes:.0f} MB, {unbound.result().seconds / polite.seconds:.0%} of the "
+            "no-delay rate"
         )
 
 
@@ -128,7 +137,9 @@ def start(_: Path) -> None:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
-    parts = {part.__name__: part for part in (start, corpus, generated, workers, growth)}
+    parts = {
+        part.__name__: part for part in (start, corpus, generated, workers, politeness, growth)
+    }
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

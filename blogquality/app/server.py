@@ -1,11 +1,14 @@
-"""Put the views together."""
+"""Put the views together, and serve them."""
 
+import logging
 import shlex
+import socket
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
+import waitress
 from flask import Flask, render_template, request, url_for
 from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException
@@ -14,8 +17,26 @@ from blogquality.app import blog, listing, overview, review, searching, travel
 from blogquality.app.guard import guard
 from blogquality.app.workspace import Workspace
 from blogquality.collection.warc import format_time
+from blogquality.errors import UserError
 from blogquality.learning.model import number
 from blogquality.tables.declared import is_flag, meaning_of
+
+
+def listen(port: int | None, usual: int) -> socket.socket:
+    """Without a port, at the usual one or else at any that is free."""
+    try:
+        return socket.create_server(("127.0.0.1", usual if port is None else port))
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return socket.create_server(("127.0.0.1", 0))
+        raise UserError(f"cannot listen on port {port}; give another with --port") from error
+
+
+def serve(space: Workspace, listener: socket.socket) -> None:
+    """Until Ctrl-C."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    app = create_app(space)
+    waitress.serve(app, sockets=[listener], threads=6, _quiet=True, ident="blogquality")
 
 
 def create_app(space: Workspace) -> Flask:

@@ -16,6 +16,8 @@ _BLOCKS = frozenset(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav "
     "ol p pre section summary table td th tr ul".split()
 )
+_TELLING = _BLOCKS | {"a", "br", "img"}
+"""Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
 
 
 @dataclass(slots=True)
@@ -60,14 +62,15 @@ class _Walk:
         while node is not None or ancestors:
             if node is None:
                 node, tag, opened = ancestors.pop()
-                self.leave(tag, opened)
+                if tag in _TELLING:
+                    self.leave(tag, opened)
             elif (tag := node.tag or "-") == "-text":
                 text = node.text_content or ""
                 self.pieces.append(text)
                 if self.open_links:
                     self.link_chars += len(text.strip())
             elif tag[0] != "-" and tag not in _UNSEEN:
-                ancestors.append((node, tag, self.enter(node, tag)))
+                ancestors.append((node, tag, self.enter(node, tag) if tag in _TELLING else None))
                 if len(ancestors) > self.result.depth:
                     self.result.depth = len(ancestors)
                     if len(ancestors) > limits.depth:

@@ -53,7 +53,8 @@ def site_of(url: str) -> str:
 
 def path_of(url: str) -> str:
     """The path of a resolved URL, less a final `index.html`."""
-    return _INDEX_FILE.sub("/", "/" + url.split("/", 3)[3].partition("?")[0])
+    path = "/" + url.split("/", 3)[3].partition("?")[0]
+    return _INDEX_FILE.sub("/", path) if "." in path else path
 
 
 def folder_of(url: str) -> str:
@@ -67,9 +68,10 @@ def identity(url: str) -> str:
 
     Reserved escapes are never decoded: `/tag/f%23` and `/tag/f` are two pages.
     """
-    query = "&".join(p for p in urlsplit(url).query.split("&") if p and not _TRACKING.match(p))
-    rest = path_of(url).rstrip("/") + (f"?{query}" if query else "")
-    return site_of(url) + _ESCAPE.sub(_normal_escape, rest)
+    rest, parameters = path_of(url).rstrip("/"), urlsplit(url).query if "?" in url else ""
+    if parameters and (kept := [p for p in parameters.split("&") if p and not _TRACKING.match(p)]):
+        rest += "?" + "&".join(kept)
+    return site_of(url) + (_ESCAPE.sub(_normal_escape, rest) if "%" in rest else rest)
 
 
 def _normal_escape(match: re.Match[str]) -> str:
