@@ -17,6 +17,7 @@ class Summary:
     seeds: int
     blogs: int
     discovered: int
+    discovery_rejected: int
     frontier_empty: bool
     rejected: dict[str, int]
     unvisited: int
@@ -33,11 +34,13 @@ class Summary:
         unvisited = sum(seed.text not in commits for seed in job.seeds)
         if job.shared_progress:
             unvisited = job.shared_progress.known - job.shared_progress.done
+        found = Counter(bool(v.reason) for v in job.verdicts if v.commit.seed.depth)
         return cls(
             collection=str(job.collection.path),
             seeds=len(job.verdicts) + unvisited,
             blogs=len(job.verdicts) - reasons.total(),
-            discovered=sum(bool(v.commit.seed.depth and not v.reason) for v in job.verdicts),
+            discovered=found[False],
+            discovery_rejected=found[True],
             frontier_empty=bool(job.explorer and job.explorer.is_exhausted),
             rejected=dict(reasons.most_common()),
             unvisited=unvisited,
@@ -62,6 +65,9 @@ class Summary:
             line(sum(self.rejected.values()), "rejected", tables.REJECTED),
             *(f"{number:>14,}  {reason}" for reason, number in self.rejected.items()),
         ]
+        if self.discovery_rejected:
+            given = sum(self.rejected.values()) - self.discovery_rejected
+            lines.append(f"Of the rejected, {given:,} came from your list and the rest from links.")
         if self.frontier_empty:
             lines.append("Discovery has ended early: no link is left to follow.")
         if self.unvisited:

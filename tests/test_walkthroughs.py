@@ -43,14 +43,18 @@ def test_a_researcher(web, cli):
 def test_a_curator(web, cli):
     known, friends = web.host(), [web.blog() for _ in range(3)]
     posts, blogroll = write_posts("known", "en", NOW, Habits()), tuple(k.url for k in friends)
+    blogroll = (web.host().url, *blogroll)
     known.pages = Publication(known.url, "Known", "en", ENGINES["ghost"], posts, blogroll).pages()
     Path("feeds.opml").write_text(f'<opml><body><outline xmlUrl="{known.url}/rss/"/></body></opml>')
 
     def review(app):
+        assert "under Review" in cli(*shlex.split(CURATOR.splitlines()[-1])[1:], status=2)
         for site, label in ((known, "bad"), (friends[0], "good")):
             assert app.post("review", url=site.url, label=label).status == 303
 
-    assert "2  discovered" in walk(CURATOR, cli, review)["crawl"]
+    crawled = walk(CURATOR, cli, review)["crawl"]
+    assert "2  discovered" in crawled
+    assert "Of the rejected, 0 came from your list" in crawled
     listed = ElementTree.parse("shortlist.opml").iter("outline")
     assert [outline.get("htmlUrl") for outline in listed] == [friends[0].url + "/"]
 

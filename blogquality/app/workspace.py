@@ -29,7 +29,8 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 1
 _REST = 3
 """After a refresh, the next waits so many times as long as it took."""
-_PATIENCE_SECONDS = 15
+_PATIENCE_SECONDS = 2
+"""After these, a view says that the archive is being indexed, and shows what there is."""
 _VISITS = """
 SELECT seed, url, kind, visited_at, reason, detail, importance, new_posts, alerts, file, "offset"
 FROM outcomes ORDER BY visited_at DESC

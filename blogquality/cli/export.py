@@ -13,7 +13,7 @@ from blogquality.cli.terminal import (
     warn,
 )
 from blogquality.errors import UserError
-from blogquality.messages import counted
+from blogquality.messages import counted, listed
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj")
 
@@ -70,9 +70,13 @@ def _export_table(args: argparse.Namespace, kind: str, path: Path) -> int:
     frame = read_tables(args.tables, args.drop)
     warn(frame.attrs.get("warnings", ()))
     if args.only:
-        frame = frame[frame["label"].isin(args.only)] if "label" in frame else frame[:0]
+        labels = sorted(set(frame["label"].dropna()) - {""}) if "label" in frame else []
+        if not labels:
+            raise UserError("no row has a label yet; give some under Review in blogquality serve")
+        frame = frame[frame["label"].isin(args.only)]
         if frame.empty:
-            raise UserError(f"no row has the label {' or '.join(args.only)}; check its spelling")
+            wanted = " or ".join(args.only)
+            raise UserError(f"no row has the label {wanted}; the labels are {listed(labels)}")
     export(
         frame,
         kind,

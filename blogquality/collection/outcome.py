@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from blogquality.collection import warc
 from blogquality.collection.fetch import refusal_from_json, refusal_to_json
-from blogquality.errors import Refusal, UserError
+from blogquality.errors import Cause, Refusal, UserError
 from blogquality.features.column import Value
 from blogquality.parsing.links import Citation, Kind
 from blogquality.parsing.seeds import Seed
@@ -51,6 +51,12 @@ class Outcome:
     """Whether the blog has changed, and is yet to be measured again."""
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
+
+    @property
+    def requests(self) -> int:
+        """What a replay sought in vain in its archive is no request."""
+        reasons = (fetch.get("failure", {}).get("reason") for fetch in self.fetches)
+        return sum(reason != Cause.NOT_ARCHIVED for reason in reasons)
 
     def record(self, warcinfo_id: str) -> bytes:
         fields = {

@@ -177,7 +177,7 @@ def _visit_row(outcome: Outcome, path: Path, record: warc.Record) -> dict[str, A
     own = (
         *(outcome.id, outcome.kind, naive(outcome.at), outcome.seed.text, outcome.url),
         *((rejection.cause.value, rejection.detail) if rejection else (None, None)),
-        *(len(outcome.fetches), outcome.importance, outcome.new_posts),
+        *(outcome.requests, outcome.importance, outcome.new_posts),
         [alert._asdict() for alert in outcome.alerts],
         *(outcome.post_times, outcome.pending, outcome.is_stale, path.name, record.offset),
     )

@@ -189,6 +189,8 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(served, tab
         assert app.post("review/undo").status == 303
     cli("export", folder, "--only", "good", "--out", "good.csv")
     assert len(read_csv(tmp_path / "good.csv")) == 5
+    said = cli("export", folder, "--only", "god", "--out", "good.csv", status=2)
+    assert said.endswith("no row has the label god; the labels are bad, good")
     cli("merge", folder, "--out", "merged")
     assert cli("query", "merged", "SELECT count(label) AS n FROM blogs", "--json") == [{"n": 10}]
     Reviewed(tmp_path / "merged").set(identity(served.sites[0].url + "/"), None)

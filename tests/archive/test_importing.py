@@ -154,6 +154,8 @@ def test_a_replay_measures_the_imported_blogs_and_leaves_empty_what_is_missing(t
     assert (len(apart.rows), apart.rejected, in_place.rows) == (2, {}, apart.rows)
     with open_collection(source) as collection:
         assert len(collection.frame("captures")) == len(pages)
+    with open_collection(apart.out) as collection:
+        assert collection.frame("visits")["requests"].sum() == len(collection.frame("captures"))
     apart.assert_valid_warc()
     assert crawl(tmp_path / "again", replay=apart.out).rows == apart.rows
     assert read_csv(source / "features.csv") == list(apart.rows.values())
