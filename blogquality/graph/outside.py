@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Protocol
@@ -102,8 +101,9 @@ def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
     try:
         for host, cells in provider.rows(chain([first], lines)):
             if (host := host.strip().lower()) in wanted and host not in found:
-                with suppress(ValueError):
-                    found[host] = {column: int(cell) for column, cell in cells.items()}
+                if not all(cell.strip().isdecimal() for cell in cells.values()):
+                    raise csv.Error(f"the rank of {host} is no plain number")
+                found[host] = {column: int(cell) for column, cell in cells.items()}
     except csv.Error as error:
         raise UserError(f"{path} is damaged: {error}; download it again") from error
     listed = ((blog, [found[name] for name in own if name in found]) for blog, own in names.items())

@@ -13,6 +13,7 @@ from blogquality.learning.gain import giveaway_share
 from blogquality.messages import counted, listed
 from blogquality.parsing import urls
 from blogquality.parsing.seeds import seed_url
+from blogquality.parsing.user_files import label_key
 from blogquality.tables.declared import BY_NAME, IDENTIFYING, OF_A_MODEL, OF_THE_CRAWL
 
 MIN_ROWS = 10
@@ -198,7 +199,7 @@ def _warnings(data: Dataset, target: str) -> list[str]:
         warnings.append(f"{mixed} of the sites have rows in more than one class.")
     spellings: dict[str, str] = {}
     for name in data.classes:
-        other = spellings.setdefault(name.casefold().strip(" ."), name)
+        other = spellings.setdefault(label_key(name), name)
         if other != name:
             warnings.append(
                 f"{other!r} and {name!r} are two classes; spell them alike to join them."

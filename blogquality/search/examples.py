@@ -12,6 +12,7 @@ from blogquality.errors import UserError
 from blogquality.index.captures import key_of
 from blogquality.index.members import Members
 from blogquality.parsing.seeds import seed_url
+from blogquality.parsing.user_files import label_key
 from blogquality.search.categories import Categories
 from blogquality.search.vectors import Vectors
 from blogquality.tables.reading import read_cells
@@ -47,7 +48,7 @@ def read_examples(path: Path) -> list[Example]:
     else:
         lengths = [sum(len("".join(cells[n : n + 1])) for _, cells in rows) for n in (0, 1)]
         names, contents = ([0], [1]) if lengths[0] < lengths[1] else ([1], [0])
-    examples = []
+    examples, spellings = [], dict[str, str]()
     for line, cells in rows:
         category, content = (
             next((cells[n] for n in k if n < len(cells) and cells[n]), "")
@@ -55,6 +56,7 @@ def read_examples(path: Path) -> list[Example]:
         )
         if not category or not content:
             raise UserError(f"{path}, line {line}: give an address or a text, and its category")
+        category = spellings.setdefault(label_key(category), category)
         examples.append(Example(line, category, content))
     if not examples:
         raise UserError(f"{path} holds no examples; write url,category and then a line for each")

@@ -147,7 +147,7 @@ def test_categories_by_example_and_none_for_what_is_unclear(cli):
     }
     imported("c", pages | {"http://other.test/": article("Other", prose(1, 80))})
     Path("e.csv").write_text(
-        "Category;URL\nplants;garden.test/0\nplants;garden.test/1\n"
+        "Category;URL\nplants;garden.test/0\nPlants.;garden.test/1\n"
         "bread;sourdough loaf with rye flour from the oven, dough and crust\nbread;nowhere.test/x\n"
     )
     assert "line 5" in cli("categorize", "c", "--examples", "e.csv", "--out", "r.csv")

@@ -6,6 +6,7 @@ from pathlib import Path
 import networkx
 import pytest
 
+from blogquality.errors import UserError
 from blogquality.graph.outside import look_up
 from blogquality.graph.sites import Nodes
 from blogquality.index.link_database import Link, LinkDatabase
@@ -165,6 +166,12 @@ def test_rank_files(tmp_path, name, text, ranks):
             archive.writestr("top-1m.csv", text)
     blogs = "http://moss.org/ http://a.blogspot.com/ http://uni.edu/~ada/ http://blog.fern.net/"
     assert [list(found.values()) for found in look_up(path, blogs.split())[1].values()] == ranks
+
+
+def test_a_blogs_rank_that_cannot_be_read_is_not_passed_over(tmp_path):
+    (tmp_path / "top.csv").write_text('1,example.org\n"1,500",moss.org\n')
+    with pytest.raises(UserError, match=r"the rank of moss\.org is no plain number"):
+        look_up(tmp_path / "top.csv", ["http://moss.org/"])
 
 
 def test_outside_ranks_join_the_table_and_survive_a_merge(lists, cli):
