@@ -148,7 +148,7 @@ def test_the_farm_gets_no_trust_and_the_mirror_is_found(web, cli, tmp_path):
         ("top.zip", "1,blogspot.com\r\n2,moss.org\r\n3,uni.edu\r\n9,fern.net\r\n", [[2], [9]]),
         (
             "majestic.csv",
-            "\ufeffGlobalRank,TldRank,Domain,TLD,RefSubNets\n4,1,moss.org,org,80\n5,1,fern.net,net,x\n",
+            "\ufeffGlobalRank,TldRank,Domain,TLD,RefSubNets\n4,1,moss.org,org,80\n5,1,other.net,net,x\n",
             [[4, 80]],
         ),
         (
@@ -168,8 +168,11 @@ def test_rank_files(tmp_path, name, text, ranks):
     assert [list(found.values()) for found in look_up(path, blogs.split())[1].values()] == ranks
 
 
-def test_a_blogs_rank_that_cannot_be_read_is_not_passed_over(tmp_path):
-    (tmp_path / "top.csv").write_text('1,example.org\n"1,500",moss.org\n')
+@pytest.mark.parametrize(
+    "text", ['1,example.org\n"1,500",moss.org\n', "GlobalRank,Domain,RefSubNets\n5,moss.org,x\n"]
+)
+def test_a_blogs_rank_that_cannot_be_read_is_not_passed_over(tmp_path, text):
+    (tmp_path / "top.csv").write_text(text)
     with pytest.raises(UserError, match=r"the rank of moss\.org is no plain number"):
         look_up(tmp_path / "top.csv", ["http://moss.org/"])
 
