@@ -9,7 +9,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple
 
 from blogquality.collection.commits import read_commits
@@ -117,17 +117,24 @@ def politeness(folder: Path, blogs: int = 3_000) -> None:
         )
 
 
-def growth(folder: Path) -> None:
-    """On small blogs, where whatever grows with the collection weighs most."""
-    each = []
-    with serving_blogs(20_000, is_small=True) as web:
-        for blogs in (2_000, 20_000):
-            spent = crawl(
-                web.seeds(folder / "seeds.txt", blogs), folder / str(blogs), blogs, *NO_DELAY
-            )
-            each.append(spent.seconds / blogs)
-            print(f"{blogs} small blogs: {1000 * each[-1]:.1f} ms each, {spent.megabytes:.0f} MB")
-    print(f"Time per blog changes by {each[1] / each[0] - 1:+.0%}")
+def growth(folder: Path, few: int = 2_000, many: int = 20_000) -> None:
+    """On small blogs, where whatever grows with the collection weighs most.
+
+    The short crawl is repeated beside the long one, so that both meet the same machine.
+    """
+    with serving_blogs(many, is_small=True) as web, ThreadPoolExecutor() as pool:
+        seeds = {blogs: web.seeds(folder / f"{blogs}.txt", blogs) for blogs in (few, many)}
+        running = pool.submit(crawl, seeds[many], folder / "long", many, *NO_DELAY)
+        short: list[Cost] = []
+        while not (short and running.done()):
+            short.append(crawl(seeds[few], folder / str(len(short)), few, *NO_DELAY))
+    each, long = [spent.seconds / few for spent in short], running.result()
+    print(
+        f"{few} small blogs, {len(short)} times: {1000 * mean(each):.1f} ms each "
+        f"({1000 * min(each):.1f} to {1000 * max(each):.1f}), {short[0].megabytes:.0f} MB\n"
+        f"{many} small blogs: {1000 * long.seconds / many:.1f} ms each, {long.megabytes:.0f} MB\n"
+        f"Time per blog changes by {long.seconds / many / mean(each) - 1:+.0%}"
+    )
 
 
 def start(_: Path) -> None:
