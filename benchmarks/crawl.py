@@ -52,23 +52,28 @@ def crawl(seeds: Path, out: Path, blogs: int, *extra: str) -> Cost:
 
 
 def against_baselines(title: str, seeds: Path, folder: Path) -> None:
-    """The median of three rounds, since CPU time varies from run to run."""
+    """The median of five rounds. The plain spider runs beside the others, as CPU time drifts."""
+    cost(*crawl_command(seeds, folder / "first", *NO_DELAY))
+    commits = (c for path in (folder / "first").glob("warc/*") for c in read_commits(path))
+    fetches = (f for commit in commits for f in commit.load().fetches if "status" in f)
+    (folder / "urls").write_text("".join(f"{f['role']}\t{f['url']}\n" for f in fetches))
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # Scrapy keeps idle sockets open
+
+    def baseline(name: str) -> float:
+        return cost(sys.executable, BASELINES, name, folder / "urls", files=most).cpu
+
     rounds = []
-    for n in range(3):
-        ours = cost(*crawl_command(seeds, folder / str(n), *NO_DELAY)).cpu
-        commits = (c for path in (folder / "0").glob("warc/*") for c in read_commits(path))
-        fetches = (f for commit in commits for f in commit.load().fetches if "status" in f)
-        (folder / "urls").write_text("".join(f"{f['role']}\t{f['url']}\n" for f in fetches))
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # Scrapy keeps idle sockets open
-        floor, plain = (
-            cost(sys.executable, BASELINES, k, folder / "urls", files=most).cpu
-            for k in ("floor", "plain")
-        )
-        rounds.append((ours, floor, plain, ours / plain))
+    with ThreadPoolExecutor() as pool:
+        for n in range(5):
+            beside = pool.submit(baseline, "plain")
+            ours = cost(*crawl_command(seeds, folder / str(n), *NO_DELAY)).cpu
+            floor, plain = baseline("floor"), beside.result()
+            rounds.append((ours, floor, plain, ours / plain))
+    ratios = [ratio for *_, ratio in rounds]
     ours, floor, plain, ratio = map(median, zip(*rounds, strict=True))
     print(
         f"{title}, CPU: ours {ours:.1f} s, floor {floor:.1f} s, plain {plain:.1f} s; "
-        f"ours/plain {ratio:.2f}"
+        f"ours/plain {ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
     )
 
 
