@@ -10,7 +10,7 @@ help:
 	@echo "make test    run the tests"
 	@echo "make check   ruff, mypy and the tests"
 	@echo "make docs    write docs/features.md"
-	@echo "make bench   the crawl against its baselines; about half an hour"
+	@echo "make bench   the crawl against its baselines; about 40 minutes"
 
 crawl: .venv/.installed
 	@test -n "$(SEEDS)" || { echo "Name the seeds: make crawl SEEDS=seeds/english.txt" >&2; exit 2; }
