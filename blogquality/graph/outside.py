@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -14,6 +14,8 @@ from blogquality.parsing.user_files import stream_lines
 
 Ranks = dict[str, int]
 """By column name."""
+
+_HEAD_LINES = 10
 
 
 class Provider(Protocol):
@@ -31,11 +33,13 @@ class Tranco:
     name = "tranco"
 
     def knows(self, first_line: str) -> bool:
-        return bool(re.fullmatch(r'"?(?:\d+|rank)"?[,;\t]\s*"?[\w.-]+"?\s*', first_line, re.I))
+        return bool(
+            re.fullmatch(r'"?(?:\d+(?:\.0)?|rank)"?[,;\t]\s*"?[\w.-]+"?[,;\s]*', first_line, re.I)
+        )
 
     def rows(self, lines: Iterator[str]) -> Iterator[tuple[str, dict[str, str]]]:
         for cells in _cells(lines):
-            if len(cells) == 2:
+            if len(cells) >= 2:
                 yield cells[1], {"outside_tranco_rank": cells[0]}
 
 
@@ -86,28 +90,45 @@ PROVIDERS: tuple[Provider, ...] = (CommonCrawl(), Majestic(), Tranco())
 def _cells(lines: Iterator[str]) -> Iterator[list[str]]:
     first = next(lines)
     delimiter = max(",;\t", key=first.count)
-    return csv.reader(chain([first], lines), delimiter=delimiter, quoting=csv.QUOTE_MINIMAL)
+    rows = csv.reader(chain([first], lines), delimiter=delimiter, skipinitialspace=True)
+    return ([cell.strip() for cell in row] for row in rows)
 
 
 def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
     """The file's provider, and the ranks of the blogs that it lists. The file is streamed."""
     names = {blog: _names(blog) for blog in blogs}
     wanted, found = set(chain(*names.values())), dict[str, Ranks]()
-    lines = stream_lines(path, "rank file")
-    first = next((line for line in lines if line.strip()), "")
-    provider = next((each for each in PROVIDERS if each.knows(first)), None)
-    if provider is None:
-        raise UserError(f"{path} is no rank file of Common Crawl, Majestic or Tranco; give one")
+    provider, lines = _opened(path)
     try:
-        for host, cells in provider.rows(chain([first], lines)):
-            if (host := host.strip().lower()) in wanted and host not in found:
-                if not all(cell.strip().isdecimal() for cell in cells.values()):
-                    raise csv.Error(f"the rank of {host} is no plain number")
-                found[host] = {column: int(cell) for column, cell in cells.items()}
+        for host, cells in provider.rows(lines):
+            if (host := host.lower()) in wanted and host not in found:
+                found[host] = {column: _rank(cell, host) for column, cell in cells.items()}
     except csv.Error as error:
         raise UserError(f"{path} is damaged: {error}; download it again") from error
     listed = ((blog, [found[name] for name in own if name in found]) for blog, own in names.items())
     return provider.name, {blog: ranks[0] for blog, ranks in listed if ranks}
+
+
+def _opened(path: Path) -> tuple[Provider, Iterator[str]]:
+    """The provider and the lines, led by the first line that it knows.
+
+    The lines above that one follow it: they may be titles, but also rows that are damaged.
+    """
+    lines = stream_lines(path, "rank file")
+    head = list(islice(filter(str.strip, lines), _HEAD_LINES))
+    for provider in PROVIDERS:
+        for place, line in enumerate(head):
+            if provider.knows(line):
+                return provider, chain([line], head[:place], head[place + 1 :], lines)
+    raise UserError(f"{path} is no rank file of Common Crawl, Majestic or Tranco; give one")
+
+
+def _rank(cell: str, host: str) -> int:
+    """`7.0` is how pandas saves 7. `7.000` may be seven thousand, so it is refused."""
+    digits = cell.removesuffix(".0")
+    if not digits.isdecimal():
+        raise csv.Error(f"the rank of {host} is no plain number")
+    return int(digits)
 
 
 def _names(blog: str) -> list[str]:

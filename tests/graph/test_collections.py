@@ -146,6 +146,10 @@ def test_the_farm_gets_no_trust_and_the_mirror_is_found(web, cli, tmp_path):
     ("name", "text", "ranks"),
     [
         ("top.zip", "1,blogspot.com\r\n2,moss.org\r\n3,uni.edu\r\n9,fern.net\r\n", [[2], [9]]),
+        ("titled.csv", "Top sites, May\n\n2.0;moss.org\n90.0;fern.net\n", [[2], [90]]),
+        ("titled.csv", "2026,May\nGlobalRank,Domain,RefSubNets\n4,moss.org,80.0\n", [[4, 80]]),
+        ("spaced.csv", 'GlobalRank , Domain, RefSubNets\n4 , "moss.org", 80\n', [[4, 80]]),
+        ("trailing.csv", "2,moss.org,\n9,fern.net,\n", [[2], [9]]),
         (
             "majestic.csv",
             "\ufeffGlobalRank,TldRank,Domain,TLD,RefSubNets\n4,1,moss.org,org,80\n5,1,other.net,net,x\n",
@@ -169,7 +173,12 @@ def test_rank_files(tmp_path, name, text, ranks):
 
 
 @pytest.mark.parametrize(
-    "text", ['1,example.org\n"1,500",moss.org\n', "GlobalRank,Domain,RefSubNets\n5,moss.org,x\n"]
+    "text",
+    [
+        '1,example.org\n"1,500",moss.org\n',
+        "1.000,moss.org\n2,example.org\n",
+        "GlobalRank,Domain,RefSubNets\n5,moss.org,x\n",
+    ],
 )
 def test_a_blogs_rank_that_cannot_be_read_is_not_passed_over(tmp_path, text):
     (tmp_path / "top.csv").write_text(text)
