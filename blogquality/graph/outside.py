@@ -51,7 +51,7 @@ class Majestic:
 
     def rows(self, lines: Iterator[str]) -> Iterator[tuple[str, dict[str, str]]]:
         table = _cells(lines)
-        names = next(table)
+        names = [name.strip() for name in next(table)]
         for row in (dict(zip(names, cells, strict=False)) for cells in table):
             yield (
                 row.get("Domain", ""),
@@ -89,9 +89,11 @@ PROVIDERS: tuple[Provider, ...] = (CommonCrawl(), Majestic(), Tranco())
 
 def _cells(lines: Iterator[str]) -> Iterator[list[str]]:
     first = next(lines)
-    delimiter = max(",;\t", key=first.count)
-    rows = csv.reader(chain([first], lines), delimiter=delimiter, skipinitialspace=True)
-    return ([cell.strip() for cell in row] for row in rows)
+    return csv.reader(chain([first], lines), delimiter=_delimiter(first), skipinitialspace=True)
+
+
+def _delimiter(line: str) -> str:
+    return max(",;\t", key=line.count)
 
 
 def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
@@ -101,7 +103,7 @@ def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
     provider, lines = _opened(path)
     try:
         for host, cells in provider.rows(lines):
-            if (host := host.lower()) in wanted and host not in found:
+            if (host := host.strip().lower()) in wanted and host not in found:
                 found[host] = {column: _rank(cell, host) for column, cell in cells.items()}
     except csv.Error as error:
         raise UserError(f"{path} is damaged: {error}; download it again") from error
@@ -117,15 +119,23 @@ def _opened(path: Path) -> tuple[Provider, Iterator[str]]:
     lines = stream_lines(path, "rank file")
     head = list(islice(filter(str.strip, lines), _HEAD_LINES))
     for provider in PROVIDERS:
-        for place, line in enumerate(head):
-            if provider.knows(line):
-                return provider, chain([line], head[:place], head[place + 1 :], lines)
+        place = next((n for n, line in enumerate(head) if provider.knows(line)), None)
+        if place is not None and not any(_is_header(above, head[place]) for above in head[:place]):
+            return provider, chain([head.pop(place)], head, lines)
     raise UserError(f"{path} is no rank file of Common Crawl, Majestic or Tranco; give one")
+
+
+def _is_header(above: str, line: str) -> bool:
+    """A word over each cell is no title: it names the columns of some other table."""
+    names, cells = (
+        [cell for cell in each.split(_delimiter(line)) if cell.strip()] for each in (above, line)
+    )
+    return len(names) >= len(cells) and all(re.search(r"[^\W\d]", name) for name in names)
 
 
 def _rank(cell: str, host: str) -> int:
     """`7.0` is how pandas saves 7. `7.000` may be seven thousand, so it is refused."""
-    digits = cell.removesuffix(".0")
+    digits = cell.strip().removesuffix(".0")
     if not digits.isdecimal():
         raise csv.Error(f"the rank of {host} is no plain number")
     return int(digits)

@@ -186,6 +186,15 @@ def test_a_blogs_rank_that_cannot_be_read_is_not_passed_over(tmp_path, text):
         look_up(tmp_path / "top.csv", ["http://moss.org/"])
 
 
+@pytest.mark.parametrize(
+    "text", ["id,name\n1,ada\n2,bob\n", "a,b\n1,2\n", "May\nvisits2026;site\n7;moss.org\n"]
+)
+def test_another_table_is_not_taken_for_a_rank_file(tmp_path, text):
+    (tmp_path / "other.csv").write_text(text)
+    with pytest.raises(UserError, match="no rank file"):
+        look_up(tmp_path / "other.csv", ["http://moss.org/"])
+
+
 def test_outside_ranks_join_the_table_and_survive_a_merge(lists, cli):
     folder, homes = lists
     for names, blog in (("ab", "b"), ("cd", "c")):
