@@ -120,8 +120,15 @@ def _opened(path: Path) -> tuple[Provider, Iterator[str]]:
     head = list(islice(filter(str.strip, lines), _HEAD_LINES))
     for provider in PROVIDERS:
         place = next((n for n, line in enumerate(head) if provider.knows(line)), None)
-        if place is not None and not any(_is_header(above, head[place]) for above in head[:place]):
-            return provider, chain([head.pop(place)], head, lines)
+        if place is None:
+            continue
+        for above in head[:place]:
+            if _is_header(above, head[place]):
+                raise UserError(
+                    f"{path} is no rank file, or its line {above.strip()[:60]!r} is damaged; "
+                    "give one of Common Crawl, Majestic or Tranco as it was downloaded"
+                )
+        return provider, chain([head.pop(place)], head, lines)
     raise UserError(f"{path} is no rank file of Common Crawl, Majestic or Tranco; give one")
 
 

@@ -195,6 +195,12 @@ def test_another_table_is_not_taken_for_a_rank_file(tmp_path, text):
         look_up(tmp_path / "other.csv", ["http://moss.org/"])
 
 
+def test_a_damaged_first_row_is_named(tmp_path):
+    (tmp_path / "top.csv").write_text("NaN,example.org\n2,moss.org\n")
+    with pytest.raises(UserError, match=r"'NaN,example\.org' is damaged"):
+        look_up(tmp_path / "top.csv", ["http://moss.org/"])
+
+
 def test_outside_ranks_join_the_table_and_survive_a_merge(lists, cli):
     folder, homes = lists
     for names, blog in (("ab", "b"), ("cd", "c")):
