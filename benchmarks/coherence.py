@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 from statistics import mean, quantiles
 
+from blogquality.extract.text.words import words
 from blogquality.features.coherence import HE_THRESHOLD, content_vector, cosine
-from blogquality.parsing.words import words
 
 from harness import crawl_corpus, need_shared, parsed_blogs
 

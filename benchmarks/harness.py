@@ -12,10 +12,10 @@ from pathlib import Path
 from scrapy.settings import Settings
 
 from blogquality.collection.archive import Archive
+from blogquality.extract.blog.blog import Blog
 from blogquality.index.store import Index
 from blogquality.middlewares.replay import ReplayLine
 from blogquality.options import Options
-from blogquality.parsing.blog import Blog
 from blogquality.visiting.visit import Visit
 
 ROOT = Path(__file__).resolve().parent.parent

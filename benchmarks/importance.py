@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sklearn.metrics import roc_auc_score
 
-from blogquality.parsing import urls
+from blogquality.extract import urls
 
 from histories import histories
 

@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 from blogquality.collection.archive import Archive
-from blogquality.parsing.compression import decompress
-from blogquality.parsing.page import Page
-from blogquality.parsing.words import squeeze
+from blogquality.extract.compression import decompress
+from blogquality.extract.html.page import Page
+from blogquality.extract.text.words import squeeze
 
 from harness import SHARED, crawl_corpus, need_shared, read_csv
 

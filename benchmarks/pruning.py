@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from random import Random
 from statistics import mean
 
-from blogquality.parsing.stems import terms_of
+from blogquality.extract.text.stems import terms_of
 from blogquality.search.compact import CompactIndex
 from blogquality.search.pruning import METHODS, gain
 from blogquality.search.queries import Filters

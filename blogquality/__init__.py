@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from blogquality.api import near_duplicate, open_collection, read_archive, same_template
     from blogquality.collection.capture import Capture
     from blogquality.errors import UserError
+    from blogquality.extract.blog.blog import Blog
     from blogquality.features.column import Column
     from blogquality.items import BlogItem
-    from blogquality.parsing.blog import Blog
     from blogquality.pipelines.features import FeaturePipeline
 
 __version__ = "0.1.0"
@@ -31,9 +31,9 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Blog": "parsing.blog",
+    "Blog": "extract.blog.blog",
     "BlogItem": "items",
-    "Capture": "collection.capture",
+    "Capture": "storage.capture",
     "UserError": "errors",
     **dict.fromkeys(("near_duplicate", "open_collection", "read_archive", "same_template"), "api"),
     "Column": "features.column",

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from blogquality.collection.capture import Capture
 from blogquality.errors import Refusal, UserError
+from blogquality.extract.html.page import Page
 from blogquality.history.timeline import key_for
 from blogquality.importing.intake import captures_in
 from blogquality.index.store import Index
-from blogquality.parsing.page import Page
-from blogquality.parsing.periods import period
-from blogquality.parsing.user_files import read_bytes
 from blogquality.search.sql import Database
 from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS, Likeness, Method
+from blogquality.tables.user_files import read_bytes
+from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
     import pandas as pd

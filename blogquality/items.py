@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Value
-from blogquality.parsing.blog import Blog
 from blogquality.visiting.visit import Visit
 
 

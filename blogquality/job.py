@@ -11,13 +11,13 @@ from blogquality.collection.commits import Commit
 from blogquality.collection.fold import Verdict, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import Collection
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.discovery.explorer import Explorer
 from blogquality.discovery.finding import Finding
 from blogquality.features.column import Column, unmeasured
 from blogquality.ledger import Ledger
-from blogquality.messages import listed
 from blogquality.options import Options
-from blogquality.parsing.seeds import Seed
+from blogquality.utils.messages import listed
 
 logger = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from blogquality.collection.commits import Commit
 from blogquality.collection.fetch import Fetch
 from blogquality.collection.fold import Verdict, is_shortcut
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.collection.writer import WarcWriter
+from blogquality.extract import urls
 from blogquality.features.column import Column
 from blogquality.options import Options
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed
 
 
 class Ledger:

@@ -12,10 +12,11 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from blogquality import __version__
 from blogquality.discovery.explorer import STRATEGIES, Quest
 from blogquality.errors import UserError
+from blogquality.extract.hosts import HostLists
+from blogquality.extract.html.limits import MarkupLimits
 from blogquality.middlewares.politeness import Manners
-from blogquality.parsing.hosts import HostLists, read_extra_lists
-from blogquality.parsing.limits import MarkupLimits
 from blogquality.similarity.index import DuplicateRule
+from blogquality.tables.host_lists import read_extra_lists
 from blogquality.visiting.plan import Plan
 
 _ARGUMENT_DEFAULTS = {

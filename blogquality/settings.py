@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from blogquality.process import prepare_process
+from blogquality.utils.process import prepare_process
 
 prepare_process()
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from blogquality.collection import tables
 from blogquality.job import Job
-from blogquality.messages import counted
+from blogquality.utils.messages import counted
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,10 @@ from blogquality.collection.commits import Commit
 from blogquality.collection.fetch import Fetch
 from blogquality.collection.labels import Reviewed
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.collection.tables import FEATURES, read_rows
 from blogquality.errors import UserError, harmless
+from blogquality.extract import urls
 from blogquality.history.alerts import alerts_of
 from blogquality.history.check import REQUESTS, Check
 from blogquality.history.memory import Memory
@@ -20,13 +22,11 @@ from blogquality.history.past import Past, by_urgency, pasts_of
 from blogquality.history.rhythm import days
 from blogquality.index.store import Index
 from blogquality.job import Job
-from blogquality.messages import counted
 from blogquality.middlewares.live import LiveLine
 from blogquality.middlewares.revalidation import RevalidatingLine
 from blogquality.options import Options, Routine
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed
 from blogquality.search.weights import blog_scores, of_rank, of_score
+from blogquality.utils.messages import counted
 
 _REMEMBERED_AT_ONCE = 500
 

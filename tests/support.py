@@ -27,11 +27,11 @@ from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.html.page import Page
 from blogquality.features import COLUMNS
 from blogquality.importing.intake import import_archives
-from blogquality.parsing.blog import Blog
-from blogquality.parsing.feed_reader import parse_feed
-from blogquality.parsing.page import Page
 
 import zygote
 

@@ -16,7 +16,7 @@ import blogquality
 from blogquality.cli import build_parser
 from blogquality.errors import Cause
 from blogquality.options import ARGUMENTS, WATCH_ARGUMENTS
-from blogquality.parsing.seeds import read_seeds
+from blogquality.tables.seeds import read_seeds
 
 from support import BIN, ENVIRONMENT, ROOT, command, read_csv, run
 

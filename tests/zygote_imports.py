@@ -3,9 +3,9 @@
 import gc
 from importlib import import_module
 
-from blogquality.parsing.language import detect_language
-from blogquality.parsing.urls import domain_of
-from blogquality.parsing.words import stopwords, words
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.words import stopwords, words
+from blogquality.extract.urls import domain_of
 
 for name in (
     *("blogquality.settings", "scrapy.cmdline", "scrapy.crawler", "scrapy.core.engine"),

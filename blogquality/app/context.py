@@ -6,7 +6,7 @@ from flask import abort, current_app, request
 
 from blogquality.app.workspace import Workspace
 from blogquality.history.timeline import key_for
-from blogquality.parsing.periods import Period, period
+from blogquality.utils.periods import Period, period
 
 PAGE_ROWS = 50
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from blogquality.parsing.limits import DEFAULT_LIMITS
-from blogquality.parsing.page import Page, parse_html, source_of
-from blogquality.parsing.styles import with_addresses
+from blogquality.extract.html.limits import DEFAULT_LIMITS
+from blogquality.extract.html.page import Page, parse_html, source_of
+from blogquality.extract.html.styles import with_addresses
 
 Address = Callable[[str], str]
 _REMOVED = (

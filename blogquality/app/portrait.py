@@ -12,11 +12,11 @@ from blogquality.collection.capture import Capture
 from blogquality.collection.commits import load_outcome
 from blogquality.collection.outcome import Outcome
 from blogquality.errors import Refusal
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
 from blogquality.index.link_database import Link
-from blogquality.parsing import urls
-from blogquality.parsing.blog import Blog
-from blogquality.parsing.feed_reader import parse_feed
 from blogquality.search.related import Relative
 
 _POSTS = """

@@ -6,9 +6,9 @@ from werkzeug import Response as Redirect
 from blogquality.app.context import given, given_row, workspace
 from blogquality.app.portrait import Portrait
 from blogquality.app.sheet import Sheet
+from blogquality.extract.text.words import squeeze
 from blogquality.history.timeline import key_for
 from blogquality.learning.training import REPORT
-from blogquality.parsing.words import squeeze
 
 views = Blueprint("review", __name__)
 _KEYS = 9

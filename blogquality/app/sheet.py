@@ -9,10 +9,10 @@ import pandas as pd
 
 from blogquality.collection.labels import Reviewed
 from blogquality.errors import UserError
+from blogquality.extract import urls
 from blogquality.index.store import Index
 from blogquality.learning.model import Model
 from blogquality.learning.rules import Result, overall, read_rules
-from blogquality.parsing import urls
 from blogquality.tables.declared import OF_A_MODEL
 
 

@@ -11,13 +11,13 @@ from blogquality.app.guard import is_secret
 from blogquality.app.inert import Address, inert
 from blogquality.collection.warc import format_time
 from blogquality.errors import UserError
+from blogquality.extract import urls
+from blogquality.extract.charset import decode
+from blogquality.extract.html.assets import assets_of
+from blogquality.extract.html.styles import with_addresses
 from blogquality.history.comparing import Comparison, Version, previous_version
 from blogquality.history.timeline import Row, Timeline, key_for
-from blogquality.parsing import urls
-from blogquality.parsing.charset import decode
-from blogquality.parsing.periods import Period, now
-from blogquality.parsing.styles import with_addresses
-from blogquality.visiting.assets import assets_of
+from blogquality.utils.periods import Period, now
 
 views = Blueprint("travel", __name__)
 MODES = ("coherent", "nearest", "recent")

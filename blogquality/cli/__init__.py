@@ -29,7 +29,7 @@ from blogquality.cli import (
     watch,
 )
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
-from blogquality.process import prepare_process
+from blogquality.utils.process import prepare_process
 
 COMMANDS = (
     *(crawl, import_, merge, export, train, score, compare, check, rank, related),

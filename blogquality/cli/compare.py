@@ -3,7 +3,7 @@
 import argparse
 
 from blogquality.cli.terminal import add_training, say, say_json, say_table, tracker, warn
-from blogquality.messages import listed
+from blogquality.utils.messages import listed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from blogquality.cli.terminal import (
     say_table,
     say_written,
 )
-from blogquality.messages import clipped, counted
-from blogquality.parsing.periods import period
+from blogquality.utils.messages import clipped, counted
+from blogquality.utils.periods import period
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from blogquality.cli.terminal import (
     warn,
 )
 from blogquality.errors import UserError
-from blogquality.messages import counted, listed
+from blogquality.utils.messages import counted, listed
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj")
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, say, say_json, warn
-from blogquality.messages import counted
+from blogquality.utils.messages import counted
 
 _SHOWN = 50
 

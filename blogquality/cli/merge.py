@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, say, say_json, warn
-from blogquality.messages import counted
+from blogquality.utils.messages import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table, say_written
-from blogquality.messages import counted, listed
+from blogquality.utils.messages import counted, listed
 
 _SHOWN = 10
 
@@ -31,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from blogquality.collection.files import replacing
     from blogquality.collection.tables import replace_table
-    from blogquality.graph.edge_lists import graphml
     from blogquality.search.ranks import join_outside, rank_collection, rank_edges
+    from blogquality.tables.edge_lists import graphml
 
     inputs = (args.source, *args.outside, *([Path(args.trust)] if args.trust else []))
     out, drawing = (path and output_file(path, *inputs) for path in (args.out, args.graphml))

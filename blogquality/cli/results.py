@@ -14,7 +14,7 @@ from pyarrow import parquet
 
 from blogquality.cli.terminal import table_lines
 from blogquality.collection.tables import cell
-from blogquality.messages import clipped, counted
+from blogquality.utils.messages import clipped, counted
 
 _TABLE_ROWS = 1_000
 _CELL_CHARS = 80

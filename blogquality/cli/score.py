@@ -14,7 +14,7 @@ from blogquality.cli.terminal import (
     say_written,
 )
 from blogquality.errors import UserError
-from blogquality.messages import counted
+from blogquality.utils.messages import counted
 
 _COLUMNS = ("url", "score", "reasons")
 

@@ -16,7 +16,7 @@ from blogquality.cli.terminal import (
     say_table,
 )
 from blogquality.errors import UserError, harmless
-from blogquality.parsing.periods import period
+from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
     from blogquality.index.store import Index

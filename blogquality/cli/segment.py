@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, approximate, say_json, say_table, warn
-from blogquality.parsing.periods import period
+from blogquality.utils.periods import period
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from blogquality.cli.terminal import add_json, add_limit, say, say_json, say_table
 from blogquality.errors import UserError
-from blogquality.messages import counted
+from blogquality.utils.messages import counted
 
 if TYPE_CHECKING:
-    from blogquality.parsing.page import Page
+    from blogquality.extract.html.page import Page
 
 _MEMBERS_SHOWN = 8
 
@@ -61,7 +61,7 @@ def _page(given: str, collection: Path | None) -> "Page":
     from blogquality.api import page_of
     from blogquality.history.timeline import Timeline
     from blogquality.index.store import Index
-    from blogquality.parsing.periods import period
+    from blogquality.utils.periods import period
 
     if collection is None and "://" in given:
         raise UserError(f"{given} is not fetched; add --collection DIR to take its capture")

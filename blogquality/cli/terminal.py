@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.errors import UserError, harmless
-from blogquality.parsing.periods import period
-from blogquality.progress import progress
+from blogquality.utils.periods import period
+from blogquality.utils.progress import progress
 
 _MODELS = {
     "default": "ensemble",

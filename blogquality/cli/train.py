@@ -14,7 +14,7 @@ from blogquality.cli.terminal import (
     warn,
 )
 from blogquality.errors import UserError
-from blogquality.messages import listed
+from blogquality.utils.messages import listed
 
 _SHOWN_FEATURES = 10
 

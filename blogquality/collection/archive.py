@@ -12,9 +12,9 @@ from blogquality.collection.commits import IMPORTED_FILES, read_commits
 from blogquality.collection.fetch import Fetch, refusal_from_json
 from blogquality.collection.fold import Prevailing, blog_holders, in_list_order, is_shortcut
 from blogquality.collection.folder import read_manifest
+from blogquality.collection.seed import Seed
 from blogquality.collection.state import read_seed_list
 from blogquality.errors import Cause, Refusal, UserError
-from blogquality.parsing.seeds import Seed
 from blogquality.similarity.fingerprint import Fingerprint
 
 _FIRST = "first "

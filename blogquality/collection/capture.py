@@ -11,9 +11,9 @@ from urllib.parse import unquote_to_bytes
 from blogquality.collection import warc
 from blogquality.collection.fetch import NOT_MODIFIED, Response
 from blogquality.errors import Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.compression import decompress
-from blogquality.parsing.page import Page
+from blogquality.extract import urls
+from blogquality.extract.compression import decompress
+from blogquality.extract.html.page import Page
 
 TYPES = ("response", "revisit", "resource")
 _CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")

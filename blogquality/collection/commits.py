@@ -10,9 +10,9 @@ from typing import Self
 
 from blogquality.collection import warc
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed
+from blogquality.extract import urls
 from blogquality.similarity.fingerprint import Fingerprint
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from typing import Self
 
 from blogquality.collection.commits import OWN_FILES, Commit, read_commits
 from blogquality.errors import Cause
-from blogquality.parsing import urls
+from blogquality.extract import urls
 from blogquality.similarity.index import DuplicateIndex, DuplicateRule
 
 

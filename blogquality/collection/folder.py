@@ -14,11 +14,11 @@ from blogquality.collection.files import PARTIAL, read_json, write_json
 from blogquality.collection.fold import Prevailing, Verdict, fold
 from blogquality.collection.labels import Reviewed
 from blogquality.collection.reputation import Cells, graph_cells, outside_cells
+from blogquality.collection.seed import Seed
 from blogquality.collection.state import SEED_LIST, read_seed_list
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
-from blogquality.parsing.seeds import Seed
 from blogquality.similarity.index import DuplicateRule
 
 FORMAT = 1

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from blogquality.collection.state import LABELS, StateFile, read_seed_list
-from blogquality.parsing import urls
+from blogquality.extract import urls
 
 
 class Reviewed:

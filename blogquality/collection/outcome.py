@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 from blogquality.collection import warc
 from blogquality.collection.fetch import refusal_from_json, refusal_to_json
+from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal, UserError
+from blogquality.extract.blog.links import Citation, Kind
 from blogquality.features.column import Value
-from blogquality.parsing.links import Citation, Kind
-from blogquality.parsing.seeds import Seed
 from blogquality.similarity.fingerprint import Fingerprint
 
 FORMAT = 1

@@ -9,14 +9,14 @@ import numpy as np
 from blogquality.collection.fold import Verdict
 from blogquality.collection.state import OUTSIDE_RANKS, StateFile
 from blogquality.errors import Cause
+from blogquality.extract import urls
+from blogquality.extract.blog.links import Kind
 from blogquality.features.column import Value
 from blogquality.features.reputation import REPUTATION
 from blogquality.graph import scores
 from blogquality.graph.bow_tie import strong_components
 from blogquality.graph.farms import link_farms
 from blogquality.graph.sites import KINDS, Nodes, SiteGraph
-from blogquality.parsing import urls
-from blogquality.parsing.links import Kind
 
 Cells = dict[str, dict[str, Value]]
 """By a blog's identity, and then by column."""

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from blogquality.collection.files import replacing
 from blogquality.collection.fold import Verdict
+from blogquality.extract.text.words import squeeze
 from blogquality.features.column import Value
-from blogquality.parsing.words import squeeze
 
 FEATURES = "features.csv"
 REJECTED = "rejected.csv"

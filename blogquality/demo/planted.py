@@ -8,7 +8,7 @@ from random import Random
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.parsing.links import Kind
+from blogquality.extract.blog.links import Kind
 
 _SHARES = {"good": 0.1, "farm": 0.1, "shop": 0.15}
 # For each kind of link, how many a blog has, and the odds of good, ordinary, shop and farm targets.

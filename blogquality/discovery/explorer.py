@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from dataclasses import dataclass
 
 from blogquality.collection.fold import Verdict
+from blogquality.collection.seed import Seed
 from blogquality.discovery.finding import Finding
 from blogquality.discovery.frontier import BestFirst, BreadthFirst, Strategy
 from blogquality.discovery.leads import Gate, Lead
 from blogquality.discovery.walk import RandomWalk
-from blogquality.parsing import urls
-from blogquality.parsing.hosts import HostLists
-from blogquality.parsing.seeds import Seed
+from blogquality.extract import urls
+from blogquality.extract.hosts import HostLists
 from blogquality.similarity.index import DuplicateIndex, DuplicateRule
 
 STRATEGIES: dict[str, Callable[[int], Strategy]] = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from blogquality.collection.commits import Commit
-from blogquality.parsing.links import Citation, Kind
+from blogquality.extract.blog.links import Citation, Kind
 from blogquality.similarity.fingerprint import Fingerprint
 
 

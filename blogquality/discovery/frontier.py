@@ -8,8 +8,8 @@ from typing import Protocol
 
 from blogquality.discovery.finding import Finding
 from blogquality.discovery.leads import Lead
-from blogquality.parsing import urls
-from blogquality.parsing.links import Kind
+from blogquality.extract import urls
+from blogquality.extract.blog.links import Kind
 
 # The shares of a blog's credit that its links of each kind divide. They sum to less than 1, so
 # sites that link to each other cannot raise their credit above what reaches them from outside.

@@ -5,7 +5,7 @@ from random import Random
 
 from blogquality.discovery.finding import Finding
 from blogquality.discovery.leads import Lead
-from blogquality.parsing import urls
+from blogquality.extract import urls
 
 RESTART = 0.15
 _MAX_STEPS = 300

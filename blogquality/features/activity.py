@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.posts import is_usable
+from blogquality.extract.dates import parse_date
 from blogquality.features.column import Column, Group, mean
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.dates import parse_date
-from blogquality.parsing.posts import is_usable
 
 _HALF_LIFE = timedelta(days=365)
 _MAX_TIMES = 100

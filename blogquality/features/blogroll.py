@@ -1,8 +1,8 @@
 """The blog's list of other blogs."""
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.blogroll import XFN, Blogroll, blogroll_of
 from blogquality.features.column import Column, Group, count
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.blogroll import XFN, Blogroll, blogroll_of
 
 
 @once_per_blog

@@ -10,11 +10,11 @@ from itertools import combinations, pairwise
 from operator import mul
 from urllib.parse import unquote
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
+from blogquality.extract.html.page import Page
+from blogquality.extract.text.words import stopwords, words
 from blogquality.features.column import Column, Group, count, mean, share, spread
-from blogquality.parsing import urls
-from blogquality.parsing.blog import MAX_TEXT_CHARS, Blog, once_per_blog
-from blogquality.parsing.page import Page
-from blogquality.parsing.words import stopwords, words
 
 Vector = Counter[str]
 Vectors = Callable[[Blog], list[Vector]]

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.html.colors import color_uses
 from blogquality.features.column import Column, Group, count, mean, ratio, share
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.colors import color_uses
 
 
 @once_per_blog

@@ -5,11 +5,16 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
+from blogquality.extract.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.extract.blog.comments import (
+    SERVICES,
+    comment_system,
+    commenters,
+    listed_comment_counts,
+)
+from blogquality.extract.blog.posts import is_usable
+from blogquality.extract.feeds.feed import Feed
 from blogquality.features.column import Column, Group, Measure, count, flag, mean, ratio, share
-from blogquality.parsing.blog import RECENT_ENTRIES, Blog, once_per_blog
-from blogquality.parsing.comments import SERVICES, comment_system, commenters, listed_comment_counts
-from blogquality.parsing.feed import Feed
-from blogquality.parsing.posts import is_usable
 
 
 @once_per_blog

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.hosts import KINDS
+from blogquality.extract.html.embeds import embedded_addresses
+from blogquality.extract.html.page import Link, Page
+from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group
 from blogquality.features.evidence import findings, opening_tag, reading_pages
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.embeds import embedded_addresses
-from blogquality.parsing.hosts import KINDS
-from blogquality.parsing.page import Link, Page
-from blogquality.parsing.zones import Zone
 
 _AD_SLOT = re.compile(
     r"(?<!\S)(?:adsbygoogle|div-gpt-ad|ezoic-pub-ad|yandex_rtb|adthrive-ad|carbonads|wwads-cn"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.html.page import Page
 from blogquality.features.column import Column
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.page import Page
 
 Finder = Callable[[Blog], list[str] | None]
 

@@ -6,6 +6,9 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.extract.blog.posts import entry_url
 from blogquality.features.column import (
     Column,
     Group,
@@ -19,9 +22,6 @@ from blogquality.features.column import (
     share,
     spread,
 )
-from blogquality.parsing import urls
-from blogquality.parsing.blog import RECENT_ENTRIES, Blog, once_per_blog
-from blogquality.parsing.posts import entry_url
 
 _DAY = timedelta(days=1)
 _CUT_OFF = re.compile(

@@ -2,8 +2,8 @@
 
 import re
 
+from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Column, Group, count, flag, selected, tagged
-from blogquality.parsing.blog import Blog
 
 _COUNTED = (
     "h1 h2 h3 h4 p div span br hr b i strong em font blockquote pre code table form input "

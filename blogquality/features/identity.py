@@ -1,8 +1,8 @@
 """The leading columns, which say what blog a row is."""
 
+from blogquality.extract.html.engines import ENGINES
+from blogquality.extract.text.language import COMMON_LANGUAGES
 from blogquality.features.column import Column, Group, Measure, unmeasured
-from blogquality.parsing.engines import ENGINES
-from blogquality.parsing.language import COMMON_LANGUAGES
 
 
 def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = ()) -> Column:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.html.page import source_of
 from blogquality.features.column import Column, Group, count, mean, median, share, tagged
-from blogquality.parsing import urls
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.page import source_of
 
 Attributes = dict[str, str | None]
 _PIXELS = re.compile(r"\s*([0-9]{1,5})(?:px)?\s*")

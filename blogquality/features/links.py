@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.feeds.autodiscovery import alternate_feeds, is_feed_link
+from blogquality.extract.html.page import Link
 from blogquality.features.column import Column, Group, count, flag, mean, ratio, share, spread
-from blogquality.parsing import urls
-from blogquality.parsing.autodiscovery import alternate_feeds, is_feed_link
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.page import Link
 
 _SOCIAL = re.compile(
     r"(?:.*\.)?(?:(?:facebook|twitter|x|instagram|linkedin|youtube|pinterest|tiktok|reddit|weibo"

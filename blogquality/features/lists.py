@@ -1,7 +1,7 @@
 """The home page's lists."""
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.features.column import Column, Group, count, selected, spread, tagged
-from blogquality.parsing.blog import Blog, once_per_blog
 
 
 @once_per_blog

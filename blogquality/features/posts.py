@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.posts import listed_posts
+from blogquality.extract.html.page import Link, Page, inside, source_of
+from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group, count, mean, ratio, share, spread
 from blogquality.features.prose import Prose
-from blogquality.parsing import urls
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.page import Link, Page, inside, source_of
-from blogquality.parsing.posts import listed_posts
-from blogquality.parsing.zones import Zone
 
 _POST_IMAGES = inside(
     ("article", "main", "[class*=content]", "[class*=post]", "[class*=entry]"), "img:not(.avatar)"

@@ -5,11 +5,11 @@ from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.placeholder_posts import is_stock_post, placeholders_in
+from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean, ratio, share
 from blogquality.features.evidence import findings
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.stock import is_stock_post, placeholders_in
-from blogquality.parsing.words import words
 
 _BURST = timedelta(minutes=10)
 _MAX_TITLES = 100

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from blogquality.extract.text.words import sentence_marks, stopwords
 from blogquality.features.column import mean, ratio
-from blogquality.parsing.words import sentence_marks, stopwords
 
 _UNSPACED = ("zh", "ja", "th", "km", "lo", "my")
 _WINDOW = 100

@@ -1,8 +1,8 @@
 """Ratios between the home page's measures."""
 
+from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Column, Group, Measure, ratio, tagged
 from blogquality.features.links import outgoing
-from blogquality.parsing.blog import Blog
 
 
 def _ratio(

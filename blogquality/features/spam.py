@@ -4,18 +4,18 @@ import re
 import zlib
 from collections import Counter
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
+from blogquality.extract.html.hiding import Hidden, hidden_elements
+from blogquality.extract.html.interstitials import refresh_target
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.parking import parking_signs
+from blogquality.extract.text.words import squeeze, words
 from blogquality.features.coherence import content_vector
 from blogquality.features.column import Column, Group, ratio, share
 from blogquality.features.evidence import findings, opening_tag, reading_pages
 from blogquality.features.html import meta_keywords
 from blogquality.features.posts import writing
-from blogquality.parsing import urls
-from blogquality.parsing.blog import MAX_TEXT_CHARS, Blog, once_per_blog
-from blogquality.parsing.hiding import Hidden, hidden_elements
-from blogquality.parsing.interstitials import refresh_target
-from blogquality.parsing.page import Page
-from blogquality.parsing.parking import parking_signs
-from blogquality.parsing.words import squeeze, words
 
 _MIN_WORDS = 30
 _LABEL_WORDS = 4

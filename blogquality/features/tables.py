@@ -1,8 +1,8 @@
 """The home page's tables."""
 
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.html.colors import background_of
 from blogquality.features.column import Column, Group, count, ratio, selected, tagged
-from blogquality.parsing.blog import Blog
-from blogquality.parsing.colors import background_of
 
 
 def _first_row_color(blog: Blog) -> str | None:

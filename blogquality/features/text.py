@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, count, flag, ratio, share
 from blogquality.features.prose import Prose
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.words import words
 
 
 @once_per_blog

@@ -1,9 +1,9 @@
 """The blog's tags and categories."""
 
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.posts import listed_posts
+from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links
 from blogquality.features.column import Column, Group, count, flag, mean
-from blogquality.parsing.blog import Blog, once_per_blog
-from blogquality.parsing.posts import listed_posts
-from blogquality.parsing.topics import Topic, topic_indexes, topic_links
 
 
 @once_per_blog

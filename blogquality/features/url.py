@@ -1,8 +1,8 @@
 """The blog's address."""
 
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Column, Group, count, flag
-from blogquality.parsing import urls
-from blogquality.parsing.blog import Blog
 
 
 def _host(blog: Blog) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blogquality.parsing.compression import zstd
+from blogquality.extract.compression import zstd
 
 
 def write_blocks(path: Path, blocks: Iterable[bytes], level: int) -> None:

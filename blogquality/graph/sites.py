@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from blogquality.extract import urls
+from blogquality.extract.blog.links import Kind
+from blogquality.extract.owners import speaks_for_site
 from blogquality.graph.digraph import Flags, Graph, Ints, matrix_of
-from blogquality.parsing import urls
-from blogquality.parsing.links import Kind
-from blogquality.parsing.owners import speaks_for_site
 
 KINDS = tuple(Kind)
 """A kind's number is its place here."""

@@ -7,13 +7,13 @@ from statistics import median
 
 from blogquality.collection.outcome import Alert, Outcome
 from blogquality.errors import Cause
+from blogquality.extract import urls
+from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.stems import terms_of
 from blogquality.features.coherence import cosine
 from blogquality.history.past import Past
 from blogquality.history.rhythm import days
-from blogquality.parsing import urls
-from blogquality.parsing.feed import Entry
-from blogquality.parsing.language import detect_language
-from blogquality.parsing.stems import terms_of
 
 _SILENT_DAYS, _SILENT_GAPS = 90, 6
 _DEAD_AFTER = 3

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.parsing import urls
-from blogquality.parsing.hosts import shipped_lists
-from blogquality.parsing.landmarks import Label
-from blogquality.parsing.limits import DEFAULT_LIMITS
-from blogquality.parsing.outline import Outline, outline
-from blogquality.parsing.page import Page, source_of
-from blogquality.parsing.posts import listed_posts, may_be_post
-from blogquality.parsing.segments import Segment, segments_of
-from blogquality.parsing.words import squeeze
+from blogquality.extract import urls
+from blogquality.extract.blog.posts import listed_posts, may_be_post
+from blogquality.extract.hosts import shipped_lists
+from blogquality.extract.html.landmarks import Label
+from blogquality.extract.html.limits import DEFAULT_LIMITS
+from blogquality.extract.html.outline import Outline, outline
+from blogquality.extract.html.page import Page, source_of
+from blogquality.extract.html.segments import Segment, segments_of
+from blogquality.extract.text.words import squeeze
 
 _SUSPECTS = "ins, " + ", ".join(
     f"[{name}*={part} i]"

@@ -5,19 +5,19 @@ from datetime import timedelta
 
 from blogquality.collection.outcome import Alert
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.posts import entry_url, newest_first, post_times
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.parking import parking_signs
 from blogquality.features.commerce import ad_signs
 from blogquality.history.alerts import changed_writing
 from blogquality.history.blocks import blocks_of
 from blogquality.history.diff import Diff
 from blogquality.history.memory import Memory
 from blogquality.history.past import Past
-from blogquality.parsing import urls
-from blogquality.parsing.blog import Blog
-from blogquality.parsing.feed import Entry, Feed
-from blogquality.parsing.feed_reader import parse_feed
-from blogquality.parsing.page import Page
-from blogquality.parsing.parking import parking_signs
-from blogquality.parsing.posts import entry_url, newest_first, post_times
 from blogquality.visiting.answers import Document
 from blogquality.visiting.line import Line
 from blogquality.visiting.plan import Plan

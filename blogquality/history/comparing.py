@@ -5,12 +5,12 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from blogquality.errors import UserError
+from blogquality.extract.html.page import Page
 from blogquality.history.blocks import Block, Item, blocks_of
 from blogquality.history.diff import Diff
 from blogquality.history.timeline import Row, Timeline
 from blogquality.index.store import Index
-from blogquality.parsing.page import Page
-from blogquality.parsing.periods import Period
+from blogquality.utils.periods import Period
 
 if TYPE_CHECKING:
     from blogquality.history.rendering import Browser

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from blogquality.extract.html.landmarks import Label
+from blogquality.extract.text.words import words
 from blogquality.history import matching
 from blogquality.history.blocks import Block, Item
 from blogquality.history.matching import steady_address, steady_text
-from blogquality.parsing.landmarks import Label
-from blogquality.parsing.words import words
 
 _OPERATIONS = {"inserted": 1.0, "updated": 1.0, "deleted": 0.3, "moved": 0.02}
 _TEXT_CHARS = 400

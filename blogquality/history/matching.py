@@ -6,8 +6,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
+from blogquality.extract.text.words import words
 from blogquality.history.blocks import Block, Item
-from blogquality.parsing.words import words
 
 T = TypeVar("T")
 _VOLATILE = re.compile(

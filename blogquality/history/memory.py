@@ -8,8 +8,8 @@ from blogquality.collection.capture import Capture
 from blogquality.collection.fetch import Fetch, Response, Revisit
 from blogquality.collection.warc import DamagedRecord
 from blogquality.errors import Refusal
+from blogquality.extract.compression import decompress
 from blogquality.index.store import Index
-from blogquality.parsing.compression import decompress
 
 # A validator may come with a body that the archive already has, and a 304 need not repeat it.
 _LAST = """

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from blogquality.errors import UserError
-from blogquality.parsing.boxes import Box
-from blogquality.parsing.page import Page
-from blogquality.parsing.segments import Segment, segment, without_unseen
+from blogquality.extract.html.boxes import Box
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import Segment, segment, without_unseen
 
 Assets = Callable[[str], tuple[bytes, str] | None]
 """A URL's body and content type."""

@@ -6,12 +6,12 @@ from operator import itemgetter
 from typing import Any
 
 from blogquality.errors import UserError
+from blogquality.extract.typed_urls import typed_url
 from blogquality.history.coherence import MODES, Versions
 from blogquality.history.rhythm import days
 from blogquality.index.captures import key_of, naive
 from blogquality.index.store import Index
-from blogquality.parsing.periods import Period, instant, now
-from blogquality.parsing.seeds import seed_url
+from blogquality.utils.periods import Period, instant, now
 
 Row = dict[str, Any]
 _REDIRECTS = 8
@@ -26,7 +26,7 @@ FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
 
 def key_for(address: str) -> str:
     """Of an address as a user writes it."""
-    return key_of(seed_url(address.strip()) or address)
+    return key_of(typed_url(address.strip()) or address)
 
 
 class Timeline:

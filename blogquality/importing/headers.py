@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from blogquality.collection import warc
 from blogquality.collection.capture import TYPES, response_of
+from blogquality.extract.dates import parse_date
 from blogquality.importing.records import Foreign, Report
-from blogquality.parsing.dates import parse_date
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAMES = {

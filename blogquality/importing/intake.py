@@ -20,7 +20,7 @@ from blogquality.collection.folder import Collection
 from blogquality.errors import UserError
 from blogquality.importing.headers import EPOCH, Fields, standard_fields
 from blogquality.importing.records import Damage, Foreign, read_records
-from blogquality.progress import progress
+from blogquality.utils.progress import progress
 
 _MAX_FILE_BYTES = 1_000_000_000
 _ENDINGS = tuple(f".{kind}{end}" for kind in ("warc", "arc") for end in ("", ".gz", ".xz"))

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from blogquality.extract import urls
 from blogquality.graph.digraph import Ints
 from blogquality.graph.sites import SiteGraph
 from blogquality.index.link_database import Link, LinkDatabase
 from blogquality.index.members import Members
 from blogquality.index.mirrors import mirror_pairs
 from blogquality.index.store import Index
-from blogquality.parsing import urls
 
 _OWNERS = "SELECT url, blog FROM current_documents WHERE blog NOTNULL AND site IN (FROM unnest(?))"
 

@@ -12,10 +12,10 @@ from blogquality.collection.capture import TYPES, mime_of, response_of
 from blogquality.collection.commits import IMPORTED_FILES, Commit, warc_files
 from blogquality.collection.fetch import Response
 from blogquality.collection.outcome import Outcome
+from blogquality.extract import urls
 from blogquality.features import COLUMNS
 from blogquality.index.stage import Rows, Stage
-from blogquality.parsing import urls
-from blogquality.progress import Advance
+from blogquality.utils.progress import Advance
 
 TEXT, TIME, NUMBER = pa.string(), pa.timestamp("us"), pa.int64()
 _VISIT = {

@@ -8,8 +8,8 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 import pyarrow as pa
 
 from blogquality.collection.files import replacing
+from blogquality.extract import urls
 from blogquality.index.store import Index
-from blogquality.parsing import urls
 
 FILE = "captures.cdxj"
 _SAFE = bytes(range(0x21, 0x7F)).translate(None, b"#%")

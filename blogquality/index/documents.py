@@ -10,19 +10,19 @@ from xxhash import xxh3_64_hexdigest
 
 from blogquality.collection.capture import Capture
 from blogquality.errors import Refusal, harmless
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import MAX_TEXT_CHARS
+from blogquality.extract.blog.links import Reference, entry_references, references
+from blogquality.extract.blog.posts import entry_url, is_usable
+from blogquality.extract.feeds.autodiscovery import site_of_feed
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.html.landmarks import Label
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import segments_of
+from blogquality.extract.text.language import detect_language
 from blogquality.index.captures import NUMBER, TEXT, TIME, naive
 from blogquality.index.stage import Rows, Stage
-from blogquality.parsing import urls
-from blogquality.parsing.autodiscovery import site_of_feed
-from blogquality.parsing.blog import MAX_TEXT_CHARS
-from blogquality.parsing.feed import Entry, Feed
-from blogquality.parsing.feed_reader import looks_like_feed, parse_feed
-from blogquality.parsing.landmarks import Label
-from blogquality.parsing.language import detect_language
-from blogquality.parsing.links import Reference, entry_references, references
-from blogquality.parsing.page import Page
-from blogquality.parsing.posts import entry_url, is_usable
-from blogquality.parsing.segments import segments_of
 
 logger = logging.getLogger(__name__)
 BLOCKS = tuple(label.value for label in Label)

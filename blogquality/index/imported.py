@@ -8,11 +8,11 @@ from typing import Any
 
 from blogquality.collection.capture import Capture
 from blogquality.collection.fetch import Fetch
+from blogquality.extract import urls
+from blogquality.extract.feeds.autodiscovery import Role, alternate_feeds, by_preference
+from blogquality.extract.feeds.reader import looks_like_feed
+from blogquality.extract.owners import personal_home
 from blogquality.index.store import Index
-from blogquality.parsing import urls
-from blogquality.parsing.autodiscovery import Role, alternate_feeds, by_preference
-from blogquality.parsing.feed_reader import looks_like_feed
-from blogquality.parsing.owners import personal_home
 
 _IMPORTED = (
     "file LIKE 'imported-%' AND content_file NOTNULL AND type <> 'resource' AND status NOTNULL"

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from blogquality.extract import urls
+from blogquality.extract.blog.links import Kind
 from blogquality.graph.adjacency import NODES_PER_BLOCK, Adjacency, write_adjacency
 from blogquality.graph.blocks import Blocks, write_blocks
 from blogquality.graph.digraph import Flags, Ints
 from blogquality.graph.sites import KINDS
 from blogquality.graph.url_table import UrlTable, write_urls
 from blogquality.index.store import Index
-from blogquality.parsing import urls
-from blogquality.parsing.links import Kind
 
 _LABELS_PER_BLOCK = 2_048
 _VOTES = 0x80

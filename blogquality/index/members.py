@@ -7,8 +7,8 @@ from blogquality.collection.labels import Reviewed
 from blogquality.collection.reputation import nodes_of
 from blogquality.collection.tables import FEATURES, REJECTED, read_rows
 from blogquality.errors import Cause, UserError
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import seed_url
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
 
 _ARRIVED = (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED)
 
@@ -25,7 +25,7 @@ class Members:
         others = [
             r for r in read_rows(folder / REJECTED, "seed", "url", "reason") if r[2] in _ARRIVED
         ]
-        self.nodes = nodes_of((seed_url(seed), url) for seed, url, *_ in rows + others)
+        self.nodes = nodes_of((typed_url(seed), url) for seed, url, *_ in rows + others)
         reviewed = Reviewed(folder)
         self.blogs = {
             self.nodes.add_blog(url): Member(title, reviewed.label(url, seed, label))
@@ -40,7 +40,7 @@ class Members:
 
     def node(self, address: str) -> int:
         """Of an address that a user gave. A host alone will do for its only blog."""
-        url, names = seed_url(address.strip()), self.nodes.names
+        url, names = typed_url(address.strip()), self.nodes.names
         node = self.nodes.find(url) if url else None
         if url and node not in self.blogs and urls.path_of(url) == "/":
             on_site = [n for n in self.blogs if urls.site_of(names[n]) == urls.site_of(url)]

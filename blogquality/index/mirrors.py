@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.text.words import words
 from blogquality.index.store import Index
-from blogquality.parsing.stock import is_stock_text
-from blogquality.parsing.words import words
 from blogquality.similarity.fingerprint import Fingerprint
 
 _COMMON = 10

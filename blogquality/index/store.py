@@ -14,8 +14,8 @@ from blogquality.collection.capture import Capture
 from blogquality.collection.folder import require_collection
 from blogquality.index import captures, documents
 from blogquality.index.stage import Stage
-from blogquality.process import release_memory
-from blogquality.progress import progress
+from blogquality.utils.process import release_memory
+from blogquality.utils.progress import progress
 
 _MEMORY = "300MB"
 _ROWS_AT_ONCE = 2_048

@@ -12,12 +12,12 @@ from selectolax.lexbor import SelectolaxError
 
 from blogquality.collection.capture import Capture
 from blogquality.errors import UserError
+from blogquality.extract.html.landmarks import Label
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import segments_of
+from blogquality.extract.text.words import squeeze
 from blogquality.index.functions import declared_type, type_of
 from blogquality.index.store import Index
-from blogquality.parsing.landmarks import Label
-from blogquality.parsing.page import Page
-from blogquality.parsing.segments import segments_of
-from blogquality.parsing.words import squeeze
 
 PAGE = (
     "content_file || ' ' || concat_ws(' ', content_offset, epoch_us(captured_at), "

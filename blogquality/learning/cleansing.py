@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from blogquality.errors import UserError
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
 from blogquality.learning.dataset import Dataset, Ints, as_text, attribute_of, encode, values_of
 from blogquality.learning.gain import giveaway_share
-from blogquality.messages import counted, listed
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import seed_url
-from blogquality.parsing.user_files import label_key
 from blogquality.tables.declared import BY_NAME, IDENTIFYING, OF_A_MODEL, OF_THE_CRAWL
+from blogquality.tables.user_files import label_key
+from blogquality.utils.messages import counted, listed
 
 MIN_ROWS = 10
 MIN_CLASS_SITES = 3
@@ -169,7 +169,7 @@ def _sites(frame: pd.DataFrame, target: str) -> Ints:
 
 
 def _site_keys(text: str) -> tuple[str, str, str]:
-    if url := seed_url(text):
+    if url := typed_url(text):
         host = urls.site_of(url)
         return urls.domain_of(urls.host_of(url)) or host, host, urls.identity(url)
     return text, text, text

@@ -10,7 +10,7 @@ from blogquality.learning.cleansing import MIN_CLASS_SITES, MIN_ROWS, Cleansed
 from blogquality.learning.dataset import Dataset, as_text
 from blogquality.learning.evaluation import Tracker, cross_validate
 from blogquality.learning.model import KINDS
-from blogquality.messages import listed
+from blogquality.utils.messages import listed
 
 _TOP_FEATURES = 5
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from blogquality.errors import UserError
-from blogquality.messages import listed
+from blogquality.utils.messages import listed
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]

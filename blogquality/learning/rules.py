@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from blogquality.errors import UserError
-from blogquality.parsing.user_files import read_bytes, text_of
+from blogquality.tables.user_files import read_bytes, text_of
 
 PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
 _TESTS: dict[str, Callable[[Any, Any], object]] = {

@@ -16,7 +16,7 @@ from yarl import URL
 
 from blogquality.collection.fetch import Fetch, Response
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
+from blogquality.extract import urls
 from blogquality.visiting.line import DROPPED, SizeLimit, too_large
 
 _KEEP_ALIVE_SECONDS = 4  # Apache hangs up after 5

@@ -14,7 +14,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.misc import load_object
 
 from blogquality.collection.fetch import Fetch
+from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, CrawlFailed, Refusal
+from blogquality.extract import urls
 from blogquality.middlewares.addresses import AddressGuard, Resolver
 from blogquality.middlewares.connection import Connection, Order
 from blogquality.middlewares.handler import ORDER
@@ -22,8 +24,6 @@ from blogquality.middlewares.politeness import Politeness, SharedTurns
 from blogquality.middlewares.pool import Gates, Place
 from blogquality.middlewares.robots import RobotsCache
 from blogquality.options import Options
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed
 from blogquality.visiting.answers import retry_after
 from blogquality.visiting.line import ROBOTS_LIMIT, RobotsFetch, SizeLimit
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from blogquality.collection.archive import Archive
 from blogquality.collection.fetch import Fetch
+from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
 from blogquality.middlewares.pool import Place
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed
 from blogquality.visiting.line import RobotsFetch, SizeLimit
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from blogquality.collection.files import replacing_path
+from blogquality.extract.text.stems import LATIN, terms_of
 from blogquality.graph.digraph import Floats, Ints
 from blogquality.history.rhythm import days
 from blogquality.index.stage import Stage
 from blogquality.index.store import Index
-from blogquality.parsing.stems import LATIN, terms_of
 from blogquality.search import pruning
 from blogquality.search.fields import hosts_of, shown
 from blogquality.search.queries import Filters

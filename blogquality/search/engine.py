@@ -8,12 +8,12 @@ from typing import Any
 import tantivy
 
 from blogquality.collection.files import write_json
+from blogquality.extract.text.stems import rules_for
 from blogquality.index.stage import FORMAT, read_state
 from blogquality.index.store import Index
-from blogquality.parsing.stems import rules_for
-from blogquality.progress import progress
 from blogquality.search.fields import SCHEMA, document_of
 from blogquality.search.queries import Filters, build_query, parts_of
+from blogquality.utils.progress import progress
 
 _MAX_ANCHORS = 200
 _HEAP_BYTES = 64_000_000

@@ -9,13 +9,13 @@ from typing import Any
 from scipy import sparse
 
 from blogquality.errors import UserError
+from blogquality.extract.typed_urls import typed_url
 from blogquality.index.captures import key_of
 from blogquality.index.members import Members
-from blogquality.parsing.seeds import seed_url
-from blogquality.parsing.user_files import label_key
 from blogquality.search.categories import Categories
 from blogquality.search.vectors import Vectors
 from blogquality.tables.reading import read_cells
+from blogquality.tables.user_files import label_key
 
 _CATEGORY = re.compile(r"categor(?:y|ies)|label|class|topic|tag", re.I)
 _EXAMPLE = re.compile(r"url|blog|site|link|text|words|example", re.I)
@@ -30,7 +30,7 @@ class Example:
 
     @property
     def url(self) -> str | None:
-        return None if " " in self.content else seed_url(self.content)
+        return None if " " in self.content else typed_url(self.content)
 
 
 def read_examples(path: Path) -> list[Example]:

@@ -7,10 +7,10 @@ from typing import Any
 import tantivy
 from xxhash import xxh3_64_intdigest
 
+from blogquality.extract.html.landmarks import WORTH
+from blogquality.extract.text.stems import tokens_of
+from blogquality.extract.text.words import words
 from blogquality.index.documents import BLOCKS
-from blogquality.parsing.landmarks import WORTH
-from blogquality.parsing.stems import tokens_of
-from blogquality.parsing.words import words
 
 WEIGHTS = {
     "title": 3.0,

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from blogquality.extract.text.words import words
 from blogquality.index.captures import key_of
 from blogquality.index.members import Members
 from blogquality.index.store import Index
-from blogquality.parsing.words import words
-from blogquality.progress import progress
 from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.similarity.grouping import groups
 from blogquality.similarity.pages import TEXT_METHODS
 from blogquality.similarity.structure import path_cosine, skeleton, tag_paths
+from blogquality.utils.progress import progress
 
 SAME_THEME = 0.7
 """Between home pages, which are alike in kind; any two pages of a theme need far less."""

@@ -6,7 +6,7 @@ from typing import Any
 from blogquality.errors import UserError
 from blogquality.history.timeline import Row, Timeline, key_for
 from blogquality.index.store import Index
-from blogquality.parsing.periods import Period, period
+from blogquality.utils.periods import Period, period
 
 _LINK = (
     "STRUCT(source VARCHAR, target VARCHAR, anchor VARCHAR, kind VARCHAR, "

@@ -7,10 +7,10 @@ from datetime import datetime
 
 from tantivy import FieldType, Occur, Query
 
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import seed_url
-from blogquality.parsing.stems import tokens_of
-from blogquality.parsing.words import words
+from blogquality.extract import urls
+from blogquality.extract.text.stems import tokens_of
+from blogquality.extract.text.words import words
+from blogquality.extract.typed_urls import typed_url
 from blogquality.search.fields import SCHEMA, WEIGHTS, seconds
 
 _PHRASE = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
@@ -36,7 +36,7 @@ class Filters:
 
     @property
     def host(self) -> str:
-        url = seed_url(self.site or "")
+        url = typed_url(self.site or "")
         return urls.site_of(url) if url else (self.site or "").lower().strip(".")
 
 

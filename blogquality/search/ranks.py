@@ -9,12 +9,12 @@ from blogquality.collection.folder import Collection, require_collection
 from blogquality.collection.reputation import store_outside
 from blogquality.errors import UserError
 from blogquality.graph.digraph import Flags, Graph
-from blogquality.graph.edge_lists import read_edge_list
-from blogquality.graph.outside import Ranks, look_up
 from blogquality.graph.ranking import Ranking
 from blogquality.index.blogosphere import Blogosphere
 from blogquality.index.store import Index
-from blogquality.parsing.user_files import read_bytes, text_of
+from blogquality.tables.edge_lists import read_edge_list
+from blogquality.tables.rank_files import Ranks, look_up
+from blogquality.tables.user_files import read_bytes, text_of
 
 _GOOD_LABELS = ("good", "curated", "top", "trusted")
 

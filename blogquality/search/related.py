@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from blogquality.extract.hosts import shipped_lists
 from blogquality.graph.digraph import Ints
 from blogquality.graph.kinship import Sharing
 from blogquality.index.blogosphere import Blogosphere
-from blogquality.parsing.hosts import shipped_lists
 from blogquality.search.vectors import Vectors
 
 _EVIDENCE = 5

@@ -6,7 +6,7 @@ from datetime import datetime
 from blogquality.history.timeline import Timeline, key_for
 from blogquality.index.captures import naive
 from blogquality.index.store import Index
-from blogquality.parsing.periods import Period, now
+from blogquality.utils.periods import Period, now
 
 _DOCUMENTS = """
 SELECT id FROM documents

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from blogquality.parsing.stems import UNSPACED, tokens_of
-from blogquality.parsing.words import word_spans, words
+from blogquality.extract.text.stems import UNSPACED, tokens_of
+from blogquality.extract.text.words import word_spans, words
 
 _CHARS = 220
 _LEAD = 50

@@ -14,8 +14,8 @@ from blogquality.index.captures import naive
 from blogquality.index.store import Index
 from blogquality.index.tables import Tables
 from blogquality.index.virtual import PAGE, VirtualColumns
-from blogquality.parsing.periods import Period
 from blogquality.search.operators import MACROS, register_operators
+from blogquality.utils.periods import Period
 
 # For each table, its rows, and the text by which one is drawn into a sample.
 _TABLES = {

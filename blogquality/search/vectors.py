@@ -10,14 +10,14 @@ import pyarrow as pa
 from pyarrow import parquet
 from scipy import sparse
 
+from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.stems import terms_of
 from blogquality.graph.digraph import Ints, matrix_of
 from blogquality.index.members import Members
 from blogquality.index.stage import Rows, Stage
 from blogquality.index.store import Index
-from blogquality.parsing.language import detect_language
-from blogquality.parsing.stems import terms_of
-from blogquality.parsing.stock import is_stock_text
-from blogquality.progress import progress
+from blogquality.utils.progress import progress
 
 PAGE_TERMS, BLOG_TERMS = 100, 200
 _SCHEMAS = {

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterable
 
 from blogquality.collection.commits import Commit
+from blogquality.collection.seed import Seed
 from blogquality.discovery.finding import Finding
-from blogquality.parsing.seeds import Seed
 from blogquality.sharing.redis_link import RedisLink
 
 _POLL_SECONDS = 0.05

@@ -10,9 +10,9 @@ from scrapy import Spider
 from scrapy_redis.queue import PriorityQueue
 
 from blogquality.collection.commits import Commit
+from blogquality.collection.seed import Seed
 from blogquality.errors import CrawlFailed
 from blogquality.job import Job, SharedProgress
-from blogquality.parsing.seeds import Seed
 from blogquality.sharing.redis_findings import SharedFindings
 from blogquality.sharing.redis_link import ALIVE, RedisLink
 

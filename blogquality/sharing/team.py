@@ -20,10 +20,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from xxhash import xxh3_64_intdigest
 
 from blogquality.collection.commits import Commit, load_outcome
+from blogquality.collection.seed import Seed
 from blogquality.errors import CrawlFailed
+from blogquality.extract import urls
 from blogquality.job import Job
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed
 
 _GRACE_SECONDS = 15
 _NOT_HANDED_DOWN = ("FEEDS", "JOBDIR", "CLOSESPIDER_TIMEOUT")

@@ -15,9 +15,9 @@ from typing import Any
 
 from blogquality.collection.commits import Commit
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.ledger import Ledger
 from blogquality.options import Options
-from blogquality.parsing.seeds import Seed
 
 _PR_SET_PDEATHSIG = 1
 

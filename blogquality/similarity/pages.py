@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from blogquality.parsing.page import Page
-from blogquality.parsing.stems import terms_of
-from blogquality.parsing.words import words
+from blogquality.extract.html.page import Page
+from blogquality.extract.text.stems import terms_of
+from blogquality.extract.text.words import words
 from blogquality.similarity.fingerprint import SHINGLE_WORDS
 from blogquality.similarity.structure import path_cosine, skeleton, tag_paths, tree_similarity
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.parsing.page import Page
+from blogquality.extract.html.page import Page
 
 _MAX_DEPTH = 10
 _MAX_CHILDREN = 40

@@ -4,10 +4,10 @@ There are two views, because a copy may keep either: the feed's text and the pos
 with an excerpt feed still has the pages, and one whose pages cannot be had still has the feed.
 """
 
-from blogquality.parsing.blog import Blog
-from blogquality.parsing.stock import is_stock_text
-from blogquality.parsing.words import words
-from blogquality.parsing.zones import Zone
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.html.zones import Zone
+from blogquality.extract.text.words import words
 
 _MAX_WORDS_PER_TEXT = 1_000
 

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
+from blogquality.collection.seed import Seed
 from blogquality.errors import CrawlFailed, UserError
 from blogquality.items import BlogItem
 from blogquality.job import Job
@@ -17,7 +18,6 @@ from blogquality.ledger import Ledger
 from blogquality.middlewares.live import LiveWeb, Stopped
 from blogquality.middlewares.pool import Place, Pool
 from blogquality.middlewares.replay import ReplayedWeb
-from blogquality.parsing.seeds import Seed
 from blogquality.spiders.setup import Setup, set_up
 from blogquality.visiting.visit import Visit
 

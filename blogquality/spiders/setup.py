@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 from scrapy.settings import BaseSettings
 
 from blogquality.collection.archive import Archive
+from blogquality.collection.seed import Seed
 from blogquality.errors import UserError
+from blogquality.extract import urls
 from blogquality.job import Job
 from blogquality.ledger import Ledger
 from blogquality.middlewares.politeness import SharedTurns
 from blogquality.options import ARGUMENTS, Options
-from blogquality.parsing import urls
-from blogquality.parsing.seeds import Seed, is_inline, read_seeds, sample_of
+from blogquality.tables.seeds import is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
     from blogquality.index.imported import ImportedWeb

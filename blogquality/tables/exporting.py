@@ -10,10 +10,10 @@ import pandas as pd
 from blogquality.collection.files import replacing, replacing_path
 from blogquality.collection.tables import replace_table
 from blogquality.errors import UserError
-from blogquality.messages import listed
-from blogquality.parsing.words import squeeze
+from blogquality.extract.text.words import squeeze
 from blogquality.tables.arff import write_arff
 from blogquality.tables.declared import BY_NAME, OF_A_MODEL, OF_THE_CRAWL, THESIS_NAMES
+from blogquality.utils.messages import listed
 
 _OTHER = "other"
 

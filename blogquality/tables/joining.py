@@ -7,7 +7,7 @@ import pandas as pd
 
 from blogquality.collection.folder import read_manifest, read_verdicts
 from blogquality.collection.reputation import graph_cells
-from blogquality.parsing import urls
+from blogquality.extract import urls
 from blogquality.tables.declared import OF_THE_GRAPH
 
 

@@ -13,12 +13,12 @@ import pandas as pd
 from blogquality.collection.labels import Reviewed
 from blogquality.collection.tables import FEATURES
 from blogquality.errors import UserError
-from blogquality.messages import listed
-from blogquality.parsing.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.joining import with_one_graph
+from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
+from blogquality.utils.messages import listed
 
 _MAX_TITLE_ROWS = 20
 

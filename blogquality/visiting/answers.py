@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from blogquality.collection.fetch import Fetch, Response
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.compression import decompress
-from blogquality.parsing.dates import parse_date
-from blogquality.parsing.interstitials import is_challenge
+from blogquality.extract import urls
+from blogquality.extract.compression import decompress
+from blogquality.extract.dates import parse_date
+from blogquality.extract.html.interstitials import is_challenge
 from blogquality.visiting.line import SizeLimit, too_large
 
 CHALLENGE = "a bot challenge"

@@ -1,32 +1,17 @@
-"""The style sheets and images that a page needs to look as it did."""
+"""Fetch a blog's style sheets and images, for the archive alone."""
 
 import re
 from collections import deque
 from collections.abc import Iterable
 
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.charset import decode
-from blogquality.parsing.page import Page, source_of
-from blogquality.parsing.styles import addresses_in
+from blogquality.extract import urls
+from blogquality.extract.charset import decode
+from blogquality.extract.html.styles import addresses_in
 from blogquality.visiting.session import Session
 
 _FONT = re.compile(r"\.(?:woff2?|ttf|otf|eot)$", re.I)
 _GO_AWAY = (Cause.BLOCKED, Cause.RETRY_AFTER, Cause.TIMEOUT)
-
-
-def assets_of(page: Page) -> tuple[list[str], list[str]]:
-    """Its style sheets, and its images."""
-    sheets = [node.attributes.get("href") for node in page.css("link[rel~=stylesheet i]")]
-    images = [source_of(node.attributes) for node in page.css("img")]
-    styles = [node.text() for node in page.css("style")]
-    styles += [node.attributes["style"] or "" for node in page.css("[style*='url(']")]
-    embedded = [address for style in styles for address in addresses_in(style)]
-    return _resolved(page, sheets), _resolved(page, images + embedded)
-
-
-def _resolved(page: Page, written: Iterable[str | None]) -> list[str]:
-    return [url for address in written if address and (url := page.resolve(address))]
 
 
 async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable[str]) -> None:

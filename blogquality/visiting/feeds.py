@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing.autodiscovery import (
+from blogquality.extract.feeds.autodiscovery import (
     FeedLink,
     Role,
     alternate_feeds,
@@ -11,9 +11,9 @@ from blogquality.parsing.autodiscovery import (
     by_preference,
     guessed_feeds,
 )
-from blogquality.parsing.engines import engine_of
-from blogquality.parsing.feed import Feed
-from blogquality.parsing.page import Page
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.engines import engine_of
+from blogquality.extract.html.page import Page
 from blogquality.visiting.session import Session
 
 _MAX_ALTERNATES = 3

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.autodiscovery import (
+from blogquality.extract import urls
+from blogquality.extract.blog.posts import is_post_of
+from blogquality.extract.feeds.autodiscovery import (
     FeedLink,
     Role,
     alternate_feeds,
@@ -15,13 +17,11 @@ from blogquality.parsing.autodiscovery import (
     role_by_url,
     site_of_feed,
 )
-from blogquality.parsing.feed import Feed
-from blogquality.parsing.feed_reader import looks_like_feed
-from blogquality.parsing.interstitials import refresh_target
-from blogquality.parsing.page import Page
-from blogquality.parsing.parking import parking_signs
-from blogquality.parsing.posts import is_post_of
-from blogquality.parsing.seeds import Seed
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.feeds.reader import looks_like_feed
+from blogquality.extract.html.interstitials import refresh_target
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.parking import parking_signs
 from blogquality.visiting.answers import Document
 from blogquality.visiting.feeds import Feeds, comments_url, find_feeds
 from blogquality.visiting.session import Session

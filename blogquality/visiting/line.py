@@ -6,8 +6,8 @@ from typing import Protocol, Self, TypeVar
 
 from blogquality.collection.fetch import Fetch
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing.compression import decompress
-from blogquality.parsing.robots import MAX_ROBOTS_BYTES, RobotsRules
+from blogquality.extract.compression import decompress
+from blogquality.extract.robots import MAX_ROBOTS_BYTES, RobotsRules
 
 T = TypeVar("T")
 DROPPED = "the connection was dropped"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from blogquality.parsing.hosts import HostLists
-from blogquality.parsing.limits import MarkupLimits
+from blogquality.extract.hosts import HostLists
+from blogquality.extract.html.limits import MarkupLimits
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from blogquality.collection.fetch import Fetch
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.feed import Feed
-from blogquality.parsing.feed_reader import parse_feed
-from blogquality.parsing.page import Page
-from blogquality.parsing.robots import RobotsRules
+from blogquality.extract import urls
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.robots import RobotsRules
 from blogquality.visiting import answers
 from blogquality.visiting.answers import Document
 from blogquality.visiting.line import DROPPED, Line, RobotsFetch, SizeLimit, too_large

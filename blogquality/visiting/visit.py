@@ -8,17 +8,18 @@ from itertools import islice
 
 from blogquality.collection.fetch import Fetch
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
-from blogquality.parsing import urls
-from blogquality.parsing.blog import Blog
-from blogquality.parsing.blogroll import blogroll_pages
-from blogquality.parsing.links import citations_of_blog, citations_of_page
-from blogquality.parsing.page import Page
-from blogquality.parsing.posts import post_times, post_urls
-from blogquality.parsing.seeds import Seed
-from blogquality.parsing.topics import Topic, topic_indexes, topic_links, topic_urls
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.blogroll import blogroll_pages
+from blogquality.extract.blog.links import citations_of_blog, citations_of_page
+from blogquality.extract.blog.posts import post_times, post_urls
+from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links, topic_urls
+from blogquality.extract.html.assets import assets_of
+from blogquality.extract.html.page import Page
 from blogquality.visiting.answers import CHALLENGE, Document
-from blogquality.visiting.assets import assets_of, fetch_assets
+from blogquality.visiting.assets import fetch_assets
 from blogquality.visiting.feeds import fetch_comments
 from blogquality.visiting.home import AlreadyKnown, Home, find_home
 from blogquality.visiting.line import Line

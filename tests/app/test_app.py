@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from blogquality.app.inert import inert
 from blogquality.collection.labels import Reviewed
-from blogquality.parsing.urls import identity
+from blogquality.extract.urls import identity
 from blogquality.tables.reading import read_table, read_tables
 
 from support import article, command, gated, imported, page, read_csv, serving, start, wait_for

@@ -12,10 +12,10 @@ from blogquality.collection.commits import read_commits
 from blogquality.collection.fetch import Fetch, Response
 from blogquality.collection.fold import Prevailing, fold
 from blogquality.collection.outcome import Outcome
+from blogquality.collection.seed import Seed
 from blogquality.collection.tables import cell
 from blogquality.collection.writer import WarcWriter
 from blogquality.errors import Cause, Refusal, UserError
-from blogquality.parsing.seeds import Seed
 from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.similarity.index import DuplicateRule
 

@@ -1,6 +1,6 @@
 import json
 
-from blogquality.parsing.seeds import read_seeds, sample_of
+from blogquality.tables.seeds import read_seeds, sample_of
 
 from support import command, crawl, gated, html, plant, rss, start, targets, wait_for
 

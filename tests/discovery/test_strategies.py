@@ -8,14 +8,14 @@ from statistics import mean
 
 import pytest
 
+from blogquality.collection.seed import Seed
 from blogquality.demo.planted import Planted
 from blogquality.discovery import explorer
 from blogquality.discovery.explorer import Explorer, Quest
 from blogquality.discovery.finding import Finding
 from blogquality.discovery.walk import RandomWalk
-from blogquality.parsing.hosts import shipped_lists
-from blogquality.parsing.links import Citation, Kind
-from blogquality.parsing.seeds import Seed
+from blogquality.extract.blog.links import Citation, Kind
+from blogquality.extract.hosts import shipped_lists
 from blogquality.similarity.index import DuplicateRule
 
 WORLD = Planted(2_000)

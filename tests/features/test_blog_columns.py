@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from blogquality.parsing.feed_reader import parse_feed
+from blogquality.extract.feeds.reader import parse_feed
 
 from support import HOME, assert_measures, blog, page, prose, rss_text
 

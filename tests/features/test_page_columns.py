@@ -2,7 +2,7 @@
 
 import pytest
 
-from blogquality.parsing.colors import colors_in
+from blogquality.extract.html.colors import colors_in
 
 from support import FEED_LINK, assert_measures, blog
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from blogquality.errors import UserError
-from blogquality.parsing.hosts import HostLists, read_extra_lists
+from blogquality.extract.hosts import HostLists
 from blogquality.tables.declared import BY_NAME
+from blogquality.tables.host_lists import read_extra_lists
 
 from support import HOME, assert_measures, blog, page, prose
 

@@ -11,9 +11,9 @@ from blogquality.graph import scores
 from blogquality.graph.adjacency import Adjacency, write_adjacency
 from blogquality.graph.bow_tie import bow_tie, strong_components
 from blogquality.graph.digraph import Graph
-from blogquality.graph.edge_lists import read_edge_list
 from blogquality.graph.farms import link_farms
 from blogquality.graph.url_table import UrlTable, write_urls
+from blogquality.tables.edge_lists import read_edge_list
 
 
 def graph_of(edges):

@@ -7,12 +7,12 @@ import networkx
 import pytest
 
 from blogquality.errors import UserError
-from blogquality.graph.outside import look_up
+from blogquality.extract.blog.links import references
 from blogquality.graph.sites import Nodes
 from blogquality.index.link_database import Link, LinkDatabase
 from blogquality.index.store import Index
 from blogquality.learning.cleansing import cleanse
-from blogquality.parsing.links import references
+from blogquality.tables.rank_files import look_up
 from blogquality.tables.reading import read_table, read_tables
 
 from support import Web, crawl, html, page, plant, read_csv, rss, write_blogs

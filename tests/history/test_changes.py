@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.demo.server import Reply
+from blogquality.extract.html.segments import segments_of
 from blogquality.history.blocks import blocks_of
 from blogquality.history.diff import Diff
-from blogquality.parsing.segments import segments_of
 
 from support import HOME, NOW, crawl, html, imported, need, page, prose, rss, targets
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from blogquality.demo.server import Reply
-from blogquality.parsing.page import Page
-from blogquality.parsing.seeds import read_seeds
+from blogquality.extract.html.page import Page
+from blogquality.tables.seeds import read_seeds
 
 from support import HOME, crawl, read_csv, write_blogs
 

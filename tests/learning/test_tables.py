@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.errors import UserError
-from blogquality.parsing.seeds import read_seeds
 from blogquality.tables.arff import read_arff, write_arff
 from blogquality.tables.reading import read_table
+from blogquality.tables.seeds import read_seeds
 
 from support import need, write_blogs
 

@@ -7,15 +7,15 @@ from datetime import datetime
 import pytest
 
 from blogquality.errors import Refusal
-from blogquality.parsing import feed_reader
-from blogquality.parsing.autodiscovery import alternate_feeds
-from blogquality.parsing.charset import decode
-from blogquality.parsing.comments import commenters
-from blogquality.parsing.dates import parse_date
-from blogquality.parsing.feed_lenient import read_leniently
-from blogquality.parsing.feed_reader import parse_feed
-from blogquality.parsing.feed_strict import read_strictly
-from blogquality.parsing.page import Page
+from blogquality.extract.blog.comments import commenters
+from blogquality.extract.charset import decode
+from blogquality.extract.dates import parse_date
+from blogquality.extract.feeds import reader as feed_reader
+from blogquality.extract.feeds.autodiscovery import alternate_feeds
+from blogquality.extract.feeds.lenient import read_leniently
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.feeds.strict import read_strictly
+from blogquality.extract.html.page import Page
 
 from support import HOME
 

@@ -1,8 +1,8 @@
 import base64
 import json
 
-from blogquality.parsing.robots import RobotsRules
-from blogquality.parsing.seeds import read_seeds
+from blogquality.extract.robots import RobotsRules
+from blogquality.tables.seeds import read_seeds
 
 
 def test_the_119_required_robots_cases(shared):

@@ -5,8 +5,8 @@ import pytest
 
 from blogquality.graph.adjacency import write_adjacency
 from blogquality.graph.bow_tie import strong_components
-from blogquality.graph.edge_lists import read_edge_list
 from blogquality.graph.scores import pagerank
+from blogquality.tables.edge_lists import read_edge_list
 
 
 def test_the_cnr_graph(shared, tmp_path):

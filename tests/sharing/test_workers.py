@@ -1,8 +1,8 @@
 import json
 import signal
 
-from blogquality.parsing.seeds import read_seeds
 from blogquality.sharing.team import worker_of
+from blogquality.tables.seeds import read_seeds
 
 from support import command, crawl, html, pauses, redirect, robots, rss, run, start, wait_for
 

@@ -1,0 +1,105 @@
+"""All that one visit learned of a blog, parsed."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from blogquality.extract.blog.posts import is_usable, newest_first
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.hosts import HostLists, shipped_lists
+from blogquality.extract.html.engines import engine_of
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Block
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.words import words
+
+T = TypeVar("T")
+RECENT_ENTRIES = 25
+"""How many entries have their text read. Counts, dates and titles come from all of them."""
+MAX_TEXT_CHARS = 200_000
+"""How much of a post or topic page is read for its words."""
+
+
+@dataclass
+class Blog:
+    home: Page
+    captured_at: datetime
+    feed: Feed | None = None
+    feed_url: str | None = None
+    feed_source: str | None = None
+    feed_status: str | None = None
+    comments_feed: Feed | None = None
+    comments_feed_url: str | None = None
+    posts: list[Page] = field(default_factory=list)
+    topic_pages: list[Page] = field(default_factory=list)
+    topic_indexes: list[Page] = field(default_factory=list)
+    blogroll_pages: list[Page] = field(default_factory=list)
+    hosts: HostLists = field(default_factory=shipped_lists)
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def url(self) -> str:
+        return self.home.url
+
+    @property
+    def pages(self) -> list[Page]:
+        return [self.home, *self.posts, *self.topic_pages, *self.topic_indexes]
+
+    @cached_property
+    def generator(self) -> str | None:
+        return engine_of(self.home, self.feed.generator if self.feed else "")
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The main feed's entries, newest first."""
+        return newest_first(self.feed, self.captured_at) if self.feed else []
+
+    @property
+    def recent_entries(self) -> list[Entry]:
+        return self.entries[:RECENT_ENTRIES]
+
+    @cached_property
+    def post_dates(self) -> list[datetime]:
+        """The entries' dates, oldest first, less those before 1994 or in the future."""
+        dates = (entry.date for entry in reversed(self.entries))
+        return [date for date in dates if date and is_usable(date, self.captured_at)]
+
+    @cached_property
+    def post_blocks(self) -> list[list[Block]]:
+        """The main text of each post page, less the blocks that all posts share."""
+        seen = Counter(text for post in self.posts for text in {b.text for b in post.blocks})
+        shared = max(2, len(self.posts))
+        return [[b for b in post.main_blocks if seen[b.text] < shared] for post in self.posts]
+
+    @cached_property
+    def post_texts(self) -> list[str]:
+        return ["\n".join(b.text for b in blocks)[:MAX_TEXT_CHARS] for blocks in self.post_blocks]
+
+    @cached_property
+    def post_words(self) -> list[list[str]]:
+        return [words(text) for text in self.post_texts]
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language of the blog's writing, which is often not that of its theme."""
+        texts = [f"{entry.title}\n{entry.text[:1000]}" for entry in self.entries[:10]]
+        text = "\n".join([*texts, *(text[:1000] for text in self.post_texts)])
+        if len(text) < 200:
+            return self.home.language or detect_language(text, self.home.declared_language)
+        return detect_language(text, self.home.declared_language)
+
+
+def once_per_blog(derive: Callable[[Blog], T]) -> Callable[[Blog], T]:
+    """Keep a function's result with the blog, so that several columns can share the work."""
+
+    @wraps(derive)
+    def remembered(blog: Blog) -> T:
+        if derive not in blog._derived:
+            blog._derived[derive] = derive(blog)
+        result: T = blog._derived[derive]
+        return result
+
+    return remembered

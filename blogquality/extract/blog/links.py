@@ -1,0 +1,129 @@
+"""What a link is on its page, and whether it carries a vote."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.blogroll import blogroll_of, is_blogroll_page
+from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.html.outline import Anchor
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Zone
+
+MAX_CITATIONS = 2_000
+_NO_VOTE = frozenset(("nofollow", "sponsored", "ugc"))
+_CREDIT = re.compile(r"powered by|built with|\btheme\b|©|&copy|\bcopyright\b|驱动|主题", re.I)
+_CREDIT_CHARS = 200
+_TO_OWN_BLOG = re.compile(r"/(?:blogs?|weblog|journal|posts|articles|writing|notes)/?$", re.I)
+
+
+class Kind(StrEnum):
+    """From the strongest recommendation to the weakest. The values are stored and public."""
+
+    BLOGROLL = "blogroll"
+    POST = "post"
+    TEMPLATE = "template"
+    COMMENT = "comment"
+
+
+class Reference(NamedTuple):
+    url: str
+    anchor: str
+    kind: Kind
+    rel: tuple[str, ...]
+
+    @property
+    def votes(self) -> bool:
+        return self.kind is not Kind.COMMENT and _NO_VOTE.isdisjoint(self.rel)
+
+
+class Citation(NamedTuple):
+    """A site's strongest link to one address."""
+
+    url: str
+    kind: Kind
+    votes: bool
+
+    @property
+    def strength(self) -> tuple[bool, int]:
+        return self.votes, _STRENGTH[self.kind]
+
+
+_STRENGTH = {kind: -n for n, kind in enumerate(Kind)}
+
+
+def references(
+    page: Page, anchors: Iterable[Anchor] | None = None, roll: frozenset[str] | None = None
+) -> Iterator[Reference]:
+    """The page's links in order; or only those of some anchors, given the blogroll's URLs."""
+    roll = blogroll_of(page).urls if roll is None else roll
+    site, blocks = urls.site_of(page.url), page.blocks
+    is_list = is_blogroll_page(page.url)
+    for anchor in page.outline.anchors if anchors is None else anchors:
+        if not (url := page.resolve(anchor.href)):
+            continue
+        block = blocks[anchor.block] if anchor.block < len(blocks) else None
+        zone = block.zone if block else Zone.CHROME
+        if zone is Zone.COMMENTS:
+            kind = Kind.COMMENT
+        elif block and zone is Zone.BODY and _is_credit(block.text):
+            kind = Kind.TEMPLATE
+        elif url in roll:
+            kind = Kind.BLOGROLL
+        elif zone in (Zone.CHROME, Zone.NOTICE):
+            kind = Kind.TEMPLATE
+        else:
+            kind = Kind.BLOGROLL if is_list and urls.site_of(url) != site else Kind.POST
+        yield Reference(url, anchor.label, kind, anchor.rel)
+
+
+def _is_credit(text: str) -> bool:
+    return len(text) < _CREDIT_CHARS and bool(_CREDIT.search(text))
+
+
+def entry_references(entry: Entry, base: str, *, absolute: bool = False) -> Iterator[Reference]:
+    anchors = entry.outline.anchors
+    for anchor in filter(_is_absolute, anchors) if absolute else anchors:
+        if url := urls.resolve(base, anchor.href):
+            yield Reference(url, anchor.label, Kind.POST, anchor.rel)
+
+
+def _is_absolute(anchor: Anchor) -> bool:
+    return anchor.href[:6].lower().startswith(("http:", "https:", "//"))
+
+
+def citations_of_blog(blog: Blog) -> list[Citation]:
+    """The links to other sites in all that a visit read."""
+    roll, found = blogroll_of(blog.home).urls, list[Reference]()
+    for page in (*blog.pages, *blog.blogroll_pages):
+        found += references(page, filter(_is_absolute, page.outline.anchors), roll)
+    for entry in blog.recent_entries:
+        found += entry_references(entry, blog.url, absolute=True)
+    # Static feeds often name another host as their own, such as localhost.
+    own = {urls.site_of(url) for url in (blog.url, blog.feed and blog.feed.home_url) if url}
+    return _strongest(each for each in found if urls.site_of(each.url) not in own)
+
+
+def citations_of_page(page: Page) -> list[Citation]:
+    """Of a page that is no blog: its links to other sites, and to what may be its own blog."""
+    site = urls.site_of(page.url)
+    return _strongest(
+        each
+        for each in references(page)
+        if urls.site_of(each.url) != site or _TO_OWN_BLOG.search(urls.path_of(each.url))
+    )
+
+
+def _strongest(found: Iterable[Reference]) -> list[Citation]:
+    best: dict[str, Citation] = {}
+    for reference in found:
+        new = Citation(reference.url, reference.kind, reference.votes)
+        if new.url not in best or new.strength > best[new.url].strength:
+            best[new.url] = new
+    kept = list(best.values())
+    if len(kept) > MAX_CITATIONS:
+        kept.sort(key=lambda citation: citation.strength, reverse=True)
+    return kept[:MAX_CITATIONS]

@@ -1,0 +1,104 @@
+"""Find the addresses of a blog's posts."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from blogquality.extract import urls
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.html.page import Page
+
+# Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
+# blog. Zones and slow clocks explain a day in the future.
+_FIRST_BLOG = datetime(1994, 1, 1, tzinfo=UTC)
+_CLOCK_SLACK = timedelta(days=1)
+_DATED_POST = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-](?:\d\d?/)?(?!page/|\d\d?/?$|index\.)[^/]+")
+_POST_PATH = re.compile(
+    r"/(?:posts?|p|blog|articles?|archives?|entry|notes?)/(?!page/|\d{4}/?$|\d{4}/\d\d/?$)[^/]+"
+    r"|[?&]p=\d+"
+)
+_NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|mp[34]|m4a|xml|json)$", re.I)
+_POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(> h3)"
+
+
+def is_usable(date: datetime | None, captured_at: datetime) -> bool:
+    return date is not None and _FIRST_BLOG <= date <= captured_at + _CLOCK_SLACK
+
+
+def newest_first(feed: Feed, captured_at: datetime) -> list[Entry]:
+    """The entries by date; those without a usable one follow in the feed's order."""
+    dated = [entry for entry in feed.entries if is_usable(entry.date, captured_at)]
+    dated.sort(key=lambda entry: entry.date or captured_at, reverse=True)
+    return dated + [entry for entry in feed.entries if not is_usable(entry.date, captured_at)]
+
+
+def post_times(feed: Feed, captured_at: datetime) -> list[int]:
+    """Of the newest 50 entries, in seconds since 1970."""
+    dates = (entry.date for entry in feed.entries if is_usable(entry.date, captured_at))
+    return sorted(round(date.timestamp()) for date in dates if date)[-50:]
+
+
+def entry_url(entry: Entry, feed: Feed, home_url: str) -> str | None:
+    """Where an entry lies on the blog's site, even if the feed names `localhost` or an old host."""
+    url = entry.link.partition("#")[0]
+    if not url or urls.site_of(url) == urls.site_of(home_url):
+        return urls.origin_of(home_url) + url[len(urls.origin_of(url)) :] if url else None
+    if feed.home_url is None or urls.site_of(url) != urls.site_of(feed.home_url):
+        return None
+    target = url[len(urls.origin_of(url)) :]
+    old_folder, folder = urls.folder_of(feed.home_url), urls.folder_of(home_url)
+    is_in_place = folder != "/" and target.startswith(folder)
+    if target.startswith(old_folder) and not is_in_place:
+        target = folder + target[len(old_folder) :]
+    return urls.origin_of(home_url) + target
+
+
+def listed_posts(page: Page) -> list[str]:
+    """The distinct posts that a page links to, by their addresses or by their headings."""
+    titled = {page.resolve(node.attributes.get("href") or "") for node in page.css(_POST_TITLES)}
+    found: dict[str, str] = {}
+    for link in page.links:
+        if link.is_internal and (link.url in titled or _has_post_address(link.url)):
+            found.setdefault(urls.identity(link.url), link.url)
+    return [url for url in found.values() if may_be_post(url, page.url)]
+
+
+def _has_post_address(url: str) -> bool:
+    return bool(_DATED_POST.search(url) or _POST_PATH.search(url))
+
+
+def may_be_post(url: str, home_url: str) -> bool:
+    path = urls.path_of(url)
+    is_above = "?" not in url and urls.folder_of(home_url).startswith(path.rstrip("/") + "/")
+    is_listing = re.search(
+        r"/(?:tags?|categor\w+|page|authors?|feed)(?:/|$)|replytocom|share=", url
+    )
+    return not (is_above or is_listing or _NO_PAGE.search(path))
+
+
+def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[str]:
+    """Distinct posts to sample: the feed's, newest first, then those on the home page."""
+
+    def candidates() -> Iterator[str | None]:
+        if feed:
+            yield from (entry_url(e, feed, home.url) for e in newest_first(feed, captured_at))
+        yield from listed_posts(home)
+
+    seen = {urls.identity(home.url)}
+    for url in candidates():
+        if url and (key := urls.identity(url)) not in seen and not _NO_PAGE.search(url):
+            seen.add(key)
+            yield url
+
+
+def is_post_of(page: Page, feed: Feed) -> bool:
+    """Whether the page is one of the feed's posts, or an older one that has left the feed."""
+    if urls.path_of(page.url) == "/" and "?" not in page.url:
+        return False
+    key = urls.identity(page.url)
+    if feed.home_url and urls.identity(feed.home_url) == key:
+        return False
+    is_single = _DATED_POST.search(page.url) or page.css("body.single-post, body.post-template")
+    root = urls.origin_of(page.url) + "/"
+    posts = (entry_url(entry, feed, root) for entry in feed.entries)
+    return bool(is_single) or any(url and urls.identity(url) == key for url in posts)

@@ -1,0 +1,175 @@
+"""Find the feeds that a page names, and guess which holds the posts and which the comments."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import IntEnum
+from urllib.parse import unquote
+
+from blogquality.extract import urls
+from blogquality.extract.blog.topics import TOPIC_WORDS
+from blogquality.extract.html.page import Link, Page
+
+_FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:x[.-])?(?:rss|atom)\b.*|feed\+json)")
+# These are also the types of APIs, search indexes and metadata, so only their content can tell.
+_VAGUE_TYPES = frozenset(("application/json", "application/xml", "text/xml", "application/rdf+xml"))
+_NEVER_FEEDS = re.compile(r"/wp-json/|rest_route=|oembed|sitemap|/xmlrpc\.php", re.I)
+_COMMENT_WORDS = (
+    r"comment|kommentar|comentari|comentári|komentar|reacties"
+    r"|коммент|نظرات|دیدگاه|评论|評論|コメント"
+)
+_COMMENTS_URL = re.compile(
+    r"(?:^|[/=._-])(?:comments?|kommentare)(?:[/._-]?(?:feed|rss2?|atom|default|xml|index)|/?$)"
+    r"|(?:feed|rss|atom)[/._-]?comments?\b|withcomments=",
+    re.I,
+)
+_COMMENTS_TITLE = re.compile(_COMMENT_WORDS, re.I)
+_TOPIC_URL = re.compile(rf"/(?:{TOPIC_WORDS}|authors?|-)/[^/]|[?&](?:cat|tag|category)=", re.I)
+_TOPIC_TITLE = re.compile(r"\b(?:categor|kategorie|tag\b|schlagwort)|рубрик|метк", re.I)
+_MAIN_NAME = re.compile(
+    r"(?:feeds?/)?(?:posts/default|(?:all|index|feed|rss2?|atom|posts|blog|main)\b[\w.]*)?/?", re.I
+)
+_USUAL_NAME = re.compile(r"[/=.](?:index|feed|rss2?|atom|default)(?:\.\w+|/)?$", re.I)
+_FEED_FOLDER = re.compile(rf"/(?:feeds?|rss2?|atom|xml|comments|{TOPIC_WORDS})(?:/|$)", re.I)
+_FEED_URL = re.compile(
+    r"/(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?/?(?:\?|$)|\.(?:rss|atom|rdf)(?:\?|$)"
+    r"|(?:feed|rss2?|atom|index)[\w.-]{0,20}\.xml(?:\?|$)|/feed\.json|/(?:rss|feed|atom)\.php"
+    r"|[?&](?:feed|format|alt)=(?:comments-)?(?:rss|atom)|/feeds/[\w/]{1,60}/default"
+    r"|//feeds2?\.feedburner\.com/.",
+    re.I,
+)
+_FEED_LABEL = re.compile(r"\W*(?:rss|atom|feed)(?:[\s-](?:feed|2\.0))?\W*", re.I)
+_MAX_LINKS = 500
+_USUAL_PATHS = ("feed/", "index.xml", "atom.xml", "feed.xml", "rss.xml")
+_PATH_BY_ENGINE = {
+    "wordpress": "feed/",
+    "blogger": "feeds/posts/default",
+    "hugo": "index.xml",
+    "hexo": "atom.xml",
+    "zola": "atom.xml",
+    "jekyll": "feed.xml",
+    "pelican": "feeds/all.atom.xml",
+    "ghost": "rss/",
+    "astro": "rss.xml",
+    "gatsby": "rss.xml",
+}
+
+
+class Role(IntEnum):
+    """What a feed seems to hold. The lower, the likelier it is the main feed."""
+
+    MAIN = 0
+    MAYBE_COMMENTS = 1
+    TOPIC = 2
+    POST_COMMENTS = 3
+    COMMENTS = 4
+
+
+@dataclass(frozen=True)
+class FeedLink:
+    url: str
+    source: str
+    """`alternate`, `anchor`, `guess` or `seed`."""
+    role: Role = Role.MAIN
+    is_certain: bool = False
+    """Whether the link alone makes the page a blog, even if the feed cannot be had."""
+
+    @property
+    def has_usual_name(self) -> bool:
+        return bool(_USUAL_NAME.search(self.url))
+
+
+def alternate_feeds(page: Page) -> list[FeedLink]:
+    """The feeds of the page's `<link rel="alternate">` elements, in document order."""
+    found: dict[str, tuple[str, bool]] = {}
+    for node in page.css('link[rel~="alternate" i][href][type]')[:_MAX_LINKS]:
+        attributes = node.attributes
+        kind = (attributes["type"] or "").partition(";")[0].strip().lower()
+        href = (attributes["href"] or "").strip()
+        url = (
+            page.resolve(re.sub(r"^feed:(?://(?!http)|(?=http))", _unfeed, href)) if href else None
+        )
+        is_certain = bool(_FEED_TYPE.fullmatch(kind))
+        if url and (is_certain or (kind in _VAGUE_TYPES and not _NEVER_FEEDS.search(url))):
+            found.setdefault(url, (attributes.get("title") or "", is_certain))
+    return [
+        FeedLink(url, "alternate", _role(page, url, title, found), is_certain)
+        for url, (title, is_certain) in found.items()
+    ]
+
+
+def _unfeed(match: re.Match[str]) -> str:
+    return "http://" if match[0].endswith("/") else ""
+
+
+def role_by_url(url: str, folder: str = "/") -> Role:
+    """What the address alone says, below the folder of the page that names it."""
+    target = unquote(url[len(urls.origin_of(url)) :]).removeprefix(folder[:-1])
+    if _COMMENTS_URL.search(target):
+        return Role.POST_COMMENTS if re.search(r"/\d{6,}/comments", target) else Role.COMMENTS
+    return Role.TOPIC if _TOPIC_URL.search(target) else Role.MAIN
+
+
+def site_of_feed(url: str) -> str | None:
+    """The site in whose folder a feed lies; None on a host that only serves others' feeds."""
+    if re.match(r"feeds?\d?\.|rss\.|feedproxy\.|feedpress\.", urls.host_of(url)):
+        return None
+    path = urls.path_of(url)
+    found = _FEED_FOLDER.search(path)
+    return urls.origin_of(url) + (path[: found.start()] if found else path.rpartition("/")[0]) + "/"
+
+
+def _role(page: Page, url: str, title: str, siblings: Collection[str] = ()) -> Role:
+    if role := role_by_url(url, urls.folder_of(page.url)):
+        return role
+    titled_comments = bool(_COMMENTS_TITLE.search(title))
+    # WordPress gives each post a comments feed at its own address plus `feed/`.
+    is_own = urls.identity(url) == urls.identity(page.url) + "/feed"
+    if (
+        is_own
+        and any(len(other) < len(url) for other in siblings)
+        and (titled_comments or Role.COMMENTS in map(role_by_url, siblings))
+    ):
+        return Role.POST_COMMENTS
+    if titled_comments:
+        return Role.MAYBE_COMMENTS
+    return Role.TOPIC if _TOPIC_TITLE.search(title) else Role.MAIN
+
+
+def by_preference(page: Page, links: list[FeedLink]) -> list[FeedLink]:
+    """The likeliest main feed first: by role, then beside the page, then by a usual name."""
+    folder = urls.folder_of(page.url)
+
+    def rank(link: FeedLink) -> tuple[Role, bool, bool, bool]:
+        path = urls.path_of(link.url)
+        is_beside = path.startswith(folder) and _MAIN_NAME.fullmatch(path[len(folder) :])
+        is_usual = _MAIN_NAME.fullmatch(path[1:])
+        return link.role, not link.is_certain, not is_beside, not is_usual
+
+    return sorted(links, key=rank)
+
+
+def is_feed_link(link: Link) -> bool:
+    return bool(_FEED_URL.search(link.url) or _FEED_LABEL.fullmatch(link.label))
+
+
+def anchor_feeds(page: Page) -> list[FeedLink]:
+    """Visible links that look like the page's own feeds, and not like a blogroll's."""
+    found: dict[str, FeedLink] = {}
+    for link in page.links:
+        is_own = link.is_internal or (
+            _FEED_LABEL.fullmatch(link.label or "rss") and "feedburner" in urls.host_of(link.url)
+        )
+        if is_own and is_feed_link(link):
+            role = _role(page, link.url, link.label)
+            found.setdefault(link.url, FeedLink(link.url, "anchor", role))
+    return list(found.values())
+
+
+def guessed_feeds(page: Page, engine: str | None) -> list[FeedLink]:
+    """Three usual paths below the page, its engine's own first."""
+    paths = dict.fromkeys([_PATH_BY_ENGINE.get(engine or "", _USUAL_PATHS[0]), *_USUAL_PATHS])
+    if engine != "wordpress" and engine is not None:
+        paths.pop("feed/")
+    base = urls.origin_of(page.url) + urls.folder_of(page.url)
+    return [FeedLink(base + path, "guess") for path in list(paths)[:3]]

@@ -1,0 +1,73 @@
+"""A feed and its entries, whatever their format."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from blogquality.errors import Refusal
+from blogquality.extract.html.limits import DEFAULT_LIMITS
+from blogquality.extract.html.outline import Outline, outline
+from blogquality.extract.html.page import parse_html
+from blogquality.extract.html.zones import Block, Zone
+from blogquality.extract.text.words import squeeze, words
+
+_MAX_ENTRY_CHARS = 1_000_000
+_COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]showComment=|#c\d+$|#isso-\d")
+
+
+@dataclass
+class Entry:
+    title: str = ""
+    link: str = ""
+    """As the feed gives it, made absolute. It may name a host that the blog has left."""
+    date: datetime | None = None
+    """When it was published, or else updated. It may be absurd: see `Blog.post_dates`."""
+    author: str = ""
+    categories: tuple[str, ...] = ()
+    html: str = ""
+    """The content, or else the summary."""
+    comment_count: int | None = None
+    has_enclosure: bool = False
+    is_reply: bool = False
+
+    @cached_property
+    def outline(self) -> Outline:
+        if "<" not in self.html and "&" not in self.html:  # a plain summary needs no parser
+            text = squeeze(self.html[:_MAX_ENTRY_CHARS])
+            return Outline([Block(text, "body", 0, Zone.BODY)] if text else [])
+        try:
+            root = parse_html(self.html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS).root
+            return outline(root, DEFAULT_LIMITS) if root else Outline()
+        except Refusal:
+            return Outline()
+
+    @cached_property
+    def text(self) -> str:
+        """The prose of the entry, a line for each block, less code listings."""
+        return "\n".join(b.text for b in self.outline.blocks if b.zone is not Zone.CODE)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+
+@dataclass
+class Feed:
+    url: str
+    format: str
+    """`rss09`, `rss10`, `rss20`, `atom` or `json`."""
+    size: int
+    is_malformed: bool
+    entries: list[Entry]
+    title: str = ""
+    description: str = ""
+    home_url: str | None = None
+    self_url: str | None = None
+    generator: str = ""
+
+    @property
+    def holds_comments(self) -> bool:
+        """Whether the entries are comments, judged by their links and not by any language."""
+        replies = sum(e.is_reply or bool(_COMMENT_LINK.search(e.link)) for e in self.entries)
+        return 2 * replies > len(self.entries)

@@ -1,0 +1,60 @@
+"""What the readers of all feed formats share."""
+
+import html
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.dates import parse_date
+from blogquality.extract.text.words import squeeze
+
+MAX_ENTRIES = 50_000
+MAX_TAGS = 2_000_000
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def not_a_feed(url: str) -> Refusal:
+    return Refusal(Cause.NOT_A_FEED, f"{url} is no RSS, Atom or JSON feed")
+
+
+def too_large(url: str) -> Refusal:
+    return Refusal(
+        Cause.TOO_LARGE, f"{url} has over {MAX_ENTRIES:,} entries or {MAX_TAGS:,} elements"
+    )
+
+
+def as_html(plain: str) -> str:
+    return html.escape(plain).replace("\n\n", "<p>")
+
+
+def plain_text(value: str, *, is_html: bool) -> str:
+    value = value[:10_000]
+    return squeeze(html.unescape(_TAG.sub("", value)) if is_html else value)
+
+
+def whole_number(text: object) -> int | None:
+    return int(str(text)) if re.fullmatch(r"[0-9]{1,9}", str(text)) else None
+
+
+def distinct_names(values: Iterable[object]) -> tuple[str, ...]:
+    # Blogger files every post under a schema URL.
+    names = (
+        squeeze(v) for v in values if isinstance(v, str) and not v.startswith("http://schemas")
+    )
+    return tuple(dict.fromkeys(name for name in names if name))
+
+
+def first_date(texts: Iterable[str | None]) -> datetime | None:
+    return next((date for text in texts if text and (date := parse_date(text))), None)
+
+
+def absolute(base: str, href: str | None) -> str | None:
+    return urls.resolve(base, href.strip()) if href else None
+
+
+def entry_link(base: str, href: str | None) -> str:
+    """Keeps the fragment, which marks a link to a comment."""
+    url = absolute(base, href)
+    return url + "".join((href or "").strip().partition("#")[1:]) if url else ""

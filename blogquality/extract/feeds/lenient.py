@@ -1,0 +1,80 @@
+"""RSS and Atom of any version and in any state, read by feedparser."""
+
+import warnings
+from io import BytesIO
+from typing import Any
+
+import feedparser
+
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.fields import (
+    absolute,
+    as_html,
+    distinct_names,
+    entry_link,
+    first_date,
+    not_a_feed,
+    plain_text,
+    whole_number,
+)
+from blogquality.extract.text.words import squeeze
+
+
+def read_leniently(url: str, text: str, size: int) -> Feed:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            parsed = feedparser.parse(
+                BytesIO(text.encode("utf-8", "replace")),  # bare bytes could name a local file
+                response_headers={"content-type": "application/xml; charset=utf-8"},
+                sanitize_html=False,
+                resolve_relative_uris=False,
+            )
+    except Exception as error:  # feedparser lets all kinds escape on bad input
+        raise not_a_feed(url) from error
+    channel = parsed.feed
+    links = {link.get("rel"): link.get("href") for link in channel.get("links", ())}
+    return Feed(
+        url=url,
+        format=_format(parsed.get("version") or "", text),
+        size=size,
+        is_malformed=bool(parsed.bozo),
+        entries=[_xml_entry(url, entry) for entry in parsed.entries],
+        title=_text(channel.get("title_detail")),
+        description=_text(channel.get("subtitle_detail")),
+        home_url=absolute(url, links.get("alternate") and channel.get("link")),
+        self_url=absolute(url, links.get("self")),
+        generator=squeeze(channel.get("generator") or ""),
+    )
+
+
+def _format(version: str, text: str) -> str:
+    if version.startswith("atom") or (not version and "feed" in text[:20].lower()):
+        return "atom"
+    return "rss09" if version.startswith("rss09") else "rss10" if version == "rss10" else "rss20"
+
+
+def _xml_entry(url: str, entry: Any) -> Entry:
+    bodies = [*entry.get("content", ()), entry.get("summary_detail") or {}]
+    body = next((b for b in bodies if b.get("value", "").strip()), {})
+    content = body.get("value", "")
+    count = entry.get("slash_comments") or entry.get("thr_total") or ""
+    author = entry.get("author_detail", {}).get("name") or entry.get("author") or ""
+    return Entry(
+        title=_text(entry.get("title_detail")),
+        link=entry_link(url, entry.get("link")),
+        date=first_date(dict.get(entry, key) for key in ("published", "created", "updated")),
+        author=squeeze(author),
+        categories=distinct_names(
+            tag.get("term") or tag.get("label") for tag in entry.get("tags", ())
+        ),
+        html=as_html(content) if body.get("type") == "text/plain" else content,
+        comment_count=whole_number(count),
+        has_enclosure=any(link.get("rel") == "enclosure" for link in entry.get("links", ())),
+        is_reply="thr_in-reply-to" in entry,
+    )
+
+
+def _text(detail: dict[str, str] | None) -> str:
+    detail = detail or {}
+    return plain_text(detail.get("value", ""), is_html="html" in detail.get("type", ""))

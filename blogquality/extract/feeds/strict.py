@@ -1,0 +1,195 @@
+"""Plain, well-formed RSS 2.0 and Atom 1.0, read with lxml some ten times as fast as by feedparser.
+
+It gives what feedparser gives, and declines any feed with something that it is not sure of.
+"""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.fields import (
+    absolute,
+    as_html,
+    distinct_names,
+    entry_link,
+    first_date,
+    plain_text,
+    whole_number,
+)
+from blogquality.extract.text.words import squeeze
+
+_ATOM = "{http://www.w3.org/2005/Atom}"
+_IN_RSS = "title link guid pubDate description category author generator enclosure"
+_IN_ATOM = "title link id published updated summary content category author generator subtitle"
+_NAMES = {
+    **{name: name for name in _IN_RSS.split()},
+    **{_ATOM + name: name for name in _IN_ATOM.split()},
+    "{http://purl.org/rss/1.0/modules/content/}encoded": "content",
+    "{http://purl.org/dc/elements/1.1/}creator": "author",
+    "{http://purl.org/rss/1.0/modules/slash/}comments": "count",
+    "{http://purl.org/syndication/thread/1.0}total": "count",
+}
+_IGNORED = re.compile(
+    r"comments|language|copyright|lastBuildDate|managingEditor|webMaster|docs|ttl|image|cloud|site"
+    r"|post-id|item|\{.*\}(?:entry|icon|logo|rights|commentRss|update(?:Period|Frequency)|site|post-id"
+    r"|thumbnail|totalResults|startIndex|itemsPerPage)"
+)
+_TYPES = {"html": True, "text/html": True, "text": False, "text/plain": False}
+_C1_CONTROL = re.compile("[\x80-\x9f]")
+_MAY_BE_HTML = re.compile(r"</|&#?\w+;")
+
+
+class _Unsure(Exception):
+    pass
+
+
+Children = dict[str, list[Any]]
+
+
+def read_strictly(url: str, text: str, size: int) -> Feed | None:
+    if "xml:base" in text:
+        return None
+    try:
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        root = etree.fromstring(text.encode(), parser)
+        if root.tag == _ATOM + "feed":
+            return _feed(url, "atom", size, root, root.findall(_ATOM + "entry"))
+        if (root.tag, root.get("version"), len(root)) == ("rss", "2.0", 1) and root[
+            0
+        ].tag == "channel":
+            return _feed(url, "rss20", size, root[0], root[0].findall("item"))
+    except (etree.XMLSyntaxError, UnicodeError, _Unsure):
+        pass
+    return None
+
+
+def _feed(url: str, kind: str, size: int, channel: Any, items: list[Any]) -> Feed:
+    found = _children(channel)
+    if "description" in found and "subtitle" in found:
+        raise _Unsure
+    about, is_html = (
+        _typed(found, "subtitle") if "subtitle" in found else (_text(found, "description"), True)
+    )
+    own = [link.get("href") for link in found.get("link", ()) if link.get("rel") == "self"]
+    return Feed(
+        url=url,
+        format=kind,
+        size=size,
+        is_malformed=False,
+        entries=[_entry(url, kind == "atom", _children(item)) for item in items],
+        title=_title(found, kind == "atom"),
+        description=plain_text(about, is_html=is_html),
+        home_url=absolute(url, _link(found)),
+        self_url=absolute(url, own[-1]) if own else None,
+        generator=squeeze(_text(found, "generator")),
+    )
+
+
+def _entry(url: str, is_atom: bool, found: Children) -> Entry:
+    link = _link(found)
+    if not link or (not is_atom and "summary" in found):
+        raise _Unsure
+    bodies = [_typed(found, name) for name in ("content", "summary")]
+    body, is_html = next((b for b in bodies if b[0]), (_text(found, "description"), True))
+    terms = (
+        each.get("term") or _own_text(each) or each.get("label")
+        for each in found.get("category", ())
+    )
+    return Entry(
+        title=_title(found, is_atom),
+        link=entry_link(url, link),
+        date=first_date(_text(found, name) for name in ("pubDate", "published", "updated")),
+        author=_author(found),
+        categories=distinct_names(terms),
+        html=body if is_html else as_html(body),
+        comment_count=whole_number(_text(found, "count")),
+        has_enclosure="enclosure" in found
+        or any(k.get("rel") == "enclosure" for k in found["link"]),
+    )
+
+
+def _children(element: Any) -> Children:
+    found: Children = {}
+    for child in element:
+        if name := _NAMES.get(child.tag):
+            found.setdefault(name, []).append(child)
+        elif not _IGNORED.fullmatch(child.tag):
+            raise _Unsure
+    return found
+
+
+def _only(found: Children, name: str) -> Any:
+    if len(found[name]) > 1:
+        raise _Unsure
+    return found[name][0]
+
+
+def _own_text(element: Any) -> str:
+    if len(element):
+        raise _Unsure
+    text = str(element.text or "").strip()
+    if not text.isascii() and _needs_repair(text):
+        raise _Unsure
+    return text
+
+
+def _needs_repair(text: str) -> bool:
+    """feedparser mends UTF-8 that was encoded twice, and Windows-1252 taken for Latin-1."""
+    try:
+        text.encode("latin-1").decode()
+    except UnicodeError:
+        return bool(_C1_CONTROL.search(text))
+    return True
+
+
+def _text(found: Children, name: str) -> str:
+    return _own_text(_only(found, name)) if name in found else ""
+
+
+def _typed(found: Children, name: str) -> tuple[str, bool]:
+    """An element's text, and whether that is HTML."""
+    if name not in found:
+        return "", True
+    element = _only(found, name)
+    kind = element.get("type", "html" if element.tag.endswith("encoded") else "text")
+    if kind not in _TYPES:
+        raise _Unsure
+    return _own_text(element), _TYPES[kind]
+
+
+def _title(found: Children, is_atom: bool) -> str:
+    title, is_html = _typed(found, "title")
+    if not is_atom and not is_html and _MAY_BE_HTML.search(title):
+        raise _Unsure  # RSS does not say whether a title is HTML
+    return plain_text(title, is_html=is_html)
+
+
+def _link(found: Children) -> str:
+    pages = [
+        link.get("href") or _own_text(link)
+        for link in found.get("link", ())
+        if link.get("rel", "alternate") == "alternate" and "html" in link.get("type", "html")
+    ]
+    if len(pages) > 1 or (pages and ";" in pages[0]):
+        raise _Unsure
+    return pages[0] if pages else ""
+
+
+def _author(found: Children) -> str:
+    if "author" not in found:
+        return ""
+    author = _only(found, "author")
+    name = author.findtext(_ATOM + "name") if len(author) else _own_text(author)
+    if not len(author) and (
+        match := re.fullmatch(r"[\w.+-]+@[a-z0-9.-]+\.[a-z]{2,4} \(([^()@]+)\)", name or "")
+    ):
+        name = match[1]
+    if (
+        "@" in (name or "")
+        or (len(author) and not (name or "").strip())
+        or _C1_CONTROL.search(name or "")
+    ):
+        raise _Unsure
+    return squeeze(name or "")

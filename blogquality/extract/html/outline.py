@@ -1,0 +1,122 @@
+"""One walk over a parsed page, giving its text blocks, its links and the regions they lie in."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from blogquality.extract.html.limits import MarkupLimits, too_deep
+from blogquality.extract.html.zones import Block, Region, Zone, assign_zones, zone_hint
+from blogquality.extract.text.words import squeeze
+
+_UNSEEN = frozenset(
+    "head title script style template noscript svg math iframe select textarea noframes".split()
+)
+_BLOCKS = frozenset(
+    "address article aside blockquote body button caption center dd details dialog div dl dt "
+    "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav "
+    "ol p pre section summary table td th tr ul".split()
+)
+_TELLING = _BLOCKS | {"a", "br", "img"}
+"""Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
+
+
+@dataclass(slots=True)
+class Anchor:
+    """An `<a href>` as it was written."""
+
+    href: str
+    rel: tuple[str, ...]
+    block: int
+    """The index of the text block in which the link starts, or of the next one."""
+    label: str = ""
+    has_image: bool = False
+
+
+@dataclass(slots=True)
+class Outline:
+    blocks: list[Block] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
+    depth: int = 0
+
+
+def outline(root: LexborNode, limits: MarkupLimits) -> Outline:
+    walk = _Walk()
+    walk.run(root, limits)
+    assign_zones(walk.result.blocks, walk.regions)
+    return walk.result
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.result = Outline()
+        self.regions: list[Region] = []
+        self.pieces: list[str] = []
+        self.block_start = 0
+        self.link_chars = 0
+        self.block_tags = ["body"]
+        self.open_links: list[tuple[Anchor, int]] = []
+
+    def run(self, root: LexborNode, limits: MarkupLimits) -> None:
+        ancestors: list[tuple[LexborNode, str, Region | Anchor | None]] = []
+        node: LexborNode | None = root
+        while node is not None or ancestors:
+            if node is None:
+                node, tag, opened = ancestors.pop()
+                if tag in _TELLING:
+                    self.leave(tag, opened)
+            elif (tag := node.tag or "-") == "-text":
+                text = node.text_content or ""
+                self.pieces.append(text)
+                if self.open_links:
+                    self.link_chars += len(text.strip())
+            elif tag[0] != "-" and tag not in _UNSEEN:
+                ancestors.append((node, tag, self.enter(node, tag) if tag in _TELLING else None))
+                if len(ancestors) > self.result.depth:
+                    self.result.depth = len(ancestors)
+                    if len(ancestors) > limits.depth:
+                        raise too_deep(limits)
+                node = node.first_child
+                continue
+            node = node.next if ancestors else None
+        self.end_block()
+
+    def enter(self, node: LexborNode, tag: str) -> Region | Anchor | None:
+        if tag in _BLOCKS:
+            self.end_block()
+            self.block_tags.append(tag)
+            if zone := zone_hint(tag, node.attributes):
+                self.regions.append(Region(zone, len(self.result.blocks)))
+                return self.regions[-1]
+        elif tag == "a":
+            attributes = node.attributes
+            if "href" in attributes:
+                rel = tuple((attributes.get("rel") or "").lower().split())
+                anchor = Anchor((attributes["href"] or "").strip(), rel, len(self.result.blocks))
+                self.result.anchors.append(anchor)
+                self.open_links.append((anchor, len(self.pieces)))
+                return anchor
+        elif tag == "br":
+            self.pieces.append(" ")
+        elif tag == "img" and self.open_links:
+            self.open_links[-1][0].has_image = True
+        return None
+
+    def leave(self, tag: str, opened: Region | Anchor | None) -> None:
+        if tag in _BLOCKS:
+            self.end_block()
+            self.block_tags.pop()
+            if isinstance(opened, Region):
+                opened.stop = len(self.result.blocks)
+        elif opened is not None:
+            anchor, start = self.open_links.pop()
+            anchor.label = squeeze("".join(self.pieces[start : start + 200]))
+
+    def end_block(self) -> None:
+        if self.block_start == len(self.pieces):
+            return
+        if text := squeeze("".join(self.pieces[self.block_start :])):
+            link_chars = min(self.link_chars, len(text))
+            self.result.blocks.append(Block(text, self.block_tags[-1], link_chars, Zone.BODY))
+        self.pieces.append(" ")  # parts the label of a link that spans blocks
+        self.block_start = len(self.pieces)
+        self.link_chars = 0

@@ -1,0 +1,165 @@
+"""An HTML page, decoded and parsed once."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from blogquality.extract import urls
+from blogquality.extract.charset import decode
+from blogquality.extract.html.limits import DEFAULT_LIMITS, MarkupLimits, check_markup
+from blogquality.extract.html.outline import Anchor, outline
+from blogquality.extract.html.zones import Block, Zone, main_blocks
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.words import squeeze, words
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An `<a href>` that leads to an http(s) URL."""
+
+    url: str
+    label: str
+    rel: tuple[str, ...]
+    is_internal: bool
+    anchor: Anchor
+
+
+def inside(ancestors: Iterable[str], selector: str) -> str:
+    """A selector list: in lexbor, `:is(a, b) c` misses every `c` that is not a direct child."""
+    return ", ".join(f"{ancestor} {selector}" for ancestor in ancestors)
+
+
+def source_of(attributes: Mapping[str, str | None]) -> str:
+    """What an element loads. Lazy loaders keep the real address in `data-src`."""
+    return attributes.get("data-src") or attributes.get("src") or ""
+
+
+def parse_html(html: str, limits: MarkupLimits) -> LexborHTMLParser:
+    check_markup(html, limits)
+    return _tree_of(html)
+
+
+def _tree_of(html: str) -> LexborHTMLParser:
+    # With events on, the options of a <select> cost quadratic time.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+class Page:
+    """Raises a Refusal if the markup is beyond the limits."""
+
+    def __init__(
+        self, url: str, body: bytes, content_type: str = "", limits: MarkupLimits = DEFAULT_LIMITS
+    ) -> None:
+        self.url = url
+        self.size = len(body)
+        self._resolved: dict[str, str | None] = {}
+        self.html, self.charset, self.charset_conflict = decode(body, content_type)
+        check_markup(self.html, limits)
+        assert self._tree.root is not None
+        self.outline = outline(self._tree.root, limits)
+
+    @cached_property
+    def _tree(self) -> LexborHTMLParser:
+        return _tree_of(self.html)
+
+    def new_tree(self) -> LexborHTMLParser:
+        """One that may be changed."""
+        return _tree_of(self.html)
+
+    def release_tree(self) -> None:
+        """For a page that must wait: even a small tree takes 350 KB, and is quickly built again."""
+        self.__dict__.pop("_tree", None)
+
+    def css(self, selector: str) -> list[LexborNode]:
+        """The elements that match a CSS selector, as selectolax nodes, each once."""
+        nodes = self._tree.css(selector)
+        return list({node.mem_id: node for node in nodes}.values()) if "," in selector else nodes
+
+    def has(self, selector: str) -> bool:
+        return self._tree.css_first(selector) is not None
+
+    def attribute(self, selector: str, name: str) -> str | None:
+        """An attribute of the first element that matches, unless it is missing or blank."""
+        node = self._tree.css_first(selector)
+        return squeeze(node.attributes.get(name) or "") or None if node else None
+
+    def meta(self, name: str) -> str | None:
+        """The content of the first `<meta>` with this lower-case name or property."""
+        return self._metas.get(name) or None
+
+    @cached_property
+    def _metas(self) -> dict[str, str]:
+        given = (node.attributes for node in reversed(self._tree.tags("meta")))
+        return {
+            (each.get("name") or each.get("property") or "").lower(): squeeze(
+                each.get("content") or ""
+            )
+            for each in given
+        }
+
+    def resolve(self, href: str) -> str | None:
+        if href not in self._resolved:
+            self._resolved[href] = urls.resolve(self._base, href)
+        return self._resolved[href]
+
+    @cached_property
+    def _base(self) -> str:
+        return urls.resolve(self.url, self.attribute("base[href]", "href") or "") or self.url
+
+    @cached_property
+    def title(self) -> str | None:
+        node = self._tree.css_first("title:not(svg title)")
+        return squeeze(node.text()) or None if node else None
+
+    @cached_property
+    def tag_counts(self) -> Counter[str]:
+        return Counter([node.tag or "" for node in self.css("*")])
+
+    @cached_property
+    def links(self) -> list[Link]:
+        site = urls.site_of(self.url)
+        return [
+            Link(url, anchor.label, anchor.rel, urls.site_of(url) == site, anchor)
+            for anchor in self.outline.anchors
+            if (url := self.resolve(anchor.href))
+        ]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.outline.blocks
+
+    def zone_of(self, link: Link) -> Zone:
+        index = link.anchor.block
+        return self.blocks[index].zone if index < len(self.blocks) else Zone.CHROME
+
+    @cached_property
+    def text(self) -> str:
+        """All text of the body, a line for each block."""
+        return "\n".join(block.text for block in self.blocks)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
+    def main_blocks(self) -> list[Block]:
+        return main_blocks(self.blocks)
+
+    @cached_property
+    def main_text(self) -> str:
+        """The prose, less menus, sidebars, comments, notices and code listings."""
+        return "\n".join(block.text for block in self.main_blocks)
+
+    @cached_property
+    def declared_language(self) -> str | None:
+        tag = self.attribute("html", "lang") or self.attribute("html", "xml:lang") or ""
+        code = tag.lower().replace("_", "-").partition("-")[0]
+        return code if len(code) in (2, 3) and code.isalpha() else None
+
+    @cached_property
+    def language(self) -> str | None:
+        text = self.main_text if len(self.main_text) >= 300 else self.text
+        return detect_language(text, self.declared_language)

@@ -1,0 +1,89 @@
+"""Words cut to their stems, by Snowball's rules."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+import Stemmer
+
+from blogquality.extract.text.words import stopwords, words
+
+LATIN = frozenset("ca cs da de en eo es et eu fi fr ga hu id it lt nl no pl pt ro sv tr".split())
+"""The languages in Latin script that have a stemmer. Other scripts tell their own."""
+_SCRIPTS = (
+    ("\u0370", "\u03ff", "el"),
+    ("\u0400", "\u04ff", "ru"),
+    ("\u0530", "\u058f", "hy"),
+    ("\u0600", "\u06ff", "fa"),
+    ("\u0900", "\u097f", "hi"),
+)
+_JOINERS = re.compile(r"'s$|['\u200c\u200d-]")
+UNSPACED = re.compile("[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
+_MAX_CHARS = 60
+_CACHED = 200_000
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer | None:
+    try:
+        return Stemmer.Stemmer(language, 0)
+    except KeyError:
+        return None
+
+
+def _stem(word: str, latin: str) -> str:
+    start = word[0]
+    language = (
+        latin if start < "\u0370" else next((k for a, z, k in _SCRIPTS if a <= start <= z), "")
+    )
+    stemmer = _stemmer(language) if language else None
+    return (stemmer and stemmer.stemWord(word)) or word
+
+
+def rules_for(language: str | None) -> str:
+    """Latin words within Chinese or Russian are mostly English."""
+    return language if language in LATIN else "en"
+
+
+class _Tokens(dict[str, str]):
+    """From a word to its tokens, with spaces between them."""
+
+    def __init__(self, latin: str) -> None:
+        self._latin = latin
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _CACHED:
+            self.clear()
+        # Where a word ends in Chinese depends on its context, so a search goes by characters.
+        parts = word if UNSPACED.match(word) else filter(None, _JOINERS.split(word))
+        self[word] = " ".join(_stem(part[:_MAX_CHARS], self._latin) for part in parts)
+        return self[word]
+
+
+class _Terms(dict[str, str]):
+    """From a word to its stem; to nothing if it says nothing of a topic."""
+
+    def __init__(self, language: str | None) -> None:
+        self._latin, self._common = rules_for(language), stopwords(language) | stopwords("en")
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _CACHED:
+            self.clear()
+        bare = word.removesuffix("'s")
+        is_term = 1 < len(bare) <= _MAX_CHARS and bare not in self._common and bare[0].isalpha()
+        self[word] = _stem(bare, self._latin) if is_term else ""
+        return self[word]
+
+
+_tokens, _terms = cache(_Tokens), cache(_Terms)
+
+
+def tokens_of(found: Iterable[str], language: str | None) -> str:
+    """For the search index, of words."""
+    return " ".join(map(_tokens(rules_for(language)).__getitem__, found))
+
+
+def terms_of(text: str, language: str | None) -> list[tuple[str, str]]:
+    """For a term vector: each content word's stem, and the word."""
+    stems = _terms(language)
+    return [(stem, word) for word in words(text) if (stem := stems[word])]

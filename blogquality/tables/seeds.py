@@ -1,0 +1,69 @@
+"""Seeds, from a file or inline, however they were written."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from blogquality.collection.seed import Seed
+from blogquality.errors import UserError
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
+from blogquality.tables.seed_files import SeedLine, read_seed_file
+
+_INLINE_GAP = re.compile(r"\s*,?\s+|,(?=\w+://|[^\s,/=&]+\.[^\W\d]{2,}(?:[/:,]|$)|[\w.]+:\d|,|$)")
+_FILE_NAME = re.compile(r"\.(?:txt|csv|tsv|xlsx?|opml|xml|gz|xz|md|list)$", re.I)
+
+
+def is_inline(source: str) -> bool:
+    """Whether `source` holds addresses. A misspelt file name is not taken for a host."""
+    if "://" in source:
+        return True
+    if len(source) < 4096 and len(Path(source).name) < 256 and Path(source).exists():
+        return False
+    first = _INLINE_GAP.split(source.strip())[0]
+    url = None if _FILE_NAME.search(first) or first.startswith((".", "/")) else typed_url(first)
+    return url is not None and _is_known_host(urls.host_of(url))
+
+
+def _is_known_host(host: str) -> bool:
+    is_special = re.fullmatch(r"[\d.]+|.*:.*|localhost|.+\.(?:test|localhost|local)", host)
+    return bool(is_special or urls.domain_of(host))
+
+
+def read_seeds(source: str | Sequence[str], label: str = "") -> list[Seed]:
+    """The distinct seeds of a file, of addresses with commas, or of a list, in their order.
+
+    `label` goes to those that have none of their own.
+    """
+    if not isinstance(source, str) or is_inline(source):
+        texts = _INLINE_GAP.split(source.strip()) if isinstance(source, str) else source
+        lines: Iterable[SeedLine] = (SeedLine(n, text) for n, text in enumerate(texts, 1))
+    else:
+        lines = read_seed_file(Path(source).expanduser())
+    seeds: dict[str, Seed] = {}
+    for line in lines:
+        text = _trim(line.text)
+        if text and text not in seeds:
+            own_label = _trim(line.label) or label
+            feed = typed_url(line.feed) if line.feed else None
+            seeds[text] = Seed(text, typed_url(text), own_label, len(seeds), line.number, feed)
+    if not seeds:
+        name = source if isinstance(source, str) else "the list"
+        raise UserError(f"{name} holds no seeds; write one address on each line")
+    return list(seeds.values())
+
+
+def sample_of(seeds: list[Seed], size: int, random_seed: int) -> list[Seed]:
+    """A sample that does not depend on the list's order, and lies within every larger one."""
+
+    def lot(seed: Seed) -> bytes:
+        return hashlib.blake2b(f"{random_seed} {seed.text}".encode(errors="replace")).digest()
+
+    drawn = sorted(sorted(seeds, key=lot)[:size], key=lambda seed: seed.position)
+    return [replace(seed, position=n) for n, seed in enumerate(drawn)]
+
+
+def _trim(text: str) -> str:
+    return text.strip().strip("\ufeff\u200b\u200e\u200f\x1a\0").strip()

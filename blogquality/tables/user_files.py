@@ -1,0 +1,71 @@
+"""Open the files that users hand us, however they were saved."""
+
+import gzip
+import io
+import lzma
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from blogquality.errors import UserError
+from blogquality.extract.charset import decode
+
+ZIP_START = b"PK\x03\x04"
+_PACKED = ((b"\x1f\x8b", gzip.open), (b"\xfd7zXZ", lzma.open))
+
+
+@contextmanager
+def _unpacked(path: Path, what: str) -> Iterator[Any]:
+    try:
+        with path.open("rb") as file:
+            start = file.peek(6)
+            unpack: Any = next((f for magic, f in _PACKED if start.startswith(magic)), nullcontext)
+            with unpack(file) as content:
+                yield content
+    except FileNotFoundError:
+        raise UserError(f"no {what} {path}; check the path") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"cannot read the {what} {path}: {cause}") from error
+
+
+def read_bytes(path: Path, what: str) -> bytes:
+    """The content, unpacked if it is gzip or xz."""
+    with _unpacked(path, what) as file:
+        return bytes(file.read())
+
+
+def stream_lines(path: Path, what: str) -> Iterator[str]:
+    """Of a file too large to hold, which may also be the only one in a zip archive."""
+    with _unpacked(path, what) as file:
+        if file.peek(4).startswith(ZIP_START):
+            archive = zipfile.ZipFile(file)
+            file = archive.open(max(archive.infolist(), key=lambda member: member.file_size))
+        is_wide = file.peek(2).startswith((b"\xff\xfe", b"\xfe\xff"))
+        yield from io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8-sig", "replace")
+
+
+def text_of(data: bytes) -> str:
+    start = data[:200]
+    for encoding, zeros in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
+        if zeros.count(0) > 0.6 * len(zeros) and start.count(0) < 0.6 * len(start):
+            return data.decode(encoding, "replace").removeprefix("\ufeff")
+    return decode(data).text.lstrip("\ufeff")
+
+
+def workbook_of(path: Path, data: bytes) -> Any:
+    import openpyxl
+
+    try:
+        return openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
+        raise UserError(f"{path} is no readable xlsx file; save it again, or as CSV") from error
+
+
+def label_key(label: str) -> str:
+    """The same for the ways in which people type one label."""
+    return unicodedata.normalize("NFKC", label).casefold().strip(" .")
