@@ -6,12 +6,12 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from blogquality.collection.fetch import Fetch, Response
-from blogquality.index.store import Index
 from blogquality.search.engine import Engine
 from blogquality.search.queries import Filters
 from blogquality.search.searching import search
 from blogquality.search.sql import Database
+from blogquality.storage.fetch import Fetch, Response
+from blogquality.storage.index.store import Index
 
 from crawl import cost
 from generated import NOW, replies

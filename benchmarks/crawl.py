@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
-from blogquality.collection.commits import read_commits
+from blogquality.storage.commits import read_commits
 
 from generated import serving_blogs
 from harness import BIN, CORPUS, crawl_command, in_miniweb

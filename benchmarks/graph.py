@@ -10,8 +10,8 @@ import numpy as np
 
 from blogquality.graph.adjacency import write_adjacency
 from blogquality.graph.scores import pagerank
-from blogquality.index.link_database import LinkDatabase
-from blogquality.index.store import Index
+from blogquality.storage.index.link_database import LinkDatabase
+from blogquality.storage.index.store import Index
 from blogquality.tables.edge_lists import read_edge_list
 
 from harness import SHARED, crawl_corpus, need_shared

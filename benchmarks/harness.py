@@ -11,11 +11,11 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from blogquality.collection.archive import Archive
 from blogquality.extract.blog.blog import Blog
-from blogquality.index.store import Index
 from blogquality.middlewares.replay import ReplayLine
 from blogquality.options import Options
+from blogquality.storage.archive import Archive
+from blogquality.storage.index.store import Index
 from blogquality.visiting.visit import Visit
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -5,10 +5,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from blogquality.collection.archive import Archive
 from blogquality.extract.compression import decompress
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import squeeze
+from blogquality.storage.archive import Archive
 
 from harness import SHARED, crawl_corpus, need_shared, read_csv
 

@@ -5,11 +5,11 @@ from random import Random
 
 import numpy as np
 
-from blogquality.index.members import Members
 from blogquality.search.categories import Categories
 from blogquality.search.engine import Engine
 from blogquality.search.queries import Filters
 from blogquality.search.vectors import Vectors
+from blogquality.storage.index.members import Members
 
 from harness import corpus_index, read_csv
 

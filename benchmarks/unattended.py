@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
-from blogquality.collection.commits import read_commits
+from blogquality.storage.commits import read_commits
 
 from harness import BIN, CORPUS, crawl_command, in_miniweb, need_shared, read_csv
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from blogquality.api import near_duplicate, open_collection, read_archive, same_template
-    from blogquality.collection.capture import Capture
     from blogquality.errors import UserError
     from blogquality.extract.blog.blog import Blog
     from blogquality.features.column import Column
     from blogquality.items import BlogItem
     from blogquality.pipelines.features import FeaturePipeline
+    from blogquality.storage.capture import Capture
 
 __version__ = "0.1.0"
 __all__ = [

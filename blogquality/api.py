@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from blogquality.collection.capture import Capture
 from blogquality.errors import Refusal, UserError
 from blogquality.extract.html.page import Page
 from blogquality.history.timeline import key_for
-from blogquality.importing.intake import captures_in
-from blogquality.index.store import Index
 from blogquality.search.sql import Database
 from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS, Likeness, Method
+from blogquality.storage.capture import Capture
+from blogquality.storage.importing.intake import captures_in
+from blogquality.storage.index.store import Index
 from blogquality.tables.user_files import read_bytes
 from blogquality.utils.periods import period
 

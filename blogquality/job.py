@@ -6,17 +6,17 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from blogquality.collection import tables
-from blogquality.collection.commits import Commit
-from blogquality.collection.fold import Verdict, blog_holders, in_list_order, is_shortcut
-from blogquality.collection.folder import Collection
-from blogquality.collection.outcome import Outcome
-from blogquality.collection.seed import Seed
 from blogquality.discovery.explorer import Explorer
 from blogquality.discovery.finding import Finding
 from blogquality.features.column import Column, unmeasured
 from blogquality.ledger import Ledger
 from blogquality.options import Options
+from blogquality.storage import tables
+from blogquality.storage.commits import Commit
+from blogquality.storage.fold import Verdict, blog_holders, in_list_order, is_shortcut
+from blogquality.storage.folder import Collection
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
 from blogquality.utils.messages import listed
 
 logger = logging.getLogger(__name__)

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
-from blogquality.collection.commits import Commit
-from blogquality.collection.fetch import Fetch
-from blogquality.collection.fold import Verdict, is_shortcut
-from blogquality.collection.outcome import Outcome
-from blogquality.collection.seed import Seed
-from blogquality.collection.writer import WarcWriter
 from blogquality.extract import urls
 from blogquality.features.column import Column
 from blogquality.options import Options
+from blogquality.storage.commits import Commit
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.fold import Verdict, is_shortcut
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
+from blogquality.storage.writer import WarcWriter
 
 
 class Ledger:

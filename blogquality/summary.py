@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
-from blogquality.collection import tables
 from blogquality.job import Job
+from blogquality.storage import tables
 from blogquality.utils.messages import counted
 
 

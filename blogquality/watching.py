@@ -7,12 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from blogquality.collection.commits import Commit
-from blogquality.collection.fetch import Fetch
-from blogquality.collection.labels import Reviewed
-from blogquality.collection.outcome import Outcome
-from blogquality.collection.seed import Seed
-from blogquality.collection.tables import FEATURES, read_rows
 from blogquality.errors import UserError, harmless
 from blogquality.extract import urls
 from blogquality.history.alerts import alerts_of
@@ -20,12 +14,18 @@ from blogquality.history.check import REQUESTS, Check
 from blogquality.history.memory import Memory
 from blogquality.history.past import Past, by_urgency, pasts_of
 from blogquality.history.rhythm import days
-from blogquality.index.store import Index
 from blogquality.job import Job
 from blogquality.middlewares.live import LiveLine
 from blogquality.middlewares.revalidation import RevalidatingLine
 from blogquality.options import Options, Routine
 from blogquality.search.weights import blog_scores, of_rank, of_score
+from blogquality.storage.commits import Commit
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.index.store import Index
+from blogquality.storage.labels import Reviewed
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
+from blogquality.storage.tables import FEATURES, read_rows
 from blogquality.utils.messages import counted
 
 _REMEMBERED_AT_ONCE = 500

@@ -22,7 +22,6 @@ from urllib.parse import urlencode
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from blogquality.collection.tables import replace_table
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply, Server
@@ -31,7 +30,8 @@ from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.features import COLUMNS
-from blogquality.importing.intake import import_archives
+from blogquality.storage.importing.intake import import_archives
+from blogquality.storage.tables import replace_table
 
 import zygote
 

@@ -8,16 +8,16 @@ from itertools import islice
 from typing import Any
 
 from blogquality.app.workspace import Workspace
-from blogquality.collection.capture import Capture
-from blogquality.collection.commits import load_outcome
-from blogquality.collection.outcome import Outcome
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
-from blogquality.index.link_database import Link
 from blogquality.search.related import Relative
+from blogquality.storage.capture import Capture
+from blogquality.storage.commits import load_outcome
+from blogquality.storage.index.link_database import Link
+from blogquality.storage.outcome import Outcome
 
 _POSTS = """
 SELECT arg_max(url, id) AS url, arg_max(title, id) AS title, max(published_at) AS published_at

@@ -3,9 +3,9 @@
 from flask import Blueprint, render_template
 
 from blogquality.app.context import given, given_time, workspace
-from blogquality.index.documents import BLOCKS
 from blogquality.search.queries import Filters
 from blogquality.search.searching import search
+from blogquality.storage.index.documents import BLOCKS
 
 views = Blueprint("searching", __name__)
 _AT_FIRST, _AT_MOST = 20, 200

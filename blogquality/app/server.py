@@ -16,9 +16,9 @@ from werkzeug.exceptions import HTTPException
 from blogquality.app import blog, listing, overview, review, searching, travel
 from blogquality.app.guard import guard
 from blogquality.app.workspace import Workspace
-from blogquality.collection.warc import format_time
 from blogquality.errors import UserError
 from blogquality.learning.model import number
+from blogquality.storage.warc import format_time
 from blogquality.tables.declared import is_flag, meaning_of
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from blogquality.collection.labels import Reviewed
 from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.index.store import Index
 from blogquality.learning.model import Model
 from blogquality.learning.rules import Result, overall, read_rules
+from blogquality.storage.index.store import Index
+from blogquality.storage.labels import Reviewed
 from blogquality.tables.declared import OF_A_MODEL
 
 

@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.app.sheet import Sheet
-from blogquality.collection.commits import warc_files
-from blogquality.collection.folder import MODEL_FOLDER, model_file, own_model
-from blogquality.collection.heartbeat import read_heartbeat
-from blogquality.collection.labels import Reviewed
-from blogquality.collection.tables import FEATURES, REJECTED
 from blogquality.errors import UserError
-from blogquality.index.blogosphere import Blogosphere
-from blogquality.index.store import Index
-from blogquality.index.tables import Tables
 from blogquality.learning.cleansing import cleanse
 from blogquality.learning.training import train
 from blogquality.search.engine import Engine
 from blogquality.search.related import Relatives
 from blogquality.search.vectors import Vectors
+from blogquality.storage.commits import warc_files
+from blogquality.storage.folder import MODEL_FOLDER, model_file, own_model
+from blogquality.storage.heartbeat import read_heartbeat
+from blogquality.storage.index.blogosphere import Blogosphere
+from blogquality.storage.index.store import Index
+from blogquality.storage.index.tables import Tables
+from blogquality.storage.labels import Reviewed
+from blogquality.storage.tables import FEATURES, REJECTED
 from blogquality.tables.reading import read_table
 
 logger = logging.getLogger(__name__)

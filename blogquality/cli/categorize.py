@@ -42,11 +42,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.tables import replace_table
-    from blogquality.index.members import Members
-    from blogquality.index.store import Index
     from blogquality.search.examples import Categorizer, read_examples
     from blogquality.search.vectors import Vectors
+    from blogquality.storage.index.members import Members
+    from blogquality.storage.index.store import Index
+    from blogquality.storage.tables import replace_table
 
     if not 0 <= args.confidence <= 1:
         raise UserError(f"--confidence {args.confidence} will not do; give a number from 0 to 1")

@@ -20,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.archive import read_evidence
-    from blogquality.collection.tables import replace_table
     from blogquality.learning.rules import FAIL, PASS, UNKNOWN, example, overall, read_rules
+    from blogquality.storage.archive import read_evidence
+    from blogquality.storage.tables import replace_table
     from blogquality.tables.exporting import write_opml
     from blogquality.tables.reading import read_table
 

@@ -39,11 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.files import replacing
     from blogquality.history.comparing import Comparison, Version, previous_version
     from blogquality.history.rendering import Browser
     from blogquality.history.timeline import Timeline
-    from blogquality.index.store import Index
+    from blogquality.storage.files import replacing
+    from blogquality.storage.index.store import Index
 
     with ExitStack() as stack:
         index = stack.enter_context(Index(args.folder))

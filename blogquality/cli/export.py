@@ -54,8 +54,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _export_index(folders: list[Path], path: Path) -> int:
-    from blogquality.index.cdxj import write_cdxj
-    from blogquality.index.store import Index
+    from blogquality.storage.index.cdxj import write_cdxj
+    from blogquality.storage.index.store import Index
 
     if len(folders) > 1:
         raise UserError("a CDXJ index is of one collection; merge them first")

@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.importing.intake import import_archives
-    from blogquality.index import cdxj
-    from blogquality.index.store import Index
+    from blogquality.storage.importing.intake import import_archives
+    from blogquality.storage.index import cdxj
+    from blogquality.storage.index.store import Index
 
     result = import_archives(args.archives, args.out)
     with Index(args.out) as index:

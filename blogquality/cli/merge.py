@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.merging import merge
+    from blogquality.storage.merging import merge
 
     merged = merge(args.sources, args.out)
     reasons = Counter(str(verdict.reason) for verdict in merged.verdicts if verdict.reason)

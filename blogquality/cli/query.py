@@ -29,10 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from blogquality.cli.results import WRITERS
-    from blogquality.collection.files import replacing, replacing_path
-    from blogquality.index.functions import read_functions
-    from blogquality.index.store import Index
     from blogquality.search.sql import Database
+    from blogquality.storage.files import replacing, replacing_path
+    from blogquality.storage.index.functions import read_functions
+    from blogquality.storage.index.store import Index
 
     ending = args.out.suffix[1:].lower() if args.out else ""
     usual = "table" if sys.stdout.isatty() and not args.out else "csv"

@@ -29,9 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.files import replacing
-    from blogquality.collection.tables import replace_table
     from blogquality.search.ranks import join_outside, rank_collection, rank_edges
+    from blogquality.storage.files import replacing
+    from blogquality.storage.tables import replace_table
     from blogquality.tables.edge_lists import graphml
 
     inputs = (args.source, *args.outside, *([Path(args.trust)] if args.trust else []))

@@ -18,10 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.index.blogosphere import Blogosphere
-    from blogquality.index.store import Index
     from blogquality.search.related import Relatives
     from blogquality.search.vectors import Vectors
+    from blogquality.storage.index.blogosphere import Blogosphere
+    from blogquality.storage.index.store import Index
 
     with Index(args.folder) as index:
         web = Blogosphere(index)

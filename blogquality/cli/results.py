@@ -13,7 +13,7 @@ from typing import Any, TextIO
 from pyarrow import parquet
 
 from blogquality.cli.terminal import table_lines
-from blogquality.collection.tables import cell
+from blogquality.storage.tables import cell
 from blogquality.utils.messages import clipped, counted
 
 _TABLE_ROWS = 1_000

@@ -29,9 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.folder import model_file, own_model
-    from blogquality.collection.tables import replace_table
     from blogquality.learning.model import Model
+    from blogquality.storage.folder import model_file, own_model
+    from blogquality.storage.tables import replace_table
     from blogquality.tables.reading import read_table
 
     frame, path = read_table(args.table), args.model or own_model(args.table)

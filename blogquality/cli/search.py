@@ -19,9 +19,9 @@ from blogquality.errors import UserError, harmless
 from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
-    from blogquality.index.store import Index
     from blogquality.search.queries import Filters
     from blogquality.search.searching import Hit, Source, Weight
+    from blogquality.storage.index.store import Index
 
 
 _PRUNINGS = ("gaussian", "sliding", "fixed", "tcp", "random")
@@ -72,8 +72,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.index.store import Index
     from blogquality.search.searching import search
+    from blogquality.storage.index.store import Index
 
     text = " ".join(args.words)
     with Index(args.folder) as index:
@@ -92,9 +92,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _filters(index: "Index", args: argparse.Namespace) -> "Filters":
-    from blogquality.index.documents import BLOCKS
     from blogquality.search.queries import Filters
     from blogquality.search.scope import Scope
+    from blogquality.storage.index.documents import BLOCKS
 
     if wrong := [name for name in args.in_block if name not in BLOCKS]:
         raise UserError(f"no block {wrong[0]}; there are {', '.join(BLOCKS)}")
@@ -126,9 +126,9 @@ def _marked(hit: "Hit") -> str:
 def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
     if not args.weight and not args.model:
         return None
-    from blogquality.index.blogosphere import Blogosphere
-    from blogquality.index.members import Members
     from blogquality.search import weights
+    from blogquality.storage.index.blogosphere import Blogosphere
+    from blogquality.storage.index.members import Members
 
     if args.weight == "rank":
         return weights.by_rank(Blogosphere(index))
@@ -138,9 +138,9 @@ def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
 def _distill(
     index: "Index", source: "Source", text: str, filters: "Filters", args: argparse.Namespace
 ) -> int:
-    from blogquality.index.members import Members
     from blogquality.search.distilling import ROOTS, distill
     from blogquality.search.vectors import Vectors
+    from blogquality.storage.index.members import Members
 
     roots = [page["key"] for _, page in source.best_pages(text, filters, ROOTS)]
     found = distill(index, Vectors(index, Members(index.folder)), roots, args.limit)

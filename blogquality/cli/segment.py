@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     from blogquality.history.comparing import Version
     from blogquality.history.rendering import Browser
     from blogquality.history.timeline import Timeline
-    from blogquality.index.store import Index
+    from blogquality.storage.index.store import Index
 
     with Index(args.folder) as index, Browser() if args.render else nullcontext() as browser:
         index.update_captures()

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 def _page(given: str, collection: Path | None) -> "Page":
     from blogquality.api import page_of
     from blogquality.history.timeline import Timeline
-    from blogquality.index.store import Index
+    from blogquality.storage.index.store import Index
     from blogquality.utils.periods import period
 
     if collection is None and "://" in given:
@@ -78,9 +78,9 @@ def _page(given: str, collection: Path | None) -> "Page":
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> int:
-    from blogquality.index.members import Members
-    from blogquality.index.store import Index
     from blogquality.search.lookalikes import duplicate_pages, shared_templates
+    from blogquality.storage.index.members import Members
+    from blogquality.storage.index.store import Index
 
     if not folder.is_dir():
         raise UserError(f"{folder} is no collection; name one, or two pages")

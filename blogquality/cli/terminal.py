@@ -84,8 +84,8 @@ def add_training(parser: argparse.ArgumentParser) -> None:
 
 def output_file(path: Path, *inputs: Path) -> Path:
     """A place to write to that is none of the inputs, nor a collection's own file."""
-    from blogquality.collection.folder import MANIFEST
-    from blogquality.collection.tables import FEATURES, REJECTED
+    from blogquality.storage.folder import MANIFEST
+    from blogquality.storage.tables import FEATURES, REJECTED
 
     read = {each.resolve() for source in inputs for each in (source, source / FEATURES)}
     parent = path.resolve().parent

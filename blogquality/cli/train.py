@@ -26,9 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.collection.folder import MODEL_FILE
     from blogquality.learning.cleansing import cleanse
     from blogquality.learning.training import train
+    from blogquality.storage.folder import MODEL_FILE
     from blogquality.tables.reading import read_tables
 
     frame, out = read_tables(args.tables, args.drop), args.out or _own_folder(args.tables)
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _own_folder(tables: list[Path]) -> Path:
-    from blogquality.collection.folder import MODEL_FOLDER
+    from blogquality.storage.folder import MODEL_FOLDER
 
     if len(tables) > 1 or not tables[0].is_dir():
         raise UserError("only a single collection has a place for its model; add --out DIR")

@@ -4,8 +4,6 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from blogquality.collection.fold import Verdict
-from blogquality.collection.seed import Seed
 from blogquality.discovery.finding import Finding
 from blogquality.discovery.frontier import BestFirst, BreadthFirst, Strategy
 from blogquality.discovery.leads import Gate, Lead
@@ -13,6 +11,8 @@ from blogquality.discovery.walk import RandomWalk
 from blogquality.extract import urls
 from blogquality.extract.hosts import HostLists
 from blogquality.similarity.index import DuplicateIndex, DuplicateRule
+from blogquality.storage.fold import Verdict
+from blogquality.storage.seed import Seed
 
 STRATEGIES: dict[str, Callable[[int], Strategy]] = {
     "best": lambda _: BestFirst(),

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Self
 
-from blogquality.collection.commits import Commit
 from blogquality.extract.blog.links import Citation, Kind
 from blogquality.similarity.fingerprint import Fingerprint
+from blogquality.storage.commits import Commit
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from blogquality.collection.seed import Seed
 from blogquality.discovery.finding import Finding
 from blogquality.extract import urls
 from blogquality.extract.blog.links import Citation, Kind
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.owners import owner_of, personal_home
 from blogquality.graph.sites import Nodes
+from blogquality.storage.seed import Seed
 
 _NO_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|gz|xz|exe|dmg|mp[34]|m4a|css|js|txt|docx?|pptx?)$", re.I

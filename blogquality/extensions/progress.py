@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
-from blogquality.collection.heartbeat import end_heartbeat, write_heartbeat
 from blogquality.job import Job
 from blogquality.pipelines.base import JobComponent
+from blogquality.storage.heartbeat import end_heartbeat, write_heartbeat
 
 if TYPE_CHECKING:
     import rich.progress

@@ -6,9 +6,9 @@ from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
-from blogquality.collection.tables import cell
 from blogquality.job import Job
 from blogquality.spiders.blogs import BlogsSpider
+from blogquality.storage.tables import cell
 
 
 class RowExporter(FeedExporter):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from blogquality.collection.outcome import Alert, Outcome
 from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
@@ -14,6 +13,7 @@ from blogquality.extract.text.stems import terms_of
 from blogquality.features.coherence import cosine
 from blogquality.history.past import Past
 from blogquality.history.rhythm import days
+from blogquality.storage.outcome import Alert, Outcome
 
 _SILENT_DAYS, _SILENT_GAPS = 90, 6
 _DEAD_AFTER = 3

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import timedelta
 
-from blogquality.collection.outcome import Alert
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
@@ -18,6 +17,7 @@ from blogquality.history.blocks import blocks_of
 from blogquality.history.diff import Diff
 from blogquality.history.memory import Memory
 from blogquality.history.past import Past
+from blogquality.storage.outcome import Alert
 from blogquality.visiting.answers import Document
 from blogquality.visiting.line import Line
 from blogquality.visiting.plan import Plan

@@ -9,7 +9,7 @@ from blogquality.extract.html.page import Page
 from blogquality.history.blocks import Block, Item, blocks_of
 from blogquality.history.diff import Diff
 from blogquality.history.timeline import Row, Timeline
-from blogquality.index.store import Index
+from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from blogquality.collection.capture import Capture
-from blogquality.collection.fetch import Fetch, Response, Revisit
-from blogquality.collection.warc import DamagedRecord
 from blogquality.errors import Refusal
 from blogquality.extract.compression import decompress
-from blogquality.index.store import Index
+from blogquality.storage.capture import Capture
+from blogquality.storage.fetch import Fetch, Response, Revisit
+from blogquality.storage.index.store import Index
+from blogquality.storage.warc import DamagedRecord
 
 # A validator may come with a body that the archive already has, and a 304 need not repeat it.
 _LAST = """

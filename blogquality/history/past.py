@@ -7,9 +7,9 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
-from blogquality.collection.commits import Commit
 from blogquality.history.rhythm import Rhythm, days
-from blogquality.index.store import Index
+from blogquality.storage.commits import Commit
+from blogquality.storage.index.store import Index
 
 DUE = 0.1
 """The urgency from which a visit is worth its requests."""

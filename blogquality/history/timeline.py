@@ -9,8 +9,8 @@ from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
 from blogquality.history.coherence import MODES, Versions
 from blogquality.history.rhythm import days
-from blogquality.index.captures import key_of, naive
-from blogquality.index.store import Index
+from blogquality.storage.index.captures import key_of, naive
+from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period, instant, now
 
 Row = dict[str, Any]

@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 
 from blogquality import __version__
-from blogquality.collection.files import read_json, replacing
-from blogquality.collection.folder import model_file
 from blogquality.errors import UserError
 from blogquality.learning.classifier import Classifier
 from blogquality.learning.cleansing import Cleansed
@@ -19,6 +17,8 @@ from blogquality.learning.dataset import Attribute, Floats, encode
 from blogquality.learning.ensemble import Ensemble
 from blogquality.learning.j48 import J48
 from blogquality.learning.naive_bayes import NaiveBayes
+from blogquality.storage.files import read_json, replacing
+from blogquality.storage.folder import model_file
 from blogquality.tables.declared import is_flag
 
 FORMAT = 1

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from blogquality.collection.files import replacing, write_json
-from blogquality.collection.folder import MODEL_FILE
 from blogquality.learning.cleansing import Cleansed
 from blogquality.learning.evaluation import KEPT, Tracker, evaluate
 from blogquality.learning.j48 import J48
 from blogquality.learning.model import Model
 from blogquality.learning.report import render_report
+from blogquality.storage.files import replacing, write_json
+from blogquality.storage.folder import MODEL_FILE
 
 EVALUATION, REPORT = "evaluation.json", "report.html"
 

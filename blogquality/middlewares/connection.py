@@ -14,9 +14,9 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from blogquality.collection.fetch import Fetch, Response
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
+from blogquality.storage.fetch import Fetch, Response
 from blogquality.visiting.line import DROPPED, SizeLimit, too_large
 
 _KEEP_ALIVE_SECONDS = 4  # Apache hangs up after 5

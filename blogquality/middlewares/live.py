@@ -13,8 +13,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.misc import load_object
 
-from blogquality.collection.fetch import Fetch
-from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, CrawlFailed, Refusal
 from blogquality.extract import urls
 from blogquality.middlewares.addresses import AddressGuard, Resolver
@@ -24,6 +22,8 @@ from blogquality.middlewares.politeness import Politeness, SharedTurns
 from blogquality.middlewares.pool import Gates, Place
 from blogquality.middlewares.robots import RobotsCache
 from blogquality.options import Options
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.seed import Seed
 from blogquality.visiting.answers import retry_after
 from blogquality.visiting.line import ROBOTS_LIMIT, RobotsFetch, SizeLimit
 

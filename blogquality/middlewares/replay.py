@@ -6,16 +6,16 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from blogquality.collection.archive import Archive
-from blogquality.collection.fetch import Fetch
-from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.middlewares.pool import Place
+from blogquality.storage.archive import Archive
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.seed import Seed
 from blogquality.visiting.line import RobotsFetch, SizeLimit
 
 if TYPE_CHECKING:
-    from blogquality.index.imported import ImportedWeb
+    from blogquality.storage.index.imported import ImportedWeb
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from blogquality.collection.fetch import Fetch
 from blogquality.history.memory import Memory, note_revisit
 from blogquality.middlewares.live import LiveLine
+from blogquality.storage.fetch import Fetch
 from blogquality.visiting.line import RobotsFetch, SizeLimit
 
 T = TypeVar("T")

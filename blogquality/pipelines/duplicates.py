@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from scrapy.exceptions import DropItem
 
-from blogquality.collection.outcome import Outcome
 from blogquality.errors import Cause, CrawlFailed, Refusal
 from blogquality.items import BlogItem
 from blogquality.pipelines.base import JobComponent
 from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.similarity.index import DuplicateIndex, Match
 from blogquality.similarity.writing import own_writing
+from blogquality.storage.outcome import Outcome
 
 if TYPE_CHECKING:
     from blogquality.sharing.redis_index import RedisIndex

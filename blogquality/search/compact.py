@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from blogquality.collection.files import replacing_path
 from blogquality.extract.text.stems import LATIN, terms_of
 from blogquality.graph.digraph import Floats, Ints
 from blogquality.history.rhythm import days
-from blogquality.index.stage import Stage
-from blogquality.index.store import Index
 from blogquality.search import pruning
 from blogquality.search.fields import hosts_of, shown
 from blogquality.search.queries import Filters
 from blogquality.search.vectors import count_batches, update_counts
+from blogquality.storage.files import replacing_path
+from blogquality.storage.index.stage import Stage
+from blogquality.storage.index.store import Index
 
 _K1, _B = 1.2, 0.75
 _ABOUT = """

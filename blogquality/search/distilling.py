@@ -9,8 +9,8 @@ from scipy import sparse
 
 from blogquality.graph.digraph import Floats
 from blogquality.graph.scores import hits
-from blogquality.index.store import Index
 from blogquality.search.vectors import BLOG_TERMS, Vectors, cut
+from blogquality.storage.index.store import Index
 
 ROOTS = 200
 _IN_LINKS = 50

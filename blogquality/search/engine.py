@@ -7,12 +7,12 @@ from typing import Any
 
 import tantivy
 
-from blogquality.collection.files import write_json
 from blogquality.extract.text.stems import rules_for
-from blogquality.index.stage import FORMAT, read_state
-from blogquality.index.store import Index
 from blogquality.search.fields import SCHEMA, document_of
 from blogquality.search.queries import Filters, build_query, parts_of
+from blogquality.storage.files import write_json
+from blogquality.storage.index.stage import FORMAT, read_state
+from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress
 
 _MAX_ANCHORS = 200

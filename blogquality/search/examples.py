@@ -10,10 +10,10 @@ from scipy import sparse
 
 from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
-from blogquality.index.captures import key_of
-from blogquality.index.members import Members
 from blogquality.search.categories import Categories
 from blogquality.search.vectors import Vectors
+from blogquality.storage.index.captures import key_of
+from blogquality.storage.index.members import Members
 from blogquality.tables.reading import read_cells
 from blogquality.tables.user_files import label_key
 

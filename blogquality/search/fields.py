@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 from blogquality.extract.html.landmarks import WORTH
 from blogquality.extract.text.stems import tokens_of
 from blogquality.extract.text.words import words
-from blogquality.index.documents import BLOCKS
+from blogquality.storage.index.documents import BLOCKS
 
 WEIGHTS = {
     "title": 3.0,

@@ -3,13 +3,13 @@
 import numpy as np
 
 from blogquality.extract.text.words import words
-from blogquality.index.captures import key_of
-from blogquality.index.members import Members
-from blogquality.index.store import Index
 from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.similarity.grouping import groups
 from blogquality.similarity.pages import TEXT_METHODS
 from blogquality.similarity.structure import path_cosine, skeleton, tag_paths
+from blogquality.storage.index.captures import key_of
+from blogquality.storage.index.members import Members
+from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress
 
 SAME_THEME = 0.7

@@ -5,7 +5,7 @@ from typing import Any
 
 from blogquality.errors import UserError
 from blogquality.history.timeline import Row, Timeline, key_for
-from blogquality.index.store import Index
+from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period, period
 
 _LINK = (

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from blogquality.collection.folder import Collection, require_collection
-from blogquality.collection.reputation import store_outside
 from blogquality.errors import UserError
 from blogquality.graph.digraph import Flags, Graph
 from blogquality.graph.ranking import Ranking
-from blogquality.index.blogosphere import Blogosphere
-from blogquality.index.store import Index
+from blogquality.storage.folder import Collection, require_collection
+from blogquality.storage.index.blogosphere import Blogosphere
+from blogquality.storage.index.store import Index
+from blogquality.storage.reputation import store_outside
 from blogquality.tables.edge_lists import read_edge_list
 from blogquality.tables.rank_files import Ranks, look_up
 from blogquality.tables.user_files import read_bytes, text_of

@@ -8,8 +8,8 @@ import numpy as np
 from blogquality.extract.hosts import shipped_lists
 from blogquality.graph.digraph import Ints
 from blogquality.graph.kinship import Sharing
-from blogquality.index.blogosphere import Blogosphere
 from blogquality.search.vectors import Vectors
+from blogquality.storage.index.blogosphere import Blogosphere
 
 _EVIDENCE = 5
 _LEAST_COSINE = 0.03

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from blogquality.history.timeline import Timeline, key_for
-from blogquality.index.captures import naive
-from blogquality.index.store import Index
+from blogquality.storage.index.captures import naive
+from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period, now
 
 _DOCUMENTS = """

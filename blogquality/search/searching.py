@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from blogquality.index.documents import BLOCKS
 from blogquality.search.queries import Filters, parts_of
 from blogquality.search.snippets import Span, snippet
+from blogquality.storage.index.documents import BLOCKS
 
 _RERANKED = 200
 Weight = Callable[[str, str | None], float]

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from blogquality.errors import UserError
 from blogquality.history.timeline import Timeline
-from blogquality.index.captures import naive
-from blogquality.index.store import Index
-from blogquality.index.tables import Tables
-from blogquality.index.virtual import PAGE, VirtualColumns
 from blogquality.search.operators import MACROS, register_operators
+from blogquality.storage.index.captures import naive
+from blogquality.storage.index.store import Index
+from blogquality.storage.index.tables import Tables
+from blogquality.storage.index.virtual import PAGE, VirtualColumns
 from blogquality.utils.periods import Period
 
 # For each table, its rows, and the text by which one is drawn into a sample.
@@ -140,8 +140,8 @@ class Database:
         return rows
 
     def _store_keywords(self) -> None:
-        from blogquality.index.members import Members
         from blogquality.search.vectors import Vectors
+        from blogquality.storage.index.members import Members
 
         members = Members(self._index.folder)
         vectors = Vectors(self._index, members)

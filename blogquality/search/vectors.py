@@ -14,9 +14,9 @@ from blogquality.extract.blog.placeholder_posts import is_stock_text
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
 from blogquality.graph.digraph import Ints, matrix_of
-from blogquality.index.members import Members
-from blogquality.index.stage import Rows, Stage
-from blogquality.index.store import Index
+from blogquality.storage.index.members import Members
+from blogquality.storage.index.stage import Rows, Stage
+from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress
 
 PAGE_TERMS, BLOG_TERMS = 100, 200

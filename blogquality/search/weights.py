@@ -4,13 +4,13 @@ import math
 from pathlib import Path
 from statistics import median
 
-from blogquality.collection.folder import own_model
-from blogquality.collection.tables import FEATURES, read_rows
 from blogquality.errors import UserError
 from blogquality.graph import scores
-from blogquality.index.blogosphere import Blogosphere
-from blogquality.index.members import Members
 from blogquality.search.searching import Weight
+from blogquality.storage.folder import own_model
+from blogquality.storage.index.blogosphere import Blogosphere
+from blogquality.storage.index.members import Members
+from blogquality.storage.tables import FEATURES, read_rows
 
 
 def of_rank(over_unlinked: float) -> float:

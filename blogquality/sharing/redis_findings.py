@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterable
 
-from blogquality.collection.commits import Commit
-from blogquality.collection.seed import Seed
 from blogquality.discovery.finding import Finding
 from blogquality.sharing.redis_link import RedisLink
+from blogquality.storage.commits import Commit
+from blogquality.storage.seed import Seed
 
 _POLL_SECONDS = 0.05
 

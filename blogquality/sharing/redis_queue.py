@@ -9,12 +9,12 @@ from dataclasses import asdict, replace
 from scrapy import Spider
 from scrapy_redis.queue import PriorityQueue
 
-from blogquality.collection.commits import Commit
-from blogquality.collection.seed import Seed
 from blogquality.errors import CrawlFailed
 from blogquality.job import Job, SharedProgress
 from blogquality.sharing.redis_findings import SharedFindings
 from blogquality.sharing.redis_link import ALIVE, RedisLink
+from blogquality.storage.commits import Commit
+from blogquality.storage.seed import Seed
 
 FORMAT = 1
 _BATCH = 500

@@ -19,11 +19,11 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from xxhash import xxh3_64_intdigest
 
-from blogquality.collection.commits import Commit, load_outcome
-from blogquality.collection.seed import Seed
 from blogquality.errors import CrawlFailed
 from blogquality.extract import urls
 from blogquality.job import Job
+from blogquality.storage.commits import Commit, load_outcome
+from blogquality.storage.seed import Seed
 
 _GRACE_SECONDS = 15
 _NOT_HANDED_DOWN = ("FEEDS", "JOBDIR", "CLOSESPIDER_TIMEOUT")

@@ -13,11 +13,11 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from blogquality.collection.commits import Commit
-from blogquality.collection.outcome import Outcome
-from blogquality.collection.seed import Seed
 from blogquality.ledger import Ledger
 from blogquality.options import Options
+from blogquality.storage.commits import Commit
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
 
 _PR_SET_PDEATHSIG = 1
 

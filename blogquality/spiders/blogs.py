@@ -10,7 +10,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
-from blogquality.collection.seed import Seed
 from blogquality.errors import CrawlFailed, UserError
 from blogquality.items import BlogItem
 from blogquality.job import Job
@@ -19,6 +18,7 @@ from blogquality.middlewares.live import LiveWeb, Stopped
 from blogquality.middlewares.pool import Place, Pool
 from blogquality.middlewares.replay import ReplayedWeb
 from blogquality.spiders.setup import Setup, set_up
+from blogquality.storage.seed import Seed
 from blogquality.visiting.visit import Visit
 
 if TYPE_CHECKING:

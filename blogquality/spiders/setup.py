@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings
 
-from blogquality.collection.archive import Archive
-from blogquality.collection.seed import Seed
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.job import Job
 from blogquality.ledger import Ledger
 from blogquality.middlewares.politeness import SharedTurns
 from blogquality.options import ARGUMENTS, Options
+from blogquality.storage.archive import Archive
+from blogquality.storage.seed import Seed
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
-    from blogquality.index.imported import ImportedWeb
     from blogquality.sharing.redis_link import RedisLink
     from blogquality.sharing.worker import Channel
+    from blogquality.storage.index.imported import ImportedWeb
 
 
 @dataclass
@@ -84,8 +84,8 @@ def _as_worker(settings: BaseSettings, channel: "Channel") -> Setup:
 def _imported(archive: Archive | None, out: Path) -> "ImportedWeb | None":
     if not (archive and archive.has_imports):
         return None
-    from blogquality.index.imported import ImportedWeb
-    from blogquality.index.store import Index
+    from blogquality.storage.index.imported import ImportedWeb
+    from blogquality.storage.index.store import Index
 
     return ImportedWeb(Index(archive.folder), in_place=out.resolve() == archive.folder)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from blogquality.collection.folder import require_collection
-from blogquality.collection.seed import Seed
 from blogquality.errors import UserError
 from blogquality.options import WATCH_ARGUMENTS, Options, Routine
 from blogquality.spiders import blogs
 from blogquality.spiders.setup import Setup, checked_arguments
+from blogquality.storage.folder import require_collection
+from blogquality.storage.seed import Seed
 from blogquality.visiting.visit import Visit
 
 ROUND_ENDED = object()

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from blogquality.collection.tables import plain_text
 from blogquality.errors import UserError
+from blogquality.storage.tables import plain_text
 from blogquality.tables.declared import BY_NAME
 
 _MISSING = frozenset(("", "?", "na", "n/a", "nan", "null", "#n/a", "#nv", "<na>", "-"))

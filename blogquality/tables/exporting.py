@@ -7,10 +7,10 @@ from xml.sax.saxutils import quoteattr
 
 import pandas as pd
 
-from blogquality.collection.files import replacing, replacing_path
-from blogquality.collection.tables import replace_table
 from blogquality.errors import UserError
 from blogquality.extract.text.words import squeeze
+from blogquality.storage.files import replacing, replacing_path
+from blogquality.storage.tables import replace_table
 from blogquality.tables.arff import write_arff
 from blogquality.tables.declared import BY_NAME, OF_A_MODEL, OF_THE_CRAWL, THESIS_NAMES
 from blogquality.utils.messages import listed

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from blogquality.collection.folder import read_manifest, read_verdicts
-from blogquality.collection.reputation import graph_cells
 from blogquality.extract import urls
+from blogquality.storage.folder import read_manifest, read_verdicts
+from blogquality.storage.reputation import graph_cells
 from blogquality.tables.declared import OF_THE_GRAPH
 
 

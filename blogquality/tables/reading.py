@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from blogquality.collection.labels import Reviewed
-from blogquality.collection.tables import FEATURES
 from blogquality.errors import UserError
+from blogquality.storage.labels import Reviewed
+from blogquality.storage.tables import FEATURES
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES

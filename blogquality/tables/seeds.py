@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from blogquality.collection.seed import Seed
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
+from blogquality.storage.seed import Seed
 from blogquality.tables.seed_files import SeedLine, read_seed_file
 
 _INLINE_GAP = re.compile(r"\s*,?\s+|,(?=\w+://|[^\s,/=&]+\.[^\W\d]{2,}(?:[/:,]|$)|[\w.]+:\d|,|$)")

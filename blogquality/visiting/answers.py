@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote
 
-from blogquality.collection.fetch import Fetch, Response
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
 from blogquality.extract.html.interstitials import is_challenge
+from blogquality.storage.fetch import Fetch, Response
 from blogquality.visiting.line import SizeLimit, too_large
 
 CHALLENGE = "a bot challenge"

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.posts import is_post_of
@@ -22,6 +21,7 @@ from blogquality.extract.feeds.reader import looks_like_feed
 from blogquality.extract.html.interstitials import refresh_target
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
+from blogquality.storage.seed import Seed
 from blogquality.visiting.answers import Document
 from blogquality.visiting.feeds import Feeds, comments_url, find_feeds
 from blogquality.visiting.session import Session

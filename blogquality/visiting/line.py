@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self, TypeVar
 
-from blogquality.collection.fetch import Fetch
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.compression import decompress
 from blogquality.extract.robots import MAX_ROBOTS_BYTES, RobotsRules
+from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
 DROPPED = "the connection was dropped"

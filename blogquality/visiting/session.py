@@ -1,12 +1,12 @@
 """A visit's requests: robots.txt, redirects, retries and the budget."""
 
-from blogquality.collection.fetch import Fetch
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.robots import RobotsRules
+from blogquality.storage.fetch import Fetch
 from blogquality.visiting import answers
 from blogquality.visiting.answers import Document
 from blogquality.visiting.line import DROPPED, Line, RobotsFetch, SizeLimit, too_large

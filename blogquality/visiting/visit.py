@@ -6,9 +6,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
-from blogquality.collection.fetch import Fetch
-from blogquality.collection.outcome import Outcome
-from blogquality.collection.seed import Seed
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
@@ -18,6 +15,9 @@ from blogquality.extract.blog.posts import post_times, post_urls
 from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.extract.html.assets import assets_of
 from blogquality.extract.html.page import Page
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
 from blogquality.visiting.answers import CHALLENGE, Document
 from blogquality.visiting.assets import fetch_assets
 from blogquality.visiting.feeds import fetch_comments

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.app.inert import inert
-from blogquality.collection.labels import Reviewed
 from blogquality.extract.urls import identity
+from blogquality.storage.labels import Reviewed
 from blogquality.tables.reading import read_table, read_tables
 
 from support import article, command, gated, imported, page, read_csv, serving, start, wait_for

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from blogquality import open_collection
-from blogquality.collection.commits import OWN_FILES
 from blogquality.demo.server import Reply
+from blogquality.storage.commits import OWN_FILES
 
 from support import HOME, Web, article, crawl, imported
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.index.store import Index
 from blogquality.search.engine import Engine
 from blogquality.search.queries import Filters
 from blogquality.search.searching import search
+from blogquality.storage.index.store import Index
 
 from support import NOW, article, html, imported, prose, read_csv, redirect, rss
 

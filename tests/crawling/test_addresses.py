@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from blogquality.collection.fetch import Fetch, Response
 from blogquality.middlewares.addresses import AddressGuard, Resolver
 from blogquality.middlewares.pool import Pool
 from blogquality.middlewares.robots import RobotsCache
+from blogquality.storage.fetch import Fetch, Response
 from blogquality.visiting.line import RobotsFetch
 
 from support import HOME, crawl, html, redirect, rss, targets

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from blogquality.collection.commits import read_commits
 from blogquality.demo.server import Reply
+from blogquality.storage.commits import read_commits
 
 from support import command, crawl, html, run, start, targets, wait_for
 

@@ -8,7 +8,6 @@ from statistics import mean
 
 import pytest
 
-from blogquality.collection.seed import Seed
 from blogquality.demo.planted import Planted
 from blogquality.discovery import explorer
 from blogquality.discovery.explorer import Explorer, Quest
@@ -17,6 +16,7 @@ from blogquality.discovery.walk import RandomWalk
 from blogquality.extract.blog.links import Citation, Kind
 from blogquality.extract.hosts import shipped_lists
 from blogquality.similarity.index import DuplicateRule
+from blogquality.storage.seed import Seed
 
 WORLD = Planted(2_000)
 

@@ -9,9 +9,9 @@ import pytest
 from blogquality.errors import UserError
 from blogquality.extract.blog.links import references
 from blogquality.graph.sites import Nodes
-from blogquality.index.link_database import Link, LinkDatabase
-from blogquality.index.store import Index
 from blogquality.learning.cleansing import cleanse
+from blogquality.storage.index.link_database import Link, LinkDatabase
+from blogquality.storage.index.store import Index
 from blogquality.tables.rank_files import look_up
 from blogquality.tables.reading import read_table, read_tables
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from blogquality import open_collection
-from blogquality.collection.commits import Commit
-from blogquality.collection.labels import Reviewed
-from blogquality.collection.outcome import Outcome
-from blogquality.collection.seed import Seed
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.history.alerts import alerts_of
 from blogquality.history.past import Past, by_urgency
 from blogquality.history.rhythm import days
+from blogquality.storage.commits import Commit
+from blogquality.storage.labels import Reviewed
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
 
 from support import (
     HOME,

@@ -2,7 +2,7 @@ import json
 from hashlib import sha1
 
 from blogquality import open_collection, read_archive
-from blogquality.index.cdxj import surt
+from blogquality.storage.index.cdxj import surt
 
 DIFFERENT = {
     "warcio/example-bad-non-chunked.warc.gz": "compressed whole, which warcio refuses; we read it",

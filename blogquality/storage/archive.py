@@ -1,0 +1,104 @@
+"""Read a collection's WARC files back, visit by visit, without changing them."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from blogquality.errors import Cause, Refusal, UserError
+from blogquality.similarity.fingerprint import Fingerprint
+from blogquality.storage import warc
+from blogquality.storage.capture import Capture
+from blogquality.storage.commits import IMPORTED_FILES, read_commits
+from blogquality.storage.fetch import Fetch, refusal_from_json
+from blogquality.storage.fold import Prevailing, blog_holders, in_list_order, is_shortcut
+from blogquality.storage.folder import read_manifest
+from blogquality.storage.seed import Seed
+from blogquality.storage.state import read_seed_list
+
+_FIRST = "first "
+
+
+def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
+    """For each seed of a collection, the findings behind its columns."""
+    return {seed: commit.load().evidence for seed, commit in Prevailing.read(folder).items()}
+
+
+class Archive:
+    """`path` is a collection, its `warc` folder, or one of its WARC files."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise UserError(f"nothing to replay at {path}; give a collection's folder")
+        files = (
+            [path]
+            if path.is_file()
+            else sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
+        )
+        self._responses: dict[str, tuple[Path, int | None, int]] = {}
+        self._commits = Prevailing()
+        for file in files:
+            self._request: int | None = None
+            self._commits.add(*read_commits(file, on_record=partial(self._locate, file)))
+        self.has_imports = path.is_dir() and any(file.match(IMPORTED_FILES) for file in files)
+        if not self._commits and not self.has_imports:
+            raise UserError(
+                f"{path} holds no visits by blogquality; give a collection's folder, "
+                "or take another tool's archive into one with blogquality import"
+            )
+        self.folder = files[0].resolve().parent.parent
+        self.settings: dict[str, Any] = read_manifest(self.folder).get("settings", {})
+        self._labels = read_seed_list(self.folder)
+        ordered = in_list_order(self._commits.values(), self._labels)
+        self._holders = blog_holders(ordered)
+        self._by_url = {commit.seed.url: commit for commit in reversed(ordered)}
+        self._seeds = [commit.seed for commit in ordered]
+
+    def _locate(self, file: Path, record: warc.Record) -> None:
+        """A response directly follows its request, if it has one."""
+        if record.fields.get("WARC-Type") == "response":
+            self._responses[record.fields.get("WARC-Record-ID", "-")] = (
+                file,
+                self._request,
+                record.offset,
+            )
+        is_request = record.fields.get("WARC-Type") == "request"
+        self._request = record.offset if is_request and not file.match(IMPORTED_FILES) else None
+
+    def seeds(self, label: str = "") -> list[Seed]:
+        def label_of(seed: Seed) -> str:
+            return self._labels.get(seed.text, seed.label) or ("" if seed.depth else label)
+
+        return [replace(s, position=n, label=label_of(s)) for n, s in enumerate(self._seeds)]
+
+    def fetch_list(self, seed: Seed) -> list[dict[str, Any]]:
+        """What the seed's visit fetched; for an alias, also what its blog's visit did."""
+        commit = self._commits.get(seed.text) or self._by_url.get(seed.url)
+        if commit is None:
+            return []
+        holder = self._holders.get(commit.identity or "") if is_shortcut(commit) else None
+        return commit.load().fetches + (holder.load().fetches if holder else [])
+
+    def first_fingerprints(self, seed: Seed) -> dict[str, Fingerprint]:
+        """Of a blog that was measured again. By these its copies stay copies in a replay."""
+        commit = self._commits.get(seed.text)
+        if commit is None:
+            return {}
+        first = commit.first.fingerprints if commit.first else {}
+        views = {_FIRST + view.removeprefix(_FIRST): mark for view, mark in first.items()}
+        return views | {k: v for k, v in commit.fingerprints.items() if k.startswith(_FIRST)}
+
+    def load(self, entry: dict[str, Any]) -> Fetch:
+        """An entry of a fetch list, as a fetch that can be stored anew."""
+        failure = refusal_from_json(entry.get("failure"))
+        fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
+        if place := self._responses.get(entry.get("refers_to") or entry.get("record_id", "")):
+            with place[0].open("rb") as file:
+                fetch.request = b"" if place[1] is None else warc.read_at(file, place[1]).block
+                record = warc.read_at(file, place[2])
+            fetch.response = Capture.of_record(record).response
+            fetch.address = record.fields.get("WARC-IP-Address")
+        elif failure is None:
+            fetch.failure = Refusal(Cause.NOT_ARCHIVED, f"the record of {fetch.url} is missing")
+        return fetch

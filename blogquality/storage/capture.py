@@ -1,0 +1,122 @@
+"""One archived response, whoever recorded it."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+from urllib.parse import unquote_to_bytes
+
+from blogquality.errors import Refusal
+from blogquality.extract import urls
+from blogquality.extract.compression import decompress
+from blogquality.extract.html.page import Page
+from blogquality.storage import warc
+from blogquality.storage.fetch import NOT_MODIFIED, Response
+
+TYPES = ("response", "revisit", "resource")
+_CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_CHUNK_END = re.compile(rb"\r?\n")
+_MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
+
+
+def response_of(record: warc.Record) -> Response | None:
+    """None for a record that holds no HTTP, such as a DNS answer or a `resource`."""
+    block = record.block or unquote_to_bytes(record.fields.get(NOT_MODIFIED, ""))
+    if record.fields.get("WARC-Type") == "resource" or not warc.holds_http(block):
+        return None
+    return Response.parse(block, record.fields.get("WARC-Truncated"))
+
+
+def mime_of(content_type: str) -> str | None:
+    return re.split(r"[;, ]", content_type.strip().lower(), maxsplit=1)[0] or None
+
+
+def unchunked(body: bytes) -> bytes:
+    """Some archivers take the framing off and leave the header, so what is none stays as it is."""
+    chunks, at = list[bytes](), 0
+    while head := _CHUNK_HEAD.match(body, at):
+        end = head.end() + int(head[1], 16)
+        after = _CHUNK_END.match(body, end)
+        if end == head.end() or (not after and end < len(body)):
+            return b"".join(chunks) if chunks or end == head.end() else body
+        chunks.append(body[head.end() : end])
+        at = after.end() if after else len(body)
+    return b"".join(chunks) if chunks else body
+
+
+@dataclass
+class Capture:
+    """A revisit has the content of the capture that it refers to, if the archive has that."""
+
+    url: str
+    captured_at: datetime
+    status: int | None
+    mime: str | None
+    _place: tuple[Path, int] | warc.Record | None = field(repr=False)
+
+    @cached_property
+    def record(self) -> warc.Record | None:
+        if not isinstance(self._place, tuple):
+            return self._place
+        with self._place[0].open("rb") as file:
+            return warc.read_at(file, self._place[1])
+
+    @cached_property
+    def response(self) -> Response | None:
+        """With its body free of chunk framing."""
+        response = response_of(self.record) if self.record else None
+        if response and "chunked" in response.header("Transfer-Encoding").lower():
+            response.body = unchunked(response.body)
+        return response
+
+    @property
+    def record_id(self) -> str:
+        """Of the record that has the content."""
+        return self.record.fields.get("WARC-Record-ID", "") if self.record else ""
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """By lower-case name."""
+        pairs = self.response.headers if self.response else []
+        return {k.decode("latin-1").lower(): v.decode(errors="replace").strip() for k, v in pairs}
+
+    @property
+    def content_type(self) -> str:
+        if self.response:
+            return self.response.header("Content-Type")
+        return self.record.fields.get("Content-Type", "") if self.record else ""
+
+    @cached_property
+    def body(self) -> bytes:
+        """Decompressed; or as it was stored, if it is not what its header says."""
+        if self.response is None:
+            return self.record.block if self.record else b""
+        encoding = self.response.header("Content-Encoding")
+        try:
+            # A .tar.gz that was sent as it is stays packed; a page or a feed never should.
+            if encoding or re.search(r"html|xml|json|^text/", self.mime or ""):
+                return decompress(self.response.body, encoding, warc.MAX_BLOCK_BYTES)
+        except Refusal:
+            pass
+        return self.response.body
+
+    @cached_property
+    def page(self) -> Page | None:
+        """None if it is no HTML, or beyond the limits of the parser."""
+        url = urls.resolve(self.url, "")
+        if not url or not ("html" in self.mime if self.mime else _MARKUP.match(self.body)):
+            return None
+        try:
+            return Page(url, self.body, self.content_type)
+        except Refusal:
+            return None
+
+    @classmethod
+    def of_record(cls, record: warc.Record) -> Self:
+        at = datetime.fromisoformat(record.fields["WARC-Date"])
+        capture = cls(record.fields.get("WARC-Target-URI", ""), at, None, None, record)
+        capture.status = capture.response.status if capture.response else None
+        capture.mime = mime_of(capture.content_type)
+        return capture

@@ -1,0 +1,114 @@
+"""Find the committed visits in a collection's WARC files, and cut off what was never committed."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.similarity.fingerprint import Fingerprint
+from blogquality.storage import warc
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
+
+logger = logging.getLogger(__name__)
+SOFTWARE = "blogquality"
+OWN_FILES = f"{SOFTWARE}-*.warc.gz"
+IMPORTED_FILES = "imported-*.warc.gz"
+
+
+def warc_files(folder: Path) -> dict[str, int]:
+    """Their sizes by name."""
+    paths = (path for pattern in (OWN_FILES, IMPORTED_FILES) for path in folder.glob(pattern))
+    return {path.name: path.stat().st_size for path in sorted(paths)}
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    """What memory keeps of an outcome: enough to resume and to fold, and where the rest lies."""
+
+    seed: Seed
+    at: datetime
+    id: str
+    url: str | None
+    rejection: Refusal | None
+    duplicate_of: str | None
+    fingerprints: dict[str, Fingerprint]
+    is_measured: bool
+    is_temporary: bool
+    was_reached: bool
+    path: Path
+    offset: int
+    first: "Commit | None" = field(default=None, compare=False)
+    """The seed's first visit with a row, if that is another one."""
+
+    @classmethod
+    def of(cls, outcome: Outcome, path: Path, offset: int) -> Self:
+        rejection = outcome.rejection
+        is_provisional = rejection is None or rejection.cause in (Cause.ALIAS, Cause.DUPLICATE)
+        return cls(
+            seed=outcome.seed,
+            at=outcome.at,
+            id=outcome.id,
+            url=outcome.url,
+            rejection=rejection,
+            duplicate_of=outcome.duplicate_of,
+            fingerprints=outcome.fingerprints,
+            is_measured=outcome.features is not None and is_provisional,
+            is_temporary=outcome.is_partial or bool(rejection and rejection.temporary),
+            was_reached=any("status" in fetch for fetch in outcome.fetches),
+            path=path,
+            offset=offset,
+        )
+
+    @property
+    def identity(self) -> str | None:
+        """The blog that the visit arrived at, if it arrived at one."""
+        cause = self.rejection.cause if self.rejection else None
+        is_blog = self.is_measured or cause in (Cause.ALIAS, Cause.FILTERED)
+        return urls.identity(self.url) if self.url and is_blog else None
+
+    def load(self) -> Outcome:
+        return load_outcome(self.path, self.offset)
+
+
+def load_outcome(path: Path, offset: int) -> Outcome:
+    with path.open("rb") as file:
+        outcome = Outcome.parse(warc.read_at(file, offset))
+    assert outcome is not None
+    return outcome
+
+
+def read_commits(
+    path: Path, *, mend: bool = False, on_record: Callable[[warc.Record], None] | None = None
+) -> Iterator[Commit]:
+    """The whole visits of one file. `mend` cuts off the tail that follows the last of them.
+
+    A visit with damage among its records counts as not made, so the next run makes it again.
+    """
+    committed = expected = 0
+    is_damaged = is_foreign = False
+    with path.open("rb") as file:
+        for record in warc.scan(file):
+            if record.offset != expected:
+                logger.warning("%s is damaged at byte %d; that visit is skipped", path, expected)
+                is_damaged = True
+            if record.offset == 0:
+                is_foreign = f"software: {SOFTWARE}/".encode() not in record.block
+            expected = record.end
+            if on_record:
+                on_record(record)
+            if outcome := Outcome.parse(record):
+                if not is_damaged and outcome.kind == "full":
+                    yield Commit.of(outcome, path, record.offset)
+                committed, is_damaged = record.end, False
+    if mend and not is_foreign and committed < max(1, path.stat().st_size):
+        logger.info("Cutting an unfinished visit from %s", path)
+        if committed:
+            os.truncate(path, committed)
+        else:
+            path.unlink()

@@ -1,0 +1,149 @@
+"""One HTTP exchange, or the failure to have one, and its WARC records."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Self
+from urllib.parse import quote
+
+from blogquality.errors import Cause, Refusal
+from blogquality.storage import warc
+
+NOT_MODIFIED = "X-Crawler-Response"
+_END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
+_LINE_BREAK = re.compile(rb"[\r\n]+")
+
+
+@dataclass(slots=True)
+class Response:
+    status: int
+    status_line: bytes
+    headers: list[tuple[bytes, bytes]]
+    body: bytes
+    """As it was sent: still compressed, but without the framing of chunks."""
+    truncated: str | None = None
+    """Why the body is not whole, in WARC's words: `length`, `time` or `disconnect`."""
+
+    def header(self, name: str) -> str:
+        wanted = name.lower().encode()
+        values = (value for key, value in self.headers if key.lower() == wanted)
+        return next(values, b"").decode(errors="surrogateescape").strip()
+
+    def head(self, size: int | None = None) -> bytes:
+        """Headers that describe the stored bytes. Those that no longer do are kept, renamed."""
+        length = str(len(self.body) if size is None else size).encode()
+        lines, has_length = [self.status_line], False
+        for name, value in self.headers:
+            is_length = name.lower() == b"content-length"
+            if name.lower() == b"transfer-encoding" or (is_length and value != length):
+                name = b"X-Crawler-" + name
+            else:
+                has_length |= is_length
+            lines.append(_LINE_BREAK.sub(b" ", name + b": " + value))
+        if not has_length and self.status != 304:
+            lines.append(b"Content-Length: " + length)
+        return b"\r\n".join(lines) + b"\r\n\r\n"
+
+    @classmethod
+    def parse(cls, block: bytes, truncated: str | None) -> Self:
+        """Of a block that `warc.holds_http`. Other tools' archives have bare line feeds too."""
+        head, *body = _END_OF_HEAD.split(block.lstrip(), maxsplit=1)
+        status_line, *lines = head.splitlines()
+        pairs = (line.partition(b":") for line in lines)
+        headers = [(name, value.removeprefix(b" ")) for name, colon, value in pairs if colon]
+        return cls(int(status_line.split()[1][:3]), status_line, headers, b"".join(body), truncated)
+
+
+@dataclass(frozen=True, slots=True)
+class Revisit:
+    original: Mapping[str, str]
+    """The fields of the record that has the content."""
+    answer: Response
+    """The server's own, without a body."""
+    length: int
+
+    def record(self, fields: Mapping[str, str | None]) -> bytes:
+        why = "server-not-modified" if self.answer.status == 304 else "identical-payload-digest"
+        own = {
+            "WARC-Type": "revisit",
+            "WARC-Profile": f"http://netpreserve.org/warc/1.1/revisits/{why}",
+            "WARC-Refers-To": self.original.get("WARC-Record-ID"),
+            "WARC-Refers-To-Target-URI": self.original.get("WARC-Target-URI"),
+            "WARC-Refers-To-Date": self.original.get("WARC-Date"),
+            "WARC-Payload-Digest": self.original.get("WARC-Payload-Digest"),
+        }
+        if self.answer.status != 304:
+            return warc.pack({**fields, **own}, self.answer.head(self.length))
+        # pywb would replay a block with a 304 as it is, and show no page.
+        head = quote(self.answer.head(), safe=' :/",;=')
+        return warc.pack({**fields, **own, NOT_MODIFIED: head}, b"")
+
+
+@dataclass(slots=True)
+class Fetch:
+    """Has a response, a failure, or both if the response broke off."""
+
+    url: str
+    at: datetime
+    request: bytes = b""
+    response: Response | None = None
+    failure: Refusal | None = None
+    address: str | None = None
+    record_id: str = field(default_factory=warc.new_id)
+    is_stored: bool = False
+    """A robots.txt serves many visits, and is written with the first of them to commit."""
+    revisit: Revisit | None = None
+    """If nothing has changed. `response` then has the archived content."""
+
+    def records(self, warcinfo_id: str) -> bytes:
+        """The response and request records; nothing if there was no response."""
+        if self.response is None:
+            return b""
+        shared = {
+            "WARC-Date": warc.format_time(self.at),
+            "WARC-Target-URI": self.url,
+            "WARC-Warcinfo-ID": warcinfo_id,
+            "WARC-IP-Address": self.address,
+        }
+        response = {
+            "WARC-Type": "response",
+            "WARC-Record-ID": self.record_id,
+            **shared,
+            "WARC-Truncated": self.response.truncated,
+            "WARC-Payload-Digest": warc.digest(self.response.body),
+            "Content-Type": "application/http; msgtype=response",
+        }
+        request = {
+            "WARC-Type": "request",
+            "WARC-Record-ID": warc.new_id(),
+            **shared,
+            "WARC-Concurrent-To": self.record_id,
+            "Content-Type": "application/http; msgtype=request",
+        }
+        asked = warc.pack(request, self.request) if self.request else b""  # an import has none
+        if self.revisit:
+            return asked + self.revisit.record(response)
+        level = 0 if self.response.header("Content-Encoding") else 4
+        block = self.response.head() + self.response.body
+        return asked + warc.pack(response, block, level=level)
+
+    def to_json(self, role: str) -> dict[str, Any]:
+        data: dict[str, Any] = {"url": self.url, "role": role, "at": warc.format_time(self.at)}
+        if self.response:
+            data |= {"record_id": self.record_id, "status": self.response.status}
+        if self.revisit:
+            data["refers_to"] = self.revisit.original.get("WARC-Record-ID")
+        if self.failure:
+            data["failure"] = refusal_to_json(self.failure)
+        return data
+
+
+def refusal_to_json(refusal: Refusal) -> dict[str, Any]:
+    return {"reason": refusal.cause.value, "detail": refusal.detail, "temporary": refusal.temporary}
+
+
+def refusal_from_json(data: dict[str, Any] | None) -> Refusal | None:
+    if data is None:
+        return None
+    return Refusal(Cause(data["reason"]), data["detail"], temporary=data["temporary"])

@@ -1,0 +1,101 @@
+"""From all committed visits to one verdict for each seed, whatever order they arrived in."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from blogquality.errors import Cause
+from blogquality.extract import urls
+from blogquality.similarity.index import DuplicateIndex, DuplicateRule
+from blogquality.storage.commits import OWN_FILES, Commit, read_commits
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    commit: Commit
+    label: str
+    reason: Cause | None = None
+    """None for a blog that has a row."""
+    detail: str = ""
+    duplicate_of: str = ""
+
+
+class Prevailing(dict[str, Commit]):
+    """The visit that counts for each seed's text: the latest, but never a failure after a row."""
+
+    @classmethod
+    def read(cls, folder: Path, *, mend: bool = False) -> Self:
+        commits = cls()
+        for file in sorted((folder / "warc").glob(OWN_FILES)):
+            commits.add(*read_commits(file, mend=mend))
+        return commits
+
+    def add(self, *commits: Commit) -> None:
+        for new in commits:
+            old = self.get(new.seed.text, new)
+            last = max(old, new, key=lambda c: (c.is_measured, c.at, c.id))
+            first = min(old.first or old, new, key=lambda c: (not c.is_measured, c.at, c.id))
+            is_another = first.is_measured and first.id != last.id
+            self[new.seed.text] = replace(last, first=first) if is_another else last
+
+
+def in_list_order(commits: Iterable[Commit], labels: Mapping[str, str]) -> list[Commit]:
+    """By the collection's seed list, or else by the position that each visit recorded."""
+    ranks = {text: n for n, text in enumerate(labels)}
+    return sorted(
+        commits, key=lambda c: (ranks.get(c.seed.text, len(ranks)), c.seed.position, c.seed.text)
+    )
+
+
+def fold(
+    commits: Iterable[Commit], labels: Mapping[str, str], rule: DuplicateRule
+) -> Iterator[Verdict]:
+    """Among aliases and near-duplicates the earliest-listed seed wins.
+
+    `commits` has one visit for each seed, and `labels` the seed list in its order.
+    """
+    ordered = in_list_order(commits, labels)
+    holders = blog_holders(ordered)
+    kept: DuplicateIndex[Commit] = DuplicateIndex(rule)
+    for commit in ordered:
+        label = labels.get(commit.seed.text, commit.seed.label)
+        holder = holders.get(commit.identity or "", commit)
+        if holder is not commit:
+            detail = f"the same blog as the seed {holder.seed.text}"
+            yield Verdict(commit, label, Cause.ALIAS, detail, holder.url or "")
+        elif not commit.is_measured:
+            assert commit.rejection
+            yield Verdict(commit, label, commit.rejection.cause, commit.rejection.detail)
+        elif (
+            commit.rejection
+            and urls.identity(commit.duplicate_of or commit.url or "") not in holders
+        ):
+            # The original is in another worker's folder.
+            yield Verdict(
+                commit, label, Cause.DUPLICATE, commit.rejection.detail, commit.duplicate_of or ""
+            )
+        elif matches := kept.matches(commit.fingerprints):
+            original = matches[0].original.url or ""
+            yield Verdict(commit, label, Cause.DUPLICATE, matches[0].describe(original), original)
+        else:
+            kept.add(commit, commit.fingerprints)
+            if commit.first:  # a copy stays one when its original goes on writing
+                kept.add(commit, commit.first.fingerprints)
+            yield Verdict(commit, label)
+
+
+def is_shortcut(commit: Commit) -> bool:
+    """Whether the visit stopped at the home page, because an earlier seed had led there."""
+    return not commit.is_measured and bool(
+        commit.rejection and commit.rejection.cause is Cause.ALIAS
+    )
+
+
+def blog_holders(ordered: Iterable[Commit]) -> dict[str, Commit]:
+    """For each blog, the first of its visits that went all the way."""
+    holders: dict[str, Commit] = {}
+    for commit in ordered:
+        if (identity := commit.identity) and not is_shortcut(commit):
+            holders.setdefault(identity, commit)
+    return holders

@@ -1,0 +1,165 @@
+"""A collection that is open for writing."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from blogquality import __version__
+from blogquality.errors import UserError
+from blogquality.features import COLUMNS
+from blogquality.features.column import Column, Value
+from blogquality.similarity.index import DuplicateRule
+from blogquality.storage import tables
+from blogquality.storage.commits import OWN_FILES
+from blogquality.storage.files import PARTIAL, read_json, write_json
+from blogquality.storage.fold import Prevailing, Verdict, fold
+from blogquality.storage.labels import Reviewed
+from blogquality.storage.reputation import Cells, graph_cells, outside_cells
+from blogquality.storage.seed import Seed
+from blogquality.storage.state import SEED_LIST, read_seed_list
+
+FORMAT = 1
+MANIFEST = "collection.json"
+MODEL_FOLDER, MODEL_FILE = "model", "model.json"
+_LOCK = ".lock"
+_HARMLESS = (_LOCK, MANIFEST + PARTIAL, ".DS_Store", "lost+found")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    return read_json(folder / MANIFEST, FORMAT)
+
+
+def model_file(path: Path) -> Path:
+    """A model may be named by its folder."""
+    return path / MODEL_FILE if path.is_dir() else path
+
+
+def own_model(folder: Path) -> Path | None:
+    path = folder / MODEL_FOLDER / MODEL_FILE
+    return path if path.is_file() else None
+
+
+def require_collection(folder: Path) -> dict[str, Any]:
+    """The manifest of a folder that must be a collection already."""
+    if manifest := read_manifest(folder):
+        return manifest
+    raise UserError(f"{folder} is no collection; name a folder that a crawl wrote")
+
+
+def read_verdicts(folder: Path) -> list[Verdict]:
+    """What the tables would say now. Nothing is locked or changed."""
+    rule = _duplicate_rule(require_collection(folder))
+    return list(fold(Prevailing.read(folder).values(), read_seed_list(folder), rule))
+
+
+def _duplicate_rule(manifest: Mapping[str, Any]) -> DuplicateRule:
+    settings, usual = manifest["settings"], DuplicateRule()
+    return DuplicateRule(
+        settings.get("DUPLICATE_THRESHOLD", usual.threshold),
+        settings.get("DUPLICATE_SIMHASH_DISTANCE", usual.simhash_distance),
+    )
+
+
+class Collection:
+    """Takes the folder's lock and mends its WARC files. Refuses a folder that is someone else's."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._joined: tuple[Cells, ...] = ()
+        self._lock = _claim(path)
+        try:
+            self.manifest = read_manifest(path)
+            self.labels = read_seed_list(path)
+            self.commits = Prevailing.read(path, mend=True)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._lock.release()
+
+    @property
+    def columns(self) -> list[str]:
+        """The built-in columns, then those of every pipeline that has ever written here."""
+        names = [column.name for column in COLUMNS] + list(self.manifest.get("extra_columns", {}))
+        return list(dict.fromkeys(names))
+
+    def describe(self, settings: Mapping[str, Any], extra_columns: Iterable[Column]) -> None:
+        extras = self.manifest.get("extra_columns", {}) | {
+            c.name: {"type": c.type.__name__, "unit": c.unit, "meaning": c.meaning}
+            for c in extra_columns
+        }
+        self.manifest = {
+            "format": FORMAT,
+            "program": f"blogquality {__version__}",
+            "settings": dict(settings),
+            "extra_columns": extras,
+        }
+        write_json(self.path / MANIFEST, self.manifest)
+
+    def enlist(self, seeds: Sequence[Seed]) -> None:
+        """A list that has all known seeds sets their order; any other goes after them."""
+        listed = {seed.text: seed.label or self.labels.get(seed.text, "") for seed in seeds}
+        self.set_seed_list(listed if self.labels.keys() <= listed.keys() else self.labels | listed)
+
+    def set_seed_list(self, labels: dict[str, str]) -> None:
+        self.labels = labels
+        (self.path / SEED_LIST).parent.mkdir(exist_ok=True)
+        write_json(self.path / SEED_LIST, {"format": FORMAT, "seeds": self.labels})
+
+    def write_tables(self) -> list[Verdict]:
+        verdicts = list(fold(self.commits.values(), self.labels, _duplicate_rule(self.manifest)))
+        reviewed = Reviewed(self.path)
+        verdicts = [
+            replace(v, label=reviewed.label(v.commit.url or "", v.commit.seed.text, v.label))
+            if v.reason is None
+            else v
+            for v in verdicts
+        ]
+        self._joined = graph_cells(verdicts), outside_cells(self.path)
+        rejected = (tables.rejected_row(verdict) for verdict in verdicts if verdict.reason)
+        tables.replace_table(self.path / tables.FEATURES, self.columns, self.rows(verdicts))
+        tables.replace_table(self.path / tables.REJECTED, tables.REJECTED_COLUMNS, rejected)
+        return verdicts
+
+    def rows(self, verdicts: Iterable[Verdict]) -> Iterator[dict[str, Value]]:
+        """The feature rows, read from the WARC one at a time."""
+        blank: dict[str, Value] = dict.fromkeys(self.columns)
+        for verdict in verdicts:
+            if verdict.reason is None:
+                row = blank | tables.feature_row(verdict, verdict.commit.load().features or {})
+                for cells in self._joined:
+                    row |= cells.get(verdict.commit.identity or "", {})
+                yield row
+
+
+def _claim(path: Path) -> FileLock:
+    if path.exists() and not path.is_dir():
+        raise UserError(f"{path} is a file; give a new or empty folder as out")
+    try:
+        if path.exists() and not read_manifest(path) and _holds_other_files(path):
+            raise UserError(f"{path} is not a collection; give a new or empty folder as out")
+        path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path / _LOCK, blocking=False, thread_local=False)
+        lock.acquire()
+    except Timeout:
+        raise UserError(
+            f"another crawl is writing to {path}; wait for it, or give another folder as out"
+        ) from None
+    except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
+        raise UserError(f"cannot write to {path}: {error.strerror}; give another as out") from error
+    return lock
+
+
+def _holds_other_files(path: Path) -> bool:
+    is_empty = all(entry.name in _HARMLESS for entry in path.iterdir())
+    return not is_empty and not any((path / "warc").glob(OWN_FILES))

@@ -1,0 +1,219 @@
+"""Read WARC 0.17 to 1.1 and ARC, past any damage.
+
+warcio and FastWARC stop at the first damaged record, and refuse a file that is compressed whole.
+"""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from blogquality.errors import UserError
+from blogquality.storage.importing.stream import Broken, Stream
+
+_IN_MEMORY = 32 * 2**20
+_HEAD_BYTES = 2**20
+_SLACK = 16
+"""A length that is off by no more than this is mended."""
+_ARC_LINE = rb"([a-zA-Z][\w+.-]*:[^\n]{0,8000}?) (\S+) (\d{12,16}) ([^\n]{0,9000}) (\d{1,15})\r?\n"
+_STARTS = {True: re.compile(_ARC_LINE), False: re.compile(rb"WARC/[01]\.\d+ *\r?\n")}
+_NEXT = {True: re.compile(rb"(?m)^" + _ARC_LINE), False: _STARTS[False]}
+_START_BYTES = {True: 18_000, False: 16}
+_END_OF_HEAD = re.compile(rb"(?<=\n)\r?\n")
+_LENGTH = re.compile(rb"(?im)^content-length:[ \t]*(\d{1,15})\s*$")
+
+
+@dataclass
+class Foreign:
+    """A record as another tool wrote it. An ARC record has the fields that a WARC record would."""
+
+    fields: list[tuple[str, bytes]]
+    block: bytes
+    """Only the start, if there is `overflow`."""
+    sha1: bytes
+    length: int
+    overflow: IO[bytes] | None = None
+
+
+@dataclass(frozen=True)
+class Damage:
+    file: str
+    offset: int
+    unpacked: bool
+    """Whether the offset counts unpacked bytes, in a file that is compressed whole."""
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, offset {self.offset}{' (unpacked)' * self.unpacked}: {self.problem}"
+
+
+class _Unsound(Exception):
+    pass
+
+
+Report = Callable[[str], None]
+
+
+def read_records(
+    path: Path,
+    on_damage: Callable[[Damage], None],
+    on_progress: Callable[[int], None] | None = None,
+) -> Iterator[tuple[Foreign, Report]]:
+    """Each record, with a function to report a flaw at its offset."""
+    if not path.is_file():
+        raise UserError(f"no archive {path}; check the path")
+    with path.open("rb") as file:
+        stream = Stream(file)
+        is_arc = stream.peek(200).lstrip().startswith(b"filedesc://")
+        count, is_lost, held = 0, False, list[Damage]()
+        while True:
+            _skip_blanks(stream)
+            place = stream.where()
+            try:
+                if not stream.peek(1) and not stream.read(1):
+                    break
+                with ExitStack() as scratch:
+                    report = _reporter(path, place, on_damage)
+                    record = _read(stream, is_arc, scratch, report)
+                    count, is_lost = count + 1, False
+                    while held:
+                        on_damage(held.pop())
+                    yield record, report
+            except (Broken, _Unsound) as error:
+                if not is_lost:  # what follows a damaged record is often more of it
+                    tell = on_damage if count else held.append
+                    _reporter(path, place, tell)(f"a record is lost: {error}")
+                is_lost = True
+                if isinstance(error, _Unsound):
+                    _find_next(stream, is_arc)
+            if on_progress:
+                on_progress(file.tell())
+    if not count:
+        why = f" ({held[0].problem.partition(': ')[2]})" if held else ""
+        raise UserError(f"{path} holds no WARC or ARC record{why}; give a web archive")
+
+
+def _reporter(path: Path, place: tuple[int, bool], tell: Callable[[Damage], None]) -> Report:
+    return lambda problem: tell(Damage(str(path), place[0], not place[1], problem))
+
+
+def _skip_blanks(stream: Stream) -> None:
+    while blank := len(data := stream.peek(64)) - len(data.lstrip(b"\r\n\0")):
+        stream.read(blank)
+
+
+def _find_next(stream: Stream, is_arc: bool) -> None:
+    while (before := stream.until(_NEXT[is_arc], _HEAD_BYTES)) is None:
+        size = len(stream.peek(_HEAD_BYTES))
+        stream.read(size if size < _HEAD_BYTES else size - _START_BYTES[is_arc])
+        if size < _HEAD_BYTES:
+            return
+    stream.read(len(before))
+
+
+def _read(stream: Stream, is_arc: bool, scratch: ExitStack, report: Report) -> Foreign:
+    fields, length = _arc_head(stream) if is_arc else _warc_head(stream)
+    try:
+        block = stream.read(min(length, _IN_MEMORY))
+    except Broken as error:
+        if not error.remains:
+            raise
+        block = error.remains
+    if len(block) < min(length, _IN_MEMORY) and not _has_end(block, length, is_arc):
+        report(f"the file ends after {len(block)} of a record's {length} bytes; those are kept")
+        return _whole([*fields, ("WARC-Truncated", b"unspecified")], block)
+    if length > len(block) == _IN_MEMORY:
+        overflow = scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        digest, left = hashlib.sha1(block, usedforsecurity=False), length - len(block)
+        while left and (chunk := stream.read(min(left, _HEAD_BYTES))):
+            digest.update(chunk)
+            left -= overflow.write(chunk)
+        stream.check()
+        if left:
+            raise _Unsound("the file ends within it")
+        return Foreign(fields, block, digest.digest(), length, overflow)
+    stream.check()
+    if len(block) < length or not _is_at_boundary(stream, is_arc, block):
+        block = _mended(stream, is_arc, block, length)
+        report(f"a record says that it has {length} bytes, and has {len(block)}; it is kept")
+    return _whole(fields, block)
+
+
+def _whole(fields: list[tuple[str, bytes]], block: bytes) -> Foreign:
+    return Foreign(fields, block, hashlib.sha1(block, usedforsecurity=False).digest(), len(block))
+
+
+def _has_end(block: bytes, length: int, is_arc: bool) -> bool:
+    """Whether a block that runs into the end of the file only has a wrong length."""
+    is_near = length - len(block) <= _SLACK and block.endswith(b"\r\n\r\n")
+    return is_near or bool(_NEXT[is_arc].search(block))
+
+
+def _is_at_boundary(stream: Stream, is_arc: bool, block: bytes) -> bool:
+    ahead = stream.peek(_SLACK + _START_BYTES[is_arc])
+    rest = ahead.lstrip(b"\r\n\0")
+    if not rest or _STARTS[is_arc].match(rest):
+        return True
+    # What follows is no record. That is its fault, unless this one has swallowed the next.
+    return ahead.startswith(b"\n" if is_arc else (b"\r\n\r\n", b"\n\n")) and not _NEXT[
+        is_arc
+    ].search(block)
+
+
+def _mended(stream: Stream, is_arc: bool, block: bytes, length: int) -> bytes:
+    """The bytes up to the next record, if they are about as many as was said."""
+    stream.unread(block)
+    most = length + _SLACK + _START_BYTES[is_arc] + 4
+    real = stream.until(_NEXT[is_arc], most)
+    if real is None:  # the last record; if it does not end as one does, the file was cut
+        real = stream.peek(most)
+        real = real if real.endswith((b"\r\n\r\n", b"\n\n")) else b""
+    kept = re.sub(rb"\n\Z" if is_arc else rb"(?:\r?\n){1,2}\Z", b"", real[-4:])
+    kept = real[:-4] + kept
+    if not real or abs(len(kept) - length) > _SLACK:
+        raise _Unsound(f"it does not end after the {length} bytes that it claims")
+    stream.read(len(real))
+    return kept
+
+
+def _warc_head(stream: Stream) -> tuple[list[tuple[str, bytes]], int]:
+    start = _STARTS[False].match(stream.peek(_START_BYTES[False]))
+    if not start:
+        raise _Unsound("no WARC header starts here")
+    stream.read(start.end())
+    head = stream.until(_END_OF_HEAD, _HEAD_BYTES)
+    length = head and _LENGTH.search(head)
+    if not head or not length or _NEXT[False].search(head):
+        raise _Unsound("its header is cut short, or has no Content-Length")
+    stream.read(len(head))
+    stream.read(2 if stream.peek(1) == b"\r" else 1)
+    pairs = (line.partition(b":") for line in re.sub(rb"\r?\n[ \t]+", b" ", head).splitlines())
+    fields = [(k.strip().decode("ascii", "replace"), v.strip()) for k, colon, v in pairs if colon]
+    return fields, int(length[1])
+
+
+def _arc_head(stream: Stream) -> tuple[list[tuple[str, bytes]], int]:
+    line = _STARTS[True].match(stream.peek(_START_BYTES[True]))
+    if not line:
+        raise _Unsound("no ARC header starts here")
+    stream.read(line.end())
+    url, address, d, about, length = line.groups()
+    date = b"%s-%s-%sT%s:%s:%sZ" % (d[:4], d[4:6], d[6:8], d[8:10], d[10:12], d[12:14] or b"00")
+    if url.startswith(b"filedesc:"):
+        fields = [("WARC-Type", b"warcinfo"), ("Content-Type", b"text/plain")]
+        return [*fields, ("WARC-Date", date), ("WARC-Filename", url[11:])], int(length)
+    is_http = stream.peek(5).upper() == b"HTTP/"
+    return [
+        ("WARC-Type", b"response" if is_http or url.startswith(b"dns:") else b"resource"),
+        ("WARC-Date", date),
+        ("WARC-Target-URI", url),
+        ("WARC-IP-Address", address),
+        (
+            "Content-Type",
+            b"application/http; msgtype=response" if is_http else about.split(b" ")[0],
+        ),
+    ], int(length)

@@ -1,0 +1,197 @@
+"""The first stage: a row for each capture and each visit, from the records' heads alone."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from blogquality.extract import urls
+from blogquality.features import COLUMNS
+from blogquality.storage import warc
+from blogquality.storage.capture import TYPES, mime_of, response_of
+from blogquality.storage.commits import IMPORTED_FILES, Commit, warc_files
+from blogquality.storage.fetch import Response
+from blogquality.storage.index.stage import Rows, Stage
+from blogquality.storage.outcome import Outcome
+from blogquality.utils.progress import Advance
+
+TEXT, TIME, NUMBER = pa.string(), pa.timestamp("us"), pa.int64()
+_VISIT = {
+    "id": TEXT,
+    "kind": TEXT,
+    "visited_at": TIME,
+    "seed": TEXT,
+    "url": TEXT,
+    "reason": TEXT,
+    "detail": TEXT,
+    "requests": NUMBER,
+    "importance": pa.float64(),
+    "new_posts": NUMBER,
+    "alerts": pa.list_(pa.struct({"kind": TEXT, "detail": TEXT})),
+    "post_times": pa.list_(NUMBER),
+    "pending": pa.list_(TEXT),
+    "is_stale": pa.bool_(),
+    "file": TEXT,
+    "offset": NUMBER,
+}
+SCHEMAS = {
+    "records": pa.schema(
+        {
+            "id": NUMBER,
+            "url": TEXT,
+            "captured_at": TIME,
+            "status": pa.int32(),
+            "mime": TEXT,
+            "bytes": NUMBER,
+            "digest": TEXT,
+            "type": TEXT,
+            "location": TEXT,
+            "location_key": TEXT,
+            "site": TEXT,
+            "key": TEXT,
+            "blog": TEXT,
+            "role": TEXT,
+            "visit": TEXT,
+            "file": TEXT,
+            "offset": NUMBER,
+            "stored_bytes": NUMBER,
+            "etag": TEXT,
+            "last_modified": TEXT,
+            "refers_to_key": TEXT,
+            "refers_to_at": TIME,
+        }
+    ),
+    "outcomes": pa.schema(_VISIT),
+}
+_ARROW_TYPES = {int: NUMBER, float: pa.float64(), bool: pa.bool_(), str: TEXT}
+_DECLARED = {column.name: _ARROW_TYPES[column.type] for column in COLUMNS}
+_BATCH = 20_000
+
+
+def extend_captures(stage: Stage, folder: Path, advance: Advance) -> None:
+    sizes = warc_files(folder)
+    if any(sizes.get(name, -1) < offset for name, offset in stage.cursor.items()):
+        stage.clear()  # a file was taken away
+    cursor, records, outcomes = stage.cursor, Rows(), Rows()
+    total = sum(size - cursor.get(name, 0) for name, size in sizes.items())
+
+    def flush() -> None:
+        for n, row in enumerate(records, stage.count("records")):
+            row["id"] = n
+        table = pa.Table.from_pylist(records, SCHEMAS["records"])
+        stage.add({"records": table, "outcomes": _outcome_table(outcomes)}, cursor)
+        records.clear()
+        outcomes.clear()
+
+    for name, size in sizes.items():
+        if size > cursor.get(name, 0):
+            for captures, visit, end in _settled(folder / name, cursor.get(name, 0)):
+                records += captures
+                outcomes += visit
+                advance(end - cursor.get(name, 0), total)
+                cursor[name] = end
+                if len(records) + 10 * len(outcomes) >= _BATCH:
+                    flush()
+    if cursor != stage.cursor:
+        flush()
+
+
+def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
+    """Captures, their visit and where they end. What a crawl has not committed may yet be cut."""
+    pending: dict[str, dict[str, Any]] = {}
+    is_imported = path.match(IMPORTED_FILES)
+    with path.open("rb") as file:
+        for record in warc.scan(file, start):
+            if record.fields.get("WARC-Type") in TYPES:
+                row = _capture_row(record) | {"file": path.name}
+                pending[record.fields.get("WARC-Record-ID", "")] = row
+            if is_imported:
+                yield list(pending.values()), [], record.end
+                pending.clear()
+            elif outcome := Outcome.parse(record):
+                blog = (
+                    outcome.url
+                    if outcome.kind == "check" or Commit.of(outcome, path, 0).identity
+                    else None
+                )
+                for fetch in outcome.fetches:
+                    owner = None if fetch["role"] == "robots" else blog
+                    pending.get(fetch.get("record_id", ""), {}).update(
+                        blog=owner, role=fetch["role"], visit=outcome.id
+                    )
+                yield list(pending.values()), [_visit_row(outcome, path, record)], record.end
+                pending.clear()
+
+
+def naive(moment: datetime) -> datetime:
+    """The index keeps times in UTC, without a zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None)
+
+
+def key_of(address: str) -> str:
+    url = urls.resolve(address, "")
+    return urls.identity(url) if url else address
+
+
+def _capture_row(record: warc.Record) -> dict[str, Any]:
+    fields, response = record.fields, response_of(record)
+    address = fields.get("WARC-Target-URI", "")
+    url, kind = urls.resolve(address, ""), fields["WARC-Type"]
+    content_type = response.header("Content-Type") if response else fields.get("Content-Type", "")
+    moved = response.header("Location") if response and 300 <= response.status < 400 else ""
+    location = url and moved and urls.resolve(url, moved.encode(errors="replace").decode())
+    head = len(record.block) - len(response.body) if response else 0
+    refers_to = warc.parse_time(fields.get("WARC-Refers-To-Date", ""))
+    return {
+        "url": address,
+        "captured_at": naive(datetime.fromisoformat(fields["WARC-Date"])),
+        "status": response.status if response else 200 if kind == "resource" and url else None,
+        "mime": mime_of(content_type.encode(errors="replace").decode()),
+        "bytes": int(fields["Content-Length"]) - head,
+        "digest": fields.get("WARC-Payload-Digest"),
+        "type": kind,
+        "location": location or None,
+        "location_key": urls.identity(location) if location else None,
+        "site": url and urls.site_of(url),
+        "key": urls.identity(url) if url else address,
+        "etag": _validator(response, "ETag"),
+        "last_modified": _validator(response, "Last-Modified"),
+        "offset": record.offset,
+        "stored_bytes": record.end - record.offset,
+        "refers_to_key": key_of(fields.get("WARC-Refers-To-Target-URI") or address)
+        if kind == "revisit"
+        else None,
+        "refers_to_at": refers_to and naive(refers_to),
+    }
+
+
+def _validator(response: Response | None, name: str) -> str | None:
+    value = response.header(name) if response else ""
+    return value if value and value.isascii() and value.isprintable() else None
+
+
+def _visit_row(outcome: Outcome, path: Path, record: warc.Record) -> dict[str, Any]:
+    rejection = outcome.rejection
+    own = (
+        *(outcome.id, outcome.kind, naive(outcome.at), outcome.seed.text, outcome.url),
+        *((rejection.cause.value, rejection.detail) if rejection else (None, None)),
+        *(outcome.requests, outcome.importance, outcome.new_posts),
+        [alert._asdict() for alert in outcome.alerts],
+        *(outcome.post_times, outcome.pending, outcome.is_stale, path.name, record.offset),
+    )
+    return (outcome.features or {}) | dict(zip(_VISIT, own, strict=True))
+
+
+def _outcome_table(rows: Rows) -> Any:
+    names = dict.fromkeys([*_VISIT, *(name for row in rows for name in row)])
+    types = _DECLARED | _VISIT
+    return pa.table({n: _array([row.get(n) for row in rows], types.get(n)) for n in names})
+
+
+def _array(values: list[Any], kind: Any) -> Any:
+    try:
+        return pa.array(values, kind)
+    except pa.ArrowException:  # a user's column that holds both text and numbers
+        return pa.array([None if value is None else str(value) for value in values], TEXT)

@@ -1,0 +1,194 @@
+"""The second stage: the text and the links of each version of a page, and of each feed entry."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+from xxhash import xxh3_64_hexdigest
+
+from blogquality.errors import Refusal, harmless
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import MAX_TEXT_CHARS
+from blogquality.extract.blog.links import Reference, entry_references, references
+from blogquality.extract.blog.posts import entry_url, is_usable
+from blogquality.extract.feeds.autodiscovery import site_of_feed
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.html.landmarks import Label
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import segments_of
+from blogquality.extract.text.language import detect_language
+from blogquality.storage.capture import Capture
+from blogquality.storage.index.captures import NUMBER, TEXT, TIME, naive
+from blogquality.storage.index.stage import Rows, Stage
+
+logger = logging.getLogger(__name__)
+BLOCKS = tuple(label.value for label in Label)
+SCHEMAS = {
+    "documents": pa.schema(
+        {
+            "id": NUMBER,
+            "capture": NUMBER,
+            "found_in": TEXT,
+            "url": TEXT,
+            "key": TEXT,
+            "site": TEXT,
+            "blog": TEXT,
+            "digest": TEXT,
+            "captured_at": TIME,
+            "title": TEXT,
+            "language": TEXT,
+            "text": TEXT,
+            **dict.fromkeys(BLOCKS, TEXT),
+            "chars": NUMBER,
+            "published_at": TIME,
+            "author": TEXT,
+            "tags": pa.list_(TEXT),
+            "feed_url": TEXT,
+        }
+    ),
+    "mentions": pa.schema(
+        {
+            "document": NUMBER,
+            "source": TEXT,
+            "target": TEXT,
+            "target_key": TEXT,
+            "anchor": TEXT,
+            "kind": TEXT,
+            "rel": TEXT,
+            "votes": pa.bool_(),
+        }
+    ),
+}
+_BATCH_BYTES = 24 * 2**20
+_LINK_BYTES = 200
+_MAX_ANCHOR_CHARS = 300
+_identity = lru_cache(8_192)(urls.identity)
+Found = tuple[dict[str, Any], str, Iterable[Reference]]
+"""A document, the address that its links start from, and those links."""
+
+
+def extend_documents(
+    stage: Stage, captures: Iterable[tuple[dict[str, Any], Capture]], seen: set[int], end: int
+) -> None:
+    """`captures` come in the order of their ids, up to `end`; `seen` has `version_of` each."""
+    documents, links, size = Rows(), list[tuple[Any, ...]](), 0
+
+    def flush(cursor: int) -> None:
+        schema = SCHEMAS["mentions"]
+        tables = {
+            "documents": pa.Table.from_pylist(documents, SCHEMAS["documents"]),
+            "mentions": links and pa.table(list(zip(*links, strict=True)), schema=schema),
+        }
+        stage.add(tables, {"captures": cursor})
+        documents.clear()
+        links.clear()
+
+    for row, capture in captures:
+        for document, source, found in _read_safely(row, capture, seen):
+            number = document["id"] = stage.count("documents") + len(documents)
+            document["chars"] = len(document["text"])
+            documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
+            before = len(links)
+            links += ((number, source, *_link_cells(reference)) for reference in found)
+            size += sum(len(document.get(name) or "") for name in ("text", *BLOCKS))
+            size += _LINK_BYTES * (len(links) - before + 5)
+        if size > _BATCH_BYTES:
+            flush(row["id"] + 1)
+            size = 0
+    flush(end)
+
+
+def _link_cells(link: Reference) -> tuple[Any, ...]:
+    anchor, rel = link.anchor[:_MAX_ANCHOR_CHARS], " ".join(link.rel)
+    return link.url, _identity(link.url), anchor, link.kind.value, rel, link.votes
+
+
+def version_of(key: str, digest: str) -> int:
+    return hash((key, digest))
+
+
+def _read_safely(row: dict[str, Any], capture: Capture, seen: set[int]) -> list[Found]:
+    """A damaged record, or a fault of ours, costs only that capture."""
+    try:
+        return [(cells, source, list(links)) for cells, source, links in _read(row, capture, seen)]
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:
+        logger.warning("Left %s out of the index: %r", harmless(capture.url), error)
+        return []
+
+
+def _read(row: dict[str, Any], capture: Capture, seen: set[int]) -> Iterator[Found]:
+    version = version_of(row["key"], row["digest"])
+    if version in seen:
+        return
+    seen.add(version)
+    url = urls.resolve(capture.url, "")
+    assert url
+    if looks_like_feed(capture.body):
+        try:
+            feed = parse_feed(url, capture.body, capture.content_type)
+        except Refusal:
+            return
+        if not feed.holds_comments and row["role"] != "comments feed":
+            yield from _entries(feed, row["blog"], capture, seen)
+    elif page := capture.page:
+        shared = {name: row[name] for name in ("key", "site", "blog", "digest")}
+        yield shared | _page_cells(page), url, references(page)
+
+
+def _page_cells(page: Page) -> dict[str, Any]:
+    texts: dict[str, list[str]] = {}
+    for segment in segments_of(page):
+        texts.setdefault(segment.label.value, []).append(segment.text)
+    return {
+        "found_in": "page",
+        "url": page.url,
+        "title": page.title,
+        "language": page.language,
+        "text": page.main_text[:MAX_TEXT_CHARS],
+        **{label: "\n".join(own)[:MAX_TEXT_CHARS] for label, own in texts.items()},
+    }
+
+
+def _entries(feed: Feed, blog: str | None, capture: Capture, seen: set[int]) -> Iterator[Found]:
+    home = blog or site_of_feed(feed.url) or feed.home_url or urls.origin_of(feed.url) + "/"
+    for entry in feed.entries:
+        url = entry_url(entry, feed, home)
+        # A link blog's entries point elsewhere, and some have no address of their own at all.
+        if url is None or _identity(url) == _identity(home):
+            url, key = None, f"{_identity(home)}#{_digest(entry.link, entry.title)}"
+        else:
+            key = _identity(url)
+        digest = _digest(entry.title, entry.html, *entry.categories)
+        if version_of(key, digest) not in seen:
+            seen.add(version_of(key, digest))
+            place = {
+                "url": url or home,
+                "key": key,
+                "site": urls.site_of(home),
+                "blog": blog or home,
+            }
+            cells = place | {"digest": digest, "feed_url": feed.url} | _entry_cells(entry, capture)
+            yield cells, url or home, entry_references(entry, url or home)
+
+
+def _entry_cells(entry: Entry, capture: Capture) -> dict[str, Any]:
+    date = entry.date if is_usable(entry.date, capture.captured_at) else None
+    return {
+        "found_in": "feed",
+        "title": entry.title or None,
+        "language": detect_language(f"{entry.title}\n{entry.text}"),
+        "text": entry.text[:MAX_TEXT_CHARS],
+        "article": entry.text[:MAX_TEXT_CHARS],
+        "published_at": date and naive(date),
+        "author": entry.author or None,
+        "tags": list(entry.categories),
+    }
+
+
+def _digest(*texts: str) -> str:
+    return xxh3_64_hexdigest("\0".join(texts).encode(errors="replace"))

@@ -1,0 +1,150 @@
+"""Every link of the newest version of each page, compressed and memory-mapped."""
+
+import shutil
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from blogquality.extract import urls
+from blogquality.extract.blog.links import Kind
+from blogquality.graph.adjacency import NODES_PER_BLOCK, Adjacency, write_adjacency
+from blogquality.graph.blocks import Blocks, write_blocks
+from blogquality.graph.digraph import Flags, Ints
+from blogquality.graph.sites import KINDS
+from blogquality.graph.url_table import UrlTable, write_urls
+from blogquality.storage.index.store import Index
+
+_LABELS_PER_BLOCK = 2_048
+_VOTES = 0x80
+_NUMBERED = """
+CREATE TEMP VIEW now AS FROM mentions WHERE document IN (SELECT id FROM current_documents);
+CREATE TEMP TABLE numbered AS SELECT url, (row_number() OVER (ORDER BY url) - 1)::INT AS n
+FROM (SELECT url FROM current_documents UNION SELECT source FROM now UNION SELECT target FROM now)
+"""
+_LINKS = f"""
+SELECT s.n AS source, t.n AS target, rel || chr(9) || anchor AS label,
+    (list_position({list(map(str, KINDS))}, kind) - 1 + votes::INT * {_VOTES})::UTINYINT AS kind
+FROM now JOIN numbered s ON s.url = now.source JOIN numbered t ON t.url = now.target ORDER BY ALL
+"""
+
+
+class Link(NamedTuple):
+    source: str
+    target: str
+    anchor: str
+    kind: Kind
+    rel: tuple[str, ...]
+    votes: bool
+
+
+class LinkDatabase:
+    """Numbers are places in sorted order, so a change to the archive builds it anew.
+
+    That reads the index of documents, and parses no page a second time.
+    """
+
+    def __init__(self, index: Index) -> None:
+        with index.lock:
+            stage = index.update_documents()
+            self.path = index.home / "links" / f"{stage.token}-{stage.cursor.get('captures', 0)}"
+            try:
+                self._open()
+            except (OSError, ValueError):
+                shutil.rmtree(self.path.parent, ignore_errors=True)
+                partial = self.path.with_name("partial")
+                partial.mkdir(parents=True)
+                with index.db.cursor() as cursor:
+                    _build(cursor, partial)
+                partial.rename(self.path)
+                self._open()
+
+    def _open(self) -> None:
+        self.urls = UrlTable(self.path / "urls")
+        self.out, self.into = Adjacency(self.path / "out"), Adjacency(self.path / "in")
+        self.site_of_url, self._kinds, self._starts = (
+            np.load(self.path / f"{name}.npy", mmap_mode="r")
+            for name in ("sites", "kinds", "starts")
+        )
+        self._origins, labels = Blocks(self.path / "origins"), Blocks(self.path / "labels")
+        self._labels = lru_cache(64)(lambda n: labels[n].decode().split("\n"))
+
+    @cached_property
+    def origins(self) -> list[str]:
+        """For each site's number, the scheme and host of its last URL, so HTTPS if any has that."""
+        return self._origins[0].decode().split()
+
+    @cached_property
+    def _site_numbers(self) -> dict[str, int]:
+        return {urls.site_of(origin): n for n, origin in enumerate(self.origins)}
+
+    def urls_on(self, site: str) -> list[int]:
+        numbers: list[int] = np.flatnonzero(
+            self.site_of_url == self._site_numbers.get(site, -1)
+        ).tolist()
+        return numbers
+
+    def all_links(self) -> tuple[Ints, Ints, Ints, Flags]:
+        """Sources, targets, the numbers of their kinds, and whether they vote."""
+        return *self.out.links(), self._kinds & (_VOTES - 1), self._kinds >= _VOTES
+
+    def links_from(self, source: int, only_to: int | None = None) -> Iterator[Link]:
+        first = int(self._starts[source // NODES_PER_BLOCK]) + self.out.span(source).start
+        for n, target in enumerate(self.out[source].tolist(), first):
+            if only_to in (None, target):
+                label = self._labels(n // _LABELS_PER_BLOCK)[n % _LABELS_PER_BLOCK]
+                (rel, _, anchor), code = label.partition("\t"), int(self._kinds[n])
+                ends = self.urls[source], self.urls[target]
+                yield Link(*ends, anchor, KINDS[code % _VOTES], tuple(rel.split()), code >= _VOTES)
+
+    def links_to(self, target: int, *, foreign: bool = False) -> Iterator[Link]:
+        """With `foreign`, only those from other sites."""
+        sources = np.unique(self.into[target])
+        if foreign:
+            sources = sources[self.site_of_url[sources] != self.site_of_url[target]]
+        for source in sources.tolist():
+            yield from self.links_from(source, target)
+
+
+def _build(cursor: Any, folder: Path) -> None:
+    cursor.execute(_NUMBERED)
+    origins: dict[str, tuple[int, str]] = {}
+    sites: list[int] = []
+
+    def ordered_urls() -> Iterator[str]:
+        for batch in cursor.sql("SELECT url FROM numbered ORDER BY n").to_arrow_reader(65_536):
+            for url in batch["url"].to_pylist():
+                site = urls.site_of(url)
+                sites.append(origins[site][0] if site in origins else len(origins))
+                origins[site] = sites[-1], urls.origin_of(url)
+                yield url
+
+    write_urls(folder / "urls", ordered_urls())
+    write_blocks(folder / "origins", [" ".join(o for _, o in origins.values()).encode()], level=3)
+    columns: dict[str, list[Any]] = {
+        "source": [np.zeros(0, np.int32)],
+        "target": [np.zeros(0, np.int32)],
+        "kind": [np.zeros(0, np.uint8)],
+    }
+
+    def label_blocks() -> Iterator[bytes]:
+        labels: list[str] = []
+        for batch in cursor.sql(_LINKS).to_arrow_reader(_LABELS_PER_BLOCK):
+            for name, pieces in columns.items():
+                pieces.append(batch[name].to_numpy().copy())
+            labels += batch["label"].to_pylist()
+            while len(labels) >= _LABELS_PER_BLOCK:
+                yield "\n".join(labels[:_LABELS_PER_BLOCK]).encode()
+                del labels[:_LABELS_PER_BLOCK]
+        yield "\n".join(labels).encode()
+
+    write_blocks(folder / "labels", label_blocks(), level=3)
+    sources, targets, kinds = (np.concatenate(columns.pop(name)) for name in list(columns))
+    write_adjacency(folder / "out", len(sites), sources, targets)
+    order = np.argsort(targets, kind="stable")
+    write_adjacency(folder / "in", len(sites), targets[order], sources[order])
+    np.save(folder / "starts.npy", np.searchsorted(sources, range(0, len(sites), NODES_PER_BLOCK)))
+    np.save(folder / "sites.npy", np.array(sites, np.int32))
+    np.save(folder / "kinds.npy", kinds)

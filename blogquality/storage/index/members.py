@@ -1,0 +1,52 @@
+"""A collection's blogs, and which of them an address belongs to."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from blogquality.errors import Cause, UserError
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
+from blogquality.storage.labels import Reviewed
+from blogquality.storage.reputation import nodes_of
+from blogquality.storage.tables import FEATURES, REJECTED, read_rows
+
+_ARRIVED = (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED)
+
+
+class Member(NamedTuple):
+    title: str
+    label: str
+
+
+class Members:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        rows = list(read_rows(folder / FEATURES, "seed", "url", "title", "label"))
+        others = [
+            r for r in read_rows(folder / REJECTED, "seed", "url", "reason") if r[2] in _ARRIVED
+        ]
+        self.nodes = nodes_of((typed_url(seed), url) for seed, url, *_ in rows + others)
+        reviewed = Reviewed(folder)
+        self.blogs = {
+            self.nodes.add_blog(url): Member(title, reviewed.label(url, seed, label))
+            for seed, url, title, label in rows
+        }
+        """The nodes that have a row."""
+        self.copies = {self.nodes.add_blog(url) for _, url, why in others if why == Cause.DUPLICATE}
+
+    def owner(self, url: str, blog: str | None) -> int:
+        """The node of a page, which a visit may have fetched for a blog."""
+        return self.nodes.of(blog or url)
+
+    def node(self, address: str) -> int:
+        """Of an address that a user gave. A host alone will do for its only blog."""
+        url, names = typed_url(address.strip()), self.nodes.names
+        node = self.nodes.find(url) if url else None
+        if url and node not in self.blogs and urls.path_of(url) == "/":
+            on_site = [n for n in self.blogs if urls.site_of(names[n]) == urls.site_of(url)]
+            node = on_site[0] if len(on_site) == 1 else node
+        if node is None:
+            raise UserError(
+                f"{self._folder} knows nothing of {address}; give a url from its {FEATURES}"
+            )
+        return node

@@ -1,0 +1,52 @@
+"""Find hosts that serve the same pages at the same paths (Bharat and Broder, WWW 1999)."""
+
+from collections.abc import Iterator
+
+from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.text.words import words
+from blogquality.similarity.fingerprint import Fingerprint
+from blogquality.storage.index.store import Index
+
+_COMMON = 10
+_SAMPLE = 10
+_MIN_WORDS = 20
+_SIMILAR = _AGREEING = 0.8
+# A path on many hosts says nothing. Engines number their posts alike, so a path with its title
+# counts as a feature too.
+_CANDIDATES = f"""
+WITH pages AS MATERIALIZED (
+    SELECT id, site, key[length(site) + 1:] AS path, title FROM current_documents
+    WHERE chars >= {2 * _MIN_WORDS}
+    QUALIFY row_number() OVER (PARTITION BY key ORDER BY found_in DESC) = 1),
+features AS (
+    SELECT site, path AS feature FROM pages UNION SELECT site, path || ' ' || title FROM pages),
+rare AS (
+    SELECT *, count(*) OVER (PARTITION BY feature) AS hosts FROM features WHERE feature IS NOT NULL
+    QUALIFY hosts BETWEEN 2 AND {_COMMON}),
+sizes AS (SELECT site, count(*) AS size FROM features GROUP BY site),
+pairs AS (
+    SELECT a.site AS one, b.site AS other FROM rare a JOIN rare b USING (feature)
+    JOIN sizes x ON x.site = a.site JOIN sizes y ON y.site = b.site WHERE a.site < b.site
+    GROUP BY ALL HAVING count(*) >= 2 AND 4 * count(*) >= least(min(x.size), min(y.size))),
+sample AS (
+    SELECT one, other, a.id AS ours, b.id AS theirs FROM pairs JOIN pages a ON a.site = one
+    JOIN pages b ON b.site = other AND b.path = a.path
+    QUALIFY row_number() OVER (PARTITION BY one, other ORDER BY hash(a.path), a.id) <= {_SAMPLE})
+SELECT one, other, list([a.text, b.text]) AS texts
+FROM sample JOIN documents a ON a.id = ours JOIN documents b ON b.id = theirs
+GROUP BY ALL ORDER BY 1, 2
+"""
+
+
+def mirror_pairs(index: Index) -> Iterator[tuple[str, str]]:
+    """Sites that share rare paths, confirmed by the texts at up to ten paths that both have."""
+    index.update_documents()
+    for row in index.rows(_CANDIDATES):
+        pairs = (map(words, pair) for pair in row["texts"] if not is_stock_text(pair[0]))
+        agreeing = [
+            Fingerprint.of([ours]).similarity(Fingerprint.of([theirs])) >= _SIMILAR
+            for ours, theirs in pairs
+            if min(len(ours), len(theirs)) >= _MIN_WORDS
+        ]
+        if len(agreeing) >= 2 and sum(agreeing) >= _AGREEING * len(agreeing):
+            yield row["one"], row["other"]

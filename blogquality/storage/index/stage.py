@@ -1,0 +1,116 @@
+"""Tables that only grow, as Parquet files that never change.
+
+A writer adds files and then replaces the list of them, so a reader needs no lock and a kill costs
+only the work since the last list.
+"""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from blogquality.errors import UserError
+from blogquality.storage.files import read_json, write_json
+
+FORMAT = 1
+"""Raised whenever anything under `index/` would come out differently. It is then built again."""
+_FAN_IN = 16
+_SMALL_BYTES = 4 * 2**20
+_GRACE_SECONDS = 3_600
+Rows = list[dict[str, Any]]
+
+
+def read_state(path: Path) -> dict[str, Any]:
+    """Empty if the file is missing, damaged or of another format."""
+    with suppress(UserError):
+        state = read_json(path, FORMAT)
+        return state if state.get("format") == FORMAT else {}
+    return {}
+
+
+class Stage:
+    """Use under the index's lock. `basis` names what the stage was derived from."""
+
+    def __init__(self, folder: Path, schemas: Mapping[str, Any], basis: str = "") -> None:
+        self._folder, self._schemas, self._basis = folder, schemas, basis
+        folder.mkdir(parents=True, exist_ok=True)
+        self._state = read_state(folder / "state.json")
+        if self._state.get("basis") != basis or not self._is_whole():
+            self.clear()
+
+    @property
+    def token(self) -> str:
+        """Changes when the stage starts anew."""
+        return str(self._state["token"])
+
+    @property
+    def cursor(self) -> dict[str, Any]:
+        """How far its source has been read."""
+        return dict(self._state["cursor"])
+
+    def count(self, table: str) -> int:
+        return int(self._state["counts"][table])
+
+    def files(self, table: str) -> list[str]:
+        return [str(self._folder / name) for name in self._state["parts"][table]]
+
+    def clear(self) -> None:
+        self._state = {
+            "format": FORMAT,
+            "basis": self._basis,
+            "token": secrets.token_hex(8),
+            "counts": dict.fromkeys(self._schemas, 0),
+            "parts": {
+                table: self._write(table, schema.empty_table())
+                for table, schema in self._schemas.items()
+            },
+        }
+        self.add({}, {})
+
+    def add(self, tables: Mapping[str, Any], cursor: Mapping[str, Any]) -> None:
+        for table, rows in tables.items():
+            if len(rows):
+                self._state["counts"][table] += len(rows)
+                self._state["parts"][table] |= self._write(table, rows)
+                self._compact(table)
+        self._state["cursor"] = dict(cursor)
+        write_json(self._folder / "state.json", self._state)
+        self._sweep()
+
+    def _write(self, table: str, rows: Any) -> dict[str, int]:
+        path = self._folder / f"{table}-{secrets.token_hex(6)}.parquet"
+        parquet.write_table(rows, path, compression="zstd", row_group_size=20_000)
+        return {path.name: path.stat().st_size}
+
+    def _compact(self, table: str) -> None:
+        parts = self._state["parts"][table]
+        small = [name for name, size in parts.items() if size < _SMALL_BYTES // _FAN_IN * 4]
+        if len(small) >= _FAN_IN:
+            pieces = [parquet.read_table(self._folder / name) for name in small]
+            with suppress(pa.ArrowException):  # a user's column has changed its type
+                parts |= self._write(table, pa.concat_tables(pieces, promote_options="permissive"))
+                for name in small:
+                    del parts[name]
+                    os.utime(self._folder / name)
+
+    def _parts(self) -> Iterator[tuple[str, int]]:
+        return (part for parts in self._state["parts"].values() for part in parts.items())
+
+    def _is_whole(self) -> bool:
+        try:
+            return all((self._folder / name).stat().st_size == size for name, size in self._parts())
+        except FileNotFoundError:
+            return False
+
+    def _sweep(self) -> None:
+        """A reader may still be on an earlier list."""
+        listed = dict(self._parts())
+        for path in self._folder.glob("*.parquet"):
+            if path.name not in listed and path.stat().st_mtime < time.time() - _GRACE_SECONDS:
+                path.unlink()

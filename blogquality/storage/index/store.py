@@ -1,0 +1,187 @@
+"""A collection's index, brought up to date and opened in DuckDB."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from datetime import UTC
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+from filelock import FileLock
+
+from blogquality.storage.capture import Capture
+from blogquality.storage.folder import require_collection
+from blogquality.storage.index import captures, documents
+from blogquality.storage.index.stage import Stage
+from blogquality.utils.process import release_memory
+from blogquality.utils.progress import progress
+
+_MEMORY = "300MB"
+_ROWS_AT_ONCE = 2_048
+# A revisit takes its content from the record with its digest; or else, as after a 304 from a tool
+# that gives none, from the one that it names, or from the last before it.
+_REVISITS = """
+CREATE OR REPLACE TABLE revisits AS
+WITH originals AS (SELECT * FROM records WHERE type <> 'revisit' AND status IS DISTINCT FROM 304),
+again AS (SELECT * FROM records WHERE type = 'revisit'),
+by_digest AS (
+    SELECT r.id, arg_min(o.id, (o.key <> r.refers_to_key, o.status <> 200, o.id)) AS original
+    FROM again r JOIN (SELECT digest, key, status, min(id) AS id FROM originals
+                       WHERE digest IN (SELECT digest FROM again) AND bytes > 0 GROUP BY ALL) o
+    USING (digest) GROUP BY r.id),
+by_time AS (
+    SELECT r.id, arg_max(o.id, o.captured_at) AS original
+    FROM again r JOIN originals o ON o.key = r.refers_to_key
+     AND date_trunc('second', o.captured_at) <= coalesce(r.refers_to_at, r.captured_at)
+    WHERE r.id NOT IN (SELECT id FROM by_digest)
+      AND (r.status = 304 AND o.status = 200 OR r.digest IS NULL OR r.digest = o.digest)
+    GROUP BY r.id)
+SELECT r.* REPLACE (
+        CASE WHEN coalesce(r.status, 304) = 304 THEN coalesce(o.status, r.status)
+             ELSE r.status END AS status,
+        coalesce(o.mime, nullif(r.mime, 'application/http')) AS mime,
+        o.bytes AS bytes, coalesce(o.digest, r.digest) AS digest,
+        coalesce(r.location, o.location) AS location,
+        coalesce(r.location_key, o.location_key) AS location_key),
+    o.file AS content_file, o."offset" AS content_offset
+FROM again r LEFT JOIN (FROM by_digest UNION ALL FROM by_time) USING (id)
+LEFT JOIN originals o ON o.id = original;
+CREATE OR REPLACE VIEW archived AS
+SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE type <> 'revisit'
+UNION ALL BY NAME FROM revisits;
+"""
+_CURRENT = """
+CREATE OR REPLACE VIEW current_documents AS FROM documents WHERE id IN (
+    SELECT d.id FROM documents d JOIN (
+        SELECT key, arg_max(digest, (captured_at, id)) AS digest FROM archived
+        WHERE status = 200 GROUP BY key) USING (key, digest) WHERE found_in = 'page'
+    UNION ALL
+    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE found_in = 'feed' GROUP BY key)
+"""
+
+
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+class Index:
+    """After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
+    `documents`, `current_documents` (the newest version of each) and `mentions` (their links).
+    """
+
+    def __init__(self, folder: Path) -> None:
+        require_collection(folder)
+        self.folder = folder
+        self._scratch = tempfile.TemporaryDirectory(prefix="blogquality-")
+        self.home = folder / "index"
+        if not os.access(self.home if self.home.exists() else folder, os.W_OK):
+            self.home = Path(self._scratch.name)  # of a collection that is only for reading
+        self.home.mkdir(exist_ok=True)
+        self.lock = FileLock(self.home / ".lock")
+        settings = {
+            "memory_limit": _MEMORY,
+            "temp_directory": str(Path(self._scratch.name, "spill")),
+            "threads": min(4, os.cpu_count() or 1),
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+        self.db = duckdb.connect(config=settings)  # type: ignore[arg-type]
+        self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
+        self._attached: dict[str, list[str]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+        self._scratch.cleanup()
+
+    def rows(
+        self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()
+    ) -> Iterator[dict[str, Any]]:
+        """Streamed, on a cursor of their own, so that threads and other queries may go between."""
+        with self.db.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            while batch := cursor.fetchmany(_ROWS_AT_ONCE):
+                yield from (dict(zip(names, row, strict=True)) for row in batch)
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        """The first cell of the result, if there is one."""
+        with self.db.cursor() as cursor:
+            return (cursor.execute(sql, parameters).fetchone() or [None])[0]
+
+    def capture(self, row: dict[str, Any]) -> Capture:
+        """Of a row of `archived`."""
+        file = row["content_file"]
+        place = (self.folder / "warc" / file, row["content_offset"]) if file else None
+        at = row["captured_at"].replace(tzinfo=UTC)
+        return Capture(row["url"], at, row["status"], row["mime"], place)
+
+    def update_captures(self) -> Stage:
+        with self.lock, progress("Listing captures") as advance:
+            stage = Stage(self.home / "captures", captures.SCHEMAS)
+            captures.extend_captures(stage, self.folder / "warc", advance)
+            self.attach(stage, "outcomes")
+            if self.attach(stage, "records"):
+                self.execute(_REVISITS)
+        return stage
+
+    def update_documents(self) -> Stage:
+        with self.lock:
+            basis = self.update_captures()
+            stage = Stage(self.home / "documents", documents.SCHEMAS, basis.token)
+            self.attach(stage, "documents")
+            start, end = stage.cursor.get("captures", 0), basis.count("records")
+            if start < end:
+                self._read_documents(stage, start, end)
+            self.attach(stage, "documents")
+            if self.attach(stage, "mentions"):
+                self.execute(_CURRENT)
+        return stage
+
+    def _read_documents(self, stage: Stage, start: int, end: int) -> None:
+        new = (
+            "FROM archived WHERE id >= ? AND status = 200 AND site IS NOT NULL "
+            "AND content_file IS NOT NULL AND role IS DISTINCT FROM 'robots' "
+            "AND coalesce(regexp_matches(mime, 'html|xml|json|rss|atom|plain|octet'), true)"
+        )
+        known = self.rows(
+            f"SELECT key, digest FROM documents WHERE site IN (SELECT site {new})", [start]
+        )
+        seen = {documents.version_of(**row) for row in known}
+        total = self.value(f"SELECT count(*) {new}", [start])
+        with progress("Reading pages") as advance:
+
+            def pairs() -> Iterator[tuple[dict[str, Any], Capture]]:
+                for row in self.rows(f"{new} ORDER BY id", [start]):
+                    yield row, self.capture(row)
+                    advance(1, total)
+
+            documents.extend_documents(stage, pairs(), seen, end)
+        release_memory()
+
+    def execute(self, sql: str) -> None:
+        with self.db.cursor() as cursor:
+            cursor.execute(sql)
+
+    def attach(self, stage: Stage, table: str) -> bool:
+        """Give SQL a stage's table as it is now, and say whether that is news."""
+        files = stage.files(table)
+        if self._attached.get(table) == files:
+            return False
+        listed = ", ".join(quoted(unglobbed(file)) for file in files)
+        self.execute(
+            f"CREATE OR REPLACE VIEW {table} AS FROM read_parquet([{listed}], "
+            f"union_by_name = {table == 'outcomes'}, hive_partitioning = false)"
+        )
+        self._attached[table] = files
+        return True
+
+
+def unglobbed(path: str) -> str:
+    return "".join(f"[{c}]" if c in "[*?" else c for c in path)

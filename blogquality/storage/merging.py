@@ -1,0 +1,88 @@
+"""Join collections: their WARC files side by side, and one fold over them all."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from blogquality.storage.commits import OWN_FILES, Commit, read_commits
+from blogquality.storage.files import replacing_path
+from blogquality.storage.fold import Verdict, in_list_order
+from blogquality.storage.folder import Collection, require_collection
+from blogquality.storage.state import SEED_LIST, STATE_FILES, StateFile, read_seed_list
+
+
+@dataclass
+class Merged:
+    verdicts: list[Verdict] = field(default_factory=list)
+    conflicts: dict[str, list[str]] = field(default_factory=dict)
+    """For a seed or a blog that has several labels, those labels. The first one holds."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def merge(sources: Sequence[Path], out: Path) -> Merged:
+    """The sources stay as they are. `out` may be a collection already, and then comes first."""
+    manifests, merged = [require_collection(source) for source in sources], Merged()
+    with Collection(out) as collection:
+        _describe(collection, [m for m in (collection.manifest, *manifests) if m], merged)
+        labels = dict(collection.labels)
+        for source in sources:
+            for text, label in _take_in(source, collection, merged).items():
+                kept = labels[text] = labels.get(text) or label
+                _note(merged, text, kept, label)
+        collection.set_seed_list(labels)
+        merged.verdicts = collection.write_tables()
+    rows = {v.commit.url: v.label for v in merged.verdicts if v.reason is None}
+    for verdict in merged.verdicts:
+        _note(merged, verdict.duplicate_of, rows.get(verdict.duplicate_of, ""), verdict.label)
+    return merged
+
+
+def _note(merged: Merged, what: str, kept: str, other: str) -> None:
+    if kept and other and other not in merged.conflicts.get(what, [kept]):
+        merged.conflicts.setdefault(what, [kept]).append(other)
+
+
+def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: Merged) -> None:
+    settings = manifests[0]["settings"]
+    differing = sorted(
+        {k for m in manifests for k, v in m["settings"].items() if settings.get(k) != v}
+    )
+    if differing:
+        merged.warnings.append(f"The crawls differ in {', '.join(differing)}.")
+    extras = {name: about for m in manifests for name, about in m["extra_columns"].items()}
+    collection.manifest = {"extra_columns": extras}
+    collection.describe(settings, ())
+
+
+def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, str]:
+    """Copy the source's files, and return its seeds' labels in their order."""
+    commits: list[Commit] = []
+    for file in sorted(path for path in source.glob("warc/*") if path.is_file()):
+        copy = collection.path / "warc" / file.name
+        # WARC files only grow, so of two with one name the longer holds the other.
+        if not copy.exists() or copy.stat().st_size < file.stat().st_size:
+            _copy(file, copy)
+        if copy.match(OWN_FILES):
+            commits += read_commits(copy, mend=True)
+    collection.commits.add(*commits)
+    for file in (path for path in source.glob("state/**/*") if path.is_file()):
+        copy = collection.path / file.relative_to(source)
+        if file == source / SEED_LIST or file.name.startswith("."):
+            continue
+        if file.relative_to(source).as_posix() in STATE_FILES:
+            StateFile(copy).take_in(StateFile(file))
+        elif not copy.exists():
+            _copy(file, copy)
+        elif copy.read_bytes() != file.read_bytes():
+            merged.warnings.append(f"Kept {copy} and not {file}, which differs.")
+    listed = read_seed_list(source)
+    unlisted = (c.seed for c in in_list_order(commits, listed) if c.seed.text not in listed)
+    return listed | {seed.text: seed.label for seed in unlisted}
+
+
+def _copy(file: Path, copy: Path) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with replacing_path(copy) as partial:
+        shutil.copyfile(file, partial)

@@ -1,0 +1,130 @@
+"""The outcome record, which commits a visit. docs/collection.md gives its format."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple, Self
+
+from blogquality.errors import Cause, Refusal, UserError
+from blogquality.extract.blog.links import Citation, Kind
+from blogquality.features.column import Value
+from blogquality.similarity.fingerprint import Fingerprint
+from blogquality.storage import warc
+from blogquality.storage.fetch import refusal_from_json, refusal_to_json
+from blogquality.storage.seed import Seed
+
+FORMAT = 1
+
+
+class Alert(NamedTuple):
+    kind: str
+    detail: str
+
+
+@dataclass
+class Outcome:
+    seed: Seed
+    at: datetime
+    """When the visit began."""
+    url: str | None = None
+    """The blog's home page, or else the address at which the visit ended."""
+    rejection: Refusal | None = None
+    duplicate_of: str | None = None
+    features: dict[str, Value] | None = None
+    """Also kept for a duplicate, which the final tables may yet prefer to its original."""
+    evidence: dict[str, list[str]] = field(default_factory=dict)
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
+    fetches: list[dict[str, Any]] = field(default_factory=list)
+    is_partial: bool = False
+    """Whether the feed failed in a way that a retry may mend."""
+    citations: list[Citation] = field(default_factory=list)
+    was_public: bool = False
+    """Whether a public site had a say in the visit."""
+    post_times: list[int] = field(default_factory=list)
+    importance: float | None = None
+    """Of what has changed since the last visit; None unless the blog is being watched."""
+    new_posts: int = 0
+    alerts: list[Alert] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)
+    """New posts that are yet to be archived."""
+    is_stale: bool = False
+    """Whether the blog has changed, and is yet to be measured again."""
+    id: str = field(default_factory=warc.new_id)
+    kind: str = "full"
+
+    @property
+    def requests(self) -> int:
+        """What a replay sought in vain in its archive is no request."""
+        reasons = (fetch.get("failure", {}).get("reason") for fetch in self.fetches)
+        return sum(reason != Cause.NOT_ARCHIVED for reason in reasons)
+
+    def record(self, warcinfo_id: str) -> bytes:
+        fields = {
+            "WARC-Type": "metadata",
+            "WARC-Record-ID": self.id,
+            "WARC-Date": warc.format_time(self.at),
+            "WARC-Target-URI": self.url or self.seed.url,
+            "WARC-Warcinfo-ID": warcinfo_id,
+            "Content-Type": "application/json",
+        }
+        data = {
+            "format": FORMAT,
+            "visit": {"id": self.id, "kind": self.kind, "at": warc.format_time(self.at)},
+            "seed": asdict(self.seed),
+            "url": self.url,
+            "rejection": refusal_to_json(self.rejection) if self.rejection else None,
+            "duplicate_of": self.duplicate_of,
+            "partial": self.is_partial,
+            "features": self.features,
+            "evidence": self.evidence,
+            "fingerprints": {view: mark.to_json() for view, mark in self.fingerprints.items()},
+            "fetches": self.fetches,
+            "links": self.citations,
+            "public": self.was_public,
+            "post_times": self.post_times,
+        }
+        if self.importance is not None:
+            data["change"] = {
+                "importance": self.importance,
+                "new_posts": self.new_posts,
+                "alerts": self.alerts,
+                "pending": self.pending,
+                "stale": self.is_stale,
+            }
+        text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return warc.pack(fields, text.encode(errors="replace"))
+
+    @classmethod
+    def parse(cls, record: warc.Record) -> Self | None:
+        """None if the record is no outcome."""
+        kind = record.fields.get("WARC-Type"), record.fields.get("Content-Type")
+        if kind != ("metadata", "application/json") or not record.block.startswith(b'{"format":'):
+            return None
+        data = json.loads(record.block)
+        if data["format"] > FORMAT:
+            raise UserError(
+                f"the archive has format {data['format']}; upgrade blogquality to read it"
+            )
+        change = data.get("change", {})
+        return cls(
+            seed=Seed(**data["seed"]),
+            at=datetime.fromisoformat(data["visit"]["at"]),
+            url=data["url"],
+            rejection=refusal_from_json(data["rejection"]),
+            duplicate_of=data["duplicate_of"],
+            features=data["features"],
+            evidence=data["evidence"],
+            fingerprints={k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()},
+            fetches=data["fetches"],
+            is_partial=data["partial"],
+            citations=[Citation(u, Kind(kind), votes) for u, kind, votes in data.get("links", ())],
+            was_public=data.get("public", False),
+            post_times=data.get("post_times", []),
+            importance=change.get("importance"),
+            new_posts=change.get("new_posts", 0),
+            alerts=[Alert(*alert) for alert in change.get("alerts", ())],
+            pending=change.get("pending", []),
+            is_stale=change.get("stale", False),
+            id=data["visit"]["id"],
+            kind=data["visit"]["kind"],
+        )
