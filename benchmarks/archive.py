@@ -6,10 +6,10 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from blogquality.search.engine import Engine
-from blogquality.search.queries import Filters
-from blogquality.search.searching import search
-from blogquality.search.sql import Database
+from blogquality.analysis.search.engine import Engine
+from blogquality.analysis.search.queries import Filters
+from blogquality.analysis.search.searching import search
+from blogquality.analysis.sql.database import Database
 from blogquality.storage.fetch import Fetch, Response
 from blogquality.storage.index.store import Index
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import networkx
 import numpy as np
 
-from blogquality.graph.adjacency import write_adjacency
-from blogquality.graph.scores import pagerank
+from blogquality.analysis.graph.adjacency import write_adjacency
+from blogquality.analysis.graph.scores import pagerank
 from blogquality.storage.index.link_database import LinkDatabase
 from blogquality.storage.index.store import Index
 from blogquality.tables.edge_lists import read_edge_list

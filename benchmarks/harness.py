@@ -11,12 +11,12 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
+from blogquality.crawling.config import Options
+from blogquality.crawling.fetching.replay import ReplayLine
+from blogquality.crawling.visit.visit import Visit
 from blogquality.extract.blog.blog import Blog
-from blogquality.middlewares.replay import ReplayLine
-from blogquality.options import Options
 from blogquality.storage.archive import Archive
 from blogquality.storage.index.store import Index
-from blogquality.visiting.visit import Visit
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

@@ -14,10 +14,10 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 
-from blogquality.learning.cleansing import cleanse
-from blogquality.learning.evaluation import cross_validate, folds
-from blogquality.learning.metrics import auc
-from blogquality.learning.model import KINDS
+from blogquality.analysis.learning.cleansing import cleanse
+from blogquality.analysis.learning.evaluation import cross_validate, folds
+from blogquality.analysis.learning.metrics import auc
+from blogquality.analysis.learning.model import KINDS
 from blogquality.tables.exporting import write_csv
 from blogquality.tables.reading import read_table, read_tables
 

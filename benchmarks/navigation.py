@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import Counter
 from random import Random
 
-from blogquality.history.coherence import Versions
-from blogquality.history.rhythm import days
+from blogquality.analysis.changes.change_rate import days
+from blogquality.analysis.changes.coherence import Versions
 
 from histories import histories
 

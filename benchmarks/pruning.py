@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from random import Random
 from statistics import mean
 
+from blogquality.analysis.search.compact import CompactIndex
+from blogquality.analysis.search.pruning import METHODS, gain
+from blogquality.analysis.search.queries import Filters
 from blogquality.extract.text.stems import terms_of
-from blogquality.search.compact import CompactIndex
-from blogquality.search.pruning import METHODS, gain
-from blogquality.search.queries import Filters
 
 from harness import corpus_index
 

@@ -7,7 +7,7 @@ slept. A scheduler knows only what its own visits have shown.
 import math
 from bisect import bisect_right
 
-from blogquality.history.rhythm import Rhythm, days
+from blogquality.analysis.changes.change_rate import Rhythm, days
 
 from histories import histories
 

@@ -5,10 +5,10 @@ from random import Random
 
 import numpy as np
 
-from blogquality.search.categories import Categories
-from blogquality.search.engine import Engine
-from blogquality.search.queries import Filters
-from blogquality.search.vectors import Vectors
+from blogquality.analysis.search.categories import Categories
+from blogquality.analysis.search.engine import Engine
+from blogquality.analysis.search.queries import Filters
+from blogquality.analysis.search.vectors import Vectors
 from blogquality.storage.index.members import Members
 
 from harness import corpus_index, read_csv

@@ -8,9 +8,9 @@ from posixpath import normpath
 from statistics import mean
 from urllib.parse import unquote
 
+from blogquality.analysis.changes.rendering import Browser
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segment, without_unseen
-from blogquality.history.rendering import Browser
 
 from harness import SHARED, need_shared
 

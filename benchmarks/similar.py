@@ -7,10 +7,10 @@ from random import Random
 
 import numpy as np
 
+from blogquality.analysis.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import words
-from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS
 
 from harness import CORPUS, corpus_index, read_csv
 

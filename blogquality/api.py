@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from blogquality.analysis.changes.timeline import key_for
+from blogquality.analysis.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS, Likeness, Method
+from blogquality.analysis.sql.database import Database
 from blogquality.errors import Refusal, UserError
 from blogquality.extract.html.page import Page
-from blogquality.history.timeline import key_for
-from blogquality.search.sql import Database
-from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS, Likeness, Method
 from blogquality.storage.capture import Capture
 from blogquality.storage.importing.intake import captures_in
 from blogquality.storage.index.store import Index

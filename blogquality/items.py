@@ -3,9 +3,9 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from blogquality.crawling.visit.visit import Visit
 from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Value
-from blogquality.visiting.visit import Visit
 
 
 @dataclass(eq=False, repr=False)

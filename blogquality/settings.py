@@ -77,10 +77,10 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
 }
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "blogquality.middlewares.handler.RecordingHandler"),
+    **dict.fromkeys(("http", "https"), "blogquality.crawling.fetching.handler.RecordingHandler"),
     **dict.fromkeys(("data", "file", "ftp", "s3")),
 }
-ADDRESS_RESOLVER = "blogquality.middlewares.addresses.Resolver"
+ADDRESS_RESOLVER = "blogquality.crawling.fetching.addresses.Resolver"
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Encoding": "gzip, deflate",

@@ -6,7 +6,7 @@ from scrapy.exceptions import DropItem
 
 import blogquality
 from blogquality import Column, FeaturePipeline
-from blogquality.middlewares.addresses import Resolver
+from blogquality.crawling.fetching.addresses import Resolver
 
 
 class FakeResolver(Resolver):

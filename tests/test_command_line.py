@@ -14,8 +14,8 @@ from packaging.utils import canonicalize_name
 
 import blogquality
 from blogquality.cli import build_parser
+from blogquality.crawling.config import ARGUMENTS, WATCH_ARGUMENTS
 from blogquality.errors import Cause
-from blogquality.options import ARGUMENTS, WATCH_ARGUMENTS
 from blogquality.tables.seeds import read_seeds
 
 from support import BIN, ENVIRONMENT, ROOT, command, read_csv, run

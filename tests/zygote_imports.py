@@ -9,8 +9,12 @@ from blogquality.extract.urls import domain_of
 
 for name in (
     *("blogquality.settings", "scrapy.cmdline", "scrapy.crawler", "scrapy.core.engine"),
-    *("blogquality.pipelines.collection", "blogquality.pipelines.features", "blogquality.summary"),
-    *("blogquality.extensions.rows", "blogquality.watching", "blogquality.app.server"),
+    *(
+        "blogquality.pipelines.collection",
+        "blogquality.pipelines.features",
+        "blogquality.crawling.summary",
+    ),
+    *("blogquality.extensions.rows", "blogquality.crawling.watching", "blogquality.app.server"),
     *("datasketch", "feedparser", "sklearn.ensemble"),
 ):
     import_module(name)

@@ -4,8 +4,8 @@ from typing import Any
 
 from flask import abort, current_app, request
 
+from blogquality.analysis.changes.timeline import key_for
 from blogquality.app.workspace import Workspace
-from blogquality.history.timeline import key_for
 from blogquality.utils.periods import Period, period
 
 PAGE_ROWS = 50

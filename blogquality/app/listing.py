@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 from flask import Blueprint, Response, abort, render_template, request
 
+from blogquality.analysis.changes.timeline import key_for
 from blogquality.app.context import given, paged, workspace
 from blogquality.app.sheet import Sheet, records
-from blogquality.history.timeline import key_for
 from blogquality.tables.exporting import export
 
 views = Blueprint("listing", __name__)

@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from blogquality.analysis.search.related import Relative
 from blogquality.app.workspace import Workspace
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
-from blogquality.search.related import Relative
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import Link

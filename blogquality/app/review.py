@@ -3,12 +3,12 @@
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
+from blogquality.analysis.changes.timeline import key_for
+from blogquality.analysis.learning.training import REPORT
 from blogquality.app.context import given, given_row, workspace
 from blogquality.app.portrait import Portrait
 from blogquality.app.sheet import Sheet
 from blogquality.extract.text.words import squeeze
-from blogquality.history.timeline import key_for
-from blogquality.learning.training import REPORT
 
 views = Blueprint("review", __name__)
 _KEYS = 9

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, render_template
 
+from blogquality.analysis.search.queries import Filters
+from blogquality.analysis.search.searching import search
 from blogquality.app.context import given, given_time, workspace
-from blogquality.search.queries import Filters
-from blogquality.search.searching import search
 from blogquality.storage.index.documents import BLOCKS
 
 views = Blueprint("searching", __name__)

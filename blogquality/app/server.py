@@ -13,11 +13,11 @@ from flask import Flask, render_template, request, url_for
 from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException
 
+from blogquality.analysis.learning.model import number
 from blogquality.app import blog, listing, overview, review, searching, travel
 from blogquality.app.guard import guard
 from blogquality.app.workspace import Workspace
 from blogquality.errors import UserError
-from blogquality.learning.model import number
 from blogquality.storage.warc import format_time
 from blogquality.tables.declared import is_flag, meaning_of
 
@@ -48,7 +48,7 @@ def create_app(space: Workspace) -> Flask:
         app.register_blueprint(module.views)
     jinja = app.jinja_env
     jinja.loader = ChoiceLoader(
-        [PackageLoader(__package__), PackageLoader("blogquality.history", ".")]
+        [PackageLoader(__package__), PackageLoader("blogquality.analysis.changes", ".")]
     )
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters |= {"shown": shown, "short": short, "stamp": format_time, "meaning": meaning_of}

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from blogquality.analysis.learning.model import Model
+from blogquality.analysis.learning.rules import Result, overall, read_rules
 from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.learning.model import Model
-from blogquality.learning.rules import Result, overall, read_rules
 from blogquality.storage.index.store import Index
 from blogquality.storage.labels import Reviewed
 from blogquality.tables.declared import OF_A_MODEL

@@ -6,6 +6,8 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 
+from blogquality.analysis.changes.comparing import Comparison, Version, previous_version
+from blogquality.analysis.changes.timeline import Row, Timeline, key_for
 from blogquality.app.context import given, given_time, workspace
 from blogquality.app.guard import is_secret
 from blogquality.app.inert import Address, inert
@@ -14,8 +16,6 @@ from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.assets import assets_of
 from blogquality.extract.html.styles import with_addresses
-from blogquality.history.comparing import Comparison, Version, previous_version
-from blogquality.history.timeline import Row, Timeline, key_for
 from blogquality.storage.warc import format_time
 from blogquality.utils.periods import Period, now
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from blogquality.analysis.learning.cleansing import cleanse
+from blogquality.analysis.learning.training import train
+from blogquality.analysis.search.engine import Engine
+from blogquality.analysis.search.related import Relatives
+from blogquality.analysis.search.vectors import Vectors
 from blogquality.app.sheet import Sheet
 from blogquality.errors import UserError
-from blogquality.learning.cleansing import cleanse
-from blogquality.learning.training import train
-from blogquality.search.engine import Engine
-from blogquality.search.related import Relatives
-from blogquality.search.vectors import Vectors
 from blogquality.storage.commits import warc_files
 from blogquality.storage.folder import MODEL_FOLDER, model_file, own_model
 from blogquality.storage.heartbeat import read_heartbeat

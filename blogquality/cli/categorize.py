@@ -42,8 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.search.examples import Categorizer, read_examples
-    from blogquality.search.vectors import Vectors
+    from blogquality.analysis.search.examples import Categorizer, read_examples
+    from blogquality.analysis.search.vectors import Vectors
     from blogquality.storage.index.members import Members
     from blogquality.storage.index.store import Index
     from blogquality.storage.tables import replace_table

@@ -20,7 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.learning.rules import FAIL, PASS, UNKNOWN, example, overall, read_rules
+    from blogquality.analysis.learning.rules import (
+        FAIL,
+        PASS,
+        UNKNOWN,
+        example,
+        overall,
+        read_rules,
+    )
     from blogquality.storage.archive import read_evidence
     from blogquality.storage.tables import replace_table
     from blogquality.tables.exporting import write_opml

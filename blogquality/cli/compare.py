@@ -12,8 +12,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.learning.cleansing import cleanse
-    from blogquality.learning.comparison import compare
+    from blogquality.analysis.learning.cleansing import cleanse
+    from blogquality.analysis.learning.comparison import compare
     from blogquality.tables.reading import read_tables
 
     cleansed = cleanse(

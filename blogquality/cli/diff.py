@@ -39,9 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.history.comparing import Comparison, Version, previous_version
-    from blogquality.history.rendering import Browser
-    from blogquality.history.timeline import Timeline
+    from blogquality.analysis.changes.comparing import Comparison, Version, previous_version
+    from blogquality.analysis.changes.rendering import Browser
+    from blogquality.analysis.changes.timeline import Timeline
     from blogquality.storage.files import replacing
     from blogquality.storage.index.store import Index
 

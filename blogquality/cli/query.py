@@ -28,8 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from blogquality.analysis.sql.database import Database
     from blogquality.cli.results import WRITERS
-    from blogquality.search.sql import Database
     from blogquality.storage.files import replacing, replacing_path
     from blogquality.storage.index.functions import read_functions
     from blogquality.storage.index.store import Index

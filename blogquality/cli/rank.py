@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.search.ranks import join_outside, rank_collection, rank_edges
+    from blogquality.analysis.search.ranks import join_outside, rank_collection, rank_edges
     from blogquality.storage.files import replacing
     from blogquality.storage.tables import replace_table
     from blogquality.tables.edge_lists import graphml

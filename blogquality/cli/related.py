@@ -18,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.search.related import Relatives
-    from blogquality.search.vectors import Vectors
+    from blogquality.analysis.search.related import Relatives
+    from blogquality.analysis.search.vectors import Vectors
     from blogquality.storage.index.blogosphere import Blogosphere
     from blogquality.storage.index.store import Index
 

@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.learning.model import Model
+    from blogquality.analysis.learning.model import Model
     from blogquality.storage.folder import model_file, own_model
     from blogquality.storage.tables import replace_table
     from blogquality.tables.reading import read_table

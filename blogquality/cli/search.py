@@ -19,8 +19,8 @@ from blogquality.errors import UserError, harmless
 from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
-    from blogquality.search.queries import Filters
-    from blogquality.search.searching import Hit, Source, Weight
+    from blogquality.analysis.search.queries import Filters
+    from blogquality.analysis.search.searching import Hit, Source, Weight
     from blogquality.storage.index.store import Index
 
 
@@ -72,7 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.search.searching import search
+    from blogquality.analysis.search.searching import search
     from blogquality.storage.index.store import Index
 
     text = " ".join(args.words)
@@ -92,8 +92,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _filters(index: "Index", args: argparse.Namespace) -> "Filters":
-    from blogquality.search.queries import Filters
-    from blogquality.search.scope import Scope
+    from blogquality.analysis.search.queries import Filters
+    from blogquality.analysis.search.scope import Scope
     from blogquality.storage.index.documents import BLOCKS
 
     if wrong := [name for name in args.in_block if name not in BLOCKS]:
@@ -106,10 +106,10 @@ def _filters(index: "Index", args: argparse.Namespace) -> "Filters":
 
 def _source(index: "Index", args: argparse.Namespace) -> "Source":
     if args.prune is None:
-        from blogquality.search.engine import Engine
+        from blogquality.analysis.search.engine import Engine
 
         return Engine(index)
-    from blogquality.search.compact import CompactIndex
+    from blogquality.analysis.search.compact import CompactIndex
 
     if not 0 <= args.prune < 1:
         raise UserError(f"--prune {args.prune:g} will not do; give a share, as 0.8 for 80%")
@@ -126,7 +126,7 @@ def _marked(hit: "Hit") -> str:
 def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
     if not args.weight and not args.model:
         return None
-    from blogquality.search import weights
+    from blogquality.analysis.search import weights
     from blogquality.storage.index.blogosphere import Blogosphere
     from blogquality.storage.index.members import Members
 
@@ -138,8 +138,8 @@ def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
 def _distill(
     index: "Index", source: "Source", text: str, filters: "Filters", args: argparse.Namespace
 ) -> int:
-    from blogquality.search.distilling import ROOTS, distill
-    from blogquality.search.vectors import Vectors
+    from blogquality.analysis.search.distilling import ROOTS, distill
+    from blogquality.analysis.search.vectors import Vectors
     from blogquality.storage.index.members import Members
 
     roots = [page["key"] for _, page in source.best_pages(text, filters, ROOTS)]

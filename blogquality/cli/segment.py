@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.history.comparing import Version
-    from blogquality.history.rendering import Browser
-    from blogquality.history.timeline import Timeline
+    from blogquality.analysis.changes.comparing import Version
+    from blogquality.analysis.changes.rendering import Browser
+    from blogquality.analysis.changes.timeline import Timeline
     from blogquality.storage.index.store import Index
 
     with Index(args.folder) as index, Browser() if args.render else nullcontext() as browser:

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.other is None:
         return _list_groups(Path(args.one), args)
-    from blogquality.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS
+    from blogquality.analysis.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS
 
     one, other = [_page(given, args.collection) for given in (args.one, args.other)]
     questions = {"near_duplicate": TEXT_METHODS, "same_template": TEMPLATE_METHODS}
@@ -58,8 +58,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _page(given: str, collection: Path | None) -> "Page":
+    from blogquality.analysis.changes.timeline import Timeline
     from blogquality.api import page_of
-    from blogquality.history.timeline import Timeline
     from blogquality.storage.index.store import Index
     from blogquality.utils.periods import period
 
@@ -78,7 +78,7 @@ def _page(given: str, collection: Path | None) -> "Page":
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> int:
-    from blogquality.search.lookalikes import duplicate_pages, shared_templates
+    from blogquality.analysis.search.lookalikes import duplicate_pages, shared_templates
     from blogquality.storage.index.members import Members
     from blogquality.storage.index.store import Index
 

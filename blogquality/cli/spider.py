@@ -34,7 +34,7 @@ def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
     from scrapy.cmdline import execute
     from scrapy.settings import Settings
 
-    from blogquality.options import ARGUMENTS, WATCH_ARGUMENTS
+    from blogquality.crawling.config import ARGUMENTS, WATCH_ARGUMENTS
 
     settings = Settings()
     settings.setmodule("blogquality.settings", "project")

@@ -26,8 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.learning.cleansing import cleanse
-    from blogquality.learning.training import train
+    from blogquality.analysis.learning.cleansing import cleanse
+    from blogquality.analysis.learning.training import train
     from blogquality.storage.folder import MODEL_FILE
     from blogquality.tables.reading import read_tables
 
@@ -67,7 +67,7 @@ def _say_data(e: dict[str, Any]) -> None:
 
 
 def _say_results(e: dict[str, Any]) -> None:
-    from blogquality.learning.report import with_interval
+    from blogquality.analysis.learning.report import with_interval
 
     titles = {"auc": "AUC", "balanced_accuracy": "balanced accuracy", "accuracy": "accuracy"}
     say("", f"{e['folds']}-fold cross-validation, with 95% intervals:")

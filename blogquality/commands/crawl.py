@@ -54,8 +54,8 @@ class Command(crawl.Command):
         return self._conclude(crawler, opts, time.monotonic() - began)
 
     def _conclude(self, crawler: Crawler, opts: argparse.Namespace, seconds: float) -> int:
-        from blogquality.job import Job
-        from blogquality.summary import Summary
+        from blogquality.crawling.job import Job
+        from blogquality.crawling.summary import Summary
 
         job = getattr(crawler.spider, "job", None)
         if not isinstance(job, Job):

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
-from blogquality.job import Job
+from blogquality.crawling.job import Job
 from blogquality.pipelines.base import JobComponent
 from blogquality.storage.heartbeat import end_heartbeat, write_heartbeat
 

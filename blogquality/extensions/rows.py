@@ -6,7 +6,7 @@ from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
-from blogquality.job import Job
+from blogquality.crawling.job import Job
 from blogquality.spiders.blogs import BlogsSpider
 from blogquality.storage.tables import cell
 

@@ -5,7 +5,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from blogquality.ledger import Ledger
+from blogquality.crawling.ledger import Ledger
 from blogquality.spiders.blogs import BlogsSpider
 
 

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 from scrapy.exceptions import DropItem
 
+from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.analysis.similarity.index import DuplicateIndex, Match
+from blogquality.analysis.similarity.writing import own_writing
 from blogquality.errors import Cause, CrawlFailed, Refusal
 from blogquality.items import BlogItem
 from blogquality.pipelines.base import JobComponent
-from blogquality.similarity.fingerprint import Fingerprint
-from blogquality.similarity.index import DuplicateIndex, Match
-from blogquality.similarity.writing import own_writing
 from blogquality.storage.outcome import Outcome
 
 if TYPE_CHECKING:
-    from blogquality.sharing.redis_index import RedisIndex
+    from blogquality.crawling.distributed.redis_index import RedisIndex
 
 Owner = tuple[int, str]
 """A seed's rank in the list, and its blog's URL."""
@@ -34,7 +34,7 @@ class DuplicatesPipeline(JobComponent):
     def _shared(self) -> "RedisIndex | None":
         if self.spider.setup.redis is None:
             return None
-        from blogquality.sharing.redis_index import RedisIndex
+        from blogquality.crawling.distributed.redis_index import RedisIndex
 
         return RedisIndex(self.spider.setup.redis, self.job.crawl_name, self.job.options.duplicates)
 

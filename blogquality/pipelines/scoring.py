@@ -23,7 +23,7 @@ class ScorePipeline:
     )
 
     def __init__(self, path: Path) -> None:
-        from blogquality.learning.model import Model
+        from blogquality.analysis.learning.model import Model
 
         self._model = Model.load(path)
         self.needs = [attribute.name for attribute in self._model.attributes]

@@ -10,19 +10,19 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
+from blogquality.crawling.fetching.live import LiveWeb, Stopped
+from blogquality.crawling.fetching.pool import Place, Pool
+from blogquality.crawling.fetching.replay import ReplayedWeb
+from blogquality.crawling.job import Job
+from blogquality.crawling.ledger import Ledger
+from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import CrawlFailed, UserError
 from blogquality.items import BlogItem
-from blogquality.job import Job
-from blogquality.ledger import Ledger
-from blogquality.middlewares.live import LiveWeb, Stopped
-from blogquality.middlewares.pool import Place, Pool
-from blogquality.middlewares.replay import ReplayedWeb
 from blogquality.spiders.setup import Setup, set_up
 from blogquality.storage.seed import Seed
-from blogquality.visiting.visit import Visit
 
 if TYPE_CHECKING:
-    from blogquality.sharing.redis_queue import VisitQueue
+    from blogquality.crawling.distributed.redis_queue import VisitQueue
 
 Finished = tuple[Visit, asyncio.Event]
 
@@ -102,7 +102,7 @@ class BlogsSpider(Spider):
         job = self.job
         try:
             if isinstance(job, Job) and job.options.workers > 1:
-                from blogquality.sharing.team import Team
+                from blogquality.crawling.distributed.team import Team
 
                 await Team(job, self.settings, self.setup.arguments).run(self._seeds())
             else:
@@ -122,7 +122,7 @@ class BlogsSpider(Spider):
     def _seeds(self) -> AsyncIterator[Seed]:
         if not (self.setup.redis and isinstance(self.job, Job)):
             return self.job.seeds_to_visit()
-        from blogquality.sharing.redis_queue import VisitQueue
+        from blogquality.crawling.distributed.redis_queue import VisitQueue
 
         self._queue = VisitQueue(self.setup.redis, self, self.job)
         return self._queue.leases()

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings
 
+from blogquality.crawling.config import ARGUMENTS, Options
+from blogquality.crawling.fetching.politeness import SharedTurns
+from blogquality.crawling.job import Job
+from blogquality.crawling.ledger import Ledger
 from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.job import Job
-from blogquality.ledger import Ledger
-from blogquality.middlewares.politeness import SharedTurns
-from blogquality.options import ARGUMENTS, Options
 from blogquality.storage.archive import Archive
 from blogquality.storage.seed import Seed
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
-    from blogquality.sharing.redis_link import RedisLink
-    from blogquality.sharing.worker import Channel
+    from blogquality.crawling.distributed.redis_link import RedisLink
+    from blogquality.crawling.distributed.worker import Channel
     from blogquality.storage.index.imported import ImportedWeb
 
 
@@ -70,8 +70,8 @@ def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
 
 
 def _as_worker(settings: BaseSettings, channel: "Channel") -> Setup:
-    from blogquality.sharing.local_turns import LocalTurns
-    from blogquality.sharing.worker import WorkerLedger
+    from blogquality.crawling.distributed.local_turns import LocalTurns
+    from blogquality.crawling.distributed.worker import WorkerLedger
 
     options = Options.read(settings, {}, channel.briefing["recorded"])
     redis, turns = _redis(settings, options)
@@ -107,8 +107,8 @@ def _redis(
 ) -> "tuple[RedisLink | None, SharedTurns | None]":
     if not settings["REDIS_URL"]:
         return None, None
-    from blogquality.sharing.redis_link import RedisLink
-    from blogquality.sharing.redis_turns import RedisTurns
+    from blogquality.crawling.distributed.redis_link import RedisLink
+    from blogquality.crawling.distributed.redis_turns import RedisTurns
 
     link = RedisLink(settings, options.lease_seconds, options.outage_seconds)
     return link, RedisTurns(link, options.manners.requests_per_address)

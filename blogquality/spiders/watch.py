@@ -5,13 +5,13 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from blogquality.crawling.config import WATCH_ARGUMENTS, Options, Routine
+from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import UserError
-from blogquality.options import WATCH_ARGUMENTS, Options, Routine
 from blogquality.spiders import blogs
 from blogquality.spiders.setup import Setup, checked_arguments
 from blogquality.storage.folder import require_collection
 from blogquality.storage.seed import Seed
-from blogquality.visiting.visit import Visit
 
 ROUND_ENDED = object()
 """A signal, with the argument `result`."""
@@ -21,7 +21,7 @@ class WatchSpider(blogs.BlogsSpider):
     name = "watch"
 
     def _set_up(self, settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
-        from blogquality.watching import Watch
+        from blogquality.crawling.watching import Watch
 
         given = checked_arguments(arguments, WATCH_ARGUMENTS)
         if "out" not in given:

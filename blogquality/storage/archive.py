@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, UserError
-from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import IMPORTED_FILES, read_commits

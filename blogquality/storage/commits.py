@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.storage import warc
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.storage.commits import OWN_FILES, Commit, read_commits
 
 

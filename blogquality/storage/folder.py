@@ -8,10 +8,10 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from blogquality import __version__
+from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
-from blogquality.similarity.index import DuplicateRule
 from blogquality.storage import tables
 from blogquality.storage.commits import OWN_FILES
 from blogquality.storage.files import PARTIAL, read_json, write_json

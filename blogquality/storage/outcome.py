@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
+from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.extract.blog.links import Citation, Kind
 from blogquality.features.column import Value
-from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.storage import warc
 from blogquality.storage.fetch import refusal_from_json, refusal_to_json
 from blogquality.storage.seed import Seed

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from blogquality.analysis.graph import scores
+from blogquality.analysis.graph.bow_tie import strong_components
+from blogquality.analysis.graph.farms import link_farms
+from blogquality.analysis.graph.sites import KINDS, Nodes, SiteGraph
 from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.extract.blog.links import Kind
 from blogquality.features.column import Value
 from blogquality.features.reputation import REPUTATION
-from blogquality.graph import scores
-from blogquality.graph.bow_tie import strong_components
-from blogquality.graph.farms import link_farms
-from blogquality.graph.sites import KINDS, Nodes, SiteGraph
 from blogquality.storage.fold import Verdict
 from blogquality.storage.state import OUTSIDE_RANKS, StateFile
 

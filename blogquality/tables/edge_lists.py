@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from blogquality.analysis.graph.digraph import Graph, Ints
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.text.words import squeeze
-from blogquality.graph.digraph import Graph, Ints
 from blogquality.tables.user_files import read_bytes, text_of
 
 _HEADERS = [

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from blogquality.middlewares.addresses import AddressGuard, Resolver
-from blogquality.middlewares.pool import Pool
-from blogquality.middlewares.robots import RobotsCache
+from blogquality.crawling.fetching.addresses import AddressGuard, Resolver
+from blogquality.crawling.fetching.pool import Pool
+from blogquality.crawling.fetching.robots import RobotsCache
+from blogquality.crawling.visit.line import RobotsFetch
 from blogquality.storage.fetch import Fetch, Response
-from blogquality.visiting.line import RobotsFetch
 
 from support import HOME, crawl, html, redirect, rss, targets
 

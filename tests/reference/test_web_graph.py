@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from blogquality.graph.adjacency import write_adjacency
-from blogquality.graph.bow_tie import strong_components
-from blogquality.graph.scores import pagerank
+from blogquality.analysis.graph.adjacency import write_adjacency
+from blogquality.analysis.graph.bow_tie import strong_components
+from blogquality.analysis.graph.scores import pagerank
 from blogquality.tables.edge_lists import read_edge_list
 
 

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from blogquality.learning import gain
-from blogquality.learning.cleansing import cleanse
-from blogquality.learning.evaluation import cross_validate
-from blogquality.learning.j48 import J48
+from blogquality.analysis.learning import gain
+from blogquality.analysis.learning.cleansing import cleanse
+from blogquality.analysis.learning.evaluation import cross_validate
+from blogquality.analysis.learning.j48 import J48
 from blogquality.tables.reading import read_table
 
 SETS = (

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.errors import Cause, Refusal, UserError
-from blogquality.similarity.fingerprint import Fingerprint
-from blogquality.similarity.index import DuplicateRule
 from blogquality.storage import warc
 from blogquality.storage.commits import read_commits
 from blogquality.storage.fetch import Fetch, Response

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from blogquality.analysis.graph.digraph import Ints
+from blogquality.analysis.graph.sites import SiteGraph
 from blogquality.extract import urls
-from blogquality.graph.digraph import Ints
-from blogquality.graph.sites import SiteGraph
 from blogquality.storage.index.link_database import Link, LinkDatabase
 from blogquality.storage.index.members import Members
 from blogquality.storage.index.mirrors import mirror_pairs

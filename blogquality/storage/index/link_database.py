@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from blogquality.analysis.graph.adjacency import NODES_PER_BLOCK, Adjacency, write_adjacency
+from blogquality.analysis.graph.blocks import Blocks, write_blocks
+from blogquality.analysis.graph.digraph import Flags, Ints
+from blogquality.analysis.graph.sites import KINDS
+from blogquality.analysis.graph.url_table import UrlTable, write_urls
 from blogquality.extract import urls
 from blogquality.extract.blog.links import Kind
-from blogquality.graph.adjacency import NODES_PER_BLOCK, Adjacency, write_adjacency
-from blogquality.graph.blocks import Blocks, write_blocks
-from blogquality.graph.digraph import Flags, Ints
-from blogquality.graph.sites import KINDS
-from blogquality.graph.url_table import UrlTable, write_urls
 from blogquality.storage.index.store import Index
 
 _LABELS_PER_BLOCK = 2_048

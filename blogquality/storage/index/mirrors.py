@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.extract.blog.placeholder_posts import is_stock_text
 from blogquality.extract.text.words import words
-from blogquality.similarity.fingerprint import Fingerprint
 from blogquality.storage.index.store import Index
 
 _COMMON = 10

@@ -1,0 +1,1 @@
+"""Questions to a collection: similarity, the link graph, search, SQL, learning and change."""

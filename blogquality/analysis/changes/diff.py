@@ -1,0 +1,190 @@
+"""What changed between two versions of a page, after Vi-DIFF, and how much that matters.
+
+The formula for importance is ours: docs/changes.md has it.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from blogquality.analysis.changes import matching
+from blogquality.analysis.changes.blocks import Block, Item
+from blogquality.analysis.changes.matching import steady_address, steady_text
+from blogquality.extract.html.landmarks import Label
+from blogquality.extract.text.words import words
+
+_OPERATIONS = {"inserted": 1.0, "updated": 1.0, "deleted": 0.3, "moved": 0.02}
+_TEXT_CHARS = 400
+_LINK_OR_IMAGE = 0.1
+_NEW_POST = 1.2
+
+
+@dataclass(frozen=True)
+class Change:
+    operation: str
+    label: Label
+    old: Item | None
+    new: Item | None
+    """Both are None if the change is that of a whole block."""
+    amount: float = 0
+
+    def to_json(self) -> dict[str, Any]:
+        item = self.new or self.old
+        data = {
+            "operation": self.operation,
+            "kind": item.kind if item else "block",
+            "block": self.label,
+        }
+        sides = {"old": self.old, "new": self.new}
+        shown = {k: v and {"text": v.name, "url": v.address or None} for k, v in sides.items()}
+        return data | shown | {"amount": round(self.amount, 4)}
+
+
+class Diff:
+    def __init__(self, old: list[Block], new: list[Block]) -> None:
+        self.old, self.new = old, new
+        self._block_of = {item: block for block in (*old, *new) for item in block.items}
+        self.blocks = matching.pair_blocks(old, new)
+        """Each new block's old one. `items` has the same for the items."""
+        self._worth = _worth(old) | _worth(new)
+        self.items = self._pair_items()
+        self._known = {k.address for block in old for k in block.items}
+        items = list(self._item_changes())
+        self.changes = [*self._block_changes(items), *items]
+
+    def _pair_items(self) -> dict[Item, Item]:
+        pairs: dict[Item, Item] = {}
+        for new_block, old_block in self.blocks.items():
+            matching.pair_items(
+                old_block.items, new_block.items, pairs, lambda k: (k.name, k.address)
+            )
+        old, new = (
+            [item for block in side for item in block.items] for side in (self.old, self.new)
+        )
+        matching.pair_items(old, new, pairs, lambda k: (k.name, k.address))
+        matching.pair_items(old, new, pairs, lambda k: k.address or None)
+        matching.pair_items(
+            old,
+            new,
+            pairs,
+            lambda k: None if k.is_post else (steady_text(k.name), steady_address(k.address)),
+        )
+        # A post whose address changes keeps its title. Many links say only "Read more".
+        times = Counter(k.name for k in (*old, *new) if k.address)
+        matching.pair_items(
+            old,
+            new,
+            pairs,
+            lambda k: k.name if k.address and k.name and times[k.name] == 2 else None,
+        )
+        matching.pair_edited_texts(old, new, pairs)
+        return pairs
+
+    def _item_changes(self) -> Iterator[Change]:
+        pairs, places = self.items, {item: n for n, item in enumerate(self._block_of)}
+        for block in self.new:
+            stayed = [
+                k
+                for k in block.items
+                if k in pairs
+                and self._block_of[pairs[k]] is self.blocks.get(block)
+                and _same(k, pairs[k])
+            ]
+            # Of many equal items, such as a tag under each post, none can be said to have moved.
+            single = _single(stayed)
+            moved = matching.out_of_order(single, [places[pairs[k]] for k in single])
+            unmoved = set(stayed) - moved
+            for item in block.items:
+                if item not in pairs:
+                    yield self._change("inserted", None, item)
+                elif item not in unmoved:
+                    yield self._change(
+                        "moved" if _same(item, pairs[item]) else "updated", pairs[item], item
+                    )
+        kept = set(pairs.values())
+        for item in (item for block in self.old for item in block.items if item not in kept):
+            yield self._change("deleted", item, None)
+
+    def _change(self, operation: str, old: Item | None, new: Item | None) -> Change:
+        item = new or old
+        assert item
+        block = self._block_of[item]
+        size = _updated_size(old, new) if operation == "updated" and old and new else _size(item)
+        return Change(
+            operation,
+            block.segment.label,
+            old,
+            new,
+            self._worth[block] * _OPERATIONS[operation] * size,
+        )
+
+    def _block_changes(self, items: list[Change]) -> Iterator[Change]:
+        paired = [block for block in self.new if block in self.blocks]
+        moved = matching.out_of_order(paired, [self.old.index(self.blocks[k]) for k in paired])
+        touched = {self._block_of[k] for change in items for k in (change.old, change.new) if k}
+        for block in self.new:
+            if block not in self.blocks:
+                yield Change("inserted", block.segment.label, None, None)
+            elif block in moved or touched & {block, self.blocks[block]}:
+                yield Change(
+                    "moved" if block in moved else "updated", block.segment.label, None, None
+                )
+        for block in (block for block in self.old if block not in self.blocks.values()):
+            yield Change("deleted", block.segment.label, None, None)
+
+    @property
+    def new_posts(self) -> dict[str, float]:
+        """Each with its block's worth. A new address alone is none: new words must come with it."""
+        inserted = [c.new for c in self.changes if c.operation == "inserted" and c.new]
+        titles, found = {k.name for block in self.old for k in block.items}, dict[str, float]()
+        if any(steady_text(item.name) and item.name not in titles for item in inserted):
+            for item in (k for k in inserted if k.is_post and k.address not in self._known):
+                worth = self._worth[self._block_of[item]]
+                found[item.address] = max(found.get(item.address, 0), worth)
+        return found
+
+    @property
+    def importance(self) -> float:
+        amount = sum(change.amount for change in self.changes)
+        whole = sum(self._worth[block] * _size(item) for item, block in self._block_of.items()) / 2
+        share = min(1, amount / whole) if whole else 0
+        edits = (1 - math.exp(-amount)) * (1 + share**2) / 2
+        return round(1 - (1 - edits) * math.exp(-_NEW_POST * sum(self.new_posts.values())), 4)
+
+    @property
+    def layout_likeness(self) -> float | None:
+        """Of two renderings: how far their blocks' rectangles overlap, from 0 to 1."""
+        boxes = {block: block.segment.box for block in (*self.old, *self.new) if block.segment.box}
+        pairs = [(boxes[a], boxes[b]) for a, b in self.blocks.items() if a in boxes and b in boxes]
+        shared = sum((a & b).area for a, b in pairs)
+        whole = sum(box.area for box in boxes.values()) - shared
+        return round(shared / whole, 4) if whole else None
+
+
+def _worth(blocks: list[Block]) -> dict[Block, float]:
+    most = max((block.segment.weight for block in blocks), default=1)
+    return {block: block.segment.weight / most for block in blocks}
+
+
+def _same(one: Item, other: Item) -> bool:
+    return (one.name, one.address) == (other.name, other.address)
+
+
+def _single(items: list[Item]) -> list[Item]:
+    times = Counter((item.name, item.address) for item in items)
+    return [item for item in items if times[item.name, item.address] == 1]
+
+
+def _size(item: Item) -> float:
+    if item.is_ad:
+        return 0
+    return _LINK_OR_IMAGE if item.address else min(1, len(steady_text(item.name)) / _TEXT_CHARS)
+
+
+def _updated_size(old: Item, new: Item) -> float:
+    before, after = ({steady_text(word) for word in words(item.name)} - {""} for item in (old, new))
+    if before != after and steady_text(old.name) != steady_text(new.name):
+        return _size(new) * len(before ^ after) / len(before | after)
+    return 0 if steady_address(old.address) == steady_address(new.address) else _size(new) / 5

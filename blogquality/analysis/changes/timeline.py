@@ -1,0 +1,160 @@
+"""The archive as it was at a time: pages, and the links out of them and into them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from blogquality.analysis.changes.change_rate import days
+from blogquality.analysis.changes.coherence import MODES, Versions
+from blogquality.errors import UserError
+from blogquality.extract.typed_urls import typed_url
+from blogquality.storage.index.captures import key_of, naive
+from blogquality.storage.index.store import Index
+from blogquality.utils.periods import Period, instant, now
+
+Row = dict[str, Any]
+_REDIRECTS = 8
+# A redirect from http to https is no version of the page.
+_VERSIONS = "FROM archived WHERE content_file NOTNULL AND key IS DISTINCT FROM location_key"
+_DATES = "SELECT DISTINCT key, published_at FROM documents WHERE site = ? AND published_at NOTNULL"
+_LINKS = """
+SELECT d.key, d.digest, source, target, target_key, anchor, kind, rel, votes
+FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
+"""
+
+
+def key_for(address: str) -> str:
+    """Of an address as a user writes it."""
+    return key_of(typed_url(address.strip()) or address)
+
+
+class Timeline:
+    """A capture holds until the next one. Rows are those of the index's `archived`."""
+
+    def __init__(self, index: Index, mode: str = "recent") -> None:
+        if mode not in MODES:
+            raise UserError(f"no mode {mode}; there are {', '.join(MODES)}")
+        self._index, self._mode = index, mode
+        self._post_days: dict[str, list[float]] = {}
+
+    def versions(self, key: str) -> list[Row]:
+        return list(self._index.rows(f"{_VERSIONS} AND key = ? ORDER BY captured_at, id", [key]))
+
+    def page(self, key: str, when: Period) -> Row | None:
+        """Through the redirects of that time, as far as the archive has their targets."""
+        row = self.choose(self.versions(key), when)
+        for _ in range(_REDIRECTS):
+            target = (
+                row
+                and row["location_key"]
+                and self.choose(self.versions(row["location_key"]), when)
+            )
+            if not target:
+                break
+            row = target
+        return row
+
+    def pages(self, when: Period, keys: Iterable[str] | None = None) -> Iterator[Row]:
+        """Of all addresses, or of some; with only the columns that tell a version."""
+        only, given = ("", []) if keys is None else ("AND key IN (FROM unnest(?))", [list(keys)])
+        columns = "key, captured_at, id, site, digest"
+        sql = f"SELECT {columns} {_VERSIONS} {only} ORDER BY key, captured_at, id"
+        for _, rows in groupby(self._index.rows(sql, given), itemgetter("key")):
+            if row := self.choose(list(rows), when):
+                yield row
+
+    def choose(self, rows: list[Row], when: Period) -> Row | None:
+        if self._mode == "exact":
+            within = (
+                row
+                for row in reversed(rows)
+                if naive(when.start) <= row["captured_at"] < naive(when.end)
+            )
+            return next(within, None)
+        is_between = rows and rows[0]["captured_at"] < naive(when.last) < rows[-1]["captured_at"]
+        posts = self._posts(rows[0]["site"]) if is_between and self._mode == "coherent" else []
+        versions = Versions(
+            [days(row["captured_at"]) for row in rows], [row["digest"] for row in rows], posts
+        )
+        n = versions.at(days(when.last), self._mode)
+        return None if n is None else rows[n]
+
+    def _posts(self, site: str) -> list[float]:
+        if site not in self._post_days:
+            self._post_days[site] = [
+                days(row["published_at"]) for row in self._index.rows(_DATES, [site])
+            ]
+        return self._post_days[site]
+
+    def links_out(self, page: Row | None) -> list[Row]:
+        if page is None:
+            return []
+        return list(
+            self._index.rows(f"{_LINKS} d.key = ? AND digest = ?", [page["key"], page["digest"]])
+        )
+
+    def links_in(self, key: str, when: Period) -> list[Row]:
+        ever = list(self._index.rows(f"{_LINKS} target_key = ? AND d.key <> target_key", [key]))
+        then = (
+            {(k["key"], k["digest"]) for k in self.pages(when, {link["key"] for link in ever})}
+            if ever
+            else set()
+        )
+        return [link for link in ever if (link["key"], link["digest"]) in then]
+
+    def jump(
+        self, key: str, when: Period, least: int, most: int, *, inward: bool = False
+    ) -> list[Row]:
+        """The addresses whose shortest path has so many links, each with its capture's time.
+
+        In coherent mode each step starts from the time of the page that it comes from.
+        """
+        seen, found = {key}, list[Row]()
+        level = [(key, self.page(key, when))]
+        for depth in range(1, most + 1):
+            following = []
+            for source, page in level:
+                then = when
+                if page and self._mode == "coherent":
+                    then = instant(page["captured_at"])
+                for link in self.links_in(source, then) if inward else self.links_out(page):
+                    url, other = (
+                        (link["source"], link["key"])
+                        if inward
+                        else (link["target"], link["target_key"])
+                    )
+                    if other not in seen:
+                        seen.add(other)
+                        following.append((other, row := self.page(other, then)))
+                        if depth >= least:
+                            own = {name: row and row[name] for name in ("captured_at", "digest")}
+                            found.append(
+                                {"url": url, "depth": depth, "key": row["key"] if row else other}
+                                | own
+                            )
+            if not (level := following):
+                break
+        return found
+
+    def require(self, address: str, when: Period | None = None) -> Row:
+        """The page at a time, or its last version."""
+        row = self.page(key_for(address), when or now())
+        if row is None:
+            then = f" from {when.last:%Y-%m-%d %H:%M} or before" if when else ""
+            raise UserError(
+                f"{self._index.folder} has no capture of {address}{then}; query its table captures"
+            )
+        return row
+
+    def assets(self, page: Row) -> Callable[[str], tuple[bytes, str] | None]:
+        """For a page, the body and type of what it embeds, as captured nearest in time."""
+        nearest = Timeline(self._index, "nearest")
+        when = instant(page["captured_at"])
+
+        def find(url: str) -> tuple[bytes, str] | None:
+            row = nearest.page(key_of(url), when)
+            capture = self._index.capture(row) if row and row["status"] == 200 else None
+            return (capture.body, capture.content_type or "image/unknown") if capture else None
+
+        return find

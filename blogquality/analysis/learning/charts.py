@@ -1,0 +1,96 @@
+"""The geometry of the report's drawings. The template turns it into SVG."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from blogquality.analysis.learning.c45 import Node
+from blogquality.analysis.learning.dataset import Attribute, Dataset
+from blogquality.analysis.learning.j48 import J48, branch_text, leaf_class, leaf_text
+from blogquality.analysis.learning.model import number
+
+_CHAR, _ROW = 7.3, 34
+_MAX_VALUES = 8
+_BINS = 6
+
+
+@dataclass
+class Box:
+    """A node of the tree, and the branch that leads to it from the left."""
+
+    x: float
+    y: float
+    width: float
+    text: str
+    leaf_class: int | None
+    branch: str = ""
+    parent: "Box | None" = None
+
+
+def tree_boxes(tree: J48, attributes: Sequence[Attribute], classes: Sequence[str]) -> list[Box]:
+    """A row for each node, with its branches below it and to its right."""
+    boxes: list[Box] = []
+
+    def place(node: Node, above: Node, x: float, row: int, branch: str, parent: Box | None) -> int:
+        text = (
+            attributes[node.test.attribute].name if node.test else leaf_text(node, above, classes)
+        )
+        kind = None if node.test else leaf_class(node, above)
+        box = Box(x, _ROW * (row + 0.5), _CHAR * len(text) + 18, text, kind, branch, parent)
+        boxes.append(box)
+        if node.test is None:
+            return row + 1
+        labels = [branch_text(node.test, n, attributes) for n in range(len(node.children))]
+        for n, (child, label) in enumerate(zip(node.children, labels, strict=True)):
+            start = box.x + 14
+            row = place(
+                child, node, start + _CHAR * max(map(len, labels)) + 24, row + (n == 0), label, box
+            )
+        return row
+
+    place(tree.root, tree.root, 2, 0, "", None)
+    return boxes
+
+
+def distribution(data: Dataset, n: int) -> dict[str, Any]:
+    """For each value or quantile range of an attribute, its share of each class's rows."""
+    attribute, column = data.attributes[n], data.x[:, n]
+    known = column[~np.isnan(column)]
+    values, counts = np.unique(known, return_counts=True)
+    if attribute.values or len(values) <= _BINS:
+        common = np.sort(values[np.argsort(-counts, kind="stable")[:_MAX_VALUES]])
+        bins = {
+            attribute.values[int(v)] if attribute.values else number(v): column == v for v in common
+        }
+        bins["all others"] = ~np.isin(column, common) & ~np.isnan(column)
+    else:
+        edges = np.unique(np.quantile(known, np.arange(1, _BINS) / _BINS, method="lower"))
+        index = np.where(np.isnan(column), -1, np.searchsorted(edges, column))
+        labels = [*(f"up to {number(edge)}" for edge in edges), f"over {number(edges[-1])}"]
+        bins = {}
+        for at, label in enumerate(labels):
+            bins[label] = (index == at) | bins.get(label, False)
+    bins["unknown"] = np.isnan(column)
+    totals = np.maximum(data.class_counts, 1)
+    rows = [
+        (k, np.bincount(data.y[m], minlength=len(totals)) / totals)
+        for k, m in bins.items()
+        if m.any()
+    ]
+    return {"name": attribute.name, "rows": rows, "most": max(shares.max() for _, shares in rows)}
+
+
+def curve_points(by_kept: list[dict[str, Any]]) -> list[tuple[float, float, int]]:
+    """On a unit square: the number of features on a log scale, the AUC from 0.4 to 1."""
+    widest = math.log(max(2, by_kept[-1]["features"]))
+    return [
+        (
+            math.log(point["features"]) / widest,
+            max(0, (point["auc"] - 0.4) / 0.6),
+            point["features"],
+        )
+        for point in by_kept
+    ]

@@ -1,0 +1,214 @@
+"""From a table to a data set, with an account of all that was left out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from blogquality.analysis.learning.dataset import (
+    Dataset,
+    Ints,
+    as_text,
+    attribute_of,
+    encode,
+    values_of,
+)
+from blogquality.analysis.learning.gain import giveaway_share
+from blogquality.errors import UserError
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
+from blogquality.tables.declared import BY_NAME, IDENTIFYING, OF_A_MODEL, OF_THE_CRAWL
+from blogquality.tables.user_files import label_key
+from blogquality.utils.messages import counted, listed
+
+MIN_ROWS = 10
+MIN_CLASS_SITES = 3
+_MAX_CLASSES = 50
+_GIVEAWAY = 0.95
+_PLATFORM_SITES = 10
+_ID_NAME = re.compile(r"(?:.*[_ -]|host|site|row|blog|doc)?id|index|row|rank|unnamed: \d+", re.I)
+_USUALLY_POSITIVE = (
+    "good",
+    "curated",
+    "top",
+    "high",
+    "quality",
+    "spam",
+    "positive",
+    "yes",
+    "true",
+    "1",
+)
+
+
+@dataclass
+class Cleansed:
+    data: Dataset
+    target: str
+    positive: int
+    frame: pd.DataFrame
+    """The rows that were kept, with all their columns."""
+    dropped: dict[str, list[str]] = field(default_factory=dict)
+    """Column names by the reason for dropping them."""
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def cleanse(
+    frame: pd.DataFrame,
+    target: str | None = None,
+    positive: str | None = None,
+    classes: Sequence[str] = (),
+) -> Cleansed:
+    """No step here picks a column by the labels, so none has to be repeated inside the folds."""
+    target, warnings = _target(frame, target), frame.attrs.get("warnings", [])
+    notes: list[str] = []
+    declared = values_of(frame[target])
+    frame = _labelled_rows(frame, target, classes, notes)
+    labels = as_text(frame[target])
+    # Weka counts a declared class without rows, and J48's least branch size depends on that count.
+    unused = set(declared) - set(as_text(frame[target])) if not notes else set()
+    names = tuple(name for name in declared if name in unused or (labels == name).any())
+
+    dropped: dict[str, list[str]] = {}
+    attributes = []
+    for name, column in frame.drop(columns=target).items():
+        if reason := _reason_to_drop(name, column):
+            dropped.setdefault(reason, []).append(name)
+        else:
+            attributes.append(attribute_of(name, column))
+    if not attributes:
+        raise UserError("no column is left to learn from: all are constant, empty or identifiers")
+    y = labels.map({name: n for n, name in enumerate(names)}).to_numpy(np.intp)
+    data = Dataset(tuple(attributes), encode(frame, attributes), names, y, _sites(frame, target))
+    warnings = warnings + _warnings(data, target)
+    return Cleansed(data, target, _positive(data, positive), frame, dropped, notes, warnings)
+
+
+def _target(frame: pd.DataFrame, given: str | None) -> str:
+    by_lower = {name.lower(): name for name in frame}
+    if given:
+        if given.lower() not in by_lower:
+            raise UserError(f"the table has no column {given}; name one of its columns as --target")
+        return given if given in frame else str(by_lower[given.lower()])
+    if usual := by_lower.get("label") or by_lower.get("class"):
+        return str(usual)
+    if frame.attrs.get("last_is_class"):
+        return str(frame.columns[-1])
+    raise UserError("the table has no column label; name the column to predict with --target")
+
+
+def _labelled_rows(
+    frame: pd.DataFrame, target: str, classes: Sequence[str], notes: list[str]
+) -> pd.DataFrame:
+    labels = as_text(frame[target])
+    present = sorted(labels.dropna().unique())
+    if not present:
+        raise UserError(f"no row has a {target}; crawl each list with --label, or label the seeds")
+    if unknown := [name for name in classes if name not in present]:
+        raise UserError(f"no row has the {target} {unknown[0]}; there are {listed(present)}")
+    if len(present) > _MAX_CLASSES and not classes and 3 * len(present) > len(frame):
+        raise UserError(f"{target} has {len(present)} values, so it is no label; choose --target")
+    wanted = list(classes) or present
+    if len(wanted) < 2:
+        raise UserError(
+            f"every row has the {target} {wanted[0]}; a model needs two classes: add a list"
+        )
+    site_counts = pd.Series(_sites(frame, target)).groupby(labels.to_numpy()).nunique()
+    rare = [name for name in wanted if site_counts[name] < MIN_CLASS_SITES]
+    kept = labels.isin(set(wanted) - set(rare))
+    if len(wanted) - len(rare) < 2 or kept.sum() < MIN_ROWS:
+        counts = listed([f"{site_counts[name]} {name}" for name in wanted])
+        raise UserError(
+            f"too few rows ({counts} sites); training needs {MIN_ROWS} rows, "
+            f"and {MIN_CLASS_SITES} sites in each of two classes"
+        )
+    for number, why in (
+        (labels.isna().sum(), f"without a {target}"),
+        (labels.isin(set(present) - set(wanted)).sum(), "of other classes"),
+        (
+            labels.isin(rare).sum(),
+            f"of classes with under {MIN_CLASS_SITES} sites ({listed(rare)})",
+        ),
+    ):
+        if number:
+            notes.append(f"Left out {counted(number, 'row')} {why}.")
+    return frame[kept].reset_index(drop=True)
+
+
+def _reason_to_drop(name: str, column: pd.Series) -> str | None:
+    known, distinct = column.count(), column.nunique()
+    is_text = not pd.api.types.is_numeric_dtype(column)
+    # Other data has such names too, as a nominal `seed` of soybeans.
+    if name in IDENTIFYING and (column.dtype != "category" or distinct > 0.5 * known):
+        return "identifier"
+    if name in OF_THE_CRAWL:
+        return "about the crawl"
+    if name in (*OF_A_MODEL, "label") or re.search(r"trust.?rank", name, re.I):
+        return "another label or score"
+    if distinct < 2:
+        return "constant" if known else "empty"
+    if name not in BY_NAME and (
+        (is_text and distinct > 0.5 * known and (distinct > 20 or distinct == known))
+        or (_ID_NAME.fullmatch(name) and (distinct == known or name.lower().endswith("id")))
+    ):
+        return "identifier"
+    return None
+
+
+def _sites(frame: pd.DataFrame, target: str) -> Ints:
+    """By registered domain, or by blog where many share a domain; without URLs, by equal rows."""
+    lower = {name.lower(): name for name in frame}
+    column = next(
+        (lower[n] for n in ("url", "site", "host", "domain", "hostid") if n in lower), None
+    )
+    rows = pd.util.hash_pandas_object(frame.drop(columns=target), index=False).astype(str)
+    if column is None or column == target:
+        return np.asarray(pd.factorize(rows)[0])
+    keys = [_site_keys(text) for text in as_text(frame[column]).fillna(rows)]
+    domains, hosts, blogs = (pd.Series(each) for each in zip(*keys, strict=True))
+    # The public suffix list knows blogspot.com, but not every platform.
+    sites = domains.where(hosts.groupby(domains).transform("nunique") <= _PLATFORM_SITES, hosts)
+    is_all_one_host = hosts.nunique() < MIN_CLASS_SITES
+    return np.asarray(pd.factorize(blogs if is_all_one_host else sites)[0])
+
+
+def _site_keys(text: str) -> tuple[str, str, str]:
+    if url := typed_url(text):
+        host = urls.site_of(url)
+        return urls.domain_of(urls.host_of(url)) or host, host, urls.identity(url)
+    return text, text, text
+
+
+def _positive(data: Dataset, given: str | None) -> int:
+    counts = {name: n for name, n in zip(data.classes, data.class_counts, strict=True) if n}
+    if given is not None and given not in counts:
+        raise UserError(f"no class {given} to take as positive; there are {listed(list(counts))}")
+    usual = (name for word in _USUALLY_POSITIVE for name in counts if name.lower() == word)
+    return data.classes.index(given or next(usual, min(counts, key=counts.__getitem__)))
+
+
+def _warnings(data: Dataset, target: str) -> list[str]:
+    giving = [
+        attribute.name
+        for n, attribute in enumerate(data.attributes)
+        if giveaway_share(data.x[:, n], data.y, attribute.values is not None) >= _GIVEAWAY
+    ]
+    warnings = []
+    if giving:
+        warnings.append(
+            f"{listed(giving)} alone {'gives' if len(giving) == 1 else 'give'} the {target} away. "
+            "If that is a leak, train again with --drop."
+        )
+    if mixed := int((pd.Series(data.y).groupby(data.sites).nunique() > 1).sum()):
+        warnings.append(f"{mixed} of the sites have rows in more than one class.")
+    spellings: dict[str, str] = {}
+    for name in data.classes:
+        other = spellings.setdefault(label_key(name), name)
+        if other != name:
+            warnings.append(
+                f"{other!r} and {name!r} are two classes; spell them alike to join them."
+            )
+    return warnings

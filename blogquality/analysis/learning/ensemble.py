@@ -1,0 +1,125 @@
+"""The default model: a forest and a logistic regression, joined and calibrated.
+
+The regression is the better on a few hundred rows and the forest on thousands: see
+benchmarks/models.py.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from blogquality.analysis.learning import gain
+from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
+from blogquality.analysis.learning.forest import Forest
+from blogquality.analysis.learning.linear import Linear
+
+_TREES, _QUICK_TREES = 100, 15
+_VIEWS = (10, 40, None)
+"""A third of the trees each sees the 10 and the 40 attributes of highest gain, and all of them."""
+_MAX_VALUES = 12
+_INNER_FOLDS = 4
+_FLOOR = 0.01
+_CAUTION = 20
+"""Holds the calibration near an even mix until there are rows enough to say otherwise."""
+
+Input = tuple[int, int | None]
+"""An attribute, and for a nominal one the value whose presence is the input."""
+
+
+@dataclass
+class Ensemble:
+    inputs: list[Input]
+    forest: Forest
+    linear: Linear
+    calibration: list[float]
+    """The weights of the forest and of the regression, then an offset for each class."""
+
+    @classmethod
+    def fit(cls, data: Dataset, seed: int, *, quick: bool = False) -> Self:
+        inputs, classes = _inputs(data), len(data.classes)
+        x, owners = _spread_out(data.x, inputs), [attribute for attribute, _ in inputs]
+        ranked = [n for n, _ in gain.rank(data)]
+        views = [np.flatnonzero(np.isin(owners, ranked[:size])) for size in _VIEWS]
+        forest, votes = Forest.fit(x, data, views, _QUICK_TREES if quick else _TREES, seed)
+
+        logits = np.zeros((len(data), classes))
+        inner = np.unique(data.sites, return_inverse=True)[1] % _INNER_FOLDS
+        for held in (inner == n for n in range(_INNER_FOLDS)):
+            if held.any() and not held.all():
+                logits[held] = Linear.fit(x[~held], data.y[~held], classes).logits(x[held])
+        calibration = _calibrate(_evidence(votes, logits), data.y)
+        return cls(inputs, forest, Linear.fit(x, data.y, classes), calibration)
+
+    def chances(self, x: Floats) -> Floats:
+        spread = _spread_out(x, self.inputs)
+        evidence = _evidence(self.forest.walk(spread)[0], self.linear.logits(spread))
+        return np.asarray(softmax(evidence @ self.calibration[:2] + self.calibration[2:], axis=1))
+
+    def pulls(self, x: Floats, positive: int) -> Floats:
+        spread = _spread_out(x, self.inputs)
+        # Around even odds, a change in the chance is a quarter of that in the log odds.
+        by_input = 4 * self.calibration[0] * self.forest.walk(spread, positive)[1]
+        by_input += self.calibration[1] * self.linear.pulls(spread, positive)
+        pulls = np.zeros(x.shape)
+        np.add.at(pulls.T, [attribute for attribute, _ in self.inputs], by_input.T)
+        return pulls
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "inputs": self.inputs,
+            "forest": self.forest.to_json(),
+            "linear": asdict(self.linear),
+            "calibration": self.calibration,
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        inputs = [(attribute, value) for attribute, value in data["inputs"]]
+        return cls(
+            inputs, Forest.from_json(data["forest"]), Linear(**data["linear"]), data["calibration"]
+        )
+
+
+def _inputs(data: Dataset) -> list[Input]:
+    inputs: list[Input] = []
+    for n, (attribute, column) in enumerate(zip(data.attributes, data.x.T, strict=True)):
+        if attribute.values is None:
+            inputs.append((n, None))
+        else:
+            counts = np.bincount(column[~np.isnan(column)].astype(int), minlength=1)
+            repeated = min(_MAX_VALUES, max(1, int((counts > 1).sum())))
+            inputs += [(n, int(value)) for value in np.argsort(-counts, kind="stable")[:repeated]]
+    return inputs
+
+
+def _spread_out(x: Floats, inputs: list[Input]) -> Floats:
+    """A column for each input. Missing stays missing."""
+    columns = x[:, [attribute for attribute, _ in inputs]]
+    wanted = np.array([np.nan if value is None else value for _, value in inputs])
+    as_is = np.isnan(wanted) | np.isnan(columns)
+    return np.clip(np.where(as_is, columns, columns == wanted), -1e29, 1e29)
+
+
+def _evidence(votes: Floats, logits: Floats) -> Floats:
+    """Both parts' log chances, by row, class and part."""
+    return np.log(np.stack([votes, softmax(logits, axis=1)], axis=-1) + _FLOOR)
+
+
+def _calibrate(evidence: Floats, y: Ints) -> list[float]:
+    """Platt's scaling, on predictions for rows that neither part had seen."""
+    classes = evidence.shape[1]
+    truth, start = np.eye(classes)[y], np.array([0.5, 0.5, *np.zeros(classes)])
+
+    def loss(p: Floats) -> tuple[float, Floats]:
+        predicted = log_softmax(evidence @ p[:2] + p[2:], axis=1)
+        error, drift = np.exp(predicted) - truth, p - start
+        gradient = np.r_[np.einsum("rc,rcp->p", error, evidence), error.sum(axis=0)]
+        return _CAUTION * drift @ drift / 2 - (truth * predicted).sum(), gradient + _CAUTION * drift
+
+    # Weights below zero would turn the order of the rows around.
+    bounds = [(0.05, 10.0)] * 2 + [(-30.0, 30.0)] * classes
+    best: list[float] = minimize(loss, start, jac=True, bounds=bounds).x.round(6).tolist()
+    return best

@@ -1,0 +1,86 @@
+"""Cross-validation. All that looks at the labels happens inside the folds."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from blogquality.analysis.learning import gain, metrics
+from blogquality.analysis.learning.cleansing import Cleansed
+from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
+from blogquality.analysis.learning.model import KINDS
+
+FORMAT = 1
+FOLDS = 10
+KEPT = (1, 2, 3, 5, 10, 20, 50)
+Fold = tuple[Ints, Ints]
+Tracker = Callable[[Sequence[Any]], Iterable[Any]]
+"""Passes the steps of long work through, and may show how far it is."""
+
+
+def folds(data: Dataset, seed: int) -> list[Fold]:
+    """Training and test rows, stratified, with each site on one side. Fewer for a tiny table."""
+    from sklearn.model_selection import StratifiedGroupKFold
+
+    count = min(FOLDS, len(np.unique(data.sites)), int(data.class_counts.max()))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        split = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+        return [
+            (train, test) for train, test in split.split(data.x, data.y, data.sites) if len(test)
+        ]
+
+
+def cross_validate(
+    data: Dataset, kind: str, seed: int, kept: Sequence[int] = (), track: Tracker = iter
+) -> dict[int, Floats]:
+    """Each row's chances from the fold that did not see it, by the number of attributes kept."""
+    everything = len(data.attributes)
+    chances = {k: np.zeros((len(data), len(data.classes))) for k in (*kept, everything)}
+    for train, test in track(folds(data, seed)):
+        training = data.rows(train)
+        chances[everything][test] = KINDS[kind].fit(training, seed).chances(data.x[test])
+        ranked = [n for n, _ in gain.rank(training)] if kept else []
+        for k in kept:
+            best = sorted(ranked[:k])
+            model = KINDS[kind].fit(training.columns(best), seed, quick=True)
+            chances[k][test] = model.chances(data.x[np.ix_(test, best)])
+    return chances
+
+
+def evaluate(
+    cleansed: Cleansed, kind: str, seed: int, track: Tracker = iter, kept: Sequence[int] = KEPT
+) -> dict[str, Any]:
+    """The content of evaluation.json. Each number of features in `kept` costs ten more models."""
+    data = cleansed.data
+    everything = len(data.attributes)
+    chances = cross_validate(data, kind, seed, [k for k in kept if k < everything], track)
+    majority = np.tile(data.class_counts / len(data), (len(data), 1))
+    return {
+        "format": FORMAT,
+        "model": kind,
+        "target": cleansed.target,
+        "positive": data.classes[cleansed.positive],
+        "rows": len(data),
+        "sites": len(np.unique(data.sites)),
+        "features": everything,
+        "folds": len(folds(data, seed)),
+        "seed": seed,
+        "class_counts": {
+            c: int(n) for c, n in zip(data.classes, data.class_counts, strict=True) if n
+        },
+        "dropped": cleansed.dropped,
+        "notes": cleansed.notes,
+        "warnings": cleansed.warnings,
+        **metrics.summarise(data, chances[everything], cleansed.positive, seed),
+        "baseline": metrics.summarise(data, majority, cleansed.positive, seed),
+        "information_gain": [
+            {"feature": data.attributes[n].name, "bits": round(bits, 4)}
+            for n, bits in gain.rank(data)
+        ],
+        "by_features_kept": [
+            {"features": k, "auc": round(metrics.auc(each, data.y), 4)}
+            for k, each in chances.items()
+        ],
+    }

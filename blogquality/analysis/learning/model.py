@@ -1,0 +1,151 @@
+"""A trained model, its file, and its scores with their reasons in words."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from blogquality import __version__
+from blogquality.analysis.learning.classifier import Classifier
+from blogquality.analysis.learning.cleansing import Cleansed
+from blogquality.analysis.learning.dataset import Attribute, Floats, encode
+from blogquality.analysis.learning.ensemble import Ensemble
+from blogquality.analysis.learning.j48 import J48
+from blogquality.analysis.learning.naive_bayes import NaiveBayes
+from blogquality.errors import UserError
+from blogquality.storage.files import read_json, replacing
+from blogquality.storage.folder import model_file
+from blogquality.tables.declared import is_flag
+
+FORMAT = 1
+KINDS: dict[str, type[Classifier]] = {"ensemble": Ensemble, "j48": J48, "naive_bayes": NaiveBayes}
+_REASONS = 3
+_ROWS_AT_ONCE = 1_000
+
+
+@dataclass
+class Model:
+    kind: str
+    target: str
+    classes: tuple[str, ...]
+    positive: int
+    attributes: tuple[Attribute, ...]
+    medians: list[float | None]
+    """Of the numeric attributes in training, to set a value beside."""
+    classifier: Classifier
+
+    @classmethod
+    def train(cls, cleansed: Cleansed, kind: str, seed: int) -> Self:
+        data = cleansed.data
+        medians = [
+            float(np.nanmedian(column)) if a.values is None and not np.isnan(column).all() else None
+            for a, column in zip(data.attributes, data.x.T, strict=True)
+        ]
+        classifier = KINDS[kind].fit(data, seed)
+        return cls(
+            kind,
+            cleansed.target,
+            data.classes,
+            cleansed.positive,
+            data.attributes,
+            medians,
+            classifier,
+        )
+
+    def save(self, path: Path) -> None:
+        data = {
+            "format": FORMAT,
+            "program": f"blogquality {__version__}",
+            "kind": self.kind,
+            "target": self.target,
+            "classes": self.classes,
+            "positive": self.classes[self.positive],
+            "attributes": [
+                {"name": a.name, "values": a.values, "median": median}
+                for a, median in zip(self.attributes, self.medians, strict=True)
+            ],
+            "parameters": self.classifier.to_json(),
+        }
+        with replacing(path) as file:
+            file.write(json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        path = model_file(path)
+        if not path.is_file():
+            raise UserError(f"no model {path}; make one with blogquality train")
+        data = read_json(path, FORMAT)
+        try:
+            model = cls(
+                kind=data["kind"],
+                target=data["target"],
+                classes=tuple(data["classes"]),
+                positive=data["classes"].index(data["positive"]),
+                attributes=tuple(
+                    Attribute(a["name"], a["values"] and tuple(a["values"]))
+                    for a in data["attributes"]
+                ),
+                medians=[a["median"] for a in data["attributes"]],
+                classifier=KINDS[data["kind"]].from_json(data["parameters"]),
+            )
+            model.classifier.chances(np.zeros((1, len(model.attributes))))
+        except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+            raise UserError(f"{path} is no model; give a model.json that train wrote") from error
+        return model
+
+    def score(self, frame: pd.DataFrame) -> list[tuple[float, str]]:
+        """For each row, the chance of the positive class and what moved it most."""
+        return self._score(encode(frame, self.attributes))
+
+    def chances(self, frame: pd.DataFrame) -> Floats:
+        """The scores alone, which is much faster."""
+        x = encode(frame, self.attributes)
+        parts = (x[start : start + _ROWS_AT_ONCE] for start in range(0, len(x), _ROWS_AT_ONCE))
+        return np.concatenate([[], *(self.classifier.chances(k)[:, self.positive] for k in parts)])
+
+    def score_one(self, row: Mapping[str, Any]) -> tuple[float, str]:
+        """The same for a row as a pipeline has it, without the cost of a data frame."""
+        x = [attribute.code_of(row.get(attribute.name)) for attribute in self.attributes]
+        return self._score(np.array([x]))[0]
+
+    def _score(self, x: Floats) -> list[tuple[float, str]]:
+        scored: list[tuple[float, str]] = []
+        for start in range(0, len(x), _ROWS_AT_ONCE):
+            part = x[start : start + _ROWS_AT_ONCE]
+            chances = self.classifier.chances(part)[:, self.positive].round(6).tolist()
+            reasons = map(self._reasons, part, self.classifier.pulls(part, self.positive))
+            scored += zip(chances, reasons, strict=True)
+        return scored
+
+    def _reasons(self, row: Floats, pulls: Floats) -> str:
+        strongest = np.argsort(-np.abs(pulls), kind="stable")[:_REASONS]
+        return (
+            "; ".join(
+                f"{'raised' if pulls[n] > 0 else 'lowered'} by {self._describe(n, row[n])}"
+                for n in strongest.tolist()
+                if abs(pulls[n]) > 1e-9
+            )
+            or "no feature moved the score"
+        )
+
+    def _describe(self, n: int, value: float) -> str:
+        attribute, median = self.attributes[n], self.medians[n]
+        if np.isnan(value):
+            return f"{attribute.name} being unknown"
+        if attribute.values:
+            return f"{attribute.name} being {attribute.values[int(value)]}"
+        if is_flag(attribute.name):
+            return f"{attribute.name} being {'true' if value else 'false'}"
+        level = "" if median is None or value == median else "high " if value > median else "low "
+        return f"{level}{attribute.name} ({number(value)}, typically {number(median or 0)})"
+
+
+def number(value: float) -> str:
+    """Three digits or so, and no exponent."""
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, precision=3, fractional=False, trim="-")

@@ -1,0 +1,37 @@
+"""From a cleansed table to a model's folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from blogquality.analysis.learning.cleansing import Cleansed
+from blogquality.analysis.learning.evaluation import KEPT, Tracker, evaluate
+from blogquality.analysis.learning.j48 import J48
+from blogquality.analysis.learning.model import Model
+from blogquality.analysis.learning.report import render_report
+from blogquality.storage.files import replacing, write_json
+from blogquality.storage.folder import MODEL_FILE
+
+EVALUATION, REPORT = "evaluation.json", "report.html"
+
+
+def train(
+    cleansed: Cleansed,
+    out: Path,
+    kind: str = "ensemble",
+    seed: int = 1,
+    track: Tracker = iter,
+    kept: Sequence[int] = KEPT,
+) -> tuple[dict[str, Any], J48]:
+    """Gives the evaluation, and the tree that the report shows."""
+    data = cleansed.data
+    evaluation = evaluate(cleansed, kind, seed, track, kept)
+    model = Model.train(cleansed, kind, seed)
+    tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, seed)
+    evaluation["tree"] = tree.text(data.attributes, data.classes)
+    out.mkdir(parents=True, exist_ok=True)
+    write_json(out / EVALUATION, evaluation)
+    with replacing(out / REPORT) as file:
+        file.write(render_report(evaluation, data, tree))
+    model.save(out / MODEL_FILE)
+    return evaluation, tree

@@ -1,0 +1,128 @@
+"""The full-text index, in tantivy: a document for each version of a page or feed entry."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+import tantivy
+
+from blogquality.analysis.search.fields import SCHEMA, document_of
+from blogquality.analysis.search.queries import Filters, build_query, parts_of
+from blogquality.extract.text.stems import rules_for
+from blogquality.storage.files import write_json
+from blogquality.storage.index.stage import FORMAT, read_state
+from blogquality.storage.index.store import Index
+from blogquality.utils.progress import progress
+
+_MAX_ANCHORS = 200
+_HEAP_BYTES = 64_000_000
+_AT_ONCE = 4_000
+# A document is written again when its address gets a new version, a date or a new anchor text.
+_CHANGED = f"""
+CREATE OR REPLACE TEMP TABLE anchors AS
+WITH moved AS (SELECT DISTINCT key, location_key FROM archived WHERE key <> location_key),
+said AS (
+    SELECT coalesce(location_key, target_key) AS key, anchor, d.site, min(document) AS first
+    FROM mentions JOIN (SELECT id, key, site FROM documents) d ON d.id = document
+    LEFT JOIN moved ON moved.key = target_key
+    WHERE anchor <> '' AND kind <> 'comment' AND target_key <> d.key
+      AND coalesce(location_key, target_key) IN (SELECT key FROM documents) GROUP BY ALL),
+kept AS (
+    FROM said QUALIFY row_number() OVER (PARTITION BY key ORDER BY first, anchor) <= {_MAX_ANCHORS})
+SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
+FROM kept GROUP BY key;
+CREATE OR REPLACE TEMP TABLE changed AS
+SELECT id, anchors, max(published_at) OVER (PARTITION BY key) AS date
+FROM documents LEFT JOIN anchors USING (key)
+QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
+"""
+
+
+class Engine:
+    def __init__(self, index: Index) -> None:
+        self._index, self._folder = index, index.home / "search"
+        self._state: dict[str, Any] = {}
+        self.update()
+
+    @property
+    def rules(self) -> list[str]:
+        """The stemmers that the Latin words in the index went through."""
+        return list(self._state["rules"])
+
+    def best_pages(
+        self, text: str, filters: Filters, limit: int
+    ) -> list[tuple[float, dict[str, Any]]]:
+        parts, searcher = parts_of(text), self.searcher
+        if not parts or not searcher.num_docs:
+            return []
+        query, asked = build_query(parts, self.rules, filters), 4 * limit
+        while True:
+            asked = min(asked, searcher.num_docs)
+            hits = searcher.search(query, asked, count=False).hits
+            addresses = [address for _, address in hits]
+            pages, ids = (searcher.fast_field_values(name, addresses) for name in ("page", "id"))
+            best: dict[Any, tuple[float, Any]] = {}
+            for n in sorted(range(len(hits)), key=lambda n: (-hits[n][0], -int(ids[n] or 0))):
+                best.setdefault(pages[n], hits[n])
+            if len(best) >= limit or len(hits) < asked or asked == searcher.num_docs:
+                break
+            asked *= 8
+        chosen = list(best.values())[:limit]
+        return [(score, json.loads(searcher.doc(address)["shown"][0])) for score, address in chosen]
+
+    def update(self) -> None:
+        with self._index.lock:
+            stage = self._index.update_documents()
+            state = read_state(self._folder / "state.json")
+            if (
+                state
+                and state == self._state
+                and state["basis"] == stage.token
+                and state["documents"] == stage.count("documents")
+            ):
+                return
+            try:
+                if state.get("basis") != stage.token:
+                    raise ValueError
+                engine = tantivy.Index(SCHEMA, str(self._folder), reuse=True)
+                if engine.searcher().num_docs < state["documents"]:
+                    raise ValueError
+            except (ValueError, OSError):
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder.mkdir()
+                engine = tantivy.Index(SCHEMA, str(self._folder))
+                state = {"format": FORMAT, "basis": stage.token, "documents": 0, "rules": ["en"]}
+            engine.config_reader("manual")
+            if state["documents"] < stage.count("documents"):
+                rules = self._extend(engine, state["documents"])
+                state |= {
+                    "documents": stage.count("documents"),
+                    "rules": sorted({*state["rules"], *rules}),
+                }
+                engine.reload()
+            write_json(self._folder / "state.json", state)
+            self._state, self.searcher = state, engine.searcher()
+
+    def _extend(self, engine: tantivy.Index, start: int) -> set[str]:
+        writer, rules = engine.writer(_HEAP_BYTES, 1), set[str]()
+        is_new = engine.searcher().num_docs == 0
+        for row in self._changed(start):
+            if not is_new:
+                writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "id", row["id"]))
+            writer.add_document(document_of(row))
+            rules.add(rules_for(row["language"]))
+        writer.commit()
+        writer.wait_merging_threads()
+        return rules
+
+    def _changed(self, start: int) -> Iterator[dict[str, Any]]:
+        with self._index.db.cursor() as cursor, progress("Indexing words") as advance:
+            cursor.execute(_CHANGED, {"start": start})
+            ids = cursor.sql("SELECT id FROM changed").fetchnumpy()["id"]
+            for first in range(0, len(ids), _AT_ONCE):
+                span = f"id BETWEEN {ids[first]} AND {ids[first : first + _AT_ONCE][-1]}"
+                both = (cursor.sql(f"FROM {k} WHERE {span}") for k in ("documents", "changed"))
+                for batch in next(both).join(next(both), "id").to_arrow_reader(256):
+                    yield from batch.to_pylist()
+                    advance(len(batch), len(ids))

@@ -1,0 +1,126 @@
+"""Read a user's examples of categories, and apply them to a collection."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scipy import sparse
+
+from blogquality.analysis.search.categories import Categories
+from blogquality.analysis.search.vectors import Vectors
+from blogquality.errors import UserError
+from blogquality.extract.typed_urls import typed_url
+from blogquality.storage.index.captures import key_of
+from blogquality.storage.index.members import Members
+from blogquality.tables.reading import read_cells
+from blogquality.tables.user_files import label_key
+
+_CATEGORY = re.compile(r"categor(?:y|ies)|label|class|topic|tag", re.I)
+_EXAMPLE = re.compile(r"url|blog|site|link|text|words|example", re.I)
+
+
+@dataclass(frozen=True)
+class Example:
+    line: int
+    category: str
+    content: str
+    """An address, or words."""
+
+    @property
+    def url(self) -> str | None:
+        return None if " " in self.content else typed_url(self.content)
+
+
+def read_examples(path: Path) -> list[Example]:
+    """Under a header, or else as an address or a text with its category beside it."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**24))
+    rows = [(n, [c.strip() for c in cells]) for n, cells in read_cells(path, "file of examples")]
+    rows = [(n, cells) for n, cells in rows if any(cells) and not cells[0].startswith("#")]
+    for place, (_, cells) in enumerate(rows[:20]):
+        names, contents = (
+            [n for n, c in enumerate(cells) if k.fullmatch(c)] for k in (_CATEGORY, _EXAMPLE)
+        )
+        if names and contents:
+            rows = rows[place + 1 :]
+            break
+    else:
+        lengths = [sum(len("".join(cells[n : n + 1])) for _, cells in rows) for n in (0, 1)]
+        names, contents = ([0], [1]) if lengths[0] < lengths[1] else ([1], [0])
+    examples, spellings = [], dict[str, str]()
+    for line, cells in rows:
+        category, content = (
+            next((cells[n] for n in k if n < len(cells) and cells[n]), "")
+            for k in (names, contents)
+        )
+        if not category or not content:
+            raise UserError(f"{path}, line {line}: give an address or a text, and its category")
+        category = spellings.setdefault(label_key(category), category)
+        examples.append(Example(line, category, content))
+    if not examples:
+        raise UserError(f"{path} holds no examples; write url,category and then a line for each")
+    return examples
+
+
+class Categorizer:
+    def __init__(self, vectors: Vectors, members: Members, examples: list[Example]) -> None:
+        self._vectors, self._members = vectors, members
+        found = [(example, self._vector(example)) for example in examples]
+        self.by_blogs = all(self._blog(example) is not None for example in examples if example.url)
+        """Whether no example is a single page."""
+        usable = [
+            (example.category, vector)
+            for example, vector in found
+            if vector is not None and vector.nnz
+        ]
+        self.unusable = [example for example, vector in found if vector is None or not vector.nnz]
+        if lost := sorted(
+            {example.category for example in examples} - {name for name, _ in usable}
+        ):
+            raise UserError(
+                f"the collection has no text for any example of {lost[0]}; "
+                "name blogs or pages that it holds, or give words"
+            )
+        labels, rows = zip(*usable, strict=True)
+        self._categories = Categories(sparse.vstack(rows, format="csr"), labels, vectors.of_pages)
+
+    def _blog(self, example: Example) -> int | None:
+        nodes = self._members.nodes
+        node = nodes.find(example.url or "")
+        return (
+            node
+            if node is not None and key_of(nodes.names[node]) == key_of(example.url or "")
+            else None
+        )
+
+    def _vector(self, example: Example) -> Any:
+        vectors = self._vectors
+        if example.url is None:
+            return vectors.of_texts([example.content])
+        of_blogs = vectors.of_blogs
+        if (node := self._blog(example)) is not None:
+            return of_blogs[[node]]
+        row = vectors.row_of_key.get(key_of(example.url))
+        return None if row is None else vectors.of_pages[[row]]
+
+    def rows(self, *, of_blogs: bool, least: float) -> list[dict[str, Any]]:
+        """Without rows or feeds, as after an import, sites stand for blogs and pages for posts."""
+        vectors, members = self._vectors, self._members
+        if of_blogs:
+            nodes = list(members.blogs) or list(range(vectors.of_blogs.shape[0]))
+            titles = {node: member.title for node, member in members.blogs.items()}
+            about = [(members.nodes.names[node], titles.get(node)) for node in nodes]
+            matrix = vectors.of_blogs[nodes]
+        else:
+            chosen = [n for n, page in enumerate(vectors.pages) if page["is_post"]]
+            chosen = chosen or list(range(len(vectors.pages)))
+            about = [(vectors.pages[n]["url"], vectors.pages[n]["title"]) for n in chosen]
+            matrix = vectors.of_pages[chosen]
+        return [
+            {"url": url, "title": title, "category": match.category, "confidence": match.confidence}
+            | {"words": ", ".join(vectors.heaviest(match.evidence, 5)) if match.category else None}
+            for (url, title), match in zip(
+                about, self._categories.match(matrix, least), strict=True
+            )
+        ]

@@ -1,0 +1,60 @@
+"""A collection's groups of near-duplicate pages, and of blogs that share a template."""
+
+import numpy as np
+
+from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.analysis.similarity.grouping import groups
+from blogquality.analysis.similarity.pages import TEXT_METHODS
+from blogquality.analysis.similarity.structure import path_cosine, skeleton, tag_paths
+from blogquality.extract.text.words import words
+from blogquality.storage.index.captures import key_of
+from blogquality.storage.index.members import Members
+from blogquality.storage.index.store import Index
+from blogquality.utils.progress import progress
+
+SAME_THEME = 0.7
+"""Between home pages, which are alike in kind; any two pages of a theme need far less."""
+_LEAST_WORDS = 50
+_ONE_EACH = """
+SELECT url, text FROM documents WHERE id IN (
+    SELECT arg_max(id, (found_in = 'page' AND chars > 0, chars))
+    FROM current_documents GROUP BY key)
+"""
+_NEWEST = """
+FROM archived WHERE status = 200 AND mime LIKE '%html%' AND content_file NOTNULL AND {}
+QUALIFY row_number() OVER (PARTITION BY {} ORDER BY length(key), captured_at DESC) = 1 ORDER BY key
+"""
+
+
+def duplicate_pages(index: Index) -> list[list[str]]:
+    """Among the newest versions of the pages and feed entries that have 50 words or more."""
+    total = index.update_documents().count("documents")
+    addresses, sketches = list[str](), list[Fingerprint]()
+    with progress("Sketching pages") as advance:
+        for row in index.rows(_ONE_EACH):
+            if len(found := words(row["text"])) >= _LEAST_WORDS:
+                addresses.append(row["url"])
+                sketches.append(Fingerprint.of([found]))
+            advance(1, total)
+    least = TEXT_METHODS["shingles"].threshold
+    found_groups = groups(sketches, lambda a, b: sketches[a].similarity(sketches[b]) >= least)
+    return [sorted(addresses[n] for n in group) for group in found_groups]
+
+
+def shared_templates(index: Index, members: Members) -> list[list[str]]:
+    """By their home pages; in a collection without rows, by each site's shortest address."""
+    index.update_captures()
+    homes = [key_of(members.nodes.names[node]) for node in (*members.blogs, *members.copies)]
+    if homes:
+        rows = index.rows(_NEWEST.format("key IN (FROM unnest(?))", "key"), [homes])
+    else:
+        rows = index.rows(_NEWEST.format("site NOTNULL", "site"))
+    addresses, paths, sketches = list[str](), list[np.ndarray](), list[Fingerprint]()
+    for row in rows:
+        if page := index.capture(row).page:
+            own = tag_paths(skeleton(page))
+            addresses.append(page.url)
+            paths.append(np.array([hash(path) for path in own]))
+            sketches.append(Fingerprint.of([[path] for path in own]))
+    found = groups(sketches, lambda a, b: path_cosine(set(paths[a]), set(paths[b])) >= SAME_THEME)
+    return [[addresses[n] for n in group] for group in found]

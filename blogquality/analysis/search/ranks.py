@@ -1,0 +1,79 @@
+"""Rank a collection or a list of edges, and join ranks from the whole web to a collection."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from blogquality.analysis.graph.digraph import Flags, Graph
+from blogquality.analysis.graph.ranking import Ranking
+from blogquality.errors import UserError
+from blogquality.storage.folder import Collection, require_collection
+from blogquality.storage.index.blogosphere import Blogosphere
+from blogquality.storage.index.store import Index
+from blogquality.storage.reputation import store_outside
+from blogquality.tables.edge_lists import read_edge_list
+from blogquality.tables.rank_files import Ranks, look_up
+from blogquality.tables.user_files import read_bytes, text_of
+
+_GOOD_LABELS = ("good", "curated", "top", "trusted")
+
+
+def rank_edges(path: Path, trust: str | None) -> Ranking:
+    """`trust` is a file of nodes."""
+    graph = read_edge_list(path)
+    if not trust:
+        return Ranking(graph)
+    names = set(_read_names(trust))
+    nodes = [n for n, name in enumerate(graph.names) if name in names]
+    return Ranking(graph, _marked(graph, nodes, trust))
+
+
+def rank_collection(folder: Path, trust: str | None) -> Ranking:
+    """`trust` is a label, or a file of addresses."""
+    with Index(folder) as index:
+        web = Blogosphere(index)
+        ranking = Ranking(web.graph, _trusted(web, trust), web.graph.is_read, web.mirrors)
+    blogs = [web.blogs.get(n) for n in range(len(web.graph))]
+    ranking.columns["is_blog"] = [blog is not None for blog in blogs]
+    ranking.columns["label"] = [(blog and blog.label) or None for blog in blogs]
+    return ranking
+
+
+def _trusted(web: Blogosphere, trust: str | None) -> Flags | None:
+    labels = sorted({blog.label for blog in web.blogs.values()} - {""})
+    trust = trust or next((label for label in labels if label.lower() in _GOOD_LABELS), None)
+    if trust is None:
+        return None
+    if trust in labels:
+        nodes = [n for n, blog in web.blogs.items() if blog.label == trust]
+    elif Path(trust).is_file():
+        nodes = [web.members.node(address) for address in _read_names(trust)]
+    else:
+        raise UserError(f"no blog has the label {trust}; there are {', '.join(labels) or 'none'}")
+    return _marked(web.graph, nodes, trust)
+
+
+def _read_names(file: str) -> list[str]:
+    lines = (line.strip() for line in text_of(read_bytes(Path(file), "list of nodes")).splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _marked(graph: Graph, nodes: list[int], source: str) -> Flags:
+    if not nodes:
+        raise UserError(f"{source} names no node of the graph; write one on each line")
+    return np.isin(np.arange(len(graph)), nodes)
+
+
+def join_outside(folder: Path, files: Sequence[Path]) -> dict[str, int]:
+    """Gives, for each provider, the number of blogs that it lists."""
+    require_collection(folder)
+    with Collection(folder) as collection:
+        blogs = [c.url for c in collection.commits.values() if c.url and c.is_measured]
+        joined: dict[str, dict[str, Ranks]] = {}
+        for provider, ranks in [look_up(file, blogs) for file in files]:
+            joined[provider] = ranks | joined.get(provider, {})
+        for provider, ranks in joined.items():
+            store_outside(folder, provider, ranks)
+        collection.write_tables()
+    return {provider: len(ranks) for provider, ranks in joined.items()}

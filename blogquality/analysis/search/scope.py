@@ -1,0 +1,54 @@
+"""The documents that a search may find, by time and by links."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from blogquality.analysis.changes.timeline import Timeline, key_for
+from blogquality.storage.index.captures import naive
+from blogquality.storage.index.store import Index
+from blogquality.utils.periods import Period, now
+
+_DOCUMENTS = """
+SELECT id FROM documents
+JOIN (SELECT unnest($keys) AS key, unnest($digests) AS digest) USING (key, digest)
+UNION SELECT arg_max(id, captured_at) FROM documents
+WHERE found_in = 'feed' AND captured_at BETWEEN $start AND $last
+    AND ($all OR key IN (FROM unnest($keys)))
+GROUP BY key
+"""
+
+
+@dataclass(frozen=True)
+class Scope:
+    at: Period | None = None
+    mode: str = "recent"
+    linked_from: str | None = None
+    linking_to: str | None = None
+    jump: tuple[int, int] = (1, 1)
+
+    def documents(self, index: Index) -> list[int] | None:
+        """Their ids; None for all. A feed entry counts from its first capture on."""
+        if not (self.at or self.linked_from or self.linking_to):
+            return None
+        timeline, when = Timeline(index, self.mode), self.at or now()
+        reached = [
+            {
+                (k["key"], k["digest"])
+                for k in timeline.jump(key_for(url), when, *self.jump, inward=inward)
+            }
+            for url, inward in ((self.linked_from, False), (self.linking_to, True))
+            if url
+        ]
+        pages = (
+            set.intersection(*reached)
+            if reached
+            else {(k["key"], k["digest"]) for k in timeline.pages(when)}
+        )
+        given = {
+            "keys": [key for key, _ in pages] or [""],
+            "digests": [digest or "" for _, digest in pages] or [""],
+            "start": naive(when.start) if self.mode == "exact" else datetime(1, 1, 1),  # noqa: DTZ001
+            "last": naive(when.last),
+            "all": not reached,
+        }
+        return [row["id"] for row in index.rows(_DOCUMENTS, given)]

@@ -1,0 +1,45 @@
+"""Groups of similar sets, without comparing all pairs."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from blogquality.analysis.similarity.fingerprint import Fingerprint
+
+_BANDS, _ROWS = 48, 4
+"""Proposes 99.8% of the pairs at a Jaccard similarity of 0.6, and 0.5% of those at 0.1."""
+_LEADERS = 8
+
+
+def groups(
+    sketches: Iterable[Fingerprint], is_alike: Callable[[int, int], bool]
+) -> list[list[int]]:
+    """The places of the sketches that are alike, the largest group first.
+
+    Each joins the group of an earlier one that shares a band with it and that it is like. It is
+    compared with that group's first member, so no chain leads from one text to a different one.
+    """
+    keys = np.fromiter((key for sketch in sketches for key in _keys(sketch)), np.uint32).reshape(
+        -1, _BANDS
+    )
+    buckets = np.empty(keys.shape, np.int32)
+    for band in range(_BANDS):
+        _, which, sizes = np.unique(keys[:, band], return_inverse=True, return_counts=True)
+        buckets[:, band] = np.where(sizes[which] > 1, which, -1)
+    leaders: dict[tuple[int, int], list[int]] = {}
+    found: dict[int, list[int]] = {}
+    for n in np.flatnonzero((buckets >= 0).any(axis=1)).tolist():
+        own = [(band, bucket) for band, bucket in enumerate(buckets[n].tolist()) if bucket >= 0]
+        candidates = sorted({leader for bucket in own for leader in leaders.get(bucket, ())})
+        leader = next((other for other in candidates if is_alike(other, n)), n)
+        found.setdefault(leader, []).append(n)
+        for bucket in own if leader == n else ():
+            leaders[bucket] = [*leaders.get(bucket, ())[1 - _LEADERS :], n]
+    return sorted((group for group in found.values() if len(group) > 1), key=len, reverse=True)
+
+
+def _keys(sketch: Fingerprint) -> Sequence[int]:
+    width = 4 * _ROWS
+    bands = (sketch.minhash[n * width : (n + 1) * width] for n in range(_BANDS))
+    return [xxh3_64_intdigest(band) & 0xFFFFFFFF for band in bands]

@@ -1,0 +1,1 @@
+"""SQL over a collection's tables and captures."""

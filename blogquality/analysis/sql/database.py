@@ -1,0 +1,161 @@
+"""SQL over a collection, after Myriad: stored and virtual columns, and repeatable samples."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from blogquality.analysis.changes.timeline import Timeline
+from blogquality.analysis.sql.operators import MACROS, register_operators
+from blogquality.errors import UserError
+from blogquality.storage.index.captures import naive
+from blogquality.storage.index.store import Index
+from blogquality.storage.index.tables import Tables
+from blogquality.storage.index.virtual import PAGE, VirtualColumns
+from blogquality.utils.periods import Period
+
+# For each table, its rows, and the text by which one is drawn into a sample.
+_TABLES = {
+    "blogs": ("FROM feature_rows", "url"),
+    "rejected": ("FROM rejected_rows", "seed"),
+    "visits": (
+        'SELECT * EXCLUDE (file, "offset", post_times, pending, is_stale, alerts) FROM outcomes',
+        "id",
+    ),
+    "alerts": (
+        "SELECT visited_at, url, seed, unnest(alerts, max_depth := 2) FROM outcomes",
+        "url || kind",
+    ),
+    "captures": (
+        "SELECT url, captured_at, status, mime, bytes, digest, type, location, site, blog, role, "
+        f'visit, file, "offset", {PAGE} AS page, id FROM captures_then',
+        "url || epoch_us(captured_at)",
+    ),
+    "posts": (
+        "SELECT url, blog, site, title, published_at, author, tags, language, text, feed_url, "
+        "captured_at FROM documents_then WHERE found_in = 'feed'",
+        "url",
+    ),
+    "links": (
+        "SELECT source, target, anchor, kind, rel, votes, blog, d.site AS source_site, "
+        "regexp_extract(target_key, '^[^/?]*') AS target_site, found_in, captured_at "
+        "FROM mentions JOIN documents_then d ON d.id = document",
+        "source || ' ' || target",
+    ),
+}
+_DOCUMENTS_THEN = """
+FROM documents WHERE id IN (
+    SELECT d.id FROM documents d JOIN captures_then USING (key, digest)
+    UNION SELECT arg_max(id, captured_at) FROM documents
+    WHERE found_in = 'feed' AND captured_at <= '{}' GROUP BY key)
+"""
+_WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
+_BATCH = 2_048
+
+
+class Database:
+    """Only the tables and columns that a query names are brought up to date or computed."""
+
+    def __init__(self, index: Index, functions: Iterable[Callable[..., Any]] = ()) -> None:
+        self._index = index
+        self._tables = Tables(index)
+        self._virtual = VirtualColumns(index, functions)
+        register_operators(index, self._virtual.register)
+
+    @contextmanager
+    def query(
+        self,
+        sql: str,
+        sample: float = 1,
+        seed: int = 1,
+        at: Period | None = None,
+        mode: str = "recent",
+    ) -> Iterator[Any]:
+        """Gives an Arrow reader of the result."""
+        if not 0 < sample <= 1:
+            raise UserError(f"a sample of {sample:g} will not do; give a share, as 0.01 for 1%")
+        words = {word.lower() for word in _WORD.findall(sql)}
+        is_about_all = not words.isdisjoint(("tables", "information_schema", "duckdb_views"))
+        macros = sorted(words & MACROS.keys())
+        words |= {"captures"} if "page_at" in macros else set()
+        wanted = [name for name in _TABLES if name in words or is_about_all]
+        is_parsed = bool(macros or {"posts", "links"} & {*wanted} or (at and mode == "coherent"))
+        self._update(wanted, is_parsed=is_parsed)
+        with self._index.db.cursor() as cursor:
+            try:
+                if is_parsed or "captures" in wanted:
+                    self._go_back(cursor, at, mode, is_parsed=is_parsed)
+                for name in wanted:
+                    view = self._view(cursor, name, words, sample, seed)
+                    if name == "captures":
+                        cursor.execute(f"CREATE TEMP VIEW numbered_captures AS {view}")
+                        view = "SELECT * EXCLUDE (id) FROM numbered_captures"
+                    cursor.execute(f"CREATE TEMP VIEW {name} AS {view}")
+                for name in macros:
+                    cursor.execute(f"CREATE TEMP MACRO {name}{MACROS[name]}")
+                result = cursor.sql(sql)
+                if result is None:
+                    raise UserError("that gives no rows; write a query, as in SELECT * FROM blogs")
+                yield result.to_arrow_reader(_BATCH)
+            except (duckdb.Error, pa.ArrowException, OSError) as error:
+                if isinstance(error, OSError) and error.errno:
+                    raise
+                raise self._virtual.failure or UserError(_explained(error)) from error
+
+    def _go_back(self, cursor: Any, at: Period | None, mode: str, *, is_parsed: bool) -> None:
+        """Define the captures and the documents that the tables are made of."""
+        captures, documents = "FROM archived", "FROM current_documents"
+        if at:
+            ids = [row["id"] for row in Timeline(self._index, mode).pages(at)]
+            cursor.register("ids_then", pa.table({"id": pa.array(ids, pa.int64())}))
+            captures += " WHERE id IN (FROM ids_then)"
+            documents = _DOCUMENTS_THEN.format(naive(at.last))
+        cursor.execute(f"CREATE TEMP VIEW captures_then AS {captures}")
+        if is_parsed:
+            cursor.execute(f"CREATE TEMP VIEW documents_then AS {documents}")
+
+    def _update(self, wanted: list[str], *, is_parsed: bool) -> None:
+        if is_parsed:
+            self._index.update_documents()
+        elif {"captures", "visits", "alerts"}.intersection(wanted):
+            self._index.update_captures()
+        if {"blogs", "rejected"}.intersection(wanted):
+            self._tables.update()
+
+    def _view(self, cursor: Any, name: str, words: set[str], sample: float, seed: int) -> str:
+        rows, key = _TABLES[name]
+        if sample < 1:
+            limit = f"{int(sample * 2**64):016x}"
+            rows = f"FROM ({rows}) WHERE md5('{int(seed)} ' || {key}) < '{limit}'"
+        if name == "captures":
+            added = self._virtual.expressions(words, cursor.sql(f"SELECT page FROM ({rows})"))
+            stored = "*" if "page" in words else "* EXCLUDE (page)"
+            return f"SELECT {', '.join([stored, *added])} FROM ({rows})"
+        if name == "blogs" and "keywords" in words:
+            self._store_keywords()
+            return f"FROM ({rows}) LEFT JOIN blog_keywords USING (url)"
+        return rows
+
+    def _store_keywords(self) -> None:
+        from blogquality.analysis.search.vectors import Vectors
+        from blogquality.storage.index.members import Members
+
+        members = Members(self._index.folder)
+        vectors = Vectors(self._index, members)
+        rows = [
+            {"url": members.nodes.names[n], "keywords": vectors.keywords(n)} for n in members.blogs
+        ]
+        schema = pa.schema({"url": pa.string(), "keywords": pa.list_(pa.string())})
+        with self._index.db.cursor() as cursor:
+            cursor.execute("DROP TABLE IF EXISTS blog_keywords")
+            cursor.from_arrow(pa.Table.from_pylist(rows, schema)).create("blog_keywords")
+
+
+def _explained(error: Exception) -> str:
+    said = " ".join(str(error).partition("\n\nLINE")[0].split())[:400]
+    if "Table with name" in said:
+        return f"{said.partition('!')[0]}; there are {', '.join(_TABLES)}"
+    return f"{said.rstrip('.!')}; DESCRIBE and a table's name lists its columns"

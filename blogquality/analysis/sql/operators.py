@@ -1,0 +1,64 @@
+"""The operators of Pehlivan, Doucet and Gançarski, as SQL functions. Their semantics are ours."""
+
+from collections.abc import Callable
+from typing import Any
+
+from blogquality.analysis.changes.timeline import Row, Timeline, key_for
+from blogquality.errors import UserError
+from blogquality.storage.index.store import Index
+from blogquality.utils.periods import Period, period
+
+_LINK = (
+    "STRUCT(source VARCHAR, target VARCHAR, anchor VARCHAR, kind VARCHAR, "
+    "rel VARCHAR, votes BOOLEAN)[]"
+)
+_STEP = "STRUCT(url VARCHAR, depth INTEGER, captured_at TIMESTAMP)[]"
+_GIVEN = "address, moment::VARCHAR, mode"
+MACROS = {
+    "page_at": f"""(address, moment, mode := 'recent') AS TABLE SELECT * EXCLUDE (id)
+        FROM numbered_captures WHERE id = (SELECT find_page({_GIVEN}))""",
+    "out_links": f"""(address, moment, mode := 'recent') AS TABLE
+        SELECT unnest(find_out({_GIVEN}), max_depth := 2)""",
+    "in_links": f"""(address, moment, mode := 'recent') AS TABLE
+        SELECT unnest(find_in({_GIVEN}), max_depth := 2)""",
+    "jump": f"""(address, moment, fewest, most, mode := 'recent') AS TABLE
+        SELECT unnest(find_jump({_GIVEN}, fewest, most), max_depth := 2)""",
+}
+Register = Callable[[str, Callable[..., Any], list[str], str], None]
+
+
+def _period(text: str) -> Period:
+    try:
+        return period(text)
+    except ValueError:
+        raise UserError(f"{text} is no time; write 2020, 2020-03-15 or 2020-03-15T12:00") from None
+
+
+def register_operators(index: Index, register: Register) -> None:
+    def page(address: str, moment: str, mode: str) -> Row | None:
+        return Timeline(index, mode).page(key_for(address), _period(moment))
+
+    def find_page(address: str, moment: str, mode: str) -> int | None:
+        return (page(address, moment, mode) or {}).get("id")
+
+    def find_out(address: str, moment: str, mode: str) -> list[Row]:
+        return _only(_LINK, Timeline(index, mode).links_out(page(address, moment, mode)))
+
+    def find_in(address: str, moment: str, mode: str) -> list[Row]:
+        return _only(_LINK, Timeline(index, mode).links_in(key_for(address), _period(moment)))
+
+    def find_jump(address: str, moment: str, mode: str, least: int, most: int) -> list[Row]:
+        return _only(
+            _STEP, Timeline(index, mode).jump(key_for(address), _period(moment), least, most)
+        )
+
+    texts = ["VARCHAR"] * 3
+    register("find_page", find_page, texts, "BIGINT")
+    register("find_out", find_out, texts, _LINK)
+    register("find_in", find_in, texts, _LINK)
+    register("find_jump", find_jump, [*texts, "INTEGER", "INTEGER"], _STEP)
+
+
+def _only(kind: str, rows: list[Row]) -> list[Row]:
+    names = [field.split()[0] for field in kind.removeprefix("STRUCT(").split(", ")]
+    return [{name: row[name] for name in names} for row in rows]

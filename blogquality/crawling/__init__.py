@@ -1,0 +1,1 @@
+"""A crawl: the run, where its visits come from, the visit, fetching, workers and Redis."""

@@ -1,0 +1,48 @@
+"""What a visit tells discovery."""
+
+import json
+from dataclasses import dataclass
+from typing import Self
+
+from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.extract.blog.links import Citation, Kind
+from blogquality.storage.commits import Commit
+
+
+@dataclass(frozen=True)
+class Finding:
+    url: str | None
+    is_blog: bool
+    is_measured: bool
+    was_reached: bool
+    was_public: bool
+    score: float | None
+    citations: list[Citation]
+    fingerprints: dict[str, Fingerprint]
+
+    @classmethod
+    def of(cls, commit: Commit) -> Self:
+        outcome = commit.load()
+        score = (outcome.features or {}).get("score")
+        return cls(
+            url=commit.url,
+            is_blog=commit.identity is not None,
+            is_measured=commit.is_measured,
+            was_reached=commit.was_reached,
+            was_public=outcome.was_public,
+            score=score if isinstance(score, float) else None,
+            citations=outcome.citations,
+            fingerprints=commit.fingerprints,
+        )
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), default=Fingerprint.to_json, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        data = json.loads(text)
+        data["citations"] = [Citation(url, Kind(k), votes) for url, k, votes in data["citations"]]
+        data["fingerprints"] = {
+            k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()
+        }
+        return cls(**data)

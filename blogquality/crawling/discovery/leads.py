@@ -1,0 +1,102 @@
+"""From links to the addresses worth a visit, within the caps."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from blogquality.analysis.graph.sites import Nodes
+from blogquality.crawling.discovery.finding import Finding
+from blogquality.extract import urls
+from blogquality.extract.blog.links import Citation, Kind
+from blogquality.extract.hosts import HostLists
+from blogquality.extract.owners import owner_of, personal_home
+from blogquality.storage.seed import Seed
+
+_NO_PAGE = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|gz|xz|exe|dmg|mp[34]|m4a|css|js|txt|docx?|pptx?)$", re.I
+)
+
+
+@dataclass(slots=True)
+class Lead:
+    key: str
+    """The identity of the blog, if it is known, or else of `url`."""
+    url: str
+    citation: Citation
+    via: str
+    depth: int
+    must_be_public: bool
+    deeper: list[str] = field(default_factory=list)
+    """Pages that were linked to on the site, for when its root is no blog."""
+    is_known: bool = False
+
+    def seed(self, position: int) -> Seed:
+        kind = self.citation.kind.value
+        trail = (self.depth, self.via, kind, self.must_be_public)
+        return Seed(self.url, self.url, "", position, 0, None, *trail)
+
+
+class Gate:
+    def __init__(self, hosts: HostLists, pages_per_site: int, sites_per_domain: int) -> None:
+        self._hosts = hosts
+        self._pages_per_site, self._sites_per_domain = pages_per_site, sites_per_domain
+        self._blogs = Nodes()
+        self._tried: set[str] = set()
+        self._pages: Counter[str] = Counter()
+        self._sites: Counter[str] = Counter()
+
+    def note(self, seed_url: str | None, blog_url: str | None) -> None:
+        """Of a visit that was made."""
+        if seed_url:
+            self._tried.add(urls.identity(seed_url))
+        if blog_url:
+            self._blogs.add_blog(blog_url)
+
+    def leads(self, seed: Seed, finding: Finding) -> list[Lead]:
+        """One for each site or blog that the visit's links lead to, by its strongest link."""
+        assert finding.url
+        found: dict[str, Lead] = {}
+        for citation in sorted(finding.citations, key=lambda each: each.strength, reverse=True):
+            if self._hosts.is_platform(citation.url):
+                continue
+            known = self._blogs.find(citation.url)
+            url = _likely_home(citation, finding.url) if known is None else self._blogs.names[known]
+            key = urls.identity(url)
+            if key not in found:
+                found[key] = Lead(
+                    key, url, citation, finding.url, seed.depth + 1, finding.was_public
+                )
+                found[key].is_known = known is not None or key in self._tried
+            if urls.identity(citation.url) != key and not _NO_PAGE.search(
+                urls.path_of(citation.url)
+            ):
+                found[key].deeper = [*found[key].deeper, citation.url][: self._pages_per_site]
+        return list(found.values())
+
+    def follow_ups(self, lead: Lead) -> list[Lead]:
+        """For a site that answers, but whose root is no blog."""
+        return [replace(lead, key=urls.identity(url), url=url, deeper=[]) for url in lead.deeper]
+
+    def admit(self, lead: Lead) -> bool:
+        site = urls.site_of(lead.url)
+        if (
+            lead.key in self._tried
+            or self._blogs.find(lead.url) is not None
+            or self._pages[site] >= self._pages_per_site
+            or (not self._pages[site] and self._sites[owner_of(site)] >= self._sites_per_domain)
+        ):
+            return False
+        self._tried.add(lead.key)
+        self._sites[owner_of(site)] += not self._pages[site]
+        self._pages[site] += 1
+        return True
+
+
+def _likely_home(citation: Citation, source: str) -> str:
+    """A blogroll names home pages, and so does a site's link to its own blog. Others name posts."""
+    is_own = urls.site_of(citation.url) == urls.site_of(source)
+    if (citation.kind is Kind.BLOGROLL or is_own) and not _NO_PAGE.search(
+        urls.path_of(citation.url)
+    ):
+        return citation.url
+    return personal_home(citation.url)

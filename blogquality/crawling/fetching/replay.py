@@ -1,0 +1,101 @@
+"""An archive in place of the web: no network, no waiting, and the recorded times."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from blogquality.crawling.fetching.pool import Place
+from blogquality.crawling.visit.line import RobotsFetch, SizeLimit
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.storage.archive import Archive
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.seed import Seed
+
+if TYPE_CHECKING:
+    from blogquality.storage.index.imported import ImportedWeb
+
+T = TypeVar("T")
+
+
+class ReplayedWeb:
+    def __init__(self, archive: Archive, imported: "ImportedWeb | None", agent: str) -> None:
+        self._archive = archive
+        self._imported = imported
+        self._agent = agent
+
+    @asynccontextmanager
+    async def line(self, seed: Seed, place: Place) -> AsyncIterator["ReplayLine"]:
+        yield ReplayLine(self._archive, self._archive.fetch_list(seed), self._agent, self._imported)
+
+    async def let_responses_in(self) -> None:
+        await asyncio.sleep(0)
+
+    def close(self) -> None:
+        pass
+
+
+class ReplayLine:
+    """Answers each URL as the recorded visit was answered, failures and retries included.
+
+    What that did not ask for comes from the imported captures nearest in time to the first page.
+    """
+
+    has_been_public = True  # unknown, and so taken as the safer of the two
+
+    def __init__(
+        self,
+        archive: Archive,
+        entries: list[dict[str, Any]],
+        agent: str,
+        imported: "ImportedWeb | None" = None,
+    ) -> None:
+        self._imported = imported
+        self._began: datetime | None = None
+        self._archive = archive
+        self._agent = agent
+        self._answers: dict[str, list[dict[str, Any]]] = {}
+        for entry in entries:
+            self._answers.setdefault(entry["url"], []).append(entry)
+
+    async def fetch(self, url: str, limit: SizeLimit, *, via: str | None) -> Fetch:
+        return self._next(url)
+
+    async def robots(self, url: str, *, via: str | None, again: bool) -> RobotsFetch:
+        return RobotsFetch.read(self._next(url), self._agent)
+
+    def slow_down(self, url: str, seconds: float) -> None:
+        pass
+
+    async def parse(self, work: Callable[[], T], size: int) -> T:
+        return work()
+
+    async def hang_up(self) -> None:
+        pass
+
+    def _next(self, url: str) -> Fetch:
+        fetch = self._recorded(url) or (self._imported and self._imported.fetch(url, self._began))
+        if (
+            fetch
+            and fetch.response
+            and fetch.response.status == 200
+            and not url.endswith("/robots.txt")
+        ):
+            self._began = self._began or fetch.at
+        failure = Refusal(Cause.NOT_ARCHIVED, f"the archive lacks {url}", temporary=True)
+        return fetch or Fetch(url, self._began or datetime.now(UTC), failure=failure)
+
+    def _recorded(self, url: str) -> Fetch | None:
+        """A visit to imported captures may have been given another spelling of the URL."""
+        pages = (
+            each
+            for other, each in self._answers.items()
+            if urls.identity(other) == urls.identity(url)
+        )
+        if answers := self._answers.get(url) or next(
+            (k for k in pages if k[0].get("status") == 200), None
+        ):
+            return self._archive.load(answers.pop(0) if len(answers) > 1 else answers[0])
+        return None

@@ -1,0 +1,86 @@
+"""What a curator should hear of. Each is told once, by the visit that first sees it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+
+from blogquality.analysis.changes.change_rate import days
+from blogquality.crawling.recrawl.history import Past
+from blogquality.errors import Cause
+from blogquality.extract import urls
+from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.stems import terms_of
+from blogquality.features.coherence import cosine
+from blogquality.storage.outcome import Alert, Outcome
+
+_SILENT_DAYS, _SILENT_GAPS = 90, 6
+_DEAD_AFTER = 3
+_LANGUAGE_CHARS = 200
+_TOPIC_POSTS, _TOPIC_TERMS = 3, 60
+ANOTHER_TOPIC = 0.08
+
+
+def alerts_of(past: Past, outcome: Outcome) -> Iterator[Alert]:
+    """Of a visit whose features, if it has any, are measured."""
+    rejection, before = outcome.rejection, past.commit.load().features or {}
+    if rejection and rejection.cause in (Cause.UNREACHABLE, Cause.TIMEOUT):
+        is_dead = rejection.detail in ("HTTP 404", "HTTP 410") or past.failures + 1 >= _DEAD_AFTER
+        kind = "died" if is_dead else "unreachable"
+        if past.state not in (kind, "died"):
+            yield Alert(kind, rejection.detail)
+    elif rejection and rejection.cause is Cause.NOT_A_BLOG:
+        kind = "parked" if "parked" in rejection.detail else "died"
+        if past.state != kind and not any(alert.kind == kind for alert in outcome.alerts):
+            yield Alert(kind, rejection.detail)
+    elif not rejection:
+        is_back = past.failures or (outcome.features and past.state != "back")
+        if is_back and past.state != "back" and not any(k.kind == "parked" for k in outcome.alerts):
+            yield Alert("back", "it answers again")
+        yield from _silence(past, outcome)
+    if outcome.features and outcome.url and past.commit.url:
+        if urls.identity(outcome.url) != urls.identity(past.commit.url):
+            yield Alert("moved", f"from {past.commit.url} to {outcome.url}")
+        if outcome.features.get("commerce_has_ads") and before.get("commerce_has_ads") is False:
+            yield Alert("ads", "; ".join(outcome.evidence.get("commerce_has_ads", [])[:2]))
+
+
+def _silence(past: Past, outcome: Outcome) -> Iterator[Alert]:
+    posts = sorted({*past.posts, *(time / 86_400 for time in outcome.post_times)})
+    if len(posts) > 1:
+        gap = median(later - earlier for earlier, later in pairwise(posts[-20:]))
+        now, limit = days(outcome.at), posts[-1] + max(_SILENT_DAYS, _SILENT_GAPS * gap)
+        if past.last_answer < limit <= now:
+            yield Alert(
+                "silent", f"no post for {now - posts[-1]:.0f} days; the usual gap was {gap:.0f}"
+            )
+
+
+def changed_writing(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Alert]:
+    """Of the entries that a feed had, and those that are new in it."""
+    texts = [["\n".join((k.title, k.text[:5_000])) for k in side[:25]] for side in (old, new)]
+    before, after = ("\n".join(side) for side in texts)
+    if min(len(before), len(after)) < _LANGUAGE_CHARS:
+        return
+    was, now = detect_language(before), detect_language(after)
+    # A blog in two languages has used the other one before.
+    if was and now and was != now and now not in map(detect_language, texts[0]):
+        yield Alert("language", f"from {was} to {now}")
+    elif (
+        was == now
+        and len(new) >= _TOPIC_POSTS
+        and (alike := topic_cosine(before, after, now)) < ANOTHER_TOPIC
+    ):
+        yield Alert(
+            "topic",
+            f"new posts such as “{new[0].title[:80]}” have a cosine of {alike:.2f} with the old",
+        )
+
+
+def topic_cosine(one: str, other: str, language: str | None) -> float:
+    """1 for texts too short to tell."""
+    a, b = (Counter(stem for stem, _ in terms_of(text, language)) for text in (one, other))
+    if min(a.total(), b.total()) < _TOPIC_TERMS:
+        return 1
+    return cosine(a, b)

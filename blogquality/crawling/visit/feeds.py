@@ -1,0 +1,115 @@
+"""Choose a page's main feed and its comments feed."""
+
+from dataclasses import dataclass
+
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Cause, Refusal
+from blogquality.extract.feeds.autodiscovery import (
+    FeedLink,
+    Role,
+    alternate_feeds,
+    anchor_feeds,
+    by_preference,
+    guessed_feeds,
+)
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.engines import engine_of
+from blogquality.extract.html.page import Page
+
+_MAX_ALTERNATES = 3
+_MAX_ANCHORS = 2
+# After these, asking for another feed would be a way round the refusal.
+_GO_AWAY = (Cause.BLOCKED, Cause.RETRY_AFTER)
+
+
+@dataclass
+class Feeds:
+    link: FeedLink | None = None
+    """The main feed's link; None if the page is no blog."""
+    main: Feed | None = None
+    failure: Refusal | None = None
+    comments_url: str | None = None
+    comments: Feed | None = None
+
+
+async def find_feeds(session: Session, page: Page) -> Feeds:
+    """Addresses and titles only order the candidates: what a feed holds decides."""
+    alternates = by_preference(page, alternate_feeds(page))
+    feeds = Feeds(comments_url=comments_url(page))
+    named = [link for link in alternates if link.role <= Role.MAYBE_COMMENTS]
+    for link in named[:_MAX_ALTERNATES]:
+        if await _is_settled_by(link, session, feeds):
+            return feeds
+    if feeds.link:
+        return feeds
+
+    # The page names no feed of all its posts.
+    others = []
+    if not session.plan.strict:
+        anchors = [link for link in anchor_feeds(page) if link.role <= Role.MAYBE_COMMENTS]
+        others = by_preference(page, anchors)[:_MAX_ANCHORS] + guessed_feeds(page, engine_of(page))
+    others += [link for link in alternates if link.role > Role.MAYBE_COMMENTS][:1]
+    for link in others:
+        if await _is_settled_by(link, session, feeds):
+            break
+    if feeds.link is None and (certain := [link for link in alternates if link.is_certain]):
+        feeds.link = certain[0]
+        feeds.failure = Refusal(Cause.COMMENTS_ONLY, "the page names only feeds of comments")
+    return feeds
+
+
+def comments_url(page: Page) -> str | None:
+    """The feed of the whole site's comments, as far as the page's links tell."""
+    links = [*alternate_feeds(page), *anchor_feeds(page)]
+    sure = [link.url for link in links if link.role is Role.COMMENTS]
+    likely = [link.url for link in links if link.role is Role.MAYBE_COMMENTS]
+    return next(iter(sure + likely), None)
+
+
+async def _is_settled_by(link: FeedLink, session: Session, feeds: Feeds) -> bool:
+    try:
+        feed = await session.feed(await session.get(link.url, "feed"))
+    except Refusal as refusal:
+        if link.is_certain and feeds.link is None:
+            feeds.link, feeds.failure = link, refusal.copy()
+        return refusal.cause in _GO_AWAY and (link.is_certain or refusal.temporary)
+    if feed.holds_comments or (
+        link.role is not Role.MAIN and link.role is not Role.TOPIC and not feed.entries
+    ):
+        if feeds.comments is None and link.role is not Role.POST_COMMENTS:
+            feeds.comments_url, feeds.comments = link.url, feed
+        return False
+    feeds.link, feeds.main, feeds.failure = link, feed, None
+    if feeds.comments_url == link.url:
+        feeds.comments_url = None
+    return True
+
+
+async def fetch_comments(session: Session, page: Page, feeds: Feeds) -> None:
+    """Fetch the comments feed. Without a telling link, try one feed that may be it."""
+    if feeds.comments or (feeds.failure and feeds.failure.cause in _GO_AWAY):
+        return
+    url = feeds.comments_url or _unexplained_feed(page, feeds)
+    if url is None:
+        return
+    try:
+        feed = await session.feed(await session.get(url, "comments feed"))
+    except Refusal:
+        return
+    is_named_so = any(
+        k.url == url and k.role is Role.COMMENTS
+        for k in [*alternate_feeds(page), *anchor_feeds(page)]
+    )
+    if feed.holds_comments or is_named_so or (feeds.comments_url and not feed.entries):
+        feeds.comments_url, feeds.comments = url, feed
+    else:
+        feeds.comments_url = None
+
+
+def _unexplained_feed(page: Page, feeds: Feeds) -> str | None:
+    """The second of exactly two feeds, unless its name marks it as another format of the first."""
+    links = [link for link in alternate_feeds(page) if link.is_certain]
+    others = [
+        k.url for k in links if k != feeds.link and k.role is Role.MAIN and not k.has_usual_name
+    ]
+    return others[0] if len(links) == 2 and len(others) == 1 and feeds.main else None

@@ -1,0 +1,184 @@
+"""A visit's requests: robots.txt, redirects, retries and the budget."""
+
+from blogquality.crawling.visit import answers
+from blogquality.crawling.visit.answers import Document
+from blogquality.crawling.visit.line import DROPPED, Line, RobotsFetch, SizeLimit, too_large
+from blogquality.crawling.visit.plan import Plan
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.robots import RobotsRules
+from blogquality.storage.fetch import Fetch
+
+_ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
+_TRIES = 3
+
+
+class Session:
+    """Every method raises a Refusal for what cannot be had.
+
+    A robots.txt counts against the budget even when another visit's copy is reused, so that what a
+    visit fetches never depends on the visits around it.
+    """
+
+    def __init__(self, line: Line, plan: Plan) -> None:
+        self.plan = plan
+        self.fetches: list[tuple[str, Fetch]] = []
+        self.budget = plan.requests
+        self._line = line
+        self._robots: dict[str, RobotsFetch] = {}
+        self._documents: dict[str, Document | Refusal] = {}
+        self.pages: dict[str, Page] = {}
+        self._feeds: dict[str, Feed] = {}
+        self._bytes = 0
+
+    async def get(self, url: str, role: str, *, within: str | None = None) -> Document:
+        """Follows redirects; with `within`, only on that URL's site. Nothing is asked for twice."""
+        if url not in self._documents:
+            try:
+                self._documents[url] = await self._follow(url, role, within)
+            except Refusal as refusal:
+                self._documents[url] = refusal.copy()
+        result = self._documents[url]
+        if isinstance(result, Refusal):
+            raise result.copy()
+        return result
+
+    async def page(self, document: Document) -> Page:
+        return await self._line.parse(lambda: self.parse_page(document), document.size)
+
+    def parse_page(self, document: Document) -> Page:
+        if document.size > self.plan.page_bytes:
+            raise too_large(self.plan.page_bytes)
+        if document.url not in self.pages:
+            page = Page(document.url, document.body(), document.content_type, self.plan.markup)
+            self.pages[document.url] = page
+        return self.pages[document.url]
+
+    async def feed(self, document: Document) -> Feed:
+        if document.url not in self._feeds:
+            self._feeds[document.url] = await self._line.parse(
+                lambda: parse_feed(document.url, document.body(), document.content_type),
+                document.size,
+            )
+        return self._feeds[document.url]
+
+    async def _follow(self, url: str, role: str, within: str | None) -> Document:
+        limit = self._size_limit(role)
+        via, seen = None, [url]
+        while True:
+            await self._ask_robots(url, via)
+            fetch = await self._fetch(url, role, limit, via)
+            target = answers.redirect_target(fetch)
+            if target is None:
+                break
+            if target in seen:
+                raise Refusal(Cause.TOO_MANY_REDIRECTS, f"a redirect loop at {target}")
+            if len(seen) > self.plan.redirects:
+                detail = f"over {self.plan.redirects} redirects (REDIRECT_MAX_TIMES)"
+                raise Refusal(Cause.TOO_MANY_REDIRECTS, detail)
+            if within and urls.site_of(target) != urls.site_of(within):
+                raise Refusal(Cause.NOT_FOUND, f"redirects off the site, to {target}")
+            if isinstance(known := self._documents.get(target), Document):
+                return known
+            via, url = url, target
+            seen.append(url)
+        document = self._documents[url] = answers.document_of(
+            fetch, limit, keep_decoded=within is None and role != "asset"
+        )
+        self._bytes += document.size
+        return document
+
+    def _size_limit(self, role: str) -> SizeLimit:
+        page, feed = self.plan.page_bytes, self.plan.feed_bytes
+        if role == "seed":
+            return SizeLimit(page, max(page, feed))
+        return SizeLimit(feed, feed) if role.endswith("feed") else SizeLimit(page, page)
+
+    async def _fetch(self, url: str, role: str, limit: SizeLimit, via: str | None) -> Fetch:
+        tries = 0
+        while True:
+            self._check_budget()
+            fetch = await self._line.fetch(url, limit, via=via)
+            self.fetches.append((role, fetch))
+            tries += 1
+            if not self._is_worth_repeating(fetch, tries):
+                return fetch
+
+    @property
+    def requests(self) -> int:
+        return sum(not _is_missing(fetch) for _, fetch in self.fetches)
+
+    def _check_budget(self) -> None:
+        if self.requests >= self.budget:
+            detail = f"the visit's {self.budget} requests are spent (MAX_VISIT_REQUESTS)"
+            raise Refusal(Cause.REQUEST_LIMIT, detail)
+        if self._bytes >= self.plan.visit_bytes:
+            raise Refusal(Cause.TOO_LARGE, "the visit has had all its bytes (MAX_VISIT_BYTES)")
+
+    def _is_worth_repeating(self, fetch: Fetch, tries: int) -> bool:
+        """The line does the waiting that a Retry-After asks for."""
+        wait = answers.retry_after(fetch)
+        if wait is not None and wait > self.plan.max_wait:
+            raise answers.asks_too_much(wait, self.plan.max_wait)
+        if self.requests >= self.budget:
+            return False
+        if fetch.response:
+            return wait is not None and fetch.response.status in (429, 503) and tries < _TRIES
+        return tries == 1 and bool(fetch.failure and fetch.failure.detail.startswith(DROPPED))
+
+    async def _ask_robots(self, url: str, via: str | None) -> None:
+        if not self.plan.obey_robots:
+            return
+        rules = await self._rules(urls.origin_of(url) + "/robots.txt", via)
+        if rules is None:
+            return
+        if not rules.allows(url):
+            raise Refusal(Cause.ROBOTS, f"robots.txt forbids {url}")
+        if rules.crawl_delay > self.plan.max_wait:
+            raise Refusal(
+                Cause.CRAWL_DELAY,
+                f"robots.txt asks for a Crawl-delay of {rules.crawl_delay:g} s, "
+                f"more than {self.plan.max_wait:g} s (MAX_WAIT)",
+            )
+        self._line.slow_down(url, rules.crawl_delay)
+
+    async def _rules(self, url: str, via: str | None) -> RobotsRules | None:
+        """None for no rules: a 4xx, or redirects that lead nowhere (RFC 9309, 2.3.1)."""
+        for _ in range(1 + _ROBOTS_REDIRECTS):
+            answer = await self._robots_fetch(url, via)
+            fetch = answer.fetch
+            if answer.rules or _is_missing(fetch):
+                return answer.rules
+            if fetch.response is None or (fetch.failure and fetch.response.status < 300):
+                assert fetch.failure  # the site is down, which says more than "robots"
+                raise fetch.failure.copy()
+            if not 300 <= fetch.response.status < 500:
+                detail = f"robots unreachable: {url} answers HTTP {fetch.response.status}"
+                raise Refusal(Cause.ROBOTS, detail, temporary=True)
+            try:
+                target = answers.redirect_target(fetch)
+            except Refusal:
+                target = None
+            if target is None:
+                break
+            via, url = url, target
+        return None
+
+    async def _robots_fetch(self, url: str, via: str | None) -> RobotsFetch:
+        tries = 0
+        while url not in self._robots:
+            self._check_budget()
+            answer = await self._line.robots(url, via=via, again=tries > 0)
+            self.fetches.append(("robots", answer.fetch))
+            tries += 1
+            if not self._is_worth_repeating(answer.fetch, tries):
+                self._robots[url] = answer
+        return self._robots[url]
+
+
+def _is_missing(fetch: Fetch) -> bool:
+    """What an archive lacks costs no request, and a robots.txt that it lacks forbids nothing."""
+    return bool(fetch.failure and fetch.failure.cause is Cause.NOT_ARCHIVED)

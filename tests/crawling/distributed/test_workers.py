@@ -1,0 +1,67 @@
+import json
+import signal
+
+from blogquality.crawling.distributed.team import worker_of
+from blogquality.tables.seeds import read_seeds
+
+from support import command, crawl, html, pauses, redirect, robots, rss, run, start, wait_for
+
+
+def test_workers_leave_the_collection_of_one_process_and_resume_with_another_number(web, tmp_path):
+    sites = [web.blog(text=str(n % 16), posts=4) for n in range(24)]
+    options = {"CONCURRENT_REQUESTS": 1, "ITEM_PIPELINES": json.dumps({"fakes.Picky": 500})}
+    alone = crawl(tmp_path / "alone", sites, **options)
+    out = tmp_path / "out"
+    for stop in (signal.SIGKILL, signal.SIGINT):
+        before = sum(len(site.hits) for site in sites)
+        process = start(command(out, sites, workers=2, DOWNLOAD_DELAY=0.02, **options))
+        wait_for(lambda before=before: sum(len(site.hits) for site in sites) >= before + 60)
+        process.send_signal(stop)
+        # The workers share these pipes, so this returns only once they too are gone.
+        assert process.communicate(timeout=60)[1] == ""
+    assert process.returncode == 130
+    result = run(command(out, sites, workers=3, **options), out)
+    assert result.timeless() == alone.timeless()
+    assert list(result.reasons.values()) == ["duplicate"] * 8
+    assert len(result.outcomes()) == 24
+    assert "done before" in result.stdout
+    result.assert_valid_warc()
+
+
+def test_workers_are_polite_to_a_host_that_they_share(web, tmp_path):
+    target = web.host(
+        {"/robots.txt": robots("Crawl-delay: 1")} | {f"/{n}/": html() for n in (0, 1)}
+    )
+    target.pages["/feed/"] = rss()
+    by_worker = {}
+    while len(by_worker) < 2:
+        site = web.host()
+        by_worker[worker_of(read_seeds(site.url)[0], 2)] = site
+    for n, site in by_worker.items():
+        site.pages["/"] = redirect(f"{target.url}/{n}/")
+    assert (
+        len(crawl(tmp_path / "out", [*by_worker.values()], workers=2, DOWNLOAD_DELAY=0.5).rows) == 2
+    )
+    assert min(pauses(target)) >= 0.5
+    assert min(pauses(target)[1:]) >= 1
+
+
+def test_merge_keeps_each_blog_once_and_reports_conflicting_labels(cli, web, tmp_path):
+    both, original, copy, other = web.blog(), web.blog(text="a"), web.blog(text="a"), web.blog()
+    first = crawl(tmp_path / "a", [both, original, "no url"], label="good")
+    crawl(tmp_path / "b", [copy, both, other], label="bad")
+    (tmp_path / "b/state/notes.json").write_text("{}")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    for _ in range(2):
+        result = cli("merge", "a", "b", "--out", "joined", "--json")
+        assert (result["blogs"], result["rejected"]) == (3, {"invalid_url": 1, "duplicate": 1})
+        assert result["label_conflicts"] == {
+            url: ["good", "bad"] for url in (both.url, original.url + "/")
+        }
+    assert before == {path: path.read_bytes() for path in before}
+    first.out = tmp_path / "joined"
+    labels = [(seed, row["label"]) for seed, row in first.rows.items()]
+    assert labels == [(both.url, "good"), (original.url, "good"), (other.url, "bad")]
+    assert (first.out / "state/notes.json").exists()
+    assert len(first.outcomes()) == 6
+    assert "no collection" in cli("merge", "a", "c", "--out", "x", status=2)
