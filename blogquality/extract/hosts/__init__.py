@@ -4,10 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
-
-from blogquality.errors import UserError
-from blogquality.tables.user_files import read_bytes, text_of
 
 KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking", "platforms")
 
