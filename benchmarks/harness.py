@@ -11,8 +11,8 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from blogquality.crawling.config import Options
-from blogquality.crawling.fetching.replay import ReplayLine
+from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.fetching.replay import ReplayFetcher
 from blogquality.crawling.visit.visit import Visit
 from blogquality.extract.blog.blog import Blog
 from blogquality.storage.archive import Archive
@@ -66,9 +66,9 @@ def read_csv(path: Path, delimiter: str = ",") -> list[dict[str, str]]:
 def parsed_blogs(collection: Path) -> Iterator[Blog]:
     archive, settings = Archive(collection), Settings()
     settings.setmodule("blogquality.settings")
-    plan = Options.read(settings, {}, archive.settings).plan
+    plan = CrawlConfig.read(settings, {}, archive.settings).plan
     for seed in archive.seeds():
-        visit = Visit(seed, ReplayLine(archive, archive.fetch_list(seed), plan.agent), plan)
+        visit = Visit(seed, ReplayFetcher(archive, archive.fetch_list(seed), plan.agent), plan)
         asyncio.run(visit.run(lambda _: False))
         if visit.outcome.rejection is None:
             yield visit.blog()

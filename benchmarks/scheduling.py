@@ -7,7 +7,7 @@ slept. A scheduler knows only what its own visits have shown.
 import math
 from bisect import bisect_right
 
-from blogquality.analysis.changes.change_rate import Rhythm, days
+from blogquality.analysis.changes.change_rate import ChangeRate, days
 
 from histories import histories
 
@@ -27,7 +27,7 @@ class Watched:
         self._truth, self._version = truth, 0
         self.first = self.last = truth.times[0]
         self.posts, self.intervals = set(truth.dates[0]), []
-        self.rhythm = Rhythm(self.posts, [], self.first, self.last)
+        self.rhythm = ChangeRate(self.posts, [], self.first, self.last)
 
     def visit(self, now: float, *, learns: bool) -> float:
         """The importance of the version that it captures, unless it had that one."""
@@ -38,7 +38,7 @@ class Watched:
         self._version, self.last = version, now
         self.posts.update(truth.dates[version])
         if learns:
-            self.rhythm = Rhythm(self.posts, self.intervals, self.first, now)
+            self.rhythm = ChangeRate(self.posts, self.intervals, self.first, now)
         return passed[-1] if passed else 0
 
 

@@ -12,7 +12,7 @@ from blogquality.analysis.learning.rules import Result, overall, read_rules
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.index.store import Index
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.tables.declared import OF_A_MODEL
 
 
@@ -20,7 +20,7 @@ class Sheet:
     """Of the tables that `Tables` has put into the index."""
 
     def __init__(
-        self, index: Index, reviewed: Reviewed, model: Path | None, rules: Path | None
+        self, index: Index, reviewed: ReviewLabels, model: Path | None, rules: Path | None
     ) -> None:
         self.blogs, self.rejected = (
             _frame(index, name) for name in ("feature_rows", "rejected_rows")

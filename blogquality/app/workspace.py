@@ -21,7 +21,7 @@ from blogquality.storage.heartbeat import read_heartbeat
 from blogquality.storage.index.blogosphere import Blogosphere
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.tables import FEATURES, REJECTED
 from blogquality.tables.reading import read_table
 
@@ -121,7 +121,7 @@ class Workspace:
     def _read_tables(self) -> None:
         with self._writing:
             self._tables.update()
-            self.reviewed = Reviewed(self.folder)
+            self.reviewed = ReviewLabels(self.folder)
             self.sheet = Sheet(self.index, self.reviewed, self.model, self._rules)
 
     def _read_archive(self) -> None:

@@ -11,9 +11,9 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from blogquality import __version__
 from blogquality.analysis.similarity.index import DuplicateRule
-from blogquality.crawling.discovery.explorer import STRATEGIES, Quest
-from blogquality.crawling.fetching.politeness import Manners
-from blogquality.crawling.visit.plan import Plan
+from blogquality.crawling.discovery.explorer import STRATEGIES, DiscoveryConfig
+from blogquality.crawling.fetching.politeness import PolitenessConfig
+from blogquality.crawling.visit.config import VisitConfig
 from blogquality.errors import UserError
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
@@ -51,12 +51,12 @@ _AFFECT_VALUES = (
 
 
 @dataclass(frozen=True)
-class Options:
-    plan: Plan
-    manners: Manners
+class CrawlConfig:
+    plan: VisitConfig
+    manners: PolitenessConfig
     duplicates: DuplicateRule
     duplicate_min_words: int
-    quest: Quest
+    quest: DiscoveryConfig
     languages: tuple[str, ...]
     sample: int
     retry: bool
@@ -77,7 +77,7 @@ class Options:
     ) -> Self:
         """`inherited` values, from a replayed crawl, yield only to the command line."""
         get = _Reader(settings, arguments, inherited)
-        plan = Plan(
+        plan = VisitConfig(
             strict=get.flag("strict"),
             max_posts=get.whole("max_posts", 0),
             max_tags=get.whole("max_tags", 0),
@@ -93,7 +93,7 @@ class Options:
             obey_robots=get.flag("ROBOTSTXT_OBEY"),
             agent=get.text("ROBOTSTXT_USER_AGENT") or "blogquality",
         )
-        manners = Manners(
+        manners = PolitenessConfig(
             delay=get.number("DOWNLOAD_DELAY"),
             slow_host_factor=get.number("SLOW_HOST_FACTOR"),
             max_wait=plan.max_wait,
@@ -125,7 +125,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Routine:
+class WatchConfig:
     """Of `watch`."""
 
     once: bool
@@ -148,7 +148,7 @@ class Routine:
         )
 
 
-def _quest(get: "_Reader", arguments: Mapping[str, Any]) -> Quest:
+def _quest(get: "_Reader", arguments: Mapping[str, Any]) -> DiscoveryConfig:
     blogs, strategy = get.whole("discover", 0), get.text("strategy").lower()
     strategy = re.sub(r"[-_ ]?(?:first|walk)$", "", strategy)
     if strategy not in STRATEGIES:
@@ -156,7 +156,7 @@ def _quest(get: "_Reader", arguments: Mapping[str, Any]) -> Quest:
     if not blogs and (idle := sorted({"strategy", "language"} & arguments.keys())):
         raise UserError(f"{idle[0]} is for discovery; add -a discover=N (--discover N)")
     caps = (get.whole(f"DISCOVERY_{cap}") for cap in ("PAGES_PER_SITE", "SITES_PER_DOMAIN"))
-    return Quest(blogs, strategy, get.whole("random_seed", 0), *caps)
+    return DiscoveryConfig(blogs, strategy, get.whole("random_seed", 0), *caps)
 
 
 def _languages(text: str) -> tuple[str, ...]:

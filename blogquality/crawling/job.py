@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from blogquality.crawling.config import Options
+from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.discovery.explorer import Explorer
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.ledger import Ledger
@@ -33,7 +33,7 @@ class SharedProgress(NamedTuple):
 class Job(Ledger):
     """The process that holds the collection."""
 
-    def __init__(self, out: Path, seeds: Sequence[Seed], options: Options) -> None:
+    def __init__(self, out: Path, seeds: Sequence[Seed], options: CrawlConfig) -> None:
         super().__init__(out, options)
         self.collection = Collection(out)
         self.seeds = seeds

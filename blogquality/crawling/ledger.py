@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
-from blogquality.crawling.config import Options
+from blogquality.crawling.config import CrawlConfig
 from blogquality.extract import urls
 from blogquality.features.column import Column
 from blogquality.storage.commits import Commit
@@ -18,7 +18,7 @@ from blogquality.storage.writer import WarcWriter
 class Ledger:
     """A failure is kept in `failure`, and nothing is committed after it."""
 
-    def __init__(self, out: Path, options: Options) -> None:
+    def __init__(self, out: Path, options: CrawlConfig) -> None:
         self.options = options
         self.is_resumed = False
         self.crawl_name = ""

@@ -9,20 +9,20 @@ from typing import Any
 
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.search.weights import blog_scores, of_rank, of_score
-from blogquality.crawling.config import Options, Routine
-from blogquality.crawling.fetching.live import LiveLine
+from blogquality.crawling.config import CrawlConfig, WatchConfig
+from blogquality.crawling.fetching.live import LiveFetcher
 from blogquality.crawling.fetching.revalidation import RevalidatingLine
 from blogquality.crawling.job import Job
 from blogquality.crawling.recrawl.alerts import alerts_of
-from blogquality.crawling.recrawl.history import Past, by_urgency, pasts_of
-from blogquality.crawling.recrawl.recrawl import REQUESTS, Check
-from blogquality.crawling.recrawl.revisits import Memory
+from blogquality.crawling.recrawl.history import VisitHistory, by_urgency, pasts_of
+from blogquality.crawling.recrawl.recrawl import REQUESTS, Recrawl
+from blogquality.crawling.recrawl.revisits import RevisitCache
 from blogquality.errors import UserError, harmless
 from blogquality.extract import urls
 from blogquality.storage.commits import Commit
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.index.store import Index
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 from blogquality.storage.tables import FEATURES, read_rows
@@ -58,14 +58,16 @@ class Round:
 
 
 class Watch(Job):
-    def __init__(self, out: Path, options: Options, routine: Routine, model: Path | None) -> None:
+    def __init__(
+        self, out: Path, options: CrawlConfig, routine: WatchConfig, model: Path | None
+    ) -> None:
         super().__init__(out, [], options)
         self.routine, self._model = routine, model
         self.on_round: list[Callable[[Round], None]] = []
         self.round = Round(str(out), 0, 0)
         self._left = 0
-        self._open: dict[str, tuple[Past, Memory, int]] = {}
-        self._checks: dict[str, Check] = {}
+        self._open: dict[str, tuple[VisitHistory, RevisitCache, int]] = {}
+        self._checks: dict[str, Recrawl] = {}
 
     def progress(self) -> tuple[int, int]:
         return self.round.checked, self.round.due
@@ -99,7 +101,7 @@ class Watch(Job):
         whole = self.options.plan.requests
         for n, past in enumerate(due):
             if n % _REMEMBERED_AT_ONCE == 0:
-                memory = Memory(index, _sites(due[n : n + _REMEMBERED_AT_ONCE]))
+                memory = RevisitCache(index, _sites(due[n : n + _REMEMBERED_AT_ONCE]))
             # Each check is given enough for a full visit, and hands back what it has not used.
             await self._until(lambda: self._left >= whole or not self._open)
             if self._left < REQUESTS:
@@ -125,10 +127,10 @@ class Watch(Job):
         )
         return {url: of_rank(float(rank or 1)) for url, rank in ranks}
 
-    def check(self, seed: Seed, line: LiveLine) -> Check:
+    def check(self, seed: Seed, line: LiveFetcher) -> Recrawl:
         past, memory, allowed = self._open[seed.text]
         wrapped = RevalidatingLine(line, memory)
-        self._checks[seed.text] = Check(
+        self._checks[seed.text] = Recrawl(
             past, memory, wrapped, self.options.plan, allowed, self._grant
         )
         return self._checks[seed.text]
@@ -138,7 +140,7 @@ class Watch(Job):
         self._left += self._checks.pop(outcome.seed.text).unspent
         outcome.alerts += list(alerts_of(past, outcome))
         if any(alert.kind == "moved" for alert in outcome.alerts):
-            Reviewed(self.collection.path).follow(past.commit.url or "", outcome.url or "")
+            ReviewLabels(self.collection.path).follow(past.commit.url or "", outcome.url or "")
         super().commit(outcome, fetches)
         self._committed.set()
 
@@ -155,6 +157,6 @@ class Watch(Job):
         self.round.alerts += [{"url": outcome.url, **alert._asdict()} for alert in outcome.alerts]
 
 
-def _sites(pasts: list[Past]) -> set[str]:
+def _sites(pasts: list[VisitHistory]) -> set[str]:
     """Those that the blogs' last full visits went to."""
     return {urls.site_of(k["url"]) for past in pasts for k in past.commit.load().fetches}

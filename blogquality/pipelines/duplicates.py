@@ -14,7 +14,7 @@ from blogquality.pipelines.base import JobComponent
 from blogquality.storage.outcome import Outcome
 
 if TYPE_CHECKING:
-    from blogquality.crawling.distributed.redis_index import RedisIndex
+    from blogquality.crawling.distributed.redis_index import RedisDuplicateIndex
 
 Owner = tuple[int, str]
 """A seed's rank in the list, and its blog's URL."""
@@ -31,12 +31,14 @@ class DuplicatesPipeline(JobComponent):
         return index
 
     @cached_property
-    def _shared(self) -> "RedisIndex | None":
+    def _shared(self) -> "RedisDuplicateIndex | None":
         if self.spider.setup.redis is None:
             return None
-        from blogquality.crawling.distributed.redis_index import RedisIndex
+        from blogquality.crawling.distributed.redis_index import RedisDuplicateIndex
 
-        return RedisIndex(self.spider.setup.redis, self.job.crawl_name, self.job.options.duplicates)
+        return RedisDuplicateIndex(
+            self.spider.setup.redis, self.job.crawl_name, self.job.options.duplicates
+        )
 
     async def process_item(self, item: BlogItem) -> BlogItem:
         outcome, url = item.visit.outcome, item.blog.url

@@ -11,7 +11,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
 from blogquality.crawling.fetching.live import LiveWeb, Stopped
-from blogquality.crawling.fetching.pool import Place, Pool
+from blogquality.crawling.fetching.pool import Slot, VisitPool
 from blogquality.crawling.fetching.replay import ReplayedWeb
 from blogquality.crawling.job import Job
 from blogquality.crawling.ledger import Ledger
@@ -102,9 +102,9 @@ class BlogsSpider(Spider):
         job = self.job
         try:
             if isinstance(job, Job) and job.options.workers > 1:
-                from blogquality.crawling.distributed.team import Team
+                from blogquality.crawling.distributed.pool import WorkerPool
 
-                await Team(job, self.settings, self.setup.arguments).run(self._seeds())
+                await WorkerPool(job, self.settings, self.setup.arguments).run(self._seeds())
             else:
                 await self._visit_all(self._seeds())
         except* Stopped as stops:
@@ -129,13 +129,13 @@ class BlogsSpider(Spider):
 
     async def _visit_all(self, seeds: AsyncIterator[Seed]) -> None:
         options = self.job.options
-        pool = Pool(1 if self.setup.archive else options.visits, options.held_bytes)
+        pool = VisitPool(1 if self.setup.archive else options.visits, options.held_bytes)
         in_pipelines = asyncio.Semaphore(max(1, self.settings.getint("CONCURRENT_ITEMS")))
         async with asyncio.TaskGroup() as visits:
             async for seed in seeds:
                 visits.create_task(self._visit(seed, await pool.enter(), in_pipelines))
 
-    async def _visit(self, seed: Seed, place: Place, in_pipelines: asyncio.Semaphore) -> None:
+    async def _visit(self, seed: Seed, place: Slot, in_pipelines: asyncio.Semaphore) -> None:
         try:
             async with self._web.line(seed, place) as line:
                 visit, settled = self._new_visit(seed, line), asyncio.Event()

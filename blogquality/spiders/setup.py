@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings
 
-from blogquality.crawling.config import ARGUMENTS, Options
-from blogquality.crawling.fetching.politeness import SharedTurns
+from blogquality.crawling.config import ARGUMENTS, CrawlConfig
+from blogquality.crawling.fetching.politeness import HostLeases
 from blogquality.crawling.job import Job
 from blogquality.crawling.ledger import Ledger
 from blogquality.errors import UserError
@@ -18,7 +18,7 @@ from blogquality.storage.seed import Seed
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
-    from blogquality.crawling.distributed.redis_link import RedisLink
+    from blogquality.crawling.distributed.redis_client import RedisClient
     from blogquality.crawling.distributed.worker import Channel
     from blogquality.storage.index.imported import ImportedWeb
 
@@ -28,8 +28,8 @@ class Setup:
     job: Ledger
     arguments: dict[str, Any]
     archive: Archive | None
-    redis: "RedisLink | None"
-    turns: SharedTurns | None
+    redis: "RedisClient | None"
+    turns: HostLeases | None
     imported: "ImportedWeb | None"
 
 
@@ -46,7 +46,7 @@ def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
         return _as_worker(settings, channel)
     given = checked_arguments(arguments, ARGUMENTS)
     archive = _archive(given.get("replay"))
-    options = Options.read(settings, given, archive.settings if archive else {})
+    options = CrawlConfig.read(settings, given, archive.settings if archive else {})
     settings.set("USER_AGENT", options.user_agent, "cmdline")
     may_be_none = bool(settings["REDIS_URL"] and settings["REDIS_CRAWL"])
     seeds = _seeds(given, archive, may_be_none=may_be_none)
@@ -70,12 +70,12 @@ def set_up(settings: BaseSettings, arguments: dict[str, Any]) -> Setup:
 
 
 def _as_worker(settings: BaseSettings, channel: "Channel") -> Setup:
-    from blogquality.crawling.distributed.local_turns import LocalTurns
+    from blogquality.crawling.distributed.file_leases import FileHostLeases
     from blogquality.crawling.distributed.worker import WorkerLedger
 
-    options = Options.read(settings, {}, channel.briefing["recorded"])
+    options = CrawlConfig.read(settings, {}, channel.briefing["recorded"])
     redis, turns = _redis(settings, options)
-    turns = turns or LocalTurns(channel.briefing["turns"], options.manners.requests_per_address)
+    turns = turns or FileHostLeases(channel.briefing["turns"], options.manners.requests_per_address)
     archive = _archive(channel.briefing["replay"])
     imported = _imported(archive, Path(channel.briefing["out"]))
     return Setup(WorkerLedger(channel, options), {}, archive, redis, turns, imported)
@@ -103,15 +103,15 @@ def _archive(path: str | None) -> Archive | None:
 
 
 def _redis(
-    settings: BaseSettings, options: Options
-) -> "tuple[RedisLink | None, SharedTurns | None]":
+    settings: BaseSettings, options: CrawlConfig
+) -> "tuple[RedisClient | None, HostLeases | None]":
     if not settings["REDIS_URL"]:
         return None, None
-    from blogquality.crawling.distributed.redis_link import RedisLink
-    from blogquality.crawling.distributed.redis_turns import RedisTurns
+    from blogquality.crawling.distributed.redis_client import RedisClient
+    from blogquality.crawling.distributed.redis_leases import RedisHostLeases
 
-    link = RedisLink(settings, options.lease_seconds, options.outage_seconds)
-    return link, RedisTurns(link, options.manners.requests_per_address)
+    link = RedisClient(settings, options.lease_seconds, options.outage_seconds)
+    return link, RedisHostLeases(link, options.manners.requests_per_address)
 
 
 def _seeds(given: dict[str, Any], archive: Archive | None, *, may_be_none: bool) -> list[Seed]:

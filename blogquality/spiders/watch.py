@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from blogquality.crawling.config import WATCH_ARGUMENTS, Options, Routine
+from blogquality.crawling.config import WATCH_ARGUMENTS, CrawlConfig, WatchConfig
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import UserError
 from blogquality.spiders import blogs
@@ -27,10 +27,10 @@ class WatchSpider(blogs.BlogsSpider):
         if "out" not in given:
             raise UserError("no collection to watch; add -a out=DIR")
         out = Path(given["out"]).expanduser()
-        options = Options.read(settings, given, require_collection(out)["settings"])
+        options = CrawlConfig.read(settings, given, require_collection(out)["settings"])
         settings.set("USER_AGENT", options.user_agent, "cmdline")
         model = Path(settings["MODEL"]).expanduser() if settings["MODEL"] else None
-        self._watch = Watch(out, options, Routine.read(settings, given), model)
+        self._watch = Watch(out, options, WatchConfig.read(settings, given), model)
         send = self.crawler.signals.send_catch_log
         self._watch.on_round.append(lambda result: send(ROUND_ENDED, result=result))  # type: ignore[arg-type]
         return Setup(self._watch, given, None, None, None, None)

@@ -12,7 +12,7 @@ from blogquality.storage import warc
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import IMPORTED_FILES, read_commits
 from blogquality.storage.fetch import Fetch, refusal_from_json
-from blogquality.storage.fold import Prevailing, blog_holders, in_list_order, is_shortcut
+from blogquality.storage.fold import CurrentCommits, blog_holders, in_list_order, is_shortcut
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.seed import Seed
 from blogquality.storage.state import read_seed_list
@@ -22,7 +22,7 @@ _FIRST = "first "
 
 def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
     """For each seed of a collection, the findings behind its columns."""
-    return {seed: commit.load().evidence for seed, commit in Prevailing.read(folder).items()}
+    return {seed: commit.load().evidence for seed, commit in CurrentCommits.read(folder).items()}
 
 
 class Archive:
@@ -37,7 +37,7 @@ class Archive:
             else sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
         )
         self._responses: dict[str, tuple[Path, int | None, int]] = {}
-        self._commits = Prevailing()
+        self._commits = CurrentCommits()
         for file in files:
             self._request: int | None = None
             self._commits.add(*read_commits(file, on_record=partial(self._locate, file)))

@@ -21,7 +21,7 @@ class Verdict:
     duplicate_of: str = ""
 
 
-class Prevailing(dict[str, Commit]):
+class CurrentCommits(dict[str, Commit]):
     """The visit that counts for each seed's text: the latest, but never a failure after a row."""
 
     @classmethod

@@ -15,8 +15,8 @@ from blogquality.features.column import Column, Value
 from blogquality.storage import tables
 from blogquality.storage.commits import OWN_FILES
 from blogquality.storage.files import PARTIAL, read_json, write_json
-from blogquality.storage.fold import Prevailing, Verdict, fold
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.fold import CurrentCommits, Verdict, fold
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.reputation import Cells, graph_cells, outside_cells
 from blogquality.storage.seed import Seed
 from blogquality.storage.state import SEED_LIST, read_seed_list
@@ -52,7 +52,7 @@ def require_collection(folder: Path) -> dict[str, Any]:
 def read_verdicts(folder: Path) -> list[Verdict]:
     """What the tables would say now. Nothing is locked or changed."""
     rule = _duplicate_rule(require_collection(folder))
-    return list(fold(Prevailing.read(folder).values(), read_seed_list(folder), rule))
+    return list(fold(CurrentCommits.read(folder).values(), read_seed_list(folder), rule))
 
 
 def _duplicate_rule(manifest: Mapping[str, Any]) -> DuplicateRule:
@@ -73,7 +73,7 @@ class Collection:
         try:
             self.manifest = read_manifest(path)
             self.labels = read_seed_list(path)
-            self.commits = Prevailing.read(path, mend=True)
+            self.commits = CurrentCommits.read(path, mend=True)
         except BaseException:
             self.close()
             raise
@@ -118,7 +118,7 @@ class Collection:
 
     def write_tables(self) -> list[Verdict]:
         verdicts = list(fold(self.commits.values(), self.labels, _duplicate_rule(self.manifest)))
-        reviewed = Reviewed(self.path)
+        reviewed = ReviewLabels(self.path)
         verdicts = [
             replace(v, label=reviewed.label(v.commit.url or "", v.commit.seed.text, v.label))
             if v.reason is None

@@ -6,7 +6,7 @@ from blogquality.extract import urls
 from blogquality.storage.state import LABELS, StateFile, read_seed_list
 
 
-class Reviewed:
+class ReviewLabels:
     def __init__(self, folder: Path) -> None:
         self._folder, self._state = folder, StateFile(folder / LABELS)
         self.labels: dict[str, str | None] = self._state.history()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from blogquality.errors import UserError
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.tables import FEATURES
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
@@ -44,7 +44,7 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def _with_reviews(frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    reviewed = Reviewed(folder)
+    reviewed = ReviewLabels(folder)
     if reviewed.labels and {"url", "seed", "label"} <= set(frame):
         cells = frame[["url", "seed", "label"]].fillna("").to_numpy()
         frame["label"] = pd.Series([reviewed.label(*row) or None for row in cells], dtype=object)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from blogquality.app.inert import inert
 from blogquality.extract.urls import identity
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.tables.reading import read_table, read_tables
 
 from support import article, command, gated, imported, page, read_csv, serving, start, wait_for
@@ -140,7 +140,7 @@ def test_other_sites_can_neither_read_nor_post(served):
     for origin in ("http://evil.test", "null", "http://127.0.0.1:1"):
         assert app.get("review", form | {"token": token}, Origin=origin).status == 403
     assert app.get(f"asset/guess?url={served.sites[0].url}/own.css").status == 404
-    assert not Reviewed(served.folder).labels
+    assert not ReviewLabels(served.folder).labels
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(served, tab
     assert said.endswith("no row has the label god; the labels are bad, good")
     cli("merge", folder, "--out", "merged")
     assert cli("query", "merged", "SELECT count(label) AS n FROM blogs", "--json") == [{"n": 10}]
-    Reviewed(tmp_path / "merged").set(identity(served.sites[0].url + "/"), None)
+    ReviewLabels(tmp_path / "merged").set(identity(served.sites[0].url + "/"), None)
     assert read_table(tmp_path / "merged")["label"].count() == 9
     assert read_tables([folder, tmp_path / "merged"])["label"].value_counts()["c"] == 2
 

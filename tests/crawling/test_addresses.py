@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from blogquality.crawling.fetching.addresses import AddressGuard, Resolver
-from blogquality.crawling.fetching.pool import Pool
+from blogquality.crawling.fetching.pool import VisitPool
 from blogquality.crawling.fetching.robots import RobotsCache
-from blogquality.crawling.visit.line import RobotsFetch
+from blogquality.crawling.visit.fetcher import RobotsFetch
 from blogquality.storage.fetch import Fetch, Response
 
 from support import HOME, crawl, html, redirect, rss, targets
@@ -77,7 +77,7 @@ def test_robots_rules_are_refreshed_after_a_day_and_failures_sooner(status, life
         )
 
     async def ask():
-        cache, place = RobotsCache(lambda: now[0]), await Pool(1, 1).enter()
+        cache, place = RobotsCache(lambda: now[0]), await VisitPool(1, 1).enter()
         for now[0] in (0, life - 1, life + 1):
             await cache.get(HOME, place, download, again=False)
 

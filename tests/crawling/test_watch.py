@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 from blogquality import open_collection
 from blogquality.analysis.changes.change_rate import days
 from blogquality.crawling.recrawl.alerts import alerts_of
-from blogquality.crawling.recrawl.history import Past, by_urgency
+from blogquality.crawling.recrawl.history import VisitHistory, by_urgency
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.storage.commits import Commit
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 
@@ -141,7 +141,7 @@ def test_alerts_are_told_once(web, tmp_path, cli):
     kinds = ("died", "unreachable", "moved", "parked", "ads", "language", "topic", "none")
     sites = {kind: publish(web.host(), posts_of(kind, 12)[4:]) for kind in kinds}
     before = crawl(tmp_path / "out", list(sites.values())).rows
-    Reviewed(tmp_path / "out").set(sites["moved"].url.removeprefix("http://"), "good")
+    ReviewLabels(tmp_path / "out").set(sites["moved"].url.removeprefix("http://"), "good")
     sites["died"].pages.clear()
     alive, sites["unreachable"].pages = sites["unreachable"].pages, {"/": Reply(status=500)}
     new_home = publish(web.host(), posts_of("moved", 12)[4:])
@@ -206,7 +206,7 @@ def past_of(url, post_days, visited_days_ago, monkeypatch):
     visit = dict.fromkeys(("reason", "importance", "alerts", "pending", "is_stale"))
     visit["visited_at"] = now - timedelta(visited_days_ago)
     visit["post_times"] = [(now - timedelta(age)).timestamp() for age in post_days]
-    return Past(Commit.of(outcome, None, 0), [visit])
+    return VisitHistory(Commit.of(outcome, None, 0), [visit])
 
 
 def test_silence_is_told_when_it_begins(monkeypatch):

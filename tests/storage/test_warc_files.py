@@ -13,7 +13,7 @@ from blogquality.errors import Cause, Refusal, UserError
 from blogquality.storage import warc
 from blogquality.storage.commits import read_commits
 from blogquality.storage.fetch import Fetch, Response
-from blogquality.storage.fold import Prevailing, fold
+from blogquality.storage.fold import CurrentCommits, fold
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 from blogquality.storage.tables import cell
@@ -118,7 +118,7 @@ def test_a_later_failure_does_not_erase_a_row_but_a_later_success_replaces_it(tm
     timeout = outcome(0, at=later, features=None, rejection=Refusal(Cause.TIMEOUT, ""))
     row, failure, newer = write(tmp_path, [outcome(0), timeout, outcome(0, at=later)])
     for commits, winner in (((row, failure), row), ((failure, row), row), ((row, newer), newer)):
-        prevailing = Prevailing()
+        prevailing = CurrentCommits()
         prevailing.add(*commits)
         assert list(prevailing.values()) == [winner]
 

@@ -69,7 +69,7 @@ def _smoothed(counts: Floats) -> Floats:
     return (by_day / 2 + (np.roll(by_day, 1, axis=1) + np.roll(by_day, -1, axis=1)) / 4).ravel()
 
 
-class Rhythm:
+class ChangeRate:
     """How often a blog changes, as of its last visit: the mean of a short and a long memory.
 
     The prior never fades, so a blog that sleeps gets a low rate but never none.

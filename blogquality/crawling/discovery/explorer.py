@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.discovery.frontier import BestFirst, BreadthFirst, Strategy
-from blogquality.crawling.discovery.leads import Gate, Lead
+from blogquality.crawling.discovery.leads import Lead, LeadFilter
 from blogquality.crawling.discovery.walk import RandomWalk
 from blogquality.extract import urls
 from blogquality.extract.hosts import HostLists
@@ -24,7 +24,7 @@ _LEAST_AHEAD, _MOST_AHEAD = 16, 2_048
 
 
 @dataclass(frozen=True)
-class Quest:
+class DiscoveryConfig:
     blogs: int
     strategy: str = "best"
     random_seed: int = 1
@@ -39,11 +39,11 @@ class Explorer:
     makes them all again, and no frontier has to be stored or shared.
     """
 
-    def __init__(self, quest: Quest, hosts: HostLists, rule: DuplicateRule) -> None:
+    def __init__(self, quest: DiscoveryConfig, hosts: HostLists, rule: DuplicateRule) -> None:
         self.quest = quest
         self.is_exhausted = False
         self._strategy = STRATEGIES[quest.strategy](quest.random_seed)
-        self._gate = Gate(hosts, quest.pages_per_site, quest.sites_per_domain)
+        self._gate = LeadFilter(hosts, quest.pages_per_site, quest.sites_per_domain)
         self._originals: DuplicateIndex[None] = DuplicateIndex(rule)
         self._identities: set[str] = set()
         self._found = self._chosen = 0

@@ -36,7 +36,7 @@ class Lead:
         return Seed(self.url, self.url, "", position, 0, None, *trail)
 
 
-class Gate:
+class LeadFilter:
     def __init__(self, hosts: HostLists, pages_per_site: int, sites_per_domain: int) -> None:
         self._hosts = hosts
         self._pages_per_site, self._sites_per_domain = pages_per_site, sites_per_domain

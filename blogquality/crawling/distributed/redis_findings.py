@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from blogquality.crawling.discovery.finding import Finding
-from blogquality.crawling.distributed.redis_link import RedisLink
+from blogquality.crawling.distributed.redis_client import RedisClient
 from blogquality.storage.commits import Commit
 from blogquality.storage.seed import Seed
 
@@ -14,7 +14,7 @@ _POLL_SECONDS = 0.05
 class SharedFindings:
     """Of two visits to one seed, the first to be told holds."""
 
-    def __init__(self, link: RedisLink, prefix: str) -> None:
+    def __init__(self, link: RedisClient, prefix: str) -> None:
         self._key = prefix + "findings"
         self._set = link.script("return redis.call('HSETNX', ARGV[1], ARGV[2], ARGV[3])")
         self._get = link.script("return redis.call('HGET', ARGV[1], ARGV[2])")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.analysis.similarity.index import DuplicateRule, Match, bucket_keys, verified
-from blogquality.crawling.distributed.redis_link import RedisLink
+from blogquality.crawling.distributed.redis_client import RedisClient
 from blogquality.crawling.distributed.redis_queue import prefix_of
 
 # Returns the blogs in the same buckets. Adding in the same step means that of two copies that are
@@ -29,8 +29,8 @@ return found
 """
 
 
-class RedisIndex:
-    def __init__(self, link: RedisLink, crawl: str, rule: DuplicateRule) -> None:
+class RedisDuplicateIndex:
+    def __init__(self, link: RedisClient, crawl: str, rule: DuplicateRule) -> None:
         self._swap, self._prefix, self._rule = link.script(_SWAP), prefix_of(crawl), rule
 
     async def add(

@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from scrapy import Spider
 from scrapy_redis.queue import PriorityQueue
 
+from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient
 from blogquality.crawling.distributed.redis_findings import SharedFindings
-from blogquality.crawling.distributed.redis_link import ALIVE, RedisLink
 from blogquality.crawling.job import Job, SharedProgress
 from blogquality.errors import CrawlFailed
 from blogquality.storage.commits import Commit
@@ -91,7 +91,7 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
     or Redis lost data, or we were taken for dead; and we tell it again all that we know.
     """
 
-    def __init__(self, link: RedisLink, spider: Spider, job: Job) -> None:
+    def __init__(self, link: RedisClient, spider: Spider, job: Job) -> None:
         self._prefix = prefix_of(job.crawl_name)
         super().__init__(link.server, spider, self._prefix.replace("%", "%%") + "queue", json)
         self._link, self._job = link, job

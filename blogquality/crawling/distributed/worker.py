@@ -13,7 +13,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from blogquality.crawling.config import Options
+from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.ledger import Ledger
 from blogquality.storage.commits import Commit
 from blogquality.storage.outcome import Outcome
@@ -47,7 +47,7 @@ class Channel:
 
 
 class WorkerLedger(Ledger):
-    def __init__(self, channel: Channel, options: Options) -> None:
+    def __init__(self, channel: Channel, options: CrawlConfig) -> None:
         super().__init__(Path(channel.briefing["out"]), options)
         self.channel = channel
         self.is_resumed = channel.briefing["is_resumed"]

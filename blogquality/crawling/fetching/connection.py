@@ -14,7 +14,7 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from blogquality.crawling.visit.line import DROPPED, SizeLimit, too_large
+from blogquality.crawling.visit.fetcher import DROPPED, SizeLimit, too_large
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.storage.fetch import Fetch, Response

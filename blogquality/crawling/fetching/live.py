@@ -13,15 +13,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.misc import load_object
 
-from blogquality.crawling.config import Options
+from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.addresses import AddressGuard, Resolver
 from blogquality.crawling.fetching.connection import Connection, Order
 from blogquality.crawling.fetching.handler import ORDER
-from blogquality.crawling.fetching.politeness import Politeness, SharedTurns
-from blogquality.crawling.fetching.pool import Gates, Place
+from blogquality.crawling.fetching.politeness import HostLeases, Politeness
+from blogquality.crawling.fetching.pool import KeyedSemaphore, Slot
 from blogquality.crawling.fetching.robots import RobotsCache
-from blogquality.crawling.visit.answers import retry_after
-from blogquality.crawling.visit.line import ROBOTS_LIMIT, RobotsFetch, SizeLimit
+from blogquality.crawling.visit.fetcher import ROBOTS_LIMIT, RobotsFetch, SizeLimit
+from blogquality.crawling.visit.responses import retry_after
 from blogquality.errors import Cause, CrawlFailed, Refusal
 from blogquality.extract import urls
 from blogquality.storage.fetch import Fetch
@@ -44,7 +44,7 @@ class LiveWeb:
     """What the visits of one crawl share."""
 
     def __init__(
-        self, crawler: Crawler, options: Options, turns: SharedTurns | None, *, is_resumed: bool
+        self, crawler: Crawler, options: CrawlConfig, turns: HostLeases | None, *, is_resumed: bool
     ) -> None:
         self.crawler = crawler
         self.options = options
@@ -52,13 +52,13 @@ class LiveWeb:
         self.robots = RobotsCache()
         resolver_class = load_object(crawler.settings["ADDRESS_RESOLVER"])
         self._resolver: Resolver = resolver_class(options.request_seconds)
-        self._seed_hosts = Gates(1)
-        self._seed_addresses = Gates(options.manners.visits_per_address)
+        self._seed_hosts = KeyedSemaphore(1)
+        self._seed_addresses = KeyedSemaphore(options.manners.visits_per_address)
         self._turnstile = asyncio.Lock()
         self.parser_thread = ThreadPoolExecutor(1, "parser")
 
     @asynccontextmanager
-    async def line(self, seed: Seed, place: Place) -> AsyncIterator["LiveLine"]:
+    async def line(self, seed: Seed, place: Slot) -> AsyncIterator["LiveFetcher"]:
         """Waits until the seed's host has no other visit, and its address not too many."""
         guard = AddressGuard(self._resolver, has_been_public=seed.must_be_public)
         async with AsyncExitStack() as stack:
@@ -72,7 +72,7 @@ class LiveWeb:
                     # A fetch meets it again. But a check asks for the feed first, which may be a
                     # public site's idea.
                     guard.has_been_public = True
-            line = LiveLine(self, guard, place)
+            line = LiveFetcher(self, guard, place)
             stack.push_async_callback(line.hang_up)
             yield line
 
@@ -87,8 +87,8 @@ class LiveWeb:
         self.parser_thread.shutdown(wait=False, cancel_futures=True)
 
 
-class LiveLine:
-    def __init__(self, web: LiveWeb, guard: AddressGuard, place: Place) -> None:
+class LiveFetcher:
+    def __init__(self, web: LiveWeb, guard: AddressGuard, place: Slot) -> None:
         self._web = web
         self._guard = guard
         self._place = place

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Protocol
 
-from blogquality.crawling.fetching.pool import Gates, Place
-from blogquality.crawling.visit.answers import asks_too_much
+from blogquality.crawling.fetching.pool import KeyedSemaphore, Slot
+from blogquality.crawling.visit.responses import asks_too_much
 
 _MAX_SLOW_WAIT = 30.0
 _POLL_SECONDS = 0.05
@@ -17,7 +17,7 @@ _MEMORY_SECONDS = 3_600
 
 
 @dataclass(frozen=True)
-class Manners:
+class PolitenessConfig:
     delay: float
     slow_host_factor: float
     max_wait: float
@@ -40,7 +40,7 @@ class _Host:
 BUSY = -1.0
 
 
-class SharedTurns(Protocol):
+class HostLeases(Protocol):
     """The same rules among processes."""
 
     async def take(self, host: str, address: str, crawl_delay: float) -> float:
@@ -52,18 +52,20 @@ class SharedTurns(Protocol):
 class Politeness:
     """One request at a time for each host, and a wait that runs from the end of the last one."""
 
-    def __init__(self, manners: Manners, shared: SharedTurns | None, *, is_resumed: bool) -> None:
+    def __init__(
+        self, manners: PolitenessConfig, shared: HostLeases | None, *, is_resumed: bool
+    ) -> None:
         self._shared = shared
         self._manners = manners
         self._hosts: dict[str, _Host] = {}
         self._sweep_at = _SWEEP_AT
-        self._host_gates = Gates(1)
-        self._address_gates = Gates(manners.requests_per_address)
+        self._host_gates = KeyedSemaphore(1)
+        self._address_gates = KeyedSemaphore(manners.requests_per_address)
         # The run before this one may have had its last response a moment ago.
         self._start = monotonic() + (manners.delay if is_resumed else 0)
 
     @asynccontextmanager
-    async def turn(self, name: str, address: str, place: Place) -> AsyncIterator[None]:
+    async def turn(self, name: str, address: str, place: Slot) -> AsyncIterator[None]:
         """Hold this around one request. Raises a Refusal if the host has asked for a long pause."""
         async with self._host_gates.through(name, place):
             host = self._host(name)
@@ -84,7 +86,7 @@ class Politeness:
                     host.answered = monotonic()
                     host.wait = self._wait_after(host.answered - began)
 
-    async def _enter(self, held: AsyncExitStack, name: str, address: str, place: Place) -> float:
+    async def _enter(self, held: AsyncExitStack, name: str, address: str, place: Slot) -> float:
         """Take a lane of the address and the shared turn into `held`; or neither, and say why."""
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self._address_gates.through(address, place))
@@ -95,7 +97,7 @@ class Politeness:
             held.push_async_exit(stack.pop_all())
             return 0
 
-    async def _give_back(self, shared: SharedTurns, name: str, address: str) -> None:
+    async def _give_back(self, shared: HostLeases, name: str, address: str) -> None:
         task = asyncio.current_task()
         if not (task and task.cancelling()):  # a process that ends frees all its turns anyway
             await shared.give_back(name, address, max(0.0, self._host(name).ready - monotonic()))

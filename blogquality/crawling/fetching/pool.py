@@ -10,7 +10,7 @@ _ALWAYS_PROCEED = 4
 _SPARE_SOCKETS = 64
 
 
-class Gates:
+class KeyedSemaphore:
     """A first-come, first-served semaphore for each key that is in use."""
 
     def __init__(self, width: int) -> None:
@@ -22,7 +22,7 @@ class Gates:
         return key in self._gates
 
     @asynccontextmanager
-    async def through(self, key: str, place: "Place") -> AsyncIterator[None]:
+    async def through(self, key: str, place: "Slot") -> AsyncIterator[None]:
         gate = self._gates.get(key) or self._gates.setdefault(key, asyncio.Semaphore(self._width))
         self._users[key] += 1
         try:
@@ -37,7 +37,7 @@ class Gates:
                 del self._users[key], self._gates[key]
 
 
-class Pool:
+class VisitPool:
     """A visit that queues behind others gives up its place, so no one host can fill the pool."""
 
     def __init__(self, size: int, memory: int) -> None:
@@ -46,13 +46,13 @@ class Pool:
         self._size = size
         self._open = 0
         self._memory = memory
-        self._held: dict[Place, int] = {}
+        self._held: dict[Slot, int] = {}
         self._total = 0
         self._freed = asyncio.Event()
 
-    async def enter(self) -> "Place":
+    async def enter(self) -> "Slot":
         """A place for a new visit. Those that have begun come first for memory."""
-        place = Place(self)
+        place = Slot(self)
         while self.waiting_for_memory or not self.has_memory_for(place):
             await self.wait_for_release()
         await place.step_in()
@@ -64,17 +64,17 @@ class Pool:
         """Whether so many visits stand aside that each should not keep a socket open."""
         return self._open > self._size + _SPARE_SOCKETS
 
-    def hold(self, place: "Place", size: int) -> None:
+    def hold(self, place: "Slot", size: int) -> None:
         self._held[place] = self._held.get(place, 0) + size
         self._total += size
 
-    def release(self, place: "Place") -> None:
+    def release(self, place: "Slot") -> None:
         self._open -= 1
         self._total -= self._held.pop(place, 0)
         self._freed.set()
         self._freed.clear()
 
-    def has_memory_for(self, place: "Place") -> bool:
+    def has_memory_for(self, place: "Slot") -> bool:
         """When memory is short only the oldest visits go on, since only they can free some."""
         return self._total < self._memory or place in islice(self._held, _ALWAYS_PROCEED)
 
@@ -82,8 +82,8 @@ class Pool:
         await self._freed.wait()
 
 
-class Place:
-    def __init__(self, pool: Pool) -> None:
+class Slot:
+    def __init__(self, pool: VisitPool) -> None:
         self._pool = pool
         self._is_in = False
 

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from blogquality.crawling.fetching.pool import Place
-from blogquality.crawling.visit.line import RobotsFetch, SizeLimit
+from blogquality.crawling.fetching.pool import Slot
+from blogquality.crawling.visit.fetcher import RobotsFetch, SizeLimit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.storage.archive import Archive
@@ -27,8 +27,10 @@ class ReplayedWeb:
         self._agent = agent
 
     @asynccontextmanager
-    async def line(self, seed: Seed, place: Place) -> AsyncIterator["ReplayLine"]:
-        yield ReplayLine(self._archive, self._archive.fetch_list(seed), self._agent, self._imported)
+    async def line(self, seed: Seed, place: Slot) -> AsyncIterator["ReplayFetcher"]:
+        yield ReplayFetcher(
+            self._archive, self._archive.fetch_list(seed), self._agent, self._imported
+        )
 
     async def let_responses_in(self) -> None:
         await asyncio.sleep(0)
@@ -37,7 +39,7 @@ class ReplayedWeb:
         pass
 
 
-class ReplayLine:
+class ReplayFetcher:
     """Answers each URL as the recorded visit was answered, failures and retries included.
 
     What that did not ask for comes from the imported captures nearest in time to the first page.

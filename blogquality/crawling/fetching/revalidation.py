@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from blogquality.crawling.fetching.live import LiveLine
-from blogquality.crawling.recrawl.revisits import Memory, note_revisit
-from blogquality.crawling.visit.line import RobotsFetch, SizeLimit
+from blogquality.crawling.fetching.live import LiveFetcher
+from blogquality.crawling.recrawl.revisits import RevisitCache, note_revisit
+from blogquality.crawling.visit.fetcher import RobotsFetch, SizeLimit
 from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
@@ -14,7 +14,7 @@ T = TypeVar("T")
 class RevalidatingLine:
     """A visit never sees a 304: it gets the archived response, and the WARC a revisit record."""
 
-    def __init__(self, line: LiveLine, memory: Memory) -> None:
+    def __init__(self, line: LiveFetcher, memory: RevisitCache) -> None:
         self._line, self._memory = line, memory
 
     @property

@@ -4,8 +4,8 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from time import monotonic
 
-from blogquality.crawling.fetching.pool import Gates, Place
-from blogquality.crawling.visit.line import RobotsFetch
+from blogquality.crawling.fetching.pool import KeyedSemaphore, Slot
+from blogquality.crawling.visit.fetcher import RobotsFetch
 
 _LIFE_SECONDS = 24 * 3600  # RFC 9309, 2.4
 _FAILURE_LIFE_SECONDS = 300
@@ -20,10 +20,10 @@ class RobotsCache:
         self._clock = clock
         self._entries: OrderedDict[str, tuple[RobotsFetch, float, int]] = OrderedDict()
         self._bytes = 0
-        self._gates = Gates(1)
+        self._gates = KeyedSemaphore(1)
 
     async def get(
-        self, url: str, place: Place, fetch: Callable[[], Awaitable[RobotsFetch]], *, again: bool
+        self, url: str, place: Slot, fetch: Callable[[], Awaitable[RobotsFetch]], *, again: bool
     ) -> RobotsFetch:
         async with self._gates.through(url, place):
             if url in self._entries:

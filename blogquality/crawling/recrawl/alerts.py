@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.crawling.recrawl.history import Past
+from blogquality.crawling.recrawl.history import VisitHistory
 from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
@@ -22,7 +22,7 @@ _TOPIC_POSTS, _TOPIC_TERMS = 3, 60
 ANOTHER_TOPIC = 0.08
 
 
-def alerts_of(past: Past, outcome: Outcome) -> Iterator[Alert]:
+def alerts_of(past: VisitHistory, outcome: Outcome) -> Iterator[Alert]:
     """Of a visit whose features, if it has any, are measured."""
     rejection, before = outcome.rejection, past.commit.load().features or {}
     if rejection and rejection.cause in (Cause.UNREACHABLE, Cause.TIMEOUT):
@@ -46,7 +46,7 @@ def alerts_of(past: Past, outcome: Outcome) -> Iterator[Alert]:
             yield Alert("ads", "; ".join(outcome.evidence.get("commerce_has_ads", [])[:2]))
 
 
-def _silence(past: Past, outcome: Outcome) -> Iterator[Alert]:
+def _silence(past: VisitHistory, outcome: Outcome) -> Iterator[Alert]:
     posts = sorted({*past.posts, *(time / 86_400 for time in outcome.post_times)})
     if len(posts) > 1:
         gap = median(later - earlier for earlier, later in pairwise(posts[-20:]))

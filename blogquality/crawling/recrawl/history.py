@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
-from blogquality.analysis.changes.change_rate import Rhythm, days
+from blogquality.analysis.changes.change_rate import ChangeRate, days
 from blogquality.storage.commits import Commit
 from blogquality.storage.index.store import Index
 
@@ -21,7 +21,7 @@ _STATES = ("unreachable", "died", "parked", "back")
 
 
 @dataclass
-class Past:
+class VisitHistory:
     commit: Commit
     """The visit that gave the blog its row."""
     visits: list[dict[str, Any]]
@@ -59,28 +59,28 @@ class Past:
         """Whether a change was seen, and the blog not measured since."""
         return bool(self.visits[-1]["is_stale"])
 
-    def rhythm(self) -> Rhythm:
+    def rhythm(self) -> ChangeRate:
         times = [days(visit["visited_at"]) for visit in self.visits]
         sizes = [visit["importance"] or 0 for visit in self.visits[1:]]
         intervals = [(*pair, size) for pair, size in zip(pairwise(times), sizes, strict=True)]
-        return Rhythm(self.posts, intervals, times[0], times[-1])
+        return ChangeRate(self.posts, intervals, times[0], times[-1])
 
     def urgency(self, now: float) -> float:
         owed = DUE * (bool(self.pending) or self.is_stale) * (not self.failures)
         return self.rhythm().expected(now) + owed
 
 
-def pasts_of(index: Index, commits: Iterable[Commit]) -> Iterator[Past]:
+def pasts_of(index: Index, commits: Iterable[Commit]) -> Iterator[VisitHistory]:
     index.update_captures()
     by_seed = {commit.seed.text: commit for commit in commits}
     for seed, visits in groupby(index.rows(_VISITS), itemgetter("seed")):
         if seed in by_seed:
-            yield Past(by_seed[seed], list(visits))
+            yield VisitHistory(by_seed[seed], list(visits))
 
 
 def by_urgency(
-    pasts: Iterable[Past], weights: Mapping[str, float], now: float, *, everyone: bool
-) -> list[Past]:
+    pasts: Iterable[VisitHistory], weights: Mapping[str, float], now: float, *, everyone: bool
+) -> list[VisitHistory]:
     """Those that are due. Weights, by URL, settle the order, and so who gets a short budget."""
     urgencies = ((past.urgency(now), past) for past in pasts)
     due = [

@@ -6,11 +6,11 @@ from datetime import timedelta
 from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.diff import Diff
 from blogquality.crawling.recrawl.alerts import changed_writing
-from blogquality.crawling.recrawl.history import Past
-from blogquality.crawling.recrawl.revisits import Memory
-from blogquality.crawling.visit.answers import Document
-from blogquality.crawling.visit.line import Line
-from blogquality.crawling.visit.plan import Plan
+from blogquality.crawling.recrawl.history import VisitHistory
+from blogquality.crawling.recrawl.revisits import RevisitCache
+from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.visit.fetcher import Fetcher
+from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.visit import Visit, says_stop
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -31,13 +31,13 @@ _REMEASURE, _HOME_AT_LEAST = timedelta(days=90), timedelta(days=7)
 _POSTS_AT_ONCE, _MAX_PENDING = 30, 500
 
 
-class Check(Visit):
+class Recrawl(Visit):
     def __init__(
         self,
-        past: Past,
-        memory: Memory,
-        line: Line,
-        plan: Plan,
+        past: VisitHistory,
+        memory: RevisitCache,
+        line: Fetcher,
+        plan: VisitConfig,
         allowed: int,
         more: Callable[[int], int],
     ) -> None:

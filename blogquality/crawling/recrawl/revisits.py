@@ -24,7 +24,7 @@ QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) 
 _CONDITIONS = {"If-None-Match": "etag", "If-Modified-Since": "last_modified"}
 
 
-class Memory:
+class RevisitCache:
     """Passing failures such as a 503 are not remembered."""
 
     def __init__(self, index: Index, sites: Iterable[str]) -> None:

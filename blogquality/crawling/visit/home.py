@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from blogquality.crawling.visit.answers import Document
 from blogquality.crawling.visit.feeds import Feeds, comments_url, find_feeds
+from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls

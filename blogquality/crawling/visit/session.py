@@ -1,9 +1,9 @@
 """A visit's requests: robots.txt, redirects, retries and the budget."""
 
-from blogquality.crawling.visit import answers
-from blogquality.crawling.visit.answers import Document
-from blogquality.crawling.visit.line import DROPPED, Line, RobotsFetch, SizeLimit, too_large
-from blogquality.crawling.visit.plan import Plan
+from blogquality.crawling.visit import responses
+from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.visit.fetcher import DROPPED, Fetcher, RobotsFetch, SizeLimit, too_large
+from blogquality.crawling.visit.responses import Document
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
@@ -23,7 +23,7 @@ class Session:
     visit fetches never depends on the visits around it.
     """
 
-    def __init__(self, line: Line, plan: Plan) -> None:
+    def __init__(self, line: Fetcher, plan: VisitConfig) -> None:
         self.plan = plan
         self.fetches: list[tuple[str, Fetch]] = []
         self.budget = plan.requests
@@ -71,7 +71,7 @@ class Session:
         while True:
             await self._ask_robots(url, via)
             fetch = await self._fetch(url, role, limit, via)
-            target = answers.redirect_target(fetch)
+            target = responses.redirect_target(fetch)
             if target is None:
                 break
             if target in seen:
@@ -85,7 +85,7 @@ class Session:
                 return known
             via, url = url, target
             seen.append(url)
-        document = self._documents[url] = answers.document_of(
+        document = self._documents[url] = responses.document_of(
             fetch, limit, keep_decoded=within is None and role != "asset"
         )
         self._bytes += document.size
@@ -120,9 +120,9 @@ class Session:
 
     def _is_worth_repeating(self, fetch: Fetch, tries: int) -> bool:
         """The line does the waiting that a Retry-After asks for."""
-        wait = answers.retry_after(fetch)
+        wait = responses.retry_after(fetch)
         if wait is not None and wait > self.plan.max_wait:
-            raise answers.asks_too_much(wait, self.plan.max_wait)
+            raise responses.asks_too_much(wait, self.plan.max_wait)
         if self.requests >= self.budget:
             return False
         if fetch.response:
@@ -159,7 +159,7 @@ class Session:
                 detail = f"robots unreachable: {url} answers HTTP {fetch.response.status}"
                 raise Refusal(Cause.ROBOTS, detail, temporary=True)
             try:
-                target = answers.redirect_target(fetch)
+                target = responses.redirect_target(fetch)
             except Refusal:
                 target = None
             if target is None:

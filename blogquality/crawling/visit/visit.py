@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
-from blogquality.crawling.visit.answers import CHALLENGE, Document
 from blogquality.crawling.visit.assets import fetch_assets
+from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.feeds import fetch_comments
+from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.home import AlreadyKnown, Home, find_home
-from blogquality.crawling.visit.line import Line
-from blogquality.crawling.visit.plan import Plan
+from blogquality.crawling.visit.responses import CHALLENGE, Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -38,7 +38,7 @@ _REASONS = {
 
 
 class Visit:
-    def __init__(self, seed: Seed, line: Line, plan: Plan) -> None:
+    def __init__(self, seed: Seed, line: Fetcher, plan: VisitConfig) -> None:
         self.outcome = Outcome(seed, datetime.now(UTC))
         self._session = Session(line, plan)
         self._line = line

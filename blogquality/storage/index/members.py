@@ -6,7 +6,7 @@ from typing import NamedTuple
 from blogquality.errors import Cause, UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.reputation import nodes_of
 from blogquality.storage.tables import FEATURES, REJECTED, read_rows
 
@@ -26,7 +26,7 @@ class Members:
             r for r in read_rows(folder / REJECTED, "seed", "url", "reason") if r[2] in _ARRIVED
         ]
         self.nodes = nodes_of((typed_url(seed), url) for seed, url, *_ in rows + others)
-        reviewed = Reviewed(folder)
+        reviewed = ReviewLabels(folder)
         self.blogs = {
             self.nodes.add_blog(url): Member(title, reviewed.label(url, seed, label))
             for seed, url, title, label in rows

@@ -7,7 +7,7 @@ from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.index.store import Index, quoted, unglobbed
-from blogquality.storage.labels import Reviewed
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.state import LABELS
 from blogquality.storage.tables import FEATURES, REJECTED
 
@@ -33,7 +33,7 @@ class Tables:
         return self._relabel(is_new=changed[0]) or any(changed)
 
     def _relabel(self, *, is_new: bool) -> bool:
-        reviewed = Reviewed(self._index.folder)
+        reviewed = ReviewLabels(self._index.folder)
         if not reviewed.labels or (not is_new and self._stamps.get(LABELS) == reviewed.labels):
             return False
         self._stamps[LABELS] = reviewed.labels

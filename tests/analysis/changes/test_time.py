@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from blogquality.analysis.changes.change_rate import Pattern, Rhythm, days
+from blogquality.analysis.changes.change_rate import ChangeRate, Pattern, days
 from blogquality.analysis.changes.coherence import Versions
 from blogquality.analysis.search.pruning import Postings, kept
 
@@ -110,7 +110,7 @@ def test_a_pattern_is_learned_from_dates_or_from_diffs():
 
 def test_urgency_follows_activity_and_grows_for_a_sleeper_too():
     def expected(posts, changes=(), after=7):
-        return Rhythm([MONDAY - k for k in posts], changes, MONDAY - 100, MONDAY).expected(
+        return ChangeRate([MONDAY - k for k in posts], changes, MONDAY - 100, MONDAY).expected(
             MONDAY + after
         )
 

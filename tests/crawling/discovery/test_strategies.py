@@ -10,7 +10,7 @@ import pytest
 
 from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.crawling.discovery import explorer
-from blogquality.crawling.discovery.explorer import Explorer, Quest
+from blogquality.crawling.discovery.explorer import DiscoveryConfig, Explorer
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.discovery.walk import RandomWalk
 from blogquality.demo.planted import Planted
@@ -24,7 +24,7 @@ WORLD = Planted(2_000)
 def explore(seeds, visit, blogs, **quest):
     """The seeds that discovery chose, in order."""
     listed = [Seed(url, url, "good", n, n) for n, url in enumerate(seeds)]
-    searching = Explorer(Quest(blogs, **quest), shipped_lists(), DuplicateRule())
+    searching = Explorer(DiscoveryConfig(blogs, **quest), shipped_lists(), DuplicateRule())
 
     async def finding_of(seed):
         return visit(seed.url)

@@ -1,7 +1,7 @@
 import json
 import signal
 
-from blogquality.crawling.distributed.team import worker_of
+from blogquality.crawling.distributed.pool import worker_of
 from blogquality.tables.seeds import read_seeds
 
 from support import command, crawl, html, pauses, redirect, robots, rss, run, start, wait_for

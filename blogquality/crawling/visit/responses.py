@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote
 
-from blogquality.crawling.visit.line import SizeLimit, too_large
+from blogquality.crawling.visit.fetcher import SizeLimit, too_large
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.compression import decompress

@@ -1,6 +1,6 @@
 """Politeness among machines. It spans all crawls on one Redis, since they share the hosts."""
 
-from blogquality.crawling.distributed.redis_link import ALIVE, RedisLink
+from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient
 from blogquality.crawling.fetching.politeness import BUSY
 
 _NOW = """
@@ -45,10 +45,10 @@ redis.call('EXPIRE', host, 3600 + math.floor(wait / 1000))
 )
 
 
-class RedisTurns:
+class RedisHostLeases:
     """Times are the server's, so the machines' clocks need not agree."""
 
-    def __init__(self, link: RedisLink, requests_per_address: int) -> None:
+    def __init__(self, link: RedisClient, requests_per_address: int) -> None:
         self._id, self._width = link.id, requests_per_address
         self._take, self._give_back = link.script(_TAKE), link.script(_GIVE_BACK)
 

@@ -7,7 +7,7 @@ from blogquality.extract.html.limits import MarkupLimits
 
 
 @dataclass(frozen=True)
-class Plan:
+class VisitConfig:
     strict: bool
     max_posts: int
     max_tags: int

@@ -53,7 +53,7 @@ class RobotsFetch:
         return cls(fetch, RobotsRules(body, agent))
 
 
-class Line(Protocol):
+class Fetcher(Protocol):
     """Failures come back inside a Fetch, so that they are recorded and can be replayed."""
 
     @property

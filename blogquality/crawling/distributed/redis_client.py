@@ -26,7 +26,7 @@ ALIVE = "blogquality:alive:"
 """Leases and turns belong to a process for as long as its key under this prefix lives."""
 
 
-class RedisLink:
+class RedisClient:
     def __init__(self, settings: BaseSettings, lease_seconds: float, outage_seconds: float) -> None:
         self.id = secrets.token_hex(8)
         self.lease_seconds = lease_seconds

@@ -13,7 +13,7 @@ _SLOTS = 1 << 22
 _TIMES = struct.Struct("dd")
 
 
-class LocalTurns:
+class FileHostLeases:
     """Hosts are partitioned, but any worker may be led to any host, and hosts share addresses.
 
     The file is sparse, with a slot for each host's hash. The kernel frees a dead worker's locks.

@@ -33,7 +33,7 @@ def worker_of(seed: Seed, workers: int) -> int:
     return xxh3_64_intdigest(urls.site_of(seed.url).encode() if seed.url else b"") % workers
 
 
-class Team:
+class WorkerPool:
     def __init__(self, job: Job, settings: BaseSettings, arguments: dict[str, Any]) -> None:
         self._job = job
         given = (
