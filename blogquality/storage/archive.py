@@ -11,7 +11,7 @@ from blogquality.errors import Cause, Refusal, UserError
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import IMPORTED_FILES, read_commits
-from blogquality.storage.fetch import Fetch, refusal_from_json
+from blogquality.storage.fetch import Fetch, Origin, refusal_from_json
 from blogquality.storage.fold import CurrentCommits, blog_holders, in_list_order, is_shortcut
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.seed import Seed
@@ -26,7 +26,7 @@ def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
 
 
 class Archive:
-    """`path` is a collection, its `warc` folder, or one of its WARC files."""
+    """The recorded visits of a collection, its `warc` folder or one WARC file, for a replay."""
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
@@ -57,7 +57,7 @@ class Archive:
 
     def _locate(self, file: Path, record: warc.Record) -> None:
         """A response directly follows its request, if it has one."""
-        if record.fields.get("WARC-Type") == "response":
+        if record.fields.get("WARC-Type") in ("response", "conversion"):
             self._responses[record.fields.get("WARC-Record-ID", "-")] = (
                 file,
                 self._request,
@@ -81,7 +81,7 @@ class Archive:
         return commit.load().fetches + (holder.load().fetches if holder else [])
 
     def first_fingerprints(self, seed: Seed) -> dict[str, Fingerprint]:
-        """Of a blog that was measured again. By these its copies stay copies in a replay."""
+        """The fingerprints of a blog's first row, by which its copies stay copies in a replay."""
         commit = self._commits.get(seed.text)
         if commit is None:
             return {}
@@ -93,6 +93,9 @@ class Archive:
         """An entry of a fetch list, as a fetch that can be stored anew."""
         failure = refusal_from_json(entry.get("failure"))
         fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
+        fetch.origin = Origin(entry["source"]) if "source" in entry else None
+        fetch.requested = entry.get("requested")
+        fetch.earlier = [self.load(each) for each in entry.get("earlier", ())]
         if place := self._responses.get(entry.get("refers_to") or entry.get("record_id", "")):
             with place[0].open("rb") as file:
                 fetch.request = b"" if place[1] is None else warc.read_at(file, place[1]).block

@@ -48,7 +48,10 @@ def unchunked(body: bytes) -> bytes:
 
 @dataclass
 class Capture:
-    """A revisit has the content of the capture that it refers to, if the archive has that."""
+    """One archived response for one address at one time.
+
+    A revisit has the content of the capture that it refers to, if the archive has that.
+    """
 
     url: str
     captured_at: datetime

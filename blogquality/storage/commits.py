@@ -60,7 +60,7 @@ class Commit:
             fingerprints=outcome.fingerprints,
             is_measured=outcome.features is not None and is_provisional,
             is_temporary=outcome.is_partial or bool(rejection and rejection.temporary),
-            was_reached=any("status" in fetch for fetch in outcome.fetches),
+            was_reached=any("status" in fetch for fetch in outcome.exchanges),
             path=path,
             offset=offset,
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -11,12 +12,15 @@ from blogquality.errors import Cause, Refusal
 from blogquality.storage import warc
 
 NOT_MODIFIED = "X-Crawler-Response"
+SOURCE = "X-Crawler-Source"
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _LINE_BREAK = re.compile(rb"[\r\n]+")
 
 
 @dataclass(slots=True)
 class Response:
+    """An HTTP response as the archive keeps it, with its headers as they were sent."""
+
     status: int
     status_line: bytes
     headers: list[tuple[bytes, bytes]]
@@ -57,6 +61,8 @@ class Response:
 
 @dataclass(frozen=True, slots=True)
 class Revisit:
+    """A response whose content the archive already has, to be stored as a `revisit` record."""
+
     original: Mapping[str, str]
     """The fields of the record that has the content."""
     answer: Response
@@ -80,9 +86,21 @@ class Revisit:
         return warc.pack({**fields, **own, NOT_MODIFIED: head}, b"")
 
 
+class Origin(StrEnum):
+    """Where a response came from, if our download handler did not read it off the wire."""
+
+    CACHE = "cache"
+    HANDLER = "handler"
+    """Another download handler, such as a browser."""
+    MIDDLEWARE = "middleware"
+    """A downloader middleware answered in place of the site."""
+    CONVERSION = "conversion"
+    """Downloader middlewares changed or refused the response of the last earlier exchange."""
+
+
 @dataclass(slots=True)
 class Fetch:
-    """Has a response, a failure, or both if the response broke off."""
+    """What came of asking for one address: a response, a failure, or both if it broke off."""
 
     url: str
     at: datetime
@@ -95,11 +113,42 @@ class Fetch:
     """A robots.txt serves many visits, and is written with the first of them to commit."""
     revisit: Revisit | None = None
     """If nothing has changed. `response` then has the archived content."""
+    origin: Origin | None = None
+    requested: str | None = None
+    """The address that the visit asked for, if a middleware or a browser went on to `url`."""
+    earlier: list["Fetch"] = field(default_factory=list)
+    """The exchanges that a middleware repeated, changed or refused on the way to this result."""
+
+    @property
+    def exchanges(self) -> list["Fetch"]:
+        """One for each request that was made."""
+        return self.earlier if self.origin is Origin.CONVERSION else [*self.earlier, self]
+
+    @property
+    def answered_requests(self) -> int:
+        """How many of them a server answered."""
+        return sum(bool(k.response) and k.origin in (None, Origin.HANDLER) for k in self.exchanges)
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the site sent what the archive already has."""
+        return self.exchanges[-1].revisit is not None
+
+    def mark_stored(self) -> None:
+        """Free the bodies, which are now in the WARC."""
+        for fetch in (*self.earlier, self):
+            fetch.is_stored = True
+            if fetch.response:
+                fetch.response.body = b""
 
     def records(self, warcinfo_id: str) -> bytes:
-        """The response and request records; nothing if there was no response."""
+        """The request and response records of each exchange that had a response."""
+        return b"".join(fetch._own_records(warcinfo_id) for fetch in (*self.earlier, self))
+
+    def _own_records(self, warcinfo_id: str) -> bytes:
         if self.response is None:
             return b""
+        original = self.earlier[-1] if self.origin is Origin.CONVERSION else None
         shared = {
             "WARC-Date": warc.format_time(self.at),
             "WARC-Target-URI": self.url,
@@ -107,8 +156,10 @@ class Fetch:
             "WARC-IP-Address": self.address,
         }
         response = {
-            "WARC-Type": "response",
+            "WARC-Type": "conversion" if original else "response",
             "WARC-Record-ID": self.record_id,
+            "WARC-Refers-To": original.record_id if original and original.response else None,
+            SOURCE: None if original else self.origin,
             **shared,
             "WARC-Truncated": self.response.truncated,
             "WARC-Payload-Digest": warc.digest(self.response.body),
@@ -136,6 +187,12 @@ class Fetch:
             data["refers_to"] = self.revisit.original.get("WARC-Record-ID")
         if self.failure:
             data["failure"] = refusal_to_json(self.failure)
+        if self.origin:
+            data["source"] = self.origin.value
+        if self.requested:
+            data["requested"] = self.requested
+        if self.earlier:
+            data["earlier"] = [fetch.to_json(role) for fetch in self.earlier]
         return data
 
 

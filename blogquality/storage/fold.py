@@ -13,6 +13,8 @@ from blogquality.storage.commits import OWN_FILES, Commit, read_commits
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """What the tables say of one seed: a row, or a rejection with its reason."""
+
     commit: Commit
     label: str
     reason: Cause | None = None

@@ -64,7 +64,10 @@ def _duplicate_rule(manifest: Mapping[str, Any]) -> DuplicateRule:
 
 
 class Collection:
-    """Takes the folder's lock and mends its WARC files. Refuses a folder that is someone else's."""
+    """A collection's folder, locked for writing and with its WARC files mended.
+
+    A folder that holds other files, or that another run has locked, is refused.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

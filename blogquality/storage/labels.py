@@ -7,6 +7,8 @@ from blogquality.storage.state import LABELS, StateFile, read_seed_list
 
 
 class ReviewLabels:
+    """The labels in `state/labels.json`, by blog."""
+
     def __init__(self, folder: Path) -> None:
         self._folder, self._state = folder, StateFile(folder / LABELS)
         self.labels: dict[str, str | None] = self._state.history()

@@ -15,6 +15,8 @@ from blogquality.storage.state import SEED_LIST, STATE_FILES, StateFile, read_se
 
 @dataclass
 class Merged:
+    """The result of a merge: the new tables' verdicts, and what the user should know."""
+
     verdicts: list[Verdict] = field(default_factory=list)
     conflicts: dict[str, list[str]] = field(default_factory=dict)
     """For a seed or a blog that has several labels, those labels. The first one holds."""

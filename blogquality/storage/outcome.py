@@ -10,19 +10,25 @@ from blogquality.errors import Cause, Refusal, UserError
 from blogquality.extract.blog.links import Citation, Kind
 from blogquality.features.column import Value
 from blogquality.storage import warc
-from blogquality.storage.fetch import refusal_from_json, refusal_to_json
+from blogquality.storage.fetch import Origin, refusal_from_json, refusal_to_json
 from blogquality.storage.seed import Seed
 
-FORMAT = 1
+FORMAT = 2
+"""An outcome is written as format 1 unless one of its fetches has a key that format 2 added."""
+_FORMAT_2_KEYS = frozenset(("source", "requested", "earlier"))
 
 
 class Alert(NamedTuple):
+    """A change that `watch` reports, such as `died`. docs/watching.md lists the kinds."""
+
     kind: str
     detail: str
 
 
 @dataclass
 class Outcome:
+    """How one visit ended: its row or its rejection, and the list of what it fetched."""
+
     seed: Seed
     at: datetime
     """When the visit began."""
@@ -39,7 +45,7 @@ class Outcome:
     """Whether the feed failed in a way that a retry may mend."""
     citations: list[Citation] = field(default_factory=list)
     was_public: bool = False
-    """Whether a public site had a say in the visit."""
+    """True if any URL came from a public site; its links may not lead to local addresses."""
     post_times: list[int] = field(default_factory=list)
     importance: float | None = None
     """Of what has changed since the last visit; None unless the blog is being watched."""
@@ -53,9 +59,15 @@ class Outcome:
     kind: str = "full"
 
     @property
+    def exchanges(self) -> list[dict[str, Any]]:
+        """An entry for each request that was made, also for one that a middleware repeated."""
+        entries = (entry for fetch in self.fetches for entry in (*fetch.get("earlier", ()), fetch))
+        return [entry for entry in entries if entry.get("source") != Origin.CONVERSION]
+
+    @property
     def requests(self) -> int:
         """What a replay sought in vain in its archive is no request."""
-        reasons = (fetch.get("failure", {}).get("reason") for fetch in self.fetches)
+        reasons = (fetch.get("failure", {}).get("reason") for fetch in self.exchanges)
         return sum(reason != Cause.NOT_ARCHIVED for reason in reasons)
 
     def record(self, warcinfo_id: str) -> bytes:
@@ -68,7 +80,7 @@ class Outcome:
             "Content-Type": "application/json",
         }
         data = {
-            "format": FORMAT,
+            "format": 1 if all(map(_FORMAT_2_KEYS.isdisjoint, self.fetches)) else 2,
             "visit": {"id": self.id, "kind": self.kind, "at": warc.format_time(self.at)},
             "seed": asdict(self.seed),
             "url": self.url,

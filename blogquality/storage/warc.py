@@ -24,6 +24,8 @@ _CHUNK = 16_384
 
 @dataclass(frozen=True)
 class Record:
+    """A WARC record as it was read, and where in its file it starts and ends."""
+
     fields: dict[str, str]
     block: bytes
     offset: int
@@ -31,6 +33,8 @@ class Record:
 
 
 class DamagedRecord(Exception):
+    """No whole WARC record starts at the place that was read."""
+
     def __init__(self, *, is_torn: bool) -> None:
         self.is_torn = is_torn
         """Whether the file merely ends too soon."""

@@ -21,7 +21,7 @@ _SYNC_SECONDS = 5
 
 
 class WarcWriter:
-    """After an OSError the writer must not be used again, except to close it."""
+    """The writer of one process's WARC files. After an OSError it may only be closed."""
 
     def __init__(self, folder: Path, user_agent: str, settings: Mapping[str, object]) -> None:
         self._folder = folder
@@ -47,9 +47,7 @@ class WarcWriter:
         offset = self._size + sum(map(len, parts))
         self._write(b"".join([*parts, outcome.record(self._info_id)]))
         for fetch in fresh:
-            fetch.is_stored = True
-            if fetch.response:
-                fetch.response.body = b""
+            fetch.mark_stored()
         return Commit.of(outcome, self._path, offset)
 
     def close(self) -> None:

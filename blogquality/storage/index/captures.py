@@ -116,7 +116,7 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
                     if outcome.kind == "check" or Commit.of(outcome, path, 0).identity
                     else None
                 )
-                for fetch in outcome.fetches:
+                for fetch in outcome.exchanges:
                     owner = None if fetch["role"] == "robots" else blog
                     pending.get(fetch.get("record_id", ""), {}).update(
                         blog=owner, role=fetch["role"], visit=outcome.id
