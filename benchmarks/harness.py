@@ -15,6 +15,7 @@ from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.replay import ReplayFetcher
 from blogquality.crawling.visit.visit import Visit
 from blogquality.extract.blog.blog import Blog
+from blogquality.spiders.defaults import apply_defaults
 from blogquality.storage.archive import Archive
 from blogquality.storage.index.store import Index
 
@@ -65,10 +66,10 @@ def read_csv(path: Path, delimiter: str = ",") -> list[dict[str, str]]:
 
 def parsed_blogs(collection: Path) -> Iterator[Blog]:
     archive, settings = Archive(collection), Settings()
-    settings.setmodule("blogquality.settings")
-    plan = CrawlConfig.read(settings, {}, archive.settings).plan
+    apply_defaults(settings)
+    config = CrawlConfig.read(settings, {}, archive.settings).visit
     for seed in archive.seeds():
-        visit = Visit(seed, ReplayFetcher(archive, archive.fetch_list(seed), plan.agent), plan)
+        visit = Visit(seed, ReplayFetcher(archive, archive.fetch_list(seed), config.agent), config)
         asyncio.run(visit.run(lambda _: False))
         if visit.outcome.rejection is None:
             yield visit.blog()

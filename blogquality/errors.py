@@ -15,6 +15,16 @@ class CrawlFailed(Exception):
     """The crawl cannot go on, through no fault of any site. The message is one line."""
 
 
+class Stopped(BaseException):
+    """The run ends, so a visit must end without an outcome. No `except Exception` swallows it."""
+
+    def __init__(self, failure: Exception | None = None, reason: str | None = None) -> None:
+        self.failure = failure
+        """Why the run has failed, if it has."""
+        self.reason = reason
+        """Why Scrapy has closed a worker's spider, such as `closespider_itemcount`."""
+
+
 def explain(failure: BaseException) -> str:
     """Why a crawl stopped, in one line."""
     if isinstance(failure, CrawlFailed | UserError):

@@ -1,11 +1,11 @@
 """What the item pipelines receive."""
 
-import asyncio
 from dataclasses import dataclass, field
 
-from blogquality.crawling.visit.visit import Visit
+from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Value
+from blogquality.storage.seed import Seed
 
 
 @dataclass(eq=False, repr=False)
@@ -15,9 +15,12 @@ class BlogItem:
     blog: Blog
     features: dict[str, Value]
     """The row so far, by column name."""
-    visit: Visit
-    settled: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set once the pipelines are done with the item, whatever became of it."""
+    seed: Seed
+    evidence: dict[str, list[str]] = field(default_factory=dict)
+    """For some columns, the findings that the value rests on."""
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
+    failed_pipelines: list[str] = field(default_factory=list)
+    """Those that left a cell empty because its column raised an exception."""
 
     def __repr__(self) -> str:
         return f"<BlogItem {self.blog.url}>"

@@ -14,7 +14,11 @@ for name in (
         "blogquality.pipelines.features",
         "blogquality.crawling.summary",
     ),
-    *("blogquality.extensions.rows", "blogquality.crawling.watching", "blogquality.app.server"),
+    *(
+        "blogquality.extensions.rows",
+        "blogquality.crawling.sources.schedule",
+        "blogquality.app.server",
+    ),
     *("datasketch", "feedparser", "sklearn.ensemble"),
 ):
     import_module(name)

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="whom a short budget favours: rank (the default), score or none",
     )
     add("--assets", action="store_const", const=1, help="archive style sheets and images too")
+    add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
     add_settings(parser)
 
 

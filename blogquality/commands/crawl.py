@@ -3,27 +3,47 @@
 import argparse
 import json
 import sys
-import time
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from scrapy.commands import crawl
-from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
-from scrapy.utils.misc import load_object
 
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain, explain
+from blogquality.utils.process import prepare_process
+
+if TYPE_CHECKING:
+    from blogquality.crawling.ending import Ending
+    from blogquality.crawling.summary import RoundSummary
 
 
 class Command(crawl.Command):
+    """Scrapy's `crawl` command. For any spider but ours, it is that and no more."""
+
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        if args in (["blogs"], ["watch"]):  # before Scrapy logs its versions, and imports numpy
+            assert self.settings is not None
+            self.settings.set("LOG_LEVEL", "WARNING", "default")
+            prepare_process()
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args not in (["blogs"], ["watch"]):
+        from blogquality.spiders.base import VisitingSpider
+
+        assert self.crawler_process
+        loader = self.crawler_process.spider_loader
+        if (
+            len(args) != 1
+            or args[0] not in loader.list()
+            or not issubclass(loader.load(args[0]), VisitingSpider)
+        ):
             super().run(args, opts)
             return
+        prepare_process()
         try:
             self.exitcode = self._crawl(args[0], opts)
         except KeyboardInterrupt:
@@ -34,76 +54,44 @@ class Command(crawl.Command):
             self.exitcode = complain(explain(error), FAILED)
 
     def _crawl(self, name: str, opts: argparse.Namespace) -> int:
+        from blogquality.spiders.base import RUN_ENDED
         from blogquality.spiders.watch import ROUND_ENDED
 
         assert self.crawler_process
-        began = time.monotonic()
         crawler = self._create_crawler(name)
-
-        def say_round(result: Any) -> None:
-            print(json.dumps(asdict(result)) if opts.json else result.text(), flush=True)
-
-        crawler.signals.connect(say_round, ROUND_ENDED)
-        _check_pipelines(crawler)
+        endings: list[Ending] = []
         errors: list[BaseException] = []
+
+        def on_round(result: "RoundSummary") -> None:
+            say_round(result, as_json=opts.json)
+
+        def on_ending(ending: "Ending") -> None:
+            endings.append(ending)
+
+        crawler.signals.connect(on_round, ROUND_ENDED)
+        crawler.signals.connect(on_ending, RUN_ENDED)
         crawling: Any = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
         crawling.addErrback(lambda failure: errors.append(failure.value))
         self.crawler_process.start()
         if errors:
             raise errors[0]
-        return self._conclude(crawler, opts, time.monotonic() - began)
-
-    def _conclude(self, crawler: Crawler, opts: argparse.Namespace, seconds: float) -> int:
-        from blogquality.crawling.job import Job
-        from blogquality.crawling.summary import Summary
-
-        job = getattr(crawler.spider, "job", None)
-        if not isinstance(job, Job):
+        if not endings:  # a second Ctrl-C
             return INTERRUPTED
-        ending = crawler.stats.get_value("finish_reason")
-        if job.failure:
-            return complain(
-                explain(job.failure), MISTAKE if isinstance(job.failure, UserError) else FAILED
-            )
-        if ending == "start_error":
-            return complain(
-                "the crawl failed; see the log, then run the same command again", FAILED
-            )
-        if ending is None:  # a second Ctrl-C
-            return INTERRUPTED
-        if crawler.spidercls.name == "watch":
-            return INTERRUPTED if ending == "shutdown" else 0
-        summary = Summary.of(job, seconds)
-        text = (
-            json.dumps(asdict(summary))
-            if opts.json
-            else summary.text(crawler.settings.get("RETRY_HINT", "-a retry=1"))
-        )
-        is_stdout_taken = any(
-            str(uri).startswith("stdout:") for uri in crawler.settings.getdict("FEEDS")
-        )
-        print(text, file=sys.stderr if is_stdout_taken else sys.stdout, flush=True)
-        if ending == "shutdown":
-            return INTERRUPTED
-        if ending == "memusage_exceeded":
-            return complain("stopped at MEMUSAGE_LIMIT_MB; run the same command again", FAILED)
-        if ending != "finished" or job.has_reached_any():
-            return 0
-        if job.seeds and not any(seed.url for seed in job.seeds):
-            return complain("no seed is a web address; write one URL on each line", MISTAKE)
-        return complain(
-            "no seed could be reached; check the network, and the same command will try them again",
-            FAILED,
-        )
+        feeds = crawler.settings.getdict("FEEDS")
+        stream = sys.stderr if any(str(uri).startswith("stdout:") for uri in feeds) else sys.stdout
+        hint = crawler.settings.get("RETRY_HINT", "-a retry=1")
+        return say_ending(endings[0], stream, hint, as_json=opts.json)
 
 
-def _check_pipelines(crawler: Crawler) -> None:
-    try:
-        pipelines = crawler.settings.getdict("ITEM_PIPELINES")
-    except ValueError as error:
-        raise UserError('ITEM_PIPELINES is no JSON; write {"module.Class": 500}') from error
-    for path in pipelines:
-        try:
-            load_object(path)
-        except (ImportError, NameError, ValueError) as error:
-            raise UserError(f"cannot load the pipeline {path}: {error}") from error
+def say_round(result: "RoundSummary", *, as_json: bool) -> None:
+    print(json.dumps(asdict(result)) if as_json else result.text(), flush=True)
+
+
+def say_ending(ending: "Ending", stream: TextIO, retry_hint: str, *, as_json: bool) -> int:
+    """Print the summary and any problem, and return the exit status."""
+    if summary := ending.summary:
+        text = json.dumps(asdict(summary)) if as_json else summary.text(retry_hint)
+        print(text, file=stream, flush=True)
+    if problem := ending.problem:
+        return complain(str(problem), MISTAKE if isinstance(problem, UserError) else FAILED)
+    return INTERRUPTED if ending.is_interrupted else 0

@@ -1,23 +1,22 @@
 """A crawl's arguments and settings, checked once and given their types."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.settings import BaseSettings
 
-from blogquality import __version__
 from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.crawling.discovery.explorer import STRATEGIES, DiscoveryConfig
 from blogquality.crawling.fetching.politeness import PolitenessConfig
+from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.visit.fetcher import SIZE_SETTINGS
 from blogquality.errors import UserError
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
-from blogquality.tables.host_lists import read_extra_lists
 
 _ARGUMENT_DEFAULTS = {
     "retry": False,
@@ -40,7 +39,7 @@ _WATCH_DEFAULTS = {
     "interval": 3_600,
     "weight": "rank",
 }
-WATCH_ARGUMENTS = ("out", "assets", *_WATCH_DEFAULTS)
+WATCH_ARGUMENTS = ("out", "assets", "workers", *_WATCH_DEFAULTS)
 # What can change a value in the tables. A collection records these, and a replay starts from them.
 _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "
@@ -48,24 +47,31 @@ _AFFECT_VALUES = (
     "REDIRECT_MAX_TIMES DUPLICATE_THRESHOLD DUPLICATE_SIMHASH_DISTANCE DUPLICATE_MIN_WORDS "
     "HOST_LISTS language assets"
 ).split()
+# Recorded too, but only where they are set.
+_AFFECT_VALUES_IF_SET = ("RETRY_TIMES", "COOKIES_ENABLED", "DOWNLOAD_MAXSIZE")
+_RETRY_SETTINGS = ("RETRY_ENABLED", "RETRY_TIMES", "RETRY_HTTP_CODES", "RETRY_EXCEPTIONS")
 
 
 @dataclass(frozen=True)
 class CrawlConfig:
-    plan: VisitConfig
-    manners: PolitenessConfig
+    """All that a run was told by its arguments and settings, checked and typed."""
+
+    visit: VisitConfig
+    politeness: PolitenessConfig
     duplicates: DuplicateRule
     duplicate_min_words: int
-    quest: DiscoveryConfig
+    discovery: DiscoveryConfig
     languages: tuple[str, ...]
     sample: int
     retry: bool
-    visits: int
+    concurrency: int
+    """Visits at once, in each process."""
     workers: int
+    redis_url: str
     lease_seconds: float
     outage_seconds: float
     held_bytes: int
-    request_seconds: float
+    lookup_seconds: float
     visit_seconds: float
     user_agent: str
     recorded: dict[str, Any]
@@ -75,80 +81,99 @@ class CrawlConfig:
     def read(
         cls, settings: BaseSettings, arguments: Mapping[str, Any], inherited: Mapping[str, Any]
     ) -> Self:
-        """`inherited` values, from a replayed crawl, yield only to the command line."""
-        get = _Reader(settings, arguments, inherited)
-        plan = VisitConfig(
-            strict=get.flag("strict"),
-            max_posts=get.whole("max_posts", 0),
-            max_tags=get.whole("max_tags", 0),
-            requests=get.whole("MAX_VISIT_REQUESTS", 2),
-            assets=get.flag("assets") * get.whole("MAX_ASSET_REQUESTS"),
-            redirects=get.whole("REDIRECT_MAX_TIMES", 0),
-            page_bytes=get.whole("MAX_PAGE_BYTES"),
-            feed_bytes=get.whole("MAX_FEED_BYTES"),
-            visit_bytes=get.whole("MAX_VISIT_BYTES"),
-            markup=MarkupLimits(get.whole("MAX_NESTING_DEPTH"), get.whole("MAX_PAGE_ELEMENTS")),
-            hosts=HostLists(get.host_lists()),
-            max_wait=get.number("MAX_WAIT"),
-            obey_robots=get.flag("ROBOTSTXT_OBEY"),
-            agent=get.text("ROBOTSTXT_USER_AGENT") or "blogquality",
-        )
-        manners = PolitenessConfig(
-            delay=get.number("DOWNLOAD_DELAY"),
-            slow_host_factor=get.number("SLOW_HOST_FACTOR"),
-            max_wait=plan.max_wait,
-            requests_per_address=get.whole("CONCURRENT_REQUESTS_PER_ADDRESS"),
-            visits_per_address=get.whole("CONCURRENT_VISITS_PER_ADDRESS"),
-        )
+        """`inherited` is what a replayed or watched collection has recorded."""
+        get = SettingsReader(settings, {**_ARGUMENT_DEFAULTS, **inherited, **arguments}, inherited)
+        visit, lookup_seconds = _visit(get), get.number("DOWNLOAD_TIMEOUT", 0.01)
+        if get.has("DNS_TIMEOUT"):
+            lookup_seconds = get.number("DNS_TIMEOUT", 0.01)
+        if not (user_agent := get.text("USER_AGENT")).isprintable():
+            raise UserError("CONTACT and USER_AGENT must be one line of text")
         return cls(
-            plan=plan,
-            manners=manners,
+            visit=visit,
+            politeness=PolitenessConfig(
+                delay=get.number("DOWNLOAD_DELAY"),
+                slow_host_factor=get.number("SLOW_HOST_FACTOR"),
+                max_wait=visit.max_wait,
+                requests_per_address=get.whole("CONCURRENT_REQUESTS_PER_ADDRESS"),
+                visits_per_address=get.whole("CONCURRENT_VISITS_PER_ADDRESS"),
+            ),
             duplicates=DuplicateRule(
                 get.number("DUPLICATE_THRESHOLD", 0.1, 1),
                 get.whole("DUPLICATE_SIMHASH_DISTANCE", 0, 7),
             ),
             duplicate_min_words=get.whole("DUPLICATE_MIN_WORDS", 3),
-            quest=_quest(get, arguments),
+            discovery=_discovery(get, arguments),
             languages=_languages(get.text("language")),
             sample=get.whole("sample", 0),
             retry=get.flag("retry"),
-            visits=get.whole("CONCURRENT_REQUESTS"),
+            concurrency=get.whole("CONCURRENT_REQUESTS"),
             workers=get.whole("workers", 1, 256),
+            redis_url=get.text("REDIS_URL"),
             lease_seconds=get.number("REDIS_LEASE", 1),
             outage_seconds=get.number("REDIS_OUTAGE"),
             held_bytes=get.whole("MAX_HELD_BYTES"),
-            request_seconds=get.number("DOWNLOAD_TIMEOUT", 0.01),
+            lookup_seconds=lookup_seconds,
             visit_seconds=get.number("VISIT_TIMEOUT", 0.01),
-            user_agent=_user_agent(settings),
-            recorded={name: get.seen[name] for name in _AFFECT_VALUES},
+            user_agent=user_agent,
+            recorded={name: get.seen[name] for name in _AFFECT_VALUES}
+            | {name: get.seen[name] for name in _AFFECT_VALUES_IF_SET if name in get.seen},
         )
 
 
 @dataclass(frozen=True)
 class WatchConfig:
-    """Of `watch`."""
+    """The rounds of `watch`: how often, within which budget, and whom a short budget favours."""
 
     once: bool
     everyone: bool
     budget: int
     interval: float
     weight: str
+    model: Path | None
 
     @classmethod
     def read(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> Self:
-        get = _Reader(settings, arguments, _WATCH_DEFAULTS)
+        get = SettingsReader(settings, {**_WATCH_DEFAULTS, **arguments}, {})
         if (weight := get.text("weight")) not in ("rank", "score", "none"):
             raise UserError(f"no weight {weight}; there are rank, score and none")
         return cls(
-            get.flag("once"),
-            get.flag("all"),
-            get.whole("budget", 3),
-            get.number("interval", 0.1),
-            weight,
+            once=get.flag("once"),
+            everyone=get.flag("all"),
+            budget=get.whole("budget", 3),
+            interval=get.number("interval", 0.1),
+            weight=weight,
+            model=Path(model).expanduser() if (model := get.text("MODEL")) else None,
         )
 
 
-def _quest(get: "_Reader", arguments: Mapping[str, Any]) -> DiscoveryConfig:
+def _visit(get: SettingsReader) -> VisitConfig:
+    page, feed = get.whole("MAX_PAGE_BYTES"), get.whole("MAX_FEED_BYTES")
+    any_body = (get.has("DOWNLOAD_MAXSIZE") and get.whole("DOWNLOAD_MAXSIZE", 0)) or max(page, feed)
+    scrapy_retries = any(map(get.has, _RETRY_SETTINGS))
+    if scrapy_retries:
+        get.seen["RETRY_TIMES"] = get.whole("RETRY_TIMES", 0) * get.flag("RETRY_ENABLED")
+    return VisitConfig(
+        strict=get.flag("strict"),
+        max_posts=get.whole("max_posts", 0),
+        max_tags=get.whole("max_tags", 0),
+        requests=get.whole("MAX_VISIT_REQUESTS", 2),
+        assets=get.flag("assets") * get.whole("MAX_ASSET_REQUESTS"),
+        redirects=get.whole("REDIRECT_MAX_TIMES", 0),
+        retries=not scrapy_retries,
+        keeps_cookies=get.has("COOKIES_ENABLED") and get.flag("COOKIES_ENABLED"),
+        page_bytes=min(page, any_body),
+        feed_bytes=min(feed, any_body),
+        size_settings=SIZE_SETTINGS + (", DOWNLOAD_MAXSIZE" if any_body < max(page, feed) else ""),
+        visit_bytes=get.whole("MAX_VISIT_BYTES"),
+        markup=MarkupLimits(get.whole("MAX_NESTING_DEPTH"), get.whole("MAX_PAGE_ELEMENTS")),
+        hosts=HostLists(get.host_lists()),
+        max_wait=get.number("MAX_WAIT"),
+        obey_robots=get.flag("ROBOTSTXT_OBEY"),
+        agent=get.text("ROBOTSTXT_USER_AGENT") or "blogquality",
+    )
+
+
+def _discovery(get: SettingsReader, arguments: Mapping[str, Any]) -> DiscoveryConfig:
     blogs, strategy = get.whole("discover", 0), get.text("strategy").lower()
     strategy = re.sub(r"[-_ ]?(?:first|walk)$", "", strategy)
     if strategy not in STRATEGIES:
@@ -164,64 +189,3 @@ def _languages(text: str) -> tuple[str, ...]:
     if wrong := [code for code in codes if not re.fullmatch("[a-z]{2,3}", code)]:
         raise UserError(f"{wrong[0]} is no language code; write ISO 639 codes, as in de,en")
     return codes
-
-
-def _user_agent(settings: BaseSettings) -> str:
-    contact = str(settings["CONTACT"] or "").strip()
-    agent = f"blogquality/{__version__} (blog research crawler{f'; +{contact}' if contact else ''})"
-    if settings.getpriority("USER_AGENT"):
-        agent = str(settings["USER_AGENT"])
-    if not agent.isprintable():
-        raise UserError("CONTACT and USER_AGENT must be one line of text")
-    return agent
-
-
-class _Reader:
-    def __init__(
-        self, settings: BaseSettings, arguments: Mapping[str, Any], inherited: Mapping[str, Any]
-    ) -> None:
-        self._settings = settings
-        self._arguments = {**_ARGUMENT_DEFAULTS, **inherited, **arguments}
-        self._inherited = inherited
-        self.seen: dict[str, Any] = {}
-
-    def _raw(self, name: str) -> Any:
-        if name.islower():
-            return self._arguments[name]
-        is_given = (self._settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["project"]
-        return self._settings[name] if is_given else self._inherited.get(name, self._settings[name])
-
-    def text(self, name: str) -> str:
-        value = self.seen[name] = str(self._raw(name) or "")
-        return value
-
-    def host_lists(self) -> dict[str, list[str]]:
-        """The entries are recorded, not the folder, which a replay may no longer have."""
-        given = self._raw("HOST_LISTS") or {}
-        extra = given if isinstance(given, dict) else read_extra_lists(Path(given).expanduser())
-        self.seen["HOST_LISTS"] = extra
-        return extra
-
-    def flag(self, name: str) -> bool:
-        word = str(self._raw(name)).lower()
-        if word not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-            raise UserError(f"{name}={self._raw(name)} is no switch; write {name}=1 or {name}=0")
-        value = self.seen[name] = word in ("1", "true", "yes", "on")
-        return value
-
-    def number(
-        self, name: str, least: float = 0, most: float = math.inf, kind: str = "a number"
-    ) -> float:
-        try:
-            value = float(self._raw(name))
-        except (TypeError, ValueError):
-            value = math.nan
-        if not least <= value <= most or math.isinf(value) or ("whole" in kind and value % 1):
-            bounds = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
-            raise UserError(f"{name}={self._raw(name)} will not do; give {kind} {bounds}")
-        self.seen[name] = value
-        return value
-
-    def whole(self, name: str, least: int = 1, most: float = math.inf) -> int:
-        value = self.seen[name] = int(self.number(name, least, most, "a whole number"))
-        return value

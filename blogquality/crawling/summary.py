@@ -1,17 +1,21 @@
-"""What a crawl says when it ends."""
+"""What a crawl says when it ends, and `watch` after each round."""
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any
 
-from blogquality.crawling.job import Job
+from blogquality.crawling.sink import Receipt
+from blogquality.errors import harmless
 from blogquality.storage import tables
 from blogquality.utils.messages import counted
 
 
 @dataclass(frozen=True)
 class Summary:
-    """The counts are of the whole collection, except `visited`, `requests` and `seconds`."""
+    """The result of a crawl, with the keys of `--json` as attributes. `dict(summary)` works too.
+
+    `visited`, `requests`, `feature_failures` and `seconds` are of this run; the rest is of the
+    whole collection.
+    """
 
     collection: str
     seeds: int
@@ -27,29 +31,14 @@ class Summary:
     requests: int
     seconds: float
 
-    @classmethod
-    def of(cls, job: Job, seconds: float) -> Self:
-        reasons = Counter(str(verdict.reason) for verdict in job.verdicts if verdict.reason)
-        commits = job.collection.commits
-        unvisited = sum(seed.text not in commits for seed in job.seeds)
-        if job.shared_progress:
-            unvisited = job.shared_progress.known - job.shared_progress.done
-        found = Counter(bool(v.reason) for v in job.verdicts if v.commit.seed.depth)
-        return cls(
-            collection=str(job.collection.path),
-            seeds=len(job.verdicts) + unvisited,
-            blogs=len(job.verdicts) - reasons.total(),
-            discovered=found[False],
-            discovery_rejected=found[True],
-            frontier_empty=bool(job.explorer and job.explorer.is_exhausted),
-            rejected=dict(reasons.most_common()),
-            unvisited=unvisited,
-            temporary_failures=sum(verdict.commit.is_temporary for verdict in job.verdicts),
-            feature_failures=job.feature_failures,
-            visited=len(job.visited),
-            requests=job.requests,
-            seconds=round(seconds, 1),
-        )
+    def keys(self) -> list[str]:
+        return list(vars(self))
+
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+    def __str__(self) -> str:
+        return self.text("retry=True")
 
     def text(self, retry_option: str) -> str:
         def line(number: int, what: str, file: str = "") -> str:
@@ -79,6 +68,43 @@ class Summary:
             lines.append(
                 f"A feature pipeline failed {counted(self.feature_failures, 'time')}: see the log."
             )
+        return "\n".join(lines)
+
+
+@dataclass
+class RoundSummary:
+    """The result of one round of `watch`."""
+
+    collection: str
+    blogs: int
+    due: int
+    checked: int = 0
+    measured: int = 0
+    failed: int = 0
+    new_posts: int = 0
+    requests: int = 0
+    alerts: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, receipt: Receipt) -> None:
+        outcome, is_measured = receipt.outcome, receipt.commit.is_measured
+        self.checked += 1
+        self.measured += is_measured
+        self.failed += bool(outcome.rejection and not is_measured)
+        self.new_posts += outcome.new_posts
+        self.requests += receipt.requests
+        self.alerts += [{"url": outcome.url, **alert._asdict()} for alert in outcome.alerts]
+
+    def text(self) -> str:
+        lines = [
+            f"Checked {self.checked:,} of {counted(self.blogs, 'blog')} with "
+            f"{counted(self.requests, 'request')}: {counted(self.new_posts, 'new post')}, "
+            f"{self.measured:,} measured again, {self.failed:,} failed.",
+            *(harmless(f"  {k['kind']:<12}{k['url']}  {k['detail']}") for k in self.alerts),
+        ]
+        if self.checked < self.due:
+            lines.append(f"The budget leaves {counted(self.due - self.checked, 'blog')} for later.")
+        elif self.blogs and not self.due:
+            lines.append("None is due yet; --all checks them all the same.")
         return "\n".join(lines)
 
 

@@ -1,1 +1,1 @@
-"""Scrapy extensions: progress, the feed export and closing."""
+"""Scrapy extensions and the add-on: setting a run up, its progress, its feed export, its end."""

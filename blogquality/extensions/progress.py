@@ -4,15 +4,15 @@ import logging
 import math
 import sys
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
-from blogquality.crawling.job import Job
-from blogquality.pipelines.base import JobComponent
+from blogquality.crawling.sink import CollectionSink
+from blogquality.spiders.base import running_spider
 from blogquality.storage.heartbeat import end_heartbeat, write_heartbeat
 
 if TYPE_CHECKING:
@@ -23,19 +23,25 @@ _FILE_SECONDS = 1
 _LINE_SECONDS = 60
 
 
-class Progress(JobComponent):
+class ProgressReporter:
+    """Shows the progress of the process that holds the collection. Workers show none."""
+
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if not isinstance(self.job, Job):
+        self._crawler = crawler
+        self._spider, setup = running_spider(crawler)
+        self._run, self._folder = setup.run, setup.run.sink.folder
+        if not isinstance(self._run.sink, CollectionSink):
             raise NotConfigured
-        self._progress = self.job.progress
-        self._folder = self.job.collection.path
         self._told = {"line": time.monotonic(), "file": -math.inf}
         self._bar: rich.progress.Progress | None = None
         self._handlers: list[logging.StreamHandler] = []  # type: ignore[type-arg]
         self._timer = create_looping_call(self._show)
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     def _start(self) -> None:
         if sys.stderr.isatty():
@@ -72,13 +78,11 @@ class Progress(JobComponent):
             handler.setStream(sys.stderr)
 
     def _show(self) -> None:
-        job = self.job
-        done, total = self._progress()
-        blogs = job.tally["blogs"]
-        requests = self.crawler.stats.get_value("downloader/request_count", job.requests)
-        text = f"{blogs:,} blogs, {job.tally.total() - blogs:,} rejected, {requests:,} requests"
+        stats, (done, total) = self._run.stats, self._run.source.progress()
+        requests = self._crawler.stats.get_value("downloader/request_count", stats.requests)
+        text = f"{stats.blogs:,} blogs, {stats.rejected.total():,} rejected, {requests:,} requests"
         if self._is_time_for("file", _FILE_SECONDS / 2):
-            said = {"spider": self.spider.name, "done": done, "total": total, "text": text}
+            said = {"spider": self._spider.name, "done": done, "total": total, "text": text}
             write_heartbeat(self._folder, said)
         if self._bar:
             self._bar.update(

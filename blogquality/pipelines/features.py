@@ -16,7 +16,10 @@ _EVIDENCE_CHARS = 400
 
 
 class FeaturePipeline:
-    """Subclass this and list `columns`. A column that raises is left empty, logged and counted."""
+    """A pipeline that fills the `columns` that its subclass lists.
+
+    A column that raises is left empty, logged and counted. Other spiders' items pass untouched.
+    """
 
     columns: Sequence[Column] = ()
     crawler: Crawler
@@ -28,13 +31,15 @@ class FeaturePipeline:
         return pipeline
 
     def process_item(self, item: BlogItem) -> BlogItem:
+        if not isinstance(item, BlogItem):
+            return item
         failures: dict[str, Exception] = {}
         for column in self.columns:
             try:
                 item.features[column.name] = column.value(item.blog)
                 if column.evidence and (found := column.evidence(item.blog)):
                     kept = [str(text)[:_EVIDENCE_CHARS] for text in found[:_EVIDENCE_KEPT]]
-                    item.visit.outcome.evidence[column.name] = kept
+                    item.evidence[column.name] = kept
             except MemoryError:
                 raise  # says nothing of the blog, which is rejected and can be retried
             except Exception as error:
@@ -54,8 +59,7 @@ class FeaturePipeline:
             exc_info=None if stats.get_value(key) else first,
         )
         stats.inc_value(key)
-        if job := getattr(self.crawler.spider, "job", None):
-            job.feature_failures += 1
+        item.failed_pipelines.append(type(self).__name__)
 
 
 def _of(*titles: str) -> tuple[Column, ...]:
@@ -66,24 +70,36 @@ def _of(*titles: str) -> tuple[Column, ...]:
 
 
 class PagePipeline(FeaturePipeline):
+    """The columns on the blog's identity and its home page's markup."""
+
     columns = _of("Identity", "URL", "HTML", "Tables", "Lists", "Colours", "Images", "Links")
 
 
 class TextPipeline(FeaturePipeline):
+    """The columns on the home page's text."""
+
     columns = _of("Text", "Ratios")
 
 
 class FeedPipeline(FeaturePipeline):
+    """The columns on the feed and the blog's activity."""
+
     columns = _of("Feed", "Activity")
 
 
 class BlogPipeline(FeaturePipeline):
+    """The columns on the posts, topics, comments and blogroll."""
+
     columns = _of("Posts", "Tags and categories", "Comments", "Blogroll")
 
 
 class CoherencePipeline(FeaturePipeline):
+    """The columns on how well the blog keeps to its topics."""
+
     columns = _of("Coherence")
 
 
 class SpamPipeline(FeaturePipeline):
+    """The columns on commerce, spam and neglect."""
+
     columns = _of("Commerce", "Spam", "Mass production and neglect")

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 class ScorePipeline:
-    """Runs after users' pipelines, whose columns the model may need."""
+    """Fills `score` and `score_reasons`, after users' pipelines, whose columns it may need."""
 
     columns = (
         unmeasured("score", float, "0 to 1", "The chance of the model's positive class."),
@@ -26,9 +26,9 @@ class ScorePipeline:
         from blogquality.analysis.learning.model import Model
 
         self._model = Model.load(path)
-        self.needs = [attribute.name for attribute in self._model.attributes]
+        self.model_columns = [attribute.name for attribute in self._model.attributes]
         later = {column.name for column in (*REPUTATION.columns, *OUTSIDE.columns)}
-        if lacking := [name for name in self.needs if name in later]:
+        if lacking := [name for name in self.model_columns if name in later]:
             logger.warning(
                 "The model uses %s and %d more columns that are empty until the crawl ends. For "
                 "full scores run blogquality score then, or train with --drop 'reputation_*'",

@@ -18,7 +18,17 @@ def release_memory() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
+def open_files_limit() -> int:
+    if sys.platform == "win32":
+        return _OPEN_FILES
+    import resource
+
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft
+
+
 def prepare_process() -> None:
+    """Only for a process that is ours: a command or a worker, never a user's program."""
     # Parsing makes many objects and few cycles; at the default, the collector takes a fifth of it.
     gc.set_threshold(100_000, 10, 10)
     # Each BLAS thread and each malloc arena reserves address space, which `ulimit -v` counts.

@@ -212,7 +212,9 @@ def past_of(url, post_days, visited_days_ago, monkeypatch):
 def test_silence_is_told_when_it_begins(monkeypatch):
     def kinds(newest, visited):
         past = past_of(HOME, range(newest, newest + 70, 7), visited, monkeypatch)
-        return [k.kind for k in alerts_of(past, Outcome(past.commit.seed, datetime.now(UTC)))]
+        return [
+            k.kind for k in alerts_of(past.state(), Outcome(past.commit.seed, datetime.now(UTC)))
+        ]
 
     assert [kinds(95, 10), kinds(80, 10), kinds(400, 10)] == [["silent"], [], []]
 

@@ -25,6 +25,8 @@ _LEAST_AHEAD, _MOST_AHEAD = 16, 2_048
 
 @dataclass(frozen=True)
 class DiscoveryConfig:
+    """How many blogs to discover, by which strategy, and within which caps."""
+
     blogs: int
     strategy: str = "best"
     random_seed: int = 1
@@ -33,17 +35,18 @@ class DiscoveryConfig:
 
 
 class Explorer:
-    """Findings are taken in the order in which their visits were chosen, not as they arrive.
+    """The chooser of discovery's visits.
 
-    So the choices depend on the sites alone. A run after a kill, and each machine on one Redis,
+    It takes findings in the order in which their visits were chosen, not as they arrive. So
+    the choices depend on the sites alone. A run after a kill, and each machine on one Redis,
     makes them all again, and no frontier has to be stored or shared.
     """
 
-    def __init__(self, quest: DiscoveryConfig, hosts: HostLists, rule: DuplicateRule) -> None:
-        self.quest = quest
+    def __init__(self, config: DiscoveryConfig, hosts: HostLists, rule: DuplicateRule) -> None:
+        self.config = config
         self.is_exhausted = False
-        self._strategy = STRATEGIES[quest.strategy](quest.random_seed)
-        self._gate = LeadFilter(hosts, quest.pages_per_site, quest.sites_per_domain)
+        self._strategy = STRATEGIES[config.strategy](config.random_seed)
+        self._leads = LeadFilter(hosts, config.pages_per_site, config.sites_per_domain)
         self._originals: DuplicateIndex[None] = DuplicateIndex(rule)
         self._identities: set[str] = set()
         self._found = self._chosen = 0
@@ -80,7 +83,7 @@ class Explorer:
             while waiting:
                 seed = waiting[0][0]
                 if seed.text not in self._found_before:
-                    if self.found + len(open_visits) >= self.quest.blogs:
+                    if self.found + len(open_visits) >= self.config.blogs:
                         break
                     open_visits.add(seed.text)
                 sent.append(waiting.popleft())
@@ -92,12 +95,12 @@ class Explorer:
             open_visits.discard(seed.text)
             self._found_before.discard(seed.text)
             self._found += self._absorb(seed, lead, finding)
-        self.is_exhausted = self.found < self.quest.blogs
+        self.is_exhausted = self.found < self.config.blogs
         self._originals = DuplicateIndex(DuplicateRule())  # the fold is about to build its own
 
     def _choose(self) -> tuple[Seed, Lead] | None:
         while lead := self._strategy.pop():
-            if self._gate.admit(lead):
+            if self._leads.admit(lead):
                 self._chosen += 1
                 return lead.seed(_FIRST_POSITION + self._chosen), lead
         return None
@@ -106,15 +109,15 @@ class Explorer:
         """Whether the visit brought a new row. A blog's copies and aliases lead nowhere."""
         is_new = self._is_new_blog(seed, finding)
         if finding.url and finding.was_reached and (is_new or not finding.is_blog):
-            leads = self._gate.leads(seed, finding)
+            leads = self._leads.leads(seed, finding)
             if followed and not finding.is_blog:
-                leads += self._gate.follow_ups(followed)
+                leads += self._leads.follow_ups(followed)
             self._strategy.learn(followed, finding, leads)
         return is_new and finding.is_measured
 
     def _is_new_blog(self, seed: Seed, finding: Finding) -> bool:
         blog = finding.url if finding.is_blog else None
-        self._gate.note(seed.url, blog)
+        self._leads.note(seed.url, blog)
         if blog is None or urls.identity(blog) in self._identities:
             return False
         self._identities.add(urls.identity(blog))

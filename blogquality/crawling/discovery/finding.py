@@ -11,6 +11,8 @@ from blogquality.storage.commits import Commit
 
 @dataclass(frozen=True)
 class Finding:
+    """The part of an outcome that discovery chooses by. Machines share it through Redis."""
+
     url: str | None
     is_blog: bool
     is_measured: bool

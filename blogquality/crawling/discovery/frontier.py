@@ -19,6 +19,8 @@ _MAX_SOURCES = 3
 
 
 class Strategy(Protocol):
+    """An order in which to follow leads."""
+
     def learn(self, followed: Lead | None, finding: Finding, leads: list[Lead]) -> None:
         """`followed` is None for a seed."""
 
@@ -26,6 +28,8 @@ class Strategy(Protocol):
 
 
 class BreadthFirst:
+    """The strategy that follows leads in the order in which they were found."""
+
     def __init__(self) -> None:
         self._queue: deque[Lead] = deque()
         self._seen: set[str] = set()
@@ -49,7 +53,10 @@ class _Standing:
 
 
 class BestFirst:
-    """Mercator's front queues, as one heap. Its back queues are the crawl's waits for each host."""
+    """The strategy that follows the lead with the most credit from good blogs' links.
+
+    This is Mercator's front queues as one heap; its back queues are the waits for each host.
+    """
 
     def __init__(self) -> None:
         self._standings: dict[str, _Standing] = {}

@@ -19,6 +19,8 @@ _NO_PAGE = re.compile(
 
 @dataclass(slots=True)
 class Lead:
+    """An address that may be a blog, and the link that led to it."""
+
     key: str
     """The identity of the blog, if it is known, or else of `url`."""
     url: str
@@ -37,6 +39,8 @@ class Lead:
 
 
 class LeadFilter:
+    """Turns a visit's links into leads, and admits those that are new and within the caps."""
+
     def __init__(self, hosts: HostLists, pages_per_site: int, sites_per_domain: int) -> None:
         self._hosts = hosts
         self._pages_per_site, self._sites_per_domain = pages_per_site, sites_per_domain

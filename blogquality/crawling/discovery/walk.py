@@ -12,8 +12,9 @@ _MAX_STEPS = 300
 
 
 class RandomWalk:
-    """A plain walk comes to a blog about as often as it is linked to.
+    """The strategy that walks the links at random, corrected for popularity.
 
+    A plain walk comes to a blog about as often as it is linked to.
     Here a link's chance is divided by the links to its target that have been seen so far. Unlike
     Metropolis-Hastings this needs no visit that is then thrown away. Restarts lead to the seeds,
     so a group that links only to itself holds a walker for a few steps and no longer.

@@ -1,1 +1,1 @@
-"""Share a crawl among processes on one machine, and among machines through Redis."""
+"""Share a run's visits among the processes of one machine, and among machines through Redis."""

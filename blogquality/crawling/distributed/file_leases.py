@@ -14,8 +14,9 @@ _TIMES = struct.Struct("dd")
 
 
 class FileHostLeases:
-    """Hosts are partitioned, but any worker may be led to any host, and hosts share addresses.
+    """Leases on hosts, which the workers of one machine keep as locks on a shared file.
 
+    Seeds are partitioned by host, but any worker may be led to any host, and hosts share addresses.
     The file is sparse, with a slot for each host's hash. The kernel frees a dead worker's locks.
     """
 

@@ -1,8 +1,4 @@
-"""`--workers`: partition the seeds by host among processes, as Atrax does (Heydon and Najork).
-
-Each worker writes WARC files of its own into the collection, and reports each commit. This process
-holds the lock and keeps the tables.
-"""
+"""`--workers`: partition the visits by host among processes, as Atrax does (Heydon and Najork)."""
 
 import asyncio
 import json
@@ -10,120 +6,129 @@ import os
 import socket
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from xxhash import xxh3_64_intdigest
 
-from blogquality.crawling.job import Job
-from blogquality.errors import CrawlFailed
+from blogquality.crawling.distributed.briefing import Briefing
+from blogquality.crawling.run import CrawlRun
+from blogquality.crawling.sink import Receipt
+from blogquality.errors import CrawlFailed, Stopped
 from blogquality.extract import urls
 from blogquality.storage.commits import Commit, load_outcome
 from blogquality.storage.seed import Seed
 
 _GRACE_SECONDS = 15
-_NOT_HANDED_DOWN = ("FEEDS", "JOBDIR", "CLOSESPIDER_TIMEOUT")
 
 
 def worker_of(seed: Seed, workers: int) -> int:
     return xxh3_64_intdigest(urls.site_of(seed.url).encode() if seed.url else b"") % workers
 
 
-class WorkerPool:
-    def __init__(self, job: Job, settings: BaseSettings, arguments: dict[str, Any]) -> None:
-        self._job = job
-        given = (
-            n for n in settings if (settings.getpriority(n) or 0) >= SETTINGS_PRIORITIES["spider"]
-        )
-        plain = settings.copy_to_dict()
-        handed_down = {name: plain[name] for name in given if name not in _NOT_HANDED_DOWN}
-        share = max(1, job.options.manners.visits_per_address // job.options.workers)
-        self._briefing = {
-            "settings": handed_down
-            | {"CONCURRENT_VISITS_PER_ADDRESS": share, "LOG_FILE_APPEND": True},
-            "recorded": job.options.recorded,
-            "out": str(job.collection.path),
-            "replay": arguments.get("replay"),
-            "is_resumed": job.is_resumed,
-            "crawl": job.crawl_name,
-        }
-        self._processes: list[asyncio.subprocess.Process] = []
+class _Worker(NamedTuple):
+    process: asyncio.subprocess.Process
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
 
-    async def run(self, seeds: AsyncIterator[Seed]) -> None:
-        with tempfile.TemporaryFile(dir=self._job.collection.path) as turns:
-            channels = [await self._start(turns.fileno()) for _ in range(self._job.options.workers)]
-        readers, writers = zip(*channels, strict=True)
-        listeners = list(map(asyncio.create_task, map(self._listen, readers, self._processes)))
-        dealer = asyncio.create_task(self._deal(seeds, list(writers)))
+    def send(self, **message: object) -> None:
+        if not self.writer.is_closing():  # its listener tells why it has gone
+            self.writer.write(json.dumps(message).encode() + b"\n")
+
+
+class WorkerPool:
+    """An executor that deals the visits of any source out to worker processes.
+
+    Each worker writes WARC files of its own into the collection, and reports each commit. This
+    process holds the lock and keeps the tables. `briefing` is called once the sink is open.
+    """
+
+    def __init__(self, briefing: Callable[[], Briefing]) -> None:
+        self._briefing = briefing
+        self._workers: list[_Worker] = []
+        self._listeners: list[asyncio.Task[None]] = []
+
+    async def __call__(self, run: CrawlRun) -> None:
+        dealers: list[asyncio.Task[None]] = []
         try:
-            done, _ = await asyncio.wait([dealer, *listeners], return_when=asyncio.FIRST_EXCEPTION)
+            with tempfile.TemporaryFile(dir=run.sink.folder) as leases:
+                briefing = replace(self._briefing(), leases_file=leases.fileno())
+                for _ in range(run.config.workers):
+                    await self._start(run, briefing)
+            dealers.append(asyncio.create_task(self._deal(run)))
+            done, _ = await asyncio.wait(
+                [*dealers, *self._listeners], return_when=asyncio.FIRST_EXCEPTION
+            )
             for task in done:
                 task.result()
         finally:
-            dealer.cancel()
-            await self._dismiss(listeners)
-            await asyncio.gather(dealer, return_exceptions=True)
-            for writer in writers:
-                writer.close()
+            for dealer in dealers:
+                dealer.cancel()
+            await self._dismiss()
+            await asyncio.gather(*dealers, return_exceptions=True)
 
-    async def _start(self, turns: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    async def _start(self, run: CrawlRun, briefing: Briefing) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
             process = await asyncio.create_subprocess_exec(
-                *(
-                    sys.executable,
-                    "-m",
-                    "blogquality.crawling.distributed.worker",
-                    str(theirs.fileno()),
-                ),
-                pass_fds=(theirs.fileno(), turns),
+                *(sys.executable, "-m", f"{__package__}.worker", str(theirs.fileno())),
+                pass_fds=(theirs.fileno(), briefing.leases_file),
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for this process, which then stops them
             )
-        self._processes.append(process)
-        reader, writer = await asyncio.open_connection(sock=ours)
-        writer.write(_line(self._briefing | {"turns": turns}))
-        return reader, writer
+        worker = _Worker(process, *await asyncio.open_connection(sock=ours))
+        worker.send(**vars(briefing))
+        self._workers.append(worker)
+        self._listeners.append(asyncio.create_task(self._listen(run, worker)))
 
-    async def _deal(self, seeds: AsyncIterator[Seed], writers: list[asyncio.StreamWriter]) -> None:
-        async for seed in seeds:
-            ranked = replace(seed, position=self._job.rank(seed))
-            writers[worker_of(seed, len(writers))].write(_line(asdict(ranked)))
-        for writer in writers:
-            writer.write(_line(None))
+    async def _deal(self, run: CrawlRun) -> None:
+        async for spec in run.source:
+            ranked = spec.ranked(run.sink.known.rank(spec.seed))
+            self._workers[worker_of(spec.seed, len(self._workers))].send(spec=ranked.to_json())
+        for worker in self._workers:
+            worker.send(spec=None)
 
-    async def _listen(
-        self, reader: asyncio.StreamReader, process: asyncio.subprocess.Process
-    ) -> None:
+    async def _listen(self, run: CrawlRun, worker: _Worker) -> None:
         with suppress(ConnectionError):
-            while (line := await reader.readline()).endswith(b"\n"):
+            while (line := await worker.reader.readline()).endswith(b"\n"):
                 report = json.loads(line)
                 if "failure" in report:
                     raise CrawlFailed(report["failure"])
-                path, offset = Path(report["path"]), report["offset"]
-                outcome = load_outcome(path, offset)
-                self._job.take_note(Commit.of(outcome, path, offset), outcome, report["requests"])
-                self._job.feature_failures += report["feature_failures"]
-                if self._job.failure:
-                    raise self._job.failure
-        if status := await process.wait():
+                if "closed" in report:
+                    raise Stopped(reason=report["closed"])
+                if "wanted" in report:
+                    seed = Seed(**report["seed"])
+                    granted = await run.source.grant(seed, report["wanted"])
+                    worker.send(granted=granted, seed=seed.text)
+                else:
+                    run.add(_receipt(report))
+        if status := await worker.process.wait():
             raise CrawlFailed(f"a worker ended with status {status}; run the same command again")
 
-    async def _dismiss(self, listeners: list[asyncio.Task[None]]) -> None:
+    async def _dismiss(self) -> None:
         """Listen to the last, so that the tables have all that was committed."""
-        for stop in ("terminate", "kill"):
-            for process in self._processes:
-                with suppress(ProcessLookupError):
-                    getattr(process, stop)()
-            await asyncio.wait(listeners, timeout=_GRACE_SECONDS)
-        await asyncio.gather(
-            *listeners, *(p.wait() for p in self._processes), return_exceptions=True
-        )
+        try:
+            self._signal("terminate")
+            if self._listeners:
+                await asyncio.wait(self._listeners, timeout=_GRACE_SECONDS)
+        finally:
+            self._signal("kill")
+            endings = (worker.process.wait() for worker in self._workers)
+            await asyncio.gather(*self._listeners, *endings, return_exceptions=True)
+            for worker in self._workers:
+                worker.writer.close()
+
+    def _signal(self, method: str) -> None:
+        for worker in self._workers:
+            with suppress(ProcessLookupError):
+                getattr(worker.process, method)()
 
 
-def _line(data: object) -> bytes:
-    return json.dumps(data, default=str).encode() + b"\n"
+def _receipt(report: dict[str, Any]) -> Receipt:
+    path, offset = Path(report["path"]), report["offset"]
+    outcome = load_outcome(path, offset)
+    commit = Commit.of(outcome, path, offset)
+    return Receipt(commit, outcome, report["requests"], report["feature_failures"])

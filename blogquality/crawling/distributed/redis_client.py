@@ -23,10 +23,18 @@ from blogquality.errors import CrawlFailed, UserError
 
 logger = logging.getLogger(__name__)
 ALIVE = "blogquality:alive:"
-"""Leases and turns belong to a process for as long as its key under this prefix lives."""
+"""Leases belong to a process for as long as its key under this prefix lives."""
+FORMAT = 1
+
+
+def prefix_of(crawl: str) -> str:
+    """What all keys of the crawl with this name start with."""
+    return f"blogquality:{FORMAT}:{crawl}:"
 
 
 class RedisClient:
+    """A connection that waits out an outage, and renews the key that shows this process alive."""
+
     def __init__(self, settings: BaseSettings, lease_seconds: float, outage_seconds: float) -> None:
         self.id = secrets.token_hex(8)
         self.lease_seconds = lease_seconds

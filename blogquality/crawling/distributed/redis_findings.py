@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from blogquality.crawling.discovery.finding import Finding
-from blogquality.crawling.distributed.redis_client import RedisClient
+from blogquality.crawling.distributed.redis_client import RedisClient, prefix_of
 from blogquality.storage.commits import Commit
 from blogquality.storage.seed import Seed
 
@@ -12,12 +12,12 @@ _POLL_SECONDS = 0.05
 
 
 class SharedFindings:
-    """Of two visits to one seed, the first to be told holds."""
+    """Each visit's finding, kept in Redis. Of two visits to one seed, the first told holds."""
 
-    def __init__(self, link: RedisClient, prefix: str) -> None:
-        self._key = prefix + "findings"
-        self._set = link.script("return redis.call('HSETNX', ARGV[1], ARGV[2], ARGV[3])")
-        self._get = link.script("return redis.call('HGET', ARGV[1], ARGV[2])")
+    def __init__(self, client: RedisClient, crawl: str) -> None:
+        self._key = prefix_of(crawl) + "findings"
+        self._set = client.script("return redis.call('HSETNX', ARGV[1], ARGV[2], ARGV[3])")
+        self._get = client.script("return redis.call('HGET', ARGV[1], ARGV[2])")
 
     async def tell(self, commits: Iterable[Commit]) -> None:
         for commit in commits:

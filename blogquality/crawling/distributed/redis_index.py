@@ -5,8 +5,7 @@ from collections.abc import Mapping
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.analysis.similarity.index import DuplicateRule, Match, bucket_keys, verified
-from blogquality.crawling.distributed.redis_client import RedisClient
-from blogquality.crawling.distributed.redis_queue import prefix_of
+from blogquality.crawling.distributed.redis_client import RedisClient, prefix_of
 
 # Returns the blogs in the same buckets. Adding in the same step means that of two copies that are
 # measured at once, one always sees the other.
@@ -30,8 +29,10 @@ return found
 
 
 class RedisDuplicateIndex:
-    def __init__(self, link: RedisClient, crawl: str, rule: DuplicateRule) -> None:
-        self._swap, self._prefix, self._rule = link.script(_SWAP), prefix_of(crawl), rule
+    """The fingerprints of all blogs that a crawl has measured, on whichever machine."""
+
+    def __init__(self, client: RedisClient, crawl: str, rule: DuplicateRule) -> None:
+        self._swap, self._prefix, self._rule = client.script(_SWAP), prefix_of(crawl), rule
 
     async def add(
         self, seed: str, owner: tuple[int, str], fingerprints: Mapping[str, Fingerprint]

@@ -8,7 +8,7 @@ local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local host, address, me = 'blogquality:host:' .. ARGV[1], 'blogquality:address:' .. ARGV[2], ARGV[3]
 """
-# Returns the milliseconds to wait, 0 if the turn is taken, or -1 if someone else has it.
+# Returns the milliseconds to wait, 0 if the lease is taken, or -1 if someone else has it.
 _TAKE = (
     _NOW
     + """
@@ -46,11 +46,11 @@ redis.call('EXPIRE', host, 3600 + math.floor(wait / 1000))
 
 
 class RedisHostLeases:
-    """Times are the server's, so the machines' clocks need not agree."""
+    """Leases on hosts, kept in Redis. Times are the server's, so no machines' clocks need agree."""
 
-    def __init__(self, link: RedisClient, requests_per_address: int) -> None:
-        self._id, self._width = link.id, requests_per_address
-        self._take, self._give_back = link.script(_TAKE), link.script(_GIVE_BACK)
+    def __init__(self, client: RedisClient, requests_per_address: int) -> None:
+        self._id, self._width = client.id, requests_per_address
+        self._take, self._give_back = client.script(_TAKE), client.script(_GIVE_BACK)
 
     async def take(self, host: str, address: str, crawl_delay: float) -> float:
         delay = _milliseconds(crawl_delay)

@@ -1,22 +1,18 @@
-"""One queue of visits for all workers: scrapy-redis's sorted set, with leases and JSON."""
+"""One queue of visits for all machines: a sorted set in Redis, with leases and JSON."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
 
-from scrapy import Spider
-from scrapy_redis.queue import PriorityQueue
-
-from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient
+from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient, prefix_of
 from blogquality.crawling.distributed.redis_findings import SharedFindings
-from blogquality.crawling.job import Job, SharedProgress
+from blogquality.crawling.sink import Receipt
+from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.errors import CrawlFailed
 from blogquality.storage.commits import Commit
 from blogquality.storage.seed import Seed
 
-FORMAT = 1
 _BATCH = 500
 _LEASES_AT_ONCE = 16
 _IDLE_SECONDS = 0.25
@@ -36,6 +32,7 @@ for _, entry in ipairs(cjson.decode(ARGV[3])) do
     redis.call('ZREM', queue, text)
     if state == 'held' then redis.call('SADD', prefix .. 'leases:' .. ARGV[4], text) end
   elseif is_new or state == 'again' then
+    redis.call('HSET', prefix .. 'seeds', text, entry[2])
     redis.call('ZADD', queue, redis.call('HGET', prefix .. 'ranks', text), text)
   end
 end
@@ -80,79 +77,95 @@ return {polls, open, known, redis.call('EXISTS', prefix .. 'reached'), leased}
 """
 
 
-def prefix_of(crawl: str) -> str:
-    return f"blogquality:{FORMAT}:{crawl}:"
+class RedisQueue(VisitSource):
+    """A source that puts another source's visits into Redis, and gives those that it leases there.
 
+    A visit is acknowledged only once it is committed. Each poll is counted in Redis. If the count
+    is not the expected one, then an answer was lost, or Redis lost data, or we were taken for dead;
+    and we tell it again all that we know.
 
-class VisitQueue(PriorityQueue):  # type: ignore[misc]
-    """A visit is leased, and acknowledged only once it is committed.
-
-    Each poll is counted in Redis. If the count is not the expected one, then an answer was lost,
-    or Redis lost data, or we were taken for dead; and we tell it again all that we know.
+    `listed` are the visits known at the start, done or not, in the order that is to be their rank.
+    `commits` are this machine's, by seed. At most `capacity` leases are held at once.
     """
 
-    def __init__(self, link: RedisClient, spider: Spider, job: Job) -> None:
-        self._prefix = prefix_of(job.crawl_name)
-        super().__init__(link.server, spider, self._prefix.replace("%", "%%") + "queue", json)
-        self._link, self._job = link, job
-        self._push, self._poll = link.script(_PUSH), link.script(_POLL)
-        self._held: dict[str, Seed] = {}
+    def __init__(
+        self,
+        client: RedisClient,
+        name: str,
+        source: VisitSource,
+        listed: Sequence[VisitSpec],
+        commits: Mapping[str, Commit],
+        capacity: int,
+        findings: SharedFindings | None = None,
+    ) -> None:
+        self._client, self._prefix = client, prefix_of(name)
+        self._source, self._commits, self._capacity = source, commits, capacity
+        self._findings = findings
+        self._push, self._poll = client.script(_PUSH), client.script(_POLL)
+        self._specs = {spec.seed.text: spec for spec in listed}
+        self._held: dict[str, VisitSpec] = {}
         self._done: list[str] = []
-        self._findings = SharedFindings(link, self._prefix)
-        self._discovered: dict[str, Seed] = {}
         self._polls = 0
-        self._has_reached = job.has_reached_any()
+        self._progress: Progress | None = None
         self._changed = asyncio.Event()
-        job.rank_by_position()
-        job.on_commit.append(self._acknowledge)
+        self.has_reached_any = any(commits[k].was_reached for k in self._specs if k in commits)
+        """Whether any site has answered, on any machine."""
 
-    def _acknowledge(self, commit: Commit) -> None:
-        self._held.pop(commit.seed.text, None)
-        self._done.append(commit.seed.text)
-        self._has_reached |= commit.was_reached
-        self._changed.set()
-
-    async def leases(self) -> AsyncIterator[Seed]:
-        """Ends when no visit is waiting or leased, to anyone, and none is left to discover."""
-        await self._announce(retry=True)
-        exploring = asyncio.create_task(self._explore())
+    async def __aiter__(self) -> AsyncIterator[VisitSpec]:
+        """Ends when no visit is waiting or leased, to anyone, and the source has no more."""
+        visited_before = set(self._commits)
+        await self._announce()
+        feeding = asyncio.create_task(self._feed(visited_before))
         try:
-            async for seed in self._leases(exploring):
-                yield seed
+            while True:
+                self._changed.clear()
+                if is_fed := feeding.done():
+                    feeding.result()
+                wanted = min(_LEASES_AT_ONCE, self._capacity - len(self._held))
+                leased, is_open = await self._exchange(wanted)
+                self._held |= {spec.seed.text: spec for spec in leased}
+                for spec in leased:
+                    yield spec
+                if is_fed and not is_open and not self._held:
+                    return
+                if not leased:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._changed.wait(), _IDLE_SECONDS)
         finally:
-            exploring.cancel()
+            feeding.cancel()
 
-    async def _explore(self) -> None:
-        if explorer := self._job.explorer:
-            async for seed in explorer.visits(self._job.seeds, self._findings.wait_for):
-                self._discovered[seed.text] = seed
-                await self._push_all([(seed, "new")])
+    async def _feed(self, visited_before: set[str]) -> None:
+        async for spec in self._source:
+            text = spec.seed.text
+            if text in visited_before or text not in self._specs:
+                self._specs[text] = spec
+                await self._push_all([(spec, "again" if text in visited_before else "new")])
                 self._changed.set()
 
-    async def _leases(self, exploring: "asyncio.Task[None]") -> AsyncIterator[Seed]:
-        options = self._job.options
-        # Visits that queue for a host take no place in the pool, so hold some more than fit there.
-        most = 2 * options.visits * options.workers
-        while True:
-            self._changed.clear()
-            if is_explored := exploring.done():
-                exploring.result()
-            leased, is_open = await self._exchange(min(_LEASES_AT_ONCE, most - len(self._held)))
-            self._held |= {seed.text: seed for seed in leased}
-            for seed in leased:
-                yield seed
-            if is_explored and not is_open and not self._held:
-                return
-            if not leased:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._changed.wait(), _IDLE_SECONDS)
+    def done(self, receipt: Receipt) -> None:
+        text = receipt.commit.seed.text
+        self._held.pop(text, None)
+        self._done.append(text)
+        self.has_reached_any |= receipt.commit.was_reached
+        self._source.done(receipt)
+        self._changed.set()
 
-    async def leave(self) -> None:
-        """Acknowledge the last commits of a crawl that is stopped."""
-        with suppress(TimeoutError, CrawlFailed):
-            await asyncio.wait_for(self._ask(0), 2)
+    def progress(self) -> Progress:
+        """The progress of all machines, once Redis has been asked."""
+        return self._progress or self._source.progress()
 
-    async def _ask(self, wanted: int, *, reset: bool = False) -> tuple[bool, bool, list[Seed]]:
+    async def grant(self, seed: Seed, requests: int) -> int:
+        return await self._source.grant(seed, requests)
+
+    async def close(self) -> None:
+        """Acknowledge the last commits of a run that is stopped."""
+        if self._polls:
+            with suppress(TimeoutError, CrawlFailed):
+                await asyncio.wait_for(self._ask(0), 2)
+        await self._source.close()
+
+    async def _ask(self, wanted: int, *, reset: bool = False) -> tuple[bool, bool, list[VisitSpec]]:
+        """Whether Redis and we are in step, whether any visit is open, and the new leases."""
         done = list(self._done)
         await self._tell(done)
         order = {
@@ -160,55 +173,46 @@ class VisitQueue(PriorityQueue):  # type: ignore[misc]
             "done": done,
             "reset": reset,
             "expected": self._polls + 1,
-            "reached": self._has_reached,
-            "life": int(1000 * self._link.lease_seconds),
+            "reached": self.has_reached_any,
+            "life": int(1000 * self._client.lease_seconds),
         }
-        answer = await self._poll(self.key, self._prefix, ALIVE, self._link.id, json.dumps(order))
+        queue, me = self._prefix + "queue", self._client.id
+        answer = await self._poll(queue, self._prefix, ALIVE, me, json.dumps(order))
         polls, still_open, known, reached, leased = answer
         del self._done[: len(done)]
         is_in_step, self._polls = polls == order["expected"], polls
-        self._job.shared_progress = SharedProgress(known - still_open, known, bool(reached))
-        seeds = [
-            replace(Seed(**self.serializer.loads(data)), position=int(rank))
-            for data, rank in leased
-        ]
-        # With no seed known, this is a worker without a list that came before the others.
-        return (
-            is_in_step,
-            bool(still_open) or not known,
-            [s for s in seeds if s.text not in self._held],
-        )
+        self._progress = Progress(known - still_open, known)
+        self.has_reached_any |= bool(reached)
+        specs = [VisitSpec.from_json(json.loads(data)).ranked(int(rank)) for data, rank in leased]
+        # With no seed known, this is a machine without a list that came before the others.
+        is_open = bool(still_open) or not known
+        return is_in_step, is_open, [spec for spec in specs if spec.seed.text not in self._held]
 
-    async def _exchange(self, wanted: int) -> tuple[list[Seed], bool]:
+    async def _exchange(self, wanted: int) -> tuple[list[VisitSpec], bool]:
         is_in_step, is_open, leased = await self._ask(wanted)
         if is_in_step:
             return leased, is_open
         await self._ask(0, reset=True)
-        await self._announce(retry=False)
+        await self._announce()
         await asyncio.sleep(_SETTLE_SECONDS)  # for the others to tell what they have done
         return [], True
 
-    async def _announce(self, *, retry: bool) -> None:
-        commits = self._job.collection.commits
-        again = {seed.text for seed in self._job.pending} if retry else set()
-        await self._tell(list(commits))
-        seeds = {seed.text: seed for seed in self._job.seeds} | self._discovered
-        seeds = seeds | {t: c.seed for t, c in commits.items() if t not in seeds} | self._held
+    async def _announce(self) -> None:
+        await self._tell(list(self._commits))
+        others = {k: VisitSpec(c.seed) for k, c in self._commits.items() if k not in self._specs}
+        specs = list((self._specs | others | self._held).values())
 
         def state(text: str) -> str:
-            if text in self._held:
-                return "held"
-            return "new" if text not in commits else "again" if text in again else "done"
+            return "held" if text in self._held else "done" if text in self._commits else "new"
 
-        listed = list(seeds.values())
-        for start in range(0, len(listed), _BATCH):
-            await self._push_all((s, state(s.text)) for s in listed[start : start + _BATCH])
+        for start in range(0, len(specs), _BATCH):
+            await self._push_all((k, state(k.seed.text)) for k in specs[start : start + _BATCH])
 
-    async def _push_all(self, states: Iterable[tuple[Seed, str]]) -> None:
-        batch = [(seed.text, self.serializer.dumps(asdict(seed)), state) for seed, state in states]
-        await self._push(self.key, self._prefix, json.dumps(batch), self._link.id)
+    async def _push_all(self, states: Iterable[tuple[VisitSpec, str]]) -> None:
+        batch = [(spec.seed.text, json.dumps(spec.to_json()), state) for spec, state in states]
+        await self._push(self._prefix + "queue", self._prefix, json.dumps(batch), self._client.id)
 
     async def _tell(self, texts: list[str]) -> None:
         """Before a visit is acknowledged, or a death in between would leave all others waiting."""
-        if self._job.explorer:
-            await self._findings.tell(self._job.collection.commits[text] for text in texts)
+        if self._findings:
+            await self._findings.tell(self._commits[text] for text in texts)

@@ -13,7 +13,7 @@ _EMBEDDING = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"), ip_networ
 
 
 class Resolver:
-    """The system's name service."""
+    """Looks hosts up in the system's name service. The setting ADDRESS_RESOLVER names the class."""
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
@@ -74,8 +74,13 @@ class AddressGuard:
         self._answers: dict[str, list[str] | Refusal] = {}
         self._local_hosts: set[str] = set()
         self.has_been_public = has_been_public
+        self.trusts_proxy = False
+        """Set if a seed of the user's does not resolve here, as where only a proxy has DNS. Names
+        that do not resolve are then left to the proxy."""
 
-    async def addresses(self, host: str, *, via: str | None = None) -> list[str]:
+    async def addresses(
+        self, host: str, *, via: str | None = None, is_proxied: bool = False
+    ) -> list[str]:
         """`via` is the host that redirected here. Raises a Refusal if no address may be used."""
         if host not in self._answers:
             try:
@@ -84,6 +89,8 @@ class AddressGuard:
                 self._answers[host] = refusal.copy()
         answer = self._answers[host]
         if isinstance(answer, Refusal):
+            if is_proxied and self.trusts_proxy:
+                return []
             raise answer.copy()
         if public := [address for address in answer if not self._resolver.is_local(address)]:
             self.has_been_public = True
@@ -91,10 +98,19 @@ class AddressGuard:
         # Once a public site has spoken, any new local address may be its idea.
         is_own = host in self._local_hosts and (via is None or via in self._local_hosts)
         if self.has_been_public and not is_own:
-            detail = f"a public site leads to {host}, at the local address {answer[0]}"
-            raise Refusal(Cause.PRIVATE_ADDRESS, detail)
+            raise _private(host, answer[0])
         self._local_hosts.add(host)
         return answer
 
+    def check_peer(self, host: str, address: str) -> None:
+        """Refuse what another download handler took from a local address of its own choice."""
+        if self._resolver.is_local(address) and not self.is_local(host):
+            raise _private(host, address)
+
     def is_local(self, host: str) -> bool:
         return host in self._local_hosts
+
+
+def _private(host: str, address: str) -> Refusal:
+    detail = f"a public site leads to {host}, at the local address {address}"
+    return Refusal(Cause.PRIVATE_ADDRESS, detail)

@@ -18,6 +18,8 @@ _MEMORY_SECONDS = 3_600
 
 @dataclass(frozen=True)
 class PolitenessConfig:
+    """The waits for each host, in seconds, and the caps for each server address."""
+
     delay: float
     slow_host_factor: float
     max_wait: float
@@ -40,56 +42,71 @@ class _Host:
 BUSY = -1.0
 
 
+@dataclass(slots=True)
+class HostLease:
+    """The right to send one request to a host now. The wait that follows it rests on these."""
+
+    delay: float
+    """The least wait. The holder may set the host's own, such as AutoThrottle's."""
+    began: float
+    took: float | None = None
+    """Set by a holder that has timed the request itself, without Scrapy's own waits."""
+
+    @property
+    def seconds(self) -> float:
+        return monotonic() - self.began if self.took is None else self.took
+
+
 class HostLeases(Protocol):
-    """The same rules among processes."""
+    """A record of who holds which host, through which processes keep the same rules together."""
 
     async def take(self, host: str, address: str, crawl_delay: float) -> float:
-        """0 if the turn is now ours, BUSY if it is another's, or else the seconds to wait."""
+        """0 if the lease is now ours, BUSY if it is another's, or else the seconds to wait."""
 
     async def give_back(self, host: str, address: str, wait: float) -> None: ...
 
 
 class Politeness:
-    """One request at a time for each host, and a wait that runs from the end of the last one."""
+    """The keeper of the hosts' waits: one request at a time, and a pause from the end of each."""
 
     def __init__(
-        self, manners: PolitenessConfig, shared: HostLeases | None, *, is_resumed: bool
+        self, config: PolitenessConfig, shared: HostLeases | None, *, is_resumed: bool
     ) -> None:
         self._shared = shared
-        self._manners = manners
+        self._config = config
         self._hosts: dict[str, _Host] = {}
         self._sweep_at = _SWEEP_AT
-        self._host_gates = KeyedSemaphore(1)
-        self._address_gates = KeyedSemaphore(manners.requests_per_address)
+        self._busy_hosts = KeyedSemaphore(1)
+        self._busy_addresses = KeyedSemaphore(config.requests_per_address)
         # The run before this one may have had its last response a moment ago.
-        self._start = monotonic() + (manners.delay if is_resumed else 0)
+        self._start = monotonic() + (config.delay if is_resumed else 0)
 
     @asynccontextmanager
-    async def turn(self, name: str, address: str, place: Slot) -> AsyncIterator[None]:
+    async def lease(self, name: str, address: str, slot: Slot) -> AsyncIterator[HostLease]:
         """Hold this around one request. Raises a Refusal if the host has asked for a long pause."""
-        async with self._host_gates.through(name, place):
+        async with self._busy_hosts.hold(name, slot):
             host = self._host(name)
-            if (asked := host.asked_until - monotonic()) > self._manners.max_wait:
-                raise asks_too_much(asked, self._manners.max_wait)
+            if (asked := host.asked_until - monotonic()) > self._config.max_wait:
+                raise asks_too_much(asked, self._config.max_wait)
             while (wait := max(host.ready, self._start) - monotonic()) > 0:
                 await asyncio.sleep(wait)
-            while wait := await self._enter(stack := AsyncExitStack(), name, address, place):
-                if wait > max(self._manners.max_wait, self._manners.delay, _MAX_SLOW_WAIT) + 1:
-                    raise asks_too_much(wait, self._manners.max_wait)
-                place.step_aside()
+            while wait := await self._enter(stack := AsyncExitStack(), name, address, slot):
+                if wait > max(self._config.max_wait, self._config.delay, _MAX_SLOW_WAIT) + 1:
+                    raise asks_too_much(wait, self._config.max_wait)
+                slot.release()
                 await asyncio.sleep(_POLL_SECONDS if wait == BUSY else wait)
             async with stack:
-                began = monotonic()
+                lease = HostLease(self._config.delay, monotonic())
                 try:
-                    yield
+                    yield lease
                 finally:
                     host.answered = monotonic()
-                    host.wait = self._wait_after(host.answered - began)
+                    host.wait = self._wait_after(lease)
 
-    async def _enter(self, held: AsyncExitStack, name: str, address: str, place: Slot) -> float:
-        """Take a lane of the address and the shared turn into `held`; or neither, and say why."""
+    async def _enter(self, held: AsyncExitStack, name: str, address: str, slot: Slot) -> float:
+        """Take a lane of the address and the shared lease into `held`; or neither, and say why."""
         async with AsyncExitStack() as stack:
-            await stack.enter_async_context(self._address_gates.through(address, place))
+            await stack.enter_async_context(self._busy_addresses.hold(address, slot))
             if self._shared:
                 if wait := await self._shared.take(name, address, self._host(name).crawl_delay):
                     return wait
@@ -99,7 +116,7 @@ class Politeness:
 
     async def _give_back(self, shared: HostLeases, name: str, address: str) -> None:
         task = asyncio.current_task()
-        if not (task and task.cancelling()):  # a process that ends frees all its turns anyway
+        if not (task and task.cancelling()):  # a process that ends frees all its leases anyway
             await shared.give_back(name, address, max(0.0, self._host(name).ready - monotonic()))
 
     def slow_down(self, name: str, crawl_delay: float) -> None:
@@ -109,11 +126,10 @@ class Politeness:
     def stay_away(self, name: str, seconds: float) -> None:
         self._host(name).asked_until = monotonic() + seconds
 
-    def _wait_after(self, duration: float) -> float:
+    def _wait_after(self, lease: HostLease) -> float:
         """Mercator's rule (Najork and Heydon 2001): a multiple of what the request took."""
-        delay = self._manners.delay
-        slow = min(self._manners.slow_host_factor * duration, _MAX_SLOW_WAIT)
-        return max(delay, slow) if delay else 0.0
+        slow = min(self._config.slow_host_factor * lease.seconds, _MAX_SLOW_WAIT)
+        return max(lease.delay, slow) if lease.delay else 0.0
 
     def _host(self, name: str) -> _Host:
         if name not in self._hosts and len(self._hosts) >= self._sweep_at:
@@ -121,7 +137,7 @@ class Politeness:
             self._hosts = {
                 key: host
                 for key, host in self._hosts.items()
-                if host.ready > long_ago or self._host_gates.is_in_use(key)
+                if host.ready > long_ago or self._busy_hosts.is_in_use(key)
             }
             self._sweep_at = max(_SWEEP_AT, 2 * len(self._hosts))
         return self._hosts.setdefault(name, _Host())

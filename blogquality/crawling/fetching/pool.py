@@ -11,34 +11,40 @@ _SPARE_SOCKETS = 64
 
 
 class KeyedSemaphore:
-    """A first-come, first-served semaphore for each key that is in use."""
+    """A first-come, first-served semaphore for each key that is in use, such as a host."""
 
     def __init__(self, width: int) -> None:
         self._width = width
-        self._gates: dict[str, asyncio.Semaphore] = {}
+        self._semaphores: dict[str, asyncio.Semaphore] = {}
         self._users: Counter[str] = Counter()
 
     def is_in_use(self, key: str) -> bool:
-        return key in self._gates
+        return key in self._semaphores
 
     @asynccontextmanager
-    async def through(self, key: str, place: "Slot") -> AsyncIterator[None]:
-        gate = self._gates.get(key) or self._gates.setdefault(key, asyncio.Semaphore(self._width))
+    async def hold(self, key: str, slot: "Slot") -> AsyncIterator[None]:
+        """A visit that has to queue for the key releases its slot meanwhile."""
+        if key not in self._semaphores:
+            self._semaphores[key] = asyncio.Semaphore(self._width)
+        semaphore = self._semaphores[key]
         self._users[key] += 1
         try:
-            if gate.locked():
-                place.step_aside()
-            async with gate:
-                await place.step_in()
+            if semaphore.locked():
+                slot.release()
+            async with semaphore:
+                await slot.acquire()
                 yield
         finally:
             self._users[key] -= 1
             if not self._users[key]:
-                del self._users[key], self._gates[key]
+                del self._users[key], self._semaphores[key]
 
 
 class VisitPool:
-    """A visit that queues behind others gives up its place, so no one host can fill the pool."""
+    """The slots and the memory that a process's visits share.
+
+    A visit that queues behind others gives up its slot, so that no one host can fill the pool.
+    """
 
     def __init__(self, size: int, memory: int) -> None:
         self.slots = asyncio.Semaphore(size)
@@ -51,69 +57,72 @@ class VisitPool:
         self._freed = asyncio.Event()
 
     async def enter(self) -> "Slot":
-        """A place for a new visit. Those that have begun come first for memory."""
-        place = Slot(self)
-        while self.waiting_for_memory or not self.has_memory_for(place):
-            await self.wait_for_release()
-        await place.step_in()
+        """A slot for a new visit. Those that have begun come first for memory."""
+        slot = Slot(self)
+        while self.waiting_for_memory or not self.has_memory_for(slot):
+            await self.wait_for_leaver()
+        await slot.acquire()
         self._open += 1
-        return place
+        return slot
 
     @property
     def is_crowded(self) -> bool:
-        """Whether so many visits stand aside that each should not keep a socket open."""
+        """Whether so many visits wait without a slot that each should not keep a socket open."""
         return self._open > self._size + _SPARE_SOCKETS
 
-    def hold(self, place: "Slot", size: int) -> None:
-        self._held[place] = self._held.get(place, 0) + size
+    def charge(self, slot: "Slot", size: int) -> None:
+        self._held[slot] = self._held.get(slot, 0) + size
         self._total += size
 
-    def release(self, place: "Slot") -> None:
+    def remove(self, slot: "Slot") -> None:
         self._open -= 1
-        self._total -= self._held.pop(place, 0)
+        self._total -= self._held.pop(slot, 0)
         self._freed.set()
         self._freed.clear()
 
-    def has_memory_for(self, place: "Slot") -> bool:
+    def has_memory_for(self, slot: "Slot") -> bool:
         """When memory is short only the oldest visits go on, since only they can free some."""
-        return self._total < self._memory or place in islice(self._held, _ALWAYS_PROCEED)
+        return self._total < self._memory or slot in islice(self._held, _ALWAYS_PROCEED)
 
-    async def wait_for_release(self) -> None:
+    async def wait_for_leaver(self) -> None:
         await self._freed.wait()
 
 
 class Slot:
+    """One visit's right to run, which it releases while it waits, and the memory charged to it."""
+
     def __init__(self, pool: VisitPool) -> None:
         self._pool = pool
-        self._is_in = False
+        self._is_held = False
 
-    async def step_in(self) -> None:
-        if not self._is_in:
+    async def acquire(self) -> None:
+        if not self._is_held:
             await self._pool.slots.acquire()
-            self._is_in = True
+            self._is_held = True
 
-    def step_aside(self) -> None:
-        if self._is_in:
-            self._is_in = False
+    def release(self) -> None:
+        if self._is_held:
+            self._is_held = False
             self._pool.slots.release()
 
     @property
     def is_crowded(self) -> bool:
         return self._pool.is_crowded
 
-    def hold(self, size: int) -> None:
-        self._pool.hold(self, size)
+    def charge(self, size: int) -> None:
+        """Count this many more bytes as held until the visit leaves."""
+        self._pool.charge(self, size)
 
     async def wait_for_memory(self) -> None:
         while not self._pool.has_memory_for(self):
-            self.step_aside()
+            self.release()
             self._pool.waiting_for_memory += 1
             try:
-                await self._pool.wait_for_release()
+                await self._pool.wait_for_leaver()
             finally:
                 self._pool.waiting_for_memory -= 1
-        await self.step_in()
+        await self.acquire()
 
     def leave(self) -> None:
-        self.step_aside()
-        self._pool.release(self)
+        self.release()
+        self._pool.remove(self)

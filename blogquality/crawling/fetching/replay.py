@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from blogquality.crawling.fetching.pool import Slot
-from blogquality.crawling.visit.fetcher import RobotsFetch, SizeLimit
+from blogquality.crawling.visit.fetcher import FetchRequest, RobotsFetch
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.storage.archive import Archive
@@ -21,13 +21,17 @@ T = TypeVar("T")
 
 
 class ReplayedWeb:
+    """The web as an archive has it. Visits run one at a time, since none of them waits."""
+
+    capacity = 1
+
     def __init__(self, archive: Archive, imported: "ImportedWeb | None", agent: str) -> None:
         self._archive = archive
         self._imported = imported
         self._agent = agent
 
     @asynccontextmanager
-    async def line(self, seed: Seed, place: Slot) -> AsyncIterator["ReplayFetcher"]:
+    async def fetcher(self, seed: Seed, slot: Slot) -> AsyncIterator["ReplayFetcher"]:
         yield ReplayFetcher(
             self._archive, self._archive.fetch_list(seed), self._agent, self._imported
         )
@@ -40,7 +44,7 @@ class ReplayedWeb:
 
 
 class ReplayFetcher:
-    """Answers each URL as the recorded visit was answered, failures and retries included.
+    """A fetcher that answers as the recorded visit was answered, failures and retries included.
 
     What that did not ask for comes from the imported captures nearest in time to the first page.
     """
@@ -60,13 +64,13 @@ class ReplayFetcher:
         self._agent = agent
         self._answers: dict[str, list[dict[str, Any]]] = {}
         for entry in entries:
-            self._answers.setdefault(entry["url"], []).append(entry)
+            self._answers.setdefault(entry.get("requested", entry["url"]), []).append(entry)
 
-    async def fetch(self, url: str, limit: SizeLimit, *, via: str | None) -> Fetch:
-        return self._next(url)
+    async def fetch(self, request: FetchRequest) -> Fetch:
+        return self._next(request.url)
 
-    async def robots(self, url: str, *, via: str | None, again: bool) -> RobotsFetch:
-        return RobotsFetch.read(self._next(url), self._agent)
+    async def robots(self, request: FetchRequest, *, again: bool) -> RobotsFetch:
+        return RobotsFetch.read(self._next(request.url), self._agent)
 
     def slow_down(self, url: str, seconds: float) -> None:
         pass
@@ -74,7 +78,7 @@ class ReplayFetcher:
     async def parse(self, work: Callable[[], T], size: int) -> T:
         return work()
 
-    async def hang_up(self) -> None:
+    async def disconnect(self) -> None:
         pass
 
     def _next(self, url: str) -> Fetch:

@@ -14,18 +14,21 @@ _ENTRY_BYTES = 2_000
 
 
 class RobotsCache:
-    """Visits that want the same file queue for it, so that none goes ahead without the rules."""
+    """The robots.txt files that a process has fetched, by their URL.
+
+    Visits that want the same file queue for it, so that none goes ahead without the rules.
+    """
 
     def __init__(self, clock: Callable[[], float] = monotonic) -> None:
         self._clock = clock
         self._entries: OrderedDict[str, tuple[RobotsFetch, float, int]] = OrderedDict()
         self._bytes = 0
-        self._gates = KeyedSemaphore(1)
+        self._fetching = KeyedSemaphore(1)
 
     async def get(
-        self, url: str, place: Slot, fetch: Callable[[], Awaitable[RobotsFetch]], *, again: bool
+        self, url: str, slot: Slot, fetch: Callable[[], Awaitable[RobotsFetch]], *, again: bool
     ) -> RobotsFetch:
-        async with self._gates.through(url, place):
+        async with self._fetching.hold(url, slot):
             if url in self._entries:
                 answer, expires, _ = self._entries[url]
                 if not again and self._clock() < expires:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.crawling.recrawl.history import VisitHistory
+from blogquality.crawling.recrawl.history import BlogState
 from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
@@ -22,31 +22,35 @@ _TOPIC_POSTS, _TOPIC_TERMS = 3, 60
 ANOTHER_TOPIC = 0.08
 
 
-def alerts_of(past: VisitHistory, outcome: Outcome) -> Iterator[Alert]:
-    """Of a visit whose features, if it has any, are measured."""
-    rejection, before = outcome.rejection, past.commit.load().features or {}
+def alerts_of(past: BlogState, outcome: Outcome) -> Iterator[Alert]:
+    """The alerts that a recrawl raises, once its row, if it has one, is filled."""
+    rejection = outcome.rejection
     if rejection and rejection.cause in (Cause.UNREACHABLE, Cause.TIMEOUT):
         is_dead = rejection.detail in ("HTTP 404", "HTTP 410") or past.failures + 1 >= _DEAD_AFTER
         kind = "died" if is_dead else "unreachable"
-        if past.state not in (kind, "died"):
+        if past.health not in (kind, "died"):
             yield Alert(kind, rejection.detail)
     elif rejection and rejection.cause is Cause.NOT_A_BLOG:
         kind = "parked" if "parked" in rejection.detail else "died"
-        if past.state != kind and not any(alert.kind == kind for alert in outcome.alerts):
+        if past.health != kind and not any(alert.kind == kind for alert in outcome.alerts):
             yield Alert(kind, rejection.detail)
     elif not rejection:
-        is_back = past.failures or (outcome.features and past.state != "back")
-        if is_back and past.state != "back" and not any(k.kind == "parked" for k in outcome.alerts):
+        is_back = past.failures or (outcome.features and past.health != "back")
+        if (
+            is_back
+            and past.health != "back"
+            and not any(k.kind == "parked" for k in outcome.alerts)
+        ):
             yield Alert("back", "it answers again")
         yield from _silence(past, outcome)
-    if outcome.features and outcome.url and past.commit.url:
-        if urls.identity(outcome.url) != urls.identity(past.commit.url):
-            yield Alert("moved", f"from {past.commit.url} to {outcome.url}")
-        if outcome.features.get("commerce_has_ads") and before.get("commerce_has_ads") is False:
+    if outcome.features and outcome.url and past.url:
+        if urls.identity(outcome.url) != urls.identity(past.url):
+            yield Alert("moved", f"from {past.url} to {outcome.url}")
+        if outcome.features.get("commerce_has_ads") and past.has_ads is False:
             yield Alert("ads", "; ".join(outcome.evidence.get("commerce_has_ads", [])[:2]))
 
 
-def _silence(past: VisitHistory, outcome: Outcome) -> Iterator[Alert]:
+def _silence(past: BlogState, outcome: Outcome) -> Iterator[Alert]:
     posts = sorted({*past.posts, *(time / 86_400 for time in outcome.post_times)})
     if len(posts) > 1:
         gap = median(later - earlier for earlier, later in pairwise(posts[-20:]))
@@ -58,7 +62,7 @@ def _silence(past: VisitHistory, outcome: Outcome) -> Iterator[Alert]:
 
 
 def changed_writing(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Alert]:
-    """Of the entries that a feed had, and those that are new in it."""
+    """An alert if a feed's new entries differ from its old ones in language or topic."""
     texts = [["\n".join((k.title, k.text[:5_000])) for k in side[:25]] for side in (old, new)]
     before, after = ("\n".join(side) for side in texts)
     if min(len(before), len(after)) < _LANGUAGE_CHARS:

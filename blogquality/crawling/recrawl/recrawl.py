@@ -1,16 +1,19 @@
 """A visit that first looks for change, and measures the blog only if there is some."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from pathlib import Path
 
 from blogquality.analysis.changes.blocks import blocks_of
+from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.changes.diff import Diff
-from blogquality.crawling.recrawl.alerts import changed_writing
-from blogquality.crawling.recrawl.history import VisitHistory
-from blogquality.crawling.recrawl.revisits import RevisitCache
+from blogquality.crawling.recrawl.alerts import alerts_of, changed_writing
+from blogquality.crawling.recrawl.history import BlogState
+from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.responses import Document
+from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.crawling.visit.visit import Visit, says_stop
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -21,50 +24,64 @@ from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.features.commerce import ad_signs
+from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.outcome import Alert
 
 REQUESTS = 3
 """For robots.txt, the feed and the home page."""
 MATTERS = 0.3
 _NEW_POST = 0.7
-_REMEASURE, _HOME_AT_LEAST = timedelta(days=90), timedelta(days=7)
+_REMEASURE_DAYS = 90
+_HOME_AT_LEAST = timedelta(days=7)
 _POSTS_AT_ONCE, _MAX_PENDING = 30, 500
 
 
 class Recrawl(Visit):
+    """A visit to a known blog, with conditional requests. On a 304 it reads the archived response.
+
+    It looks at the feed and the home page, and goes on to a full visit only if they have changed.
+    Its spec says how many requests it may make; `grant` allows some of those that it asks for.
+    """
+
     def __init__(
         self,
-        past: VisitHistory,
-        memory: RevisitCache,
-        line: Fetcher,
-        plan: VisitConfig,
-        allowed: int,
-        more: Callable[[int], int],
+        spec: VisitSpec,
+        fetcher: Fetcher,
+        config: VisitConfig,
+        folder: Path,
+        grant: Callable[[int], Awaitable[int]],
     ) -> None:
-        """It may make `allowed` requests, and `more` grants some of those that it asks for."""
-        super().__init__(past.commit.seed, line, plan)
-        self._past, self._memory, self._more = past, memory, more
-        self._session.budget = allowed
-        self.outcome.kind, self.outcome.url = "check", past.commit.url
-        self.outcome.pending, self.outcome.importance = past.pending, 0
-        self.outcome.is_stale = past.is_stale or self.outcome.at - past.commit.at > _REMEASURE
+        super().__init__(spec.seed, fetcher, config)
+        past = self._past = BlogState(**spec.details["state"])
+        self._folder, self._grant = folder, grant
+        self._revisits = self._session.revisits = RevisitCache(folder, spec.details["captures"])
+        self._session.budget = spec.details["requests"]
+        outcome = self.outcome
+        outcome.kind, outcome.url = "check", past.url
+        outcome.pending, outcome.importance = list(past.pending), 0
+        outcome.is_stale = past.is_stale or days(outcome.at) - past.measured_at > _REMEASURE_DAYS
+
+    def conclude(self) -> None:
+        outcome = self.outcome
+        outcome.alerts += list(alerts_of(self._past, outcome))
+        if any(alert.kind == "moved" for alert in outcome.alerts):
+            ReviewLabels(self._folder).follow(self._past.url, outcome.url or "")
 
     @property
-    def unspent(self) -> int:
-        return self._session.budget - len(self.fetches)
+    def _unspent(self) -> int:
+        return self._session.budget - self._session.requests
 
-    def _allow(self, requests: int) -> None:
-        self._session.budget += self._more(max(0, requests - self.unspent))
+    async def _allow(self, requests: int) -> None:
+        if requests > self._unspent:
+            self._session.budget += await self._grant(requests - self._unspent)
 
     async def _make(self, is_known: Callable[[str], bool]) -> None:
-        outcome, home = self.outcome, self._past.commit.url or ""
-        row = self._past.commit.load().features or {}
-        feed_url = row.get("feed_url")
-        if isinstance(feed_url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS:
-            await self._look_at_feed(self._memory.final(feed_url))
+        outcome, home = self.outcome, self._past.url
+        if self._past.feed_url:
+            await self._look_at_feed(self._revisits.final(self._past.feed_url))
         if self._needs_home(home):
             await self._look_at_home(home)
-        if outcome.is_stale and self._session.budget >= self._plan.requests:
+        if outcome.is_stale and self._session.budget >= self._config.requests:
             outcome.kind = "full"
             try:
                 await super()._make(is_known)
@@ -75,20 +92,20 @@ class Recrawl(Visit):
         await self._archive_new_posts()
 
     def _needs_home(self, url: str) -> bool:
-        """A feed that took all of a check's requests speaks for a healthy blog, for a while."""
+        """The home page is spared for a week if the feed alone took all of the usual requests."""
         feeds = [fetch for role, fetch in self._session.fetches if role == "feed"]
         if not any(fetch.response and fetch.response.status == 200 for fetch in feeds):
             return True
         has_robots = any(urls.origin_of(fetch.url) == urls.origin_of(url) for fetch in feeds)
-        if self.unspent < (1 if has_robots else 2):
+        if self._unspent < (1 if has_robots else 2):
             return False
-        if len(self.fetches) < REQUESTS or self._past.failures or self._past.state != "back":
+        if self._session.requests < REQUESTS or self._past.failures or self._past.health != "back":
             return True
-        last = self._memory.last(url)
+        last = self._revisits.last(url)
         return last is None or self.outcome.at - last.captured_at > _HOME_AT_LEAST
 
     def _is_unchanged(self, document: Document) -> bool:
-        return any(fetch.revisit and fetch.url == document.url for fetch in self.fetches)
+        return any(fetch.is_unchanged and fetch.url == document.url for fetch in self.fetches)
 
     async def _look_at_feed(self, url: str) -> None:
         outcome = self.outcome
@@ -119,7 +136,7 @@ class Recrawl(Visit):
             outcome.pending = list(dict.fromkeys([*addresses, *outcome.pending]))[:_MAX_PENDING]
 
     def _old_feed(self, url: str) -> Feed | None:
-        last = self._memory.last(url)
+        last = self._revisits.last(url)
         try:
             return (
                 parse_feed(url, last.body, last.content_type)
@@ -133,10 +150,13 @@ class Recrawl(Visit):
         outcome, document = self.outcome, await self._session.get(url, "home")
         if self._is_unchanged(document) and document.url == url:
             return
-        page, last = await self._session.page(document), self._memory.last(self._memory.final(url))
+        page, last = (
+            await self._session.page(document),
+            self._revisits.last(self._revisits.final(url)),
+        )
         old = last.page if last and last.status == 200 else None
-        if signs := parking_signs(page, self._plan.hosts):
-            if self._past.state != "parked":
+        if signs := parking_signs(page, self._config.hosts):
+            if self._past.health != "parked":
                 outcome.alerts.append(Alert("parked", f"it {signs[0]}"))
             outcome.is_stale, outcome.pending = False, []
             return
@@ -144,7 +164,7 @@ class Recrawl(Visit):
         outcome.importance = max(outcome.importance or 0, importance)
         has_moved = urls.identity(page.url) != urls.identity(
             url
-        ) and page.url != self._memory.final(url)
+        ) and page.url != self._revisits.final(url)
         outcome.is_stale |= (
             old is None
             or importance >= MATTERS
@@ -154,12 +174,12 @@ class Recrawl(Visit):
         page.release_tree()
 
     def _has_ads(self, page: Page) -> bool:
-        return bool(ad_signs(Blog(page, self.outcome.at, hosts=self._plan.hosts)))
+        return bool(ad_signs(Blog(page, self.outcome.at, hosts=self._config.hosts)))
 
     async def _archive_new_posts(self) -> None:
         outcome = self.outcome
         for url in [] if self._is_unwelcome else outcome.pending[:_POSTS_AT_ONCE]:
-            self._allow(2)
+            await self._allow(2)
             try:
                 await self._session.get(url, "new post", within=url)
             except Refusal as refusal:
@@ -169,5 +189,5 @@ class Recrawl(Visit):
 
 
 def _name(entry: Entry) -> str:
-    """Less the host, which a move changes."""
+    """What identifies an entry: its link without the host, which a move changes."""
     return entry.link.split("/", 3)[-1] or f"{entry.title} {entry.date}"

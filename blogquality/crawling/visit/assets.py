@@ -22,7 +22,7 @@ async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable
         if (
             url in seen
             or urls.site_of(url) in closed
-            or session.plan.hosts.is_ad_or_tracker(url)
+            or session.config.hosts.is_ad_or_tracker(url)
             or _FONT.search(urls.path_of(url))
         ):
             continue

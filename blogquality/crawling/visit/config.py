@@ -8,6 +8,8 @@ from blogquality.extract.html.limits import MarkupLimits
 
 @dataclass(frozen=True)
 class VisitConfig:
+    """What a visit samples, and its limits. docs/crawling.md names the setting for each."""
+
     strict: bool
     max_posts: int
     max_tags: int
@@ -15,8 +17,13 @@ class VisitConfig:
     assets: int
     """Further requests, for style sheets and images."""
     redirects: int
+    retries: bool
+    """Whether the visit repeats a request itself. It does not if the user sets Scrapy's RETRY_*."""
+    keeps_cookies: bool
     page_bytes: int
     feed_bytes: int
+    size_settings: str
+    """The names of the settings that those two limits come from."""
     visit_bytes: int
     markup: MarkupLimits
     hosts: HostLists

@@ -24,6 +24,8 @@ _GO_AWAY = (Cause.BLOCKED, Cause.RETRY_AFTER)
 
 @dataclass
 class Feeds:
+    """A page's main feed and comments feed, or why the main one could not be had."""
+
     link: FeedLink | None = None
     """The main feed's link; None if the page is no blog."""
     main: Feed | None = None
@@ -45,7 +47,7 @@ async def find_feeds(session: Session, page: Page) -> Feeds:
 
     # The page names no feed of all its posts.
     others = []
-    if not session.plan.strict:
+    if not session.config.strict:
         anchors = [link for link in anchor_feeds(page) if link.role <= Role.MAYBE_COMMENTS]
         others = by_preference(page, anchors)[:_MAX_ANCHORS] + guessed_feeds(page, engine_of(page))
     others += [link for link in alternates if link.role > Role.MAYBE_COMMENTS][:1]

@@ -1,17 +1,19 @@
-"""A visit's way to the web, live or replayed."""
+"""The interface through which a visit reaches the web, or an archive of it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Protocol, Self, TypeVar
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.compression import decompress
 from blogquality.extract.robots import MAX_ROBOTS_BYTES, RobotsRules
+from blogquality.storage.capture import Capture
 from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
 DROPPED = "the connection was dropped"
 """Starts the detail of a failure that is worth an immediate second try."""
+SIZE_SETTINGS = "MAX_PAGE_BYTES, MAX_FEED_BYTES"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class SizeLimit:
 
     html: int
     other: int
+    settings: str = SIZE_SETTINGS
+    """The names that a refusal gives for the limit."""
 
     def of(self, content_type: str) -> int:
         return self.html if "html" in content_type.lower() else self.other
@@ -28,9 +32,27 @@ class SizeLimit:
 ROBOTS_LIMIT = SizeLimit(MAX_ROBOTS_BYTES, MAX_ROBOTS_BYTES)
 
 
-def too_large(limit: int) -> Refusal:
+def too_large(limit: int, settings: str) -> Refusal:
     size = f"{limit / 2**20:.3g} MB" if limit >= 2**20 else f"{limit:,} bytes"
-    return Refusal(Cause.TOO_LARGE, f"larger than {size} (MAX_PAGE_BYTES, MAX_FEED_BYTES)")
+    return Refusal(Cause.TOO_LARGE, f"larger than {size} ({settings})")
+
+
+@dataclass(frozen=True)
+class FetchRequest:
+    """One address that a visit wants. The visit follows redirects itself."""
+
+    url: str
+    role: str
+    """What the visit takes it for: `robots`, `seed`, `feed`, `post`, `asset` and so on."""
+    limit: SizeLimit
+    via: str | None = None
+    """The URL that redirected here."""
+    attempts: int = 1
+    """The requests that the visit has left, should a middleware try again."""
+    archived: Capture | None = None
+    """The archive's last response for the address. An unchanged one is stored as a revisit."""
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """The headers that ask for a 304 if that response is still current."""
 
 
 @dataclass(frozen=True)
@@ -54,20 +76,22 @@ class RobotsFetch:
 
 
 class Fetcher(Protocol):
-    """Failures come back inside a Fetch, so that they are recorded and can be replayed."""
+    """One visit's access to the web. A failure comes back inside a Fetch, to be recorded."""
 
     @property
     def has_been_public(self) -> bool:
-        """Whether a public site has had a say in the visit."""
+        """True if any URL came from a public site; such a visit may not reach local addresses."""
 
-    async def fetch(self, url: str, limit: SizeLimit, *, via: str | None) -> Fetch:
-        """`via` is the URL that redirected here."""
+    async def fetch(self, request: FetchRequest) -> Fetch: ...
 
-    async def robots(self, url: str, *, via: str | None, again: bool) -> RobotsFetch:
-        """Like `fetch`, but other visits' answers are reused unless `again` is set."""
+    async def robots(self, request: FetchRequest, *, again: bool) -> RobotsFetch:
+        """Like `fetch`, but another visit's answer is reused unless `again` is set."""
 
     def slow_down(self, url: str, seconds: float) -> None:
         """Keep at least this Crawl-delay for the URL's host."""
 
     async def parse(self, work: Callable[[], T], size: int) -> T:
         """Run a parser on `size` bytes whose result the visit will hold."""
+
+    async def disconnect(self) -> None:
+        """Close the visit's connection, if it has one."""

@@ -35,6 +35,8 @@ _NO_MARKUP = re.compile(r"(?:image|audio|video|font)/|application/(?:pdf|zip)", 
 
 @dataclass
 class Home:
+    """A blog's home page, when it was fetched, and the feeds that it led to."""
+
     page: Page
     at: datetime
     feeds: Feeds
@@ -102,9 +104,9 @@ async def _home_from_page(session: Session, seed: Seed, found: Home) -> Home:
         except Refusal:
             pass
     if feeds.link is None:
-        if signs := parking_signs(found.page, session.plan.hosts):
+        if signs := parking_signs(found.page, session.config.hosts):
             raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
-        tried = "" if session.plan.strict else ", and none among its links or at the usual paths"
+        tried = "" if session.config.strict else ", and none among its links or at the usual paths"
         raise Refusal(Cause.NOT_A_BLOG, f"no alternate link to a feed{tried}")
     # Nobody chose a discovered address as a home page, so its feed has the last word.
     is_in_doubt = seed.depth and urls.identity(found.page.url) != urls.site_of(found.page.url)

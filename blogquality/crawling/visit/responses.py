@@ -82,7 +82,7 @@ def document_of(fetch: Fetch, limit: SizeLimit, *, keep_decoded: bool) -> Docume
     most = limit.of(response.header("Content-Type"))
     body = _decoded(response, most)
     if len(body) > most:
-        raise too_large(most)
+        raise too_large(most, limit.settings)
     if _is_challenge(response, body):
         raise _challenged(response)
     return Document(fetch.url, fetch.at, response, len(body), body if keep_decoded else None)

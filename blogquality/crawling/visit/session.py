@@ -2,8 +2,17 @@
 
 from blogquality.crawling.visit import responses
 from blogquality.crawling.visit.config import VisitConfig
-from blogquality.crawling.visit.fetcher import DROPPED, Fetcher, RobotsFetch, SizeLimit, too_large
+from blogquality.crawling.visit.fetcher import (
+    DROPPED,
+    ROBOTS_LIMIT,
+    Fetcher,
+    FetchRequest,
+    RobotsFetch,
+    SizeLimit,
+    too_large,
+)
 from blogquality.crawling.visit.responses import Document
+from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
@@ -16,18 +25,27 @@ _ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
 _TRIES = 3
 
 
+class ComponentFailed(Exception):
+    """A middleware or a download handler has raised an exception, which ends the visit."""
+
+    def __init__(self, rejection: Refusal) -> None:
+        self.rejection = rejection
+
+
 class Session:
-    """Every method raises a Refusal for what cannot be had.
+    """The requests of one visit. Every method raises a Refusal for what cannot be had.
 
     A robots.txt counts against the budget even when another visit's copy is reused, so that what a
     visit fetches never depends on the visits around it.
     """
 
-    def __init__(self, line: Fetcher, plan: VisitConfig) -> None:
-        self.plan = plan
+    def __init__(self, fetcher: Fetcher, config: VisitConfig) -> None:
+        self.config = config
         self.fetches: list[tuple[str, Fetch]] = []
-        self.budget = plan.requests
-        self._line = line
+        self.budget = config.requests
+        self.requests = 0
+        self.revisits: RevisitCache | None = None
+        self._fetcher = fetcher
         self._robots: dict[str, RobotsFetch] = {}
         self._documents: dict[str, Document | Refusal] = {}
         self.pages: dict[str, Page] = {}
@@ -47,19 +65,19 @@ class Session:
         return result
 
     async def page(self, document: Document) -> Page:
-        return await self._line.parse(lambda: self.parse_page(document), document.size)
+        return await self._fetcher.parse(lambda: self.parse_page(document), document.size)
 
     def parse_page(self, document: Document) -> Page:
-        if document.size > self.plan.page_bytes:
-            raise too_large(self.plan.page_bytes)
+        if document.size > self.config.page_bytes:
+            raise too_large(self.config.page_bytes, self.config.size_settings)
         if document.url not in self.pages:
-            page = Page(document.url, document.body(), document.content_type, self.plan.markup)
+            page = Page(document.url, document.body(), document.content_type, self.config.markup)
             self.pages[document.url] = page
         return self.pages[document.url]
 
     async def feed(self, document: Document) -> Feed:
         if document.url not in self._feeds:
-            self._feeds[document.url] = await self._line.parse(
+            self._feeds[document.url] = await self._fetcher.parse(
                 lambda: parse_feed(document.url, document.body(), document.content_type),
                 document.size,
             )
@@ -67,24 +85,28 @@ class Session:
 
     async def _follow(self, url: str, role: str, within: str | None) -> Document:
         limit = self._size_limit(role)
-        via, seen = None, [url]
+        via, seen, passes = None, [url], 1
         while True:
             await self._ask_robots(url, via)
             fetch = await self._fetch(url, role, limit, via)
             target = responses.redirect_target(fetch)
             if target is None:
                 break
-            if target in seen:
+            if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
+                passes = 2  # with the cookie, an address may answer differently
+            if seen.count(target) >= passes:
                 raise Refusal(Cause.TOO_MANY_REDIRECTS, f"a redirect loop at {target}")
-            if len(seen) > self.plan.redirects:
-                detail = f"over {self.plan.redirects} redirects (REDIRECT_MAX_TIMES)"
+            if len(seen) > self.config.redirects:
+                detail = f"over {self.config.redirects} redirects (REDIRECT_MAX_TIMES)"
                 raise Refusal(Cause.TOO_MANY_REDIRECTS, detail)
-            if within and urls.site_of(target) != urls.site_of(within):
-                raise Refusal(Cause.NOT_FOUND, f"redirects off the site, to {target}")
+            _check_site(target, within)
             if isinstance(known := self._documents.get(target), Document):
                 return known
             via, url = url, target
             seen.append(url)
+        if fetch.requested:  # a browser or a middleware has gone on to another address
+            _check_site(fetch.url, within)
+            await self._ask_robots(fetch.url, url)
         document = self._documents[url] = responses.document_of(
             fetch, limit, keep_decoded=within is None and role != "asset"
         )
@@ -92,58 +114,68 @@ class Session:
         return document
 
     def _size_limit(self, role: str) -> SizeLimit:
-        page, feed = self.plan.page_bytes, self.plan.feed_bytes
-        if role == "seed":
-            return SizeLimit(page, max(page, feed))
-        return SizeLimit(feed, feed) if role.endswith("feed") else SizeLimit(page, page)
+        page, feed = self.config.page_bytes, self.config.feed_bytes
+        html = feed if role.endswith("feed") else page
+        other = max(page, feed) if role == "seed" else html
+        return SizeLimit(html, other, self.config.size_settings)
 
     async def _fetch(self, url: str, role: str, limit: SizeLimit, via: str | None) -> Fetch:
         tries = 0
         while True:
-            self._check_budget()
-            fetch = await self._line.fetch(url, limit, via=via)
-            self.fetches.append((role, fetch))
+            fetch = await self._fetcher.fetch(self._request(url, role, limit, via))
+            self._record(role, fetch)
             tries += 1
             if not self._is_worth_repeating(fetch, tries):
                 return fetch
 
-    @property
-    def requests(self) -> int:
-        return sum(not _is_missing(fetch) for _, fetch in self.fetches)
+    def _request(self, url: str, role: str, limit: SizeLimit, via: str | None) -> FetchRequest:
+        self._check_budget()
+        archived = self.revisits.last(url) if self.revisits else None
+        conditions = self.revisits.conditions(archived) if self.revisits else {}
+        attempts = self.budget - self.requests
+        return FetchRequest(
+            url, role, limit, via, attempts, archived, {} if role == "robots" else conditions
+        )
+
+    def _record(self, role: str, fetch: Fetch) -> None:
+        self.fetches.append((role, fetch))
+        self.requests += 0 if _is_missing(fetch) else len(fetch.exchanges)
+        if fetch.failure and fetch.failure.cause is Cause.ERROR:
+            raise ComponentFailed(fetch.failure.copy())
 
     def _check_budget(self) -> None:
         if self.requests >= self.budget:
             detail = f"the visit's {self.budget} requests are spent (MAX_VISIT_REQUESTS)"
             raise Refusal(Cause.REQUEST_LIMIT, detail)
-        if self._bytes >= self.plan.visit_bytes:
+        if self._bytes >= self.config.visit_bytes:
             raise Refusal(Cause.TOO_LARGE, "the visit has had all its bytes (MAX_VISIT_BYTES)")
 
     def _is_worth_repeating(self, fetch: Fetch, tries: int) -> bool:
-        """The line does the waiting that a Retry-After asks for."""
+        """The fetcher does the waiting that a Retry-After asks for."""
         wait = responses.retry_after(fetch)
-        if wait is not None and wait > self.plan.max_wait:
-            raise responses.asks_too_much(wait, self.plan.max_wait)
-        if self.requests >= self.budget:
+        if wait is not None and wait > self.config.max_wait:
+            raise responses.asks_too_much(wait, self.config.max_wait)
+        if self.requests >= self.budget or not self.config.retries:
             return False
         if fetch.response:
             return wait is not None and fetch.response.status in (429, 503) and tries < _TRIES
         return tries == 1 and bool(fetch.failure and fetch.failure.detail.startswith(DROPPED))
 
     async def _ask_robots(self, url: str, via: str | None) -> None:
-        if not self.plan.obey_robots:
+        if not self.config.obey_robots:
             return
         rules = await self._rules(urls.origin_of(url) + "/robots.txt", via)
         if rules is None:
             return
         if not rules.allows(url):
             raise Refusal(Cause.ROBOTS, f"robots.txt forbids {url}")
-        if rules.crawl_delay > self.plan.max_wait:
+        if rules.crawl_delay > self.config.max_wait:
             raise Refusal(
                 Cause.CRAWL_DELAY,
                 f"robots.txt asks for a Crawl-delay of {rules.crawl_delay:g} s, "
-                f"more than {self.plan.max_wait:g} s (MAX_WAIT)",
+                f"more than {self.config.max_wait:g} s (MAX_WAIT)",
             )
-        self._line.slow_down(url, rules.crawl_delay)
+        self._fetcher.slow_down(url, rules.crawl_delay)
 
     async def _rules(self, url: str, via: str | None) -> RobotsRules | None:
         """None for no rules: a 4xx, or redirects that lead nowhere (RFC 9309, 2.3.1)."""
@@ -170,13 +202,18 @@ class Session:
     async def _robots_fetch(self, url: str, via: str | None) -> RobotsFetch:
         tries = 0
         while url not in self._robots:
-            self._check_budget()
-            answer = await self._line.robots(url, via=via, again=tries > 0)
-            self.fetches.append(("robots", answer.fetch))
+            request = self._request(url, "robots", ROBOTS_LIMIT, via)
+            answer = await self._fetcher.robots(request, again=tries > 0)
+            self._record("robots", answer.fetch)
             tries += 1
             if not self._is_worth_repeating(answer.fetch, tries):
                 self._robots[url] = answer
         return self._robots[url]
+
+
+def _check_site(target: str, within: str | None) -> None:
+    if within and urls.site_of(target) != urls.site_of(within):
+        raise Refusal(Cause.NOT_FOUND, f"redirects off the site, to {target}")
 
 
 def _is_missing(fetch: Fetch) -> bool:

@@ -12,7 +12,7 @@ from blogquality.crawling.visit.feeds import fetch_comments
 from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.home import AlreadyKnown, Home, find_home
 from blogquality.crawling.visit.responses import CHALLENGE, Document
-from blogquality.crawling.visit.session import Session
+from blogquality.crawling.visit.session import ComponentFailed, Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
@@ -38,11 +38,13 @@ _REASONS = {
 
 
 class Visit:
-    def __init__(self, seed: Seed, line: Fetcher, plan: VisitConfig) -> None:
+    """Everything that is fetched for one seed, and the outcome that this ends in."""
+
+    def __init__(self, seed: Seed, fetcher: Fetcher, config: VisitConfig) -> None:
         self.outcome = Outcome(seed, datetime.now(UTC))
-        self._session = Session(line, plan)
-        self._line = line
-        self._plan = plan
+        self._session = Session(fetcher, config)
+        self._fetcher = fetcher
+        self._config = config
         self._home: Home | None = None
         self._documents: dict[str, list[Document]] = {role: [] for role in _SAMPLED}
         self._seen: set[str] = set()
@@ -70,9 +72,11 @@ class Visit:
             outcome.url = reached[-1] if reached else outcome.url or outcome.seed.url
             if reason is Cause.NOT_A_BLOG and (page := self._session.pages.get(outcome.url or "")):
                 outcome.citations = citations_of_page(page)
+        except ComponentFailed as fault:
+            outcome.rejection = fault.rejection
         except Exception as error:
             self.fail(error)
-        outcome.was_public = self._line.has_been_public
+        outcome.was_public = self._fetcher.has_been_public
         outcome.fetches = [fetch.to_json(role) for role, fetch in self._session.fetches]
 
     async def _make(self, is_known: Callable[[str], bool]) -> None:
@@ -81,11 +85,19 @@ class Visit:
         if home.feeds.main:
             self.outcome.post_times = post_times(home.feeds.main, home.at)
         await self._explore(home)
-        if self._plan.assets:
+        if self._config.assets:
             await self._archive_assets(home.page)
 
-    def _allow(self, requests: int) -> None:
-        """So many more, whatever has been spent."""
+    @property
+    def has_blog(self) -> bool:
+        """Whether the visit has found a blog to measure."""
+        return self.outcome.rejection is None and self.outcome.kind == "full"
+
+    def conclude(self) -> None:
+        """Complete the outcome, now that its row is filled and it is about to be committed."""
+
+    async def _allow(self, requests: int) -> None:
+        """Allow this many further requests, on top of those already made."""
         self._session.budget = self._session.requests + requests
 
     async def _archive_assets(self, home: Page) -> None:
@@ -98,11 +110,11 @@ class Visit:
             sheets, images = sheets + own[0], images + own[1]
             page.release_tree()
         if not self._is_unwelcome:
-            self._allow(self._plan.assets)
+            await self._allow(self._config.assets)
             await fetch_assets(self._session, sheets, images)
 
     def fail(self, error: Exception) -> None:
-        """A fault of ours costs this blog alone."""
+        """Reject the blog for an unexpected exception, which so costs no other blog its row."""
         logger.error("The visit to %s failed", self.outcome.seed.url, exc_info=error)
         self.outcome.rejection = Refusal.of_fault(error)
 
@@ -113,16 +125,16 @@ class Visit:
         await fetch_comments(self._session, page, feeds)
         topics, indexes = topic_links(page, page.url), topic_indexes(page)
         page.release_tree()
-        await self._sample("post", post_urls(page, feeds.main, home.at), self._plan.max_posts)
+        await self._sample("post", post_urls(page, feeds.main, home.at), self._config.max_posts)
         page.release_tree()
-        if self._plan.max_tags:
+        if self._config.max_tags:
             await self._sample_topics(page, topics, indexes)
         await self._sample("blogroll", blogroll_pages(page)[:1], 1)
 
     async def _sample_topics(self, page: Page, topics: list[Topic], indexes: list[str]) -> None:
         await self._sample("topic index", indexes, 2)
         for document in (*self._documents["topic index"], *self._documents["post"]):
-            if len(topic_urls(topics)) >= self._plan.max_tags:
+            if len(topic_urls(topics)) >= self._config.max_tags:
                 break
             try:
                 source = await self._session.page(document)
@@ -130,7 +142,7 @@ class Visit:
                 continue
             topics += topic_links(source, page.url)
             source.release_tree()
-        await self._sample("topic", topic_urls(topics), self._plan.max_tags)
+        await self._sample("topic", topic_urls(topics), self._config.max_tags)
 
     async def _sample(self, role: str, candidates: Iterable[str], wanted: int) -> None:
         """Fetch candidates in order until there are enough. A failure costs only that page."""
@@ -175,7 +187,7 @@ class Visit:
             topic_pages=pages["topic"],
             topic_indexes=pages["topic index"],
             blogroll_pages=pages["blogroll"],
-            hosts=self._plan.hosts,
+            hosts=self._config.hosts,
         )
         self.outcome.citations = citations_of_blog(blog)
         return blog
@@ -183,7 +195,7 @@ class Visit:
     def _parse_samples(self) -> dict[str, list[Page]]:
         """Together the samples may have as many elements as one page may."""
         pages: dict[str, list[Page]] = {role: [] for role in self._documents}
-        room = self._plan.markup.elements
+        room = self._config.markup.elements
         for role, documents in self._documents.items():
             for document in documents:
                 try:

@@ -1,55 +1,47 @@
-"""What the archive has last seen of a blog, for asking only for what is new."""
+"""Conditional requests, and revisit records for what has not changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from blogquality.errors import Refusal
 from blogquality.extract.compression import decompress
 from blogquality.storage.capture import Capture
 from blogquality.storage.fetch import Fetch, Response, Revisit
-from blogquality.storage.index.store import Index
 from blogquality.storage.warc import DamagedRecord
 
-# A validator may come with a body that the archive already has, and a 304 need not repeat it.
-_LAST = """
-SELECT url, site, captured_at, status, mime, location, content_file, content_offset,
-    last_value(etag IGNORE NULLS) OVER same AS etag,
-    last_value(last_modified IGNORE NULLS) OVER same AS last_modified
-FROM archived WHERE site IN (FROM unnest(?)) AND content_file NOTNULL
-    AND status < 500 AND status NOT IN (408, 429)
-WINDOW same AS (PARTITION BY url, digest ORDER BY captured_at, id)
-QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) = 1
-"""
 _CONDITIONS = {"If-None-Match": "etag", "If-Modified-Since": "last_modified"}
 
 
 class RevisitCache:
-    """Passing failures such as a 503 are not remembered."""
+    """The archive's last response for each of a blog's addresses, with its validators."""
 
-    def __init__(self, index: Index, sites: Iterable[str]) -> None:
-        self._index = index
-        self._rows: dict[str, dict[str, Any]] = {
-            row["url"]: row for row in index.rows(_LAST, [[*sites, ""]])
-        }
+    def __init__(self, folder: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+        self._folder = folder
+        self._rows = {row["url"]: row for row in rows}
 
     def last(self, url: str) -> Capture | None:
         """None unless the archive has it whole."""
-        capture = self._index.capture(self._rows[url]) if url in self._rows else None
+        if not (row := self._rows.get(url)):
+            return None
+        place = self._folder / "warc" / row["content_file"], row["content_offset"]
+        at = datetime.fromisoformat(row["captured_at"])
+        capture = Capture(url, at, row["status"], row["mime"], place)
         try:
-            return (
-                capture if capture and capture.response and not capture.response.truncated else None
-            )
+            return capture if capture.response and not capture.response.truncated else None
         except (DamagedRecord, OSError):
             return None
 
     def final(self, url: str) -> str:
-        """Where its redirects led."""
+        """Where the address's redirects led."""
         for _ in range(5):
             url = self._rows.get(url, {}).get("location") or url
         return url
 
     def conditions(self, last: Capture | None) -> dict[str, str]:
+        """The headers that make a request conditional."""
         row = self._rows[last.url] if last and last.status == 200 else {}
         return {name: row[key] for name, key in _CONDITIONS.items() if row.get(key)}
 

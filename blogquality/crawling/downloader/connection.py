@@ -6,9 +6,11 @@ import os
 import socket
 import ssl
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from tempfile import SpooledTemporaryFile
+from typing import Protocol
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -24,21 +26,40 @@ _MAX_HEADER_BYTES = 65_536
 _IN_MEMORY_BYTES = 1_000_000
 _KEPT_OF_REFUSED_BYTES = 1_000_000
 # These are troubles of this machine, and no site must be blamed for them.
-_OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE)
+OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE)
+BROKE_OFF = "the response broke off"
+# An archive gets passed on, so no password goes into its request records.
+_SECRET_HEADERS = ("authorization:", "proxy-authorization:")
+_TRUNCATED = {Cause.TOO_LARGE: "length", Cause.FILTERED: "length", Cause.TIMEOUT: "time"}
+
+
+class Listener(Protocol):
+    """Hears of a response as it arrives. It may raise a Refusal to stop the transfer."""
+
+    def head_received(self, response: Response, length: int | None) -> None: ...
+
+    def bytes_received(self, data: bytes) -> None: ...
+
+    def accepts_part(self, refusal: Refusal) -> bool:
+        """Whether a body that was cut short for this cause counts as a response all the same."""
 
 
 @dataclass
-class Order:
-    """What to fetch and within which bounds; afterwards, what came of it."""
+class Transfer:
+    """One HTTP request, the way that it takes, and its bounds."""
 
     url: str
+    method: str
+    headers: list[tuple[str, str]]
+    body: bytes
     addresses: list[str]
     limit: SizeLimit
     seconds: float
     timeout_detail: str
-    is_local: bool
-    connection: "Connection"
-    fetch: Fetch | None = field(default=None, init=False)
+    tls: ssl.SSLContext | None
+    proxy: URL | None
+    proxy_headers: dict[str, str]
+    bind_address: tuple[str, int] | None
 
 
 class _Dropped(Exception):
@@ -69,10 +90,10 @@ class _Pinned(AbstractResolver):
 
 
 class Connection:
-    """At most one socket, which closes with the visit: idle ones would use up the file limit."""
+    """A visit's one socket, which closes with the visit: idle ones would use up the file limit."""
 
     def __init__(self) -> None:
-        self._origin = ""
+        self._route: object = None
         self._session: aiohttp.ClientSession | None = None
         self._address: str | None = None
 
@@ -81,50 +102,47 @@ class Connection:
         if session:
             await session.close()
 
-    async def fetch(
-        self, order: Order, headers: list[tuple[str, str]], tls: ssl.SSLContext, proxy: URL | None
-    ) -> Fetch:
-        fetch = Fetch(order.url, datetime.now(UTC))
-        session = await self._session_for(order, is_proxied=proxy is not None)
+    async def fetch(self, transfer: Transfer, listener: Listener) -> Fetch:
+        """Raises only an OSError that is this machine's fault."""
+        fetch, cut_short = Fetch(transfer.url, datetime.now(UTC)), None
+        session = await self._session_for(transfer)
         # A body goes to disk while it grows, or many endless ones could fill the memory.
         with SpooledTemporaryFile(_IN_MEMORY_BYTES) as body:
             try:
-                async with (
-                    asyncio.timeout(order.seconds),
-                    session.get(
-                        URL(order.url, encoded=True),
-                        headers=headers,
-                        allow_redirects=False,
-                        ssl=tls,
-                        proxy=proxy,
-                    ) as answer,
-                ):
-                    self._note_head(fetch, answer, None if proxy else order.addresses)
-                    await _read(answer, body, order.limit)
+                async with asyncio.timeout(transfer.seconds), _send(session, transfer) as answer:
+                    self._note_head(fetch, answer, None if transfer.proxy else transfer.addresses)
+                    assert fetch.response
+                    listener.head_received(fetch.response, answer.content_length)
+                    await _read(answer, body, transfer.limit, listener)
             except (Refusal, _Dropped, aiohttp.ClientError, OSError, ValueError) as error:
-                if isinstance(error, OSError) and error.errno in _OUR_FAULT:
+                if isinstance(error, OSError) and error.errno in OUR_FAULT:
                     raise OSError(error.errno, os.strerror(error.errno)) from error
-                fetch.failure = _refusal(error, order)
+                cut_short = _refusal(error, transfer)
+                if not (fetch.response and listener.accepts_part(cut_short)):
+                    fetch.failure = cut_short
             if fetch.response:
                 body.seek(0)
                 fetch.response.body = body.read(_KEPT_OF_REFUSED_BYTES if fetch.failure else -1)
-                if fetch.failure:
-                    reasons = {Cause.TOO_LARGE: "length", Cause.TIMEOUT: "time"}
-                    fetch.response.truncated = reasons.get(fetch.failure.cause, "disconnect")
+                if cut_short:
+                    fetch.response.truncated = _TRUNCATED.get(cut_short.cause, "disconnect")
         return fetch
 
-    async def _session_for(self, order: Order, *, is_proxied: bool) -> aiohttp.ClientSession:
-        if self._session is None or self._origin != urls.origin_of(order.url):
+    async def _session_for(self, transfer: Transfer) -> aiohttp.ClientSession:
+        route = urls.origin_of(transfer.url), transfer.proxy, transfer.bind_address
+        if self._session is None or self._route != route:
             await self.close()
-            self._origin, self._address = urls.origin_of(order.url), None
+            self._route, self._address = route, None
+            resolver = aiohttp.ThreadedResolver() if transfer.proxy else _Pinned(transfer.addresses)
             self._session = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(
-                    resolver=aiohttp.ThreadedResolver() if is_proxied else _Pinned(order.addresses),
+                    resolver=resolver,
                     use_dns_cache=False,
                     keepalive_timeout=_KEEP_ALIVE_SECONDS,
+                    local_addr=transfer.bind_address,
                 ),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 auto_decompress=False,
+                skip_auto_headers=("Accept-Encoding",),
                 timeout=aiohttp.ClientTimeout(),
                 max_line_size=_MAX_HEADER_BYTES,
                 max_field_size=_MAX_HEADER_BYTES,
@@ -136,8 +154,11 @@ class Connection:
         self, fetch: Fetch, answer: aiohttp.ClientResponse, addresses: list[str] | None
     ) -> None:
         sent = answer.request_info
-        lines = [f"GET {sent.url.raw_path_qs} HTTP/1.1", *map(": ".join, sent.headers.items())]
-        kept = (line for line in lines if not line.lower().startswith("proxy-authorization"))
+        lines = [
+            f"{sent.method} {sent.url.raw_path_qs} HTTP/1.1",
+            *map(": ".join, sent.headers.items()),
+        ]
+        kept = (line for line in lines if not line.lower().startswith(_SECRET_HEADERS))
         fetch.request = "\r\n".join(kept).encode(errors="replace") + b"\r\n\r\n"
         major, minor = answer.version or (1, 1)
         status_line = f"HTTP/{major}.{minor} {answer.status} {answer.reason or ''}"
@@ -163,8 +184,27 @@ async def _without_instant_retry(
         raise _Dropped from error
 
 
+def _send(
+    session: aiohttp.ClientSession, transfer: Transfer
+) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+    is_tunnel = transfer.url.startswith("https:")
+    return session.request(
+        transfer.method,
+        URL(transfer.url, encoded=True),
+        headers=transfer.headers + ([] if is_tunnel else [*transfer.proxy_headers.items()]),
+        data=transfer.body or None,
+        allow_redirects=False,
+        ssl=transfer.tls or True,
+        proxy=transfer.proxy,
+        proxy_headers=transfer.proxy_headers if is_tunnel else None,
+    )
+
+
 async def _read(
-    answer: aiohttp.ClientResponse, body: "SpooledTemporaryFile[bytes]", limit: SizeLimit
+    answer: aiohttp.ClientResponse,
+    body: "SpooledTemporaryFile[bytes]",
+    limit: SizeLimit,
+    listener: Listener,
 ) -> None:
     most = limit.of(answer.headers.get("Content-Type", ""))
     if answer.status >= 300:
@@ -172,27 +212,30 @@ async def _read(
     is_announced = (answer.content_length or 0) > most
     async for chunk in answer.content.iter_any():
         body.write(chunk)
+        listener.bytes_received(chunk)
         # Of a body announced as too large the start is still taken: a robots.txt's counts.
         if body.tell() > most or (is_announced and body.tell() > _KEPT_OF_REFUSED_BYTES):
-            raise too_large(most)
+            raise too_large(most, limit.settings)
 
 
-def _refusal(error: Exception, order: Order) -> Refusal:
+def _refusal(error: Exception, transfer: Transfer) -> Refusal:
     if isinstance(error, Refusal):
         return error.copy()
     if isinstance(error, TimeoutError):
-        return Refusal(Cause.TIMEOUT, order.timeout_detail, temporary=True)
+        return Refusal(Cause.TIMEOUT, transfer.timeout_detail, temporary=True)
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         cause = getattr(error.certificate_error, "verify_message", "not trusted")
         detail = f"bad certificate: {cause} (DOWNLOAD_VERIFY_CERTIFICATES)"
     elif isinstance(error, aiohttp.ClientSSLError):
         detail = f"TLS failed: {getattr(error.os_error, 'reason', None) or error.os_error}"
+    elif isinstance(error, aiohttp.ClientHttpProxyError):
+        detail = f"the proxy answers HTTP {error.status}"
     elif isinstance(error, aiohttp.ClientConnectorError):
         detail = f"cannot connect: {os.strerror(error.errno).lower() if error.errno else error}"
     elif isinstance(error, _Dropped):
         detail = f"{DROPPED} before an answer"
     elif isinstance(error, aiohttp.ClientPayloadError | OSError):
-        detail = "the response broke off"
+        detail = BROKE_OFF
     else:
         detail = "the answer is not valid HTTP"
     return Refusal(Cause.UNREACHABLE, detail, temporary=True)

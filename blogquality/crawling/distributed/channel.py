@@ -1,0 +1,123 @@
+"""A worker's source and sink: both are its socket to the leading process, with JSON lines."""
+
+import asyncio
+import ctypes
+import json
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import Future
+from dataclasses import asdict
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.distributed.briefing import Briefing
+from blogquality.crawling.known_blogs import KnownBlogs
+from blogquality.crawling.sink import Receipt, write_visit
+from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
+from blogquality.features.column import Column
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.fold import Verdict
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
+from blogquality.storage.writer import WarcWriter
+
+_PR_SET_PDEATHSIG = 1
+_POLL_SECONDS = 0.02
+
+
+class Channel:
+    """A worker's end of the socket.
+
+    It ends the process when the leader's ends: an orphan would write to a folder that is unlocked.
+    """
+
+    def __init__(self, descriptor: int) -> None:
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        self._socket = socket.socket(fileno=descriptor)
+        self._socket.setblocking(True)
+        self._lines = self._socket.makefile("rb")
+        first = self._lines.readline()
+        self.briefing = Briefing(**json.loads(first if first.endswith(b"\n") else os._exit(1)))
+        self.specs: SimpleQueue[dict[str, Any] | None] = SimpleQueue()
+        self.grants: dict[str, Future[int]] = {}
+        threading.Thread(target=self._receive, daemon=True).start()
+
+    def _receive(self) -> None:
+        try:
+            for message in map(json.loads, self._lines):
+                if "spec" in message:
+                    self.specs.put(message["spec"])
+                elif (grant := self.grants.pop(message["seed"])).set_running_or_notify_cancel():
+                    grant.set_result(message["granted"])
+        finally:
+            os._exit(1)
+
+    def send(self, **report: object) -> None:
+        self._socket.sendall(json.dumps(report).encode() + b"\n")
+
+
+class WorkerSource(VisitSource):
+    """The visits that the leading process deals to this worker."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._done = self._received = 0
+
+    async def __aiter__(self) -> AsyncIterator[VisitSpec]:
+        while True:
+            if self._channel.specs.empty():
+                await asyncio.sleep(_POLL_SECONDS)
+            elif data := self._channel.specs.get():
+                self._received += 1
+                yield VisitSpec.from_json(data)
+            else:
+                return
+
+    def done(self, receipt: Receipt) -> None:
+        self._done += 1
+
+    def progress(self) -> Progress:
+        return Progress(self._done, self._received)
+
+    async def grant(self, seed: Seed, requests: int) -> int:
+        """The budget is the leader's, so that all workers keep within one."""
+        answer = self._channel.grants[seed.text] = Future()
+        self._channel.send(wanted=requests, seed=asdict(seed))
+        return await asyncio.wrap_future(answer)
+
+
+class WorkerSink:
+    """A sink that appends to WARC files of its own, and tells the leader where each commit lies."""
+
+    def __init__(self, channel: Channel, config: CrawlConfig) -> None:
+        self._channel = channel
+        self.folder = Path(channel.briefing.folder)
+        self.is_resumed = channel.briefing.is_resumed
+        self.known = KnownBlogs(ranks=channel.briefing.known_blogs)
+        self.verdicts: list[Verdict] = []
+        self._writer = WarcWriter(self.folder / "warc", config.user_agent, config.recorded)
+
+    def open(self, extra_columns: Sequence[Column]) -> None:
+        """The leader has the same pipelines, and declares their columns."""
+
+    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+        return write_visit(self._writer, outcome, fetches)
+
+    def add(self, receipt: Receipt) -> None:
+        self.known.add(receipt.commit)
+        self._channel.send(
+            path=str(receipt.commit.path),
+            offset=receipt.commit.offset,
+            requests=receipt.requests,
+            feature_failures=receipt.feature_failures,
+        )
+
+    def close(self) -> None:
+        self._writer.close()

@@ -1,0 +1,79 @@
+"""How a run has ended. `scrapy crawl` prints this; `blogquality.crawl()` returns or raises it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from blogquality.crawling.setup import RunSetup
+from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.summary import Summary
+from blogquality.errors import Cause, CrawlFailed, UserError, explain
+
+_AGAIN = "run the same command again"
+
+
+class Ending(NamedTuple):
+    """A run's summary, if it has one, and what went wrong, if anything did."""
+
+    summary: Summary | None = None
+    problem: CrawlFailed | UserError | None = None
+    is_interrupted: bool = False
+
+
+def ending_of(setup: RunSetup, finish_reason: str, seconds: float) -> Ending:
+    """`finish_reason` is the one for which Scrapy has closed the spider."""
+    if failure := setup.run.failure:
+        if not isinstance(failure, CrawlFailed | UserError):
+            failure = CrawlFailed(explain(failure))
+        return Ending(problem=failure)
+    if finish_reason == "start_error":
+        return Ending(problem=CrawlFailed(f"the crawl failed; see the log, then {_AGAIN}"))
+    summary = _summary(setup, seconds)
+    if finish_reason == "memusage_exceeded":
+        return Ending(summary, CrawlFailed(f"stopped at MEMUSAGE_LIMIT_MB; {_AGAIN}"))
+    if finish_reason == "finished":
+        return Ending(summary, _nothing_reached(setup))
+    return Ending(summary, is_interrupted=finish_reason == "shutdown")
+
+
+def _summary(setup: RunSetup, seconds: float) -> Summary | None:
+    sink, stats = setup.run.sink, setup.run.stats
+    if not (setup.seed_list and isinstance(sink, CollectionSink)):
+        return None
+    verdicts = sink.verdicts
+    reasons = Counter(str(verdict.reason) for verdict in verdicts if verdict.reason)
+    if setup.queue:
+        done, total = setup.queue.progress()
+        unvisited = total - done
+    else:
+        unvisited = sum(seed.text not in sink.collection.commits for seed in setup.seed_list.seeds)
+    found = Counter(bool(verdict.reason) for verdict in verdicts if verdict.commit.seed.depth)
+    return Summary(
+        collection=str(sink.folder),
+        seeds=len(verdicts) + unvisited,
+        blogs=len(verdicts) - reasons.total(),
+        discovered=found[False],
+        discovery_rejected=found[True],
+        frontier_empty=bool(setup.explorer and setup.explorer.is_exhausted),
+        rejected=dict(reasons.most_common()),
+        unvisited=unvisited,
+        temporary_failures=sum(verdict.commit.is_temporary for verdict in verdicts),
+        feature_failures=stats.feature_failures,
+        visited=len(stats.visited),
+        requests=stats.requests,
+        seconds=round(seconds, 1),
+    )
+
+
+def _nothing_reached(setup: RunSetup) -> CrawlFailed | UserError | None:
+    seed_list, queue = setup.seed_list, setup.queue
+    if not seed_list or (queue.has_reached_any if queue else seed_list.has_reached_any()):
+        return None
+    if seed_list.seeds and not any(seed.url for seed in seed_list.seeds):
+        return UserError("no seed is a web address; write one URL on each line")
+    reasons = {verdict.reason for verdict in setup.run.sink.verdicts} - {Cause.INVALID_URL}
+    if reasons == {Cause.FILTERED}:
+        return None  # the user's own middleware has ignored them all
+    where = "see the log" if reasons == {Cause.ERROR} else "check the network"
+    return CrawlFailed(
+        f"no seed could be reached; {where}, and the same command will try them again"
+    )

@@ -1,0 +1,42 @@
+"""Ask the index for the last capture of each address that a recrawl may fetch."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from blogquality.crawling.recrawl.history import VisitHistory
+from blogquality.extract import urls
+from blogquality.storage.index.store import Index
+
+_BLOGS_AT_ONCE = 500
+# A validator may come with a body that the archive already has, and a 304 need not repeat it.
+_LAST = """
+SELECT url, site, blog, captured_at, status, mime, location, content_file, content_offset,
+    last_value(etag IGNORE NULLS) OVER same AS etag,
+    last_value(last_modified IGNORE NULLS) OVER same AS last_modified
+FROM archived WHERE site IN (FROM unnest(?)) AND content_file NOTNULL
+    AND status < 500 AND status NOT IN (408, 429)
+WINDOW same AS (PARTITION BY url, digest ORDER BY captured_at, id)
+QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) = 1
+"""
+
+
+def last_captures(
+    index: Index, histories: Sequence[VisitHistory]
+) -> Iterator[list[dict[str, Any]]]:
+    """For each blog, the rows of a `RevisitCache`, as JSON data. A 503 or the like is left out.
+
+    A blog gets what its last full visit fetched, and on those sites all that is no other blog's.
+    """
+    for start in range(0, len(histories), _BLOGS_AT_ONCE):
+        commits = [history.commit for history in histories[start : start + _BLOGS_AT_ONCE]]
+        fetched = [{entry["url"] for entry in commit.load().exchanges} for commit in commits]
+        sites = {urls.site_of(url) for each in fetched for url in each}
+        rows, by_owner = {}, defaultdict(list)
+        for row in index.rows(_LAST, [[*sites, ""]]):
+            by_owner[row.pop("site"), row.pop("blog")].append(row["url"])
+            rows[row["url"]] = row | {"captured_at": row["captured_at"].isoformat() + "Z"}
+        for commit, own in zip(commits, fetched, strict=True):
+            for site in {urls.site_of(url) for url in own}:
+                own.update(by_owner[site, commit.url], by_owner[site, None])
+            yield [rows[url] for url in own if url in rows]

@@ -1,0 +1,143 @@
+"""A run: one execution of a crawl or of `watch`, from its first visit to its last table."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.sink import OutcomeSink, Receipt
+from blogquality.crawling.sources.base import VisitSource
+from blogquality.crawling.visit.visit import Visit
+from blogquality.errors import CrawlFailed, Stopped, UserError
+from blogquality.features.column import Column
+
+logger = logging.getLogger(__name__)
+Executor = Callable[["CrawlRun"], Awaitable[None]]
+"""Makes all the visits of a run's source: in this process, or in workers."""
+
+
+@dataclass
+class RunStats:
+    """What one run has done so far, its workers included."""
+
+    blogs: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    requests: int = 0
+    feature_failures: int = 0
+    visited: set[str] = field(default_factory=set)
+    """The texts of the seeds that got a full visit."""
+
+
+class CrawlRun:
+    """The owner of a run: it opens and closes the sink, and alone records why the run failed.
+
+    Visits go from `source` to an executor, and their outcomes through `commit` to `sink`. After a
+    failure nothing more is committed. `resources` are closed with the run, after the sink.
+    """
+
+    def __init__(
+        self,
+        config: CrawlConfig,
+        source: VisitSource,
+        sink: OutcomeSink,
+        resources: ExitStack | None = None,
+    ) -> None:
+        self.config, self.source, self.sink = config, source, sink
+        self.stats = RunStats()
+        self.is_complete = False
+        """Whether every visit of the source was made."""
+        self.stop_reason: str | None = None
+        """Why a worker has ended the run early, in Scrapy's words."""
+        self._resources = resources or ExitStack()
+        self._failure: BaseException | None = None
+        self._visiting: asyncio.Task[None] | None = None
+        self._closing: asyncio.Task[None] | None = None
+
+    @property
+    def failure(self) -> BaseException | None:
+        return self._failure
+
+    def fail(self, error: BaseException) -> None:
+        """End the run for this cause, unless it has failed already."""
+        self._failure = self._failure or error
+        self.stop()
+
+    def start(self, executor: Executor, extra_columns: Sequence[Column] = ()) -> asyncio.Task[None]:
+        """Open the sink and begin the visits. The task ends with them, and raises nothing."""
+        self._visiting = asyncio.create_task(self._visit_all(executor, extra_columns))
+        return self._visiting
+
+    async def _visit_all(self, executor: Executor, extra_columns: Sequence[Column]) -> None:
+        try:
+            self.sink.open(extra_columns)
+            await executor(self)
+            self.is_complete = True
+        except (Exception, Stopped, BaseExceptionGroup) as error:
+            self._visiting = None
+            self._end_for(error)
+
+    def _end_for(self, error: BaseException) -> None:
+        if isinstance(error, BaseExceptionGroup):
+            for each in error.exceptions:
+                self._end_for(each)
+        elif isinstance(error, Stopped):
+            self.stop_reason = self.stop_reason or error.reason
+            if error.failure:
+                self.fail(error.failure)
+        else:
+            if not isinstance(error, CrawlFailed | OSError | UserError):
+                logger.error("The crawl failed", exc_info=error)
+            self.fail(error)
+
+    def commit(self, visit: Visit, feature_failures: int = 0) -> None:
+        """Write a visit that this process has made."""
+        if not self._failure and not self._closing:
+            with self._failing_on_disk_errors():
+                visit.conclude()
+                receipt = self.sink.write(visit.outcome, visit.fetches)
+                self.add(receipt._replace(feature_failures=feature_failures))
+
+    def add(self, receipt: Receipt) -> None:
+        """Take note of a commit, whether this process wrote it or one of its workers."""
+        stats, outcome = self.stats, receipt.outcome
+        stats.requests += receipt.requests
+        stats.feature_failures += receipt.feature_failures
+        if outcome.rejection:
+            stats.rejected[outcome.rejection.cause] += 1
+        else:
+            stats.blogs += 1
+        if outcome.kind == "full":
+            stats.visited.add(outcome.seed.text)
+        with self._failing_on_disk_errors():
+            self.sink.add(receipt)
+        self.source.done(receipt)
+
+    def stop(self) -> None:
+        """Abandon the visits under way. They are uncommitted, so the next run makes them again."""
+        if self._visiting and not self._visiting.cancelling():
+            self._visiting.cancel()
+
+    async def close(self) -> None:
+        """Stop, write the tables and free the collection. Every caller waits until that is done."""
+        self._closing = self._closing or asyncio.create_task(self._close())
+        await asyncio.shield(self._closing)
+
+    async def _close(self) -> None:
+        self.stop()
+        if self._visiting:
+            await asyncio.wait([self._visiting])
+        with self._resources, self._failing_on_disk_errors():
+            try:
+                await self.source.close()
+            finally:
+                self.sink.close()
+
+    @contextmanager
+    def _failing_on_disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, UserError) as error:
+            self.fail(error)

@@ -1,0 +1,154 @@
+"""Where a run's outcomes go: into the WARC files, and from there into the tables."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.known_blogs import KnownBlogs
+from blogquality.features.column import Column, unmeasured
+from blogquality.storage import tables
+from blogquality.storage.commits import Commit
+from blogquality.storage.fetch import Fetch
+from blogquality.storage.fold import Verdict
+from blogquality.storage.folder import Collection
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
+from blogquality.storage.writer import WarcWriter
+from blogquality.utils.messages import listed
+
+logger = logging.getLogger(__name__)
+
+
+class Receipt(NamedTuple):
+    """A visit that is in the WARC, as the run and its source hear of it."""
+
+    commit: Commit
+    outcome: Outcome
+    requests: int
+    """Those that a server answered for this visit, and not a cache or an earlier visit."""
+    feature_failures: int = 0
+
+
+class OutcomeSink(Protocol):
+    """The writing end of a run. Each method may raise an OSError, which ends the run."""
+
+    folder: Path
+    is_resumed: bool
+    """Whether an earlier run has written to the folder."""
+    known: KnownBlogs
+    verdicts: list[Verdict]
+    """What the tables said when they were last written; nothing, in a worker."""
+
+    def open(self, extra_columns: Sequence[Column]) -> None:
+        """Get ready for rows that have these columns besides the built-in ones."""
+
+    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+        """Commit a visit that this process has made."""
+
+    def add(self, receipt: Receipt) -> None:
+        """Take note of a commit, whether this process wrote it or one of its workers."""
+
+    def close(self) -> None: ...
+
+
+def write_visit(writer: WarcWriter, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+    requests = sum(fetch.answered_requests for fetch in fetches if not fetch.is_stored)
+    return Receipt(writer.commit(outcome, fetches), outcome, requests)
+
+
+class CollectionSink:
+    """The sink of the process that holds a collection's lock, which alone keeps the tables.
+
+    Making one takes the lock. `seeds` join the collection's list when the sink is opened.
+    """
+
+    def __init__(self, folder: Path, config: CrawlConfig, seeds: Sequence[Seed] = ()) -> None:
+        self.folder = folder
+        self.collection = Collection(folder)
+        self.is_resumed = bool(self.collection.manifest)
+        self.known = KnownBlogs()
+        self.verdicts: list[Verdict] = []
+        self._config, self._seeds = config, seeds
+        self._writer = WarcWriter(folder / "warc", config.user_agent, config.recorded)
+        self._has_new_rows = False
+
+    def open(self, extra_columns: Sequence[Column]) -> None:
+        collection = self.collection
+        self._warn_of_changes(extra_columns)
+        collection.describe(self._config.recorded, extra_columns)
+        collection.enlist(self._seeds)
+        # Seeds from Redis carry their place in its queue, which is the same on every machine.
+        self.known = KnownBlogs(() if self._config.redis_url else collection.labels)
+        for commit in collection.commits.values():
+            self.known.add(commit)
+        self.verdicts = collection.write_tables()
+
+    def _warn_of_changes(self, extra_columns: Sequence[Column]) -> None:
+        manifest = self.collection.manifest
+        earlier = manifest.get("settings", {})
+        changed = [n for n, v in self._config.recorded.items() if earlier.get(n, v) != v]
+        if changed and self.collection.commits:
+            logger.warning("The visits so far were made with another %s", " and ".join(changed))
+        # A column without a meaning was never declared: a pipeline merely set it.
+        extras, declared = manifest.get("extra_columns", {}), {c.name for c in extra_columns}
+        if idle := [n for n, about in extras.items() if about["meaning"] and n not in declared]:
+            logger.warning(
+                "No pipeline or model of this run fills %s; its rows leave that empty", listed(idle)
+            )
+
+    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+        return write_visit(self._writer, outcome, fetches)
+
+    def add(self, receipt: Receipt) -> None:
+        commit, outcome = receipt.commit, receipt.outcome
+        if outcome.kind != "full":
+            return
+        self.known.add(commit)
+        self._has_new_rows = True
+        try:
+            self._declare_new_columns(outcome)
+            if commit.seed.text not in self.collection.commits:
+                self._append(commit, outcome)
+        finally:
+            self.collection.commits.add(commit)
+
+    def _declare_new_columns(self, outcome: Outcome) -> None:
+        """A value that a pipeline set without declaring it still gets its column."""
+        known = set(self.collection.columns)
+        new = [
+            unmeasured(name, str if isinstance(value, str) else float)
+            for name, value in (outcome.features or {}).items()
+            if name not in known
+        ]
+        if new:
+            self.collection.describe(self._config.recorded, new)
+            self.collection.write_tables()
+
+    def _append(self, commit: Commit, outcome: Outcome) -> None:
+        """Show the visit in its table at once. `update_tables` replaces both with final ones."""
+        label = self.collection.labels.get(commit.seed.text, commit.seed.label)
+        if rejection := outcome.rejection:
+            verdict = Verdict(
+                commit, label, rejection.cause, rejection.detail, outcome.duplicate_of or ""
+            )
+            tables.append_row(
+                self.folder / tables.REJECTED, tables.REJECTED_COLUMNS, tables.rejected_row(verdict)
+            )
+        else:
+            row = tables.feature_row(Verdict(commit, label), outcome.features or {})
+            tables.append_row(self.folder / tables.FEATURES, self.collection.columns, row)
+
+    def update_tables(self) -> None:
+        """Fold all commits into the tables anew, if any has come since the last time."""
+        if self._has_new_rows:
+            self.verdicts = self.collection.write_tables()
+            self._has_new_rows = False
+
+    def close(self) -> None:
+        with self.collection:
+            try:
+                self._writer.close()
+            finally:
+                self.update_tables()

@@ -1,0 +1,1 @@
+"""Where a run's visits come from: a seed list, discovery, or the schedule of `watch`."""

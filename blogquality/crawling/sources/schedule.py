@@ -1,0 +1,107 @@
+"""The visits of `watch`: rounds of recrawls, each round within a budget of requests."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from blogquality.analysis.changes.change_rate import days
+from blogquality.analysis.search.weights import blog_scores, of_rank, of_score
+from blogquality.crawling.config import WatchConfig
+from blogquality.crawling.recrawl.history import VisitHistory, by_urgency, histories_of
+from blogquality.crawling.recrawl.last_captures import last_captures
+from blogquality.crawling.recrawl.recrawl import REQUESTS
+from blogquality.crawling.sink import CollectionSink, Receipt
+from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
+from blogquality.crawling.summary import RoundSummary
+from blogquality.errors import UserError
+from blogquality.storage.index.store import Index
+from blogquality.storage.seed import Seed
+from blogquality.storage.tables import FEATURES, read_rows
+
+
+class RecrawlSource(VisitSource):
+    """The blogs that are due, the most urgent first, round after round.
+
+    Each recrawl is granted the `visit_requests` of a full visit, and what it has not used goes
+    back to the round's budget.
+    """
+
+    def __init__(
+        self,
+        sink: CollectionSink,
+        config: WatchConfig,
+        visit_requests: int,
+        on_round: Callable[[RoundSummary], object],
+    ) -> None:
+        self._sink, self._config, self._on_round = sink, config, on_round
+        self._folder = sink.collection.path
+        self._visit_requests = visit_requests
+        self._round = RoundSummary(str(self._folder), 0, 0)
+        self._budget = 0
+        self._granted: dict[str, int] = {}
+        """To each recrawl that is under way, by its seed."""
+        self._committed = asyncio.Event()
+
+    async def __aiter__(self) -> AsyncIterator[VisitSpec]:
+        if all(verdict.reason for verdict in self._sink.verdicts):
+            raise UserError(f"{self._folder} has no blog to watch; crawl or replay into it")
+        clock = asyncio.get_running_loop().time
+        with Index(self._folder) as index:
+            while True:
+                began = clock()
+                async for spec in self._one_round(index):
+                    yield spec
+                self._sink.update_tables()
+                self._on_round(self._round)
+                if self._config.once:
+                    return
+                await asyncio.sleep(began + self._config.interval - clock())
+
+    async def _one_round(self, index: Index) -> AsyncIterator[VisitSpec]:
+        due = self._due(index)
+        self._budget = self._config.budget
+        for history, captures in zip(due, last_captures(index, due), strict=True):
+            await self._until(lambda: self._budget >= self._visit_requests or not self._granted)
+            if self._budget < REQUESTS:
+                break
+            seed = history.commit.seed
+            requests = await self.grant(seed, self._visit_requests)
+            details = {"state": asdict(history.state()), "captures": captures, "requests": requests}
+            yield VisitSpec(seed, "recrawl", details)
+        await self._until(lambda: not self._granted)
+
+    def _due(self, index: Index) -> list[VisitHistory]:
+        rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)
+        histories, now = list(histories_of(index, rows)), days(datetime.now(UTC))
+        due = by_urgency(histories, self._weights(), now, everyone=self._config.everyone)
+        self._round = RoundSummary(str(self._folder), len(histories), len(due))
+        return due
+
+    def _weights(self) -> dict[str, float]:
+        if self._config.weight == "score":
+            scores = blog_scores(self._folder, self._config.model)
+            return {url: of_score(score) for url, score in scores.items()}
+        if self._config.weight == "rank":
+            ranks = read_rows(self._folder / FEATURES, "url", "reputation_pagerank")
+            return {url: of_rank(float(rank or 1)) for url, rank in ranks}
+        return {}
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._committed.clear()
+            await self._committed.wait()
+
+    async def grant(self, seed: Seed, requests: int) -> int:
+        granted = min(requests, self._budget)
+        self._budget -= granted
+        self._granted[seed.text] = self._granted.get(seed.text, 0) + granted
+        return granted
+
+    def done(self, receipt: Receipt) -> None:
+        self._budget += self._granted.pop(receipt.commit.seed.text) - receipt.outcome.requests
+        self._round.add(receipt)
+        self._committed.set()
+
+    def progress(self) -> Progress:
+        return Progress(self._round.checked, self._round.due)

@@ -1,0 +1,176 @@
+"""What our spiders share: each is the Scrapy face of one run."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from time import monotonic
+from typing import Any, ClassVar, Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, NotConfigured
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from blogquality.crawling.distributed.briefing import (
+    Briefing,
+    GivenSettings,
+    given_settings,
+    handed_down,
+)
+from blogquality.crawling.downloader.engine import live_web
+from blogquality.crawling.ending import ending_of
+from blogquality.crawling.executor import LocalExecutor, Web
+from blogquality.crawling.rows import RowSchema
+from blogquality.crawling.setup import RunSetup, set_up_worker
+from blogquality.errors import UserError
+from blogquality.items import BlogItem
+from blogquality.spiders import scrapy_settings
+from blogquality.spiders.defaults import COMPONENTS, apply_defaults
+from blogquality.spiders.item_flow import ItemFlow
+
+RUN_ENDED = object()
+"""A signal, with the argument `ending`. If nothing receives it, the ending is logged."""
+
+
+class VisitingSpider(Spider):
+    """A spider whose work is a run's visits. A subclass says how that run is set up.
+
+    Visits are tasks that call the downloader directly, so the scheduler stays empty, and the
+    blogs that they find are yielded from `start`.
+    """
+
+    known_arguments: ClassVar[tuple[str, ...]]
+    setup: RunSetup | None = None
+    """None under `scrapy shell`, `fetch` and `parse`, which make no run."""
+    flow: ItemFlow | None = None
+
+    def __init__(self, name: str | None = None, **arguments: Any) -> None:
+        # Those with an underscore are Scrapyd's, such as `_job`, and our own.
+        given = {k: v for k, v in arguments.items() if not k.startswith("_") and _has_value(v)}
+        if unknown := sorted(given.keys() - self.known_arguments):
+            known = ", ".join(self.known_arguments)
+            raise UserError(f"no argument {unknown[0]}; the spider takes {known}")
+        super().__init__(name, **arguments)
+        self.arguments = given
+        self._channel = arguments.get("_channel")
+        self._uses_workers = bool(arguments.get("_needs_worker"))
+        self._given: GivenSettings = {}
+        self._began = monotonic()
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        apply_defaults(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if not crawler.settings.frozen:
+            apply_defaults(crawler.settings)  # a runner has reset them if it was given the crawler
+        spider._given = given_settings(crawler.settings)
+        crawler.signals.connect(spider._end, signals.spider_closed)
+        return spider
+
+    def new_setup(self) -> RunSetup:
+        raise NotImplementedError
+
+    def set_up(self) -> None:
+        """Check the settings and take the collection. Our add-on calls this, after all others."""
+        settings = self.settings
+        scrapy_settings.check_settings(settings)
+        if not self._channel:
+            scrapy_settings.warn_of_settings(settings, self.name)
+        scrapy_settings.follow_disabled_middlewares(settings)
+        if type(self).start.__module__.startswith("scrapy.commands"):
+            return  # `scrapy parse` and `scrapy fetch` put a request of their own in its place
+        self.setup = set_up_worker(settings, self._channel) if self._channel else self.new_setup()
+        scrapy_settings.align_with(self.setup.run.config, settings)
+        self._uses_workers |= self.setup.run.config.workers > 1
+        if self._uses_workers:  # this process then downloads nothing, and sees no item
+            settings.set("CLOSESPIDER_TIMEOUT_NO_ITEM", 0, "cmdline")
+            settings.set("DOWNLOAD_HANDLERS", COMPONENTS["DOWNLOAD_HANDLERS"], "cmdline")
+
+    async def start(self) -> AsyncIterator[BlogItem]:
+        assert self.setup
+        run = self.setup.run
+        try:
+            schema = RowSchema(self.crawler.engine.scraper.itemproc.middlewares)
+        except UserError as error:
+            run.fail(error)
+        else:
+            if self._uses_workers:
+                from blogquality.crawling.distributed.pool import WorkerPool
+
+                await asyncio.wait([run.start(WorkerPool(self._briefing), schema.extra_columns)])
+            else:
+                web, flow = self._web(self.setup), self._flow(schema)
+                visiting = run.start(LocalExecutor(web, flow.measure), schema.extra_columns)
+                async for item in flow.items(visiting, web.let_responses_in):
+                    yield item
+                    del item
+        if run.is_complete:  # now, so that the tables are final when the pipelines close
+            await self.close_run()
+        if reason := "failed" if run.failure else run.stop_reason:
+            raise CloseSpider(reason)
+
+    async def close_run(self) -> None:
+        if self.setup:
+            self.setup.duplicates.forget()
+            await self.setup.run.close()
+
+    def _web(self, setup: RunSetup) -> Web:
+        run = setup.run
+        return setup.replayed or live_web(
+            self.crawler, run.config, setup.leases, is_resumed=run.sink.is_resumed
+        )
+
+    def _flow(self, schema: RowSchema) -> ItemFlow:
+        assert self.setup
+        flow = self.flow = ItemFlow(
+            self.setup.run, schema, max(1, self.settings.getint("CONCURRENT_ITEMS"))
+        )
+        self.crawler.signals.connect(flow.accept, signals.item_scraped)
+        self.crawler.signals.connect(flow.dropped, signals.item_dropped)
+        self.crawler.signals.connect(flow.failed, signals.item_error)
+        return flow
+
+    def _briefing(self) -> Briefing:
+        assert self.setup
+        config, sink = self.setup.run.config, self.setup.run.sink
+        settings, from_module = handed_down(self._given)
+        share = max(1, config.politeness.visits_per_address // config.workers)
+        own = {"CONCURRENT_VISITS_PER_ADDRESS": share, "LOG_FILE_APPEND": True}
+        settings |= {name: (value, SETTINGS_PRIORITIES["cmdline"]) for name, value in own.items()}
+        ours = next(cls for cls in type(self).__mro__ if "known_arguments" in vars(cls))
+        return Briefing(
+            spider=f"{ours.__module__}.{ours.__qualname__}",
+            settings=settings,
+            from_module=from_module,
+            recorded=config.recorded,
+            folder=str(sink.folder),
+            replay=str(self.arguments["replay"]) if "replay" in self.arguments else None,
+            is_resumed=sink.is_resumed,
+            crawl_name=self.setup.crawl_name,
+            known_blogs=sink.known.ranks,
+        )
+
+    async def _end(self, reason: str) -> None:
+        await self.close_run()
+        if self.setup and not self._channel:
+            ending = ending_of(self.setup, reason, monotonic() - self._began)
+            if not self.crawler.signals.send_catch_log(RUN_ENDED, ending=ending):
+                if ending.summary:
+                    self.logger.info("%s", ending.summary.text("-a retry=1"))
+                if ending.problem:
+                    self.logger.error("%s", ending.problem)
+
+
+def running_spider(crawler: Crawler) -> tuple[VisitingSpider, RunSetup]:
+    """For a component that needs a run. It stays off where there is none."""
+    spider = crawler.spider
+    if not (isinstance(spider, VisitingSpider) and spider.setup):
+        raise NotConfigured
+    return spider, spider.setup
+
+
+def _has_value(argument: Any) -> bool:
+    return argument is not None and not (isinstance(argument, str) and not argument)
