@@ -6,10 +6,10 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from blogquality.analysis.search.engine import Engine
-from blogquality.analysis.search.queries import Filters
-from blogquality.analysis.search.searching import search
-from blogquality.analysis.sql.database import Database
+from blogquality.analysis.search.full_text import FullTextIndex
+from blogquality.analysis.search.queries import SearchFilters
+from blogquality.analysis.search.results import search
+from blogquality.analysis.sql.database import SqlDatabase
 from blogquality.storage.fetch import Fetch, Response
 from blogquality.storage.index.store import Index
 
@@ -61,14 +61,14 @@ def main(folder: Path) -> None:
         )
     print(f"CPU for each capture changes by {each[1] / each[0] - 1:+.0%}")
     with Index(out) as index:
-        engine, database = Engine(index), Database(index)
+        engine, database = FullTextIndex(index), SqlDatabase(index)
 
         def ask(sql: str, sample: float = 1) -> None:
             with database.query(sql, sample) as reader:
                 reader.read_all()
 
         for text in ("compost", "the quiet orchard", '"needs a lot of patience"', "数据库"):
-            spent = milliseconds(lambda text=text: search(engine, text, Filters(), 10))
+            spent = milliseconds(lambda text=text: search(engine, text, SearchFilters(), 10))
             print(f"search {text}: {spent:.0f} ms")
         print(f"a query on stored columns: {milliseconds(lambda: ask(STORED)):.0f} ms")
         part, whole = (milliseconds(lambda p=p: ask(VIRTUAL, p), 1) for p in (0.01, 1))

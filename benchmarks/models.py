@@ -32,7 +32,7 @@ RIVALS = {
 }
 
 
-def chances(data, kind, seed):
+def probabilities(data, kind, seed):
     if kind in KINDS:
         return cross_validate(data, kind, seed)[len(data.attributes)]
     found = np.zeros((len(data), len(data.classes)))
@@ -49,7 +49,7 @@ def report(title, aucs):
 
 def accuracy(corpus):
     blogs = cleanse(read_table(corpus), classes=("curated", "random"))
-    data, runs = blogs.data, [chances(blogs.data, "ensemble", seed) for seed in SEEDS]
+    data, runs = blogs.data, [probabilities(blogs.data, "ensemble", seed) for seed in SEEDS]
     report("corpus, ensemble", [auc(run, data.y) for run in runs])
     for language in ("en", "zh"):
         rows = (blogs.frame["language"] == language).to_numpy()
@@ -58,14 +58,16 @@ def accuracy(corpus):
             [auc(run[rows], data.y[rows]) for run in runs],
         )
     timeless = cleanse(read_tables([corpus], RECENCY), classes=("curated", "random")).data
-    report("  without recency", [auc(chances(timeless, "ensemble", s), data.y) for s in SEEDS])
+    report(
+        "  without recency", [auc(probabilities(timeless, "ensemble", s), data.y) for s in SEEDS]
+    )
     shuffled = [replace(data, y=np.random.default_rng(s).permutation(data.y)) for s in SEEDS]
-    report("  with shuffled labels", [auc(chances(d, "ensemble", 1), d.y) for d in shuffled])
+    report("  with shuffled labels", [auc(probabilities(d, "ensemble", 1), d.y) for d in shuffled])
     for kind in ("j48", "naive_bayes", *RIVALS):
-        report(f"corpus, {kind}", [auc(chances(data, kind, seed), data.y) for seed in SEEDS])
+        report(f"corpus, {kind}", [auc(probabilities(data, kind, seed), data.y) for seed in SEEDS])
     spam = cleanse(read_table(SHARED / "reference/spam/webspam-uk2007/content.arff.xz")).data
     for kind in (*KINDS, *RIVALS):
-        report(f"WEBSPAM content, {kind}", [auc(chances(spam, kind, 1), spam.y)])
+        report(f"WEBSPAM content, {kind}", [auc(probabilities(spam, kind, 1), spam.y)])
 
 
 def speed(corpus, folder):

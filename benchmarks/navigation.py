@@ -5,7 +5,7 @@ from collections import Counter
 from random import Random
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.analysis.changes.coherence import Versions
+from blogquality.analysis.changes.coherence import CaptureSeries
 
 from histories import histories
 
@@ -19,7 +19,7 @@ def tally(changes, contents, visits, posts, random: Random) -> Counter:
         return contents[bisect_right(changes, time) - 1]
 
     captured, found = list(map(live, visits)), Counter()
-    versions = Versions(visits, captured, posts)
+    versions = CaptureSeries(visits, captured, posts)
     for time in (random.uniform(visits[0], visits[-1]) for _ in range(200)):
         found.update({mode: captured[versions.at(time, mode)] == live(time) for mode in MODES})
         after = bisect_right(visits, time)

@@ -6,7 +6,7 @@ from statistics import mean
 
 from blogquality.analysis.search.compact import CompactIndex
 from blogquality.analysis.search.pruning import METHODS, gain
-from blogquality.analysis.search.queries import Filters
+from blogquality.analysis.search.queries import SearchFilters
 from blogquality.extract.text.stems import terms_of
 
 from harness import corpus_index
@@ -16,14 +16,14 @@ POSTS = "FROM current_documents WHERE published_at NOTNULL AND title NOTNULL ORD
 METHODS["timeless"] = lambda postings: gain(postings, 0 * postings.terms)
 
 
-def queries(index, full: CompactIndex) -> list[tuple[list[int], Filters]]:
+def queries(index, full: CompactIndex) -> list[tuple[list[int], SearchFilters]]:
     """One or two words of a post's title, in that post's year."""
     random, found = Random(1), []
     for post in random.sample(list(index.rows(POSTS)), 600):
         words = [word for _, word in terms_of(post["title"], post["language"])]
         text = " ".join(random.sample(words, min(len(words), random.randint(1, 2))))
         since, before = (datetime(post["published_at"].year + n, 1, 1, tzinfo=UTC) for n in (0, 1))
-        found.append((full.terms(text), Filters(since=since, before=before)))
+        found.append((full.terms(text), SearchFilters(since=since, before=before)))
     return [query for query in found if full.best(*query, 10)]
 
 

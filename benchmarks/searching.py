@@ -5,11 +5,11 @@ from random import Random
 
 import numpy as np
 
-from blogquality.analysis.search.categories import Categories
-from blogquality.analysis.search.engine import Engine
-from blogquality.analysis.search.queries import Filters
-from blogquality.analysis.search.vectors import Vectors
-from blogquality.storage.index.members import Members
+from blogquality.analysis.search.full_text import FullTextIndex
+from blogquality.analysis.search.queries import SearchFilters
+from blogquality.analysis.topics.categories import CategoryClassifier
+from blogquality.analysis.topics.vectors import TermVectors
+from blogquality.storage.index.directory import BlogDirectory
 
 from harness import corpus_index, read_csv
 
@@ -18,12 +18,12 @@ CATEGORIES, EXAMPLES, DRAWS = 10, 10, 10
 
 
 def titles(index, posts) -> None:
-    engine = Engine(index)
+    engine = FullTextIndex(index)
     languages = {row["url"]: row["language"] for row in read_csv(index.folder / "features.csv")}
 
     def is_found(post) -> bool:
         return post["key"] in [
-            page["key"] for _, page in engine.best_pages(post["title"], Filters(), 3)
+            page["key"] for _, page in engine.best_pages(post["title"], SearchFilters(), 3)
         ]
 
     def sample(listed):
@@ -42,7 +42,7 @@ def titles(index, posts) -> None:
         )
 
 
-def categories(vectors: Vectors, posts, split_by: str) -> None:
+def categories(vectors: TermVectors, posts, split_by: str) -> None:
     """With examples from other blogs than the tested posts, no author can be recognised."""
     posts = [post for post in posts if post["chars"] >= 300 and post["tags"]]
     tags = [{tag.lower() for tag in post["tags"]} - {"uncategorized"} for post in posts]
@@ -59,7 +59,9 @@ def categories(vectors: Vectors, posts, split_by: str) -> None:
             examples += [(n, name) for n in random.sample(own, min(EXAMPLES, len(own)))]
         chosen, labels = zip(*examples, strict=True)
         tested = [n for n, post in enumerate(posts) if not teaches[post[split_by]]]
-        matches = Categories(rows[list(chosen)], labels, vectors.of_pages).match(rows[tested])
+        matches = CategoryClassifier(rows[list(chosen)], labels, vectors.of_pages).match(
+            rows[tested]
+        )
         for n, match in zip(tested, matches, strict=True):
             kind = "tagged" if tags[n].intersection(labels) else "other"
             tally.update({kind: 1, f"{kind} clear": bool(match.category)})
@@ -77,6 +79,6 @@ if __name__ == "__main__":
     with corpus_index() as opened:
         entries = list(opened.rows(POSTS))
         titles(opened, entries)
-        of_corpus = Vectors(opened, Members(opened.folder))
+        of_corpus = TermVectors(opened, BlogDirectory(opened.folder))
         categories(of_corpus, entries, "key")
         categories(of_corpus, [post for post in entries if post["language"] == "en"], "blog")

@@ -7,8 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from blogquality.analysis.changes.timeline import key_for
-from blogquality.analysis.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS, Likeness, Method
-from blogquality.analysis.sql.database import Database
+from blogquality.analysis.similarity.pages import (
+    TEMPLATE_METHODS,
+    TEXT_METHODS,
+    Similarity,
+    SimilarityMethod,
+)
+from blogquality.analysis.sql.database import SqlDatabase
 from blogquality.errors import Refusal, UserError
 from blogquality.extract.html.page import Page
 from blogquality.storage.capture import Capture
@@ -39,7 +44,7 @@ class OpenCollection:
     """Only reads, and sees what a running crawl has committed by the time of each call."""
 
     def __init__(self, index: Index, functions: Iterable[Callable[..., Any]]) -> None:
-        self._index, self._database = index, Database(index, functions)
+        self._index, self._database = index, SqlDatabase(index, functions)
 
     def __enter__(self) -> Self:
         return self
@@ -79,19 +84,19 @@ class OpenCollection:
 
 def near_duplicate(
     one: Markup, other: Markup, method: str = "shingles", threshold: float | None = None
-) -> Likeness:
+) -> Similarity:
     """Whether two pages have nearly the same main text, by `shingles` or by `fingerprint`."""
     return _method(TEXT_METHODS, method)(page_of(one), page_of(other), threshold)
 
 
 def same_template(
     one: Markup, other: Markup, method: str = "paths", threshold: float | None = None
-) -> Likeness:
+) -> Similarity:
     """Whether two pages are built alike, by tag `paths` or by `tree` edit distance."""
     return _method(TEMPLATE_METHODS, method)(page_of(one), page_of(other), threshold)
 
 
-def _method(methods: Mapping[str, Method], name: str) -> Method:
+def _method(methods: Mapping[str, SimilarityMethod], name: str) -> SimilarityMethod:
     if name not in methods:
         raise UserError(f"no method {name}; there are {' and '.join(methods)}")
     return methods[name]

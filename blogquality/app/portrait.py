@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from blogquality.analysis.search.related import Relative
+from blogquality.analysis.related.blogs import RelatedBlog
 from blogquality.app.workspace import Workspace
 from blogquality.errors import Refusal
 from blogquality.extract import urls
@@ -16,7 +16,7 @@ from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
-from blogquality.storage.index.link_database import Link
+from blogquality.storage.index.link_database import StoredLink
 from blogquality.storage.outcome import Outcome
 
 _POSTS = """
@@ -124,17 +124,17 @@ class Portrait:
                 blog.feed = parse_feed(capture.url, capture.body, capture.content_type)
         return topic_cosines(blog)
 
-    def links(self) -> list[Link]:
+    def links(self) -> list[StoredLink]:
         """One from each site, the strongest first."""
         if not self._analyses or self._node is None:
             return []
         found = islice(self._analyses.web.links_to(self._node), _LINKS_READ)
-        strongest: dict[str, Link] = {}
+        strongest: dict[str, StoredLink] = {}
         for link in sorted(found, key=lambda link: (not link.votes, link.kind)):
             strongest.setdefault(urls.site_of(link.source), link)
         return list(strongest.values())
 
-    def relatives(self) -> list[Relative]:
+    def relatives(self) -> list[RelatedBlog]:
         return (
             self._analyses.relatives.of(self._node, 6)
             if self._analyses and self._node is not None

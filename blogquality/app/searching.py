@@ -2,8 +2,8 @@
 
 from flask import Blueprint, render_template
 
-from blogquality.analysis.search.queries import Filters
-from blogquality.analysis.search.searching import search
+from blogquality.analysis.search.queries import SearchFilters
+from blogquality.analysis.search.results import search
 from blogquality.app.context import given, given_time, workspace
 from blogquality.storage.index.documents import BLOCKS
 
@@ -15,7 +15,7 @@ _AT_FIRST, _AT_MOST = 20, 200
 def results() -> str:
     space, since, until = workspace(), given_time("since"), given_time("until")
     blocks = [given("block")] if given("block") in BLOCKS else []
-    filters = Filters(
+    filters = SearchFilters(
         given("language"), given("site"), since and since.start, until and until.end, blocks
     )
     limit, analyses = _AT_MOST if given("all") else _AT_FIRST, space.analyses

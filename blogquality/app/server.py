@@ -14,7 +14,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException
 
 from blogquality.analysis.learning.model import number
-from blogquality.app import blog, listing, overview, review, searching, travel
+from blogquality.app import blog, captures, listing, overview, review, searching
 from blogquality.app.guard import guard
 from blogquality.app.workspace import Workspace
 from blogquality.errors import UserError
@@ -44,7 +44,7 @@ def create_app(space: Workspace) -> Flask:
     app.extensions["workspace"] = space
     app.config["MAX_CONTENT_LENGTH"] = 2**16
     guard(app)
-    for module in (overview, listing, blog, review, searching, travel):
+    for module in (overview, listing, blog, review, searching, captures):
         app.register_blueprint(module.views)
     jinja = app.jinja_env
     jinja.loader = ChoiceLoader(

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from blogquality.analysis.curation.rules import RuleResult, overall, read_rules
 from blogquality.analysis.learning.model import Model
-from blogquality.analysis.learning.rules import Result, overall, read_rules
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.index.store import Index
@@ -35,7 +35,7 @@ class Sheet:
         try:
             if model:
                 loaded = Model.load(model)
-                scores, self.model = loaded.chances(blogs), loaded
+                scores, self.model = loaded.predict_scores(blogs), loaded
         except UserError as error:
             self.problem = str(error)
         cells = blogs[list({rule.column for rule in self.rules})].to_dict("records")
@@ -60,7 +60,7 @@ class Sheet:
 
     def results(
         self, row: Mapping[Any, Any], evidence: Mapping[str, list[str]]
-    ) -> dict[str, Result]:
+    ) -> dict[str, RuleResult]:
         return {k.name: k.apply(row[k.column], evidence.get(k.column, ())) for k in self.rules}
 
     def reasons(self, row: Mapping[str, Any]) -> list[str]:

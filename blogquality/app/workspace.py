@@ -10,15 +10,15 @@ from typing import Any
 
 from blogquality.analysis.learning.cleansing import cleanse
 from blogquality.analysis.learning.training import train
-from blogquality.analysis.search.engine import Engine
-from blogquality.analysis.search.related import Relatives
-from blogquality.analysis.search.vectors import Vectors
+from blogquality.analysis.related.blogs import RelatedBlogFinder
+from blogquality.analysis.search.full_text import FullTextIndex
+from blogquality.analysis.topics.vectors import TermVectors
 from blogquality.app.sheet import Sheet
 from blogquality.errors import UserError
 from blogquality.storage.commits import warc_files
 from blogquality.storage.folder import MODEL_FOLDER, model_file, own_model
 from blogquality.storage.heartbeat import read_heartbeat
-from blogquality.storage.index.blogosphere import Blogosphere
+from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
 from blogquality.storage.labels import ReviewLabels
@@ -54,9 +54,9 @@ class Analyses:
     """What needs every page to be parsed."""
 
     def __init__(self, index: Index) -> None:
-        self.engine, self.web = Engine(index), Blogosphere(index)
-        self.vectors = Vectors(index, self.web.members)
-        self.relatives = Relatives(self.web, self.vectors)
+        self.engine, self.web = FullTextIndex(index), BlogGraph(index)
+        self.vectors = TermVectors(index, self.web.directory)
+        self.relatives = RelatedBlogFinder(self.web, self.vectors)
         for node in list(self.web.blogs)[:1]:  # the first answer builds what all others share
             self.relatives.of(node, 1)
             self.vectors.keywords(node)

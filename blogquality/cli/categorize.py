@@ -42,9 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.search.examples import Categorizer, read_examples
-    from blogquality.analysis.search.vectors import Vectors
-    from blogquality.storage.index.members import Members
+    from blogquality.analysis.topics.examples import Categorizer, read_examples
+    from blogquality.analysis.topics.vectors import TermVectors
+    from blogquality.storage.index.directory import BlogDirectory
     from blogquality.storage.index.store import Index
     from blogquality.storage.tables import replace_table
 
@@ -52,8 +52,8 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"--confidence {args.confidence} will not do; give a number from 0 to 1")
     examples = read_examples(args.examples)
     with Index(args.folder) as index:
-        members = Members(args.folder)
-        categorizer = Categorizer(Vectors(index, members), members, examples)
+        directory = BlogDirectory(args.folder)
+        categorizer = Categorizer(TermVectors(index, directory), directory, examples)
         of_blogs = args.unit == "blogs" if args.unit else categorizer.by_blogs
         rows = categorizer.rows(of_blogs=of_blogs, least=args.confidence)
     warn(

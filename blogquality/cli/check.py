@@ -20,11 +20,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.learning.rules import (
+    from blogquality.analysis.curation.rules import (
         FAIL,
         PASS,
         UNKNOWN,
-        example,
+        example_rules,
         overall,
         read_rules,
     )
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     from blogquality.tables.reading import read_table
 
     if args.example:
-        print(example(), end="")
+        print(example_rules(), end="")
         return 0
     if args.table is None:
         raise UserError("name a collection, as in blogquality check output/blogs")

@@ -39,7 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.changes.comparing import Comparison, Version, previous_version
+    from blogquality.analysis.changes.comparison import (
+        PageComparison,
+        PageVersion,
+        previous_version,
+    )
     from blogquality.analysis.changes.rendering import Browser
     from blogquality.analysis.changes.timeline import Timeline
     from blogquality.storage.files import replacing
@@ -56,7 +60,9 @@ def run(args: argparse.Namespace) -> int:
         else:
             old = previous_version(index, new, args.old)
         browser = stack.enter_context(Browser()) if args.render else None
-        comparison = Comparison(Version.of(other, old, browser), Version.of(index, new, browser))
+        comparison = PageComparison(
+            PageVersion.of(other, old, browser), PageVersion.of(index, new, browser)
+        )
     if args.out:
         with replacing(output_file(args.out)) as file:
             file.write(comparison.html())

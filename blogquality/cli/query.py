@@ -28,10 +28,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.sql.database import Database
+    from blogquality.analysis.sql.database import SqlDatabase
+    from blogquality.analysis.sql.functions import read_functions
     from blogquality.cli.results import WRITERS
     from blogquality.storage.files import replacing, replacing_path
-    from blogquality.storage.index.functions import read_functions
     from blogquality.storage.index.store import Index
 
     ending = args.out.suffix[1:].lower() if args.out else ""
@@ -43,7 +43,9 @@ def run(args: argparse.Namespace) -> int:
     sql = sys.stdin.read() if args.sql == "-" else args.sql.encode(errors="replace").decode()
     with (
         Index(args.folder) as index,
-        Database(index, functions).query(sql, args.sample, args.seed, args.at, args.mode) as rows,
+        SqlDatabase(index, functions).query(
+            sql, args.sample, args.seed, args.at, args.mode
+        ) as rows,
     ):
         if args.out:
             path = output_file(args.out, *filter(None, [args.functions]))

@@ -18,16 +18,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.search.related import Relatives
-    from blogquality.analysis.search.vectors import Vectors
-    from blogquality.storage.index.blogosphere import Blogosphere
+    from blogquality.analysis.related.blogs import RelatedBlogFinder
+    from blogquality.analysis.topics.vectors import TermVectors
+    from blogquality.storage.index.blog_graph import BlogGraph
     from blogquality.storage.index.store import Index
 
     with Index(args.folder) as index:
-        web = Blogosphere(index)
-        node = web.members.node(args.url)
-        vectors = Vectors(index, web.members)
-        found = Relatives(web, vectors).of(node, args.limit, args.by, any_site=args.all)
+        web = BlogGraph(index)
+        node = web.directory.node(args.url)
+        vectors = TermVectors(index, web.directory)
+        found = RelatedBlogFinder(web, vectors).of(node, args.limit, args.by, any_site=args.all)
     if args.json:
         say_json([asdict(relative) for relative in found])
         return 0

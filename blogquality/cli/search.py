@@ -19,8 +19,8 @@ from blogquality.errors import UserError, harmless
 from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
-    from blogquality.analysis.search.queries import Filters
-    from blogquality.analysis.search.searching import Hit, Source, Weight
+    from blogquality.analysis.search.queries import SearchFilters
+    from blogquality.analysis.search.results import SearchIndex, SearchResult, Weight
     from blogquality.storage.index.store import Index
 
 
@@ -72,7 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.search.searching import search
+    from blogquality.analysis.search.results import search
     from blogquality.storage.index.store import Index
 
     text = " ".join(args.words)
@@ -91,24 +91,26 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _filters(index: "Index", args: argparse.Namespace) -> "Filters":
-    from blogquality.analysis.search.queries import Filters
-    from blogquality.analysis.search.scope import Scope
+def _filters(index: "Index", args: argparse.Namespace) -> "SearchFilters":
+    from blogquality.analysis.search.queries import SearchFilters
+    from blogquality.analysis.search.scope import SearchScope
     from blogquality.storage.index.documents import BLOCKS
 
     if wrong := [name for name in args.in_block if name not in BLOCKS]:
         raise UserError(f"no block {wrong[0]}; there are {', '.join(BLOCKS)}")
     index.update_documents()
-    scope = Scope(args.at, args.mode, args.linked_from, args.linking_to, args.jump)
+    scope = SearchScope(args.at, args.mode, args.linked_from, args.linking_to, args.jump)
     since, before = args.since and args.since.start, args.until and args.until.end
-    return Filters(args.language, args.site, since, before, args.in_block, scope.documents(index))
+    return SearchFilters(
+        args.language, args.site, since, before, args.in_block, scope.documents(index)
+    )
 
 
-def _source(index: "Index", args: argparse.Namespace) -> "Source":
+def _source(index: "Index", args: argparse.Namespace) -> "SearchIndex":
     if args.prune is None:
-        from blogquality.analysis.search.engine import Engine
+        from blogquality.analysis.search.full_text import FullTextIndex
 
-        return Engine(index)
+        return FullTextIndex(index)
     from blogquality.analysis.search.compact import CompactIndex
 
     if not 0 <= args.prune < 1:
@@ -118,7 +120,7 @@ def _source(index: "Index", args: argparse.Namespace) -> "Source":
     return CompactIndex(index, args.prune, args.pruning)
 
 
-def _marked(hit: "Hit") -> str:
+def _marked(hit: "SearchResult") -> str:
     bold = "\x1b[1m{}\x1b[0m" if sys.stdout.isatty() else "{}"
     return "".join((bold if is_match else "{}").format(harmless(k)) for k, is_match in hit.pieces())
 
@@ -127,23 +129,27 @@ def _weight(index: "Index", args: argparse.Namespace) -> "Weight | None":
     if not args.weight and not args.model:
         return None
     from blogquality.analysis.search import weights
-    from blogquality.storage.index.blogosphere import Blogosphere
-    from blogquality.storage.index.members import Members
+    from blogquality.storage.index.blog_graph import BlogGraph
+    from blogquality.storage.index.directory import BlogDirectory
 
     if args.weight == "rank":
-        return weights.by_rank(Blogosphere(index))
-    return weights.by_score(index.folder, Members(index.folder), args.model)
+        return weights.by_rank(BlogGraph(index))
+    return weights.by_score(index.folder, BlogDirectory(index.folder), args.model)
 
 
 def _distill(
-    index: "Index", source: "Source", text: str, filters: "Filters", args: argparse.Namespace
+    index: "Index",
+    source: "SearchIndex",
+    text: str,
+    filters: "SearchFilters",
+    args: argparse.Namespace,
 ) -> int:
     from blogquality.analysis.search.distilling import ROOTS, distill
-    from blogquality.analysis.search.vectors import Vectors
-    from blogquality.storage.index.members import Members
+    from blogquality.analysis.topics.vectors import TermVectors
+    from blogquality.storage.index.directory import BlogDirectory
 
     roots = [page["key"] for _, page in source.best_pages(text, filters, ROOTS)]
-    found = distill(index, Vectors(index, Members(index.folder)), roots, args.limit)
+    found = distill(index, TermVectors(index, BlogDirectory(index.folder)), roots, args.limit)
     if args.json:
         say_json({kind: list(map(asdict, pages)) for kind, pages in found.items()})
         return 0

@@ -18,14 +18,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.changes.comparing import Version
+    from blogquality.analysis.changes.comparison import PageVersion
     from blogquality.analysis.changes.rendering import Browser
     from blogquality.analysis.changes.timeline import Timeline
     from blogquality.storage.index.store import Index
 
     with Index(args.folder) as index, Browser() if args.render else nullcontext() as browser:
         index.update_captures()
-        version = Version.of(index, Timeline(index).require(args.url, args.at), browser)
+        version = PageVersion.of(index, Timeline(index).require(args.url, args.at), browser)
     if version.missing:
         warn([approximate(version.missing)])
     segments = [block.segment for block in version.blocks]

@@ -78,8 +78,8 @@ def _page(given: str, collection: Path | None) -> "Page":
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> int:
-    from blogquality.analysis.search.lookalikes import duplicate_pages, shared_templates
-    from blogquality.storage.index.members import Members
+    from blogquality.analysis.related.groups import duplicate_pages, shared_templates
+    from blogquality.storage.index.directory import BlogDirectory
     from blogquality.storage.index.store import Index
 
     if not folder.is_dir():
@@ -87,7 +87,7 @@ def _list_groups(folder: Path, args: argparse.Namespace) -> int:
     with Index(folder) as index:
         found = {
             "near_duplicates": duplicate_pages(index),
-            "templates": shared_templates(index, Members(folder)),
+            "templates": shared_templates(index, BlogDirectory(folder)),
         }
     if args.json:
         say_json(found)

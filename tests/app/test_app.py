@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogquality.app.inert import inert
+from blogquality.app.sanitizing import sanitize
 from blogquality.extract.urls import identity
 from blogquality.storage.labels import ReviewLabels
 from blogquality.tables.reading import read_table, read_tables
@@ -110,7 +110,9 @@ PIECES = (
 
 @given(st.lists(st.sampled_from(PIECES.split("|")), min_size=4))
 def test_no_markup_comes_through_alive(pieces):
-    cleaned = page(inert(page("".join(pieces)), lambda _: "/capture?x", lambda _: "/asset/x"), "")
+    cleaned = page(
+        sanitize(page("".join(pieces)), lambda _: "/capture?x", lambda _: "/asset/x"), ""
+    )
     assert not cleaned.css("script, iframe, base, link, meta[http-equiv], [onclick]")
     assert not cleaned.css("a[href*=live]")
 

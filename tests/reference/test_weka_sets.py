@@ -20,8 +20,8 @@ def load(shared, name, result):
     return data, (folder / f"expected/{name}.{result}.txt").read_text()
 
 
-def percent_right(data, chances):
-    return 100 * (chances.argmax(axis=1) == data.y).mean()
+def percent_right(data, probabilities):
+    return 100 * (probabilities.argmax(axis=1) == data.y).mean()
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -33,7 +33,7 @@ def test_j48_gives_wekas_tree_and_predictions(shared, name):
         == re.search(r"-{18}\n\n(.*?)\n\n", printed, re.S)[1]
     )
     on_training = float(re.search(r"Correctly Classified Instances +\d+ +([\d.]+)", printed)[1])
-    assert percent_right(data, tree.chances(data.x)) == pytest.approx(on_training, abs=1e-3)
+    assert percent_right(data, tree.predict_proba(data.x)) == pytest.approx(on_training, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -49,8 +49,8 @@ def test_information_gain_is_wekas(shared, name):
 )
 def test_naive_bayes_is_near_wekas(shared, name, wekas):
     data, _ = load(shared, name, "naivebayes")
-    chances = cross_validate(data, "naive_bayes", 1)[len(data.attributes)]
-    assert percent_right(data, chances) == pytest.approx(wekas, abs=2)
+    probabilities = cross_validate(data, "naive_bayes", 1)[len(data.attributes)]
+    assert percent_right(data, probabilities) == pytest.approx(wekas, abs=2)
 
 
 def test_the_label_in_disguise_draws_a_warning(shared):

@@ -16,7 +16,7 @@ from blogquality.extract.html.page import Page, source_of
 from blogquality.extract.html.segments import Segment, segments_of
 from blogquality.extract.text.words import squeeze
 
-_SUSPECTS = "ins, " + ", ".join(
+_AD_CANDIDATES = "ins, " + ", ".join(
     f"[{name}*={part} i]"
     for name in ("class", "id")
     for part in ("ad", "sponsor", "promo", "banner", "werb")
@@ -29,7 +29,9 @@ _MAX_ITEMS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class DiffItem:
+    """A text, link or image within a block: the smallest unit that a diff compares."""
+
     kind: str
     """`text`, `link` or `image`."""
     name: str
@@ -41,28 +43,34 @@ class Item:
 
 
 @dataclass(eq=False)
-class Block:
+class DiffBlock:
+    """A segment of a page, such as its article or its sidebar, with the items in it."""
+
     segment: Segment
-    items: list[Item]
+    items: list[DiffItem]
 
 
-def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[Block]:
+def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlock]:
+    """Split a page into blocks for a diff. `segments` may come from a rendering of it."""
     posts = {urls.identity(url) for url in listed_posts(page)}
     blocks = []
     for segment in segments_of(page) if segments is None else segments:
-        items: list[Item] = []
+        items: list[DiffItem] = []
         for node, whole in zip(segment.nodes, segment.outlines, strict=True):
             ads = {part[:3] for box in _ad_boxes(node) for part in _parts(page, box)}
             for kind, name, address, is_paid in _parts(page, node, whole):
                 is_ad = is_paid or (kind, name, address) in ads
                 is_post = kind == "link" and not is_ad and _is_post(address, page, segment, posts)
-                items.append(Item(kind, name, address, is_ad, is_post))
-        blocks.append(Block(segment, items[:_MAX_ITEMS]))
+                items.append(DiffItem(kind, name, address, is_ad, is_post))
+        blocks.append(DiffBlock(segment, items[:_MAX_ITEMS]))
     return blocks
 
 
 def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
-    """Some themes lay an empty link over each teaser, and give posts plain addresses."""
+    """Whether a link leads to one of the site's posts.
+
+    Some themes lay an empty link over each teaser, and give posts plain addresses.
+    """
     is_own = urls.site_of(url) == urls.site_of(page.url) and may_be_post(url, page.url)
     return urls.identity(url) in listed or (
         is_own and not listed and segment.label is Label.ARTICLE
@@ -70,7 +78,7 @@ def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
 
 
 def _ad_boxes(node: LexborNode) -> Iterator[LexborNode]:
-    for box in node.css(_SUSPECTS) if node.is_element_node else ():
+    for box in node.css(_AD_CANDIDATES) if node.is_element_node else ():
         names = f"{box.attributes.get('class')} {box.attributes.get('id')}"
         if (
             _AD.search(re.sub(r"(?:tag|category|has|no)-\S*", "", names))
@@ -82,7 +90,7 @@ def _ad_boxes(node: LexborNode) -> Iterator[LexborNode]:
 def _parts(
     page: Page, node: LexborNode, whole: Outline | None = None
 ) -> Iterator[tuple[str, str, str, bool]]:
-    """Each item's kind, name and address, and whether its address or `rel` makes it an ad."""
+    """Yield each item's kind, name and address, and whether its address or `rel` marks an ad."""
     whole, is_ad = whole or outline(node, DEFAULT_LIMITS), shipped_lists().is_ad_or_tracker
     found = [
         (n, 0, "text", b.text, "", False)

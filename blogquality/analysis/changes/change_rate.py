@@ -28,14 +28,19 @@ _MAX_POSTS_AT_ONCE, _EARLIER_POSTS, _RECENT = 3, 20, 200
 
 
 def days(moment: datetime) -> float:
+    """A moment as days since 1970. One without a time zone is in UTC."""
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
 
 
-class Pattern:
-    """The share of a week's changes that falls in each hour."""
+class WeeklyPattern:
+    """The share of a page's changes that falls in each hour of the week."""
 
     def __init__(self, posts: Sequence[float], intervals: Sequence[Interval]) -> None:
-        """A change is spread over its interval by the pattern so far, again and again."""
+        """Fit the pattern to the times of posts, and to the intervals in which changes were seen.
+
+        The time of a change within its interval is unknown, so it is spread over the interval in
+        proportion to the pattern so far, and the fit is repeated (expectation maximisation).
+        """
         # A post dated midnight, to the minute, has only a day.
         timed = np.array([time for time in posts if round(time % 1 * 1440) % 1440])
         counts = np.bincount(_PERIOD[(timed % 7 * 24).astype(int) % _HOURS], minlength=48)
@@ -51,7 +56,7 @@ class Pattern:
         self._sums *= 7 / self._sums[-1]
 
     def span(self, start: float, end: float) -> float:
-        """The days from start to end, each hour counted by how busy it is."""
+        """The days from `start` to `end`, with each hour weighted by its share of changes."""
         first, last = (
             time // 7 * 7 + np.interp(time % 7, _EDGES, self._sums) for time in (start, end)
         )
@@ -70,15 +75,16 @@ def _smoothed(counts: Floats) -> Floats:
 
 
 class ChangeRate:
-    """How often a blog changes, as of its last visit: the mean of a short and a long memory.
+    """An estimate of how often a blog changes, as of its last visit.
 
-    The prior never fades, so a blog that sleeps gets a low rate but never none.
+    It is the mean of two exponentially decaying rates, over a month and over a year. The prior
+    never fades, so a dormant blog gets a low rate but never zero.
     """
 
     def __init__(
         self, posts: Sequence[float], intervals: Sequence[Interval], first: float, last: float
     ) -> None:
-        """`first` and `last` are the times of visits, and `intervals` lie between them."""
+        """`first` and `last` are the times of the first and last visit; `intervals` lie between."""
         posts, changes = sorted(posts), [each for each in intervals if each[2] > 0][-_RECENT:]
         self._evidence, self._last = (posts[-_RECENT:], changes), last
         earlier = posts[: bisect_right(posts, first)][-_EARLIER_POSTS:]
@@ -94,9 +100,9 @@ class ChangeRate:
         """Changes a day."""
 
     @cached_property
-    def pattern(self) -> Pattern:
-        return Pattern(*self._evidence)
+    def pattern(self) -> WeeklyPattern:
+        return WeeklyPattern(*self._evidence)
 
     def expected(self, now: float) -> float:
-        """The changes to expect since the last visit. Weighted, this is the blog's urgency."""
+        """The number of changes to expect between the last visit and `now`."""
         return self.rate * max(0, self.pattern.span(self._last, now))

@@ -1,4 +1,4 @@
-"""Of the two captures around a time, the one that was likelier live then."""
+"""Coherent navigation: of the two captures around a time, choose the one likelier live then."""
 
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
@@ -7,15 +7,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from blogquality.analysis.changes.change_rate import Floats, Pattern
+from blogquality.analysis.changes.change_rate import Floats, WeeklyPattern
 
 MODES = ("recent", "nearest", "coherent", "exact")
 _UNDATED = 0.2
 """The changes that a feed knows nothing of, between two captures that differ."""
 
 
-class Versions:
-    """A page's captures in order, each as its time in days and anything that tells its content."""
+class CaptureSeries:
+    """The captures of one page in order of time, from which one is chosen for a given moment.
+
+    `times` and `posts` are in days. `contents` has a value for each capture, such as a digest, that
+    is equal where the content is.
+    """
 
     def __init__(
         self, times: Sequence[float], contents: Sequence[Hashable], posts: Sequence[float] = ()
@@ -23,7 +27,7 @@ class Versions:
         self._times, self._contents, self._posts = times, contents, np.sort(posts)
 
     def at(self, time: float, mode: str) -> int | None:
-        """A capture's place. Only `recent` gives none for a time before the first."""
+        """The index of the capture for a time. Before the first, `recent` mode gives None."""
         after = bisect_right(self._times, time)
         if mode == "recent" or after == len(self._times):
             return after - 1 if after else None
@@ -37,12 +41,14 @@ class Versions:
         )
 
     def _changes(self, start: float, end: float, gap: float) -> float:
-        """How much speaks for a change between two times, within a gap between captures."""
+        """The evidence for a change between two times, within a gap between captures."""
         dated = (self._published(end) - self._published(start)).sum()
-        return float(_UNDATED * self._pattern.span(start, end) / gap + self._affinity * dated)
+        return float(
+            _UNDATED * self._pattern.span(start, end) / gap + self._post_sensitivity * dated
+        )
 
     def _published(self, time: float) -> Floats:
-        """Each post's chance of being up. Static blogs go up hours or days after their dates."""
+        """Each post's probability of being online. Static blogs go up well after their dates."""
         age = np.maximum(time - self._posts, 0)
         soon = np.where(self._posts % 1 == 0, 0.5, 0.02)
         return np.asarray(1 - 0.6 * np.exp(-age / soon) - 0.4 * np.exp(-age / 2))
@@ -53,12 +59,14 @@ class Versions:
         return [(start, end, float(old != new)) for (start, end), (old, new) in pairs]
 
     @cached_property
-    def _affinity(self) -> float:
-        """Whether this page changes when a post appears, as a home page does and an imprint not."""
+    def _post_sensitivity(self) -> float:
+        """How reliably a new post changes the page: high for a home page, low for an imprint."""
         before = np.searchsorted(self._posts, self._times)
         changed = [k[2] for k, posts in zip(self._intervals, np.diff(before), strict=True) if posts]
         return ((sum(changed) + 1) / (len(changed) + 1)) ** 3
 
     @cached_property
-    def _pattern(self) -> Pattern:
-        return Pattern(self._posts.tolist() if self._affinity > 0.5 else [], self._intervals[-500:])
+    def _pattern(self) -> WeeklyPattern:
+        return WeeklyPattern(
+            self._posts.tolist() if self._post_sensitivity > 0.5 else [], self._intervals[-500:]
+        )

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from blogquality.analysis.changes import matching
-from blogquality.analysis.changes.blocks import Block, Item
-from blogquality.analysis.changes.matching import steady_address, steady_text
+from blogquality.analysis.changes.blocks import DiffBlock, DiffItem
+from blogquality.analysis.changes.matching import stable_address, stable_text
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.text.words import words
 
@@ -23,10 +23,12 @@ _NEW_POST = 1.2
 
 @dataclass(frozen=True)
 class Change:
+    """One operation of a diff: an item or a block was inserted, updated, deleted or moved."""
+
     operation: str
     label: Label
-    old: Item | None
-    new: Item | None
+    old: DiffItem | None
+    new: DiffItem | None
     """Both are None if the change is that of a whole block."""
     amount: float = 0
 
@@ -43,19 +45,21 @@ class Change:
 
 
 class Diff:
-    def __init__(self, old: list[Block], new: list[Block]) -> None:
+    """The changes between two versions of a page, and their importance from 0 to 1."""
+
+    def __init__(self, old: list[DiffBlock], new: list[DiffBlock]) -> None:
         self.old, self.new = old, new
         self._block_of = {item: block for block in (*old, *new) for item in block.items}
         self.blocks = matching.pair_blocks(old, new)
         """Each new block's old one. `items` has the same for the items."""
-        self._worth = _worth(old) | _worth(new)
+        self._weights = _weights(old) | _weights(new)
         self.items = self._pair_items()
         self._known = {k.address for block in old for k in block.items}
         items = list(self._item_changes())
         self.changes = [*self._block_changes(items), *items]
 
-    def _pair_items(self) -> dict[Item, Item]:
-        pairs: dict[Item, Item] = {}
+    def _pair_items(self) -> dict[DiffItem, DiffItem]:
+        pairs: dict[DiffItem, DiffItem] = {}
         for new_block, old_block in self.blocks.items():
             matching.pair_items(
                 old_block.items, new_block.items, pairs, lambda k: (k.name, k.address)
@@ -69,7 +73,7 @@ class Diff:
             old,
             new,
             pairs,
-            lambda k: None if k.is_post else (steady_text(k.name), steady_address(k.address)),
+            lambda k: None if k.is_post else (stable_text(k.name), stable_address(k.address)),
         )
         # A post whose address changes keeps its title. Many links say only "Read more".
         times = Counter(k.name for k in (*old, *new) if k.address)
@@ -107,7 +111,7 @@ class Diff:
         for item in (item for block in self.old for item in block.items if item not in kept):
             yield self._change("deleted", item, None)
 
-    def _change(self, operation: str, old: Item | None, new: Item | None) -> Change:
+    def _change(self, operation: str, old: DiffItem | None, new: DiffItem | None) -> Change:
         item = new or old
         assert item
         block = self._block_of[item]
@@ -117,7 +121,7 @@ class Diff:
             block.segment.label,
             old,
             new,
-            self._worth[block] * _OPERATIONS[operation] * size,
+            self._weights[block] * _OPERATIONS[operation] * size,
         )
 
     def _block_changes(self, items: list[Change]) -> Iterator[Change]:
@@ -136,26 +140,32 @@ class Diff:
 
     @property
     def new_posts(self) -> dict[str, float]:
-        """Each with its block's worth. A new address alone is none: new words must come with it."""
+        """The URL of each newly linked post, with its block's weight.
+
+        A new address alone does not count: some new text must come with it.
+        """
         inserted = [c.new for c in self.changes if c.operation == "inserted" and c.new]
         titles, found = {k.name for block in self.old for k in block.items}, dict[str, float]()
-        if any(steady_text(item.name) and item.name not in titles for item in inserted):
+        if any(stable_text(item.name) and item.name not in titles for item in inserted):
             for item in (k for k in inserted if k.is_post and k.address not in self._known):
-                worth = self._worth[self._block_of[item]]
-                found[item.address] = max(found.get(item.address, 0), worth)
+                weight = self._weights[self._block_of[item]]
+                found[item.address] = max(found.get(item.address, 0), weight)
         return found
 
     @property
     def importance(self) -> float:
+        """How much the changes matter, from 0 for none or mere noise to 1."""
         amount = sum(change.amount for change in self.changes)
-        whole = sum(self._worth[block] * _size(item) for item, block in self._block_of.items()) / 2
+        whole = (
+            sum(self._weights[block] * _size(item) for item, block in self._block_of.items()) / 2
+        )
         share = min(1, amount / whole) if whole else 0
         edits = (1 - math.exp(-amount)) * (1 + share**2) / 2
         return round(1 - (1 - edits) * math.exp(-_NEW_POST * sum(self.new_posts.values())), 4)
 
     @property
-    def layout_likeness(self) -> float | None:
-        """Of two renderings: how far their blocks' rectangles overlap, from 0 to 1."""
+    def layout_similarity(self) -> float | None:
+        """How far the blocks' rectangles overlap, from 0 to 1. None without renderings."""
         boxes = {block: block.segment.box for block in (*self.old, *self.new) if block.segment.box}
         pairs = [(boxes[a], boxes[b]) for a, b in self.blocks.items() if a in boxes and b in boxes]
         shared = sum((a & b).area for a, b in pairs)
@@ -163,28 +173,28 @@ class Diff:
         return round(shared / whole, 4) if whole else None
 
 
-def _worth(blocks: list[Block]) -> dict[Block, float]:
+def _weights(blocks: list[DiffBlock]) -> dict[DiffBlock, float]:
     most = max((block.segment.weight for block in blocks), default=1)
     return {block: block.segment.weight / most for block in blocks}
 
 
-def _same(one: Item, other: Item) -> bool:
+def _same(one: DiffItem, other: DiffItem) -> bool:
     return (one.name, one.address) == (other.name, other.address)
 
 
-def _single(items: list[Item]) -> list[Item]:
+def _single(items: list[DiffItem]) -> list[DiffItem]:
     times = Counter((item.name, item.address) for item in items)
     return [item for item in items if times[item.name, item.address] == 1]
 
 
-def _size(item: Item) -> float:
+def _size(item: DiffItem) -> float:
     if item.is_ad:
         return 0
-    return _LINK_OR_IMAGE if item.address else min(1, len(steady_text(item.name)) / _TEXT_CHARS)
+    return _LINK_OR_IMAGE if item.address else min(1, len(stable_text(item.name)) / _TEXT_CHARS)
 
 
-def _updated_size(old: Item, new: Item) -> float:
-    before, after = ({steady_text(word) for word in words(item.name)} - {""} for item in (old, new))
-    if before != after and steady_text(old.name) != steady_text(new.name):
+def _updated_size(old: DiffItem, new: DiffItem) -> float:
+    before, after = ({stable_text(word) for word in words(item.name)} - {""} for item in (old, new))
+    if before != after and stable_text(old.name) != stable_text(new.name):
         return _size(new) * len(before ^ after) / len(before | after)
-    return 0 if steady_address(old.address) == steady_address(new.address) else _size(new) / 5
+    return 0 if stable_address(old.address) == stable_address(new.address) else _size(new) / 5

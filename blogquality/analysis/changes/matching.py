@@ -1,4 +1,4 @@
-"""Which blocks and items of two versions are each other's."""
+"""Match the blocks and items of a page's new version with those of its old one."""
 
 import re
 from bisect import bisect_left
@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from blogquality.analysis.changes.blocks import Block, Item
+from blogquality.analysis.changes.blocks import DiffBlock, DiffItem
 from blogquality.extract.text.words import words
 
 T = TypeVar("T")
@@ -26,21 +26,24 @@ _SURVIVING = 0.5
 _COMMON = 50
 
 
-def steady_text(text: str) -> str:
-    """Less what clocks and counters change."""
+def stable_text(text: str) -> str:
+    """The text without what clocks and counters change: digits, dates and hashes."""
     return _VOLATILE.sub("", text)
 
 
-def steady_address(url: str) -> str:
-    """Less a query, and a hash in a file's name."""
+def stable_address(url: str) -> str:
+    """The URL without its scheme, its query, and any hash in its file's name."""
     return _STAMP.sub("", url)
 
 
 def pair_items(
-    old: list[Item], new: list[Item], pairs: dict[Item, Item], key: Callable[[Item], Hashable]
+    old: list[DiffItem],
+    new: list[DiffItem],
+    pairs: dict[DiffItem, DiffItem],
+    key: Callable[[DiffItem], Hashable],
 ) -> None:
     """Add to `pairs`, from new to old, the unpaired items with equal keys. None matches nothing."""
-    taken, waiting = set(pairs.values()), dict[Hashable, deque[Item]]()
+    taken, waiting = set(pairs.values()), dict[Hashable, deque[DiffItem]]()
     for item in old:
         if item not in taken and (value := key(item)) is not None:
             waiting.setdefault((item.kind, value), deque()).append(item)
@@ -49,9 +52,11 @@ def pair_items(
             pairs[item] = queue.popleft()
 
 
-def pair_edited_texts(old: list[Item], new: list[Item], pairs: dict[Item, Item]) -> None:
-    """A text is updated, and not replaced, if half of the words survive."""
-    taken, holders = set(pairs.values()), dict[str, list[Item]]()
+def pair_edited_texts(
+    old: list[DiffItem], new: list[DiffItem], pairs: dict[DiffItem, DiffItem]
+) -> None:
+    """Add to `pairs` the texts that were edited, not replaced: half of their words survive."""
+    taken, holders = set(pairs.values()), dict[str, list[DiffItem]]()
     left = {k: set(words(k.name)) for k in old if k.kind == "text" and k not in taken}
     for item, found in left.items():
         for word in found:
@@ -67,17 +72,17 @@ def pair_edited_texts(old: list[Item], new: list[Item], pairs: dict[Item, Item])
                 del left[other]
 
 
-def pair_blocks(old: list[Block], new: list[Block]) -> dict[Block, Block]:
-    """From new to old: those that share most, and then those with the same label."""
+def pair_blocks(old: list[DiffBlock], new: list[DiffBlock]) -> dict[DiffBlock, DiffBlock]:
+    """Map new blocks to old ones: first those that share most items, then by equal label."""
     contents = {b: {(k.kind, k.name, k.address) for k in b.items} for b in (*old, *new)}
 
-    def likeness(a: Block, b: Block) -> float:
+    def similarity(a: DiffBlock, b: DiffBlock) -> float:
         shared = len(contents[a] & contents[b]) / (len(contents[a] | contents[b]) or 1)
         return shared + 0.3 * (a.segment.label is b.segment.label)
 
-    pairs: dict[Block, Block] = {}
+    pairs: dict[DiffBlock, DiffBlock] = {}
     for value, a, b in sorted(
-        ((likeness(a, b), a, b) for a in new for b in old), key=lambda k: -k[0]
+        ((similarity(a, b), a, b) for a in new for b in old), key=lambda k: -k[0]
     ):
         if value >= 0.3 and a not in pairs and b not in pairs.values():
             pairs[a] = b
@@ -85,7 +90,7 @@ def pair_blocks(old: list[Block], new: list[Block]) -> dict[Block, Block]:
 
 
 def out_of_order(things: Sequence[T], places: Sequence[int]) -> set[T]:
-    """The fewest things without which their old places would rise."""
+    """The things that moved: the fewest to take out so that the others' old places ascend."""
     ends: list[int] = []
     lengths = []
     for place in places:

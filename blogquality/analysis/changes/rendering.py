@@ -34,12 +34,16 @@ _MEASURE = """() => {
 
 @dataclass(frozen=True)
 class Rendering:
+    """A page as Chromium laid it out: its segments, with their rectangles."""
+
     segments: list[Segment]
     missing: list[str]
     """The style sheets and images that the archive lacks. With any, the layout is approximate."""
 
 
 class Browser:
+    """A headless Chromium that lays archived pages out. Use it as a context manager."""
+
     def __init__(self) -> None:
         try:
             from playwright.sync_api import Error, sync_playwright
@@ -67,6 +71,7 @@ class Browser:
         self._stack.close()
 
     def render(self, page: Page, assets: Assets) -> Rendering:
+        """Lay a page out, answering its requests for style sheets and images from `assets`."""
         tree, missing = page.new_tree(), list[str]()
         for n, node in enumerate(tree.css("body, body *")):
             node.attrs["data-box"] = str(n)

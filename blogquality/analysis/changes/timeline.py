@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.analysis.changes.coherence import MODES, Versions
+from blogquality.analysis.changes.coherence import MODES, CaptureSeries
 from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.captures import key_of, naive
@@ -25,12 +25,16 @@ FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
 
 
 def key_for(address: str) -> str:
-    """Of an address as a user writes it."""
+    """The index's key for an address as a user writes it, perhaps without a scheme."""
     return key_of(typed_url(address.strip()) or address)
 
 
 class Timeline:
-    """A capture holds until the next one. Rows are those of the index's `archived`."""
+    """A view of the archive that finds the capture of a page, and its links, for a given time.
+
+    `mode` says how a capture is chosen; docs/time.md has the four. The rows that it returns are
+    those of the index's `archived`.
+    """
 
     def __init__(self, index: Index, mode: str = "recent") -> None:
         if mode not in MODES:
@@ -39,10 +43,11 @@ class Timeline:
         self._post_days: dict[str, list[float]] = {}
 
     def versions(self, key: str) -> list[Row]:
+        """All captures of an address, oldest first."""
         return list(self._index.rows(f"{_VERSIONS} AND key = ? ORDER BY captured_at, id", [key]))
 
     def page(self, key: str, when: Period) -> Row | None:
-        """Through the redirects of that time, as far as the archive has their targets."""
+        """The capture for a time, following redirects as far as the archive has their targets."""
         row = self.choose(self.versions(key), when)
         for _ in range(_REDIRECTS):
             target = (
@@ -56,7 +61,7 @@ class Timeline:
         return row
 
     def pages(self, when: Period, keys: Iterable[str] | None = None) -> Iterator[Row]:
-        """Of all addresses, or of some; with only the columns that tell a version."""
+        """The capture for a time of every address, or of `keys`, with only identifying columns."""
         only, given = ("", []) if keys is None else ("AND key IN (FROM unnest(?))", [list(keys)])
         columns = "key, captured_at, id, site, digest"
         sql = f"SELECT {columns} {_VERSIONS} {only} ORDER BY key, captured_at, id"
@@ -65,6 +70,7 @@ class Timeline:
                 yield row
 
     def choose(self, rows: list[Row], when: Period) -> Row | None:
+        """Of one address's captures, oldest first, the one for a time."""
         if self._mode == "exact":
             within = (
                 row
@@ -74,7 +80,7 @@ class Timeline:
             return next(within, None)
         is_between = rows and rows[0]["captured_at"] < naive(when.last) < rows[-1]["captured_at"]
         posts = self._posts(rows[0]["site"]) if is_between and self._mode == "coherent" else []
-        versions = Versions(
+        versions = CaptureSeries(
             [days(row["captured_at"]) for row in rows], [row["digest"] for row in rows], posts
         )
         n = versions.at(days(when.last), self._mode)
@@ -138,7 +144,7 @@ class Timeline:
         return found
 
     def require(self, address: str, when: Period | None = None) -> Row:
-        """The page at a time, or its last version."""
+        """The capture of an address for a time, by default its last, or else a UserError."""
         row = self.page(key_for(address), when or now())
         if row is None:
             then = f" from {when.last:%Y-%m-%d %H:%M} or before" if when else ""
@@ -148,7 +154,7 @@ class Timeline:
         return row
 
     def assets(self, page: Row) -> Callable[[str], tuple[bytes, str] | None]:
-        """For a page, the body and type of what it embeds, as captured nearest in time."""
+        """A function from a URL that the page embeds to its body and type, nearest in time."""
         nearest = Timeline(self._index, "nearest")
         when = instant(page["captured_at"])
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from blogquality.analysis.graph.blocks import Blocks, write_blocks
+from blogquality.analysis.graph.block_file import BlockFile, write_blocks
 from blogquality.analysis.graph.digraph import Ints
 
 NODES_PER_BLOCK = 256
 
 
 def write_adjacency(path: Path, nodes: int, sources: Ints, targets: Ints) -> None:
-    """The links come ordered by source, then by target."""
+    """Write a file of adjacency lists. The links must be ordered by source, then by target."""
     firsts = range(0, nodes + NODES_PER_BLOCK, NODES_PER_BLOCK)
     starts = np.searchsorted(sources, firsts)
 
@@ -27,8 +27,10 @@ def write_adjacency(path: Path, nodes: int, sources: Ints, targets: Ints) -> Non
 
 
 class Adjacency:
+    """A file of compressed adjacency lists, indexed by node to give that node's neighbours."""
+
     def __init__(self, path: Path) -> None:
-        self._blocks = Blocks(path)
+        self._blocks = BlockFile(path)
         self._block = lru_cache(256)(self._decode)
 
     def span(self, node: int) -> slice:
@@ -41,7 +43,7 @@ class Adjacency:
         return self._block(node // NODES_PER_BLOCK)[1][self.span(node)]
 
     def links(self) -> tuple[Ints, Ints]:
-        """All sources and targets, in order."""
+        """The sources and the targets of all links, in order."""
         nothing = np.zeros(0, np.int32)
         blocks = [(nothing, nothing), *map(self._decode, range(len(self._blocks)))]
         degrees, targets = map(np.concatenate, zip(*blocks, strict=True))

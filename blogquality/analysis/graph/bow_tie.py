@@ -17,7 +17,10 @@ def strong_components(graph: Graph) -> Ints:
 
 
 def bow_tie(graph: Graph, components: Ints) -> NDArray[np.str_]:
-    """Each node's part. Of equally large strong components, the best linked is the core."""
+    """Each node's part of the bow tie. The core is the largest strong component.
+
+    Of equally large components, the one with most links is taken.
+    """
     if not len(graph):
         return np.array([], str)
     links = np.bincount(components, graph.out_degrees + np.diff(graph.into.indptr))
@@ -30,7 +33,7 @@ def bow_tie(graph: Graph, components: Ints) -> NDArray[np.str_]:
 
 
 def _reached(links: Any, start: Flags) -> Flags:
-    """One search, from an added node that links to all of `start`."""
+    """The nodes reachable from `start`, by one search from an added node that links to them."""
     size = len(start)
     grown = sparse.vstack([links, sparse.csr_array(start[None].astype(float))], format="csr")
     grown.resize((size + 1, size + 1))

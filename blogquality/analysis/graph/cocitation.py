@@ -7,12 +7,12 @@ import numpy as np
 from blogquality.analysis.graph.digraph import Floats, Ints, row_of
 
 
-class Sharing:
-    """How far the rows of a link matrix share their columns.
+class LinkSimilarity:
+    """The cosine between rows of a link matrix: coupling, or co-citation if it is transposed.
 
-    It is a cosine in which a column counts for less the more rows have it: to be in one short
-    blogroll together says more than to link to the same encyclopedia. A constant in the denominator
-    keeps two rows with a single link each from being a perfect match.
+    A column counts for less the more rows have it: to be in one short blogroll together says more
+    than to link to the same encyclopedia. A constant in the denominator keeps two rows with a
+    single link each from being a perfect match.
     """
 
     def __init__(self, links: Any) -> None:
@@ -21,13 +21,14 @@ class Sharing:
         self._weights = 1 / np.log2(np.maximum(rows, 2)) ** 2
         self._lengths = np.sqrt(links @ self._weights)
 
-    def with_row(self, row: int) -> Floats:
+    def cosines(self, row: int) -> Floats:
+        """The similarity of every row to this one."""
         own = np.zeros(len(self._weights))
         own[row_of(self._links, row)] = 1
         shared = self._links @ (own * self._weights)
         return np.asarray(shared / (self._lengths * self._lengths[row] + 1))
 
     def shared(self, one: int, other: int) -> Ints:
-        """The columns that two rows share, the most telling first."""
+        """The columns that two rows share, the rarest first."""
         both = np.intersect1d(row_of(self._links, one), row_of(self._links, other))
         return both[np.argsort(-self._weights[both], kind="stable")]

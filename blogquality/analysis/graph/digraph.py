@@ -27,7 +27,10 @@ def row_of(matrix: Any, n: int) -> Ints:
 
 
 class Graph:
-    """`sites` gives the same number to nodes on one site; by default each is a site of its own."""
+    """A directed graph with named nodes, as the sparse matrices `out` and `into`.
+
+    `sites` gives the same number to nodes on one site; by default each is a site of its own.
+    """
 
     def __init__(
         self,
@@ -52,7 +55,7 @@ class Graph:
         return np.asarray(np.diff(self.out.indptr))
 
     def in_sites(self, links: Any = None) -> Ints:
-        """For each node, the other sites that link to it: by any link, or by one of `links`."""
+        """For each node, the number of other sites that link to it: at all, or in `links`."""
         sources, targets = (self.out if links is None else links).nonzero()
         foreign = self.sites[sources] != self.sites[targets]
         pairs = matrix_of(targets[foreign], self.sites[sources[foreign]], self.out.shape)
@@ -60,6 +63,6 @@ class Graph:
 
     @cached_property
     def mutual(self) -> Any:
-        """The links that are returned, less those of a node to itself."""
+        """The matrix of links that are returned, without those from a node to itself."""
         both = self.out.multiply(self.into)
         return (sparse.triu(both, 1) + sparse.tril(both, -1)).tocsr()

@@ -1,4 +1,4 @@
-"""All that `rank` says of a graph."""
+"""A graph's scores and structure, as the command `rank` reports them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,9 @@ from blogquality.analysis.graph.digraph import Flags, Floats, Graph
 from blogquality.analysis.graph.farms import link_farms
 
 
-class Ranking:
+class GraphRanking:
+    """A table with a row for each node: PageRank, HITS, TrustRank, bow-tie part and link farm."""
+
     def __init__(
         self,
         graph: Graph,
@@ -41,11 +43,12 @@ class Ranking:
             self.columns["mirror_of"][mirror] = graph.names[original]
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """By PageRank, and then in the order of the nodes."""
+        """The rows from the highest PageRank down; ties are in the order of the nodes."""
         for n in np.argsort(-np.array(self.columns["pagerank"]), kind="stable").tolist():
             yield {"node": self.graph.names[n]} | {k: v[n] for k, v in self.columns.items()}
 
     def structure(self) -> dict[str, Any]:
+        """A summary of the whole graph: its size, components, bow tie, farms and mirrors."""
         names, sizes = self.graph.names, np.bincount(self._components)
         parts, farms = Counter(self.columns["bow_tie"]), dict[int, list[str]]()
         for name, farm in zip(names, self.columns["link_farm"], strict=True):
@@ -64,5 +67,5 @@ class Ranking:
 
 
 def _rounded(values: Floats) -> list[float]:
-    """To eight digits, so that ties stay ties whatever the order of the sums."""
+    """Round to eight digits, so that ties stay ties whatever the order of the sums."""
     return [float(f"{value:.8g}") for value in values.tolist()]

@@ -11,7 +11,10 @@ _TOLERANCE = 1e-10
 
 
 def pagerank(graph: Graph, trusted: Flags | None = None) -> Floats:
-    """Sums to 1. With `trusted` it is TrustRank: jumps, and dead ends, lead only to those nodes."""
+    """Each node's PageRank; they sum to 1.
+
+    With `trusted` it is TrustRank: random jumps, and dead ends, lead only to those nodes.
+    """
     if not len(graph):
         return np.zeros(0)
     jump = np.ones(len(graph)) if trusted is None else trusted.astype(float)
@@ -26,7 +29,7 @@ def pagerank(graph: Graph, trusted: Flags | None = None) -> Floats:
 
 
 def over_unlinked(graph: Graph, rank: Floats) -> Floats:
-    """PageRank as a multiple of what jumps alone bring, which does not shrink as a graph grows."""
+    """PageRank as a multiple of an unlinked node's, which does not shrink as a graph grows."""
     jumped = 1 - DAMPING * rank[graph.out_degrees > 0].sum()
     return np.asarray(rank * len(graph) / jumped)
 

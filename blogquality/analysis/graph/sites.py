@@ -1,4 +1,7 @@
-"""The graph of votes among blogs, and between them and all other sites."""
+"""The graph of links among blogs, and between them and all other sites.
+
+A link is a vote unless it is in a comment or marked as no endorsement, as by `nofollow`.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -17,7 +20,10 @@ KINDS = tuple(Kind)
 
 
 class Nodes:
-    """A node is a blog or, for addresses that belong to none, a site. Each is named by a URL."""
+    """The numbered nodes of a site graph, and the mapping from any URL to its node.
+
+    A node is a blog or, for addresses that belong to none, a site. Each is named by a URL.
+    """
 
     def __init__(self) -> None:
         self.names: list[str] = []
@@ -33,7 +39,7 @@ class Nodes:
         return self._blogs[key]
 
     def add_address(self, url: str, node: int) -> None:
-        """What lies under this address belongs to the node, as after a redirect from there."""
+        """Assign all that lies under this address to the node, as after a redirect from there."""
         site, folder = urls.site_of(url), urls.folder_of(url)
         if "?" not in url:
             self._folders.setdefault(site, {}).setdefault(folder, node)
@@ -45,6 +51,7 @@ class Nodes:
         return bool(self._folders.get(site, {}).keys() - {"/"})
 
     def find(self, url: str) -> int | None:
+        """The node that a URL belongs to, or None."""
         if "?" in url and (node := self._blogs.get(urls.identity(url))) is not None:
             return node
         site = urls.site_of(url)
@@ -55,6 +62,7 @@ class Nodes:
         return self._rest.get(site)
 
     def of(self, url: str) -> int:
+        """The node that a URL belongs to. Its site becomes a new node if there is none."""
         node = self.find(url)
         if node is None:
             node = self._rest[urls.site_of(url)] = self._new(urls.origin_of(url) + "/")
@@ -66,7 +74,7 @@ class Nodes:
 
 
 class SiteGraph(Graph):
-    """Its edges are the votes between different sites."""
+    """A graph of blogs and sites whose edges are the votes between different sites."""
 
     def __init__(
         self,
@@ -88,6 +96,7 @@ class SiteGraph(Graph):
         self.is_read[list(read)] = True
 
     def of_kinds(self, *kinds: Kind) -> Any:
+        """The matrix of the votes of these kinds."""
         sources, targets, numbers = self._votes
         chosen = np.isin(numbers, [KINDS.index(kind) for kind in kinds])
         return matrix_of(sources[chosen], targets[chosen], self.out.shape)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
 
-from blogquality.analysis.graph.blocks import Blocks, write_blocks
+from blogquality.analysis.graph.block_file import BlockFile, write_blocks
 
 _PER_BLOCK = 1024
 
@@ -18,7 +18,7 @@ def write_urls(path: Path, ordered: Iterable[str]) -> None:
 
 
 def _front_coded(block: list[bytes]) -> bytes:
-    """Their number, the lengths shared with the URL before, and the rests, which compress apart."""
+    """Encode a block: the count, each URL's length shared with the one before, and the rests."""
     shared = [_shared_length(*pair) for pair in pairwise([b"", *block])]
     rests = b"\n".join(url[n:] for url, n in zip(block, shared, strict=True))
     return len(block).to_bytes(2) + bytes(shared) + rests
@@ -31,8 +31,10 @@ def _shared_length(one: bytes, other: bytes) -> int:
 
 
 class UrlTable:
+    """A file of sorted, front-coded URLs that maps numbers to URLs and back."""
+
     def __init__(self, path: Path) -> None:
-        self._blocks = Blocks(path)
+        self._blocks = BlockFile(path)
         self._block = lru_cache(256)(self._decode)
         self._first = lru_cache(None)(self._first_of)
 

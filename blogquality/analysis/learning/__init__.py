@@ -1,1 +1,1 @@
-"""Learn what tells blogs apart: data sets, models, their evaluation, and a curator's rules."""
+"""Learn what tells blogs apart: data sets, models and their evaluation."""

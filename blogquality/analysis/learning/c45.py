@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from blogquality.analysis.learning.c45_splits import MIN_LEAF, TOLERANCE, Test, best_test
+from blogquality.analysis.learning.c45_splits import MIN_LEAF, TOLERANCE, SplitTest, best_test
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 
 _CONFIDENCE = 0.25
@@ -15,13 +15,15 @@ _MAX_DEPTH = 200
 
 
 @dataclass
-class Node:
+class TreeNode:
+    """A node of a decision tree: a leaf, or a test with a child for each branch."""
+
     counts: Floats
     """The weight of the training rows in each class."""
-    test: Test | None = None
-    children: list["Node"] = field(default_factory=list)
+    test: SplitTest | None = None
+    children: list["TreeNode"] = field(default_factory=list)
 
-    def leaves(self) -> Iterator["Node"]:
+    def leaves(self) -> Iterator["TreeNode"]:
         if not self.children:
             yield self
         for child in self.children:
@@ -31,7 +33,7 @@ class Node:
         self.test, self.children = None, []
 
 
-def build_tree(data: Dataset) -> Node:
+def build_tree(data: Dataset) -> TreeNode:
     rows, weights = np.arange(len(data)), np.ones(len(data))
     root = _grow(data, rows, weights, 0)
     _collapse(root)
@@ -48,10 +50,12 @@ def _errors(counts: Floats) -> float:
 
 
 def _divide(
-    test: Test, data: Dataset, rows: Ints, weights: Floats
+    test: SplitTest, data: Dataset, rows: Ints, weights: Floats
 ) -> Iterator[tuple[Ints, Floats]]:
-    """A row without the value enters every branch, its weight shared as the others' is."""
-    branch = Test(0, test.branches, test.threshold).branch_of(data.x[rows, test.attribute, None])
+    """Yield each branch's rows and weights. A row without the value enters every branch in part."""
+    branch = SplitTest(0, test.branches, test.threshold).branch_of(
+        data.x[rows, test.attribute, None]
+    )
     missing = np.isnan(branch)
     sizes = np.bincount(branch[~missing].astype(int), weights[~missing], test.branches)
     shares = sizes / sizes.sum() if sizes.sum() else np.full(test.branches, 1 / test.branches)
@@ -60,8 +64,8 @@ def _divide(
         yield rows[enters], np.where(missing, weights * share, weights)[enters]
 
 
-def _grow(data: Dataset, rows: Ints, weights: Floats, depth: int) -> Node:
-    node = Node(_counts(data, rows, weights))
+def _grow(data: Dataset, rows: Ints, weights: Floats, depth: int) -> TreeNode:
+    node = TreeNode(_counts(data, rows, weights))
     is_large = weights.sum() > 2 * MIN_LEAF - TOLERANCE
     if is_large and _errors(node.counts) > TOLERANCE and depth < _MAX_DEPTH:
         node.test = best_test(data, rows, weights)
@@ -71,7 +75,7 @@ def _grow(data: Dataset, rows: Ints, weights: Floats, depth: int) -> Node:
     return node
 
 
-def _collapse(node: Node) -> None:
+def _collapse(node: TreeNode) -> None:
     if sum(_errors(leaf.counts) for leaf in node.leaves()) >= _errors(node.counts) - 1e-3:
         node.make_leaf()
     for child in node.children:
@@ -95,7 +99,7 @@ def _upper(total: float, errors: float) -> float:
     return total * (rate + z2 / (2 * total) + spread) / (1 + z2 / total)
 
 
-def _estimate_with(node: Node, data: Dataset, rows: Ints, weights: Floats) -> float:
+def _estimate_with(node: TreeNode, data: Dataset, rows: Ints, weights: Floats) -> float:
     """The subtree's estimated errors if it had these rows."""
     if node.test is None:
         return _estimate(_counts(data, rows, weights))
@@ -103,7 +107,7 @@ def _estimate_with(node: Node, data: Dataset, rows: Ints, weights: Floats) -> fl
     return sum(_estimate_with(child, data, *part) for child, part in parts)
 
 
-def _prune(node: Node, data: Dataset, rows: Ints, weights: Floats) -> None:
+def _prune(node: TreeNode, data: Dataset, rows: Ints, weights: Floats) -> None:
     """Keep the subtree, make it a leaf, or raise its heaviest branch in its place."""
     node.counts = _counts(data, rows, weights)
     if node.test is None:

@@ -15,7 +15,9 @@ _CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
-class Test:
+class SplitTest:
+    """The test on one attribute by which a tree's node sends a row to one of its branches."""
+
     attribute: int
     branches: int
     threshold: float | None = None
@@ -31,13 +33,13 @@ class Test:
 
 @dataclass(frozen=True)
 class _Candidate:
-    test: Test
+    test: SplitTest
     gain: float
     ratio: float
 
 
-def best_test(data: Dataset, rows: Ints, weights: Floats) -> Test | None:
-    """The highest gain ratio among the tests whose gain is at least average."""
+def best_test(data: Dataset, rows: Ints, weights: Floats) -> SplitTest | None:
+    """The test with the highest gain ratio, among those whose gain is at least average."""
     by_class = np.eye(len(data.classes))[data.y[rows]] * weights[:, None]
     by_class = by_class[:, by_class.any(axis=0)]
     numeric = [n for n, attribute in enumerate(data.attributes) if attribute.values is None]
@@ -61,11 +63,11 @@ def best_test(data: Dataset, rows: Ints, weights: Floats) -> Test | None:
     if best is None or best.threshold is None:
         return best
     seen = data.x[:, best.attribute]
-    return Test(best.attribute, 2, float(seen[seen < best.threshold + TOLERANCE].max()))
+    return SplitTest(best.attribute, 2, float(seen[seen < best.threshold + TOLERANCE].max()))
 
 
-def _candidate(test: Test, gain: float, sizes: list[float], total: float) -> _Candidate:
-    """The rows without a value count as one more branch."""
+def _candidate(test: SplitTest, gain: float, sizes: list[float], total: float) -> _Candidate:
+    """A test with its gain ratio, for which the rows without a value count as one more branch."""
     split = float(information(np.array([*sizes, max(0.0, total - sum(sizes))])))
     return _Candidate(test, gain, gain * total / split if split > TOLERANCE else 0.0)
 
@@ -79,7 +81,7 @@ def _branches(column: Floats, by_class: Floats, attribute: int, values: int) -> 
         return None
     total = float(by_class.sum())
     gain = float(information(table.sum(axis=0)) - information(table).sum()) / total
-    return _candidate(Test(attribute, values), gain, sizes.tolist(), total)
+    return _candidate(SplitTest(attribute, values), gain, sizes.tolist(), total)
 
 
 def _cuts(data: Dataset, rows: Ints, by_class: Floats, columns: list[int]) -> list[_Candidate]:
@@ -107,7 +109,7 @@ def _cuts(data: Dataset, rows: Ints, by_class: Floats, columns: list[int]) -> li
     ):
         # The more cuts there were to choose from, the less the best one means.
         if cuts and (gain := gains[n, at] - math.log2(cuts) / total) > TOLERANCE:
-            test = Test(columns[n], 2, (x[n, at] + x[n, at + 1]) / 2)
+            test = SplitTest(columns[n], 2, (x[n, at] + x[n, at + 1]) / 2)
             found.append(
                 _candidate(test, gain, [left[n, at], known_weight[n] - left[n, at]], total)
             )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from blogquality.analysis.learning.c45 import Node
+from blogquality.analysis.learning.c45 import TreeNode
 from blogquality.analysis.learning.dataset import Attribute, Dataset
 from blogquality.analysis.learning.j48 import J48, branch_text, leaf_class, leaf_text
 from blogquality.analysis.learning.model import number
@@ -18,8 +18,8 @@ _BINS = 6
 
 
 @dataclass
-class Box:
-    """A node of the tree, and the branch that leads to it from the left."""
+class NodeBox:
+    """A tree's node as the report draws it, with the branch that leads to it from the left."""
 
     x: float
     y: float
@@ -27,19 +27,21 @@ class Box:
     text: str
     leaf_class: int | None
     branch: str = ""
-    parent: "Box | None" = None
+    parent: "NodeBox | None" = None
 
 
-def tree_boxes(tree: J48, attributes: Sequence[Attribute], classes: Sequence[str]) -> list[Box]:
-    """A row for each node, with its branches below it and to its right."""
-    boxes: list[Box] = []
+def tree_boxes(tree: J48, attributes: Sequence[Attribute], classes: Sequence[str]) -> list[NodeBox]:
+    """Lay a tree out: a row for each node, with its branches below it and to its right."""
+    boxes: list[NodeBox] = []
 
-    def place(node: Node, above: Node, x: float, row: int, branch: str, parent: Box | None) -> int:
+    def place(
+        node: TreeNode, above: TreeNode, x: float, row: int, branch: str, parent: NodeBox | None
+    ) -> int:
         text = (
             attributes[node.test.attribute].name if node.test else leaf_text(node, above, classes)
         )
         kind = None if node.test else leaf_class(node, above)
-        box = Box(x, _ROW * (row + 0.5), _CHAR * len(text) + 18, text, kind, branch, parent)
+        box = NodeBox(x, _ROW * (row + 0.5), _CHAR * len(text) + 18, text, kind, branch, parent)
         boxes.append(box)
         if node.test is None:
             return row + 1
@@ -84,7 +86,7 @@ def distribution(data: Dataset, n: int) -> dict[str, Any]:
 
 
 def curve_points(by_kept: list[dict[str, Any]]) -> list[tuple[float, float, int]]:
-    """On a unit square: the number of features on a log scale, the AUC from 0.4 to 1."""
+    """The curve of AUC (from 0.4 to 1) over features kept (on a log scale), in a unit square."""
     widest = math.log(max(2, by_kept[-1]["features"]))
     return [
         (

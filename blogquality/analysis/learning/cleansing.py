@@ -15,7 +15,7 @@ from blogquality.analysis.learning.dataset import (
     encode,
     values_of,
 )
-from blogquality.analysis.learning.gain import giveaway_share
+from blogquality.analysis.learning.gain import uncertainty_coefficient
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
@@ -26,7 +26,7 @@ from blogquality.utils.messages import counted, listed
 MIN_ROWS = 10
 MIN_CLASS_SITES = 3
 _MAX_CLASSES = 50
-_GIVEAWAY = 0.95
+_LEAK_THRESHOLD = 0.95
 _PLATFORM_SITES = 10
 _ID_NAME = re.compile(r"(?:.*[_ -]|host|site|row|blog|doc)?id|index|row|rank|unnamed: \d+", re.I)
 _USUALLY_POSITIVE = (
@@ -44,7 +44,9 @@ _USUALLY_POSITIVE = (
 
 
 @dataclass
-class Cleansed:
+class CleansedTable:
+    """A table made ready for training: its data set, and an account of what was left out."""
+
     data: Dataset
     target: str
     positive: int
@@ -61,8 +63,11 @@ def cleanse(
     target: str | None = None,
     positive: str | None = None,
     classes: Sequence[str] = (),
-) -> Cleansed:
-    """No step here picks a column by the labels, so none has to be repeated inside the folds."""
+) -> CleansedTable:
+    """Keep the labelled rows and the columns fit to learn from, and encode them as numbers.
+
+    No step here picks a column by the labels, so none has to be repeated inside the folds.
+    """
     target, warnings = _target(frame, target), frame.attrs.get("warnings", [])
     notes: list[str] = []
     declared = values_of(frame[target])
@@ -84,7 +89,7 @@ def cleanse(
     y = labels.map({name: n for n, name in enumerate(names)}).to_numpy(np.intp)
     data = Dataset(tuple(attributes), encode(frame, attributes), names, y, _sites(frame, target))
     warnings = warnings + _warnings(data, target)
-    return Cleansed(data, target, _positive(data, positive), frame, dropped, notes, warnings)
+    return CleansedTable(data, target, _positive(data, positive), frame, dropped, notes, warnings)
 
 
 def _target(frame: pd.DataFrame, given: str | None) -> str:
@@ -159,7 +164,11 @@ def _reason_to_drop(name: str, column: pd.Series) -> str | None:
 
 
 def _sites(frame: pd.DataFrame, target: str) -> Ints:
-    """By registered domain, or by blog where many share a domain; without URLs, by equal rows."""
+    """Number each row's site, so that cross-validation can keep a site on one side.
+
+    A site is a registered domain, or a blog where many share a domain. In a table without URLs,
+    equal rows are one site.
+    """
     lower = {name.lower(): name for name in frame}
     column = next(
         (lower[n] for n in ("url", "site", "host", "domain", "hostid") if n in lower), None
@@ -191,16 +200,17 @@ def _positive(data: Dataset, given: str | None) -> int:
 
 
 def _warnings(data: Dataset, target: str) -> list[str]:
-    giving = [
+    leaking = [
         attribute.name
         for n, attribute in enumerate(data.attributes)
-        if giveaway_share(data.x[:, n], data.y, attribute.values is not None) >= _GIVEAWAY
+        if uncertainty_coefficient(data.x[:, n], data.y, attribute.values is not None)
+        >= _LEAK_THRESHOLD
     ]
     warnings = []
-    if giving:
+    if leaking:
         warnings.append(
-            f"{listed(giving)} alone {'gives' if len(giving) == 1 else 'give'} the {target} away. "
-            "If that is a leak, train again with --drop."
+            f"{listed(leaking)} alone {'gives' if len(leaking) == 1 else 'give'} the {target} "
+            "away. If that is a leak, train again with --drop."
         )
     if mixed := int((pd.Series(data.y).groupby(data.sites).nunique() > 1).sum()):
         warnings.append(f"{mixed} of the sites have rows in more than one class.")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from blogquality.analysis.learning import gain, metrics
-from blogquality.analysis.learning.cleansing import MIN_CLASS_SITES, MIN_ROWS, Cleansed
+from blogquality.analysis.learning.cleansing import MIN_CLASS_SITES, MIN_ROWS, CleansedTable
 from blogquality.analysis.learning.dataset import Dataset, as_text
 from blogquality.analysis.learning.evaluation import Tracker, cross_validate
 from blogquality.analysis.learning.model import KINDS
@@ -16,9 +16,13 @@ _TOP_FEATURES = 5
 
 
 def compare(
-    cleansed: Cleansed, by: str, kind: str, seed: int, track: Tracker = iter
+    cleansed: CleansedTable, by: str, kind: str, seed: int, track: Tracker = iter
 ) -> dict[str, Any]:
-    """`auc[a][b]` is for a's model on b's rows; a group's own figure is cross-validated."""
+    """Train a model for each value of the column `by`, and test each on every group.
+
+    In the result, `auc[a][b]` is for a's model on b's rows. A group's own figure is
+    cross-validated.
+    """
     if by not in cleansed.frame or by == cleansed.target:
         raise UserError(
             f"cannot group by {by}; name a column other than the label, such as language"
@@ -62,10 +66,10 @@ def _row(own: Dataset, groups: dict[str, Dataset], kind: str, seed: int) -> dict
     model, row = KINDS[kind].fit(own, seed), {}
     for name, other in groups.items():
         if other is own:
-            tested, chances = own, cross_validate(own, kind, seed)[len(own.attributes)]
+            tested, probabilities = own, cross_validate(own, kind, seed)[len(own.attributes)]
         else:
             tested = other.rows(~np.isin(other.sites, own.sites))
-            chances = model.chances(tested.x)
+            probabilities = model.predict_proba(tested.x)
         has_classes = len(np.unique(tested.y)) > 1
-        row[name] = round(metrics.auc(chances, tested.y), 4) if has_classes else None
+        row[name] = round(metrics.auc(probabilities, tested.y), 4) if has_classes else None
     return row

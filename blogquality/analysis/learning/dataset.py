@@ -17,9 +17,11 @@ Ints = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Attribute:
+    """A column that a model reads, either numeric or nominal."""
+
     name: str
     values: tuple[str, ...] | None = None
-    """Those of a nominal attribute; a row holds the index of its value. None for a number."""
+    """The values of a nominal attribute; a row holds the index of its value. None for a number."""
 
     def code_of(self, value: Any) -> float:
         if self.values is None:
@@ -29,6 +31,8 @@ class Attribute:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Labelled rows as numbers: `x` has a column for each attribute, and `y` each row's class."""
+
     attributes: tuple[Attribute, ...]
     x: Floats
     """NaN where a value is missing."""
@@ -53,7 +57,7 @@ class Dataset:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Labels and nominal values are text, so that the class 1 is not `1.0`."""
+    """A column's values as text, for labels and nominal values: the class 1 is not `1.0`."""
     if pd.api.types.is_numeric_dtype(column):
         return column.map(lambda number: f"{number:.15g}", na_action="ignore").astype(object)
     return column.astype(object)
@@ -70,7 +74,7 @@ def attribute_of(name: str, column: pd.Series) -> Attribute:
 
 
 def encode(frame: pd.DataFrame, attributes: Sequence[Attribute]) -> Floats:
-    """A nominal value that training never saw counts as missing."""
+    """A table's attributes as a matrix. A nominal value that training never saw is missing."""
     if absent := [a.name for a in attributes if a.name not in frame]:
         raise UserError(
             f"the table lacks {listed(absent)}, which the model needs; "

@@ -14,15 +14,15 @@ from scipy.special import log_softmax, softmax
 from blogquality.analysis.learning import gain
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 from blogquality.analysis.learning.forest import Forest
-from blogquality.analysis.learning.linear import Linear
+from blogquality.analysis.learning.linear import LogisticModel
 
 _TREES, _QUICK_TREES = 100, 15
-_VIEWS = (10, 40, None)
+_SUBSET_SIZES = (10, 40, None)
 """A third of the trees each sees the 10 and the 40 attributes of highest gain, and all of them."""
 _MAX_VALUES = 12
 _INNER_FOLDS = 4
 _FLOOR = 0.01
-_CAUTION = 20
+_PRIOR_STRENGTH = 20
 """Holds the calibration near an even mix until there are rows enough to say otherwise."""
 
 Input = tuple[int, int | None]
@@ -31,41 +31,47 @@ Input = tuple[int, int | None]
 
 @dataclass
 class Ensemble:
+    """A classifier that mixes the log probabilities of a forest and a logistic regression."""
+
     inputs: list[Input]
     forest: Forest
-    linear: Linear
+    linear: LogisticModel
     calibration: list[float]
     """The weights of the forest and of the regression, then an offset for each class."""
 
     @classmethod
     def fit(cls, data: Dataset, seed: int, *, quick: bool = False) -> Self:
         inputs, classes = _inputs(data), len(data.classes)
-        x, owners = _spread_out(data.x, inputs), [attribute for attribute, _ in inputs]
+        x, owners = _one_hot(data.x, inputs), [attribute for attribute, _ in inputs]
         ranked = [n for n, _ in gain.rank(data)]
-        views = [np.flatnonzero(np.isin(owners, ranked[:size])) for size in _VIEWS]
-        forest, votes = Forest.fit(x, data, views, _QUICK_TREES if quick else _TREES, seed)
+        subsets = [np.flatnonzero(np.isin(owners, ranked[:size])) for size in _SUBSET_SIZES]
+        forest, votes = Forest.fit(x, data, subsets, _QUICK_TREES if quick else _TREES, seed)
 
         logits = np.zeros((len(data), classes))
         inner = np.unique(data.sites, return_inverse=True)[1] % _INNER_FOLDS
         for held in (inner == n for n in range(_INNER_FOLDS)):
             if held.any() and not held.all():
-                logits[held] = Linear.fit(x[~held], data.y[~held], classes).logits(x[held])
-        calibration = _calibrate(_evidence(votes, logits), data.y)
-        return cls(inputs, forest, Linear.fit(x, data.y, classes), calibration)
+                logits[held] = LogisticModel.fit(x[~held], data.y[~held], classes).logits(x[held])
+        calibration = _calibrate(_log_probabilities(votes, logits), data.y)
+        return cls(inputs, forest, LogisticModel.fit(x, data.y, classes), calibration)
 
-    def chances(self, x: Floats) -> Floats:
-        spread = _spread_out(x, self.inputs)
-        evidence = _evidence(self.forest.walk(spread)[0], self.linear.logits(spread))
-        return np.asarray(softmax(evidence @ self.calibration[:2] + self.calibration[2:], axis=1))
+    def predict_proba(self, x: Floats) -> Floats:
+        encoded = _one_hot(x, self.inputs)
+        log_probabilities = _log_probabilities(
+            self.forest.traverse(encoded)[0], self.linear.logits(encoded)
+        )
+        return np.asarray(
+            softmax(log_probabilities @ self.calibration[:2] + self.calibration[2:], axis=1)
+        )
 
-    def pulls(self, x: Floats, positive: int) -> Floats:
-        spread = _spread_out(x, self.inputs)
+    def contributions(self, x: Floats, positive: int) -> Floats:
+        encoded = _one_hot(x, self.inputs)
         # Around even odds, a change in the chance is a quarter of that in the log odds.
-        by_input = 4 * self.calibration[0] * self.forest.walk(spread, positive)[1]
-        by_input += self.calibration[1] * self.linear.pulls(spread, positive)
-        pulls = np.zeros(x.shape)
-        np.add.at(pulls.T, [attribute for attribute, _ in self.inputs], by_input.T)
-        return pulls
+        by_input = 4 * self.calibration[0] * self.forest.traverse(encoded, positive)[1]
+        by_input += self.calibration[1] * self.linear.contributions(encoded, positive)
+        contributions = np.zeros(x.shape)
+        np.add.at(contributions.T, [attribute for attribute, _ in self.inputs], by_input.T)
+        return contributions
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -79,7 +85,10 @@ class Ensemble:
     def from_json(cls, data: dict[str, Any]) -> Self:
         inputs = [(attribute, value) for attribute, value in data["inputs"]]
         return cls(
-            inputs, Forest.from_json(data["forest"]), Linear(**data["linear"]), data["calibration"]
+            inputs,
+            Forest.from_json(data["forest"]),
+            LogisticModel(**data["linear"]),
+            data["calibration"],
         )
 
 
@@ -95,29 +104,31 @@ def _inputs(data: Dataset) -> list[Input]:
     return inputs
 
 
-def _spread_out(x: Floats, inputs: list[Input]) -> Floats:
-    """A column for each input. Missing stays missing."""
+def _one_hot(x: Floats, inputs: list[Input]) -> Floats:
+    """A column for each input: numbers as they are, and 0 or 1 for a value. NaN stays NaN."""
     columns = x[:, [attribute for attribute, _ in inputs]]
     wanted = np.array([np.nan if value is None else value for _, value in inputs])
     as_is = np.isnan(wanted) | np.isnan(columns)
     return np.clip(np.where(as_is, columns, columns == wanted), -1e29, 1e29)
 
 
-def _evidence(votes: Floats, logits: Floats) -> Floats:
-    """Both parts' log chances, by row, class and part."""
+def _log_probabilities(votes: Floats, logits: Floats) -> Floats:
+    """The log probabilities of the forest and of the regression, by row, class and model."""
     return np.log(np.stack([votes, softmax(logits, axis=1)], axis=-1) + _FLOOR)
 
 
-def _calibrate(evidence: Floats, y: Ints) -> list[float]:
-    """Platt's scaling, on predictions for rows that neither part had seen."""
-    classes = evidence.shape[1]
+def _calibrate(log_probabilities: Floats, y: Ints) -> list[float]:
+    """Fit the mix by Platt's scaling, on predictions for rows that neither model had seen."""
+    classes = log_probabilities.shape[1]
     truth, start = np.eye(classes)[y], np.array([0.5, 0.5, *np.zeros(classes)])
 
     def loss(p: Floats) -> tuple[float, Floats]:
-        predicted = log_softmax(evidence @ p[:2] + p[2:], axis=1)
+        predicted = log_softmax(log_probabilities @ p[:2] + p[2:], axis=1)
         error, drift = np.exp(predicted) - truth, p - start
-        gradient = np.r_[np.einsum("rc,rcp->p", error, evidence), error.sum(axis=0)]
-        return _CAUTION * drift @ drift / 2 - (truth * predicted).sum(), gradient + _CAUTION * drift
+        gradient = np.r_[np.einsum("rc,rcp->p", error, log_probabilities), error.sum(axis=0)]
+        return _PRIOR_STRENGTH * drift @ drift / 2 - (
+            truth * predicted
+        ).sum(), gradient + _PRIOR_STRENGTH * drift
 
     # Weights below zero would turn the order of the rows around.
     bounds = [(0.05, 10.0)] * 2 + [(-30.0, 30.0)] * classes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from blogquality.analysis.learning import gain, metrics
-from blogquality.analysis.learning.cleansing import Cleansed
+from blogquality.analysis.learning.cleansing import CleansedTable
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 from blogquality.analysis.learning.model import KINDS
 
@@ -20,7 +20,10 @@ Tracker = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 def folds(data: Dataset, seed: int) -> list[Fold]:
-    """Training and test rows, stratified, with each site on one side. Fewer for a tiny table."""
+    """Split into stratified training and test rows, with each site on one side.
+
+    There are ten folds, or fewer for a tiny table.
+    """
     from sklearn.model_selection import StratifiedGroupKFold
 
     count = min(FOLDS, len(np.unique(data.sites)), int(data.class_counts.max()))
@@ -35,27 +38,29 @@ def folds(data: Dataset, seed: int) -> list[Fold]:
 def cross_validate(
     data: Dataset, kind: str, seed: int, kept: Sequence[int] = (), track: Tracker = iter
 ) -> dict[int, Floats]:
-    """Each row's chances from the fold that did not see it, by the number of attributes kept."""
+    """Each row's probabilities from the fold that did not see it, by the number of attributes."""
     everything = len(data.attributes)
-    chances = {k: np.zeros((len(data), len(data.classes))) for k in (*kept, everything)}
+    probabilities = {k: np.zeros((len(data), len(data.classes))) for k in (*kept, everything)}
     for train, test in track(folds(data, seed)):
         training = data.rows(train)
-        chances[everything][test] = KINDS[kind].fit(training, seed).chances(data.x[test])
+        probabilities[everything][test] = (
+            KINDS[kind].fit(training, seed).predict_proba(data.x[test])
+        )
         ranked = [n for n, _ in gain.rank(training)] if kept else []
         for k in kept:
             best = sorted(ranked[:k])
             model = KINDS[kind].fit(training.columns(best), seed, quick=True)
-            chances[k][test] = model.chances(data.x[np.ix_(test, best)])
-    return chances
+            probabilities[k][test] = model.predict_proba(data.x[np.ix_(test, best)])
+    return probabilities
 
 
 def evaluate(
-    cleansed: Cleansed, kind: str, seed: int, track: Tracker = iter, kept: Sequence[int] = KEPT
+    cleansed: CleansedTable, kind: str, seed: int, track: Tracker = iter, kept: Sequence[int] = KEPT
 ) -> dict[str, Any]:
     """The content of evaluation.json. Each number of features in `kept` costs ten more models."""
     data = cleansed.data
     everything = len(data.attributes)
-    chances = cross_validate(data, kind, seed, [k for k in kept if k < everything], track)
+    probabilities = cross_validate(data, kind, seed, [k for k in kept if k < everything], track)
     majority = np.tile(data.class_counts / len(data), (len(data), 1))
     return {
         "format": FORMAT,
@@ -73,7 +78,7 @@ def evaluate(
         "dropped": cleansed.dropped,
         "notes": cleansed.notes,
         "warnings": cleansed.warnings,
-        **metrics.summarise(data, chances[everything], cleansed.positive, seed),
+        **metrics.summarise(data, probabilities[everything], cleansed.positive, seed),
         "baseline": metrics.summarise(data, majority, cleansed.positive, seed),
         "information_gain": [
             {"feature": data.attributes[n].name, "bits": round(bits, 4)}
@@ -81,6 +86,6 @@ def evaluate(
         ],
         "by_features_kept": [
             {"features": k, "auc": round(metrics.auc(each, data.y), 4)}
-            for k, each in chances.items()
+            for k, each in probabilities.items()
         ],
     }

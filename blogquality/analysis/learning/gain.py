@@ -29,8 +29,8 @@ def rank(data: Dataset) -> list[tuple[int, float]]:
     return [(n, abs(gain)) for gain, _, n in sorted(scored)]
 
 
-def giveaway_share(column: Floats, y: Ints, is_nominal: bool) -> float:
-    """How much of the label one column tells, counting its being missing as a value."""
+def uncertainty_coefficient(column: Floats, y: Ints, is_nominal: bool) -> float:
+    """The share of the label's entropy that one column explains. Being missing is a value."""
     table, missing, _ = _table(column, y, is_nominal)
     table = np.vstack([table, missing])
     return _gain(table) * len(y) / float(information(table.sum(axis=0)))
@@ -65,7 +65,7 @@ def _best_cut(table: Floats) -> tuple[int, float]:
 
 
 def _intervals(table: Floats) -> list[Floats]:
-    """Cut while the gain pays for describing the cut (Fayyad and Irani, IJCAI 1993)."""
+    """Discretise while the gain pays for describing the cut (Fayyad and Irani, IJCAI 1993)."""
     total = table.sum(axis=0)
     if len(table) < 2:
         return [total]

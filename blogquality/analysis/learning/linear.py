@@ -13,8 +13,8 @@ _ABSENT_CLASS = -20.0
 
 
 @dataclass
-class Linear:
-    """A missing value adds nothing, either way."""
+class LogisticModel:
+    """A logistic regression on standardised ranks. A missing value adds nothing, either way."""
 
     terms: list[dict[str, Any]]
     """Each has a `column`, a curve from its `values` to `ranks`, and `weights` for the classes."""
@@ -43,17 +43,17 @@ class Linear:
         weights = np.array([term["weights"] for term in self.terms])
         return np.asarray(_ranks(x, self.terms) @ weights + self.intercepts)
 
-    def pulls(self, x: Floats, positive: int) -> Floats:
+    def contributions(self, x: Floats, positive: int) -> Floats:
         """What each column adds to the log odds of the class against the mean of the others."""
         weights = np.array([term["weights"] for term in self.terms])
         against = weights[:, positive] - np.delete(weights, positive, axis=1).mean(axis=1)
-        pulls = np.zeros(x.shape)
-        pulls[:, [term["column"] for term in self.terms]] = _ranks(x, self.terms) * against
-        return pulls
+        contributions = np.zeros(x.shape)
+        contributions[:, [term["column"] for term in self.terms]] = _ranks(x, self.terms) * against
+        return contributions
 
 
 def _curve(n: int, column: Floats) -> dict[str, Any]:
-    """From values to their ranks, with a mean of 0 and a deviation of 1."""
+    """The curve from a column's values to their ranks, with a mean of 0 and a deviation of 1."""
     known = np.sort(column[~np.isnan(column)])
     if not len(known):
         return {"column": n, "values": [0.0], "ranks": [0.0]}

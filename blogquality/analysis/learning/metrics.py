@@ -11,8 +11,8 @@ _RESAMPLES = 500
 _ROC_POINTS = 200
 
 
-class Ranking:
-    """Scores sorted once, so that the AUC is cheap under any weights."""
+class RocCurve:
+    """The ROC curve of some scores. They are sorted once, so the AUC is cheap under any weights."""
 
     def __init__(self, scores: Floats, is_positive: Any) -> None:
         self._level = np.unique(scores.round(12), return_inverse=True)[1]
@@ -28,7 +28,7 @@ class Ranking:
         return float(hits @ (others.cumsum() - others / 2) / pairs) if pairs else np.nan
 
     def curve(self) -> list[list[float]]:
-        """Points of false and true positive rate."""
+        """Up to 200 points of the curve, each a false and a true positive rate."""
         hits, others = (
             np.r_[0, n[::-1].cumsum() / n.sum()] for n in self._by_level(np.ones(len(self._level)))
         )
@@ -37,21 +37,21 @@ class Ranking:
         return points
 
 
-def auc(chances: Floats, y: Ints) -> float:
-    """With more than two classes, the mean of each against the rest."""
+def auc(probabilities: Floats, y: Ints) -> float:
+    """The area under the ROC curve. With over two classes, the mean of each against the rest."""
     ones = np.ones(len(y))
-    return float(np.mean([Ranking(chances[:, n], y == n).auc(ones) for n in np.unique(y)]))
+    return float(np.mean([RocCurve(probabilities[:, n], y == n).auc(ones) for n in np.unique(y)]))
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
     return np.asarray(np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0))
 
 
-def summarise(data: Dataset, chances: Floats, positive: int, seed: int) -> dict[str, Any]:
-    """Each measure with its 95% interval, from resampling whole sites."""
+def summarise(data: Dataset, probabilities: Floats, positive: int, seed: int) -> dict[str, Any]:
+    """Measure predictions. Each measure has a 95% interval, from resampling whole sites."""
     present, size = np.flatnonzero(data.class_counts), len(data.classes)
-    rankings = [Ranking(chances[:, n], data.y == n) for n in present]
-    cells = data.y * size + chances.argmax(axis=1)
+    curves = [RocCurve(probabilities[:, n], data.y == n) for n in present]
+    cells = data.y * size + probabilities.argmax(axis=1)
 
     def confusion(weights: Floats) -> Floats:
         return (
@@ -61,7 +61,7 @@ def summarise(data: Dataset, chances: Floats, positive: int, seed: int) -> dict[
         )
 
     def measures(weights: Floats) -> dict[str, Any]:
-        matrix, aucs = confusion(weights), np.array([each.auc(weights) for each in rankings])
+        matrix, aucs = confusion(weights), np.array([each.auc(weights) for each in curves])
         recall = _ratio(matrix.diagonal(), matrix.sum(axis=1))
         return {
             "accuracy": matrix.trace() / matrix.sum(),
@@ -86,7 +86,7 @@ def summarise(data: Dataset, chances: Floats, positive: int, seed: int) -> dict[
 
     return {
         **{key: estimate(key) for key in ("accuracy", "balanced_accuracy", "auc")},
-        "brier": round(float(np.mean((chances[:, positive] - (data.y == positive)) ** 2)), 4),
+        "brier": round(float(np.mean((probabilities[:, positive] - (data.y == positive)) ** 2)), 4),
         "confusion": confusion(ones).astype(int).tolist(),
         "classes": {
             data.classes[c]: {
@@ -96,7 +96,7 @@ def summarise(data: Dataset, chances: Floats, positive: int, seed: int) -> dict[
             }
             for n, c in enumerate(present)
         },
-        "roc": Ranking(chances[:, positive], data.y == positive).curve(),
+        "roc": RocCurve(probabilities[:, positive], data.y == positive).curve(),
     }
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from blogquality import __version__
 from blogquality.analysis.learning.classifier import Classifier
-from blogquality.analysis.learning.cleansing import Cleansed
+from blogquality.analysis.learning.cleansing import CleansedTable
 from blogquality.analysis.learning.dataset import Attribute, Floats, encode
 from blogquality.analysis.learning.ensemble import Ensemble
 from blogquality.analysis.learning.j48 import J48
@@ -29,17 +29,19 @@ _ROWS_AT_ONCE = 1_000
 
 @dataclass
 class Model:
+    """A trained classifier with its columns and classes: the content of model.json."""
+
     kind: str
     target: str
     classes: tuple[str, ...]
     positive: int
     attributes: tuple[Attribute, ...]
     medians: list[float | None]
-    """Of the numeric attributes in training, to set a value beside."""
+    """Each numeric attribute's median in training, which a reason shows beside the value."""
     classifier: Classifier
 
     @classmethod
-    def train(cls, cleansed: Cleansed, kind: str, seed: int) -> Self:
+    def train(cls, cleansed: CleansedTable, kind: str, seed: int) -> Self:
         data = cleansed.data
         medians = [
             float(np.nanmedian(column)) if a.values is None and not np.isnan(column).all() else None
@@ -75,6 +77,7 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read a model.json, or the one in a folder."""
         path = model_file(path)
         if not path.is_file():
             raise UserError(f"no model {path}; make one with blogquality train")
@@ -92,23 +95,25 @@ class Model:
                 medians=[a["median"] for a in data["attributes"]],
                 classifier=KINDS[data["kind"]].from_json(data["parameters"]),
             )
-            model.classifier.chances(np.zeros((1, len(model.attributes))))
+            model.classifier.predict_proba(np.zeros((1, len(model.attributes))))
         except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
             raise UserError(f"{path} is no model; give a model.json that train wrote") from error
         return model
 
     def score(self, frame: pd.DataFrame) -> list[tuple[float, str]]:
-        """For each row, the chance of the positive class and what moved it most."""
+        """For each row, the probability of the positive class, and the reasons for it in words."""
         return self._score(encode(frame, self.attributes))
 
-    def chances(self, frame: pd.DataFrame) -> Floats:
-        """The scores alone, which is much faster."""
+    def predict_scores(self, frame: pd.DataFrame) -> Floats:
+        """For each row, the probability of the positive class. Much faster than `score`."""
         x = encode(frame, self.attributes)
         parts = (x[start : start + _ROWS_AT_ONCE] for start in range(0, len(x), _ROWS_AT_ONCE))
-        return np.concatenate([[], *(self.classifier.chances(k)[:, self.positive] for k in parts)])
+        return np.concatenate(
+            [[], *(self.classifier.predict_proba(k)[:, self.positive] for k in parts)]
+        )
 
     def score_one(self, row: Mapping[str, Any]) -> tuple[float, str]:
-        """The same for a row as a pipeline has it, without the cost of a data frame."""
+        """The score and reasons of one row in a pipeline, without the cost of a data frame."""
         x = [attribute.code_of(row.get(attribute.name)) for attribute in self.attributes]
         return self._score(np.array([x]))[0]
 
@@ -116,18 +121,18 @@ class Model:
         scored: list[tuple[float, str]] = []
         for start in range(0, len(x), _ROWS_AT_ONCE):
             part = x[start : start + _ROWS_AT_ONCE]
-            chances = self.classifier.chances(part)[:, self.positive].round(6).tolist()
-            reasons = map(self._reasons, part, self.classifier.pulls(part, self.positive))
-            scored += zip(chances, reasons, strict=True)
+            probabilities = self.classifier.predict_proba(part)[:, self.positive].round(6).tolist()
+            reasons = map(self._reasons, part, self.classifier.contributions(part, self.positive))
+            scored += zip(probabilities, reasons, strict=True)
         return scored
 
-    def _reasons(self, row: Floats, pulls: Floats) -> str:
-        strongest = np.argsort(-np.abs(pulls), kind="stable")[:_REASONS]
+    def _reasons(self, row: Floats, contributions: Floats) -> str:
+        strongest = np.argsort(-np.abs(contributions), kind="stable")[:_REASONS]
         return (
             "; ".join(
-                f"{'raised' if pulls[n] > 0 else 'lowered'} by {self._describe(n, row[n])}"
+                f"{'raised' if contributions[n] > 0 else 'lowered'} by {self._describe(n, row[n])}"
                 for n in strongest.tolist()
-                if abs(pulls[n]) > 1e-9
+                if abs(contributions[n]) > 1e-9
             )
             or "no feature moved the score"
         )
@@ -145,7 +150,7 @@ class Model:
 
 
 def number(value: float) -> str:
-    """Three digits or so, and no exponent."""
+    """A number for reading: about three digits, and no exponent."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
     return np.format_float_positional(value, precision=3, fractional=False, trim="-")

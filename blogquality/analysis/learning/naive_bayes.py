@@ -11,7 +11,11 @@ from blogquality.analysis.learning.dataset import Dataset, Floats
 
 @dataclass
 class NaiveBayes:
-    """A normal curve for each number and class, and Laplace's estimate for each value."""
+    """A naive Bayes classifier.
+
+    It has a normal curve for each numeric attribute and class, and Laplace's estimate for each
+    nominal value.
+    """
 
     priors: list[float]
     tables: list[dict[str, Any]]
@@ -35,27 +39,29 @@ class NaiveBayes:
                 tables.append({"chances": (seen / seen.sum(axis=1, keepdims=True)).T.tolist()})
         return cls((counts / counts.sum()).tolist(), tables)
 
-    def _evidence(self, x: Floats) -> Floats:
+    def _log_likelihoods(self, x: Floats) -> Floats:
         """The log likelihood by row, attribute and class. A missing value says nothing."""
-        evidence = np.zeros((*x.shape, len(self.priors)))
+        log_likelihoods = np.zeros((*x.shape, len(self.priors)))
         for n, table in enumerate(self.tables):
             known = ~np.isnan(x[:, n])
             if "chances" in table:
-                evidence[known, n] = np.log(table["chances"])[x[known, n].astype(int)]
+                log_likelihoods[known, n] = np.log(table["chances"])[x[known, n].astype(int)]
             else:
                 distance = (x[known, n, None] - table["means"]) / table["deviations"]
-                evidence[known, n] = -0.5 * distance**2 - np.log(table["deviations"])
-        return evidence
+                log_likelihoods[known, n] = -0.5 * distance**2 - np.log(table["deviations"])
+        return log_likelihoods
 
-    def chances(self, x: Floats) -> Floats:
-        return np.asarray(softmax(np.log(self.priors) + self._evidence(x).sum(axis=1), axis=1))
+    def predict_proba(self, x: Floats) -> Floats:
+        return np.asarray(
+            softmax(np.log(self.priors) + self._log_likelihoods(x).sum(axis=1), axis=1)
+        )
 
-    def pulls(self, x: Floats, positive: int) -> Floats:
-        evidence = self._evidence(x)
-        totals = np.log(self.priors) + evidence.sum(axis=1)
+    def contributions(self, x: Floats, positive: int) -> Floats:
+        log_likelihoods = self._log_likelihoods(x)
+        totals = np.log(self.priors) + log_likelihoods.sum(axis=1)
         totals[:, positive] = -np.inf
-        rival = evidence[np.arange(len(x)), :, totals.argmax(axis=1)]
-        return np.asarray(evidence[..., positive] - rival)
+        rival = log_likelihoods[np.arange(len(x)), :, totals.argmax(axis=1)]
+        return np.asarray(log_likelihoods[..., positive] - rival)
 
     def to_json(self) -> dict[str, Any]:
         return {"priors": self.priors, "tables": self.tables}
@@ -66,7 +72,7 @@ class NaiveBayes:
 
 
 def _curves(known: Floats, by_class: list[Floats]) -> dict[str, Any]:
-    """As in Weka, no curve is narrower than a sixth of the usual step between values."""
+    """A normal curve for each class. As in Weka, none is narrower than a sixth of the mean step."""
     distinct = np.unique(known)
     step = np.ptp(distinct) / (len(distinct) - 1) if len(distinct) > 1 else 1.0
     samples = [v if len(v) else known if len(known) else np.zeros(1) for v in by_class]

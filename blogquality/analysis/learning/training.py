@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from blogquality.analysis.learning.cleansing import Cleansed
+from blogquality.analysis.learning.cleansing import CleansedTable
 from blogquality.analysis.learning.evaluation import KEPT, Tracker, evaluate
 from blogquality.analysis.learning.j48 import J48
 from blogquality.analysis.learning.model import Model
@@ -16,14 +16,17 @@ EVALUATION, REPORT = "evaluation.json", "report.html"
 
 
 def train(
-    cleansed: Cleansed,
+    cleansed: CleansedTable,
     out: Path,
     kind: str = "ensemble",
     seed: int = 1,
     track: Tracker = iter,
     kept: Sequence[int] = KEPT,
 ) -> tuple[dict[str, Any], J48]:
-    """Gives the evaluation, and the tree that the report shows."""
+    """Evaluate and train a model, and write its three files into the folder `out`.
+
+    Returns the evaluation, and the decision tree that the report shows.
+    """
     data = cleansed.data
     evaluation = evaluate(cleansed, kind, seed, track, kept)
     model = Model.train(cleansed, kind, seed)

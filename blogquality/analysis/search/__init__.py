@@ -1,1 +1,1 @@
-"""Questions to a collection: SQL, full text, term vectors and what is built on them."""
+"""Full-text search: its two indexes, queries, filters, weights and snippets."""

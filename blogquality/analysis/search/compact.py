@@ -10,9 +10,9 @@ from scipy import sparse
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.graph.digraph import Floats, Ints
 from blogquality.analysis.search import pruning
-from blogquality.analysis.search.fields import hosts_of, shown
-from blogquality.analysis.search.queries import Filters
-from blogquality.analysis.search.vectors import count_batches, update_counts
+from blogquality.analysis.search.fields import hosts_of, stored_fields
+from blogquality.analysis.search.queries import SearchFilters
+from blogquality.analysis.topics.vectors import count_batches, update_counts
 from blogquality.extract.text.stems import LATIN, terms_of
 from blogquality.storage.files import replacing_path
 from blogquality.storage.index.stage import Stage
@@ -27,6 +27,11 @@ FROM documents ORDER BY id
 
 
 class CompactIndex:
+    """A BM25 index from which the share `ratio` of the postings was pruned by `method`.
+
+    It is built on first use and kept in the collection's `index/`.
+    """
+
     def __init__(self, index: Index, ratio: float, method: str) -> None:
         self._index = index
         with index.lock, index.db.cursor() as cursor:
@@ -49,19 +54,20 @@ class CompactIndex:
         self._rules = {"en"} | (LATIN & set(self._about["language"]))
 
     def terms(self, text: str) -> list[int]:
+        """The numbers of a query's stems in the vocabulary."""
         stems = {stem for language in self._rules for stem, _ in terms_of(text, language)}
         sql = "SELECT number FROM vocabulary WHERE stem IN (FROM unnest(?))"
         return [row["number"] for row in self._index.rows(sql, [[*stems, ""]])]
 
-    def best(self, terms: list[int], filters: Filters, limit: int) -> list[tuple[float, int]]:
-        """Scores and documents' ids. A document needs only one of the terms."""
+    def best(self, terms: list[int], filters: SearchFilters, limit: int) -> list[tuple[float, int]]:
+        """The scores and ids of the best documents. A document needs only one of the terms."""
         scores = self._postings[terms].sum(axis=0, dtype=float) / 255
         found = self._allowed(np.flatnonzero(scores), filters)
         found = found[np.lexsort((-found, -scores[found]))]
         firsts = np.sort(np.unique(self._about["page"][found], return_index=True)[1])
         return [(float(scores[n]), int(n)) for n in found[firsts[:limit]]]
 
-    def _allowed(self, found: Ints, filters: Filters) -> Ints:
+    def _allowed(self, found: Ints, filters: SearchFilters) -> Ints:
         about = self._about
         if filters.since:
             found = found[about["day"][found] >= days(filters.since)]
@@ -74,7 +80,7 @@ class CompactIndex:
         return found if filters.documents is None else found[np.isin(found, filters.documents)]
 
     def best_pages(
-        self, text: str, filters: Filters, limit: int
+        self, text: str, filters: SearchFilters, limit: int
     ) -> list[tuple[float, dict[str, Any]]]:
         best = self.best(self.terms(text), filters, limit)
         sql = "FROM documents WHERE id IN (FROM unnest(?))"
@@ -82,11 +88,14 @@ class CompactIndex:
         dates = {
             n: datetime.fromtimestamp(round(86_400 * self._about["day"][n]), UTC) for n in rows
         }
-        return [(score, shown(rows[n] | {"date": dates[n], "anchors": None})) for score, n in best]
+        return [
+            (score, stored_fields(rows[n] | {"date": dates[n], "anchors": None}))
+            for score, n in best
+        ]
 
 
 def _build(stage: Stage, times: Floats, ratio: float, method: str) -> Any:
-    """A row for each term. Scores are in 255ths, as two bytes."""
+    """The pruned postings, as a matrix with a row for each term. Scores are in 255ths."""
     shape = stage.count("vocabulary"), len(times)
     pieces = [(ids, counts.tocoo()) for ids, counts in count_batches(stage)]
     if not pieces:

@@ -1,4 +1,4 @@
-"""A topic's hubs and authorities (Bharat and Henzinger, SIGIR 1998)."""
+"""Topic distillation: a topic's hubs and authorities (Bharat and Henzinger, SIGIR 1998)."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from scipy import sparse
 
 from blogquality.analysis.graph.digraph import Floats
 from blogquality.analysis.graph.scores import hits
-from blogquality.analysis.search.vectors import BLOG_TERMS, Vectors, cut
+from blogquality.analysis.topics.vectors import BLOG_TERMS, TermVectors, top_terms
 from blogquality.storage.index.store import Index
 
 ROOTS = 200
 _IN_LINKS = 50
 _LEAST_RELEVANCE = 0.1
-"""Of the results' median."""
+"""A page is dropped below this share of the median relevance of the search's results."""
 _NEIGHBOURHOOD = f"""
 WITH votes AS (
     SELECT d.key AS source_key, source, target_key, target, anchor, d.site AS source_site,
@@ -35,18 +35,20 @@ FROM votes WHERE source_key IN (FROM base) AND target_key IN (FROM base) GROUP B
 
 
 @dataclass(frozen=True)
-class Distilled:
+class DistilledPage:
+    """A hub or an authority on a topic, with its HITS score and its cosine with the topic."""
+
     url: str
     title: str | None
-    """Of a page that the archive lacks, the text of a link to it."""
+    """For a page that the archive lacks, the text of a link to it."""
     score: float
     relevance: float
 
 
 def distill(
-    index: Index, vectors: Vectors, roots: list[str], limit: int
-) -> dict[str, list[Distilled]]:
-    """`roots` are the keys of a search's results."""
+    index: Index, vectors: TermVectors, roots: list[str], limit: int
+) -> dict[str, list[DistilledPage]]:
+    """The best authorities and hubs around `roots`, which are the keys of a search's results."""
     links = list(index.rows(_NEIGHBOURHOOD, [roots])) if roots else []
     if not links:
         return {"authorities": [], "hubs": []}
@@ -73,7 +75,7 @@ def distill(
         rounds=10,
     )
 
-    def listed(scores: Floats) -> list[Distilled]:
+    def listed(scores: Floats) -> list[DistilledPage]:
         keys, found = list(addresses), []
         for n in np.lexsort((-relevance, -scores.round(6)))[:limit]:
             row = vectors.row_of_key.get(keys[n])
@@ -84,7 +86,7 @@ def distill(
             )
             if scores[n] > 0:
                 found.append(
-                    Distilled(
+                    DistilledPage(
                         addresses[keys[n]],
                         title or None,
                         float(f"{scores[n]:.4g}"),
@@ -96,14 +98,14 @@ def distill(
     return {"authorities": listed(authorities), "hubs": listed(hubs)}
 
 
-def _relevance(vectors: Vectors, roots: list[str], anchors: dict[str, list[str]]) -> Floats:
+def _relevance(vectors: TermVectors, roots: list[str], anchors: dict[str, list[str]]) -> Floats:
     """Each node's cosine with the topic, or 0 if that is too low.
 
     A page that the archive lacks is known by its address and the links to it.
     """
     rows = vectors.row_of_key
     results = vectors.of_pages[[rows[key] for key in roots if key in rows]]
-    topic = cut(results.sum(axis=0)[None], BLOG_TERMS).toarray().ravel()
+    topic = top_terms(results.sum(axis=0)[None], BLOG_TERMS).toarray().ravel()
     described = [
         " ".join([*texts, key.partition("/")[2].replace("-", " ")])
         for key, texts in anchors.items()

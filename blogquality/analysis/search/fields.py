@@ -1,4 +1,4 @@
-"""How a document lies in the full-text index."""
+"""The fields of a document in the full-text index, and their weights."""
 
 import json
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ WEIGHTS = {
     "anchors": 1.5,
     **{label.value: max(worth, 0.2) for label, worth in WORTH.items()},
 }
-_SHOWN = ("url", "key", "blog", "title", "language", "found_in", "anchors", *BLOCKS)
+_STORED = ("url", "key", "blog", "title", "language", "found_in", "anchors", *BLOCKS)
 
 
 def _schema() -> tantivy.Schema:
@@ -36,7 +36,7 @@ SCHEMA = _schema()
 
 
 def seconds(moment: datetime) -> int:
-    """Of a time in UTC, with or without its zone."""
+    """A time in UTC, with or without its zone, as the index's integer."""
     return (moment.replace(tzinfo=None) - datetime.min) // timedelta(seconds=1)  # noqa: DTZ901
 
 
@@ -50,10 +50,10 @@ def hosts_of(site: str) -> set[str]:
     return {site.partition(":")[0], *(".".join(labels[n:]) for n in range(len(labels)))}
 
 
-def shown(row: dict[str, Any]) -> dict[str, Any]:
-    """What a result needs of a document."""
+def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a document that are stored, because a result shows them."""
     times = {name: f"{row[name]:%FT%TZ}" for name in ("date", "captured_at")}
-    return {name: row[name] for name in _SHOWN} | times
+    return {name: row[name] for name in _STORED} | times
 
 
 def document_of(row: dict[str, Any]) -> tantivy.Document:
@@ -66,5 +66,5 @@ def document_of(row: dict[str, Any]) -> tantivy.Document:
     document.add_integer("id", row["id"])
     document.add_integer("page", page_number(row["key"]))
     document.add_integer("date", seconds(row["date"]))
-    document.add_bytes("shown", json.dumps(shown(row), ensure_ascii=False).encode())
+    document.add_bytes("shown", json.dumps(stored_fields(row), ensure_ascii=False).encode())
     return document

@@ -19,11 +19,13 @@ _LEAST_DEVIATION_DAYS = 30
 
 @dataclass(frozen=True)
 class Postings:
+    """All postings of an index as parallel arrays: each is a term's occurrence in one document."""
+
     terms: Ints
     scores: Floats
-    """By BM25."""
+    """Each posting's BM25 score."""
     times: Floats
-    """Of their documents, in days."""
+    """The date of each posting's document, in days since 1970."""
 
 
 def _ranks(groups: Ints, scores: Floats) -> tuple[Ints, Ints]:
@@ -55,22 +57,27 @@ def gain(postings: Postings, aspects: Ints) -> Floats:
 
 
 def _windows(postings: Postings, shift: float) -> Ints:
-    """The width leaves out the oldest and newest hundredth, which are often wrong dates."""
+    """Each posting's window of time.
+
+    The windows' width leaves out the oldest and newest hundredth, which are often wrong dates.
+    """
     first, last = np.percentile(postings.times, [1, 99])
     places = (np.clip(postings.times, first, last) - first) / max(last - first, 1) * _WINDOWS
     return np.asarray(np.minimum(places, _WINDOWS - 1e-9) + shift, np.int64)
 
 
 def fixed(postings: Postings) -> Floats:
+    """Prioritise by gain within fixed windows of time."""
     return gain(postings, _windows(postings, 0))
 
 
 def sliding(postings: Postings) -> Floats:
-    """Windows overlap by half, so each posting lies in two."""
+    """Prioritise by gain within windows that overlap by half, so that each posting lies in two."""
     return gain(postings, _windows(postings, 0)) + gain(postings, _windows(postings, 0.5))
 
 
 def gaussian(postings: Postings) -> Floats:
+    """Prioritise by gain within the components of a Gaussian mixture over each term's times."""
     return gain(postings, _components(postings.terms, postings.times))
 
 

@@ -20,7 +20,9 @@ _OTHER_FIELDS = 0.3
 
 
 @dataclass(frozen=True)
-class Filters:
+class SearchFilters:
+    """The restrictions on which documents a search may find, as an index applies them."""
+
     language: str | None = None
     site: str | None = None
     """Covers its subdomains."""
@@ -40,8 +42,8 @@ class Filters:
         return urls.site_of(url) if url else (self.site or "").lower().strip(".")
 
 
-def parts_of(text: str) -> list[list[str]]:
-    """The phrases and the single words, each as its words."""
+def parse_query(text: str) -> list[list[str]]:
+    """Split a query into its phrases and single words, each as a list of words."""
     parts: list[list[str]] = []
     for n, piece in enumerate(_PHRASE.split(text.encode(errors="replace").decode())):
         found = words(piece)[:_MAX_WORDS]
@@ -49,8 +51,10 @@ def parts_of(text: str) -> list[list[str]]:
     return parts[:_MAX_PARTS]
 
 
-def build_query(parts: Sequence[Sequence[str]], rules: Sequence[str], filters: Filters) -> Query:
-    """Every part must occur. The whole query as a phrase counts once more."""
+def build_query(
+    parts: Sequence[Sequence[str]], rules: Sequence[str], filters: SearchFilters
+) -> Query:
+    """A tantivy query in which every part must occur. All parts as one phrase score extra."""
     weights = {name: WEIGHTS[name] for name in filters.blocks or WEIGHTS}
     clauses = [(Occur.Must, _anywhere(part, rules, weights)) for part in parts]
     if len(parts) > 1:
@@ -61,7 +65,10 @@ def build_query(parts: Sequence[Sequence[str]], rules: Sequence[str], filters: F
 
 
 def _anywhere(part: Sequence[str], rules: Sequence[str], weights: Mapping[str, float]) -> Query:
-    """A query does not say its language, so it is stemmed by each of those in the index."""
+    """A query for a word or phrase in any field.
+
+    A query does not say its language, so it is stemmed by each of the stemmers in the index.
+    """
     spellings = [tokens.split() for tokens in dict.fromkeys(tokens_of(part, k) for k in rules)]
     fields = [
         Query.boost_query(
@@ -78,7 +85,7 @@ def _exactly(field: str, tokens: list[str]) -> Query:
     return Query.term_query(SCHEMA, field, "".join(tokens), "freq")
 
 
-def _restrictions(filters: Filters) -> list[Query]:
+def _restrictions(filters: SearchFilters) -> list[Query]:
     found = []
     if filters.language:
         found.append(Query.term_set_query(SCHEMA, "language", filters.languages))

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from blogquality.analysis.graph.digraph import Flags, Graph
-from blogquality.analysis.graph.ranking import Ranking
+from blogquality.analysis.graph.ranking import GraphRanking
 from blogquality.errors import UserError
 from blogquality.storage.folder import Collection, require_collection
-from blogquality.storage.index.blogosphere import Blogosphere
+from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.store import Index
 from blogquality.storage.reputation import store_outside
 from blogquality.tables.edge_lists import read_edge_list
@@ -19,39 +19,44 @@ from blogquality.tables.user_files import read_bytes, text_of
 _GOOD_LABELS = ("good", "curated", "top", "trusted")
 
 
-def rank_edges(path: Path, trust: str | None) -> Ranking:
+def rank_edges(path: Path, trust: str | None) -> GraphRanking:
     """`trust` is a file of nodes."""
     graph = read_edge_list(path)
     if not trust:
-        return Ranking(graph)
+        return GraphRanking(graph)
     names = set(_read_names(trust))
     nodes = [n for n, name in enumerate(graph.names) if name in names]
-    return Ranking(graph, _marked(graph, nodes, trust))
+    return GraphRanking(graph, _marked(graph, nodes, trust))
 
 
-def rank_collection(folder: Path, trust: str | None) -> Ranking:
+def rank_collection(folder: Path, trust: str | None) -> GraphRanking:
     """`trust` is a label, or a file of addresses."""
     with Index(folder) as index:
-        web = Blogosphere(index)
-        ranking = Ranking(web.graph, _trusted(web, trust), web.graph.is_read, web.mirrors)
-    blogs = [web.blogs.get(n) for n in range(len(web.graph))]
+        blog_graph = BlogGraph(index)
+        ranking = GraphRanking(
+            blog_graph.graph,
+            _trusted(blog_graph, trust),
+            blog_graph.graph.is_read,
+            blog_graph.mirrors,
+        )
+    blogs = [blog_graph.blogs.get(n) for n in range(len(blog_graph.graph))]
     ranking.columns["is_blog"] = [blog is not None for blog in blogs]
     ranking.columns["label"] = [(blog and blog.label) or None for blog in blogs]
     return ranking
 
 
-def _trusted(web: Blogosphere, trust: str | None) -> Flags | None:
-    labels = sorted({blog.label for blog in web.blogs.values()} - {""})
+def _trusted(blog_graph: BlogGraph, trust: str | None) -> Flags | None:
+    labels = sorted({blog.label for blog in blog_graph.blogs.values()} - {""})
     trust = trust or next((label for label in labels if label.lower() in _GOOD_LABELS), None)
     if trust is None:
         return None
     if trust in labels:
-        nodes = [n for n, blog in web.blogs.items() if blog.label == trust]
+        nodes = [n for n, blog in blog_graph.blogs.items() if blog.label == trust]
     elif Path(trust).is_file():
-        nodes = [web.members.node(address) for address in _read_names(trust)]
+        nodes = [blog_graph.directory.node(address) for address in _read_names(trust)]
     else:
         raise UserError(f"no blog has the label {trust}; there are {', '.join(labels) or 'none'}")
-    return _marked(web.graph, nodes, trust)
+    return _marked(blog_graph.graph, nodes, trust)
 
 
 def _read_names(file: str) -> list[str]:

@@ -19,7 +19,9 @@ GROUP BY key
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchScope:
+    """A restriction of a search to the archive of one time, or to pages near another by links."""
+
     at: Period | None = None
     mode: str = "recent"
     linked_from: str | None = None
@@ -27,7 +29,10 @@ class Scope:
     jump: tuple[int, int] = (1, 1)
 
     def documents(self, index: Index) -> list[int] | None:
-        """Their ids; None for all. A feed entry counts from its first capture on."""
+        """The ids of the documents in scope, or None for all.
+
+        A feed entry counts from its first capture on.
+        """
         if not (self.at or self.linked_from or self.linking_to):
             return None
         timeline, when = Timeline(index, self.mode), self.at or now()

@@ -16,7 +16,7 @@ Span = tuple[int, int]
 def snippet(
     texts: Iterable[str | None], wanted: Sequence[str], language: str | None
 ) -> tuple[str, list[Span]]:
-    """Of the first text that has a word of the query: a passage, and the matches in it."""
+    """A passage of the first text that has a word of the query, and the spans that match."""
     given = [text for text in texts if text]
     for text in given:
         if matches := _matches(text, wanted, language):

@@ -21,13 +21,18 @@ _BATCH = 512  # keeps the work in the cache
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
+    """The SimHash and the MinHash of some texts, by which near-duplicates are found."""
+
     simhash: int
     minhash: bytes
     """Little-endian 32-bit values."""
 
     @classmethod
     def of(cls, texts: Sequence[Sequence[str]]) -> Self:
-        """Of texts given as words. Shingles do not cross texts, so their order does not matter."""
+        """Fingerprint texts that are given as words.
+
+        Shingles do not cross texts, so the order of the texts does not matter.
+        """
         codes = {word: xxh3_64_intdigest(word.encode()) for word in set(chain(*texts))}
         shingles = np.unique(
             np.concatenate([_shingles([codes[word] for word in text]) for text in texts])
@@ -67,7 +72,7 @@ def _shingles(codes: list[int]) -> NDArray[np.uint64]:
 
 
 def _simhash(shingles: NDArray[np.uint64]) -> int:
-    """Of shingles, not words: texts with one vocabulary would all be each other's candidates."""
+    """The SimHash of shingles. Of words, all texts with one vocabulary would be candidates."""
     bits = np.unpackbits(shingles.astype(">u8").view(np.uint8)).reshape(-1, 64)
     return int.from_bytes(
         np.packbits(2 * bits.sum(axis=0, dtype=np.int32) > len(shingles)).tobytes()

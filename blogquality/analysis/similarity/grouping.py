@@ -15,7 +15,7 @@ _LEADERS = 8
 def groups(
     sketches: Iterable[Fingerprint], is_alike: Callable[[int, int], bool]
 ) -> list[list[int]]:
-    """The places of the sketches that are alike, the largest group first.
+    """Group the sketches that are alike, as lists of their indexes, the largest group first.
 
     Each joins the group of an earlier one that shares a band with it and that it is like. It is
     compared with that group's first member, so no chain leads from one text to a different one.

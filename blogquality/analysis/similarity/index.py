@@ -17,12 +17,20 @@ _MAX_BANDS = 16
 
 @dataclass(frozen=True)
 class DuplicateRule:
+    """What counts as a near-duplicate.
+
+    `threshold` is the least Jaccard similarity. Fingerprints within `simhash_distance` bits of each
+    other are always checked against it.
+    """
+
     threshold: float = 0.8
     simhash_distance: int = 3
 
 
 @dataclass(frozen=True)
 class Match(Generic[T]):
+    """An earlier blog that a new one nearly copies, and in which view: `feed` or `pages`."""
+
     original: T
     similarity: float
     view: str
@@ -73,7 +81,10 @@ def bucket_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[str]:
 
 
 class DuplicateIndex(Generic[T]):
-    """SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them."""
+    """An in-memory index of blogs' fingerprints that finds the near-duplicates of a new blog.
+
+    SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them.
+    """
 
     def __init__(self, rule: DuplicateRule) -> None:
         self._rule = rule
@@ -88,6 +99,7 @@ class DuplicateIndex(Generic[T]):
             self._lsh.insert(key, _sketch(fingerprint), check_duplication=False)
 
     def matches(self, fingerprints: Mapping[str, Fingerprint]) -> list[Match[T]]:
+        """The indexed blogs that reach the rule's threshold, the most similar first."""
         keys: set[int] = set()
         for fingerprint in fingerprints.values():
             keys.update(

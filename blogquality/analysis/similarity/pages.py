@@ -23,8 +23,8 @@ _LEAST_MAIN_WORDS = 20
 
 
 @dataclass(frozen=True)
-class Likeness:
-    """True if the value reaches the threshold."""
+class Similarity:
+    """The result of comparing two pages. It is true if the value reaches the threshold."""
 
     value: float
     threshold: float
@@ -34,12 +34,12 @@ class Likeness:
 
 
 def own_text(page: Page) -> str:
-    """The main text; or all text, if that is next to nothing."""
+    """A page's main text, or all of its text if the main text has next to no words."""
     return page.main_text if len(words(page.main_text[:2_000])) >= _LEAST_MAIN_WORDS else page.text
 
 
 def shingles(text: str) -> set[tuple[str, ...]]:
-    """A text shorter than a shingle is one, and an empty text has none."""
+    """The text's runs of three words. A shorter text is one shingle, and an empty one has none."""
     found = words(text)
     width = min(SHINGLE_WORDS, len(found))
     return set(zip(*(found[n:] for n in range(width)), strict=False))
@@ -50,7 +50,7 @@ def jaccard(one: set[tuple[str, ...]], other: set[tuple[str, ...]]) -> float:
 
 
 def simhash(text: str, language: str | None) -> int | None:
-    """Charikar's, of the stems, which are weighted by the logarithm of their frequency."""
+    """Charikar's SimHash of a text's stems, each weighted by the logarithm of its frequency."""
     counts = Counter(stem for stem, _ in terms_of(text, language)) or Counter(words(text))
     if not counts:
         return None
@@ -61,26 +61,30 @@ def simhash(text: str, language: str | None) -> int | None:
 
 
 def agreement(one: int | None, other: int | None) -> float:
-    """The share of equal bits."""
+    """The share of equal bits in two SimHashes; 0 if either text was empty."""
     return 0 if one is None or other is None else 1 - (one ^ other).bit_count() / 64
 
 
 @dataclass(frozen=True)
-class Method:
+class SimilarityMethod:
+    """A test on two pages: a description of each, a measure between those, and a threshold."""
+
     describe: Callable[[Page], object]
     compare: Callable[..., float]
     threshold: float
 
-    def __call__(self, one: Page, other: Page, threshold: float | None = None) -> Likeness:
+    def __call__(self, one: Page, other: Page, threshold: float | None = None) -> Similarity:
         value = round(self.compare(self.describe(one), self.describe(other)), 4)
-        return Likeness(value, self.threshold if threshold is None else threshold)
+        return Similarity(value, self.threshold if threshold is None else threshold)
 
 
 TEXT_METHODS = {
-    "shingles": Method(lambda page: shingles(own_text(page)), jaccard, 0.6),
-    "fingerprint": Method(lambda page: simhash(own_text(page), page.language), agreement, 0.82),
+    "shingles": SimilarityMethod(lambda page: shingles(own_text(page)), jaccard, 0.6),
+    "fingerprint": SimilarityMethod(
+        lambda page: simhash(own_text(page), page.language), agreement, 0.82
+    ),
 }
 TEMPLATE_METHODS = {
-    "paths": Method(lambda page: tag_paths(skeleton(page)), path_cosine, 0.4),
-    "tree": Method(skeleton, tree_similarity, 0.41),
+    "paths": SimilarityMethod(lambda page: tag_paths(skeleton(page)), path_cosine, 0.4),
+    "tree": SimilarityMethod(skeleton, tree_similarity, 0.41),
 }

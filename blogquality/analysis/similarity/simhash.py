@@ -4,13 +4,17 @@ from itertools import pairwise
 
 
 def block_masks(distance: int) -> list[int]:
-    """Two fingerprints that differ in at most k bits agree in one of k + 1 blocks."""
+    """Bit masks for k + 1 blocks: fingerprints that differ in at most k bits agree in one."""
     edges = [64 * n // (distance + 1) for n in range(distance + 2)]
     return [(1 << high) - (1 << low) for low, high in pairwise(edges)]
 
 
 class SimHashTables:
-    """A table for each block. The paper sorts them; these are hashed, so that they can grow."""
+    """An index that finds the SimHashes within a Hamming distance of a given one.
+
+    It has a table for each block of bits. The paper sorts them; these are hashed, so that they can
+    grow.
+    """
 
     def __init__(self, distance: int) -> None:
         self._distance = distance

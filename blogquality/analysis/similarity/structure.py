@@ -19,9 +19,11 @@ _NUMBERS = re.compile(r"[0-9a-f]{8,}|\d+")
 
 
 @dataclass(frozen=True)
-class Tree:
+class TagTree:
+    """An element of a page's skeleton, labelled by its tag and class, with its descendants."""
+
     label: str
-    children: tuple["Tree", ...]
+    children: tuple["TagTree", ...]
     size: int = field(compare=False)
     digest: int = field(compare=False)
 
@@ -29,23 +31,23 @@ class Tree:
         return self.digest
 
 
-def skeleton(page: Page) -> Tree:
-    """The page less what an author wrote: no running text, and of like siblings only the first.
+def skeleton(page: Page) -> TagTree:
+    """A page's tree without what an author wrote: no running text, and no repeated siblings.
 
     On the whole tree the length of a post outweighs its theme.
     """
     room = _MAX_NODES
 
-    def build(node: LexborNode, label: str, depth: int) -> Tree:
+    def build(node: LexborNode, label: str, depth: int) -> TagTree:
         nonlocal room
-        children: dict[str, Tree] = {}
+        children: dict[str, TagTree] = {}
         for child in node.iter() if depth < _MAX_DEPTH and node.tag != "svg" else ():
             name = _label(child)
             if name and name not in children and len(children) < _MAX_CHILDREN and room:
                 room -= 1
                 children[name] = build(child, name, depth + 1)
         below = tuple(children.values())
-        return Tree(label, below, 1 + sum(each.size for each in below), hash((label, below)))
+        return TagTree(label, below, 1 + sum(each.size for each in below), hash((label, below)))
 
     return build(page.css("html")[0], "html", 0)
 
@@ -70,8 +72,8 @@ def _label(node: LexborNode) -> str | None:
     return f"{tag}.{_NUMBERS.sub('0', name[:60])}"
 
 
-def tag_paths(tree: Tree) -> set[str]:
-    """From the root to each element."""
+def tag_paths(tree: TagTree) -> set[str]:
+    """The paths of labels from the root to each element."""
     paths, stack = set[str](), [("", tree)]
     while stack:
         above, node = stack.pop()
@@ -84,14 +86,16 @@ def path_cosine(one: set[str], other: set[str]) -> float:
     return len(one & other) / math.sqrt(len(one) * len(other))
 
 
-def tree_similarity(one: Tree, other: Tree) -> float:
-    """By the restricted top-down distance of Reis and others (WWW 2004), with unit costs."""
+def tree_similarity(one: TagTree, other: TagTree) -> float:
+    """The similarity of two trees from 0 to 1, by their edit distance."""
     return 1 - tree_distance(one, other) / (one.size + other.size)
 
 
-def tree_distance(one: Tree, other: Tree) -> int:
+def tree_distance(one: TagTree, other: TagTree) -> int:
+    """The restricted top-down edit distance of Reis and others (WWW 2004), with unit costs."""
+
     @cache
-    def distance(a: Tree, b: Tree) -> int:
+    def distance(a: TagTree, b: TagTree) -> int:
         if a.digest == b.digest:
             return 0
         if a.label != b.label:  # nothing maps below them

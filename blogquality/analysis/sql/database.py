@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from blogquality.analysis.changes.timeline import Timeline
 from blogquality.analysis.sql.operators import MACROS, register_operators
+from blogquality.analysis.sql.virtual_columns import PAGE, VirtualColumns
 from blogquality.errors import UserError
 from blogquality.storage.index.captures import naive
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
-from blogquality.storage.index.virtual import PAGE, VirtualColumns
 from blogquality.utils.periods import Period
 
 # For each table, its rows, and the text by which one is drawn into a sample.
@@ -56,8 +56,11 @@ _WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
 _BATCH = 2_048
 
 
-class Database:
-    """Only the tables and columns that a query names are brought up to date or computed."""
+class SqlDatabase:
+    """A collection as SQL tables in DuckDB.
+
+    Only the tables and columns that a query names are brought up to date or computed.
+    """
 
     def __init__(self, index: Index, functions: Iterable[Callable[..., Any]] = ()) -> None:
         self._index = index
@@ -74,7 +77,7 @@ class Database:
         at: Period | None = None,
         mode: str = "recent",
     ) -> Iterator[Any]:
-        """Gives an Arrow reader of the result."""
+        """Run a query on a sample of the tables as of a time, and yield an Arrow reader of it."""
         if not 0 < sample <= 1:
             raise UserError(f"a sample of {sample:g} will not do; give a share, as 0.01 for 1%")
         words = {word.lower() for word in _WORD.findall(sql)}
@@ -106,7 +109,7 @@ class Database:
                 raise self._virtual.failure or UserError(_explained(error)) from error
 
     def _go_back(self, cursor: Any, at: Period | None, mode: str, *, is_parsed: bool) -> None:
-        """Define the captures and the documents that the tables are made of."""
+        """Define the captures and documents behind the tables: all, or those of a time."""
         captures, documents = "FROM archived", "FROM current_documents"
         if at:
             ids = [row["id"] for row in Timeline(self._index, mode).pages(at)]
@@ -140,13 +143,14 @@ class Database:
         return rows
 
     def _store_keywords(self) -> None:
-        from blogquality.analysis.search.vectors import Vectors
-        from blogquality.storage.index.members import Members
+        from blogquality.analysis.topics.vectors import TermVectors
+        from blogquality.storage.index.directory import BlogDirectory
 
-        members = Members(self._index.folder)
-        vectors = Vectors(self._index, members)
+        directory = BlogDirectory(self._index.folder)
+        vectors = TermVectors(self._index, directory)
         rows = [
-            {"url": members.nodes.names[n], "keywords": vectors.keywords(n)} for n in members.blogs
+            {"url": directory.nodes.names[n], "keywords": vectors.keywords(n)}
+            for n in directory.blogs
         ]
         schema = pa.schema({"url": pa.string(), "keywords": pa.list_(pa.string())})
         with self._index.db.cursor() as cursor:

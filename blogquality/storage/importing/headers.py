@@ -10,7 +10,7 @@ from urllib.parse import quote
 from blogquality.extract.dates import parse_date
 from blogquality.storage import warc
 from blogquality.storage.capture import TYPES, response_of
-from blogquality.storage.importing.records import Foreign, Report
+from blogquality.storage.importing.records import Report, SourceRecord
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAMES = {
@@ -24,8 +24,11 @@ _UNSAFE = re.compile(rb"[^\x21-\x7e]")
 Fields = list[tuple[str, str]]
 
 
-def standard_fields(record: Foreign, previous: datetime, report: Report) -> Fields:
-    """`previous` is the date of the record before, for one that has no readable date."""
+def standard_fields(record: SourceRecord, previous: datetime, report: Report) -> Fields:
+    """A record's header fields as WARC 1.1 asks for them.
+
+    `previous` is the date of the record before, for one that has no readable date.
+    """
     given = [(_NAMES.get(name.lower(), name), _text(name, value)) for name, value in record.fields]
     first = dict(reversed(given))
     kind, written = first.get("WARC-Type", "").lower(), first.get("WARC-Date", "")
@@ -65,7 +68,7 @@ def _text(name: str, value: bytes) -> str:
 
 
 def _date(text: str) -> datetime | None:
-    """ClueWeb09 writes the day of the year in place of the day of the month."""
+    """Parse a WARC-Date, even ClueWeb09's, which counts the day from the start of the year."""
     moment, parts = warc.parse_time(text), _DAY_OF_YEAR.fullmatch(text)
     if not moment and parts and 31 < int(parts[2]) <= 366 and "1900" < parts[1] < "9000":
         first = warc.parse_time(f"{parts[1]}-01-01{parts[3]}")

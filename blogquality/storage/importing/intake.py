@@ -19,7 +19,7 @@ from blogquality.storage.commits import IMPORTED_FILES, warc_files
 from blogquality.storage.files import PARTIAL, replacing_path
 from blogquality.storage.folder import Collection
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
-from blogquality.storage.importing.records import Damage, Foreign, read_records
+from blogquality.storage.importing.records import Damage, SourceRecord, read_records
 from blogquality.utils.progress import progress
 
 _MAX_FILE_BYTES = 1_000_000_000
@@ -28,7 +28,9 @@ _IDENTIFYING = ("WARC-Record-ID", "WARC-Type", "WARC-Target-URI", "WARC-Date", "
 
 
 @dataclass
-class Imported:
+class ImportSummary:
+    """What an import added, what the collection had already, and the damage that it met."""
+
     files: int = 0
     captures: int = 0
     records: int = 0
@@ -37,7 +39,10 @@ class Imported:
 
 
 def archives_in(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the archives under it. A file that is none is refused before any work."""
+    """The archives among `paths`, where a folder stands for those under it.
+
+    A file that is no archive is refused here, before any work is done.
+    """
     found: list[Path] = []
     for path in paths:
         inside = sorted(
@@ -55,7 +60,7 @@ def standard_records(
     path: Path,
     on_damage: Callable[[Damage], None],
     on_progress: Callable[[int], None] | None = None,
-) -> Iterator[tuple[Fields, Foreign]]:
+) -> Iterator[tuple[Fields, SourceRecord]]:
     date = EPOCH
     for record, report in read_records(path, on_damage, on_progress):
         fields = standard_fields(record, date, report)
@@ -64,6 +69,7 @@ def standard_records(
 
 
 def captures_in(path: Path, on_damage: Callable[[Damage], None]) -> Iterator[Capture]:
+    """Stream the captures of a WARC or ARC file, without importing them."""
     for fields, record in standard_records(path, on_damage):
         if dict(fields)["WARC-Type"] in TYPES:
             block = record.block
@@ -73,8 +79,9 @@ def captures_in(path: Path, on_damage: Callable[[Damage], None]) -> Iterator[Cap
             yield Capture.of_record(warc.Record(dict(fields), block, 0, 0))
 
 
-def import_archives(paths: Sequence[Path], out: Path) -> Imported:
-    sources, result = archives_in(paths), Imported()
+def import_archives(paths: Sequence[Path], out: Path) -> ImportSummary:
+    """Add to the collection `out`, which may be new, the records that it lacks."""
+    sources, result = archives_in(paths), ImportSummary()
     total = sum(path.stat().st_size for path in sources)
     with Collection(out) as collection, progress("Importing") as advance:
         if not collection.manifest:
@@ -95,9 +102,12 @@ def import_archives(paths: Sequence[Path], out: Path) -> Imported:
 
 
 def _write_file(
-    out: Path, records: Iterator[tuple[Fields, Foreign]], known: set[int], result: Imported
+    out: Path,
+    records: Iterator[tuple[Fields, SourceRecord]],
+    known: set[int],
+    result: ImportSummary,
 ) -> bool:
-    """Whether records are left. The file gets its name only once it is whole."""
+    """Write the next WARC file, and say whether records are left. It is named only once whole."""
     partial, keys = out / "warc" / f"imported{PARTIAL}", array("Q")
     partial.parent.mkdir(exist_ok=True)
     try:
@@ -126,15 +136,15 @@ def _write_file(
     return size >= _MAX_FILE_BYTES
 
 
-def _write_record(file: BinaryIO, fields: Fields, record: Foreign) -> None:
-    packer = zlib.compressobj(4, wbits=31)
+def _write_record(file: BinaryIO, fields: Fields, record: SourceRecord) -> None:
+    compressor = zlib.compressobj(4, wbits=31)
     head = "".join(f"{name}: {value}\r\n" for name, value in fields)
-    file.write(packer.compress(f"WARC/1.1\r\n{head}\r\n".encode() + record.block))
+    file.write(compressor.compress(f"WARC/1.1\r\n{head}\r\n".encode() + record.block))
     if record.overflow:
         record.overflow.seek(0)
         while chunk := record.overflow.read(2**20):
-            file.write(packer.compress(chunk))
-    file.write(packer.compress(b"\r\n\r\n") + packer.flush())
+            file.write(compressor.compress(chunk))
+    file.write(compressor.compress(b"\r\n\r\n") + compressor.flush())
 
 
 def _key(fields: Mapping[str, str]) -> int:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from blogquality.errors import UserError
-from blogquality.storage.importing.stream import Broken, Stream
+from blogquality.storage.importing.stream import ArchiveStream, CompressionError
 
 _IN_MEMORY = 32 * 2**20
 _HEAD_BYTES = 2**20
@@ -28,12 +28,12 @@ _LENGTH = re.compile(rb"(?im)^content-length:[ \t]*(\d{1,15})\s*$")
 
 
 @dataclass
-class Foreign:
+class SourceRecord:
     """A record as another tool wrote it. An ARC record has the fields that a WARC record would."""
 
     fields: list[tuple[str, bytes]]
     block: bytes
-    """Only the start, if there is `overflow`."""
+    """The record's content; only its start, if there is `overflow`."""
     sha1: bytes
     length: int
     overflow: IO[bytes] | None = None
@@ -41,6 +41,8 @@ class Foreign:
 
 @dataclass(frozen=True)
 class Damage:
+    """A flaw in an archive: where it is, and what became of the record there."""
+
     file: str
     offset: int
     unpacked: bool
@@ -51,7 +53,7 @@ class Damage:
         return f"{self.file}, offset {self.offset}{' (unpacked)' * self.unpacked}: {self.problem}"
 
 
-class _Unsound(Exception):
+class _MalformedRecord(Exception):
     pass
 
 
@@ -62,12 +64,12 @@ def read_records(
     path: Path,
     on_damage: Callable[[Damage], None],
     on_progress: Callable[[int], None] | None = None,
-) -> Iterator[tuple[Foreign, Report]]:
-    """Each record, with a function to report a flaw at its offset."""
+) -> Iterator[tuple[SourceRecord, Report]]:
+    """Yield each record of an archive, with a function that reports a flaw at its offset."""
     if not path.is_file():
         raise UserError(f"no archive {path}; check the path")
     with path.open("rb") as file:
-        stream = Stream(file)
+        stream = ArchiveStream(file)
         is_arc = stream.peek(200).lstrip().startswith(b"filedesc://")
         count, is_lost, held = 0, False, list[Damage]()
         while True:
@@ -83,12 +85,12 @@ def read_records(
                     while held:
                         on_damage(held.pop())
                     yield record, report
-            except (Broken, _Unsound) as error:
+            except (CompressionError, _MalformedRecord) as error:
                 if not is_lost:  # what follows a damaged record is often more of it
                     tell = on_damage if count else held.append
                     _reporter(path, place, tell)(f"a record is lost: {error}")
                 is_lost = True
-                if isinstance(error, _Unsound):
+                if isinstance(error, _MalformedRecord):
                     _find_next(stream, is_arc)
             if on_progress:
                 on_progress(file.tell())
@@ -101,12 +103,12 @@ def _reporter(path: Path, place: tuple[int, bool], tell: Callable[[Damage], None
     return lambda problem: tell(Damage(str(path), place[0], not place[1], problem))
 
 
-def _skip_blanks(stream: Stream) -> None:
+def _skip_blanks(stream: ArchiveStream) -> None:
     while blank := len(data := stream.peek(64)) - len(data.lstrip(b"\r\n\0")):
         stream.read(blank)
 
 
-def _find_next(stream: Stream, is_arc: bool) -> None:
+def _find_next(stream: ArchiveStream, is_arc: bool) -> None:
     while (before := stream.until(_NEXT[is_arc], _HEAD_BYTES)) is None:
         size = len(stream.peek(_HEAD_BYTES))
         stream.read(size if size < _HEAD_BYTES else size - _START_BYTES[is_arc])
@@ -115,11 +117,11 @@ def _find_next(stream: Stream, is_arc: bool) -> None:
     stream.read(len(before))
 
 
-def _read(stream: Stream, is_arc: bool, scratch: ExitStack, report: Report) -> Foreign:
+def _read(stream: ArchiveStream, is_arc: bool, scratch: ExitStack, report: Report) -> SourceRecord:
     fields, length = _arc_head(stream) if is_arc else _warc_head(stream)
     try:
         block = stream.read(min(length, _IN_MEMORY))
-    except Broken as error:
+    except CompressionError as error:
         if not error.remains:
             raise
         block = error.remains
@@ -134,17 +136,19 @@ def _read(stream: Stream, is_arc: bool, scratch: ExitStack, report: Report) -> F
             left -= overflow.write(chunk)
         stream.check()
         if left:
-            raise _Unsound("the file ends within it")
-        return Foreign(fields, block, digest.digest(), length, overflow)
+            raise _MalformedRecord("the file ends within it")
+        return SourceRecord(fields, block, digest.digest(), length, overflow)
     stream.check()
     if len(block) < length or not _is_at_boundary(stream, is_arc, block):
-        block = _mended(stream, is_arc, block, length)
+        block = _repaired(stream, is_arc, block, length)
         report(f"a record says that it has {length} bytes, and has {len(block)}; it is kept")
     return _whole(fields, block)
 
 
-def _whole(fields: list[tuple[str, bytes]], block: bytes) -> Foreign:
-    return Foreign(fields, block, hashlib.sha1(block, usedforsecurity=False).digest(), len(block))
+def _whole(fields: list[tuple[str, bytes]], block: bytes) -> SourceRecord:
+    return SourceRecord(
+        fields, block, hashlib.sha1(block, usedforsecurity=False).digest(), len(block)
+    )
 
 
 def _has_end(block: bytes, length: int, is_arc: bool) -> bool:
@@ -153,7 +157,7 @@ def _has_end(block: bytes, length: int, is_arc: bool) -> bool:
     return is_near or bool(_NEXT[is_arc].search(block))
 
 
-def _is_at_boundary(stream: Stream, is_arc: bool, block: bytes) -> bool:
+def _is_at_boundary(stream: ArchiveStream, is_arc: bool, block: bytes) -> bool:
     ahead = stream.peek(_SLACK + _START_BYTES[is_arc])
     rest = ahead.lstrip(b"\r\n\0")
     if not rest or _STARTS[is_arc].match(rest):
@@ -164,8 +168,8 @@ def _is_at_boundary(stream: Stream, is_arc: bool, block: bytes) -> bool:
     ].search(block)
 
 
-def _mended(stream: Stream, is_arc: bool, block: bytes, length: int) -> bytes:
-    """The bytes up to the next record, if they are about as many as was said."""
+def _repaired(stream: ArchiveStream, is_arc: bool, block: bytes, length: int) -> bytes:
+    """The block of a record with a wrong length: the bytes up to the next, if about as many."""
     stream.unread(block)
     most = length + _SLACK + _START_BYTES[is_arc] + 4
     real = stream.until(_NEXT[is_arc], most)
@@ -175,20 +179,20 @@ def _mended(stream: Stream, is_arc: bool, block: bytes, length: int) -> bytes:
     kept = re.sub(rb"\n\Z" if is_arc else rb"(?:\r?\n){1,2}\Z", b"", real[-4:])
     kept = real[:-4] + kept
     if not real or abs(len(kept) - length) > _SLACK:
-        raise _Unsound(f"it does not end after the {length} bytes that it claims")
+        raise _MalformedRecord(f"it does not end after the {length} bytes that it claims")
     stream.read(len(real))
     return kept
 
 
-def _warc_head(stream: Stream) -> tuple[list[tuple[str, bytes]], int]:
+def _warc_head(stream: ArchiveStream) -> tuple[list[tuple[str, bytes]], int]:
     start = _STARTS[False].match(stream.peek(_START_BYTES[False]))
     if not start:
-        raise _Unsound("no WARC header starts here")
+        raise _MalformedRecord("no WARC header starts here")
     stream.read(start.end())
     head = stream.until(_END_OF_HEAD, _HEAD_BYTES)
     length = head and _LENGTH.search(head)
     if not head or not length or _NEXT[False].search(head):
-        raise _Unsound("its header is cut short, or has no Content-Length")
+        raise _MalformedRecord("its header is cut short, or has no Content-Length")
     stream.read(len(head))
     stream.read(2 if stream.peek(1) == b"\r" else 1)
     pairs = (line.partition(b":") for line in re.sub(rb"\r?\n[ \t]+", b" ", head).splitlines())
@@ -196,10 +200,10 @@ def _warc_head(stream: Stream) -> tuple[list[tuple[str, bytes]], int]:
     return fields, int(length[1])
 
 
-def _arc_head(stream: Stream) -> tuple[list[tuple[str, bytes]], int]:
+def _arc_head(stream: ArchiveStream) -> tuple[list[tuple[str, bytes]], int]:
     line = _STARTS[True].match(stream.peek(_START_BYTES[True]))
     if not line:
-        raise _Unsound("no ARC header starts here")
+        raise _MalformedRecord("no ARC header starts here")
     stream.read(line.end())
     url, address, d, about, length = line.groups()
     date = b"%s-%s-%sT%s:%s:%sZ" % (d[:4], d[4:6], d[6:8], d[8:10], d[10:12], d[12:14] or b"00")

@@ -12,28 +12,30 @@ _CHUNK = 1 << 16
 _MOST = 1 << 20
 
 
-class Broken(Exception):
-    """Packed data is damaged. The stream goes on after it, if it can."""
+class CompressionError(Exception):
+    """An archive's compressed data is damaged. The stream goes on after it, if it can."""
 
     remains: bytes | None = None
     """If the file merely ends too soon, the bytes that were asked for and could be had."""
 
 
-class Stream:
+class ArchiveStream:
+    """A reader of a plain, gzip or xz file that can look ahead, and resume after damage."""
+
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         start = file.read(6)
         self._size = file.seek(0, 2)
         file.seek(0)
         self._is_gzip, self._is_xz = start.startswith(b"\x1f\x8b"), start == b"\xfd7zXZ\0"
-        self._unpacker: Any = None
+        self._decompressor: Any = None
         self._input = b""
         self._buffer = bytearray()
         self._position = 0
-        """Of the buffer's start, among the unpacked bytes."""
+        """The offset of the buffer's start, among the unpacked bytes."""
         self._members: deque[tuple[int, int]] = deque()
         """Where gzip members start: among the unpacked bytes, and in the file."""
-        self._broken: Broken | None = None
+        self._broken: CompressionError | None = None
 
     def where(self) -> tuple[int, bool]:
         """The offset of the next byte, and whether it is one in the file or in its content."""
@@ -44,13 +46,13 @@ class Stream:
         return self._position, not (self._is_gzip or self._is_xz)
 
     def peek(self, size: int) -> bytes:
-        """Fewer bytes at the end, or before damage."""
+        """The next bytes, without taking them. There are fewer at the end, or before damage."""
         while len(self._buffer) < size and self._fill():
             pass
         return bytes(self._buffer[:size])
 
     def read(self, size: int) -> bytes:
-        """Raises Broken if damage comes before the bytes are had."""
+        """Take the next bytes. Raises CompressionError if damage comes before they are had."""
         data = self.peek(size)
         del self._buffer[:size]
         self._position += len(data)
@@ -65,7 +67,7 @@ class Stream:
         self._position -= len(data)
 
     def until(self, pattern: re.Pattern[bytes], most: int) -> bytes | None:
-        """What comes before a match within so many bytes, without taking it."""
+        """The bytes before a match, without taking them. None if it is not within `most`."""
         size = 1024
         while True:
             data = self.peek(min(size, most))
@@ -76,7 +78,7 @@ class Stream:
             size *= 8
 
     def check(self) -> None:
-        """Raises Broken if the member that has just been read fails its checksum."""
+        """Raise CompressionError if the gzip member that has just been read fails its checksum."""
         self.peek(8)
         is_ours = self._is_gzip and self._members[-1][0] < self._position
         if self._broken and is_ours and not self._buffer.strip():
@@ -89,23 +91,23 @@ class Stream:
             chunk = self._file.read(_CHUNK)
             self._buffer += chunk
             return bool(chunk)
-        if self._unpacker is None and not self._begin():
+        if self._decompressor is None and not self._begin():
             return False
         try:
-            self._unpack()
+            self._decompress()
         except (zlib.error, lzma.LZMAError, EOFError) as error:
-            self._broken = Broken(f"its compressed data is damaged ({error})")
+            self._broken = CompressionError(f"its compressed data is damaged ({error})")
             resume = self._size
             if self._is_gzip:
                 resume = next_member(self._file, self._members[-1][1] + 1, self._size)
             if isinstance(error, EOFError) and not self._is_record_at(resume):
                 self._broken.remains, resume = b"", self._size
             self._file.seek(resume)
-            self._unpacker, self._input = None, b""
+            self._decompressor, self._input = None, b""
         return True
 
     def _is_record_at(self, offset: int) -> bool:
-        """A member that was cut short swallows those after it, and so seems to be the last."""
+        """Whether a gzip member starts there. One that was cut short swallows those after it."""
         self._file.seek(offset)
         try:
             return bool(zlib.decompressobj(31).decompress(self._file.read(_CHUNK), 16))
@@ -118,20 +120,20 @@ class Stream:
             if not self._input:
                 return False
         self._input = data
-        self._unpacker = zlib.decompressobj(31) if self._is_gzip else lzma.LZMADecompressor()
+        self._decompressor = zlib.decompressobj(31) if self._is_gzip else lzma.LZMADecompressor()
         if self._is_gzip:
             start = self._position + len(self._buffer)
             self._members.append((start, self._file.tell() - len(data)))
         return True
 
-    def _unpack(self) -> None:
-        unpacker = self._unpacker
-        is_hungry = not self._input and (self._is_gzip or unpacker.needs_input)
-        data = self._file.read(_CHUNK) if is_hungry else self._input
-        plain = unpacker.decompress(data, _MOST)
-        if is_hungry and not data and not plain:
+    def _decompress(self) -> None:
+        decompressor = self._decompressor
+        needs_input = not self._input and (self._is_gzip or decompressor.needs_input)
+        data = self._file.read(_CHUNK) if needs_input else self._input
+        plain = decompressor.decompress(data, _MOST)
+        if needs_input and not data and not plain:
             raise EOFError("the file ends too soon")
         self._buffer += plain
-        self._input = unpacker.unconsumed_tail if self._is_gzip else b""
-        if unpacker.eof:
-            self._unpacker, self._input = None, unpacker.unused_data
+        self._input = decompressor.unconsumed_tail if self._is_gzip else b""
+        if decompressor.eof:
+            self._decompressor, self._input = None, decompressor.unused_data

@@ -43,7 +43,10 @@ def _canonical(text: str) -> str:
 
 
 def write_cdxj(index: Index, path: Path) -> int:
-    """File names are those in the collection's `warc` folder. Gives the number of lines."""
+    """Write a collection's CDXJ index, and return the number of lines.
+
+    File names in it are those in the collection's `warc` folder.
+    """
     index.update_captures()
     with index.db.cursor() as cursor:
         cursor.execute("CREATE TEMP TABLE lines (line TEXT)")

@@ -73,7 +73,11 @@ Found = tuple[dict[str, Any], str, Iterable[Reference]]
 def extend_documents(
     stage: Stage, captures: Iterable[tuple[dict[str, Any], Capture]], seen: set[int], end: int
 ) -> None:
-    """`captures` come in the order of their ids, up to `end`; `seen` has `version_of` each."""
+    """Parse new captures, and add their documents and links to the stage.
+
+    `captures` come in the order of their ids, up to `end`. `seen` has the `version_of` each
+    document that the stage has already.
+    """
     documents, links, size = Rows(), list[tuple[Any, ...]](), 0
 
     def flush(cursor: int) -> None:
@@ -107,11 +111,12 @@ def _link_cells(link: Reference) -> tuple[Any, ...]:
 
 
 def version_of(key: str, digest: str) -> int:
+    """A number for one content at one address, by which it is parsed only once."""
     return hash((key, digest))
 
 
 def _read_safely(row: dict[str, Any], capture: Capture, seen: set[int]) -> list[Found]:
-    """A damaged record, or a fault of ours, costs only that capture."""
+    """The documents in a capture. A damaged record, or a fault of ours, costs only that one."""
     try:
         return [(cells, source, list(links)) for cells, source, links in _read(row, capture, seen)]
     except (OSError, MemoryError):

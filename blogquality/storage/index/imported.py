@@ -27,7 +27,10 @@ Row = dict[str, Any]
 
 
 class ImportedWeb:
-    """With `in_place` a visit only refers to the records, since they are in its own collection."""
+    """The captures that were imported from other tools' archives, as a web for a replay to visit.
+
+    With `in_place` a visit only refers to the records, since they are in its own collection.
+    """
 
     def __init__(self, index: Index, *, in_place: bool) -> None:
         self._index, self._in_place = index, in_place
@@ -36,7 +39,7 @@ class ImportedWeb:
         index.execute(f"CREATE TABLE imported AS FROM archived WHERE {_IMPORTED} ORDER BY site")
 
     def home_pages(self, skipped_sites: Collection[str]) -> Iterator[str]:
-        """The shortest address of each blog. That is a post's if the home page is missing."""
+        """Yield the shortest address of each blog. That is a post's if the home page is missing."""
         for site, rows in groupby(self._index.rows(_NEWEST), itemgetter("site")):
             if site not in skipped_sites:
                 yield from self._homes(map(self._index.capture, rows))
@@ -62,7 +65,10 @@ class ImportedWeb:
             yield root
 
     def fetch(self, url: str, near: datetime | None) -> Fetch | None:
-        """The capture nearest in time, or the last. A page may have another spelling."""
+        """The capture of a URL nearest in time, or else its last, as a fetch.
+
+        If the URL itself was not captured, another spelling of it will do, such as with `www`.
+        """
         site, key = urls.site_of(url), urls.identity(url)
         if self._site[0] != site:
             self._site = site, {}

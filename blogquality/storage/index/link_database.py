@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from blogquality.analysis.graph.adjacency import NODES_PER_BLOCK, Adjacency, write_adjacency
-from blogquality.analysis.graph.blocks import Blocks, write_blocks
+from blogquality.analysis.graph.block_file import BlockFile, write_blocks
 from blogquality.analysis.graph.digraph import Flags, Ints
 from blogquality.analysis.graph.sites import KINDS
 from blogquality.analysis.graph.url_table import UrlTable, write_urls
@@ -31,7 +31,9 @@ FROM now JOIN numbered s ON s.url = now.source JOIN numbered t ON t.url = now.ta
 """
 
 
-class Link(NamedTuple):
+class StoredLink(NamedTuple):
+    """A link from one page to another, as the link database has it."""
+
     source: str
     target: str
     anchor: str
@@ -41,9 +43,10 @@ class Link(NamedTuple):
 
 
 class LinkDatabase:
-    """Numbers are places in sorted order, so a change to the archive builds it anew.
+    """The links between a collection's URLs, which can be followed in either direction.
 
-    That reads the index of documents, and parses no page a second time.
+    A URL's number is its place in sorted order, so any change to the archive builds the database
+    anew. That reads the index of documents, and parses no page a second time.
     """
 
     def __init__(self, index: Index) -> None:
@@ -68,7 +71,7 @@ class LinkDatabase:
             np.load(self.path / f"{name}.npy", mmap_mode="r")
             for name in ("sites", "kinds", "starts")
         )
-        self._origins, labels = Blocks(self.path / "origins"), Blocks(self.path / "labels")
+        self._origins, labels = BlockFile(self.path / "origins"), BlockFile(self.path / "labels")
         self._labels = lru_cache(64)(lambda n: labels[n].decode().split("\n"))
 
     @cached_property
@@ -87,20 +90,22 @@ class LinkDatabase:
         return numbers
 
     def all_links(self) -> tuple[Ints, Ints, Ints, Flags]:
-        """Sources, targets, the numbers of their kinds, and whether they vote."""
+        """Every link's source, target, number of its kind, and whether it votes, as four arrays."""
         return *self.out.links(), self._kinds & (_VOTES - 1), self._kinds >= _VOTES
 
-    def links_from(self, source: int, only_to: int | None = None) -> Iterator[Link]:
+    def links_from(self, source: int, only_to: int | None = None) -> Iterator[StoredLink]:
         first = int(self._starts[source // NODES_PER_BLOCK]) + self.out.span(source).start
         for n, target in enumerate(self.out[source].tolist(), first):
             if only_to in (None, target):
                 label = self._labels(n // _LABELS_PER_BLOCK)[n % _LABELS_PER_BLOCK]
                 (rel, _, anchor), code = label.partition("\t"), int(self._kinds[n])
                 ends = self.urls[source], self.urls[target]
-                yield Link(*ends, anchor, KINDS[code % _VOTES], tuple(rel.split()), code >= _VOTES)
+                yield StoredLink(
+                    *ends, anchor, KINDS[code % _VOTES], tuple(rel.split()), code >= _VOTES
+                )
 
-    def links_to(self, target: int, *, foreign: bool = False) -> Iterator[Link]:
-        """With `foreign`, only those from other sites."""
+    def links_to(self, target: int, *, foreign: bool = False) -> Iterator[StoredLink]:
+        """The links to a URL's number. With `foreign`, only those from other sites."""
         sources = np.unique(self.into[target])
         if foreign:
             sources = sources[self.site_of_url[sources] != self.site_of_url[target]]

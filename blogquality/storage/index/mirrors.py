@@ -39,7 +39,7 @@ GROUP BY ALL ORDER BY 1, 2
 
 
 def mirror_pairs(index: Index) -> Iterator[tuple[str, str]]:
-    """Sites that share rare paths, confirmed by the texts at up to ten paths that both have."""
+    """Yield pairs of sites that share rare paths, and the texts at up to ten common paths."""
     index.update_documents()
     for row in index.rows(_CANDIDATES):
         pairs = (map(words, pair) for pair in row["texts"] if not is_stock_text(pair[0]))

@@ -27,7 +27,7 @@ Rows = list[dict[str, Any]]
 
 
 def read_state(path: Path) -> dict[str, Any]:
-    """Empty if the file is missing, damaged or of another format."""
+    """A stage's state file, or nothing if that is missing, damaged or of another format."""
     with suppress(UserError):
         state = read_json(path, FORMAT)
         return state if state.get("format") == FORMAT else {}
@@ -35,7 +35,11 @@ def read_state(path: Path) -> dict[str, Any]:
 
 
 class Stage:
-    """Use under the index's lock. `basis` names what the stage was derived from."""
+    """One step of the index: some append-only tables, and how far their source has been read.
+
+    Use it under the index's lock. `basis` names what the stage was derived from; if that changes,
+    the stage starts anew.
+    """
 
     def __init__(self, folder: Path, schemas: Mapping[str, Any], basis: str = "") -> None:
         self._folder, self._schemas, self._basis = folder, schemas, basis
@@ -46,7 +50,7 @@ class Stage:
 
     @property
     def token(self) -> str:
-        """Changes when the stage starts anew."""
+        """A random name for the stage's content, which changes when it starts anew."""
         return str(self._state["token"])
 
     @property
@@ -109,7 +113,7 @@ class Stage:
             return False
 
     def _sweep(self) -> None:
-        """A reader may still be on an earlier list."""
+        """Delete unlisted files, but only after an hour: a reader may still be using them."""
         listed = dict(self._parts())
         for path in self._folder.glob("*.parquet"):
             if path.name not in listed and path.stat().st_mtime < time.time() - _GRACE_SECONDS:

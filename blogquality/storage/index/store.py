@@ -66,7 +66,9 @@ def quoted(text: str) -> str:
 
 
 class Index:
-    """After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
+    """A collection's folder `index/`, with a DuckDB connection to query it.
+
+    After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
     `documents`, `current_documents` (the newest version of each) and `mentions` (their links).
     """
 
@@ -103,7 +105,7 @@ class Index:
     def rows(
         self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()
     ) -> Iterator[dict[str, Any]]:
-        """Streamed, on a cursor of their own, so that threads and other queries may go between."""
+        """Stream a query's rows, on a cursor of their own, so that other queries may go between."""
         with self.db.cursor() as cursor:
             cursor.execute(sql, parameters)
             names = [column[0] for column in cursor.description]
@@ -116,13 +118,14 @@ class Index:
             return (cursor.execute(sql, parameters).fetchone() or [None])[0]
 
     def capture(self, row: dict[str, Any]) -> Capture:
-        """Of a row of `archived`."""
+        """The capture for a row of `archived`."""
         file = row["content_file"]
         place = (self.folder / "warc" / file, row["content_offset"]) if file else None
         at = row["captured_at"].replace(tzinfo=UTC)
         return Capture(row["url"], at, row["status"], row["mime"], place)
 
     def update_captures(self) -> Stage:
+        """List the captures and visits that were committed since the last call."""
         with self.lock, progress("Listing captures") as advance:
             stage = Stage(self.home / "captures", captures.SCHEMAS)
             captures.extend_captures(stage, self.folder / "warc", advance)
@@ -132,6 +135,7 @@ class Index:
         return stage
 
     def update_documents(self) -> Stage:
+        """Parse the pages and feeds that were committed since the last call."""
         with self.lock:
             basis = self.update_captures()
             stage = Stage(self.home / "documents", documents.SCHEMAS, basis.token)
@@ -170,7 +174,7 @@ class Index:
             cursor.execute(sql)
 
     def attach(self, stage: Stage, table: str) -> bool:
-        """Give SQL a stage's table as it is now, and say whether that is news."""
+        """Give SQL a stage's table as it is now, and say whether it has changed."""
         files = stage.files(table)
         if self._attached.get(table) == files:
             return False
@@ -184,4 +188,5 @@ class Index:
 
 
 def unglobbed(path: str) -> str:
+    """Escape a path for DuckDB, which would take it for a glob."""
     return "".join(f"[{c}]" if c in "[*?" else c for c in path)

@@ -4,8 +4,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from blogquality.analysis.changes.change_rate import ChangeRate, Pattern, days
-from blogquality.analysis.changes.coherence import Versions
+from blogquality.analysis.changes.change_rate import ChangeRate, WeeklyPattern, days
+from blogquality.analysis.changes.coherence import CaptureSeries
 from blogquality.analysis.search.pruning import Postings, kept
 
 from support import article, html, imported, prose, rss
@@ -98,12 +98,12 @@ def test_a_pattern_is_learned_from_dates_or_from_diffs():
     mornings = [MONDAY + week * 7 + n + 9.5 / 24 for week in range(20) for n in range(5)]
     random = Random(1)
     spread = [(k - random.uniform(0, 0.4), k + random.uniform(0, 0.4), 1) for k in mornings]
-    for pattern in (Pattern(mornings, []), Pattern([], spread)):
+    for pattern in (WeeklyPattern(mornings, []), WeeklyPattern([], spread)):
         assert pattern.span(MONDAY + 0.3, MONDAY + 7.3) == pytest.approx(7)
         morning, night = (pattern.span(MONDAY + k / 24, MONDAY + (k + 3) / 24) for k in (8, 20))
         assert morning > 8 * night
         assert pattern.span(MONDAY + 5, MONDAY + 7) < 0.4
-    assert Pattern([MONDAY + n for n in range(99)], []).span(
+    assert WeeklyPattern([MONDAY + n for n in range(99)], []).span(
         MONDAY, MONDAY + 0.25
     ) == pytest.approx(0.25)
 
@@ -122,14 +122,14 @@ def test_urgency_follows_activity_and_grows_for_a_sleeper_too():
 
 def test_coherent_goes_by_the_pattern_and_ignores_posts_that_never_change_the_page():
     times = [MONDAY + n / 2 + n % 3 / 9 for n in range(60)]
-    nightly = Versions(times, [int(time - 2 / 24) for time in times])
+    nightly = CaptureSeries(times, [int(time - 2 / 24) for time in times])
     assert [times[n] % 1 for n in (5, 6)] == pytest.approx([0.722, 0], abs=0.001)
     assert (nightly.at(times[6] + 0.25, "nearest"), nightly.at(times[6] + 0.25, "coherent")) == (
         6,
         7,
     )
     weeks = [MONDAY + 7 * n for n in range(20)]
-    imprint = Versions(weeks, [n == 19 for n in range(20)], [week + 0.1 for week in weeks])
+    imprint = CaptureSeries(weeks, [n == 19 for n in range(20)], [week + 0.1 for week in weeks])
     assert imprint.at(weeks[18] + 1, "coherent") == 18
 
 

@@ -10,7 +10,7 @@ from blogquality.analysis.graph.sites import Nodes
 from blogquality.analysis.learning.cleansing import cleanse
 from blogquality.errors import UserError
 from blogquality.extract.blog.links import references
-from blogquality.storage.index.link_database import Link, LinkDatabase
+from blogquality.storage.index.link_database import LinkDatabase, StoredLink
 from blogquality.storage.index.store import Index
 from blogquality.tables.rank_files import look_up
 from blogquality.tables.reading import read_table, read_tables
@@ -102,8 +102,8 @@ def test_related_and_the_link_database(lists, cli):
         with Index(folder / "abcd") as index:
             links = LinkDatabase(index)
             assert list(links.links_to(links.urls.number_of(homes["d"]), foreign=True)) == [
-                Link(homes["b"], homes["d"], "no", "post", ("nofollow",), False),
-                Link(homes["c"], homes["d"], "spam", "comment", (), False),
+                StoredLink(homes["b"], homes["d"], "no", "post", ("nofollow",), False),
+                StoredLink(homes["c"], homes["d"], "spam", "comment", (), False),
             ]
 
 

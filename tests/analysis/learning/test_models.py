@@ -38,12 +38,12 @@ def test_the_plain_forest_votes_as_scikit_learns_does(monkeypatch):
     forest, _ = Forest.fit(data.x, data, [np.arange(4)], 10, 1)
     new = logistic(100, 2)[0].x
     new[::3, :2] = np.nan
-    assert forest.walk(new)[0] == pytest.approx(fitted[0].predict_proba(new), abs=1e-4)
+    assert forest.traverse(new)[0] == pytest.approx(fitted[0].predict_proba(new), abs=1e-4)
 
 
 def test_the_default_models_scores_are_calibrated():
     new, truth = logistic(2_000, 2)
-    scores = Ensemble.fit(logistic(1_500, 1)[0], 1, quick=True).chances(new.x)[:, 1]
+    scores = Ensemble.fit(logistic(1_500, 1)[0], 1, quick=True).predict_proba(new.x)[:, 1]
     assert np.abs(scores - truth).mean() < 0.05
 
 
@@ -52,7 +52,9 @@ def test_missing_is_not_zero(kind):
     y = np.arange(200) % 4 == 0
     data = numbers(np.where(y, 0, 5 + np.arange(200) % 7)[:, None].astype(float), y)
     data.x[100::3] = np.nan
-    zero, unknown = KINDS[kind].fit(data, 1, quick=True).chances(np.array([[0], [np.nan]]))[:, 1]
+    zero, unknown = (
+        KINDS[kind].fit(data, 1, quick=True).predict_proba(np.array([[0], [np.nan]]))[:, 1]
+    )
     assert zero > 0.7 > 0.45 > unknown
 
 
@@ -73,7 +75,9 @@ def test_j48_mixes_its_branches_for_a_missing_value():
     data = numbers(np.arange(20.0)[:, None], np.arange(20) >= 15)
     tree = J48.fit(data, 1)
     assert tree.text(data.attributes, data.classes) == "a0 <= 14: no (15.0)\na0 > 14: yes (5.0)"
-    assert tree.chances(np.array([[3], [14.5], [np.nan]]))[:, 1] == pytest.approx([0, 1, 0.25])
+    assert tree.predict_proba(np.array([[3], [14.5], [np.nan]]))[:, 1] == pytest.approx(
+        [0, 1, 0.25]
+    )
 
 
 def test_folds_are_stratified_and_keep_each_site_on_one_side(tmp_path):
@@ -98,16 +102,18 @@ def test_selection_inside_the_folds_finds_nothing_in_noise():
 
 def test_metrics_agree_with_scikit_learn_and_repeated_sites_widen_the_intervals():
     data, chance = logistic(400, 3)
-    chances = np.c_[1 - chance, chance].round(1)
-    summary = metrics.summarise(data, chances, 1, 1)
-    assert summary["auc"]["value"] == pytest.approx(roc_auc_score(data.y, chances[:, 1]), abs=1e-4)
-    expected = balanced_accuracy_score(data.y, chances.argmax(axis=1))
+    probabilities = np.c_[1 - chance, chance].round(1)
+    summary = metrics.summarise(data, probabilities, 1, 1)
+    assert summary["auc"]["value"] == pytest.approx(
+        roc_auc_score(data.y, probabilities[:, 1]), abs=1e-4
+    )
+    expected = balanced_accuracy_score(data.y, probabilities.argmax(axis=1))
     assert summary["balanced_accuracy"]["value"] == pytest.approx(expected, abs=1e-4)
 
     copies = data.rows(np.tile(np.arange(400), 9))
     apart = replace(copies, sites=np.arange(3_600))
     same, narrow = (
-        metrics.summarise(d, np.tile(chances, (9, 1)), 1, 1)["auc"] for d in (copies, apart)
+        metrics.summarise(d, np.tile(probabilities, (9, 1)), 1, 1)["auc"] for d in (copies, apart)
     )
     assert same == summary["auc"]
     assert 2 * (narrow["high"] - narrow["low"]) < same["high"] - same["low"]

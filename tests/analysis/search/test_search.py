@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogquality.analysis.search.engine import Engine
-from blogquality.analysis.search.queries import Filters
-from blogquality.analysis.search.searching import search
+from blogquality.analysis.search.full_text import FullTextIndex
+from blogquality.analysis.search.queries import SearchFilters
+from blogquality.analysis.search.results import search
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.storage.index.store import Index
@@ -67,14 +67,14 @@ def test_what_is_found(collection, cli, words, expected):
 
 def test_any_string_is_a_query(collection):
     with Index(collection) as index:
-        engine = Engine(index)
+        engine = FullTextIndex(index)
         pieces = st.sampled_from(
             ['"', "garden", " ", "title:", "(", "*", "\\", "OR", "-", "库", "\udc80"]
         )
 
         @given(st.text() | st.lists(pieces).map("".join))
         def check(text):
-            for hit in search(engine, text, Filters(), 3):
+            for hit in search(engine, text, SearchFilters(), 3):
                 assert all(0 <= start < stop <= len(hit.snippet) for start, stop in hit.matches)
 
         check()

@@ -14,7 +14,7 @@ from blogquality.analysis.graph.digraph import Ints, matrix_of
 from blogquality.extract.blog.placeholder_posts import is_stock_text
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
-from blogquality.storage.index.members import Members
+from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.index.stage import Rows, Stage
 from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress
@@ -38,7 +38,7 @@ QUALIFY row_number() OVER (PARTITION BY key ORDER BY chars DESC, id) = 1 ORDER B
 
 
 def update_counts(index: Index) -> Stage:
-    """The third stage: how often each stem occurs in each document."""
+    """Extend the index's third stage: how often each stem occurs in each document."""
     with index.lock:
         basis = index.update_documents()
         stage = Stage(index.home / "terms", _SCHEMAS, basis.token)
@@ -87,7 +87,7 @@ def _count(documents: Iterator[dict[str, Any]], numbers: dict[str, int]) -> dict
 
 
 def count_batches(stage: Stage, wanted: Ints | None = None) -> Iterator[tuple[Ints, Any]]:
-    """Documents' ids, and their rows of counts."""
+    """Yield batches of documents' ids, each with the matrix of their term counts."""
     for file in stage.files("counts"):
         for batch in parquet.ParquetFile(file).iter_batches(_AT_ONCE):
             ids, terms = batch["document"].to_numpy(), batch["terms"]
@@ -103,8 +103,8 @@ def count_batches(stage: Stage, wanted: Ints | None = None) -> Iterator[tuple[In
             yield ids[kept], counts[kept]
 
 
-def cut(weights: Any, most: int) -> Any:
-    """Each row's heaviest terms, at a length of 1."""
+def top_terms(weights: Any, most: int) -> Any:
+    """Keep only each row's heaviest terms, and scale the row to a length of 1."""
     weights = sparse.csr_array(weights)
     rows = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
     order = np.lexsort((-weights.data, rows))
@@ -115,9 +115,11 @@ def cut(weights: Any, most: int) -> Any:
     return sparse.csr_array((data, (rows, weights.indices[kept])), weights.shape)
 
 
-class Vectors:
-    def __init__(self, index: Index, members: Members) -> None:
-        self._members, self._stage = members, update_counts(index)
+class TermVectors:
+    """The tf-idf vectors of a collection's pages and blogs, as sparse matrices."""
+
+    def __init__(self, index: Index, directory: BlogDirectory) -> None:
+        self._directory, self._stage = directory, update_counts(index)
         self.pages = list(index.rows(_PAGES))
         ids = np.array([page["id"] for page in self.pages], np.int64)
         size = self._stage.count("vocabulary")
@@ -132,7 +134,7 @@ class Vectors:
 
     def _weighted(self, counts: Any, most: int = PAGE_TERMS) -> Any:
         counts.data = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        return cut(counts, most)
+        return top_terms(counts, most)
 
     @cached_property
     def row_of_key(self) -> dict[str, int]:
@@ -140,19 +142,19 @@ class Vectors:
 
     @cached_property
     def of_blogs(self) -> Any:
-        """By node: the sum of its posts, or of all its pages if no feed says which are posts."""
-        owners = np.array([self._members.owner(p["url"], p["blog"]) for p in self.pages], int)
+        """A row for each node: the sum of its posts, or of its pages if no feed names its posts."""
+        owners = np.array([self._directory.owner(p["url"], p["blog"]) for p in self.pages], int)
         is_post = np.array([page["is_post"] for page in self.pages], bool)
         rows = np.flatnonzero(is_post | ~np.isin(owners, owners[is_post]))
-        shape = len(self._members.nodes.names), len(self.pages)
+        shape = len(self._directory.nodes.names), len(self.pages)
         sums = matrix_of(owners[rows], rows, shape) @ self.of_pages
         # A sum brings back the words that are in a few posts of every blog.
         found = np.bincount(sums.indices, minlength=sums.shape[1])
         sums.data *= np.log((len(set(owners)) + 1) / (found[sums.indices] + 0.5))
-        return cut(sums, BLOG_TERMS)
+        return top_terms(sums, BLOG_TERMS)
 
     def of_texts(self, texts: list[str], language: str | None = None) -> Any:
-        """Their terms that the collection has."""
+        """A row for each text, of those of its terms that the collection has."""
         numbers = self._numbers
         pairs = [
             (n, numbers[stem])
@@ -172,11 +174,12 @@ class Vectors:
     def _words(self) -> Any:
         return _vocabulary(self._stage)["word"].combine_chunks()
 
-    def heaviest(self, vector: Any, most: int) -> list[str]:
-        """The words of a matrix of one row."""
+    def top_words(self, vector: Any, most: int) -> list[str]:
+        """The heaviest words of a vector, which is given as a matrix of one row."""
         row = sparse.csr_array(vector)
         order = np.lexsort((row.indices, -row.data))[:most]
         return [self._words[int(row.indices[n])].as_py() for n in order if row.data[n] > 0]
 
     def keywords(self, node: int, most: int = 10) -> list[str]:
-        return self.heaviest(self.of_blogs[[node]], most) if node < self.of_blogs.shape[0] else []
+        """The heaviest words of a blog."""
+        return self.top_words(self.of_blogs[[node]], most) if node < self.of_blogs.shape[0] else []

@@ -10,13 +10,13 @@ from typing import Any
 
 from selectolax.lexbor import SelectolaxError
 
+from blogquality.analysis.sql.functions import declared_type, type_of
 from blogquality.errors import UserError
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of
 from blogquality.extract.text.words import squeeze
 from blogquality.storage.capture import Capture
-from blogquality.storage.index.functions import declared_type, type_of
 from blogquality.storage.index.store import Index
 
 PAGE = (
@@ -36,6 +36,11 @@ _PROBES = 50
 
 
 class VirtualColumns:
+    """The columns of `captures` that are computed from the page, as functions in DuckDB.
+
+    They are the built-in ones such as `title`, the CSS selectors, and a user's own functions.
+    """
+
     def __init__(self, index: Index, functions: Iterable[Callable[..., Any]] = ()) -> None:
         self._index = index
         self.own = {function.__name__: function for function in functions}
@@ -132,6 +137,8 @@ class VirtualColumns:
     def register(
         self, name: str, function: Callable[..., Any], takes: list[str], gives: str
     ) -> None:
+        """Make a Python function callable from SQL. A UserError from it is kept in `failure`."""
+
         def guarded(*arguments: Any) -> Any:
             try:
                 with self._lock:

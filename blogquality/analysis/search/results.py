@@ -1,30 +1,32 @@
-"""Results with their snippets, from the full index or a compact one."""
+"""Search results with their snippets, from the full-text index or a compact one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from blogquality.analysis.search.queries import Filters, parts_of
+from blogquality.analysis.search.queries import SearchFilters, parse_query
 from blogquality.analysis.search.snippets import Span, snippet
 from blogquality.storage.index.documents import BLOCKS
 
 _RERANKED = 200
 Weight = Callable[[str, str | None], float]
-"""Of a page's URL, and the blog that it was fetched for."""
+"""Gives a factor for a page's score, from its URL and the blog that it was fetched for."""
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchResult:
+    """A page that a search found. Its fields are the keys of `search --json`."""
+
     url: str
     title: str | None
     score: float
     snippet: str
     matches: list[Span]
-    """Where in the snippet."""
+    """The start and end of each match in the snippet."""
     blog: str | None
     language: str | None
     date: str
-    """Of publication if a feed gives it, and else of the capture."""
+    """The date of publication if a feed gives it, and else that of the capture."""
     captured_at: str
     found_in: str
 
@@ -37,26 +39,31 @@ class Hit:
         return [*pieces, (self.snippet[at:], False)]
 
 
-class Source(Protocol):
+class SearchIndex(Protocol):
+    """What a search needs of an index: `FullTextIndex` and `CompactIndex` both have it."""
+
     def best_pages(
-        self, text: str, filters: Filters, limit: int
+        self, text: str, filters: SearchFilters, limit: int
     ) -> list[tuple[float, dict[str, Any]]]:
-        """Each page once, by its best version, with its score."""
+        """The scores and stored fields of the best pages, each once, by its best version."""
 
 
 def search(
-    source: Source, text: str, filters: Filters, limit: int, weight: Weight | None = None
-) -> list[Hit]:
+    source: SearchIndex, text: str, filters: SearchFilters, limit: int, weight: Weight | None = None
+) -> list[SearchResult]:
+    """The best pages for a query, with snippets. A `weight` reranks the best 200."""
     found = source.best_pages(text, filters, max(limit, _RERANKED) if weight else limit)
     if weight:
         found = [(score * weight(page["url"], page["blog"]), page) for score, page in found]
         found.sort(key=lambda pair: -pair[0])
-    wanted = [word for part in parts_of(text) for word in part]
+    wanted = [word for part in parse_query(text) for word in part]
     return [_hit(score, page, wanted, filters) for score, page in found[:limit]]
 
 
-def _hit(score: float, page: dict[str, Any], wanted: list[str], filters: Filters) -> Hit:
+def _hit(
+    score: float, page: dict[str, Any], wanted: list[str], filters: SearchFilters
+) -> SearchResult:
     texts = (page[name] for name in filters.blocks or ("article", "anchors", "comments", *BLOCKS))
     passage, matches = snippet(texts, wanted, page["language"])
-    own = {name: page[name] for name in Hit.__annotations__ if name in page}
-    return Hit(score=round(score, 4), snippet=passage, matches=matches, **own)
+    own = {name: page[name] for name in SearchResult.__annotations__ if name in page}
+    return SearchResult(score=round(score, 4), snippet=passage, matches=matches, **own)

@@ -8,7 +8,7 @@ from typing import Any
 import tantivy
 
 from blogquality.analysis.search.fields import SCHEMA, document_of
-from blogquality.analysis.search.queries import Filters, build_query, parts_of
+from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
 from blogquality.storage.files import write_json
 from blogquality.storage.index.stage import FORMAT, read_state
@@ -39,7 +39,9 @@ QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """
 
 
-class Engine:
+class FullTextIndex:
+    """A collection's tantivy index, which is built or brought up to date when it is opened."""
+
     def __init__(self, index: Index) -> None:
         self._index, self._folder = index, index.home / "search"
         self._state: dict[str, Any] = {}
@@ -51,9 +53,9 @@ class Engine:
         return list(self._state["rules"])
 
     def best_pages(
-        self, text: str, filters: Filters, limit: int
+        self, text: str, filters: SearchFilters, limit: int
     ) -> list[tuple[float, dict[str, Any]]]:
-        parts, searcher = parts_of(text), self.searcher
+        parts, searcher = parse_query(text), self.searcher
         if not parts or not searcher.num_docs:
             return []
         query, asked = build_query(parts, self.rules, filters), 4 * limit
@@ -72,6 +74,7 @@ class Engine:
         return [(score, json.loads(searcher.doc(address)["shown"][0])) for score, address in chosen]
 
     def update(self) -> None:
+        """Index the documents that are new or changed. A damaged index is built again."""
         with self._index.lock:
             stage = self._index.update_documents()
             state = read_state(self._folder / "state.json")

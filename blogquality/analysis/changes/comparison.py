@@ -1,10 +1,10 @@
-"""Two captures of a page, their diff, and its page with both side by side."""
+"""Compare two captures of a page, and present the result as JSON or side by side in HTML."""
 
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from blogquality.analysis.changes.blocks import Block, Item, blocks_of
+from blogquality.analysis.changes.blocks import DiffBlock, DiffItem, blocks_of
 from blogquality.analysis.changes.diff import Diff
 from blogquality.analysis.changes.timeline import Row, Timeline
 from blogquality.errors import UserError
@@ -19,15 +19,18 @@ SAME_LAYOUT = 0.95
 
 
 @dataclass
-class Version:
+class PageVersion:
+    """One capture of a page, split into blocks for a diff."""
+
     url: str
     captured_at: str
-    blocks: list[Block]
+    blocks: list[DiffBlock]
     missing: list[str] | None
-    """What a rendering lacked; None if there was none."""
+    """The URLs of the assets that its rendering lacked; None if it was not rendered."""
 
     @classmethod
-    def of(cls, index: Index, row: Row, browser: "Browser | None" = None) -> "Version":
+    def of(cls, index: Index, row: Row, browser: "Browser | None" = None) -> "PageVersion":
+        """Load a row of the index's `archived`. With a browser, the page is laid out."""
         page, at = _page(index, row), f"{row['captured_at']:%FT%TZ}"
         if browser is None:
             return cls(page.url, at, blocks_of(page), None)
@@ -42,7 +45,11 @@ def _page(index: Index, row: Row) -> Page:
 
 
 def previous_version(index: Index, row: Row, when: Period | None) -> Row:
-    """The one at a time; or else the last page before it that differs, or else the first."""
+    """The capture to compare `row` with.
+
+    With `when` it is the capture of that time. Without, it is the latest earlier capture whose body
+    differs, or the first capture if none does.
+    """
     timeline = Timeline(index)
     if when:
         return timeline.require(row["url"], when)
@@ -61,8 +68,10 @@ def previous_version(index: Index, row: Row, when: Period | None) -> Row:
     )
 
 
-class Comparison:
-    def __init__(self, old: Version, new: Version) -> None:
+class PageComparison:
+    """Two versions of a page and their diff, in the forms that are shown to users."""
+
+    def __init__(self, old: PageVersion, new: PageVersion) -> None:
         self.old, self.new, self.diff = old, new, Diff(old.blocks, new.blocks)
 
     def to_json(self) -> dict[str, Any]:
@@ -76,24 +85,26 @@ class Comparison:
         }
         if self.old.missing is None or self.new.missing is None:
             return data
-        likeness = self.diff.layout_likeness
+        similarity = self.diff.layout_similarity
         missing = sorted({*self.old.missing, *self.new.missing})
-        looks_same = (likeness is None or likeness >= SAME_LAYOUT) and self.diff.importance < 0.01
+        looks_same = (
+            similarity is None or similarity >= SAME_LAYOUT
+        ) and self.diff.importance < 0.01
         looks_same &= set(self.old.missing) == set(self.new.missing)
         return data | {
-            "layout": likeness,
+            "layout": similarity,
             "looks_same": looks_same,
             "approximate": bool(missing),
             "missing": missing,
         }
 
     def rows(self) -> list[dict[str, Any]]:
-        """For each block, its lines: an old item, a new one, and what became of the one."""
+        """The side-by-side table: for each block, lines of old item, new item and operation."""
         diff = self.diff
         states = {
             k: change.operation for change in diff.changes for k in (change.old, change.new) if k
         }
-        pairs: list[tuple[Block | None, Block | None]] = [
+        pairs: list[tuple[DiffBlock | None, DiffBlock | None]] = [
             (diff.blocks.get(block), block) for block in diff.new
         ]
         for n, block in enumerate(diff.old):
@@ -111,6 +122,7 @@ class Comparison:
         ]
 
     def html(self) -> str:
+        """A page that stands alone, with both versions side by side."""
         from jinja2 import Environment
 
         source = files(__package__).joinpath("comparison.html").read_text("utf-8")
@@ -121,11 +133,14 @@ class Comparison:
         )
 
 
-Line = tuple[Item | None, Item | None, str]
+Line = tuple[DiffItem | None, DiffItem | None, str]
 
 
 def _lines(
-    old: list[Item], new: list[Item], pairs: dict[Item, Item], states: dict[Item, str]
+    old: list[DiffItem],
+    new: list[DiffItem],
+    pairs: dict[DiffItem, DiffItem],
+    states: dict[DiffItem, str],
 ) -> list[Line]:
     places, at, lines = {item: n for n, item in enumerate(old)}, 0, list[Line]()
     for item in new:

@@ -8,19 +8,21 @@ import numpy as np
 from blogquality.analysis.graph.digraph import Ints
 from blogquality.analysis.graph.sites import SiteGraph
 from blogquality.extract import urls
-from blogquality.storage.index.link_database import Link, LinkDatabase
-from blogquality.storage.index.members import Members
+from blogquality.storage.index.directory import BlogDirectory
+from blogquality.storage.index.link_database import LinkDatabase, StoredLink
 from blogquality.storage.index.mirrors import mirror_pairs
 from blogquality.storage.index.store import Index
 
 _OWNERS = "SELECT url, blog FROM current_documents WHERE blog NOTNULL AND site IN (FROM unnest(?))"
 
 
-class Blogosphere:
+class BlogGraph:
+    """The links of a collection, gathered from single URLs into votes between blogs and sites."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
-        self.links, self.members = LinkDatabase(index), Members(index.folder)
-        self.nodes, self.blogs = self.members.nodes, self.members.blogs
+        self.links, self.directory = LinkDatabase(index), BlogDirectory(index.folder)
+        self.nodes, self.blogs = self.directory.nodes, self.directory.blogs
         self._node_of_url = self._assign_urls()
 
     def _assign_urls(self) -> Ints:
@@ -40,7 +42,7 @@ class Blogosphere:
 
     @cached_property
     def mirrors(self) -> dict[int, int]:
-        """For each mirror its original: the one with a row, and else the one linked to more."""
+        """Each mirror's original: of the two, the one with a row, or else with more links."""
         found: dict[int, int] = {}
         in_links = np.bincount(self._votes[1], minlength=len(self.nodes.names))
         for pair in mirror_pairs(self._index):
@@ -60,13 +62,13 @@ class Blogosphere:
 
     @cached_property
     def graph(self) -> SiteGraph:
-        """Duplicates and mirrors have no vote."""
+        """The graph of votes. Duplicates and mirrors have no vote."""
         sources, targets, kinds = self._votes
-        kept = ~np.isin(sources, [*self.members.copies, *self.mirrors])
+        kept = ~np.isin(sources, [*self.directory.copies, *self.mirrors])
         read = {*np.unique(sources).tolist(), *self.blogs}
         return SiteGraph(self.nodes, (sources[kept], targets[kept], kinds[kept]), read)
 
-    def links_to(self, node: int) -> Iterator[Link]:
-        """Those from other sites, with or without a vote."""
+    def links_to(self, node: int) -> Iterator[StoredLink]:
+        """The links to a node's pages from other sites, whether or not they count as votes."""
         for target in np.flatnonzero(self._node_of_url == node).tolist():
             yield from self.links.links_to(target, foreign=True)

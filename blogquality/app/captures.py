@@ -6,11 +6,11 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 
-from blogquality.analysis.changes.comparing import Comparison, Version, previous_version
+from blogquality.analysis.changes.comparison import PageComparison, PageVersion, previous_version
 from blogquality.analysis.changes.timeline import Row, Timeline, key_for
 from blogquality.app.context import given, given_time, workspace
 from blogquality.app.guard import is_secret
-from blogquality.app.inert import Address, inert
+from blogquality.app.sanitizing import Address, sanitize
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
@@ -19,7 +19,7 @@ from blogquality.extract.html.styles import with_addresses
 from blogquality.storage.warc import format_time
 from blogquality.utils.periods import Period, now
 
-views = Blueprint("travel", __name__)
+views = Blueprint("captures", __name__)
 MODES = ("coherent", "nearest", "recent")
 _ASSET_KEY = secrets.token_urlsafe(12)
 """A sandboxed page has no origin, so its images are open to any. This keeps other sites out."""
@@ -104,7 +104,7 @@ def frame() -> Response:
         sheets = [urls.identity(url) for url in assets_of(page)[0]]
         is_bare = sheets and not workspace().index.value(_ANY_ARCHIVED, [sheets])
         return _sandboxed(
-            inert(page, link, _assets(at)) + _PLAIN_STYLE * bool(is_bare), "text/html"
+            sanitize(page, link, _assets(at)) + _PLAIN_STYLE * bool(is_bare), "text/html"
         )
     if (found.mime or "").startswith("image/"):
         return _sandboxed(render_template("image.html", source=_assets(at)(found.url)), "text/html")
@@ -153,7 +153,7 @@ def diff() -> str:
             old = timeline.require(given("other"), given_time("from"))
         else:
             old = previous_version(index, new, given_time("from"))
-        comparison = Comparison(Version.of(index, old), Version.of(index, new))
+        comparison = PageComparison(PageVersion.of(index, old), PageVersion.of(index, new))
     except UserError as error:
         return render_template("diff.html", problem=str(error))
     versions = _marked(timeline.versions(new["key"]))

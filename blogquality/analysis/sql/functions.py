@@ -24,6 +24,7 @@ _TYPES: dict[Any, str] = {
 
 
 def declared_type(function: Callable[..., Any]) -> str | None:
+    """The SQL type of a function's return annotation, or None if it has no known one."""
     try:
         hint = typing.get_type_hints(function).get("return")
     except NameError:
@@ -33,6 +34,7 @@ def declared_type(function: Callable[..., Any]) -> str | None:
 
 
 def type_of(values: Iterable[Any]) -> str:
+    """The SQL type that fits some values; text if they are mixed."""
     kinds = {
         GenericAlias(list, type(v[0])) if isinstance(v, list) else type(v)
         for v in values

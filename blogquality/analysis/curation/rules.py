@@ -26,32 +26,40 @@ _TESTS: dict[str, Callable[[Any, Any], object]] = {
 
 
 @dataclass(frozen=True)
-class Result:
+class RuleResult:
+    """What one rule says of one blog: `pass`, `fail` or `unknown`, and the value behind that."""
+
     verdict: str
     evidence: str
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A named condition on one column, made of tests such as `at_least` that must all hold."""
+
     name: str
     column: str
     tests: dict[str, Any]
 
-    def apply(self, value: Any, findings: Sequence[str]) -> Result:
+    def apply(self, value: Any, findings: Sequence[str]) -> RuleResult:
+        """Test a blog's value. `findings` are what the crawl noted behind it, added as evidence."""
         if pd.isna(value):
-            return Result(UNKNOWN, f"{self.column} is unknown")
+            return RuleResult(UNKNOWN, f"{self.column} is unknown")
         holds = all(_TESTS[test](value, argument) for test, argument in self.tests.items())
         shown = value if isinstance(value, str) else f"{value:.7g}"
-        return Result(PASS if holds else FAIL, "; ".join((f"{self.column} is {shown}", *findings)))
+        return RuleResult(
+            PASS if holds else FAIL, "; ".join((f"{self.column} is {shown}", *findings))
+        )
 
 
-def overall(results: Mapping[str, Result]) -> str:
-    """One failure decides, whatever else is unknown."""
+def overall(results: Mapping[str, RuleResult]) -> str:
+    """The verdict of all rules together. One failure decides, whatever else is unknown."""
     verdicts = {result.verdict for result in results.values()}
     return FAIL if FAIL in verdicts else UNKNOWN if UNKNOWN in verdicts else PASS
 
 
-def example() -> str:
+def example_rules() -> str:
+    """The text of the rules file that is shipped."""
     return files(__package__).joinpath("small-web.toml").read_text()
 
 
@@ -59,7 +67,9 @@ def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
     """The file's rules, or the shipped ones, checked against the table's columns."""
     source = path or "the example rules"
     try:
-        document = tomllib.loads(text_of(read_bytes(path, "rules file")) if path else example())
+        document = tomllib.loads(
+            text_of(read_bytes(path, "rules file")) if path else example_rules()
+        )
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{source} is no valid TOML: {error}") from error
     tables = document.get("rule")

@@ -8,12 +8,12 @@ from typing import Any
 
 from scipy import sparse
 
-from blogquality.analysis.search.categories import Categories
-from blogquality.analysis.search.vectors import Vectors
+from blogquality.analysis.topics.categories import CategoryClassifier
+from blogquality.analysis.topics.vectors import TermVectors
 from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.captures import key_of
-from blogquality.storage.index.members import Members
+from blogquality.storage.index.directory import BlogDirectory
 from blogquality.tables.reading import read_cells
 from blogquality.tables.user_files import label_key
 
@@ -22,7 +22,9 @@ _EXAMPLE = re.compile(r"url|blog|site|link|text|words|example", re.I)
 
 
 @dataclass(frozen=True)
-class Example:
+class CategoryExample:
+    """A line of a user's file: a category, and a blog, page or text that belongs to it."""
+
     line: int
     category: str
     content: str
@@ -33,8 +35,8 @@ class Example:
         return None if " " in self.content else typed_url(self.content)
 
 
-def read_examples(path: Path) -> list[Example]:
-    """Under a header, or else as an address or a text with its category beside it."""
+def read_examples(path: Path) -> list[CategoryExample]:
+    """Read a table of examples. Without a header, the column with less text has the categories."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**24))
     rows = [(n, [c.strip() for c in cells]) for n, cells in read_cells(path, "file of examples")]
     rows = [(n, cells) for n, cells in rows if any(cells) and not cells[0].startswith("#")]
@@ -57,15 +59,19 @@ def read_examples(path: Path) -> list[Example]:
         if not category or not content:
             raise UserError(f"{path}, line {line}: give an address or a text, and its category")
         category = spellings.setdefault(label_key(category), category)
-        examples.append(Example(line, category, content))
+        examples.append(CategoryExample(line, category, content))
     if not examples:
         raise UserError(f"{path} holds no examples; write url,category and then a line for each")
     return examples
 
 
 class Categorizer:
-    def __init__(self, vectors: Vectors, members: Members, examples: list[Example]) -> None:
-        self._vectors, self._members = vectors, members
+    """A classifier for a collection's blogs or posts, learned from a user's examples."""
+
+    def __init__(
+        self, vectors: TermVectors, directory: BlogDirectory, examples: list[CategoryExample]
+    ) -> None:
+        self._vectors, self._directory = vectors, directory
         found = [(example, self._vector(example)) for example in examples]
         self.by_blogs = all(self._blog(example) is not None for example in examples if example.url)
         """Whether no example is a single page."""
@@ -83,10 +89,12 @@ class Categorizer:
                 "name blogs or pages that it holds, or give words"
             )
         labels, rows = zip(*usable, strict=True)
-        self._categories = Categories(sparse.vstack(rows, format="csr"), labels, vectors.of_pages)
+        self._categories = CategoryClassifier(
+            sparse.vstack(rows, format="csr"), labels, vectors.of_pages
+        )
 
-    def _blog(self, example: Example) -> int | None:
-        nodes = self._members.nodes
+    def _blog(self, example: CategoryExample) -> int | None:
+        nodes = self._directory.nodes
         node = nodes.find(example.url or "")
         return (
             node
@@ -94,7 +102,7 @@ class Categorizer:
             else None
         )
 
-    def _vector(self, example: Example) -> Any:
+    def _vector(self, example: CategoryExample) -> Any:
         vectors = self._vectors
         if example.url is None:
             return vectors.of_texts([example.content])
@@ -105,12 +113,16 @@ class Categorizer:
         return None if row is None else vectors.of_pages[[row]]
 
     def rows(self, *, of_blogs: bool, least: float) -> list[dict[str, Any]]:
-        """Without rows or feeds, as after an import, sites stand for blogs and pages for posts."""
-        vectors, members = self._vectors, self._members
+        """A row with the category of each blog, or of each post.
+
+        In a collection without blogs or feeds, as after an import, sites stand for blogs and pages
+        for posts.
+        """
+        vectors, directory = self._vectors, self._directory
         if of_blogs:
-            nodes = list(members.blogs) or list(range(vectors.of_blogs.shape[0]))
-            titles = {node: member.title for node, member in members.blogs.items()}
-            about = [(members.nodes.names[node], titles.get(node)) for node in nodes]
+            nodes = list(directory.blogs) or list(range(vectors.of_blogs.shape[0]))
+            titles = {node: member.title for node, member in directory.blogs.items()}
+            about = [(directory.nodes.names[node], titles.get(node)) for node in nodes]
             matrix = vectors.of_blogs[nodes]
         else:
             chosen = [n for n, page in enumerate(vectors.pages) if page["is_post"]]
@@ -119,7 +131,7 @@ class Categorizer:
             matrix = vectors.of_pages[chosen]
         return [
             {"url": url, "title": title, "category": match.category, "confidence": match.confidence}
-            | {"words": ", ".join(vectors.heaviest(match.evidence, 5)) if match.category else None}
+            | {"words": ", ".join(vectors.top_words(match.evidence, 5)) if match.category else None}
             for (url, title), match in zip(
                 about, self._categories.match(matrix, least), strict=True
             )

@@ -8,12 +8,12 @@ from blogquality.analysis.similarity.pages import TEXT_METHODS
 from blogquality.analysis.similarity.structure import path_cosine, skeleton, tag_paths
 from blogquality.extract.text.words import words
 from blogquality.storage.index.captures import key_of
-from blogquality.storage.index.members import Members
+from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress
 
 SAME_THEME = 0.7
-"""Between home pages, which are alike in kind; any two pages of a theme need far less."""
+"""The least cosine of two home pages' tag paths. Pages of different kinds share far less."""
 _LEAST_WORDS = 50
 _ONE_EACH = """
 SELECT url, text FROM documents WHERE id IN (
@@ -27,7 +27,10 @@ QUALIFY row_number() OVER (PARTITION BY {} ORDER BY length(key), captured_at DES
 
 
 def duplicate_pages(index: Index) -> list[list[str]]:
-    """Among the newest versions of the pages and feed entries that have 50 words or more."""
+    """Groups of the URLs of near-duplicate pages.
+
+    Only the newest version of each page or feed entry counts, and only with 50 words or more.
+    """
     total = index.update_documents().count("documents")
     addresses, sketches = list[str](), list[Fingerprint]()
     with progress("Sketching pages") as advance:
@@ -41,10 +44,13 @@ def duplicate_pages(index: Index) -> list[list[str]]:
     return [sorted(addresses[n] for n in group) for group in found_groups]
 
 
-def shared_templates(index: Index, members: Members) -> list[list[str]]:
-    """By their home pages; in a collection without rows, by each site's shortest address."""
+def shared_templates(index: Index, directory: BlogDirectory) -> list[list[str]]:
+    """Groups of the URLs of blogs whose home pages share a template.
+
+    In a collection without blogs, each site's shortest address stands for its home page.
+    """
     index.update_captures()
-    homes = [key_of(members.nodes.names[node]) for node in (*members.blogs, *members.copies)]
+    homes = [key_of(directory.nodes.names[node]) for node in (*directory.blogs, *directory.copies)]
     if homes:
         rows = index.rows(_NEWEST.format("key IN (FROM unnest(?))", "key"), [homes])
     else:

@@ -10,7 +10,7 @@ from blogquality.extract.compression import zstd
 
 
 def write_blocks(path: Path, blocks: Iterable[bytes], level: int) -> None:
-    """The blocks, then where each starts and the last one ends."""
+    """Write the compressed blocks, then the offset at which each starts and the last one ends."""
     compressor, offsets = zstd.ZstdCompressor(level), [0]
     with path.open("wb") as file:
         for block in blocks:
@@ -19,7 +19,9 @@ def write_blocks(path: Path, blocks: Iterable[bytes], level: int) -> None:
         file.write(np.array(offsets, "<u8").tobytes())
 
 
-class Blocks:
+class BlockFile:
+    """A memory-mapped file from `write_blocks`, indexed by number to give a block's bytes."""
+
     def __init__(self, path: Path) -> None:
         with path.open("rb") as file:
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

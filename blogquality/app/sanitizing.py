@@ -23,7 +23,7 @@ _DROPPED = frozenset(
 )
 
 
-def inert(page: Page, link: Address, asset: Address) -> str:
+def sanitize(page: Page, link: Address, asset: Address) -> str:
     """`link` and `asset` give the app's address for an absolute URL."""
 
     def embedded(address: str) -> str:

@@ -13,12 +13,16 @@ from blogquality.storage.tables import FEATURES, REJECTED, read_rows
 _ARRIVED = (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED)
 
 
-class Member(NamedTuple):
+class BlogEntry(NamedTuple):
+    """The title and the current label of a blog that has a row."""
+
     title: str
     label: str
 
 
-class Members:
+class BlogDirectory:
+    """A collection's blogs as graph nodes, read from its two tables, with their look-up by URL."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         rows = list(read_rows(folder / FEATURES, "seed", "url", "title", "label"))
@@ -28,7 +32,7 @@ class Members:
         self.nodes = nodes_of((typed_url(seed), url) for seed, url, *_ in rows + others)
         reviewed = ReviewLabels(folder)
         self.blogs = {
-            self.nodes.add_blog(url): Member(title, reviewed.label(url, seed, label))
+            self.nodes.add_blog(url): BlogEntry(title, reviewed.label(url, seed, label))
             for seed, url, title, label in rows
         }
         """The nodes that have a row."""
@@ -39,7 +43,7 @@ class Members:
         return self.nodes.of(blog or url)
 
     def node(self, address: str) -> int:
-        """Of an address that a user gave. A host alone will do for its only blog."""
+        """The node of an address that a user gave. A host alone will do for its only blog."""
         url, names = typed_url(address.strip()), self.nodes.names
         node = self.nodes.find(url) if url else None
         if url and node not in self.blogs and urls.path_of(url) == "/":

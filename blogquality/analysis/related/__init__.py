@@ -1,0 +1,1 @@
+"""Blogs and pages of a collection that resemble one another."""

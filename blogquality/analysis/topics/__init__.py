@@ -1,0 +1,1 @@
+"""What pages and blogs are about: term vectors, and categories learned from examples."""
