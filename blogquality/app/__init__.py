@@ -1,1 +1,1 @@
-"""The web app. Its views only present what the commands' own functions give."""
+"""The web app. Its views read requests, call the functions of `api`, and present the results."""

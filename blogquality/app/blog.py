@@ -1,9 +1,8 @@
-"""One blog."""
+"""The page of one blog."""
 
 from flask import Blueprint, render_template
 
 from blogquality.app.context import given_row, workspace
-from blogquality.app.portrait import Portrait
 from blogquality.features import GROUPS
 from blogquality.features.column import Group, unmeasured
 from blogquality.tables.declared import BY_NAME
@@ -14,17 +13,17 @@ views = Blueprint("blog", __name__)
 @views.get("/blog")
 def blog() -> str:
     space = workspace()
-    sheet = space.sheet
-    n = given_row(sheet)
-    row = sheet.blog(n)
-    portrait = Portrait(space, row)
-    own = [unmeasured(name, float) for name in sheet.numeric if name not in BY_NAME]
+    table = space.table
+    n = given_row(table)
+    row = table.blog(n)
+    detail = space.detail(row)
+    own = [unmeasured(name, float) for name in table.numeric if name not in BY_NAME]
     return render_template(
         "blog.html",
-        sheet=sheet,
+        table=table,
         blog=row,
-        portrait=portrait,
-        results=sheet.results(row, portrait.evidence),
-        percentiles=sheet.percentiles(n),
+        detail=detail,
+        results=table.check(row, detail.evidence).rules,
+        percentiles=table.percentiles(n),
         groups=[*GROUPS[1:], *([Group("Your own", "", tuple(own))] if own else [])],
     )

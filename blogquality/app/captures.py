@@ -1,4 +1,4 @@
-"""Captures as they were, their timeline, and their diffs."""
+"""The pages that show a capture as it was, its timeline, and its diffs."""
 
 import re
 import secrets
@@ -6,8 +6,8 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 
-from blogquality.analysis.changes.comparison import PageComparison, PageVersion, previous_version
 from blogquality.analysis.changes.timeline import Row, Timeline, key_for
+from blogquality.api.changes import compare_captures
 from blogquality.app.context import given, given_time, workspace
 from blogquality.app.guard import is_secret
 from blogquality.app.sanitizing import Address, sanitize
@@ -28,7 +28,6 @@ _SANDBOX = (
     "style-src {0} 'unsafe-inline'; font-src data:; form-action 'none'; base-uri 'none'; "
     "frame-ancestors 'self'"
 )
-_ANY_ARCHIVED = "SELECT 1 FROM archived WHERE status = 200 AND key IN (FROM unnest(?)) LIMIT 1"
 _PLAIN_STYLE = (
     "<style>:where(body) { font: 16px/1.5 system-ui, sans-serif; max-width: 46rem; margin: 1rem "
     "auto; padding: 0 1rem } :where(h1) { font-size: 1.5rem } :where(a) { color: #0b6e69 } "
@@ -37,7 +36,6 @@ _PLAIN_STYLE = (
 )
 """For a page none of whose style sheets was archived."""
 _TEXT_CHARS = 500_000
-_ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
 
 
 def _mode() -> str:
@@ -67,7 +65,7 @@ _NO_CSS_SYNTAX = {ord(mark): f"%{ord(mark):02X}" for mark in "()'"}
 def capture() -> tuple[str, int]:
     space, timeline, key = workspace(), _timeline(_mode()), key_for(given("url"))
     row = timeline.page(key, _when())
-    entry = next(space.index.rows(_ENTRY, [key]), None) if not row and space.analyses else None
+    entry = timeline.feed_entry(key) if not row and space.analyses else None
     versions = timeline.versions(row["key"] if row else key)
     page = render_template(
         "capture.html", row=row, entry=entry, versions=_marked(versions), mode=_mode(), modes=MODES
@@ -76,7 +74,7 @@ def capture() -> tuple[str, int]:
 
 
 def _marked(versions: list[Row]) -> list[dict[str, Any]]:
-    """Each with its place on the line, and whether it differs from the one before."""
+    """Add to each capture its place on the timeline, and whether it differs from the one before."""
     times = [row["captured_at"] for row in versions]
     return [
         row
@@ -92,7 +90,8 @@ def _marked(versions: list[Row]) -> list[dict[str, Any]]:
 
 @views.get("/frame")
 def frame() -> Response:
-    row = _timeline("nearest").page(key_for(given("url")), _when())
+    timeline = _timeline("nearest")
+    row = timeline.page(key_for(given("url")), _when())
     if row is None:
         return _sandboxed("The archive has no capture of this page.", "text/plain", 404)
     found, at = workspace().index.capture(row), format_time(row["captured_at"])
@@ -102,7 +101,7 @@ def frame() -> Response:
             return url_for(".capture", url=url, at=at, mode=_mode())
 
         sheets = [urls.identity(url) for url in assets_of(page)[0]]
-        is_bare = sheets and not workspace().index.value(_ANY_ARCHIVED, [sheets])
+        is_bare = sheets and not timeline.has_any(sheets)
         return _sandboxed(
             sanitize(page, link, _assets(at)) + _PLAIN_STYLE * bool(is_bare), "text/html"
         )
@@ -123,7 +122,7 @@ def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
 
 @views.get("/asset/<key>")
 def asset(key: str) -> Response:
-    """Only ever a style sheet or an image."""
+    """Serve an archived style sheet or image, and never anything else."""
     row = (
         _timeline("nearest").page(key_for(given("url")), _when())
         if is_secret(key, _ASSET_KEY)
@@ -145,17 +144,15 @@ def asset(key: str) -> Response:
 
 @views.get("/diff")
 def diff() -> str:
-    """`other` is the older side's address, if it is another."""
-    index, timeline = workspace().index, _timeline("recent")
+    """Show two captures side by side. `other` is the older one's address, if that differs."""
+    timeline, times = _timeline("recent"), (given_time("from"), given_time("to"))
     try:
-        new = timeline.require(given("url"), given_time("to"))
-        if given("other"):
-            old = timeline.require(given("other"), given_time("from"))
-        else:
-            old = previous_version(index, new, given_time("from"))
-        comparison = PageComparison(PageVersion.of(index, old), PageVersion.of(index, new))
+        comparison = compare_captures(
+            workspace().index, given("url"), *times, old_url=given("other")
+        )
     except UserError as error:
         return render_template("diff.html", problem=str(error))
+    old, new = comparison.old.row, comparison.new.row
     versions = _marked(timeline.versions(new["key"]))
     return render_template(
         "diff.html",

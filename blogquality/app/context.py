@@ -1,12 +1,11 @@
 """What the views share: the workspace, and how they read their arguments."""
 
-from typing import Any
-
 from flask import abort, current_app, request
 
-from blogquality.analysis.changes.timeline import key_for
+from blogquality.analysis.changes.timeline import key_for, period_of
+from blogquality.api.blog_table import BlogTable
 from blogquality.app.workspace import Workspace
-from blogquality.utils.periods import Period, period
+from blogquality.utils.periods import Period
 
 PAGE_ROWS = 50
 
@@ -21,14 +20,11 @@ def given(name: str) -> str:
 
 
 def given_time(name: str) -> Period | None:
-    try:
-        return period(given(name)) if given(name) else None
-    except ValueError:
-        abort(400, f"{given(name)} is no time. Write 2020, 2020-03 or 2020-03-15.")
+    return period_of(given(name)) if given(name) else None
 
 
-def given_row(sheet: Any) -> int:
-    n: int | None = sheet.row_of(key_for(given("url")))
+def given_row(table: BlogTable) -> int:
+    n = table.row_of(key_for(given("url")))
     if n is None:
         abort(404, f"The collection has no blog at {given('url')}.")
     return n

@@ -1,7 +1,7 @@
-"""An archived page with its code taken out, and its addresses turned toward the archive.
+"""Sanitize an archived page: take its code out, and turn its addresses toward the archive.
 
-The sandbox in which it is served keeps it harmless. This is for what a sandbox lets by, such as
-a preconnect or a link to the live web, and for making the page work at all.
+The sandbox in which it is served keeps it harmless. This is for what a sandbox lets by, such as a
+preconnect or a link to the live web, and for making the page work at all.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _DROPPED = frozenset(
 
 
 def sanitize(page: Page, link: Address, asset: Address) -> str:
-    """`link` and `asset` give the app's address for an absolute URL."""
+    """A page's HTML made safe. `link` and `asset` give the app's address for an absolute URL."""
 
     def embedded(address: str) -> str:
         url = page.resolve(address)

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import waitress
 from flask import Flask, render_template, request, url_for
 from jinja2 import ChoiceLoader, PackageLoader
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException
 
 from blogquality.analysis.learning.model import number
 from blogquality.app import blog, captures, listing, overview, review, searching
@@ -23,7 +23,7 @@ from blogquality.tables.declared import is_flag, meaning_of
 
 
 def listen(port: int | None, usual: int) -> socket.socket:
-    """Without a port, at the usual one or else at any that is free."""
+    """Open a socket on 127.0.0.1. Without a port, at the usual one or else at any that is free."""
     try:
         return socket.create_server(("127.0.0.1", usual if port is None else port))
     except (OSError, OverflowError) as error:
@@ -32,16 +32,16 @@ def listen(port: int | None, usual: int) -> socket.socket:
         raise UserError(f"cannot listen on port {port}; give another with --port") from error
 
 
-def serve(space: Workspace, listener: socket.socket) -> None:
-    """Until Ctrl-C."""
+def serve(workspace: Workspace, listener: socket.socket) -> None:
+    """Answer requests until Ctrl-C."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app = create_app(space)
+    app = create_app(workspace)
     waitress.serve(app, sockets=[listener], threads=6, _quiet=True, ident="blogquality")
 
 
-def create_app(space: Workspace) -> Flask:
+def create_app(workspace: Workspace) -> Flask:
     app = Flask(__package__)
-    app.extensions["workspace"] = space
+    app.extensions["workspace"] = workspace
     app.config["MAX_CONTENT_LENGTH"] = 2**16
     guard(app)
     for module in (overview, listing, blog, review, searching, captures):
@@ -52,11 +52,19 @@ def create_app(space: Workspace) -> Flask:
     )
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters |= {"shown": shown, "short": short, "stamp": format_time, "meaning": meaning_of}
-    jinja.globals |= {"space": space, "folder": shlex.quote(str(space.folder)), "here": here}
+    jinja.globals |= {
+        "workspace": workspace,
+        "folder": shlex.quote(str(workspace.folder)),
+        "here": here,
+    }
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> tuple[str, int]:
         return render_template("error.html", error=error), error.code or 500
+
+    @app.errorhandler(UserError)
+    def explain_mistake(error: UserError) -> tuple[str, int]:
+        return explain(BadRequest(f"{error}."))
 
     return app
 
@@ -70,6 +78,7 @@ def here(**changes: Any) -> str:
 
 
 def shown(value: Any, column: str = "") -> str:
+    """A cell's value as text for reading."""
     if value is None:
         return "–"
     if isinstance(value, datetime):
@@ -80,6 +89,6 @@ def shown(value: Any, column: str = "") -> str:
 
 
 def short(url: str) -> str:
-    """For reading. What could disguise an address stays escaped."""
+    """A URL for reading, without its scheme. What could disguise an address stays escaped."""
     plain = unquote(url)
     return (plain if plain.isprintable() else url).partition("://")[2].removesuffix("/") or url

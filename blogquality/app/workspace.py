@@ -8,77 +8,51 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from blogquality.analysis.learning.cleansing import cleanse
-from blogquality.analysis.learning.training import train
-from blogquality.analysis.related.blogs import RelatedBlogFinder
-from blogquality.analysis.search.full_text import FullTextIndex
-from blogquality.analysis.topics.vectors import TermVectors
-from blogquality.app.sheet import Sheet
+from blogquality.api.analyses import Analyses
+from blogquality.api.blog_detail import BlogDetail
+from blogquality.api.blog_table import BlogTable
+from blogquality.api.scoring import find_model
+from blogquality.api.training import TrainingOptions, train_model
+from blogquality.api.visits import VisitLog
 from blogquality.errors import UserError
 from blogquality.storage.commits import warc_files
-from blogquality.storage.folder import MODEL_FOLDER, model_file, own_model
 from blogquality.storage.heartbeat import read_heartbeat
-from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.tables import FEATURES, REJECTED
-from blogquality.tables.reading import read_table
 
 logger = logging.getLogger(__name__)
 _POLL_SECONDS = 1
-_REST = 3
+_IDLE_FACTOR = 3
 """After a refresh, the next waits so many times as long as it took."""
-_PATIENCE_SECONDS = 2
-"""After these, a view says that the archive is being indexed, and shows what there is."""
-_VISITS = """
-SELECT seed, url, kind, visited_at, reason, detail, importance, new_posts, alerts, file, "offset"
-FROM outcomes ORDER BY visited_at DESC
-"""
-
-
-class Visits:
-    """Newest first."""
-
-    def __init__(self, index: Index) -> None:
-        index.update_captures()
-        self.by_seed: dict[str, list[dict[str, Any]]] = {}
-        self.alerts: list[dict[str, Any]] = []
-        for visit in index.rows(_VISITS):
-            self.by_seed.setdefault(visit["seed"], []).append(visit)
-            self.alerts += (visit | alert for alert in visit["alerts"])
-        self.captures: int = index.value("SELECT count(*) FROM records")
-
-
-class Analyses:
-    """What needs every page to be parsed."""
-
-    def __init__(self, index: Index) -> None:
-        self.engine, self.web = FullTextIndex(index), BlogGraph(index)
-        self.vectors = TermVectors(index, self.web.directory)
-        self.relatives = RelatedBlogFinder(self.web, self.vectors)
-        for node in list(self.web.blogs)[:1]:  # the first answer builds what all others share
-            self.relatives.of(node, 1)
-            self.vectors.keywords(node)
+_STARTUP_WAIT_SECONDS = 2
+"""Until so long after the start a view waits; then it shows what has been indexed so far."""
 
 
 class Workspace:
+    """The collection that the app serves: its table, visits and analyses, and the user's labels.
+
+    Two threads read the tables and the archive again whenever their files change. `problems` has
+    the last error of each, and of training.
+    """
+
     def __init__(self, folder: Path, model: Path | None, rules: Path | None) -> None:
         self.folder, self.index = folder, Index(folder)
         self._given_model, self._rules = model, rules
         self._tables = Tables(self.index)
         self._writing = threading.RLock()
         self._undo: list[tuple[str, str | None]] = []
-        self._patience = time.monotonic() + _PATIENCE_SECONDS
+        self._wait_until = time.monotonic() + _STARTUP_WAIT_SECONDS
         self._closed = threading.Event()
         self.problems: dict[str, str] = {}
         self.is_training = False
-        self._visits: Visits | None = None
+        self._visits: VisitLog | None = None
         self._analyses: Analyses | None = None
         stamp = self._table_stamp()
         self._read_tables()
-        if model and self.sheet.problem:
-            raise UserError(self.sheet.problem)
+        if model and self.table.problem:
+            raise UserError(self.table.problem)
         self._follow("tables", self._table_stamp, self._read_tables, stamp)
         self._follow("archive", self._archive_stamp, self._read_archive, None)
 
@@ -87,10 +61,10 @@ class Workspace:
 
     @property
     def model(self) -> Path | None:
-        return model_file(self._given_model) if self._given_model else own_model(self.folder)
+        return find_model(self.folder, self._given_model)
 
     @property
-    def visits(self) -> Visits | None:
+    def visits(self) -> VisitLog | None:
         self._wait(lambda: self._visits)
         return self._visits
 
@@ -104,9 +78,14 @@ class Workspace:
         return self._analyses is None and "archive" not in self.problems
 
     def _wait(self, is_there: Callable[[], object]) -> None:
-        """A small collection is ready soon after the start, and that is worth waiting for."""
-        while not is_there() and self.is_indexing and time.monotonic() < self._patience:
+        """Wait for something in the first moments, in which a small collection gets ready."""
+        while not is_there() and self.is_indexing and time.monotonic() < self._wait_until:
             time.sleep(0.05)
+
+    def detail(self, row: dict[str, Any]) -> BlogDetail:
+        """What the archive tells of the blog in a row, as far as it has been indexed."""
+        analyses = self.analyses
+        return BlogDetail(self.index, row, self.visits, analyses)
 
     def progress(self) -> dict[str, Any]:
         return read_heartbeat(self.folder)
@@ -122,15 +101,17 @@ class Workspace:
         with self._writing:
             self._tables.update()
             self.reviewed = ReviewLabels(self.folder)
-            self.sheet = Sheet(self.index, self.reviewed, self.model, self._rules)
+            self.table = BlogTable(self.index, self.reviewed, self.model, self._rules)
 
     def _read_archive(self) -> None:
-        self._visits = Visits(self.index)
-        self._analyses = Analyses(self.index)
+        self._visits = VisitLog(self.index)
+        self._analyses = Analyses(self.index).build_all()
 
     def _follow(
         self, name: str, stamp: Callable[[], object], read: Callable[[], None], seen: object
     ) -> None:
+        """Start a thread that calls `read` whenever `stamp` gives something new."""
+
         def loop() -> None:
             last, rest = seen, 0.0
             while not self._closed.wait(rest):
@@ -139,7 +120,7 @@ class Workspace:
                     if (now := stamp()) != last:
                         last = now
                         self._attempt(name, read)
-                rest = max(_POLL_SECONDS, _REST * (time.monotonic() - began))
+                rest = max(_POLL_SECONDS, _IDLE_FACTOR * (time.monotonic() - began))
 
         threading.Thread(target=loop, name=name, daemon=True).start()
 
@@ -158,7 +139,10 @@ class Workspace:
             self._store(key, label)
 
     def undo(self) -> str | None:
-        """Gives the blog's key. What was labelled before the start can only be taken back."""
+        """Take back the last label, and return the blog's key.
+
+        A label from before the app's start is removed, since what it replaced is not known.
+        """
         with self._writing:
             earlier = [(key, None) for key, label in self.reviewed.labels.items() if label]
             if not (self._undo or earlier):
@@ -169,20 +153,17 @@ class Workspace:
 
     def _store(self, key: str, label: str | None) -> None:
         self.reviewed.set(key, label)
-        if (n := self.sheet.row_of(key)) is not None:
-            self.sheet.relabel(n)
+        if (n := self.table.row_of(key)) is not None:
+            self.table.relabel(n)
 
     def retrain(self) -> None:
-        """In the background, into the collection's folder `model`."""
+        """Train a model in the background, into the collection's folder `model`."""
 
         def work() -> None:
-            frame, old = read_table(self.folder), self.sheet.model
-            positive = old.classes[old.positive] if old else None
-            train(
-                cleanse(frame, positive=positive if positive in set(frame["label"]) else None),
-                self.folder / MODEL_FOLDER,
-                kept=(10,),  # someone is waiting
-            )
+            old, labels = self.table.model, set(self.table.blogs["label"])
+            positive = old.positive_class if old and old.positive_class in labels else None
+            # Someone is waiting, so the report's curve gets a single point.
+            train_model(TrainingOptions([self.folder], positive=positive), features_kept=(10,))
             self._given_model = None
             self._read_tables()
 

@@ -6,17 +6,13 @@ from pathlib import Path
 
 from blogquality.cli.terminal import (
     add_json,
-    output_file,
     say,
     say_json,
     say_table,
     say_written,
     warn,
 )
-from blogquality.errors import UserError
 from blogquality.utils.messages import counted
-
-_COLUMNS = ("url", "title", "category", "confidence", "words")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,26 +38,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.topics.examples import Categorizer, read_examples
-    from blogquality.analysis.topics.vectors import TermVectors
-    from blogquality.storage.index.directory import BlogDirectory
-    from blogquality.storage.index.store import Index
-    from blogquality.storage.tables import replace_table
+    from blogquality.api.categories import COLUMNS, categorize
+    from blogquality.api.outputs import write_rows
 
-    if not 0 <= args.confidence <= 1:
-        raise UserError(f"--confidence {args.confidence} will not do; give a number from 0 to 1")
-    examples = read_examples(args.examples)
-    with Index(args.folder) as index:
-        directory = BlogDirectory(args.folder)
-        categorizer = Categorizer(TermVectors(index, directory), directory, examples)
-        of_blogs = args.unit == "blogs" if args.unit else categorizer.by_blogs
-        rows = categorizer.rows(of_blogs=of_blogs, least=args.confidence)
+    result = categorize(args.folder, args.examples, args.unit, args.confidence)
+    rows = result.rows
     warn(
         f"{args.examples}, line {each.line}: the collection has no text for {each.content[:100]}"
-        for each in categorizer.unusable
+        for each in result.unusable
     )
     if args.out:
-        replace_table(output_file(args.out, args.examples), _COLUMNS, rows)
+        write_rows(args.out, COLUMNS, rows, args.examples)
     if args.json:
         say_json(rows)
         return 0
@@ -72,6 +59,6 @@ def run(args: argparse.Namespace) -> int:
         say_table([(r["category"], f"{r['confidence']:.2f}", r["url"], r["words"]) for r in clear])
     counts = [f"{n:,} {name}" for name, n in Counter(row["category"] for row in clear).items()]
     counts.append(f"{len(rows) - len(clear):,} without a clear match")
-    say(f"Of {counted(len(rows), 'blog' if of_blogs else 'post')}: {', '.join(counts)}.")
+    say(f"Of {counted(len(rows), 'blog' if result.of_blogs else 'post')}: {', '.join(counts)}.")
     say_written(args.out)
     return 0

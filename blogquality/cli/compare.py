@@ -2,7 +2,15 @@
 
 import argparse
 
-from blogquality.cli.terminal import add_training, say, say_json, say_table, tracker, warn
+from blogquality.cli.terminal import (
+    add_training,
+    say,
+    say_json,
+    say_table,
+    tracker,
+    training_options,
+    warn,
+)
 from blogquality.utils.messages import listed
 
 
@@ -12,14 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.learning.cleansing import cleanse
-    from blogquality.analysis.learning.comparison import compare
-    from blogquality.tables.reading import read_tables
+    from blogquality.api.training import compare_groups
 
-    cleansed = cleanse(
-        read_tables(args.tables, args.drop), args.target, args.positive, args.classes
-    )
-    result = compare(cleansed, args.by, args.model, args.seed, tracker("Training"))
+    result = compare_groups(training_options(args), args.by, tracker("Training"))
     warn(result["warnings"])
     if args.json:
         say_json(result)

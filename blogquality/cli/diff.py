@@ -1,7 +1,7 @@
 """Show what changed between two captures of a page, and how much that matters."""
 
 import argparse
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ from blogquality.cli.terminal import (
     add_json,
     add_limit,
     approximate,
-    output_file,
     say,
     say_json,
     say_table,
@@ -39,33 +38,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.changes.comparison import (
-        PageComparison,
-        PageVersion,
-        previous_version,
-    )
-    from blogquality.analysis.changes.rendering import Browser
-    from blogquality.analysis.changes.timeline import Timeline
-    from blogquality.storage.files import replacing
-    from blogquality.storage.index.store import Index
+    from blogquality.api.changes import compare_captures, open_captures
+    from blogquality.api.outputs import write_text
 
-    with ExitStack() as stack:
-        index = stack.enter_context(Index(args.folder))
-        other = stack.enter_context(Index(args.against)) if args.against else index
-        index.update_captures()
-        other.update_captures()
-        new = Timeline(index).require(args.url, args.new)
-        if args.against:
-            old = Timeline(other).require(args.url, args.old)
-        else:
-            old = previous_version(index, new, args.old)
-        browser = stack.enter_context(Browser()) if args.render else None
-        comparison = PageComparison(
-            PageVersion.of(other, old, browser), PageVersion.of(index, new, browser)
+    with (
+        open_captures(args.folder) as index,
+        open_captures(args.against) if args.against else nullcontext() as other,
+    ):
+        comparison = compare_captures(
+            index, args.url, args.old, args.new, old_index=other, render=args.render
         )
     if args.out:
-        with replacing(output_file(args.out)) as file:
-            file.write(comparison.html())
+        write_text(args.out, [comparison.html()])
     if args.json:
         say_json(comparison.to_json())
     else:

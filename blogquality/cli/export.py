@@ -7,13 +7,12 @@ from blogquality.cli.terminal import (
     add_drop,
     add_json,
     comma_list,
-    output_file,
     say,
     say_json,
     warn,
 )
 from blogquality.errors import UserError
-from blogquality.utils.messages import counted, listed
+from blogquality.utils.messages import counted
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj")
 
@@ -41,48 +40,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from blogquality.api.exporting import export_tables
+
     kind = args.format or args.out.suffix[1:].lower()
     if kind not in _FORMATS:
         raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
-    path = output_file(args.out, *args.tables)
-    rows = _export_index(args.tables, path) if kind == "cdxj" else _export_table(args, kind, path)
-    if args.json:
-        say_json({"file": str(path), "format": kind, "rows": rows})
-    else:
-        say(f"Wrote {counted(rows, 'row')} to {path}.")
-    return 0
-
-
-def _export_index(folders: list[Path], path: Path) -> int:
-    from blogquality.storage.index.cdxj import write_cdxj
-    from blogquality.storage.index.store import Index
-
-    if len(folders) > 1:
-        raise UserError("a CDXJ index is of one collection; merge them first")
-    with Index(folders[0]) as index:
-        return write_cdxj(index, path)
-
-
-def _export_table(args: argparse.Namespace, kind: str, path: Path) -> int:
-    from blogquality.tables.exporting import export
-    from blogquality.tables.reading import read_tables
-
-    frame = read_tables(args.tables, args.drop)
-    warn(frame.attrs.get("warnings", ()))
-    if args.only:
-        labels = sorted(set(frame["label"].dropna()) - {""}) if "label" in frame else []
-        if not labels:
-            raise UserError("no row has a label yet; give some under Review in blogquality serve")
-        frame = frame[frame["label"].isin(args.only)]
-        if frame.empty:
-            wanted = " or ".join(args.only)
-            raise UserError(f"no row has the label {wanted}; the labels are {listed(labels)}")
-    export(
-        frame,
+    rows = export_tables(
+        args.tables,
+        args.out,
         kind,
-        path,
+        only=args.only,
+        drop=args.drop,
         thesis_names=args.names == "thesis",
         keep_text=args.keep_text,
         labels=args.labels,
+        warn=warn,
     )
-    return len(frame)
+    if args.json:
+        say_json({"file": str(args.out), "format": kind, "rows": rows})
+    else:
+        say(f"Wrote {counted(rows, 'row')} to {args.out}.")
+    return 0

@@ -18,13 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.storage.importing.intake import import_archives
-    from blogquality.storage.index import cdxj
-    from blogquality.storage.index.store import Index
+    from blogquality.api.archives import import_into
 
-    result = import_archives(args.archives, args.out)
-    with Index(args.out) as index:
-        cdxj.write_cdxj(index, index.home / cdxj.FILE)
+    result = import_into(args.out, args.archives)
     warn(map(str, result.damage[:_SHOWN]))
     if len(result.damage) > _SHOWN:
         warn([f"and {len(result.damage) - _SHOWN:,} more, which --json lists"])

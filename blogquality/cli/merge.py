@@ -1,7 +1,6 @@
 """Join collections, with each blog once. The first folder's seeds and labels win."""
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, say, say_json, warn
@@ -15,25 +14,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.storage.merging import merge
+    from blogquality.api.archives import merge_into
 
-    merged = merge(args.sources, args.out)
-    reasons = Counter(str(verdict.reason) for verdict in merged.verdicts if verdict.reason)
-    blogs = len(merged.verdicts) - reasons.total()
+    merged = merge_into(args.out, args.sources)
     warn(merged.warnings)
     warn(
         f"Conflicting labels for {what}: {', '.join(labels)}. The first is kept."
-        for what, labels in merged.conflicts.items()
+        for what, labels in merged.label_conflicts.items()
     )
     if args.json:
         say_json(
             {
                 "collection": str(args.out),
-                "blogs": blogs,
-                "rejected": reasons,
-                "label_conflicts": merged.conflicts,
+                "blogs": merged.blogs,
+                "rejected": merged.rejected,
+                "label_conflicts": merged.label_conflicts,
             }
         )
     else:
-        say(f"{args.out} has {counted(blogs, 'blog')} and {counted(reasons.total(), 'rejection')}.")
+        rejections = counted(merged.rejected.total(), "rejection")
+        say(f"{args.out} has {counted(merged.blogs, 'blog')} and {rejections}.")
     return 0

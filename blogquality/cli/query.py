@@ -1,11 +1,10 @@
 """Run SQL over the tables blogs, rejected, visits, alerts, captures, posts and links."""
 
 import argparse
-import io
 import sys
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, add_time, output_file, say_written
+from blogquality.cli.terminal import add_json, add_time, say_written
 from blogquality.errors import UserError
 
 _FORMATS = ("table", "csv", "json", "parquet")
@@ -28,33 +27,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.sql.database import SqlDatabase
-    from blogquality.analysis.sql.functions import read_functions
-    from blogquality.cli.results import WRITERS
-    from blogquality.storage.files import replacing, replacing_path
-    from blogquality.storage.index.store import Index
+    from blogquality.api.collection import open_with_functions
+    from blogquality.api.outputs import output_file
+    from blogquality.cli.results import print_result, write_result
 
     ending = args.out.suffix[1:].lower() if args.out else ""
     usual = "table" if sys.stdout.isatty() and not args.out else "csv"
     kind = "json" if args.json else args.format or (ending if ending in _FORMATS else usual)
     if kind == "parquet" and not args.out:
         raise UserError("Parquet needs a file; add --out FILE")
-    functions = read_functions(args.functions) if args.functions else []
     sql = sys.stdin.read() if args.sql == "-" else args.sql.encode(errors="replace").decode()
+    options = {name: getattr(args, name) for name in ("sample", "seed", "at", "mode")}
     with (
-        Index(args.folder) as index,
-        SqlDatabase(index, functions).query(
-            sql, args.sample, args.seed, args.at, args.mode
-        ) as rows,
+        open_with_functions(args.folder, args.functions) as collection,
+        collection.stream_query(sql, **options) as rows,
     ):
         if args.out:
-            path = output_file(args.out, *filter(None, [args.functions]))
-            with (replacing_path if kind == "parquet" else replacing)(path) as target:
-                WRITERS[kind](rows, target)
+            write_result(rows, kind, output_file(args.out, *filter(None, [args.functions])))
         else:
-            if kind == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
-                sys.stdout.reconfigure(encoding="utf-8")
-            WRITERS[kind](rows, sys.stdout)
+            print_result(rows, kind)
     if not args.json:
         say_written(args.out)
     return 0

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from blogquality.cli.terminal import add_json, output_file, say, say_json, say_table, say_written
+from blogquality.cli.terminal import add_json, say, say_json, say_table, say_written
 from blogquality.utils.messages import counted, listed
 
 _SHOWN = 10
@@ -29,31 +29,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.search.ranks import join_outside, rank_collection, rank_edges
-    from blogquality.storage.files import replacing
-    from blogquality.storage.tables import replace_table
-    from blogquality.tables.edge_lists import graphml
+    from blogquality.api.ranking import rank
 
-    inputs = (args.source, *args.outside, *([Path(args.trust)] if args.trust else []))
-    out, drawing = (path and output_file(path, *inputs) for path in (args.out, args.graphml))
-    joined = join_outside(args.source, args.outside) if args.outside else {}
-    ranking = (rank_collection if args.source.is_dir() else rank_edges)(args.source, args.trust)
-    if out:
-        replace_table(out, ["node", *ranking.columns], ranking.rows())
-    if drawing:
-        with replacing(drawing) as file:
-            file.writelines(graphml(ranking.graph, ranking.columns))
-    cited = (row for row in ranking.rows() if row["is_blog"] and row["in_degree"])
-    summary = ranking.structure() | {
-        "outside": joined,
-        "top": list(islice(ranking.rows(), _SHOWN)),
-        "top_blogs": list(islice(cited, _SHOWN)) if args.source.is_dir() else [],
-    }
+    files = {"table_file": args.out, "graphml_file": args.graphml}
+    summary = rank(args.source, args.trust, args.outside, top=_SHOWN, **files)
     if args.json:
         say_json(summary)
     else:
         _say(summary)
-        say_written(out, drawing)
+        say_written(args.out, args.graphml)
     return 0
 
 

@@ -18,29 +18,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.related.blogs import RelatedBlogFinder
-    from blogquality.analysis.topics.vectors import TermVectors
-    from blogquality.storage.index.blog_graph import BlogGraph
-    from blogquality.storage.index.store import Index
+    from blogquality.api.analyses import open_analyses
+    from blogquality.api.related import related_blogs
 
-    with Index(args.folder) as index:
-        web = BlogGraph(index)
-        node = web.directory.node(args.url)
-        vectors = TermVectors(index, web.directory)
-        found = RelatedBlogFinder(web, vectors).of(node, args.limit, args.by, any_site=args.all)
+    with open_analyses(args.folder) as analyses:
+        found = related_blogs(analyses, args.url, args.limit, args.by, any_site=args.all)
     if args.json:
-        say_json([asdict(relative) for relative in found])
+        say_json([asdict(blog) for blog in found.blogs])
         return 0
-    if keywords := vectors.keywords(node):
-        say(f"{web.nodes.names[node]} writes of {', '.join(keywords)}.", "")
-    if not found:
-        say(f"No blog is related to {web.nodes.names[node]}.")
-    for relative in found:
-        say(f"{relative.score:.3f}  {relative.url}  {relative.title or ''}".rstrip())
+    if found.keywords:
+        say(f"{found.url} writes of {', '.join(found.keywords)}.", "")
+    if not found.blogs:
+        say(f"No blog is related to {found.url}.")
+    for blog in found.blogs:
+        say(f"{blog.score:.3f}  {blog.url}  {blog.title or ''}".rstrip())
         for what, evidence in (
-            ("both are linked from", relative.cited_with_by),
-            ("both link to", relative.both_link_to),
-            ("both write of", relative.shared_words),
+            ("both are linked from", blog.cited_with_by),
+            ("both link to", blog.both_link_to),
+            ("both write of", blog.shared_words),
         ):
             if evidence:
                 say(f"       {what} {', '.join(evidence)}")

@@ -1,8 +1,10 @@
 """Write a query's result as it streams."""
 
 import csv
+import io
 import json
 import math
+import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from decimal import Decimal
@@ -13,6 +15,7 @@ from typing import Any, TextIO
 from pyarrow import parquet
 
 from blogquality.cli.terminal import table_lines
+from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.tables import cell
 from blogquality.utils.messages import clipped, counted
 
@@ -21,7 +24,7 @@ _CELL_CHARS = 80
 
 
 def _plain(value: Any) -> Any:
-    """What JSON can hold."""
+    """Turn a value from Arrow into one that JSON can hold."""
     if isinstance(value, datetime):
         return value.isoformat() + ("" if value.tzinfo else "Z")
     if isinstance(value, Decimal):
@@ -36,7 +39,7 @@ def _plain(value: Any) -> Any:
 
 
 def _rows(reader: Any) -> Iterator[list[Any]]:
-    """A query that fails at once does so here, before anything is written."""
+    """Stream the rows. The first are read now, so a bad query fails before anything is written."""
     batches = chain(list(islice(reader, 1)), reader)
     columns = ([column.to_pylist() for column in batch.columns] for batch in batches)
     return (list(map(_plain, row)) for each in columns for row in zip(*each, strict=True))
@@ -84,9 +87,22 @@ def _write_parquet(reader: Any, path: Path) -> None:
             writer.write_batch(batch)
 
 
-WRITERS: dict[str, Callable[[Any, Any], None]] = {
+_WRITERS: dict[str, Callable[[Any, Any], None]] = {
     "table": _write_table,
     "csv": _write_csv,
     "json": _write_json,
     "parquet": _write_parquet,
 }
+
+
+def write_result(reader: Any, kind: str, path: Path) -> None:
+    """Write an Arrow reader's rows to a file, which appears only once it is whole."""
+    with (replacing_path if kind == "parquet" else replacing)(path) as target:
+        _WRITERS[kind](reader, target)
+
+
+def print_result(reader: Any, kind: str) -> None:
+    """Print an Arrow reader's rows. CSV is in UTF-8 whatever the terminal's charset is."""
+    if kind == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    _WRITERS[kind](reader, sys.stdout)

@@ -2,21 +2,16 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from blogquality.cli.terminal import (
     add_json,
     add_limit,
-    output_file,
     say,
     say_json,
     say_table,
     say_written,
 )
-from blogquality.errors import UserError
 from blogquality.utils.messages import counted
-
-_COLUMNS = ("url", "score", "reasons")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,30 +24,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.learning.model import Model
-    from blogquality.storage.folder import model_file, own_model
-    from blogquality.storage.tables import replace_table
-    from blogquality.tables.reading import read_table
+    from blogquality.api.outputs import write_rows
+    from blogquality.api.scoring import COLUMNS, listed_reasons, score_table
 
-    frame, path = read_table(args.table), args.model or own_model(args.table)
-    if path is None:
-        raise UserError(f"{args.table} has no model of its own; train one, or add --model FILE")
-    model = Model.load(path)
-    addresses = frame["url"].fillna("") if "url" in frame else [""] * len(frame)
-    rows: list[dict[str, Any]] = [
-        {"url": url, "score": score, "reasons": reasons}
-        for url, (score, reasons) in zip(addresses, model.score(frame), strict=True)
-    ]
+    scored = score_table(args.table, args.model)
+    rows = scored.rows
     if args.out:
-        replace_table(output_file(args.out, args.table, model_file(path)), _COLUMNS, rows)
+        write_rows(args.out, COLUMNS, rows, args.table, scored.model_file)
     if args.json:
         say_json(rows)
         return 0
-    positive = model.classes[model.positive]
-    say(f"Of {counted(len(rows), 'row')}, these have the highest chance of {positive}:")
+    say(f"Of {counted(len(rows), 'row')}, these have the highest chance of {scored.positive}:")
     for row in sorted(rows, key=lambda row: -row["score"])[: args.limit]:
-        say_table(
-            [(f"{row['score']:.3f}", row["url"]), *(("", r) for r in row["reasons"].split("; "))]
-        )
+        reasons = [("", reason) for reason in listed_reasons(row["reasons"])]
+        say_table([(f"{row['score']:.3f}", row["url"]), *reasons])
     say_written(args.out)
     return 0

@@ -1,7 +1,6 @@
 """Split a captured page into labelled blocks with weights."""
 
 import argparse
-from contextlib import nullcontext
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, approximate, say_json, say_table, warn
@@ -18,14 +17,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.changes.comparison import PageVersion
-    from blogquality.analysis.changes.rendering import Browser
-    from blogquality.analysis.changes.timeline import Timeline
-    from blogquality.storage.index.store import Index
+    from blogquality.api.changes import open_captures, segment_page
 
-    with Index(args.folder) as index, Browser() if args.render else nullcontext() as browser:
-        index.update_captures()
-        version = PageVersion.of(index, Timeline(index).require(args.url, args.at), browser)
+    with open_captures(args.folder) as index:
+        version = segment_page(index, args.url, args.at, render=args.render)
     if version.missing:
         warn([approximate(version.missing)])
     segments = [block.segment for block in version.blocks]

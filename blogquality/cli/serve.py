@@ -23,10 +23,10 @@ def run(args: argparse.Namespace) -> int:
     from blogquality.app.workspace import Workspace
 
     with listen(args.port, _PORT) as listener:
-        space = Workspace(args.folder, args.model, args.rules)
+        workspace = Workspace(args.folder, args.model, args.rules)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         print(harmless(f"{args.folder} is at {address} until you press Ctrl-C."), flush=True)
-        serve(space, listener)
-    space.close()
+        serve(workspace, listener)
+    workspace.close()
     sys.stdout.flush()
     os._exit(INTERRUPTED)  # an index may be half built, which is safe; its thread cannot be stopped

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from blogquality.cli.terminal import add_json, add_limit, say, say_json, say_table
 from blogquality.errors import UserError
 from blogquality.utils.messages import counted
+from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
     from blogquality.extract.html.page import Page
@@ -28,13 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.other is None:
         return _list_groups(Path(args.one), args)
-    from blogquality.analysis.similarity.pages import TEMPLATE_METHODS, TEXT_METHODS
+    from blogquality.api.similarity import all_similarities
 
-    one, other = [_page(given, args.collection) for given in (args.one, args.other)]
-    questions = {"near_duplicate": TEXT_METHODS, "same_template": TEMPLATE_METHODS}
-    found = {
-        k: {n: test(one, other) for n, test in tests.items()} for k, tests in questions.items()
-    }
+    found = all_similarities(*(_page(given, args.collection) for given in (args.one, args.other)))
     if args.json:
         verdicts = {question: bool(next(iter(each.values()))) for question, each in found.items()}
         tests = {
@@ -58,10 +55,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _page(given: str, collection: Path | None) -> "Page":
-    from blogquality.analysis.changes.timeline import Timeline
-    from blogquality.api import page_of
-    from blogquality.storage.index.store import Index
-    from blogquality.utils.periods import period
+    """Read an argument as a file's name, or as a capture written URL or URL@DATE."""
+    from blogquality.api.changes import find_capture, open_captures
+    from blogquality.api.similarity import page_of
 
     if collection is None and "://" in given:
         raise UserError(f"{given} is not fetched; add --collection DIR to take its capture")
@@ -72,23 +68,18 @@ def _page(given: str, collection: Path | None) -> "Page":
         when = period(date)
     except ValueError:
         url, when = given, None
-    with Index(collection) as index:
-        index.update_captures()
-        return page_of(index.capture(Timeline(index).require(url, when)))
+    with open_captures(collection) as index:
+        return page_of(find_capture(index, url, when))
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> int:
-    from blogquality.analysis.related.groups import duplicate_pages, shared_templates
-    from blogquality.storage.index.directory import BlogDirectory
-    from blogquality.storage.index.store import Index
+    from blogquality.api.analyses import open_analyses
+    from blogquality.api.related import similar_groups
 
     if not folder.is_dir():
         raise UserError(f"{folder} is no collection; name one, or two pages")
-    with Index(folder) as index:
-        found = {
-            "near_duplicates": duplicate_pages(index),
-            "templates": shared_templates(index, BlogDirectory(folder)),
-        }
+    with open_analyses(folder) as analyses:
+        found = similar_groups(analyses)
     if args.json:
         say_json(found)
         return 0

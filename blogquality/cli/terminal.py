@@ -5,11 +5,14 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from blogquality.errors import UserError, harmless
+from blogquality.errors import harmless
 from blogquality.utils.periods import period
 from blogquality.utils.progress import progress
+
+if TYPE_CHECKING:
+    from blogquality.api.training import TrainingOptions
 
 _MODELS = {
     "default": "ensemble",
@@ -82,20 +85,13 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def output_file(path: Path, *inputs: Path) -> Path:
-    """A place to write to that is none of the inputs, nor a collection's own file."""
-    from blogquality.storage.folder import MANIFEST
-    from blogquality.storage.tables import FEATURES, REJECTED
+def training_options(args: argparse.Namespace) -> "TrainingOptions":
+    """The values of the arguments that `add_training` added."""
+    from blogquality.api.training import TrainingOptions
 
-    read = {each.resolve() for source in inputs for each in (source, source / FEATURES)}
-    parent = path.resolve().parent
-    is_collections = (
-        path.name in (FEATURES, REJECTED, MANIFEST) and (parent / MANIFEST).exists()
-    ) or (parent.name in ("warc", "state") and (parent.parent / MANIFEST).exists())
-    if path.is_dir() or path.resolve() in read or is_collections:
-        raise UserError(f"will not write over {path}; name another file")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
+    return TrainingOptions(
+        args.tables, args.model, args.target, args.positive, args.classes, args.drop, args.seed
+    )
 
 
 def say(*lines: str) -> None:
@@ -136,7 +132,7 @@ def approximate(missing: Sequence[str]) -> str:
 
 
 def tracker(title: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
-    """Shows a bar while the steps are taken, if there is a terminal."""
+    """A function that passes steps through, and shows a bar on a terminal as they are taken."""
 
     def track(steps: Sequence[Any]) -> Iterable[Any]:
         with progress(title) as advance:

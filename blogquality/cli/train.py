@@ -6,14 +6,13 @@ from typing import Any
 
 from blogquality.cli.terminal import (
     add_training,
-    output_file,
     say,
     say_json,
     say_table,
     tracker,
+    training_options,
     warn,
 )
-from blogquality.errors import UserError
 from blogquality.utils.messages import listed
 
 _SHOWN_FEATURES = 10
@@ -26,38 +25,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.analysis.learning.cleansing import cleanse
-    from blogquality.analysis.learning.training import train
-    from blogquality.storage.folder import MODEL_FILE
-    from blogquality.tables.reading import read_tables
+    from blogquality.api.training import train_model
 
-    frame, out = read_tables(args.tables, args.drop), args.out or _own_folder(args.tables)
-    cleansed = cleanse(frame, args.target, args.positive, args.classes)
-    model_file = output_file(out / MODEL_FILE)
-    warn(cleansed.warnings)
-    evaluation, tree = train(cleansed, out, args.model, args.seed, tracker("Cross-validating"))
+    track = tracker("Cross-validating")
+    trained = train_model(training_options(args), args.out, warn=warn, track=track)
+    evaluation = trained.evaluation
     if args.json:
         say_json(evaluation)
         return 0
     _say_data(evaluation)
     if args.model == "j48":
-        leaves = sum(1 for _ in tree.root.leaves())
-        say("", *evaluation["tree"].splitlines(), "", f"Leaves: {leaves}")
+        say("", *evaluation["tree"].splitlines(), "", f"Leaves: {trained.tree_leaves}")
     _say_results(evaluation)
     say(
         "",
-        f"Wrote {model_file}, evaluation.json and report.html.",
+        f"Wrote {trained.file}, evaluation.json and report.html.",
         f"Scores are the chance of {evaluation['positive']}.",
     )
     return 0
-
-
-def _own_folder(tables: list[Path]) -> Path:
-    from blogquality.storage.folder import MODEL_FOLDER
-
-    if len(tables) > 1 or not tables[0].is_dir():
-        raise UserError("only a single collection has a place for its model; add --out DIR")
-    return tables[0] / MODEL_FOLDER
 
 
 def _say_data(e: dict[str, Any]) -> None:

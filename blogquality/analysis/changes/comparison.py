@@ -22,6 +22,8 @@ SAME_LAYOUT = 0.95
 class PageVersion:
     """One capture of a page, split into blocks for a diff."""
 
+    row: Row
+    """The capture's row in the index's `archived`."""
     url: str
     captured_at: str
     blocks: list[DiffBlock]
@@ -33,9 +35,9 @@ class PageVersion:
         """Load a row of the index's `archived`. With a browser, the page is laid out."""
         page, at = _page(index, row), f"{row['captured_at']:%FT%TZ}"
         if browser is None:
-            return cls(page.url, at, blocks_of(page), None)
+            return cls(row, page.url, at, blocks_of(page), None)
         rendering = browser.render(page, Timeline(index).assets(row))
-        return cls(page.url, at, blocks_of(page, rendering.segments), rendering.missing)
+        return cls(row, page.url, at, blocks_of(page, rendering.segments), rendering.missing)
 
 
 def _page(index: Index, row: Row) -> Page:

@@ -11,13 +11,15 @@ from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.captures import key_of, naive
 from blogquality.storage.index.store import Index
-from blogquality.utils.periods import Period, instant, now
+from blogquality.utils.periods import Period, instant, now, period
 
 Row = dict[str, Any]
 _REDIRECTS = 8
 # A redirect from http to https is no version of the page.
 _VERSIONS = "FROM archived WHERE content_file NOTNULL AND key IS DISTINCT FROM location_key"
 _DATES = "SELECT DISTINCT key, published_at FROM documents WHERE site = ? AND published_at NOTNULL"
+_ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
+_ANY_ARCHIVED = "SELECT 1 FROM archived WHERE status = 200 AND key IN (FROM unnest(?)) LIMIT 1"
 _LINKS = """
 SELECT d.key, d.digest, source, target, target_key, anchor, kind, rel, votes
 FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
@@ -27,6 +29,14 @@ FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
 def key_for(address: str) -> str:
     """The index's key for an address as a user writes it, perhaps without a scheme."""
     return key_of(typed_url(address.strip()) or address)
+
+
+def period_of(time: object) -> Period:
+    """The period for a time as a user gives it: text, a year as a number, a date or a datetime."""
+    try:
+        return time if isinstance(time, Period) else period(str(time))
+    except ValueError:
+        raise UserError(f"{time} is no time; write 2020, 2020-03-15 or 2020-03-15T12:00") from None
 
 
 class Timeline:
@@ -152,6 +162,14 @@ class Timeline:
                 f"{self._index.folder} has no capture of {address}{then}; query its table captures"
             )
         return row
+
+    def feed_entry(self, key: str) -> Row | None:
+        """The title and text that a feed last gave for an address. It needs the documents."""
+        return next(self._index.rows(_ENTRY, [key]), None)
+
+    def has_any(self, keys: list[str]) -> bool:
+        """Whether any of these addresses was ever captured with the status 200."""
+        return bool(self._index.value(_ANY_ARCHIVED, [keys]))
 
     def assets(self, page: Row) -> Callable[[str], tuple[bytes, str] | None]:
         """A function from a URL that the page embeds to its body and type, nearest in time."""

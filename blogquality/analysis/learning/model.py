@@ -58,6 +58,11 @@ class Model:
             classifier,
         )
 
+    @property
+    def positive_class(self) -> str:
+        """The class whose probability is the score."""
+        return self.classes[self.positive]
+
     def save(self, path: Path) -> None:
         data = {
             "format": FORMAT,
@@ -65,7 +70,7 @@ class Model:
             "kind": self.kind,
             "target": self.target,
             "classes": self.classes,
-            "positive": self.classes[self.positive],
+            "positive": self.positive_class,
             "attributes": [
                 {"name": a.name, "values": a.values, "median": median}
                 for a, median in zip(self.attributes, self.medians, strict=True)

@@ -1,7 +1,7 @@
 """Search results with their snippets, from the full-text index or a compact one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from blogquality.analysis.search.queries import SearchFilters, parse_query
@@ -29,6 +29,9 @@ class SearchResult:
     """The date of publication if a feed gives it, and else that of the capture."""
     captured_at: str
     found_in: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"matches": [list(span) for span in self.matches]}
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The snippet in pieces, each with whether it is a match."""

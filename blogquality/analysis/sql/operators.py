@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from blogquality.analysis.changes.timeline import Row, Timeline, key_for
-from blogquality.errors import UserError
+from blogquality.analysis.changes.timeline import Row, Timeline, key_for, period_of
 from blogquality.storage.index.store import Index
-from blogquality.utils.periods import Period, period
 
 _LINK = (
     "STRUCT(source VARCHAR, target VARCHAR, anchor VARCHAR, kind VARCHAR, "
@@ -27,16 +25,9 @@ MACROS = {
 Register = Callable[[str, Callable[..., Any], list[str], str], None]
 
 
-def _period(text: str) -> Period:
-    try:
-        return period(text)
-    except ValueError:
-        raise UserError(f"{text} is no time; write 2020, 2020-03-15 or 2020-03-15T12:00") from None
-
-
 def register_operators(index: Index, register: Register) -> None:
     def page(address: str, moment: str, mode: str) -> Row | None:
-        return Timeline(index, mode).page(key_for(address), _period(moment))
+        return Timeline(index, mode).page(key_for(address), period_of(moment))
 
     def find_page(address: str, moment: str, mode: str) -> int | None:
         return (page(address, moment, mode) or {}).get("id")
@@ -45,11 +36,11 @@ def register_operators(index: Index, register: Register) -> None:
         return _only(_LINK, Timeline(index, mode).links_out(page(address, moment, mode)))
 
     def find_in(address: str, moment: str, mode: str) -> list[Row]:
-        return _only(_LINK, Timeline(index, mode).links_in(key_for(address), _period(moment)))
+        return _only(_LINK, Timeline(index, mode).links_in(key_for(address), period_of(moment)))
 
     def find_jump(address: str, moment: str, mode: str, least: int, most: int) -> list[Row]:
         return _only(
-            _STEP, Timeline(index, mode).jump(key_for(address), _period(moment), least, most)
+            _STEP, Timeline(index, mode).jump(key_for(address), period_of(moment), least, most)
         )
 
     texts = ["VARCHAR"] * 3

@@ -119,7 +119,7 @@ def test_url_table_round_trip(tmp_path, texts, others):
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_edge_lists_as_people_save_them(tmp_path, edges, line, start, ending, charset):
-    start = line.format("SearchIndex", "Target") + "\n" if start == "header" else start
+    start = line.format("Source", "Target") + "\n" if start == "header" else start
     text = start + "".join(line.format(*edge) + "\n" for edge in edges)
     (tmp_path / "edges").write_bytes(text.replace("\n", ending).encode(charset))
     graph = read_edge_list(tmp_path / "edges")

@@ -1,26 +1,60 @@
 """Rank a collection or a list of edges, and join ranks from the whole web to a collection."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from blogquality.analysis.graph.digraph import Flags, Graph
 from blogquality.analysis.graph.ranking import GraphRanking
+from blogquality.api.outputs import output_file, write_rows, write_text
 from blogquality.errors import UserError
 from blogquality.storage.folder import Collection, require_collection
 from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.store import Index
 from blogquality.storage.reputation import store_outside
-from blogquality.tables.edge_lists import read_edge_list
+from blogquality.tables.edge_lists import graphml, read_edge_list
 from blogquality.tables.rank_files import Ranks, look_up
 from blogquality.tables.user_files import read_bytes, text_of
 
 _GOOD_LABELS = ("good", "curated", "top", "trusted")
 
 
+def rank(
+    source: Path,
+    trust: str | None = None,
+    outside: Sequence[Path] = (),
+    *,
+    table_file: Path | None = None,
+    graphml_file: Path | None = None,
+    top: int = 10,
+) -> dict[str, Any]:
+    """Rank a collection or a list of edges, and return the summary that `rank --json` prints.
+
+    The rank files in `outside` are first joined to the collection's table. All nodes' scores go to
+    the two files, if those are named.
+    """
+    inputs = (source, *outside, *([Path(trust)] if trust else []))
+    for path in filter(None, (table_file, graphml_file)):
+        output_file(path, *inputs)
+    joined = join_outside(source, outside) if outside else {}
+    ranking = (rank_collection if source.is_dir() else rank_edges)(source, trust)
+    if table_file:
+        write_rows(table_file, ["node", *ranking.columns], ranking.rows())
+    if graphml_file:
+        write_text(graphml_file, graphml(ranking.graph, ranking.columns))
+    cited = (row for row in ranking.rows() if row["is_blog"] and row["in_degree"])
+    return ranking.structure() | {
+        "outside": joined,
+        "top": list(islice(ranking.rows(), top)),
+        "top_blogs": list(islice(cited, top)) if source.is_dir() else [],
+    }
+
+
 def rank_edges(path: Path, trust: str | None) -> GraphRanking:
-    """`trust` is a file of nodes."""
+    """Rank the nodes of a list of edges. `trust` is a file of those that TrustRank starts from."""
     graph = read_edge_list(path)
     if not trust:
         return GraphRanking(graph)
@@ -30,7 +64,7 @@ def rank_edges(path: Path, trust: str | None) -> GraphRanking:
 
 
 def rank_collection(folder: Path, trust: str | None) -> GraphRanking:
-    """`trust` is a label, or a file of addresses."""
+    """Rank a collection's sites. TrustRank starts from `trust`: a label, or a file of URLs."""
     with Index(folder) as index:
         blog_graph = BlogGraph(index)
         ranking = GraphRanking(
@@ -71,7 +105,7 @@ def _marked(graph: Graph, nodes: list[int], source: str) -> Flags:
 
 
 def join_outside(folder: Path, files: Sequence[Path]) -> dict[str, int]:
-    """Gives, for each provider, the number of blogs that it lists."""
+    """Join rank files to a collection's table. Returns how many blogs each provider lists."""
     require_collection(folder)
     with Collection(folder) as collection:
         blogs = [c.url for c in collection.commits.values() if c.url and c.is_measured]

@@ -8,7 +8,9 @@ from itertools import islice
 from typing import Any
 
 from blogquality.analysis.related.blogs import RelatedBlog
-from blogquality.app.workspace import Workspace
+from blogquality.api.analyses import Analyses
+from blogquality.api.related import related_blogs
+from blogquality.api.visits import VisitLog
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
@@ -17,6 +19,7 @@ from blogquality.features.coherence import topic_cosines
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
+from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
 _POSTS = """
@@ -27,20 +30,25 @@ GROUP BY key ORDER BY published_at DESC NULLS LAST, url
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300
 _BARS = 36
+_RELATED = 6
 
 
-class Portrait:
-    """What needs an index that is still being built is empty."""
+class BlogDetail:
+    """One blog's visits, posts, topics, incoming links and related blogs, read from the archive.
 
-    def __init__(self, space: Workspace, row: dict[str, Any]) -> None:
-        self._space, self._row, self._analyses = space, row, space.analyses
-        self.is_ready = self._analyses is not None
-        self.visits = space.visits.by_seed.get(row["seed"], []) if space.visits else []
-        self._node = self._analyses.web.nodes.find(row["url"]) if self._analyses else None
+    `log` and `analyses` are None while they are still being built. What needs them is then empty.
+    """
+
+    def __init__(
+        self, index: Index, row: dict[str, Any], log: VisitLog | None, analyses: Analyses | None
+    ) -> None:
+        self._index, self._row, self._analyses = index, row, analyses
+        self.visits = log.by_seed.get(row["seed"], []) if log else []
+        self._node = analyses.blog_graph.nodes.find(row["url"]) if analyses else None
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """Of the last visit that measured it."""
+        """The outcome of the last visit that measured the blog."""
         measured = (
             k
             for k in self.visits
@@ -48,7 +56,7 @@ class Portrait:
         )
         visit = next(measured, None)
         return (
-            load_outcome(self._space.folder / "warc" / visit["file"], visit["offset"])
+            load_outcome(self._index.folder / "warc" / visit["file"], visit["offset"])
             if visit
             else None
         )
@@ -61,9 +69,7 @@ class Portrait:
     def posts(self) -> list[dict[str, Any]]:
         url = self._row["url"]
         return (
-            list(self._space.index.rows(_POSTS, [urls.site_of(url), url, url]))
-            if self.is_ready
-            else []
+            list(self._index.rows(_POSTS, [urls.site_of(url), url, url])) if self._analyses else []
         )
 
     @property
@@ -74,8 +80,8 @@ class Portrait:
             else []
         )
 
-    def rhythm(self) -> dict[str, Any] | None:
-        """Its posts up to the last visit, by one or several months, and by weekday."""
+    def post_histogram(self) -> dict[str, Any] | None:
+        """The numbers of posts up to the last visit, by one or several months and by weekday."""
         dates = [post["published_at"] for post in self.posts if post["published_at"]]
         if not dates:
             return None
@@ -94,15 +100,15 @@ class Portrait:
     @cached_property
     def _captures(self) -> list[dict[str, Any]]:
         sites = {urls.site_of(url) for url in (self._row["url"], self._row["feed_url"]) if url}
-        return list(self._space.index.rows(_CAPTURES, [list(sites)])) if self.visits else []
+        return list(self._index.rows(_CAPTURES, [list(sites)])) if self.visits else []
 
     @cached_property
     def versions(self) -> list[dict[str, Any]]:
-        """Of the home page."""
+        """The captures of the home page, oldest first."""
         return [row for row in self._captures if row["key"] == urls.identity(self._row["url"])]
 
     def coherence(self) -> tuple[list[str], list[list[float]]]:
-        """From the same pages as the row's columns."""
+        """The blog's topics and the cosines between them, from the pages that its row used."""
         if not self.outcome:
             return [], []
         last = {row["url"]: row for row in self._captures}
@@ -110,9 +116,9 @@ class Portrait:
         def captured(*roles: str) -> list[Capture]:
             assert self.outcome
             fetched = (k["url"] for k in self.outcome.fetches if k["role"] in roles)
-            return [self._space.index.capture(last[url]) for url in fetched if url in last]
+            return [self._index.capture(last[url]) for url in fetched if url in last]
 
-        home = self._space.index.capture(self.versions[-1]).page if self.versions else None
+        home = self._index.capture(self.versions[-1]).page if self.versions else None
         if home is None:
             return [], []
         topics = [page for capture in captured("topic") if (page := capture.page)]
@@ -125,18 +131,16 @@ class Portrait:
         return topic_cosines(blog)
 
     def links(self) -> list[StoredLink]:
-        """One from each site, the strongest first."""
+        """The strongest link to the blog from each other site, the strongest first."""
         if not self._analyses or self._node is None:
             return []
-        found = islice(self._analyses.web.links_to(self._node), _LINKS_READ)
+        found = islice(self._analyses.blog_graph.links_to(self._node), _LINKS_READ)
         strongest: dict[str, StoredLink] = {}
         for link in sorted(found, key=lambda link: (not link.votes, link.kind)):
             strongest.setdefault(urls.site_of(link.source), link)
         return list(strongest.values())
 
-    def relatives(self) -> list[RelatedBlog]:
-        return (
-            self._analyses.relatives.of(self._node, 6)
-            if self._analyses and self._node is not None
-            else []
-        )
+    def related_blogs(self) -> list[RelatedBlog]:
+        if not self._analyses or self._node is None:
+            return []
+        return related_blogs(self._analyses, self._row["url"], _RELATED).blogs

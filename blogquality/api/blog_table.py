@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from blogquality.analysis.curation.rules import RuleResult, overall, read_rules
+from blogquality.analysis.curation.rules import read_rules
 from blogquality.analysis.learning.model import Model
+from blogquality.api.rules import BlogCheck, check_blog
+from blogquality.api.scoring import listed_reasons
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.index.store import Index
@@ -16,8 +18,12 @@ from blogquality.storage.labels import ReviewLabels
 from blogquality.tables.declared import OF_A_MODEL
 
 
-class Sheet:
-    """Of the tables that `Tables` has put into the index."""
+class BlogTable:
+    """A collection's blogs and rejections in memory, to be filtered, sorted and labelled.
+
+    It reads the two tables that have been loaded into the index, and gives each blog its score and
+    its verdict by the rules. If the model cannot be used, `problem` says why.
+    """
 
     def __init__(
         self, index: Index, reviewed: ReviewLabels, model: Path | None, rules: Path | None
@@ -39,7 +45,7 @@ class Sheet:
         except UserError as error:
             self.problem = str(error)
         cells = blogs[list({rule.column for rule in self.rules})].to_dict("records")
-        verdicts = pd.Series([overall(self.results(row, {})) for row in cells], dtype=object)
+        verdicts = pd.Series([self.check(row).verdict for row in cells], dtype=object)
         blogs = self.blogs = blogs.copy().assign(score=scores, verdict=verdicts)
         self._rows = {urls.identity(url): n for n, url in enumerate(blogs["url"])}
         self._searched = (blogs["title"].fillna("") + " " + blogs["url"]).astype(str).str.casefold()
@@ -48,27 +54,30 @@ class Sheet:
             self.relabel(self._rows[key])
 
     def row_of(self, key: str) -> int | None:
+        """The number of the row of the blog with this key, or None."""
         return self._rows.get(key)
 
     def blog(self, n: int) -> dict[str, Any]:
         return records(self.blogs.iloc[[n]])[0]
 
     def relabel(self, n: int) -> None:
+        """Take over a row's label from the review, after it was given or taken back."""
         url, seed, label = (self.blogs.at[n, name] for name in ("url", "seed", "label"))
         self.blogs.at[n, "label"] = self._reviewed.label(url, seed, label) or None
         self.is_reviewed[n] = self._reviewed.has(url)
 
-    def results(
-        self, row: Mapping[Any, Any], evidence: Mapping[str, list[str]]
-    ) -> dict[str, RuleResult]:
-        return {k.name: k.apply(row[k.column], evidence.get(k.column, ())) for k in self.rules}
+    def check(
+        self, row: Mapping[Any, Any], evidence: Mapping[str, list[str]] | None = None
+    ) -> BlogCheck:
+        return check_blog(self.rules, row, evidence)
 
     def reasons(self, row: Mapping[str, Any]) -> list[str]:
+        """The reasons for a blog's score: the model's, or else those from the crawl."""
         said = self.model.score_one(row)[1] if self.model else row.get("score_reasons")
-        return said.split("; ") if said else []
+        return listed_reasons(said)
 
     def percentiles(self, n: int) -> dict[str, float]:
-        """The share of the known values that are lower, with equal ones counting half."""
+        """For each of a row's numbers, the share of known values below it. Ties count half."""
         numbers, own = self._numbers, self._numbers[n]
         below = (
             np.count_nonzero(numbers < own, axis=0) + np.count_nonzero(numbers == own, axis=0) / 2
@@ -89,7 +98,11 @@ class Sheet:
         *,
         ascending: bool,
     ) -> pd.Index:
-        """The rows' numbers, in order. `equal` has the wanted cells, with `-` for an empty one."""
+        """The numbers of the rows that pass some filters, in order.
+
+        All `words` must be in the title or URL, and the score must be `least` or more. `equal` has
+        the wanted cells by column, with `-` for an empty one.
+        """
         blogs, kept = self.blogs, np.ones(len(self.blogs), bool)
         for word in words.casefold().split():
             kept &= self._searched.str.contains(word, regex=False).to_numpy(bool)
@@ -101,15 +114,22 @@ class Sheet:
         keys = column if column.dtype == float else column.str.casefold()
         return keys.sort_values(ascending=ascending, kind="stable").index
 
+    def select_rejected(self, reason: str, seed_part: str) -> pd.DataFrame:
+        """The rejections for a reason whose seed contains a text. An empty string allows any."""
+        frame = self.rejected[self.rejected["reason"] == reason] if reason else self.rejected
+        if seed_part:
+            return frame[frame["seed"].astype(str).str.contains(seed_part, case=False, regex=False)]
+        return frame
+
     def least_certain(self) -> np.ndarray:
-        """Those not reviewed yet: first the ones that no seed list has labelled."""
+        """The rows not yet reviewed: unlabelled ones first, and those with scores nearest 0.5."""
         doubt = (self.blogs["score"] - 0.5).abs().fillna(0).to_numpy()
         order = np.lexsort((doubt, self.blogs["label"].notna().to_numpy()))
         return order[~self.is_reviewed[order]]
 
 
 def _frame(index: Index, table: str) -> pd.DataFrame:
-    """With the types that `read_table` gives."""
+    """One of the index's tables as a data frame, with the types that `read_table` gives."""
     with index.db.cursor() as cursor:
         frame = cursor.sql(f"FROM {table}").to_arrow_table().to_pandas()
     if "captured_at" in frame:
@@ -122,7 +142,7 @@ def _frame(index: Index, table: str) -> pd.DataFrame:
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    """With None for what is unknown."""
+    """A frame's rows as dictionaries, with None for what is unknown."""
     rows = frame.to_numpy(object).tolist()
     return [
         {k: None if pd.isna(v) else v for k, v in zip(frame.columns, row, strict=True)}

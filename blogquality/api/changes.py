@@ -1,0 +1,60 @@
+"""Find a page's capture for a time, split it into blocks, and compare it with another."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from blogquality.analysis.changes.comparison import PageComparison, PageVersion, previous_version
+from blogquality.analysis.changes.rendering import Browser
+from blogquality.analysis.changes.timeline import Timeline
+from blogquality.storage.capture import Capture
+from blogquality.storage.index.store import Index
+from blogquality.utils.periods import Period
+
+
+@contextmanager
+def open_captures(folder: Path) -> Iterator[Index]:
+    """Open a collection's index with its list of captures up to date, as the functions here ask."""
+    with Index(folder) as index:
+        index.update_captures()
+        yield index
+
+
+def find_capture(index: Index, url: str, at: Period | None = None) -> Capture:
+    """The capture of an address that held at a time, by default its last."""
+    return index.capture(Timeline(index).require(url, at))
+
+
+def segment_page(
+    index: Index, url: str, at: Period | None = None, *, render: bool = False
+) -> PageVersion:
+    """A captured page in blocks. With `render` they are those that Chromium lays out."""
+    row = Timeline(index).require(url, at)
+    with Browser() if render else nullcontext() as browser:
+        return PageVersion.of(index, row, browser)
+
+
+def compare_captures(
+    index: Index,
+    url: str,
+    old_at: Period | None = None,
+    new_at: Period | None = None,
+    *,
+    old_url: str | None = None,
+    old_index: Index | None = None,
+    render: bool = False,
+) -> PageComparison:
+    """Compare two captures of a page: by default its last, and the last before it that differs.
+
+    The older side may be of another address, or from another collection. By default it is then
+    the last capture there.
+    """
+    new, other = Timeline(index).require(url, new_at), old_index or index
+    if old_url or old_index:
+        old = Timeline(other).require(old_url or url, old_at)
+    else:
+        old = previous_version(index, new, old_at)
+    with Browser() if render else nullcontext() as browser:
+        return PageComparison(
+            PageVersion.of(other, old, browser), PageVersion.of(index, new, browser)
+        )

@@ -1,0 +1,132 @@
+"""A collection opened from Python: SQL, search and its captures. See docs/python.md."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from blogquality.analysis.changes.timeline import key_for, period_of
+from blogquality.analysis.sql.database import SqlDatabase
+from blogquality.analysis.sql.functions import read_functions
+from blogquality.api.analyses import Analyses
+from blogquality.storage.capture import Capture
+from blogquality.storage.index.store import Index
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from blogquality.api.search import Jump, Names, Time
+
+
+def open_collection(
+    path: str | os.PathLike[str], functions: Iterable[Callable[..., Any]] = ()
+) -> "OpenCollection":
+    """Open a collection for reading. `functions` become virtual columns of the table `captures`."""
+    return OpenCollection(Index(Path(path)), functions)
+
+
+def open_with_functions(path: Path, python_file: Path | None) -> "OpenCollection":
+    """Open a collection with the virtual columns that a user's file defines. This runs the file."""
+    return open_collection(path, read_functions(python_file) if python_file else ())
+
+
+class OpenCollection:
+    """A collection that is open for reading.
+
+    Each call sees what a running crawl has committed by then.
+    """
+
+    def __init__(self, index: Index, functions: Iterable[Callable[..., Any]]) -> None:
+        self._index, self._database = index, SqlDatabase(index, functions)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._index.close()
+
+    def query(
+        self,
+        sql: str,
+        *,
+        sample: float = 1,
+        seed: int = 1,
+        at: "Time | None" = None,
+        mode: str = "recent",
+    ) -> "pd.DataFrame":
+        """Run SQL as `blogquality query` does, and return the result as a data frame."""
+        with self.stream_query(sql, sample=sample, seed=seed, at=at, mode=mode) as reader:
+            return reader.read_pandas()
+
+    @contextmanager
+    def stream_query(
+        self, sql: str, *, sample: float, seed: int, at: "Time | None", mode: str
+    ) -> Iterator[Any]:
+        """Run SQL, and yield an Arrow reader of a result that need not fit in memory."""
+        with self._database.query(sql, sample, seed, period_of(at) if at else None, mode) as reader:
+            yield reader
+
+    def frame(self, table: str) -> "pd.DataFrame":
+        """One of the tables that `query` knows, with its stored columns."""
+        return self.query(f"FROM {table}")
+
+    def search(
+        self,
+        words: str | Iterable[str],
+        *,
+        language: "Names | None" = None,
+        site: str | None = None,
+        since: "Time | None" = None,
+        until: "Time | None" = None,
+        weight: str | None = None,
+        model: str | os.PathLike[str] | None = None,
+        at: "Time | None" = None,
+        mode: str = "recent",
+        in_block: "Names | None" = None,
+        linked_from: str | None = None,
+        linking_to: str | None = None,
+        jump: "Jump" = 1,
+        prune: float | str | None = None,
+        pruning: str = "gaussian",
+        limit: int | str = 10,
+    ) -> list[dict[str, Any]]:
+        """Search as `blogquality search` does, and return the list that its `--json` prints.
+
+        The keywords are the command's options. Each takes the same text, or the natural value: a
+        list of names, a year, date or datetime, a number, or a pair of numbers for `jump`.
+        """
+        from blogquality.api.search import SearchOptions, search
+
+        options = SearchOptions.parse(
+            language=language,
+            site=site,
+            since=since,
+            until=until,
+            weight=weight,
+            model=model,
+            at=at,
+            mode=mode,
+            in_block=in_block,
+            linked_from=linked_from,
+            linking_to=linking_to,
+            jump=jump,
+            prune=prune,
+            pruning=pruning,
+            limit=limit,
+        )
+        text = words if isinstance(words, str) else " ".join(words)
+        return [result.to_json() for result in search(Analyses(self._index), text, options)]
+
+    def captures(self, url: str | None = None) -> Iterator[Capture]:
+        """All captures in the archive's order, or those of one address from the oldest on."""
+        self._index.update_captures()
+        if url is None:
+            rows = self._index.rows("FROM archived ORDER BY id")
+        else:
+            key = key_for(url)
+            rows = self._index.rows("FROM archived WHERE key = ? ORDER BY captured_at, id", [key])
+        return map(self._index.capture, rows)

@@ -1,0 +1,81 @@
+"""Train and evaluate models on labelled blogs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from blogquality.analysis.learning.cleansing import CleansedTable, cleanse
+from blogquality.analysis.learning.comparison import compare
+from blogquality.analysis.learning.evaluation import KEPT, Tracker
+from blogquality.analysis.learning.training import REPORT, train
+from blogquality.api.outputs import output_file
+from blogquality.errors import UserError
+from blogquality.storage.folder import MODEL_FILE, MODEL_FOLDER
+from blogquality.tables.reading import read_tables
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    """What to learn from which rows and columns: the options that `train` and `compare` share."""
+
+    tables: Sequence[Path]
+    kind: str = "ensemble"
+    target: str | None = None
+    positive: str | None = None
+    classes: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    seed: int = 1
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    """The outcome of training: the model's file, and the content of evaluation.json."""
+
+    file: Path
+    evaluation: dict[str, Any]
+    tree_leaves: int
+    """The number of leaves of the decision tree that the report shows."""
+
+
+def train_model(
+    options: TrainingOptions,
+    out: Path | None = None,
+    *,
+    features_kept: Sequence[int] = KEPT,
+    warn: Callable[[list[str]], None] = lambda _: None,
+    track: Tracker = iter,
+) -> TrainedModel:
+    """Train a model into the folder `out`, by default the collection's own `model`.
+
+    Each number in `features_kept` is a point on the report's curve, and costs ten more models.
+    `warn` hears of doubts about the data before the slow work starts.
+    """
+    frame, out = read_tables(options.tables, options.drop), out or _own_folder(options.tables)
+    cleansed = _cleansed(frame, options)
+    file = output_file(out / MODEL_FILE)
+    warn(cleansed.warnings)
+    evaluation, tree = train(cleansed, out, options.kind, options.seed, track, features_kept)
+    return TrainedModel(file, evaluation, sum(1 for _ in tree.root.leaves()))
+
+
+def compare_groups(options: TrainingOptions, by: str, track: Tracker = iter) -> dict[str, Any]:
+    """Train a model for each value of the column `by`, and test each on every group."""
+    cleansed = _cleansed(read_tables(options.tables, options.drop), options)
+    return compare(cleansed, by, options.kind, options.seed, track)
+
+
+def report_of(model_file: Path | None) -> Path | None:
+    """The report.html that training wrote beside a model, if it is there."""
+    report = model_file and model_file.with_name(REPORT)
+    return report if report and report.is_file() else None
+
+
+def _cleansed(frame: Any, options: TrainingOptions) -> CleansedTable:
+    return cleanse(frame, options.target, options.positive, options.classes)
+
+
+def _own_folder(tables: Sequence[Path]) -> Path:
+    if len(tables) > 1 or not tables[0].is_dir():
+        raise UserError("only a single collection has a place for its model; add --out DIR")
+    return tables[0] / MODEL_FOLDER
