@@ -1,15 +1,22 @@
+import logging
 import shutil
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from logging.handlers import BufferingHandler
 from pathlib import Path
+from threading import Thread
 
 import pytest
+from werkzeug.serving import make_server
 
+from blogquality.app.server import create_app
+from blogquality.app.workspace import Workspace
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply, Site
 from blogquality.demo.writing import Habits, write_posts
 
-from support import NOW, App, Web, article, crawl, imported, need, serving
+from support import NOW, App, Web, article, crawl, imported, need, wait_for
 
 HOSTILE = """
 <script>document.title = top.document.title = 'pwned'; fetch('{live}/script')</script>
@@ -36,7 +43,31 @@ class Served:
     hostile_title: str = TITLE
 
 
-@pytest.fixture(scope="session")
+@contextmanager
+def served_in_process(folder):
+    """The app on a port of this process, once its indexes are built. It must log no complaint."""
+    complaints = BufferingHandler(1_000)
+    complaints.setLevel(logging.WARNING)
+    logging.getLogger("blogquality.app").addHandler(complaints)
+    workspace = Workspace(folder, None, None)
+    server = make_server("127.0.0.1", 0, create_app(workspace), threaded=True)
+    Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    try:
+        wait_for(lambda: not workspace.is_indexing)
+        yield App(f"http://127.0.0.1:{server.port}/")
+    finally:
+        server.shutdown()
+        workspace.close()
+        logging.getLogger("blogquality.app").removeHandler(complaints)
+    assert complaints.buffer == []
+
+
+@pytest.fixture
+def serve():
+    return served_in_process
+
+
+@pytest.fixture(scope="module")
 def served(tmp_path_factory):
     """Twelve blogs, of which the first is hostile; a copy; and two old sites with versions."""
     folder = tmp_path_factory.mktemp("app") / "blogs"
@@ -66,27 +97,47 @@ def served(tmp_path_factory):
         }
         imported(folder, pages)
         live.hits.clear()
-        with serving(folder) as app:
+        with served_in_process(folder) as app:
             yield Served(folder, app, sites, live)
 
 
+CHROMIUM_FLAGS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
+    "--no-proxy-server",
+    # The rest saves CPU: no window's furniture, and no new process or frame for each page.
+    "--kiosk",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-site-isolation-trials",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument,"
+    "SpareRendererForSitePerProcess,HttpsUpgrades,PaintHolding",
+]
+
+
 @pytest.fixture(scope="module")
-def browser():
+def shared_tab():
     need("chromium")
     from playwright.sync_api import sync_playwright
 
-    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*", "--no-proxy-server"]
+    program = shutil.which("chromium")
     with (
         sync_playwright() as driver,
-        driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags) as chromium,
+        driver.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS) as chromium,
     ):
-        yield chromium
+        yield chromium.new_page()
 
 
 @pytest.fixture
-def tab(browser):
-    with browser.new_context() as context:
-        page, dialogs = context.new_page(), []
-        page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
-        yield page
+def tab(shared_tab):
+    """A tab of Chromium in which no script may open a dialog."""
+    dialogs = []
+
+    def dismiss(dialog):
+        dialogs.append(dialog.message)
+        dialog.dismiss()
+
+    shared_tab.on("dialog", dismiss)
+    yield shared_tab
+    shared_tab.remove_listener("dialog", dismiss)
+    shared_tab.goto("about:blank")  # some views reload themselves
     assert dialogs == []

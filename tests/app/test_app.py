@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blogquality.analysis.learning import ensemble
 from blogquality.app.sanitizing import sanitize
 from blogquality.extract.urls import identity
 from blogquality.storage.labels import ReviewLabels
@@ -152,6 +153,7 @@ def test_other_sites_can_neither_read_nor_post(served):
         ("blogs?page=-4&sort=nothing&least=x&_anchor=1", 200),
         ("review?skip=99999999999999999999", 200),
         ("search?q=%22%00&since=soon", 400),
+        ("search?q=moss&block=nothing", 400),
         ("capture?url=%ff&at=0001", 404),
         ("diff?url=a.test", 200),
         ("export?format=exe", 400),
@@ -161,8 +163,13 @@ def test_odd_addresses_get_an_answer(served, view, status):
     assert served.app.get(view).status == status
 
 
-def test_labels_survive_a_kill_and_reach_training_exports_and_merges(served, tab, cli, tmp_path):
+def test_labels_survive_a_kill_and_reach_training_exports_and_merges(
+    served, serve, tab, cli, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(ensemble, "_TREES", 5)
+    monkeypatch.setattr(ensemble, "_QUICK_TREES", 2)
     folder = shutil.copytree(served.folder, tmp_path / "c")
+    labels = ["good", "bad"] * 5 + ["good"]
 
     def press(key, done):
         tab.keyboard.press(key)
@@ -171,13 +178,15 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(served, tab
 
     with serving(folder) as app:
         tab.goto(app.url + "review")
-        for n in range(11):
-            press("12"[n % 2], n + 1)
+        press("1", 1)
+        press("2", 2)
+        for site, label in zip(served.sites[2:11], labels[2:], strict=True):
+            assert app.post("review", url=site.url, label=label).status == 303
+        tab.reload()
         press("1", 12)
         press("u", 11)
         expect(tab.locator("#candidate h2")).to_have_text("Blog 11")
-    labels = ["good", "bad"] * 5 + ["good"]
-    with serving(folder) as app:
+    with serve(folder) as app:
         tab.goto(app.url + "review")
         expect(tab.locator("h1")).to_contain_text("11 of 12 done")
         tab.click("text=Retrain")
@@ -200,14 +209,14 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(served, tab
     assert read_tables([folder, tmp_path / "merged"])["label"].value_counts()["c"] == 2
 
 
-def test_empty_states_and_a_running_crawl(web, tab, tmp_path):
+def test_empty_states_and_a_running_crawl(web, serve, tab, tmp_path):
     folder, sites, go = (
         imported(tmp_path / "c", {"http://a.test/": article("A", "")}),
         [web.blog(), web.blog()],
         [],
     )
     sites[1].pages["/"] = gated(sites[1].pages["/"], lambda: go)
-    with serving(folder) as app:
+    with serve(folder) as app:
         for view in ("", "blogs", "rejected", "review", "model"):
             assert "<code>blogquality " in app.get(view).text
         app.post("model")

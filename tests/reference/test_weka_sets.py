@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import pytest
 
@@ -14,10 +15,14 @@ SETS = (
 ).split()
 
 
+@cache
+def dataset(path):
+    return cleanse(read_table(path)).data
+
+
 def load(shared, name, result):
     folder = shared / "reference/spam/weka"
-    data = cleanse(read_table(folder / f"{name}.arff")).data
-    return data, (folder / f"expected/{name}.{result}.txt").read_text()
+    return dataset(folder / f"{name}.arff"), (folder / f"expected/{name}.{result}.txt").read_text()
 
 
 def percent_right(data, probabilities):

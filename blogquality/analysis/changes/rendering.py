@@ -17,7 +17,6 @@ Assets = Callable[[str], tuple[bytes, str] | None]
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # Every request is answered here. These close what bypasses that, such as a preconnect.
 _NO_NETWORK = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--disable-quic"]
-_VIEWPORT = {"width": 1280, "height": 900}
 _MILLISECONDS = 30_000
 # An element that only holds floats has no height of its own.
 _MEASURE = """() => {
@@ -56,12 +55,16 @@ class Browser:
         with ExitStack() as stack:
             try:
                 driver = stack.enter_context(sync_playwright())
-                self._browser = driver.chromium.launch(executable_path=program, args=_NO_NETWORK)
+                browser = driver.chromium.launch(executable_path=program, args=_NO_NETWORK)
+                stack.callback(browser.close)
+                # A context is slow to open. Its tabs share no cache while requests are answered.
+                self._context = browser.new_context(
+                    viewport={"width": 1280, "height": 900}, java_script_enabled=False, offline=True
+                )
             except Error as error:
                 raise UserError(
                     f"cannot start {program}: {error.message.splitlines()[0]}"
                 ) from error
-            stack.callback(self._browser.close)
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -98,15 +101,9 @@ class Browser:
                     missing.append(request.url)
                 route.abort()
 
-        options: dict[str, Any] = {
-            "viewport": _VIEWPORT,
-            "java_script_enabled": False,
-            "offline": True,
-        }
-        with self._browser.new_context(**options) as context:
-            context.route("**/*", answer)
+        with self._context.new_page() as tab:
+            tab.route("**/*", answer)
             try:
-                tab = context.new_page()
                 tab.goto(page.url, timeout=_MILLISECONDS)
                 boxes = {n: Box(*box) for n, box in tab.evaluate(_MEASURE).items()}
             except self._error as error:

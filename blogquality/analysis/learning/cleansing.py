@@ -173,10 +173,14 @@ def _sites(frame: pd.DataFrame, target: str) -> Ints:
     column = next(
         (lower[n] for n in ("url", "site", "host", "domain", "hostid") if n in lower), None
     )
-    rows = pd.util.hash_pandas_object(frame.drop(columns=target), index=False).astype(str)
+
+    def row_hashes() -> pd.Series:
+        return pd.util.hash_pandas_object(frame.drop(columns=target), index=False).astype(str)
+
     if column is None or column == target:
-        return np.asarray(pd.factorize(rows)[0])
-    keys = [_site_keys(text) for text in as_text(frame[column]).fillna(rows)]
+        return np.asarray(pd.factorize(row_hashes())[0])
+    names = as_text(frame[column])
+    keys = [_site_keys(text) for text in (names.fillna(row_hashes()) if names.hasnans else names)]
     domains, hosts, blogs = (pd.Series(each) for each in zip(*keys, strict=True))
     # The public suffix list knows blogspot.com, but not every platform.
     sites = domains.where(hosts.groupby(domains).transform("nunique") <= _PLATFORM_SITES, hosts)

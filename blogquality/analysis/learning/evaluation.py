@@ -36,12 +36,16 @@ def folds(data: Dataset, seed: int) -> list[Fold]:
 
 
 def cross_validate(
-    data: Dataset, kind: str, seed: int, kept: Sequence[int] = (), track: Tracker = iter
+    data: Dataset,
+    kind: str,
+    seed: int,
+    kept: Sequence[int] = (),
+    splits: Iterable[Fold] | None = None,
 ) -> dict[int, Floats]:
     """Each row's probabilities from the fold that did not see it, by the number of attributes."""
     everything = len(data.attributes)
     probabilities = {k: np.zeros((len(data), len(data.classes))) for k in (*kept, everything)}
-    for train, test in track(folds(data, seed)):
+    for train, test in folds(data, seed) if splits is None else splits:
         training = data.rows(train)
         probabilities[everything][test] = (
             KINDS[kind].fit(training, seed).predict_proba(data.x[test])
@@ -50,7 +54,7 @@ def cross_validate(
         for k in kept:
             best = sorted(ranked[:k])
             model = KINDS[kind].fit(training.columns(best), seed, quick=True)
-            probabilities[k][test] = model.predict_proba(data.x[np.ix_(test, best)])
+            probabilities[k][test] = model.predict_proba(data.x[test][:, best])
     return probabilities
 
 
@@ -59,8 +63,9 @@ def evaluate(
 ) -> dict[str, Any]:
     """The content of evaluation.json. Each number of features in `kept` costs ten more models."""
     data = cleansed.data
-    everything = len(data.attributes)
-    probabilities = cross_validate(data, kind, seed, [k for k in kept if k < everything], track)
+    everything, splits = len(data.attributes), folds(data, seed)
+    fewer = [k for k in kept if k < everything]
+    probabilities = cross_validate(data, kind, seed, fewer, track(splits))
     majority = np.tile(data.class_counts / len(data), (len(data), 1))
     return {
         "format": FORMAT,
@@ -70,7 +75,7 @@ def evaluate(
         "rows": len(data),
         "sites": len(np.unique(data.sites)),
         "features": everything,
-        "folds": len(folds(data, seed)),
+        "folds": len(splits),
         "seed": seed,
         "class_counts": {
             c: int(n) for c, n in zip(data.classes, data.class_counts, strict=True) if n

@@ -1,6 +1,6 @@
 """Measures of predictions, and their intervals."""
 
-from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def auc(probabilities: Floats, y: Ints) -> float:
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
-    return np.asarray(np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0))
+    return np.asarray(np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0))
 
 
 def summarise(data: Dataset, probabilities: Floats, positive: int, seed: int) -> dict[str, Any]:
@@ -60,39 +60,28 @@ def summarise(data: Dataset, probabilities: Floats, positive: int, seed: int) ->
             .astype(float)
         )
 
-    def measures(weights: Floats) -> dict[str, Any]:
-        matrix, aucs = confusion(weights), np.array([each.auc(weights) for each in curves])
-        recall = _ratio(matrix.diagonal(), matrix.sum(axis=1))
-        return {
-            "accuracy": matrix.trace() / matrix.sum(),
-            "balanced_accuracy": np.nanmean(recall),
-            "auc": np.nan if np.isnan(aucs).all() else np.nanmean(aucs),
-            "precision": _ratio(matrix.diagonal(), matrix.sum(axis=0)),
-            "recall": recall,
-            "class_auc": aucs,
-        }
-
     random, sites = np.random.default_rng(seed), np.unique(data.sites, return_inverse=True)[1]
     count, ones = int(sites.max()) + 1, np.ones(len(data))
     draws = (
-        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
+        np.bincount(random.integers(count, size=count), minlength=count)[sites].astype(float)
+        for _ in range(_RESAMPLES)
     )
-    whole, resampled = measures(ones), [measures(draw[sites].astype(float)) for draw in draws]
-
-    def estimate(key: str, *at: int) -> dict[str, float | None]:
-        return _estimate(
-            np.asarray(whole[key])[at], [np.asarray(each[key])[at] for each in resampled]
-        )
-
+    # In each array, the first entry is for the rows as they are, and the others for the resamples.
+    counted = [(confusion(k), [each.auc(k) for each in curves]) for k in chain([ones], draws)]
+    matrices, aucs = map(np.array, zip(*counted, strict=True))
+    right = matrices.diagonal(axis1=1, axis2=2)
+    precision, recall = (_ratio(right, matrices.sum(axis=axis)) for axis in (1, 2))
     return {
-        **{key: estimate(key) for key in ("accuracy", "balanced_accuracy", "auc")},
+        "accuracy": _estimate(right.sum(axis=1) / matrices.sum(axis=(1, 2))),
+        "balanced_accuracy": _estimate(_mean_of_known(recall)),
+        "auc": _estimate(_mean_of_known(aucs)),
         "brier": round(float(np.mean((probabilities[:, positive] - (data.y == positive)) ** 2)), 4),
         "confusion": confusion(ones).astype(int).tolist(),
         "classes": {
             data.classes[c]: {
-                "precision": estimate("precision", n),
-                "recall": estimate("recall", n),
-                "auc": estimate("class_auc", n),
+                "precision": _estimate(precision[:, n]),
+                "recall": _estimate(recall[:, n]),
+                "auc": _estimate(aucs[:, n]),
             }
             for n, c in enumerate(present)
         },
@@ -100,9 +89,15 @@ def summarise(data: Dataset, probabilities: Floats, positive: int, seed: int) ->
     }
 
 
-def _estimate(value: Any, resampled: Sequence[Any]) -> dict[str, float | None]:
-    known = [each for each in resampled if not np.isnan(each)]
-    if np.isnan(value) or not known:
+def _mean_of_known(values: Floats) -> Floats:
+    """Each row's mean without its NaNs; NaN if it has nothing else."""
+    return _ratio(np.nansum(values, axis=1), np.sum(~np.isnan(values), axis=1))
+
+
+def _estimate(values: Floats) -> dict[str, float | None]:
+    """The first value, with the 95% interval of the resampled ones after it."""
+    value, known = values[0], values[1:][~np.isnan(values[1:])]
+    if np.isnan(value) or not len(known):
         return dict.fromkeys(("value", "low", "high"))
     numbers = (value, *np.percentile(known, (2.5, 97.5)))
     return {

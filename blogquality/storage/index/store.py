@@ -19,6 +19,8 @@ from blogquality.utils.progress import progress
 
 _MEMORY = "300MB"
 _ROWS_AT_ONCE = 2_048
+_MANY_PAGES = 100
+"""Parsing fewer leaves too little garbage to be worth a full collection."""
 # A revisit takes its content from the record with its digest; or else, as after a 304 from a tool
 # that gives none, from the one that it names, or from the last before it.
 _REVISITS = """
@@ -167,7 +169,8 @@ class Index:
                     advance(1, total)
 
             documents.extend_documents(stage, pairs(), seen, end)
-        release_memory()
+        if total >= _MANY_PAGES:
+            release_memory()
 
     def execute(self, sql: str) -> None:
         with self.db.cursor() as cursor:

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from datetime import timedelta
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 
 from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.diff import Diff
+from blogquality.analysis.changes.rendering import Browser
+from blogquality.api import changes
 from blogquality.demo.server import Reply
 from blogquality.extract.html.segments import segments_of
 
@@ -120,8 +123,16 @@ def test_the_command(cli):
     assert "article" in cli("segment", "c", HOME)
 
 
-def test_assets_and_rendering_without_a_network(web, cli, tmp_path):
+@pytest.fixture
+def one_browser(monkeypatch):
+    """All commands render in one Chromium, which saves seconds for each."""
     need("chromium")
+    with Browser() as browser:
+        monkeypatch.setattr(changes, "Browser", lambda: nullcontext(browser))
+        yield
+
+
+def test_assets_and_rendering_without_a_network(web, cli, tmp_path, one_browser):
     body = f'<div id="a"><p>{prose(1, 90)}</div><div id="b">{prose(2, 70)}</div><img src="/i.png">'
     script = "<script>document.body.innerHTML = ''</script>"
     site = web.host(

@@ -4,6 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from blogquality import open_collection
 from blogquality.analysis.changes.change_rate import ChangeRate, WeeklyPattern, days
 from blogquality.analysis.changes.coherence import CaptureSeries
 from blogquality.analysis.search.pruning import Postings, kept
@@ -40,6 +41,12 @@ def archive(tmp_path_factory):
     return imported(tmp_path_factory.mktemp("time") / "c", pages)
 
 
+@pytest.fixture(scope="module")
+def collection(archive):
+    with open_collection(archive) as opened:
+        yield opened
+
+
 @pytest.mark.parametrize(
     ("sql", "expected"),
     [
@@ -63,8 +70,8 @@ def archive(tmp_path_factory):
         ("SELECT url FROM jump('a.test', '2020-01-15', 1, 2, mode := 'coherent')", [B]),
     ],
 )
-def test_operators(archive, cli, sql, expected):
-    assert [next(iter(row.values())) for row in cli("query", archive, sql, "--json")] == expected
+def test_operators(collection, sql, expected):
+    assert collection.query(sql).iloc[:, 0].tolist() == expected
 
 
 def test_all_tables_at_a_time(archive, cli):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from blogquality.api.training import TrainingOptions, train_model
 from blogquality.demo.server import Reply
 from blogquality.extract.html.page import Page
 from blogquality.tables.seeds import read_seeds
@@ -67,6 +68,18 @@ def test_unlabelled_lists_are_told_apart_by_their_names(cli):
     }
 
 
+@pytest.fixture(scope="module")
+def tables_and_a_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mistakes")
+    write_blogs(folder / "t.csv")
+    write_blogs(folder / "one.csv", label="good")
+    write_blogs(folder / "few.csv", 6)
+    more = write_blogs(folder / "more.csv", extra=lambda row: row["feed_regularity"])
+    (folder / "future.json").write_text('{"format": 2}')
+    train_model(TrainingOptions([more], "naive_bayes"), folder / "m", features_kept=())
+    return folder
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -87,14 +100,8 @@ def test_unlabelled_lists_are_told_apart_by_their_names(cli):
         ("export t.csv --out t.doc", "--format"),
     ],
 )
-def test_mistakes(cli, words, cause):
-    write_blogs("t.csv")
-    write_blogs("one.csv", label="good")
-    write_blogs("few.csv", 6)
-    write_blogs("more.csv", extra=lambda row: row["feed_regularity"])
-    Path("future.json").write_text('{"format": 2}')
-    if words.startswith("score"):
-        cli("train", "more.csv", *QUICK)
+def test_mistakes(cli, monkeypatch, tables_and_a_model, words, cause):
+    monkeypatch.chdir(tables_and_a_model)
     assert cause in cli(*words.split(), status=2)
 
 

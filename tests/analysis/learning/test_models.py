@@ -5,7 +5,7 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from blogquality.analysis.learning import metrics
+from blogquality.analysis.learning import gain, metrics
 from blogquality.analysis.learning.cleansing import cleanse
 from blogquality.analysis.learning.dataset import Attribute, Dataset
 from blogquality.analysis.learning.ensemble import Ensemble
@@ -94,10 +94,12 @@ def test_folds_are_stratified_and_keep_each_site_on_one_side(tmp_path):
 
 
 def test_selection_inside_the_folds_finds_nothing_in_noise():
-    # Chosen on all rows, the best 5 of 400 columns would seem to predict these labels well.
     random = np.random.default_rng(1)
-    data = numbers(random.normal(size=(60, 400)), np.arange(60) % 2)
+    data = numbers(random.normal(size=(40, 100)), np.arange(40) % 2)
     assert metrics.auc(cross_validate(data, "naive_bayes", 1, [5])[5], data.y) < 0.65
+    # Chosen on all rows, the best five columns seem to predict these labels well.
+    leaked = data.columns([n for n, _ in gain.rank(data)[:5]])
+    assert metrics.auc(cross_validate(leaked, "naive_bayes", 1)[5], data.y) > 0.7
 
 
 def test_metrics_agree_with_scikit_learn_and_repeated_sites_widen_the_intervals():

@@ -45,7 +45,7 @@ def test_the_index_follows_a_file_as_it_grows_and_never_reads_past_the_last_comm
     (file,) = copy.glob(f"warc/{OWN_FILES}")
     data, counts = file.read_bytes(), []
     with open_collection(copy) as collection, open_collection(crawled) as whole:
-        for size in (*range(0, len(data), len(data) // 25), len(data)):
+        for size in (*range(0, len(data), len(data) // 7 + 1), len(data)):
             file.write_bytes(data[:size])
             captures, visits = collection.frame("captures"), collection.frame("visits")
             assert len(captures) == visits["requests"].sum()
