@@ -27,8 +27,8 @@ def guard(app: Flask) -> None:
     token = app.jinja_env.globals["token"] = secrets.token_urlsafe(24)
 
     @app.before_request
-    def refuse_strangers() -> Response | None:
-        # A stranger's name that resolves to this machine is that stranger's origin.
+    def refuse_other_sites() -> Response | None:
+        # Against DNS rebinding: another site's name may resolve to this machine.
         host = request.headers.get("Host", "")
         if not _OWN_HOST.fullmatch(host):
             return Response(

@@ -1,7 +1,7 @@
 import csv
 import io
 import shutil
-from urllib.parse import quote
+from urllib.parse import parse_qs, quote, urlsplit
 from xml.etree import ElementTree
 
 import openpyxl
@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogquality.analysis.learning import ensemble
+from blogquality.analysis.learning import ensemble, evaluation
 from blogquality.app.sanitizing import sanitize
 from blogquality.extract.urls import identity
 from blogquality.storage.labels import ReviewLabels
@@ -134,6 +134,13 @@ def test_search_and_time_travel(served, tab):
     expect(tab.locator(".diff .inserted")).to_contain_text(["after"])
 
 
+def test_the_app_finds_what_the_command_finds(served, cli):
+    printed = cli("search", served.folder, "the", "--since", 2025, "--limit", 20, "--json")
+    links = page(served.app.get("search?q=the&since=2025").text).css(".hits a")
+    shown = [parse_qs(urlsplit(link.attributes["href"]).query)["url"][0] for link in links]
+    assert shown == [result["url"] for result in printed] != []
+
+
 def test_other_sites_can_neither_read_nor_post(served):
     app, form = served.app, {"url": served.sites[1].url, "label": "bad"}
     forged = app.get("blogs", Host="evil.test:8737")
@@ -167,7 +174,7 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(
     served, serve, tab, cli, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(ensemble, "_TREES", 5)
-    monkeypatch.setattr(ensemble, "_QUICK_TREES", 2)
+    monkeypatch.setattr(evaluation, "FOLDS", 2)
     folder = shutil.copytree(served.folder, tmp_path / "c")
     labels = ["good", "bad"] * 5 + ["good"]
 

@@ -1,7 +1,9 @@
 import json
 from hashlib import sha1
+from pathlib import Path
 
 from blogquality import open_collection, read_archive
+from blogquality.storage.importing.intake import import_archives
 from blogquality.storage.index.cdxj import surt
 
 DIFFERENT = {
@@ -21,10 +23,11 @@ def test_bodies_agree_with_warcio(shared, cli):
         kinds, records = [r[0] for r in expected["records"]], [r[1:] for r in expected["records"]]
         read = described(read_archive(folder / name))
         assert (read == records) == (name not in DIFFERENT), name
-        assert cli("import", folder / name, "--out", n, "--json")["captures"] == len(read)
+        assert import_archives([folder / name], Path(str(n))).captures == len(read)
         with open_collection(str(n)) as collection:
             stored = zip(described(collection.captures()), records, kinds, strict=False)
             assert all(ours == theirs for ours, theirs, kind in stored if kind != "revisit")
+    assert cli("import", *map(folder.joinpath, reference), "--out", "all", "--json")["files"] == 32
 
 
 def test_the_index_agrees_with_pywbs_and_revisits_find_their_content(shared, cli, tmp_path):

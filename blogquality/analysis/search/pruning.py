@@ -6,13 +6,11 @@ and Gançarski; the formulas for it are ours.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
+from blogquality.analysis.graph.digraph import Floats, Ints
+
 TOP = 10
 _WINDOWS = 12
 _MAX_COMPONENTS, _ROUNDS = 6, 12

@@ -90,7 +90,7 @@ class SqlDatabase:
         with self._index.db.cursor() as cursor:
             try:
                 if is_parsed or "captures" in wanted:
-                    self._go_back(cursor, at, mode, is_parsed=is_parsed)
+                    self._define_sources(cursor, at, mode, is_parsed=is_parsed)
                 for name in wanted:
                     view = self._view(cursor, name, words, sample, seed)
                     if name == "captures":
@@ -108,7 +108,9 @@ class SqlDatabase:
                     raise
                 raise self._virtual.failure or UserError(_explained(error)) from error
 
-    def _go_back(self, cursor: Any, at: Period | None, mode: str, *, is_parsed: bool) -> None:
+    def _define_sources(
+        self, cursor: Any, at: Period | None, mode: str, *, is_parsed: bool
+    ) -> None:
         """Define the captures and documents behind the tables: all, or those of a time."""
         captures, documents = "FROM archived", "FROM current_documents"
         if at:

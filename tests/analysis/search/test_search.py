@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blogquality import open_collection
 from blogquality.analysis.search.full_text import FullTextIndex
 from blogquality.analysis.search.queries import SearchFilters
 from blogquality.analysis.search.results import search
@@ -36,6 +37,12 @@ def collection(tmp_path_factory):
     return imported(tmp_path_factory.mktemp("search") / "c", PAGES)
 
 
+@pytest.fixture(scope="module")
+def opened(collection):
+    with open_collection(collection) as found:
+        yield found
+
+
 def sites(hits):
     return [hit["url"].split("/")[2].removesuffix(".test") for hit in hits]
 
@@ -43,17 +50,26 @@ def sites(hits):
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
-        (["garden"], ["a", "b.a"]),
-        (["river"], ["b.a", "a"]),
-        (['"quiet garden"'], ["a"]),
-        (["planted rose"], ["a"]),
-        (["Haus"], ["de"]),
+        ("garden", ["a", "b.a"]),
+        ("river", ["b.a", "a"]),
+        ('"quiet garden"', ["a"]),
+        ("planted rose", ["a"]),
+        ("Haus", ["de"]),
+        ("тихий сад", ["ru"]),
+        ("数据", ["zh"]),
+        ("据数", []),
+        ("run server", ["zh"]),
+        ("كتاب", ["fa"]),
+    ],
+)
+def test_what_words_find(opened, words, expected):
+    assert sites(opened.search(words)) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
         (["-planted", "--limit", "3", "rose*"], ["a"]),
-        (["тихий сад"], ["ru"]),
-        (["数据"], ["zh"]),
-        (["据数"], []),
-        (["run server"], ["zh"]),
-        (["كتاب"], ["fa"]),
         (["zeppelin", "--language", "de"], ["de"]),
         (["garden", "--site", "https://b.a.test/"], ["b.a"]),
         (["garden", "--site", "a.test", "--limit", "1"], ["a"]),
@@ -61,7 +77,7 @@ def sites(hits):
         (["feed", "--until", "2019"], []),
     ],
 )
-def test_what_is_found(collection, cli, words, expected):
+def test_what_the_command_finds(collection, cli, words, expected):
     assert sites(cli("search", collection, *words, "--json")) == expected
 
 
