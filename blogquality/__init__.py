@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from blogquality.api import near_duplicate, open_collection, read_archive, same_template
-    from blogquality.errors import UserError
+    from blogquality.api.crawling import crawl
+    from blogquality.crawling.summary import Summary
+    from blogquality.errors import CrawlFailed, UserError
     from blogquality.extract.blog.blog import Blog
     from blogquality.features.column import Column
     from blogquality.items import BlogItem
@@ -22,8 +24,11 @@ __all__ = [
     "BlogItem",
     "Capture",
     "Column",
+    "CrawlFailed",
     "FeaturePipeline",
+    "Summary",
     "UserError",
+    "crawl",
     "near_duplicate",
     "open_collection",
     "read_archive",
@@ -34,7 +39,10 @@ _HOMES = {
     "Blog": "extract.blog.blog",
     "BlogItem": "items",
     "Capture": "storage.capture",
+    "CrawlFailed": "errors",
+    "Summary": "crawling.summary",
     "UserError": "errors",
+    "crawl": "api.crawling",
     **dict.fromkeys(("near_duplicate", "open_collection", "read_archive", "same_template"), "api"),
     "Column": "features.column",
     "FeaturePipeline": "pipelines.features",

@@ -1,0 +1,160 @@
+"""Crawl from a script or a notebook. See docs/python.md."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+from scrapy.utils import log
+from scrapy.utils.misc import load_object
+from scrapy.utils.reactor import is_reactor_installed
+
+from blogquality.crawling.ending import Ending
+from blogquality.crawling.settings_reader import is_given
+from blogquality.crawling.summary import Summary
+from blogquality.errors import CrawlFailed, explain
+from blogquality.spiders.base import RUN_ENDED, VisitingSpider
+from blogquality.spiders.blogs import BlogsSpider
+
+PathLike = str | os.PathLike[str]
+_POLL_SECONDS = 0.1
+_REACTORLESS_HANDLER = "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"
+
+
+def crawl(
+    seeds: PathLike | Iterable[str] | None = None,
+    out: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **arguments: Any,
+) -> Summary:
+    """Crawl as `blogquality crawl` does, and return its summary. It may be called again and again.
+
+    `seeds` is a file, or addresses. `settings` are given as `-s` gives them, and `arguments` are
+    the spider's, such as `label` or `discover`. A mistake raises UserError; a crawl that cannot go
+    on, or that reaches no seed, raises CrawlFailed.
+    """
+    settings = dict(settings or {})
+    for option, name in (("model", "MODEL"), ("redis", "REDIS_URL")):
+        if value := arguments.pop(option, None):
+            settings[name] = os.fspath(value)
+    if isinstance(arguments.get("language"), list | tuple):
+        arguments["language"] = ",".join(arguments["language"])
+    if "seed" in arguments:
+        arguments["random_seed"] = arguments.pop("seed")
+    ending = run_spider(BlogsSpider, {"seeds": seeds, "out": out, **arguments}, settings)
+    if ending.problem:
+        raise ending.problem
+    assert ending.summary
+    return ending.summary
+
+
+def run_spider(
+    spider: type[VisitingSpider],
+    arguments: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    receivers: Mapping[object, Callable[..., object]] | None = None,
+) -> Ending:
+    """Run one of our spiders to its end, with `receivers` connected to their signals.
+
+    Twisted's reactor can be started only once, and a notebook has an event loop running already.
+    So the spider runs without a reactor, on a loop of its own in another thread.
+    """
+    full, needs_reactor = _without_reactor(settings)
+    interrupted = threading.Event()
+
+    def run() -> Ending:
+        crawler = Crawler(spider, full)
+        for signal, receiver in (receivers or {}).items():
+            crawler.signals.connect(receiver, signal)
+        with _logging(crawler.settings), asyncio.Runner(loop_factory=_new_loop) as runner:
+            given = {**arguments, "_needs_worker": needs_reactor}
+            return runner.run(_run_crawler(crawler, given, interrupted))
+
+    with ThreadPoolExecutor(1, "crawl") as thread:
+        try:
+            return thread.submit(run).result()
+        except KeyboardInterrupt:
+            interrupted.set()  # and the tables are written before it is raised
+            raise
+        except OSError as error:
+            raise CrawlFailed(explain(error)) from error
+
+
+async def _run_crawler(
+    crawler: Crawler, arguments: Mapping[str, Any], interrupted: threading.Event
+) -> Ending:
+    endings: list[Ending] = []
+
+    def on_ending(ending: Ending) -> None:
+        endings.append(ending)
+
+    crawler.signals.connect(on_ending, RUN_ENDED)
+    crawling = asyncio.create_task(crawler.crawl_async(**arguments))
+    try:
+        while not (await asyncio.wait([crawling], timeout=_POLL_SECONDS))[0]:
+            if interrupted.is_set() and crawler.engine.running:
+                await crawler.stop_async()
+        crawling.result()
+    finally:
+        if isinstance(crawler.spider, VisitingSpider):
+            await crawler.spider.close_run()  # frees the collection if a component failed to load
+    return endings[0]
+
+
+def _without_reactor(given: Mapping[str, Any]) -> tuple[Settings, bool]:
+    """The settings, and whether they need a reactor, which a worker process then has."""
+    settings = Settings()
+    if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
+        settings.setmodule(module, "project")
+    settings.setdict(given, "cmdline")
+    needs_reactor = any(map(_is_twisted, settings["DOWNLOAD_HANDLERS"].values()))
+    needs_reactor |= is_given(settings, "TWISTED_REACTOR_ENABLED") and settings.getbool(
+        "TWISTED_REACTOR_ENABLED"
+    )
+    # Scrapy refuses to go without a reactor if one is installed, so there it is merely left idle.
+    for name, value in (
+        ("TWISTED_REACTOR_ENABLED", is_reactor_installed()),
+        ("TWISTED_REACTOR", None),
+    ):
+        del settings[name]
+        settings.set(name, value, "default")
+    for scheme in ("http", "https"):
+        settings["DOWNLOAD_HANDLERS_BASE"][scheme] = _REACTORLESS_HANDLER
+    return settings, needs_reactor
+
+
+def _is_twisted(handler: Any) -> bool:
+    try:
+        bases = load_object(handler).__mro__
+    except (ImportError, NameError, ValueError, TypeError, AttributeError):
+        return False  # none, or one that the spider's own check will refuse
+    return any(base.__module__.endswith((".handlers.http11", ".handlers.http2")) for base in bases)
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    name = "uvloop" if find_spec("uvloop") else "asyncio"
+    loop: asyncio.AbstractEventLoop = load_object(f"{name}.new_event_loop")()
+    return loop
+
+
+@contextmanager
+def _logging(settings: Settings) -> Iterator[None]:
+    """Logging is the program's own affair, unless it gives one of Scrapy's LOG_* settings."""
+    is_wanted = any(name.startswith("LOG_") and is_given(settings, name) for name in settings)
+    if not is_wanted or log.get_scrapy_root_handler():
+        yield
+        return
+    level = logging.root.level
+    log.install_scrapy_root_handler(settings)
+    try:
+        yield
+    finally:
+        log._uninstall_scrapy_root_handler()
+        logging.root.setLevel(level)
