@@ -12,7 +12,7 @@ from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.downloader.tls import check_tls_settings
 from blogquality.crawling.settings_reader import is_given
 from blogquality.errors import UserError
-from blogquality.spiders.defaults import DECOMPRESSION_MIDDLEWARE, NETWORK_MIDDLEWARE
+from blogquality.spiders.defaults import COMPONENTS, DECOMPRESSION_MIDDLEWARE, NETWORK_MIDDLEWARE
 
 logger = logging.getLogger(__name__)
 _RESOLVER = "hosts are looked up by the class that ADDRESS_RESOLVER names"
@@ -136,6 +136,9 @@ def align_with(config: CrawlConfig, settings: BaseSettings) -> None:
         "JOBDIR": None,
     }
     settings.setdict(values, "cmdline")
+    # Without a reactor Scrapy puts handlers of its own into the base, at a project's priority.
+    handlers = COMPONENTS["DOWNLOAD_HANDLERS"] | settings.getdict("DOWNLOAD_HANDLERS")
+    settings.set("DOWNLOAD_HANDLERS", handlers, "cmdline")
     if config.visit.retries:
         settings["DOWNLOADER_MIDDLEWARES_BASE"].pop(_RETRY, None)
 
