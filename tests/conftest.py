@@ -4,9 +4,18 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from blogquality.cli import main
+from blogquality.utils.process import prepare_process
 
-from support import SHARED, Web
+# Before numpy and Scrapy are imported. No test may reach a proxy or fetch the public suffix list.
+prepare_process()
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
+
+from blogquality.cli import main  # noqa: E402
+
+from fakeweb import FakeWeb  # noqa: E402
+from support import SHARED, Web  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -28,6 +37,17 @@ def pytest_collection_modifyitems(items):
 def web():
     with Web() as server:
         yield server
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    """Sites without sockets, on a clock that skips every wait."""
+    return FakeWeb(monkeypatch)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
 
 
 @pytest.fixture(scope="session")

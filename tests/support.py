@@ -1,8 +1,11 @@
-"""Loopback sites, a way to crawl them in a subprocess, and small hand-made blogs."""
+"""Loopback sites, ways to crawl them in this process or another, and small hand-made blogs."""
 
 import asyncio
 import csv
+import gzip
+import io
 import json
+import logging
 import os
 import re
 import shutil
@@ -10,7 +13,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import HTTPConnection
@@ -20,16 +23,23 @@ from random import Random
 from urllib.parse import urlencode
 
 import pytest
+from fastwarc import warc as fastwarc
 from warcio.archiveiterator import ArchiveIterator
 
+from blogquality.api.crawling import run_spider
+from blogquality.commands.crawl import say_ending, say_round
+from blogquality.crawling.ending import Ending
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
+from blogquality.errors import UserError
 from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.features import COLUMNS
+from blogquality.spiders.blogs import BlogsSpider
+from blogquality.spiders.watch import ROUND_ENDED, WatchSpider
 from blogquality.storage.importing.intake import import_archives
 from blogquality.storage.tables import replace_table
 
@@ -41,13 +51,12 @@ BIN = Path(sys.executable).parent
 NOW = datetime(2025, 6, 1, tzinfo=UTC)
 HOME = "http://moss.test/"
 FEED_LINK = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
-ENVIRONMENT = {
-    **{k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")},
-    "PYTHONPATH": str(ROOT / "tests"),
-}
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "tests")}
+NO_COLUMNS = {"ITEM_PIPELINES_BASE": "{}"}
+"""For a crawl whose cells do not matter."""
 
 
-class Web(Server):
+class Sites:
     """Gives each site a loopback address, and so a host, of its own."""
 
     def __init__(self):
@@ -72,6 +81,10 @@ class Web(Server):
         return site
 
 
+class Web(Sites, Server):
+    """Sites that answer on real sockets."""
+
+
 def plant(web, size):
     """Serve a planted blogosphere; gives its truth and its sites."""
     world, sites = Planted(size), [web.host() for _ in range(size)]
@@ -82,6 +95,10 @@ def plant(web, size):
 
 def html(body="", head=FEED_LINK):
     return Reply(f"<!DOCTYPE html><html><head>{head}</head><body>{body}</body></html>".encode())
+
+
+def zipped(body, content_type="text/html"):
+    return Reply(gzip.compress(body, 1), content_type, headers={"Content-Encoding": "gzip"})
 
 
 def redirect(location, status=301):
@@ -206,53 +223,107 @@ class Crawl:
         ]
 
     def assert_valid_warc(self):
+        """Two other libraries read every record, and find its digests right."""
         files = sorted(self.out.glob("warc/*.warc.gz"))
         assert files
-        checks = [[BIN / "warcio", "check", *files]]
-        checks += [[BIN / "fastwarc", "check", "--verify-payloads", file] for file in files]
-        for check in checks:
-            result = subprocess.run(check, capture_output=True, text=True, check=False)
-            assert result.returncode == 0, result.stdout + result.stderr
+        for path in files:
+            data = path.read_bytes()
+            for record in ArchiveIterator(io.BytesIO(data), check_digests=True):
+                record.content_stream().read()
+                assert record.digest_checker.passed is not False, record.digest_checker.problems
+            for record in fastwarc.ArchiveIterator(io.BytesIO(data), parse_http=False):
+                assert "WARC-Block-Digest" not in record.headers or record.verify_block_digest()
+                if record.record_type == fastwarc.WarcRecordType.response:
+                    record.parse_http()
+                    assert (
+                        "WARC-Payload-Digest" not in record.headers
+                        or record.verify_payload_digest()
+                    )
 
 
-def command(out, seeds=None, *extra, spider="blogs", **options):
-    """`scrapy crawl`, without the polite wait unless it is asked for. Capitals are settings."""
+def options_of(out, seeds, options):
+    """Arguments and settings, which are in capitals. There is no wait unless it is asked for."""
     if isinstance(seeds, list):
         path = out.with_suffix(".txt")
         path.write_text("\n".join(getattr(seed, "url", seed) for seed in seeds), encoding="utf-8")
         seeds = path
+    given = {"seeds": seeds, "out": out, "DOWNLOAD_DELAY": 0, **options}
+    given = {k: v if isinstance(v, dict) else str(v) for k, v in given.items() if v is not None}
+    return (
+        {name: value for name, value in given.items() if not name.isupper()},
+        {name: value for name, value in given.items() if name.isupper()},
+    )
+
+
+def command(out, seeds=None, *extra, spider="blogs", **options):
+    """The words of `scrapy crawl`."""
     words = [BIN / "scrapy", "crawl", spider, *extra]
-    for name, value in {"seeds": seeds, "out": out, "DOWNLOAD_DELAY": 0, **options}.items():
-        if value is not None:
-            words += ["-s" if name.isupper() else "-a", f"{name}={value}"]
+    for flag, values in zip(("-a", "-s"), options_of(out, seeds, options), strict=True):
+        for name, value in values.items():
+            words += [flag, f"{name}={json.dumps(value) if isinstance(value, dict) else value}"]
     return [str(word) for word in words]
 
 
-def run(words, out=None, *, status=0, cwd=ROOT, tracebacks=False, **popen):
-    if not popen and Path(words[0]).name in ("scrapy", "blogquality"):
-        process = zygote.Process(words, cwd, ENVIRONMENT)
-        result = subprocess.CompletedProcess(words, process.wait(), *process.printed())
-    else:
-        popen.setdefault("env", ENVIRONMENT)
-        result = subprocess.run(
-            words, cwd=cwd, capture_output=True, text=True, timeout=240, check=False, **popen
-        )
-    assert result.returncode == status, result.stdout + result.stderr
+def checked(result, status, tracebacks):
+    assert result.status == status, result.stdout + result.stderr
     assert "DeprecationWarning" not in result.stderr
     assert tracebacks or "Traceback" not in result.stderr, result.stderr
-    return Crawl(out, result.returncode, result.stdout, result.stderr)
+    return result
 
 
-def crawl(out, seeds=None, *extra, status=0, tracebacks=False, **options):
-    return run(command(out, seeds, *extra, **options), out, status=status, tracebacks=tracebacks)
+def run(words, out=None, *, status=0, cwd=ROOT, tracebacks=False, limits=None, **popen):
+    """In a process of its own. `limits` are resource limits, by their numbers."""
+    if not popen and Path(words[0]).name in ("scrapy", "blogquality", "script.py"):
+        process = zygote.Process(words, cwd, ENVIRONMENT, limits)
+        return checked(Crawl(out, process.wait(), *process.printed()), status, tracebacks)
+    popen.setdefault("env", ENVIRONMENT)
+    result = subprocess.run(
+        words, cwd=cwd, capture_output=True, text=True, timeout=240, check=False, **popen
+    )
+    return checked(Crawl(out, result.returncode, result.stdout, result.stderr), status, tracebacks)
+
+
+def reported(out, execute, as_json):
+    """What `scrapy crawl` would print and exit with. `execute` takes a receiver of rounds."""
+    stdout, stderr = io.StringIO(), io.StringIO()
+    log = logging.StreamHandler(stderr)
+    log.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
+    log.setLevel(logging.WARNING)
+    logging.root.addHandler(log)
+    try:
+        with redirect_stdout(stdout), redirect_stderr(stderr):
+            try:
+                ending = execute(lambda result: say_round(result, as_json=as_json))
+            except UserError as error:
+                ending = Ending(problem=error)
+            status = say_ending(ending, stdout, "-a retry=1", as_json=as_json)
+    finally:
+        logging.root.removeHandler(log)
+    return Crawl(out, status, stdout.getvalue(), stderr.getvalue())
+
+
+def crawl(
+    out, seeds=None, *extra, spider="blogs", status=0, tracebacks=False, signals=(), **options
+):
+    """A real crawl in this process. `extra` may be `--json`, or `-O` and a file."""
+    arguments, settings = options_of(out, seeds, options)
+    if "-O" in extra:
+        path = extra[extra.index("-O") + 1]
+        settings["FEEDS"] = {str(path): {"format": path.suffix[1:], "overwrite": True}}
+
+    def execute(on_round):
+        kind = {"blogs": BlogsSpider, "watch": WatchSpider}.get(spider, spider)
+        return run_spider(kind, arguments, settings, {ROUND_ENDED: on_round, **dict(signals)})
+
+    return checked(reported(out, execute, "--json" in extra), status, tracebacks)
 
 
 def start(words):
     return zygote.Process(words, ROOT, ENVIRONMENT)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 90
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
@@ -304,6 +375,24 @@ def free_port():
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def slow(reply, seconds):
+    async def script(_):
+        await asyncio.sleep(seconds)
+        return reply
+
+    return script
+
+
+def in_turn(*replies):
+    """A page that gives each reply once, and then the last one for good. None hangs up."""
+    queue = list(replies)
+
+    async def script(_):
+        return queue.pop(0) if len(queue) > 1 else queue[0]
+
+    return script
 
 
 def gated(reply, is_open):

@@ -68,13 +68,13 @@ def test_own_writing_decides_and_not_the_theme(web, tmp_path):
     ],
     ids=["marked", "worded", "neither"],
 )
-def test_a_shared_consent_notice_is_not_the_writing(web, tmp_path, notice, excerpt):
+def test_a_shared_consent_notice_is_not_the_writing(fake, tmp_path, notice, excerpt):
     consent = notice.format(prose("consent", 400))
     first, second = (
-        publish(web, [prose(n, 80)], consent, "<aside>{}</aside>", excerpt) for n in (1, 2)
+        publish(fake, [prose(n, 80)], consent, "<aside>{}</aside>", excerpt) for n in (1, 2)
     )
-    third = publish(web, [prose(1, 80)], f"<footer>{prose('new', 40)}</footer>", excerpt=excerpt)
-    result = crawl(tmp_path / "out", [first, second, third])
+    third = publish(fake, [prose(1, 80)], f"<footer>{prose('new', 40)}</footer>", excerpt=excerpt)
+    result = fake.crawl(tmp_path / "out", [first, second, third])
     assert result.reasons == {third.url: "duplicate"}
     assert result.rejected[third.url]["duplicate_of"] == first.url + "/"
     assert all(outcome["features"] and outcome["fingerprints"] for outcome in result.outcomes())

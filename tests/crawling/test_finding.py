@@ -3,8 +3,6 @@
 import json
 from dataclasses import replace
 
-import pytest
-
 from blogquality.demo.engines import ENGINES
 from blogquality.demo.server import Reply
 
@@ -19,11 +17,6 @@ HOURLY = [
 
 def alternate(href, kind="application/rss+xml", title=""):
     return f'<link rel="alternate" type="{kind}" href="{href}" title="{title}">'
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
 
 
 def test_every_engine_in_at_most_sixteen_requests(web, out):
@@ -63,17 +56,17 @@ def test_every_engine_in_at_most_sixteen_requests(web, out):
     assert not (out / "features.csv").read_bytes().startswith(b"\xef\xbb\xbf")
 
 
-def test_the_main_feed_is_told_from_the_comments_feed(web, out):
+def test_the_main_feed_is_told_from_the_comments_feed(fake, out):
     def site(comments, main, title, order):
         links = [alternate(comments, title=title), alternate(main)][::order]
-        return web.host(
+        return fake.host(
             {"/": html(head="".join(links)), comments: rss(*HOURLY), main: rss(*WEEKLY)}
         )
 
     named = [site("/comments/feed/", "/feed/", "Kommentare", order) for order in (1, -1)]
     opaque = [site("/a.xml", "/b.xml", "Megjegyzések", order) for order in (1, -1)]
-    titled = web.host({"/": html(head=alternate("/f", title="No Comment")), "/f": rss(*WEEKLY)})
-    rows = crawl(out, [*named, *opaque, titled]).rows
+    titled = fake.host({"/": html(head=alternate("/f", title="No Comment")), "/f": rss(*WEEKLY)})
+    rows = fake.crawl(out, [*named, *opaque, titled]).rows
     for each, path in zip([*named, *opaque], ["/feed/"] * 2 + ["/b.xml"] * 2, strict=True):
         row = rows[each.url]
         assert (row["feed_url"], row["feed_mean_gap_days"]) == (each.url + path, "7.0")
@@ -84,7 +77,7 @@ def test_the_main_feed_is_told_from_the_comments_feed(web, out):
     )
 
 
-def test_what_is_a_blog(web, out):
+def test_what_is_a_blog(fake, out):
     json_feed = Reply(b'{"version": "https://jsonfeed.org/version/1", "items": [{}]}', "text/plain")
     challenge = Reply(b"<p>Checking your browser before accessing", status=403)
     sites = {
@@ -103,9 +96,9 @@ def test_what_is_a_blog(web, out):
         "image": {"/": Reply(b"GIF89a", "image/gif")},
         "missing": {},
     }
-    hosts = {name: web.host(pages) for name, pages in sites.items()}
+    hosts = {name: fake.host(pages) for name, pages in sites.items()}
     names = {site.url: name for name, site in hosts.items()}
-    result = crawl(out, [*hosts.values()])
+    result = fake.crawl(out, [*hosts.values()])
     rows = {names[seed]: row for seed, row in result.rows.items()}
     assert {
         k: (r["feed_source"], r["feed_status"], r["feed_entry_count"]) for k, r in rows.items()
@@ -128,23 +121,23 @@ def test_what_is_a_blog(web, out):
     assert targets(hosts["blocked"]) == ["/robots.txt", "/", "/feed/"]
     assert len(hosts["api"].hits) == 5
 
-    strict = crawl(
+    strict = fake.crawl(
         out.with_name("strict"), [hosts["anchor"], hosts["guess"], hosts["json"]], strict=1
     )
     assert [names[seed] for seed in strict.rows] == ["json"]
 
 
-def test_feeds_and_posts_stand_for_their_blog(web, out):
-    blogs = [web.blog("wordpress") for _ in range(3)] + [web.blog("hugo") for _ in range(3)]
+def test_feeds_and_posts_stand_for_their_blog(fake, out):
+    blogs = [fake.blog("wordpress") for _ in range(3)] + [fake.blog("hugo") for _ in range(3)]
     by_feed, by_comments, by_post, on_localhost, misleading, moved = blogs
     post = next(path for path in by_post.pages if "post-" in path)
-    stranger = web.blog()
+    stranger = fake.blog()
     for site, home in ((on_localhost, "http://localhost:1313"), (misleading, stranger.url)):
         feed = site.pages["/index.xml"]
         site.pages["/index.xml"] = replace(
             feed, body=feed.body.replace(site.url.encode(), home.encode())
         )
-    burner = web.host({"/moved": moved.pages["/index.xml"]})
+    burner = fake.host({"/moved": moved.pages["/index.xml"]})
     moved.pages["/index.xml"] = redirect(burner.url + "/moved")
     seeds = [
         by_feed.url + "/feed/",
@@ -154,16 +147,16 @@ def test_feeds_and_posts_stand_for_their_blog(web, out):
         misleading.url + "/index.xml",
         burner.url + "/moved",
     ]
-    rows = crawl(out, seeds).rows
+    rows = fake.crawl(out, seeds).rows
     assert [
         (rows[s]["url"], rows[s]["feed_entry_count"], rows[s]["post_sampled_count"]) for s in seeds
     ] == [(site.url + "/", "8", "3") for site in blogs]
 
 
-def test_seeds_that_reach_one_blog_are_aliases_and_one_host_carries_many(web, out):
-    site = web.blog()
+def test_seeds_that_reach_one_blog_are_aliases_and_one_host_carries_many(fake, out):
+    site = fake.blog()
     site.pages |= {"/index.html": site.pages["/"], "/ann/": html(), "/bob/": html()}
-    old = web.host({"/": redirect(site.url)})
+    old = fake.host({"/": redirect(site.url)})
     seeds = [
         old.url,
         site.url,
@@ -172,7 +165,7 @@ def test_seeds_that_reach_one_blog_are_aliases_and_one_host_carries_many(web, ou
         site.url + "/bob/",
         "no url",
     ]
-    result = crawl(out, seeds)
+    result = fake.crawl(out, seeds)
     assert list(result.rows) == [old.url, *seeds[3:5]]
     assert result.reasons == {site.url: "alias", seeds[2]: "alias", "no url": "invalid_url"}
     assert result.rejected[site.url]["duplicate_of"] == site.url + "/"
@@ -190,9 +183,9 @@ def test_forbidden_topic_pages_are_left_to_the_feed_and_limits_arrive_as_text(we
     assert (rows[hugo.url]["topic_page_count"], rows[hugo.url]["post_sampled_count"]) == ("2", "1")
 
 
-def test_an_opml_file_supplies_a_feed_that_the_page_omits(web, out):
-    site = web.host({"/": html(head=""), "/secret": rss(*WEEKLY)})
+def test_an_opml_file_supplies_a_feed_that_the_page_omits(fake, out):
+    site = fake.host({"/": html(head=""), "/secret": rss(*WEEKLY)})
     opml = out.with_suffix(".opml")
     opml.write_text(f'<opml><body><outline htmlUrl="{site.url}" xmlUrl="{site.url}/secret"/>')
-    row = crawl(out, opml, label="mine").rows[site.url]
+    row = fake.crawl(out, opml, label="mine").rows[site.url]
     assert (row["feed_source"], row["feed_entry_count"], row["label"]) == ("seed", "3", "mine")

@@ -1,5 +1,4 @@
 import asyncio
-import gzip
 import resource
 import sys
 
@@ -7,7 +6,19 @@ import pytest
 
 from blogquality.demo.server import Reply
 
-from support import FEED_LINK, command, crawl, gated, html, redirect, rss, rss_text, run
+from support import (
+    FEED_LINK,
+    NO_COLUMNS,
+    command,
+    crawl,
+    gated,
+    html,
+    redirect,
+    rss,
+    rss_text,
+    run,
+    zipped,
+)
 
 MB = 2**20
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
@@ -33,10 +44,6 @@ def raw(data):
 
 async def silent(_):
     await asyncio.sleep(100)
-
-
-def zipped(body, content_type="text/html"):
-    return Reply(gzip.compress(body, 1), content_type, headers={"Content-Encoding": "gzip"})
 
 
 def one_gigabyte():
@@ -90,31 +97,35 @@ def test_each_misbehaving_site_gets_its_reason_under_a_memory_cap(web, tmp_path)
     result.assert_valid_warc()
 
 
-def test_a_visit_ends_when_its_time_is_up_and_keeps_what_it_has(web, tmp_path):
+def test_a_visit_ends_when_its_time_is_up_and_keeps_what_it_has(fake, tmp_path):
     tags = "".join(f'<a href="/tag/{n}">x</a>' for n in range(8))
-    slow_tags = web.host(
+    slow_tags = fake.host(
         {"/": html(tags), "/feed/": rss()} | {f"/tag/{n}": silent for n in range(8)}
     )
-    slow_home = web.host({"/": silent})
-    result = crawl(tmp_path / "out", [slow_tags, slow_home], VISIT_TIMEOUT=3)
+    slow_home = fake.host({"/": silent})
+    result = fake.crawl(tmp_path / "out", [slow_tags, slow_home], VISIT_TIMEOUT=3)
     assert (result.rows[slow_tags.url]["topic_page_count"], len(slow_tags.hits)) == ("0", 4)
     assert "VISIT_TIMEOUT" in result.rejected[slow_home.url]["detail"]
 
 
-def test_visits_that_stand_aside_do_not_use_up_the_open_files(web, tmp_path):
-    def few_files():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (150, 150))
+def test_a_real_request_gets_only_what_is_left_of_the_visits_time(web, out):
+    result = crawl(out, [web.host({"/": silent})], VISIT_TIMEOUT=0.5)
+    ((reason, detail),) = ((row["reason"], row["detail"]) for row in result.rejected.values())
+    assert (reason, "VISIT_TIMEOUT" in detail) == ("timeout", True)
 
+
+def test_visits_that_stand_aside_do_not_use_up_the_open_files(web, tmp_path):
     sites = []
     shared = web.host({"/": gated(rss(), lambda: all(len(site.hits) >= 2 for site in sites))})
     link = f'<link rel=alternate type="application/rss+xml" href="{shared.url}/">'
     sites += [web.host({"/": html(head=link)}) for _ in range(200)]
     out = tmp_path / "out"
+    words = command(out, sites, CONCURRENT_REQUESTS=16, **NO_COLUMNS)
+    assert len(run(words, out, limits={resource.RLIMIT_NOFILE: 150}).rows) == 200
+
+
+def test_a_crawl_that_is_short_of_memory_still_finishes(fake, tmp_path):
+    sites = [fake.blog() for _ in range(12)]
     assert (
-        len(run(command(out, sites, CONCURRENT_REQUESTS=16), out, preexec_fn=few_files).rows) == 200
+        len(fake.crawl(tmp_path / "out", sites, MAX_HELD_BYTES=1, CONCURRENT_REQUESTS=6).rows) == 12
     )
-
-
-def test_a_crawl_that_is_short_of_memory_still_finishes(web, tmp_path):
-    sites = [web.blog() for _ in range(12)]
-    assert len(crawl(tmp_path / "out", sites, MAX_HELD_BYTES=1, CONCURRENT_REQUESTS=6).rows) == 12

@@ -1,4 +1,4 @@
-"""These assert least pauses and orders of events, which a slow machine cannot upset."""
+"""Waits, robots.txt and the caps, on a clock that skips every wait; and once on real sockets."""
 
 import asyncio
 import time
@@ -7,26 +7,7 @@ from itertools import accumulate
 
 from blogquality.demo.server import Reply
 
-from support import crawl, html, pauses, redirect, robots, rss, targets
-
-FAKE = {"ADDRESS_RESOLVER": "fakes.FakeResolver"}
-
-
-def slow(reply, seconds):
-    async def script(_):
-        await asyncio.sleep(seconds)
-        return reply
-
-    return script
-
-
-def in_turn(*replies):
-    queue = list(replies)
-
-    async def script(_):
-        return queue.pop(0) if len(queue) > 1 else queue[0]
-
-    return script
+from support import NO_COLUMNS, crawl, html, in_turn, pauses, redirect, robots, rss, slow, targets
 
 
 def most_at_once(hits):
@@ -34,27 +15,32 @@ def most_at_once(hits):
     return max(accumulate(step for _, step in events))
 
 
-def test_the_default_wait_follows_each_response_while_hosts_run_side_by_side(web, tmp_path):
+def test_the_default_wait_follows_each_response_while_hosts_run_side_by_side(fake, tmp_path):
     pages = {"/": html(), "/feed/": rss()}
-    sites = [web.host(pages) for _ in range(200)]
-    sluggish = web.host({**pages, "/": slow(html(), 0.5)})
-    result = crawl(
-        tmp_path / "out", [*sites, sluggish], DOWNLOAD_DELAY=None, CONTACT="me@moss.test"
-    )
+    sites = [fake.host(pages) for _ in range(200)]
+    sluggish = fake.host({**pages, "/": slow(html(), 0.5)})
+    result = fake.crawl(tmp_path / "out", [*sites, sluggish], DOWNLOAD_DELAY=None, **NO_COLUMNS)
     assert len(result.rows) == 201
     assert min(pause for site in sites for pause in pauses(site)) >= 2
     assert pauses(sluggish)[1] >= 5
     assert max(site.hits[0].began for site in sites) < min(site.hits[-1].began for site in sites)
+
+
+def test_real_requests_keep_their_distance_and_name_the_crawler(web, out):
+    sluggish = web.host({"/": slow(html(), 0.05), "/feed/": rss()})
+    crawl(out, [sluggish], DOWNLOAD_DELAY=0.1, CONTACT="me@moss.test")
+    assert pauses(sluggish)[0] >= 0.1
+    assert pauses(sluggish)[1] >= 0.5
     agent = sluggish.hits[0].headers["User-Agent"]
     assert agent.startswith("blogquality/")
     assert "me@moss.test" in agent
 
 
-def test_robots_statuses_redirects_and_races(web, tmp_path):
+def test_robots_statuses_redirects_and_races(fake, tmp_path):
     async def hang_up(_):
         return None
 
-    elsewhere = web.host({"/rules": robots("Disallow: /")})
+    elsewhere = fake.host({"/rules": robots("Disallow: /")})
     ours = Reply(b"User-agent: BlogQuality\nDisallow: /\n\nUser-agent: *\nAllow: /")
     answers = {
         "404": (Reply(status=404), None),
@@ -67,10 +53,10 @@ def test_robots_statuses_redirects_and_races(web, tmp_path):
         "ours": (ours, "robots"),
         "patient": (robots("Crawl-delay: 61"), "crawl_delay"),
     }
-    sites = {name: web.host({"/robots.txt": a, "/": html()}) for name, (a, _) in answers.items()}
-    target = web.host({"/robots.txt": slow(robots("Disallow: /"), 0.5)})
-    racers = [web.host({"/": redirect(f"{target.url}/{n}")}) for n in range(8)]
-    result = crawl(tmp_path / "out", [*sites.values(), *racers])
+    sites = {name: fake.host({"/robots.txt": a, "/": html()}) for name, (a, _) in answers.items()}
+    target = fake.host({"/robots.txt": slow(robots("Disallow: /"), 0.5)})
+    racers = [fake.host({"/": redirect(f"{target.url}/{n}")}) for n in range(8)]
+    result = fake.crawl(tmp_path / "out", [*sites.values(), *racers])
     for name, (_, reason) in answers.items():
         assert result.reasons.get(sites[name].url) == reason, name
         assert ("/" in targets(sites[name])) == (reason is None), name
@@ -79,21 +65,21 @@ def test_robots_statuses_redirects_and_races(web, tmp_path):
     assert targets(target) == ["/robots.txt"]
 
 
-def test_what_a_host_asks_for_is_obeyed_and_costs_no_visit_time(web, tmp_path):
+def test_what_a_host_asks_for_is_obeyed_and_costs_no_visit_time(fake, tmp_path):
     def busy(status, wait):
         return Reply(status=status, headers={"Retry-After": wait})
 
     tags = '<a href="/tag/a">a</a><a href="/tag/b">b</a>'
     pages = {"/": html(tags), "/feed/": rss(), "/tag/a": html(), "/tag/b": html()}
-    delayed = web.host({**pages, "/robots.txt": robots("Crawl-delay: 2")})
-    neighbour = web.host({"/": redirect(delayed.url + "/ann/")})
+    delayed = fake.host({**pages, "/robots.txt": robots("Crawl-delay: 2")})
+    neighbour = fake.host({"/": redirect(delayed.url + "/ann/")})
     delayed.pages["/ann/"] = html()
-    soon = web.host({**pages, "/": in_turn(busy(429, "2"), html())})
-    never = web.host({"/": busy(503, formatdate(time.time() + 3600, usegmt=True))})
-    later = web.host({**pages, "/tag/a": busy(429, "3600"), "/other/": html()})
-    challenge = web.host({"/": Reply(b"<title>Just a moment...</title>", status=503)})
+    soon = fake.host({**pages, "/": in_turn(busy(429, "2"), html())})
+    never = fake.host({"/": busy(503, formatdate(time.time() + 3600, usegmt=True))})
+    later = fake.host({**pages, "/tag/a": busy(429, "3600"), "/other/": html()})
+    challenge = fake.host({"/": Reply(b"<title>Just a moment...</title>", status=503)})
     seeds = [delayed, neighbour, soon, never, later, later.url + "/other/", challenge]
-    result = crawl(tmp_path / "out", seeds, VISIT_TIMEOUT=6)
+    result = fake.crawl(tmp_path / "out", seeds, VISIT_TIMEOUT=6)
 
     assert min(pauses(delayed)) >= 2
     assert result.rows[delayed.url]["topic_page_count"] == "2"
@@ -107,8 +93,8 @@ def test_what_a_host_asks_for_is_obeyed_and_costs_no_visit_time(web, tmp_path):
     assert targets(challenge) == targets(never) == ["/robots.txt", "/"]
 
 
-def test_500_hosts_on_one_address_are_capped_and_hold_up_nobody(web, tmp_path):
-    others = [web.blog() for _ in range(10)]
+def test_500_hosts_on_one_address_are_capped_and_hold_up_nobody(fake, tmp_path):
+    others = [fake.blog() for _ in range(10)]
 
     async def until_the_others_are_done(_):
         while not all(len(site.hits) >= 10 for site in others):
@@ -116,29 +102,33 @@ def test_500_hosts_on_one_address_are_capped_and_hold_up_nobody(web, tmp_path):
         await asyncio.sleep(0.005)
         return Reply(status=404)
 
-    platform = web.host(
+    platform = fake.host(
         {"/robots.txt": until_the_others_are_done, "/": html()}, address="127.0.9.9"
     )
     port = platform.url.rpartition(":")[2]
     tenants = [f"http://blog{n}.127-0-9-9.test:{port}/" for n in range(500)]
-    result = crawl(
-        tmp_path / "out", [*tenants, *others], CONCURRENT_REQUESTS=16, DOWNLOAD_TIMEOUT=60, **FAKE
+    result = fake.crawl(
+        tmp_path / "out",
+        [*tenants, *others],
+        CONCURRENT_REQUESTS=16,
+        DOWNLOAD_TIMEOUT=60,
+        **NO_COLUMNS,
     )
     assert len(result.rows) == 510
     assert most_at_once(platform.hits) == 4
 
 
-def test_visits_queueing_for_a_shared_feed_host_do_not_fill_the_pool(web, tmp_path):
-    last = web.blog()
+def test_visits_queueing_for_a_shared_feed_host_do_not_fill_the_pool(fake, tmp_path):
+    last = fake.blog()
 
     async def until_the_last_has_begun(_):
         while not last.hits:
             await asyncio.sleep(0.05)
         return rss()
 
-    burner = web.host({f"/{n}": until_the_last_has_begun for n in range(12)})
+    burner = fake.host({f"/{n}": until_the_last_has_begun for n in range(12)})
     link = '<link rel=alternate type="application/rss+xml" href="{}/{}">'
-    sites = [web.host({"/": html(head=link.format(burner.url, n))}) for n in range(12)]
-    result = crawl(tmp_path / "out", [*sites, last], CONCURRENT_REQUESTS=3)
+    sites = [fake.host({"/": html(head=link.format(burner.url, n))}) for n in range(12)]
+    result = fake.crawl(tmp_path / "out", [*sites, last], CONCURRENT_REQUESTS=3)
     assert {row["feed_status"] for row in result.rows.values()} == {"ok"}
     assert most_at_once(burner.hits) == 1

@@ -47,7 +47,7 @@ def test_stops_and_kills_end_in_the_tables_of_an_unbroken_run(sites, tmp_path):
             with torn[0].open("ab") as file:
                 file.write(torn[0].read_bytes()[:100])
     assert 0 < len(committed(out)) < 50
-    result = run(words, out)
+    result = crawl(out, sites)
     assert result.timeless() == unbroken.timeless()
     assert len(result.outcomes()) == 50
     result.assert_valid_warc()
@@ -62,26 +62,23 @@ def test_a_stop_after_five_items_leaves_the_rest_for_the_same_command(sites, tmp
 
 
 def test_a_failed_write_stops_the_crawl_and_loses_nothing(sites, tmp_path):
-    def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
     out = tmp_path / "out"
     words = command(out, sites[:20], CONCURRENT_REQUESTS=2)
-    (line,) = run(words, out, status=1, preexec_fn=small_disk).stderr.splitlines()
+    (line,) = run(words, out, status=1, limits={resource.RLIMIT_FSIZE: 100_000}).stderr.splitlines()
     assert "same command" in line
     assert 0 < len(committed(out)) <= visits(sites) < 20
-    result = run(words, out)
+    result = crawl(out, sites[:20])
     assert len(result.rows) == len(result.outcomes()) == 20
     result.assert_valid_warc()
 
 
-def test_the_list_may_grow_be_reordered_and_be_relabelled(web, tmp_path):
-    original, copy, new = web.blog(text="a"), web.blog(text="a"), web.blog()
+def test_the_list_may_grow_be_reordered_and_be_relabelled(fake, tmp_path):
+    original, copy, new = fake.blog(text="a"), fake.blog(text="a"), fake.blog()
     out, seeds = tmp_path / "out", tmp_path / "seeds.csv"
     seeds.write_text(f"url,label\n{copy.url},bad\n{original.url},bad\n{original.url}/,bad")
-    assert list(crawl(out, seeds).rows) == [copy.url]
+    assert list(fake.crawl(out, seeds).rows) == [copy.url]
     seeds.write_text(f"url,label\n{new.url},\n{original.url}/,good\n{original.url},\n{copy.url},")
-    result = crawl(out, seeds)
+    result = fake.crawl(out, seeds)
     assert [(k, r["label"]) for k, r in result.rows.items()] == [
         (new.url, ""),
         (original.url + "/", "good"),
@@ -92,33 +89,33 @@ def test_the_list_may_grow_be_reordered_and_be_relabelled(web, tmp_path):
     tables = result.timeless()
     for name in ("features.csv", "rejected.csv", "collection.json"):
         (out / name).unlink()
-    assert crawl(out, seeds).timeless() == tables
+    assert fake.crawl(out, seeds).timeless() == tables
     assert visits([copy, new]) == 2
 
 
-def test_retry_visits_only_the_temporary_failures(web, tmp_path):
-    down, no_feed, fine, gone = web.blog(), web.blog(), web.blog(), web.host()
+def test_retry_visits_only_the_temporary_failures(fake, tmp_path):
+    down, no_feed, fine, gone = fake.blog(), fake.blog(), fake.blog(), fake.host()
     home, feed = down.pages["/"], no_feed.pages["/index.xml"]
     down.pages["/"] = no_feed.pages["/index.xml"] = Reply(status=502)
     out, seeds = tmp_path / "out", [down, no_feed, fine, gone]
-    assert "2 failures may be temporary" in crawl(out, seeds).stdout
+    assert "2 failures may be temporary" in fake.crawl(out, seeds).stdout
     down.pages["/"], no_feed.pages["/index.xml"] = home, feed
-    assert crawl(out, seeds).reasons == {down.url: "unreachable", gone.url: "unreachable"}
-    result = crawl(out, seeds, retry=1)
+    assert fake.crawl(out, seeds).reasons == {down.url: "unreachable", gone.url: "unreachable"}
+    result = fake.crawl(out, seeds, retry=1)
     assert [row["feed_status"] for row in result.rows.values()] == ["ok"] * 3
     assert [visits([site]) for site in seeds] == [2, 2, 1, 1]
 
 
-def test_with_no_seed_reached_the_crawl_fails_and_tries_again(web, tmp_path):
+def test_with_no_seed_reached_the_crawl_fails_and_tries_again(fake, tmp_path):
     async def hang_up(_):
         return None
 
-    site, out = web.blog(), tmp_path / "out"
+    site, out = fake.blog(), tmp_path / "out"
     site.pages["/robots.txt"] = hang_up
-    seeds = [site, web.dead_url()]
-    assert "no seed could be reached" in crawl(out, seeds, status=1).stderr
+    seeds = [site, fake.dead_url()]
+    assert "no seed could be reached" in fake.crawl(out, seeds, status=1).stderr
     del site.pages["/robots.txt"]
-    assert list(crawl(out, seeds).rows) == [site.url]
+    assert list(fake.crawl(out, seeds).rows) == [site.url]
 
 
 def test_a_busy_folder_is_refused_and_its_crawl_goes_on(web, tmp_path):
@@ -133,7 +130,7 @@ def test_a_busy_folder_is_refused_and_its_crawl_goes_on(web, tmp_path):
     words = command(out, [site])
     first = start(words)
     wait_for(lambda: "/" in targets(site))
-    (line,) = run(words, status=2).stderr.splitlines()
+    (line,) = crawl(out, [site], status=2).stderr.splitlines()
     assert "another crawl" in line
     gate.append(True)
     first.communicate(timeout=60)

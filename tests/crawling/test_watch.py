@@ -35,7 +35,7 @@ from support import (
 )
 
 
-def watch(out, **options):
+def watch(crawl, out, **options):
     result = crawl(out, None, "--json", spider="watch", **{"once": 1, "all": 1, **options})
     return json.loads(result.stdout), result
 
@@ -68,11 +68,11 @@ def test_what_is_unchanged_becomes_revisits_and_new_validators_are_kept(web, tmp
     site.pages["/robots.txt"] = robots("Disallow: /private/")
     validated(site, "/index.xml", state)
     before = crawl(out, [site]).rows
-    assert watch(out, all=0)[0]["checked"] == 0
+    assert watch(crawl, out, all=0)[0]["checked"] == 0
     for tag in ('"k1"', '"k2"', '"k2"'):
         state["tag"] = tag
         site.hits.clear()
-        summary, result = watch(out, DOWNLOAD_DELAY=0.05)
+        summary, result = watch(crawl, out, DOWNLOAD_DELAY=0.05)
         assert targets(site) == ["/robots.txt", "/index.xml", "/"]
         assert (summary["measured"], summary["alerts"], result.rows) == (0, [], before)
     assert site.hits[1].headers["If-None-Match"] == '"k2"'
@@ -94,17 +94,17 @@ def test_what_is_unchanged_becomes_revisits_and_new_validators_are_kept(web, tmp
         assert collection.query("SELECT max(importance) AS m FROM visits")["m"][0] == 0
 
 
-def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(web, tmp_path):
+def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(fake, tmp_path):
     posts, out = posts_of(1, 12), tmp_path / "out"
-    site, quiet = publish(web.host(), posts[8:]), web.blog()
-    copy = publish(web.host(), posts[8:])
-    crawl(out, [site, quiet, copy])
+    site, quiet = publish(fake.host(), posts[8:]), fake.blog()
+    copy = publish(fake.host(), posts[8:])
+    fake.crawl(out, [site, quiet, copy])
     publish(site, posts).hits.clear()
     quiet.hits.clear()
-    summary, _ = watch(out, budget=8)
+    summary, _ = watch(fake.crawl, out, budget=8)
     assert len(site.hits) + len(quiet.hits) == summary["requests"] <= 8
     assert (summary["new_posts"], summary["measured"]) == (8, 0)
-    summary, result = watch(out, all=0)
+    summary, result = watch(fake.crawl, out, all=0)
     assert (summary["checked"], summary["measured"]) == (1, 1)
     assert {f"/posts/{n}/" for n in range(5, 13)} <= set(targets(site))
     assert result.rows[site.url]["feed_entry_count"] == "12"
@@ -112,39 +112,41 @@ def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(web, tmp
     with open_collection(out) as collection:
         sql = f"FROM visits WHERE seed = '{site.url}' AND kind = 'full' ORDER BY visited_at"
         assert collection.query(sql)["feed_entry_count"].tolist() == [4, 12]
-    replayed = crawl(tmp_path / "replayed", replay=out)
+    replayed = fake.crawl(tmp_path / "replayed", replay=out)
     assert (replayed.rows, replayed.reasons) == (result.rows, result.reasons)
-    assert crawl(tmp_path / "again", replay=replayed.out).reasons == result.reasons
+    assert fake.crawl(tmp_path / "again", replay=replayed.out).reasons == result.reasons
 
 
-def test_a_costly_feed_speaks_for_its_blog_for_a_week(web, tmp_path):
+def test_a_costly_feed_speaks_for_its_blog_for_a_week(fake, tmp_path):
     def hosted():
-        feeds = web.host({"/feed": rss({"title": "A post", "link": "/1"})})
+        feeds = fake.host({"/feed": rss({"title": "A post", "link": "/1"})})
         feeds.pages["/robots.txt"] = redirect("/rules.txt")
         link = f'<link rel="alternate" type="application/rss+xml" href="{feeds.url}/feed">'
-        return web.host({"/": html(head=link)}), feeds
+        return fake.host({"/": html(head=link)}), feeds
 
     (old, feeds), (new, _) = hosted(), hosted()
     then, pages = datetime.now(UTC) - timedelta(8), {"/": old, "/feed": feeds}
     out = imported(tmp_path / "c", {(k.url + p, then): k.pages[p] for p, k in pages.items()})
-    crawl(out, replay=out)
-    crawl(out, [new])
+    fake.crawl(out, replay=out)
+    fake.crawl(out, [new])
     for site in (old, new):
         site.pages.clear()
         site.hits.clear()
-    assert [(k["kind"], k["url"]) for k in watch(out)[0]["alerts"]] == [("died", old.url + "/")]
-    assert watch(out)[0]["alerts"] == []
+    assert [(k["kind"], k["url"]) for k in watch(fake.crawl, out)[0]["alerts"]] == [
+        ("died", old.url + "/")
+    ]
+    assert watch(fake.crawl, out)[0]["alerts"] == []
     assert (targets(old).count("/"), new.hits) == (2, [])
 
 
-def test_alerts_are_told_once(web, tmp_path, cli):
+def test_alerts_are_told_once(fake, tmp_path, cli):
     kinds = ("died", "unreachable", "moved", "parked", "ads", "language", "topic", "none")
-    sites = {kind: publish(web.host(), posts_of(kind, 12)[4:]) for kind in kinds}
-    before = crawl(tmp_path / "out", list(sites.values())).rows
+    sites = {kind: publish(fake.host(), posts_of(kind, 12)[4:]) for kind in kinds}
+    before = fake.crawl(tmp_path / "out", list(sites.values())).rows
     ReviewLabels(tmp_path / "out").set(sites["moved"].url.removeprefix("http://"), "good")
     sites["died"].pages.clear()
     alive, sites["unreachable"].pages = sites["unreachable"].pages, {"/": Reply(status=500)}
-    new_home = publish(web.host(), posts_of("moved", 12)[4:])
+    new_home = publish(fake.host(), posts_of("moved", 12)[4:])
     sites["moved"].pages = {path: redirect(new_home.url + path) for path in new_home.pages}
     sites["parked"].pages = dict.fromkeys(("/", "/index.xml"), html("This domain is for sale", ""))
     publish(sites["ads"], posts_of("ads", 12)[4:], extra_html='<ins class="adsbygoogle"></ins>')
@@ -155,7 +157,7 @@ def test_alerts_are_told_once(web, tmp_path, cli):
     publish(sites["none"], posts_of("none", 12))
 
     def alerts():
-        summary, result = watch(tmp_path / "out")
+        summary, result = watch(fake.crawl, tmp_path / "out")
         assert result.rows.keys() == before.keys()
         return sorted((alert["kind"], alert["url"][:-1]) for alert in summary["alerts"])
 
@@ -186,17 +188,31 @@ def test_rounds_go_on_and_a_kill_loses_nothing(web, tmp_path):
     assert "Checked 1 of 1 blog" in process.communicate()[0]
     go.append(True)
     shutil.rmtree(out / "index")
-    summary, result = watch(out)
+    summary, result = watch(crawl, out)
     assert (summary["new_posts"], result.rows[site.url]["feed_entry_count"]) == (1, "6")
     result.assert_valid_warc()
 
 
-def test_a_check_does_not_ask_for_a_feed_that_the_guard_refused(web, tmp_path):
-    inner, out, fake = web.blog(), tmp_path / "out", {"ADDRESS_RESOLVER": "fakes.FakeResolver"}
+def test_a_check_does_not_ask_for_a_feed_that_the_guard_refused(fake, tmp_path):
+    inner, out = fake.blog(), tmp_path / "out"
     link = f'<link rel="alternate" type="application/rss+xml" href="{inner.url}/index.xml">'
-    public = web.host({"/": html(head=link)}, address="127.200.0.1")
-    crawl(out, [web.host({"/": redirect(public.url)})], **fake)
-    assert (watch(out, **fake)[0]["checked"], inner.hits) == (1, [])
+    public = fake.host({"/": html(head=link)}, address="127.200.0.1")
+    fake.crawl(out, [fake.host({"/": redirect(public.url)})])
+    assert (watch(fake.crawl, out)[0]["checked"], inner.hits) == (1, [])
+
+
+def test_workers_recrawl_within_one_budget(web, out):
+    posts = [posts_of(n, 7) for n in range(4)]
+    sites = [publish(web.host(), each[3:]) for each in posts]
+    crawl(out, sites)
+    for site, each in zip(sites, posts, strict=True):
+        publish(site, each).hits.clear()
+    summary, result = watch(crawl, out, workers=2, budget=60)
+    assert sum(len(site.hits) for site in sites) == summary["requests"] <= 60
+    assert (summary["checked"], summary["measured"], summary["new_posts"]) == (4, 4, 12)
+    assert {row["feed_entry_count"] for row in result.rows.values()} == {"7"}
+    assert all({"/posts/5/", "/posts/6/", "/posts/7/"} <= set(targets(site)) for site in sites)
+    assert {record.rec_type for record, _ in result.records()} >= {"revisit", "response"}
 
 
 def past_of(url, post_days, visited_days_ago, monkeypatch):

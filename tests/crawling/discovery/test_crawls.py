@@ -4,8 +4,6 @@ from blogquality.tables.seeds import read_seeds, sample_of
 
 from support import command, crawl, gated, html, plant, rss, start, targets, wait_for
 
-FAKE = "fakes.FakeResolver"
-
 
 def test_discovery_survives_a_kill_and_other_workers_with_the_same_result(web, tmp_path):
     _, sites = plant(web, 60)
@@ -52,16 +50,16 @@ def test_a_directory_a_blogroll_page_languages_and_the_end_of_the_frontier(web, 
     assert "no link is left" in result.stdout
 
 
-def test_a_public_blog_cannot_lead_discovery_to_a_local_address(web, tmp_path):
-    inner = web.blog()
+def test_a_public_blog_cannot_lead_discovery_to_a_local_address(fake, tmp_path):
+    inner = fake.blog()
     pages = {"/": html(f'<a rel="friend" href="{inner.url}">x</a>'), "/feed/": rss()}
-    public = web.host(pages, address="127.200.0.1")
-    result = crawl(tmp_path / "out", [public], discover=1, ADDRESS_RESOLVER=FAKE)
+    public = fake.host(pages, address="127.200.0.1")
+    result = fake.crawl(tmp_path / "out", [public], discover=1)
     assert (result.reasons, inner.hits) == ({inner.url + "/": "private_address"}, [])
 
 
-def test_a_sample_of_the_seeds(web, tmp_path):
-    sites = [web.host({"/": html(), "/feed/": rss()}).url for _ in range(12)]
+def test_a_sample_of_the_seeds(fake, tmp_path):
+    sites = [fake.host({"/": html(), "/feed/": rss()}).url for _ in range(12)]
     seeds = read_seeds(",".join(sites))
     three, six, other = (
         [seed.text for seed in sample_of(listed, *how)]
@@ -69,4 +67,4 @@ def test_a_sample_of_the_seeds(web, tmp_path):
     )
     assert set(three) < set(six)
     assert other == sites
-    assert list(crawl(tmp_path / "out", sites, sample=3, random_seed=7).rows) == three
+    assert list(fake.crawl(tmp_path / "out", sites, sample=3, random_seed=7).rows) == three

@@ -1,26 +1,41 @@
 import json
 import signal
+from pathlib import Path
 
 from blogquality.crawling.distributed.pool import worker_of
 from blogquality.tables.seeds import read_seeds
 
-from support import command, crawl, html, pauses, redirect, robots, rss, run, start, wait_for
+from support import command, crawl, gated, html, pauses, redirect, robots, rss, start, wait_for
+
+
+def is_alive(pid):
+    """An orphan that has ended stays as a zombie where nothing reaps it."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
 
 
 def test_workers_leave_the_collection_of_one_process_and_resume_with_another_number(web, tmp_path):
     sites = [web.blog(text=str(n % 16), posts=4) for n in range(24)]
     options = {"CONCURRENT_REQUESTS": 1, "ITEM_PIPELINES": json.dumps({"fakes.Picky": 500})}
     alone = crawl(tmp_path / "alone", sites, **options)
-    out = tmp_path / "out"
+    out, go = tmp_path / "out", []
+    # Each worker waits at its last site, so that none can end by running out of work.
+    for site in {worker_of(read_seeds(site.url)[0], 2): site for site in sites}.values():
+        site.pages["/"] = gated(site.pages["/"], lambda: go)
     for stop in (signal.SIGKILL, signal.SIGINT):
         before = sum(len(site.hits) for site in sites)
         process = start(command(out, sites, workers=2, DOWNLOAD_DELAY=0.02, **options))
         wait_for(lambda before=before: sum(len(site.hits) for site in sites) >= before + 60)
+        workers = process.children()
+        assert len(workers) == 2
         process.send_signal(stop)
-        # The workers share these pipes, so this returns only once they too are gone.
         assert process.communicate(timeout=60)[1] == ""
+        wait_for(lambda workers=workers: not any(map(is_alive, workers)), seconds=10)
     assert process.returncode == 130
-    result = run(command(out, sites, workers=3, **options), out)
+    go.append(True)
+    result = crawl(out, sites, workers=3, **options)
     assert result.timeless() == alone.timeless()
     assert list(result.reasons.values()) == ["duplicate"] * 8
     assert len(result.outcomes()) == 24
@@ -46,10 +61,10 @@ def test_workers_are_polite_to_a_host_that_they_share(web, tmp_path):
     assert min(pauses(target)[1:]) >= 1
 
 
-def test_merge_keeps_each_blog_once_and_reports_conflicting_labels(cli, web, tmp_path):
-    both, original, copy, other = web.blog(), web.blog(text="a"), web.blog(text="a"), web.blog()
-    first = crawl(tmp_path / "a", [both, original, "no url"], label="good")
-    crawl(tmp_path / "b", [copy, both, other], label="bad")
+def test_merge_keeps_each_blog_once_and_reports_conflicting_labels(cli, fake, tmp_path):
+    both, original, copy, other = fake.blog(), fake.blog(text="a"), fake.blog(text="a"), fake.blog()
+    first = fake.crawl(tmp_path / "a", [both, original, "no url"], label="good")
+    fake.crawl(tmp_path / "b", [copy, both, other], label="bad")
     (tmp_path / "b/state/notes.json").write_text("{}")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     for _ in range(2):
