@@ -1,6 +1,7 @@
 """The rules of a robots.txt (RFC 9309)."""
 
 from protego import Protego
+from w3lib.encoding import html_to_unicode
 
 MAX_ROBOTS_BYTES = 512 * 1024
 """The RFC asks that at least 500 KiB be read; the rest is ignored."""
@@ -12,8 +13,8 @@ class RobotsRules:
     def __init__(self, body: bytes, agent: str) -> None:
         if len(body) >= MAX_ROBOTS_BYTES:
             body = body[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]  # half a rule is another rule
-        is_utf16 = body.startswith((b"\xff\xfe", b"\xfe\xff"))
-        self._rules = Protego.parse(body.decode("utf-16" if is_utf16 else "utf-8-sig", "replace"))
+        _, text = html_to_unicode("charset=utf-8", body)  # as the RFC says, unless there is a BOM
+        self._rules = Protego.parse(text)
         self._agent = agent
         self.size = len(body)
 

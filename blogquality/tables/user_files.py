@@ -45,15 +45,13 @@ def stream_lines(path: Path, what: str) -> Iterator[str]:
         if file.peek(4).startswith(ZIP_START):
             archive = zipfile.ZipFile(file)
             file = archive.open(max(archive.infolist(), key=lambda member: member.file_size))
-        is_wide = file.peek(2).startswith((b"\xff\xfe", b"\xfe\xff"))
-        yield from io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8-sig", "replace")
+        lines = io.TextIOWrapper(file, decode(file.peek(512)).charset, "replace")
+        yield lines.readline().lstrip("\ufeff")
+        yield from lines
 
 
 def text_of(data: bytes) -> str:
-    start = data[:200]
-    for encoding, zeros in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if zeros.count(0) > 0.6 * len(zeros) and start.count(0) < 0.6 * len(start):
-            return data.decode(encoding, "replace").removeprefix("\ufeff")
+    """The text of a file in any charset, less the byte order marks that editors pile up."""
     return decode(data).text.lstrip("\ufeff")
 
 
