@@ -1,9 +1,9 @@
 """Read a graph from a list of edges, and write one as GraphML."""
 
-import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
@@ -16,6 +16,7 @@ from blogquality.analysis.graph.digraph import Graph, Ints
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.text.words import squeeze
+from blogquality.tables.delimited import SAMPLE_LINES, find_separator, lines_of, split_lines
 from blogquality.tables.user_files import read_bytes, text_of
 
 _HEADERS = [
@@ -40,14 +41,14 @@ def _plain_ends(data: bytes) -> list[Any] | None:
     """Large lists are numbers and one separator, which Arrow reads ten times as fast."""
     comments = re.match(rb"(?:[#%].*\n)*", data)
     body = data[comments.end() :] if comments else data
-    separator = re.match(rb"\d+([\t ,])", body)
-    if not separator or body.translate(None, b"0123456789\r\n" + separator[1]):
+    separator = _separator(lines_of(body[:100].decode("ascii", "replace"))[:1]) or " "
+    if not body[:1].isdigit() or body.translate(None, f"0123456789\r\n{separator}".encode()):
         return None
     try:
         table = arrow_csv.read_csv(
             io.BytesIO(body),
             arrow_csv.ReadOptions(column_names=["from", "to"]),
-            arrow_csv.ParseOptions(delimiter=separator[1].decode()),
+            arrow_csv.ParseOptions(delimiter=separator),
             arrow_csv.ConvertOptions(
                 column_types={"from": pa.string(), "to": pa.string()}, strings_can_be_null=True
             ),
@@ -58,33 +59,32 @@ def _plain_ends(data: bytes) -> list[Any] | None:
 
 
 def _any_ends(text: str, path: Path) -> list[Any]:
-    lines = [
-        (n, line)
-        for n, line in enumerate(re.split(r"\r\n?|\n", text), 1)
-        if not _NO_EDGE.match(line)
+    lines = ["" if _NO_EDGE.match(line) else line for line in lines_of(text)]
+    start = list(islice(filter(None, lines), SAMPLE_LINES))
+    separator = _separator(start)
+    header = next(split_lines(start, separator, str(path)))[1]
+    named = [
+        n for name in _HEADERS for n, cell in enumerate(header) if name.fullmatch(cell.strip())
     ]
-    start = [line for _, line in lines[:50]]
-    separator = next((mark for mark in "\t;," if all(mark in line for line in start)), None)
-    header = _cells(start[0], separator) if start else []
-    named = [n for name in _HEADERS for n, cell in enumerate(header) if name.fullmatch(cell)]
-    places, lines = (named, lines[1:]) if len(named) == 2 else ([0, 1], lines)
-    if not lines:
+    places = named if len(named) == 2 else [0, 1]
+    if len(named) == 2:
+        lines[lines.index(start[0])] = ""
+    if not any(lines):
         raise UserError(f"{path} holds no edges; write a source and a target on each line")
     ends: tuple[list[str], list[str]] = [], []
-    for number, line in lines:
-        cells = _cells(line, separator)
+    for number, cells in split_lines(lines, separator, str(path)):
+        if not lines[number - 1]:
+            continue
         for end, place in zip(ends, places, strict=True):
-            if place >= len(cells) or not cells[place]:
+            if place >= len(cells) or not (name := cells[place].strip()):
                 raise UserError(f"{path}, line {number}: no edge; write a source and a target")
-            end.append(cells[place])
+            end.append(name)
     return [pa.chunked_array([pa.array(end, pa.string())]) for end in ends]
 
 
-def _cells(line: str, separator: str | None) -> list[str]:
-    if '"' in line and len(line) < csv.field_size_limit():
-        cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
-        return [cell.strip() for cell in cells]
-    return [cell.strip() for cell in line.split(separator)]
+def _separator(lines: list[str]) -> str | None:
+    """Each line is an edge, so a mark that one of them lacks is part of a name. None is spaces."""
+    return find_separator(lines, [mark for mark in "\t;," if all(mark in line for line in lines)])
 
 
 def _sites(names: list[str]) -> Ints | None:

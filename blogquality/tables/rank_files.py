@@ -1,150 +1,126 @@
 """Ranks from the whole web, out of a file that the user has downloaded."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple
 
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.owners import owner_of, speaks_for_site
+from blogquality.tables.delimited import SAMPLE_LINES, Row, find_separator, split_rows
 from blogquality.tables.user_files import stream_lines
 
 Ranks = dict[str, int]
-"""By column name."""
+"""A blog's ranks, by the name of our column."""
 
 _HEAD_LINES = 10
+_FRACTION = re.compile(r"[\d.E+-]+", re.I)
 
 
-class Provider(Protocol):
-    name: str
+class RankFormat(NamedTuple):
+    """Where one provider's file keeps its hosts and their ranks."""
 
-    def knows(self, first_line: str) -> bool: ...
+    provider: str
+    host: int
+    """The index of the cell that has the host or domain."""
+    ranks: dict[str, int]
+    """The index of a cell, by the name of our column."""
+    is_reversed: bool = False
+    """Whether hosts are written as `org.example`."""
 
-    def rows(self, lines: Iterator[str]) -> Iterator[tuple[str, dict[str, str]]]:
-        """Each host or domain, with its cells by the name of our column."""
+
+def _common_crawl(cells: list[str]) -> RankFormat | None:
+    """The host or domain ranks of its web graph, with or without their header."""
+    is_header = cells[0].lower().removeprefix("#").startswith("harmonicc_pos")
+    is_row = (
+        len(cells) >= 5
+        and all(map(str.isdecimal, cells[0:4:2]))
+        and all(map(_FRACTION.fullmatch, cells[1:4:2]))
+    )
+    ranks = {"outside_commoncrawl_harmonic_rank": 0, "outside_commoncrawl_pagerank_rank": 2}
+    return RankFormat("commoncrawl", 4, ranks, is_reversed=True) if is_header or is_row else None
 
 
-class Tranco:
+def _majestic(cells: list[str]) -> RankFormat | None:
+    if not {"GlobalRank", "Domain", "RefSubNets"} <= set(cells):
+        return None
+    ranks = {
+        "outside_majestic_rank": cells.index("GlobalRank"),
+        "outside_majestic_subnet_count": cells.index("RefSubNets"),
+    }
+    return RankFormat("majestic", cells.index("Domain"), ranks)
+
+
+def _tranco(cells: list[str]) -> RankFormat | None:
     """`rank,domain`, as Alexa's and Umbrella's lists have it too."""
-
-    name = "tranco"
-
-    def knows(self, first_line: str) -> bool:
-        return bool(
-            re.fullmatch(r'"?(?:\d+(?:\.0)?|rank)"?[,;\t]\s*"?[\w.-]+"?[,;\s]*', first_line, re.I)
-        )
-
-    def rows(self, lines: Iterator[str]) -> Iterator[tuple[str, dict[str, str]]]:
-        for cells in _cells(lines):
-            if len(cells) >= 2:
-                yield cells[1], {"outside_tranco_rank": cells[0]}
+    is_known = re.fullmatch(r"(?:\d+(?:\.0)?|rank),[\w.-]+,*", ",".join(cells), re.I)
+    return RankFormat("tranco", 1, {"outside_tranco_rank": 0}) if is_known else None
 
 
-class Majestic:
-    name = "majestic"
-
-    def knows(self, first_line: str) -> bool:
-        return all(name in first_line for name in ("GlobalRank", "Domain", "RefSubNets"))
-
-    def rows(self, lines: Iterator[str]) -> Iterator[tuple[str, dict[str, str]]]:
-        table = _cells(lines)
-        names = [name.strip() for name in next(table)]
-        for row in (dict(zip(names, cells, strict=False)) for cells in table):
-            yield (
-                row.get("Domain", ""),
-                {
-                    "outside_majestic_rank": row.get("GlobalRank", ""),
-                    "outside_majestic_subnet_count": row.get("RefSubNets", ""),
-                },
-            )
-
-
-class CommonCrawl:
-    """The host or domain ranks of its web graph, in which names are reversed: `org.example`."""
-
-    name = "commoncrawl"
-
-    def knows(self, first_line: str) -> bool:
-        return bool(
-            re.match(r"#?harmonicc_pos|\d+\t[\d.E+-]+\t\d+\t[\d.E+-]+\t\S", first_line, re.I)
-        )
-
-    def rows(self, lines: Iterator[str]) -> Iterator[tuple[str, dict[str, str]]]:
-        for cells in (line.split() for line in lines):
-            if len(cells) >= 5:
-                yield (
-                    ".".join(cells[4].split(".")[::-1]),
-                    {
-                        "outside_commoncrawl_harmonic_rank": cells[0],
-                        "outside_commoncrawl_pagerank_rank": cells[2],
-                    },
-                )
-
-
-PROVIDERS: tuple[Provider, ...] = (CommonCrawl(), Majestic(), Tranco())
-
-
-def _cells(lines: Iterator[str]) -> Iterator[list[str]]:
-    first = next(lines)
-    return csv.reader(chain([first], lines), delimiter=_delimiter(first), skipinitialspace=True)
-
-
-def _delimiter(line: str) -> str:
-    return max(",;\t", key=line.count)
+_RECOGNISERS: tuple[Callable[[list[str]], RankFormat | None], ...] = (
+    _common_crawl,
+    _majestic,
+    _tranco,
+)
+"""Each gives its provider's format if a row is that provider's header or one of its rows."""
 
 
 def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
     """The file's provider, and the ranks of the blogs that it lists. The file is streamed."""
     names = {blog: _names(blog) for blog in blogs}
-    wanted, found = set(chain(*names.values())), dict[str, Ranks]()
-    provider, lines = _opened(path)
-    try:
-        for host, cells in provider.rows(lines):
-            if (host := host.strip().lower()) in wanted and host not in found:
-                found[host] = {column: _rank(cell, host) for column, cell in cells.items()}
-    except csv.Error as error:
-        raise UserError(f"{path} is damaged: {error}; download it again") from error
+    layout, rows = _opened(path)
+    wanted = {
+        ".".join(host.split(".")[::-1]) if layout.is_reversed else host: host
+        for host in chain(*names.values())
+    }
+    found: dict[str, Ranks] = {}
+    at = layout.host
+    for _, cells in rows:
+        if len(cells) > at and (host := wanted.pop(cells[at].strip().lower(), None)):
+            given = dict(enumerate(cells))
+            found[host] = {k: _rank(given.get(n, ""), host, path) for k, n in layout.ranks.items()}
     listed = ((blog, [found[name] for name in own if name in found]) for blog, own in names.items())
-    return provider.name, {blog: ranks[0] for blog, ranks in listed if ranks}
+    return layout.provider, {blog: ranks[0] for blog, ranks in listed if ranks}
 
 
-def _opened(path: Path) -> tuple[Provider, Iterator[str]]:
-    """The provider and the lines, led by the first line that it knows.
-
-    The lines above that one follow it: they may be titles, but also rows that are damaged.
+def _opened(path: Path) -> tuple[RankFormat, Iterator[Row]]:
+    """The file's format and all its rows. Those above the first that is known may be titles, but
+    also rows that are damaged, so they are not left out.
     """
     lines = stream_lines(path, "rank file")
-    head = list(islice(filter(str.strip, lines), _HEAD_LINES))
-    for provider in PROVIDERS:
-        place = next((n for n, line in enumerate(head) if provider.knows(line)), None)
-        if place is None:
-            continue
-        for above in head[:place]:
-            if _is_header(above, head[place]):
-                raise UserError(
-                    f"{path} is no rank file, or its line {above.strip()[:60]!r} is damaged; "
-                    "give one of Common Crawl, Majestic or Tranco as it was downloaded"
-                )
-        return provider, chain([head.pop(place)], head, lines)
+    start = list(islice(lines, SAMPLE_LINES))
+    rows = split_rows(chain(start, lines), find_separator(start) or " ", str(path))
+    head = list(islice((row for row in rows if any(map(str.strip, row[1]))), _HEAD_LINES))
+    stripped = [[cell.strip() for cell in cells] for _, cells in head]
+    for recognise in _RECOGNISERS:
+        for place, cells in enumerate(stripped):
+            if layout := recognise(cells):
+                for above in stripped[:place]:
+                    if _is_header(above, cells):
+                        raise UserError(
+                            f"{path} is no rank file, or its line {','.join(above)[:60]!r} is "
+                            "damaged; give one of Common Crawl, Majestic or Tranco as it was "
+                            "downloaded"
+                        )
+                return layout, chain([head.pop(place)], head, rows)
     raise UserError(f"{path} is no rank file of Common Crawl, Majestic or Tranco; give one")
 
 
-def _is_header(above: str, line: str) -> bool:
+def _is_header(above: list[str], row: list[str]) -> bool:
     """A word over each cell is no title: it names the columns of some other table."""
-    names, cells = (
-        [cell for cell in each.split(_delimiter(line)) if cell.strip()] for each in (above, line)
-    )
+    names, cells = (list(filter(None, each)) for each in (above, row))
     return len(names) >= len(cells) and all(re.search(r"[^\W\d]", name) for name in names)
 
 
-def _rank(cell: str, host: str) -> int:
+def _rank(cell: str, host: str, path: Path) -> int:
     """`7.0` is how pandas saves 7. `7.000` may be seven thousand, so it is refused."""
     digits = cell.strip().removesuffix(".0")
     if not digits.isdecimal():
-        raise csv.Error(f"the rank of {host} is no plain number")
+        raise UserError(
+            f"{path} is damaged: the rank of {host} is no plain number; download it again"
+        )
     return int(digits)
 
 

@@ -1,6 +1,5 @@
 """Read a table, whichever way it is kept."""
 
-import csv
 import fnmatch
 import io
 import re
@@ -16,6 +15,7 @@ from blogquality.storage.tables import FEATURES
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
+from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows
 from blogquality.tables.joining import with_one_graph
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.utils.messages import listed
@@ -52,7 +52,7 @@ def _with_reviews(frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
     return frame
 
 
-def read_cells(path: Path, what: str) -> list[tuple[int, list[str]]]:
+def read_cells(path: Path, what: str) -> list[Row]:
     """The rows of a CSV or xlsx file, each with its number."""
     data = read_bytes(path, what)
     return (
@@ -60,7 +60,7 @@ def read_cells(path: Path, what: str) -> list[tuple[int, list[str]]]:
     )
 
 
-def _sheet_cells(path: Path, data: bytes) -> list[tuple[int, list[str]]]:
+def _sheet_cells(path: Path, data: bytes) -> list[Row]:
     rows = workbook_of(path, data).worksheets[0].iter_rows(values_only=True)
     return list(enumerate((["" if v is None else str(v) for v in row] for row in rows), 1))
 
@@ -74,31 +74,12 @@ def _from_parquet(path: Path, data: bytes) -> pd.DataFrame:
     return frame.astype({name: float if is_number(c) else object for name, c in frame.items()})
 
 
-def _split(text: str, source: str) -> list[tuple[int, list[str]]]:
-    hint = re.match(r"sep=(.)\r?\n", text)
-    start = text[:200_000].splitlines()[:_MAX_TITLE_ROWS]
-    header = max(
-        start, key=lambda line: len(re.findall(r"[A-Za-z_]{2,}\"?[,;\t|]", line)), default=""
-    )
-    separator = (
-        hint[1]
-        if hint
-        else max(
-            ",;\t|",
-            key=lambda mark: (all(mark in line for line in start if line), header.count(mark)),
-        )
-    )
-    stream = io.StringIO("\n" + text[hint.end() :] if hint else text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
-    try:
-        return [(reader.line_num, row) for row in reader]
-    except csv.Error as error:
-        raise UserError(
-            f"{source}, line {reader.line_num}: {error}; save it as CSV again"
-        ) from error
+def _split(text: str, source: str) -> list[Row]:
+    lines = lines_of(text)
+    return list(split_rows(lines, find_separator(lines) or ",", source))
 
 
-def _from_rows(rows: list[tuple[int, list[str]]], source: str) -> pd.DataFrame:
+def _from_rows(rows: list[Row], source: str) -> pd.DataFrame:
     rows = [(line, cells) for line, cells in rows if any(cell.strip() for cell in cells)]
     if not rows:
         raise UserError(f"{source} is empty; give a collection or a table with a header")

@@ -1,6 +1,5 @@
 """Read the file formats in which people keep lists of sites."""
 
-import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,14 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import UserError
+from blogquality.tables.delimited import (
+    Row,
+    find_separator,
+    is_hint,
+    lines_of,
+    split_lines,
+    split_rows,
+)
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
 
 # Header cells, less case, spaces and punctuation; the best first.
@@ -17,13 +24,10 @@ _URL_HEADERS = (
     "links uri seed seeds domain host site blog feedurl xmlurl feed адрес ссылка сайт 网址 آدرس"
 ).split()
 _LABEL_HEADERS = "label labels class klasse метка برچسب".split()
-_SEPARATORS = "\t;,|"
 _ADDRESS = re.compile(
     r"\s*(?:\w+://\S|[^\s/@,;|]+\.[^\W\d]{2}[^\s/,;|]*(?:/\S*)?\s*$|[\d.]{7,}:\d)"
 )
 _PEEK_ROWS = 200
-
-Row = tuple[int, list[str]]
 
 
 class SeedLine(NamedTuple):
@@ -75,35 +79,32 @@ def _from_workbook(path: Path, data: bytes) -> list[SeedLine]:
 
 
 def _from_text(path: Path, text: str) -> list[SeedLine]:
-    lines = re.split(r"\r\n|\r|\n", text)
-    if re.fullmatch(r"sep=.", lines[0], re.I):  # Excel's hint
-        separator: str | None = lines[0][-1]
-        lines[0] = ""
-    else:
-        separator = _separator([line for line in lines[:_PEEK_ROWS] if not _is_comment(line)])
-    if separator is None:
+    lines = lines_of(text)
+    start = [re.sub(r"\s#.*", "", line) for line in lines[:_PEEK_ROWS] if not _is_comment(line)]
+    start = [line for line in start if line.strip()]
+    separator = find_separator(start)
+    if separator is None or not _is_table(start, separator):
         return _from_rows([(n, _plain_cells(line)) for n, line in enumerate(lines, 1)])
     lines = [
         "" if _is_comment(line) and not _header(line.split(separator)) else line for line in lines
     ]
     try:
-        return _from_rows(list(_split(lines, separator, strict=True)))
-    except csv.Error:
-        # A stray quote would swallow the lines below it, so read each line alone.
-        try:
-            rows = [next(_split([line], separator, strict=False))[1] for line in lines]
-        except csv.Error as error:
-            raise UserError(f"{path} is no readable table ({error}); save it again") from error
-        return _from_rows(list(enumerate(rows, 1)))
+        rows = list(split_rows(lines, separator, str(path), strict=True))
+    except UserError:  # a stray quote
+        rows = list(split_lines(lines, separator, str(path)))
+    return _from_rows(rows)
 
 
-def _split(lines: list[str], separator: str, *, strict: bool) -> Iterator[Row]:
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=strict)
-    number = 1
-    for cells in reader:
-        yield number, cells
-        number = reader.line_num + 1
+def _is_table(lines: list[str], separator: str) -> bool:
+    """False for a plain list, whose URLs may hold commas."""
+    if is_hint(lines[0]) or any(
+        separator in line and _header(line.split(separator)) for line in lines
+    ):
+        return True
+    # Without a header, `/a,b` may be one path; only a cell's end or a space rules that out.
+    in_path = re.compile(rf"/[^/\s]*[^/\s\"][{separator}]\S*[/.]\w*$")
+    is_cut = separator != "\t" and any(in_path.search(line.rstrip("\r\n")) for line in lines)
+    return 2 * sum(separator in line for line in lines) > len(lines) and not is_cut
 
 
 def _is_comment(line: str) -> bool:
@@ -114,24 +115,6 @@ def _plain_cells(line: str) -> list[str]:
     """A line of a plain list, less its comment and quotes."""
     line = re.sub(r"(?:^|\s)#.*", "", line).strip()
     return [line[1:-1] if len(line) > 1 and line[0] == line[-1] == '"' else line]
-
-
-def _separator(lines: list[str]) -> str | None:
-    """The separator of a table; None for a plain list, whose URLs may hold commas."""
-    lines = [re.sub(r"\s#.*", "", line) for line in lines if line.strip()]
-    first = next((n for n, line in enumerate(lines) if re.search(r"://|\w\.\w\w", line)), 0)
-    for line in reversed(lines[: first + 1] or lines):
-        for separator in _SEPARATORS:
-            if separator in line and _header(line.split(separator)):
-                return separator
-    for separator in _SEPARATORS:
-        if 2 * sum(separator in line for line in lines) > len(lines) and not any(
-            # Without a header, `/a,b` may be one path; only a cell's end or a space rules that out.
-            separator != "\t" and re.search(rf"/[^/\s]*[^/\s\"][{separator}]\S*[/.]\w*$", line)
-            for line in lines
-        ):
-            return separator
-    return None
 
 
 def _header(cells: list[str]) -> tuple[int, int | None] | None:

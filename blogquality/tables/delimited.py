@@ -1,0 +1,93 @@
+"""The one reader of users' delimited text: seed lists, tables, examples, rank files, edge lists.
+
+The csv module splits the cells, and CleverCSV finds the separator. What the cells mean, and which
+rows are titles or headers, is left to the module for each kind of file.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from blogquality.errors import UserError
+
+SEPARATORS = "\t;,|"
+"""The likeliest first, where a file fits several: a comma is also a decimal mark."""
+SAMPLE_LINES = 50
+_SAMPLE_CHARS = 20_000
+_EXCEL_HINT = re.compile(r'sep=[^\r\n"]\s*', re.I)
+
+Row = tuple[int, list[str]]
+"""The number of the line on which a row starts, and its cells."""
+
+
+def lines_of(text: str) -> list[str]:
+    """The lines with their ends. Unlike `str.splitlines`, this breaks only where editors do."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+
+
+def is_hint(line: str) -> bool:
+    """Whether this is the line `sep=;`, which names the separator for Excel."""
+    return bool(_EXCEL_HINT.fullmatch(line))
+
+
+def find_separator(lines: Sequence[str], allowed: Iterable[str] = SEPARATORS) -> str | None:
+    """The separator of a file that starts with these lines; None if they have no allowed one.
+
+    A mark on every line settles it. Titles, ragged rows and line breaks in cells need CleverCSV.
+    """
+    if lines and is_hint(lines[0]):
+        return lines[0][len("sep=")]
+    sample = [line.rstrip("\r\n") for line in lines[:SAMPLE_LINES] if line.strip()]
+    marks = [mark for mark in allowed if any(mark in line for line in sample)]
+    marks = [mark for mark in marks if all(mark in line for line in sample)][:1] or marks
+    if len(marks) < 2:
+        return marks[0] if marks else None
+    from clevercsv import Detector  # slow to import, and most files leave no choice
+
+    text = "\n".join(sample).replace("\0", "")[:_SAMPLE_CHARS]
+    dialect = Detector().detect(text, marks)
+    if dialect and dialect.delimiter:
+        return dialect.delimiter
+    return max(marks, key=lambda mark: sum(mark in line for line in sample))
+
+
+def split_rows(
+    lines: Iterable[str], separator: str, source: str, *, strict: bool = False
+) -> Iterator[Row]:
+    """The rows of a table whose quoted cells may span lines. `strict` refuses stray quotes."""
+    reader = csv.reader(
+        _without_hint(lines), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(f"{source}, line {number}: {error}; save it as CSV again") from error
+
+
+def split_lines(lines: Iterable[str], separator: str | None, source: str) -> Iterator[Row]:
+    """A row for each line, so that a stray quote cannot swallow the lines below it.
+
+    Without a separator, spaces part the cells. Cells may have spaces around them.
+    """
+    for number, line in enumerate(_without_hint(lines), 1):
+        line = line.rstrip("\r\n")
+        if '"' not in line:
+            yield number, line.split(separator)
+            continue
+        try:
+            yield (
+                number,
+                next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True)),
+            )
+        except csv.Error as error:
+            raise UserError(f"{source}, line {number}: {error}; save it as CSV again") from error
+
+
+def _without_hint(lines: Iterable[str]) -> Iterator[str]:
+    rest = iter(lines)
+    first = next(rest, "")
+    return chain(["" if is_hint(first) else first], rest)
