@@ -1,13 +1,21 @@
-"""The kinds of block, and what an element's tag, role and names say of its kind."""
+"""The one classifier of block elements: what a tag, a role and class names say an element holds.
+
+Its answer has two parts. The zone decides what counts as a page's main text (see zones.py); the
+label names the page's large regions, by which changes are weighed (see segments.py).
+"""
 
 import re
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+from blogquality.extract.html.zones import Zone
 
 
 class Label(StrEnum):
+    """A region of a page's layout."""
+
     HEADER = "header"
     NAVIGATION = "navigation"
     ARTICLE = "article"
@@ -17,46 +25,124 @@ class Label(StrEnum):
 
 
 WORTH = dict(zip(Label, (0.15, 0.1, 1.0, 0.2, 0.4, 0.05), strict=True))
-"""What a change in each kind of block matters, beside one in the article."""
-_BY_TAG = {
-    "header": Label.HEADER,
-    "nav": Label.NAVIGATION,
-    "aside": Label.SIDEBAR,
-    "footer": Label.FOOTER,
-}
-_BY_ROLE = dict(
-    zip(("banner", "navigation", "complementary", "contentinfo"), _BY_TAG.values(), strict=True)
+"""How much a change in each region matters, relative to one in the article."""
+
+
+class Landmark(NamedTuple):
+    """What an element's markup claims about its content. None where it claims nothing."""
+
+    zone: Zone | None = None
+    label: Label | None = None
+
+
+class _NameRule(NamedTuple):
+    landmark: Landmark
+    words: re.Pattern[str]
+    hints: re.Pattern[str] | None
+    """Enough to label a region, but too weak to take text out of the main text."""
+
+
+def _rule(landmark: Landmark, words: str, hints: str = "") -> _NameRule:
+    whole = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
+    return _NameRule(landmark, whole, re.compile(hints) if hints else None)
+
+
+_NOTHING, _CHROME, _CODE = Landmark(), Landmark(Zone.CHROME), Landmark(Zone.CODE)
+_HEADER, _NAVIGATION, _SIDEBAR, _FOOTER = (
+    Landmark(Zone.CHROME, label)
+    for label in (Label.HEADER, Label.NAVIGATION, Label.SIDEBAR, Label.FOOTER)
 )
-_BY_NAME = {
-    Label.COMMENTS: re.compile(
-        r"(?<![a-z])(?:comments?(?:list|s?area)?|kommentare|disqus)(?![a-z])"
-    ),
-    Label.FOOTER: re.compile(r"foot(?!note|ball)|(?<![a-z])(?:ft|colophon|copyright)(?![a-z])"),
-    Label.SIDEBAR: re.compile(r"side-?(?:bar|col|panel)|(?<![a-z])(?:aside|secondary|widget-area)"),
-    Label.HEADER: re.compile(
-        r"header|masthead|(?<![a-z])(?:head|hd|top-?bar|banner|logo)(?![a-z])"
-    ),
-    Label.NAVIGATION: re.compile(r"nav(?:i|bar|igation)?(?![a-z])|menu|breadcrumb"),
+_BY_TAG = {
+    "header": _HEADER,
+    "nav": _NAVIGATION,
+    "aside": _SIDEBAR,
+    "footer": _FOOTER,
+    "pre": _CODE,
+    **dict.fromkeys(("menu", "form", "button", "dialog", "figcaption"), _CHROME),
 }
+_BY_ROLE = {
+    "banner": _HEADER,
+    "navigation": _NAVIGATION,
+    "complementary": _SIDEBAR,
+    "contentinfo": _FOOTER,
+    "dialog": _CHROME,
+}
+# The first rule that matches decides.
+_BY_NAME = (
+    _rule(Landmark(Zone.NOTICE), r"cookies?(?:bar|banner|notice|consent|law)?|consent|gdpr|cmplz"),
+    _rule(
+        Landmark(Zone.COMMENTS, Label.COMMENTS),
+        r"comments?(?:list|s?area|form)?|kommentare?|respond|disqus|replies",
+    ),
+    _rule(
+        Landmark(Zone.CONTENT),
+        r"(?:entry|post|article|story|blog)[-_]*(?:content|body|text|entry)|e-content|markdown-body",
+    ),
+    _rule(_FOOTER, r"footer|copyright", r"foot(?!note|ball)|(?<![a-z])(?:ft|colophon)(?![a-z])"),
+    _rule(
+        _SIDEBAR, r"sidebar", r"side-?(?:bar|col|panel)|(?<![a-z])(?:aside|secondary|widget-area)"
+    ),
+    _rule(
+        _HEADER,
+        r"header|masthead|banner",
+        r"header|masthead|(?<![a-z])(?:head|hd|top-?bar|logo)(?![a-z])",
+    ),
+    _rule(
+        _NAVIGATION,
+        r"nav|navbar|navigation|navi|menu|breadcrumbs?",
+        r"nav(?:i|bar|igation)?(?![a-z])|menu|breadcrumb",
+    ),
+    _rule(
+        _CHROME,
+        r"widgets?|share|sharing|sharedaddy|social|related|relatedposts|pagination|pager|paginator"
+        r"|toc|meta|metadata|postmeta|postmetadata|byline|author|tags|tagcloud|newsletter|subscribe"
+        r"|license|modal|popup|ads?|advert|advertisement|caption|credits?|teaser",
+    ),
+    _rule(_CODE, r"highlight|codehilite|syntaxhighlighter|gutter"),
+)
+# Classes that describe a post or a state, such as WordPress's `tag-cookies` and `has-sidebar`.
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed))")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
-_STATE = re.compile(r"(?<!\S)(?:tag|category|has|no|with|is)-\S*")
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 RUNNING = frozenset("p h2 h3 h4 h5 h6 pre blockquote article li dt dd figure -text".split())
+"""The tags of running text. Their names never make them a region of the layout."""
 
 
-def label_of(node: LexborNode) -> Label | None:
-    """None if it says nothing. The header of a post is not that of the page."""
-    if node.tag == "-text":
-        return None
-    given = node.attributes
-    name = "" if node.tag in RUNNING else f"{given.get('id') or ''} {given.get('class') or ''}"
-    return _label_by_names(node.tag or "", given.get("role") or "", name[:300])
+def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
+    """The zone and the label that an element claims for what it holds."""
+    if not attributes or tag == "body":
+        return _BY_TAG.get(tag, _NOTHING)
+    # A heading's id repeats its words, whatever they are.
+    own_id = None if tag in _HEADINGS else attributes.get("id")
+    names = f"{attributes.get('class') or ''} {own_id or ''}"[:500]
+    found = _classify(tag, attributes.get("role") or "", names)
+    if attributes.get("itemprop") == "articleBody":
+        return Landmark(Zone.CONTENT, found.label)
+    is_hidden = "hidden" in attributes or (
+        "style" in attributes and "display:none" in (attributes["style"] or "").replace(" ", "")
+    )
+    if is_hidden and found.zone not in (Zone.NOTICE, Zone.COMMENTS):
+        return Landmark(Zone.CHROME, found.label)
+    return found
 
 
-@lru_cache(8_192)
-def _label_by_names(tag: str, role: str, name: str) -> Label | None:
-    name = _STATE.sub("", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower())
-    named = next((label for label, pattern in _BY_NAME.items() if pattern.search(name)), None)
-    if named is Label.COMMENTS:
-        return named
-    label = _BY_ROLE.get(role) or _BY_TAG.get(tag) or named
-    return None if label is not Label.SIDEBAR and _OF_A_POST.search(name) else label
+@lru_cache(maxsize=8192)
+def _classify(tag: str, role: str, names: str) -> Landmark:
+    """A role outranks the tag, and the tag the names, unless those say comments or a notice."""
+    names = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
+    zone = label = None
+    for landmark, words, hints in _BY_NAME:
+        is_named = words.search(names)
+        zone = zone or (landmark.zone if is_named else None)
+        if not label and tag not in RUNNING and (is_named or (hints and hints.search(names))):
+            label = landmark.label
+    by_role, by_tag = _BY_ROLE.get(role, _NOTHING), _BY_TAG.get(tag, _NOTHING)
+    if zone not in (Zone.NOTICE, Zone.COMMENTS):
+        zone = by_role.zone or by_tag.zone or zone
+    if label is not Label.COMMENTS:
+        label = by_role.label or by_tag.label or label
+    # The header of a post is not that of the page.
+    if label not in (Label.COMMENTS, Label.SIDEBAR) and _OF_A_POST.search(names):
+        label = None
+    return Landmark(zone, label)

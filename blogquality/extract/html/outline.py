@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
+from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.limits import MarkupLimits, too_deep
-from blogquality.extract.html.zones import Block, Region, Zone, assign_zones, zone_hint
+from blogquality.extract.html.zones import Block, Region, Zone, assign_zones
 from blogquality.extract.text.words import squeeze
 
 _UNSEEN = frozenset(
@@ -84,7 +85,7 @@ class _Walk:
         if tag in _BLOCKS:
             self.end_block()
             self.block_tags.append(tag)
-            if zone := zone_hint(tag, node.attributes):
+            if zone := classify(tag, node.attributes).zone:
                 self.regions.append(Region(zone, len(self.result.blocks)))
                 return self.regions[-1]
         elif tag == "a":

@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blogquality.extract.html.boxes import Box
-from blogquality.extract.html.landmarks import RUNNING, WORTH, Label, label_of
+from blogquality.extract.html.landmarks import RUNNING, WORTH, Label, classify
 from blogquality.extract.html.limits import DEFAULT_LIMITS
 from blogquality.extract.html.outline import Outline, outline
 from blogquality.extract.html.page import Page
@@ -135,7 +135,7 @@ def _split(parent: _Piece, whole: _Piece, box_of: BoxOf | None, depth: int) -> I
     is_text = running > 0.5 * parent.size or len(children) > _MAX_CHILDREN
     for child in children:
         is_dominant = child.prose > _DOMINANT * whole.prose
-        child.label = None if is_dominant else label_of(child.node)
+        child.label = None if is_dominant else _label_of(child.node)
         if child.label is None and is_text:
             child.label = Label.ARTICLE
         elif child.label is None and depth < _MAX_DEPTH and child.node.tag not in RUNNING:
@@ -148,6 +148,10 @@ def _split(parent: _Piece, whole: _Piece, box_of: BoxOf | None, depth: int) -> I
                 yield from parts
                 continue
         yield child
+
+
+def _label_of(node: LexborNode) -> Label | None:
+    return None if node.tag == "-text" else classify(node.tag or "", node.attributes).label
 
 
 def _children(parent: _Piece, box_of: BoxOf | None) -> list[_Piece]:
@@ -170,7 +174,7 @@ def _lone(piece: _Piece) -> list[_Piece]:
         if len(inside) != 1:
             break
         node = inside[0]
-        piece.label = piece.label or label_of(node)
+        piece.label = piece.label or _label_of(node)
     return []
 
 

@@ -1,10 +1,12 @@
-"""Tell a page's main text from what surrounds it, by tags, roles and class names."""
+"""Tell a page's main text from what surrounds it.
+
+landmarks.py says which zone each element claims. Here the claims are checked against the amount of
+prose in them, and each block of text gets its zone.
+"""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 from itertools import accumulate
 
 
@@ -44,67 +46,11 @@ class Region:
     stop: int = 0
 
 
-def _names(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{pattern})(?![a-z])")
-
-
-_BY_TAG = {
-    **dict.fromkeys(("nav", "aside", "footer", "header", "menu", "form", "button"), Zone.CHROME),
-    "dialog": Zone.CHROME,
-    "figcaption": Zone.CHROME,
-    "pre": Zone.CODE,
-}
-_CHROME_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "dialog"))
-_BY_NAME = {
-    Zone.NOTICE: _names(r"cookies?(?:bar|banner|notice|consent|law)?|consent|gdpr|cmplz"),
-    Zone.COMMENTS: _names(r"comments?(?:list|s?area|form)?|kommentare?|respond|disqus|replies"),
-    Zone.CONTENT: _names(
-        r"(?:entry|post|article|story|blog)[-_]*(?:content|body|text|entry)|e-content|markdown-body"
-    ),
-    Zone.CHROME: _names(
-        r"nav|navbar|navigation|navi|menu|breadcrumbs?|sidebar|footer|header|masthead|widgets?"
-        r"|share|sharing|sharedaddy|social|related|relatedposts|pagination|pager|paginator|toc"
-        r"|meta|metadata|postmeta|postmetadata|byline|author|tags|tagcloud|newsletter|subscribe"
-        r"|copyright|license|modal|popup|banner|ads?|advert|advertisement|caption|credits?|teaser"
-    ),
-    Zone.CODE: _names(r"highlight|codehilite|syntaxhighlighter|gutter"),
-}
-# Classes that describe a post or a state, such as WordPress's `tag-cookies` and `has-sidebar`.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed))")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CONSENT = re.compile(
     r"consent|privacy|accept|agree|partners|browser|website|this site|einwillig|datenschutz"
     r"|zustimm|webseite|confidentialit|соглас",
     re.I,
 )
-
-
-def zone_hint(tag: str, attributes: Mapping[str, str | None]) -> Zone | None:
-    """The zone that a block-level element claims for what it holds."""
-    if not attributes or tag == "body":
-        return _BY_TAG.get(tag)
-    if attributes.get("itemprop") == "articleBody":
-        return Zone.CONTENT
-    # A heading's id repeats its words, whatever they are.
-    name = attributes.get("id") if tag not in ("h1", "h2", "h3", "h4", "h5", "h6") else None
-    named = _zone_by_name(f"{attributes.get('class') or ''} {name or ''}"[:500])
-    if named in (Zone.NOTICE, Zone.COMMENTS):
-        return named
-    if (
-        attributes.get("role") in _CHROME_ROLES
-        or "hidden" in attributes
-        or (
-            "style" in attributes and "display:none" in (attributes["style"] or "").replace(" ", "")
-        )
-    ):
-        return Zone.CHROME
-    return _BY_TAG.get(tag, named)
-
-
-@lru_cache(maxsize=8192)
-def _zone_by_name(names: str) -> Zone | None:
-    names = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
-    return next((zone for zone, pattern in _BY_NAME.items() if pattern.search(names)), None)
 
 
 def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
