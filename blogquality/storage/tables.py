@@ -1,8 +1,9 @@
-"""features.csv and rejected.csv."""
+"""Write and read features.csv and rejected.csv, the two tables of a collection."""
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from blogquality.extract.text.words import squeeze
 from blogquality.features.column import Value
@@ -12,11 +13,12 @@ from blogquality.storage.fold import Verdict
 FEATURES = "features.csv"
 REJECTED = "rejected.csv"
 REJECTED_COLUMNS = ("seed", "url", "label", "reason", "detail", "duplicate_of")
+_CHARS_AT_ONCE = 2**22
 Row = Mapping[str, Value]
 
 
 def cell(value: Value) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """A value as a CSV cell. What a spreadsheet would run as a formula gets an apostrophe."""
     if value is None:
         return ""
     if not isinstance(value, str):
@@ -26,11 +28,12 @@ def cell(value: Value) -> str:
 
 
 def plain_text(cell: str) -> str:
-    """Takes that apostrophe off."""
+    """A cell's text without the apostrophe that keeps it from being a formula."""
     return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
 
 
 def feature_row(verdict: Verdict, features: Row) -> dict[str, Value]:
+    """A blog's row of features.csv: its measurements, and what its seed adds."""
     seed = verdict.commit.seed
     return {
         **features,
@@ -48,17 +51,41 @@ def rejected_row(verdict: Verdict) -> dict[str, Value]:
     return dict(zip(REJECTED_COLUMNS, (*cells, verdict.detail, verdict.duplicate_of), strict=True))
 
 
+def parse_table(text: str) -> Any:
+    """The one reader of our own CSV: an Arrow table of text cells, under the first line's names.
+
+    A row with too few or too many cells is left out: a crawl may be in the middle of writing it.
+    """
+    import pyarrow as pa  # a crawl only writes these tables
+    from pyarrow import csv as arrow_csv
+
+    names = next(csv.reader([text.partition("\n")[0]])) or ["url"]
+    data = f"{text}\n".encode()
+    return arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(
+            use_threads=False, block_size=len(data) + 1, skip_rows=1, column_names=names
+        ),
+        arrow_csv.ParseOptions(newlines_in_values=True, invalid_row_handler=lambda row: "skip"),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+
+
+def read_batches(path: Path) -> Iterator[Any]:
+    """One of the two tables in pieces, each from `parse_table`. There is at least one."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        header = file.readline()
+        yield parse_table(header + "".join(file.readlines(_CHARS_AT_ONCE)))
+        while lines := file.readlines(_CHARS_AT_ONCE):
+            yield parse_table(header + "".join(lines))
+
+
 def read_rows(path: Path, *names: str) -> Iterator[list[str]]:
-    """Some columns of one of the two tables, which a crawl may be appending to."""
-    if not path.exists():
-        return
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        reader = csv.reader(file)
-        header = next(reader, [])
-        places = [header.index(name) if name in header else None for name in names]
-        for row in reader:
-            if len(row) == len(header):
-                yield ["" if place is None else plain_text(row[place]) for place in places]
+    """The named cells of each row. A missing column is empty, and a missing file has no rows."""
+    for batch in read_batches(path) if path.exists() else ():
+        given = set(batch.column_names)
+        columns = (batch[n].to_pylist() if n in given else [""] * len(batch) for n in names)
+        yield from ([plain_text(text) for text in row] for row in zip(*columns, strict=True))
 
 
 def replace_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:

@@ -5,13 +5,14 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from blogquality.errors import UserError
 from blogquality.storage.labels import ReviewLabels
-from blogquality.storage.tables import FEATURES
+from blogquality.storage.tables import FEATURES, parse_table
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
@@ -37,10 +38,23 @@ def read_table(path: Path) -> pd.DataFrame:
     elif looks_like_arff(text := text_of(data)):
         frame = read_arff(text, str(path))
         frame.attrs["last_is_class"] = True
+    elif path.name == FEATURES and (own := _as_crawled(text, str(path))) is not None:
+        frame = own
     else:
         frame = _from_rows(_split(text, str(path)), str(path))
     frame = frame.rename(columns=OWN_NAMES)
     return _with_reviews(frame, path.parent) if path.name == FEATURES else frame
+
+
+def _as_crawled(text: str, source: str) -> pd.DataFrame | None:
+    """features.csv as a crawl writes it. None if it was edited or saved again by a spreadsheet."""
+    if not text.startswith("url,seed,"):
+        return None
+    table = parse_table(text)
+    if len(table) < text.count("\n") - 1:  # only a last line without its end may be unfinished
+        return None
+    rows = chain([table.column_names], zip(*(k.to_pylist() for k in table.columns), strict=True))
+    return _from_rows(list(enumerate(map(list, rows), 1)), source)
 
 
 def _with_reviews(frame: pd.DataFrame, folder: Path) -> pd.DataFrame:

@@ -1,19 +1,18 @@
 """features.csv and rejected.csv as typed tables in DuckDB."""
 
-import csv
-from pathlib import Path
+from itertools import chain
+
+import pyarrow as pa
 
 from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.storage.folder import read_manifest
-from blogquality.storage.index.store import Index, quoted, unglobbed
+from blogquality.storage.index.store import Index
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.state import LABELS
-from blogquality.storage.tables import FEATURES, REJECTED
+from blogquality.storage.tables import FEATURES, REJECTED, read_batches
 
 _SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE", "bool": "BOOLEAN", "str": "VARCHAR"}
-
-
 _RELABEL = """
 UPDATE feature_rows SET label = nullif(given, '')
 FROM (SELECT unnest($1) AS address, unnest($2) AS given) WHERE url = address
@@ -21,14 +20,17 @@ FROM (SELECT unnest($1) AS address, unnest($2) AS given) WHERE url = address
 
 
 class Tables:
-    """They are `feature_rows` and `rejected_rows` there."""
+    """The two CSV files of a collection, loaded into its index for SQL and the app.
+
+    They are `feature_rows` and `rejected_rows` there, and carry the labels given in review.
+    """
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._stamps: dict[str, object] = {}
 
     def update(self) -> bool:
-        """Whether either has changed."""
+        """Load again what has changed on disk, and say whether anything has."""
         changed = [self._load(FEATURES, "feature_rows"), self._load(REJECTED, "rejected_rows")]
         return self._relabel(is_new=changed[0]) or any(changed)
 
@@ -59,26 +61,22 @@ class Tables:
         types = {k: v["type"] for k, v in extras.items()} | {
             c.name: c.type.__name__ for c in COLUMNS
         }
-        header = _header(path)
-        cells = ", ".join(_typed(column, _SQL_TYPES[types.get(column, "str")]) for column in header)
-        columns = ", ".join(f"{quoted(column)}: 'VARCHAR'" for column in header)
-        # A crawl may be in the middle of the last row.
-        self._index.execute(
-            f"CREATE OR REPLACE TABLE {table} AS SELECT {cells} FROM read_csv("
-            f"{quoted(unglobbed(str(path)))}, columns = {{{columns}}}, header = true, "
-            """auto_detect = false, escape = '"', ignore_errors = true, """
-            "hive_partitioning = false)"
+        pieces = read_batches(path)
+        first = next(pieces)
+        batches = pa.RecordBatchReader.from_batches(
+            first.schema,
+            (batch for piece in chain([first], pieces) for batch in piece.to_batches()),
         )
+        cells = ", ".join(_typed(k, _SQL_TYPES[types.get(k, "str")]) for k in first.column_names)
+        with self._index.db.cursor() as cursor:
+            cursor.register("text_rows", batches)
+            cursor.execute(f"CREATE OR REPLACE TABLE {table} AS SELECT {cells} FROM text_rows")
         self._stamps[name] = stat.st_mtime_ns, stat.st_size
         return True
 
 
-def _header(path: Path) -> list[str]:
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        return next(csv.reader(file), ["url"])
-
-
 def named(column: str) -> str:
+    """A column's name, quoted for SQL."""
     return '"' + column.replace('"', '""') + '"'
 
 
@@ -87,5 +85,5 @@ def _typed(column: str, kind: str) -> str:
     if column == "captured_at":
         return f"TRY_CAST({name} AS TIMESTAMP) AS {name}"
     if kind == "VARCHAR":
-        return rf"regexp_replace({name}, '^''([=+@-])', '\1') AS {name}"
+        return rf"regexp_replace(nullif({name}, ''), '^''([=+@-])', '\1') AS {name}"
     return f"TRY_CAST({name} AS {kind}) AS {name}"
