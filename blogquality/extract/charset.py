@@ -32,7 +32,8 @@ class Decoded(NamedTuple):
 
 def decode(body: bytes, content_type: str = "") -> Decoded:
     """Read the bytes by their byte order mark, or as UTF-8, or as declared, or by a guess."""
-    charset, declared = json.detect_encoding(body), []  # tells the UTFs apart, in any text
+    charset: str = json.detect_encoding(body)  # tells the UTFs apart, in any text
+    declared = []
     if charset.startswith("utf-32"):  # XML allows it, but browsers and w3lib do not
         return Decoded(body.decode(charset, "replace"), charset, False)
     if charset == "utf-8":

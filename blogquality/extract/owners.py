@@ -38,5 +38,5 @@ def personal_home(url: str) -> str:
 
 
 def speaks_for_site(blog_url: str) -> bool:
-    """Whether a blog at this address is its site's own, as at `/` or `/blog/`, and not a user's."""
+    """Whether a blog here is its site's own, as at `/` or `/blog/`, and not one user's."""
     return "?" not in blog_url and bool(_BLOG_FOLDER.fullmatch(urls.folder_of(blog_url)))

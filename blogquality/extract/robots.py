@@ -1,4 +1,4 @@
-"""The rules of a robots.txt (RFC 9309)."""
+"""Read the rules of a robots.txt (RFC 9309)."""
 
 from protego import Protego
 from w3lib.encoding import html_to_unicode
@@ -8,7 +8,7 @@ MAX_ROBOTS_BYTES = 512 * 1024
 
 
 class RobotsRules:
-    """An empty body allows everything."""
+    """What one site's robots.txt allows one user agent. An empty body allows everything."""
 
     def __init__(self, body: bytes, agent: str) -> None:
         if len(body) >= MAX_ROBOTS_BYTES:
@@ -23,5 +23,6 @@ class RobotsRules:
 
     @property
     def crawl_delay(self) -> float:
+        """The seconds that the site asks for between requests; 0 if it asks for none."""
         delay = self._rules.crawl_delay(self._agent) or 0.0
         return delay if delay > 0 else 0.0

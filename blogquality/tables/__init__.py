@@ -1,1 +1,1 @@
-"""Tables in and out: collections, CSV, ARFF, xlsx, Parquet, OPML."""
+"""Users' files in and exports out: seed lists, feature tables, rank files and edge lists."""

@@ -1,4 +1,4 @@
-"""Weka's ARFF format."""
+"""Read and write Weka's ARFF format."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,10 @@ def _unquote(token: str) -> str:
 
 
 def read_arff(text: str, source: str) -> pd.DataFrame:
-    """Nominal attributes become categoricals in their declared order, which J48's trees follow."""
+    """The table in an ARFF text. `source` names the file in messages.
+
+    Nominal attributes become categoricals in their declared order, which J48's trees follow.
+    """
     kinds: dict[str, Any] = {}
     rows, lines = [], _lines(text)
     for number, line in lines:
@@ -101,7 +104,7 @@ def _quote(text: str) -> str:
 
 
 def write_arff(frame: pd.DataFrame, file: TextIO) -> None:
-    """Categoricals are nominal, numbers numeric, and all else a string."""
+    """Write a table as ARFF: categoricals are nominal, numbers numeric, and all else a string."""
     file.write("@relation blogs\n\n")
     for name, column in frame.items():
         if isinstance(column.dtype, pd.CategoricalDtype):

@@ -27,7 +27,10 @@ _REMEDY = "take the table from the collection again, or use export --format xlsx
 def typed_frame(
     header: Sequence[str], rows: Sequence[Sequence[str]], lines: Sequence[int], source: str
 ) -> pd.DataFrame:
-    """Floats where the cells are numbers, and text elsewhere."""
+    """A table from text cells: floats where a column's cells are numbers, and text elsewhere.
+
+    `lines` has each row's line number in the file `source`, to name a damaged cell.
+    """
     columns = {name: [row[n].strip() for row in rows] for n, name in enumerate(header)}
     distinct = {name: set(cells) for name, cells in columns.items()}
     numeric = [name for name in header if _is_numeric(name, distinct[name])]
@@ -64,7 +67,7 @@ def _is_numeric(name: str, cells: set[str]) -> bool:
 
 
 def _decimal_mark(cells: list[str]) -> str:
-    """One mark holds for the whole file. `1,234` could be either, and so has no vote."""
+    """The file's one decimal mark. `1,234` could be either, and so has no vote."""
     telling = [cell for cell in cells if not _GROUPED.fullmatch(cell)] or cells
     commas, points = (sum(cell.count(mark) == 1 for cell in telling) for mark in ",.")
     if commas == points:

@@ -11,16 +11,17 @@ OF_THE_CRAWL = (
     *("feed_source", "feed_status", "post_sampled_count", "topic_page_count"),
     *(column.name for column in DISCOVERY.columns),
 )
-"""These tell how the visit went: a model must not learn from a 404 or from the request budget."""
+"""Columns that tell how the visit went. A model must not learn from a 404 or a request budget."""
 OF_A_MODEL = ("score", "score_reasons", "trustrank")
-"""These are made from labels, which cross-validation must not see."""
+"""Columns that are made from labels, which cross-validation must not see."""
 OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)
 
 
 def meaning_of(name: str) -> str:
-    """As plain text; empty for a column that is not ours."""
+    """A column's description as plain text; empty for a column that is not ours."""
     return BY_NAME[name].meaning.replace("`", "") if name in BY_NAME else ""
 
 
 def is_flag(name: str) -> bool:
+    """Whether this is one of our columns of true or false."""
     return name in BY_NAME and BY_NAME[name].type is bool

@@ -28,7 +28,10 @@ _TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 
 
 def read_edge_list(path: Path) -> Graph:
-    """A line has a source and a target, parted by a tab, comma, semicolon or spaces."""
+    """The graph in a file with a source and a target on each line.
+
+    They are parted by a tab, a comma, a semicolon or spaces.
+    """
     data = read_bytes(path, "collection or edge list")
     ends = _plain_ends(data) or _any_ends(text_of(data), path)
     coded = pa.concat_arrays([end.combine_chunks() for end in ends]).dictionary_encode()
@@ -38,7 +41,7 @@ def read_edge_list(path: Path) -> Graph:
 
 
 def _plain_ends(data: bytes) -> list[Any] | None:
-    """Large lists are numbers and one separator, which Arrow reads ten times as fast."""
+    """Sources and targets of a list of plain numbers, which Arrow reads ten times as fast."""
     comments = re.match(rb"(?:[#%].*\n)*", data)
     body = data[comments.end() :] if comments else data
     separator = _separator(lines_of(body[:100].decode("ascii", "replace"))[:1]) or " "
@@ -59,6 +62,7 @@ def _plain_ends(data: bytes) -> list[Any] | None:
 
 
 def _any_ends(text: str, path: Path) -> list[Any]:
+    """The sources and the targets of any edge list, as two Arrow columns."""
     lines = ["" if _NO_EDGE.match(line) else line for line in lines_of(text)]
     start = list(islice(filter(None, lines), SAMPLE_LINES))
     separator = _separator(start)
@@ -88,7 +92,7 @@ def _separator(lines: list[str]) -> str | None:
 
 
 def _sites(names: list[str]) -> Ints | None:
-    """Nodes that are URLs lie on sites."""
+    """A number for each node's site, if the nodes are URLs."""
     if "://" not in names[0]:
         return None
     numbers: dict[str, int] = {}
@@ -98,7 +102,7 @@ def _sites(names: list[str]) -> Ints | None:
 
 
 def graphml(graph: Graph, columns: Mapping[str, list[Any]]) -> Iterable[str]:
-    """The document, in pieces. `columns` has a value or None for each node."""
+    """A graph as a GraphML document, in pieces. `columns` has a value or None for each node."""
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for name, values in columns.items():

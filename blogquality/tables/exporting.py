@@ -27,6 +27,7 @@ def export(
     keep_text: bool = False,
     labels: Sequence[str] = (),
 ) -> None:
+    """Write a table in the format `kind`: csv, xlsx, parquet, arff or opml."""
     if kind == "opml":
         write_opml(frame, path)
         return
@@ -116,6 +117,7 @@ def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
 
 
 def write_opml(frame: pd.DataFrame, path: Path) -> None:
+    """Write the table's feeds as a subscription list for a feed reader."""
     if not {"url", "feed_url"} <= set(frame):
         raise UserError("OPML needs the columns url and feed_url; export a collection")
     with replacing(path) as file:

@@ -14,7 +14,10 @@ from blogquality.tables.declared import OF_THE_GRAPH
 def with_one_graph(
     paths: Sequence[Path], frames: Sequence[pd.DataFrame]
 ) -> tuple[list[pd.DataFrame], list[str]]:
-    """The tables, and warnings. Ranks within lists that were crawled apart would tell the list."""
+    """The tables with their `reputation_*` columns computed over all of them, and warnings.
+
+    Ranks within lists that were crawled apart would tell a model which list a blog is from.
+    """
     if not any(f[name].notna().any() for f in frames for name in OF_THE_GRAPH if name in f):
         return list(frames), []
     if not all(

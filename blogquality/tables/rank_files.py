@@ -1,4 +1,4 @@
-"""Ranks from the whole web, out of a file that the user has downloaded."""
+"""Look up blogs in a rank file that the user has downloaded: Tranco, Majestic or Common Crawl."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -86,8 +86,9 @@ def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
 
 
 def _opened(path: Path) -> tuple[RankFormat, Iterator[Row]]:
-    """The file's format and all its rows. Those above the first that is known may be titles, but
-    also rows that are damaged, so they are not left out.
+    """The file's format and all its rows.
+
+    The rows above the first that is recognised may be titles, but also damaged, so they stay in.
     """
     lines = stream_lines(path, "rank file")
     start = list(islice(lines, SAMPLE_LINES))
@@ -115,7 +116,7 @@ def _is_header(above: list[str], row: list[str]) -> bool:
 
 
 def _rank(cell: str, host: str, path: Path) -> int:
-    """`7.0` is how pandas saves 7. `7.000` may be seven thousand, so it is refused."""
+    """A rank's number. `7.0` is how pandas saves 7; `7.000` may be 7,000, so it is refused."""
     digits = cell.strip().removesuffix(".0")
     if not digits.isdecimal():
         raise UserError(
@@ -125,7 +126,7 @@ def _rank(cell: str, host: str, path: Path) -> int:
 
 
 def _names(blog: str) -> list[str]:
-    """What may stand for the blog, best first. A platform's or a university's rank never does."""
+    """The hosts whose rank may stand for a blog, best first. A platform's never does."""
     if not speaks_for_site(blog):
         return []
     host = urls.host_of(blog)

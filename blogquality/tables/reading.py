@@ -1,4 +1,4 @@
-"""Read a table, whichever way it is kept."""
+"""Read a table of features from a collection, or from a CSV, ARFF, xlsx or Parquet file."""
 
 import fnmatch
 import io
@@ -25,7 +25,7 @@ _MAX_TITLE_ROWS = 20
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    """A collection, or a CSV, ARFF, xlsx or Parquet file. The thesis's names become ours."""
+    """The table of a collection or a file. Columns with the thesis's names get ours."""
     if path.is_dir():
         if not (path / FEATURES).exists():
             raise UserError(f"{path} is no collection: it has no {FEATURES}; crawl into it first")

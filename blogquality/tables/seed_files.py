@@ -31,6 +31,8 @@ _PEEK_ROWS = 200
 
 
 class SeedLine(NamedTuple):
+    """One entry of a seed list as it was written, with its line number."""
+
     number: int
     text: str
     label: str = ""
@@ -38,7 +40,7 @@ class SeedLine(NamedTuple):
 
 
 def read_seed_file(path: Path) -> list[SeedLine]:
-    """The format is told from the content, since names mislead."""
+    """The entries of a text, CSV, xlsx or OPML file. The content tells which, not the name."""
     data = read_bytes(path, "seed file")
     if data.startswith(ZIP_START):
         return _from_workbook(path, data)

@@ -1,4 +1,4 @@
-"""Seeds, from a file or inline, however they were written."""
+"""Read seeds from a file or from the command line, and draw samples of them."""
 
 import hashlib
 import re
@@ -56,12 +56,15 @@ def read_seeds(source: str | Sequence[str], label: str = "") -> list[Seed]:
 
 
 def sample_of(seeds: list[Seed], size: int, random_seed: int) -> list[Seed]:
-    """A sample that does not depend on the list's order, and lies within every larger one."""
+    """A random sample of the seeds, in their order.
 
-    def lot(seed: Seed) -> bytes:
+    It does not depend on the list's order, and lies within every larger sample.
+    """
+
+    def random_key(seed: Seed) -> bytes:
         return hashlib.blake2b(f"{random_seed} {seed.text}".encode(errors="replace")).digest()
 
-    drawn = sorted(sorted(seeds, key=lot)[:size], key=lambda seed: seed.position)
+    drawn = sorted(sorted(seeds, key=random_key)[:size], key=lambda seed: seed.position)
     return [replace(seed, position=n) for n, seed in enumerate(drawn)]
 
 

@@ -1,4 +1,4 @@
-"""Open the files that users hand us, however they were saved."""
+"""Open the files that users hand us, however they were compressed and encoded."""
 
 import gzip
 import io
@@ -34,13 +34,13 @@ def _unpacked(path: Path, what: str) -> Iterator[Any]:
 
 
 def read_bytes(path: Path, what: str) -> bytes:
-    """The content, unpacked if it is gzip or xz."""
+    """A file's content, unpacked if it is gzip or xz. `what` names the file's kind in messages."""
     with _unpacked(path, what) as file:
         return bytes(file.read())
 
 
 def stream_lines(path: Path, what: str) -> Iterator[str]:
-    """Of a file too large to hold, which may also be the only one in a zip archive."""
+    """The lines of a file too large to hold. Of a zip archive, its largest file is read."""
     with _unpacked(path, what) as file:
         if file.peek(4).startswith(ZIP_START):
             archive = zipfile.ZipFile(file)
@@ -56,6 +56,7 @@ def text_of(data: bytes) -> str:
 
 
 def workbook_of(path: Path, data: bytes) -> Any:
+    """The openpyxl workbook in an xlsx file's bytes, with values in place of formulas."""
     import openpyxl
 
     try:
@@ -65,5 +66,5 @@ def workbook_of(path: Path, data: bytes) -> Any:
 
 
 def label_key(label: str) -> str:
-    """The same for the ways in which people type one label."""
+    """A key that is the same for the ways in which people type one label: `Good.` and `good`."""
     return unicodedata.normalize("NFKC", label).casefold().strip(" .")

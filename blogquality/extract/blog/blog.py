@@ -1,4 +1,4 @@
-"""All that one visit learned of a blog, parsed."""
+"""A blog as one visit saw it: the input of every column."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -25,6 +25,11 @@ MAX_TEXT_CHARS = 200_000
 
 @dataclass
 class Blog:
+    """The parsed pages and feeds that one visit fetched from a blog, and the time of the visit.
+
+    Columns are pure functions of it, so a crawl and a replay give the same row.
+    """
+
     home: Page
     captured_at: datetime
     feed: Feed | None = None
@@ -46,10 +51,12 @@ class Blog:
 
     @property
     def pages(self) -> list[Page]:
+        """The home page, the sampled posts, the topic pages and the pages that list topics."""
         return [self.home, *self.posts, *self.topic_pages, *self.topic_indexes]
 
     @cached_property
     def generator(self) -> str | None:
+        """The name of the software that made the blog, such as `wordpress`."""
         return engine_of(self.home, self.feed.generator if self.feed else "")
 
     @cached_property

@@ -28,6 +28,8 @@ _OWN_PAGE = re.compile(
 
 @dataclass(frozen=True)
 class Blogroll:
+    """The other sites that a page recommends in a list of links."""
+
     urls: frozenset[str]
     markup: str | None
     """How it was told: `xoxo`, `class`, `xfn` or `heading`."""
@@ -42,11 +44,13 @@ def is_blogroll_page(url: str) -> bool:
 
 
 def blogroll_pages(home: Page) -> list[str]:
-    """Many blogs give their blogroll a page of its own."""
+    """The links to a separate page for the blogroll, such as `/links/`, which many blogs have."""
     return [link.url for link in home.links if link.is_internal and is_blogroll_page(link.url)]
 
 
 def blogroll_of(page: Page) -> Blogroll:
+    """The page's blogroll, from all the ways to mark one. Its `urls` are empty if it has none."""
+
     def selected(selector: str) -> list[str | None]:
         return [page.resolve(node.attributes.get("href") or "") for node in page.css(selector)]
 

@@ -1,4 +1,4 @@
-"""What a link is on its page, and whether it carries a vote."""
+"""Classify a page's links, and tell which of them count as votes in the link graph."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,10 @@ _TO_OWN_BLOG = re.compile(r"/(?:blogs?|weblog|journal|posts|articles|writing|not
 
 
 class Kind(StrEnum):
-    """From the strongest recommendation to the weakest. The values are stored and public."""
+    """Where a link stands on its page, from the strongest recommendation to the weakest.
+
+    The values are stored and public.
+    """
 
     BLOGROLL = "blogroll"
     POST = "post"
@@ -30,6 +33,8 @@ class Kind(StrEnum):
 
 
 class Reference(NamedTuple):
+    """One link on a page or in a feed entry, with its anchor text and its kind."""
+
     url: str
     anchor: str
     kind: Kind
@@ -37,11 +42,12 @@ class Reference(NamedTuple):
 
     @property
     def votes(self) -> bool:
+        """Whether the link recommends its target: it is in no comment, and not `nofollow`."""
         return self.kind is not Kind.COMMENT and _NO_VOTE.isdisjoint(self.rel)
 
 
 class Citation(NamedTuple):
-    """A site's strongest link to one address."""
+    """A site's strongest link to one address. The link graph is built from these."""
 
     url: str
     kind: Kind
@@ -85,6 +91,7 @@ def _is_credit(text: str) -> bool:
 
 
 def entry_references(entry: Entry, base: str, *, absolute: bool = False) -> Iterator[Reference]:
+    """The links in a feed entry's text; with `absolute`, only those that name a host."""
     anchors = entry.outline.anchors
     for anchor in filter(_is_absolute, anchors) if absolute else anchors:
         if url := urls.resolve(base, anchor.href):
@@ -108,7 +115,7 @@ def citations_of_blog(blog: Blog) -> list[Citation]:
 
 
 def citations_of_page(page: Page) -> list[Citation]:
-    """Of a page that is no blog: its links to other sites, and to what may be its own blog."""
+    """The links of a page that is no blog: to other sites, and to what may be its own blog."""
     site = urls.site_of(page.url)
     return _strongest(
         each

@@ -28,14 +28,17 @@ _PLACEHOLDER_URL = re.compile(
 
 
 def is_stock_text(text: str) -> bool:
+    """Whether a text starts like a sample post that comes with an engine or a theme."""
     return bool(_TEXT.search(text, 0, 400))
 
 
 def is_stock_post(title: str, html: str) -> bool:
+    """Whether a post is a placeholder, by its title, such as "Hello world", or by its text."""
     return bool(_TITLE.fullmatch(title)) or is_stock_text(html)
 
 
 def placeholders_in(page: Page) -> list[str]:
+    """The theme's sample phrases and links that are still on a page, each described."""
     text = f"{page.title} {page.meta('author')} {page.meta('description')} {page.text[:20_000]}"
     found = [f'says "{phrase}"' for phrase in _PLACEHOLDER.findall(text.lower())]
     found += [

@@ -22,6 +22,7 @@ _POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(
 
 
 def is_usable(date: datetime | None, captured_at: datetime) -> bool:
+    """Whether a post can really have this date: not before 1994, and not in the future."""
     return date is not None and _FIRST_BLOG <= date <= captured_at + _CLOCK_SLACK
 
 
@@ -33,7 +34,7 @@ def newest_first(feed: Feed, captured_at: datetime) -> list[Entry]:
 
 
 def post_times(feed: Feed, captured_at: datetime) -> list[int]:
-    """Of the newest 50 entries, in seconds since 1970."""
+    """The dates of the feed's newest 50 entries, oldest first, in seconds since 1970."""
     dates = (entry.date for entry in feed.entries if is_usable(entry.date, captured_at))
     return sorted(round(date.timestamp()) for date in dates if date)[-50:]
 
@@ -68,6 +69,7 @@ def _has_post_address(url: str) -> bool:
 
 
 def may_be_post(url: str, home_url: str) -> bool:
+    """False for a URL that is plainly no post: a listing, a file, or a folder above the blog."""
     path = urls.path_of(url)
     is_above = "?" not in url and urls.folder_of(home_url).startswith(path.rstrip("/") + "/")
     is_listing = re.search(

@@ -29,6 +29,8 @@ _NO_TOPIC = re.compile(r"(?:^|/)(?:page/\d+|feed|rss|atom)$|\.(?:xml|json|rss|at
 
 @dataclass(frozen=True)
 class Topic:
+    """A tag or a category of a blog, as one link names it."""
+
     kind: str
     """`tag` or `category`."""
     name: str

@@ -67,6 +67,8 @@ class Role(IntEnum):
 
 @dataclass(frozen=True)
 class FeedLink:
+    """A candidate for a blog's feed: its address, how it was found and what it seems to hold."""
+
     url: str
     source: str
     """`alternate`, `anchor`, `guess` or `seed`."""
@@ -103,7 +105,7 @@ def _unfeed(match: re.Match[str]) -> str:
 
 
 def role_by_url(url: str, folder: str = "/") -> Role:
-    """What the address alone says, below the folder of the page that names it."""
+    """What a feed seems to hold by its address alone, below the folder of the page naming it."""
     target = unquote(url[len(urls.origin_of(url)) :]).removeprefix(folder[:-1])
     if _COMMENTS_URL.search(target):
         return Role.POST_COMMENTS if re.search(r"/\d{6,}/comments", target) else Role.COMMENTS
@@ -150,6 +152,7 @@ def by_preference(page: Page, links: list[FeedLink]) -> list[FeedLink]:
 
 
 def is_feed_link(link: Link) -> bool:
+    """Whether a visible link seems to lead to a feed, by its address or its text."""
     return bool(_FEED_URL.search(link.url) or _FEED_LABEL.fullmatch(link.label))
 
 
@@ -167,7 +170,7 @@ def anchor_feeds(page: Page) -> list[FeedLink]:
 
 
 def guessed_feeds(page: Page, engine: str | None) -> list[FeedLink]:
-    """Three usual paths below the page, its engine's own first."""
+    """Three usual addresses of a feed below the page, that of its engine first."""
     paths = dict.fromkeys([_PATH_BY_ENGINE.get(engine or "", _USUAL_PATHS[0]), *_USUAL_PATHS])
     if engine != "wordpress" and engine is not None:
         paths.pop("feed/")

@@ -18,6 +18,8 @@ _COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]showComment=|#c\d+$|#isso
 
 @dataclass
 class Entry:
+    """One item of a feed: a post or a comment."""
+
     title: str = ""
     link: str = ""
     """As the feed gives it, made absolute. It may name a host that the blog has left."""
@@ -54,6 +56,8 @@ class Entry:
 
 @dataclass
 class Feed:
+    """A parsed RSS, Atom or JSON feed, in one shape for all three formats."""
+
     url: str
     format: str
     """`rss09`, `rss10`, `rss20`, `atom` or `json`."""

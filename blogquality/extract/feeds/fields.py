@@ -1,4 +1,4 @@
-"""What the readers of all feed formats share."""
+"""Clean the fields of a feed: text, dates and links. The readers of all formats share these."""
 
 import html
 import re
@@ -26,10 +26,12 @@ def too_large(url: str) -> Refusal:
 
 
 def as_html(plain: str) -> str:
+    """Plain text as HTML, with a paragraph for each blank line."""
     return html.escape(plain).replace("\n\n", "<p>")
 
 
 def plain_text(value: str, *, is_html: bool) -> str:
+    """A title or a description as one line of text without tags."""
     value = value[:10_000]
     return squeeze(html.unescape(_TAG.sub("", value)) if is_html else value)
 
@@ -39,6 +41,7 @@ def whole_number(text: object) -> int | None:
 
 
 def distinct_names(values: Iterable[object]) -> tuple[str, ...]:
+    """An entry's categories, each once and in their order."""
     # Blogger files every post under a schema URL.
     names = (
         squeeze(v) for v in values if isinstance(v, str) and not v.startswith("http://schemas")
@@ -47,6 +50,7 @@ def distinct_names(values: Iterable[object]) -> tuple[str, ...]:
 
 
 def first_date(texts: Iterable[str | None]) -> datetime | None:
+    """The first of these texts that can be read as a date."""
     return next((date for text in texts if text and (date := parse_date(text))), None)
 
 
@@ -55,6 +59,6 @@ def absolute(base: str, href: str | None) -> str | None:
 
 
 def entry_link(base: str, href: str | None) -> str:
-    """Keeps the fragment, which marks a link to a comment."""
+    """An entry's link, made absolute. It keeps the fragment, which marks a link to a comment."""
     url = absolute(base, href)
     return url + "".join((href or "").strip().partition("#")[1:]) if url else ""

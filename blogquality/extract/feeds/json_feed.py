@@ -1,4 +1,4 @@
-"""JSON Feed."""
+"""Read JSON Feed (versions 1 and 1.1), also when it is cut off."""
 
 import json
 import re
@@ -20,6 +20,7 @@ from blogquality.extract.text.words import squeeze
 
 
 def read_json_feed(url: str, text: str, size: int) -> Feed:
+    """The feed in this text, which took `size` bytes. Raises a Refusal for other JSON."""
     if text.count("{") + text.count("[") > MAX_TAGS:
         raise too_large(url)
     try:

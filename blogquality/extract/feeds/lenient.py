@@ -21,6 +21,7 @@ from blogquality.extract.text.words import squeeze
 
 
 def read_leniently(url: str, text: str, size: int) -> Feed:
+    """The feed in this XML, however broken. `size` is the number of bytes that it took."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

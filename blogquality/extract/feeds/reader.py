@@ -19,6 +19,7 @@ _ODD_AMPERSAND = re.compile(
 
 
 def looks_like_feed(body: bytes) -> bool:
+    """Whether the body starts as a feed does. This is cheap, and parses nothing."""
     start = decode(body[:_SNIFF_BYTES]).text.lstrip()
     if start.startswith("{"):
         return b"jsonfeed.org" in body
@@ -26,7 +27,7 @@ def looks_like_feed(body: bytes) -> bool:
 
 
 def parse_feed(url: str, body: bytes, content_type: str = "") -> Feed:
-    """Raises a Refusal if the body is no feed, or is too large a one."""
+    """The feed in a response's body. Raises a Refusal if it is no feed, or too large a one."""
     if not looks_like_feed(body):
         raise not_a_feed(url)
     text = decode(body, content_type).text

@@ -42,13 +42,14 @@ _MAY_BE_HTML = re.compile(r"</|&#?\w+;")
 
 
 class _Unsure(Exception):
-    pass
+    """The feed has something that feedparser may read in another way."""
 
 
 Children = dict[str, list[Any]]
 
 
 def read_strictly(url: str, text: str, size: int) -> Feed | None:
+    """The feed in this XML, or None if it must be left to feedparser."""
     if "xml:base" in text:
         return None
     try:

@@ -9,7 +9,10 @@ KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking", "plat
 
 
 class HostLists:
-    """An entry is a host, which covers its subdomains, and perhaps the start of a path."""
+    """The known hosts of ads, trackers, blog platforms and the like: ours, and a user's.
+
+    An entry is a host, which covers its subdomains, and perhaps the start of a path.
+    """
 
     def __init__(self, extra: Mapping[str, Sequence[str]]) -> None:
         self._by_host: dict[str, list[tuple[str, str, str]]] = {}
@@ -30,6 +33,7 @@ class HostLists:
             host = host.partition(".")[2]
 
     def kinds_of(self, url: str) -> set[str]:
+        """The names of the lists that have this URL, such as `ads`."""
         return {kind for kind, _ in self.matches(url.partition("//")[2])}
 
     def is_platform(self, url: str) -> bool:
@@ -41,10 +45,11 @@ class HostLists:
 
 @cache
 def shipped_lists() -> HostLists:
+    """The lists that come with the package, without any additions."""
     return HostLists({})
 
 
 def parse_entries(text: str) -> list[str]:
-    """Also reads hosts files, whose lines start with an address."""
+    """The entries in a list's text. A hosts file, whose lines start with an address, works too."""
     lines = (line.partition("#")[0].lower().split() for line in text.splitlines())
     return [re.sub(r"^(?:https?://|\*?\.)|/$", "", fields[-1]) for fields in lines if fields]

@@ -7,7 +7,7 @@ from blogquality.extract.html.styles import addresses_in
 
 
 def assets_of(page: Page) -> tuple[list[str], list[str]]:
-    """Its style sheets, and its images."""
+    """The URLs of a page's style sheets, and those of its images."""
     sheets = [node.attributes.get("href") for node in page.css("link[rel~=stylesheet i]")]
     images = [source_of(node.attributes) for node in page.css("img")]
     styles = [node.text() for node in page.css("style")]

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Box(NamedTuple):
+    """An element's rectangle in CSS pixels. `a | b` encloses both, and `a & b` is their overlap."""
+
     left: float
     top: float
     right: float

@@ -1,4 +1,4 @@
-"""Colours as pages write them."""
+"""Read the colours that a page sets in its styles and attributes."""
 
 import colorsys
 import re
@@ -69,10 +69,12 @@ def color_of(node: LexborNode) -> str | None:
 
 
 def background_of(node: LexborNode) -> str | None:
+    """The background colour that the element itself sets."""
     return _own_color(node, ("background", "background-color"), "bgcolor")
 
 
 def color_uses(page: Page) -> Counter[str]:
+    """How often the page's own styles and attributes name each colour."""
     styles = [node.text() for node in page.css("style")]
     styles += [node.attributes["style"] or "" for node in page.css("[style]")]
     uses = Counter(c for css in styles for _, v in _DECLARATION.findall(css) for c in colors_in(v))

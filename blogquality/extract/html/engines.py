@@ -27,7 +27,7 @@ _TRACES = (
 
 
 def engine_of(page: Page, feed_generator: str = "") -> str | None:
-    """A lower-case name without version: by the page's word, the feed's, or telltale addresses."""
+    """The lower-case name of a page's engine, by its generator tag, the feed's, or its URLs."""
     nodes = page.css('meta[name="generator" i]')
     claims = [(node.attributes.get("content") or "").lower() for node in nodes]
     for claim in (*claims, feed_generator.lower()):

@@ -31,6 +31,8 @@ _MAX_ANCESTORS = 30
 
 @dataclass(frozen=True)
 class Hidden:
+    """An element that the reader cannot see, and the way in which it is hidden."""
+
     node: LexborNode
     how: str
     is_trick: bool

@@ -24,7 +24,7 @@ _MAX_REFRESH_SECONDS = 10
 
 
 def is_challenge(status: int, body: bytes) -> bool:
-    """A post about challenges is none: it has an article or names a feed."""
+    """Whether a response is a bot challenge. A post about those has an article or a feed."""
     if len(body) > _MAX_CHALLENGE_BYTES or _OWN_CONTENT.search(body):
         return False
     if status in (403, 429, 503) and _CHALLENGE_WORDS.search(body):

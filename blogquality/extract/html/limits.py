@@ -15,6 +15,8 @@ from blogquality.errors import Cause, Refusal
 
 @dataclass(frozen=True)
 class MarkupLimits:
+    """The deepest nesting and the most elements that a page may have and still be parsed."""
+
     depth: int = 2_000
     elements: int = 500_000
 

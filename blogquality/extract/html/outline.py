@@ -17,7 +17,7 @@ _BLOCKS = frozenset(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav "
     "ol p pre section summary table td th tr ul".split()
 )
-_TELLING = _BLOCKS | {"a", "br", "img"}
+_STRUCTURAL = _BLOCKS | {"a", "br", "img"}
 """Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
 
 
@@ -35,12 +35,15 @@ class Anchor:
 
 @dataclass(slots=True)
 class Outline:
+    """What one walk finds under an element: its blocks of text, its links and its depth."""
+
     blocks: list[Block] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
     depth: int = 0
 
 
 def outline(root: LexborNode, limits: MarkupLimits) -> Outline:
+    """Walk the tree under `root`. Raises a Refusal if it is nested beyond the limits."""
     walk = _Walk()
     walk.run(root, limits)
     assign_zones(walk.result.blocks, walk.regions)
@@ -63,7 +66,7 @@ class _Walk:
         while node is not None or ancestors:
             if node is None:
                 node, tag, opened = ancestors.pop()
-                if tag in _TELLING:
+                if tag in _STRUCTURAL:
                     self.leave(tag, opened)
             elif (tag := node.tag or "-") == "-text":
                 text = node.text_content or ""
@@ -71,7 +74,7 @@ class _Walk:
                 if self.open_links:
                     self.link_chars += len(text.strip())
             elif tag[0] != "-" and tag not in _UNSEEN:
-                ancestors.append((node, tag, self.enter(node, tag) if tag in _TELLING else None))
+                ancestors.append((node, tag, self.enter(node, tag) if tag in _STRUCTURAL else None))
                 if len(ancestors) > self.result.depth:
                     self.result.depth = len(ancestors)
                     if len(ancestors) > limits.depth:

@@ -1,4 +1,4 @@
-"""An HTML page, decoded and parsed once."""
+"""An HTML page: its text, its links and access to its elements."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -28,7 +28,10 @@ class Link:
 
 
 def inside(ancestors: Iterable[str], selector: str) -> str:
-    """A selector list: in lexbor, `:is(a, b) c` misses every `c` that is not a direct child."""
+    """A CSS selector for `selector` under any of the ancestors.
+
+    It is a list because in lexbor `:is(a, b) c` misses every `c` that is not a direct child.
+    """
     return ", ".join(f"{ancestor} {selector}" for ancestor in ancestors)
 
 
@@ -38,6 +41,7 @@ def source_of(attributes: Mapping[str, str | None]) -> str:
 
 
 def parse_html(html: str, limits: MarkupLimits) -> LexborHTMLParser:
+    """The tree of some HTML. Raises a Refusal if the markup is beyond the limits."""
     check_markup(html, limits)
     return _tree_of(html)
 
@@ -48,7 +52,10 @@ def _tree_of(html: str) -> LexborHTMLParser:
 
 
 class Page:
-    """Raises a Refusal if the markup is beyond the limits."""
+    """An HTML page, decoded and parsed. What is derived from it is computed when first needed.
+
+    Raises a Refusal if the markup is beyond the limits.
+    """
 
     def __init__(
         self, url: str, body: bytes, content_type: str = "", limits: MarkupLimits = DEFAULT_LIMITS
@@ -66,11 +73,14 @@ class Page:
         return _tree_of(self.html)
 
     def new_tree(self) -> LexborHTMLParser:
-        """One that may be changed."""
+        """Parse the page again, for a caller that changes the tree."""
         return _tree_of(self.html)
 
     def release_tree(self) -> None:
-        """For a page that must wait: even a small tree takes 350 KB, and is quickly built again."""
+        """Free the tree while the page waits; it is parsed again when next needed.
+
+        Even a small tree takes 350 KB.
+        """
         self.__dict__.pop("_tree", None)
 
     def css(self, selector: str) -> list[LexborNode]:
@@ -101,6 +111,7 @@ class Page:
         }
 
     def resolve(self, href: str) -> str | None:
+        """The http(s) URL that an `href` on this page leads to, if any."""
         if href not in self._resolved:
             self._resolved[href] = urls.resolve(self._base, href)
         return self._resolved[href]
@@ -155,11 +166,13 @@ class Page:
 
     @cached_property
     def declared_language(self) -> str | None:
+        """The language code in `<html lang>`, which themes often get wrong."""
         tag = self.attribute("html", "lang") or self.attribute("html", "xml:lang") or ""
         code = tag.lower().replace("_", "-").partition("-")[0]
         return code if len(code) in (2, 3) and code.isalpha() else None
 
     @cached_property
     def language(self) -> str | None:
+        """The language code that is detected from the page's text."""
         text = self.main_text if len(self.main_text) >= 300 else self.text
         return detect_language(text, self.declared_language)

@@ -15,7 +15,10 @@ _MAX_WORDS = 300
 
 
 def parking_signs(page: Page, hosts: HostLists) -> list[str]:
-    """A page with much text is none: a post may well tell of a domain that was for sale."""
+    """The signs that a page is a parked domain's, each described.
+
+    A page with much text has none: a post may well tell of a domain that was for sale.
+    """
     if len(page.text) > 20 * _MAX_WORDS or len(page.words) > _MAX_WORDS:
         return []
     addresses = [page.url.partition("//")[2], *(address for _, address in embedded_addresses(page))]

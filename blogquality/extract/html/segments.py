@@ -27,6 +27,8 @@ _NEAR_PIXELS = 50
 
 @dataclass
 class Segment:
+    """A region of a page's layout, such as its sidebar: adjacent elements with one label."""
+
     label: Label
     nodes: list[LexborNode]
     box: Box | None = None
@@ -44,6 +46,8 @@ class Segment:
 
 @dataclass(eq=False)
 class _Piece:
+    """An element or a text that may become part of a segment."""
+
     node: LexborNode
     box: Box | None
     size: int = field(init=False)
@@ -81,11 +85,12 @@ class _Piece:
 
 
 def segments_of(page: Page) -> list[Segment]:
+    """The segments of a page, by its tree alone."""
     return segment(without_unseen(page.new_tree()))
 
 
 def without_unseen(tree: LexborHTMLParser) -> LexborNode:
-    """Takes scripts and the like out, and gives the body."""
+    """The tree's body, after scripts and other unseen elements are removed from the tree."""
     tree.strip_tags(_UNSEEN, recursive=True)
     body = tree.body or tree.root
     assert body
@@ -93,7 +98,10 @@ def without_unseen(tree: LexborHTMLParser) -> LexborNode:
 
 
 def segment(body: LexborNode, box_of: BoxOf | None = None) -> list[Segment]:
-    """In document order. `box_of` gives an element's rectangle, or None if it is not shown."""
+    """The body's segments, in document order.
+
+    `box_of` gives an element's rectangle, or None if it is not shown.
+    """
     whole = _Piece(body, box_of(body) if box_of else None)
     pieces = list(_split(whole, whole, box_of, 0))
     if not pieces:
@@ -188,7 +196,7 @@ def _is_worth_splitting(parts: list[_Piece], piece: _Piece, whole: _Piece) -> bo
 
 
 def _label_the_rest(pieces: list[_Piece], whole: _Piece) -> None:
-    """By where they lie beside the main one."""
+    """Label the pieces that have no label yet, by where they lie beside the main one."""
     free = [n for n, piece in enumerate(pieces) if piece.label in (None, Label.ARTICLE)]
     main = max(free or range(len(pieces)), key=lambda n: pieces[n].prose)
     pieces[main].label = Label.ARTICLE

@@ -11,6 +11,8 @@ from itertools import accumulate
 
 
 class Zone(StrEnum):
+    """What a block of text is to its page: part of a post, or something around it."""
+
     CONTENT = "content"
     """Marked as the text of a post."""
     BODY = "body"
@@ -72,22 +74,22 @@ def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
             n[region.stop] > n[region.start] for n in (content_before, headings_before)
         )
         if region.zone in (Zone.NOTICE, Zone.COMMENTS) and not wraps_post:
-            _paint(blocks, region)
+            _set_zone(blocks, region)
 
     prose_before = [0, *accumulate(b.prose_chars * (b.zone is Zone.BODY) for b in blocks)]
     for region in regions:
         if region.zone is Zone.CODE:
-            _paint(blocks, region)
+            _set_zone(blocks, region)
         elif region.zone is Zone.CHROME:
             # Whatever holds most of the prose is no sidebar, whatever it calls itself.
             prose = prose_before[region.stop] - prose_before[region.start]
             if prose <= 0.6 * prose_before[-1] or prose < 200:
-                _paint(blocks, region)
+                _set_zone(blocks, region)
     for region in content:
-        _paint(blocks, region)
+        _set_zone(blocks, region)
 
 
-def _paint(blocks: list[Block], region: Region) -> None:
+def _set_zone(blocks: list[Block], region: Region) -> None:
     """The first zone that a block gets is the one that it keeps."""
     for block in blocks[region.start : region.stop]:
         if block.zone is Zone.BODY:
@@ -95,7 +97,7 @@ def _paint(blocks: list[Block], region: Region) -> None:
 
 
 def main_blocks(blocks: list[Block]) -> list[Block]:
-    """The marked content if that is most of the prose, otherwise all prose outside the chrome."""
+    """A page's main text: the marked content if that is most of the prose, or else all prose."""
     prose = [b for b in blocks if b.zone in (Zone.CONTENT, Zone.BODY) and b.prose_chars]
     content = [b for b in prose if b.zone is Zone.CONTENT]
     if 2 * sum(b.prose_chars for b in content) > sum(b.prose_chars for b in prose):

@@ -24,7 +24,10 @@ _HAN_WEIGHT = 3
 
 
 def detect_language(text: str, declared: str | None = None) -> str | None:
-    """An ISO 639-1 code; None for too little or garbled text. `declared` settles close calls."""
+    """A text's ISO 639-1 code; None if it is too short or garbled.
+
+    `declared`, the page's own claim, only settles close calls.
+    """
     sample = _sample(text)
     if sample.count("\ufffd") > 0.02 * len(sample):
         return None

@@ -41,7 +41,7 @@ def _stem(word: str, latin: str) -> str:
 
 
 def rules_for(language: str | None) -> str:
-    """Latin words within Chinese or Russian are mostly English."""
+    """The language whose stemmer cuts a text's Latin words. In Chinese or Russian it is English."""
     return language if language in LATIN else "en"
 
 
@@ -79,11 +79,11 @@ _tokens, _terms = cache(_Tokens), cache(_Terms)
 
 
 def tokens_of(found: Iterable[str], language: str | None) -> str:
-    """For the search index, of words."""
+    """The words' stems for the search index, with spaces between them."""
     return " ".join(map(_tokens(rules_for(language)).__getitem__, found))
 
 
 def terms_of(text: str, language: str | None) -> list[tuple[str, str]]:
-    """For a term vector: each content word's stem, and the word."""
+    """The stem and the spelling of each content word in a text, for a term vector."""
     stems = _terms(language)
     return [(stem, word) for word in words(text) if (stem := stems[word])]

@@ -75,7 +75,7 @@ def sentence_marks(text: str) -> list[str]:
 
 
 def squeeze(text: str) -> str:
-    """One line, with single spaces and no control characters."""
+    """The text as one line, with single spaces and no control characters."""
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_CONTROL.sub("", text).split())
 
