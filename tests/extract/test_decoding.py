@@ -11,10 +11,13 @@ from blogquality.extract.blog.blog import Blog
 from blogquality.extract.charset import decode
 from blogquality.extract.compression import decompress, zstd
 from blogquality.extract.html.page import Page
+from blogquality.extract.robots import RobotsRules
 
 from support import HOME, NOW, assert_measures
 
 RUSSIAN = "Тихий сад у реки"
+# Any but a surrogate. `st.text()` would first spend seconds on a table of all of Unicode.
+CHARACTERS = (st.integers(0, 0xD7FF) | st.integers(0xE000, 0x10FFFF)).map(chr)
 COMPRESSORS = {
     "gzip": gzip.compress,
     "deflate": zlib.compress,
@@ -48,12 +51,36 @@ def test_an_undeclared_charset_is_guessed(text, charset):
     assert decode(text.encode(charset)).text == text
 
 
+def test_a_false_declaration_of_utf8_is_overruled_by_a_guess():
+    text = f'<meta charset="utf-8"><p>{RUSSIAN}, и мы долго говорили там о книгах'
+    assert decode(text.encode("cp1251"), "text/html; charset=utf-8") == (text, "cp1251", True)
+
+
+def test_a_header_alone_settles_what_a_guess_cannot():
+    assert decode("Łza".encode("iso8859-2"), "text/html; charset=ISO-8859-2").text == "Łza"
+
+
+@pytest.mark.parametrize("text", ["naïve", "£5", "año"])
+def test_a_lone_accent_is_taken_for_western(text):
+    assert decode(text.encode("cp1252")) == (text, "cp1252", False)
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "utf-8-sig", "utf-16"])
+def test_robots_txt_is_utf8_unless_a_bom_says_otherwise(charset):
+    body = "User-agent: *\nDisallow: /süß\n".encode(charset)
+    rules = RobotsRules(body + (b"" if charset == "utf-16" else b"# f\xfcr \xe4lle"), "bot")
+    assert (rules.allows(HOME + "s%C3%BC%C3%9F"), rules.allows(HOME + "s")) == (False, True)
+
+
 def test_garbled_text_has_no_language_or_stopwords():
     page = Page(HOME, ("<p>the " + "\ufffd\ufffd\ufffd of and " * 40).encode())
     assert_measures(Blog(page, NOW), language=None, text_stopword_count=None)
 
 
-@given(st.text(min_size=1), st.sampled_from(["utf-8-sig", "utf-16", "utf-32"]))
+@given(
+    st.lists(CHARACTERS, min_size=1).map("".join),
+    st.sampled_from(["utf-8-sig", "utf-16", "utf-32"]),
+)
 def test_a_bom_overrules_everything(text, charset):
     assert decode(f"a{text}".encode(charset), "text/html; charset=koi8-r").text == f"a{text}"
 
@@ -70,7 +97,7 @@ def test_any_bytes_under_any_label_decode_to_storable_text(body, label):
 def test_decompression_stops_near_the_limit(coding):
     compress = COMPRESSORS[coding]
     assert decompress(compress(b"moss"), coding, 10) == b"moss"
-    assert 1000 < len(decompress(compress(bytes(5_000_000)), coding, 1000)) < 200_000
+    assert 1000 < len(decompress(compress(bytes(1_000_000)), coding, 1000)) < 200_000
 
 
 def test_servers_that_misstate_their_compression():

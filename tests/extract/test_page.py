@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.html.interstitials import is_challenge, refresh_target
+from blogquality.extract.html.landmarks import Label, classify
 from blogquality.extract.html.zones import Zone
 from blogquality.features import COLUMNS
 
@@ -29,6 +30,23 @@ def test_main_text_leaves_out_the_surroundings():
     )
     assert parsed.main_text == post
     assert {block.text: block.zone for block in parsed.blocks}["Nice post"] is Zone.COMMENTS
+
+
+@pytest.mark.parametrize(
+    ("tag", "attributes", "zone", "label"),
+    [
+        ("div", {"class": "siteFooter"}, Zone.CHROME, Label.FOOTER),
+        ("div", {"id": "colophon"}, None, Label.FOOTER),
+        ("div", {"class": "share"}, Zone.CHROME, None),
+        ("header", {"class": "entry-header"}, Zone.CHROME, None),
+        ("aside", {"id": "comments"}, Zone.COMMENTS, Label.COMMENTS),
+        ("header", {"role": "navigation"}, Zone.CHROME, Label.NAVIGATION),
+        ("div", {"class": "has-sidebar"}, None, None),
+        ("h1", {"id": "menu"}, None, None),
+    ],
+)
+def test_an_element_claims_a_zone_and_a_label(tag, attributes, zone, label):
+    assert classify(tag, attributes) == (zone, label)
 
 
 def test_a_post_about_cookies_is_no_notice():

@@ -1,8 +1,12 @@
 """Public feed sets. Each difference from their expected values is listed with its reason."""
 
+import ast
 import json
 import re
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
+from html import unescape
 
 import pytest
 
@@ -12,6 +16,7 @@ from blogquality.extract.charset import decode
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds import reader as feed_reader
 from blogquality.extract.feeds.autodiscovery import alternate_feeds
+from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.lenient import read_leniently
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.feeds.strict import read_strictly
@@ -33,6 +38,7 @@ DATES_THAT_DIFFER = {
     "2003-012-31T10:14:55+00:00": "no such month",
     "2004년 05월 28일  01:31:15": "a date without a zone is UTC, not Korean time",
 }
+WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
 @pytest.fixture
@@ -44,6 +50,7 @@ def load(path):
     return json.loads(path.read_text("utf-8"))
 
 
+@cache
 def entries(path):
     try:
         return parse_feed(HOME, path.read_bytes()).entries
@@ -98,10 +105,32 @@ def test_feedparsers_own_cases_of_entry_dates(feeds):
         )
 
 
-def test_every_encoding_case_is_read_as_a_feed(feeds):
-    assert (
-        len([parse_feed(HOME, p.read_bytes()) for p in feeds.glob("feedparser/encoding/*")]) == 71
+def encoding_case(body):
+    """The Content-Type, the true text and the expectation that a case states in its comment."""
+    wide = [k for k in WIDE if "Expect:" in body.decode(k, "replace")]
+    stated = body.decode(wide[0] if wide else "latin-1")
+    header = re.search(r"Header: +Content-type: *(.*)", stated, re.I)
+    header, expect = header[1] if header else "", re.search(r"Expect:(.*)", stated)[1]
+    named = re.search(
+        r"(?:encoding ==? ?|charset=|encoding=)[\"']?([\w-]+)", f"{expect} {header} {stated}"
     )
+    charset = wide[0] if wide else named[1] if named else "utf-8"
+    return header, body.decode(charset).removeprefix("\ufeff"), expect
+
+
+def test_every_encoding_case_gives_its_text(feeds):
+    paths, compared = list(feeds.glob("feedparser/encoding/*")), 0
+    assert len(paths) == 71
+    for path in paths:
+        header, text, expect = encoding_case(body := path.read_bytes())
+        assert decode(body, header).text == text, path.name
+        feed = parse_feed(HOME, body, header)
+        if want := re.search(r"\['(title|description)'\]\)? == (.+)", expect):
+            value = ast.literal_eval(want[2])
+            got = feed.title if want[1] == "title" else feed.entries[0].html
+            assert unescape(got) == (chr(value) if type(value) is int else unescape(value)), path
+            compared += 1
+    assert compared == 9
 
 
 def test_real_feeds_in_legacy_charsets(feeds):
@@ -151,10 +180,13 @@ def test_the_fast_reader_gives_what_feedparser_gives_or_declines(feeds, monkeypa
         if fast := read_strictly(url, text, size):
             assert fast == read_leniently(url, text, size)
             taken.append(fast)
-        return fast
+        return fast or Feed(
+            url, "rss20", size, False, []
+        )  # nothing to compare, so spare feedparser
 
     monkeypatch.setattr(feed_reader, "read_strictly", both)
     for path in feeds.rglob("*"):
         if path.is_file():
-            entries(path)
+            with suppress(Refusal):
+                parse_feed(HOME, path.read_bytes())
     assert len(taken) > 30

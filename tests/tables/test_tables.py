@@ -137,7 +137,14 @@ def test_weka_trains_on_one_export_and_tests_on_another(cli, arff_pair):
     need("weka")
 
     def weka(*words):
-        command = ["java", "-cp", "/usr/share/java/weka.jar", *words]
+        command = [
+            "java",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-cp",
+            "/usr/share/java/weka.jar",
+            *words,
+        ]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     printed = weka("weka.classifiers.trees.J48", "-t", "de.arff", "-T", "ru.arff")
