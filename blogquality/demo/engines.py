@@ -7,11 +7,17 @@ from html import escape
 from urllib.parse import quote
 
 from blogquality.demo.server import Reply
-from blogquality.demo.writing import Post
+from blogquality.demo.writing import GeneratedPost
 
 
 @dataclass(frozen=True)
-class Engine:
+class BlogEngine:
+    """The conventions of one blog engine: its addresses, its feed's format and its markup.
+
+    The paths are format strings. A post's gets its date as `d` and its number as `n`, and a topic's
+    gets the topic's name.
+    """
+
     generator: str
     post_path: str
     topic_path: str
@@ -19,12 +25,13 @@ class Engine:
     feed_format: str
     content_class: str
     comments_path: str | None = None
+    """The comments feed. An engine without one shows no comments at all."""
     topic_index: str | None = None
     """If set, the topics are listed there and not on the home page."""
 
 
 ENGINES = {
-    "wordpress": Engine(
+    "wordpress": BlogEngine(
         "WordPress 6.6",
         "/{d:%Y/%m}/post-{n}/",
         "/category/{}/",
@@ -33,7 +40,7 @@ ENGINES = {
         "entry-content",
         "/comments/feed/",
     ),
-    "blogger": Engine(
+    "blogger": BlogEngine(
         "blogger",
         "/{d:%Y/%m}/post-{n}.html",
         "/search/label/{}",
@@ -41,7 +48,7 @@ ENGINES = {
         "atom",
         "post-body",
     ),
-    "hugo": Engine(
+    "hugo": BlogEngine(
         "Hugo 0.130",
         "/posts/{n}/",
         "/tags/{}/",
@@ -51,7 +58,7 @@ ENGINES = {
         None,
         "/tags/",
     ),
-    "hexo": Engine(
+    "hexo": BlogEngine(
         "Hexo 7.3",
         "/{d:%Y/%m/%d}/post-{n}/",
         "/categories/{}/",
@@ -59,10 +66,10 @@ ENGINES = {
         "atom",
         "article-entry",
     ),
-    "jekyll": Engine(
+    "jekyll": BlogEngine(
         "Jekyll v4.3", "/{d:%Y/%m/%d}/post-{n}.html", "/tag/{}/", "/feed.json", "json", "e-content"
     ),
-    "pelican": Engine(
+    "pelican": BlogEngine(
         "Pelican",
         "/post-{n}.html",
         "/category/{}.html",
@@ -70,7 +77,7 @@ ENGINES = {
         "atom",
         "entry-content",
     ),
-    "ghost": Engine("Ghost 5.9", "/post-{n}/", "/tag/{}/", "/rss/", "rss", "gh-content"),
+    "ghost": BlogEngine("Ghost 5.9", "/post-{n}/", "/tag/{}/", "/rss/", "rss", "gh-content"),
 }
 _TYPES = {
     "rss": "application/rss+xml",
@@ -81,16 +88,19 @@ _TYPES = {
 
 @dataclass
 class Publication:
+    """A generated blog: posts, and the engine that lays them out as pages and feeds."""
+
     url: str
     """The site's origin, without a final slash."""
     title: str
     language: str
-    engine: Engine
-    posts: list[Post]
+    engine: BlogEngine
+    posts: list[GeneratedPost]
     blogroll: tuple[str, ...] = ()
     extra_html: str = ""
 
     def pages(self) -> dict[str, Reply]:
+        """Every page and feed by its path, ready to be a site's `pages`."""
         engine = self.engine
         topics = sorted({post.topic for post in self.posts})
         topic_list = "".join(f"<li>{self._topic_link(topic)}</li>" for topic in topics)
@@ -107,7 +117,7 @@ class Publication:
             pages[engine.comments_path] = Reply(self._comments_feed().encode(), _TYPES["rss"])
         return pages
 
-    def _path(self, post: Post) -> str:
+    def _path(self, post: GeneratedPost) -> str:
         return self.engine.post_path.format(d=post.date, n=post.number)
 
     def _topic_link(self, topic: str) -> str:
@@ -135,8 +145,8 @@ class Publication:
         )
         return Reply(html.encode())
 
-    def _listing(self, title: str, posts: list[Post]) -> Reply:
-        def teaser(post: Post) -> str:
+    def _listing(self, title: str, posts: list[GeneratedPost]) -> Reply:
+        def teaser(post: GeneratedPost) -> str:
             path = self._path(post)
             meta = "" if self.engine.topic_index else self._topic_link(post.topic)
             if self.engine.comments_path:
@@ -148,7 +158,7 @@ class Publication:
 
         return self._page(title, "".join(map(teaser, posts)))
 
-    def _post_page(self, post: Post) -> Reply:
+    def _post_page(self, post: GeneratedPost) -> Reply:
         thread = "".join(
             f'<li class="comment" id="comment-{n}">'
             f'<cite class="fn">Reader {n}</cite><p>{text}</p></li>'
@@ -219,5 +229,5 @@ class Publication:
         return json.dumps({**head, "title": self.title, "items": items})
 
 
-def _html(post: Post) -> str:
+def _html(post: GeneratedPost) -> str:
     return "".join(f"<p>{text}</p>" for text in post.paragraphs)

@@ -12,7 +12,7 @@ from blogquality.extract.blog.links import Kind
 
 _SHARES = {"good": 0.1, "farm": 0.1, "shop": 0.15}
 # For each kind of link, how many a blog has, and the odds of good, ordinary, shop and farm targets.
-_HABITS = {
+_LINKING = {
     "good": {
         Kind.BLOGROLL: (6, (70, 30, 0, 0)),
         Kind.POST: (6, (15, 55, 30, 0)),
@@ -29,13 +29,16 @@ _NOW = datetime(2025, 6, 1, tzinfo=UTC)
 
 
 @dataclass
-class Site:
+class PlantedSite:
+    """The truth about one site: its role, and the numbers of the sites that it links to."""
+
     role: str
+    """`good`, `ordinary`, `farm`, `shop`, `mirror` or `calendar`."""
     links: dict[Kind, list[int]] = field(default_factory=dict)
 
 
 class Calendar(dict[str, Reply]):
-    """Every address is a page that links to further ones."""
+    """The pages of a crawler trap: every path gives a page that links to twenty further ones."""
 
     def get(self, target: str, _: object = None) -> Reply:
         links = "".join(f'<a href="{target.rstrip("/")}/{n}/blog/">next</a>' for n in range(20))
@@ -43,20 +46,23 @@ class Calendar(dict[str, Reply]):
 
 
 class Planted:
-    """Site 0 is good, and has a mirror. One good blog's blogroll leads into the farm."""
+    """A link graph of `size` numbered sites with known roles, to judge discovery and ranking by.
+
+    Site 0 is good, and has a mirror. One good blog's blogroll leads into the farm.
+    """
 
     def __init__(self, size: int, seed: int = 1) -> None:
         random = Random(seed)
         roles = [role for role, share in _SHARES.items() for _ in range(max(8, int(share * size)))]
         roles += ["mirror", "calendar"] + ["ordinary"] * (size - len(roles) - 2)
-        self.sites = [Site(role) for role in roles]
+        self.sites = [PlantedSite(role) for role in roles]
         self._numbers = {
             role: [n for n, own in enumerate(roles) if own == role] for role in {*roles}
         }
         pools = [self.of_role(role) for role in ("good", "ordinary", "shop", "farm")]
         good, _, _, farm = pools
         for n, site in enumerate(self.sites):
-            for kind, (count, odds) in _HABITS.get(site.role, {}).items():
+            for kind, (count, odds) in _LINKING.get(site.role, {}).items():
                 drawn = (random.choice(pool) for pool in random.choices(pools, odds, k=count))
                 site.links[kind] = [target for target in dict.fromkeys(drawn) if target != n]
             if site.role == "farm":
@@ -67,9 +73,11 @@ class Planted:
         self.sites[good[1]].links[Kind.BLOGROLL] += [farm[0], *self.of_role("mirror")]
 
     def of_role(self, role: str) -> list[int]:
+        """The numbers of the sites that have this role."""
         return self._numbers[role]
 
     def pages(self, n: int, origin_of: Callable[[int], str]) -> dict[str, Reply]:
+        """The pages of site `n` by path. `origin_of` gives the address of a site's number."""
         role = self.sites[n].role
         if role == "calendar":
             return Calendar()

@@ -12,6 +12,8 @@ from typing import Self
 
 @dataclass
 class Reply:
+    """An HTTP response that a site gives for one path."""
+
     body: bytes = b""
     content_type: str = "text/html; charset=utf-8"
     status: int = 200
@@ -29,11 +31,13 @@ class Reply:
 
 
 Script = Callable[[asyncio.StreamWriter], Awaitable[Reply | None]]
-"""Gives a reply, or writes what it likes and returns None to hang up."""
+"""A computed page. It returns a reply, or writes raw bytes and returns None to hang up."""
 
 
 @dataclass
-class Hit:
+class ReceivedRequest:
+    """A request as the server saw it. Its times, by the monotonic clock, let tests check delays."""
+
     target: str
     headers: dict[str, str]
     began: float
@@ -42,19 +46,22 @@ class Hit:
 
 @dataclass
 class Site:
+    """One served site: its pages by path, which may change at any time, and its request log."""
+
     url: str
     """The origin, without a final slash."""
     pages: dict[str, Reply | Script] = field(default_factory=dict)
-    hits: list[Hit] = field(default_factory=list)
+    hits: list[ReceivedRequest] = field(default_factory=list)
 
     async def answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """Answer the requests of one connection until it closes. An unknown path gets a 404."""
         try:
             while True:
                 first, *lines = (
                     (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").split("\r\n")
                 )
                 headers = dict(line.partition(": ")[::2] for line in lines if line)
-                hit = Hit(first.split(" ")[1], headers, time.monotonic())
+                hit = ReceivedRequest(first.split(" ")[1], headers, time.monotonic())
                 self.hits.append(hit)
                 page = self.pages.get(hit.target) or Reply(b"<h1>Not found</h1>", status=404)
                 reply = page if isinstance(page, Reply) else await page(writer)
@@ -70,7 +77,10 @@ class Site:
 
 
 class Server:
-    """Each site has a port of its own."""
+    """An HTTP server for any number of sites, each on a port of its own. Use it in a `with`.
+
+    It runs in a thread, so that its owner can change the pages while a crawl reads them.
+    """
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
@@ -89,6 +99,7 @@ class Server:
         self._loop.close()
 
     def site(self, address: str = "127.0.0.1") -> Site:
+        """Start a new site, without pages, on a free port of `address`."""
         listener = socket.create_server((address, 0), backlog=1024)
         site = Site(f"http://{address}:{listener.getsockname()[1]}")
         started = asyncio.start_server(site.answer, sock=listener, backlog=1024)

@@ -1,4 +1,4 @@
-"""Invent posts, repeatably."""
+"""Invent posts from the phrases in phrases.toml. The same seed gives the same posts."""
 
 import re
 import tomllib
@@ -13,7 +13,9 @@ LANGUAGES = ("en", "de", "ru", "fa", "zh")
 
 
 @dataclass(frozen=True)
-class Post:
+class GeneratedPost:
+    """An invented post, before an engine gives it an address and markup."""
+
     number: int
     title: str
     date: datetime
@@ -24,6 +26,11 @@ class Post:
 
 @dataclass(frozen=True)
 class Habits:
+    """How much an invented author writes, and how often.
+
+    `paragraphs` is each post's length. `gap_days` and `comments` are means over the posts.
+    """
+
     posts: int = 8
     paragraphs: int = 4
     gap_days: float = 7
@@ -36,8 +43,8 @@ def _phrases() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
 
 
-def write_posts(seed: str, language: str, newest: datetime, habits: Habits) -> list[Post]:
-    """Newest first."""
+def write_posts(seed: str, language: str, newest: datetime, habits: Habits) -> list[GeneratedPost]:
+    """Invent a blog's posts, newest first. They are numbered from 1, the oldest."""
     random, phrases = Random(seed), _phrases()[language]
     topics = random.sample(sorted(phrases["topics"]), min(habits.topics, len(phrases["topics"])))
     space = "" if language == "zh" else " "
@@ -56,6 +63,6 @@ def write_posts(seed: str, language: str, newest: datetime, habits: Habits) -> l
         title = " · ".join(random.sample(phrases["topics"][topic].split(), 2)).capitalize()
         paragraphs = tuple(paragraph(topic) for _ in range(habits.paragraphs))
         comments = tuple(sentence(topic) for _ in range(random.randint(0, 2 * habits.comments)))
-        posts.append(Post(number, title, date, topic, paragraphs, comments))
+        posts.append(GeneratedPost(number, title, date, topic, paragraphs, comments))
         date -= timedelta(days=habits.gap_days * random.uniform(0.5, 1.5))
     return posts
