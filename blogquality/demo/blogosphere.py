@@ -1,4 +1,4 @@
-"""The demo's sites: tended blogs and neglected ones, a copy, a shop, a hermit and a dead site."""
+"""The demo's sites: tended blogs and neglected ones, and four seeds that the crawl rejects."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,7 +20,11 @@ _AD = '<ins class="adsbygoogle"></ins>'
 def populate(
     server: Server, blogs: int = BLOGS
 ) -> tuple[list[tuple[str, str]], Callable[[], None]]:
-    """Put the sites on the server. Gives each one's URL and label, and a function to pass time."""
+    """Put the sites on the server. Return each one's URL and label, and a function to pass time.
+
+    After the blogs come a copy of the first, a shop without a feed, a site whose robots.txt forbids
+    everything, and an address at which nothing listens.
+    """
     random, now = Random(1), datetime.now(UTC)
     sites = [server.site() for _ in range(blogs)]
     seeds, publications, liked = [], [], sites[::2] + sites[1::6]
@@ -31,7 +35,11 @@ def populate(
         newest = now - timedelta(
             days=random.uniform(1, 30) + 600 * max(0, random.gauss(0.7 - care, 0.2))
         )
-        posts = write_posts(str(n), language, newest, _habits(random, care))
+        # The numbers are part of the addresses, and hosts with the same paths look like mirrors.
+        posts = [
+            replace(post, number=100 * n + post.number)
+            for post in write_posts(str(n), language, newest, _habits(random, care))
+        ]
         friends = random.sample(liked, min(len(liked), max(0, round(random.gauss(5 * care, 1.5)))))
         blog = Publication(
             url=site.url,
@@ -47,7 +55,7 @@ def populate(
         seeds.append((f"{site.url}/", "good" if is_tended else "random"))
 
     original = publications[0]
-    copy, shop, hermit = server.site(), server.site(), server.site()
+    copy, shop, forbidden = server.site(), server.site(), server.site()
     theme = next(engine for engine in ENGINES.values() if engine != publications[0].engine)
     copy.pages.update(
         replace(
@@ -55,8 +63,8 @@ def populate(
         ).pages()
     )
     shop.pages["/"] = Reply(b"<!DOCTYPE html><title>Shop</title><h1>Open from nine to five</h1>")
-    hermit.pages["/robots.txt"] = Reply(b"User-agent: *\nDisallow: /\n", "text/plain")
-    others = [*(f"{site.url}/" for site in (copy, shop, hermit)), server.dead_url()]
+    forbidden.pages["/robots.txt"] = Reply(b"User-agent: *\nDisallow: /\n", "text/plain")
+    others = [*(f"{site.url}/" for site in (copy, shop, forbidden)), server.dead_url()]
 
     def pass_time() -> None:
         """The tended blogs post again. Of the others one dies, one is parked and one takes ads."""
@@ -70,13 +78,15 @@ def populate(
 
 
 def _habits(random: Random, care: float) -> Habits:
+    """The more `care`, from about 0 to 1, the more, longer and more frequent the posts."""
+
     def around(value: float, least: int) -> int:
         return max(least, round(value * random.uniform(0.6, 1.4)))
 
     return Habits(
-        posts=around(4 + 16 * care, 4),
-        paragraphs=around(1 + 6 * care, 2),
+        posts=around(3 + 8 * care, 4),
+        paragraphs=around(1 + 2 * care, 1),
         gap_days=around(45 - 45 * care, 2),
-        comments=around(4 * care, 0),
-        topics=random.randint(2, 4),
+        comments=around(3 * care, 0),
+        topics=random.randint(2, 3),
     )
