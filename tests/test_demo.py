@@ -1,20 +1,78 @@
 """The demo, and the notebooks that run on its data."""
 
+import io
+import runpy
 import shlex
 import shutil
+import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from types import ModuleType
 from urllib.parse import quote
 
 import nbformat
-from nbclient import NotebookClient
+import pytest
 
-from support import ROOT, read_csv, run, serving
+from support import BIN, ROOT, Crawl, read_csv, run, serving
+
+INLINE = "module://matplotlib_inline.backend_inline"
 
 
-def test_the_demo_and_the_notebooks(tmp_path):
+def run_forked(words):
+    """In place of `subprocess.call`: the same command, in a process that has done its imports."""
+    assert words[:3] == [sys.executable, "-m", "blogquality"]
+    result = run([BIN / "blogquality", *words[3:]])
+    print(result.stdout, end="")
+    return result.status
+
+
+def run_demo(folder, *options):
+    """As `python -m blogquality.demo` does, but in this process."""
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        redirect_stdout(io.StringIO()) as stdout,
+        redirect_stderr(io.StringIO()) as stderr,
+        pytest.raises(SystemExit) as stop,
+    ):
+        patch.setattr(sys, "argv", ["demo", str(folder), *options])
+        patch.setattr(subprocess, "call", run_forked)
+        runpy.run_module("blogquality.demo", run_name="__main__")
+    assert stop.value.code == 0, stdout.getvalue() + stderr.getvalue()
+    assert "Traceback" not in stderr.getvalue()
+    return Crawl(folder / "collection", stop.value.code, stdout.getvalue(), stderr.getvalue())
+
+
+@pytest.fixture
+def displayed_by():
+    """Run a notebook in IPython, in this process; give the MIME types that its cells displayed."""
+    # Imported here, since every pytest worker imports this file and only one runs its test.
+    from IPython.core.interactiveshell import InteractiveShell
+    from IPython.utils.capture import capture_output
+    from matplotlib import pyplot
+    from matplotlib_inline.backend_inline import configure_inline_support
+    from traitlets.config import Config
+
+    config = Config(HistoryManager={"enabled": False})
+    shell = InteractiveShell.instance(config=config, user_module=ModuleType("notebook"))
+    pyplot.switch_backend(INLINE)
+    configure_inline_support(shell, INLINE)
+
+    def execute(path):
+        shell.reset()
+        with chdir(path.parent), capture_output() as captured:
+            for cell in nbformat.read(path, 4).cells:
+                if cell.cell_type == "code":
+                    shell.run_cell(cell.source).raise_error()
+        return {kind for output in captured.outputs for kind in output.data}
+
+    yield execute
+    InteractiveShell.clear_instance()
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning:blogquality")
+def test_the_demo_and_the_notebooks(tmp_path, displayed_by):
     folder = tmp_path / "output/demo"
-    words = [sys.executable, "-m", "blogquality.demo", folder, "--model", "naive_bayes"]
-    result = run(words, folder / "collection")
+    result = run_demo(folder, "--model", "naive_bayes")
     assert {row["language"] for row in result.rows.values()} == {"en", "de", "ru", "fa", "zh"}
     assert list(result.reasons.values()) == ["duplicate", "not_a_blog", "robots", "unreachable"]
     assert "60  blogs" in result.stdout
@@ -34,7 +92,4 @@ def test_the_demo_and_the_notebooks(tmp_path):
     paths = sorted(shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks").glob("*.ipynb"))
     assert len(paths) == 2
     for path in paths:
-        notebook = nbformat.read(path, 4)
-        NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
-        outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-        assert any("image/png" in output.get("data", ()) for output in outputs)
+        assert "image/png" in displayed_by(path)

@@ -9,11 +9,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from blogquality import cli
 from blogquality.demo.blogosphere import populate
 from blogquality.demo.server import Server
 from blogquality.errors import MISTAKE, complain
 
 _SEEDS = "demo-seeds.csv"
+_SPIDER_COMMANDS = ("crawl", "watch")
+"""These start Twisted's reactor, which runs only once in a process, so each needs its own."""
 _SHOWN = {
     "url": "url",
     "label": "label",
@@ -26,6 +29,7 @@ _SHOWN = {
 
 
 def main(folder: Path, *training: str) -> int:
+    """Crawl, watch, train and score in `folder`. `training` are further options for `train`."""
     if (folder / _SEEDS).exists():
         shutil.rmtree(folder)  # an earlier demo, whose ports are gone
     elif folder.exists() and any(folder.iterdir()):
@@ -58,9 +62,14 @@ def main(folder: Path, *training: str) -> int:
 
 
 def _run(*arguments: object) -> None:
+    """Show a command and run it. If it fails, the demo ends with its exit status."""
     words = [str(argument) for argument in arguments]
     print("\n$ blogquality", *words, flush=True)
-    if status := subprocess.call([sys.executable, "-m", "blogquality", *words]):
+    if words[0] in _SPIDER_COMMANDS:
+        status = subprocess.call([sys.executable, "-m", "blogquality", *words])
+    else:
+        status = cli.main(words)
+    if status:
         sys.exit(status)
 
 
