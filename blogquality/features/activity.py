@@ -1,4 +1,4 @@
-"""How much a blog has been writing, with the past fading."""
+"""Columns on how much a blog has been writing, in which older posts count for less."""
 
 from datetime import datetime, timedelta
 
@@ -13,7 +13,7 @@ _MAX_TIMES = 100
 
 @once_per_blog
 def _dates(blog: Blog) -> list[datetime]:
-    """The feed's; or else those that the home page and the posts mark up."""
+    """The posts' dates: the feed's, or else those that the home page and the posts mark up."""
     if blog.post_dates:
         return blog.post_dates
     written = [post.meta("article:published_time") for post in blog.posts]
@@ -23,18 +23,18 @@ def _dates(blog: Blog) -> list[datetime]:
     return sorted({d.date(): d for d in dates if d and is_usable(d, blog.captured_at)}.values())
 
 
-def _faded(dates: list[datetime], blog: Blog) -> float | None:
-    """In whole days, so that two crawls on one day agree."""
+def _decayed_count(dates: list[datetime], blog: Blog) -> float | None:
+    """Count the dates with exponential decay. Ages are whole days, so one day's crawls agree."""
     ages = (max(0.0, (blog.captured_at.date() - date.date()) / _HALF_LIFE) for date in dates)
     return sum(0.5**age for age in ages) if dates else None
 
 
 def _months(blog: Blog) -> float | None:
-    return _faded(list({(d.year, d.month): d for d in _dates(blog)}.values()), blog)
+    return _decayed_count(list({(d.year, d.month): d for d in _dates(blog)}.values()), blog)
 
 
 def _words(blog: Blog) -> float | None:
-    posts, length = _faded(_dates(blog), blog), mean(map(len, blog.post_words))
+    posts, length = _decayed_count(_dates(blog), blog), mean(map(len, blog.post_words))
     return None if posts is None or length is None else posts * length
 
 
@@ -45,25 +45,37 @@ def _age(blog: Blog) -> float | None:
 
 ACTIVITY = Group(
     "Activity",
-    "By the feed's dates, or else by those that the pages mark up. A post counts fully on its day "
-    "and half as much for each year of its age.",
+    "How much the blog has written lately. The dates are the feed's, or else those that "
+    "the pages mark up. The `recent` columns are sums with a half-life of a year: a "
+    "post counts 1 on its day, 0.5 a year later, 0.25 after two.",
     (
-        Column("activity_last_post_age_days", float, "days", "Age of the newest post.", _age),
+        Column(
+            "activity_last_post_age_days",
+            float,
+            "days",
+            "Age of the newest post at capture time, by the feed or else by the pages.",
+            _age,
+        ),
         Column(
             "activity_recent_posts",
             float,
             "posts",
-            "Posts, faded by age.",
-            lambda b: _faded(_dates(b), b),
+            "Number of posts, each counting half as much for every year of its age.",
+            lambda b: _decayed_count(_dates(b), b),
         ),
         Column(
-            "activity_recent_months", float, "months", "Months with a post, faded by age.", _months
+            "activity_recent_months",
+            float,
+            "months",
+            "Number of months with a post, each counting half as much for every year of its age.",
+            _months,
         ),
         Column(
             "activity_recent_words",
             float,
             "words",
-            "The faded posts times the sampled posts' mean length.",
+            "An estimate of the words written lately: `activity_recent_posts` times the sampled "
+            "posts' mean length.",
             _words,
         ),
     ),

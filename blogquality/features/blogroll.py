@@ -1,4 +1,4 @@
-"""The blog's list of other blogs."""
+"""Columns on the blogroll, a blog's list of other blogs."""
 
 from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.blog.blogroll import XFN, Blogroll, blogroll_of
@@ -12,7 +12,7 @@ def _blogroll(blog: Blog) -> Blogroll:
 
 BLOGROLL = Group(
     "Blogroll",
-    "On the home page.",
+    "A blogroll is a blog's list of other blogs. These columns describe the one on the home page.",
     (
         count(
             "blogroll_site_count",
@@ -23,13 +23,15 @@ BLOGROLL = Group(
             "blogroll_markup",
             str,
             "",
-            "How it was told: `xoxo`, `class`, `xfn`, `heading`, or `none`.",
+            "How the blogroll was recognised: by the XOXO list microformat (`xoxo`), a class "
+            'name (`class`), XFN relations (`xfn`) or a heading such as "Links" (`heading`); '
+            "`none` if there is none.",
             lambda b: _blogroll(b).markup or "none",
             values=("xoxo", "class", "xfn", "heading", "none"),
         ),
         count(
             "blogroll_xfn_count",
-            "Links with an XFN relation such as `friend`.",
+            "Links whose `rel` is a personal relation of the XFN microformat, such as `friend`.",
             lambda b: sum(not XFN.isdisjoint(link.rel) for link in b.home.links),
         ),
         count(

@@ -1,4 +1,4 @@
-"""How closely a blog keeps to one subject.
+"""Columns on how closely a blog keeps to one subject.
 
 Every measure here takes time linear in the text, which is cut at MAX_TEXT_CHARS a page.
 """
@@ -14,7 +14,7 @@ from blogquality.extract import urls
 from blogquality.extract.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import stopwords, words
-from blogquality.features.column import Column, Group, count, mean, share, spread
+from blogquality.features.column import Column, Group, count, mean, share, summary_statistics
 
 Vector = Counter[str]
 Vectors = Callable[[Blog], list[Vector]]
@@ -28,6 +28,7 @@ _MAX_CATEGORIES = 10
 
 
 def cosine(a: Vector, b: Vector) -> float:
+    """The cosine similarity of two term vectors; 0 if they share no term."""
     return _cosine((a, _length(a)), (b, _length(b)))
 
 
@@ -51,7 +52,7 @@ def content_vector(terms: Iterable[str], language: str | None) -> Vector:
 
 
 def _topic_pages(blog: Blog) -> list[Page]:
-    """Sorted by address, since the thesis's measures depend on the order."""
+    """The topic pages, sorted by address, since the thesis's measures depend on the order."""
     return sorted(blog.topic_pages, key=lambda page: urls.identity(page.url))
 
 
@@ -88,27 +89,29 @@ def _entries(blog: Blog) -> list[Vector]:
 
 @once_per_blog
 def _categories(blog: Blog) -> list[Vector]:
-    return list(_filed(blog).values())
+    return list(_category_vectors(blog).values())
 
 
-def _filed(blog: Blog) -> dict[str, Vector]:
-    """The feed's stand-ins for topic pages: all that was filed under each of the busiest names."""
-    filed: dict[str, list[Vector]] = {}
+def _category_vectors(blog: Blog) -> dict[str, Vector]:
+    """A term vector for each of the feed's most used categories, to stand in for topic pages."""
+    by_category: dict[str, list[Vector]] = {}
     for entry, vector in zip(blog.recent_entries, _entries(blog), strict=True):
         for name in entry.categories:
-            filed.setdefault(name.casefold(), []).append(vector)
-    busiest = sorted(filed, key=lambda name: (-len(filed[name]), name))[:_MAX_CATEGORIES]
-    return {name: _total(filed[name]) for name in sorted(busiest)}
+            by_category.setdefault(name.casefold(), []).append(vector)
+    busiest = sorted(by_category, key=lambda name: (-len(by_category[name]), name))[
+        :_MAX_CATEGORIES
+    ]
+    return {name: _total(by_category[name]) for name in sorted(busiest)}
 
 
 def topic_cosines(blog: Blog) -> tuple[list[str], list[list[float]]]:
-    """The names of its topic pages, or else of its feed's categories, and each pair's cosine."""
+    """The names of a blog's topic pages, or else of its categories, and each pair's cosine."""
     if len(blog.topic_pages) > 1:
         paths = (unquote(urls.identity(page.url)) for page in _topic_pages(blog))
         names = [k.rpartition("/")[2].removesuffix(".html") for k in paths]
         vectors = _own_texts(blog)
     else:
-        names, vectors = list(_filed(blog)), _categories(blog)
+        names, vectors = list(_category_vectors(blog)), _categories(blog)
     return names, [[cosine(a, b) for b in vectors] for a in vectors]
 
 
@@ -121,7 +124,7 @@ def _total(vectors: list[Vector]) -> Vector:
 
 @once_per_blog
 def _posts(blog: Blog) -> list[Vector]:
-    """The feed's entries, or the sampled posts' pages where it has too few."""
+    """A term vector for each post: from the feed's entries, or from the pages if it has too few."""
     entries = [vector for vector in _entries(blog) if vector]
     return (
         entries if len(entries) > 1 else [content_vector(w, blog.language) for w in blog.post_words]
@@ -147,7 +150,8 @@ def _all_pairs(vectors: Vectors) -> Callable[[Blog], list[float]]:
     return once_per_blog(cosines)
 
 
-def _stem(prefix: str, what: str, vectors: Vectors) -> tuple[Column, ...]:
+def _similarity_columns(prefix: str, what: str, vectors: Vectors) -> tuple[Column, ...]:
+    """The four columns that compare one kind of text, which `what` names in their meanings."""
     pairs = _all_pairs(vectors)
     return (
         share(
@@ -167,7 +171,8 @@ def _stem(prefix: str, what: str, vectors: Vectors) -> tuple[Column, ...]:
         ),
         share(
             f"{prefix}_he_score",
-            f"He's score: pairs of {what} with a cosine of at least {HE_THRESHOLD}.",
+            f"He's score: the share of the pairs of {what} whose cosine is at least "
+            f"{HE_THRESHOLD}.",
             lambda b: mean(similarity >= HE_THRESHOLD for similarity in pairs(b)),
         ),
     )
@@ -185,11 +190,18 @@ def _template_share(blog: Blog) -> float | None:
 
 COHERENCE = Group(
     "Coherence",
-    "Cosines are of term frequencies. Term overlap is the distinct words that two texts share, "
-    "over the sum of their distinct words. The first five columns are the thesis's, on whole topic "
-    "pages in the order of their addresses, and mostly measure the theme they share. The `own` "
-    "columns leave out that template; they and the `category` and `post` columns, which serve "
-    "blogs without topic pages, leave out stopwords and numbers. All need two texts.",
+    "How closely a blog keeps to one subject, measured by how alike its texts are. The "
+    "cosine of two texts compares their word frequencies: 0 if they share no word, 1 if "
+    "they use the same words equally often. Their term overlap is the number of "
+    "distinct words that they share, divided by the sum of each one's distinct words. "
+    "He's score is [a share of similar pairs](measuring.md#coherence). The first five "
+    "columns are the thesis's. They compare whole topic pages in the order of their "
+    "addresses, and so mostly measure the template, which is the text that the theme "
+    "puts on every page. The `own` columns leave out that template. The `category` "
+    "columns compare the feed's ten most used categories, each as the text of its "
+    "recent entries, and the `post` columns compare single posts; both serve blogs "
+    "without topic pages. The `own`, `category` and `post` columns leave out stopwords "
+    "and numbers. Every measure needs two texts.",
     (
         share(
             "coherence_adjacent_cosine",
@@ -198,23 +210,28 @@ COHERENCE = Group(
             "JiyinHeCoherencePerUrls",
         ),
         share(
-            "coherence_label_adjacent_cosine", "The same on their link labels.", _adjacent(_labels)
+            "coherence_label_adjacent_cosine",
+            "Mean cosine of consecutive topic pages' link texts.",
+            _adjacent(_labels),
         ),
-        *spread(
+        *summary_statistics(
             "coherence_{}_overlap",
             "0 to 0.5",
             "term overlap of consecutive topic pages",
             _overlaps(_texts),
         ),
         share(
-            "coherence_template_share", "Text of a topic page that is template.", _template_share
+            "coherence_template_share",
+            "Mean share of a topic page's text that is template.",
+            _template_share,
         ),
-        *_stem("coherence_own", "topic pages less template", _own_texts),
-        *_stem("coherence_category", "feed categories", _categories),
-        *_stem("coherence_post", "recent posts", _posts),
+        *_similarity_columns("coherence_own", "topic pages without their template", _own_texts),
+        *_similarity_columns("coherence_category", "feed categories", _categories),
+        *_similarity_columns("coherence_post", "recent posts", _posts),
         count(
             "coherence_post_count",
-            "Posts compared. He et al. found their score reliable from about 20.",
+            "Posts that the `coherence_post_*` columns compare. He et al. found their score "
+            "reliable from about 20.",
             lambda b: sum(map(bool, _posts(b))),
         ),
     ),

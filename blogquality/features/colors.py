@@ -1,4 +1,4 @@
-"""The colours that the home page sets itself."""
+"""Columns on the colours that the home page sets in its own markup."""
 
 from collections import Counter
 
@@ -24,25 +24,26 @@ def _luma(color: str) -> float:
 
 COLORS = Group(
     "Colours",
-    "In the home page's `<style>` elements, `style` attributes and old colour attributes. "
-    "Linked style sheets are not fetched.",
+    "The colours that the home page sets in its `<style>` elements, its `style` "
+    "attributes and old attributes such as `bgcolor`. Linked style sheets are not read. "
+    "A use is one place where a colour is set.",
     (
         count("color_use_count", "Times that a colour is set.", lambda b: _uses(b).total()),
         count("color_distinct_count", "Distinct colours.", lambda b: len(_uses(b))),
         Column("color_most_frequent", str, "colour", "The most used colour, as `#rrggbb`.", _top),
         share(
             "color_most_frequent_share",
-            "Its share of all uses.",
+            "Share of all colour uses that set the most used colour.",
             lambda b: ratio(max(_uses(b).values(), default=0), _uses(b).total()),
         ),
         share(
             "color_gray_share",
-            "Uses of black, white and pure greys.",
+            "Share of the colour uses that set black, white or a pure grey.",
             lambda b: mean(c[1:3] == c[3:5] == c[5:7] for c in _uses(b).elements()),
         ),
         share(
             "color_mean_brightness",
-            "Mean luma (BT.601) of the uses.",
+            "Mean brightness (BT.601 luma) of the colour uses: 0 is black, 1 is white.",
             lambda b: mean(map(_luma, _uses(b).elements())),
         ),
     ),

@@ -1,4 +1,4 @@
-"""The blog's comments, as its pages, its feed and its comments feed show them."""
+"""Columns on the blog's comments, as its pages, its feed and its comments feed show them."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -27,7 +27,7 @@ def _system(blog: Blog) -> str | None:
 
 @once_per_blog
 def _threads(blog: Blog) -> list[list[str]]:
-    """Nothing where a service loads the comments by script: they are unknown, not absent."""
+    """Each sampled post's commenters. Empty if a service loads the comments: they are unknown."""
     threads = [commenters(post) for post in blog.posts]
     return threads if any(threads) or _system(blog) in ("native", "none") else []
 
@@ -37,7 +37,7 @@ def _listed(blog: Blog) -> list[int]:
     return listed_comment_counts(blog.home)
 
 
-def _announced(blog: Blog) -> list[int]:
+def _stated_counts(blog: Blog) -> list[int]:
     return [entry.comment_count for entry in blog.entries if entry.comment_count is not None]
 
 
@@ -45,7 +45,7 @@ def _of_feed(measure: Callable[[Feed], Any]) -> Measure:
     return lambda blog: measure(blog.comments_feed) if blog.comments_feed else None
 
 
-def _writers(feed: Feed) -> Counter[str]:
+def _feed_commenters(feed: Feed) -> Counter[str]:
     return Counter(entry.author.casefold() for entry in feed.entries if entry.author)
 
 
@@ -66,13 +66,17 @@ def _last_age(blog: Blog) -> float | None:
 
 COMMENTS = Group(
     "Comments",
-    "Comments that a service such as Disqus loads by script cannot be counted, and are unknown.",
+    "Comments are counted in four places: the home page's links (`comment_listed_*`), "
+    "the main feed (`comment_entry_*`), the sampled posts (`comment_post_*`) and the "
+    "comments feed (`comment_feed_*`). Those that a service such as Disqus loads by "
+    "script cannot be counted, and are unknown.",
     (
         Column(
             "comment_system",
             str,
             "",
-            "A service's name, `native` or `none`.",
+            "What handles the comments: a service such as `disqus`, the blog's own engine "
+            "(`native`), or `none`.",
             _system,
             values=(*SERVICES, "native", "none"),
         ),
@@ -83,14 +87,15 @@ COMMENTS = Group(
         ),
         count(
             "comment_listed_count",
-            'Sum of the home page\'s links such as "3 comments"; unknown without any.',
+            'Sum of the numbers in the home page\'s links such as "3 comments"; unknown without '
+            "any.",
             lambda b: sum(_listed(b)) if _listed(b) else None,
         ),
         Column(
             "comment_listed_mean_comments",
             float,
             "comments",
-            "Their mean.",
+            'Mean of the numbers in the home page\'s links such as "3 comments".',
             lambda b: mean(_listed(b)),
         ),
         Column(
@@ -98,12 +103,13 @@ COMMENTS = Group(
             float,
             "comments",
             "Comments per entry, as the main feed states them.",
-            lambda b: mean(_announced(b)),
+            lambda b: mean(_stated_counts(b)),
         ),
         share(
             "comment_entry_share",
-            "Entries with a comment, by the same figures.",
-            lambda b: mean(n > 0 for n in _announced(b)),
+            "Share of the entries with at least one comment, among those for which the main "
+            "feed states a number.",
+            lambda b: mean(n > 0 for n in _stated_counts(b)),
         ),
         Column(
             "comment_post_mean_comments",
@@ -125,30 +131,46 @@ COMMENTS = Group(
             lambda b: bool(b.comments_feed_url),
         ),
         count(
-            "comment_feed_entry_count", "Comments in that feed.", _of_feed(lambda f: len(f.entries))
+            "comment_feed_entry_count",
+            "Comments in the comments feed.",
+            _of_feed(lambda f: len(f.entries)),
         ),
         count(
             "comment_feed_commenter_count",
-            "Distinct commenters in it.",
-            _of_feed(lambda f: len(_writers(f)) if _writers(f) or not f.entries else None),
+            "Distinct commenters in the comments feed.",
+            _of_feed(
+                lambda f: len(_feed_commenters(f)) if _feed_commenters(f) or not f.entries else None
+            ),
         ),
         share(
             "comment_feed_top_commenter_share",
-            "Comments by the busiest commenter.",
-            _of_feed(lambda f: ratio(max(_writers(f).values(), default=0), _writers(f).total())),
+            "Share of the comments feed's signed comments that are by its most frequent commenter.",
+            _of_feed(
+                lambda f: ratio(
+                    max(_feed_commenters(f).values(), default=0), _feed_commenters(f).total()
+                )
+            ),
         ),
         Column(
             "comment_feed_mean_words",
             float,
             "words",
-            "Mean length of its first comments.",
+            f"Mean length of the first {RECENT_ENTRIES} comments in the comments feed.",
             _of_feed(lambda f: mean(len(entry.words) for entry in f.entries[:RECENT_ENTRIES])),
         ),
         Column(
-            "comment_feed_mean_gap_days", float, "days", "Mean time between comments.", _mean_gap
+            "comment_feed_mean_gap_days",
+            float,
+            "days",
+            "Mean time between the comments in the comments feed.",
+            _mean_gap,
         ),
         Column(
-            "comment_feed_last_age_days", float, "days", "Age of the newest comment.", _last_age
+            "comment_feed_last_age_days",
+            float,
+            "days",
+            "Age of the newest comment in the comments feed, at capture time.",
+            _last_age,
         ),
     ),
 )

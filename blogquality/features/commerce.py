@@ -1,4 +1,4 @@
-"""Ads, trackers, affiliate links, pop-ups and paywalls."""
+"""Columns on ads, trackers, affiliate links, pop-ups and paywalls."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from blogquality.extract.html.embeds import embedded_addresses
 from blogquality.extract.html.page import Link, Page
 from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group
-from blogquality.features.evidence import findings, opening_tag, reading_pages
+from blogquality.features.evidence import evidence_column, home_and_posts, opening_tag
 
 _AD_SLOT = re.compile(
     r"(?<!\S)(?:adsbygoogle|div-gpt-ad|ezoic-pub-ad|yandex_rtb|adthrive-ad|carbonads|wwads-cn"
@@ -34,9 +34,9 @@ _DONATION = re.compile(
 
 @once_per_blog
 def _services(blog: Blog) -> dict[str, dict[str, str]]:
-    """For each kind of list, its entries that are in use, and where."""
+    """For each kind of host list, the entries that the blog loads from, and where it does."""
     found: dict[str, dict[str, str]] = {kind: {} for kind in KINDS}
-    for page in reading_pages(blog):
+    for page in home_and_posts(blog):
         for element, address in embedded_addresses(page):
             for kind, entry in blog.hosts.matches(address):
                 found[kind].setdefault(entry, f"{element} loads {address[:120]} on {page.url}")
@@ -48,12 +48,12 @@ def _used(kind: str) -> Callable[[Blog], list[str]]:
 
 
 @once_per_blog
-def _suspects(blog: Blog) -> list[tuple[Page, list[tuple[str, str]]]]:
-    """Each page's boxes whose class or id may matter: their names, and their tags."""
-    return [(page, _suspects_of(page)) for page in reading_pages(blog)]
+def _candidate_boxes(blog: Blog) -> list[tuple[Page, list[tuple[str, str]]]]:
+    """Each page's elements that may be ads, pop-ups or paywalls: class and id, and start tag."""
+    return [(page, _candidate_boxes_of(page)) for page in home_and_posts(blog)]
 
 
-def _suspects_of(page: Page) -> list[tuple[str, str]]:
+def _candidate_boxes_of(page: Page) -> list[tuple[str, str]]:
     hints = ("ad", "pop", "modal", "-overlay", "intent", "paywall", "-only", "-cta", "_rtb")
     present = [hint for hint in hints if hint in page.html]
     selector = ", ".join(f"[{name}*='{hint}']" for name in ("class", "id") for hint in present)
@@ -65,20 +65,21 @@ def _suspects_of(page: Page) -> list[tuple[str, str]]:
 
 
 def _boxes(pattern: re.Pattern[str], blog: Blog) -> list[str]:
-    """Those of the page that has most, so that a theme's box is not counted once a page."""
+    """The matching elements of the one page with most, so that a theme's box counts only once."""
     by_page = (
         [f"{tag} on {page.url}" for names, tag in boxes if pattern.search(names)]
-        for page, boxes in _suspects(blog)
+        for page, boxes in _candidate_boxes(blog)
     )
     return max(by_page, key=len)
 
 
 def ad_signs(blog: Blog) -> list[str]:
+    """The evidence that a blog has ads: networks that it loads from, and places for ads."""
     return _used("ads")(blog) + _boxes(_AD_SLOT, blog)
 
 
 def _paywall_signs(blog: Blog) -> list[str]:
-    marked = (page for page in reading_pages(blog) if _NOT_FREE.search(page.html))
+    marked = (page for page in home_and_posts(blog) if _NOT_FREE.search(page.html))
     declared = [f"isAccessibleForFree is false on {page.url}" for page in marked]
     return declared + _used("paywalls")(blog) + _boxes(_PAYWALL, blog)
 
@@ -87,7 +88,7 @@ def _paywall_signs(blog: Blog) -> list[str]:
 def _own_links(blog: Blog) -> dict[str, tuple[Link, Page]]:
     """The distinct links, less those that commenters left."""
     found: dict[str, tuple[Link, Page]] = {}
-    for page in reading_pages(blog):
+    for page in home_and_posts(blog):
         for link in page.links:
             if (not link.is_internal or link.rel) and page.zone_of(link) is not Zone.COMMENTS:
                 found.setdefault(link.url, (link, page))
@@ -112,44 +113,59 @@ def _notices(blog: Blog) -> list[str]:
 
 
 def _flag(name: str, meaning: str, find: Callable[[Blog], list[str]]) -> Column:
-    return findings(name, meaning, find, bool)
+    return evidence_column(name, meaning, find, bool)
 
 
 COMMERCE = Group(
     "Commerce",
-    "On the home page and the sampled posts. No script is run, so what a tag manager adds later is "
-    "not seen. Services are told by [host lists](judging.md#host-lists). The WARC keeps each "
-    "column's evidence, which `check` shows.",
+    "Signs that a blog earns money or follows its readers, sought on the home page and "
+    "the sampled posts. No script is run, so what a tag manager adds later is not seen. "
+    "Services are recognised by [host lists](judging.md#host-lists). The WARC keeps "
+    "the elements and links behind each value, and `blogquality check` shows them.",
     (
-        findings(
-            "commerce_ad_network_count", "Hosts of ad networks that are loaded.", _used("ads")
+        evidence_column(
+            "commerce_ad_network_count",
+            "Ad networks' hosts from which the pages load something.",
+            _used("ads"),
         ),
-        findings(
+        evidence_column(
             "commerce_ad_slot_count",
-            "Boxes for ads, on the page with most.",
+            "Elements whose class or id marks a place for an ad, on the page that has the most.",
             lambda b: _boxes(_AD_SLOT, b),
         ),
-        _flag("commerce_has_ads", "Either of those.", ad_signs),
-        findings("commerce_tracker_count", "Hosts of analytics and trackers.", _used("trackers")),
-        findings(
+        _flag(
+            "commerce_has_ads",
+            "The blog loads from an ad network, or has a place for an ad.",
+            ad_signs,
+        ),
+        evidence_column(
+            "commerce_tracker_count",
+            "Analytics services' and trackers' hosts from which the pages load something.",
+            _used("trackers"),
+        ),
+        evidence_column(
             "commerce_affiliate_link_count", "Distinct affiliate links.", _links(_is_affiliate)
         ),
-        findings(
+        evidence_column(
             "commerce_sponsored_link_count",
             "Distinct links marked `rel=sponsored`.",
             _links(lambda link, _: "sponsored" in link.rel),
         ),
-        findings(
+        evidence_column(
             "commerce_donation_link_count",
             "Distinct links to donation services.",
             _links(lambda link, _: _DONATION.search(link.url)),
         ),
-        findings(
+        evidence_column(
             "commerce_popup_count",
             "Sign-up pop-ups, and services that show them.",
             lambda b: _used("popups")(b) + _boxes(_POPUP, b),
         ),
-        _flag("commerce_has_paywall", "Some text is for paying readers.", _paywall_signs),
+        _flag(
+            "commerce_has_paywall",
+            "The blog has a paywall: some text is only for paying readers.",
+            _paywall_signs,
+        ),
         _flag("commerce_has_consent_notice", "The home page has a cookie notice.", _notices),
     ),
 )

@@ -11,8 +11,11 @@ from blogquality.features.column import Column
 Finder = Callable[[Blog], list[str] | None]
 
 
-def findings(name: str, meaning: str, find: Finder, kind: type = int) -> Column:
-    """Counts what `find` lists; as a bool, says whether it lists anything. None is unknown."""
+def evidence_column(name: str, meaning: str, find: Finder, kind: type = int) -> Column:
+    """A column that counts what `find` lists or, as a bool, says whether it lists anything.
+
+    The list is the column's evidence. If `find` gives None, the value is unknown.
+    """
     found = once_per_blog(find)
 
     def measure(blog: Blog) -> int | None:
@@ -22,12 +25,13 @@ def findings(name: str, meaning: str, find: Finder, kind: type = int) -> Column:
     return Column(name, kind, "count" if kind is int else "", meaning, measure, evidence=found)
 
 
-def reading_pages(blog: Blog) -> list[Page]:
-    """What a reader would see: ads and pop-ups are often kept off the home page."""
+def home_and_posts(blog: Blog) -> list[Page]:
+    """The home page and the sampled posts, since ads and pop-ups are often on the posts alone."""
     return [blog.home, *blog.posts]
 
 
 def opening_tag(node: LexborNode) -> str:
+    """An element's start tag with only its id and class, to name the element in evidence."""
     attributes = node.attributes
     shown = (f' {n}="{(attributes[n] or "")[:60]}"' for n in ("id", "class") if n in attributes)
     return f"<{node.tag}{''.join(shown)}>"

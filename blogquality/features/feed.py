@@ -1,4 +1,4 @@
-"""The main feed: how much the blog posts, how steadily, and what it puts in its feed."""
+"""Columns on the main feed: how much the blog posts, how steadily, and what it puts in its feed."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ from blogquality.features.column import (
     median,
     ratio,
     share,
-    spread,
+    summary_statistics,
 )
 
 _DAY = timedelta(days=1)
@@ -59,7 +59,7 @@ def _posts_within(days: int) -> Measure:
 
 
 def _is_full_text(blog: Blog) -> bool | None:
-    """By comparing entries with their own pages, or else by the signs of a cut."""
+    """Whether entries are whole posts: judged against their pages, or else by signs of a cut."""
     assert blog.feed
     pages = {
         urls.identity(p.url): n
@@ -99,6 +99,7 @@ def _days(name: str, meaning: str, measure: Measure) -> Column:
 
 
 def _if_fetched(column: Column) -> Column:
+    """The same column, but unknown for a blog whose feed could not be read."""
     return replace(column, measure=lambda blog: column.measure(blog) if blog.feed else None)
 
 
@@ -107,14 +108,20 @@ _COLUMNS = (
         "feed_format",
         str,
         "",
-        "`rss09`, `rss10`, `rss20`, `atom` or `json`.",
+        "The feed's format: `rss09`, `rss10`, `rss20`, `atom` or `json`.",
         lambda b: b.feed and b.feed.format,
         values=("rss09", "rss10", "rss20", "atom", "json"),
     ),
-    Column("feed_bytes", int, "bytes", "Size, uncompressed.", lambda b: b.feed and b.feed.size),
+    Column(
+        "feed_bytes",
+        int,
+        "bytes",
+        "Size of the feed, uncompressed.",
+        lambda b: b.feed and b.feed.size,
+    ),
     flag(
         "feed_is_malformed",
-        "Had to be mended to be read.",
+        "The feed has syntax errors that had to be repaired before it could be read.",
         lambda b: b.feed and b.feed.is_malformed,
     ),
     flag(
@@ -131,14 +138,14 @@ _COLUMNS = (
         "Length of the feed's description.",
         lambda b: b.feed and len(b.feed.description),
     ),
-    count("feed_entry_count", "Entries.", lambda b: len(b.entries)),
+    count("feed_entry_count", "Entries in the feed.", lambda b: len(b.entries)),
     count("feed_dated_entry_count", "Entries with a usable date.", lambda b: len(b.post_dates)),
     count(
         "feed_unusable_date_count",
-        "Entries whose date is missing, unreadable, before 1994 or over a day ahead.",
+        "Entries whose date is missing, unreadable, before 1994 or over a day in the future.",
         lambda b: len(b.entries) - len(b.post_dates),
     ),
-    *spread(
+    *summary_statistics(
         "feed_{}_gap_days",
         "days",
         "time between consecutive posts",
@@ -153,12 +160,14 @@ _COLUMNS = (
     ),
     share(
         "feed_regularity",
-        "Mean gap over mean plus deviation: 1 for clockwork, 0.5 for chance, less for bursts.",
+        "How evenly the posts are spaced: the mean gap divided by the sum of that mean and "
+        "the gaps' standard deviation. 1 for equal gaps, 0.5 for random times, less for "
+        "bursts.",
         _regularity,
     ),
     _days(
         "feed_span_days",
-        "From the first post to the last.",
+        "Time from the feed's oldest post to its newest.",
         lambda b: sum(_gaps(b)) if _gaps(b) else None,
     ),
     count(
@@ -169,10 +178,14 @@ _COLUMNS = (
     count(
         "feed_active_month_count", "Calendar months with a post.", lambda b: len(_months(b)) or None
     ),
-    share("feed_active_month_share", "Their share of the months spanned.", _active_month_share),
+    share(
+        "feed_active_month_share",
+        "Share of the calendar months from the oldest post to the newest that have a post.",
+        _active_month_share,
+    ),
     share(
         "feed_weekend_share",
-        "Posts on a Saturday or Sunday, in UTC.",
+        "Share of the posts that are dated on a Saturday or Sunday, in UTC.",
         lambda b: mean(date.weekday() >= 5 for date in b.post_dates),
     ),
     _days(
@@ -181,9 +194,15 @@ _COLUMNS = (
         lambda b: min(_ages(b), default=None),
     ),
     _days(
-        "feed_first_post_age_days", "Age of the oldest post.", lambda b: max(_ages(b), default=None)
+        "feed_first_post_age_days",
+        "Age of the feed's oldest post at capture time.",
+        lambda b: max(_ages(b), default=None),
     ),
-    _days("feed_median_post_age_days", "Median age of the posts.", lambda b: median(_ages(b))),
+    _days(
+        "feed_median_post_age_days",
+        "Median age of the posts at capture time.",
+        lambda b: median(_ages(b)),
+    ),
     count(
         "feed_last_three_years_post_count",
         "Posts in the 1,096 days before capture.",
@@ -191,13 +210,15 @@ _COLUMNS = (
     ),
     count("feed_last_month_post_count", "Posts in the 30 days before capture.", _posts_within(30)),
     count("feed_last_year_post_count", "Posts in the 365 days before capture.", _posts_within(365)),
-    *spread(
+    *summary_statistics(
         "feed_title_{}_chars",
         "characters",
         "length of the entries' titles",
         lambda b: [len(entry.title) for entry in b.entries],
     ),
-    *spread("feed_post_{}_words", "words", "length of the recent entries", _entry_words),
+    *summary_statistics(
+        "feed_post_{}_words", "words", "length of the recent entries", _entry_words
+    ),
     Column(
         "feed_post_max_words",
         int,
@@ -214,15 +235,20 @@ _COLUMNS = (
     ),
     share(
         "feed_illustrated_share",
-        "Recent entries with an image.",
+        "Share of the recent entries that have an image.",
         lambda b: mean("<img" in entry.html for entry in b.recent_entries),
     ),
     flag(
         "feed_is_full_text",
-        "Entries have at least 70% of their pages' words. Without pages: long, and not cut off.",
+        "The feed has whole posts, not summaries: its entries have at least 70% of their "
+        "pages' words. If no page was sampled: entries are long, and not cut off.",
         _is_full_text,
     ),
-    share("feed_cut_off_share", 'Recent entries that end in "…" or "read more".', _cut_off_share),
+    share(
+        "feed_cut_off_share",
+        'Share of the recent entries that end in "…" or "read more".',
+        _cut_off_share,
+    ),
     count(
         "feed_author_count",
         "Distinct authors; unknown if none is named.",
@@ -230,7 +256,7 @@ _COLUMNS = (
     ),
     share(
         "feed_top_author_share",
-        "Signed entries that are by the busiest author.",
+        "Share of the entries with an author that are by the most frequent one.",
         lambda b: ratio(max(_authors(b).values(), default=0), _authors(b).total()),
     ),
     count("feed_category_count", "Distinct categories and tags.", lambda b: len(_categories(b))),
@@ -243,15 +269,16 @@ _COLUMNS = (
     ),
     share(
         "feed_enclosure_share",
-        "Entries with an attached file, as in a podcast.",
+        "Share of the entries that have an attached file, as in a podcast.",
         lambda b: mean(entry.has_enclosure for entry in b.entries),
     ),
 )
 
 FEED = Group(
     "Feed",
-    "Of the main feed; all are unknown unless `feed_status` is `ok`. An entry's date is when it "
-    "was published, or else updated; one without a zone is read as UTC. The recent entries are the "
-    f"newest {RECENT_ENTRIES}.",
+    "Measured on the main feed; all are unknown unless `feed_status` is `ok`. A feed "
+    "often holds only the newest posts, so its counts and spans need not cover the "
+    "blog's whole life. An entry's date is when it was published, or else updated; one "
+    f"without a zone is read as UTC. The recent entries are the newest {RECENT_ENTRIES}.",
     tuple(map(_if_fetched, _COLUMNS)),
 )

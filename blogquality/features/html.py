@@ -1,9 +1,9 @@
-"""The home page as a file, and its elements."""
+"""Columns on the home page as a file, and on its elements."""
 
 import re
 
 from blogquality.extract.blog.blog import Blog
-from blogquality.features.column import Column, Group, count, flag, selected, tagged
+from blogquality.features.column import Column, Group, count, count_matching, count_tags, flag
 
 _COUNTED = (
     "h1 h2 h3 h4 p div span br hr b i strong em font blockquote pre code table form input "
@@ -19,7 +19,7 @@ _DOCTYPE = re.compile(r"<!doctype\s+html\s*>", re.I)
 
 def _element_count(name: str) -> Column:
     alias = f"nrTag{name.capitalize()}" if name in _IN_THESIS else None
-    return count(f"html_{name}_count", f"`<{name}>` elements.", tagged(name), alias)
+    return count(f"html_{name}_count", f"`<{name}>` elements.", count_tags(name), alias)
 
 
 def _chars(name: str, meaning: str, selector: str) -> Column:
@@ -33,28 +33,43 @@ def _has(name: str, meaning: str, selector: str) -> Column:
 
 
 def meta_keywords(blog: Blog) -> list[str]:
+    """The entries of the home page's `<meta name=keywords>`, split at any script's comma."""
     keywords = re.split("[,，،]", blog.home.meta("keywords") or "")[:1_000]
     return [keyword.strip() for keyword in keywords if keyword.strip()]
 
 
 HTML = Group(
     "HTML",
-    "Of the home page, in the tree that a browser builds with scripts off.",
+    "Measured on the home page, in the tree that a browser builds with scripts off.",
     (
         Column(
-            "html_bytes", int, "bytes", "Size, uncompressed.", lambda b: b.home.size, "fileSize"
+            "html_bytes",
+            int,
+            "bytes",
+            "Size of the home page, uncompressed.",
+            lambda b: b.home.size,
+            "fileSize",
         ),
-        Column("html_charset", str, "", "The charset that was used.", lambda b: b.home.charset),
+        Column(
+            "html_charset",
+            str,
+            "",
+            "The charset with which the home page was decoded.",
+            lambda b: b.home.charset,
+        ),
         flag(
             "html_has_charset_conflict",
-            "A declared charset did not fit the bytes or the other declaration.",
+            "The charset that the HTTP header or the page declares did not fit the bytes, or "
+            "the two declarations disagree.",
             lambda b: b.home.charset_conflict,
         ),
         count(
             "html_element_count", "All elements.", lambda b: b.home.tag_counts.total(), "nrDOMElems"
         ),
         count(
-            "html_distinct_element_count", "Element names in use.", lambda b: len(b.home.tag_counts)
+            "html_distinct_element_count",
+            "Distinct element names in use.",
+            lambda b: len(b.home.tag_counts),
         ),
         Column(
             "html_depth_levels",
@@ -73,40 +88,66 @@ HTML = Group(
         ),
         *map(_element_count, _COUNTED),
         count(
-            "html_heading_count", "Headings of all levels.", tagged(*(f"h{n}" for n in "123456"))
+            "html_heading_count",
+            "Headings of all levels.",
+            count_tags(*(f"h{n}" for n in "123456")),
         ),
         count(
             "html_text_layout_count",
             f"Elements that lay out text: {', '.join(_LAYOUT)}.",
-            tagged(*_LAYOUT),
+            count_tags(*_LAYOUT),
             "nrTextLayoutTags",
         ),
         count(
             "html_emphasis_count",
             "Bold and italic elements: b, i, em, strong.",
-            tagged("b", "i", "em", "strong"),
+            count_tags("b", "i", "em", "strong"),
             "nrTagCursBold",
         ),
-        count("html_obsolete_count", f"Any of {', '.join(_OBSOLETE)}.", tagged(*_OBSOLETE)),
-        count("html_semantic_count", f"Any of {', '.join(_SEMANTIC)}.", tagged(*_SEMANTIC)),
+        count(
+            "html_obsolete_count",
+            f"Obsolete elements: {', '.join(_OBSOLETE)}.",
+            count_tags(*_OBSOLETE),
+        ),
+        count(
+            "html_semantic_count",
+            f"HTML5's semantic elements: {', '.join(_SEMANTIC)}.",
+            count_tags(*_SEMANTIC),
+        ),
         count(
             "html_media_count",
             "Video, audio, object and embed elements.",
-            tagged("video", "audio", "object", "embed"),
+            count_tags("video", "audio", "object", "embed"),
         ),
-        count("html_external_script_count", "Scripts loaded from a URL.", selected("script[src]")),
-        count("html_stylesheet_count", "Linked style sheets.", selected("link[rel~=stylesheet i]")),
         count(
-            "html_styled_element_count", "Elements with a `style` attribute.", selected("[style]")
+            "html_external_script_count",
+            "Scripts loaded from a URL.",
+            count_matching("script[src]"),
+        ),
+        count(
+            "html_stylesheet_count",
+            "Linked style sheets.",
+            count_matching("link[rel~=stylesheet i]"),
+        ),
+        count(
+            "html_styled_element_count",
+            "Elements with a `style` attribute.",
+            count_matching("[style]"),
         ),
         count(
             "html_aria_count",
             "Elements with a `role` or an `aria-label`.",
-            selected("[role], [aria-label]"),
+            count_matching("[role], [aria-label]"),
         ),
-        count("html_open_graph_count", "Open Graph properties.", selected("meta[property^='og:']")),
-        _chars("html_inline_script_chars", "Text inside scripts.", "script"),
-        _chars("html_inline_style_chars", "Text inside `<style>` elements.", "style"),
+        count(
+            "html_open_graph_count",
+            "Open Graph properties.",
+            count_matching("meta[property^='og:']"),
+        ),
+        _chars(
+            "html_inline_script_chars", "Length of the text inside `<script>` elements.", "script"
+        ),
+        _chars("html_inline_style_chars", "Length of the text inside `<style>` elements.", "style"),
         Column(
             "html_description_chars",
             int,
@@ -114,7 +155,11 @@ HTML = Group(
             "Length of the meta description; 0 without one.",
             lambda b: len(b.home.meta("description") or ""),
         ),
-        count("html_keyword_count", "Meta keywords.", lambda b: len(meta_keywords(b))),
+        count(
+            "html_keyword_count",
+            "Keywords in `<meta name=keywords>`.",
+            lambda b: len(meta_keywords(b)),
+        ),
         flag(
             "html_has_html5_doctype",
             "Starts with `<!DOCTYPE html>`.",

@@ -11,11 +11,16 @@ def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = (
 
 IDENTITY = Group(
     "Identity",
-    "`seed` and `label` come from the seed list.",
+    "Which blog the row describes, and how its feed was found. `seed` and `label` come "
+    "from the seed list.",
     (
-        _text("url", "The home page, after redirects.", lambda b: b.url),
-        unmeasured("seed", str, "", "The seed as it was written."),
-        unmeasured("label", str, "", "The seed's label."),
+        _text("url", "The URL of the blog's home page, after redirects.", lambda b: b.url),
+        unmeasured(
+            "seed", str, "", "The address that led to the blog, as it was written in the seed list."
+        ),
+        unmeasured(
+            "label", str, "", "The class that you gave the blog, such as `good`, for training."
+        ),
         _text(
             "captured_at",
             "When the home page was fetched, in UTC.",
@@ -24,19 +29,24 @@ IDENTITY = Group(
         _text("title", "The home page's title.", lambda b: (b.home.title or "")[:1000]),
         _text(
             "language",
-            "ISO 639-1 code, detected from the posts.",
+            "The blog's language as an ISO 639-1 code, detected from its posts.",
             lambda b: b.language,
             COMMON_LANGUAGES,
         ),
         _text(
             "generator", "The blog's engine, such as `wordpress`.", lambda b: b.generator, ENGINES
         ),
-        _text("feed_url", "The main feed.", lambda b: b.feed_url),
+        _text("feed_url", "The URL of the blog's main feed.", lambda b: b.feed_url),
         _text(
             "feed_source",
-            "How the feed was found: `alternate`, `anchor`, `guess` or `seed`.",
+            "How the feed was found: by a `<link rel=alternate>` (`alternate`), by an ordinary "
+            "link (`anchor`), at a usual path (`guess`), or named by the seed (`seed`).",
             lambda b: b.feed_source,
         ),
-        _text("feed_status", "`ok`, or why the feed could not be had.", lambda b: b.feed_status),
+        _text(
+            "feed_status",
+            "`ok`, or the reason why the feed could not be fetched or read.",
+            lambda b: b.feed_status,
+        ),
     ),
 )

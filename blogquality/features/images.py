@@ -1,4 +1,4 @@
-"""The home page's images, as its markup describes them."""
+"""Columns on the home page's images, as its markup describes them."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.page import source_of
-from blogquality.features.column import Column, Group, count, mean, median, share, tagged
+from blogquality.features.column import Column, Group, count, count_tags, mean, median, share
 
 Attributes = dict[str, str | None]
 _PIXELS = re.compile(r"\s*([0-9]{1,5})(?:px)?\s*")
@@ -39,35 +39,35 @@ def _format(name: str, pattern: str) -> Column:
     ending = re.compile(rf"\.(?:{pattern})(?:\?|$)", re.I)
     return count(
         f"image_{name.lower()}_count",
-        f"Images in {name} files.",
+        f"Images whose address has the file ending of {name}.",
         lambda b: sum(bool(ending.search(url)) for url in _sources(b)),
     )
 
 
 IMAGES = Group(
     "Images",
-    "Of the home page. The images themselves are not fetched.",
+    "Measured on the home page's markup. The image files themselves are not read.",
     (
-        count("image_count", "`<img>` elements.", tagged("img"), "nrImgLinks"),
+        count("image_count", "`<img>` elements.", count_tags("img"), "nrImgLinks"),
         count("image_distinct_count", "Distinct image addresses.", lambda b: len(set(_sources(b)))),
-        count("image_inline_svg_count", "`<svg>` elements.", tagged("svg")),
+        count("image_inline_svg_count", "`<svg>` elements.", count_tags("svg")),
         _format("JPEG", "jpe?g"),
         _format("PNG", "png"),
         _format("GIF", "gif"),
         _format("WebP", "webp"),
         share(
             "image_alt_share",
-            "Images with alternative text.",
+            "Share of the images that have alternative text.",
             _having(lambda image: (image.get("alt") or "").strip()),
         ),
         share(
             "image_lazy_share",
-            "Images that load late.",
+            "Share of the images that are loaded lazily, by `loading=lazy` or `data-src`.",
             _having(lambda image: image.get("loading") == "lazy" or "data-src" in image),
         ),
         share(
             "image_outside_share",
-            "Images from other hosts.",
+            "Share of the images that come from other hosts.",
             lambda b: mean(urls.site_of(url) != urls.site_of(b.url) for url in _sources(b)),
         ),
         Column(

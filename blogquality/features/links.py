@@ -1,4 +1,4 @@
-"""The home page's links."""
+"""Columns on the home page's links."""
 
 import re
 from collections import Counter
@@ -7,7 +7,16 @@ from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.feeds.autodiscovery import alternate_feeds, is_feed_link
 from blogquality.extract.html.page import Link
-from blogquality.features.column import Column, Group, count, flag, mean, ratio, share, spread
+from blogquality.features.column import (
+    Column,
+    Group,
+    count,
+    flag,
+    mean,
+    ratio,
+    share,
+    summary_statistics,
+)
 
 _SOCIAL = re.compile(
     r"(?:.*\.)?(?:(?:facebook|twitter|x|instagram|linkedin|youtube|pinterest|tiktok|reddit|weibo"
@@ -19,13 +28,14 @@ _NEXT_PAGE = re.compile(r"/page/?2/?$|/index2\.html|[?&]paged?=2|updated-max=")
 
 
 @once_per_blog
-def outgoing(blog: Blog) -> list[Link]:
+def outgoing_links(blog: Blog) -> list[Link]:
+    """The home page's links to other hosts."""
     return [link for link in blog.home.links if not link.is_internal]
 
 
 @once_per_blog
 def _outgoing_sites(blog: Blog) -> Counter[str]:
-    return Counter(urls.site_of(link.url) for link in outgoing(blog))
+    return Counter(urls.site_of(link.url) for link in outgoing_links(blog))
 
 
 def _label_lengths(blog: Blog) -> list[int]:
@@ -53,25 +63,29 @@ LINKS = Group(
         count(
             "link_same_host_count",
             "Links to the blog's own host.",
-            lambda b: len(b.home.links) - len(outgoing(b)),
+            lambda b: len(b.home.links) - len(outgoing_links(b)),
             "nrOutLinksSameHost",
         ),
-        count("link_outgoing_count", "Links to other hosts.", lambda b: len(outgoing(b))),
+        count("link_outgoing_count", "Links to other hosts.", lambda b: len(outgoing_links(b))),
         count(
-            "link_distinct_count", "Distinct targets.", lambda b: len({k.url for k in b.home.links})
+            "link_distinct_count",
+            "Distinct URLs that the links lead to.",
+            lambda b: len({k.url for k in b.home.links}),
         ),
         count(
-            "link_outgoing_host_count", "Distinct other hosts.", lambda b: len(_outgoing_sites(b))
+            "link_outgoing_host_count",
+            "Distinct other hosts that the links lead to.",
+            lambda b: len(_outgoing_sites(b)),
         ),
         share(
             "link_top_host_share",
-            "Outgoing links that go to the most linked host.",
-            lambda b: ratio(max(_outgoing_sites(b).values(), default=0), len(outgoing(b))),
+            "Share of the links to other hosts that go to the most linked one.",
+            lambda b: ratio(max(_outgoing_sites(b).values(), default=0), len(outgoing_links(b))),
         ),
         share(
             "link_outgoing_https_share",
-            "Outgoing links that use HTTPS.",
-            lambda b: mean(link.url.startswith("https:") for link in outgoing(b)),
+            "Share of the links to other hosts that use HTTPS.",
+            lambda b: mean(link.url.startswith("https:") for link in outgoing_links(b)),
         ),
         count(
             "link_nofollow_count",
@@ -85,7 +99,7 @@ LINKS = Group(
         ),
         count(
             "link_image_count",
-            "Links around an image.",
+            "Links that contain an image.",
             lambda b: sum(link.anchor.has_image for link in b.home.links),
         ),
         count(
@@ -93,12 +107,16 @@ LINKS = Group(
             "Links without text.",
             lambda b: sum(not link.label for link in b.home.links),
         ),
-        count("link_fragment_count", "Links within the page.", lambda b: _written_as("#", b)),
+        count(
+            "link_fragment_count",
+            "Anchors whose `href` starts with `#`, and so stays within the page.",
+            lambda b: _written_as("#", b),
+        ),
         count("link_mailto_count", "`mailto:` anchors.", lambda b: _written_as("mailto:", b)),
         count(
             "link_script_count", "`javascript:` anchors.", lambda b: _written_as("javascript:", b)
         ),
-        *spread(
+        *summary_statistics(
             "link_label_{}_chars",
             "characters",
             "length of the links' texts",
@@ -117,8 +135,10 @@ LINKS = Group(
             lambda b: sum(f.is_certain or f.url == b.feed_url for f in alternate_feeds(b.home)),
             "nrAlternateLinkstoFeeds",
         ),
-        _leads_to("link_has_about", "Links to an about page or imprint.", _ABOUT),
-        _leads_to("link_has_archive", "Links to an archive of posts.", _ARCHIVE),
-        _leads_to("link_has_next_page", "Links to a second page of posts.", _NEXT_PAGE),
+        _leads_to("link_has_about", "The home page links to an about page or an imprint.", _ABOUT),
+        _leads_to("link_has_archive", "The home page links to an archive of posts.", _ARCHIVE),
+        _leads_to(
+            "link_has_next_page", "The home page links to a second page of posts.", _NEXT_PAGE
+        ),
     ),
 )

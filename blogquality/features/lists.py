@@ -1,7 +1,14 @@
-"""The home page's lists."""
+"""Columns on the home page's lists."""
 
 from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.features.column import Column, Group, count, selected, spread, tagged
+from blogquality.features.column import (
+    Column,
+    Group,
+    count,
+    count_matching,
+    count_tags,
+    summary_statistics,
+)
 
 
 @once_per_blog
@@ -11,14 +18,14 @@ def _lengths(blog: Blog) -> list[int]:
 
 LISTS = Group(
     "Lists",
-    "Of the home page.",
+    "Measured on the home page. A list's length counts the items of a `<ul>` or an `<ol>`.",
     (
-        count("list_unordered_count", "`<ul>` elements.", tagged("ul")),
-        count("list_ordered_count", "`<ol>` elements.", tagged("ol")),
-        count("list_definition_count", "`<dl>` elements.", tagged("dl")),
-        count("list_item_count", "`<li>` elements.", tagged("li")),
-        count("list_nested_count", "Lists inside list items.", selected("li ul, li ol")),
-        *spread("list_{}_items", "items", "number of items in a list", _lengths),
+        count("list_unordered_count", "`<ul>` elements.", count_tags("ul")),
+        count("list_ordered_count", "`<ol>` elements.", count_tags("ol")),
+        count("list_definition_count", "`<dl>` elements.", count_tags("dl")),
+        count("list_item_count", "`<li>` elements.", count_tags("li")),
+        count("list_nested_count", "Lists inside list items.", count_matching("li ul, li ol")),
+        *summary_statistics("list_{}_items", "items", "number of items in a list", _lengths),
         Column(
             "list_max_items",
             int,

@@ -1,4 +1,4 @@
-"""The blog's posts, from the sample of their pages."""
+"""Columns on the blog's posts, measured on the pages that were sampled."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.blog.posts import listed_posts
 from blogquality.extract.html.page import Link, Page, inside, source_of
 from blogquality.extract.html.zones import Zone
-from blogquality.features.column import Column, Group, count, mean, ratio, share, spread
+from blogquality.features.column import Column, Group, count, mean, ratio, share, summary_statistics
 from blogquality.features.prose import Prose
 
 _POST_IMAGES = inside(
@@ -16,13 +16,14 @@ _POST_IMAGES = inside(
 
 
 @once_per_blog
-def writing(blog: Blog) -> Prose:
+def post_prose(blog: Blog) -> Prose:
+    """The sampled posts' own texts, taken as one."""
     words = [word for post in blog.post_words for word in post]
     return Prose("\n".join(blog.post_texts), words, blog.language)
 
 
 @once_per_blog
-def cited(blog: Blog) -> list[Link]:
+def post_links(blog: Blog) -> list[Link]:
     """The links in the posts' own text."""
     own = {id(block) for blocks in blog.post_blocks for block in blocks}
     return [
@@ -56,8 +57,9 @@ def _paragraphs(blog: Blog) -> list[int]:
 
 POSTS = Group(
     "Posts",
-    "Of the newest few posts' pages. A post's text is its page's main text, less the blocks that "
-    "all sampled posts share.",
+    "Measured on the sampled posts: the pages of the newest few posts, three by "
+    "default. A post's text is its page's main text, without the blocks that all "
+    "sampled posts share.",
     (
         count(
             "post_listed_count",
@@ -69,12 +71,13 @@ POSTS = Group(
             "post_output_words",
             float,
             "words",
-            "The feed's entries times the posts' mean length.",
+            "An estimate of the words in all of the feed's posts: `feed_entry_count` times the "
+            "sampled posts' mean length.",
             lambda b: (
                 len(b.entries) * (mean(map(len, b.post_words)) or 0) if b.feed and b.posts else None
             ),
         ),
-        *spread(
+        *summary_statistics(
             "post_{}_words",
             "words",
             "length of the posts",
@@ -83,12 +86,12 @@ POSTS = Group(
         _per_post(
             "post_mean_bytes",
             "bytes",
-            "Size of a post's page.",
+            "Mean size of a post's page.",
             lambda b: sum(p.size for p in b.posts),
         ),
         share(
             "post_main_text_share",
-            "The posts' text to all text on their pages.",
+            "Share of the characters on the posts' pages that are the posts' own text.",
             lambda b: ratio(
                 sum(len(k.text) for p in b.post_blocks for k in p),
                 sum(len(p.text) for p in b.posts),
@@ -118,59 +121,70 @@ POSTS = Group(
             "post_mean_outgoing_links",
             "links",
             "Links to other hosts per post.",
-            lambda b: sum(not link.is_internal for link in cited(b)),
+            lambda b: sum(not link.is_internal for link in post_links(b)),
         ),
         _per_post(
             "post_mean_internal_links",
             "links",
             "Links to the blog's other pages per post.",
-            lambda b: sum(k.is_internal and not k.anchor.href.startswith("#") for k in cited(b)),
+            lambda b: sum(
+                k.is_internal and not k.anchor.href.startswith("#") for k in post_links(b)
+            ),
         ),
         _per_post(
             "post_mean_cited_hosts",
             "hosts",
             "Distinct other hosts that the posts link to, per post.",
-            lambda b: len({urls.site_of(link.url) for link in cited(b) if not link.is_internal}),
+            lambda b: len(
+                {urls.site_of(link.url) for link in post_links(b) if not link.is_internal}
+            ),
         ),
         share(
-            "post_code_share", "Posts with a code listing.", lambda b: mean(map(_has_code, b.posts))
+            "post_code_share",
+            "Share of the sampled posts that have a code listing.",
+            lambda b: mean(map(_has_code, b.posts)),
         ),
         Column(
             "post_mean_sentence_words",
             float,
             "words",
-            "Mean sentence length.",
-            lambda b: writing(b).sentence_words,
+            "Mean sentence length in the posts.",
+            lambda b: post_prose(b).sentence_words,
         ),
         Column(
             "post_mean_word_chars",
             float,
             "characters",
-            "Mean word length.",
-            lambda b: writing(b).word_chars,
+            "Mean word length in the posts.",
+            lambda b: post_prose(b).word_chars,
         ),
         Column(
             "post_readability_lix",
             float,
             "LIX",
-            "As `text_readability_lix`.",
-            lambda b: writing(b).lix,
+            "Readability of the posts by the LIX index: 30 is easy, 55 hard. Needs 30 words and "
+            "a script with spaces.",
+            lambda b: post_prose(b).lix,
         ),
         share(
             "post_stopword_share",
-            "Stopwords of `language` to words.",
-            lambda b: writing(b).stopword_share,
+            "Share of the posts' words that are stopwords in the blog's language.",
+            lambda b: post_prose(b).stopword_share,
         ),
         share(
-            "post_word_variety", "Distinct words in each 100 words.", lambda b: writing(b).variety
+            "post_word_variety",
+            "Mean share of distinct words in each stretch of 100 words.",
+            lambda b: post_prose(b).variety,
         ),
         share(
-            "post_question_share", "Sentences that ask.", lambda b: writing(b).mark_share("?؟？")
+            "post_question_share",
+            "Share of the posts' sentence-ending marks that are question marks.",
+            lambda b: post_prose(b).mark_share("?؟？"),
         ),
         share(
             "post_exclamation_share",
-            "Sentences that exclaim.",
-            lambda b: writing(b).mark_share("!！"),
+            "Share of the posts' sentence-ending marks that are exclamation marks.",
+            lambda b: post_prose(b).mark_share("!！"),
         ),
     ),
 )

@@ -1,4 +1,4 @@
-"""Signs that posts are mass-produced, or that a blog was set up and then left."""
+"""Columns on signs that posts are mass-produced, or that a blog was set up and then left."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.blog.placeholder_posts import is_stock_post, placeholders_in
 from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean, ratio, share
-from blogquality.features.evidence import findings
+from blogquality.features.evidence import evidence_column
 
 _BURST = timedelta(minutes=10)
 _MAX_TITLES = 100
@@ -20,23 +20,23 @@ def _busiest_day(blog: Blog) -> list[tuple[str, int]]:
     return Counter(f"{date:%Y-%m-%d}" for date in blog.post_dates).most_common(1)
 
 
-def _frames(title: str) -> set[str]:
-    """What is left of a title when its subject is swapped: its first words, or its last."""
+def _patterns(title: str) -> set[str]:
+    """The patterns that a title may follow: its first two words, and its last two."""
     terms = words(re.sub(r"\d+", "0", title))
     return {" ".join(terms[:2]) + " …", "… " + " ".join(terms[-2:])} if len(terms) > 1 else set()
 
 
 @once_per_blog
-def _title_frames(blog: Blog) -> tuple[list[set[str]], Counter[str]]:
-    frames = [_frames(entry.title) for entry in blog.entries[:_MAX_TITLES]]
-    return frames, Counter(frame for each in frames for frame in each)
+def _title_patterns(blog: Blog) -> tuple[list[set[str]], Counter[str]]:
+    patterns = [_patterns(entry.title) for entry in blog.entries[:_MAX_TITLES]]
+    return patterns, Counter(pattern for each in patterns for pattern in each)
 
 
 def _templated_title_share(blog: Blog) -> float | None:
-    frames, seen = _title_frames(blog)
-    if len(frames) < _MIN_TITLES:
+    patterns, seen = _title_patterns(blog)
+    if len(patterns) < _MIN_TITLES:
         return None
-    return mean(any(seen[frame] >= 3 for frame in each) for each in frames)
+    return mean(any(seen[pattern] >= 3 for pattern in each) for each in patterns)
 
 
 @once_per_blog
@@ -57,16 +57,18 @@ def _repeats(seen: Counter[str], least: int) -> list[str]:
     return [f'"{text}" in {n} posts' for text, n in ranked if n >= least]
 
 
-def _stock_posts(blog: Blog) -> list[str] | None:
-    stock = (
+def _placeholder_posts(blog: Blog) -> list[str] | None:
+    placeholders = (
         entry for entry in blog.entries[:_MAX_TITLES] if is_stock_post(entry.title, entry.html)
     )
-    return [entry.title or entry.link for entry in stock] if blog.feed else None
+    return [entry.title or entry.link for entry in placeholders] if blog.feed else None
 
 
 PRODUCTION = Group(
     "Mass production and neglect",
-    f"Mostly from the main feed; titles are those of the newest {_MAX_TITLES} entries.",
+    "Signs that posts are mass-produced, or that a blog was set up and then left. Most "
+    f"are measured on the main feed; the titles are those of its newest {_MAX_TITLES} "
+    "entries.",
     (
         Column(
             "production_busiest_day_post_count",
@@ -78,31 +80,32 @@ PRODUCTION = Group(
         ),
         share(
             "production_burst_share",
-            "Posts that follow another within ten minutes.",
+            "Share of the gaps between consecutive posts that are ten minutes or less.",
             lambda b: mean(later - earlier <= _BURST for earlier, later in pairwise(b.post_dates)),
         ),
         Column(
             "production_templated_title_share",
             float,
             "0 to 1",
-            "Titles whose first or last two words, numbers aside, stand in three or more.",
+            "Share of the titles that follow a pattern: their first or last two words, whatever "
+            "numbers they hold, stand in three or more titles.",
             _templated_title_share,
-            evidence=lambda b: _repeats(_title_frames(b)[1], 3),
+            evidence=lambda b: _repeats(_title_patterns(b)[1], 3),
         ),
         Column(
             "production_repeated_heading_share",
             float,
             "0 to 1",
-            "Subheadings that stand in more than one post.",
+            "Share of the posts' subheadings that stand in more than one post.",
             lambda b: ratio(sum(n for n in _headings(b).values() if n > 1), _headings(b).total()),
             evidence=lambda b: _repeats(_headings(b), 2),
         ),
-        findings(
+        evidence_column(
             "production_stock_post_count",
-            'Sample posts such as "Hello World" that were left.',
-            _stock_posts,
+            'An engine\'s sample posts, such as "Hello World", that are still in the feed.',
+            _placeholder_posts,
         ),
-        findings(
+        evidence_column(
             "production_placeholder_count",
             "A theme's sample texts and links that were never replaced.",
             lambda b: placeholders_in(b.home),

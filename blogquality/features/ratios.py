@@ -1,8 +1,8 @@
-"""Ratios between the home page's measures."""
+"""Columns that divide one measure of the home page by another."""
 
 from blogquality.extract.blog.blog import Blog
-from blogquality.features.column import Column, Group, Measure, ratio, tagged
-from blogquality.features.links import outgoing
+from blogquality.features.column import Column, Group, Measure, count_tags, ratio
+from blogquality.features.links import outgoing_links
 
 
 def _ratio(
@@ -22,7 +22,7 @@ def _links(blog: Blog) -> int:
 
 
 def _outgoing(blog: Blog) -> int:
-    return len(outgoing(blog))
+    return len(outgoing_links(blog))
 
 
 def _words(blog: Blog) -> int:
@@ -35,31 +35,36 @@ def _elements(blog: Blog) -> int:
 
 RATIOS = Group(
     "Ratios",
-    "Of the home page.",
+    "Each is one measure of the home page divided by another.",
     (
-        _ratio("links_per_byte", "Links to file size.", _links, _size, "relationLinksToSize"),
+        _ratio("links_per_byte", "Links per byte of HTML.", _links, _size, "relationLinksToSize"),
         _ratio(
             "outgoing_links_per_byte",
-            "Links to other hosts, to file size.",
+            "Links to other hosts per byte of HTML.",
             _outgoing,
             _size,
             "relationOutLinksToSize",
         ),
         _ratio(
             "same_host_links_per_link",
-            "Same-host links to all links.",
+            "Links to the blog's own host, divided by all links.",
             lambda b: _links(b) - _outgoing(b),
             _links,
             "relationLinksToLinksToSameHost",
         ),
         _ratio(
-            "text_chars_per_byte", "Text length to file size.", lambda b: len(b.home.text), _size
+            "text_chars_per_byte",
+            "Characters of text per byte of HTML.",
+            lambda b: len(b.home.text),
+            _size,
         ),
-        _ratio("elements_per_byte", "Elements to file size.", _elements, _size),
-        _ratio("images_per_byte", "Images to file size.", tagged("img"), _size),
-        _ratio("links_per_word", "Links to words.", _links, _words),
-        _ratio("outgoing_links_per_word", "Links to other hosts, to words.", _outgoing, _words),
-        _ratio("images_per_word", "Images to words.", tagged("img"), _words),
-        _ratio("words_per_element", "Words to elements.", _words, _elements),
+        _ratio("elements_per_byte", "Elements per byte of HTML.", _elements, _size),
+        _ratio("images_per_byte", "Images per byte of HTML.", count_tags("img"), _size),
+        _ratio("links_per_word", "Links per word of text.", _links, _words),
+        _ratio(
+            "outgoing_links_per_word", "Links to other hosts per word of text.", _outgoing, _words
+        ),
+        _ratio("images_per_word", "Images per word of text.", count_tags("img"), _words),
+        _ratio("words_per_element", "Words of text per element.", _words, _elements),
     ),
 )

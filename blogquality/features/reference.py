@@ -7,15 +7,25 @@ _INTRODUCTION = f"""\
 
 <!-- Generated from blogquality/features by `make docs`. -->
 
-The {len(COLUMNS)} columns of `features.csv`, in order. An unknown value is an empty cell, never 0:
-a mean of nothing, a deviation of one value, a ratio to zero, anything from a page that could not
-be had. Booleans are `1` and `0`. The last column gives a feature's name in the thesis; the thesis
-gives names without definitions, so the meanings here are ours. [Measuring](measuring.md) explains
-words, languages and main text.
+A crawl writes a row for each blog to `features.csv`. This page lists its {len(COLUMNS)} columns, in
+order. To look at some of them:
+
+```sh
+blogquality query output/blogs "SELECT url, language, feed_mean_gap_days FROM blogs"
+```
+
+An unknown value is an empty cell, never 0. That goes for a mean of nothing, the deviation of one
+value, a division by zero, and anything from a page that could not be fetched. Booleans are `1` and
+`0`.
+
+The last column of each table gives the feature's name in [the thesis](glossary.md#the-thesis). The
+thesis gives names without definitions, so the meanings here are ours. [Measuring](measuring.md)
+explains words, languages and main text, and the [glossary](glossary.md) has the other terms.
 """
 
 
 def render() -> str:
+    """The whole page, as Markdown."""
     lines = [_INTRODUCTION]
     for group in GROUPS:
         lines += [f"## {group.title}", "", group.about, ""]

@@ -1,4 +1,4 @@
-"""Tricks aimed at search engines: stuffing, hiding and doorways."""
+"""Columns on tricks aimed at search engines: keyword stuffing, hidden text and doorways."""
 
 import re
 import zlib
@@ -13,9 +13,9 @@ from blogquality.extract.html.parking import parking_signs
 from blogquality.extract.text.words import squeeze, words
 from blogquality.features.coherence import content_vector
 from blogquality.features.column import Column, Group, ratio, share
-from blogquality.features.evidence import findings, opening_tag, reading_pages
+from blogquality.features.evidence import evidence_column, home_and_posts, opening_tag
 from blogquality.features.html import meta_keywords
-from blogquality.features.posts import writing
+from blogquality.features.posts import post_prose
 
 _MIN_WORDS = 30
 _LABEL_WORDS = 4
@@ -55,24 +55,24 @@ def _repeated_phrase_share(blog: Blog) -> float | None:
 
 
 def _absent_keywords(blog: Blog) -> list[str]:
-    text = " ".join(page.text[:MAX_TEXT_CHARS] for page in reading_pages(blog)).lower()
+    text = " ".join(page.text[:MAX_TEXT_CHARS] for page in home_and_posts(blog)).lower()
     return [keyword for keyword in meta_keywords(blog) if keyword.lower() not in text]
 
 
 def _compression(text: str) -> float | None:
-    """Of the start only: the longer a text, the better it compresses."""
+    """The compression ratio of a text's start only, since a longer text compresses better."""
     data = text[:_COMPRESSED_BYTES].encode()[:_COMPRESSED_BYTES]
     return len(data) / len(zlib.compress(data)) if len(data) >= 200 else None
 
 
 @once_per_blog
 def _hidden(blog: Blog) -> list[tuple[Hidden, Page]]:
-    return [(hidden, page) for page in reading_pages(blog) for hidden in hidden_elements(page)]
+    return [(hidden, page) for page in home_and_posts(blog) for hidden in hidden_elements(page)]
 
 
 @once_per_blog
 def _hidden_texts(blog: Blog) -> dict[str, str]:
-    """Each distinct text, and where it is."""
+    """Each distinct hidden text, and where it is."""
     return {
         text: f'{opening_tag(hidden.node)} {hidden.how} on {page.url}: "{text[:60]}"'
         for hidden, page in _hidden(blog)
@@ -94,7 +94,7 @@ def _hidden_links(blog: Blog) -> list[str]:
 
 def _doorways(blog: Blog) -> list[str]:
     found = []
-    for page in reading_pages(blog):
+    for page in home_and_posts(blog):
         scripts = (node.text() for node in page.css("script:not([src])"))
         prompt = (text for text in scripts if len(text) < 1_000 and not _ON_A_CLICK.search(text))
         targets = [
@@ -110,37 +110,40 @@ def _doorways(blog: Blog) -> list[str]:
 
 SPAM = Group(
     "Spam",
-    "Stuffing is measured on the home page; hiding and doorways on it and the sampled posts, by "
-    "their own markup and `<style>` elements. These are signs, not verdicts.",
+    "Signs of tricks that are aimed at search engines; none is a verdict by itself. "
+    "Keyword stuffing, the repeating of words to rank for them, is measured on the home "
+    "page. Hidden text and doorways are sought on the home page and the sampled posts, "
+    "in their own markup and `<style>` elements.",
     (
         Column(
             "spam_top_word_share",
             float,
             "0 to 1",
-            "The most frequent word that is no stopword, to all words.",
+            "Share of the home page's words taken by its most frequent word that is no stopword.",
             _top_word_share,
             evidence=_top_words,
         ),
         share(
             "spam_repeated_phrase_share",
-            "Three-word phrases that are repeats.",
+            "Share of the home page's three-word phrases that repeat an earlier one.",
             _repeated_phrase_share,
         ),
         share(
             "spam_title_repetition_share",
-            "Words of the title that are repeats.",
+            "Share of the title's words that repeat an earlier one.",
             lambda b: _repetition(words(b.home.title or "")),
         ),
         share(
             "spam_keyword_repetition_share",
-            "Words of the meta keywords that are repeats.",
+            "Share of the meta keywords' words that repeat an earlier one.",
             lambda b: _repetition(words(" ".join(meta_keywords(b)))),
         ),
         Column(
             "spam_absent_keyword_share",
             float,
             "0 to 1",
-            "Meta keywords that the text never uses.",
+            "Share of the meta keywords that occur neither in the home page's text nor in the "
+            "sampled posts.",
             lambda b: ratio(len(_absent_keywords(b)), len(meta_keywords(b))),
             evidence=_absent_keywords,
         ),
@@ -148,33 +151,43 @@ SPAM = Group(
             "spam_home_compression_ratio",
             float,
             "ratio",
-            "The text's first 4,000 bytes to their size under zlib. Repetition raises it.",
+            "How well the home page's text compresses: the size of its first 4,000 bytes "
+            "divided by their size under zlib. Repetition raises it.",
             lambda b: _compression(b.home.text),
         ),
         Column(
             "spam_post_compression_ratio",
             float,
             "ratio",
-            "The same for the posts' text.",
-            lambda b: _compression(writing(b).text),
+            "How well the posts' text compresses: the size of its first 4,000 bytes divided by "
+            "their size under zlib.",
+            lambda b: _compression(post_prose(b).text),
         ),
         Column(
             "spam_hidden_word_count",
             int,
             "count",
-            "Words off the screen, tiny, or in their background's colour.",
+            "Words that readers cannot see: off the screen, tiny, or in their background's colour.",
             lambda b: sum(len(words(text)) for text in _hidden_texts(b)),
             evidence=lambda b: list(_hidden_texts(b).values()),
         ),
-        findings(
-            "spam_hidden_link_count", "Outgoing links hidden so, or not displayed.", _hidden_links
+        evidence_column(
+            "spam_hidden_link_count",
+            "Links to other hosts that are off the screen, tiny, in their background's colour "
+            "or not displayed.",
+            _hidden_links,
         ),
-        findings(
-            "spam_has_doorway", "A page promptly sends its reader to another host.", _doorways, bool
+        evidence_column(
+            "spam_has_doorway",
+            "A page is a doorway: a script or a meta refresh sends its reader straight on to "
+            "another host.",
+            _doorways,
+            bool,
         ),
-        findings(
+        evidence_column(
             "spam_is_parked",
-            "The home page is that of a parked domain. Without a feed, one is `not_a_blog`.",
+            "The home page is that of a parked domain, as one that is for sale. A parked site "
+            "without a feed gets no row, and is rejected as `not_a_blog`.",
             lambda b: parking_signs(b.home, b.hosts),
             bool,
         ),

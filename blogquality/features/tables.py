@@ -1,8 +1,8 @@
-"""The home page's tables."""
+"""Columns on the home page's tables."""
 
 from blogquality.extract.blog.blog import Blog
 from blogquality.extract.html.colors import background_of
-from blogquality.features.column import Column, Group, count, ratio, selected, tagged
+from blogquality.features.column import Column, Group, count, count_matching, count_tags, ratio
 
 
 def _first_row_color(blog: Blog) -> str | None:
@@ -14,20 +14,20 @@ def _first_row_color(blog: Blog) -> str | None:
 
 
 def _per(part: tuple[str, ...], whole: str, blog: Blog) -> float | None:
-    return ratio(tagged(*part)(blog), tagged(whole)(blog))
+    return ratio(count_tags(*part)(blog), count_tags(whole)(blog))
 
 
 TABLES = Group(
     "Tables",
-    "Of the home page. The tables themselves are counted in `html_table_count`.",
+    "Measured on the home page. The tables themselves are counted in `html_table_count`.",
     (
-        count("table_row_count", "`<tr>` elements.", tagged("tr"), "nrTagTr"),
-        count("table_cell_count", "`<td>` elements.", tagged("td"), "nrTagTd"),
-        count("table_header_cell_count", "`<th>` elements.", tagged("th")),
+        count("table_row_count", "`<tr>` elements.", count_tags("tr"), "nrTagTr"),
+        count("table_cell_count", "`<td>` elements.", count_tags("td"), "nrTagTd"),
+        count("table_header_cell_count", "`<th>` elements.", count_tags("th")),
         count(
             "table_nested_count",
             "Tables inside tables.",
-            selected("table table"),
+            count_matching("table table"),
             "nrTableInTables",
         ),
         Column(
@@ -44,8 +44,8 @@ TABLES = Group(
             "table_first_row_color",
             str,
             "colour",
-            "Background of the first row or its first cell, by `bgcolor` or `style`: `#rrggbb`, "
-            "or `none` if unset.",
+            "Background colour of the page's first table row or its first cell, by `bgcolor` or "
+            "`style`: `#rrggbb`, or `none` if unset.",
             _first_row_color,
             "firstTableRowBGcolor",
         ),

@@ -1,4 +1,4 @@
-"""The home page's text."""
+"""Columns on the home page's text."""
 
 from collections.abc import Callable
 
@@ -27,13 +27,13 @@ def _characters(blog: Blog) -> dict[str, int]:
     return dict(zip(map(chr, distinct.tolist()), counts.tolist(), strict=True))
 
 
-def _such(test: Callable[[str], bool], blog: Blog) -> int:
+def _count_characters(test: Callable[[str], bool], blog: Blog) -> int:
     return sum(n for character, n in _characters(blog).items() if test(character))
 
 
 def _uppercase_share(blog: Blog) -> float | None:
-    upper = _such(str.isupper, blog)
-    return ratio(upper, upper + _such(str.islower, blog))
+    upper = _count_characters(str.isupper, blog)
+    return ratio(upper, upper + _count_characters(str.islower, blog))
 
 
 def _is_declared(blog: Blog) -> bool | None:
@@ -43,24 +43,34 @@ def _is_declared(blog: Blog) -> bool | None:
 
 TEXT = Group(
     "Text",
-    "Of the home page's body, less scripts and styles. Main text is the prose outside menus, "
-    "sidebars, comments, notices and code listings; the rest is boilerplate.",
+    "Measured on the text of the home page's body, without scripts and styles. Main "
+    "text is the prose outside menus, sidebars, comments, notices and code listings; "
+    "the rest is boilerplate. Stopwords are a language's commonest words, such as "
+    '"the".',
     (
         Column(
-            "text_language", str, "", "The home page's own language.", lambda b: b.home.language
+            "text_language",
+            str,
+            "",
+            "The language of the home page's text, which may differ from that of the posts.",
+            lambda b: b.home.language,
         ),
-        flag("text_is_language_declared", "`<html lang>` agrees with `language`.", _is_declared),
+        flag(
+            "text_is_language_declared",
+            "The language that `<html lang>` declares agrees with the column `language`.",
+            _is_declared,
+        ),
         Column(
             "text_chars",
             int,
             "characters",
-            "Length, with runs of white space as one blank.",
+            "Length of the text, counting each run of white space as one blank.",
             lambda b: len(b.home.text),
             "lengthPureText",
         ),
         count(
             "text_blank_count",
-            "Blanks.",
+            "Blanks in the text, counting each run of white space as one.",
             lambda b: b.home.text.count(" ") + b.home.text.count("\n"),
             "blanksInText",
         ),
@@ -75,16 +85,20 @@ TEXT = Group(
         ),
         share(
             "text_distinct_word_share",
-            "Distinct words to words.",
+            "Distinct words divided by all words.",
             lambda b: ratio(len(set(b.home.words)), len(b.home.words)),
         ),
         count(
             "text_stopword_count",
-            "Stopwords of `text_language`.",
+            "Words that are stopwords in the home page's language.",
             lambda b: _all(b).stopword_count,
             "nrStopwordsPureText",
         ),
-        share("text_stopword_share", "Stopwords to words.", lambda b: _all(b).stopword_share),
+        share(
+            "text_stopword_share",
+            "Share of the words that are stopwords.",
+            lambda b: _all(b).stopword_share,
+        ),
         count(
             "text_sentence_mark_count",
             "Marks that end a sentence, Chinese and Persian ones included.",
@@ -93,12 +107,12 @@ TEXT = Group(
         ),
         share(
             "text_question_share",
-            "Question marks among them.",
+            "Share of the sentence-ending marks that are question marks.",
             lambda b: _all(b).mark_share("?؟？"),
         ),
         share(
             "text_exclamation_share",
-            "Exclamation marks among them.",
+            "Share of the sentence-ending marks that are exclamation marks.",
             lambda b: _all(b).mark_share("!！"),
         ),
         Column(
@@ -109,12 +123,14 @@ TEXT = Group(
             lambda b: _all(b).word_chars,
         ),
         share(
-            "text_uppercase_share", "Capitals among the letters that have case.", _uppercase_share
+            "text_uppercase_share",
+            "Share of capitals among the letters that have case.",
+            _uppercase_share,
         ),
         share(
             "text_digit_share",
-            "Digits among the characters.",
-            lambda b: ratio(_such(str.isdigit, b), len(b.home.text)),
+            "Share of the characters that are digits.",
+            lambda b: ratio(_count_characters(str.isdigit, b), len(b.home.text)),
         ),
         count(
             "text_block_count",
@@ -123,18 +139,18 @@ TEXT = Group(
         ),
         share(
             "text_link_share",
-            "Text that lies in links.",
+            "Share of the text's characters that lie in links.",
             lambda b: ratio(sum(block.link_chars for block in b.home.blocks), len(b.home.text)),
         ),
         count("text_main_word_count", "Words of the main text.", lambda b: len(_main(b).words)),
         count(
             "text_boilerplate_word_count",
-            "All other words.",
+            "Words outside the main text.",
             lambda b: len(b.home.words) - len(_main(b).words),
         ),
         share(
             "text_main_share",
-            "Main text to all text, in words.",
+            "Share of the words that are main text.",
             lambda b: ratio(len(_main(b).words), len(b.home.words)),
         ),
         Column(
@@ -148,7 +164,9 @@ TEXT = Group(
             "text_readability_lix",
             float,
             "LIX",
-            "Of the main text: 30 is easy, 55 hard. Needs 30 words and a script with spaces.",
+            "Readability of the main text by the LIX index, which is the mean sentence length "
+            "plus the percentage of words over six letters: 30 is easy, 55 hard. Needs 30 words "
+            "and a script with spaces.",
             lambda b: _main(b).lix,
         ),
     ),

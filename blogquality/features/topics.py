@@ -1,4 +1,4 @@
-"""The blog's tags and categories."""
+"""Columns on the blog's tags and categories."""
 
 from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.blog.posts import listed_posts
@@ -17,7 +17,8 @@ def _distinct(kind: str, blog: Blog) -> int:
 
 TOPICS = Group(
     "Tags and categories",
-    "A topic is a tag or a category. The counts are of those linked from any fetched page.",
+    "A topic is a tag or a category, and a topic page lists the posts that are filed "
+    "under one. The counts are of the topics that any fetched page links to.",
     (
         count("topic_tag_count", "Distinct tags.", lambda b: _distinct("tag", b)),
         count("topic_category_count", "Distinct categories.", lambda b: _distinct("category", b)),
@@ -36,7 +37,7 @@ TOPICS = Group(
             "topic_page_mean_posts",
             float,
             "posts",
-            "Posts that a topic page links to.",
+            "Mean number of posts that a topic page links to.",
             lambda b: mean(len(listed_posts(page)) for page in b.topic_pages),
         ),
     ),

@@ -1,4 +1,4 @@
-"""The blog's address."""
+"""Columns on the blog's address."""
 
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
@@ -16,7 +16,7 @@ def _subdomains(blog: Blog) -> int | None:
 
 URL = Group(
     "URL",
-    "Of the home page, after redirects.",
+    "Measured on the home page's URL, after redirects.",
     (
         Column("url_chars", int, "characters", "Length of the URL.", lambda b: len(b.url)),
         Column(
@@ -31,14 +31,20 @@ URL = Group(
         ),
         count("url_host_hyphen_count", "Hyphens in the host.", lambda b: _host(b).count("-")),
         count(
-            "url_subdomain_count", "Labels before the registered domain, less `www.`.", _subdomains
+            "url_subdomain_count",
+            "Parts of the host name before the registered domain, not counting `www.`.",
+            _subdomains,
         ),
         count(
             "url_path_segment_count",
-            "Depth of the path; 0 at the root of a host.",
+            "Segments in the URL's path; 0 at the root of a host.",
             lambda b: len([part for part in urls.path_of(b.url).split("/") if part]),
         ),
-        flag("url_is_https", "Served over HTTPS.", lambda b: b.url.startswith("https:")),
+        flag(
+            "url_is_https",
+            "The home page is served over HTTPS.",
+            lambda b: b.url.startswith("https:"),
+        ),
         flag(
             "url_has_www", "The host starts with `www.`.", lambda b: _host(b) != urls.host_of(b.url)
         ),
