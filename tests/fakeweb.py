@@ -23,7 +23,7 @@ from blogquality.crawling.setup import set_up_crawl, set_up_watch
 from blogquality.crawling.visit.fetcher import DROPPED, RobotsFetch
 from blogquality.crawling.visit.revisits import note_revisit
 from blogquality.crawling.visit.visit import Visit
-from blogquality.demo.server import Hit, Reply, Site
+from blogquality.demo.server import ReceivedRequest, Reply, Site
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.pipelines.duplicates import DuplicatesPipeline
@@ -135,7 +135,7 @@ class _Downloader:
         if site is None:
             raise Refusal(Cause.UNREACHABLE, "cannot connect: connection refused", temporary=True)
         clock = asyncio.get_running_loop().time
-        hit = Hit(request.url.removeprefix(origin), dict(request.conditions), clock())
+        hit = ReceivedRequest(request.url.removeprefix(origin), dict(request.conditions), clock())
         site.hits.append(hit)
         page = site.pages.get(hit.target) or NOT_FOUND
         try:
