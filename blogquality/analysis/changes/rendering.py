@@ -57,8 +57,8 @@ class Browser:
                 driver = stack.enter_context(sync_playwright())
                 browser = driver.chromium.launch(executable_path=program, args=_NO_NETWORK)
                 stack.callback(browser.close)
-                # A context is slow to open. Its tabs share no cache while requests are answered.
-                self._context = browser.new_context(
+                # A tab is slow to open, so one serves all pages. Routing turns its cache off.
+                self._tab = browser.new_page(
                     viewport={"width": 1280, "height": 900}, java_script_enabled=False, offline=True
                 )
             except Error as error:
@@ -101,15 +101,16 @@ class Browser:
                     missing.append(request.url)
                 route.abort()
 
-        with self._context.new_page() as tab:
+        tab = self._tab
+        try:
             tab.route("**/*", answer)
-            try:
-                tab.goto(page.url, timeout=_MILLISECONDS)
-                boxes = {n: Box(*box) for n, box in tab.evaluate(_MEASURE).items()}
-            except self._error as error:
-                raise UserError(
-                    f"cannot render {page.url}: {error.message.splitlines()[0]}"
-                ) from error
+            tab.goto(page.url, timeout=_MILLISECONDS)
+            boxes = {n: Box(*box) for n, box in tab.evaluate(_MEASURE).items()}
+            tab.goto("about:blank")  # so that nothing of this page asks the next one's archive
+        except self._error as error:
+            raise UserError(f"cannot render {page.url}: {error.message.splitlines()[0]}") from error
+        finally:
+            tab.unroute("**/*")
         segments = segment(
             without_unseen(tree), lambda node: boxes.get(node.attrs.get("data-box") or "")
         )

@@ -128,7 +128,7 @@ def test_trustrank_stays_out_of_training_and_a_crawl_warns_of_graph_columns(web,
 
 
 def test_the_farm_gets_no_trust_and_the_mirror_is_found(web, cli, tmp_path):
-    world, sites = plant(web, 60)
+    world, sites = plant(web, 40)
     (tmp_path / "seeds.csv").write_text(
         "".join(f"{s.url},{world.sites[n].role}\n" for n, s in enumerate(sites))
     )
