@@ -162,7 +162,8 @@ class Fetch:
             SOURCE: None if original else self.origin,
             **shared,
             "WARC-Truncated": self.response.truncated,
-            "WARC-Payload-Digest": warc.digest(self.response.body),
+            # Readers differ on what the payload of a conversion record is.
+            "WARC-Payload-Digest": None if original else warc.digest(self.response.body),
             "Content-Type": "application/http; msgtype=response",
         }
         request = {
