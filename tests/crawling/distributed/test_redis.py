@@ -1,11 +1,20 @@
+import asyncio
 import json
 import signal
 import subprocess
+from contextlib import closing
 
 import pytest
 import redis
 
+from blogquality.crawling.distributed.redis_client import RedisClient
+from blogquality.crawling.distributed.redis_queue import RedisQueue
+from blogquality.crawling.sources.base import VisitSpec
+from blogquality.storage.seed import Seed
+
+from fakeweb import settings_of
 from support import (
+    HOME,
     Crawl,
     command,
     crawl,
@@ -176,6 +185,30 @@ def test_a_worker_rides_out_a_restart_that_loses_everything(web, server, worker,
     finish(process)
     assert len(read_csv(tmp_path / "a/features.csv")) == 12
     assert [targets(site).count("/") for site in sites] == [1] * 12
+
+
+def test_the_queue_carries_any_kind_of_visit_to_another_machine(server):
+    spec = VisitSpec(Seed(HOME, HOME, "", 0, 1), "recrawl", {"requests": 16})
+
+    async def source(*specs):
+        for each in specs:
+            yield each
+
+    async def lease_elsewhere():
+        settings = settings_of({"REDIS_URL": server.url})
+        with (
+            closing(RedisClient(settings, 5, 5)) as one,
+            closing(RedisClient(settings, 5, 5)) as other,
+        ):
+            giving = asyncio.ensure_future(
+                anext(aiter(RedisQueue(one, "x", source(spec), [], {}, 0)))
+            )
+            try:
+                return await anext(aiter(RedisQueue(other, "x", source(), [], {}, 1)))
+            finally:
+                giving.cancel()
+
+    assert asyncio.run(lease_elsewhere()) == spec
 
 
 def test_an_unreachable_redis_is_one_line_without_its_password(web, tmp_path):
