@@ -8,20 +8,20 @@ from random import Random
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.extract.blog.links import Kind
+from blogquality.extract.blog.links import LinkKind
 
 _SHARES = {"good": 0.1, "farm": 0.1, "shop": 0.15}
 # For each kind of link, how many a blog has, and the odds of good, ordinary, shop and farm targets.
 _LINKING = {
     "good": {
-        Kind.BLOGROLL: (6, (70, 30, 0, 0)),
-        Kind.POST: (6, (15, 55, 30, 0)),
-        Kind.COMMENT: (8, (5, 70, 5, 20)),
+        LinkKind.BLOGROLL: (6, (70, 30, 0, 0)),
+        LinkKind.POST: (6, (15, 55, 30, 0)),
+        LinkKind.COMMENT: (8, (5, 70, 5, 20)),
     },
     "ordinary": {
-        Kind.BLOGROLL: (3, (15, 85, 0, 0)),
-        Kind.POST: (4, (10, 55, 35, 0)),
-        Kind.COMMENT: (3, (2, 48, 10, 40)),
+        LinkKind.BLOGROLL: (3, (15, 85, 0, 0)),
+        LinkKind.POST: (4, (10, 55, 35, 0)),
+        LinkKind.COMMENT: (3, (2, 48, 10, 40)),
     },
 }
 _FARM_LINKS = 30
@@ -34,7 +34,7 @@ class PlantedSite:
 
     role: str
     """`good`, `ordinary`, `farm`, `shop`, `mirror` or `calendar`."""
-    links: dict[Kind, list[int]] = field(default_factory=dict)
+    links: dict[LinkKind, list[int]] = field(default_factory=dict)
 
 
 class Calendar(dict[str, Reply]):
@@ -67,10 +67,10 @@ class Planted:
                 site.links[kind] = [target for target in dict.fromkeys(drawn) if target != n]
             if site.role == "farm":
                 others = [member for member in farm if member != n]
-                site.links[Kind.BLOGROLL] = random.sample(others, min(_FARM_LINKS, len(others)))
+                site.links[LinkKind.BLOGROLL] = random.sample(others, min(_FARM_LINKS, len(others)))
             elif site.links and n % 5 == 0:
-                site.links[Kind.BLOGROLL] += self.of_role("calendar")
-        self.sites[good[1]].links[Kind.BLOGROLL] += [farm[0], *self.of_role("mirror")]
+                site.links[LinkKind.BLOGROLL] += self.of_role("calendar")
+        self.sites[good[1]].links[LinkKind.BLOGROLL] += [farm[0], *self.of_role("mirror")]
 
     def of_role(self, role: str) -> list[int]:
         """The numbers of the sites that have this role."""
@@ -85,20 +85,22 @@ class Planted:
             return {"/": Reply(b"<!DOCTYPE html><title>Shop</title><h1>Open from nine</h1>")}
         writer = 0 if role == "mirror" else n
 
-        def targets(kind: Kind) -> list[str]:
+        def targets(kind: LinkKind) -> list[str]:
             days = dict.fromkeys(self.of_role("calendar"), f"{n}/")
             return [
                 f"{origin_of(k)}/{days.get(k, '')}" for k in self.sites[writer].links.get(kind, ())
             ]
 
-        def markup(kind: Kind) -> tuple[str, ...]:
+        def markup(kind: LinkKind) -> tuple[str, ...]:
             return tuple(f'See <a href="{url}">this</a>.' for url in targets(kind))
 
         first, *others = write_posts(str(writer), "en", _NOW, Habits(3, 2, comments=0, topics=1))
         first = replace(
-            first, paragraphs=first.paragraphs + markup(Kind.POST), comments=markup(Kind.COMMENT)
+            first,
+            paragraphs=first.paragraphs + markup(LinkKind.POST),
+            comments=markup(LinkKind.COMMENT),
         )
-        blogroll = tuple(targets(Kind.BLOGROLL))
+        blogroll = tuple(targets(LinkKind.BLOGROLL))
         engine = ENGINES["wordpress"]
         return Publication(
             origin_of(n), f"Blog {writer}", "en", engine, [first, *others], blogroll

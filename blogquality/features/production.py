@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.placeholder_posts import is_stock_post, placeholders_in
+from blogquality.extract.blog.placeholder_posts import is_placeholder_post, placeholders_in
 from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean, ratio, share
 from blogquality.features.evidence import evidence_column
@@ -59,7 +59,9 @@ def _repeats(seen: Counter[str], least: int) -> list[str]:
 
 def _placeholder_posts(blog: Blog) -> list[str] | None:
     placeholders = (
-        entry for entry in blog.entries[:_MAX_TITLES] if is_stock_post(entry.title, entry.html)
+        entry
+        for entry in blog.entries[:_MAX_TITLES]
+        if is_placeholder_post(entry.title, entry.html)
     )
     return [entry.title or entry.link for entry in placeholders] if blog.feed else None
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
-from blogquality.extract.html.hiding import Hidden, hidden_elements
+from blogquality.extract.html.hiding import HiddenElement, hidden_elements
 from blogquality.extract.html.interstitials import refresh_target
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
@@ -66,7 +66,7 @@ def _compression(text: str) -> float | None:
 
 
 @once_per_blog
-def _hidden(blog: Blog) -> list[tuple[Hidden, Page]]:
+def _hidden(blog: Blog) -> list[tuple[HiddenElement, Page]]:
     return [(hidden, page) for page in home_and_posts(blog) for hidden in hidden_elements(page)]
 
 

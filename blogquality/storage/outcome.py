@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, UserError
-from blogquality.extract.blog.links import Citation, Kind
+from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.features.column import Value
 from blogquality.storage import warc
 from blogquality.storage.fetch import Origin, refusal_from_json, refusal_to_json
@@ -129,7 +129,9 @@ class Outcome:
             fingerprints={k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()},
             fetches=data["fetches"],
             is_partial=data["partial"],
-            citations=[Citation(u, Kind(kind), votes) for u, kind, votes in data.get("links", ())],
+            citations=[
+                Citation(u, LinkKind(kind), votes) for u, kind, votes in data.get("links", ())
+            ],
             was_public=data.get("public", False),
             post_times=data.get("post_times", []),
             importance=change.get("importance"),

@@ -12,7 +12,7 @@ from blogquality.analysis.graph.farms import link_farms
 from blogquality.analysis.graph.sites import KINDS, Nodes, SiteGraph
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.extract.blog.links import Kind
+from blogquality.extract.blog.links import LinkKind
 from blogquality.features.column import Value
 from blogquality.features.reputation import REPUTATION
 from blogquality.storage.fold import Verdict
@@ -45,7 +45,7 @@ def graph_cells(verdicts: Sequence[Verdict]) -> Cells:
     hubs, authorities = scores.hits(graph.out)
     values = (
         graph.in_sites(),
-        graph.in_sites(graph.of_kinds(Kind.BLOGROLL)),
+        graph.in_sites(graph.of_kinds(LinkKind.BLOGROLL)),
         graph.in_sites(graph.mutual),
         graph.out @ is_row,
         scores.over_unlinked(graph, scores.pagerank(graph)),

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from blogquality.analysis.graph.digraph import Flags, Graph, Ints, matrix_of
 from blogquality.extract import urls
-from blogquality.extract.blog.links import Kind
+from blogquality.extract.blog.links import LinkKind
 from blogquality.extract.owners import speaks_for_site
 
-KINDS = tuple(Kind)
+KINDS = tuple(LinkKind)
 """A kind's number is its place here."""
 
 
@@ -95,7 +95,7 @@ class SiteGraph(Graph):
         self.is_read: Flags = np.zeros(len(self), bool)
         self.is_read[list(read)] = True
 
-    def of_kinds(self, *kinds: Kind) -> Any:
+    def of_kinds(self, *kinds: LinkKind) -> Any:
         """The matrix of the votes of these kinds."""
         sources, targets, numbers = self._votes
         chosen = np.isin(numbers, [KINDS.index(kind) for kind in kinds])
@@ -104,4 +104,4 @@ class SiteGraph(Graph):
     @cached_property
     def chosen(self) -> Any:
         """The links that an author chose, as against those that came with a theme."""
-        return self.of_kinds(Kind.BLOGROLL, Kind.POST)
+        return self.of_kinds(LinkKind.BLOGROLL, LinkKind.POST)

@@ -5,7 +5,7 @@ with an excerpt feed still has the pages, and one whose pages cannot be had stil
 """
 
 from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.html.zones import Zone
 from blogquality.extract.text.words import words
 
@@ -33,6 +33,6 @@ def _marked_posts(blog: Blog) -> tuple[str, list[str]]:
 
 
 def _own(texts: list[tuple[str, list[str]]], min_words: int) -> list[list[str]]:
-    kept = [terms[:_MAX_WORDS_PER_TEXT] for text, terms in texts if not is_stock_text(text)]
+    kept = [terms[:_MAX_WORDS_PER_TEXT] for text, terms in texts if not is_placeholder_text(text)]
     # One line repeated in every entry is no more text than the line.
     return kept if sum(map(len, set(map(tuple, kept)))) >= min_words else []

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from scipy import sparse
 
 from blogquality.analysis.graph.digraph import Ints, matrix_of
-from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
 from blogquality.storage.index.directory import BlogDirectory
@@ -67,7 +67,7 @@ def _count(documents: Iterator[dict[str, Any]], numbers: dict[str, int]) -> dict
     for document in documents:
         text = (
             ""
-            if is_stock_text(document["text"])
+            if is_placeholder_text(document["text"])
             else f"{document['title'] or ''}\n{document['text']}"
         )
         counts: Counter[int] = Counter()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.extract.blog.links import Citation, Kind
+from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.storage.commits import Commit
 
 
@@ -43,7 +43,9 @@ class Finding:
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         data = json.loads(text)
-        data["citations"] = [Citation(url, Kind(k), votes) for url, k, votes in data["citations"]]
+        data["citations"] = [
+            Citation(url, LinkKind(k), votes) for url, k, votes in data["citations"]
+        ]
         data["fingerprints"] = {
             k: Fingerprint.from_json(v) for k, v in data["fingerprints"].items()
         }

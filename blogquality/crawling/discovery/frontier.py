@@ -9,11 +9,16 @@ from typing import Protocol
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.discovery.leads import Lead
 from blogquality.extract import urls
-from blogquality.extract.blog.links import Kind
+from blogquality.extract.blog.links import LinkKind
 
 # The shares of a blog's credit that its links of each kind divide. They sum to less than 1, so
 # sites that link to each other cannot raise their credit above what reaches them from outside.
-_SHARES = {Kind.BLOGROLL: 0.7, Kind.POST: 0.1, Kind.TEMPLATE: 0.02, Kind.COMMENT: 0.005}
+_SHARES = {
+    LinkKind.BLOGROLL: 0.7,
+    LinkKind.POST: 0.1,
+    LinkKind.TEMPLATE: 0.02,
+    LinkKind.COMMENT: 0.005,
+}
 _LEAST_DIVISOR = 3
 _MAX_SOURCES = 3
 
@@ -69,7 +74,7 @@ class BestFirst:
             1 if finding.score is None else min(0.05 + 2 * finding.score, 1.2)
         )
         is_trusted = source.is_endorsed and (finding.is_measured or not followed)
-        kinds = [lead.citation.kind if lead.citation.votes else Kind.COMMENT for lead in leads]
+        kinds = [lead.citation.kind if lead.citation.votes else LinkKind.COMMENT for lead in leads]
         divisors = Counter(kinds)
         site = urls.site_of(followed.url if followed else finding.url or "")
         for lead, kind in zip(leads, kinds, strict=True):
@@ -79,7 +84,9 @@ class BestFirst:
                 self._offer(lead, credit / 2, source.is_endorsed)
             else:
                 share = _SHARES[kind] / max(divisors[kind], _LEAST_DIVISOR)
-                self._offer(lead, credit * share, is_trusted and kind in (Kind.BLOGROLL, Kind.POST))
+                self._offer(
+                    lead, credit * share, is_trusted and kind in (LinkKind.BLOGROLL, LinkKind.POST)
+                )
 
     def _offer(self, lead: Lead, credit: float, is_endorsed: bool) -> None:
         standing = self._standings.setdefault(lead.key, _Standing(lead))

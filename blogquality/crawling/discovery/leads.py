@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from blogquality.analysis.graph.sites import Nodes
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.extract import urls
-from blogquality.extract.blog.links import Citation, Kind
+from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.owners import owner_of, personal_home
 from blogquality.storage.seed import Seed
@@ -99,7 +99,7 @@ class LeadFilter:
 def _likely_home(citation: Citation, source: str) -> str:
     """A blogroll names home pages, and so does a site's link to its own blog. Others name posts."""
     is_own = urls.site_of(citation.url) == urls.site_of(source)
-    if (citation.kind is Kind.BLOGROLL or is_own) and not _NO_PAGE.search(
+    if (citation.kind is LinkKind.BLOGROLL or is_own) and not _NO_PAGE.search(
         urls.path_of(citation.url)
     ):
         return citation.url

@@ -6,7 +6,7 @@ from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.feeds.autodiscovery import (
     FeedLink,
-    Role,
+    FeedRole,
     alternate_feeds,
     anchor_feeds,
     by_preference,
@@ -38,7 +38,7 @@ async def find_feeds(session: Session, page: Page) -> Feeds:
     """Addresses and titles only order the candidates: what a feed holds decides."""
     alternates = by_preference(page, alternate_feeds(page))
     feeds = Feeds(comments_url=comments_url(page))
-    named = [link for link in alternates if link.role <= Role.MAYBE_COMMENTS]
+    named = [link for link in alternates if link.role <= FeedRole.MAYBE_COMMENTS]
     for link in named[:_MAX_ALTERNATES]:
         if await _is_settled_by(link, session, feeds):
             return feeds
@@ -48,9 +48,9 @@ async def find_feeds(session: Session, page: Page) -> Feeds:
     # The page names no feed of all its posts.
     others = []
     if not session.config.strict:
-        anchors = [link for link in anchor_feeds(page) if link.role <= Role.MAYBE_COMMENTS]
+        anchors = [link for link in anchor_feeds(page) if link.role <= FeedRole.MAYBE_COMMENTS]
         others = by_preference(page, anchors)[:_MAX_ANCHORS] + guessed_feeds(page, engine_of(page))
-    others += [link for link in alternates if link.role > Role.MAYBE_COMMENTS][:1]
+    others += [link for link in alternates if link.role > FeedRole.MAYBE_COMMENTS][:1]
     for link in others:
         if await _is_settled_by(link, session, feeds):
             break
@@ -63,8 +63,8 @@ async def find_feeds(session: Session, page: Page) -> Feeds:
 def comments_url(page: Page) -> str | None:
     """The feed of the whole site's comments, as far as the page's links tell."""
     links = [*alternate_feeds(page), *anchor_feeds(page)]
-    sure = [link.url for link in links if link.role is Role.COMMENTS]
-    likely = [link.url for link in links if link.role is Role.MAYBE_COMMENTS]
+    sure = [link.url for link in links if link.role is FeedRole.COMMENTS]
+    likely = [link.url for link in links if link.role is FeedRole.MAYBE_COMMENTS]
     return next(iter(sure + likely), None)
 
 
@@ -76,9 +76,9 @@ async def _is_settled_by(link: FeedLink, session: Session, feeds: Feeds) -> bool
             feeds.link, feeds.failure = link, refusal.copy()
         return refusal.cause in _GO_AWAY and (link.is_certain or refusal.temporary)
     if feed.holds_comments or (
-        link.role is not Role.MAIN and link.role is not Role.TOPIC and not feed.entries
+        link.role is not FeedRole.MAIN and link.role is not FeedRole.TOPIC and not feed.entries
     ):
-        if feeds.comments is None and link.role is not Role.POST_COMMENTS:
+        if feeds.comments is None and link.role is not FeedRole.POST_COMMENTS:
             feeds.comments_url, feeds.comments = link.url, feed
         return False
     feeds.link, feeds.main, feeds.failure = link, feed, None
@@ -99,7 +99,7 @@ async def fetch_comments(session: Session, page: Page, feeds: Feeds) -> None:
     except Refusal:
         return
     is_named_so = any(
-        k.url == url and k.role is Role.COMMENTS
+        k.url == url and k.role is FeedRole.COMMENTS
         for k in [*alternate_feeds(page), *anchor_feeds(page)]
     )
     if feed.holds_comments or is_named_so or (feeds.comments_url and not feed.entries):
@@ -112,6 +112,6 @@ def _unexplained_feed(page: Page, feeds: Feeds) -> str | None:
     """The second of exactly two feeds, unless its name marks it as another format of the first."""
     links = [link for link in alternate_feeds(page) if link.is_certain]
     others = [
-        k.url for k in links if k != feeds.link and k.role is Role.MAIN and not k.has_usual_name
+        k.url for k in links if k != feeds.link and k.role is FeedRole.MAIN and not k.has_usual_name
     ]
     return others[0] if len(links) == 2 and len(others) == 1 and feeds.main else None

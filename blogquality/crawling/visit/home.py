@@ -13,7 +13,7 @@ from blogquality.extract import urls
 from blogquality.extract.blog.posts import is_post_of
 from blogquality.extract.feeds.autodiscovery import (
     FeedLink,
-    Role,
+    FeedRole,
     alternate_feeds,
     by_preference,
     role_by_url,
@@ -123,7 +123,7 @@ async def _home_of(session: Session, feed: Feed, link: FeedLink) -> Home:
     role = role_by_url(feed.url)
     own_site = site_of_feed(feed.url)
     root = urls.origin_of(feed.url) + "/"
-    named = feed.home_url if role is not Role.TOPIC else None
+    named = feed.home_url if role is not FeedRole.TOPIC else None
     if (
         named
         and urls.site_of(named) != urls.site_of(feed.url)
@@ -140,7 +140,7 @@ async def _home_of(session: Session, feed: Feed, link: FeedLink) -> Home:
         back = await _link_back(session, page, feed, link)
         if back is None and url != own_site:
             continue
-        if feed.holds_comments or role is not Role.MAIN:
+        if feed.holds_comments or role is not FeedRole.MAIN:
             feeds = await find_feeds(session, page)
             if feeds.link:
                 return Home(page, at, feeds)

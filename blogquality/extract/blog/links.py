@@ -20,7 +20,7 @@ _CREDIT_CHARS = 200
 _TO_OWN_BLOG = re.compile(r"/(?:blogs?|weblog|journal|posts|articles|writing|notes)/?$", re.I)
 
 
-class Kind(StrEnum):
+class LinkKind(StrEnum):
     """Where a link stands on its page, from the strongest recommendation to the weakest.
 
     The values are stored and public.
@@ -37,20 +37,20 @@ class Reference(NamedTuple):
 
     url: str
     anchor: str
-    kind: Kind
+    kind: LinkKind
     rel: tuple[str, ...]
 
     @property
     def votes(self) -> bool:
         """Whether the link recommends its target: it is in no comment, and not `nofollow`."""
-        return self.kind is not Kind.COMMENT and _NO_VOTE.isdisjoint(self.rel)
+        return self.kind is not LinkKind.COMMENT and _NO_VOTE.isdisjoint(self.rel)
 
 
 class Citation(NamedTuple):
     """A site's strongest link to one address. The link graph is built from these."""
 
     url: str
-    kind: Kind
+    kind: LinkKind
     votes: bool
 
     @property
@@ -58,7 +58,7 @@ class Citation(NamedTuple):
         return self.votes, _STRENGTH[self.kind]
 
 
-_STRENGTH = {kind: -n for n, kind in enumerate(Kind)}
+_STRENGTH = {kind: -n for n, kind in enumerate(LinkKind)}
 
 
 def references(
@@ -74,15 +74,15 @@ def references(
         block = blocks[anchor.block] if anchor.block < len(blocks) else None
         zone = block.zone if block else Zone.CHROME
         if zone is Zone.COMMENTS:
-            kind = Kind.COMMENT
+            kind = LinkKind.COMMENT
         elif block and zone is Zone.BODY and _is_credit(block.text):
-            kind = Kind.TEMPLATE
+            kind = LinkKind.TEMPLATE
         elif url in roll:
-            kind = Kind.BLOGROLL
+            kind = LinkKind.BLOGROLL
         elif zone in (Zone.CHROME, Zone.NOTICE):
-            kind = Kind.TEMPLATE
+            kind = LinkKind.TEMPLATE
         else:
-            kind = Kind.BLOGROLL if is_list and urls.site_of(url) != site else Kind.POST
+            kind = LinkKind.BLOGROLL if is_list and urls.site_of(url) != site else LinkKind.POST
         yield Reference(url, anchor.label, kind, anchor.rel)
 
 
@@ -95,7 +95,7 @@ def entry_references(entry: Entry, base: str, *, absolute: bool = False) -> Iter
     anchors = entry.outline.anchors
     for anchor in filter(_is_absolute, anchors) if absolute else anchors:
         if url := urls.resolve(base, anchor.href):
-            yield Reference(url, anchor.label, Kind.POST, anchor.rel)
+            yield Reference(url, anchor.label, LinkKind.POST, anchor.rel)
 
 
 def _is_absolute(anchor: Anchor) -> bool:

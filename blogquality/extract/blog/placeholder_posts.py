@@ -27,14 +27,14 @@ _PLACEHOLDER_URL = re.compile(
 )
 
 
-def is_stock_text(text: str) -> bool:
+def is_placeholder_text(text: str) -> bool:
     """Whether a text starts like a sample post that comes with an engine or a theme."""
     return bool(_TEXT.search(text, 0, 400))
 
 
-def is_stock_post(title: str, html: str) -> bool:
+def is_placeholder_post(title: str, html: str) -> bool:
     """Whether a post is a placeholder, by its title, such as "Hello world", or by its text."""
-    return bool(_TITLE.fullmatch(title)) or is_stock_text(html)
+    return bool(_TITLE.fullmatch(title)) or is_placeholder_text(html)
 
 
 def placeholders_in(page: Page) -> list[str]:

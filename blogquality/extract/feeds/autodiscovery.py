@@ -55,7 +55,7 @@ _PATH_BY_ENGINE = {
 }
 
 
-class Role(IntEnum):
+class FeedRole(IntEnum):
     """What a feed seems to hold. The lower, the likelier it is the main feed."""
 
     MAIN = 0
@@ -72,7 +72,7 @@ class FeedLink:
     url: str
     source: str
     """`alternate`, `anchor`, `guess` or `seed`."""
-    role: Role = Role.MAIN
+    role: FeedRole = FeedRole.MAIN
     is_certain: bool = False
     """Whether the link alone makes the page a blog, even if the feed cannot be had."""
 
@@ -104,12 +104,14 @@ def _unfeed(match: re.Match[str]) -> str:
     return "http://" if match[0].endswith("/") else ""
 
 
-def role_by_url(url: str, folder: str = "/") -> Role:
+def role_by_url(url: str, folder: str = "/") -> FeedRole:
     """What a feed seems to hold by its address alone, below the folder of the page naming it."""
     target = unquote(url[len(urls.origin_of(url)) :]).removeprefix(folder[:-1])
     if _COMMENTS_URL.search(target):
-        return Role.POST_COMMENTS if re.search(r"/\d{6,}/comments", target) else Role.COMMENTS
-    return Role.TOPIC if _TOPIC_URL.search(target) else Role.MAIN
+        return (
+            FeedRole.POST_COMMENTS if re.search(r"/\d{6,}/comments", target) else FeedRole.COMMENTS
+        )
+    return FeedRole.TOPIC if _TOPIC_URL.search(target) else FeedRole.MAIN
 
 
 def site_of_feed(url: str) -> str | None:
@@ -121,7 +123,7 @@ def site_of_feed(url: str) -> str | None:
     return urls.origin_of(url) + (path[: found.start()] if found else path.rpartition("/")[0]) + "/"
 
 
-def _role(page: Page, url: str, title: str, siblings: Collection[str] = ()) -> Role:
+def _role(page: Page, url: str, title: str, siblings: Collection[str] = ()) -> FeedRole:
     if role := role_by_url(url, urls.folder_of(page.url)):
         return role
     titled_comments = bool(_COMMENTS_TITLE.search(title))
@@ -130,19 +132,19 @@ def _role(page: Page, url: str, title: str, siblings: Collection[str] = ()) -> R
     if (
         is_own
         and any(len(other) < len(url) for other in siblings)
-        and (titled_comments or Role.COMMENTS in map(role_by_url, siblings))
+        and (titled_comments or FeedRole.COMMENTS in map(role_by_url, siblings))
     ):
-        return Role.POST_COMMENTS
+        return FeedRole.POST_COMMENTS
     if titled_comments:
-        return Role.MAYBE_COMMENTS
-    return Role.TOPIC if _TOPIC_TITLE.search(title) else Role.MAIN
+        return FeedRole.MAYBE_COMMENTS
+    return FeedRole.TOPIC if _TOPIC_TITLE.search(title) else FeedRole.MAIN
 
 
 def by_preference(page: Page, links: list[FeedLink]) -> list[FeedLink]:
     """The likeliest main feed first: by role, then beside the page, then by a usual name."""
     folder = urls.folder_of(page.url)
 
-    def rank(link: FeedLink) -> tuple[Role, bool, bool, bool]:
+    def rank(link: FeedLink) -> tuple[FeedRole, bool, bool, bool]:
         path = urls.path_of(link.url)
         is_beside = path.startswith(folder) and _MAIN_NAME.fullmatch(path[len(folder) :])
         is_usual = _MAIN_NAME.fullmatch(path[1:])

@@ -30,7 +30,7 @@ _MAX_ANCESTORS = 30
 
 
 @dataclass(frozen=True)
-class Hidden:
+class HiddenElement:
     """An element that the reader cannot see, and the way in which it is hidden."""
 
     node: LexborNode
@@ -39,9 +39,9 @@ class Hidden:
     """False for `display: none` and the like, which has many honest uses."""
 
 
-def hidden_elements(page: Page) -> list[Hidden]:
+def hidden_elements(page: Page) -> list[HiddenElement]:
     """The outermost hidden elements, less menus and text for screen readers."""
-    found: dict[int, Hidden] = {}
+    found: dict[int, HiddenElement] = {}
     for node, how in _candidates(page):
         lineage = [node, *_ancestors(node)]
         near = (
@@ -52,7 +52,7 @@ def hidden_elements(page: Page) -> list[Hidden]:
         if not any(n.mem_id in found for n in lineage) and not _FOR_GOOD_REASON.search(
             " ".join(near)
         ):
-            found[node.mem_id] = Hidden(node, how, how != "not displayed")
+            found[node.mem_id] = HiddenElement(node, how, how != "not displayed")
     return list(found.values())
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import Role, alternate_feeds, by_preference
+from blogquality.extract.feeds.autodiscovery import FeedRole, alternate_feeds, by_preference
 from blogquality.extract.feeds.reader import looks_like_feed
 from blogquality.extract.owners import personal_home
 from blogquality.storage.capture import Capture
@@ -56,7 +56,7 @@ class ImportedWeb:
             elif page := capture.page:
                 root = root or (url if urls.path_of(url) == "/" else None)
                 named = by_preference(page, [k for k in alternate_feeds(page) if k.is_certain])
-                if named and named[0].role <= Role.MAYBE_COMMENTS:
+                if named and named[0].role <= FeedRole.MAYBE_COMMENTS:
                     folders.add((owner, folder))
                     if feeds.isdisjoint(urls.identity(link.url) for link in named):
                         yield url

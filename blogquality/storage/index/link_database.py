@@ -14,7 +14,7 @@ from blogquality.analysis.graph.digraph import Flags, Ints
 from blogquality.analysis.graph.sites import KINDS
 from blogquality.analysis.graph.url_table import UrlTable, write_urls
 from blogquality.extract import urls
-from blogquality.extract.blog.links import Kind
+from blogquality.extract.blog.links import LinkKind
 from blogquality.storage.index.store import Index
 
 _LABELS_PER_BLOCK = 2_048
@@ -37,7 +37,7 @@ class StoredLink(NamedTuple):
     source: str
     target: str
     anchor: str
-    kind: Kind
+    kind: LinkKind
     rel: tuple[str, ...]
     votes: bool
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.extract.blog.placeholder_posts import is_stock_text
+from blogquality.extract.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.text.words import words
 from blogquality.storage.index.store import Index
 
@@ -42,7 +42,7 @@ def mirror_pairs(index: Index) -> Iterator[tuple[str, str]]:
     """Yield pairs of sites that share rare paths, and the texts at up to ten common paths."""
     index.update_documents()
     for row in index.rows(_CANDIDATES):
-        pairs = (map(words, pair) for pair in row["texts"] if not is_stock_text(pair[0]))
+        pairs = (map(words, pair) for pair in row["texts"] if not is_placeholder_text(pair[0]))
         agreeing = [
             Fingerprint.of([ours]).similarity(Fingerprint.of([theirs])) >= _SIMILAR
             for ours, theirs in pairs

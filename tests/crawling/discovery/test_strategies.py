@@ -14,7 +14,7 @@ from blogquality.crawling.discovery.explorer import DiscoveryConfig, Explorer
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.discovery.walk import RandomWalk
 from blogquality.demo.planted import Planted
-from blogquality.extract.blog.links import Citation, Kind
+from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.extract.hosts import shipped_lists
 from blogquality.storage.seed import Seed
 
@@ -37,7 +37,7 @@ def explore(seeds, visit, blogs, **quest):
 
 def finding(url, *links, is_blog=True, score=None):
     cited = [
-        Citation(k, Kind.BLOGROLL, True) if isinstance(k, str) else Citation(*k) for k in links
+        Citation(k, LinkKind.BLOGROLL, True) if isinstance(k, str) else Citation(*k) for k in links
     ]
     return Finding(url, is_blog, is_blog, True, False, score, cited, {})
 
@@ -73,9 +73,9 @@ def test_best_first_finds_twice_the_good_blogs_and_no_strategy_but_breadth_feeds
 def test_the_order_of_best_first():
     links = {
         "http://a.test/": [
-            ("http://comment.test/", Kind.COMMENT, False),
-            ("http://theme.test/", Kind.TEMPLATE, True),
-            ("http://post.test/2020/01/x", Kind.POST, True),
+            ("http://comment.test/", LinkKind.COMMENT, False),
+            ("http://theme.test/", LinkKind.TEMPLATE, True),
+            ("http://post.test/2020/01/x", LinkKind.POST, True),
             "http://once.test/",
             "http://twice.test/",
             "https://github.com/ada",
@@ -145,7 +145,9 @@ def test_a_post_leads_to_its_sites_root_and_then_to_itself():
     post, home = "http://shared.test/ada/2020/01/x.html", "http://shared.test/ada/"
     answers = {
         "http://a.test/": finding(
-            "http://a.test/", (post, Kind.POST, True), ("http://u.test/~bo/x", Kind.POST, True)
+            "http://a.test/",
+            (post, LinkKind.POST, True),
+            ("http://u.test/~bo/x", LinkKind.POST, True),
         ),
         post: finding(home, "http://a.test/2019/post"),
     }
