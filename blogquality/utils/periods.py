@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Period(NamedTuple):
+    """A span of time, such as the whole of a year that a user has named."""
+
     start: datetime
     end: datetime
     """The first moment after it."""
