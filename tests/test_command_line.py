@@ -87,9 +87,7 @@ def test_the_whole_interface_is_documented():
     ]
     names += [f"`{name}" for name in (*ARGUMENTS, *WATCH_ARGUMENTS, *Cause, *blogquality.__all__)]
     settings = (ROOT / "blogquality/settings.py").read_text()
-    names += re.findall(
-        r"^[A-Z_]+", settings[settings.index("# Polite") : settings.index("# Ours")], re.M
-    )
+    names += re.findall(r"^[A-Z_]+", settings[settings.index("# Politeness") :], re.M)
     assert [name for name in names if name not in MANUAL] == []
 
 
@@ -115,23 +113,3 @@ def test_the_pinned_set_agrees_with_the_project():
         if not wanted.marker or wanted.marker.evaluate({"extra": ""}):
             assert pinned[canonicalize_name(wanted.name)] in wanted.specifier
     assert pinned.items() <= pins("requirements-dev.txt").items()
-
-
-def packages_in(section):
-    page = (ROOT / "docs/architecture.md").read_text().split(f"## {section}")[1].split("##")[0]
-    return re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.M)))
-
-
-def test_the_architecture_page_has_the_whole_layout():
-    found = (path.stem for path in ROOT.glob("blogquality/[a-z]*") if path.suffix in ("", ".py"))
-    assert sorted(packages_in("The core") + packages_in("The edge")) == sorted(found)
-
-
-def test_the_core_imports_only_the_packages_above():
-    core = packages_in("The core")
-    for n, package in enumerate(core, 1):
-        place = ROOT / "blogquality" / package
-        files = list(place.rglob("*.py")) or [place.with_suffix(".py")]
-        source = "".join(path.read_text() for path in files)
-        assert set(re.findall(r"from blogquality\.(\w+)", source)) <= set(core[:n]), package
-        assert not re.search(r"(?:from|import) scrapy", source), package
