@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from blogquality import open_collection
+from blogquality.demo.server import Reply
 
 from support import ROOT, crawl, read_csv
 
@@ -32,6 +34,28 @@ def test_a_collection_of_format_1(cli, tmp_path):
     assert cli("search", folder, "lighthouse", "--json")[0]["url"] == "http://old.test/"
     again = crawl(tmp_path / "again", replay=folder).rows
     assert [again[row["seed"]]["feed_entry_count"] for row in (first, second)] == ["3", "2"]
+
+
+def test_a_collection_of_format_1_is_resumed_and_watched(fake, out):
+    shutil.copytree(FORMAT_1 / "collection", out)
+    before = read_csv(out / "features.csv")
+    old, new = fake.site("127.0.0.3", 45453), fake.blog()
+    resumed = fake.crawl(out, [old, new])
+    assert (old.hits, resumed.rows[new.url]["feed_status"]) == ([], "ok")
+    for row in before:
+        assert resumed.rows[row["seed"]]["html_bytes"] == row["html_bytes"]
+
+    with open_collection(out) as collection:
+        for capture in collection.captures():
+            if capture.url.startswith(old.url) and capture.status == 200:
+                old.pages[capture.url.removeprefix(old.url)] = Reply(capture.body, capture.mime)
+    item = f"<item><title>New</title><link>{old.url}/new/</link></item></channel>"
+    feed = old.pages["/rss/"]
+    old.pages["/rss/"] = replace(feed, body=feed.body.replace(b"</channel>", item.encode()))
+    watched = fake.crawl(out, None, "--json", spider="watch", once=1, all=1)
+    assert json.loads(watched.stdout)["new_posts"] == 1
+    assert watched.rows[old.url]["feed_entry_count"] == "4"
+    assert watched.rows.keys() == resumed.rows.keys()
 
 
 @pytest.mark.parametrize("kind", ["ensemble", "j48", "naive_bayes"])
