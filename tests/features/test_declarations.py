@@ -1,9 +1,10 @@
 import pytest
 from scrapy.utils.misc import load_object
 
-from blogquality import Column, settings
+from blogquality import Column
 from blogquality.features import COLUMNS, reference
 from blogquality.features.reputation import DISCOVERY, OUTSIDE, REPUTATION
+from blogquality.spiders.defaults import SETTINGS
 
 from support import ROOT, blog
 
@@ -41,7 +42,7 @@ def test_names_end_with_their_unit():
 
 
 def test_each_column_has_one_pipeline():
-    pipelines = map(load_object, settings.ITEM_PIPELINES_BASE)
+    pipelines = map(load_object, SETTINGS["ITEM_PIPELINES_BASE"])
     filled = [column.name for p in pipelines for column in getattr(p, "columns", ())]
     filled += [column.name for g in (REPUTATION, OUTSIDE, DISCOVERY) for column in g.columns]
     assert sorted([*filled, "seed", "label"]) == sorted([*NAMES, "score", "score_reasons"])
