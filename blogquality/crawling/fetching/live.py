@@ -1,14 +1,13 @@
 """The live web, as visits see it: guarded, polite, and with each robots.txt shared."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from typing import NamedTuple, Protocol, TypeVar
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.addresses import AddressGuard, Resolver
+from blogquality.crawling.fetching.heavy_work import HeavyWork
 from blogquality.crawling.fetching.politeness import HostLease, HostLeases, Politeness
 from blogquality.crawling.fetching.pool import KeyedSemaphore, Slot
 from blogquality.crawling.fetching.robots import RobotsCache
@@ -22,8 +21,6 @@ from blogquality.utils.process import open_files_limit
 
 T = TypeVar("T")
 _PARSED_BYTES_PER_BYTE = 5
-_SLOW_TO_PARSE_BYTES = 2_000_000
-_LOOP_ROUNDS = 8
 _OTHER_FILES, _LEAST_CAPACITY = 160, 16
 
 
@@ -65,11 +62,10 @@ class LiveWeb:
         self.config = config
         self.politeness = Politeness(config.politeness, leases, is_resumed=is_resumed)
         self.robots = RobotsCache()
-        self.parser_thread = ThreadPoolExecutor(1, "parser")
+        self.heavy_work = HeavyWork()
         self._new_downloader, self._resolver = new_downloader, resolver
         self._seed_hosts = KeyedSemaphore(1)
         self._seed_addresses = KeyedSemaphore(config.politeness.visits_per_address)
-        self._heavy_work = asyncio.Lock()
 
     @property
     def capacity(self) -> int:
@@ -97,13 +93,11 @@ class LiveWeb:
             yield LiveFetcher(self, guard, slot, downloader)
 
     async def let_responses_in(self) -> None:
-        async with self._heavy_work:
-            for _ in range(_LOOP_ROUNDS):
-                await asyncio.sleep(0)
+        await self.heavy_work.let_responses_in()
 
     def close(self) -> None:
         self._resolver.close()
-        self.parser_thread.shutdown(wait=False, cancel_futures=True)
+        self.heavy_work.close()
 
 
 class LiveFetcher:
@@ -163,10 +157,7 @@ class LiveFetcher:
     async def parse(self, work: Callable[[], T], size: int) -> T:
         await self._slot.wait_for_memory()
         self._slot.charge(_PARSED_BYTES_PER_BYTE * size)
-        if size > _SLOW_TO_PARSE_BYTES:  # long enough to make other hosts' requests time out
-            return await asyncio.get_running_loop().run_in_executor(self._web.parser_thread, work)
-        await self._web.let_responses_in()
-        return work()
+        return await self._web.heavy_work.run(work, size)
 
     async def disconnect(self) -> None:
         await self._downloader.disconnect()
