@@ -11,6 +11,7 @@ from urllib.parse import unquote_to_bytes
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.compression import decompress
+from blogquality.extract.headers import header_value
 from blogquality.extract.html.page import Page
 from blogquality.storage import warc
 from blogquality.storage.fetch import NOT_MODIFIED, Response
@@ -93,14 +94,14 @@ class Capture:
 
     @cached_property
     def body(self) -> bytes:
-        """Decompressed; or as it was stored, if it is not what its header says."""
+        """Decompressed as far as it goes; or as it was stored, if its header is wrong."""
         if self.response is None:
             return self.record.block if self.record else b""
-        encoding = self.response.header("Content-Encoding")
+        encoding = header_value(self.response.headers, "Content-Encoding")
         try:
             # A .tar.gz that was sent as it is stays packed; a page or a feed never should.
             if encoding or re.search(r"html|xml|json|^text/", self.mime or ""):
-                return decompress(self.response.body, encoding, warc.MAX_BLOCK_BYTES)
+                return decompress(self.response.body, encoding, warc.MAX_BLOCK_BYTES, partial=True)
         except Refusal:
             pass
         return self.response.body
