@@ -16,18 +16,23 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
+from blogquality.crawling.downloader.lenient_http import NOT_HTTP, LenientConnector, LenientResponse
 from blogquality.crawling.visit.fetcher import DROPPED, SizeLimit, too_large
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
+from blogquality.extract.headers import header_value
 from blogquality.storage.fetch import Fetch, Response
 
 _KEEP_ALIVE_SECONDS = 4  # Apache hangs up after 5
-_MAX_HEADER_BYTES = 65_536
+_MAX_LINE_BYTES = 65_536  # of a chunk's size, or a trailer
+_TIME_TO_CONNECT_SECONDS = 1  # a proxy that was given less is not blamed for a timeout
 _IN_MEMORY_BYTES = 1_000_000
 _KEPT_OF_REFUSED_BYTES = 1_000_000
 # These are troubles of this machine, and no site must be blamed for them.
 OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE)
 BROKE_OFF = "the response broke off"
+PROXY_FAILED = "the proxy"
+"""Starts the detail of each failure that is the proxy's own, and of no other."""
 # An archive gets passed on, so no password goes into its request records.
 _SECRET_HEADERS = ("authorization:", "proxy-authorization:")
 _TRUNCATED = {Cause.TOO_LARGE: "length", Cause.FILTERED: "length", Cause.TIMEOUT: "time"}
@@ -95,6 +100,7 @@ class Connection:
     def __init__(self) -> None:
         self._route: object = None
         self._session: aiohttp.ClientSession | None = None
+        self._connector: LenientConnector | None = None
         self._address: str | None = None
 
     async def close(self) -> None:
@@ -110,6 +116,7 @@ class Connection:
         with SpooledTemporaryFile(_IN_MEMORY_BYTES) as body:
             try:
                 async with asyncio.timeout(transfer.seconds), _send(session, transfer) as answer:
+                    assert isinstance(answer, LenientResponse)
                     self._note_head(fetch, answer, None if transfer.proxy else transfer.addresses)
                     assert fetch.response
                     listener.head_received(fetch.response, answer.content_length)
@@ -117,7 +124,7 @@ class Connection:
             except (Refusal, _Dropped, aiohttp.ClientError, OSError, ValueError) as error:
                 if isinstance(error, OSError) and error.errno in OUR_FAULT:
                     raise OSError(error.errno, os.strerror(error.errno)) from error
-                cut_short = _refusal(error, transfer)
+                cut_short = self._proxy_failure(error, transfer) or _refusal(error, transfer)
                 if not (fetch.response and listener.accepts_part(cut_short)):
                     fetch.failure = cut_short
             if fetch.response:
@@ -127,31 +134,58 @@ class Connection:
                     fetch.response.truncated = _TRUNCATED.get(cut_short.cause, "disconnect")
         return fetch
 
+    def _proxy_failure(self, error: Exception, transfer: Transfer) -> Refusal | None:
+        """None unless the error says nothing of the site, because the proxy itself has failed."""
+        proxy = transfer.proxy
+        if proxy is None or self._connector is None:
+            return None
+        if isinstance(error, aiohttp.ClientHttpProxyError) and error.status == 407:
+            problem = "wants a name and password that it knows (HTTP 407)"
+        elif isinstance(error, aiohttp.ClientConnectorDNSError):
+            problem = "has a name that does not resolve"
+        elif isinstance(error, aiohttp.ClientProxyConnectionError) or (
+            isinstance(error, aiohttp.ClientConnectorError)
+            and (error.host, error.port) == (proxy.raw_host, proxy.port)
+        ):
+            problem = f"cannot be reached ({_refusal(error, transfer).detail})"
+        elif (
+            isinstance(error, TimeoutError)
+            and not self._connector.has_connected
+            and transfer.seconds >= _TIME_TO_CONNECT_SECONDS
+        ):
+            problem = "cannot be reached (it accepts no connection in time)"
+        else:
+            return None
+        detail = f"{PROXY_FAILED} {proxy.host_subcomponent}:{proxy.port} {problem}"
+        return Refusal(Cause.UNREACHABLE, detail, temporary=True)
+
     async def _session_for(self, transfer: Transfer) -> aiohttp.ClientSession:
         route = urls.origin_of(transfer.url), transfer.proxy, transfer.bind_address
         if self._session is None or self._route != route:
             await self.close()
             self._route, self._address = route, None
             resolver = aiohttp.ThreadedResolver() if transfer.proxy else _Pinned(transfer.addresses)
+            self._connector = LenientConnector(
+                resolver=resolver,
+                use_dns_cache=False,
+                keepalive_timeout=_KEEP_ALIVE_SECONDS,
+                local_addr=transfer.bind_address,
+            )
             self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(
-                    resolver=resolver,
-                    use_dns_cache=False,
-                    keepalive_timeout=_KEEP_ALIVE_SECONDS,
-                    local_addr=transfer.bind_address,
-                ),
+                connector=self._connector,
+                response_class=LenientResponse,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 auto_decompress=False,
                 skip_auto_headers=("Accept-Encoding",),
                 timeout=aiohttp.ClientTimeout(),
-                max_line_size=_MAX_HEADER_BYTES,
-                max_field_size=_MAX_HEADER_BYTES,
+                max_line_size=_MAX_LINE_BYTES,
+                max_field_size=_MAX_LINE_BYTES,
                 middlewares=(_without_instant_retry,),
             )
         return self._session
 
     def _note_head(
-        self, fetch: Fetch, answer: aiohttp.ClientResponse, addresses: list[str] | None
+        self, fetch: Fetch, answer: LenientResponse, addresses: list[str] | None
     ) -> None:
         sent = answer.request_info
         lines = [
@@ -160,11 +194,11 @@ class Connection:
         ]
         kept = (line for line in lines if not line.lower().startswith(_SECRET_HEADERS))
         fetch.request = "\r\n".join(kept).encode(errors="replace") + b"\r\n\r\n"
-        major, minor = answer.version or (1, 1)
-        status_line = f"HTTP/{major}.{minor} {answer.status} {answer.reason or ''}"
-        fetch.response = Response(
-            answer.status, status_line.encode(errors="surrogateescape"), [*answer.raw_headers], b""
-        )
+        status_line, headers = answer.sent_head
+        version, rest = status_line.split(maxsplit=1)
+        # Other readers of the archive know only the standard's spelling.
+        status_line = b"%s %s %s" % (version.upper(), rest[:3], b" ".join(rest[3:].split()))
+        fetch.response = Response(answer.status, status_line, headers, b"")
         # A short response has given its connection back by now.
         transport = answer.connection and answer.connection.transport
         if addresses and transport and (peer := transport.get_extra_info("peername")):
@@ -201,12 +235,12 @@ def _send(
 
 
 async def _read(
-    answer: aiohttp.ClientResponse,
+    answer: LenientResponse,
     body: "SpooledTemporaryFile[bytes]",
     limit: SizeLimit,
     listener: Listener,
 ) -> None:
-    most = limit.of(answer.headers.get("Content-Type", ""))
+    most = limit.of(header_value(answer.sent_head[1], "Content-Type"))
     if answer.status >= 300:
         most = min(most, _KEPT_OF_REFUSED_BYTES)
     is_announced = (answer.content_length or 0) > most
@@ -229,7 +263,7 @@ def _refusal(error: Exception, transfer: Transfer) -> Refusal:
     elif isinstance(error, aiohttp.ClientSSLError):
         detail = f"TLS failed: {getattr(error.os_error, 'reason', None) or error.os_error}"
     elif isinstance(error, aiohttp.ClientHttpProxyError):
-        detail = f"the proxy answers HTTP {error.status}"
+        detail = f"no tunnel to the site: HTTP {error.status} from the proxy"
     elif isinstance(error, aiohttp.ClientConnectorError):
         detail = f"cannot connect: {os.strerror(error.errno).lower() if error.errno else error}"
     elif isinstance(error, _Dropped):
@@ -237,5 +271,5 @@ def _refusal(error: Exception, transfer: Transfer) -> Refusal:
     elif isinstance(error, aiohttp.ClientPayloadError | OSError):
         detail = BROKE_OFF
     else:
-        detail = "the answer is not valid HTTP"
+        detail = NOT_HTTP
     return Refusal(Cause.UNREACHABLE, detail, temporary=True)

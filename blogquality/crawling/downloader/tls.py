@@ -9,6 +9,10 @@ from blogquality.crawling.settings_reader import is_given
 from blogquality.errors import UserError
 
 _CIPHERS = "DOWNLOADER_CLIENT_TLS_CIPHERS"
+_USUAL_CIPHERS = "ECDHE+AESGCM:ECDHE+CHACHA20:DHE+AESGCM:HIGH:!aNULL:!PSK:!SRP:!MD5:@SECLEVEL=1"
+"""Python's own list leaves out RSA key exchange and CBC with SHA-1, which browsers still speak.
+Level 1 admits the 1024-bit Diffie-Hellman groups that old servers prefer."""
+_LEGACY_SERVER_CONNECT = 0x4  # servers without RFC 5746; `ssl` names this from Python 3.12 on
 _BOUNDS = {
     "DOWNLOAD_TLS_MIN_VERSION": "minimum_version",
     "DOWNLOAD_TLS_MAX_VERSION": "maximum_version",
@@ -24,6 +28,8 @@ _VERSIONS = {
 def tls_context(settings: BaseSettings) -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # browsers are not that strict
+    context.options |= _LEGACY_SERVER_CONNECT
+    context.set_ciphers(_USUAL_CIPHERS)
     if not context.cert_store_stats()["x509_ca"]:
         context.load_verify_locations(certifi.where())
     if not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
