@@ -1,20 +1,25 @@
 """Columns on the blog's comments, as its pages, its feed and its comments feed show them."""
 
+import html
 from collections import Counter
-from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any
 
+from blogquality.extract import urls
 from blogquality.extract.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
 from blogquality.extract.blog.comments import (
     SERVICES,
+    announces_comments,
     comment_system,
-    commenters,
     listed_comment_counts,
 )
-from blogquality.extract.blog.posts import is_usable
-from blogquality.extract.feeds.feed import Feed
-from blogquality.features.column import Column, Group, Measure, count, flag, mean, ratio, share
+from blogquality.extract.blog.posts import entry_url, is_usable
+from blogquality.extract.blog.threads import Thread, is_pingback, thread_of
+from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.html.page import Page
+from blogquality.features.column import Column, Group, count, flag, mean, ratio, share
+
+_MAX_UNREAD_SHARE = 0.1
+"""A deleted comment has no name, and should not cost a long thread its count."""
 
 
 @once_per_blog
@@ -26,10 +31,36 @@ def _system(blog: Blog) -> str | None:
 
 
 @once_per_blog
-def _threads(blog: Blog) -> list[list[str]]:
-    """Each sampled post's commenters. Empty if a service loads the comments: they are unknown."""
-    threads = [commenters(post) for post in blog.posts]
-    return threads if any(threads) or _system(blog) in ("native", "none") else []
+def _threads(blog: Blog) -> list[Thread]:
+    return [thread_of(post) for post in blog.posts]
+
+
+@once_per_blog
+def _post_commenters(blog: Blog) -> list[list[str]]:
+    """Each sampled post's commenters. Empty if there are comments that the pages do not show."""
+    threads = _threads(blog)
+    names = [thread.commenters for thread in threads]
+    if not any(names) and _system(blog) not in ("native", "none"):
+        return []
+    bare = (post for post, thread in zip(blog.posts, threads, strict=True) if not any(thread))
+    return [] if any(_is_said_to_have_comments(post, blog) for post in bare) else names
+
+
+def _is_said_to_have_comments(post: Page, blog: Blog) -> bool:
+    commented = (
+        entry_url(entry, blog.feed, blog.url)
+        for entry in blog.recent_entries
+        if blog.feed and entry.comment_count
+    )
+    key = urls.identity(post.url)
+    return any(url and urls.identity(url) == key for url in commented) or announces_comments(post)
+
+
+def _post_commenter_count(blog: Blog) -> int | None:
+    threads = _post_commenters(blog)
+    names = [name.casefold() for thread in threads for name in thread]
+    is_known = threads and names.count("") <= _MAX_UNREAD_SHARE * len(names)
+    return len(set(names) - {""}) if is_known else None
 
 
 @once_per_blog
@@ -41,17 +72,36 @@ def _stated_counts(blog: Blog) -> list[int]:
     return [entry.comment_count for entry in blog.entries if entry.comment_count is not None]
 
 
-def _of_feed(measure: Callable[[Feed], Any]) -> Measure:
-    return lambda blog: measure(blog.comments_feed) if blog.comments_feed else None
+@once_per_blog
+def _feed_comments(blog: Blog) -> list[Entry]:
+    """The comments feed less its pingbacks, which it does not mark as the pages do."""
+    if not blog.comments_feed:
+        return []
+    pinging = {name.casefold() for thread in _threads(blog) for name in thread.pingbacks if name}
+    return [
+        entry
+        for entry in blog.comments_feed.entries
+        if html.unescape(entry.author).casefold() not in pinging and not is_pingback(entry)
+    ]
 
 
-def _feed_commenters(feed: Feed) -> Counter[str]:
-    return Counter(entry.author.casefold() for entry in feed.entries if entry.author)
+def _feed_commenters(blog: Blog) -> Counter[str]:
+    return Counter(entry.author.casefold() for entry in _feed_comments(blog) if entry.author)
+
+
+def _feed_commenter_count(blog: Blog) -> int | None:
+    is_known = blog.comments_feed and (_feed_commenters(blog) or not _feed_comments(blog))
+    return len(_feed_commenters(blog)) if is_known else None
+
+
+def _top_commenter_share(blog: Blog) -> float | None:
+    signed = _feed_commenters(blog)
+    return ratio(max(signed.values(), default=0), signed.total())
 
 
 def _dates(blog: Blog) -> list[datetime]:
-    entries = blog.comments_feed.entries if blog.comments_feed else []
-    return sorted(e.date for e in entries if e.date and is_usable(e.date, blog.captured_at))
+    dates = (entry.date for entry in _feed_comments(blog))
+    return sorted(date for date in dates if date and is_usable(date, blog.captured_at))
 
 
 def _mean_gap(blog: Blog) -> float | None:
@@ -69,7 +119,8 @@ COMMENTS = Group(
     "Comments are counted in four places: the home page's links (`comment_listed_*`), "
     "the main feed (`comment_entry_*`), the sampled posts (`comment_post_*`) and the "
     "comments feed (`comment_feed_*`). Those that a service such as Disqus loads by "
-    "script cannot be counted, and are unknown.",
+    "script cannot be counted, and are unknown. Pingbacks and trackbacks are no comments, "
+    "but the numbers that a blog states itself may include them.",
     (
         Column(
             "comment_system",
@@ -115,15 +166,15 @@ COMMENTS = Group(
             "comment_post_mean_comments",
             float,
             "comments",
-            "Comments shown per sampled post.",
-            lambda b: mean(map(len, _threads(b))),
+            "Comments shown per sampled post; unknown if a post is said to have some, and none "
+            "can be read.",
+            lambda b: mean(map(len, _post_commenters(b))),
         ),
         count(
             "comment_post_commenter_count",
-            "Distinct commenters on the sampled posts.",
-            lambda b: (
-                len({n.casefold() for t in _threads(b) for n in t if n}) if _threads(b) else None
-            ),
+            "Distinct commenters on the sampled posts; unknown if over a tenth of the names "
+            "cannot be read.",
+            _post_commenter_count,
         ),
         flag(
             "comment_has_feed",
@@ -132,31 +183,25 @@ COMMENTS = Group(
         ),
         count(
             "comment_feed_entry_count",
-            "Comments in the comments feed.",
-            _of_feed(lambda f: len(f.entries)),
+            "Entries in the comments feed, pingbacks included.",
+            lambda b: len(b.comments_feed.entries) if b.comments_feed else None,
         ),
         count(
             "comment_feed_commenter_count",
-            "Distinct commenters in the comments feed.",
-            _of_feed(
-                lambda f: len(_feed_commenters(f)) if _feed_commenters(f) or not f.entries else None
-            ),
+            "Distinct commenters in the comments feed; unknown if no comment is signed.",
+            _feed_commenter_count,
         ),
         share(
             "comment_feed_top_commenter_share",
             "Share of the comments feed's signed comments that are by its most frequent commenter.",
-            _of_feed(
-                lambda f: ratio(
-                    max(_feed_commenters(f).values(), default=0), _feed_commenters(f).total()
-                )
-            ),
+            _top_commenter_share,
         ),
         Column(
             "comment_feed_mean_words",
             float,
             "words",
             f"Mean length of the first {RECENT_ENTRIES} comments in the comments feed.",
-            _of_feed(lambda f: mean(len(entry.words) for entry in f.entries[:RECENT_ENTRIES])),
+            lambda b: mean(len(entry.words) for entry in _feed_comments(b)[:RECENT_ENTRIES]),
         ),
         Column(
             "comment_feed_mean_gap_days",

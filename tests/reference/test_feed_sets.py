@@ -12,6 +12,7 @@ import pytest
 
 from blogquality.errors import Refusal
 from blogquality.extract.blog.comments import commenters
+from blogquality.extract.blog.threads import is_pingback, thread_of
 from blogquality.extract.charset import decode
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds import reader as feed_reader
@@ -161,8 +162,10 @@ def test_comment_feeds_are_told_by_their_content(feeds):
     ):
         found = parsed[f"{name}.xml"].entries
         assert (len(found), len({entry.author for entry in found})) == want
-    thread = commenters(Page(HOME, (feeds / "comments/wordpress/post-2.html").read_bytes()))
-    assert (len(thread), len(set(thread))) == (13, 12)
+    page = Page(HOME, (feeds / "comments/wordpress/post-2.html").read_bytes())
+    readers, pingbacks = commenters(page), thread_of(page).pingbacks
+    assert (len(readers + pingbacks), len(set(readers + pingbacks))) == (13, 12)
+    assert len(pingbacks) == sum(map(is_pingback, parsed["post-comments-2.xml"].entries)) == 5
 
 
 def test_autodiscovery(feeds):

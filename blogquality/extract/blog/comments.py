@@ -1,9 +1,9 @@
-"""Comments as pages show them: the system in use, counts beside posts, and the threads."""
+"""Comments as pages show them: the system in use, and the counts that they state."""
 
 import re
 
+from blogquality.extract.blog.threads import thread_of
 from blogquality.extract.html.page import Page
-from blogquality.extract.text.words import squeeze
 
 # What each service's embed leaves in a page. Bare names would match themes' unused settings.
 _SYSTEMS = (
@@ -28,20 +28,11 @@ _SYSTEMS = (
     ("intensedebate", ("intensedebate.com/js",)),
 )
 SERVICES = tuple(name for name, _ in _SYSTEMS)
-# One element for each comment; the first selector that matches anything is used.
-_THREADS = (
-    "li.comment, li[id^=li-comment-]",
-    "[id^=div-comment-], dd.comment-body",
-    "[itemprop=comment], .p-comment, .u-comment",
-    ":is(.commentlist, .comment-list) > li:not(.pingback, .trackback)",
-    ":is(article, div).comment[id^=comment-], div.comment[id^=c]:has(.comment-body)",
-)
-_AUTHORS = (".fn", "[itemprop=author], .p-author", ".comment-author", "cite")
-_MAX_THREAD = 20_000
 _FORM = (
     "form#commentform, form[action*=comment i], textarea[name*=comment i], #comment-editor,"
     " a[href*='blogger.com/comment']"
 )
+_THREAD_HEADINGS = ":is(h2, h3, h4):is(#comments, #comments-title, .comments-title)"
 _COUNT = re.compile(
     r"(\d{1,6})\s*(?:条|個|个|件の)?\s*(?:comment|kommentar|comentari|comentári|komentar|reacti"
     r"|response|repl[yi]|antwort|коммент|отзыв|نظر|دیدگاه|评论|評論|コメント)"
@@ -58,21 +49,22 @@ def comment_system(pages: list[Page]) -> str | None:
     for name, traces in _SYSTEMS:
         if any(trace in page.html for page in pages for trace in traces):
             return name
-    if any(
-        page.has(_FORM) or any(map(page.has, _THREADS)) or listed_comment_counts(page)
-        for page in pages
-    ):
+    if any(page.has(_FORM) or commenters(page) or listed_comment_counts(page) for page in pages):
         return "native"
     return None
 
 
 def commenters(page: Page) -> list[str]:
     """The author of each comment on a post's page; an empty string where none is named."""
-    for selector in _THREADS:
-        if nodes := page.css(selector)[:_MAX_THREAD]:
-            authors = (next(filter(None, map(node.css_first, _AUTHORS)), None) for node in nodes)
-            return [squeeze(author.text())[:100] if author else "" for author in authors]
-    return []
+    return thread_of(page).commenters
+
+
+def announces_comments(page: Page) -> bool:
+    """Whether a post's page has a heading such as "3 comments" over its thread."""
+    for heading in page.css(_THREAD_HEADINGS)[:3]:
+        if found := _COUNT.search(heading.text()[:200]):
+            return int(found[1] or found[2] or found[3]) > 0
+    return False
 
 
 def listed_comment_counts(page: Page) -> list[int]:
