@@ -1,6 +1,5 @@
 """Columns on the main feed: how much the blog posts, how steadily, and what it puts in its feed."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
@@ -8,6 +7,7 @@ from itertools import pairwise
 
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.extract.blog.excerpts import is_cut_off
 from blogquality.extract.blog.posts import entry_url
 from blogquality.features.column import (
     Column,
@@ -24,10 +24,6 @@ from blogquality.features.column import (
 )
 
 _DAY = timedelta(days=1)
-_CUT_OFF = re.compile(
-    r"(?:…|\.\.\.|read more|continue reading|weiterlesen|читать далее|ادامه مطلب|阅读全文)\W*$",
-    re.I,
-)
 
 
 @once_per_blog
@@ -79,7 +75,7 @@ def _is_full_text(blog: Blog) -> bool | None:
 
 
 def _cut_off_share(blog: Blog) -> float | None:
-    return mean(bool(_CUT_OFF.search(entry.text[-40:])) for entry in blog.recent_entries)
+    return mean(map(is_cut_off, blog.recent_entries))
 
 
 def _entry_words(blog: Blog) -> list[int]:
@@ -246,7 +242,8 @@ _COLUMNS = (
     ),
     share(
         "feed_cut_off_share",
-        'Share of the recent entries that end in "…" or "read more".',
+        'Share of the recent entries that end in "…", or in words or a link such as '
+        '"Continue reading".',
         _cut_off_share,
     ),
     count(

@@ -5,6 +5,7 @@ from collections import Counter
 
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.navigation import ABOUT, ARCHIVE, NEXT_PAGE, Destination
 from blogquality.extract.feeds.autodiscovery import alternate_feeds, is_feed_link
 from blogquality.extract.html.page import Link
 from blogquality.features.column import (
@@ -22,9 +23,6 @@ _SOCIAL = re.compile(
     r"(?:.*\.)?(?:(?:facebook|twitter|x|instagram|linkedin|youtube|pinterest|tiktok|reddit|weibo"
     r"|zhihu|vk|xing|github|gitlab)\.com|t\.me|bsky\.app|threads\.net|mastodon\.\w+)"
 )
-_ABOUT = re.compile(r"/(?:about|ueber|uber|impressum|obo-mne|acerca|a-propos)[\w.-]{0,20}/?$", re.I)
-_ARCHIVE = re.compile(r"/(?:archives?|archiv)(?:\.html|/)?$|/(?:19|20)\d\d/\d\d/$", re.I)
-_NEXT_PAGE = re.compile(r"/page/?2/?$|/index2\.html|[?&]paged?=2|updated-max=")
 
 
 @once_per_blog
@@ -46,12 +44,8 @@ def _written_as(prefix: str, blog: Blog) -> int:
     return sum(anchor.href.lower().startswith(prefix) for anchor in blog.home.outline.anchors)
 
 
-def _leads_to(name: str, meaning: str, pattern: re.Pattern[str]) -> Column:
-    def measure(blog: Blog) -> bool:
-        inner = (link.url for link in blog.home.links if link.is_internal)
-        return any(pattern.search(url) or pattern.search(urls.path_of(url)) for url in inner)
-
-    return flag(name, meaning, measure)
+def _leads_to(name: str, meaning: str, destination: Destination) -> Column:
+    return flag(name, meaning, lambda blog: destination.is_linked_from(blog.home))
 
 
 LINKS = Group(
@@ -135,10 +129,18 @@ LINKS = Group(
             lambda b: sum(f.is_certain or f.url == b.feed_url for f in alternate_feeds(b.home)),
             "nrAlternateLinkstoFeeds",
         ),
-        _leads_to("link_has_about", "The home page links to an about page or an imprint.", _ABOUT),
-        _leads_to("link_has_archive", "The home page links to an archive of posts.", _ARCHIVE),
         _leads_to(
-            "link_has_next_page", "The home page links to a second page of posts.", _NEXT_PAGE
+            "link_has_about",
+            "The home page links to an about page or an imprint, by the link's address or text.",
+            ABOUT,
+        ),
+        _leads_to(
+            "link_has_archive",
+            "The home page links to an archive of posts, or to a month of it.",
+            ARCHIVE,
+        ),
+        _leads_to(
+            "link_has_next_page", "The home page links to a second page of posts.", NEXT_PAGE
         ),
     ),
 )
