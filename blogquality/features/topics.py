@@ -1,9 +1,14 @@
 """Columns on the blog's tags and categories."""
 
+from collections import Counter
+
 from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.blog.posts import listed_posts
 from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links
+from blogquality.extract.html.page import Page, inside
 from blogquality.features.column import Column, Group, count, flag, mean
+
+_IN_SIDEBARS = inside(("aside", "[role=complementary]", "#sidebar", ".widget-area"), "a[href]")
 
 
 @once_per_blog
@@ -13,6 +18,14 @@ def _links_by_page(blog: Blog) -> list[list[Topic]]:
 
 def _distinct(kind: str, blog: Blog) -> int:
     return len({t.name for links in _links_by_page(blog) for t in links if t.kind == kind})
+
+
+def _filed_posts(page: Page) -> int:
+    """A sidebar's recent posts are not the topic's. A sidebar that holds all posts is none."""
+    links = Counter(link.url for link in page.links)
+    links.subtract(page.resolve(a.attributes["href"] or "") or "" for a in page.css(_IN_SIDEBARS))
+    posts = listed_posts(page)
+    return sum(links[url] > 0 for url in posts) or len(posts)
 
 
 TOPICS = Group(
@@ -37,8 +50,8 @@ TOPICS = Group(
             "topic_page_mean_posts",
             float,
             "posts",
-            "Mean number of posts that a topic page links to.",
-            lambda b: mean(len(listed_posts(page)) for page in b.topic_pages),
+            "Mean number of posts that a topic page links to, outside its sidebars.",
+            lambda b: mean(map(_filed_posts, b.topic_pages)),
         ),
     ),
 )

@@ -21,6 +21,7 @@ _PLACEHOLDER = re.compile(
     r"my new hugo site|just another wordpress|your awesome title|write an awesome description"
     r"|john doe|lorem ipsum|a pelican blog|you can (?:modify those|add) links|my octopress blog"
     r"|a blogging framework for hackers|eine weitere wordpress|又一个 ?wordpress"
+    r"|mindblown: a blog about philosophy"
 )
 _PLACEHOLDER_URL = re.compile(
     r"//(?:www\.)?(?:example\d?\.(?:com|org)|yoursite\.com|localhost)\b|/(?:your-?(?:user)?name|username)/?$"

@@ -24,7 +24,16 @@ _MAY_BE_TOPIC = re.compile(rf"(?:^|[/?&])(?:{TOPIC_WORDS}|all-|%[de])")
 _IN_PATH = re.compile(rf"(.*?/)(?:search/)?({TOPIC_WORDS})/(.+?)(?:\.html?|/)?", re.I)
 _IN_QUERY = re.compile(rf"(?:^|&)({TOPIC_WORDS}|category_name)=([^&]+)", re.I)
 _INDEX = re.compile(rf"(.*/)(?:all-)?({TOPIC_WORDS})(?:\.html?|/)?", re.I)
-_NO_TOPIC = re.compile(r"(?:^|/)(?:page/\d+|feed|rss|atom)$|\.(?:xml|json|rss|atom|png|jpe?g)$")
+_NO_TOPIC = re.compile(
+    r"(?:^|/)(?:page/[\d.]+|feed|rss|atom)$|/(?:page|index)[-_]?\d+$|^index\d+$"
+    r"|\.(?:xml|json|rss|atom|png|jpe?g)$"
+)
+_RELATIVE = re.compile(r"(?!https?:|www\.)[^/#]")
+# A topic's page has posts' text, where a link that lacks its `https://` is relative too.
+_RELATIVE_PAGE = re.compile(_RELATIVE.pattern + r".*(?:/|\.html?)$")
+_LATER_PAGE = re.compile(r"[?&](?:paged?=(?!1(?:&|$))\d|updated-max=)")
+_PAGE_NUMBER = re.compile(r"[-_/]?\d{1,3}")
+_NO_LETTER = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
@@ -41,19 +50,33 @@ class Topic:
 def topic_links(page: Page, home_url: str) -> list[Topic]:
     """One Topic for each link to a tag or category of the blog at `home_url`, repeats included."""
     topics = []
+    own = _topic(page.url, "", home_url, is_marked=False)
+    # On a page such as /tags/, a relative link need not repeat the word.
+    is_among_topics = _MAY_BE_TOPIC.search(urls.path_of(page.resolve("") or page.url).lower())
     for anchor in page.outline.anchors:
+        href = anchor.href.lower()
         is_marked = "tag" in anchor.rel or "category" in anchor.rel
-        if not (is_marked or _MAY_BE_TOPIC.search(anchor.href.lower())):
+        is_near = is_among_topics and (_RELATIVE_PAGE if own else _RELATIVE).match(href)
+        if not (is_marked or is_near or _MAY_BE_TOPIC.search(href)):
             continue
         url = page.resolve(anchor.href)
-        if url is None or urls.site_of(url) != urls.site_of(home_url):
+        if url is None or urls.site_of(url) != urls.site_of(home_url) or _LATER_PAGE.search(url):
             continue
         topic = _topic(url, unquote(anchor.href.partition("#")[2]), home_url, is_marked)
         if topic is None and is_marked and anchor.label and "#" not in anchor.href:
             topic = Topic("category" if "category" in anchor.rel else "tag", anchor.label, url)
-        if topic:
+        if topic and not (own and _turns_the_page(own, topic, anchor.label)):
             topics.append(topic)
     return topics
+
+
+def _turns_the_page(own: Topic, linked: Topic, label: str) -> bool:
+    """On `/tag/web.html`, `web2.html` is the second page, unless its link says "Web 2"."""
+    if own.name.isdigit() or not linked.name.startswith(own.name):
+        return False
+    is_numbered = _PAGE_NUMBER.fullmatch(linked.name, len(own.name))
+    is_named = _NO_LETTER.sub("", linked.name) in _NO_LETTER.sub("", label.lower())
+    return bool(is_numbered) and not is_named
 
 
 def _topic(url: str, fragment: str, home_url: str, is_marked: bool) -> Topic | None:

@@ -142,7 +142,8 @@ def _classify(tag: str, role: str, names: str) -> Landmark:
         zone = by_role.zone or by_tag.zone or zone
     if label is not Label.COMMENTS:
         label = by_role.label or by_tag.label or label
-    # The header of a post is not that of the page.
-    if label not in (Label.COMMENTS, Label.SIDEBAR) and _OF_A_POST.search(names):
+    # The header of a post is not that of the page, but a <nav> to other posts is navigation.
+    is_apart = label in (Label.COMMENTS, Label.SIDEBAR) or _NAVIGATION in (by_role, by_tag)
+    if not is_apart and _OF_A_POST.search(names):
         label = None
     return Landmark(zone, label)
