@@ -2,33 +2,66 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import parse_qsl, unquote
 
 from blogquality.extract import urls
 
 # Hosts that give each blog a subdomain, and that the public suffix list may lack.
-_BLOG_HOSTS = frozenset(
-    "wordpress.com substack.com tumblr.com livejournal.com dreamwidth.org typepad.com medium.com "
-    "ghost.io bearblog.dev micro.blog mataroa.blog hashnode.dev neocities.org over-blog.com "
-    "blogfa.com blog.ir persianblog.ir blogsky.com blogger.de twoday.net fc2.com hatenablog.com "
-    "lofter.com weebly.com".split()
+_BLOG_HOSTS = (
+    "wordpress.com home.blog wpcomstaging.com edublogs.org hypotheses.org substack.com beehiiv.com "
+    "tumblr.com livejournal.com dreamwidth.org insanejournal.com typepad.com medium.com ghost.io "
+    "squarespace.com weebly.com jimdo.com jimdofree.com jimdosite.com webnode.page "
+    "godaddysites.com bearblog.dev micro.blog mataroa.blog hashnode.dev neocities.org nekoweb.org "
+    "posthaven.com svbtle.com writeas.com blot.im pika.page prose.sh weblog.lol omg.lol "
+    "leaflet.pub superblog.click over-blog.com over-blog.fr over-blog.net canalblog.com "
+    "hautetfort.com eklablog.com unblog.fr blogger.de twoday.net blogsport.de myblog.de blogg.se "
+    "blogg.no blog.hu altervista.org blogs.sapo.pt blogia.com noblogs.org diary.ru ucoz.ru "
+    "blogfa.com blog.ir persianblog.ir blogsky.com mihanblog.com rozblog.com parsiblog.com "
+    "loxblog.com tistory.com egloos.com postype.com fc2.com fc2.net web.fc2.com hatenablog.com "
+    "hateblo.jp seesaa.net exblog.jp jugem.jp blog.jp livedoor.blog cocolog-nifty.com "
+    "blog.ss-blog.jp lofter.com blog.163.com blog.sohu.com blog.caixin.com blogbus.com pixnet.net "
+    "mystrikingly.com zhubai.love xlog.app"
+).split()
+_ON_BLOG_HOST = re.compile(
+    rf"(?:^|\.)([^.]+\.(?:blog\d*\.fc2\.com|{'|'.join(map(re.escape, _BLOG_HOSTS))}))$"
 )
+_ON_BLOGSPOT = re.compile(r"(?:^|\.)([^.]+)\.blogspot\.(?:com|(?:com?\.)?[a-z]{2})$")
 _PERSONAL_FOLDER = re.compile(r"/(?:~|%7e|@|users?/|people/)[^/]+", re.I)
-_BLOG_FOLDER = re.compile(
-    r"(?:/(?:blogs?|weblog|journal|posts?|articles|writing|notes|news|wp|wordpress"
-    r"|(?:en|de|fr|es|it|nl|pt|ru|fa|zh|cn|ja)(?:-[a-z]{2})?))*/",
+_PERSONAL = re.compile(
+    r"/(?:~|%7e|@|%40|(?:u|users?|people|members?|profiles?)/)[^/?]"
+    r"|[?&](?:u|uid|(?:user|member|profile|account|blog|journal|channel)_?(?:id|name)?)=[^&]",
     re.I,
 )
+_LANGUAGE = r"(?:en|de|fr|es|it|nl|pt|ru|fa|zh|cn|ja)(?:-[a-z]{2})?"
+_BLOG_WORDS = rf"blogs?|weblog|journal|posts?|articles|writing|notes|news|wp|wordpress|{_LANGUAGE}"
+_BLOG_FOLDER = re.compile(rf"(?:/(?:{_BLOG_WORDS}))*/", re.I)
+# What any site may have in the address of its front page, its blog or its feed.
+_COMMON_WORD = re.compile(
+    rf"{_BLOG_WORDS}|(?:feeds?|rss|atom|rdf|xml|json)\d*|[0-2]|php|html?|aspx?|cgi|axd|index"
+    r"|default|all|main|full|latest|recent|entries|comments?|syndication|api|www|site|home"
+    r"|welcome|explore|discover|log|sign|in|up|(?:log|sign)(?:in|up)|accounts?"
+)
+_FORMAT_PARAMETERS = frozenset("feed format alt type view option max-results limit lang".split())
 
 
 @lru_cache(maxsize=8192)
 def owner_of(site: str) -> str:
-    """The registered domain of a site. An IP address has none, and stands for itself."""
+    """The registered domain of a site, or its own part of a platform's.
+
+    An IP address has none, and stands for itself.
+    """
     host = urls.host_of(f"http://{site}/")
     if ":" in host or "." not in host or host.replace(".", "").isdigit():
         return site
-    labels = host.split(".")
-    domain = urls.domain_of(host) or ".".join(labels[-2:])
-    return ".".join(labels[-domain.count(".") - 2 :]) if domain in _BLOG_HOSTS else domain
+    if blog := _ON_BLOGSPOT.search(host):
+        return f"{blog[1]}.blogspot.com"
+    if blog := _ON_BLOG_HOST.search(host):
+        return blog[1]
+    return urls.domain_of(host) or ".".join(host.split(".")[-2:])
+
+
+def have_one_owner(url: str, other: str) -> bool:
+    return owner_of(urls.site_of(url)) == owner_of(urls.site_of(other))
 
 
 def personal_home(url: str) -> str:
@@ -40,3 +73,47 @@ def personal_home(url: str) -> str:
 def speaks_for_site(blog_url: str) -> bool:
     """Whether a blog here is its site's own, as at `/` or `/blog/`, and not one user's."""
     return "?" not in blog_url and bool(_BLOG_FOLDER.fullmatch(urls.folder_of(blog_url)))
+
+
+def is_personal(url: str) -> bool:
+    """Whether the address plainly is that of one of a site's users, as `/feed/@ada` is."""
+    return bool(_PERSONAL.search(url, len(urls.origin_of(url))))
+
+
+def names_in(url: str) -> set[str]:
+    """The words of an address that may say whose it is: `ada` in `/rss/ada.xml` or `/?id=ada`."""
+    query = parse_qsl(urls.without_tracking(url).partition("?")[2])
+    values = [v for key, v in query if key.lower() not in _FORMAT_PARAMETERS and "/" not in v]
+    return set(filter(None, (v.lower() for v in values))) | _names(urls.path_of(url))
+
+
+def _names(text: str) -> set[str]:
+    parts = [part for part in unquote(text).lower().split("/") if not _COMMON_WORD.fullmatch(part)]
+    return {w for w in re.findall(r"[^\W_]+", " ".join(parts)) if not _COMMON_WORD.fullmatch(w)}
+
+
+def lies_above(url: str, feed_url: str) -> bool:
+    """Whether the feed may be just one user's below this page, as `/rss/ada.xml` is below `/`."""
+    is_on_site = urls.site_of(url) == urls.site_of(feed_url)
+    return is_on_site and names_in(url) < names_in(feed_url) and not is_personal(url)
+
+
+def leaves_owner(asked: str, reached: str) -> bool:
+    """Whether a redirect stays on the platform, but drops the name that was asked for there."""
+    site, there = urls.site_of(asked), urls.site_of(reached)
+    if site == there:
+        names = names_in(asked)
+    elif site.endswith(f".{there}"):
+        names = _names(site.removesuffix(there))
+        reached = reached.partition("?")[0]  # it may offer the name to whoever wants it
+    else:
+        return False
+    is_own_domain = any(len(name) > 2 and there.startswith(name) for name in names)
+    is_kept = is_own_domain or is_personal(reached) or not names.isdisjoint(names_in(reached))
+    return bool(names) and not is_kept
+
+
+def is_sent_to_platform(asked: str, reached: str) -> bool:
+    """Whether what plainly was one user's address redirects to the platform's front page."""
+    is_users = is_personal(asked) or not have_one_owner(asked, reached)
+    return is_users and leaves_owner(asked, reached) and not _names(urls.path_of(reached))

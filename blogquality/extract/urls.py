@@ -1,21 +1,17 @@
 """URLs as browsers read them, and the keys under which two URLs count as the same."""
 
 import re
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from ada_url import join_url
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
+from pslr import privatesuffix
 
 _MAX_LENGTH = 8_000
 _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}|%")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$", re.I)
-_TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid)=")
+_TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid)=|source=rss")
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -74,6 +70,13 @@ def identity(url: str) -> str:
     return site_of(url) + (_ESCAPE.sub(_normal_escape, rest) if "%" in rest else rest)
 
 
+def without_tracking(url: str) -> str:
+    """A resolved URL less the tracking parameters that `identity` ignores."""
+    address, _, query = url.partition("?")
+    kept = "&".join(p for p in query.split("&") if not _TRACKING.match(p))
+    return f"{address}?{kept}" if kept else address
+
+
 def _normal_escape(match: re.Match[str]) -> str:
     if match[0] == "%":
         return "%25"
@@ -81,15 +84,6 @@ def _normal_escape(match: re.Match[str]) -> str:
     return character if _UNRESERVED.match(character) else match[0].upper()
 
 
-@lru_cache(maxsize=4096)
 def domain_of(host: str) -> str | None:
     """The registered domain by the public suffix list, so each blogspot.com blog has its own."""
-    return _suffix_list()(host).top_domain_under_public_suffix or None
-
-
-@cache
-def _suffix_list() -> "TLDExtract":
-    from tldextract import TLDExtract
-
-    # The bundled snapshot: by default tldextract downloads the list.
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    return privatesuffix(host, accept_unknown=False)

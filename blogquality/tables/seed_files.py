@@ -1,7 +1,7 @@
 """Read the file formats in which people keep lists of sites."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,9 @@ _URL_HEADERS = (
 _LABEL_HEADERS = "label labels class klasse метка برچسب".split()
 _ADDRESS = re.compile(
     r"\s*(?:\w+://\S|[^\s/@,;|]+\.[^\W\d]{2}[^\s/,;|]*(?:/\S*)?\s*$|[\d.]{7,}:\d)"
+)
+_OUTLINE_TAG = re.compile(
+    r"""<outline(?=[\s/>])(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*+>|</outline\s*>""", re.I
 )
 _PEEK_ROWS = 200
 
@@ -56,13 +59,33 @@ def _from_opml(text: str) -> Iterator[SeedLine]:
     # Exports are often not well-formed, so each tag is read as HTML.
     text = re.sub(r"<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S)
     number, position = 1, 0
-    for tag in re.finditer(r"""<outline\b(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*+>""", text, re.I):
-        number += text.count("\n", position, tag.start())
-        position = tag.start()
-        given = LexborHTMLParser(tag[0]).css("outline")[0].attributes
+    for start, given in _outlines(text):
+        number += text.count("\n", position, start)
+        position = start
         feed = (given.get("xmlurl") or "").strip()
         site = (given.get("htmlurl") or given.get("url") or "").strip()
         yield SeedLine(number, site if _ADDRESS.match(site) else feed or site, feed=feed)
+
+
+def _outlines(text: str) -> list[tuple[int, Mapping[str, str | None]]]:
+    """The offset and the attributes of each outline that is not commented out.
+
+    One that is never closed has no children, so that it hides no subscription after it.
+    """
+    kept: list[tuple[int, Mapping[str, str | None]]] = []
+    unclosed: list[int | None] = []  # for a comment, how many outlines were kept before it
+    for tag in _OUTLINE_TAG.finditer(text):
+        if tag[0].startswith("</"):
+            if unclosed and (before := unclosed.pop()) is not None:
+                del kept[before:]
+            continue
+        given = LexborHTMLParser(tag[0]).css("outline")[0].attributes
+        is_comment = (given.get("iscomment") or "").strip().lower() == "true"
+        if not tag[0][:-1].rstrip().endswith("/"):
+            unclosed.append(len(kept) if is_comment else None)
+        if not is_comment:
+            kept.append((tag.start(), given))
+    return kept
 
 
 def _from_workbook(path: Path, data: bytes) -> list[SeedLine]:

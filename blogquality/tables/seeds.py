@@ -29,7 +29,8 @@ def is_inline(source: str) -> bool:
 
 def _is_known_host(host: str) -> bool:
     is_special = re.fullmatch(r"[\d.]+|.*:.*|localhost|.+\.(?:test|localhost|local)", host)
-    return bool(is_special or urls.domain_of(host))
+    # A platform's own host may be a public suffix, which has no registered domain.
+    return bool(is_special or urls.domain_of(f"www.{host}"))
 
 
 def read_seeds(source: str | Sequence[str], label: str = "") -> list[Seed]:
@@ -45,10 +46,12 @@ def read_seeds(source: str | Sequence[str], label: str = "") -> list[Seed]:
     seeds: dict[str, Seed] = {}
     for line in lines:
         text = _trim(line.text)
+        url, feed = typed_url(text), typed_url(line.feed) if line.feed else None
+        if line.feed and text in seeds and (feed is None or feed != seeds[text].feed_url):
+            text = _trim(line.feed)  # a further subscription to one site goes by its feed
         if text and text not in seeds:
             own_label = _trim(line.label) or label
-            feed = typed_url(line.feed) if line.feed else None
-            seeds[text] = Seed(text, typed_url(text), own_label, len(seeds), line.number, feed)
+            seeds[text] = Seed(text, url, own_label, len(seeds), line.number, feed)
     if not seeds:
         name = source if isinstance(source, str) else "the list"
         raise UserError(f"{name} holds no seeds; write one address on each line")
