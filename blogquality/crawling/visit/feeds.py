@@ -34,7 +34,7 @@ class Feeds:
     comments: Feed | None = None
 
 
-async def find_feeds(session: Session, page: Page) -> Feeds:
+async def find_feeds(session: Session, page: Page, *, may_guess: bool = True) -> Feeds:
     """Addresses and titles only order the candidates: what a feed holds decides."""
     alternates = by_preference(page, alternate_feeds(page))
     feeds = Feeds(comments_url=comments_url(page))
@@ -49,7 +49,8 @@ async def find_feeds(session: Session, page: Page) -> Feeds:
     others = []
     if not session.config.strict:
         anchors = [link for link in anchor_feeds(page) if link.role <= FeedRole.MAYBE_COMMENTS]
-        others = by_preference(page, anchors)[:_MAX_ANCHORS] + guessed_feeds(page, engine_of(page))
+        others = by_preference(page, anchors)[:_MAX_ANCHORS]
+        others += guessed_feeds(page, engine_of(page)) if may_guess else []
     others += [link for link in alternates if link.role > FeedRole.MAYBE_COMMENTS][:1]
     for link in others:
         if await _is_settled_by(link, session, feeds):

@@ -1,45 +1,43 @@
-"""From a seed, which may be a home page, a post or a feed, to its blog's home page."""
+"""From a seed, which may be any page of a blog, its feed or its site, to the blog's home page."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
 
-from blogquality.crawling.visit.feeds import Feeds, comments_url, find_feeds
+from blogquality.crawling.visit.candidates import (
+    Home,
+    about,
+    fetch_candidate,
+    may_pass,
+    read_candidate,
+    sent_away,
+)
+from blogquality.crawling.visit.feed_home import HomeSearch
+from blogquality.crawling.visit.feeds import find_feeds
+from blogquality.crawling.visit.posts_page import posts_page
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.posts import is_post_of
-from blogquality.extract.feeds.autodiscovery import (
-    FeedLink,
-    FeedRole,
-    alternate_feeds,
-    by_preference,
-    role_by_url,
-    site_of_feed,
-)
+from blogquality.extract.blog.posts import is_post_of, listed_posts
+from blogquality.extract.feeds.autodiscovery import FeedLink, main_alternate
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed
-from blogquality.extract.html.interstitials import refresh_target
+from blogquality.extract.html import wordpress
+from blogquality.extract.html.blog_links import blog_links
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
+from blogquality.extract.owners import (
+    have_one_owner,
+    is_personal,
+    is_sent_to_platform,
+    leaves_owner,
+    lies_above,
+)
 from blogquality.storage.seed import Seed
 
-_MAX_REFRESHES = 3
-_PLACEHOLDER = re.compile(
-    r"localhost|127\.0\.0\.1|(?:www\.)?(?:example\.(?:com|org)|yoursite\.com)"
-)
-_NO_MARKUP = re.compile(r"(?:image|audio|video|font)/|application/(?:pdf|zip)", re.I)
+__all__ = ["AlreadyKnown", "Home", "find_home"]
 
-
-@dataclass
-class Home:
-    """A blog's home page, when it was fetched, and the feeds that it led to."""
-
-    page: Page
-    at: datetime
-    feeds: Feeds
+_MAX_BLOG_LINKS = 2
+_GONE = (Cause.NOT_FOUND, Cause.UNREACHABLE)
 
 
 class AlreadyKnown(Exception):
@@ -50,121 +48,157 @@ class AlreadyKnown(Exception):
 
 
 async def find_home(session: Session, seed: Seed, is_known: Callable[[str], bool]) -> Home:
-    document = await _open(session, seed)
-    if looks_like_feed(document.body()):
-        assert seed.url
-        home = await _home_of(session, await session.feed(document), FeedLink(seed.url, "seed"))
-    else:
-        page, at = await _page(session, document)
-        if is_known(page.url):
-            raise AlreadyKnown(page.url)
-        home = await _home_from_page(session, seed, Home(page, at, await find_feeds(session, page)))
-    if is_known(home.page.url):
-        raise AlreadyKnown(home.page.url)
-    return home
+    return await _SeedSearch(session, seed, is_known).run()
 
 
-async def _open(session: Session, seed: Seed) -> Document:
-    if seed.url is None:
-        raise Refusal(Cause.INVALID_URL, f"line {seed.line}: not an http(s) URL or a host name")
-    try:
-        return await session.get(seed.url, "seed")
-    except Refusal as refusal:
-        # A bare host name did not choose plain HTTP, and some sites have closed that port.
-        if "://" in seed.text or "refused" not in refusal.detail or len(session.fetches) > 1:
-            raise
+class _SeedSearch:
+    """The search for one seed's blog."""
+
+    def __init__(self, session: Session, seed: Seed, is_known: Callable[[str], bool]) -> None:
+        self._session, self._seed, self._is_known = session, seed, is_known
+
+    async def run(self) -> Home:
+        seed = self._seed
+        if seed.feed_url and seed.feed_url != seed.url:
+            home = await self._from_subscription(seed.feed_url)
+        else:
+            home = await self._from_document(await self._open())
+        self._check_known(home.page.url)
+        return home
+
+    def _check_known(self, url: str) -> None:
+        if self._is_known(url):
+            raise AlreadyKnown(url)
+
+    async def _open(self) -> Document:
+        session, seed = self._session, self._seed
+        if seed.url is None:
+            raise Refusal(Cause.INVALID_URL, f"line {seed.line}: not an http(s) URL or a host name")
         try:
-            return await session.get(seed.url.replace("http:", "https:", 1), "seed")
-        except Refusal as second:
-            raise (refusal if second.cause is Cause.UNREACHABLE else second) from None
-
-
-async def _page(session: Session, document: Document) -> tuple[Page, datetime]:
-    """The page, or the one that it promptly refreshes to."""
-    for _ in range(_MAX_REFRESHES + 1):
-        if _NO_MARKUP.match(document.content_type) or looks_like_feed(document.body()):
-            raise Refusal(Cause.NOT_A_BLOG, f"{document.url} is not a web page")
-        page = await session.page(document)
-        target = refresh_target(page)
-        if target is None or any(link.is_certain for link in alternate_feeds(page)):
-            return page, document.at
-        following = await session.get(target, "home")
-        if following is document:
-            return page, document.at
-        document = following
-    raise Refusal(Cause.TOO_MANY_REDIRECTS, f"over {_MAX_REFRESHES} meta refreshes")
-
-
-async def _home_from_page(session: Session, seed: Seed, found: Home) -> Home:
-    feeds = found.feeds
-    if feeds.main is None and seed.feed_url:
-        try:
-            feeds.main = await session.feed(await session.get(seed.feed_url, "feed"))
-            feeds.link, feeds.failure = FeedLink(seed.feed_url, "seed"), None
-        except Refusal:
-            pass
-    if feeds.link is None:
-        if signs := parking_signs(found.page, session.config.hosts):
-            raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
-        tried = "" if session.config.strict else ", and none among its links or at the usual paths"
-        raise Refusal(Cause.NOT_A_BLOG, f"no alternate link to a feed{tried}")
-    # Nobody chose a discovered address as a home page, so its feed has the last word.
-    is_in_doubt = seed.depth and urls.identity(found.page.url) != urls.site_of(found.page.url)
-    if feeds.main and (is_in_doubt or is_post_of(found.page, feeds.main)):
-        try:
-            return await _home_of(session, feeds.main, feeds.link)
-        except Refusal:
-            pass  # the post is all that can be had of its blog
-    return found
-
-
-async def _home_of(session: Session, feed: Feed, link: FeedLink) -> Home:
-    """The page that the feed names if it links back, or else the feed's own site."""
-    role = role_by_url(feed.url)
-    own_site = site_of_feed(feed.url)
-    root = urls.origin_of(feed.url) + "/"
-    named = feed.home_url if role is not FeedRole.TOPIC else None
-    if (
-        named
-        and urls.site_of(named) != urls.site_of(feed.url)
-        and _PLACEHOLDER.fullmatch(urls.host_of(named))
-    ):
-        named = None
-    failure = Refusal(Cause.NOT_A_BLOG, "the feed names no home page that links back to it")
-    for url in dict.fromkeys(filter(None, (named, own_site, own_site and root))):
-        try:
-            page, at = await _page(session, await session.get(url, "home"))
+            return await self._get(seed.url, "seed")
         except Refusal as refusal:
-            failure = refusal.copy() if url == own_site else failure
-            continue
-        back = await _link_back(session, page, feed, link)
-        if back is None and url != own_site:
-            continue
-        if feed.holds_comments or role is not FeedRole.MAIN:
-            feeds = await find_feeds(session, page)
-            if feeds.link:
-                return Home(page, at, feeds)
-            if feed.holds_comments:
-                break
-        return Home(page, at, Feeds(back or link, feed, comments_url=comments_url(page)))
-    raise Refusal(
-        failure.cause, f"the feed's home page: {failure.detail}", temporary=failure.temporary
-    )
+            # A bare host name did not choose plain HTTP, and some sites have closed that port.
+            has_answered = any(fetch.response for _, fetch in session.fetches)
+            if "://" in seed.text or "refused" not in refusal.detail or has_answered:
+                raise
+            try:
+                return await self._get(seed.url.replace("http:", "https:", 1), "seed")
+            except Refusal as second:
+                raise (refusal if second.cause is Cause.UNREACHABLE else second) from None
 
+    async def _get(self, url: str, role: str) -> Document:
+        document = await self._session.get(url, role)
+        if is_sent_to_platform(url, document.url):
+            raise sent_away(self._session, url, document.url)
+        return document
 
-async def _link_back(session: Session, page: Page, feed: Feed, link: FeedLink) -> FeedLink | None:
-    """The page's own link to the feed, which may lead there through a redirect."""
-    keys = {urls.identity(url) for url in (link.url, feed.url)}
-    alternates = by_preference(page, alternate_feeds(page))
-    for alternate in alternates:
-        if urls.identity(alternate.url) in keys:
-            return alternate
-    if any(urls.identity(anchor.url) in keys for anchor in page.links):
-        return link
-    if alternates and urls.site_of(page.url) != urls.site_of(feed.url):
+    async def _from_document(self, document: Document) -> Home:
+        if looks_like_feed(document.body()):
+            return await self._from_feed(await self._session.feed(document), self._seed.url)
+        found = await read_candidate(self._session, document)
+        self._check_known(found.page.url)
+        found.feeds = await find_feeds(self._session, found.page)
+        if found.feeds.link is None:
+            found = await self._one_click_from(found.page)
+        return await self._from_page(found)
+
+    async def _from_feed(self, feed: Feed, url: str | None, listed: str | None = None) -> Home:
+        link = FeedLink(url or feed.url, "seed")
+        found = await HomeSearch(self._session, feed, link, listed).run()
+        if listed:  # it may be a post
+            return await self._from_page(found)
+        return await posts_page(self._session, found, found.page, self._check_known)
+
+    async def _from_subscription(self, feed_url: str) -> Home:
+        """An OPML outline's feed says which blog is meant. Its site counts if the feed is dead."""
+        site: Document | Refusal
         try:
-            document = await session.get(alternates[0].url, "feed")
-        except Refusal:
-            return None
-        return alternates[0] if urls.identity(document.url) in keys else None
-    return None
+            site = await self._open()
+        except Refusal as refusal:
+            site = refusal.copy()
+        try:
+            feed = await self._session.feed(await self._get(feed_url, "feed"))
+        except Refusal as refusal:
+            return await self._without_feed(site, feed_url, refusal.copy())
+        listed = None if isinstance(site, Refusal) else site.url
+        try:
+            return await self._from_feed(feed, feed_url, listed)
+        except Refusal as refusal:
+            if isinstance(site, Refusal):
+                raise max(refusal, site, key=may_pass) from None
+            is_gone = refusal.cause in _GONE and not refusal.temporary
+            if is_gone and not have_one_owner(site.url, feed.home_url or feed.url):
+                return await self._without_feed(site, feed_url, refusal.copy())
+            raise
+
+    async def _without_feed(self, site: Document | Refusal, feed_url: str, why: Refusal) -> Home:
+        failure = about("the subscribed feed", why)
+        if isinstance(site, Refusal):
+            raise max(site, failure, key=may_pass)
+        is_unknown = why.cause is Cause.NOT_ARCHIVED
+        if is_personal(feed_url) and lies_above(site.url, feed_url) and not is_unknown:
+            own = main_alternate((await read_candidate(self._session, site)).page)
+            if own is None or urls.identity(own.url) != urls.identity(feed_url):
+                raise failure
+        try:
+            return await self._from_document(site)
+        except Refusal as refusal:
+            is_withheld = why.temporary or why.cause not in (*_GONE, Cause.NOT_A_FEED)
+            if refusal.cause is Cause.NOT_A_BLOG and is_withheld and not is_unknown:
+                raise failure from None
+            raise
+
+    async def _one_click_from(self, page: Page) -> Home:
+        """The blog that a page without a feed links to as its own."""
+        session = self._session
+        if signs := parking_signs(page, session.config.hosts):
+            raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
+        if session.config.strict:
+            raise Refusal(Cause.NOT_A_BLOG, "no alternate link to a feed")
+        for url in blog_links(page)[:_MAX_BLOG_LINKS]:
+            try:
+                found = await fetch_candidate(session, url)
+            except Refusal as refusal:
+                if may_pass(refusal):
+                    raise about(f"its blog at {url}", refusal) from None
+                continue
+            if have_one_owner(page.url, found.page.url) and _stays(url, found.page.url):
+                self._check_known(found.page.url)
+                has_posts = len(listed_posts(found.page)) > 1
+                found.feeds = await find_feeds(session, found.page, may_guess=has_posts)
+                if found.feeds.link and not _is_strangers(found.feeds.main, found.page):
+                    return found
+        raise Refusal(
+            Cause.NOT_A_BLOG,
+            "no alternate link to a feed, and none among its links or at the usual paths",
+        )
+
+    async def _from_page(self, found: Home) -> Home:
+        page, feed, link = found.page, found.feeds.main, found.feeds.link
+        # Nobody chose a discovered address as a home page, so its feed has the last word.
+        is_in_doubt = (
+            self._seed.depth
+            and urls.identity(page.url) != urls.site_of(page.url)
+            and not (wordpress.is_wordpress(page) and wordpress.is_posts_page(page))
+        )
+        if feed and link and (is_in_doubt or is_post_of(page, feed)):
+            try:
+                home = await HomeSearch(self._session, feed, link).run()
+            except Refusal:
+                return found  # the post is all that can be had of its blog
+            # A user's page may name only the platform's feed.
+            if is_personal(home.page.url) or not is_personal(page.url):
+                found = home
+        return await posts_page(self._session, found, page, self._check_known)
+
+
+def _stays(asked: str, reached: str) -> bool:
+    """Whether a link to a site's blog has not ended at a platform's page, or at one user's."""
+    return not leaves_owner(asked, reached) and is_personal(reached) <= is_personal(asked)
+
+
+def _is_strangers(feed: Feed | None, page: Page) -> bool:
+    """Whether the feed lies elsewhere, and names a home page elsewhere too."""
+    if feed is None or feed.home_url is None:
+        return False
+    return not any(have_one_owner(page.url, url) for url in (feed.url, feed.home_url))

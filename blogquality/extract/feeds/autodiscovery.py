@@ -153,6 +153,12 @@ def by_preference(page: Page, links: list[FeedLink]) -> list[FeedLink]:
     return sorted(links, key=rank)
 
 
+def main_alternate(page: Page) -> FeedLink | None:
+    """The feed that the page itself puts forward for its posts."""
+    links = by_preference(page, alternate_feeds(page))
+    return next((k for k in links if k.is_certain and k.role <= FeedRole.MAYBE_COMMENTS), None)
+
+
 def is_feed_link(link: Link) -> bool:
     """Whether a visible link seems to lead to a feed, by its address or its text."""
     return bool(_FEED_URL.search(link.url) or _FEED_LABEL.fullmatch(link.label))

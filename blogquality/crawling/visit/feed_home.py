@@ -1,0 +1,201 @@
+"""From a feed to its blog's home page, which is never the front page of the blog's platform."""
+
+import re
+from dataclasses import replace
+
+from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, may_pass, sent_away
+from blogquality.crawling.visit.feeds import Feeds, comments_url, find_feeds
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.feeds.autodiscovery import (
+    FeedLink,
+    FeedRole,
+    alternate_feeds,
+    by_preference,
+    main_alternate,
+    role_by_url,
+    site_of_feed,
+)
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.parking import parking_signs
+from blogquality.extract.owners import (
+    is_personal,
+    is_sent_to_platform,
+    leaves_owner,
+    lies_above,
+    names_in,
+)
+
+_PLACEHOLDER = re.compile(
+    r"localhost|127\.0\.0\.1|(?:www\.)?(?:example\.(?:com|org)|yoursite\.com)"
+)
+_OF_AUTHOR = re.compile(r"/authors?/", re.I)
+
+
+class HomeSearch:
+    """The search for one feed's home page. `listed` is the page that an OPML file gives for it.
+
+    A page that links back to the feed is best, then the site in whose folder the feed lies, and
+    then a page that is merely said to be the home page.
+    """
+
+    def __init__(
+        self, session: Session, feed: Feed, link: FeedLink, listed: str | None = None
+    ) -> None:
+        self._session, self._feed, self._link, self._listed = session, feed, link, listed
+        self._keys = {urls.identity(url) for url in (link.url, feed.url)}
+        role = role_by_url(feed.url)
+        # Blog engines sign their feeds. An author's feed without that may be a platform's.
+        if _OF_AUTHOR.search(feed.url) and not feed.generator:
+            role = FeedRole.MAIN
+        self._is_partial = feed.holds_comments or role is not FeedRole.MAIN
+        self._named = _named_page(feed) if role is not FeedRole.TOPIC else None
+        self._posts_folder = _posts_folder(feed)
+        self._refusals: dict[str, Refusal] = {}
+        self._unlinked: dict[str, Home] = {}
+
+    async def run(self) -> Home:
+        own_site = site_of_feed(self._feed.url)
+        root = own_site and urls.origin_of(own_site) + "/"
+        candidates = (self._listed, self._named, self._posts_folder, own_site, root)
+        for url in dict.fromkeys(filter(None, candidates)):
+            try:
+                home = await fetch_candidate(self._session, url)
+                back = await self._link_back(url, home.page)
+                if not self._may_be_home(url, home.page, back):
+                    continue
+            except Refusal as refusal:
+                self._refusals[url] = refusal.copy()
+                continue
+            self._unlinked[url] = home
+            is_own = url == own_site and not lies_above(url, self._feed.url)
+            if back or is_own or (url == self._listed and self._is_named(url)):
+                return await self._with_feeds(home, back)
+        for last in (self._named, self._posts_folder, own_site, self._listed):
+            if last in self._unlinked and (last == own_site or self._is_vouched_for(last)):
+                return await self._with_feeds(self._unlinked[last], None)
+        raise about("the feed's home page", self._failure(own_site))
+
+    def _may_be_home(self, url: str, page: Page, back: FeedLink | None) -> bool:
+        """False for a platform's page. Raises a Refusal if a user's page redirects to one."""
+        feed, own_feed = self._feed, main_alternate(page)
+        if back and back == own_feed:
+            return True
+        if is_sent_to_platform(url, page.url) or (not back and leaves_owner(url, page.url)):
+            raise sent_away(self._session, url, page.url)
+        if not lies_above(url, feed.url):
+            return True
+        if is_personal(feed.url):
+            return url == self._named and bool(names_in(url) or urls.path_of(url) != "/")
+        if self._is_partial or "wordpress" in feed.generator.lower():
+            return True
+        if self._has_page_besides(url):
+            return False
+        title, page_title = feed.title.casefold(), (page.title or "").casefold()
+        if back or (title and title in page_title):
+            return True
+        is_said_to_be = self._named is not None or url == self._listed
+        return is_said_to_be and (not own_feed or bool(page_title and page_title in title))
+
+    def _has_page_besides(self, url: str) -> bool:
+        """Whether the feed belongs to some other page, be that within reach or not."""
+        lacking = {k for k, why in self._refusals.items() if why.cause is Cause.NOT_ARCHIVED}
+        others = {self._named, self._posts_folder} - lacking
+        return any(other and urls.identity(other) != urls.identity(url) for other in others)
+
+    def _is_named(self, url: str) -> bool:
+        """Whether the feed names this living page, perhaps by an address that redirects to it."""
+        page, named = self._unlinked[url].page, self._named
+        if named is None or parking_signs(page, self._session.config.hosts):
+            return False
+        reached = self._unlinked[named].page.url if named in self._unlinked else named
+        return urls.identity(reached) == urls.identity(page.url)
+
+    def _is_vouched_for(self, url: str) -> bool:
+        """Whether a page that does not link back will do. Anyone can name a stranger's page."""
+        feed, page, named = self._feed, self._unlinked[url].page, self._named
+        is_on_site = urls.site_of(url) == urls.site_of(feed.url)
+        if parking_signs(page, self._session.config.hosts):
+            return False
+        if url != self._listed:
+            return is_on_site
+        if self._is_named(url):
+            return True
+        refusal = self._refusals.get(named or "")
+        if named is None or (refusal and refusal.cause is Cause.NOT_ARCHIVED):
+            return main_alternate(page) is None
+        if (refusal and may_pass(refusal)) or urls.site_of(named) == urls.site_of(url):
+            return False
+        return any(urls.site_of(link) == urls.site_of(url) for link in _entry_links(feed))
+
+    def _failure(self, own_site: str | None) -> Refusal:
+        """The refusal that may pass, or else that of the likeliest page."""
+        likeliest = (self._named, self._posts_folder, own_site, self._listed)
+        refusals = [self._refusals[url] for url in likeliest if url in self._refusals]
+        none = Refusal(Cause.NOT_A_BLOG, "the feed names no home page that links back to it")
+        return max(refusals, key=may_pass, default=none)
+
+    async def _with_feeds(self, home: Home, back: FeedLink | None) -> Home:
+        if self._is_partial:
+            feeds = await find_feeds(self._session, home.page)
+            if feeds.link:
+                return replace(home, feeds=feeds)
+            if self._feed.holds_comments:
+                raise Refusal(
+                    Cause.NOT_A_BLOG, "the feed holds comments, and its site has no other"
+                )
+        feeds = Feeds(back or self._link, self._feed, comments_url=comments_url(home.page))
+        return replace(home, feeds=feeds)
+
+    async def _link_back(self, url: str, page: Page) -> FeedLink | None:
+        """The page's own link to the feed, which may lead there through a redirect."""
+        alternates = by_preference(page, alternate_feeds(page))
+        for alternate in alternates:
+            if urls.identity(alternate.url) in self._keys:
+                return alternate
+        is_on_site = urls.site_of(page.url) == urls.site_of(self._feed.url)
+        # On a stranger's page, a visible link to the feed is a blogroll's.
+        is_claimed = url != self._listed or urls.site_of(url) == urls.site_of(self._named or url)
+        if is_claimed and any(urls.identity(anchor.url) in self._keys for anchor in page.links):
+            return self._link
+        if alternates and not is_on_site:
+            try:
+                document = await self._session.get(alternates[0].url, "feed")
+            except Refusal as refusal:
+                if may_pass(refusal):
+                    raise
+                return None
+            return alternates[0] if urls.identity(document.url) in self._keys else None
+        return None
+
+
+def _named_page(feed: Feed) -> str | None:
+    """The page that the feed names. A placeholder such as `localhost` means the feed's own site."""
+    named = feed.home_url
+    if named is None or urls.identity(named) == urls.identity(feed.url):
+        return None
+    if urls.site_of(named) != urls.site_of(feed.url) and _PLACEHOLDER.fullmatch(
+        urls.host_of(named)
+    ):
+        return site_of_feed(feed.url)
+    return urls.without_tracking(named)
+
+
+def _entry_links(feed: Feed) -> list[str]:
+    return [url for entry in feed.entries[:20] if (url := urls.resolve(entry.link, ""))]
+
+
+def _posts_folder(feed: Feed) -> str | None:
+    """The folder that has the feed's name and all its posts: `/ada/` for `/rss/ada.xml`."""
+    links = _entry_links(feed)
+    if not links or (feed.home_url and names_in(feed.home_url)):
+        return None
+    folder = urls.origin_of(feed.url) + "/"
+    for part in urls.path_of(links[0]).split("/")[1:-1][:2]:
+        folder += f"{part}/"
+        if names := names_in(folder):
+            has_all = all(link.startswith(folder) for link in links)
+            return folder if has_all and names <= names_in(feed.url) else None
+    return None

@@ -1,0 +1,139 @@
+"""From any page of a WordPress site to the one that lists all its posts."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, may_pass
+from blogquality.crawling.visit.feeds import comments_url, find_feeds
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Refusal
+from blogquality.extract import urls
+from blogquality.extract.feeds.autodiscovery import (
+    FeedRole,
+    alternate_feeds,
+    main_alternate,
+    role_by_url,
+    site_of_feed,
+)
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html import wordpress
+from blogquality.extract.html.blog_links import blog_links
+from blogquality.extract.html.page import Page
+from blogquality.extract.owners import leaves_owner, lies_above
+
+_MAX_CANDIDATES = 3
+
+
+async def posts_page(
+    session: Session, found: Home, start: Page, check_known: Callable[[str], None]
+) -> Home:
+    """The posts page; failing that the front page, or else the page that was found.
+
+    `start` is the seed's own page. A failure that may pass is raised, since the row would else
+    stand at another address than on a good day.
+    """
+    feed = found.feeds.main
+    if not wordpress.is_wordpress(found.page, feed.generator if feed else ""):
+        return found
+    home, front_url = found, _front_url(found)
+    if not wordpress.is_posts_page(found.page):
+        if not wordpress.is_front_page(found.page):
+            home = await _on_site(session, front_url, found, "the blog's front page") or found
+        if home is not found or _is_front(home.page, front_url):
+            check_known(home.page.url)
+            if wordpress.is_static_page(home.page):
+                home = await _behind(session, home, start, feed) or home
+    return await _with_main_feed(session, home, found, front_url)
+
+
+def _front_url(found: Home) -> str:
+    page, feed, link = found.page, found.feeds.main, main_alternate(found.page)
+    # Plugins make the feed of an archive name that archive, so the main feed's folder comes first.
+    options = (link and site_of_feed(link.url), feed and feed.home_url)
+    url = next((k for k in options if k and urls.site_of(k) == urls.site_of(page.url)), page.url)
+    return url if url == page.url else urls.origin_of(page.url) + urls.folder_of(url)
+
+
+def _is_front(page: Page, front_url: str) -> bool:
+    return wordpress.is_front_page(page) or urls.identity(page.url) == urls.identity(front_url)
+
+
+async def _on_site(session: Session, url: str, beside: Home, subject: str) -> Home | None:
+    """Another page of the same WordPress site, if it can be had."""
+    site = urls.site_of(beside.page.url)
+    if urls.site_of(url) != site or urls.identity(url) == urls.identity(beside.page.url):
+        return None
+    try:
+        home = await fetch_candidate(session, url)
+    except Refusal as refusal:
+        if may_pass(refusal):
+            raise about(subject, refusal) from None
+        return None
+    is_astray = urls.site_of(home.page.url) != site or leaves_owner(url, home.page.url)
+    return None if is_astray or _has_other_feed(home.page, beside.page) else home
+
+
+def _has_other_feed(page: Page, known: Page) -> bool:
+    """Whether the page is another blog's, as in a network of sites in one host's folders."""
+    own, other = ({k.url for k in alternate_feeds(each) if k.is_certain} for each in (page, known))
+    return bool(main_alternate(page) and main_alternate(known)) and own.isdisjoint(other)
+
+
+async def _behind(session: Session, front: Home, start: Page, feed: Feed | None) -> Home | None:
+    """The posts page of a site with a static front page."""
+    tried, to_beat = {urls.identity(front.page.url)}, max(1, _posts_shown(front.page, feed))
+    async for url in _candidates(session, front.page, start):
+        if urls.identity(url) in tried:
+            continue
+        tried.add(urls.identity(url))
+        home = await _on_site(session, url, front, "the blog's posts page")
+        # A page builder lists the posts on an ordinary page.
+        if home and (
+            wordpress.is_posts_page(home.page)
+            or (wordpress.is_static_page(home.page) and _posts_shown(home.page, feed) > to_beat)
+        ):
+            return home
+        if len(tried) > _MAX_CANDIDATES:
+            break
+    return None
+
+
+async def _candidates(session: Session, front: Page, start: Page) -> AsyncIterator[str]:
+    """A theme need not link to the posts page, so the site's list of pages comes last."""
+    for url in (*wordpress.posts_page_hints(start), *blog_links(front, with_news=True)[:2]):
+        yield url
+    listed = [urls.origin_of(front.url) + urls.folder_of(front.url) + "blog/"]
+    if list_url := wordpress.page_list_url(front):
+        with suppress(Refusal):
+            document = await session.get(list_url, "page list")
+            listed = wordpress.likely_posts_pages(document.url, document.body())
+    for url in listed:
+        yield url
+
+
+def _posts_shown(page: Page, feed: Feed | None) -> int:
+    linked = {link.url for link in page.links}
+    return sum(entry.link in linked for entry in feed.entries) if feed else 0
+
+
+async def _with_main_feed(session: Session, home: Home, found: Home, front_url: str) -> Home:
+    """The page with the feed of all posts, in place of one author's or one month's."""
+    feed = found.feeds.main
+    if _is_of_part(feed, front_url) if feed else home is not found:
+        feeds = await find_feeds(session, home.page)
+        if feeds.main or (feeds.failure and may_pass(feeds.failure)):
+            return replace(home, feeds=feeds)
+    if home is found:
+        return found
+    return replace(
+        home, feeds=replace(found.feeds, comments_url=comments_url(home.page), comments=None)
+    )
+
+
+def _is_of_part(feed: Feed, front_url: str) -> bool:
+    folder = site_of_feed(feed.url)
+    if folder is None or urls.site_of(folder) != urls.site_of(front_url):
+        return False
+    is_beside = urls.identity(folder) == urls.identity(front_url)
+    return not is_beside or role_by_url(feed.url) is FeedRole.TOPIC or lies_above(folder, feed.url)
