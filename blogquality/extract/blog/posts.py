@@ -18,6 +18,7 @@ _POST_PATH = re.compile(
     r"|[?&]p=\d+"
 )
 _NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|mp[34]|m4a|xml|json)$", re.I)
+_REDIRECTOR = re.compile(r"https?://(?:[^/]+/~r/|feedpress\.me/link/|feeds\.feedblitz\.com/~/)")
 _POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(> h3)"
 
 
@@ -40,8 +41,23 @@ def post_times(feed: Feed, captured_at: datetime) -> list[int]:
 
 
 def entry_url(entry: Entry, feed: Feed, home_url: str) -> str | None:
-    """Where an entry lies on the blog's site, even if the feed names `localhost` or an old host."""
-    url = entry.link.partition("#")[0]
+    """Where an entry's post lies on the blog's site, even if its link leads elsewhere."""
+    guid = entry.id.startswith(("http://", "https://")) and urls.resolve(entry.id, "")
+    links = (entry.link, entry.related_link, guid or "")
+    return next(filter(None, (_on_site(link, feed, home_url) for link in links)), None)
+
+
+def entry_address(entry: Entry, feed: Feed, home_url: str) -> str | None:
+    """What to ask for to get an entry's post: its URL, or else the redirector of a feed service."""
+    is_redirector = _REDIRECTOR.match(entry.link)
+    return entry_url(entry, feed, home_url) or (
+        entry.link.partition("#")[0] if is_redirector else None
+    )
+
+
+def _on_site(link: str, feed: Feed, home_url: str) -> str | None:
+    """The link as an address of the blog's, even if the feed names `localhost` or an old host."""
+    url = link.partition("#")[0]
     if not url or urls.site_of(url) == urls.site_of(home_url):
         return urls.origin_of(home_url) + url[len(urls.origin_of(url)) :] if url else None
     if feed.home_url is None or urls.site_of(url) != urls.site_of(feed.home_url):
@@ -83,7 +99,7 @@ def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[
 
     def candidates() -> Iterator[str | None]:
         if feed:
-            yield from (entry_url(e, feed, home.url) for e in newest_first(feed, captured_at))
+            yield from (entry_address(e, feed, home.url) for e in newest_first(feed, captured_at))
         yield from listed_posts(home)
 
     seen = {urls.identity(home.url)}

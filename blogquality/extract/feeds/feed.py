@@ -32,6 +32,11 @@ class Entry:
     comment_count: int | None = None
     has_enclosure: bool = False
     is_reply: bool = False
+    id: str = ""
+    """Its guid. Feeds repeat them and change them, so it does not identify the entry alone."""
+    updated: datetime | None = None
+    related_link: str = ""
+    """Atom's `rel="related"`, where a link blog whose `link` leads elsewhere names its own post."""
 
     @cached_property
     def outline(self) -> Outline:
@@ -69,6 +74,10 @@ class Feed:
     home_url: str | None = None
     self_url: str | None = None
     generator: str = ""
+    next_url: str | None = None
+    """The page with older entries, if the feed names one (RFC 5005, JSON Feed)."""
+    is_cut: bool = False
+    """Whether the document ends before its closing tag or brace."""
 
     @property
     def holds_comments(self) -> bool:

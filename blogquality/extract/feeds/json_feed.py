@@ -42,6 +42,8 @@ def read_json_feed(url: str, text: str, size: int) -> Feed:
         description=squeeze(_string(data, "description")),
         home_url=absolute(url, _string(data, "home_page_url")),
         self_url=absolute(url, _string(data, "feed_url")),
+        next_url=absolute(url, _string(data, "next_url")),
+        is_cut=is_malformed and not re.search(r"][^]{]*}\s*$", text[-2_000:]),
     )
 
 
@@ -74,6 +76,8 @@ def _json_entry(url: str, item: dict[str, Any], feed: dict[str, Any]) -> Entry:
         categories=distinct_names(tags if isinstance(tags, list) else ()),
         html=_string(item, "content_html") or as_html(plain),
         has_enclosure=bool(item.get("attachments")),
+        id=str(item["id"]) if isinstance(item.get("id"), int) else _string(item, "id"),
+        updated=first_date([_string(item, "date_modified")]),
     )
 
 

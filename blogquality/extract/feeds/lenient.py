@@ -34,17 +34,19 @@ def read_leniently(url: str, text: str, size: int) -> Feed:
     except Exception as error:  # feedparser lets all kinds escape on bad input
         raise not_a_feed(url) from error
     channel = parsed.feed
-    links = {link.get("rel"): link.get("href") for link in channel.get("links", ())}
+    links, kind = _links_by_relation(channel), _format(parsed.get("version") or "", text)
+    author = _author(channel) if kind == "atom" else ""  # RFC 4287, 4.2.1
     return Feed(
         url=url,
-        format=_format(parsed.get("version") or "", text),
+        format=kind,
         size=size,
         is_malformed=bool(parsed.bozo),
-        entries=[_xml_entry(url, entry) for entry in parsed.entries],
+        entries=[_xml_entry(url, entry, author) for entry in parsed.entries],
         title=_text(channel.get("title_detail")),
         description=_text(channel.get("subtitle_detail")),
         home_url=absolute(url, links.get("alternate") and channel.get("link")),
         self_url=absolute(url, links.get("self")),
+        next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(channel.get("generator") or ""),
     )
 
@@ -55,17 +57,19 @@ def _format(version: str, text: str) -> str:
     return "rss09" if version.startswith("rss09") else "rss10" if version == "rss10" else "rss20"
 
 
-def _xml_entry(url: str, entry: Any) -> Entry:
+def _xml_entry(url: str, entry: Any, feed_author: str) -> Entry:
     bodies = [*entry.get("content", ()), entry.get("summary_detail") or {}]
     body = next((b for b in bodies if b.get("value", "").strip()), {})
     content = body.get("value", "")
     count = entry.get("slash_comments") or entry.get("thr_total") or ""
-    author = entry.get("author_detail", {}).get("name") or entry.get("author") or ""
+    # FeedBurner and its like put their own redirector in the link.
+    original = next((v for k, v in entry.items() if k.endswith("_origlink")), None)
     return Entry(
         title=_text(entry.get("title_detail")),
-        link=entry_link(url, entry.get("link")),
+        link=entry_link(url, original if isinstance(original, str) else None)
+        or entry_link(url, entry.get("link")),
         date=first_date(dict.get(entry, key) for key in ("published", "created", "updated")),
-        author=squeeze(author),
+        author=_author(entry) or _author(entry.get("source") or {}) or feed_author,
         categories=distinct_names(
             tag.get("term") or tag.get("label") for tag in entry.get("tags", ())
         ),
@@ -73,7 +77,18 @@ def _xml_entry(url: str, entry: Any) -> Entry:
         comment_count=whole_number(count),
         has_enclosure=any(link.get("rel") == "enclosure" for link in entry.get("links", ())),
         is_reply="thr_in-reply-to" in entry,
+        id=entry.get("id") or "",
+        updated=first_date([dict.get(entry, "updated")]),
+        related_link=entry_link(url, _links_by_relation(entry).get("related")),
     )
+
+
+def _links_by_relation(element: Any) -> dict[str, str]:
+    return {link.get("rel"): link.get("href") for link in element.get("links", ())}
+
+
+def _author(element: Any) -> str:
+    return squeeze(element.get("author_detail", {}).get("name") or element.get("author") or "")
 
 
 def _text(detail: dict[str, str] | None) -> str:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import datetime
 
 from blogquality.extract.charset import decode
 from blogquality.extract.feeds.feed import Feed
@@ -16,6 +17,8 @@ _ENTITY = re.compile(r"""<!ENTITY\s+(\w+)\s+["']((?:&#\w+;|[^"'&<%]){0,100})["']
 _ODD_AMPERSAND = re.compile(
     r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)(?:(\w{1,40});)?"
 )
+_ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.I)
+_ONE_MOMENT_SECONDS, _CLOCK_ERROR_SECONDS, _WIDEST_ZONE_HOURS = 2, 120, 14
 
 
 def looks_like_feed(body: bytes) -> bool:
@@ -26,13 +29,30 @@ def looks_like_feed(body: bytes) -> bool:
     return _root_position(start) is not None
 
 
-def parse_feed(url: str, body: bytes, content_type: str = "") -> Feed:
+def parse_feed(
+    url: str, body: bytes, content_type: str = "", requested_at: datetime | None = None
+) -> Feed:
     """The feed in a response's body. Raises a Refusal if it is no feed, or too large a one."""
     if not looks_like_feed(body):
         raise not_a_feed(url)
     text = decode(body, content_type).text
     read = read_json_feed if text.lstrip().startswith("{") else _read_xml
-    return read(url, text, len(body))
+    feed = read(url, text, len(body))
+    if requested_at and _is_stamped_on_request(feed, requested_at):
+        for entry in feed.entries:
+            entry.date = entry.updated = None
+    return feed
+
+
+def _is_stamped_on_request(feed: Feed, requested_at: datetime) -> bool:
+    """Whether all dates are the moment of the request, if need be in a misnamed time zone."""
+    offsets = [(k.date - requested_at).total_seconds() for k in feed.entries if k.date]
+    if len(offsets) < 2 or max(offsets) - min(offsets) > _ONE_MOMENT_SECONDS:
+        return False
+    hours = round(offsets[0] / 3600)
+    return (
+        abs(hours) <= _WIDEST_ZONE_HOURS and abs(offsets[0] - 3600 * hours) <= _CLOCK_ERROR_SECONDS
+    )
 
 
 def _root_position(text: str) -> int | None:
@@ -59,6 +79,7 @@ def _read_xml(url: str, text: str, size: int) -> Feed:
         from blogquality.extract.feeds.lenient import read_leniently
 
         feed = read_leniently(url, text, size)
+        feed.is_cut = feed.is_malformed and not _ROOT_END.search(text)
     feed.is_malformed |= mended or (misplaced and bool(prolog.strip()))
     return feed
 

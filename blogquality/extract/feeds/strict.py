@@ -73,22 +73,24 @@ def _feed(url: str, kind: str, size: int, channel: Any, items: list[Any]) -> Fee
     about, is_html = (
         _typed(found, "subtitle") if "subtitle" in found else (_text(found, "description"), True)
     )
-    own = [link.get("href") for link in found.get("link", ()) if link.get("rel") == "self"]
+    links, is_atom = _links_by_relation(found), kind == "atom"
+    author = _author(found) if is_atom else ""  # of the entries that name none: RFC 4287, 4.2.1
     return Feed(
         url=url,
         format=kind,
         size=size,
         is_malformed=False,
-        entries=[_entry(url, kind == "atom", _children(item)) for item in items],
-        title=_title(found, kind == "atom"),
+        entries=[_entry(url, is_atom, _children(item), author) for item in items],
+        title=_title(found, is_atom),
         description=plain_text(about, is_html=is_html),
         home_url=absolute(url, _link(found)),
-        self_url=absolute(url, own[-1]) if own else None,
+        self_url=absolute(url, links.get("self")),
+        next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(_text(found, "generator")),
     )
 
 
-def _entry(url: str, is_atom: bool, found: Children) -> Entry:
+def _entry(url: str, is_atom: bool, found: Children, feed_author: str) -> Entry:
     link = _link(found)
     if not link or (not is_atom and "summary" in found):
         raise _Unsure
@@ -102,12 +104,15 @@ def _entry(url: str, is_atom: bool, found: Children) -> Entry:
         title=_title(found, is_atom),
         link=entry_link(url, link),
         date=first_date(_text(found, name) for name in ("pubDate", "published", "updated")),
-        author=_author(found),
+        author=_author(found) or feed_author,
         categories=distinct_names(terms),
         html=body if is_html else as_html(body),
         comment_count=whole_number(_text(found, "count")),
         has_enclosure="enclosure" in found
         or any(k.get("rel") == "enclosure" for k in found["link"]),
+        id=_text(found, "guid") or _text(found, "id"),
+        updated=first_date([_text(found, "updated")]),
+        related_link=entry_link(url, _links_by_relation(found).get("related")),
     )
 
 
@@ -165,6 +170,10 @@ def _title(found: Children, is_atom: bool) -> str:
     if not is_atom and not is_html and _MAY_BE_HTML.search(title):
         raise _Unsure  # RSS does not say whether a title is HTML
     return plain_text(title, is_html=is_html)
+
+
+def _links_by_relation(found: Children) -> dict[str, str]:
+    return {link.get("rel"): link.get("href") for link in found.get("link", ())}
 
 
 def _link(found: Children) -> str:
