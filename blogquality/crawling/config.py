@@ -160,7 +160,7 @@ def _visit(get: SettingsReader) -> VisitConfig:
         assets=get.flag("assets") * get.whole("MAX_ASSET_REQUESTS"),
         redirects=get.whole("REDIRECT_MAX_TIMES", 0),
         retries=not scrapy_retries,
-        keeps_cookies=get.has("COOKIES_ENABLED") and get.flag("COOKIES_ENABLED"),
+        keeps_cookies=not get.has("COOKIES_ENABLED") or get.flag("COOKIES_ENABLED"),
         page_bytes=min(page, any_body),
         feed_bytes=min(feed, any_body),
         size_settings=SIZE_SETTINGS + (", DOWNLOAD_MAXSIZE" if any_body < max(page, feed) else ""),

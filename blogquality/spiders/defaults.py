@@ -18,7 +18,6 @@ SETTINGS: dict[str, Any] = {
     "REDIRECT_MAX_TIMES": 8,
     "DOWNLOAD_TIMEOUT": 30,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
-    "COOKIES_ENABLED": False,
     "DEFAULT_REQUEST_HEADERS": {
         "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
         "Accept-Encoding": "gzip, deflate",
@@ -46,11 +45,14 @@ SETTINGS: dict[str, Any] = {
     },
 }
 DECOMPRESSION_MIDDLEWARE = "blogquality.middlewares.decompression.DecompressionMiddleware"
+COOKIES_MIDDLEWARE = "blogquality.middlewares.cookies.OfflineCookiesMiddleware"
 NETWORK_MIDDLEWARE = "blogquality.middlewares.network.NetworkMiddleware"
 COMPONENTS: dict[str, dict[str, Any]] = {
     "ADDONS": {"blogquality.extensions.addon.SetUpRun": 100_000},
     "DOWNLOADER_MIDDLEWARES_BASE": {
         DECOMPRESSION_MIDDLEWARE: 591,
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+        COOKIES_MIDDLEWARE: 700,
         "blogquality.middlewares.browser.BrowserMiddleware": 99_000,
         NETWORK_MIDDLEWARE: 100_000,
     },

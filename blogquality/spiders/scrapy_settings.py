@@ -12,7 +12,12 @@ from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.downloader.tls import check_tls_settings
 from blogquality.crawling.settings_reader import is_given
 from blogquality.errors import UserError
-from blogquality.spiders.defaults import COMPONENTS, DECOMPRESSION_MIDDLEWARE, NETWORK_MIDDLEWARE
+from blogquality.spiders.defaults import (
+    COMPONENTS,
+    COOKIES_MIDDLEWARE,
+    DECOMPRESSION_MIDDLEWARE,
+    NETWORK_MIDDLEWARE,
+)
 
 logger = logging.getLogger(__name__)
 _RESOLVER = "hosts are looked up by the class that ADDRESS_RESOLVER names"
@@ -36,7 +41,7 @@ WITHOUT_EFFECT = {
     "HTTPX_*": _HANDLER,
     "HTTPERROR_*": "an HTTP error is a rejection; use a downloader middleware to change a status",
     "JOBDIR": "run the same command with the same -a out=DIR to resume",
-    "METAREFRESH_*": "a visit follows a seed's prompt meta refresh; use a middleware to remove it",
+    "METAREFRESH_*": "a visit follows a prompt meta refresh; use a middleware to remove it",
     "REDIRECT_ENABLED": "use REDIRECT_MAX_TIMES=0",
     "*_PRIORITY_ADJUST": "requests are not scheduled; use the order of the seeds",
     "REFERER_ENABLED": _NO_REFERER,
@@ -55,6 +60,7 @@ _AGREEING = {
 }
 _STOCK = "scrapy.downloadermiddlewares."
 _RETRY = _STOCK + "retry.RetryMiddleware"
+_COOKIES = _STOCK + "cookies.CookiesMiddleware"
 _COMPRESSION = _STOCK + "httpcompression.HttpCompressionMiddleware"
 _DONE_BY_THE_VISIT = {
     _STOCK + "robotstxt.RobotsTxtMiddleware": "use ROBOTSTXT_OBEY=0",
@@ -116,9 +122,11 @@ def _without_effect(settings: BaseSettings) -> Iterator[tuple[str, str]]:
 
 
 def follow_disabled_middlewares(settings: BaseSettings) -> None:
-    """Turning off Scrapy's retries or decompression turns ours off too."""
+    """Turning off Scrapy's retries, cookies or decompression turns ours off too."""
     if _RETRY in _disabled(settings):  # a visit does not retry where this is given
         settings.set("RETRY_TIMES", settings["RETRY_TIMES"], "cmdline")
+    if _COOKIES in _disabled(settings) or _COOKIES in _enabled(settings, "DOWNLOADER_MIDDLEWARES"):
+        settings["DOWNLOADER_MIDDLEWARES_BASE"].pop(COOKIES_MIDDLEWARE, None)
     if _COMPRESSION in _disabled(settings):
         settings["DOWNLOADER_MIDDLEWARES_BASE"].pop(DECOMPRESSION_MIDDLEWARE, None)
     is_off = _COMPRESSION in _disabled(settings) or not settings.getbool("COMPRESSION_ENABLED")

@@ -120,7 +120,7 @@ def test_how_often_a_busy_page_is_asked_for(web, out, settings, tries):
     assert targets(site).count("/") == tries
 
 
-def test_cookies_are_off_until_asked_for_and_then_last_one_visit(web, out):
+def test_cookies_last_one_visit_unless_they_are_turned_off(web, out):
     site = web.host({"/feed/": rss()})
 
     async def bounce(_):
@@ -132,9 +132,11 @@ def test_cookies_are_off_until_asked_for_and_then_last_one_visit(web, out):
 
     site.pages |= {"/a/": bounce, "/b/": bounce}
     seeds = [site.url + "/a/", site.url + "/b/"]
-    assert set(crawl(out.with_name("off"), seeds).reasons.values()) == {"too_many_redirects"}
+    assert set(crawl(out.with_name("off"), seeds, COOKIES_ENABLED=False).reasons.values()) == {
+        "too_many_redirects"
+    }
     site.hits.clear()
-    result = crawl(out, seeds, COOKIES_ENABLED=True)
+    result = crawl(out, seeds)
     assert (list(result.rows), targets(site).count("/b/")) == (seeds, 2)
     assert crawl(out.with_name("again"), replay=out).rows == result.rows
 
