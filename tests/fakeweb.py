@@ -6,7 +6,8 @@ run, sources, sink, guard and politeness, on a clock that jumps over every wait.
 
 import asyncio
 import selectors
-from datetime import UTC, datetime
+import sys
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from scrapy.exceptions import DropItem
@@ -16,10 +17,12 @@ from scrapy.utils.misc import load_object
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.ending import ending_of
 from blogquality.crawling.executor import LocalExecutor
-from blogquality.crawling.fetching import politeness
+from blogquality.crawling.fetching import live, politeness
 from blogquality.crawling.fetching.live import LiveWeb, failed
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import set_up_crawl, set_up_watch
+from blogquality.crawling.sources import schedule
+from blogquality.crawling.visit import visit as visit_module
 from blogquality.crawling.visit.fetcher import DROPPED, RobotsFetch
 from blogquality.crawling.visit.revisits import note_revisit
 from blogquality.crawling.visit.visit import Visit
@@ -36,6 +39,7 @@ from blogquality.tables.seeds import read_seeds
 from fakes import FakeResolver
 from support import HOME, Sites, checked, options_of, reported
 
+_REAL_NOW = datetime.now
 NOT_FOUND = Reply(b"<h1>Not found</h1>", status=404)
 
 
@@ -79,6 +83,9 @@ class FakeFetcher:
 
     async def robots(self, request, *, again):
         return RobotsFetch.read(await self.fetch(request), "blogquality")
+
+    def may_repeat(self, url):
+        return True
 
     def slow_down(self, url, seconds):
         pass
@@ -159,11 +166,24 @@ class FakeWeb(Sites):
     def __init__(self, monkeypatch):
         super().__init__()
         self._sites, self._ports, self._now = {}, count(1024), 0.0
-        self._monkeypatch = monkeypatch
+        self._monkeypatch, self._days = monkeypatch, 0
 
     def site(self, address, port=None):
         url = f"http://{address}:{port or next(self._ports)}"
         return self._sites.setdefault(url, Site(url))
+
+    def pass_days(self, days):
+        """Move the calendar on, for visits, the schedule and the fetches' times."""
+        self._days += days
+        shift = timedelta(self._days)
+
+        class Later(datetime):
+            @classmethod
+            def now(cls, zone):
+                return _REAL_NOW(zone) + shift
+
+        for module in (visit_module, schedule, live, sys.modules[__name__]):
+            self._monkeypatch.setattr(module, "datetime", Later)
 
     def dead_url(self):
         return f"http://127.0.0.1:{next(self._ports)}/"

@@ -28,6 +28,6 @@ class KnownBlogs:
         return self.ranks.get(urls.identity(url), rank) < rank
 
     def add(self, commit: Commit) -> None:
-        if (identity := commit.identity) and not is_shortcut(commit):
+        if (identity := commit.identity) and not (is_shortcut(commit) or commit.is_detour):
             rank = self.rank(commit.seed)
             self.ranks[identity] = min(self.ranks.get(identity, rank), rank)

@@ -81,7 +81,9 @@ class RoundSummary:
     checked: int = 0
     measured: int = 0
     failed: int = 0
+    partial: int = 0
     new_posts: int = 0
+    edited_posts: int = 0
     requests: int = 0
     alerts: list[dict[str, Any]] = field(default_factory=list)
 
@@ -90,17 +92,22 @@ class RoundSummary:
         self.checked += 1
         self.measured += is_measured
         self.failed += bool(outcome.rejection and not is_measured)
+        self.partial += outcome.is_partial and not outcome.rejection
+        self.edited_posts += outcome.edited_posts
         self.new_posts += outcome.new_posts
         self.requests += receipt.requests
         self.alerts += [{"url": outcome.url, **alert._asdict()} for alert in outcome.alerts]
 
     def text(self) -> str:
+        edited = f"{self.edited_posts:,} edited, " if self.edited_posts else ""
         lines = [
             f"Checked {self.checked:,} of {counted(self.blogs, 'blog')} with "
             f"{counted(self.requests, 'request')}: {counted(self.new_posts, 'new post')}, "
-            f"{self.measured:,} measured again, {self.failed:,} failed.",
+            f"{edited}{self.measured:,} measured again, {self.failed:,} failed.",
             *(harmless(f"  {k['kind']:<12}{k['url']}  {k['detail']}") for k in self.alerts),
         ]
+        if self.partial:
+            lines.append(f"Some pages of {counted(self.partial, 'blog')} failed, and stay due.")
         if self.checked < self.due:
             lines.append(f"The budget leaves {counted(self.due - self.checked, 'blog')} for later.")
         elif self.blogs and not self.due:

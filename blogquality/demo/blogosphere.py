@@ -70,7 +70,7 @@ def populate(
         """The tended blogs post again. Of the others one dies, one is parked and one takes ads."""
         for site, blog in zip(sites[::2], publications[::2], strict=True):
             site.pages.update(blog.pages())
-        sites[1].pages.clear()
+        sites[1].pages = {"/": Reply(b"This blog has been deleted.", status=410)}
         sites[3].pages = {"/": Reply(b"<!DOCTYPE html><title>For sale</title>Buy this domain")}
         sites[5].pages.update(replace(publications[5], extra_html=_STYLE + _AD).pages())
 

@@ -1,6 +1,7 @@
 """Find the committed visits in a collection's WARC files, and cut off what was never committed."""
 
 import logging
+import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ logger = logging.getLogger(__name__)
 SOFTWARE = "blogquality"
 OWN_FILES = f"{SOFTWARE}-*.warc.gz"
 IMPORTED_FILES = "imported-*.warc.gz"
+SAMPLE_ROLES = ("comments feed", "post", "topic index", "topic", "blogroll")
+_FEED_WORTH = 1_000
 
 
 def warc_files(folder: Path) -> dict[str, int]:
@@ -40,6 +43,10 @@ class Commit:
     fingerprints: dict[str, Fingerprint]
     is_measured: bool
     is_temporary: bool
+    completeness: float
+    """Infinite unless the visit is partial; then it grows with what the visit did get."""
+    is_detour: bool
+    """Whether only a temporary redirect from another site led to the blog."""
     was_reached: bool
     path: Path
     offset: int
@@ -50,6 +57,10 @@ class Commit:
     def of(cls, outcome: Outcome, path: Path, offset: int) -> Self:
         rejection = outcome.rejection
         is_provisional = rejection is None or rejection.cause in (Cause.ALIAS, Cause.DUPLICATE)
+        source = outcome.redirected_from
+        is_detour = bool(
+            source and outcome.url and urls.site_of(source) != urls.site_of(outcome.url)
+        )
         return cls(
             seed=outcome.seed,
             at=outcome.at,
@@ -59,7 +70,10 @@ class Commit:
             duplicate_of=outcome.duplicate_of,
             fingerprints=outcome.fingerprints,
             is_measured=outcome.features is not None and is_provisional,
-            is_temporary=outcome.is_partial or bool(rejection and rejection.temporary),
+            is_temporary=outcome.is_partial
+            or bool(rejection and (rejection.temporary or is_detour)),
+            completeness=_completeness(outcome),
+            is_detour=is_detour,
             was_reached=any("status" in fetch for fetch in outcome.exchanges),
             path=path,
             offset=offset,
@@ -72,8 +86,25 @@ class Commit:
         is_blog = self.is_measured or cause in (Cause.ALIAS, Cause.FILTERED)
         return urls.identity(self.url) if self.url and is_blog else None
 
+    @property
+    def is_partial(self) -> bool:
+        return self.completeness < math.inf
+
     def load(self) -> Outcome:
         return load_outcome(self.path, self.offset)
+
+
+def _completeness(outcome: Outcome) -> float:
+    if not (outcome.is_partial and outcome.features):
+        return math.inf
+    pages = {
+        fetch["url"]
+        for fetch in outcome.fetches
+        if fetch.get("status") in (200, 304)
+        and "failure" not in fetch
+        and fetch["role"] in SAMPLE_ROLES
+    }
+    return len(pages) + _FEED_WORTH * (outcome.features.get("feed_status") == "ok")
 
 
 def load_outcome(path: Path, offset: int) -> Outcome:

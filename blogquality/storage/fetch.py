@@ -134,6 +134,12 @@ class Fetch:
         """Whether the site sent what the archive already has."""
         return self.exchanges[-1].revisit is not None
 
+    @property
+    def is_not_modified(self) -> bool:
+        """Whether the site merely said so, with a 304."""
+        revisit = self.exchanges[-1].revisit
+        return revisit is not None and revisit.answer.status == 304
+
     def mark_stored(self) -> None:
         """Free the bodies, which are now in the WARC."""
         for fetch in (*self.earlier, self):

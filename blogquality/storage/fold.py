@@ -24,7 +24,10 @@ class Verdict:
 
 
 class CurrentCommits(dict[str, Commit]):
-    """The visit that counts for each seed's text: the latest, but never a failure after a row."""
+    """The visit that counts for each seed's text: the latest, unless it is worse.
+
+    A rejection never replaces a row, and a partial visit only one that got no more.
+    """
 
     @classmethod
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
@@ -36,7 +39,7 @@ class CurrentCommits(dict[str, Commit]):
     def add(self, *commits: Commit) -> None:
         for new in commits:
             old = self.get(new.seed.text, new)
-            last = max(old, new, key=lambda c: (c.is_measured, c.at, c.id))
+            last = max(old, new, key=lambda c: (c.is_measured, c.completeness, c.at, c.id))
             first = min(old.first or old, new, key=lambda c: (not c.is_measured, c.at, c.id))
             is_another = first.is_measured and first.id != last.id
             self[new.seed.text] = replace(last, first=first) if is_another else last
@@ -95,9 +98,9 @@ def is_shortcut(commit: Commit) -> bool:
 
 
 def blog_holders(ordered: Iterable[Commit]) -> dict[str, Commit]:
-    """For each blog, the first of its visits that went all the way."""
+    """For each blog, the first of its visits that went all the way, and not by a detour."""
     holders: dict[str, Commit] = {}
-    for commit in ordered:
+    for commit in sorted(ordered, key=lambda commit: commit.is_detour):
         if (identity := commit.identity) and not is_shortcut(commit):
             holders.setdefault(identity, commit)
     return holders

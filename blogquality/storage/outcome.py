@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, UserError
 from blogquality.extract.blog.links import Citation, LinkKind
+from blogquality.extract.feeds.marks import EntryMark
 from blogquality.features.column import Value
 from blogquality.storage import warc
 from blogquality.storage.fetch import Origin, refusal_from_json, refusal_to_json
@@ -42,14 +43,19 @@ class Outcome:
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
     fetches: list[dict[str, Any]] = field(default_factory=list)
     is_partial: bool = False
-    """Whether the feed failed in a way that a retry may mend."""
+    """Whether something failed that a later visit may well get."""
+    redirected_from: str | None = None
+    """The address that led to `url` by a temporary redirect, and so the one to ask for again."""
     citations: list[Citation] = field(default_factory=list)
     was_public: bool = False
     """True if any URL came from a public site; its links may not lead to local addresses."""
     post_times: list[int] = field(default_factory=list)
+    entries: list[EntryMark] | None = None
+    """Those of the feed, if it was read; from `watch` also those that have left it lately."""
     importance: float | None = None
     """Of what has changed since the last visit; None unless the blog is being watched."""
     new_posts: int = 0
+    edited_posts: int = 0
     alerts: list[Alert] = field(default_factory=list)
     pending: list[str] = field(default_factory=list)
     """New posts that are yet to be archived."""
@@ -79,7 +85,7 @@ class Outcome:
             "WARC-Warcinfo-ID": warcinfo_id,
             "Content-Type": "application/json",
         }
-        data = {
+        data: dict[str, Any] = {
             "format": 1 if all(map(_FORMAT_2_KEYS.isdisjoint, self.fetches)) else 2,
             "visit": {"id": self.id, "kind": self.kind, "at": warc.format_time(self.at)},
             "seed": asdict(self.seed),
@@ -95,10 +101,15 @@ class Outcome:
             "public": self.was_public,
             "post_times": self.post_times,
         }
+        if self.redirected_from:
+            data["redirected_from"] = self.redirected_from
+        if self.entries is not None:
+            data["entries"] = self.entries
         if self.importance is not None:
             data["change"] = {
                 "importance": self.importance,
                 "new_posts": self.new_posts,
+                "edited_posts": self.edited_posts,
                 "alerts": self.alerts,
                 "pending": self.pending,
                 "stale": self.is_stale,
@@ -134,6 +145,9 @@ class Outcome:
             ],
             was_public=data.get("public", False),
             post_times=data.get("post_times", []),
+            redirected_from=data.get("redirected_from"),
+            entries=[EntryMark(*mark) for mark in data["entries"]] if "entries" in data else None,
+            edited_posts=change.get("edited_posts", 0),
             importance=change.get("importance"),
             new_posts=change.get("new_posts", 0),
             alerts=[Alert(*alert) for alert in change.get("alerts", ())],

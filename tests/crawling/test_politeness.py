@@ -47,7 +47,7 @@ def test_robots_statuses_redirects_and_races(fake, tmp_path):
         "403": (Reply(status=403), None),
         "loop": (redirect("/robots.txt"), None),
         "huge": (Reply(b"User-agent: *\nDisallow: /\n" + b"# filler\n" * 400_000), "robots"),
-        "503": (Reply(status=503), "robots"),
+        "503": (Reply(status=503), "unreachable"),
         "dropped": (hang_up, "unreachable"),
         "moved": (redirect(elsewhere.url + "/rules"), "robots"),
         "ours": (ours, "robots"),

@@ -28,7 +28,11 @@ def test_the_order_of_a_visit_and_its_roles():
         ([None], 2, False),
         ([BUSY, BUSY, html()], 3, True),
         ([BUSY], 3, False),
-        ([Reply(status=503), html()], 1, False),
+        ([Reply(status=503), html()], 2, True),
+        ([Reply(status=502)], 2, False),
+        ([Reply(status=404), html()], 1, False),
+        ([Reply(status=429), html()], 1, False),
+        ([Reply(b"<title>Just a moment...</title>", status=503), html()], 1, False),
     ],
 )
 def test_what_is_tried_again(answers, tries, has_blog):

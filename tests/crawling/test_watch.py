@@ -133,7 +133,7 @@ def test_a_costly_feed_speaks_for_its_blog_for_a_week(fake, tmp_path):
         site.pages.clear()
         site.hits.clear()
     assert [(k["kind"], k["url"]) for k in watch(fake.crawl, out)[0]["alerts"]] == [
-        ("died", old.url + "/")
+        ("unreachable", old.url + "/")
     ]
     assert watch(fake.crawl, out)[0]["alerts"] == []
     assert (targets(old).count("/"), new.hits) == (2, [])
@@ -144,7 +144,7 @@ def test_alerts_are_told_once(fake, tmp_path, cli):
     sites = {kind: publish(fake.host(), posts_of(kind, 12)[4:]) for kind in kinds}
     before = fake.crawl(tmp_path / "out", list(sites.values())).rows
     ReviewLabels(tmp_path / "out").set(sites["moved"].url.removeprefix("http://"), "good")
-    sites["died"].pages.clear()
+    sites["died"].pages = {"/": Reply(status=410)}
     alive, sites["unreachable"].pages = sites["unreachable"].pages, {"/": Reply(status=500)}
     new_home = publish(fake.host(), posts_of("moved", 12)[4:])
     sites["moved"].pages = {path: redirect(new_home.url + path) for path in new_home.pages}
@@ -164,6 +164,8 @@ def test_alerts_are_told_once(fake, tmp_path, cli):
     homes = {kind: site.url for kind, site in (sites | {"moved": new_home}).items()}
     assert alerts() == sorted((kind, homes[kind]) for kind in kinds[:-1])
     assert alerts() == []
+    assert alerts() == []
+    fake.pass_days(8)
     assert alerts() == [("died", homes["unreachable"])]
     sites["unreachable"].pages = alive
     assert alerts() == [("back", homes["unreachable"])]
@@ -219,7 +221,18 @@ def past_of(url, post_days, visited_days_ago, monkeypatch):
     now = datetime.now(UTC)
     outcome = Outcome(Seed(url, url, "", 0, 0), now, url, features={"title": prose(1, 1)})
     monkeypatch.setattr(Commit, "load", lambda _: outcome)
-    visit = dict.fromkeys(("reason", "importance", "alerts", "pending", "is_stale"))
+    visit = dict.fromkeys(
+        (
+            "reason",
+            "detail",
+            "importance",
+            "alerts",
+            "pending",
+            "is_stale",
+            "is_partial",
+            "has_entries",
+        )
+    )
     visit["visited_at"] = now - timedelta(visited_days_ago)
     visit["post_times"] = [(now - timedelta(age)).timestamp() for age in post_days]
     return VisitHistory(Commit.of(outcome, None, 0), [visit])

@@ -14,6 +14,7 @@ from blogquality.crawling.downloader import translation
 from blogquality.crawling.downloader.connection import OUR_FAULT, Connection, Listener, Transfer
 from blogquality.crawling.fetching.live import LiveFetcher, Permit, failed
 from blogquality.crawling.visit.fetcher import FetchRequest
+from blogquality.crawling.visit.responses import note_if_cut
 from blogquality.crawling.visit.revisits import note_revisit
 from blogquality.errors import Cause, CrawlFailed, Refusal, Stopped
 from blogquality.extract import urls
@@ -115,6 +116,8 @@ class Download:
         except OSError as error:
             raise self._end_run(error) from error
         lease.took = monotonic() - began
+        if self.wanted.role not in ("robots", "asset"):
+            note_if_cut(self._from_wire)
         return self._from_wire
 
     def response_of(self, request: Request, fetch: Fetch, stop: StopDownload | None) -> Response:

@@ -19,12 +19,18 @@ from blogquality.crawling.downloader.connection import Connection
 from blogquality.crawling.downloader.download import META_KEY, Download
 from blogquality.crawling.fetching.live import LiveFetcher, LiveWeb
 from blogquality.crawling.fetching.politeness import HostLeases
+from blogquality.crawling.settings_reader import is_given
 from blogquality.crawling.visit.fetcher import FetchRequest
 from blogquality.errors import Stopped
 from blogquality.storage.fetch import Fetch
 
 _MAX_REPLACEMENTS = 100
 _PAUSE_SECONDS = 0.2
+# Some servers refuse a request that does not name HTML at all.
+_ACCEPT_FEED = (
+    "application/rss+xml,application/atom+xml,application/feed+json,"
+    "application/xml;q=0.9,text/xml;q=0.9,text/html;q=0.2,*/*;q=0.1"
+)
 # The visit follows redirects and reads robots.txt itself, to count and record them.
 _LEFT_TO_THE_VISIT = {"dont_redirect": True, "dont_obey_robotstxt": True}
 
@@ -64,6 +70,7 @@ class EngineDownloader:
         self._crawler = crawler
         self._connection = Connection()
         self._cookie_jar = f"visit {id(self)}"
+        self._has_own_accept = not is_given(crawler.settings, "DEFAULT_REQUEST_HEADERS")
 
     async def download(self, request: FetchRequest, fetcher: LiveFetcher) -> Fetch:
         download = Download(request, fetcher, self._connection)
@@ -83,6 +90,8 @@ class EngineDownloader:
             "verbatim_url": True,
         }
         request = Request(wanted.url, headers=dict(wanted.conditions), meta=meta)
+        if wanted.wants_feed and self._has_own_accept:
+            request.headers["Accept"] = _ACCEPT_FEED
         if wanted.attempts <= self._crawler.settings.getint("RETRY_TIMES"):
             request.meta["max_retry_times"] = wanted.attempts - 1
         return request

@@ -151,6 +151,9 @@ class LiveFetcher:
         if (wait := retry_after(fetch)) is not None:
             self._web.politeness.stay_away(urls.host_of(fetch.url), wait)
 
+    def may_repeat(self, url: str) -> bool:
+        return True
+
     def slow_down(self, url: str, seconds: float) -> None:
         self._web.politeness.slow_down(urls.host_of(url), seconds)
 

@@ -63,6 +63,7 @@ class ReplayFetcher:
         self._archive = archive
         self._agent = agent
         self._answers: dict[str, list[dict[str, Any]]] = {}
+        self._exhausted: set[str] = set()
         for entry in entries:
             self._answers.setdefault(entry.get("requested", entry["url"]), []).append(entry)
 
@@ -71,6 +72,9 @@ class ReplayFetcher:
 
     async def robots(self, request: FetchRequest, *, again: bool) -> RobotsFetch:
         return RobotsFetch.read(self._next(request.url), self._agent)
+
+    def may_repeat(self, url: str) -> bool:
+        return url not in self._exhausted and url in self._answers
 
     def slow_down(self, url: str, seconds: float) -> None:
         pass
@@ -103,5 +107,7 @@ class ReplayFetcher:
         if answers := self._answers.get(url) or next(
             (k for k in pages if k[0].get("status") == 200), None
         ):
+            if len(answers) == 1:
+                self._exhausted.add(url)
             return self._archive.load(answers.pop(0) if len(answers) > 1 else answers[0])
         return None

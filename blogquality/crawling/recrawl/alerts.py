@@ -6,8 +6,8 @@ from itertools import pairwise
 from statistics import median
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.crawling.recrawl.history import BlogState
-from blogquality.errors import Cause
+from blogquality.crawling.recrawl.state import BlogState, has_lasted, is_down
+from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.text.language import detect_language
@@ -16,38 +16,42 @@ from blogquality.features.coherence import cosine
 from blogquality.storage.outcome import Alert, Outcome
 
 _SILENT_DAYS, _SILENT_GAPS = 90, 6
-_DEAD_AFTER = 3
 _LANGUAGE_CHARS = 200
 _TOPIC_POSTS, _TOPIC_TERMS = 3, 60
 ANOTHER_TOPIC = 0.08
 
 
-def alerts_of(past: BlogState, outcome: Outcome) -> Iterator[Alert]:
+def alerts_of(past: BlogState, outcome: Outcome, *, feed_lives: bool = False) -> Iterator[Alert]:
     """The alerts that a recrawl raises, once its row, if it has one, is filled."""
     rejection = outcome.rejection
-    if rejection and rejection.cause in (Cause.UNREACHABLE, Cause.TIMEOUT):
-        is_dead = rejection.detail in ("HTTP 404", "HTTP 410") or past.failures + 1 >= _DEAD_AFTER
-        kind = "died" if is_dead else "unreachable"
-        if past.health not in (kind, "died"):
-            yield Alert(kind, rejection.detail)
-    elif rejection and rejection.cause is Cause.NOT_A_BLOG:
-        kind = "parked" if "parked" in rejection.detail else "died"
-        if past.health != kind and not any(alert.kind == kind for alert in outcome.alerts):
+    if rejection and is_down(rejection.cause, rejection.detail):
+        if (kind := _health(past, outcome, rejection, feed_lives)) != past.health:
             yield Alert(kind, rejection.detail)
     elif not rejection:
-        is_back = past.failures or (outcome.features and past.health != "back")
-        if (
-            is_back
-            and past.health != "back"
-            and not any(k.kind == "parked" for k in outcome.alerts)
-        ):
+        if _is_back(past, outcome):
             yield Alert("back", "it answers again")
-        yield from _silence(past, outcome)
+        if feed_lives or not past.feed_url:
+            yield from _silence(past, outcome)
     if outcome.features and outcome.url and past.url:
         if urls.identity(outcome.url) != urls.identity(past.url):
             yield Alert("moved", f"from {past.url} to {outcome.url}")
         if outcome.features.get("commerce_has_ads") and past.has_ads is False:
             yield Alert("ads", "; ".join(outcome.evidence.get("commerce_has_ads", [])[:2]))
+
+
+def _health(past: BlogState, outcome: Outcome, rejection: Refusal, feed_lives: bool) -> str:
+    if rejection.detail.startswith("a parked domain"):
+        return "parked"
+    is_gone = rejection.detail == "HTTP 410" or has_lasted(past.failures, days(outcome.at))
+    if is_gone and not feed_lives:
+        return "died"
+    return "unreachable" if past.health == "back" else past.health
+
+
+def _is_back(past: BlogState, outcome: Outcome) -> bool:
+    if past.health == "back" or any(alert.kind == "parked" for alert in outcome.alerts):
+        return False
+    return bool(outcome.features) or (past.health != "parked" and not outcome.is_stale)
 
 
 def _silence(past: BlogState, outcome: Outcome) -> Iterator[Alert]:

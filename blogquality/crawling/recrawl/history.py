@@ -1,45 +1,31 @@
 """What earlier visits tell of each blog, and which blogs are due."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from operator import itemgetter
 from typing import Any
 
 from blogquality.analysis.changes.change_rate import ChangeRate, days
+from blogquality.crawling.recrawl.state import BlogState, is_down
 from blogquality.errors import Cause
-from blogquality.storage.commits import Commit
+from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
 from blogquality.storage.index.store import Index
+from blogquality.storage.outcome import Outcome
 
 DUE = 0.1
 """The urgency from which a visit is worth its requests."""
 _VISITS = """
-SELECT seed, kind, visited_at, reason, importance, alerts, post_times, pending, is_stale
+SELECT seed, kind, visited_at, reason, detail, importance, alerts, post_times, pending, is_stale,
+    is_partial, has_entries, file, "offset"
 FROM outcomes ORDER BY seed, visited_at
 """
 _HEALTH = ("unreachable", "died", "parked", "back")
 _RECENT_POSTS = 20
-
-
-@dataclass(frozen=True)
-class BlogState:
-    """What a recrawl must know of a blog's earlier visits, as JSON data. Times are in days."""
-
-    url: str
-    measured_at: float
-    feed_url: str | None
-    has_ads: bool | None
-    health: str
-    """The last alert of `unreachable`, `died`, `parked` and `back`; `back` if there was none."""
-    failures: int
-    """Visits that failed in a row, up to now."""
-    last_answer: float
-    posts: list[float]
-    """The times of the newest."""
-    pending: list[str]
-    """New posts that no visit has had the requests for."""
-    is_stale: bool
-    """Whether a change was seen, and the blog not measured since."""
+_PROMPT_RETRY_DAYS = 1 / 24
+_SETTLED_REASONS = (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED, Cause.ROBOTS)
+_GOOD = (200, 301, 304, 308)
+VisitRow = dict[str, Any]
 
 
 @dataclass
@@ -48,7 +34,7 @@ class VisitHistory:
 
     commit: Commit
     """The visit that gave the blog its row."""
-    visits: list[dict[str, Any]]
+    visits: list[VisitRow]
     """Oldest first."""
 
     @property
@@ -57,30 +43,53 @@ class VisitHistory:
             {time / 86_400 for visit in self.visits for time in visit["post_times"] or ()}
         )
 
-    @property
-    def failures(self) -> int:
-        """In a row, up to now."""
-        reasons = [visit["reason"] in ("unreachable", "timeout") for visit in reversed(self.visits)]
-        return [*reasons, False].index(False)
-
     def state(self) -> BlogState:
-        row, last = self.commit.load().features or {}, self.visits[-1]
+        standing, last = self.commit.load(), self.visits[-1]
+        row, marked = standing.features or {}, self._last_marked()
         alerts = [alert["kind"] for visit in self.visits for alert in visit["alerts"] or ()]
-        answered = [visit for visit in self.visits if not visit["reason"]] or self.visits
+        answered = [visit for visit in self.visits if not _had_trouble(visit)] or self.visits
         feed_url, has_ads = row.get("feed_url"), row.get("commerce_has_ads")
         may_ask = isinstance(feed_url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS
+        worked, failed = _addresses(standing)
+        is_compared = marked is None or marked is last or last["importance"] is not None
         return BlogState(
             url=self.commit.url or "",
+            home_address=standing.redirected_from or self.commit.url or "",
+            first_visit=days(self.visits[0]["visited_at"]),
             measured_at=days(self.commit.at),
+            is_partial=standing.is_partial,
+            worked=worked,
+            failed=failed,
             feed_url=str(feed_url) if may_ask else None,
+            has_feed=row.get("feed_status") == "ok",
             has_ads=None if has_ads is None else bool(has_ads),
             health=next((kind for kind in reversed(alerts) if kind in _HEALTH), "back"),
-            failures=self.failures,
+            failures=self._streak(lambda visit: is_down(visit["reason"], visit["detail"])),
+            troubles=self._streak(_had_trouble),
+            partials=self._streak(lambda visit: visit["is_partial"] and not visit["reason"]),
+            is_settled=is_compared and not (_had_trouble(last) or last["is_stale"]),
             last_answer=days(answered[-1]["visited_at"]),
             posts=self.posts[-_RECENT_POSTS:],
+            entries=self._load(marked).entries if marked else None,
             pending=list(last["pending"] or ()),
-            is_stale=bool(last["is_stale"]),
+            is_stale=self._is_stale(),
         )
+
+    def _last_marked(self) -> VisitRow | None:
+        """A crawl's later visits do not count: what they find new is still for `watch` to tell."""
+        marked = [visit for visit in self.visits if visit["has_entries"]]
+        watched = [visit for visit in marked if visit["importance"] is not None]
+        return watched[-1] if watched else next(iter(marked), None)
+
+    def _load(self, visit: VisitRow) -> Outcome:
+        return load_outcome(self.commit.path.with_name(visit["file"]), visit["offset"])
+
+    def _is_stale(self) -> bool:
+        return bool(self.visits[-1]["is_stale"]) or self.commit.is_partial
+
+    def _streak(self, holds: Callable[[VisitRow], object]) -> list[float]:
+        """The times of the visits of which this holds in a row, up to now; oldest first."""
+        return [days(k["visited_at"]) for k in takewhile(holds, reversed(self.visits))][::-1]
 
     def change_rate(self) -> ChangeRate:
         times = [days(visit["visited_at"]) for visit in self.visits]
@@ -89,9 +98,25 @@ class VisitHistory:
         return ChangeRate(self.posts, intervals, times[0], times[-1])
 
     def urgency(self, now: float) -> float:
-        last = self.visits[-1]
-        owed = DUE * bool(last["pending"] or last["is_stale"]) * (not self.failures)
-        return self.change_rate().expected(now) + owed
+        return self.change_rate().expected(now) + DUE * self._is_owed_a_visit(now)
+
+    def _is_owed_a_visit(self, now: float) -> bool:
+        """What was left undone is tried again at once, and ever less often if it stays so."""
+        undone = self._streak(lambda k: _had_trouble(k) or k["is_stale"] or k["pending"])
+        return (
+            bool(undone) and now - undone[-1] >= (undone[-1] - undone[0]) / 2 - _PROMPT_RETRY_DAYS
+        )
+
+
+def _had_trouble(visit: VisitRow) -> bool:
+    return visit["is_partial"] or visit["reason"] not in (None, *_SETTLED_REASONS)
+
+
+def _addresses(standing: Outcome) -> tuple[list[str], list[str]]:
+    """The sampled addresses that answered the visit that gave the row, and those that did not."""
+    last = {fetch["url"]: fetch for fetch in standing.fetches if fetch["role"] in SAMPLE_ROLES}
+    is_good = {u: k.get("status") in _GOOD and "failure" not in k for u, k in last.items()}
+    return [u for u in last if is_good[u]], [u for u in last if not is_good[u]]
 
 
 def histories_of(index: Index, commits: Iterable[Commit]) -> Iterator[VisitHistory]:

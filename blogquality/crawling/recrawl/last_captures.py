@@ -15,7 +15,7 @@ SELECT url, site, blog, captured_at, status, mime, location, content_file, conte
     last_value(etag IGNORE NULLS) OVER same AS etag,
     last_value(last_modified IGNORE NULLS) OVER same AS last_modified
 FROM archived WHERE site IN (FROM unnest(?)) AND content_file NOTNULL
-    AND status < 500 AND status NOT IN (408, 429)
+    AND status < 500 AND status NOT IN (408, 429, 302, 303, 307)
 WINDOW same AS (PARTITION BY url, digest ORDER BY captured_at, id)
 QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) = 1
 """
@@ -24,7 +24,7 @@ QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) 
 def last_captures(
     index: Index, histories: Sequence[VisitHistory]
 ) -> Iterator[list[dict[str, Any]]]:
-    """For each blog, the rows of a `RevisitCache`, as JSON data. A 503 or the like is left out.
+    """For each blog, the rows of a `RevisitCache`, as JSON data. What says "for now" is left out.
 
     A blog gets what its last full visit fetched, and on those sites all that is no other blog's.
     """

@@ -1,5 +1,6 @@
 """A visit that first looks for change, and measures the blog only if there is some."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from pathlib import Path
@@ -7,20 +8,21 @@ from pathlib import Path
 from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.changes.diff import Diff
-from blogquality.crawling.recrawl.alerts import alerts_of, changed_writing
-from blogquality.crawling.recrawl.history import BlogState
+from blogquality.crawling.recrawl.alerts import alerts_of
+from blogquality.crawling.recrawl.feed_check import FeedCheck
+from blogquality.crawling.recrawl.pending import archive_pending
+from blogquality.crawling.recrawl.state import BlogState, has_lasted
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
-from blogquality.crawling.visit.responses import Document
+from blogquality.crawling.visit.home import Home
+from blogquality.crawling.visit.responses import PERMANENT_REDIRECTS, Document, says_stop
 from blogquality.crawling.visit.revisits import RevisitCache
-from blogquality.crawling.visit.visit import Visit, says_stop
+from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.posts import entry_url, newest_first, post_times
-from blogquality.extract.feeds.feed import Entry, Feed
-from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.features.commerce import ad_signs
@@ -30,16 +32,15 @@ from blogquality.storage.outcome import Alert
 REQUESTS = 3
 """For robots.txt, the feed and the home page."""
 MATTERS = 0.3
-_NEW_POST = 0.7
 _REMEASURE_DAYS = 90
 _HOME_AT_LEAST = timedelta(days=7)
-_POSTS_AT_ONCE, _MAX_PENDING = 30, 500
 
 
 class Recrawl(Visit):
     """A visit to a known blog, with conditional requests. On a 304 it reads the archived response.
 
     It looks at the feed and the home page, and goes on to a full visit only if they have changed.
+    If that visit fails to get what the blog's row has, the row stands until the failure has lasted.
     Its spec says how many requests it may make; `grant` allows some of those that it asks for.
     """
 
@@ -53,141 +54,200 @@ class Recrawl(Visit):
     ) -> None:
         super().__init__(spec.seed, fetcher, config)
         past = self._past = BlogState(**spec.details["state"])
-        self._folder, self._grant = folder, grant
-        self._revisits = self._session.revisits = RevisitCache(folder, spec.details["captures"])
-        self._session.budget = spec.details["requests"]
-        outcome = self.outcome
+        outcome, requester = self.outcome, self._session.requester
         outcome.kind, outcome.url = "check", past.url
         outcome.pending, outcome.importance = list(past.pending), 0
         outcome.is_stale = past.is_stale or days(outcome.at) - past.measured_at > _REMEASURE_DAYS
+        self._folder = folder
+        self._has_long_failed = has_lasted(past.troubles, days(outcome.at))
+        self._has_long_been_partial = has_lasted(past.partials, days(outcome.at))
+        self._revisits = requester.revisits = RevisitCache(folder, spec.details["captures"])
+        # After a failure the archive's validators may be those of an error page.
+        self._revisits.trusts_validators = past.is_settled and not outcome.is_stale
+        requester.budget, requester.grant = spec.details["requests"], grant
+        self._feed_url = past.feed_url and self._revisits.final(past.feed_url)
+        last_feed = self._revisits.last(self._feed_url) if self._feed_url else None
+        self._feed_check = FeedCheck(self._session, past, outcome, last_feed)
+        self._feed: Document | None = None
+        """The feed, if it has answered as one."""
 
     def conclude(self) -> None:
         outcome = self.outcome
-        outcome.alerts += list(alerts_of(self._past, outcome))
+        outcome.alerts += list(alerts_of(self._past, outcome, feed_lives=self._feed is not None))
         if any(alert.kind == "moved" for alert in outcome.alerts):
             ReviewLabels(self._folder).follow(self._past.url, outcome.url or "")
 
-    @property
-    def _unspent(self) -> int:
-        return self._session.budget - self._session.requests
-
-    async def _allow(self, requests: int) -> None:
-        if requests > self._unspent:
-            self._session.budget += await self._grant(requests - self._unspent)
-
     async def _make(self, is_known: Callable[[str], bool]) -> None:
-        outcome, home = self.outcome, self._past.url
-        if self._past.feed_url:
-            await self._look_at_feed(self._revisits.final(self._past.feed_url))
-        if self._needs_home(home):
-            await self._look_at_home(home)
-        if outcome.is_stale and self._session.budget >= self._config.requests:
-            outcome.kind = "full"
-            try:
-                await super()._make(is_known)
-            except Refusal as refusal:
-                outcome.is_stale = refusal.temporary
-                raise
-            outcome.is_stale = False
-        await self._archive_new_posts()
+        outcome, requester = self.outcome, self._session.requester
+        may_measure = requester.budget >= self._config.requests
+        await self._look_at_feed()
+        if self._needs_home():
+            may_measure &= await self._look_at_home()
+        if outcome.is_stale and may_measure and not outcome.is_partial:
+            await self._measure(is_known)
+        if not self._samples.is_unwelcome:
+            await archive_pending(self._session, outcome, self._past)
 
-    def _needs_home(self, url: str) -> bool:
+    def _reject(self, refusal: Refusal) -> None:
+        super()._reject(refusal)
+        self.outcome.url = self._past.url  # whatever it was led to, the failure is this blog's
+
+    async def _look_at_feed(self) -> None:
+        url, outcome, self._feed = self._feed_url, self.outcome, None
+        if not url:
+            return
+        try:
+            document = await self._session.get(url, "feed")
+            outcome.is_stale |= document.url != url and self._has_moved(url)
+            if not (self._past.is_settled and self._past.has_feed and self._is_unchanged(document)):
+                await self._feed_check.compare(await self._session.feed(document))
+            self._feed = document
+        except Refusal as refusal:
+            is_walled_for_good = refusal.cause is Cause.BLOCKED and self._has_long_failed
+            if says_stop(refusal) and not is_walled_for_good:
+                raise
+            if self._past.has_feed and refusal.cause is not Cause.ROBOTS:
+                # The home page may name another feed by now.
+                outcome.is_stale |= self._has_long_been_partial or not refusal.temporary
+                outcome.is_partial = refusal.temporary and not self._has_long_been_partial
+
+    def _has_moved(self, url: str) -> bool:
+        """Whether the address has answered with a permanent redirect."""
+        answers = (k.response for k in self.fetches if k.url == url and k.response)
+        return any(answer.status in PERMANENT_REDIRECTS for answer in answers)
+
+    def _needs_home(self) -> bool:
         """The home page is spared for a week if the feed alone took all of the usual requests."""
-        feeds = [fetch for role, fetch in self._session.fetches if role == "feed"]
-        if not any(fetch.response and fetch.response.status == 200 for fetch in feeds):
+        url, requester = self._past.home_address, self._session.requester
+        if self._feed is None:
             return True
-        has_robots = any(urls.origin_of(fetch.url) == urls.origin_of(url) for fetch in feeds)
-        if self._unspent < (1 if has_robots else 2):
+        has_robots = any(urls.origin_of(fetch.url) == urls.origin_of(url) for fetch in self.fetches)
+        if requester.unspent < (1 if has_robots else 2):
             return False
-        if self._session.requests < REQUESTS or self._past.failures or self._past.health != "back":
+        if requester.spent < REQUESTS or not self._past.is_settled or self._past.health != "back":
             return True
-        last = self._revisits.last(url)
+        last = self._revisits.last(self._past.url)
         return last is None or self.outcome.at - last.captured_at > _HOME_AT_LEAST
 
     def _is_unchanged(self, document: Document) -> bool:
-        return any(fetch.is_unchanged and fetch.url == document.url for fetch in self.fetches)
+        return next(
+            (k.is_unchanged for k in reversed(self.fetches) if k.url == document.url), False
+        )
 
-    async def _look_at_feed(self, url: str) -> None:
-        outcome = self.outcome
+    async def _look_at_home(self) -> bool:
+        """Whether what answers there may be measured as this blog."""
+        outcome, past = self.outcome, self._past
         try:
-            document = await self._session.get(url, "feed")
-            outcome.is_stale |= document.url != url
-            if self._is_unchanged(document):
-                return
-            feed = await self._session.feed(document)
+            document = await self._session.get(past.home_address, "home")
         except Refusal as refusal:
-            if says_stop(refusal):
+            if refusal.cause is not Cause.REQUEST_LIMIT:
                 raise
-            outcome.is_stale |= (
-                not refusal.temporary
-                and refusal.cause is not Cause.ROBOTS
-                and self._old_feed(url) is not None
-            )
-            return
-        old = self._old_feed(url)
-        known = {_name(entry) for entry in old.entries} if old else set()
-        new = [entry for entry in newest_first(feed, outcome.at) if _name(entry) not in known]
-        outcome.post_times = post_times(feed, outcome.at)
-        outcome.is_stale |= bool(new) or old is None
-        if new and old:
-            outcome.new_posts, outcome.importance = len(new), _NEW_POST
-            outcome.alerts += changed_writing(newest_first(old, outcome.at), new)
-            addresses = filter(None, (entry_url(entry, feed, outcome.url or "") for entry in new))
-            outcome.pending = list(dict.fromkeys([*addresses, *outcome.pending]))[:_MAX_PENDING]
-
-    def _old_feed(self, url: str) -> Feed | None:
-        last = self._revisits.last(url)
-        try:
-            return (
-                parse_feed(url, last.body, last.content_type)
-                if last and last.status == 200
-                else None
-            )
-        except Refusal:
-            return None
-
-    async def _look_at_home(self, url: str) -> None:
-        outcome, document = self.outcome, await self._session.get(url, "home")
-        if self._is_unchanged(document) and document.url == url:
-            return
-        page, last = (
-            await self._session.page(document),
-            self._revisits.last(self._revisits.final(url)),
-        )
-        old = last.page if last and last.status == 200 else None
+            outcome.is_partial = True
+            return False
+        if self._is_unchanged(document) and document.url == past.url and past.health != "parked":
+            return True
+        page = await self._session.page(document)
         if signs := parking_signs(page, self._config.hosts):
-            if self._past.health != "parked":
+            if past.health != "parked":
                 outcome.alerts.append(Alert("parked", f"it {signs[0]}"))
-            outcome.is_stale, outcome.pending = False, []
-            return
-        importance = Diff(blocks_of(old), blocks_of(page)).importance if old else 0
-        outcome.importance = max(outcome.importance or 0, importance)
-        has_moved = urls.identity(page.url) != urls.identity(
-            url
-        ) and page.url != self._revisits.final(url)
-        outcome.is_stale |= (
-            old is None
-            or importance >= MATTERS
-            or has_moved
-            or self._has_ads(page) > self._has_ads(old)
-        )
+            outcome.is_stale, outcome.is_partial, outcome.pending = False, False, []
+            return False
+        is_elsewhere = urls.identity(page.url) != urls.identity(past.url)
+        if (
+            is_elsewhere
+            and past.home_address in self._session.detours
+            and not self._has_long_failed
+        ):
+            return self._wait_out_detour(page.url)
+        outcome.is_stale |= is_elsewhere and page.url != self._revisits.final(past.url)
+        outcome.is_stale |= past.health == "parked"
+        await self._compare_home(page)
+        return True
+
+    def _wait_out_detour(self, target: str) -> bool:
+        if self._feed is None:
+            detail = f"redirects for the time being to {target}"
+            raise Refusal(Cause.UNREACHABLE, detail, temporary=True)
+        self.outcome.is_partial = True
+        return False
+
+    async def _compare_home(self, page: Page) -> None:
+        outcome, last = self.outcome, self._revisits.last(self._revisits.final(self._past.url))
+
+        def compare() -> tuple[float, bool]:
+            old = last.page if last and last.status == 200 else None
+            if old is None:
+                return 0, True
+            importance = Diff(blocks_of(old), blocks_of(page)).importance
+            return importance, importance >= MATTERS or self._has_ads(page) > self._has_ads(old)
+
+        importance, matters = await self._session.compute(compare, 2 * page.size)
         page.release_tree()
+        outcome.importance = max(outcome.importance or 0, importance)
+        outcome.is_stale |= matters
+        if importance or matters:
+            await self._doubt_validators()
 
     def _has_ads(self, page: Page) -> bool:
         return bool(ad_signs(Blog(page, self.outcome.at, hosts=self._config.hosts)))
 
-    async def _archive_new_posts(self) -> None:
-        outcome = self.outcome
-        for url in [] if self._is_unwelcome else outcome.pending[:_POSTS_AT_ONCE]:
-            await self._allow(2)
-            try:
-                await self._session.get(url, "new post", within=url)
-            except Refusal as refusal:
-                if refusal.cause is Cause.REQUEST_LIMIT or refusal.temporary or says_stop(refusal):
-                    return
-            outcome.pending.remove(url)
+    async def _doubt_validators(self) -> None:
+        """The home page has changed. If a 304 says that the feed has not, ask for it whole."""
+        feed = self._feed
+        if feed and any(k.url == feed.url and k.is_not_modified for k in self.fetches):
+            self._revisits.trusts_validators = False
+            self._session.forget(feed)
+            await self._session.requester.allow_extra(1)
+            await self._look_at_feed()
+            self._revisits.trusts_validators = self._feed is not None and self._is_unchanged(feed)
 
+    async def _measure(self, is_known: Callable[[str], bool]) -> None:
+        outcome, past = self.outcome, self._past
+        outcome.kind = "full"
+        home = await self._find(is_known)
+        is_elsewhere = urls.identity(home.page.url) != urls.identity(past.url)
+        is_on_detour = is_elsewhere and outcome.redirected_from and not self._has_long_failed
+        outcome.is_partial = bool(is_on_detour) or self._is_partial(home)
+        if not is_on_detour and (past.is_partial or not outcome.is_partial):
+            await self._explore(home)
+        if is_on_detour or (outcome.is_partial and not past.is_partial):
+            outcome.kind, outcome.url, outcome.redirected_from = "check", past.url, None
+        outcome.is_stale = outcome.is_partial
 
-def _name(entry: Entry) -> str:
-    """What identifies an entry: its link without the host, which a move changes."""
-    return entry.link.split("/", 3)[-1] or f"{entry.title} {entry.date}"
+    async def _note_entries(self, feed: Feed) -> None:
+        """The home page may name another feed than the one that was looked at."""
+        if self._feed and self._feed.url == feed.url:
+            return
+        try:
+            await self._feed_check.compare(feed)
+        except Refusal as refusal:
+            self._session.failures[feed.url] = refusal.copy()
+
+    def _is_partial(self, home: Home) -> bool:
+        if self._has_long_been_partial:
+            return False
+        failure = home.feeds.failure
+        has_lost_feed = self._past.has_feed and failure and failure.cause is not Cause.ROBOTS
+        return bool(has_lost_feed) or super()._is_partial(home) or self._has_stand_ins()
+
+    def _may_pass(self, url: str, refusal: Refusal) -> bool:
+        """Any failure of a page that answered before may; none of one that the row lacks does."""
+        if url in self._past.worked and refusal.cause not in (Cause.ROBOTS, Cause.REQUEST_LIMIT):
+            return True
+        is_lacking = url in self._past.failed and not self._past.is_partial
+        return not is_lacking and super()._may_pass(url, refusal)
+
+    def _has_stand_ins(self) -> bool:
+        """Whether pages that had an answer of their own are on a detour, or all say the same."""
+        if any(url in self._session.detours for url in self._past.worked):
+            return True
+        changed = [
+            document
+            for documents in self._samples.documents.values()
+            for document in documents
+            if not self._is_unchanged(document)
+        ]
+        copies = Counter(document.response.body for document in changed)
+        twins = [k.url for k in changed if copies[k.response.body] > 1]
+        before = {last.body for url in twins if (last := self._revisits.last(url))}
+        return len(before) > 1

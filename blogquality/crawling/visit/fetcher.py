@@ -12,7 +12,8 @@ from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
 DROPPED = "the connection was dropped"
-"""Starts the detail of a failure that is worth an immediate second try."""
+BROKE_OFF = "the response broke off"
+"""These two start the detail of a failure that is worth an immediate second try."""
 SIZE_SETTINGS = "MAX_PAGE_BYTES, MAX_FEED_BYTES"
 
 
@@ -53,6 +54,8 @@ class FetchRequest:
     """The archive's last response for the address. An unchanged one is stored as a revisit."""
     conditions: Mapping[str, str] = field(default_factory=dict)
     """The headers that ask for a 304 if that response is still current."""
+    wants_feed: bool = False
+    """Some servers give a web page in place of a feed to a client that prefers HTML."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class RobotsFetch:
         if not response or response.status >= 300 or response.truncated not in (None, "length"):
             return cls(fetch, None)
         try:
-            body = decompress(response.body, response.header("Content-Encoding"), MAX_ROBOTS_BYTES)
+            coding, is_cut = response.header("Content-Encoding"), bool(response.truncated)
+            body = decompress(response.body, coding, MAX_ROBOTS_BYTES, partial=is_cut)
         except Refusal:
             return cls(fetch, None)
         return cls(fetch, RobotsRules(body, agent))
@@ -86,6 +90,9 @@ class Fetcher(Protocol):
 
     async def robots(self, request: FetchRequest, *, again: bool) -> RobotsFetch:
         """Like `fetch`, but another visit's answer is reused unless `again` is set."""
+
+    def may_repeat(self, url: str) -> bool:
+        """Whether asking again can bring another answer. In a replay it can if it did then."""
 
     def slow_down(self, url: str, seconds: float) -> None:
         """Keep at least this Crawl-delay for the URL's host."""

@@ -1,19 +1,24 @@
 """What an HTTP response means for a visit."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import datetime
 from urllib.parse import quote
 
-from blogquality.crawling.visit.fetcher import SizeLimit, too_large
+from blogquality.crawling.visit.fetcher import BROKE_OFF, DROPPED, SizeLimit, too_large
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
-from blogquality.extract.html.interstitials import is_challenge
+from blogquality.extract.feeds.reader import looks_like_feed
+from blogquality.extract.html.interstitials import Interstitial, is_challenge
 from blogquality.storage.fetch import Fetch, Response
 
 CHALLENGE = "a bot challenge"
-_REDIRECTS = (301, 302, 303, 307, 308)
+PERMANENT_REDIRECTS = (301, 308)
+_REDIRECTS = (*PERMANENT_REDIRECTS, 302, 303, 307)
+_PASSING_ERRORS = (408, 500, 502, 503, 504, *range(520, 525))
+_FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>", re.I)
 _ERROR_PAGE_BYTES = 200_000
 
 
@@ -35,9 +40,13 @@ class Document:
     def body(self) -> bytes:
         return self.decoded or _decoded(self.response, self.size)
 
+    def packed(self) -> "Document":
+        return replace(self, decoded=None)
+
 
 def _decoded(response: Response, limit: int) -> bytes:
-    return decompress(response.body, response.header("Content-Encoding"), limit)
+    coding, is_error = response.header("Content-Encoding"), response.status >= 300
+    return decompress(response.body, coding, limit, partial=is_error)
 
 
 def retry_after(fetch: Fetch) -> float | None:
@@ -50,6 +59,58 @@ def retry_after(fetch: Fetch) -> float | None:
         return min(float(value), 1e9)
     until, now = parse_date(value), parse_date(response.header("Date")) or fetch.at
     return max(0.0, (until - now).total_seconds()) if until else None
+
+
+def is_passing_error(fetch: Fetch) -> bool:
+    """Whether the same request, made again at once, may well succeed."""
+    if fetch.failure and (not fetch.response or fetch.response.status < 300):
+        return fetch.failure.detail.startswith((DROPPED, BROKE_OFF))
+    response = fetch.response
+    return bool(
+        response and response.status in _PASSING_ERRORS and not says_stop(_refusal(response))
+    )
+
+
+def says_stop(refusal: Refusal) -> bool:
+    """A challenge or a 429 is about us; a plain 403 or a sign-in page may be about one page."""
+    is_about_us = refusal.temporary and refusal.detail != Interstitial.SIGN_IN
+    return refusal.cause is Cause.RETRY_AFTER or (refusal.cause is Cause.BLOCKED and is_about_us)
+
+
+def refusal_for(interstitial: Interstitial) -> Refusal:
+    """Any of them may be gone in an hour."""
+    cause = Cause.UNREACHABLE if interstitial is Interstitial.MAINTENANCE else Cause.BLOCKED
+    return Refusal(cause, interstitial.value, temporary=True)
+
+
+def note_if_cut(fetch: Fetch) -> None:
+    """Fail a body that only the closing of the connection ended, if it stops in mid-document."""
+    response = fetch.response
+    framing = ("Content-Length", "Transfer-Encoding", "Content-Encoding")
+    if (
+        not response
+        or fetch.failure
+        or response.status != 200
+        or any(map(response.header, framing))
+    ):
+        return
+    if _stops_short(response.body, response.header("Content-Type")):
+        fetch.failure = Refusal(Cause.UNREACHABLE, BROKE_OFF, temporary=True)
+        response.truncated = "disconnect"
+
+
+def _stops_short(body: bytes, content_type: str) -> bool:
+    if b"\0" in body[:100]:  # not text, or in UTF-16
+        return False
+    if looks_like_feed(body):
+        is_json = body.lstrip().startswith(b"{")
+        return not body.rstrip().endswith(b"}") if is_json else not _FEED_END.search(body)
+    if "html" not in content_type.lower():
+        return False
+    # End tags are optional, but a page that closes its head closes its body too.
+    page = body.lower()
+    is_open = b"</head>" in page or page.rfind(b"<") > page.rfind(b">")
+    return is_open and b"</body" not in page and b"</html" not in page
 
 
 def asks_too_much(seconds: float, max_wait: float) -> Refusal:
@@ -71,7 +132,7 @@ def redirect_target(fetch: Fetch) -> str | None:
     raise Refusal(Cause.INVALID_URL, f"redirects to {location[:200]}, which is no http(s) URL")
 
 
-def document_of(fetch: Fetch, limit: SizeLimit, *, keep_decoded: bool) -> Document:
+def document_of(fetch: Fetch, limit: SizeLimit) -> Document:
     """Raises a Refusal that names the cause if the fetch brought no document."""
     response = fetch.response
     if response is None or (fetch.failure and response.status < 300):
@@ -85,7 +146,7 @@ def document_of(fetch: Fetch, limit: SizeLimit, *, keep_decoded: bool) -> Docume
         raise too_large(most, limit.settings)
     if _is_challenge(response, body):
         raise _challenged(response)
-    return Document(fetch.url, fetch.at, response, len(body), body if keep_decoded else None)
+    return Document(fetch.url, fetch.at, response, len(body), body)
 
 
 def _refusal(response: Response) -> Refusal:
@@ -111,4 +172,4 @@ def _is_challenge(response: Response, body: bytes) -> bool:
 
 
 def _challenged(response: Response) -> Refusal:
-    return Refusal(Cause.BLOCKED, f"{CHALLENGE} (HTTP {response.status})")
+    return Refusal(Cause.BLOCKED, f"{CHALLENGE} (HTTP {response.status})", temporary=True)

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from blogquality.crawling.visit.responses import PERMANENT_REDIRECTS
 from blogquality.errors import Refusal
 from blogquality.extract.compression import decompress
 from blogquality.storage.capture import Capture
@@ -19,6 +20,8 @@ class RevisitCache:
     """The archive's last response for each of a blog's addresses, with its validators."""
 
     def __init__(self, folder: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+        self.trusts_validators = True
+        """If not, no request is conditional. What is unchanged still becomes a revisit."""
         self._folder = folder
         self._rows = {row["url"]: row for row in rows}
 
@@ -35,14 +38,17 @@ class RevisitCache:
             return None
 
     def final(self, url: str) -> str:
-        """Where the address's redirects led."""
+        """Where the address's permanent redirects led."""
         for _ in range(5):
-            url = self._rows.get(url, {}).get("location") or url
+            row = self._rows.get(url, {})
+            url = (row.get("status") in PERMANENT_REDIRECTS and row.get("location")) or url
         return url
 
     def conditions(self, last: Capture | None) -> dict[str, str]:
         """The headers that make a request conditional."""
-        row = self._rows[last.url] if last and last.status == 200 else {}
+        if not (self.trusts_validators and last and last.status == 200):
+            return {}
+        row = self._rows[last.url]
         return {name: row[key] for name, key in _CONDITIONS.items() if row.get(key)}
 
 

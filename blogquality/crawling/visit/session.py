@@ -1,56 +1,55 @@
-"""A visit's requests: robots.txt, redirects, retries and the budget."""
+"""From an address to a document: past redirects and meta refreshes, but never past a wall."""
+
+from collections.abc import Callable
+from typing import TypeVar
 
 from blogquality.crawling.visit import responses
 from blogquality.crawling.visit.config import VisitConfig
-from blogquality.crawling.visit.fetcher import (
-    DROPPED,
-    ROBOTS_LIMIT,
-    Fetcher,
-    FetchRequest,
-    RobotsFetch,
-    SizeLimit,
-    too_large,
-)
+from blogquality.crawling.visit.fetcher import Fetcher, SizeLimit, too_large
+from blogquality.crawling.visit.requests import Requester
 from blogquality.crawling.visit.responses import Document
-from blogquality.crawling.visit.revisits import RevisitCache
+from blogquality.crawling.visit.route import Route
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
+from blogquality.extract.feeds.autodiscovery import alternate_feeds
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.html import interstitials
+from blogquality.extract.html.interstitials import Interstitial
 from blogquality.extract.html.page import Page
-from blogquality.extract.robots import RobotsRules
 from blogquality.storage.fetch import Fetch
 
-_ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
-_TRIES = 3
-
-
-class ComponentFailed(Exception):
-    """A middleware or a download handler has raised an exception, which ends the visit."""
-
-    def __init__(self, rejection: Refusal) -> None:
-        self.rejection = rejection
+T = TypeVar("T")
+HOME_ROLES = ("seed", "home")
+_MAX_STUB_CHARS = 500
 
 
 class Session:
-    """The requests of one visit. Every method raises a Refusal for what cannot be had.
-
-    A robots.txt counts against the budget even when another visit's copy is reused, so that what a
-    visit fetches never depends on the visits around it.
-    """
+    """The documents of one visit. Every method raises a Refusal for what cannot be had."""
 
     def __init__(self, fetcher: Fetcher, config: VisitConfig) -> None:
         self.config = config
-        self.fetches: list[tuple[str, Fetch]] = []
-        self.budget = config.requests
-        self.requests = 0
-        self.revisits: RevisitCache | None = None
-        self._fetcher = fetcher
-        self._robots: dict[str, RobotsFetch] = {}
-        self._documents: dict[str, Document | Refusal] = {}
+        self.requester = Requester(fetcher, config)
         self.pages: dict[str, Page] = {}
+        self.failures: dict[str, Refusal] = {}
+        """Why an address gave no document, or no feed."""
+        self.detours: dict[str, str] = {}
+        """For an address that led to another page by a temporary redirect: the URL that sent it."""
+        self._fetcher = fetcher
+        self._documents: dict[str, Document | Refusal] = {}
         self._feeds: dict[str, Feed] = {}
-        self._bytes = 0
+
+    @property
+    def fetches(self) -> list[tuple[str, Fetch]]:
+        return self.requester.fetches
+
+    @property
+    def requests(self) -> int:
+        return self.requester.spent
+
+    @property
+    def budget(self) -> int:
+        return self.requester.budget
 
     async def get(self, url: str, role: str, *, within: str | None = None) -> Document:
         """Follows redirects; with `within`, only on that URL's site. Nothing is asked for twice."""
@@ -58,13 +57,30 @@ class Session:
             try:
                 self._documents[url] = await self._follow(url, role, within)
             except Refusal as refusal:
-                self._documents[url] = refusal.copy()
+                self._documents[url] = self.failures[url] = refusal.copy()
         result = self._documents[url]
         if isinstance(result, Refusal):
             raise result.copy()
         return result
 
+    def forget(self, document: Document) -> None:
+        """Let the next `get` ask for it again."""
+        self._documents = {url: k for url, k in self._documents.items() if k is not document}
+        self.pages.pop(document.url, None)
+        self._feeds.pop(document.url, None)
+
+    def detour_to(self, url: str) -> str | None:
+        """The address that redirected to this document's URL for the time being, if one did."""
+        landed = ((self._documents[asked], source) for asked, source in self.detours.items())
+        return next((k for end, k in landed if isinstance(end, Document) and end.url == url), None)
+
+    async def compute(self, work: Callable[[], T], size: int) -> T:
+        """Do work on `size` bytes of documents without holding up other visits."""
+        return await self._fetcher.parse(work, size)
+
     async def page(self, document: Document) -> Page:
+        if document.url in self.pages:
+            return self.pages[document.url]
         return await self._fetcher.parse(lambda: self.parse_page(document), document.size)
 
     def parse_page(self, document: Document) -> Page:
@@ -78,40 +94,78 @@ class Session:
     async def feed(self, document: Document) -> Feed:
         if document.url not in self._feeds:
             self._feeds[document.url] = await self._fetcher.parse(
-                lambda: parse_feed(document.url, document.body(), document.content_type),
+                lambda: parse_feed(
+                    document.url, document.body(), document.content_type, document.at
+                ),
                 document.size,
             )
         return self._feeds[document.url]
 
-    async def _follow(self, url: str, role: str, within: str | None) -> Document:
-        limit = self._size_limit(role)
-        via, seen, passes = None, [url], 1
-        while True:
-            await self._ask_robots(url, via)
-            fetch = await self._fetch(url, role, limit, via)
-            target = responses.redirect_target(fetch)
-            if target is None:
-                break
-            if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
-                passes = 2  # with the cookie, an address may answer differently
-            if seen.count(target) >= passes:
-                raise Refusal(Cause.TOO_MANY_REDIRECTS, f"a redirect loop at {target}")
-            if len(seen) > self.config.redirects:
-                detail = f"over {self.config.redirects} redirects (REDIRECT_MAX_TIMES)"
-                raise Refusal(Cause.TOO_MANY_REDIRECTS, detail)
-            _check_site(target, within)
-            if isinstance(known := self._documents.get(target), Document):
-                return known
-            via, url = url, target
-            seen.append(url)
+    async def _follow(self, asked: str, role: str, within: str | None) -> Document:
+        route = Route(asked, self.config.redirects)
+        try:
+            while True:
+                step = await self._step(route, role, within)
+                if isinstance(step, Document):
+                    self._documents[route.url] = step
+                    return step
+                _check_site(route.url, within)
+                if isinstance(known := self._documents.get(route.url), Document):
+                    route.join(known.url, self.detours.get(route.url))
+                    return known
+        finally:
+            if route.detour:
+                self.detours[asked] = route.detour
+
+    async def _step(self, route: Route, role: str, within: str | None) -> Document | None:
+        """Make one request. Either it brings the document, or the route goes on."""
+        limit, wants_feed = self._size_limit(role), role.endswith("feed")
+        fetch = await self.requester.fetch(route.url, role, limit, route.via, wants_feed=wants_feed)
+        if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
+            route.has_cookie = True
+        if (target := responses.redirect_target(fetch)) and fetch.response:
+            route.go_on(target, is_permanent=fetch.response.status in responses.PERMANENT_REDIRECTS)
+            wall = route.interstitial
+            if wall is Interstitial.CONSENT or wall is Interstitial.WARNING:
+                raise responses.refusal_for(wall)  # to go on might be to accept
+            return None
         if fetch.requested:  # a browser or a middleware has gone on to another address
             _check_site(fetch.url, within)
-            await self._ask_robots(fetch.url, url)
-        document = self._documents[url] = responses.document_of(
-            fetch, limit, keep_decoded=within is None and role != "asset"
-        )
-        self._bytes += document.size
-        return document
+            await self.requester.ask_robots(fetch.url, route.url)
+        document = responses.document_of(fetch, limit)
+        self.requester.bytes += document.size
+        if role != "asset" and (target := await self._look_behind(document, route, role)):
+            route.go_on(target, is_permanent=True)
+            return None
+        return document if within is None and role != "asset" else document.packed()
+
+    async def _look_behind(self, document: Document, route: Route, role: str) -> str | None:
+        """Where a meta refresh leads. Raises a Refusal if the document stands in for another."""
+        body = document.body()
+        if not body.strip():
+            cause = Cause.NOT_A_FEED if role.endswith("feed") else Cause.NOT_A_BLOG
+            raise Refusal(cause, f"{document.url} is empty", temporary=True)
+        kind = document.content_type.lower()
+        if (kind and "html" not in kind) or not interstitials.may_be_interstitial(body):
+            return None
+        if looks_like_feed(body):
+            return None
+        try:
+            page = await self.page(document)
+        except Refusal:
+            return None  # whoever wants it as a page hears of that
+        if wall := interstitials.interstitial_of(page) or route.interstitial:
+            raise responses.refusal_for(wall)
+        target = interstitials.refresh_target(page)
+        if role in HOME_ROLES:
+            has_content = any(link.is_certain for link in alternate_feeds(page))
+        else:
+            has_content = len(page.text) > _MAX_STUB_CHARS
+            page.release_tree()
+        if target is None or has_content:
+            return None
+        del self.pages[document.url]  # with a cookie, the address may give the real page
+        return target
 
     def _size_limit(self, role: str) -> SizeLimit:
         page, feed = self.config.page_bytes, self.config.feed_bytes
@@ -119,103 +173,7 @@ class Session:
         other = max(page, feed) if role == "seed" else html
         return SizeLimit(html, other, self.config.size_settings)
 
-    async def _fetch(self, url: str, role: str, limit: SizeLimit, via: str | None) -> Fetch:
-        tries = 0
-        while True:
-            fetch = await self._fetcher.fetch(self._request(url, role, limit, via))
-            self._record(role, fetch)
-            tries += 1
-            if not self._is_worth_repeating(fetch, tries):
-                return fetch
-
-    def _request(self, url: str, role: str, limit: SizeLimit, via: str | None) -> FetchRequest:
-        self._check_budget()
-        archived = self.revisits.last(url) if self.revisits else None
-        conditions = self.revisits.conditions(archived) if self.revisits else {}
-        attempts = self.budget - self.requests
-        return FetchRequest(
-            url, role, limit, via, attempts, archived, {} if role == "robots" else conditions
-        )
-
-    def _record(self, role: str, fetch: Fetch) -> None:
-        self.fetches.append((role, fetch))
-        self.requests += 0 if _is_missing(fetch) else len(fetch.exchanges)
-        if fetch.failure and fetch.failure.cause is Cause.ERROR:
-            raise ComponentFailed(fetch.failure.copy())
-
-    def _check_budget(self) -> None:
-        if self.requests >= self.budget:
-            detail = f"the visit's {self.budget} requests are spent (MAX_VISIT_REQUESTS)"
-            raise Refusal(Cause.REQUEST_LIMIT, detail)
-        if self._bytes >= self.config.visit_bytes:
-            raise Refusal(Cause.TOO_LARGE, "the visit has had all its bytes (MAX_VISIT_BYTES)")
-
-    def _is_worth_repeating(self, fetch: Fetch, tries: int) -> bool:
-        """The fetcher does the waiting that a Retry-After asks for."""
-        wait = responses.retry_after(fetch)
-        if wait is not None and wait > self.config.max_wait:
-            raise responses.asks_too_much(wait, self.config.max_wait)
-        if self.requests >= self.budget or not self.config.retries:
-            return False
-        if fetch.response:
-            return wait is not None and fetch.response.status in (429, 503) and tries < _TRIES
-        return tries == 1 and bool(fetch.failure and fetch.failure.detail.startswith(DROPPED))
-
-    async def _ask_robots(self, url: str, via: str | None) -> None:
-        if not self.config.obey_robots:
-            return
-        rules = await self._rules(urls.origin_of(url) + "/robots.txt", via)
-        if rules is None:
-            return
-        if not rules.allows(url):
-            raise Refusal(Cause.ROBOTS, f"robots.txt forbids {url}")
-        if rules.crawl_delay > self.config.max_wait:
-            raise Refusal(
-                Cause.CRAWL_DELAY,
-                f"robots.txt asks for a Crawl-delay of {rules.crawl_delay:g} s, "
-                f"more than {self.config.max_wait:g} s (MAX_WAIT)",
-            )
-        self._fetcher.slow_down(url, rules.crawl_delay)
-
-    async def _rules(self, url: str, via: str | None) -> RobotsRules | None:
-        """None for no rules: a 4xx, or redirects that lead nowhere (RFC 9309, 2.3.1)."""
-        for _ in range(1 + _ROBOTS_REDIRECTS):
-            answer = await self._robots_fetch(url, via)
-            fetch = answer.fetch
-            if answer.rules or _is_missing(fetch):
-                return answer.rules
-            if fetch.response is None or (fetch.failure and fetch.response.status < 300):
-                assert fetch.failure  # the site is down, which says more than "robots"
-                raise fetch.failure.copy()
-            if not 300 <= fetch.response.status < 500:
-                detail = f"robots unreachable: {url} answers HTTP {fetch.response.status}"
-                raise Refusal(Cause.ROBOTS, detail, temporary=True)
-            try:
-                target = responses.redirect_target(fetch)
-            except Refusal:
-                target = None
-            if target is None:
-                break
-            via, url = url, target
-        return None
-
-    async def _robots_fetch(self, url: str, via: str | None) -> RobotsFetch:
-        tries = 0
-        while url not in self._robots:
-            request = self._request(url, "robots", ROBOTS_LIMIT, via)
-            answer = await self._fetcher.robots(request, again=tries > 0)
-            self._record("robots", answer.fetch)
-            tries += 1
-            if not self._is_worth_repeating(answer.fetch, tries):
-                self._robots[url] = answer
-        return self._robots[url]
-
 
 def _check_site(target: str, within: str | None) -> None:
     if within and urls.site_of(target) != urls.site_of(within):
         raise Refusal(Cause.NOT_FOUND, f"redirects off the site, to {target}")
-
-
-def _is_missing(fetch: Fetch) -> bool:
-    """What an archive lacks costs no request, and a robots.txt that it lacks forbids nothing."""
-    return bool(fetch.failure and fetch.failure.cause is Cause.NOT_ARCHIVED)

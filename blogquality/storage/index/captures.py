@@ -29,6 +29,9 @@ _VISIT = {
     "requests": NUMBER,
     "importance": pa.float64(),
     "new_posts": NUMBER,
+    "edited_posts": NUMBER,
+    "is_partial": pa.bool_(),
+    "has_entries": pa.bool_(),
     "alerts": pa.list_(pa.struct({"kind": TEXT, "detail": TEXT})),
     "post_times": pa.list_(NUMBER),
     "pending": pa.list_(TEXT),
@@ -177,7 +180,8 @@ def _visit_row(outcome: Outcome, path: Path, record: warc.Record) -> dict[str, A
     own = (
         *(outcome.id, outcome.kind, naive(outcome.at), outcome.seed.text, outcome.url),
         *((rejection.cause.value, rejection.detail) if rejection else (None, None)),
-        *(outcome.requests, outcome.importance, outcome.new_posts),
+        *(outcome.requests, outcome.importance, outcome.new_posts, outcome.edited_posts),
+        *(outcome.is_partial, outcome.entries is not None),
         [alert._asdict() for alert in outcome.alerts],
         *(outcome.post_times, outcome.pending, outcome.is_stale, path.name, record.offset),
     )

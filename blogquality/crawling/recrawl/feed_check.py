@@ -1,0 +1,123 @@
+"""The part of a recrawl that reads the feed, and records each new or edited post once."""
+
+from dataclasses import replace
+
+from blogquality.analysis.changes.change_rate import days
+from blogquality.crawling.recrawl.alerts import changed_writing
+from blogquality.crawling.recrawl.news import News
+from blogquality.crawling.recrawl.state import BlogState, has_lasted
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Cause, Refusal
+from blogquality.extract.blog.posts import entry_address, newest_first, post_times
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.marks import EntryMark, marks_of
+from blogquality.extract.feeds.paging import older_page_url
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.storage.capture import Capture
+from blogquality.storage.outcome import Alert, Outcome
+
+_NEW_POST, _EDITED_POST = 0.7, 0.3
+_MAX_OLDER_PAGES = 10
+_MAX_PENDING = 500
+
+
+class FeedCheck:
+    """Compares feeds with the entries that are known, and writes what it finds into the outcome.
+
+    `last` is the archive's last capture of the feed.
+    """
+
+    def __init__(
+        self, session: Session, past: BlogState, outcome: Outcome, last: Capture | None
+    ) -> None:
+        self._session, self._past, self._outcome, self._last = session, past, outcome, last
+        self._compared: Feed | None = None
+
+    async def compare(self, feed: Feed) -> None:
+        """Raises a Refusal, and records nothing, if the feed or its older pages fail for now."""
+        if feed is self._compared:
+            return
+        outcome, known = self._outcome, await self._known(feed)
+        is_lasting = has_lasted(self._past.partials, days(outcome.at))
+        if known and not is_lasting and (feed.is_cut or not feed.entries):
+            detail = f"{feed.url} is {'cut off' if feed.entries else 'empty'}"
+            raise Refusal(Cause.NOT_A_FEED, detail, temporary=True)
+        news = await self._news(known or [], feed)
+        if known is None:
+            first_visit = self._past.first_visit
+            news.new = [k for k in news.new if k.date and days(k.date) > first_visit]
+        elif news.has_gap:
+            news = await self._page_back(known, feed, news, gives_up=is_lasting)
+        self._compared = feed
+        await self._record(news, feed)
+        outcome.is_stale |= known is None or not self._past.has_feed
+
+    async def _known(self, feed: Feed) -> list[EntryMark] | None:
+        """Outcomes of format 1 may have no marks; the archive has their feed."""
+        if self._outcome.entries is not None:
+            return self._outcome.entries
+        if self._past.entries is not None:
+            return [EntryMark(*mark) for mark in self._past.entries]
+        old = await self._old_feed(feed)
+        return marks_of(old) if old else None
+
+    async def _old_feed(self, feed: Feed) -> Feed | None:
+        last = self._last
+        if last is None or last.status != 200:
+            return None
+        try:
+            return await self._session.compute(
+                lambda: parse_feed(last.url, last.body, last.content_type, last.captured_at),
+                feed.size,
+            )
+        except Refusal:
+            return None
+
+    async def _news(self, known: list[EntryMark], feed: Feed) -> News:
+        def compare() -> News:
+            entries = newest_first(feed, self._outcome.at)
+            return News.of(known, entries, marks_of(replace(feed, entries=entries)))
+
+        return await self._session.compute(compare, feed.size)
+
+    async def _page_back(
+        self, known: list[EntryMark], feed: Feed, news: News, *, gives_up: bool
+    ) -> News:
+        """Add older pages until one has a known entry. If none has, say that posts were missed."""
+        page, entries, requester = feed, list(feed.entries), self._session.requester
+        for _ in range(_MAX_OLDER_PAGES):
+            if not (url := older_page_url(page)):
+                break
+            try:
+                await requester.allow_extra(2)
+                page = await self._session.feed(await self._session.get(url, "older feed"))
+            except Refusal as refusal:
+                if (refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT) and not gives_up:
+                    raise Refusal(refusal.cause, refusal.detail, temporary=True) from None
+                self._session.failures.pop(url, None)
+                break
+            have = {(k.id, k.link, k.title) for k in entries}
+            if not (older := [k for k in page.entries if (k.id, k.link, k.title) not in have]):
+                break
+            entries += older
+            news = await self._news(known, replace(feed, entries=entries))
+            if not news.has_gap:
+                news.resurfaced = []
+                return news
+        detail = f"its feed has {len(entries)} posts, all new; earlier ones may have been missed"
+        self._outcome.alerts.append(Alert("missed", detail))
+        return news
+
+    async def _record(self, news: News, feed: Feed) -> None:
+        outcome = self._outcome
+        outcome.entries, outcome.post_times = news.marks, post_times(feed, outcome.at)
+        outcome.new_posts += len(news.new)
+        outcome.edited_posts += len(news.edited)
+        importance = _NEW_POST if news.new else _EDITED_POST if news.edited else 0
+        outcome.importance = max(outcome.importance or 0, importance)
+        changed: list[Entry] = [*news.new, *news.edited, *news.resurfaced]
+        outcome.is_stale |= bool(changed) or news.has_new_comments
+        addresses = filter(None, (entry_address(k, feed, self._past.url) for k in changed))
+        outcome.pending = list(dict.fromkeys([*addresses, *outcome.pending]))[:_MAX_PENDING]
+        if news.new and (old := await self._old_feed(feed)):
+            outcome.alerts += changed_writing(newest_first(old, outcome.at), news.new)

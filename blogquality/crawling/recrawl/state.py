@@ -1,0 +1,61 @@
+"""What a recrawl must know of a blog's earlier visits, and when a failure stops being a bad day."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from blogquality.errors import Cause
+from blogquality.extract.html.interstitials import Interstitial
+
+_LASTING_VISITS, _LASTING_DAYS = 3, 7
+
+
+@dataclass(frozen=True)
+class BlogState:
+    """A blog's past, as JSON data. Times are in days."""
+
+    url: str
+    home_address: str
+    """What to ask for: the URL, or an address that redirects there for the time being."""
+    first_visit: float
+    measured_at: float
+    is_partial: bool
+    """Whether its row is that of a partial visit."""
+    worked: list[str]
+    """The sampled pages that the row rests on."""
+    failed: list[str]
+    """Those that the row had to do without."""
+    feed_url: str | None
+    has_feed: bool
+    has_ads: bool | None
+    health: str
+    """The last alert of `unreachable`, `died`, `parked` and `back`; `back` if there was none."""
+    failures: list[float]
+    """The times of the visits in a row, up to now, that found it down."""
+    troubles: list[float]
+    """The same of those that failed in any way, or were partial."""
+    partials: list[float]
+    """The same of those that were partial, though the blog answered."""
+    is_settled: bool
+    """Whether the archive's last feed and home page are good, and have been taken note of."""
+    last_answer: float
+    posts: list[float]
+    """The times of the newest."""
+    entries: Sequence[Sequence[Any]] | None
+    """The marks of the entries that have been seen; None if no outcome has any."""
+    pending: list[str]
+    """New or edited posts that are yet to be archived."""
+    is_stale: bool
+    """Whether the row is to be replaced: it is partial, or a change was seen since."""
+
+
+def is_down(reason: str | None, detail: str | None) -> bool:
+    """Whether a rejection says that readers too find no blog there. A bot challenge does not."""
+    return reason in (Cause.UNREACHABLE, Cause.TIMEOUT, Cause.NOT_A_BLOG) or (
+        detail == Interstitial.SIGN_IN
+    )
+
+
+def has_lasted(streak: Sequence[float], now: float) -> bool:
+    """Whether what the visits at these times met, and one meets now, is no passing failure."""
+    return len(streak) + 1 >= _LASTING_VISITS and now - streak[0] >= _LASTING_DAYS

@@ -1,0 +1,111 @@
+"""The pages that a visit samples: a few posts, topic pages and the blogroll's page."""
+
+import logging
+from collections.abc import Iterable
+from itertools import islice
+
+from blogquality.crawling.visit.home import Home
+from blogquality.crawling.visit.responses import Document, says_stop
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.blog.blogroll import blogroll_pages
+from blogquality.extract.blog.posts import post_urls
+from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links, topic_urls
+from blogquality.extract.html.page import Page
+
+logger = logging.getLogger(__name__)
+_ROLES = ("post", "topic index", "topic", "blogroll")
+_SPARE_TRIES = 2
+_MAX_CANDIDATES = 100
+
+
+class Samples:
+    """A visit's sampled pages, by their roles. A failure costs only that page."""
+
+    def __init__(self, session: Session) -> None:
+        self.documents: dict[str, list[Document]] = {role: [] for role in _ROLES}
+        self.is_unwelcome = False
+        """Whether the site has told us to stop."""
+        self._session = session
+        self._home_url = ""
+        self._asked_for: dict[str, str] = {}
+        """For each page's identity, the address that brought it."""
+
+    async def fetch(self, home: Home) -> None:
+        page, config = home.page, self._session.config
+        self._home_url = page.url
+        self._asked_for[urls.identity(page.url)] = ""
+        topics, indexes = topic_links(page, page.url), topic_indexes(page)
+        page.release_tree()
+        await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
+        page.release_tree()
+        if config.max_tags:
+            await self._sample_topics(topics, indexes, config.max_tags)
+        await self._sample("blogroll", blogroll_pages(page)[:1], 1)
+
+    async def _sample_topics(self, topics: list[Topic], indexes: list[str], wanted: int) -> None:
+        await self._sample("topic index", indexes, 2)
+        for document in (*self.documents["topic index"], *self.documents["post"]):
+            if len(topic_urls(topics)) >= wanted:
+                break
+            try:
+                source = await self._session.page(document)
+            except Refusal:
+                continue
+            topics += topic_links(source, self._home_url)
+            source.release_tree()
+        await self._sample("topic", topic_urls(topics), wanted)
+
+    async def _sample(self, role: str, candidates: Iterable[str], wanted: int) -> None:
+        """Fetch candidates in order until there are enough."""
+        found, misses = self.documents[role], 0
+        for url in islice(candidates, _MAX_CANDIDATES):
+            is_spent = len(found) + misses >= wanted + _SPARE_TRIES
+            if len(found) >= wanted or is_spent or self.is_unwelcome:
+                return
+            if urls.identity(url) in self._asked_for:
+                continue
+            try:
+                document = await self._session.get(url, role, within=self._home_url)
+            except Refusal as refusal:
+                misses += refusal.cause not in (Cause.ROBOTS, Cause.NOT_ARCHIVED)
+                self.is_unwelcome = says_stop(refusal)
+                continue
+            key, kind = urls.identity(document.url), document.content_type.lower()
+            if key in self._asked_for:
+                misses += 1
+                self._drop_if_stand_in(url, document)
+            elif (kind and "html" not in kind) or not self._is_on_site(document):
+                misses += 1
+            else:
+                self._asked_for[key] = url
+                found.append(document)
+
+    def _is_on_site(self, document: Document) -> bool:
+        return urls.site_of(document.url) == urls.site_of(self._home_url)
+
+    def _drop_if_stand_in(self, url: str, document: Document) -> None:
+        """A page to which several addresses redirect for the time being is none of them."""
+        session = self._session
+        for asked in (url, self._asked_for[urls.identity(document.url)]):
+            if asked in session.detours:
+                detail = f"redirects for the time being to {document.url}"
+                session.failures[asked] = Refusal(Cause.UNREACHABLE, detail, temporary=True)
+                if asked != url:
+                    for found in self.documents.values():
+                        found[:] = [each for each in found if each.url != document.url]
+
+    def parse(self) -> dict[str, list[Page]]:
+        """Together the samples may have as many elements as one page may."""
+        pages: dict[str, list[Page]] = {role: [] for role in self.documents}
+        room = self._session.config.markup.elements
+        for role, documents in self.documents.items():
+            for document in documents:
+                try:
+                    if room > 0:
+                        pages[role].append(self._session.parse_page(document))
+                        room -= pages[role][-1].html.count("<")
+                except Refusal as refusal:
+                    logger.info("Left out %s: %s", document.url, refusal.detail)
+        return pages
