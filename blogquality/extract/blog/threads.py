@@ -124,8 +124,9 @@ def _name_in(byline: LexborNode) -> str:
     texts = [node for node in parts if node.tag == "-text" and (node.text_content or "").strip()]
     emphases = {node.mem_id for node in parts if node.tag in _EMPHASIS}
     stressed = [node for node in texts if node.parent and node.parent.mem_id in emphases]
-    name = squeeze(" ".join(node.text_content or "" for node in stressed[:1] or texts))
-    return "" if _DATE.search(name) else name[:_MAX_NAME_CHARS]
+    written = " ".join(node.text_content or "" for node in stressed[:1] or texts)
+    name = squeeze(written)[:_MAX_NAME_CHARS]
+    return "" if _DATE.search(name) else name
 
 
 def _parts(parent: LexborNode) -> Iterator[LexborNode]:

@@ -1,0 +1,45 @@
+"""A real WordPress, from Debian's packages. The cases are in wordpress_cases.py."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, need
+
+# The database has no passwords and the pages link outside, hence a network of loopback alone.
+# When the first process of a PID namespace ends, in whatever way, the kernel ends the others.
+ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child"]
+THEMES = Path("/usr/share/wordpress/wp-content/themes")
+
+
+def require(condition, what):
+    if not condition:
+        assert not os.environ.get("CI"), f"CI needs {what}"
+        pytest.skip(f"needs {what}")
+
+
+def test_rows_agree_with_a_real_wordpress(shared, tmp_path):
+    """One test, so that one instance serves all cases however the suite is shared out."""
+    for program in ("ip", "unshare", "php", "/usr/sbin/mariadbd"):
+        need(program)
+    for theme in ("twentytwentyone", "twentytwentythree"):
+        require((THEMES / theme).is_dir(), f"wordpress and wordpress-theme-{theme}")
+    require((shared / "wordpress").is_dir(), shared / "wordpress")
+    may_isolate = subprocess.run([*ISOLATED, "true"], check=False).returncode == 0
+    require(may_isolate, "leave to make namespaces")
+
+    cases = Path(__file__).with_name("wordpress_cases.py")
+    words = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", cases]
+    result = subprocess.run(
+        [*ISOLATED, *words, "--basetemp", tmp_path / "cases"],
+        cwd=ROOT,
+        env={name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")},
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr

@@ -1,0 +1,232 @@
+"""Rows beside what WordPress's database holds. test_wordpress.py runs this in a namespace."""
+
+import json
+import os
+import socket
+import subprocess
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from support import SHARED, crawl, wait_for
+
+SCRIPTS = SHARED / "wordpress"
+CLASSIC, BLOCK = "theme=twentytwentyone", "theme=twentytwentythree"
+PER_PAGE, SAMPLED, EXCERPT_WORDS = 10, 3, 55
+
+
+@dataclass
+class WordPress:
+    """One address of the instance. All addresses share its database."""
+
+    folder: Path
+    url: str
+
+    @property
+    def environment(self):
+        return {**os.environ, "BLOG_DIR": str(self.folder), "BLOG_URL": self.url.rstrip("/")}
+
+    def do(self, *words):
+        step = ["php", SCRIPTS / "blog.php", *map(str, words)]
+        subprocess.run(step, env=self.environment, check=True, capture_output=True)
+
+    def truth(self):
+        self.do("truth")
+        return json.loads((self.folder / "truth.json").read_text())
+
+
+@contextmanager
+def running(words, is_ready, **options):
+    with subprocess.Popen(words, **options) as process:
+        try:
+            wait_for(lambda: is_ready() or process.poll() is not None, seconds=300)
+            assert process.poll() is None, f"{words[0]} has ended"
+            yield
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def at_root():
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run test_wordpress.py instead"
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    # The path of the database's socket must be short, and pytest's folders are not.
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "wp")
+        words = [SCRIPTS / "wordpress.sh", "127.0.1.1", "8080", folder]
+        with running(words, (folder / "ready").exists):
+            yield WordPress(folder, "http://127.0.1.1:8080/")
+
+
+@pytest.fixture(scope="module")
+def in_folder(at_root):
+    site = WordPress(at_root.folder, "http://127.0.1.2:8080/notes/")
+    words = ["php", "-S", "127.0.1.2:8080", "-t", "/usr/share/wordpress", SCRIPTS / "serve.php"]
+    log = site.folder / "folder.log"
+    with (
+        log.open("w") as file,
+        running(words, lambda: "started" in log.read_text(), env=site.environment, stderr=file),
+    ):
+        yield site
+
+
+def feed_cells(posts):
+    dates = [datetime.fromisoformat(post["date"]) for post in posts]
+    titles = ["Protected: " * post["protected"] + post["title"] for post in posts]
+    authors = Counter(post["author"] for post in posts)
+    return {
+        "feed_entry_count": len(posts),
+        "feed_mean_gap_days": (dates[0] - dates[-1]) / timedelta(days=len(dates) - 1),
+        "feed_title_mean_chars": mean(map(len, titles)),
+        "feed_author_count": len(authors),
+        "feed_top_author_share": max(authors.values()) / len(posts),
+        "feed_category_count": len(
+            {n for post in posts for n in post["categories"] + post["tags"]}
+        ),
+        "comment_entry_mean_comments": mean(len(post["comments"]) for post in posts),
+    }
+
+
+def post_cells(posts):
+    readers = [c["author"] for post in posts for c in post["comments"] if c["type"] == "comment"]
+    return {
+        "post_sampled_count": len(posts),
+        "post_mean_words": mean(post["words"] for post in posts),
+        "post_mean_paragraphs": mean(post["html"].count("<p>") for post in posts),
+        "post_mean_images": mean(post["html"].count("<img") for post in posts),
+        "comment_post_mean_comments": len(readers) / len(posts),
+        "comment_post_commenter_count": len(set(readers)),
+    }
+
+
+def comments_feed_cells(posts):
+    comments = (comment for post in posts for comment in post["comments"])
+    newest = sorted(comments, key=lambda comment: comment["date"])[-PER_PAGE:]
+    readers = Counter(comment["author"] for comment in newest if comment["type"] == "comment")
+    assert readers.total() < len(newest), "no pingback is in the feed"
+    return {
+        "comment_feed_entry_count": len(newest),
+        "comment_feed_commenter_count": len(readers),
+        "comment_feed_top_commenter_share": max(readers.values()) / readers.total(),
+    }
+
+
+def set_up_cells(result, truth, options):
+    """The classic theme has a sidebar and each post's topics, and the block theme a menu."""
+    posts, has_excerpts = truth["posts"], "excerpts=1" in options
+    listed = [post for n, post in enumerate(posts) if n < PER_PAGE or post["sticky"]]
+    if CLASSIC in options:
+        categories = truth["categories"]
+        fetched = b"".join(body for _, body in result.records()).decode()
+        tags = [name for name in truth["tags"] if f'rel="tag">{name}<' in fetched]
+    else:
+        categories = {name for post in posts[:SAMPLED] for name in post["categories"]}
+        tags = {name for post in posts[:SAMPLED] for name in post["tags"]}
+    cut = [post["words"] > EXCERPT_WORDS and not post["protected"] for post in posts[:PER_PAGE]]
+    return {
+        "feed_is_full_text": not has_excerpts,
+        "feed_cut_off_share": mean(cut) if has_excerpts else 0,
+        "link_has_about": BLOCK in options,
+        "link_has_archive": CLASSIC in options,
+        "link_has_next_page": True,
+        "post_listed_count": len(listed),
+        "topic_category_count": len(categories),
+        "topic_tag_count": len(tags),
+        "topic_page_mean_posts": PER_PAGE,
+    }
+
+
+def assert_agrees(result, truth, options):
+    (row,) = result.rows.values()
+    posts = truth["posts"]
+    words = {name: truth[name] for name in ("generator", "language")}
+    words |= {"feed_status": "ok", "comment_system": "native"}
+    assert {name: row[name] for name in words} == words
+    numbers = {
+        **feed_cells(posts[:PER_PAGE]),
+        **post_cells(posts[:SAMPLED]),
+        **comments_feed_cells(posts),
+        **set_up_cells(result, truth, options),
+    }
+    found = {name: float(row[name]) if row[name] else None for name in numbers}
+    assert found == pytest.approx({name: float(n) for name, n in numbers.items()}, rel=1e-5)
+    age = datetime.fromisoformat(row["captured_at"]) - datetime.fromisoformat(posts[0]["date"])
+    assert float(row["feed_last_post_age_days"]) == pytest.approx(age / timedelta(1), abs=1e-4)
+    return row
+
+
+def watch(out):
+    result = crawl(out, None, "--json", spider="watch", once=1, all=1)
+    return json.loads(result.stdout), result
+
+
+def captures(result, url):
+    return [
+        body
+        for record, body in result.records()
+        if record.rec_type == "response" and record.rec_headers["WARC-Target-URI"] == url
+    ]
+
+
+@pytest.mark.parametrize(
+    ("place", "options"),
+    [
+        ("at_root", [CLASSIC]),
+        ("at_root", [BLOCK, "excerpts=1"]),
+        ("at_root", [CLASSIC, "plain=1", "excerpts=1"]),
+        ("in_folder", [BLOCK, "plain=1"]),
+        ("in_folder", [CLASSIC, "permalinks=/%25postname%25/"]),
+    ],
+    ids=str,
+)
+def test_a_set_up(request, out, place, options):
+    site = request.getfixturevalue(place)
+    site.do("configure", *options)
+    row = assert_agrees(crawl(out, [site.url]), site.truth(), options)
+    assert row["url"] == site.url
+
+
+def test_watch_follows_a_post_an_edit_and_a_comment(at_root, out):
+    site, options = at_root, [BLOCK]
+    site.do("configure", *options)
+    crawl(out, [site.url])
+
+    site.do("publish")
+    summary, result = watch(out)
+    assert (summary["new_posts"], summary["edited_posts"]) == (1, 0)
+    assert_agrees(result, truth := site.truth(), options)
+    new, older = truth["posts"][:2]
+    assert captures(result, new["url"])
+
+    site.do("edit", older["id"])
+    summary, result = watch(out)
+    assert (summary["new_posts"], summary["edited_posts"]) == (0, 1)
+    assert_agrees(result, site.truth(), options)
+    assert {b"Correction:" in body for body in captures(result, older["url"])} == {False, True}
+
+    site.do("comment", new["id"])
+    summary, result = watch(out)
+    assert (summary["new_posts"], summary["edited_posts"]) == (0, 0)
+    assert_agrees(result, site.truth(), options)
+
+    summary, _ = watch(out)
+    assert (summary["new_posts"], summary["edited_posts"], summary["measured"]) == (0, 0, 0)
+
+
+# These come last, since `configure` cannot take a static front page back.
+@pytest.mark.parametrize(
+    ("place", "options", "posts_page"),
+    [("at_root", [BLOCK], "blog"), ("in_folder", [CLASSIC, "plain=1"], "?page_id=")],
+    ids=str,
+)
+def test_a_static_front_page_leads_to_the_posts(request, out, place, options, posts_page):
+    site = request.getfixturevalue(place)
+    site.do("configure", "front=1", *options)
+    row = assert_agrees(crawl(out, [site.url]), site.truth(), options)
+    assert row["url"].startswith(site.url + posts_page)
