@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.extract import urls
+from blogquality.extract.owners import is_sent_to_platform, names_in, owner_of
 
 from support import HOME
 
@@ -56,3 +57,36 @@ def test_resolving_is_idempotent_and_every_result_has_its_parts(href):
         assert urls.identity(url).startswith(urls.site_of(url))
         assert urls.host_of(url) in urls.origin_of(url)
         assert urls.folder_of(url).endswith("/")
+        assert urls.identity(urls.without_tracking(url)) == urls.identity(url)
+        assert all(names_in(url))
+        assert not is_sent_to_platform(url, url)
+
+
+@pytest.mark.parametrize(
+    ("site", "owner"),
+    [
+        ("blog.moss.co.uk:8080", "moss.co.uk"),
+        ("a.moss.test", "moss.test"),
+        ("127.0.0.1:81", "127.0.0.1:81"),
+        ("ada.github.io", "ada.github.io"),
+        ("ada.blogspot.com", "ada.blogspot.com"),
+        ("ada.blogspot.de", "ada.blogspot.com"),
+        ("m.ada.blogspot.co.uk", "ada.blogspot.com"),
+        ("ada.blogspot.com.br", "ada.blogspot.com"),
+        ("ada.blogspot.moss.org", "moss.org"),
+        ("ada.squarespace.com", "ada.squarespace.com"),
+        ("m.ada.tistory.com", "ada.tistory.com"),
+        ("ada.beehiiv.com", "ada.beehiiv.com"),
+        ("ada.blog12.fc2.com", "ada.blog12.fc2.com"),
+        ("ada.web.fc2.com", "ada.web.fc2.com"),
+        ("tistory.com", "tistory.com"),
+        ("ada.nottistory.com", "nottistory.com"),
+    ],
+)
+def test_each_blog_on_a_platform_has_its_own_owner(site, owner):
+    assert owner_of(site) == owner
+
+
+def test_the_suffix_list_knows_recent_platforms_and_no_invented_endings():
+    hosts = ("a.ada.bearblog.dev", "moss.test", "127.0.0.1")
+    assert [urls.domain_of(host) for host in hosts] == ["ada.bearblog.dev", None, None]

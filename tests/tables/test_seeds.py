@@ -1,5 +1,6 @@
 import gzip
 import lzma
+from itertools import count
 
 import openpyxl
 import pytest
@@ -148,6 +149,46 @@ def test_a_file_without_seeds_is_a_mistake(tmp_path, data):
 def test_a_missing_file_is_not_taken_for_a_host(name):
     with pytest.raises(UserError, match="no seed file"):
         read_seeds(name)
+
+
+def test_each_subscription_of_an_opml_file_is_a_seed(tmp_path):
+    outlines = "".join(f'<outline htmlUrl="{A}" xmlUrl="{A}{n}.xml"/>' for n in (1, 2, 1, 2))
+    seeds = read(tmp_path, f'<opml><body>{outlines}<outline htmlUrl="{A}"/></body></opml>')
+    # The first goes by its site, the name under which stored collections have it.
+    assert [(s.text, s.url, s.feed_url) for s in seeds] == [
+        (A, A, f"{A}1.xml"),
+        (f"{A}2.xml", A, f"{A}2.xml"),
+    ]
+
+
+OUTLINES = st.recursive(
+    st.just([]), lambda children: st.lists(st.tuples(st.booleans(), children), max_size=3)
+)
+
+
+@given(OUTLINES)
+def test_a_commented_outline_hides_itself_and_its_children(tmp_path, outlines):
+    numbers, wanted = count(), [A]
+
+    def written(outlines, is_hidden):
+        for is_comment, children in outlines:
+            url = f"{A}{next(numbers)}/"
+            wanted.extend([] if is_hidden or is_comment else [url])
+            tag = f'<outline text="a/>" isComment="{str(is_comment).lower()}" xmlUrl="{url}"'
+            inner = "".join(written(children, is_hidden or is_comment))
+            yield f"{tag}>{inner}</outline >" if inner else f"{tag} />"
+
+    text = f'<opml><outline xmlUrl="{A}"/>{"".join(written(outlines, False))}</opml>'
+    assert [seed.text for seed in read(tmp_path, text)] == wanted
+
+
+def test_a_comment_that_is_never_closed_hides_only_itself(tmp_path):
+    text = f'<opml><outline isComment="TRUE" xmlUrl="{A}"><outline xmlUrl="{B}"></opml>'
+    assert [seed.text for seed in read(tmp_path, text)] == [B]
+
+
+def test_a_platform_is_an_inline_host():
+    assert [seed.url for seed in read_seeds("bearblog.dev")] == ["http://bearblog.dev/"]
 
 
 @given(st.text('ab.:/,;"\t\n #é@', max_size=60))

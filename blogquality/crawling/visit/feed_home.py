@@ -70,8 +70,8 @@ class HomeSearch:
                 self._refusals[url] = refusal.copy()
                 continue
             self._unlinked[url] = home
-            is_own = url == own_site and not lies_above(url, self._feed.url)
-            if back or is_own or (url == self._listed and self._is_named(url)):
+            is_own = url == own_site or (url == self._listed and self._is_named(url))
+            if back or (is_own and not lies_above(url, self._feed.url)):
                 return await self._with_feeds(home, back)
         for last in (self._named, self._posts_folder, own_site, self._listed):
             if last in self._unlinked and (last == own_site or self._is_vouched_for(last)):
@@ -83,7 +83,8 @@ class HomeSearch:
         feed, own_feed = self._feed, main_alternate(page)
         if back and back == own_feed:
             return True
-        if is_sent_to_platform(url, page.url) or (not back and leaves_owner(url, page.url)):
+        is_renamed = back and not own_feed and names_in(page.url)
+        if is_sent_to_platform(url, page.url) or (leaves_owner(url, page.url) and not is_renamed):
             raise sent_away(self._session, url, page.url)
         if not lies_above(url, feed.url):
             return True

@@ -31,6 +31,7 @@ from blogquality.extract.owners import (
     is_sent_to_platform,
     leaves_owner,
     lies_above,
+    names_in,
 )
 from blogquality.storage.seed import Seed
 
@@ -38,6 +39,7 @@ __all__ = ["AlreadyKnown", "Home", "find_home"]
 
 _MAX_BLOG_LINKS = 2
 _GONE = (Cause.NOT_FOUND, Cause.UNREACHABLE)
+_WITHHELD = (Cause.BLOCKED, Cause.ROBOTS, Cause.CRAWL_DELAY, Cause.TOO_LARGE, Cause.TOO_DEEP)
 
 
 class AlreadyKnown(Exception):
@@ -92,6 +94,10 @@ class _SeedSearch:
             raise sent_away(self._session, url, document.url)
         return document
 
+    def _check_stays(self, asked: str, reached: str) -> None:
+        if leaves_owner(asked, reached):
+            raise sent_away(self._session, asked, reached)
+
     async def _from_document(self, document: Document) -> Home:
         if looks_like_feed(document.body()):
             return await self._from_feed(await self._session.feed(document), self._seed.url)
@@ -114,6 +120,8 @@ class _SeedSearch:
         site: Document | Refusal
         try:
             site = await self._open()
+            if (url := self._seed.url) and names_in(url) & names_in(feed_url):
+                self._check_stays(url, site.url)
         except Refusal as refusal:
             site = refusal.copy()
         try:
@@ -143,7 +151,7 @@ class _SeedSearch:
         try:
             return await self._from_document(site)
         except Refusal as refusal:
-            is_withheld = why.temporary or why.cause not in (*_GONE, Cause.NOT_A_FEED)
+            is_withheld = why.temporary or why.cause in _WITHHELD
             if refusal.cause is Cause.NOT_A_BLOG and is_withheld and not is_unknown:
                 raise failure from None
             raise
@@ -155,23 +163,31 @@ class _SeedSearch:
             raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
         if session.config.strict:
             raise Refusal(Cause.NOT_A_BLOG, "no alternate link to a feed")
-        for url in blog_links(page)[:_MAX_BLOG_LINKS]:
+        # A seed that was sent on to its platform has no part in that platform's blog.
+        links = [] if leaves_owner(self._seed.url or page.url, page.url) else blog_links(page)
+        tried = "and none among its links or at the usual paths"
+        failure = Refusal(Cause.NOT_A_BLOG, f"no alternate link to a feed, {tried}")
+        for url in links[:_MAX_BLOG_LINKS]:
             try:
-                found = await fetch_candidate(session, url)
+                if found := await self._own_blog(page, url):
+                    return found
             except Refusal as refusal:
                 if may_pass(refusal):
                     raise about(f"its blog at {url}", refusal) from None
-                continue
-            if have_one_owner(page.url, found.page.url) and _stays(url, found.page.url):
-                self._check_known(found.page.url)
-                has_posts = len(listed_posts(found.page)) > 1
-                found.feeds = await find_feeds(session, found.page, may_guess=has_posts)
-                if found.feeds.link and not _is_strangers(found.feeds.main, found.page):
-                    return found
-        raise Refusal(
-            Cause.NOT_A_BLOG,
-            "no alternate link to a feed, and none among its links or at the usual paths",
-        )
+                if refusal.cause in _WITHHELD:
+                    failure = about(f"its blog at {url}", refusal)
+        raise failure
+
+    async def _own_blog(self, front: Page, url: str) -> Home | None:
+        """The blog at this link of the front page, unless it is none or someone else's."""
+        found = await fetch_candidate(self._session, url)
+        page = found.page
+        is_users = is_personal(page.url) and not is_personal(url)
+        if is_users or leaves_owner(url, page.url) or not have_one_owner(front.url, page.url):
+            return None
+        self._check_known(page.url)
+        found.feeds = await find_feeds(self._session, page, may_guess=len(listed_posts(page)) > 1)
+        return found if found.feeds.link and not _is_strangers(found.feeds.main, page) else None
 
     async def _from_page(self, found: Home) -> Home:
         page, feed, link = found.page, found.feeds.main, found.feeds.link
@@ -190,11 +206,6 @@ class _SeedSearch:
             if is_personal(home.page.url) or not is_personal(page.url):
                 found = home
         return await posts_page(self._session, found, page, self._check_known)
-
-
-def _stays(asked: str, reached: str) -> bool:
-    """Whether a link to a site's blog has not ended at a platform's page, or at one user's."""
-    return not leaves_owner(asked, reached) and is_personal(reached) <= is_personal(asked)
 
 
 def _is_strangers(feed: Feed | None, page: Page) -> bool:

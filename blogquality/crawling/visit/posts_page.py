@@ -48,11 +48,16 @@ async def posts_page(
 
 
 def _front_url(found: Home) -> str:
-    page, feed, link = found.page, found.feeds.main, main_alternate(found.page)
-    # Plugins make the feed of an archive name that archive, so the main feed's folder comes first.
-    options = (link and site_of_feed(link.url), feed and feed.home_url)
-    url = next((k for k in options if k and urls.site_of(k) == urls.site_of(page.url)), page.url)
-    return url if url == page.url else urls.origin_of(page.url) + urls.folder_of(url)
+    """The folder of the site's feed, which lies above those of archives and posts."""
+    page, feed = found.page, found.feeds.main
+    links = [k for k in alternate_feeds(page) if k.is_certain and k.role is not FeedRole.TOPIC]
+    folders = sorted(filter(None, (site_of_feed(link.url) for link in links)), key=len)
+    # Plugins make the feed of an archive name that archive, so the feed's own word comes last.
+    for url in filter(None, (*folders, feed and feed.home_url)):
+        is_itself = urls.identity(url) == urls.identity(page.url)
+        if urls.site_of(url) == urls.site_of(page.url) and not is_itself:
+            return urls.origin_of(page.url) + urls.folder_of(url)
+    return urls.origin_of(page.url) + urls.folder_of(page.url)
 
 
 def _is_front(page: Page, front_url: str) -> bool:

@@ -21,7 +21,9 @@ _BEFORE = (
     r"|zum|zu|den|meine?|unsere?|alle|мой|мои|наш|все|читать|همه) |我的|所有|全部|个人)*"
 )
 _NAMES = [re.compile(rf"{_BEFORE}(?:{words})(?: من)?") for words in (_BLOG, _WRITING, _NEWS)]
+_NEWS_RANK = 2
 _MAX_NAME_CHARS = 40
+_MAX_LINKS = 1_000
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,4}$", re.I)
 
 
@@ -41,14 +43,15 @@ def address_rank(url: str) -> int | None:
 def blog_links(page: Page, *, with_news: bool = False) -> list[str]:
     """The addresses that may be the blog of the page's owner, the likeliest first."""
     by_label: defaultdict[str, set[str]] = defaultdict(set)
-    for link in page.links:
+    links = page.links[:_MAX_LINKS]
+    for link in links:
         by_label[link.label].add(urls.identity(link.url))
     found = []
-    for link in page.links:
+    for link in links:
         # A directory has a link called "Blog" for each of its members.
         label_rank = name_rank(link.label) if len(by_label[link.label]) == 1 else None
-        rank = _rank(page, link, label_rank)
-        if rank is not None and (with_news or rank < len(_NAMES) - 1):
+        rank = _rank(link, label_rank)
+        if rank is not None and (with_news or rank < _NEWS_RANK) and _is_just_below(page, link):
             found.append((rank, link.url))
     distinct: dict[str, str] = {}
     for _, url in sorted(found, key=lambda each: each[0]):
@@ -57,24 +60,23 @@ def blog_links(page: Page, *, with_news: bool = False) -> list[str]:
     return list(distinct.values())
 
 
-def _rank(page: Page, link: Link, label_rank: int | None) -> int | None:
-    """None unless the link is named like a blog, and leads just below the page."""
-    folder, path = urls.folder_of(page.url), urls.path_of(link.url)
-    if _FILE.search(path) or (is_personal(link.url) and not is_personal(page.url)):
-        return None
+def _rank(link: Link, label_rank: int | None) -> int | None:
+    """The best rank among the link's label, its path and, on another host, its subdomain."""
+    host_rank = None if link.is_internal else name_rank(urls.site_of(link.url).partition(".")[0])
+    ranks = (label_rank, address_rank(link.url), host_rank)
+    return min((rank for rank in ranks if rank is not None), default=None)
+
+
+def _is_just_below(page: Page, link: Link) -> bool:
+    """Whether the link leads to a part of what the page stands for, and not to some user's."""
+    if _FILE.search(urls.path_of(link.url)) or is_personal(link.url) > is_personal(page.url):
+        return False
+    own = names_in(page.url)
     if link.is_internal:
-        if not names_in(page.url) <= names_in(link.url):
-            return None
         parent = urls.resolve(link.url.partition("?")[0].rstrip("/"), ".") or link.url
-        if not names_in(parent) <= names_in(page.url):
-            return None
-        own_rank = address_rank(link.url) if path != folder else None
-    else:
-        site = urls.site_of(link.url)
-        subdomain = site.removesuffix(f".{urls.site_of(page.url)}")
-        if subdomain == site or names_in(page.url) or not have_one_owner(page.url, link.url):
-            return None
-        own_rank = name_rank(subdomain)
-        if names_in(link.url):
-            return None
-    return min((rank for rank in (label_rank, own_rank) if rank is not None), default=None)
+        return names_in(parent) <= own <= names_in(link.url)
+    subdomain, _, site = urls.site_of(link.url).partition(".")
+    # Any other subdomain may be a user's, unless the page calls it its blog.
+    is_called_so = name_rank(subdomain) is not None or name_rank(link.label) == 0
+    is_subdomain = site == urls.site_of(page.url) and is_called_so
+    return is_subdomain and have_one_owner(page.url, link.url) and not own | names_in(link.url)
