@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def read_archive(path: str | os.PathLike[str]) -> Iterator[Capture]:
-    """The captures of a WARC or ARC file, streamed. Damage is logged as a warning, and skipped."""
+    """The captures of a WARC, ARC or WACZ file, streamed. Damage is logged, and skipped."""
     return captures_in(Path(path), lambda damage: logger.warning("%s", damage))
 
 

@@ -95,7 +95,8 @@ class Workspace:
         return [(path, path.stat().st_mtime_ns) for path in paths if path and path.exists()]
 
     def _archive_stamp(self) -> object:
-        return warc_files(self.folder / "warc"), (self.folder / FEATURES).stat().st_mtime_ns
+        table = self.folder / FEATURES
+        return warc_files(self.folder / "warc"), table.exists() and table.stat().st_mtime_ns
 
     def _read_tables(self) -> None:
         with self._writing:

@@ -1,4 +1,4 @@
-"""Take other tools' WARC and ARC files into a collection. Importing twice adds nothing."""
+"""Take other tools' WARC, ARC and WACZ files into a collection. Importing twice adds nothing."""
 
 import argparse
 from dataclasses import asdict
@@ -12,7 +12,13 @@ _SHOWN = 50
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("archives", nargs="+", type=Path, metavar="WARC", help="plain, gzip or xz; or a folder")
+    add(
+        "archives",
+        nargs="+",
+        type=Path,
+        metavar="WARC",
+        help="plain, gzip, xz or WACZ; or a folder",
+    )
     add("--out", type=Path, required=True, metavar="DIR", help="a new or an existing collection")
     add_json(parser)
 

@@ -1,6 +1,7 @@
 """One archived response, whoever recorded it."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -17,9 +18,16 @@ from blogquality.storage import warc
 from blogquality.storage.fetch import NOT_MODIFIED, Response
 
 TYPES = ("response", "revisit", "resource")
+METHOD = "X-Request-Method"
+"""The field that an imported response gets if its request was no GET."""
 _CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _CHUNK_END = re.compile(rb"\r?\n")
 _MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
+
+
+def is_capture(fields: Mapping[str, str]) -> bool:
+    """Whether a record shows what its address holds. The answer to a POST does not."""
+    return fields.get("WARC-Type") in TYPES and METHOD not in fields
 
 
 def response_of(record: warc.Record) -> Response | None:
@@ -59,13 +67,19 @@ class Capture:
     status: int | None
     mime: str | None
     _place: tuple[Path, int] | warc.Record | None = field(repr=False)
+    _on_damage: Callable[[], None] | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def record(self) -> warc.Record | None:
         if not isinstance(self._place, tuple):
             return self._place
-        with self._place[0].open("rb") as file:
-            return warc.read_at(file, self._place[1])
+        try:
+            with self._place[0].open("rb") as file:
+                return warc.read_at(file, self._place[1])
+        except warc.DamagedRecord:
+            if self._on_damage:
+                self._on_damage()
+            raise
 
     @cached_property
     def response(self) -> Response | None:

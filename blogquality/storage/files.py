@@ -2,27 +2,73 @@
 
 import json
 import os
+import re
+import secrets
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from blogquality.errors import UserError
 
 PARTIAL = ".partial"
+_PARTIAL_NAME = re.compile(r"(.*)\.[0-9a-f]{8}" + re.escape(PARTIAL), re.S)
+_NAME_CHARS = 50  # so that a name which is just short enough still gets a partial file
 
 
 @contextmanager
 def replacing_path(path: Path) -> Iterator[Path]:
-    """Write to the path that this gives. Readers see the old file or the new, never half of one."""
-    partial = path.with_name(path.name + PARTIAL)
+    """Write to the path that this gives. Readers see the old file or the new, never half of one.
+
+    Each writer has a partial file of its own. Those that killed writers have left are removed.
+    """
+    remove_leftovers(path.parent, path.name)
+    partial, file = _new_partial(path)
     try:
         yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
+        os.fsync(file.fileno())
+        if sys.platform == "win32":  # which renames no open file
+            file.close()
         partial.replace(path)
     finally:
+        file.close()
         partial.unlink(missing_ok=True)
+
+
+def remove_leftovers(folder: Path, name: str | None = None) -> None:
+    """Remove the partial files that nobody is writing: all, or those for one name."""
+    for path in folder.glob(f"*{PARTIAL}"):
+        found = _PARTIAL_NAME.fullmatch(path.name)
+        if found and (name is None or found[1] == name[:_NAME_CHARS]):
+            with suppress(OSError):
+                with path.open("rb+") as file:
+                    _hold(file)
+                    if sys.platform != "win32":
+                        path.unlink()
+                path.unlink(missing_ok=True)
+
+
+def _new_partial(path: Path) -> tuple[Path, BinaryIO]:
+    while True:
+        partial = path.with_name(f"{path.name[:_NAME_CHARS]}.{secrets.token_hex(4)}{PARTIAL}")
+        try:
+            file = partial.open("xb")
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        with suppress(OSError):  # a file system without locks
+            _hold(file, wait=True)
+        if partial.exists():  # or another writer took it for a leftover, before it was locked
+            return partial, file
+        file.close()
+
+
+def _hold(file: BinaryIO, *, wait: bool = False) -> None:
+    """Mark a file as in use until it is closed. On Windows, being open does that."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
 
 
 @contextmanager

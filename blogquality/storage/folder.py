@@ -1,6 +1,7 @@
-"""A collection that is open for writing."""
+"""A collection's folder: what its WARC files say, and the lock for writing to it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -13,8 +14,9 @@ from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
 from blogquality.storage import tables
+from blogquality.storage.checksums import TableJournal, checksum_of
 from blogquality.storage.commits import OWN_FILES
-from blogquality.storage.files import PARTIAL, read_json, write_json
+from blogquality.storage.files import PARTIAL, read_json, remove_leftovers, write_json
 from blogquality.storage.fold import CurrentCommits, Verdict, fold
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.reputation import Cells, graph_cells, outside_cells
@@ -25,7 +27,7 @@ FORMAT = 1
 MANIFEST = "collection.json"
 MODEL_FOLDER, MODEL_FILE = "model", "model.json"
 _LOCK = ".lock"
-_HARMLESS = (_LOCK, MANIFEST + PARTIAL, ".DS_Store", "lost+found")
+_HARMLESS = (_LOCK, f"{MANIFEST}*{PARTIAL}", ".DS_Store", "lost+found")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -56,27 +58,97 @@ def read_verdicts(folder: Path) -> list[Verdict]:
 
 
 def _duplicate_rule(manifest: Mapping[str, Any]) -> DuplicateRule:
-    settings, usual = manifest["settings"], DuplicateRule()
+    settings, usual = manifest.get("settings", {}), DuplicateRule()
     return DuplicateRule(
         settings.get("DUPLICATE_THRESHOLD", usual.threshold),
         settings.get("DUPLICATE_SIMHASH_DISTANCE", usual.simhash_distance),
     )
 
 
-class Collection:
+class Snapshot:
+    """A collection's commits as they are now, and the tables that follow from them."""
+
+    def __init__(self, path: Path, *, mend: bool = False) -> None:
+        self.path = path
+        self.manifest = read_manifest(path)
+        self.labels = read_seed_list(path)
+        self.commits = CurrentCommits.read(path, mend=mend)
+        self._joined: tuple[Cells, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The built-in columns, then those of every pipeline that has ever written here."""
+        names = [column.name for column in COLUMNS] + list(self.manifest.get("extra_columns", {}))
+        return list(dict.fromkeys(names))
+
+    def write_tables(self, elsewhere: Path | None = None) -> list[Verdict]:
+        """Replace the collection's tables, which needs its lock, or write them elsewhere."""
+        verdicts = self._fold()
+        write = tables.replace_table if elsewhere else tables.replace_own_table
+        for name, columns, rows in self._tables(verdicts):
+            write((elsewhere or self.path) / name, columns, rows)
+        return verdicts
+
+    def adopt_tables(self) -> None:
+        """Give a table that has no checksum one, if it says what the WARC files say."""
+        paths = [self.path / name for name in tables.TABLES]
+        if all(TableJournal(path).latest() or not path.exists() for path in paths):
+            return
+        reviewed = ReviewLabels(self.path)
+
+        def relabel(row: dict[str, str]) -> str:
+            url, seed, label = (tables.plain_text(row[k]) for k in ("url", "seed", "label"))
+            return tables.cell(label if "reason" in row else reviewed.label(url, seed, label))
+
+        for path, (_, _, rows) in zip(paths, self._tables(self._fold()), strict=True):
+            if path.exists() and not TableJournal(path).latest():
+                checksum = checksum_of(path)
+                if tables.holds_rows(path, rows, relabel):
+                    TableJournal(path).reset(checksum)
+
+    def _fold(self) -> list[Verdict]:
+        verdicts = list(fold(self.commits.values(), self.labels, _duplicate_rule(self.manifest)))
+        reviewed = ReviewLabels(self.path)
+        verdicts = [
+            replace(v, label=reviewed.label(v.commit.url or "", v.commit.seed.text, v.label))
+            if v.reason is None
+            else v
+            for v in verdicts
+        ]
+        self._joined = graph_cells(verdicts), outside_cells(self.path)
+        return verdicts
+
+    def _tables(
+        self, verdicts: Sequence[Verdict]
+    ) -> Iterator[tuple[str, Sequence[str], Iterable[tables.Row]]]:
+        yield tables.FEATURES, self.columns, self.rows(verdicts)
+        rejected = (tables.rejected_row(verdict) for verdict in verdicts if verdict.reason)
+        yield tables.REJECTED, tables.REJECTED_COLUMNS, rejected
+
+    def rows(self, verdicts: Iterable[Verdict]) -> Iterator[dict[str, Value]]:
+        """The feature rows, read from the WARC one at a time."""
+        blank: dict[str, Value] = dict.fromkeys(self.columns)
+        for verdict in verdicts:
+            if verdict.reason is None:
+                row = blank | tables.feature_row(verdict, verdict.commit.load().features or {})
+                for cells in self._joined:
+                    row |= cells.get(verdict.commit.identity or "", {})
+                yield row
+
+
+class Collection(Snapshot):
     """A collection's folder, locked for writing and with its WARC files mended.
 
     A folder that holds other files, or that another run has locked, is refused.
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self._joined: tuple[Cells, ...] = ()
         self._lock = _claim(path)
         try:
-            self.manifest = read_manifest(path)
-            self.labels = read_seed_list(path)
-            self.commits = CurrentCommits.read(path, mend=True)
+            super().__init__(path, mend=True)
+            for folder in (path, path / "warc", path / "state"):
+                remove_leftovers(folder)
+            self.adopt_tables()
         except BaseException:
             self.close()
             raise
@@ -89,12 +161,6 @@ class Collection:
 
     def close(self) -> None:
         self._lock.release()
-
-    @property
-    def columns(self) -> list[str]:
-        """The built-in columns, then those of every pipeline that has ever written here."""
-        names = [column.name for column in COLUMNS] + list(self.manifest.get("extra_columns", {}))
-        return list(dict.fromkeys(names))
 
     def describe(self, settings: Mapping[str, Any], extra_columns: Iterable[Column]) -> None:
         extras = self.manifest.get("extra_columns", {}) | {
@@ -119,30 +185,12 @@ class Collection:
         (self.path / SEED_LIST).parent.mkdir(exist_ok=True)
         write_json(self.path / SEED_LIST, {"format": FORMAT, "seeds": self.labels})
 
-    def write_tables(self) -> list[Verdict]:
-        verdicts = list(fold(self.commits.values(), self.labels, _duplicate_rule(self.manifest)))
-        reviewed = ReviewLabels(self.path)
-        verdicts = [
-            replace(v, label=reviewed.label(v.commit.url or "", v.commit.seed.text, v.label))
-            if v.reason is None
-            else v
-            for v in verdicts
-        ]
-        self._joined = graph_cells(verdicts), outside_cells(self.path)
-        rejected = (tables.rejected_row(verdict) for verdict in verdicts if verdict.reason)
-        tables.replace_table(self.path / tables.FEATURES, self.columns, self.rows(verdicts))
-        tables.replace_table(self.path / tables.REJECTED, tables.REJECTED_COLUMNS, rejected)
-        return verdicts
 
-    def rows(self, verdicts: Iterable[Verdict]) -> Iterator[dict[str, Value]]:
-        """The feature rows, read from the WARC one at a time."""
-        blank: dict[str, Value] = dict.fromkeys(self.columns)
-        for verdict in verdicts:
-            if verdict.reason is None:
-                row = blank | tables.feature_row(verdict, verdict.commit.load().features or {})
-                for cells in self._joined:
-                    row |= cells.get(verdict.commit.identity or "", {})
-                yield row
+def lock_collection(path: Path) -> AbstractContextManager[object]:
+    """Hold the lock for writing. Raises a UserError if a crawl has it."""
+    held = ExitStack()
+    held.callback(_claim(path).release)
+    return held
 
 
 def _claim(path: Path) -> FileLock:
@@ -164,5 +212,5 @@ def _claim(path: Path) -> FileLock:
 
 
 def _holds_other_files(path: Path) -> bool:
-    is_empty = all(entry.name in _HARMLESS for entry in path.iterdir())
+    is_empty = all(any(map(entry.match, _HARMLESS)) for entry in path.iterdir())
     return not is_empty and not any((path / "warc").glob(OWN_FILES))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.storage.commits import OWN_FILES, Commit, read_commits
-from blogquality.storage.files import replacing_path
+from blogquality.storage.files import PARTIAL, replacing_path
 from blogquality.storage.fold import Verdict, in_list_order
 from blogquality.storage.folder import Collection, require_collection
 from blogquality.storage.state import SEED_LIST, STATE_FILES, StateFile, read_seed_list
@@ -61,7 +61,7 @@ def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: M
 def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, str]:
     """Copy the source's files, and return its seeds' labels in their order."""
     commits: list[Commit] = []
-    for file in sorted(path for path in source.glob("warc/*") if path.is_file()):
+    for file in _finished(source, "warc/*"):
         copy = collection.path / "warc" / file.name
         # WARC files only grow, so of two with one name the longer holds the other.
         if not copy.exists() or copy.stat().st_size < file.stat().st_size:
@@ -69,7 +69,7 @@ def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, 
         if copy.match(OWN_FILES):
             commits += read_commits(copy, mend=True)
     collection.commits.add(*commits)
-    for file in (path for path in source.glob("state/**/*") if path.is_file()):
+    for file in _finished(source, "state/**/*"):
         copy = collection.path / file.relative_to(source)
         if file == source / SEED_LIST or file.name.startswith("."):
             continue
@@ -82,6 +82,10 @@ def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, 
     listed = read_seed_list(source)
     unlisted = (c.seed for c in in_list_order(commits, listed) if c.seed.text not in listed)
     return listed | {seed.text: seed.label for seed in unlisted}
+
+
+def _finished(folder: Path, pattern: str) -> list[Path]:
+    return sorted(p for p in folder.glob(pattern) if p.is_file() and p.suffix != PARTIAL)
 
 
 def _copy(file: Path, copy: Path) -> None:

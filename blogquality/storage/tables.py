@@ -1,17 +1,25 @@
 """Write and read features.csv and rejected.csv, the two tables of a collection."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import io
+import logging
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from blogquality.errors import harmless
 from blogquality.extract.text.words import squeeze
 from blogquality.features.column import Value
-from blogquality.storage.files import replacing
+from blogquality.storage.checksums import TableJournal, checksum_of
+from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.fold import Verdict
 
+logger = logging.getLogger(__name__)
 FEATURES = "features.csv"
 REJECTED = "rejected.csv"
+TABLES = FEATURES, REJECTED
 REJECTED_COLUMNS = ("seed", "url", "label", "reason", "detail", "duplicate_of")
 _CHARS_AT_ONCE = 2**22
 Row = Mapping[str, Value]
@@ -88,13 +96,71 @@ def read_rows(path: Path, *names: str) -> Iterator[list[str]]:
         yield from ([plain_text(text) for text in row] for row in zip(*columns, strict=True))
 
 
+def _lines(columns: Sequence[str], rows: Iterable[Row], *, header: bool) -> Iterator[str]:
+    line = io.StringIO()
+    writer = csv.writer(line, lineterminator="\n")
+    cells = ([cell(row.get(name)) for name in columns] for row in rows)
+    for each in chain([columns] * header, cells):
+        writer.writerow(each)
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
 def replace_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     with replacing(path) as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
+        file.writelines(_lines(columns, rows, header=True))
+
+
+def replace_own_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """Replace a collection's table and its checksum. One that was edited is kept beside it."""
+    journal = TableJournal(path)
+    with replacing_path(path) as partial:
+        with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(_lines(columns, rows, header=True))
+        new, old = checksum_of(partial), [checksum_of(path)] if path.exists() else []
+        if old and old != [new] and not journal.is_intact():
+            _keep_edited(path)
+            old = []
+        journal.reset(*old, new)
+    journal.reset(new)
+
+
+def _keep_edited(path: Path) -> None:
+    names = (f"{path.stem}.edited{f'-{n}' * (n > 1)}{path.suffix}" for n in count(1))
+    copies, checksum = map(path.with_name, names), checksum_of(path)
+    copy = next(each for each in copies if not each.exists() or checksum_of(each) == checksum)
+    with replacing_path(copy) as partial:
+        shutil.copyfile(path, partial)
+    logger.warning(
+        "%s was changed, and is written anew from the WARC files; the changed one is kept as %s",
+        harmless(str(path)),
+        copy.name,
+    )
 
 
 def append_row(path: Path, columns: Sequence[str], row: Row) -> None:
-    with path.open("a", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerow(cell(row.get(name)) for name in columns)
+    """Add a row to a collection's table, and carry its checksum on."""
+    data = "".join(_lines(columns, [row], header=False)).encode(errors="replace")
+    TableJournal(path).append(data)
+
+
+def holds_rows(path: Path, rows: Iterable[Row], relabel: Callable[[dict[str, str]], str]) -> bool:
+    """Whether a file has just these rows. It may lack columns in which they have no value.
+
+    `relabel` gives the label that holds for a row of the file.
+    """
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            names = next(reader := csv.reader(file), [])
+            for cells, row in zip(reader, rows, strict=True):
+                found = dict(zip(names, cells, strict=True))
+                found["label"] = relabel(found)
+                given = {k: cell(v).encode(errors="replace").decode() for k, v in row.items()}
+                if found.keys() - row.keys() or any(
+                    found.get(k, "") != v for k, v in given.items()
+                ):
+                    return False
+    except (ValueError, KeyError, csv.Error):
+        return False
+    return {"url", "seed"} <= set(names)

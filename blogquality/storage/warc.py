@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import BinaryIO
 
+from blogquality.errors import UserError
+
 MAX_BLOCK_BYTES = 128 * 2**20
 """How much of a record is read. An imported archive may hold films."""
 _HTTP = re.compile(rb"\s*HTTP/[\d.]+ +\d{3}\b", re.I)
@@ -32,10 +34,14 @@ class Record:
     end: int
 
 
-class DamagedRecord(Exception):
+class DamagedRecord(UserError):
     """No whole WARC record starts at the place that was read."""
 
-    def __init__(self, *, is_torn: bool) -> None:
+    def __init__(self, file: BinaryIO, offset: int, *, is_torn: bool) -> None:
+        super().__init__(
+            f"{getattr(file, 'name', 'a WARC file')} is damaged at byte {offset}; "
+            "restore it, or run the command again to go on without that record"
+        )
         self.is_torn = is_torn
         """Whether the file merely ends too soon."""
 
@@ -79,11 +85,11 @@ def read_at(file: BinaryIO, offset: int) -> Record:
     while not inflater.eof:
         chunk = file.read(size)
         if not chunk:
-            raise DamagedRecord(is_torn=True)
+            raise DamagedRecord(file, offset, is_torn=True)
         try:
             part = inflater.decompress(chunk)
         except zlib.error as error:
-            raise DamagedRecord(is_torn=False) from error
+            raise DamagedRecord(file, offset, is_torn=False) from error
         if length < MAX_BLOCK_BYTES:
             parts.append(part)
         size, length = _CHUNK, length + len(part)
@@ -92,7 +98,7 @@ def read_at(file: BinaryIO, offset: int) -> Record:
     fields = dict(line.partition(": ")[::2] for line in lines)
     length -= len(head) + 8
     if not version.startswith("WARC/") or fields.get("Content-Length") != str(length):
-        raise DamagedRecord(is_torn=False)
+        raise DamagedRecord(file, offset, is_torn=False)
     return Record(fields, rest[:length], offset, file.tell() - len(inflater.unused_data))
 
 

@@ -11,8 +11,11 @@ from pathlib import Path
 import pandas as pd
 
 from blogquality.errors import UserError
+from blogquality.storage.commits import warc_files
+from blogquality.storage.folder import read_manifest
 from blogquality.storage.labels import ReviewLabels
-from blogquality.storage.tables import FEATURES, parse_table
+from blogquality.storage.rebuilding import trusted_table
+from blogquality.storage.tables import FEATURES, TABLES, parse_table
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
@@ -26,11 +29,14 @@ _MAX_TITLE_ROWS = 20
 
 def read_table(path: Path) -> pd.DataFrame:
     """The table of a collection or a file. Columns with the thesis's names get ours."""
-    if path.is_dir():
-        if not (path / FEATURES).exists():
-            raise UserError(f"{path} is no collection: it has no {FEATURES}; crawl into it first")
-        path = path / FEATURES
-    data = read_bytes(path, "table")
+    source = path = path / FEATURES if (is_folder := path.is_dir()) else path
+    if path.name in TABLES and warc_files(path.parent / "warc") and read_manifest(path.parent):
+        source = trusted_table(path.parent, path.name)
+    elif is_folder and not path.exists():
+        raise UserError(
+            f"{path.parent} is no collection: it has no {FEATURES}; crawl into it first"
+        )
+    data = read_bytes(source, "table")
     if data.startswith(b"PAR1"):
         frame = _from_parquet(path, data)
     elif data.startswith(ZIP_START):

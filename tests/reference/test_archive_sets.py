@@ -8,6 +8,7 @@ from blogquality.storage.index.cdxj import surt
 
 DIFFERENT = {
     "warcio/example-bad-non-chunked.warc.gz": "compressed whole, which warcio refuses; we read it",
+    "warcio/post-test.warc.gz": "the answers to POSTs, which are no captures",
 }
 
 

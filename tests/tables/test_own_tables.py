@@ -4,6 +4,7 @@ import pytest
 
 from blogquality.errors import UserError
 from blogquality.storage import tables
+from blogquality.storage.checksums import Checksum, TableJournal
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
 from blogquality.storage.tables import FEATURES, read_rows
@@ -21,6 +22,8 @@ def test_a_row_that_is_being_written_is_left_out(cli, tmp_path, monkeypatch, unf
     imported("c", {"http://a.test/": article("Moss", "Moss.")})
     path = tmp_path / "c" / FEATURES
     path.write_bytes(TEXT.encode() + unfinished)
+    written = Checksum().after(TEXT.encode())
+    TableJournal(path).reset(written, written.after(unfinished + b",,\n"))
     assert list(read_rows(path, "title", "unknown")) == [[title, ""] for title in TITLES]
     assert list(read_table(path.parent)["title"]) == TITLES
     with Index(path.parent) as index:

@@ -1,6 +1,5 @@
 """A compact index: the postings of the term vectors, pruned. It knows no phrases and no anchors."""
 
-import zipfile
 from datetime import UTC, datetime
 from typing import Any
 
@@ -34,7 +33,7 @@ class CompactIndex:
 
     def __init__(self, index: Index, ratio: float, method: str) -> None:
         self._index = index
-        with index.lock, index.db.cursor() as cursor:
+        with index.building(), index.db.cursor() as cursor:
             stage = update_counts(index)
             index.attach(stage, "vocabulary")
             self._about: dict[str, Any] = cursor.sql(_ABOUT).fetchnumpy()
@@ -42,7 +41,7 @@ class CompactIndex:
             self.path = index.home / "pruned" / f"{stamp}-{method}-{ratio:g}.npz"
             try:
                 self._postings = sparse.load_npz(self.path)
-            except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            except Exception:  # it is missing, or damaged in one of the many ways of a ZIP file
                 self._postings = _build(stage, self._about["day"], ratio, method)
                 self.path.parent.mkdir(exist_ok=True)
                 for stale in (

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import tantivy
@@ -10,11 +11,12 @@ import tantivy
 from blogquality.analysis.search.fields import SCHEMA, document_of
 from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
-from blogquality.storage.files import write_json
-from blogquality.storage.index.stage import FORMAT, read_state
+from blogquality.storage.index.stage import Stage
+from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress
 
+_SEGMENTS = "meta.json"
 _MAX_ANCHORS = 200
 _HEAP_BYTES = 64_000_000
 _AT_ONCE = 4_000
@@ -75,37 +77,41 @@ class FullTextIndex:
 
     def update(self) -> None:
         """Index the documents that are new or changed. A damaged index is built again."""
-        with self._index.lock:
-            stage = self._index.update_documents()
-            state = read_state(self._folder / "state.json")
-            if (
-                state
-                and state == self._state
-                and state["basis"] == stage.token
-                and state["documents"] == stage.count("documents")
-            ):
-                return
-            try:
-                if state.get("basis") != stage.token:
-                    raise ValueError
+        with self._index.building():
+            stage, state = self._index.update_documents(), read_state(self._folder)
+            if state.get("basis") != stage.token:
+                state = {}
+            if not state or state != self._state or state["documents"] < stage.count("documents"):
+                try:
+                    self._open(stage, state)
+                except ValueError as error:  # tantivy's only kind
+                    raise self._index.failure(error) from error
+
+    def _open(self, stage: Stage, state: dict[str, Any]) -> None:
+        engine = None
+        if state:
+            with suppress(ValueError, OSError):
                 engine = tantivy.Index(SCHEMA, str(self._folder), reuse=True)
-                if engine.searcher().num_docs < state["documents"]:
-                    raise ValueError
-            except (ValueError, OSError):
-                shutil.rmtree(self._folder, ignore_errors=True)
-                self._folder.mkdir()
-                engine = tantivy.Index(SCHEMA, str(self._folder))
-                state = {"format": FORMAT, "basis": stage.token, "documents": 0, "rules": ["en"]}
-            engine.config_reader("manual")
-            if state["documents"] < stage.count("documents"):
-                rules = self._extend(engine, state["documents"])
-                state |= {
-                    "documents": stage.count("documents"),
-                    "rules": sorted({*state["rules"], *rules}),
-                }
-                engine.reload()
-            write_json(self._folder / "state.json", state)
-            self._state, self.searcher = state, engine.searcher()
+        if engine is None:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._folder.mkdir()
+            engine = tantivy.Index(SCHEMA, str(self._folder))
+            state = {"basis": stage.token, "documents": 0, "rules": ["en"]}
+        engine.config_reader("manual")
+        if "files" not in state or state["documents"] < stage.count("documents"):
+            rules = self._extend(engine, state["documents"])
+            state["documents"] = stage.count("documents")
+            state["rules"] = sorted({*state["rules"], *rules})
+            engine.reload()
+            write_state(self._folder, state, self._files())
+        self._state, self.searcher = state, engine.searcher()
+
+    def _files(self) -> list[str]:
+        """tantivy's list of its segments, and their files. It deletes others when it sees fit."""
+        segments = json.loads((self._folder / _SEGMENTS).read_bytes())["segments"]
+        ids = {segment["segment_id"].replace("-", "") for segment in segments}
+        names = (path.name for path in self._folder.iterdir())
+        return [_SEGMENTS, *(name for name in names if name.partition(".")[0] in ids)]
 
     def _extend(self, engine: tantivy.Index, start: int) -> set[str]:
         writer, rules = engine.writer(_HEAP_BYTES, 1), set[str]()

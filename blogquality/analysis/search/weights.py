@@ -10,6 +10,7 @@ from blogquality.errors import UserError
 from blogquality.storage.folder import own_model
 from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.directory import BlogDirectory
+from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, read_rows
 
 
@@ -52,7 +53,8 @@ def blog_scores(folder: Path, model: Path | None) -> dict[str, float]:
             zip(frame["url"], Model.load(model).predict_scores(frame).tolist(), strict=True)
         )
     else:
-        found = {url: float(k) for url, k in read_rows(folder / FEATURES, "url", "score") if k}
+        rows = read_rows(trusted_table(folder, FEATURES), "url", "score")
+        found = {url: float(k) for url, k in rows if k}
     if not found:
         raise UserError(f"the blogs of {folder} have no scores; add --model FILE")
     return found

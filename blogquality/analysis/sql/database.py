@@ -106,6 +106,8 @@ class SqlDatabase:
             except (duckdb.Error, pa.ArrowException, OSError) as error:
                 if isinstance(error, OSError) and error.errno:
                     raise
+                if not self._virtual.failure and self._index.is_to_blame(error):
+                    raise self._index.failure(error) from error
                 raise self._virtual.failure or UserError(_explained(error)) from error
 
     def _define_sources(

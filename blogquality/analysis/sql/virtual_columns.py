@@ -76,7 +76,9 @@ class VirtualColumns:
             place = self._index.folder / "warc" / Path(file).name, int(offset)
         except ValueError:
             raise UserError("give the column page first, as in css(page, 'h1')") from None
-        return Capture(url, at, int(status) or None, mime or None, place)
+        return Capture(
+            url, at, int(status) or None, mime or None, place, self._index.forget_captures
+        )
 
     def _all_built_ins(self, page: str) -> dict[str, str | None]:
         parsed = self._capture(page).page

@@ -39,7 +39,7 @@ QUALIFY row_number() OVER (PARTITION BY key ORDER BY chars DESC, id) = 1 ORDER B
 
 def update_counts(index: Index) -> Stage:
     """Extend the index's third stage: how often each stem occurs in each document."""
-    with index.lock:
+    with index.building():
         basis = index.update_documents()
         stage = Stage(index.home / "terms", _SCHEMAS, basis.token)
         start, end = stage.count("counts"), basis.count("documents")

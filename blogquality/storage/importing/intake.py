@@ -1,29 +1,31 @@
 """Copy the records that a collection lacks into WARC files that allow random access."""
 
 import os
+import tempfile
 import zlib
 from array import array
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 
 from blogquality.errors import UserError
 from blogquality.storage import warc
-from blogquality.storage.capture import TYPES, Capture
+from blogquality.storage.capture import METHOD, Capture, is_capture
 from blogquality.storage.commits import IMPORTED_FILES, warc_files
 from blogquality.storage.files import PARTIAL, replacing_path
 from blogquality.storage.folder import Collection
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
-from blogquality.storage.importing.records import Damage, SourceRecord, read_records
+from blogquality.storage.importing.methods import Methods
+from blogquality.storage.importing.records import Damage, Report, SourceRecord, read_records
+from blogquality.storage.importing.segments import Segments
+from blogquality.storage.importing.wacz import ENDINGS
 from blogquality.utils.progress import progress
 
 _MAX_FILE_BYTES = 1_000_000_000
-_ENDINGS = tuple(f".{kind}{end}" for kind in ("warc", "arc") for end in ("", ".gz", ".xz"))
 _IDENTIFYING = ("WARC-Record-ID", "WARC-Type", "WARC-Target-URI", "WARC-Date", "WARC-Block-Digest")
 
 
@@ -46,10 +48,10 @@ def archives_in(paths: Sequence[Path]) -> list[Path]:
     found: list[Path] = []
     for path in paths:
         inside = sorted(
-            p for p in path.rglob("*") if p.name.lower().endswith(_ENDINGS) and p.is_file()
+            p for p in path.rglob("*") if p.name.lower().endswith(ENDINGS) and p.is_file()
         )
         if path.is_dir() and not inside:
-            raise UserError(f"{path} holds no .warc or .arc file; name the archives")
+            raise UserError(f"{path} holds no .warc, .arc or .wacz file; name the archives")
         found += inside or [path]
     for path in found:
         next(read_records(path, lambda _: None))
@@ -57,21 +59,48 @@ def archives_in(paths: Sequence[Path]) -> list[Path]:
 
 
 def standard_records(
-    path: Path,
+    paths: Sequence[Path],
     on_damage: Callable[[Damage], None],
-    on_progress: Callable[[int], None] | None = None,
+    on_progress: Callable[[int], None] = lambda _: None,
 ) -> Iterator[tuple[Fields, SourceRecord]]:
-    date = EPOCH
-    for record, report in read_records(path, on_damage, on_progress):
-        fields = standard_fields(record, date, report)
-        date = datetime.fromisoformat(dict(fields)["WARC-Date"])
-        yield fields, record
+    """The archives' records with their segments joined, and the answers to POSTs marked.
+
+    What belongs to a record may come later, even in another file, so the files are read twice.
+    `on_progress` hears how many more bytes have been read.
+    """
+    with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as spare:
+        segments, methods, date = Segments(scratch), Methods(), EPOCH
+        for place, (record, _) in enumerate(_read_all(paths, lambda _: None, on_progress)):
+            segments.note(record)
+            methods.note(record, place)
+        for place, (record, report) in enumerate(_read_all(paths, on_damage, on_progress)):
+            if method := methods.answered_by(record, place):
+                record = replace(record, fields=[*record.fields, (METHOD, method.encode())])
+            if whole := segments.resolved(record, report, spare):
+                fields = standard_fields(whole, date, report)
+                date = datetime.fromisoformat(dict(fields)["WARC-Date"])
+                yield fields, whole
+
+
+def _read_all(
+    paths: Sequence[Path], on_damage: Callable[[Damage], None], on_progress: Callable[[int], None]
+) -> Iterator[tuple[SourceRecord, Report]]:
+    done = 0
+
+    def reach(offset: int) -> None:
+        nonlocal done
+        on_progress(max(0, offset - done))
+        done = max(done, offset)
+
+    for path in paths:
+        done = 0
+        yield from read_records(path, on_damage, reach)
 
 
 def captures_in(path: Path, on_damage: Callable[[Damage], None]) -> Iterator[Capture]:
-    """Stream the captures of a WARC or ARC file, without importing them."""
-    for fields, record in standard_records(path, on_damage):
-        if dict(fields)["WARC-Type"] in TYPES:
+    """Stream the captures of a WARC, ARC or WACZ file, without importing them."""
+    for fields, record in standard_records([path], on_damage):
+        if is_capture(dict(fields)):
             block = record.block
             if record.overflow:
                 record.overflow.seek(0)
@@ -81,23 +110,16 @@ def captures_in(path: Path, on_damage: Callable[[Damage], None]) -> Iterator[Cap
 
 def import_archives(paths: Sequence[Path], out: Path) -> ImportSummary:
     """Add to the collection `out`, which may be new, the records that it lacks."""
-    sources, result = archives_in(paths), ImportSummary()
-    total = sum(path.stat().st_size for path in sources)
+    sources = archives_in(paths)
+    result, total = ImportSummary(len(sources)), 2 * sum(path.stat().st_size for path in sources)
     with Collection(out) as collection, progress("Importing") as advance:
         if not collection.manifest:
             collection.describe({}, ())
             collection.write_tables()
-        known, done = _known_records(out), Counter[Path]()
-        for source in sources:
-
-            def on_progress(offset: int, source: Path = source) -> None:
-                advance(offset - done[source], total)
-                done[source] = offset
-
-            records = standard_records(source, result.damage.append, on_progress)
-            while _write_file(out, records, known, result):
-                pass
-            result.files += 1
+        known = _known_records(out)
+        records = standard_records(sources, result.damage.append, lambda n: advance(n, total))
+        while _write_file(out, records, known, result):
+            pass
     return result
 
 
@@ -120,7 +142,7 @@ def _write_file(
                 known.add(key)
                 keys.append(key)
                 _write_record(file, fields, record)
-                result.captures += dict(fields)["WARC-Type"] in TYPES
+                result.captures += is_capture(dict(fields))
                 if file.tell() >= _MAX_FILE_BYTES:
                     break
             size = file.tell()
@@ -139,11 +161,8 @@ def _write_file(
 def _write_record(file: BinaryIO, fields: Fields, record: SourceRecord) -> None:
     compressor = zlib.compressobj(4, wbits=31)
     head = "".join(f"{name}: {value}\r\n" for name, value in fields)
-    file.write(compressor.compress(f"WARC/1.1\r\n{head}\r\n".encode() + record.block))
-    if record.overflow:
-        record.overflow.seek(0)
-        while chunk := record.overflow.read(2**20):
-            file.write(compressor.compress(chunk))
+    file.write(compressor.compress(f"WARC/1.1\r\n{head}\r\n".encode()))
+    file.writelines(map(compressor.compress, record.chunks()))
     file.write(compressor.compress(b"\r\n\r\n") + compressor.flush())
 
 
@@ -155,11 +174,11 @@ def _known_records(folder: Path) -> set[int]:
     known: set[int] = set()
     for name, size in warc_files(folder / "warc").items():
         cached = _key_file(folder, name, size)
-        if not cached.exists():
+        if (keys := _recalled(cached)) is None:
             with (folder / "warc" / name).open("rb") as file:
-                _remember(cached, array("Q", (_key(record.fields) for record in warc.scan(file))))
-        data = cached.read_bytes()
-        known.update(array("Q", data[: len(data) // 8 * 8]))
+                keys = array("Q", (_key(record.fields) for record in warc.scan(file)))
+            _remember(cached, keys)
+        known.update(keys)
     return known
 
 
@@ -167,7 +186,13 @@ def _key_file(folder: Path, name: str, size: int) -> Path:
     return folder / "index" / "records" / f"{name}-{size}"
 
 
+def _recalled(path: Path) -> "array[int] | None":
+    """None if the file is missing or damaged."""
+    data = path.read_bytes() if path.exists() else b""
+    return array("Q", data[8:]) if data[:8] == xxh3_64_digest(data[8:]) else None
+
+
 def _remember(path: Path, keys: "array[int]") -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing_path(path) as partial:
-        partial.write_bytes(keys.tobytes())
+        partial.write_bytes(xxh3_64_digest(keys.tobytes()) + keys.tobytes())

@@ -9,14 +9,17 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO
 
 from blogquality.errors import UserError
 from blogquality.storage.importing.stream import ArchiveStream, CompressionError
+from blogquality.storage.importing.wacz import archives_within
 
 _IN_MEMORY = 32 * 2**20
 _HEAD_BYTES = 2**20
+_LOST = "a record is lost: "
 _SLACK = 16
 """A length that is off by no more than this is mended."""
 _ARC_LINE = rb"([a-zA-Z][\w+.-]*:[^\n]{0,8000}?) (\S+) (\d{12,16}) ([^\n]{0,9000}) (\d{1,15})\r?\n"
@@ -37,6 +40,22 @@ class SourceRecord:
     sha1: bytes
     length: int
     overflow: IO[bytes] | None = None
+
+    def field(self, name: str) -> str:
+        """The value of a field, whatever its case; nothing if it is absent."""
+        return self._by_name.get(name.lower(), b"").decode(errors="replace")
+
+    @cached_property
+    def _by_name(self) -> dict[str, bytes]:
+        return {name.lower(): value for name, value in reversed(self.fields)}
+
+    def chunks(self) -> Iterator[bytes]:
+        """The whole content."""
+        yield self.block
+        if self.overflow:
+            self.overflow.seek(0)
+            while chunk := self.overflow.read(2**20):
+                yield chunk
 
 
 @dataclass(frozen=True)
@@ -68,39 +87,51 @@ def read_records(
     """Yield each record of an archive, with a function that reports a flaw at its offset."""
     if not path.is_file():
         raise UserError(f"no archive {path}; check the path")
+    has_records, held = False, list[Damage]()
+
+    def tell(damage: Damage) -> None:
+        """A file that is no archive at all gets one message, and no list of flaws."""
+        (on_damage if has_records else held.append)(damage)
+
     with path.open("rb") as file:
-        stream = ArchiveStream(file)
-        is_arc = stream.peek(200).lstrip().startswith(b"filedesc://")
-        count, is_lost, held = 0, False, list[Damage]()
-        while True:
-            _skip_blanks(stream)
-            place = stream.where()
-            try:
-                if not stream.peek(1) and not stream.read(1):
-                    break
-                with ExitStack() as scratch:
-                    report = _reporter(path, place, on_damage)
-                    record = _read(stream, is_arc, scratch, report)
-                    count, is_lost = count + 1, False
-                    while held:
-                        on_damage(held.pop())
-                    yield record, report
-            except (CompressionError, _MalformedRecord) as error:
-                if not is_lost:  # what follows a damaged record is often more of it
-                    tell = on_damage if count else held.append
-                    _reporter(path, place, tell)(f"a record is lost: {error}")
-                is_lost = True
-                if isinstance(error, _MalformedRecord):
-                    _find_next(stream, is_arc)
-            if on_progress:
-                on_progress(file.tell())
-    if not count:
-        why = f" ({held[0].problem.partition(': ')[2]})" if held else ""
+        archives = archives_within(file, str(path), lambda name, k: tell(Damage(name, 0, False, k)))
+        for archive, name in archives:
+            for found in _records(archive, name, tell):
+                has_records = True
+                while held:
+                    on_damage(held.pop(0))
+                yield found
+                if on_progress:
+                    on_progress(file.tell())
+    if not has_records:
+        why = f" ({held[0].problem.removeprefix(_LOST)})" if held else ""
         raise UserError(f"{path} holds no WARC or ARC record{why}; give a web archive")
 
 
-def _reporter(path: Path, place: tuple[int, bool], tell: Callable[[Damage], None]) -> Report:
-    return lambda problem: tell(Damage(str(path), place[0], not place[1], problem))
+def _records(
+    file: BinaryIO, name: str, tell: Callable[[Damage], None]
+) -> Iterator[tuple[SourceRecord, Report]]:
+    stream, is_lost = ArchiveStream(file), False
+    is_arc = stream.peek(200).lstrip().startswith(b"filedesc://")
+    while True:
+        _skip_blanks(stream)
+        report = _reporter(name, stream.where(), tell)
+        try:
+            if not stream.peek(1) and not stream.read(1):
+                return
+            with ExitStack() as scratch:
+                record, is_lost = _read(stream, is_arc, scratch, report), False
+                yield record, report
+        except (CompressionError, _MalformedRecord) as error:
+            if not is_lost:  # what follows a damaged record is often more of it
+                report(f"{_LOST}{error}")
+            is_lost = True
+            if isinstance(error, _MalformedRecord):
+                _find_next(stream, is_arc)
+
+
+def _reporter(name: str, place: tuple[int, bool], tell: Callable[[Damage], None]) -> Report:
+    return lambda problem: tell(Damage(name, place[0], not place[1], problem))
 
 
 def _skip_blanks(stream: ArchiveStream) -> None:

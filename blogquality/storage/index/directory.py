@@ -7,6 +7,7 @@ from blogquality.errors import Cause, UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.labels import ReviewLabels
+from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.reputation import nodes_of
 from blogquality.storage.tables import FEATURES, REJECTED, read_rows
 
@@ -25,10 +26,9 @@ class BlogDirectory:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        rows = list(read_rows(folder / FEATURES, "seed", "url", "title", "label"))
-        others = [
-            r for r in read_rows(folder / REJECTED, "seed", "url", "reason") if r[2] in _ARRIVED
-        ]
+        features, rejected = trusted_table(folder, FEATURES), trusted_table(folder, REJECTED)
+        rows = list(read_rows(features, "seed", "url", "title", "label"))
+        others = [r for r in read_rows(rejected, "seed", "url", "reason") if r[2] in _ARRIVED]
         self.nodes = nodes_of((typed_url(seed), url) for seed, url, *_ in rows + others)
         reviewed = ReviewLabels(folder)
         self.blogs = {

@@ -23,6 +23,7 @@ from blogquality.extract.text.language import detect_language
 from blogquality.storage.capture import Capture
 from blogquality.storage.index.captures import NUMBER, TEXT, TIME, naive
 from blogquality.storage.index.stage import Rows, Stage
+from blogquality.storage.warc import DamagedRecord
 
 logger = logging.getLogger(__name__)
 BLOCKS = tuple(label.value for label in Label)
@@ -121,6 +122,9 @@ def _read_safely(row: dict[str, Any], capture: Capture, seen: set[int]) -> list[
         return [(cells, source, list(links)) for cells, source, links in _read(row, capture, seen)]
     except (OSError, MemoryError):
         raise
+    except DamagedRecord:
+        logger.warning("Left %s out of the index: its record is damaged", harmless(capture.url))
+        return []
     except Exception as error:
         logger.warning("Left %s out of the index: %r", harmless(capture.url), error)
         return []

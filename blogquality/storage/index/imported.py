@@ -23,6 +23,8 @@ AND coalesce(regexp_matches(mime, 'html|xml|json|rss|atom'), true)
 QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id) = 1
 ORDER BY site, length(key), key
 """
+# Of a record that was imported both in part and whole, the whole comes first.
+_OF_SITE = "FROM imported WHERE site = ? ORDER BY captured_at, bytes DESC, id"
 Row = dict[str, Any]
 
 
@@ -72,7 +74,7 @@ class ImportedWeb:
         site, key = urls.site_of(url), urls.identity(url)
         if self._site[0] != site:
             self._site = site, {}
-            for row in self._index.rows("FROM imported WHERE site = ? ORDER BY id", [site]):
+            for row in self._index.rows(_OF_SITE, [site]):
                 self._site[1].setdefault(row["key"], []).append(row)
         rows = self._site[1].get(key, [])
         exact = [row for row in rows if urls.resolve(row["url"], "") == url]

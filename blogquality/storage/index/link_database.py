@@ -15,6 +15,7 @@ from blogquality.analysis.graph.sites import KINDS
 from blogquality.analysis.graph.url_table import UrlTable, write_urls
 from blogquality.extract import urls
 from blogquality.extract.blog.links import LinkKind
+from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index
 
 _LABELS_PER_BLOCK = 2_048
@@ -50,19 +51,18 @@ class LinkDatabase:
     """
 
     def __init__(self, index: Index) -> None:
-        with index.lock:
+        with index.building():
             stage = index.update_documents()
             self.path = index.home / "links" / f"{stage.token}-{stage.cursor.get('captures', 0)}"
-            try:
-                self._open()
-            except (OSError, ValueError):
+            if not read_state(self.path):
                 shutil.rmtree(self.path.parent, ignore_errors=True)
                 partial = self.path.with_name("partial")
                 partial.mkdir(parents=True)
                 with index.db.cursor() as cursor:
                     _build(cursor, partial)
+                write_state(partial, {}, [path.name for path in partial.iterdir()])
                 partial.rename(self.path)
-                self._open()
+            self._open()
 
     def _open(self) -> None:
         self.urls = UrlTable(self.path / "urls")

@@ -15,23 +15,12 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from blogquality.errors import UserError
-from blogquality.storage.files import read_json, write_json
+from blogquality.storage.index.state_file import read_state, write_state
 
-FORMAT = 1
-"""Raised whenever anything under `index/` would come out differently. It is then built again."""
 _FAN_IN = 16
 _SMALL_BYTES = 4 * 2**20
 _GRACE_SECONDS = 3_600
 Rows = list[dict[str, Any]]
-
-
-def read_state(path: Path) -> dict[str, Any]:
-    """A stage's state file, or nothing if that is missing, damaged or of another format."""
-    with suppress(UserError):
-        state = read_json(path, FORMAT)
-        return state if state.get("format") == FORMAT else {}
-    return {}
 
 
 class Stage:
@@ -44,8 +33,8 @@ class Stage:
     def __init__(self, folder: Path, schemas: Mapping[str, Any], basis: str = "") -> None:
         self._folder, self._schemas, self._basis = folder, schemas, basis
         folder.mkdir(parents=True, exist_ok=True)
-        self._state = read_state(folder / "state.json")
-        if self._state.get("basis") != basis or not self._is_whole():
+        self._state = read_state(folder)
+        if self._state.get("basis") != basis:
             self.clear()
 
     @property
@@ -66,7 +55,6 @@ class Stage:
 
     def clear(self) -> None:
         self._state = {
-            "format": FORMAT,
             "basis": self._basis,
             "token": secrets.token_hex(8),
             "counts": dict.fromkeys(self._schemas, 0),
@@ -84,12 +72,16 @@ class Stage:
                 self._state["parts"][table] |= self._write(table, rows)
                 self._compact(table)
         self._state["cursor"] = dict(cursor)
-        write_json(self._folder / "state.json", self._state)
+        write_state(self._folder, self._state, dict(self._parts()))
         self._sweep()
 
     def _write(self, table: str, rows: Any) -> dict[str, int]:
         path = self._folder / f"{table}-{secrets.token_hex(6)}.parquet"
-        parquet.write_table(rows, path, compression="zstd", row_group_size=20_000)
+        try:
+            parquet.write_table(rows, path, compression="zstd", row_group_size=20_000)
+        except OSError:
+            path.unlink(missing_ok=True)  # on a full disk it must not wait for the sweep
+            raise
         return {path.name: path.stat().st_size}
 
     def _compact(self, table: str) -> None:
@@ -105,12 +97,6 @@ class Stage:
 
     def _parts(self) -> Iterator[tuple[str, int]]:
         return (part for parts in self._state["parts"].values() for part in parts.items())
-
-    def _is_whole(self) -> bool:
-        try:
-            return all((self._folder / name).stat().st_size == size for name, size in self._parts())
-        except FileNotFoundError:
-            return False
 
     def _sweep(self) -> None:
         """Delete unlisted files, but only after an hour: a reader may still be using them."""

@@ -1,24 +1,30 @@
 """A collection's index, brought up to date and opened in DuckDB."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import Path
 from typing import Any, Self
 
 import duckdb
+import pyarrow as pa
 from filelock import FileLock
 
+from blogquality.extract.compression import zstd
 from blogquality.storage.capture import Capture
 from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents
 from blogquality.storage.index.stage import Stage
+from blogquality.storage.index.state_file import STATE, distrust
 from blogquality.utils.process import release_memory
 from blogquality.utils.progress import progress
 
 _MEMORY = "300MB"
 _ROWS_AT_ONCE = 2_048
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _MANY_PAGES = 100
 """Parsing fewer leaves too little garbage to be worth a full collection."""
 # A revisit takes its content from the record with its digest; or else, as after a 304 from a tool
@@ -63,6 +69,16 @@ CREATE OR REPLACE VIEW current_documents AS FROM documents WHERE id IN (
 """
 
 
+class IndexFailed(OSError):
+    """The index cannot be written or read. The message is one line."""
+
+
+def _is_about_files(error: BaseException) -> bool:
+    """Whether a library has met a full disk or a damaged file, which each says in its own way."""
+    kinds = (duckdb.IOException, duckdb.InvalidInputException, pa.ArrowException, zstd.ZstdError)
+    return isinstance(error, kinds) or type(error) is duckdb.Error
+
+
 def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
@@ -82,7 +98,7 @@ class Index:
         if not os.access(self.home if self.home.exists() else folder, os.W_OK):
             self.home = Path(self._scratch.name)  # of a collection that is only for reading
         self.home.mkdir(exist_ok=True)
-        self.lock = FileLock(self.home / ".lock")
+        self._lock = FileLock(self.home / ".lock")
         settings = {
             "memory_limit": _MEMORY,
             "temp_directory": str(Path(self._scratch.name, "spill")),
@@ -97,8 +113,49 @@ class Index:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.close()
+        if error and _is_about_files(error):
+            raise self.failure(error) from error
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Hold the index's lock. A failure to write or read its files becomes an IndexFailed."""
+        try:
+            with self._lock:
+                yield
+        except Exception as error:
+            if isinstance(error, IndexFailed) or not (
+                isinstance(error, OSError) or _is_about_files(error)
+            ):
+                raise
+            raise self.failure(error) from error
+
+    def is_to_blame(self, error: BaseException) -> bool:
+        """Whether the error of a user's query is about the index's files, or a full disk."""
+        signs = (
+            f"{self.home}{os.sep}",
+            self._scratch.name,
+            "TProtocolException",
+            "ZSTD Decompression",
+        )
+        return any(sign in str(error) for sign in (*signs, *map(os.strerror, _NO_ROOM)))
+
+    def failure(self, error: BaseException) -> IndexFailed:
+        """Word a library's error for the user, and have the index checked before its next use."""
+        distrust(self.home)
+        said = " ".join(str(error).split())
+        code = next((n for n in _NO_ROOM if os.strerror(n) in said), None)
+        if code:
+            return IndexFailed(
+                code,
+                f"cannot build {self.home}: {os.strerror(code).lower()}; make room, also for "
+                "temporary files, and run the command again",
+            )
+        return IndexFailed(
+            getattr(error, "errno", None) or errno.EIO,
+            f"cannot use {self.home}: {said[:200]}; run the command again, which mends the index",
+        )
 
     def close(self) -> None:
         self.db.close()
@@ -124,11 +181,16 @@ class Index:
         file = row["content_file"]
         place = (self.folder / "warc" / file, row["content_offset"]) if file else None
         at = row["captured_at"].replace(tzinfo=UTC)
-        return Capture(row["url"], at, row["status"], row["mime"], place)
+        return Capture(row["url"], at, row["status"], row["mime"], place, self.forget_captures)
+
+    def forget_captures(self) -> None:
+        """A record was damaged after it was listed, so the next update lists them all anew."""
+        with suppress(OSError):
+            (self.home / "captures" / STATE).unlink()
 
     def update_captures(self) -> Stage:
         """List the captures and visits that were committed since the last call."""
-        with self.lock, progress("Listing captures") as advance:
+        with self.building(), progress("Listing captures") as advance:
             stage = Stage(self.home / "captures", captures.SCHEMAS)
             captures.extend_captures(stage, self.folder / "warc", advance)
             self.attach(stage, "outcomes")
@@ -138,7 +200,7 @@ class Index:
 
     def update_documents(self) -> Stage:
         """Parse the pages and feeds that were committed since the last call."""
-        with self.lock:
+        with self.building():
             basis = self.update_captures()
             stage = Stage(self.home / "documents", documents.SCHEMAS, basis.token)
             self.attach(stage, "documents")

@@ -4,11 +4,11 @@ from itertools import chain
 
 import pyarrow as pa
 
-from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.index.store import Index
 from blogquality.storage.labels import ReviewLabels
+from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.state import LABELS
 from blogquality.storage.tables import FEATURES, REJECTED, read_batches
 
@@ -51,9 +51,7 @@ class Tables:
         return True
 
     def _load(self, name: str, table: str) -> bool:
-        path = self._index.folder / name
-        if not path.exists():
-            raise UserError(f"{path} is missing; run the crawl again to have it written anew")
+        path = trusted_table(self._index.folder, name)
         stat = path.stat()
         if self._stamps.get(name) == (stat.st_mtime_ns, stat.st_size):
             return False
