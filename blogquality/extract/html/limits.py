@@ -1,16 +1,17 @@
-"""Bounds on markup, checked before the HTML parser sees it.
+"""Bounds on markup, which keep the cost of a page linear in its size.
 
-The HTML5 algorithm is quadratic in nesting depth and in the attributes of one element, and it
-clones unclosed formatting elements into every later paragraph. A small page can thus cost minutes
-or gigabytes, and the parser cannot be interrupted.
+The HTML parser is quadratic in nesting depth, in the attributes of one element and in the number
+of distinct names, and it copies unclosed formatting elements into every later paragraph. A small
+page can thus cost minutes or gigabytes, and the parser cannot be interrupted. `screening.py` tells
+cheaply that most pages are harmless; the others are followed here, tag by tag.
 """
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 
 from blogquality.errors import Cause, Refusal
+from blogquality.extract.html.open_elements import FORMATTING, OpenElements
+from blogquality.extract.html.tokens import attribute_names, tokens
 
 
 @dataclass(frozen=True)
@@ -22,44 +23,18 @@ class MarkupLimits:
 
 
 DEFAULT_LIMITS = MarkupLimits()
-_HARMLESS_TAGS = 15_000
-_HARMLESS_CLONES = 500_000
-_MAX_ATTRIBUTES = 2_000
-_TOKEN = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title)[\s>].*?(?:</\1|\Z)"
-    r"|(/?)([a-z][^\s/>]*+)([^>]*+))",
-    re.I | re.S,
-)
-_LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * _MAX_ATTRIBUTES}}}[^<>]*+")
-_QUOTED = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?)""")
-_NEVER_NESTS = frozenset(
-    "area base br col embed hr img input link meta param source track wbr frame "
-    "html head body option tbody thead tfoot colgroup form".split()
-)
-_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
-_UNLIKE_FORMATTING = re.compile(rf"<(?i:{'|'.join(sorted(_FORMATTING))})[\s/]")
-_LIGHT = _FORMATTING | {"a", "p", "span", "label", "sub", "sup", "abbr", "cite", "q"}
-"""Elements whose end tag does not close the blocks that were opened inside them."""
-_CELLS = ("td", "th")
-_ENDS_AN_OPEN = {
-    **dict.fromkeys(_CELLS, _CELLS),
-    **dict.fromkeys(("dd", "dt"), ("dd", "dt")),
-    **{name: (name,) for name in ("tr", "li", "p", "a")},
-}
-_LOOK_BACK = 64
+MAX_ATTRIBUTES = 2_000
+MAX_FORMATTING_DEPTH = 200
+_MENDED_FORMATTING_DEPTH = 8
+_MAX_NAMES = 20_000
+_DEPTH_SUM_PER_LEVEL = 25_000
+"""With the default limits, 500,000 tags may lie 100 deep on average, and 25,000 tags 2,000 deep."""
+_STANDARDS_MODE = re.compile(r"<!doctype html(?:\s*>|[^>]{0,100}http)", re.I)
 
 
-def check_markup(html: str, limits: MarkupLimits) -> None:
-    """Raise a Refusal for markup that would be too costly to parse."""
-    for tag in _LONG_TAG.findall(html) if len(html) > 10 * _MAX_ATTRIBUTES else ():
-        if len(_QUOTED.sub(" ", tag).split()) > _MAX_ATTRIBUTES:
-            raise Refusal(Cause.TOO_LARGE, f"an element has over {_MAX_ATTRIBUTES} attributes")
-    tags = html.count("<")
-    if tags > min(_HARMLESS_TAGS, limits.elements) or (
-        tags**2 > 4 * _HARMLESS_CLONES
-        and tags * len(_UNLIKE_FORMATTING.findall(html)) > _HARMLESS_CLONES
-    ):
-        _check_tags(html, limits)
+def allowed_copies(tags: int) -> int:
+    """How many copies of formatting elements a page with so many tags may cause."""
+    return 1_000 + 2 * tags
 
 
 def too_deep(limits: MarkupLimits) -> Refusal:
@@ -68,74 +43,104 @@ def too_deep(limits: MarkupLimits) -> Refusal:
     )
 
 
-def _check_tags(html: str, limits: MarkupLimits) -> None:
-    """An estimate, so depth gets twice the room. The exact depth is checked after parsing."""
-    tree = _OpenElements()
-    for token in _TOKEN.finditer(html):
-        _, closing, name, attributes = token.groups()
-        if closing:
-            tree.end(name.lower())
-            continue
-        tree.start(name.lower() if name else "br", attributes)  # a comment or script is a leaf
-        if tree.elements > limits.elements:
-            raise Refusal(Cause.TOO_LARGE, f"over {limits.elements:,} elements (MAX_PAGE_ELEMENTS)")
-        if len(tree.stack) > 2 * limits.depth:
-            raise too_deep(limits)
+def bounded(html: str, limits: MarkupLimits) -> str:
+    """Markup that is safe to parse. Raises a Refusal for markup that is beyond the limits.
+
+    It is the same markup, unless unclosed formatting elements pile up in it. Then end tags are
+    added, so that each ends with its paragraph. The text and its blocks stay as they are.
+    """
+    try:
+        return _Scan(html, limits, mends=False).run()
+    except _PileUp:
+        pass
+    try:
+        return _Scan(html, limits, mends=True).run()
+    except _PileUp:
+        raise Refusal(Cause.TOO_LARGE, "too many formatting elements overlap") from None
 
 
-class _OpenElements:
-    """A rough model of the parser's stack."""
+class _PileUp(Exception):
+    """Formatting elements are nested or copied beyond all proportion."""
 
-    def __init__(self) -> None:
-        self.stack: list[str] = []
-        self.elements = 0
-        self._is_open: Counter[str] = Counter()
-        self._unclosed: dict[str, list[str]] = {}
-        """The attributes of the formatting elements that each new paragraph inherits."""
-        self._clones = 0
 
-    def start(self, name: str, attributes: str) -> None:
-        self.elements += 1
-        if name in _NEVER_NESTS or (self._is_open["svg"] and attributes.endswith("/")):
-            return
-        if name in _FORMATTING:
-            unclosed = self._unclosed.setdefault(name, [])
-            if unclosed[-_LOOK_BACK:].count(attributes) < 3:  # parsers keep three of a kind
-                unclosed.append(attributes)
-                self._clones += 1
-        elif name in ("td", "th", "tr"):
-            if not self._is_open["table"]:
+class _Scan:
+    def __init__(self, html: str, limits: MarkupLimits, *, mends: bool) -> None:
+        self._html, self._limits, self._mends = html, limits, mends
+        self._open = OpenElements(quirks=not _STANDARDS_MODE.search(html, 0, 1_000))
+        self._names: set[str] = set()
+        self._root_attributes: set[str] = set()
+        self._pieces: list[str] = []
+        self._copied_to = 0
+
+    def run(self) -> str:
+        opened, limits = self._open, self._limits
+        most_copies = allowed_copies(self._html.count("<"))
+        most_depth_sum = _DEPTH_SUM_PER_LEVEL * max(limits.depth, DEFAULT_LIMITS.depth)
+        position = elements = depth_sum = 0
+        has_content = False
+        for token in tokens(self._html, opened.in_foreign):
+            if token.start() > position:
+                opened.text()
+                has_content = True
+            position = token.end()
+            is_end, name, attributes, tail = token.groups("")
+            name = name.lower()
+            self._count_names(name, attributes)
+            if is_end:
+                opened.end(name)
+            elif name:
+                if self._mends and has_content and name in FORMATTING:
+                    self._end_nested(token.start())
+                opened.start(name, attributes, self_closing=tail.endswith("/"))
+                has_content = name not in FORMATTING
+            if self._mends:
+                self._end_left_over(position)
+
+            elements += not is_end or name in ("p", "br")  # these end tags can make an element
+            depth_sum += len(opened.stack)
+            if opened.copies > most_copies or opened.formatting_depth > MAX_FORMATTING_DEPTH:
+                raise _PileUp
+            if elements + opened.copies > limits.elements:
+                if elements <= limits.elements and not self._mends:
+                    raise _PileUp
+                detail = f"over {limits.elements:,} elements (MAX_PAGE_ELEMENTS)"
+                raise Refusal(Cause.TOO_LARGE, detail)
+            if len(opened.stack) > 2 * limits.depth:  # the exact depth is checked after parsing
+                raise too_deep(limits)
+            if depth_sum > most_depth_sum:
+                detail = "too many elements are nested too deep (MAX_NESTING_DEPTH)"
+                raise Refusal(Cause.TOO_DEEP, detail)
+        return "".join([*self._pieces, self._html[self._copied_to :]])
+
+    def _count_names(self, name: str, attributes: str) -> None:
+        self._names.add(name)
+        if attributes:
+            names = attribute_names(attributes)
+            self._names.update(names)
+            if name in ("html", "body"):  # each such tag adds its attributes to the first
+                self._root_attributes.update(names)
+            if max(len(names), len(self._root_attributes)) > MAX_ATTRIBUTES:
+                raise Refusal(Cause.TOO_LARGE, f"an element has over {MAX_ATTRIBUTES} attributes")
+        if len(self._names) > _MAX_NAMES:
+            raise Refusal(Cause.TOO_LARGE, f"over {_MAX_NAMES:,} names of elements and attributes")
+
+    def _end_nested(self, position: int) -> None:
+        """Make the next formatting element follow those that are open, not lie inside them."""
+        opened = self._open
+        while opened.formatting_depth >= _MENDED_FORMATTING_DEPTH:
+            top = opened.stack[-1]
+            if top.name == "a" or top.name not in FORMATTING:
                 return
-            self._unclosed, self._clones = {}, 0
-        elif name in ("p", "li", "div", "dd", "dt"):
-            self.elements += self._clones
-        if name in _ENDS_AN_OPEN and (self._is_open[name] or name in ("td", "th", "dd", "dt")):
-            self._close_if_near(_ENDS_AN_OPEN[name], through_cells=name == "tr")
-        self.stack.append(name)
-        self._is_open[name] += 1
-
-    def end(self, name: str) -> None:
-        if self._unclosed.get(name):
-            self._unclosed[name].pop()
-            self._clones -= 1
-        if self.stack and self.stack[-1] == name:
-            self._pop()
-        elif name in _LIGHT:
-            self._close_if_near((name,))
-        elif self._is_open[name]:
-            while self._pop() != name:
-                pass
-
-    def _close_if_near(self, names: tuple[str, ...], *, through_cells: bool = False) -> None:
-        for distance, name in enumerate(islice(reversed(self.stack), _LOOK_BACK), 1):
-            if name in names:
-                for _ in range(distance):
-                    self._pop()
-                return
-            if name not in _LIGHT and not (through_cells and name in _CELLS):
+            self._add_end_tag(top.name, position)
+            if opened.stack[-1] is top:
                 return
 
-    def _pop(self) -> str:
-        name = self.stack.pop()
-        self._is_open[name] -= 1
-        return name
+    def _end_left_over(self, position: int) -> None:
+        """End the formatting elements that the parser would copy into the next paragraph."""
+        while (active := self._open.active) and active[-1].position < 0:
+            self._add_end_tag(active[-1].name, position)
+
+    def _add_end_tag(self, name: str, position: int) -> None:
+        self._pieces += self._html[self._copied_to : position], f"</{name}>"
+        self._copied_to = position
+        self._open.end(name)

@@ -1,5 +1,6 @@
 """One walk over a parsed page, giving its text blocks, its links and the regions they lie in."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -19,6 +20,8 @@ _BLOCKS = frozenset(
 )
 _STRUCTURAL = _BLOCKS | {"a", "br", "img"}
 """Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
+_MAX_NESTED_REGIONS = 30
+"""Of one zone. Each costs a pass over its blocks, and only missing end tags nest so many."""
 
 
 @dataclass(slots=True)
@@ -54,6 +57,7 @@ class _Walk:
     def __init__(self) -> None:
         self.result = Outline()
         self.regions: list[Region] = []
+        self.open_regions: Counter[Zone] = Counter()
         self.pieces: list[str] = []
         self.block_start = 0
         self.link_chars = 0
@@ -88,7 +92,9 @@ class _Walk:
         if tag in _BLOCKS:
             self.end_block()
             self.block_tags.append(tag)
-            if zone := classify(tag, node.attributes).zone:
+            zone = classify(tag, node.attributes).zone
+            if zone and self.open_regions[zone] < _MAX_NESTED_REGIONS:
+                self.open_regions[zone] += 1
                 self.regions.append(Region(zone, len(self.result.blocks)))
                 return self.regions[-1]
         elif tag == "a":
@@ -111,6 +117,7 @@ class _Walk:
             self.block_tags.pop()
             if isinstance(opened, Region):
                 opened.stop = len(self.result.blocks)
+                self.open_regions[opened.zone] -= 1
         elif opened is not None:
             anchor, start = self.open_links.pop()
             anchor.label = squeeze("".join(self.pieces[start : start + 200]))

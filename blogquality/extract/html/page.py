@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
-from blogquality.extract.html.limits import DEFAULT_LIMITS, MarkupLimits, check_markup
+from blogquality.extract.html.limits import DEFAULT_LIMITS, MarkupLimits, allowed_copies, bounded
 from blogquality.extract.html.outline import Anchor, outline
+from blogquality.extract.html.screening import maybe_copied
+from blogquality.extract.html.selecting import select_in_parts
 from blogquality.extract.html.zones import Block, Zone, main_blocks
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.words import squeeze, words
+from blogquality.utils.caching import cached_property
+
+_DEEP, _HUGE_BYTES = 100, 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +46,20 @@ def source_of(attributes: Mapping[str, str | None]) -> str:
 
 def parse_html(html: str, limits: MarkupLimits) -> LexborHTMLParser:
     """The tree of some HTML. Raises a Refusal if the markup is beyond the limits."""
-    check_markup(html, limits)
-    return _tree_of(html)
+    return _parse(html, limits)[1]
+
+
+def _parse(html: str, limits: MarkupLimits) -> tuple[str, LexborHTMLParser]:
+    """The markup as it was given to the parser, and its tree."""
+    tags = html.count("<")
+    if (names := maybe_copied(html, tags, limits)) is not None:
+        tree = _tree_of(html)
+        most = allowed_copies(tags)
+        if len(names) * tags <= most or sum(len(tree.tags(name)) for name in set(names)) <= most:
+            return html, tree
+        del tree
+    html = bounded(html, limits)
+    return html, _tree_of(html)
 
 
 def _tree_of(html: str) -> LexborHTMLParser:
@@ -64,31 +80,38 @@ class Page:
         self.size = len(body)
         self._resolved: dict[str, str | None] = {}
         self.html, self.charset, self.charset_conflict = decode(body, content_type)
-        check_markup(self.html, limits)
+        self._markup, self.__dict__["_tree"] = _parse(self.html, limits)
         assert self._tree.root is not None
         self.outline = outline(self._tree.root, limits)
+        self._is_unwieldy = self.outline.depth > _DEEP or self.size > _HUGE_BYTES
 
     @cached_property
     def _tree(self) -> LexborHTMLParser:
-        return _tree_of(self.html)
+        return _tree_of(self._markup)
 
     def new_tree(self) -> LexborHTMLParser:
         """Parse the page again, for a caller that changes the tree."""
-        return _tree_of(self.html)
+        return _tree_of(self._markup)
 
     def release_tree(self) -> None:
         """Free the tree while the page waits; it is parsed again when next needed.
 
-        Even a small tree takes 350 KB.
+        Even a small tree takes 350 KB. A huge page keeps it, since to parse that again would stall
+        the event loop.
         """
-        self.__dict__.pop("_tree", None)
+        if self.size <= _HUGE_BYTES:
+            self.__dict__.pop("_tree", None)
 
     def css(self, selector: str) -> list[LexborNode]:
         """The elements that match a CSS selector, as selectolax nodes, each once."""
+        if self._is_unwieldy:
+            return select_in_parts(self._tree, selector)
         nodes = self._tree.css(selector)
         return list({node.mem_id: node for node in nodes}.values()) if "," in selector else nodes
 
     def has(self, selector: str) -> bool:
+        if self._is_unwieldy:
+            return bool(self.css(selector))
         return self._tree.css_first(selector) is not None
 
     def attribute(self, selector: str, name: str) -> str | None:
@@ -127,7 +150,9 @@ class Page:
 
     @cached_property
     def tag_counts(self) -> Counter[str]:
-        return Counter([node.tag or "" for node in self.css("*")])
+        assert self._tree.root
+        nodes = self._tree.root.traverse()
+        return Counter([node.tag or "" for node in nodes if node.is_element_node])
 
     @cached_property
     def links(self) -> list[Link]:

@@ -6,7 +6,6 @@ The rules are ours. Without rectangles they go by names, order and amounts of te
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -16,6 +15,7 @@ from blogquality.extract.html.landmarks import RUNNING, WORTH, Label, classify
 from blogquality.extract.html.limits import DEFAULT_LIMITS
 from blogquality.extract.html.outline import Outline, outline
 from blogquality.extract.html.page import Page
+from blogquality.utils.caching import cached_property
 
 BoxOf = Callable[[LexborNode], Box | None]
 _UNSEEN = ["script", "style", "noscript", "template", "svg", "select", "textarea"]
@@ -202,8 +202,8 @@ def _label_the_rest(pieces: list[_Piece], whole: _Piece) -> None:
     pieces[main].label = Label.ARTICLE
     for side, step in ((pieces[:main][::-1], -1), (pieces[main + 1 :], 1)):
         beyond, edge = False, Label.HEADER if step < 0 else Label.FOOTER
+        outer = sum(piece.size for piece in side)
         for n, piece in enumerate(side):
-            outer = sum(each.size for each in side[n:])
             is_edge = outer < _SMALL * whole.size and (n >= len(side) - 2 or beyond)
             if piece.label is None and _in_main(piece.node):
                 piece.label = Label.ARTICLE
@@ -214,6 +214,7 @@ def _label_the_rest(pieces: list[_Piece], whole: _Piece) -> None:
             elif piece.label in (Label.HEADER, Label.FOOTER) and piece.label is not edge:
                 piece.label = Label.ARTICLE if not beyond else edge
             beyond |= piece.label is edge
+            outer -= piece.size
 
 
 def _in_main(node: LexborNode) -> bool:

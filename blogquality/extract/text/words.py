@@ -33,10 +33,34 @@ _SPELLING = {
 _VARIANT = re.compile(f"[{''.join(_SPELLING)}]")
 _SENTENCE_END = re.compile(r"""([.!?…؟।。！？][.!?…؟।。！？]*)["'”’»«“)\]]*(?=(\S)|)""")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_PIECE_CHARS = 200_000
+_SPACE = re.compile(r"[ \n]")
 
 
 def words(text: str) -> list[str]:
     """The lower-cased words and numbers of a text. Chinese is segmented with jieba's dictionary."""
+    if len(text) <= _PIECE_CHARS:
+        return _words(text)
+    return _LongList(word for piece in _pieces(text) for word in _words(piece))
+
+
+class _LongList(list[str]):
+    """A list that `Counter`, `set` and the like cannot read without letting other threads run."""
+
+    def __iter__(self) -> Iterator[str]:
+        return (word for word in super().__iter__())
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """A long text, cut at spaces. A search holds the GIL until it ends, so each must be short."""
+    start = 0
+    while space := _SPACE.search(text, start + _PIECE_CHARS):
+        yield text[start : space.start()]
+        start = space.start()
+    yield text[start:]
+
+
+def _words(text: str) -> list[str]:
     text = _normal(text)
     if text.isascii() or not _BEYOND_ASCII_LETTER.search(
         text
@@ -69,15 +93,20 @@ def _normal(text: str) -> str:
 
 def sentence_marks(text: str) -> list[str]:
     """The marks that end sentences. `?!` and `...` are one mark; the dot in `3.14` is none."""
-    return [
-        mark for mark, after in _SENTENCE_END.findall(text) if not after or mark[-1] in "。！？"
-    ]
+    ends = (_SENTENCE_END.findall(piece) for piece in _pieces(text))
+    return [mark for found in ends for mark, after in found if not after or mark[-1] in "。！？"]
 
 
 def squeeze(text: str) -> str:
     """The text as one line, with single spaces and no control characters."""
+    if len(text) > _PIECE_CHARS:
+        return " ".join(filter(None, map(_squeeze, _pieces(text))))
     text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_CONTROL.sub("", text).split())
+    return text if text.isprintable() else _squeeze(text)
+
+
+def _squeeze(text: str) -> str:
+    return " ".join(_CONTROL.sub("", " ".join(text.split())).split())
 
 
 @cache
