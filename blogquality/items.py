@@ -1,11 +1,15 @@
 """What the item pipelines receive."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Value
 from blogquality.storage.seed import Seed
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False, repr=False)
@@ -21,6 +25,29 @@ class BlogItem:
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
     failed_pipelines: list[str] = field(default_factory=list)
     """Those that left a cell empty because its column raised an exception."""
+    _ahead: dict[object, tuple[list[object], Any]] = field(default_factory=dict, init=False)
+
+    def compute_ahead(self, work: Callable[[Blog], object]) -> None:
+        """Keep the result of some work on the blog, or its exception, for `compute`."""
+        try:
+            result = work(self.blog)
+        except Exception as error:
+            result = error
+        self._ahead[work] = self._parts(), result
+
+    def compute(self, work: Callable[[Blog], T]) -> T:
+        """The result of work on the blog: the kept one, unless a pipeline has changed the blog."""
+        parts, result = self._ahead.pop(work, (None, None)) if self._ahead else (None, None)
+        if parts is None or parts != self._parts():
+            return work(self.blog)
+        if isinstance(result, Exception):
+            raise result
+        kept: T = result
+        return kept
+
+    def _parts(self) -> list[object]:
+        parts = (getattr(self.blog, each.name) for each in fields(self.blog) if each.init)
+        return [list(part) if isinstance(part, list) else part for part in parts]
 
     def __repr__(self) -> str:
         return f"<BlogItem {self.blog.url}>"

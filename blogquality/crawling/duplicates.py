@@ -49,10 +49,13 @@ class DuplicateFilter:
     ) -> None:
         self._config, self._sink, self._replayed, self._shared = config, sink, replayed, shared
 
-    def fingerprints(self, seed: Seed, blog: Blog) -> dict[str, Fingerprint]:
+    def fingerprints(self, blog: Blog) -> dict[str, Fingerprint]:
         writing = own_writing(blog, self._config.duplicate_min_words)
-        own = {view: Fingerprint.of(texts) for view, texts in writing.items()}
-        return own | (self._replayed.first_fingerprints(seed) if self._replayed else {})
+        return {view: Fingerprint.of(texts) for view, texts in writing.items()}
+
+    def recorded_fingerprints(self, seed: Seed) -> Mapping[str, Fingerprint]:
+        """In a replay, those of the seed's first visit, which take the place of new ones."""
+        return self._replayed.first_fingerprints(seed) if self._replayed else {}
 
     async def original_of(
         self, seed: Seed, url: str, fingerprints: Mapping[str, Fingerprint]

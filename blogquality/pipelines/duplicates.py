@@ -6,6 +6,7 @@ from scrapy.crawler import Crawler
 
 from blogquality.crawling.setup import RunSetup
 from blogquality.errors import CrawlFailed
+from blogquality.features.column import Measure
 from blogquality.items import BlogItem
 from blogquality.spiders.base import running_spider
 from blogquality.spiders.item_flow import DropCopy
@@ -21,8 +22,12 @@ class DuplicatesPipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(running_spider(crawler)[1])
 
+    def work_ahead(self) -> list[Measure]:
+        return [self._duplicates.fingerprints]
+
     async def process_item(self, item: BlogItem) -> BlogItem:
-        item.fingerprints = self._duplicates.fingerprints(item.seed, item.blog)
+        own = item.compute(self._duplicates.fingerprints)
+        item.fingerprints = {**own, **self._duplicates.recorded_fingerprints(item.seed)}
         try:
             original = await self._duplicates.original_of(
                 item.seed, item.blog.url, item.fingerprints

@@ -6,13 +6,14 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from blogquality.features import GROUPS
-from blogquality.features.column import Column
+from blogquality.features import COLUMNS, GROUPS
+from blogquality.features.column import Column, Measure
 from blogquality.items import BlogItem
 
 logger = logging.getLogger(__name__)
 _EVIDENCE_KEPT = 5
 _EVIDENCE_CHARS = 400
+_BUILT_IN = frozenset(map(id, COLUMNS))
 
 
 class FeaturePipeline:
@@ -36,8 +37,8 @@ class FeaturePipeline:
         failures: dict[str, Exception] = {}
         for column in self.columns:
             try:
-                item.features[column.name] = column.value(item.blog)
-                if column.evidence and (found := column.evidence(item.blog)):
+                item.features[column.name] = item.compute(column.value)
+                if column.evidence and (found := item.compute(column.evidence)):
                     kept = [str(text)[:_EVIDENCE_CHARS] for text in found[:_EVIDENCE_KEPT]]
                     item.evidence[column.name] = kept
             except MemoryError:
@@ -48,6 +49,11 @@ class FeaturePipeline:
         if failures:
             self._report(item, failures)
         return item
+
+    def work_ahead(self) -> list[Measure]:
+        """What a heavy blog has measured in a thread. Users' columns may not be fit for one."""
+        ours = [column for column in self.columns if id(column) in _BUILT_IN]
+        return [work for column in ours for work in (column.value, column.evidence) if work]
 
     def _report(self, item: BlogItem, failures: dict[str, Exception]) -> None:
         """The traceback is logged once; a fault that hits every blog would bury the log."""

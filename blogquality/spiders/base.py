@@ -19,12 +19,14 @@ from blogquality.crawling.distributed.briefing import (
 from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.ending import ending_of
 from blogquality.crawling.executor import LocalExecutor, Web
+from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_worker
 from blogquality.errors import UserError
 from blogquality.items import BlogItem
 from blogquality.spiders import scrapy_settings
 from blogquality.spiders.defaults import COMPONENTS, apply_defaults
+from blogquality.spiders.heavy_blogs import HeavyBlogs
 from blogquality.spiders.item_flow import ItemFlow
 
 RUN_ENDED = object()
@@ -92,8 +94,9 @@ class VisitingSpider(Spider):
     async def start(self) -> AsyncIterator[BlogItem]:
         assert self.setup
         run = self.setup.run
+        pipelines = self.crawler.engine.scraper.itemproc.middlewares
         try:
-            schema = RowSchema(self.crawler.engine.scraper.itemproc.middlewares)
+            schema = RowSchema(pipelines)
         except UserError as error:
             run.fail(error)
         else:
@@ -102,7 +105,10 @@ class VisitingSpider(Spider):
 
                 await asyncio.wait([run.start(WorkerPool(self._briefing), schema.extra_columns)])
             else:
-                web, flow = self._web(self.setup), self._flow(schema)
+                web = self._web(self.setup)
+                # A replay has no requests that a heavy blog could keep waiting.
+                heavy = HeavyBlogs(pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
+                flow = self._flow(schema, heavy)
                 visiting = run.start(LocalExecutor(web, flow.measure), schema.extra_columns)
                 async for item in flow.items(visiting, web.let_responses_in):
                     yield item
@@ -123,11 +129,10 @@ class VisitingSpider(Spider):
             self.crawler, run.config, setup.leases, is_resumed=run.sink.is_resumed
         )
 
-    def _flow(self, schema: RowSchema) -> ItemFlow:
+    def _flow(self, schema: RowSchema, heavy: HeavyBlogs | None) -> ItemFlow:
         assert self.setup
-        flow = self.flow = ItemFlow(
-            self.setup.run, schema, max(1, self.settings.getint("CONCURRENT_ITEMS"))
-        )
+        width = max(1, self.settings.getint("CONCURRENT_ITEMS"))
+        flow = self.flow = ItemFlow(self.setup.run, schema, width, heavy)
         self.crawler.signals.connect(flow.accept, signals.item_scraped)
         self.crawler.signals.connect(flow.dropped, signals.item_dropped)
         self.crawler.signals.connect(flow.failed, signals.item_error)

@@ -15,6 +15,7 @@ from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.features.column import Value
 from blogquality.items import BlogItem
+from blogquality.spiders.heavy_blogs import HeavyBlogs
 
 
 class DropCopy(DropItem):
@@ -28,6 +29,8 @@ class DropCopy(DropItem):
 @dataclass
 class _InPipelines:
     visit: Visit
+    item: BlogItem | None = None
+    """A heavy blog's, which is made in advance."""
     is_yielded: bool = False
     committed: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -43,16 +46,24 @@ class ItemFlow:
     Whatever becomes of an item, its visit is committed: with its row, or with why it has none.
     """
 
-    def __init__(self, run: CrawlRun, schema: RowSchema, width: int) -> None:
-        self._run, self._schema = run, schema
+    def __init__(
+        self, run: CrawlRun, schema: RowSchema, width: int, heavy: HeavyBlogs | None = None
+    ) -> None:
+        self._run, self._schema, self._heavy = run, schema, heavy
         self._room = asyncio.Semaphore(width)
         self._ready: asyncio.Queue[_InPipelines | None] = asyncio.Queue()
         self._open: dict[str, _InPipelines] = {}
 
     async def measure(self, visit: Visit) -> None:
         """Returns once the visit is committed."""
+        try:  # outside the room, which heavy blogs would otherwise fill
+            item = await self._heavy.prepare(visit, item_of) if self._heavy else None
+        except Exception as error:
+            visit.fail(error)
+            self._run.commit(visit)
+            return
         async with self._room:
-            entry = self._open[visit.outcome.seed.text] = _InPipelines(visit)
+            entry = self._open[visit.outcome.seed.text] = _InPipelines(visit, item)
             self._ready.put_nowait(entry)
             await entry.committed.wait()
 
@@ -66,7 +77,7 @@ class ItemFlow:
             if visiting.done() or visiting.cancelling():
                 continue
             try:
-                item = item_of(entry.visit)
+                item = entry.item or item_of(entry.visit)
             except Exception as error:
                 entry.visit.fail(error)
                 self._commit(entry)
