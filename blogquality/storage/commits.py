@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.errors import Cause, Refusal
+from blogquality.errors import Cause, Refusal, harmless
 from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.outcome import Outcome
@@ -74,7 +74,8 @@ class Commit:
             or bool(rejection and (rejection.temporary or is_detour)),
             completeness=_completeness(outcome),
             is_detour=is_detour,
-            was_reached=any("status" in fetch for fetch in outcome.exchanges),
+            was_reached=any("status" in fetch for fetch in outcome.exchanges)
+            or bool(rejection and rejection.cause is Cause.RETRY_AFTER),
             path=path,
             offset=offset,
         )
@@ -114,31 +115,50 @@ def load_outcome(path: Path, offset: int) -> Outcome:
     return outcome
 
 
+@dataclass
+class Damage:
+    """What reading a collection's WARC files had to skip."""
+
+    is_found: bool = False
+    seeds: dict[str, Seed] = field(default_factory=dict)
+    """Those of the skipped visits whose outcomes can still be read."""
+
+
 def read_commits(
-    path: Path, *, mend: bool = False, on_record: Callable[[warc.Record], None] | None = None
+    path: Path,
+    *,
+    mend: bool = False,
+    on_record: Callable[[warc.Record], None] | None = None,
+    damage: Damage | None = None,
 ) -> Iterator[Commit]:
     """The whole visits of one file. `mend` cuts off the tail that follows the last of them.
 
     A visit with damage among its records counts as not made, so the next run makes it again.
     """
     committed = expected = 0
-    is_damaged = is_foreign = False
+    damaged_at, is_foreign, damage = None, False, damage or Damage()
     with path.open("rb") as file:
         for record in warc.scan(file):
             if record.offset != expected:
-                logger.warning("%s is damaged at byte %d; that visit is skipped", path, expected)
-                is_damaged = True
+                damaged_at, damage.is_found = expected, True
             if record.offset == 0:
                 is_foreign = f"software: {SOFTWARE}/".encode() not in record.block
             expected = record.end
             if on_record:
                 on_record(record)
             if outcome := Outcome.parse(record):
-                if not is_damaged and outcome.kind == "full":
+                if damaged_at is not None:
+                    damage.seeds[outcome.seed.text] = outcome.seed
+                    message = "%s is damaged at byte %d; a visit to %s is skipped"
+                    logger.warning(message, path, damaged_at, harmless(outcome.seed.text))
+                elif outcome.kind == "full":
                     yield Commit.of(outcome, path, record.offset)
-                committed, is_damaged = record.end, False
+                committed, damaged_at = record.end, None
+    if damaged_at is not None:
+        logger.warning("%s is damaged at byte %d; its last visit is skipped", path, damaged_at)
     if mend and not is_foreign and committed < max(1, path.stat().st_size):
         logger.info("Cutting an unfinished visit from %s", path)
+        damage.is_found = True
         if committed:
             os.truncate(path, committed)
         else:

@@ -8,7 +8,7 @@ from typing import Self
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.storage.commits import OWN_FILES, Commit, read_commits
+from blogquality.storage.commits import OWN_FILES, Commit, Damage, read_commits
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,18 +29,24 @@ class CurrentCommits(dict[str, Commit]):
     A rejection never replaces a row, and a partial visit only one that got no more.
     """
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.damage = Damage()
+
     @classmethod
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
         commits = cls()
         for file in sorted((folder / "warc").glob(OWN_FILES)):
-            commits.add(*read_commits(file, mend=mend))
+            commits.add(*read_commits(file, mend=mend, damage=commits.damage))
         return commits
 
     def add(self, *commits: Commit) -> None:
         for new in commits:
             old = self.get(new.seed.text, new)
             last = max(old, new, key=lambda c: (c.is_measured, c.completeness, c.at, c.id))
-            first = min(old.first or old, new, key=lambda c: (not c.is_measured, c.at, c.id))
+            first = min(
+                old.first or old, new, key=lambda c: (not c.is_measured, c.is_detour, c.at, c.id)
+            )
             is_another = first.is_measured and first.id != last.id
             self[new.seed.text] = replace(last, first=first) if is_another else last
 

@@ -9,9 +9,12 @@ from typing import Any
 from blogquality.analysis.changes.change_rate import ChangeRate, days
 from blogquality.crawling.recrawl.state import BlogState, is_down
 from blogquality.errors import Cause
+from blogquality.extract.feeds.marks import EntryMark
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
+from blogquality.storage.index.captures import naive
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
+from blogquality.storage.warc import DamagedRecord
 
 DUE = 0.1
 """The urgency from which a visit is worth its requests."""
@@ -70,7 +73,7 @@ class VisitHistory:
             is_settled=is_compared and not (_had_trouble(last) or last["is_stale"]),
             last_answer=days(answered[-1]["visited_at"]),
             posts=self.posts[-_RECENT_POSTS:],
-            entries=self._load(marked).entries if marked else None,
+            entries=self._marks(marked) if marked else None,
             pending=list(last["pending"] or ()),
             is_stale=self._is_stale(),
         )
@@ -81,11 +84,19 @@ class VisitHistory:
         watched = [visit for visit in marked if visit["importance"] is not None]
         return watched[-1] if watched else next(iter(marked), None)
 
-    def _load(self, visit: VisitRow) -> Outcome:
-        return load_outcome(self.commit.path.with_name(visit["file"]), visit["offset"])
+    def _marks(self, visit: VisitRow) -> list[EntryMark] | None:
+        try:
+            return load_outcome(self.commit.path.with_name(visit["file"]), visit["offset"]).entries
+        except DamagedRecord:
+            return None
 
     def _is_stale(self) -> bool:
-        return bool(self.visits[-1]["is_stale"]) or self.commit.is_partial
+        """Also if damage to the archive has cost the blog a later row."""
+        whole = (
+            k for k in self.visits if k["kind"] == "full" and not (k["reason"] or k["is_partial"])
+        )
+        has_lost_row = any(visit["visited_at"] > naive(self.commit.at) for visit in whole)
+        return bool(self.visits[-1]["is_stale"]) or self.commit.is_partial or has_lost_row
 
     def _streak(self, holds: Callable[[VisitRow], object]) -> list[float]:
         """The times of the visits of which this holds in a row, up to now; oldest first."""
@@ -103,9 +114,9 @@ class VisitHistory:
     def _is_owed_a_visit(self, now: float) -> bool:
         """What was left undone is tried again at once, and ever less often if it stays so."""
         undone = self._streak(lambda k: _had_trouble(k) or k["is_stale"] or k["pending"])
-        return (
-            bool(undone) and now - undone[-1] >= (undone[-1] - undone[0]) / 2 - _PROMPT_RETRY_DAYS
-        )
+        if not undone:
+            return self._is_stale()
+        return now - undone[-1] >= (undone[-1] - undone[0]) / 2 - _PROMPT_RETRY_DAYS
 
 
 def _had_trouble(visit: VisitRow) -> bool:

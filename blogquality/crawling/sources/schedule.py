@@ -1,6 +1,7 @@
 """The visits of `watch`: rounds of recrawls, each round within a budget of requests."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -14,10 +15,13 @@ from blogquality.crawling.recrawl.recrawl import REQUESTS
 from blogquality.crawling.sink import CollectionSink, Receipt
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.summary import RoundSummary
-from blogquality.errors import UserError
+from blogquality.errors import UserError, harmless
+from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.store import Index
 from blogquality.storage.seed import Seed
 from blogquality.storage.tables import FEATURES, read_rows
+
+logger = logging.getLogger(__name__)
 
 
 class RecrawlSource(VisitSource):
@@ -44,7 +48,7 @@ class RecrawlSource(VisitSource):
         self._committed = asyncio.Event()
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
-        if all(verdict.reason for verdict in self._sink.verdicts):
+        if all(verdict.reason for verdict in self._sink.verdicts) and not self._lost_seeds():
             raise UserError(f"{self._folder} has no blog to watch; crawl or replay into it")
         clock = asyncio.get_running_loop().time
         with Index(self._folder) as index:
@@ -61,8 +65,16 @@ class RecrawlSource(VisitSource):
     async def _one_round(self, index: Index) -> AsyncIterator[VisitSpec]:
         due = self._due(index)
         self._budget = self._config.budget
+        lost = self._lost_seeds()
+        self._round.blogs, self._round.due = self._round.blogs + len(lost), len(due) + len(lost)
+        for seed in lost:
+            await self._until_affordable()
+            if self._budget >= self._visit_requests:
+                logger.warning("The archive has lost %s; it is visited again", harmless(seed.text))
+                await self.grant(seed, self._visit_requests)
+                yield VisitSpec(seed)
         for history, captures in zip(due, last_captures(index, due), strict=True):
-            await self._until(lambda: self._budget >= self._visit_requests or not self._granted)
+            await self._until_affordable()
             if self._budget < REQUESTS:
                 break
             seed = history.commit.seed
@@ -70,6 +82,20 @@ class RecrawlSource(VisitSource):
             details = {"state": asdict(history.state()), "captures": captures, "requests": requests}
             yield VisitSpec(seed, "recrawl", details)
         await self._until(lambda: not self._granted)
+
+    def _lost_seeds(self) -> list[Seed]:
+        """The seeds that damage to the WARC files has left without any visit."""
+        commits, labels = self._sink.collection.commits, self._sink.collection.labels
+        if not commits.damage.is_found:
+            return []
+        listed = {
+            text: Seed(text, typed_url(text), label, position, 0)
+            for position, (text, label) in enumerate(labels.items())
+            if text not in commits
+        }
+        return [
+            seed for text, seed in (listed | commits.damage.seeds).items() if text not in commits
+        ]
 
     def _due(self, index: Index) -> list[VisitHistory]:
         rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)
@@ -86,6 +112,10 @@ class RecrawlSource(VisitSource):
             ranks = read_rows(self._folder / FEATURES, "url", "reputation_pagerank")
             return {url: of_rank(float(rank or 1)) for url, rank in ranks}
         return {}
+
+    async def _until_affordable(self) -> None:
+        """Until the budget has a full visit's requests, or no visit is left to give any back."""
+        await self._until(lambda: self._budget >= self._visit_requests or not self._granted)
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():
