@@ -127,7 +127,9 @@ class BlogDetail:
         blog.language = self._row["language"]
         for capture in captured("feed")[-1:] if len(topics) < 2 else ():
             with suppress(Refusal):
-                blog.feed = parse_feed(capture.url, capture.body, capture.content_type)
+                blog.feed = parse_feed(
+                    capture.url, capture.body, capture.content_type, capture.captured_at
+                )
         return topic_cosines(blog)
 
     def links(self) -> list[StoredLink]:

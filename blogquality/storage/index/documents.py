@@ -139,7 +139,7 @@ def _read(row: dict[str, Any], capture: Capture, seen: set[int]) -> Iterator[Fou
     assert url
     if looks_like_feed(capture.body):
         try:
-            feed = parse_feed(url, capture.body, capture.content_type)
+            feed = parse_feed(url, capture.body, capture.content_type, capture.captured_at)
         except Refusal:
             return
         if not feed.holds_comments and row["role"] != "comments feed":
