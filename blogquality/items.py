@@ -37,8 +37,10 @@ class BlogItem:
 
     def compute(self, work: Callable[[Blog], T]) -> T:
         """The result of work on the blog: the kept one, unless a pipeline has changed the blog."""
-        parts, result = self._ahead.pop(work, (None, None)) if self._ahead else (None, None)
-        if parts is None or parts != self._parts():
+        if work not in self._ahead:
+            return work(self.blog)
+        parts, result = self._ahead.pop(work)
+        if parts != self._parts():
             return work(self.blog)
         if isinstance(result, Exception):
             raise result

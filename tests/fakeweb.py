@@ -5,8 +5,10 @@ run, sources, sink, guard and politeness, on a clock that jumps over every wait.
 """
 
 import asyncio
+import json
 import selectors
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -33,6 +35,7 @@ from blogquality.pipelines.duplicates import DuplicatesPipeline
 from blogquality.pipelines.features import FeaturePipeline
 from blogquality.spiders.defaults import apply_defaults
 from blogquality.spiders.item_flow import ItemFlow
+from blogquality.storage import waits
 from blogquality.storage.fetch import Fetch, Response
 from blogquality.tables.seeds import read_seeds
 
@@ -86,6 +89,9 @@ class FakeFetcher:
 
     def may_repeat(self, url):
         return True
+
+    async def finish(self):
+        return []
 
     def slow_down(self, url, seconds):
         pass
@@ -172,6 +178,19 @@ class FakeWeb(Sites):
         url = f"http://{address}:{port or next(self._ports)}"
         return self._sites.setdefault(url, Site(url))
 
+    def watch(self, out, status=0, **options):
+        """One round, by default of every blog: its summary, and the collection afterwards."""
+        given = {"once": 1, "all": 1, **options}
+        result = self.crawl(out, None, "--json", spider="watch", status=status, **given)
+        return json.loads(result.stdout or "{}"), result
+
+    @contextmanager
+    def offline(self, *sites):
+        """These sites, or all, refuse connections."""
+        gone = {site.url: self._sites.pop(site.url) for site in sites or list(self._sites.values())}
+        yield
+        self._sites |= gone
+
     def pass_days(self, days):
         """Move the calendar on, for visits, the schedule and the fetches' times."""
         self._days += days
@@ -184,6 +203,7 @@ class FakeWeb(Sites):
 
         for module in (visit_module, schedule, live, sys.modules[__name__]):
             self._monkeypatch.setattr(module, "datetime", Later)
+        self._monkeypatch.setattr(waits, "time", lambda: Later.now(UTC).timestamp())
 
     def dead_url(self):
         return f"http://127.0.0.1:{next(self._ports)}/"
@@ -214,7 +234,7 @@ class FakeWeb(Sites):
             run.config,
             lambda: _Downloader(self._sites, seconds),
             _Resolver(1),
-            is_resumed=run.sink.is_resumed,
+            run.sink,
         )
         classes = map(load_object, settings["ITEM_PIPELINES_BASE"])
         pipelines = [kind() for kind in classes if issubclass(kind, FeaturePipeline)]

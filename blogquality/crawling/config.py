@@ -76,6 +76,7 @@ class CrawlConfig:
     user_agent: str
     recorded: dict[str, Any]
     """The values that affect the tables, by the names that users give them."""
+    is_watch: bool = False
 
     @classmethod
     def read(

@@ -52,7 +52,6 @@ class LocalExecutor:
             async with self._web.fetcher(spec.seed, slot) as fetcher:
                 visit = _visit_for(spec, fetcher, run)
                 await visit.run(partial(run.sink.known.has_earlier, seed=spec.seed))
-                await fetcher.disconnect()
                 if visit.has_blog:
                     await self._measure(visit)
                 else:

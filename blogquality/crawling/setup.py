@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,7 +91,8 @@ def set_up_watch(
     if "out" not in arguments:
         raise UserError("no collection to watch; add -a out=DIR")
     folder = Path(arguments["out"]).expanduser()
-    config = _config(settings, arguments, require_collection(folder)["settings"])
+    inherited = require_collection(folder)["settings"]
+    config = replace(_config(settings, arguments, inherited), is_watch=True)
     rounds = WatchConfig.read(settings, arguments)
     sink = CollectionSink(folder, config)
     source = RecrawlSource(sink, rounds, config.visit.requests, on_round)
@@ -103,7 +104,11 @@ def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
     from blogquality.crawling.distributed.file_leases import FileHostLeases
 
     briefing = channel.briefing
-    config = CrawlConfig.read(settings, {}, briefing.recorded)
+    config = replace(
+        CrawlConfig.read(settings, {}, briefing.recorded),
+        retry=briefing.is_retry,
+        is_watch=briefing.is_watch,
+    )
     with ExitStack() as resources:
         redis, archive = _redis(settings, config, resources), _archive(briefing.replay)
         imported = _imported(archive, Path(briefing.folder), resources)

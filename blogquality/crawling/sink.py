@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.fetching.outage import Witness, witnesses_among
 from blogquality.crawling.known_blogs import KnownBlogs
 from blogquality.features.column import Column, unmeasured
 from blogquality.storage import tables
@@ -38,6 +39,8 @@ class OutcomeSink(Protocol):
     is_resumed: bool
     """Whether an earlier run has written to the folder."""
     known: KnownBlogs
+    witnesses: list[Witness]
+    """Some sites that have answered earlier runs."""
     verdicts: list[Verdict]
     """What the tables said when they were last written; nothing, in a worker."""
 
@@ -69,6 +72,7 @@ class CollectionSink:
         self.collection = Collection(folder)
         self.is_resumed = bool(self.collection.manifest)
         self.known = KnownBlogs()
+        self.witnesses = witnesses_among(self.collection.commits.values())
         self.verdicts: list[Verdict] = []
         self._config, self._seeds = config, seeds
         self._writer = WarcWriter(folder / "warc", config.user_agent, config.recorded)

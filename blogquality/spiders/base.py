@@ -18,7 +18,7 @@ from blogquality.crawling.distributed.briefing import (
 )
 from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.ending import ending_of
-from blogquality.crawling.executor import LocalExecutor, Web
+from blogquality.crawling.executor import LocalExecutor
 from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_worker
@@ -105,7 +105,9 @@ class VisitingSpider(Spider):
 
                 await asyncio.wait([run.start(WorkerPool(self._briefing), schema.extra_columns)])
             else:
-                web = self._web(self.setup)
+                web = self.setup.replayed or live_web(
+                    self.crawler, run.config, run.sink, self.setup.leases
+                )
                 # A replay has no requests that a heavy blog could keep waiting.
                 heavy = HeavyBlogs(pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
                 flow = self._flow(schema, heavy)
@@ -122,12 +124,6 @@ class VisitingSpider(Spider):
         if self.setup:
             self.setup.duplicates.forget()
             await self.setup.run.close()
-
-    def _web(self, setup: RunSetup) -> Web:
-        run = setup.run
-        return setup.replayed or live_web(
-            self.crawler, run.config, setup.leases, is_resumed=run.sink.is_resumed
-        )
 
     def _flow(self, schema: RowSchema, heavy: HeavyBlogs | None) -> ItemFlow:
         assert self.setup

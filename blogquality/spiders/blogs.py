@@ -32,7 +32,7 @@ class BlogsSpider(VisitingSpider):
         config = CrawlConfig.read(self.settings, self.arguments, {})
         (seed,) = read_seeds([response.url], self.arguments.get("label", ""))
         slot = await VisitPool(1, config.held_bytes).enter()
-        with closing(live_web(self.crawler, config, is_resumed=True)) as web:
+        with closing(live_web(self.crawler, config)) as web:
             async with web.fetcher(seed, slot) as fetcher:
                 visit = Visit(seed, fetcher, config.visit)
                 await visit.run(lambda _: False)

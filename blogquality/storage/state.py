@@ -1,6 +1,6 @@
 """The files in `state/` that hold what no crawl can bring back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from blogquality.storage.files import read_json, write_json
 FORMAT = 1
 OUTSIDE_RANKS = "state/outside.json"
 LABELS = "state/labels.json"
-STATE_FILES = (OUTSIDE_RANKS, LABELS)
+WAITS = "state/waits.json"
+STATE_FILES = (OUTSIDE_RANKS, LABELS, WAITS)
 SEED_LIST = "state/seeds.json"
 
 
@@ -37,10 +38,12 @@ class StateFile:
         entries = sorted(self._entries().items(), key=lambda pair: pair[1]["at"])
         return {key: entry["value"] for key, entry in entries}
 
-    def update(self, values: Mapping[str, Any]) -> None:
+    def update(self, values: Mapping[str, Any], keep: Callable[[Any], bool] | None = None) -> None:
+        """With `keep`, the earlier values for which it is false are dropped."""
         at = warc.format_time(datetime.now(UTC))
         with self._lock():
-            self._write(self._entries() | {k: {"value": v, "at": at} for k, v in values.items()})
+            kept = {k: v for k, v in self._entries().items() if keep is None or keep(v["value"])}
+            self._write(kept | {k: {"value": v, "at": at} for k, v in values.items()})
 
     def take_in(self, other: "StateFile") -> None:
         with self._lock():

@@ -233,6 +233,7 @@ def past_of(url, post_days, visited_days_ago, monkeypatch):
             "has_entries",
         )
     )
+    visit["kind"] = "check"
     visit["visited_at"] = now - timedelta(visited_days_ago)
     visit["post_times"] = [(now - timedelta(age)).timestamp() for age in post_days]
     return VisitHistory(Commit.of(outcome, None, 0), [visit])

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -31,6 +31,9 @@ class Briefing:
     is_resumed: bool
     crawl_name: str
     known_blogs: dict[str, int]
+    is_watch: bool = False
+    is_retry: bool = False
+    witnesses: Sequence[tuple[str, bool]] = ()
     leases_file: int = -1
     """The descriptor of the file through which the workers are polite together."""
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.distributed.briefing import Briefing
+from blogquality.crawling.fetching.outage import Witness
 from blogquality.crawling.known_blogs import KnownBlogs
 from blogquality.crawling.sink import Receipt, write_visit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
@@ -101,6 +102,7 @@ class WorkerSink:
         self.folder = Path(channel.briefing.folder)
         self.is_resumed = channel.briefing.is_resumed
         self.known = KnownBlogs(ranks=channel.briefing.known_blogs)
+        self.witnesses = [Witness(*each) for each in channel.briefing.witnesses]
         self.verdicts: list[Verdict] = []
         self._writer = WarcWriter(self.folder / "warc", config.user_agent, config.recorded)
 

@@ -55,7 +55,13 @@ class WorkerPool:
         dealers: list[asyncio.Task[None]] = []
         try:
             with tempfile.TemporaryFile(dir=run.sink.folder) as leases:
-                briefing = replace(self._briefing(), leases_file=leases.fileno())
+                briefing = replace(
+                    self._briefing(),
+                    is_watch=run.config.is_watch,
+                    is_retry=run.config.retry,
+                    witnesses=run.sink.witnesses,
+                    leases_file=leases.fileno(),
+                )
                 for _ in range(run.config.workers):
                     await self._start(run, briefing)
             dealers.append(asyncio.create_task(self._deal(run)))

@@ -17,7 +17,13 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from blogquality.crawling.downloader.lenient_http import NOT_HTTP, LenientConnector, LenientResponse
-from blogquality.crawling.visit.fetcher import DROPPED, SizeLimit, too_large
+from blogquality.crawling.visit.fetcher import (
+    BROKE_OFF,
+    DROPPED,
+    PROXY_FAILED,
+    SizeLimit,
+    too_large,
+)
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.headers import header_value
@@ -30,9 +36,6 @@ _IN_MEMORY_BYTES = 1_000_000
 _KEPT_OF_REFUSED_BYTES = 1_000_000
 # These are troubles of this machine, and no site must be blamed for them.
 OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE)
-BROKE_OFF = "the response broke off"
-PROXY_FAILED = "the proxy"
-"""Starts the detail of each failure that is the proxy's own, and of no other."""
 # An archive gets passed on, so no password goes into its request records.
 _SECRET_HEADERS = ("authorization:", "proxy-authorization:")
 _TRUNCATED = {Cause.TOO_LARGE: "length", Cause.FILTERED: "length", Cause.TIMEOUT: "time"}

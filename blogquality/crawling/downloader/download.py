@@ -234,7 +234,10 @@ class Download:
     async def _end_exchange(self, fetch: Fetch) -> None:
         self._exchanges.append(fetch)
         if self.permit:
-            self.fetcher.obey_retry_after(fetch)
+            try:
+                self.fetcher.obey_retry_after(fetch)
+            except OSError as error:
+                self._end_run(error)
         await self.release()
 
     def _conversion(self, returned: Response | Exception) -> Fetch:

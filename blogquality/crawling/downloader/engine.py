@@ -20,6 +20,7 @@ from blogquality.crawling.downloader.download import META_KEY, Download
 from blogquality.crawling.fetching.live import LiveFetcher, LiveWeb
 from blogquality.crawling.fetching.politeness import HostLeases
 from blogquality.crawling.settings_reader import is_given
+from blogquality.crawling.sink import OutcomeSink
 from blogquality.crawling.visit.fetcher import FetchRequest
 from blogquality.errors import Stopped
 from blogquality.storage.fetch import Fetch
@@ -38,14 +39,11 @@ _LEFT_TO_THE_VISIT = {"dont_redirect": True, "dont_obey_robotstxt": True}
 def live_web(
     crawler: Crawler,
     config: CrawlConfig,
+    sink: OutcomeSink | None = None,
     leases: HostLeases | None = None,
-    *,
-    is_resumed: bool = False,
 ) -> LiveWeb:
     resolver = load_object(crawler.settings["ADDRESS_RESOLVER"])(config.lookup_seconds)
-    return LiveWeb(
-        config, lambda: EngineDownloader(crawler), resolver, leases, is_resumed=is_resumed
-    )
+    return LiveWeb(config, lambda: EngineDownloader(crawler), resolver, sink, leases)
 
 
 def is_closing(engine: ExecutionEngine) -> bool:

@@ -20,11 +20,11 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy.utils.url import add_http_if_no_scheme
 from yarl import URL
 
-from blogquality.crawling.downloader.connection import BROKE_OFF, Transfer
+from blogquality.crawling.downloader.connection import Transfer
 from blogquality.crawling.downloader.download import Download
 from blogquality.crawling.downloader.tls import tls_context
 from blogquality.crawling.downloader.translation import STOPPED
-from blogquality.crawling.visit.fetcher import SizeLimit
+from blogquality.crawling.visit.fetcher import BROKE_OFF, SizeLimit
 from blogquality.errors import Cause, Refusal
 from blogquality.storage import fetch as stored
 

@@ -9,8 +9,7 @@ from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 from scrapy.utils._download_handlers import make_response
 from w3lib.encoding import http_content_type_encoding
 
-from blogquality.crawling.downloader.connection import BROKE_OFF
-from blogquality.crawling.visit.fetcher import DROPPED, SizeLimit, too_large
+from blogquality.crawling.visit.fetcher import BROKE_OFF, DROPPED, SizeLimit, too_large
 from blogquality.errors import Cause, Refusal
 from blogquality.storage import fetch as stored
 

@@ -1,22 +1,25 @@
 """The live web, as visits see it: guarded, polite, and with each robots.txt shared."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager
 from datetime import UTC, datetime
 from typing import NamedTuple, Protocol, TypeVar
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.addresses import AddressGuard, Resolver
 from blogquality.crawling.fetching.heavy_work import HeavyWork
+from blogquality.crawling.fetching.outage import OutageDetector, Witness, silence_of
 from blogquality.crawling.fetching.politeness import HostLease, HostLeases, Politeness
 from blogquality.crawling.fetching.pool import KeyedSemaphore, Slot
 from blogquality.crawling.fetching.robots import RobotsCache
-from blogquality.crawling.visit.fetcher import FetchRequest, RobotsFetch
+from blogquality.crawling.sink import OutcomeSink
+from blogquality.crawling.visit.fetcher import PROXY_FAILED, ROBOTS_LIMIT, FetchRequest, RobotsFetch
 from blogquality.crawling.visit.responses import retry_after
-from blogquality.errors import Cause, Refusal
+from blogquality.errors import Cause, CrawlFailed, Refusal, Stopped
 from blogquality.extract import urls
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.seed import Seed
+from blogquality.storage.waits import StoredWaits
 from blogquality.utils.process import open_files_limit
 
 T = TypeVar("T")
@@ -48,19 +51,27 @@ class Downloader(Protocol):
 
 
 class LiveWeb:
-    """What the live visits of one process share: name service, politeness and robots.txt files."""
+    """What the live visits of one process share: name service, politeness and robots.txt files.
+
+    `sink` knows of earlier runs. Without one, nothing outlives this run.
+    """
 
     def __init__(
         self,
         config: CrawlConfig,
         new_downloader: Callable[[], Downloader],
         resolver: Resolver,
+        sink: OutcomeSink | None,
         leases: HostLeases | None = None,
-        *,
-        is_resumed: bool = False,
     ) -> None:
         self.config = config
+        is_resumed = sink is None or sink.is_resumed
         self.politeness = Politeness(config.politeness, leases, is_resumed=is_resumed)
+        self.waits = StoredWaits(sink.folder) if sink else None
+        for host, seconds in self.waits.read().items() if self.waits else ():
+            self.politeness.stay_away(host, seconds)
+        witnesses = sink.witnesses if sink else []
+        self.outages = OutageDetector(witnesses, is_watch=config.is_watch, is_retry=config.retry)
         self.robots = RobotsCache()
         self.heavy_work = HeavyWork()
         self._new_downloader, self._resolver = new_downloader, resolver
@@ -88,9 +99,18 @@ class LiveWeb:
                     # a public site's idea.
                     guard.has_been_public = True
                     guard.trusts_proxy = not seed.must_be_public
-            downloader = self._new_downloader()
-            stack.push_async_callback(downloader.close)
-            yield LiveFetcher(self, guard, slot, downloader)
+            fetcher = LiveFetcher(self, guard, slot, self._new_downloader())
+            stack.push_async_callback(fetcher.aclose)
+            fetcher.busy.enter_context(self.outages.fetching())
+            yield fetcher
+
+    async def ask_witness(self, witness: Witness, slot: Slot) -> Fetch:
+        guard = AddressGuard(self._resolver, has_been_public=witness.must_be_public)
+        guard.trusts_proxy = True
+        async with aclosing(LiveFetcher(self, guard, slot, self._new_downloader())) as fetcher:
+            return await fetcher.fetch(
+                FetchRequest(witness.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
+            )
 
     async def let_responses_in(self) -> None:
         await self.heavy_work.let_responses_in()
@@ -110,6 +130,11 @@ class LiveFetcher:
         self._web, self._slot, self._downloader = web, slot, downloader
         self._seconds_left = web.config.visit_seconds
         self.timeout_detail = f"the visit took over {self._seconds_left:g} s (VISIT_TIMEOUT)"
+        self.busy = ExitStack()
+        """What is held until the visit has made its last request."""
+        self._is_proxied = False
+        self._silent_at: int | None = None
+        """How many answers the run had had when this visit last met silence."""
 
     @property
     def has_been_public(self) -> bool:
@@ -132,12 +157,30 @@ class LiveFetcher:
         # What only this visit is refused must not reach the cache, nor be got from it.
         if await self._refusal(request):
             return RobotsFetch.read(await self.fetch(request), agent)
-        return await self._web.robots.get(request.url, self._slot, download, again=again)
+        answer = await self._web.robots.get(request.url, self._slot, download, again=again)
+        self._note_silence(answer.fetch)  # also if it was another visit that met it
+        return answer
+
+    async def finish(self) -> list[Fetch]:
+        self.busy.close()
+        await self.disconnect()
+        asked = []
+
+        async def ask(witness: Witness) -> None:
+            asked.append(await self._web.ask_witness(witness, self._slot))
+
+        if self._silent_at is not None:
+            await self._web.outages.confirm(self._silent_at, ask)
+        return asked
+
+    async def aclose(self) -> None:
+        self.busy.close()
+        await self._downloader.close()
 
     @asynccontextmanager
     async def permit(self, url: str, via: str | None, *, is_proxied: bool) -> AsyncIterator[Permit]:
         """Wait until the host may be asked, and hold this around the request. May refuse."""
-        host = urls.host_of(url)
+        host, self._is_proxied = urls.host_of(url), is_proxied
         addresses = await self._admit(url, via, is_proxied=is_proxied)
         politeness = self._web.politeness
         async with politeness.lease(host, next(iter(addresses), host), self._slot) as lease:
@@ -150,6 +193,8 @@ class LiveFetcher:
         """Call this before the permit ends, so that other processes hear of the wait too."""
         if (wait := retry_after(fetch)) is not None:
             self._web.politeness.stay_away(urls.host_of(fetch.url), wait)
+            if self._web.waits and wait > self._web.config.politeness.delay:
+                self._web.waits.add(urls.host_of(fetch.url), wait)
 
     def may_repeat(self, url: str) -> bool:
         return True
@@ -184,7 +229,25 @@ class LiveFetcher:
         if self._slot.is_crowded:
             await self.disconnect()
         self._slot.charge(sum(len(k.response.body) for k in (*fetch.earlier, fetch) if k.response))
+        if self._is_proxied and (problem := _proxy_problem(fetch)):
+            raise Stopped(CrawlFailed(f"{problem}; mend that, and run the same command again"))
+        if not self._note_silence(fetch) and fetch.answered_requests:
+            is_local = self.guard.is_local(urls.host_of(fetch.url))
+            self._web.outages.note_answer(fetch.url, is_local=is_local)
         return fetch
+
+    def _note_silence(self, fetch: Fetch) -> bool:
+        if problem := silence_of(fetch, is_proxied=self._is_proxied):
+            self._web.outages.note_silence(fetch.url, problem)
+            self._silent_at = self._web.outages.answers
+        return problem is not None
+
+
+def _proxy_problem(fetch: Fetch) -> str | None:
+    if fetch.response and fetch.response.status == 407:
+        return f"{PROXY_FAILED} wants a name and password that it accepts (HTTP 407)"
+    detail = fetch.failure.detail if fetch.failure else ""
+    return detail if detail.startswith(PROXY_FAILED) else None
 
 
 def failed(url: str, refusal: Refusal) -> Fetch:

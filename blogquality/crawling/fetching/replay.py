@@ -82,8 +82,8 @@ class ReplayFetcher:
     async def parse(self, work: Callable[[], T], size: int) -> T:
         return work()
 
-    async def disconnect(self) -> None:
-        pass
+    async def finish(self) -> list[Fetch]:
+        return []
 
     def _next(self, url: str) -> Fetch:
         fetch = self._recorded(url) or (self._imported and self._imported.fetch(url, self._began))

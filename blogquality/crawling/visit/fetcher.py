@@ -14,6 +14,8 @@ T = TypeVar("T")
 DROPPED = "the connection was dropped"
 BROKE_OFF = "the response broke off"
 """These two start the detail of a failure that is worth an immediate second try."""
+PROXY_FAILED = "the proxy"
+"""Starts the detail of a failure that is the proxy's own, and no site's."""
 SIZE_SETTINGS = "MAX_PAGE_BYTES, MAX_FEED_BYTES"
 
 
@@ -100,5 +102,8 @@ class Fetcher(Protocol):
     async def parse(self, work: Callable[[], T], size: int) -> T:
         """Run a parser on `size` bytes whose result the visit will hold."""
 
-    async def disconnect(self) -> None:
-        """Close the visit's connection, if it has one."""
+    async def finish(self) -> list[Fetch]:
+        """The visit has made its last request. Raises Stopped if our own network has failed it.
+
+        Gives the requests that it took to tell.
+        """

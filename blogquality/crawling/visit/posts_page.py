@@ -53,7 +53,7 @@ def _front_url(found: Home) -> str:
     links = [k for k in alternate_feeds(page) if k.is_certain and k.role is not FeedRole.TOPIC]
     folders = sorted(filter(None, (site_of_feed(link.url) for link in links)), key=len)
     # Plugins make the feed of an archive name that archive, so the feed's own word comes last.
-    for url in filter(None, (*folders, feed and feed.home_url)):
+    for url in filter(None, (*folders, feed.home_url if feed else None)):
         is_itself = urls.identity(url) == urls.identity(page.url)
         if urls.site_of(url) == urls.site_of(page.url) and not is_itself:
             return urls.origin_of(page.url) + urls.folder_of(url)

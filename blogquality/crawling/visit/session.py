@@ -43,14 +43,6 @@ class Session:
     def fetches(self) -> list[tuple[str, Fetch]]:
         return self.requester.fetches
 
-    @property
-    def requests(self) -> int:
-        return self.requester.spent
-
-    @property
-    def budget(self) -> int:
-        return self.requester.budget
-
     async def get(self, url: str, role: str, *, within: str | None = None) -> Document:
         """Follows redirects; with `within`, only on that URL's site. Nothing is asked for twice."""
         if url not in self._documents:

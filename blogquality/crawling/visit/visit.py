@@ -65,6 +65,7 @@ class Visit:
             outcome.rejection = fault.rejection
         except Exception as error:
             self.fail(error)
+        self._session.fetches.extend(("robots", fetch) for fetch in await self._fetcher.finish())
         outcome.was_public = self._fetcher.has_been_public
         outcome.fetches = [fetch.to_json(role) for role, fetch in self._session.fetches]
 
