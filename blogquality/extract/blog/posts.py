@@ -14,7 +14,7 @@ _FIRST_BLOG = datetime(1994, 1, 1, tzinfo=UTC)
 _CLOCK_SLACK = timedelta(days=1)
 _DATED_POST = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-](?:\d\d?/)?(?!page/|\d\d?/?$|index\.)[^/]+")
 _POST_PATH = re.compile(
-    r"/(?:posts?|p|blog|articles?|archives?|entry|notes?)/(?!page/|\d{4}/?$|\d{4}/\d\d/?$)[^/]+"
+    r"/(?:posts?|p|blog|articles?|archives?|entry|notes?)/(?!page/|\d{4}/?$|\d{4}/\d\d/?$)[^/?]+"
     r"|[?&]p=\d+"
 )
 _NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|mp[34]|m4a|xml|json)$", re.I)
@@ -89,7 +89,9 @@ def may_be_post(url: str, home_url: str) -> bool:
     path = urls.path_of(url)
     is_above = "?" not in url and urls.folder_of(home_url).startswith(path.rstrip("/") + "/")
     is_listing = re.search(
-        r"/(?:tags?|categor\w+|page|authors?|feed)(?:/|$)|replytocom|share=", url
+        r"/(?:tags?|categor\w+|page|authors?|feed)(?:/|$)|replytocom|share="
+        r"|\?(?:paged|cat|tag|author|feed)=|\?m=\d{4}",
+        url,
     )
     return not (is_above or is_listing or _NO_PAGE.search(path))
 

@@ -24,6 +24,7 @@ _NAMES = [re.compile(rf"{_BEFORE}(?:{words})(?: من)?") for words in (_BLOG, _W
 _NEWS_RANK = 2
 _MAX_NAME_CHARS = 40
 _MAX_LINKS = 1_000
+_PAGE_BY_QUERY = re.compile(r"[?&](?:p|page_id|cat|tag|m|author)=")
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,4}$", re.I)
 
 
@@ -36,7 +37,9 @@ def name_rank(text: str) -> int | None:
 
 
 def address_rank(url: str) -> int | None:
-    """The `name_rank` of the last part of an address."""
+    """The `name_rank` of the last part of an address. With a query, the path names no page."""
+    if _PAGE_BY_QUERY.search(url):
+        return None
     return name_rank(unquote(urls.path_of(url)).rstrip("/").rpartition("/")[2].partition(".")[0])
 
 
