@@ -52,23 +52,31 @@ class FeedCheck:
         await self._record(news, feed)
         outcome.is_stale |= known is None or not self._past.has_feed
 
+    async def has_new_comments(self, url: str, last: Capture | None) -> bool:
+        """Whether a feed of comments has entries that its last capture lacks; False if it fails."""
+        try:
+            feed = await self._session.feed(await self._session.get(url, "comments feed"))
+        except Refusal:
+            return False
+        old = await self._parse(last, feed.size)
+        return not (old and {k.link for k in feed.entries} <= {k.link for k in old.entries})
+
     async def _known(self, feed: Feed) -> list[EntryMark] | None:
         """Outcomes of format 1 may have no marks; the archive has their feed."""
         if self._outcome.entries is not None:
             return self._outcome.entries
         if self._past.entries is not None:
             return [EntryMark(*mark) for mark in self._past.entries]
-        old = await self._old_feed(feed)
+        old = await self._parse(self._last, feed.size)
         return marks_of(old) if old else None
 
-    async def _old_feed(self, feed: Feed) -> Feed | None:
-        last = self._last
+    async def _parse(self, last: Capture | None, size: int) -> Feed | None:
         if last is None or last.status != 200:
             return None
         try:
             return await self._session.compute(
                 lambda: parse_feed(last.url, last.body, last.content_type, last.captured_at),
-                feed.size,
+                size,
             )
         except Refusal:
             return None
@@ -119,5 +127,5 @@ class FeedCheck:
         outcome.is_stale |= bool(changed) or news.has_new_comments
         addresses = filter(None, (entry_address(k, feed, self._past.url) for k in changed))
         outcome.pending = list(dict.fromkeys([*addresses, *outcome.pending]))[:_MAX_PENDING]
-        if news.new and (old := await self._old_feed(feed)):
+        if news.new and (old := await self._parse(self._last, feed.size)):
             outcome.alerts += changed_writing(newest_first(old, outcome.at), news.new)

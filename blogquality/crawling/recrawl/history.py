@@ -26,6 +26,7 @@ FROM outcomes ORDER BY seed, visited_at
 _HEALTH = ("unreachable", "died", "parked", "back")
 _RECENT_POSTS = 20
 _PROMPT_RETRY_DAYS = 1 / 24
+_LIVELY_DAYS = 30
 _SETTLED_REASONS = (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED, Cause.ROBOTS)
 _GOOD = (200, 301, 304, 308)
 VisitRow = dict[str, Any]
@@ -65,6 +66,7 @@ class VisitHistory:
             failed=failed,
             feed_url=str(feed_url) if may_ask else None,
             has_feed=row.get("feed_status") == "ok",
+            comments_url=_hidden_comments(standing),
             has_ads=None if has_ads is None else bool(has_ads),
             health=next((kind for kind in reversed(alerts) if kind in _HEALTH), "back"),
             failures=self._streak(lambda visit: is_down(visit["reason"], visit["detail"])),
@@ -128,6 +130,16 @@ def _addresses(standing: Outcome) -> tuple[list[str], list[str]]:
     last = {fetch["url"]: fetch for fetch in standing.fetches if fetch["role"] in SAMPLE_ROLES}
     is_good = {u: k.get("status") in _GOOD and "failure" not in k for u, k in last.items()}
     return [u for u in last if is_good[u]], [u for u in last if not is_good[u]]
+
+
+def _hidden_comments(standing: Outcome) -> str | None:
+    """WordPress answers 304 for its main feed though the counts of comments in it have changed."""
+    row = standing.features or {}
+    age = row.get("comment_feed_last_age_days")
+    if row.get("generator") != "wordpress" or not isinstance(age, float) or age > _LIVELY_DAYS:
+        return None
+    answers = (k for k in standing.fetches if k.get("status") in (200, 304))
+    return next((k["url"] for k in answers if k["role"] == "comments feed"), None)
 
 
 def histories_of(index: Index, commits: Iterable[Commit]) -> Iterator[VisitHistory]:

@@ -83,6 +83,8 @@ class Recrawl(Visit):
         await self._look_at_feed()
         if self._needs_home():
             may_measure &= await self._look_at_home()
+        if not (outcome.is_stale or outcome.is_partial):
+            await self._look_at_comments()
         if outcome.is_stale and may_measure and not outcome.is_partial:
             await self._measure(is_known)
         if not self._samples.is_unwelcome:
@@ -110,6 +112,18 @@ class Recrawl(Visit):
                 # The home page may name another feed by now.
                 outcome.is_stale |= self._has_long_been_partial or not refusal.temporary
                 outcome.is_partial = refusal.temporary and not self._has_long_been_partial
+
+    async def _look_at_comments(self) -> None:
+        url = self._past.comments_url
+        if url and self._is_feed_not_modified():
+            await self._session.requester.allow(1)
+            if await self._feed_check.has_new_comments(url, self._revisits.last(url)):
+                self.outcome.is_stale = True
+                await self._doubt_validators()
+
+    def _is_feed_not_modified(self) -> bool:
+        feed = self._feed
+        return bool(feed and any(k.url == feed.url and k.is_not_modified for k in self.fetches))
 
     def _has_moved(self, url: str) -> bool:
         """Whether the address has answered with a permanent redirect."""
@@ -192,9 +206,9 @@ class Recrawl(Visit):
         return bool(ad_signs(Blog(page, self.outcome.at, hosts=self._config.hosts)))
 
     async def _doubt_validators(self) -> None:
-        """The home page has changed. If a 304 says that the feed has not, ask for it whole."""
+        """Something has changed. If a 304 says that the feed has not, ask for it whole."""
         feed = self._feed
-        if feed and any(k.url == feed.url and k.is_not_modified for k in self.fetches):
+        if feed and self._is_feed_not_modified():
             self._revisits.trusts_validators = False
             self._session.forget(feed)
             await self._session.requester.allow_extra(1)

@@ -27,6 +27,8 @@ class BlogState:
     """Those that the row had to do without."""
     feed_url: str | None
     has_feed: bool
+    comments_url: str | None
+    """A feed of recent comments, if the main feed's validators take no account of them."""
     has_ads: bool | None
     health: str
     """The last alert of `unreachable`, `died`, `parked` and `back`; `back` if there was none."""
