@@ -25,7 +25,9 @@ class BlogItem:
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
     failed_pipelines: list[str] = field(default_factory=list)
     """Those that left a cell empty because its column raised an exception."""
-    _ahead: dict[object, tuple[list[object], Any]] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self._ahead: dict[object, tuple[list[object], Any]] = {}
 
     def compute_ahead(self, work: Callable[[Blog], object]) -> None:
         """Keep the result of some work on the blog, or its exception, for `compute`."""
@@ -48,7 +50,7 @@ class BlogItem:
         return kept
 
     def _parts(self) -> list[object]:
-        parts = (getattr(self.blog, each.name) for each in fields(self.blog) if each.init)
+        parts = (getattr(self.blog, each.name) for each in fields(self.blog))
         return [list(part) if isinstance(part, list) else part for part in parts]
 
     def __repr__(self) -> str:

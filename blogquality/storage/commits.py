@@ -116,7 +116,7 @@ def load_outcome(path: Path, offset: int) -> Outcome:
 
 
 @dataclass
-class Damage:
+class Losses:
     """What reading a collection's WARC files had to skip."""
 
     is_found: bool = False
@@ -129,14 +129,14 @@ def read_commits(
     *,
     mend: bool = False,
     on_record: Callable[[warc.Record], None] | None = None,
-    damage: Damage | None = None,
+    damage: Losses | None = None,
 ) -> Iterator[Commit]:
     """The whole visits of one file. `mend` cuts off the tail that follows the last of them.
 
     A visit with damage among its records counts as not made, so the next run makes it again.
     """
     committed = expected = 0
-    damaged_at, is_foreign, damage = None, False, damage or Damage()
+    damaged_at, is_foreign, damage = None, False, damage or Losses()
     with path.open("rb") as file:
         for record in warc.scan(file):
             if record.offset != expected:

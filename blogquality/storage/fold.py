@@ -8,7 +8,7 @@ from typing import Self
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.storage.commits import OWN_FILES, Commit, Damage, read_commits
+from blogquality.storage.commits import OWN_FILES, Commit, Losses, read_commits
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class CurrentCommits(dict[str, Commit]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.damage = Damage()
+        self.damage = Losses()
 
     @classmethod
     def read(cls, folder: Path, *, mend: bool = False) -> Self:

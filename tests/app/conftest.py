@@ -87,7 +87,7 @@ def served(tmp_path_factory):
                 "/own.css": Reply(b"#out { color: rgb(1, 2, 3) }", "text/css")
             }
         crawl(folder, sites, assets=1)
-        sites[3].pages.clear()
+        sites[3].pages = dict.fromkeys(sites[3].pages, Reply(status=410))
         crawl(folder, spider="watch", once=1, all=1)
         link, tick = '<a href="http://b.test/">next door</a>', timedelta(days=1)
         pages = {

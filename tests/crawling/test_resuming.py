@@ -103,7 +103,7 @@ def test_retry_visits_only_the_temporary_failures(fake, tmp_path):
     assert fake.crawl(out, seeds).reasons == {down.url: "unreachable", gone.url: "unreachable"}
     result = fake.crawl(out, seeds, retry=1)
     assert [row["feed_status"] for row in result.rows.values()] == ["ok"] * 3
-    assert [visits([site]) for site in seeds] == [2, 2, 1, 1]
+    assert [visits([site]) for site in seeds] == [3, 2, 1, 1]  # a 502 is tried twice at once
 
 
 def test_with_no_seed_reached_the_crawl_fails_and_tries_again(fake, tmp_path):

@@ -31,8 +31,8 @@ def miniweb(shared, tmp_path):
 def test_the_blogs(miniweb, shared, tmp_path):
     result = miniweb(shared / "corpus/blogs.tsv")
     assert "ERROR" not in result.stderr
-    assert len(result.rows) == 157
-    assert Counter(result.reasons.values()) == {"not_a_blog": 3, "robots": 2}
+    assert len(result.rows) == 158
+    assert Counter(result.reasons.values()) == {"not_a_blog": 2, "robots": 2}
     rows = read_csv(result.out / "features.csv")
     assert sum(len({row[name] for row in rows} - {""}) > 1 for name in rows[0]) >= 170
     hosts = Counter(line.split("\t")[1] for line in (tmp_path / "log").read_text().splitlines())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, TypeVar
 
 from blogquality.extract.blog.posts import is_usable, newest_first
@@ -15,6 +15,7 @@ from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.words import words
+from blogquality.utils.caching import cached_property
 
 T = TypeVar("T")
 RECENT_ENTRIES = 25
@@ -43,7 +44,9 @@ class Blog:
     topic_indexes: list[Page] = field(default_factory=list)
     blogroll_pages: list[Page] = field(default_factory=list)
     hosts: HostLists = field(default_factory=shipped_lists)
-    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self._derived: dict[object, Any] = {}  # no field, since Scrapy prints and copies those
 
     @property
     def url(self) -> str:

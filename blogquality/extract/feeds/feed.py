@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 from blogquality.errors import Refusal
 from blogquality.extract.html.limits import DEFAULT_LIMITS
@@ -11,6 +10,7 @@ from blogquality.extract.html.outline import Outline, outline
 from blogquality.extract.html.page import parse_html
 from blogquality.extract.html.zones import Block, Zone
 from blogquality.extract.text.words import squeeze, words
+from blogquality.utils.caching import cached_property
 
 _MAX_ENTRY_CHARS = 1_000_000
 _COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]showComment=|#c\d+$|#isso-\d")

@@ -41,7 +41,8 @@ def words(text: str) -> list[str]:
     """The lower-cased words and numbers of a text. Chinese is segmented with jieba's dictionary."""
     if len(text) <= _PIECE_CHARS:
         return _words(text)
-    return _LongList(word for piece in _pieces(text) for word in _words(piece))
+    share = dict[str, str]().setdefault  # one string for each word takes a seventh of the memory
+    return _LongList(share(word, word) for piece in _pieces(text) for word in _words(piece))
 
 
 class _LongList(list[str]):
