@@ -25,7 +25,7 @@ from blogquality.storage.outcome import Outcome
 _POSTS = """
 SELECT arg_max(url, id) AS url, arg_max(title, id) AS title, max(published_at) AS published_at
 FROM documents WHERE site = ? AND found_in = 'feed' AND (blog = ? OR starts_with(url, ?))
-GROUP BY key ORDER BY published_at DESC NULLS LAST, url
+GROUP BY post ORDER BY published_at DESC NULLS LAST, url
 """
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300

@@ -14,7 +14,7 @@ JOIN (SELECT unnest($keys) AS key, unnest($digests) AS digest) USING (key, diges
 UNION SELECT arg_max(id, captured_at) FROM documents
 WHERE found_in = 'feed' AND captured_at BETWEEN $start AND $last
     AND ($all OR key IN (FROM unnest($keys)))
-GROUP BY key
+GROUP BY site, post
 """
 
 

@@ -51,7 +51,7 @@ _DOCUMENTS_THEN = """
 FROM documents WHERE id IN (
     SELECT d.id FROM documents d JOIN captures_then USING (key, digest)
     UNION SELECT arg_max(id, captured_at) FROM documents
-    WHERE found_in = 'feed' AND captured_at <= '{}' GROUP BY key)
+    WHERE found_in = 'feed' AND captured_at <= '{}' GROUP BY site, post)
 """
 _WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
 _BATCH = 2_048

@@ -1,5 +1,6 @@
 """The second stage: the text and the links of each version of a page, and of each feed entry."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -15,6 +16,7 @@ from blogquality.extract.blog.links import Reference, entry_references, referenc
 from blogquality.extract.blog.posts import entry_url, is_usable
 from blogquality.extract.feeds.autodiscovery import site_of_feed
 from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.page import Page
@@ -22,6 +24,7 @@ from blogquality.extract.html.segments import segments_of
 from blogquality.extract.text.language import detect_language
 from blogquality.storage.capture import Capture
 from blogquality.storage.index.captures import NUMBER, TEXT, TIME, naive
+from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.stage import Rows, Stage
 from blogquality.storage.warc import DamagedRecord
 
@@ -48,6 +51,8 @@ SCHEMAS = {
             "author": TEXT,
             "tags": pa.list_(TEXT),
             "feed_url": TEXT,
+            "post": TEXT,
+            "mark": TEXT,
         }
     ),
     "mentions": pa.schema(
@@ -72,7 +77,11 @@ Found = tuple[dict[str, Any], str, Iterable[Reference]]
 
 
 def extend_documents(
-    stage: Stage, captures: Iterable[tuple[dict[str, Any], Capture]], seen: set[int], end: int
+    stage: Stage,
+    captures: Iterable[tuple[dict[str, Any], Capture]],
+    seen: set[int],
+    post_ids: PostIds,
+    end: int,
 ) -> None:
     """Parse new captures, and add their documents and links to the stage.
 
@@ -92,7 +101,7 @@ def extend_documents(
         links.clear()
 
     for row, capture in captures:
-        for document, source, found in _read_safely(row, capture, seen):
+        for document, source, found in _read_safely(row, capture, seen, post_ids):
             number = document["id"] = stage.count("documents") + len(documents)
             document["chars"] = len(document["text"])
             documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
@@ -116,10 +125,13 @@ def version_of(key: str, digest: str) -> int:
     return hash((key, digest))
 
 
-def _read_safely(row: dict[str, Any], capture: Capture, seen: set[int]) -> list[Found]:
+def _read_safely(
+    row: dict[str, Any], capture: Capture, seen: set[int], post_ids: PostIds
+) -> list[Found]:
     """The documents in a capture. A damaged record, or a fault of ours, costs only that one."""
     try:
-        return [(cells, source, list(links)) for cells, source, links in _read(row, capture, seen)]
+        found = _read(row, capture, seen, post_ids)
+        return [(cells, source, list(links)) for cells, source, links in found]
     except (OSError, MemoryError):
         raise
     except DamagedRecord:
@@ -130,7 +142,9 @@ def _read_safely(row: dict[str, Any], capture: Capture, seen: set[int]) -> list[
         return []
 
 
-def _read(row: dict[str, Any], capture: Capture, seen: set[int]) -> Iterator[Found]:
+def _read(
+    row: dict[str, Any], capture: Capture, seen: set[int], post_ids: PostIds
+) -> Iterator[Found]:
     version = version_of(row["key"], row["digest"])
     if version in seen:
         return
@@ -143,7 +157,7 @@ def _read(row: dict[str, Any], capture: Capture, seen: set[int]) -> Iterator[Fou
         except Refusal:
             return
         if not feed.holds_comments and row["role"] != "comments feed":
-            yield from _entries(feed, row["blog"], capture, seen)
+            yield from _entries(feed, row, capture, seen, post_ids)
     elif page := capture.page:
         shared = {name: row[name] for name in ("key", "site", "blog", "digest")}
         yield shared | _page_cells(page), url, references(page)
@@ -163,26 +177,33 @@ def _page_cells(page: Page) -> dict[str, Any]:
     }
 
 
-def _entries(feed: Feed, blog: str | None, capture: Capture, seen: set[int]) -> Iterator[Found]:
-    home = blog or site_of_feed(feed.url) or feed.home_url or urls.origin_of(feed.url) + "/"
-    for entry in feed.entries:
-        url = entry_url(entry, feed, home)
-        # A link blog's entries point elsewhere, and some have no address of their own at all.
-        if url is None or _identity(url) == _identity(home):
-            url, key = None, f"{_identity(home)}#{_digest(entry.link, entry.title)}"
-        else:
-            key = _identity(url)
+def _entries(
+    feed: Feed, row: dict[str, Any], capture: Capture, seen: set[int], post_ids: PostIds
+) -> Iterator[Found]:
+    home = row["blog"] or site_of_feed(feed.url) or feed.home_url or urls.origin_of(feed.url) + "/"
+    places, marks = [_place(entry, feed, home) for entry in feed.entries], marks_of(feed)
+    owner = row["blog"] or row["site"]
+    posts = post_ids.assign(owner, row["id"], marks, [key for _, key in places])
+    for entry, (url, key), mark, post in zip(feed.entries, places, marks, posts, strict=True):
         digest = _digest(entry.title, entry.html, *entry.categories)
         if version_of(key, digest) not in seen:
             seen.add(version_of(key, digest))
-            place = {
-                "url": url or home,
-                "key": key,
-                "site": urls.site_of(home),
-                "blog": blog or home,
+            cells = {"url": url, "key": key, "site": urls.site_of(home), "blog": home}
+            cells |= {
+                "digest": digest,
+                "feed_url": feed.url,
+                "post": post,
+                "mark": json.dumps(mark),
             }
-            cells = place | {"digest": digest, "feed_url": feed.url} | _entry_cells(entry, capture)
-            yield cells, url or home, entry_references(entry, url or home)
+            yield cells | _entry_cells(entry, capture), url, entry_references(entry, url)
+
+
+def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
+    """An entry's URL and key. A link blog's entries may have no address of their own at all."""
+    url = entry_url(entry, feed, home)
+    if url is None or _identity(url) == _identity(home):
+        return home, f"{_identity(home)}#{_digest(entry.link, entry.title)}"
+    return url, _identity(url)
 
 
 def _entry_cells(entry: Entry, capture: Capture) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from blogquality.extract.compression import zstd
 from blogquality.storage.capture import Capture
 from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents
+from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import STATE, distrust
 from blogquality.utils.process import release_memory
@@ -65,7 +66,14 @@ CREATE OR REPLACE VIEW current_documents AS FROM documents WHERE id IN (
         SELECT key, arg_max(digest, (captured_at, id)) AS digest FROM archived
         WHERE status = 200 GROUP BY key) USING (key, digest) WHERE found_in = 'page'
     UNION ALL
-    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE found_in = 'feed' GROUP BY key)
+    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE found_in = 'feed'
+    GROUP BY site, post)
+"""
+_OWNER = "coalesce(blog, site)"
+_KNOWN_POSTS = f"""
+SELECT owner, post, arg_max(mark, d.id) AS mark
+FROM documents d JOIN (SELECT id, {_OWNER} AS owner FROM archived) c ON c.id = d.capture
+WHERE mark NOTNULL AND owner IN ({{}}) GROUP BY ALL ORDER BY min(d.id)
 """
 
 
@@ -230,9 +238,18 @@ class Index:
                     yield row, self.capture(row)
                     advance(1, total)
 
-            documents.extend_documents(stage, pairs(), seen, end)
+            documents.extend_documents(stage, pairs(), seen, self._post_ids(new, start), end)
         if total >= _MANY_PAGES:
             release_memory()
+
+    def _post_ids(self, new: str, start: int) -> PostIds:
+        feeds = f"{new} AND role IS DISTINCT FROM 'post'"
+        last = self.rows(f"SELECT {_OWNER} AS owner, max(id) AS id {feeds} GROUP BY ALL", [start])
+        known = self.rows(_KNOWN_POSTS.format(f"SELECT {_OWNER} {feeds}"), [start])
+        return PostIds(
+            {row["owner"]: row["id"] for row in last},
+            ((row["owner"], row["post"], row["mark"]) for row in known),
+        )
 
     def execute(self, sql: str) -> None:
         with self.db.cursor() as cursor:
