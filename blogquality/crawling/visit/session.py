@@ -11,7 +11,7 @@ from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.route import Route
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import alternate_feeds
+from blogquality.extract.feeds.autodiscovery import alternate_feeds, has_feed_address
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html import interstitials
@@ -112,6 +112,7 @@ class Session:
     async def _step(self, route: Route, role: str, within: str | None) -> Document | None:
         """Make one request. Either it brings the document, or the route goes on."""
         limit, wants_feed = self._size_limit(role), role.endswith("feed")
+        wants_feed |= role == "seed" and has_feed_address(route.url)
         fetch = await self.requester.fetch(route.url, role, limit, route.via, wants_feed=wants_feed)
         if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
             route.has_cookie = True

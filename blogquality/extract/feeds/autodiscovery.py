@@ -159,6 +159,10 @@ def main_alternate(page: Page) -> FeedLink | None:
     return next((k for k in links if k.is_certain and k.role <= FeedRole.MAYBE_COMMENTS), None)
 
 
+def has_feed_address(url: str) -> bool:
+    return bool(_FEED_URL.search(url))
+
+
 def is_feed_link(link: Link) -> bool:
     """Whether a visible link seems to lead to a feed, by its address or its text."""
     return bool(_FEED_URL.search(link.url) or _FEED_LABEL.fullmatch(link.label))
