@@ -137,3 +137,4 @@ def test_a_posts_answer_is_kept_and_marked_though_its_request_is_in_another_file
     assert (result["records"], result["captures"]) == (2, 0)
     answer, _ = next(Crawl(Path("c"), 0, "", "").records())
     assert answer.rec_headers["X-Request-Method"] == "POST"
+    assert cli("query", "c", "SELECT count(*) AS n FROM captures", "--json") == [{"n": 0}]

@@ -10,7 +10,7 @@ import pyarrow as pa
 from blogquality.extract import urls
 from blogquality.features import COLUMNS
 from blogquality.storage import warc
-from blogquality.storage.capture import TYPES, mime_of, response_of
+from blogquality.storage.capture import is_capture, mime_of, response_of
 from blogquality.storage.commits import IMPORTED_FILES, Commit, warc_files
 from blogquality.storage.fetch import Response
 from blogquality.storage.index.stage import Rows, Stage
@@ -107,7 +107,7 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
     is_imported = path.match(IMPORTED_FILES)
     with path.open("rb") as file:
         for record in warc.scan(file, start):
-            if record.fields.get("WARC-Type") in TYPES:
+            if is_capture(record.fields):
                 row = _capture_row(record) | {"file": path.name}
                 pending[record.fields.get("WARC-Record-ID", "")] = row
             if is_imported:
