@@ -12,10 +12,11 @@ from blogquality.extract.feeds.marks import EntryMark
 from blogquality.features.column import Value
 from blogquality.storage import warc
 from blogquality.storage.fetch import Origin, refusal_from_json, refusal_to_json
+from blogquality.storage.harvests import HarvestBatch
 from blogquality.storage.seed import Seed
 
 FORMAT = 2
-"""An outcome is written as format 1 unless one of its fetches has a key that format 2 added."""
+"""An outcome is written as format 1 unless it is a harvest's, or a fetch has one of these keys."""
 _FORMAT_2_KEYS = frozenset(("source", "requested", "earlier"))
 
 
@@ -61,6 +62,7 @@ class Outcome:
     """New posts that are yet to be archived."""
     is_stale: bool = False
     """Whether the blog has changed, and is yet to be measured again."""
+    harvest: HarvestBatch | None = None
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
 
@@ -105,6 +107,8 @@ class Outcome:
             data["redirected_from"] = self.redirected_from
         if self.entries is not None:
             data["entries"] = self.entries
+        if self.harvest:
+            data["format"], data["harvest"] = 2, self.harvest.to_json()
         if self.importance is not None:
             data["change"] = {
                 "importance": self.importance,
@@ -153,6 +157,7 @@ class Outcome:
             alerts=[Alert(*alert) for alert in change.get("alerts", ())],
             pending=change.get("pending", []),
             is_stale=change.get("stale", False),
+            harvest=HarvestBatch.from_json(data["harvest"]) if "harvest" in data else None,
             id=data["visit"]["id"],
             kind=data["visit"]["kind"],
         )

@@ -116,7 +116,7 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
             elif outcome := Outcome.parse(record):
                 blog = (
                     outcome.url
-                    if outcome.kind == "check" or Commit.of(outcome, path, 0).identity
+                    if outcome.kind != "full" or Commit.of(outcome, path, 0).identity
                     else None
                 )
                 for fetch in outcome.exchanges:
