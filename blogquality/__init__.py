@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from blogquality.crawling.summary import Summary
     from blogquality.errors import CrawlFailed, UserError
     from blogquality.extract.blog.blog import Blog
+    from blogquality.extract.blog.post import Post, extract_post
     from blogquality.features.column import Column
     from blogquality.items import BlogItem
     from blogquality.pipelines.features import FeaturePipeline
@@ -26,9 +27,11 @@ __all__ = [
     "Column",
     "CrawlFailed",
     "FeaturePipeline",
+    "Post",
     "Summary",
     "UserError",
     "crawl",
+    "extract_post",
     "near_duplicate",
     "open_collection",
     "read_archive",
@@ -40,6 +43,7 @@ _HOMES = {
     "BlogItem": "items",
     "Capture": "storage.capture",
     "CrawlFailed": "errors",
+    **dict.fromkeys(("Post", "extract_post"), "extract.blog.post"),
     "Summary": "crawling.summary",
     "UserError": "errors",
     "crawl": "api.crawling",

@@ -1,7 +1,7 @@
 """Dates as feeds write them: ISO 8601, RFC 822, and both in other languages."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 # Prefixes in English, German, French, Spanish, Italian, Portuguese, Dutch, Scandinavian, Polish,
 # Hungarian, Russian and Greek. The longest that matches wins.
@@ -86,7 +86,13 @@ _KOREAN_HALF = re.compile(r"오(전|후) (\S+)")
 
 
 def parse_date(text: str) -> datetime | None:
-    """The moment in UTC, or None. A date without a known zone is taken as UTC.
+    """The moment in UTC, or None."""
+    date = parse_local_date(text)
+    return date and date.astimezone(UTC)
+
+
+def parse_local_date(text: str) -> datetime | None:
+    """The moment with the offset that it was written in. Without a known zone, that is UTC.
 
     `01/02/2024` is refused: nothing says which number is the month.
     """
@@ -109,7 +115,9 @@ def _moment(parts: dict[str, str]) -> datetime:
     if "half" in parts:
         hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
     month, day = _month(parts.get("month", "1")), int(parts.get("day", 1))
-    return datetime(year, month, day, hour, minute, second, tzinfo=UTC) - _offset(parts)
+    offset = _offset(parts)
+    moment = datetime(year, month, day, hour, minute, second, tzinfo=UTC) - offset
+    return moment.astimezone(timezone(offset))
 
 
 def _month(text: str) -> int:

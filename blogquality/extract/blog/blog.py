@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -73,9 +73,11 @@ class Blog:
 
     @cached_property
     def post_dates(self) -> list[datetime]:
-        """The entries' dates, oldest first, less those before 1994 or in the future."""
+        """The entries' dates in UTC, oldest first, less those before 1994 or in the future."""
         dates = (entry.date for entry in reversed(self.entries))
-        return [date for date in dates if date and is_usable(date, self.captured_at)]
+        return [
+            date.astimezone(UTC) for date in dates if date and is_usable(date, self.captured_at)
+        ]
 
     @cached_property
     def post_blocks(self) -> list[list[Block]]:

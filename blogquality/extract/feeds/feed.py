@@ -24,7 +24,7 @@ class Entry:
     link: str = ""
     """As the feed gives it, made absolute. It may name a host that the blog has left."""
     date: datetime | None = None
-    """When it was published, or else updated. It may be absurd: see `Blog.post_dates`."""
+    """When it was published, or else updated, with its own offset. It may be absurd."""
     author: str = ""
     categories: tuple[str, ...] = ()
     html: str = ""

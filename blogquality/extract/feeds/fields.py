@@ -7,7 +7,7 @@ from datetime import datetime
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.dates import parse_date
+from blogquality.extract.dates import parse_local_date
 from blogquality.extract.text.words import squeeze
 
 MAX_ENTRIES = 50_000
@@ -50,8 +50,8 @@ def distinct_names(values: Iterable[object]) -> tuple[str, ...]:
 
 
 def first_date(texts: Iterable[str | None]) -> datetime | None:
-    """The first of these texts that can be read as a date."""
-    return next((date for text in texts if text and (date := parse_date(text))), None)
+    """The first of these texts that can be read as a date, with the feed's own offset."""
+    return next((date for text in texts if text and (date := parse_local_date(text))), None)
 
 
 def absolute(base: str, href: str | None) -> str | None:
