@@ -19,6 +19,7 @@ _RECORD = re.compile(
     re.I,
 )
 """With the usual misspellings, and with or without the colon."""
+_SITEMAP = re.compile(r"\s*site-?map\s*:\s*([^\s#]+)", re.I)
 _FIELDS = {"allow": "Allow", "disallow": "Disallow", "delay": "Crawl-delay"}
 _TOKEN = re.compile(r"\*(?!\S)|[\w-]+(?:\.[\w-]+)*")
 _ANYONE = "*"
@@ -36,6 +37,9 @@ class RobotsRules:
         ours = _records_for(_product_token(agent), lines)
         self._rules = Protego.parse("\n".join([f"User-agent: {_ANYONE}", *ours]))
         self.size = len(body)
+        named = (match[1] for line in lines if (match := _SITEMAP.match(line)))
+        self.sitemaps = list(dict.fromkeys(named))
+        """The addresses of the sitemaps that it names, as written. They belong to no group."""
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, _ANYONE)

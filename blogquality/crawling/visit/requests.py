@@ -49,6 +49,7 @@ class Requester:
         self.revisits: RevisitCache | None = None
         self._fetcher, self._config = fetcher, config
         self._robots: dict[str, RobotsFetch] = {}
+        self._rules_by_origin: dict[str, RobotsRules] = {}
 
     @property
     def unspent(self) -> int:
@@ -123,6 +124,7 @@ class Requester:
         rules = await self._rules(urls.origin_of(url) + "/robots.txt", via)
         if rules is None:
             return
+        self._rules_by_origin[urls.origin_of(url)] = rules
         if not rules.allows(url):
             raise Refusal(Cause.ROBOTS, f"robots.txt forbids {url}")
         if rules.crawl_delay > self._config.max_wait:
@@ -132,6 +134,13 @@ class Requester:
                 f"more than {self._config.max_wait:g} s (MAX_WAIT)",
             )
         self._fetcher.slow_down(url, rules.crawl_delay)
+
+    def sitemaps(self, url: str) -> list[str]:
+        """The sitemaps that the robots.txt of this URL's origin names, if it has been fetched."""
+        origin = urls.origin_of(url)
+        rules = self._rules_by_origin.get(origin)
+        named = (urls.resolve(origin, href) for href in (rules.sitemaps if rules else ()))
+        return [sitemap for sitemap in named if sitemap]
 
     async def _rules(self, url: str, via: str | None) -> RobotsRules | None:
         """None for no rules: a 4xx, or redirects that lead nowhere (RFC 9309, 2.3.1)."""

@@ -6,14 +6,27 @@ from blogquality.extract.feeds.feed import Feed
 
 _WORDPRESS_FEED = re.compile(r"/feed(?:/(?:rss2?|atom|rdf))?/?(?:\?|$)|[?&]feed=")
 _PAGED = re.compile(r"([?&]paged=)([0-9]{1,6})")
+_BLOGGER_FEED = re.compile(r"/feeds/(?:\d+/)?posts/(?:default|summary|full)/?(?:\?|$)")
+_START_INDEX = re.compile(r"([?&]start-index=)([0-9]{1,7})")
 
 
 def older_page_url(feed: Feed) -> str | None:
-    """The page that the feed names, or the one that WordPress would have. That may not exist."""
+    """The page that the feed names, or that WordPress or Blogger would have. It may not exist."""
     if feed.next_url:
         return feed.next_url
+    if _BLOGGER_FEED.search(feed.url):
+        start = _START_INDEX.search(feed.url)
+        index = (int(start[2]) if start else 1) + len(feed.entries)
+        return blogger_page_url(feed.url, index) if feed.entries else None
     if not (_WORDPRESS_FEED.search(feed.url) or "wordpress" in feed.generator.lower()):
         return None
     if _PAGED.search(feed.url):
         return _PAGED.sub(lambda match: f"{match[1]}{int(match[2]) + 1}", feed.url, count=1)
     return f"{feed.url}{'&' if '?' in feed.url else '?'}paged=2"
+
+
+def blogger_page_url(url: str, index: int) -> str:
+    """The page of a Blogger feed that starts with this entry; the newest is 1."""
+    if _START_INDEX.search(url):
+        return _START_INDEX.sub(lambda match: f"{match[1]}{index}", url, count=1)
+    return f"{url}{'&' if '?' in url else '?'}start-index={index}"
