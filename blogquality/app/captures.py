@@ -14,7 +14,7 @@ from blogquality.app.sanitizing import Address, sanitize
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
-from blogquality.extract.html.assets import assets_of
+from blogquality.extract.html.assets import AssetKind, assets_of_page
 from blogquality.extract.html.styles import with_addresses
 from blogquality.storage.warc import format_time
 from blogquality.utils.periods import Period, now
@@ -25,7 +25,7 @@ _ASSET_KEY = secrets.token_urlsafe(12)
 """A sandboxed page has no origin, so its images are open to any. This keeps other sites out."""
 _SANDBOX = (
     "sandbox allow-top-navigation-by-user-activation; default-src 'none'; img-src {0} data:; "
-    "style-src {0} 'unsafe-inline'; font-src data:; form-action 'none'; base-uri 'none'; "
+    "style-src {0} 'unsafe-inline'; font-src {0} data:; form-action 'none'; base-uri 'none'; "
     "frame-ancestors 'self'"
 )
 _PLAIN_STYLE = (
@@ -36,6 +36,8 @@ _PLAIN_STYLE = (
 )
 """For a page none of whose style sheets was archived."""
 _TEXT_CHARS = 500_000
+_FONTS = {b"wOF2": "font/woff2", b"wOFF": "font/woff", b"OTTO": "font/otf", b"\0\1\0\0": "font/ttf"}
+"""By their first bytes, since servers give fonts all sorts of types."""
 
 
 def _mode() -> str:
@@ -100,10 +102,13 @@ def frame() -> Response:
         def link(url: str) -> str:
             return url_for(".capture", url=url, at=at, mode=_mode())
 
-        sheets = [urls.identity(url) for url in assets_of(page)[0]]
-        is_bare = sheets and not timeline.has_any(sheets)
+        assets = assets_of_page(page)
+        keys = timeline.archived([urls.identity(url) for _, url in assets])
+        saved = {url for _, url in assets if urls.identity(url) in keys}
+        sheets = [url for kind, url in assets if kind is AssetKind.SHEET]
+        is_bare = bool(sheets) and saved.isdisjoint(sheets)
         return _sandboxed(
-            sanitize(page, link, _assets(at)) + _PLAIN_STYLE * bool(is_bare), "text/html"
+            sanitize(page, link, _assets(at), saved) + _PLAIN_STYLE * is_bare, "text/html"
         )
     if (found.mime or "").startswith("image/"):
         return _sandboxed(render_template("image.html", source=_assets(at)(found.url)), "text/html")
@@ -122,7 +127,7 @@ def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
 
 @views.get("/asset/<key>")
 def asset(key: str) -> Response:
-    """Serve an archived style sheet or image, and never anything else."""
+    """Serve an archived style sheet, image or font, and never anything else."""
     row = (
         _timeline("nearest").page(key_for(given("url")), _when())
         if is_secret(key, _ASSET_KEY)
@@ -136,6 +141,9 @@ def asset(key: str) -> Response:
         )
     elif found and re.fullmatch(r"image/[\w.+-]+", found.mime or "", re.A):
         response = _sandboxed(found.body, found.mime or "")
+    elif found and (mime := _FONTS.get(found.body[:4])):
+        response = _sandboxed(found.body, mime)
+        response.headers["Access-Control-Allow-Origin"] = "*"  # or no browser uses the font
     else:
         response = _sandboxed("", "text/plain", 404)
     response.headers["Cross-Origin-Resource-Policy"] = "cross-origin"

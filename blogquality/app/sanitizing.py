@@ -4,12 +4,13 @@ The sandbox in which it is served keeps it harmless. This is for what a sandbox 
 preconnect or a link to the live web, and for making the page work at all.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from blogquality.extract.html.assets import candidates_of, shown_source
 from blogquality.extract.html.limits import DEFAULT_LIMITS
-from blogquality.extract.html.page import Page, parse_html, source_of
+from blogquality.extract.html.page import Page, parse_html
 from blogquality.extract.html.styles import with_addresses
 
 Address = Callable[[str], str]
@@ -23,8 +24,11 @@ _DROPPED = frozenset(
 )
 
 
-def sanitize(page: Page, link: Address, asset: Address) -> str:
-    """A page's HTML made safe. `link` and `asset` give the app's address for an absolute URL."""
+def sanitize(page: Page, link: Address, asset: Address, saved: Container[str] = ()) -> str:
+    """A page's HTML made safe. `link` and `asset` give the app's address for an absolute URL.
+
+    A `srcset` keeps only the candidates that are `saved`, since a browser tries no second one.
+    """
 
     def embedded(address: str) -> str:
         url = page.resolve(address)
@@ -35,7 +39,13 @@ def sanitize(page: Page, link: Address, asset: Address) -> str:
         sheet.attrs["rel"] = "stylesheet"
     _strip(tree)
     for node in tree.css("*"):
+        given = node.attributes
+        candidates = candidates_of(given) if node.tag == "img" else []
         _rewrite(node, page, link, embedded)
+        if kept := [f"{embedded(k)} {size}" for k, size in candidates if page.resolve(k) in saved]:
+            node.attrs["srcset"] = ", ".join(kept)
+            if page.resolve(shown_source(given)) not in saved:
+                node.attrs["src"] = ""  # or it would count as the candidate for 1x
     # Markup can be written so that it parses differently the second time.
     html = (tree.html or "").replace("<noscript", "<span").replace("</noscript", "</span")
     again = parse_html(html, DEFAULT_LIMITS)
@@ -67,7 +77,7 @@ def _rewrite(node: LexborNode, page: Page, link: Address, embedded: Address) -> 
         node.attrs["href"], node.attrs["target"] = link(url), "_top"
     elif href and not href.startswith("#"):
         node.attrs["href"] = embedded(href)
-    if source := source_of(given):
+    if source := shown_source(given):
         node.attrs["src"] = embedded(source)
     if style := given.get("style"):
         node.attrs["style"] = with_addresses(style, embedded)

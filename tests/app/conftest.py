@@ -3,6 +3,7 @@ import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from importlib.util import find_spec
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from threading import Thread
@@ -30,6 +31,10 @@ HOSTILE = """
 <form method="post" action="/model"><button id="post">post</button></form>
 <link rel="stylesheet" href="/own.css">
 """
+DRESSED = """<style>@font-face { font-family: F; src: url(f) } h1 { font-family: F }</style>
+<img src="lost.svg" srcset="lost.svg 1x, saved.svg 2x">"""
+SVG = b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>'
+FONT = Path(find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf/cmr10.ttf"
 TITLE = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
 
 
@@ -89,8 +94,10 @@ def served(tmp_path_factory):
         crawl(folder, sites, assets=1)
         sites[3].pages = dict.fromkeys(sites[3].pages, Reply(status=410))
         crawl(folder, spider="watch", once=1, all=1)
-        link, tick = '<a href="http://b.test/">next door</a>', timedelta(days=1)
+        link, tick = '<a href="http://b.test/">next door</a>' + DRESSED, timedelta(days=1)
         pages = {
+            "http://a.test/f": Reply(FONT.read_bytes(), "application/octet-stream"),
+            "http://a.test/saved.svg": Reply(SVG, "image/svg+xml"),
             ("http://a.test/", NOW): article("A", "lighthouse", link),
             ("http://b.test/", NOW - 9 * tick): article("Old B", "before"),
             ("http://b.test/", NOW + tick): article("New B", "after"),

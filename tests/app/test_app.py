@@ -101,6 +101,12 @@ def test_a_hostile_blog_stays_inert(served, tab):
     assert "Training" not in served.app.get("model").text
 
 
+def test_an_archived_page_shows_its_saved_font_and_image(served, tab):
+    tab.goto(served.app.url + "frame?url=http://a.test/")
+    assert tab.evaluate("document.fonts.ready.then(f => [...f].map(k => k.status))") == ["loaded"]
+    assert tab.evaluate("document.images[0].naturalWidth") == 20
+
+
 PIECES = (
     "<script>|</script>|<svg>|</svg>|<math>|<style>|</style>|<noscript>|</noscript>|<template>|"
     "<!--|-->|<select>|<table>|<form>|</form>|<textarea>|<title>|<xmp>|<p title='|'>|"

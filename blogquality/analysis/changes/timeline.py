@@ -19,7 +19,7 @@ _REDIRECTS = 8
 _VERSIONS = "FROM archived WHERE content_file NOTNULL AND key IS DISTINCT FROM location_key"
 _DATES = "SELECT DISTINCT key, published_at FROM documents WHERE site = ? AND published_at NOTNULL"
 _ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
-_ANY_ARCHIVED = "SELECT 1 FROM archived WHERE status = 200 AND key IN (FROM unnest(?)) LIMIT 1"
+_ARCHIVED = "SELECT DISTINCT key FROM archived WHERE status = 200 AND key IN (FROM unnest(?))"
 _LINKS = """
 SELECT d.key, d.digest, source, target, target_key, anchor, kind, rel, votes
 FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
@@ -167,9 +167,9 @@ class Timeline:
         """The title and text that a feed last gave for an address. It needs the documents."""
         return next(self._index.rows(_ENTRY, [key]), None)
 
-    def has_any(self, keys: list[str]) -> bool:
-        """Whether any of these addresses was ever captured with the status 200."""
-        return bool(self._index.value(_ANY_ARCHIVED, [keys]))
+    def archived(self, keys: list[str]) -> set[str]:
+        """Those of these addresses that were ever captured with the status 200."""
+        return {row["key"] for row in self._index.rows(_ARCHIVED, [keys])} if keys else set()
 
     def assets(self, page: Row) -> Callable[[str], tuple[bytes, str] | None]:
         """A function from a URL that the page embeds to its body and type, nearest in time."""

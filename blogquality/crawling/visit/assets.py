@@ -1,30 +1,28 @@
-"""Fetch a blog's style sheets and images, for the archive alone."""
+"""Fetch a blog's style sheets, images and fonts, for the archive alone."""
 
-import re
-from collections import deque
+import heapq
 from collections.abc import Iterable
+from itertools import count
 
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
-from blogquality.extract.html.styles import addresses_in
+from blogquality.extract.html.assets import Asset, AssetKind, assets_of_sheet
 
-_FONT = re.compile(r"\.(?:woff2?|ttf|otf|eot)$", re.I)
 _GO_AWAY = (Cause.BLOCKED, Cause.RETRY_AFTER, Cause.TIMEOUT)
 
 
-async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable[str]) -> None:
-    """Style sheets first, until the requests are spent. Ads and trackers are left alone."""
-    waiting, seen, closed = deque([*sheets, *images]), set[str](), set[str]()
+async def fetch_assets(session: Session, assets: Iterable[Asset]) -> None:
+    """Fetch what pages need to look right, the most needed first, until the requests are spent.
+
+    Ads and trackers are left alone.
+    """
+    turns, seen, closed = count(), set[str](), set[str]()
+    waiting = sorted((kind, next(turns), url) for kind, url in assets if kind < AssetKind.SCRIPT)
     while waiting:
-        url = waiting.popleft()
-        if (
-            url in seen
-            or urls.site_of(url) in closed
-            or session.config.hosts.is_ad_or_tracker(url)
-            or _FONT.search(urls.path_of(url))
-        ):
+        url = heapq.heappop(waiting)[2]
+        if url in seen or urls.site_of(url) in closed or session.config.hosts.is_ad_or_tracker(url):
             continue
         seen.add(url)
         try:
@@ -37,8 +35,5 @@ async def fetch_assets(session: Session, sheets: Iterable[str], images: Iterable
             continue
         if "css" in document.content_type:
             style = decode(document.body(), document.content_type).text
-            for inner in filter(None, (urls.resolve(document.url, k) for k in addresses_in(style))):
-                if urls.path_of(inner).endswith(".css"):
-                    waiting.appendleft(inner)
-                else:
-                    waiting.append(inner)
+            for kind, inner in assets_of_sheet(document.url, style):
+                heapq.heappush(waiting, (kind, next(turns), inner))

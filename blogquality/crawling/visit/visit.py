@@ -19,7 +19,7 @@ from blogquality.extract.blog.links import citations_of_blog, citations_of_page
 from blogquality.extract.blog.posts import post_times
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.marks import marks_of
-from blogquality.extract.html.assets import assets_of
+from blogquality.extract.html.assets import Asset, assets_of_page
 from blogquality.extract.html.page import Page
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.outcome import Outcome
@@ -129,17 +129,16 @@ class Visit:
         """Complete the outcome, now that its row is filled and it is about to be committed."""
 
     async def _archive_assets(self, home: Page) -> None:
-        pages, sheets, images = [home], list[str](), list[str]()
+        pages, assets = [home], list[Asset]()
         for document in self._samples.documents["post"]:
             with suppress(Refusal):
                 pages.append(await self._session.page(document))
         for page in pages:
-            own = assets_of(page)
-            sheets, images = sheets + own[0], images + own[1]
+            assets += assets_of_page(page)
             page.release_tree()
         if not self._samples.is_unwelcome:
             await self._session.requester.allow(self._config.assets)
-            await fetch_assets(self._session, sheets, images)
+            await fetch_assets(self._session, assets)
 
     def fail(self, error: Exception) -> None:
         """Reject the blog for an unexpected exception, which so costs no other blog its row."""
