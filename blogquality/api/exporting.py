@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,6 +12,9 @@ from blogquality.errors import UserError
 from blogquality.tables.exporting import export
 from blogquality.tables.reading import read_tables
 from blogquality.utils.messages import listed
+
+if TYPE_CHECKING:
+    from blogquality.storage.wacz import WaczSummary
 
 
 def export_tables(
@@ -37,6 +41,19 @@ def export_tables(
     frame = _labelled(frame, only) if only else frame
     export(frame, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
     return len(frame)
+
+
+def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ()) -> "WaczSummary":
+    """Write a collection's archive as a WACZ file."""
+    from blogquality.storage.index.store import Index
+    from blogquality.storage.wacz import write_wacz
+
+    if len(folders) > 1:
+        raise UserError("a WACZ file is of one collection; merge them first")
+    if only:
+        raise UserError("a WACZ file holds a whole collection; leave out --only")
+    with Index(folders[0]) as index:
+        return write_wacz(index, output_file(out, *folders))
 
 
 def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path) -> None:

@@ -14,7 +14,7 @@ from blogquality.cli.terminal import (
 from blogquality.errors import UserError
 from blogquality.utils.messages import counted
 
-_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj")
+_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj", "wacz")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
     kind = args.format or args.out.suffix[1:].lower()
     if kind not in _FORMATS:
         raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
+    if kind == "wacz":
+        return _write_wacz(args)
     rows = export_tables(
         args.tables,
         args.out,
@@ -60,4 +62,16 @@ def run(args: argparse.Namespace) -> int:
         say_json({"file": str(args.out), "format": kind, "rows": rows})
     else:
         say(f"Wrote {counted(rows, 'row')} to {args.out}.")
+    return 0
+
+
+def _write_wacz(args: argparse.Namespace) -> int:
+    from blogquality.api.exporting import export_wacz
+
+    held = export_wacz(args.tables, args.out, only=args.only)
+    if args.json:
+        say_json({"file": str(args.out), "format": "wacz", **vars(held)})
+    else:
+        captures, pages = counted(held.captures, "capture"), counted(held.pages, "page")
+        say(f"Wrote {captures} and a list of {pages} to {args.out}. Open it in ReplayWeb.page.")
     return 0

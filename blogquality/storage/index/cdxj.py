@@ -2,7 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 import pyarrow as pa
@@ -14,6 +17,13 @@ from blogquality.storage.index.store import Index
 FILE = "captures.cdxj"
 _SAFE = bytes(range(0x21, 0x7F)).translate(None, b"#%")
 _SESSION = re.compile(r"(?:jsessionid|phpsessid|sid)=[0-9a-z]{32}|aspsessionid[a-z]{8}=[a-z]{24}")
+_BATCH = 20_000
+# ReplayWeb.page shows an empty page for a revisit that does not name its original, as wget's do
+# not. Without that line it shows the nearest capture.
+_REPLAYABLE = """
+FROM archived WHERE site NOTNULL
+AND (type <> 'revisit' OR refers_to_at NOTNULL AND content_file NOTNULL)
+"""
 
 
 def surt(address: str) -> str:
@@ -21,18 +31,26 @@ def surt(address: str) -> str:
     url = urls.resolve(address, "")
     if url is None:
         return _canonical(address)
-    authority, _, target = url.partition("//")[2].partition("/")
-    host = urls.host_of(url)
-    port = authority.rpartition("]")[2].partition(":")[2]
-    labels = re.sub(r"^www\d*\.", "", host.strip(".")).split(".")
-    path, _, query = target.partition("?")
+    site, path, query = _parts(url)
     path = re.sub("/+", "/", "/" + _canonical(path))
     pairs = (pair for pair in _canonical(query).split("&") if not _SESSION.fullmatch(pair))
     query = "&".join(sorted(pairs, key=lambda pair: pair.split("=", 1)))
-    return (
-        f"{','.join(reversed(labels))}{f':{port}' if port else ''})"
-        f"{path.removesuffix('/') or '/'}{f'?{query}' if query else ''}"
-    )
+    return f"{site}){path.removesuffix('/') or '/'}{f'?{query}' if query else ''}"
+
+
+def wacz_key(address: str) -> str:
+    """The key under which ReplayWeb.page looks a URL up. It keeps escapes and a final slash."""
+    site, path, query = _parts((urls.resolve(address, "") or address).lower())
+    return f"{site})/{path}" + ("?" + "&".join(sorted(query.split("&"))) if query else "")
+
+
+def _parts(url: str) -> tuple[str, str, str]:
+    """The reversed host with its port, the path less its first slash, and the query."""
+    authority, _, target = url.partition("//")[2].partition("/")
+    port = authority.rpartition("]")[2].partition(":")[2]
+    labels = re.sub(r"^www\d*\.", "", urls.host_of(url).strip(".")).split(".")
+    path, _, query = target.partition("?")
+    return ",".join(reversed(labels)) + (f":{port}" if port else ""), path, query
 
 
 def _canonical(text: str) -> str:
@@ -48,29 +66,48 @@ def write_cdxj(index: Index, path: Path) -> int:
     File names in it are those in the collection's `warc` folder.
     """
     index.update_captures()
-    with index.db.cursor() as cursor:
-        cursor.execute("CREATE TEMP TABLE lines (line TEXT)")
-        rows = index.rows("FROM records WHERE site NOTNULL")
-        while lines := [_line(row) for _, row in zip(range(20_000), rows, strict=False)]:
-            cursor.from_arrow(pa.table({"line": lines})).insert_into("lines")
-        count = 0
-        with replacing(path) as file:
-            for batch in cursor.sql("FROM lines ORDER BY line").to_arrow_reader(20_000):
-                file.writelines(batch["line"].to_pylist())
-                count += len(batch)
+    count = 0
+    with replacing(path) as file:
+        for line in _sorted(index, map(_line, index.rows("FROM records WHERE site NOTNULL"))):
+            file.write(line)
+            count += 1
     return count
 
 
-def _line(row: dict[str, object]) -> str:
-    is_revisit = row["type"] == "revisit"
+def wacz_lines(index: Index) -> Iterator[str]:
+    """The sorted lines of the index in a WACZ file."""
+    return _sorted(index, map(_wacz_line, index.rows(_REPLAYABLE)))
+
+
+def _sorted(index: Index, lines: Iterator[str]) -> Iterator[str]:
+    with index.db.cursor() as cursor:
+        cursor.execute("CREATE TEMP TABLE lines (line TEXT)")
+        while some := list(islice(lines, _BATCH)):
+            cursor.from_arrow(pa.table({"line": some})).insert_into("lines")
+        for batch in cursor.sql("FROM lines ORDER BY line").to_arrow_reader(_BATCH):
+            yield from batch["line"].to_pylist()
+
+
+def _line(row: dict[str, Any]) -> str:
+    status = None if row["type"] == "revisit" else row["status"]
+    fields = _fields(row, status, (row["digest"] or "").rpartition(":")[2] or None)
+    return f"{surt(row['url'])} {row['captured_at']:%Y%m%d%H%M%S} {fields}\n"
+
+
+def _wacz_line(row: dict[str, Any]) -> str:
+    """With milliseconds, since ReplayWeb.page keeps one capture of a URL for each timestamp."""
+    stamp = f"{row['captured_at']:%Y%m%d%H%M%S%f}"[:-3]
+    return f"{wacz_key(row['url'])} {stamp} {_fields(row, row['status'], row['digest'])}\n"
+
+
+def _fields(row: dict[str, Any], status: int | None, digest: str | None) -> str:
     about = {
         "url": row["url"],
-        "mime": "warc/revisit" if is_revisit else row["mime"],
-        "status": None if is_revisit else row["status"],
-        "digest": str(row["digest"] or "").rpartition(":")[2] or None,
+        "mime": "warc/revisit" if row["type"] == "revisit" else row["mime"],
+        "status": status,
+        "digest": digest,
         "length": row["stored_bytes"],
         "offset": row["offset"],
         "filename": row["file"],
     }
-    given = {name: str(value) for name, value in about.items() if value is not None}
-    return f"{surt(str(row['url']))} {row['captured_at']:%Y%m%d%H%M%S} {json.dumps(given)}\n"
+    return json.dumps({name: str(value) for name, value in about.items() if value is not None})

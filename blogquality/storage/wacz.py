@@ -1,0 +1,135 @@
+"""Write a collection as a WACZ 1.1.1 file, which ReplayWeb.page opens."""
+
+import gzip
+import hashlib
+import json
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from blogquality import __version__
+from blogquality.errors import UserError
+from blogquality.storage.commits import SOFTWARE
+from blogquality.storage.files import replacing_path
+from blogquality.storage.index.cdxj import wacz_lines
+from blogquality.storage.index.store import Index
+from blogquality.utils.progress import Advance, progress
+
+_CHUNK_BYTES = 2**20
+_BLOCK_LINES = 1_000
+_CDX = "index.cdx.gz"
+# Imported captures have no role, so each of their pages is listed.
+_PAGES = """
+FROM archived
+WHERE status = 200 AND site NOTNULL AND content_file NOTNULL AND mime LIKE '%html%'
+  AND coalesce(role IN ('home', 'post', 'new post'), true)
+QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1
+ORDER BY site, key
+"""
+
+
+@dataclass
+class WaczSummary:
+    """What a WACZ file holds."""
+
+    captures: int = 0
+    pages: int = 0
+
+
+def write_wacz(index: Index, path: Path) -> WaczSummary:
+    """Package a collection's WARC files, as far as they are committed, with an index and pages."""
+    ends = {name: end for name, end in sorted(index.update_captures().cursor.items()) if end}
+    if not index.value("SELECT 1 FROM archived WHERE site NOTNULL LIMIT 1"):
+        raise UserError(f"{index.folder} has no captures; crawl or import some first")
+    summary, blocks, total = WaczSummary(), list[bytes](), sum(ends.values())
+    with replacing_path(path) as partial, zipfile.ZipFile(partial, "w") as package:
+        with progress("Packing") as advance:
+            resources = [
+                _add(
+                    package,
+                    f"archive/{k}",
+                    _start_of(index.folder / "warc" / k, end, advance, total),
+                )
+                for k, end in ends.items()
+            ]
+        resources += [
+            _add(package, f"indexes/{_CDX}", _index_blocks(index, blocks, summary)),
+            _add(package, "indexes/index.idx", blocks),
+            _add(package, "pages/pages.jsonl", _pages(index, summary)),
+        ]
+        description = {
+            "profile": "data-package",
+            "wacz_version": "1.1.1",
+            "title": index.folder.resolve().name,
+            "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+            "software": f"{SOFTWARE} {__version__}",
+            "resources": resources,
+        }
+        written = _add(package, "datapackage.json", [_json_line(description)])
+        digest = {name: written[name] for name in ("path", "hash")}
+        _add(package, "datapackage-digest.json", [_json_line(digest)])
+    return summary
+
+
+def _add(package: zipfile.ZipFile, path: str, chunks: Iterable[bytes]) -> dict[str, Any]:
+    """Write a member, and describe it. Those that readers seek in are not compressed again."""
+    member = zipfile.ZipInfo(path, datetime.now(UTC).timetuple()[:6])
+    member.external_attr = 0o644 << 16
+    member.compress_type = zipfile.ZIP_STORED if path.endswith(".gz") else zipfile.ZIP_DEFLATED
+    digest = hashlib.sha256()
+    with package.open(member, "w", force_zip64=path.endswith(".gz")) as file:
+        for chunk in chunks:
+            digest.update(chunk)
+            file.write(chunk)
+    return {
+        "name": path.rpartition("/")[2].lower(),
+        "path": path,
+        "type": "file",  # or validators would read the list of pages as a table
+        "hash": f"sha256:{digest.hexdigest()}",
+        "bytes": member.file_size,
+    }
+
+
+def _start_of(path: Path, size: int, advance: Advance, total: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while size:
+            if not (chunk := file.read(min(size, _CHUNK_BYTES))):
+                raise UserError(f"{path} was cut while it was read; run the command again")
+            size -= len(chunk)
+            advance(len(chunk), total)
+            yield chunk
+
+
+def _index_blocks(index: Index, listing: list[bytes], summary: WaczSummary) -> Iterator[bytes]:
+    """The CDXJ index in gzip members. `listing` gets the lines by which a reader finds each."""
+    listing.append(b"!meta 0 " + _json_line({"format": "cdxj-gzip-1.0", "filename": _CDX}))
+    lines, offset = wacz_lines(index), 0
+    while block := list(islice(lines, _BLOCK_LINES)):
+        packed = gzip.compress("".join(block).encode(), 6, mtime=0)
+        place = {"offset": offset, "length": len(packed)}
+        digest = {"digest": f"sha256:{hashlib.sha256(packed).hexdigest()}"}
+        listing.append(f"{block[0].partition(' {')[0]} ".encode() + _json_line(place | digest))
+        offset += len(packed)
+        summary.captures += len(block)
+        yield packed
+
+
+def _pages(index: Index, summary: WaczSummary) -> Iterator[bytes]:
+    yield _json_line({"format": "json-pages-1.0", "id": "pages", "title": "All Pages"})
+    total = index.value(f"SELECT count(*) FROM ({_PAGES})")
+    with progress("Listing pages") as advance:
+        for row in index.rows(_PAGES):
+            page = index.capture(row).page
+            summary.pages += 1
+            advance(1, total)
+            at = row["captured_at"].isoformat(timespec="milliseconds") + "Z"
+            title = {"title": page.title} if page and page.title else {}
+            yield _json_line({"id": str(row["id"]), "url": row["url"], "ts": at} | title)
+
+
+def _json_line(data: dict[str, Any]) -> bytes:
+    return json.dumps(data).encode() + b"\n"
