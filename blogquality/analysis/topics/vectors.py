@@ -11,6 +11,7 @@ from pyarrow import parquet
 from scipy import sparse
 
 from blogquality.analysis.graph.digraph import Ints, matrix_of
+from blogquality.analysis.topics.markup import without_markup
 from blogquality.extract.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
@@ -68,7 +69,7 @@ def _count(documents: Iterator[dict[str, Any]], numbers: dict[str, int]) -> dict
         text = (
             ""
             if is_placeholder_text(document["text"])
-            else f"{document['title'] or ''}\n{document['text']}"
+            else without_markup(f"{document['title'] or ''}\n{document['text']}")
         )
         counts: Counter[int] = Counter()
         for (stem, word), times in Counter(terms_of(text, document["language"])).items():

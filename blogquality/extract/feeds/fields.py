@@ -13,6 +13,13 @@ from blogquality.extract.text.words import squeeze
 MAX_ENTRIES = 50_000
 MAX_TAGS = 2_000_000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+# Prose about HTML has tags too, but seldom starts with one or spells out a whole link.
+_HTML_START = r"\s*{0}(?:p|div|h[1-6]|blockquote|figure|[ou]l|img|a)(?:{1}(?!\s)|\s+[\w-]+=)"
+_IS_HTML = re.compile(_HTML_START.format("<", ">") + r'|.*?<a href="http[^<]*</a>', re.S)
+_IS_ESCAPED_HTML = re.compile(_HTML_START.format("&lt;", "&gt;") + r".*&lt;/\w+&gt;", re.S)
+_PUNCTUATION = r"(?:[lr][sda]quo|[mn]dash|hellip|quot|apos|amp|#\d{2,5}|#x[0-9a-fA-F]{2,4});"
+_ESCAPED_TWICE = re.compile(f"&amp;(?={_PUNCTUATION})")
+_LEFT_ESCAPED = re.compile(f"&{_PUNCTUATION}")
 
 
 def not_a_feed(url: str) -> Refusal:
@@ -26,14 +33,27 @@ def too_large(url: str) -> Refusal:
 
 
 def as_html(plain: str) -> str:
-    """Plain text as HTML, with a paragraph for each blank line."""
-    return html.escape(plain).replace("\n\n", "<p>")
+    """Plain text as HTML, with a paragraph for each blank line.
+
+    Some generators put HTML where the format says text. That stays as it is.
+    """
+    return plain if _IS_HTML.match(plain) else html.escape(plain).replace("\n\n", "<p>")
+
+
+def escaped_once(markup: str) -> str:
+    """An entry's HTML, mended if its feed has escaped it twice. What has real tags is trusted."""
+    if "&" not in markup or "<" in markup.replace("<p>", ""):
+        return markup
+    if _IS_ESCAPED_HTML.match(markup):
+        return html.unescape(markup)
+    return _ESCAPED_TWICE.sub("&", markup)
 
 
 def plain_text(value: str, *, is_html: bool) -> str:
     """A title or a description as one line of text without tags."""
     value = value[:10_000]
-    return squeeze(html.unescape(_TAG.sub("", value)) if is_html else value)
+    value = html.unescape(_TAG.sub("", value)) if is_html else value
+    return squeeze(_LEFT_ESCAPED.sub(lambda entity: html.unescape(entity[0]), value))
 
 
 def whole_number(text: object) -> int | None:

@@ -6,7 +6,13 @@ from datetime import datetime
 
 from blogquality.extract.charset import decode
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.feeds.fields import MAX_ENTRIES, MAX_TAGS, not_a_feed, too_large
+from blogquality.extract.feeds.fields import (
+    MAX_ENTRIES,
+    MAX_TAGS,
+    escaped_once,
+    not_a_feed,
+    too_large,
+)
 from blogquality.extract.feeds.json_feed import read_json_feed
 from blogquality.extract.feeds.strict import read_strictly
 
@@ -38,6 +44,8 @@ def parse_feed(
     text = decode(body, content_type).text
     read = read_json_feed if text.lstrip().startswith("{") else _read_xml
     feed = read(url, text, len(body))
+    for entry in feed.entries:
+        entry.html = escaped_once(entry.html)
     if requested_at and _is_stamped_on_request(feed, requested_at):
         for entry in feed.entries:
             entry.date = entry.updated = None
