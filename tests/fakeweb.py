@@ -28,7 +28,7 @@ from blogquality.crawling.visit import visit as visit_module
 from blogquality.crawling.visit.fetcher import DROPPED, RobotsFetch
 from blogquality.crawling.visit.revisits import note_revisit
 from blogquality.crawling.visit.visit import Visit
-from blogquality.demo.server import ReceivedRequest, Reply, Site
+from blogquality.demo.server import ReceivedRequest, Reply, Site, look_up
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.pipelines.duplicates import DuplicatesPipeline
@@ -79,7 +79,9 @@ class FakeFetcher:
 
     async def fetch(self, request):
         self.asked.append(path := request.url.removeprefix(HOME[:-1]))
-        reply = self.pages.get(path, self.otherwise)
+        reply = (
+            self.pages[path] if path in self.pages else look_up(self.pages, path) or self.otherwise
+        )
         if isinstance(reply, list):
             reply = reply.pop(0) if len(reply) > 1 else reply[0]
         return answer(request.url, reply)
@@ -150,7 +152,7 @@ class _Downloader:
         clock = asyncio.get_running_loop().time
         hit = ReceivedRequest(request.url.removeprefix(origin), dict(request.conditions), clock())
         site.hits.append(hit)
-        page = site.pages.get(hit.target) or NOT_FOUND
+        page = look_up(site.pages, hit.target) or NOT_FOUND
         try:
             async with asyncio.timeout(min(self._seconds, permit.seconds)):
                 await asyncio.sleep(1 / 1024)

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Self
+from urllib.parse import parse_qsl
 
 
 @dataclass
@@ -32,6 +33,26 @@ class Reply:
 
 Script = Callable[[asyncio.StreamWriter], Awaitable[Reply | None]]
 """A computed page. It returns a reply, or writes raw bytes and returns None to hang up."""
+
+
+@dataclass
+class Endpoint(Reply):
+    """The reply for a path that takes parameters too, as an API's or a paged feed's does."""
+
+    respond: Callable[[dict[str, str]], Reply] = field(kw_only=True, compare=False)
+
+    @classmethod
+    def of(cls, respond: Callable[[dict[str, str]], Reply]) -> Self:
+        return cls(**vars(respond({})), respond=respond)
+
+
+def look_up(pages: dict[str, Reply | Script], target: str) -> Reply | Script | None:
+    """The page for a request's target: its own, or else the answer of its path's endpoint."""
+    path, _, query = target.partition("?")
+    page = pages.get(target)
+    if page is None and path in pages and isinstance(endpoint := pages[path], Endpoint):
+        return endpoint.respond(dict(parse_qsl(query)))
+    return page
 
 
 @dataclass
@@ -63,7 +84,7 @@ class Site:
                 headers = dict(line.partition(": ")[::2] for line in lines if line)
                 hit = ReceivedRequest(first.split(" ")[1], headers, time.monotonic())
                 self.hits.append(hit)
-                page = self.pages.get(hit.target) or Reply(b"<h1>Not found</h1>", status=404)
+                page = look_up(self.pages, hit.target) or Reply(b"<h1>Not found</h1>", status=404)
                 reply = page if isinstance(page, Reply) else await page(writer)
                 hit.ended = time.monotonic()
                 if reply is None:
