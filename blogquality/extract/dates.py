@@ -3,21 +3,20 @@
 import re
 from datetime import UTC, datetime, timedelta, timezone
 
-# Prefixes in English, German, French, Spanish, Italian, Portuguese, Dutch, Scandinavian, Polish,
-# Hungarian, Russian and Greek. The longest that matches wins.
+# Prefixes in most European languages, Turkish, Indonesian, Hebrew and Arabic. The longest wins.
 _MONTH_PREFIXES = (
-    "jan jän ene gen sty янв ιαν",
-    "feb fév fev lut фев φεβ",
-    "mar mär mrz mrt maa már мар μάρ μαρ",
-    "apr avr abr kwi ápr апр απρ",
-    "may mai mag mei maj máj мая май μάι μαΐ μαϊ μαι",
-    "jun juin giu cze jún июн ιούν ιουν",
-    "jul juil lug lip júl июл ιούλ ιουλ",
-    "aug aoû aou ago sie авг αύγ αυγ",
-    "sep set wrz sze сен σεπ",
-    "oct okt ott out paź окт οκτ",
-    "nov lis ноя νοέ νοε",
-    "dec dez déc dic des gru дек δεκ",
+    "jan jän ene gen sty янв ιαν ian xan oca led tam січ яну ינו ينا",
+    "feb fév fev lut фев φεβ şub úno hel лют פבר فبر",
+    "mar mär mrz mrt maa már мар μάρ μαρ bře бер מרץ מרס مار",
+    "apr avr abr kwi ápr апр απρ nis dub huh кві אפר أبر",
+    "may mai mag mei maj máj мая май μάι μαΐ μαϊ μαι kvě tou тра מאי ماي",
+    "jun juin giu cze jún июн ιούν ιουν iun haz červ kes чер юни יונ يون",
+    "jul juil lug lip júl июл ιούλ ιουλ iul tem červenc červenec hei лип юли יול يول",
+    "aug aoû aou ago sie авг αύγ αυγ agu ağu srp elo сер אוג أغس",
+    "sep set wrz sze сен σεπ eyl zář syy вер сеп ספט سبت",
+    "oct okt ott out paź окт οκτ eki říj lok жов אוק أكت",
+    "nov lis ноя νοέ νοε noi kas marr лис ное נוב نوف",
+    "dec dez déc dic des gru дек δεκ ara pro jou гру דצמ ديس",
 )
 _MONTHS = {p: n for n, prefixes in enumerate(_MONTH_PREFIXES, 1) for p in prefixes.split()}
 _ZONE_HOURS = {
@@ -114,14 +113,17 @@ def _moment(parts: dict[str, str]) -> datetime:
     hour, minute, second = (int(parts.get(name, 0)) for name in ("hour", "minute", "second"))
     if "half" in parts:
         hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
-    month, day = _month(parts.get("month", "1")), int(parts.get("day", 1))
+    month, day = month_number(parts.get("month", "1")), int(parts.get("day", 1))
     offset = _offset(parts)
     moment = datetime(year, month, day, hour, minute, second, tzinfo=UTC) - offset
     return moment.astimezone(timezone(offset))
 
 
-def _month(text: str) -> int:
-    return int(text) if text.isdecimal() else _MONTHS.get(text[:4]) or _MONTHS.get(text[:3], 0)
+def month_number(text: str) -> int:
+    """The number of a month, given as digits or by its lower-case name; 0 for any other word."""
+    if text.isdecimal():
+        return int(text)
+    return next((_MONTHS[text[:n]] for n in range(8, 2, -1) if text[:n] in _MONTHS), 0)
 
 
 def _offset(parts: dict[str, str]) -> timedelta:

@@ -9,6 +9,7 @@ from typing import Any
 
 from blogquality.errors import UserError
 from blogquality.extract import urls
+from blogquality.extract.article.reader import Article
 from blogquality.extract.blog.posts import is_usable, may_be_post
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.feeds.feed import Entry
@@ -52,20 +53,20 @@ def extract_post(html: str | bytes, url: str) -> Post:
 
 def post_of_page(page: Page) -> Post:
     """What a post's page says."""
-    written = page.meta("article:published_time") or page.attribute("time[datetime]", "datetime")
-    is_protected = page.has("form.post-password-form")
-    text = "" if is_protected else page.main_text
+    article = Article(page)
+    text = article.body.text
+    language = detect_language(article.body.prose, page.declared_language)
     return Post(
         url=page.url,
-        title=page.meta("og:title") or page.title,
-        published_at=parse_local_date(written or ""),
-        author=page.meta("author"),
-        tags=[link.label for link in page.links if "tag" in link.rel],
+        title=article.title,
+        published_at=article.published_at(language or page.declared_language),
+        author=article.author,
+        tags=article.tags,
         text=text,
-        markdown=_paragraphs(text),
-        text_source="page" if text else None,
-        language=detect_language(text, page.declared_language),
-        is_protected=is_protected,
+        markdown=article.body.markdown,
+        text_source="page" if article.body.markdown else None,
+        language=language,
+        is_protected=article.is_protected,
     )
 
 

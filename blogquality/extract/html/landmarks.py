@@ -96,12 +96,17 @@ _BY_NAME = (
         _CHROME,
         r"widgets?|share|sharing|sharedaddy|social|related|relatedposts|pagination|pager|paginator"
         r"|toc|meta|metadata|postmeta|postmetadata|byline|author|tags|tagcloud|newsletter|subscribe"
-        r"|license|modal|popup|ads?|advert|advertisement|caption|credits?|teaser",
+        r"|license|modal|popup|ads?|advert|advertisement|caption|credits?|teaser"
+        r"|author(?:box|bio|info)|saboxplugin|abh|bio|shariff|addtoany|copy-?link|copy-?code",
     ),
     _rule(_CODE, r"highlight|codehilite|syntaxhighlighter|gutter"),
 )
 # Classes that describe a post or a state, such as WordPress's `tag-cookies` and `has-sidebar`.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed))")
+# To Blogger and to page builders, the post itself is a widget.
+_DESCRIPTIVE = re.compile(
+    r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed)"
+    r"|widget blog(?= +blog\d| *$)|(?:elementor|so|hs_cos_wrapper_type)[-_]widget)"
+)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))

@@ -1,7 +1,10 @@
 """One walk over a parsed page, giving its text blocks, its links and the regions they lie in."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -10,18 +13,22 @@ from blogquality.extract.html.limits import MarkupLimits, too_deep
 from blogquality.extract.html.zones import Block, Region, Zone, assign_zones
 from blogquality.extract.text.words import squeeze
 
-_UNSEEN = frozenset(
+UNSEEN = frozenset(
     "head title script style template noscript svg math iframe select textarea noframes".split()
 )
-_BLOCKS = frozenset(
+BLOCKS = frozenset(
     "address article aside blockquote body button caption center dd details dialog div dl dt "
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav "
     "ol p pre section summary table td th tr ul".split()
 )
-_STRUCTURAL = _BLOCKS | {"a", "br", "img"}
+_STRUCTURAL = BLOCKS | {"a", "br", "img"}
 """Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
 _MAX_NESTED_REGIONS = 30
 """Of one zone. Each costs a pass over its blocks, and only missing end tags nest so many."""
+_ANCHOR_CLASS = re.compile(r"anchor|head(?:er|ing)-?link|hash-?link|permalink")
+_ANCHOR_SIGN = re.compile(
+    r"[\s#¶§🔗\u200b]*|\s*(?:perma|(?:direct |copy )?)link(?: to .*)?\s*", re.I
+)
 
 
 @dataclass(slots=True)
@@ -53,6 +60,26 @@ def outline(root: LexborNode, limits: MarkupLimits) -> Outline:
     return walk.result
 
 
+def is_anchor_sign(link: LexborNode, href: str) -> bool:
+    """Whether a link is the "¶" or "Link to heading" that themes put beside a heading."""
+    if not href.startswith("#") or not _ANCHOR_CLASS.search(link.attributes.get("class") or ""):
+        return False
+    return bool(_ANCHOR_SIGN.fullmatch(squeeze("".join(_first_texts(link)))))
+
+
+def _first_texts(link: LexborNode) -> Iterator[str]:
+    return (
+        (node.text_content or "")[:200] for node in islice(link.traverse(include_text=True), 20)
+    )
+
+
+def spans(root: LexborNode, limits: MarkupLimits) -> dict[int, range]:
+    """Which of the outline's blocks each block element and link holds, by its `mem_id`."""
+    walk = _SpanWalk()
+    walk.run(root, limits)
+    return walk.spans
+
+
 class _Walk:
     def __init__(self) -> None:
         self.result = Outline()
@@ -77,19 +104,23 @@ class _Walk:
                 self.pieces.append(text)
                 if self.open_links:
                     self.link_chars += len(text.strip())
-            elif tag[0] != "-" and tag not in _UNSEEN:
-                ancestors.append((node, tag, self.enter(node, tag) if tag in _STRUCTURAL else None))
+            elif tag[0] != "-" and tag not in UNSEEN:
+                opened = self.enter(node, tag) if tag in _STRUCTURAL else None
+                ancestors.append((node, tag, opened))
                 if len(ancestors) > self.result.depth:
                     self.result.depth = len(ancestors)
                     if len(ancestors) > limits.depth:
                         raise too_deep(limits)
-                node = node.first_child
+                is_sign = (
+                    tag == "a" and isinstance(opened, Anchor) and is_anchor_sign(node, opened.href)
+                )
+                node = None if is_sign else node.first_child
                 continue
             node = node.next if ancestors else None
         self.end_block()
 
     def enter(self, node: LexborNode, tag: str) -> Region | Anchor | None:
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self.end_block()
             self.block_tags.append(tag)
             zone = classify(tag, node.attributes).zone
@@ -112,7 +143,7 @@ class _Walk:
         return None
 
     def leave(self, tag: str, opened: Region | Anchor | None) -> None:
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self.end_block()
             self.block_tags.pop()
             if isinstance(opened, Region):
@@ -131,3 +162,20 @@ class _Walk:
         self.pieces.append(" ")  # parts the label of a link that spans blocks
         self.block_start = len(self.pieces)
         self.link_chars = 0
+
+
+class _SpanWalk(_Walk):
+    def __init__(self) -> None:
+        super().__init__()
+        self.spans: dict[int, range] = {}
+        self.starts: list[tuple[int, int]] = []
+
+    def enter(self, node: LexborNode, tag: str) -> Region | Anchor | None:
+        opened = super().enter(node, tag)
+        self.starts.append((node.mem_id, len(self.result.blocks)))
+        return opened
+
+    def leave(self, tag: str, opened: Region | Anchor | None) -> None:
+        super().leave(tag, opened)
+        element, start = self.starts.pop()
+        self.spans[element] = range(start, len(self.result.blocks))

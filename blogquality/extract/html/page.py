@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.limits import DEFAULT_LIMITS, MarkupLimits, allowed_copies, bounded
-from blogquality.extract.html.outline import Anchor, outline
+from blogquality.extract.html.outline import Anchor, outline, spans
 from blogquality.extract.html.screening import maybe_copied
 from blogquality.extract.html.selecting import select_in_parts
 from blogquality.extract.html.zones import Block, Zone, main_blocks
@@ -78,6 +78,7 @@ class Page:
     ) -> None:
         self.url = url
         self.size = len(body)
+        self._limits = limits
         self._resolved: dict[str, str | None] = {}
         self.html, self.charset, self.charset_conflict = decode(body, content_type)
         self._markup, self.__dict__["_tree"] = _parse(self.html, limits)
@@ -101,6 +102,11 @@ class Page:
         """
         if self.size <= _HUGE_BYTES:
             self.__dict__.pop("_tree", None)
+
+    def spans(self) -> dict[int, range]:
+        """Which blocks each block element and link holds, by `mem_id`, until the tree is freed."""
+        assert self._tree.root is not None
+        return spans(self._tree.root, self._limits)
 
     def css(self, selector: str) -> list[LexborNode]:
         """The elements that match a CSS selector, as selectolax nodes, each once."""
@@ -136,11 +142,12 @@ class Page:
     def resolve(self, href: str) -> str | None:
         """The http(s) URL that an `href` on this page leads to, if any."""
         if href not in self._resolved:
-            self._resolved[href] = urls.resolve(self._base, href)
+            self._resolved[href] = urls.resolve(self.base, href)
         return self._resolved[href]
 
     @cached_property
-    def _base(self) -> str:
+    def base(self) -> str:
+        """The URL against which the page's links are resolved."""
         return urls.resolve(self.url, self.attribute("base[href]", "href") or "") or self.url
 
     @cached_property

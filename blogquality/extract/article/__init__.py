@@ -1,0 +1,1 @@
+"""Read the one post on a page: its body, title, date, author and tags."""

@@ -1,0 +1,95 @@
+"""Tell what a theme or a plug-in has put among a post's text from what its author wrote."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from blogquality.extract.article.elements import name_pattern, names_of
+from blogquality.extract.article.layout import Layout
+from blogquality.extract.html.landmarks import classify
+from blogquality.extract.html.outline import BLOCKS, is_anchor_sign
+from blogquality.extract.html.zones import Zone
+
+_UNREAD = frozenset(
+    "head title script style template noscript svg select textarea noframes button input "
+    "label dialog nav menu rp".split()
+)
+_FURNITURE = name_pattern(
+    r"shar(?:e|ing|edaddy|iff)\w*|social\w*|addtoany|addthis|a2a|sociable|likes?|wpl|reactions?"
+    r"|related\w*|yarpp|crp|read-next|recommended|pagination|pager|paginator|breadcrumbs?"
+    r"|toc|table[-_]?of[-_]?contents?|(?:post|entry|article)[-_]*(?:meta|info|tags?|footer|nav|date|actions)\w*"
+    r"|postmetadata|byline|author(?:box|bio|info)?|saboxplugin|abh|bio|tags|tagcloud|cat-links"
+    r"|newsletter|subscribe|subscription|signup|optin|mc4wp|modal|popup|cta|donate|reward"
+    r"|ads?|adsbygoogle|advert\w*|adsense|copyright|license|comments?(?:list|s?area|form)?|respond|disqus"
+    r"|cookie-(?:bar|banner|notice|consent|law)|consent|gdpr|cmplz|copy-?(?:link|code|button|btn)"
+    r"|navigation|sidebar|reading-?time|print-?friendly"
+)
+_FOR_SCREEN_READERS = name_pattern(r"sr-only|screen-reader-text|visually-?hidden|mathjax_preview")
+_WRITTEN = name_pattern(
+    r"footnotes?|sidenote|caption|callout|admonition|embed|twitter-tweet|gallery"
+)
+_UNDISPLAYED = re.compile(r"display:\s*none", re.I)
+_RUNNING = frozenset("h1 h2 h3 h4 h5 h6 pre code table tr td th blockquote".split())
+_FEED_FOOTER = re.compile(r"The post .{1,300} (?:appeared first|first appeared) on .{1,200}")
+
+
+def is_unread(node: LexborNode, tag: str) -> bool:
+    """Whether an element holds nothing to read, wherever it stands."""
+    if tag in _UNREAD:
+        return tag != "button" or node.css_first("img") is None  # a button may zoom an image
+    given = node.attributes
+    if not given:
+        return False
+    if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
+        return True
+    return bool(_FOR_SCREEN_READERS.search((given.get("class") or "").lower()))
+
+
+def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
+    """Whether an element within the post's body is a share bar, an author box or the like."""
+    if layout.heading and node.mem_id == layout.heading.mem_id:
+        return True
+    given = node.attributes
+    if not given and tag not in ("header", "footer", "aside", "form"):
+        return False
+    # Whatever holds most of the text is the post, whatever it calls itself.
+    if (
+        2 * layout.prose_in(node) > layout.prose_in(layout.body)
+        or node.mem_id == layout.body.mem_id
+    ):
+        return False
+    if "hidden" in given or _UNDISPLAYED.search(given.get("style") or ""):
+        return tag not in ("pre", "img")
+    if tag in _RUNNING:
+        return False
+    # The id of a section repeats the words of its heading.
+    names = names_of(node, with_id=not _starts_with_heading(node) or not layout.prose_in(node))
+    if _WRITTEN.search(names) or tag == "figcaption" or _is_in_quote(node, tag):
+        return False
+    if tag == "form" or (_FURNITURE.search(names) and tag not in ("img", "figure")):
+        return tag in BLOCKS or _is_apart(node, layout)
+    if layout.is_marked:
+        return tag == "footer" or (tag == "header" and _holds_title(node, layout))
+    zone = classify(tag, given).zone if tag in BLOCKS else None
+    return zone in (Zone.CHROME, Zone.COMMENTS, Zone.NOTICE) and not layout.prose_in(node)
+
+
+def _starts_with_heading(node: LexborNode) -> bool:
+    first = next(node.iter(), None)
+    return first is not None and first.tag in ("h1", "h2", "h3", "h4")
+
+
+def _is_in_quote(node: LexborNode, tag: str) -> bool:
+    return tag in ("footer", "cite") and node.parent is not None and node.parent.tag == "blockquote"
+
+
+def _is_apart(node: LexborNode, layout: Layout) -> bool:
+    """Whether an inline element is no part of a sentence, as `<span class="author">` may be."""
+    beside = (node.prev, node.next)
+    return not any(each and (each.text_content or "").strip() for each in beside)
+
+
+def _holds_title(node: LexborNode, layout: Layout) -> bool:
+    return layout.heading is not None and layout.span_of(layout.heading).start in layout.span_of(
+        node
+    )

@@ -1,0 +1,128 @@
+"""Write a paragraph's text, emphasis, code, links and images as Markdown. Text stays text."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import quote
+
+from blogquality.extract.text.words import squeeze
+
+TEXT, CODE, IMAGE, BREAK = range(4)
+_SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{0,40}(?:;|$))")
+_BLOCK_START = re.compile(r"^(?:[#>|:=+-]|\d{1,9}(?=[.)](?: |$)))", re.M)
+_BACKTICKS = re.compile(r"`+")
+
+
+class Run(NamedTuple):
+    """A stretch of a paragraph in one style."""
+
+    kind: int
+    value: str
+    """The text; of an image, its Markdown."""
+    emphasis: str = ""
+    """The opening marks, such as `**`."""
+    href: str = ""
+
+
+def plain(runs: list[Run]) -> str:
+    """A paragraph's text, with a line for each of its lines."""
+    parts = groupby(runs, lambda run: run.kind == BREAK)
+    lines = (squeeze("".join(r.value for r in part if r.kind != IMAGE)) for _, part in parts)
+    return "\n".join(filter(None, lines))
+
+
+def markdown_lines(runs: list[Run]) -> list[str]:
+    """A paragraph's lines as Markdown. Two line breaks in a row give an empty line."""
+    lines: list[list[Run]] = [[]]
+    for run in runs:
+        if run.kind == BREAK:
+            lines.append([])
+        else:
+            lines[-1].append(run)
+    return [_BLOCK_START.sub(_escape_start, _line(line)) for line in lines]
+
+
+def escape(text: str) -> str:
+    """Text that no Markdown renderer takes for markup. Not all of them honour `\\<`."""
+    return _SPECIAL.sub(r"\\\g<0>", text).replace("<", "&lt;")
+
+
+def destination(url: str) -> str:
+    """A URL as it can stand between a link's parentheses."""
+    return re.sub(r"&(?=#?\w{1,40};)", "&amp;", quote(url, "%/:?#@!$&'*+,;=", errors="replace"))
+
+
+def fence_for(code: str, least: int) -> str:
+    """More backticks than the code has in a row."""
+    return "`" * max([least, *(len(ticks) + 1 for ticks in _BACKTICKS.findall(code))])
+
+
+def _escape_start(start: re.Match[str]) -> str:
+    return f"{start[0]}\\" if start[0][0].isdigit() else f"\\{start[0]}"
+
+
+def _line(runs: list[Run]) -> str:
+    parts = [""]
+    for href, group in groupby(runs, lambda run: run.href):
+        before, label, after = _trimmed(_styled(list(group), is_label=bool(href)))
+        if href and label:
+            label = f"[{label}]({destination(href)})"
+            if not before and parts[-1].endswith("!"):  # or else the link would be an image
+                parts[-1] = parts[-1][:-1] + "\\!"
+        parts += filter(None, (before, label, after))
+    return "".join(_without_double_spaces(parts)).strip()
+
+
+def _without_double_spaces(parts: list[str]) -> list[str]:
+    return [part for n, part in enumerate(parts) if part != " " or parts[n - 1] != " "]
+
+
+def _trimmed(text: str) -> tuple[str, str, str]:
+    """A text as its leading space, its core and its trailing space."""
+    core = squeeze(text)
+    return " " * text[:1].isspace(), core, " " * bool(core and text[-1].isspace())
+
+
+def _styled(runs: list[Run], *, is_label: bool) -> str:
+    groups = [
+        (kind, emphasis, *_trimmed("".join(run.value for run in group)))
+        for (kind, emphasis), group in groupby(_meaningful(runs), _style)
+    ]
+    parts = [" "]
+    for n, (kind, emphasis, before, core, after) in enumerate(groups):
+        # Such a label at the start of a line would be read as a link's definition.
+        if kind == CODE and core and not (is_label and "]:" in core):
+            fence, pad = fence_for(core, 1), " " * ("`" in core)
+            core = f"{fence}{pad}{core}{pad}{fence}"
+        elif kind != IMAGE:
+            core = escape(core)
+        if emphasis and core:
+            is_last = n + 1 == len(groups)
+            following = " " if is_last or after or groups[n + 1][2] else groups[n + 1][3][:1]
+            if _can_emphasise(before or parts[-1][-1], core, following, emphasis):
+                core = f"{emphasis}{core}{emphasis[::-1]}"
+        parts += filter(None, (before, core, after))
+    return "".join(parts[1:])
+
+
+def _meaningful(runs: list[Run]) -> list[Run]:
+    """Less the text that shows as nothing, which must not part two spans of code."""
+    return [run for run in runs if run.value.isspace() or squeeze(run.value)]
+
+
+def _style(run: Run) -> tuple[int, str]:
+    return run.kind, run.emphasis if run.kind == TEXT else ""
+
+
+def _can_emphasise(before: str, core: str, after: str, marks: str) -> bool:
+    """CommonMark shows the marks themselves if they stand between punctuation and a letter."""
+    is_mixed = len(set(marks)) > 1
+
+    def fits(outside: str, inside: str) -> bool:
+        return (
+            outside in " .,;:!?()\"'"
+            or (inside.isalnum() and not is_mixed)
+            or outside in "，。：；、“”’—–"
+        )
+
+    return before not in "*~" and fits(before, core[0]) and fits(after, core[-1])

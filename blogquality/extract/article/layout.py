@@ -1,0 +1,169 @@
+"""Find the element that holds a page's post, starting from the page's main text."""
+
+from functools import cached_property
+from itertools import accumulate
+
+from selectolax.lexbor import LexborNode
+
+from blogquality.extract.article.elements import ancestors, name_pattern, names_of
+from blogquality.extract.html.landmarks import classify
+from blogquality.extract.html.outline import BLOCKS
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Block, Zone
+
+_WRAPPERS = "body, main, article, section, div, td, center, form"
+_MARKED = (
+    ".entry-content, .post-body, .post-content, .e-content, .gh-content, .article-entry, "
+    "[itemprop~=articleBody]"
+)
+_ELSEWHERE = name_pattern(
+    r"comments?(?:list)?|respond|related\w*|recommend\w*|popular|recent|read-(?:next|more)"
+    r"|(?:more|other|next|prev|previous|similar|latest|featured)[-_]*(?:posts?|articles?|stories)"
+    r"|next|prev|previous|pagination|pager|yarpp|crp|trending|tag-?cloud|tag_cloud|cloud"
+    r"|post-card|post-template|blogroll|dropdown|menu|widget_\w+"
+)
+_AROUND = name_pattern(
+    r"side-?bar|(?<![\w-])widget(?![\w-])|site-(?:footer|header)|navbar|colophon"
+)
+_MOST = 0.8
+"""The share of the main text for which a wrapper is taken to be all of the post."""
+_MAX_CANDIDATES = 200
+
+
+class Layout:
+    """Where a page's post lies, and what else on the page belongs to it."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._spans = page.spans()
+        self._chars_before = [0, *accumulate(len(block.text) for block in page.blocks)]
+        self._prose_before = [0, *accumulate(_weights(page))]
+        self.body, self.is_marked = self._find_body()
+        """The element with the post's text, and whether the theme marks it as that."""
+        self.span = self.span_of(self.body)
+        self.heading: LexborNode | None = None
+        """The element with the post's title, once that is known."""
+        self._lineage = {node.mem_id for node in (self.body, *ancestors(self.body, 2_000))}
+
+    def set_heading(self, heading: LexborNode) -> None:
+        self.heading = heading
+        self._lineage.update(node.mem_id for node in ancestors(heading))
+
+    def span_of(self, node: LexborNode) -> range:
+        """The indexes of the page's blocks in an element, or in the block element around it."""
+        if node.mem_id in self._spans:
+            return self._spans[node.mem_id]
+        around = (self._spans.get(each.mem_id) for each in ancestors(node))
+        return next((span for span in around if span is not None), range(0))
+
+    def chars_in(self, node: LexborNode) -> int:
+        """The length of a block element's text; 0 for any other element."""
+        span = self._spans.get(node.mem_id, range(0))
+        return self._chars_before[span.stop] - self._chars_before[span.start]
+
+    def prose_in(self, node: LexborNode) -> int:
+        """How much of the page's main text a block element holds."""
+        span = self._spans.get(node.mem_id, range(0))
+        return self._prose_before[span.stop] - self._prose_before[span.start]
+
+    def prose_between(self, start: int, stop: int) -> int:
+        return self._prose_before[stop] - self._prose_before[start]
+
+    def holds_post(self, node: LexborNode) -> bool:
+        """Whether an element lies around the post's text or its title."""
+        return node.mem_id in self._lineage
+
+    def lines_near(self, most: int) -> list[tuple[int, Block]]:
+        """The blocks at most this far from the post, each after its index, the nearest first."""
+        title = self.span_of(self.heading) if self.heading else range(0)
+        marks = (title.start if self.heading else self.span.start, self.span.start, self.span.stop)
+        around = {n for mark in marks for n in range(mark - most, mark + most + 1)}
+        blocks = self.page.blocks
+        near = [n for n in sorted(around) if 0 <= n < len(blocks) and n not in title]
+        return [(n, blocks[n]) for n in sorted(near, key=self.distance) if self.distance(n) <= most]
+
+    def is_own_line(self, index: int) -> bool:
+        """As `is_own`, for a block."""
+        holder = self._holders.get(index)
+        return holder is None or self.is_own(holder, or_beside=self.distance(index) <= 4)
+
+    @cached_property
+    def _holders(self) -> dict[int, LexborNode]:
+        """The innermost element that starts with each block."""
+        nodes = self.page.css(", ".join(BLOCKS))
+        return {span.start: node for node in nodes if (span := self._spans.get(node.mem_id))}
+
+    def distance(self, index: int) -> int:
+        """How many blocks part a block from the post's title, or from either end of its text."""
+        start = self.span_of(self.heading).start if self.heading else self.span.start
+        from_title = index - start if index >= start else 2 * (start - index)
+        return min(from_title, abs(index - self.span.start) + 3, abs(index - self.span.stop) + 6)
+
+    def is_own(self, node: LexborNode, *, or_beside: bool = False) -> bool:
+        """False within a comment, another post's teaser, a menu or, unless allowed, a sidebar."""
+        for each in (node, *ancestors(node)):
+            if each.mem_id in self._lineage:
+                return True
+            names = names_of(each)
+            if each.tag == "article" or (_ELSEWHERE.search(names) and "meta" not in names):
+                return False
+            if not or_beside and (each.tag in ("aside", "nav") or _AROUND.search(names)):
+                return False
+        return False
+
+    def _find_body(self) -> tuple[LexborNode, bool]:
+        wrappers = self.page.css(_WRAPPERS) or self.page.css("html")
+        total = self._prose_before[-1]
+        body = wrappers[0]
+        for node in wrappers:
+            if total and self.prose_in(node) >= _MOST * total and not self._cuts_post(node, body):
+                body = node
+        marked = [n for n in self.page.css(_MARKED)[:_MAX_CANDIDATES] if not self._is_aside(n)]
+        if marked:
+            # Marks nest: the innermost of those that hold it all has no byline.
+            most = max(map(self.prose_in, marked))
+            best = [node for node in marked if self.prose_in(node) >= 0.95 * most][-1]
+            is_alone = all(self._overlap(best, node) for node in marked)
+            if most >= 0.6 * total or (is_alone and (most >= 0.25 * total or total < 1_000)):
+                return best, True
+        return body, classify(body.tag or "", body.attributes).zone is Zone.CONTENT
+
+    def _overlap(self, one: LexborNode, other: LexborNode) -> bool:
+        a, b = self.span_of(one), self.span_of(other)
+        return not b or (a.start < b.stop and b.start < a.stop)
+
+    def _is_aside(self, node: LexborNode) -> bool:
+        span = self.span_of(node)
+        zones = {block.zone for block in self.page.blocks[span.start : span.stop][:50]}
+        return (
+            bool(zones)
+            and Zone.CONTENT not in zones
+            and Zone.CODE not in zones
+            and not node.css_first("form")
+        )
+
+    def _cuts_post(self, inner: LexborNode, outer: LexborNode) -> bool:
+        """Whether paragraphs or like sections stand beside an element, which is then only a part."""
+        for part in (inner, *ancestors(inner, 10)):
+            if part.mem_id == outer.mem_id or part.parent is None:
+                return False
+            kind = (part.tag, part.attributes.get("class"))
+            for other in part.parent.iter():
+                if other.mem_id != part.mem_id and self.prose_in(other) > 80:
+                    if (
+                        other.tag in ("p", "pre")
+                        or (other.tag, other.attributes.get("class")) == kind
+                    ):
+                        return True
+        return False
+
+
+def _weights(page: Page) -> list[int]:
+    """What each block adds to the main text. Code counts, so that a wrapper is not cut off at it."""
+    main = {id(block) for block in page.main_blocks}
+    return [
+        block.prose_chars
+        if id(block) in main
+        else min(len(block.text), 200) * (block.zone is Zone.CODE)
+        for block in page.blocks
+    ]

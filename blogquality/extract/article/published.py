@@ -1,0 +1,146 @@
+"""When a post was published: not when it was changed, nor the date of a comment or of a teaser."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, time, timedelta
+
+from selectolax.lexbor import LexborNode
+
+from blogquality.extract import urls
+from blogquality.extract.article.elements import ancestors, label_of, names_of
+from blogquality.extract.article.layout import Layout
+from blogquality.extract.article.linked_data import LinkedData
+from blogquality.extract.article.written_dates import day_in_url, month_in_url, written_dates
+from blogquality.extract.dates import parse_local_date
+from blogquality.extract.html.zones import Zone
+
+_METAS = (
+    "article:published_time og:article:published_time og:published_time article:published "
+    "datepublished parsely-pub-date citation_publication_date citation_date dc.date.issued "
+    "dcterms.issued dcterms.created dc.date.created pubdate publishdate publish_date publish-date "
+    "published_time publication_date sailthru.date"
+).split()
+_VAGUE_METAS = ("date", "dc.date", "dcterms.date")
+_MARKED = (
+    "time, [itemprop~=datePublished], [itemprop~=dateCreated], [property~=datePublished], "
+    "[class*=publish i], [class*=date i], [class*=datum i], .timestamp-link, .posted-on, .post-time"
+)
+_SAYS_PUBLISHED = re.compile(r"publish|pubdate|created|entry-date|post-?date|date-header")
+_SAYS_MODIFIED = re.compile(r"modif|updated?(?![a-z])|lastmod|edited")
+_CHANGED = re.compile(
+    r"(?:updat|modifi|edited|revised|reviewed|aktualis|geändert|bearbeitet|mis à jour|actualiz"
+    r"|atualiz|aggiorna|bijgewerkt|обновл|更新|修改|编辑)\D{0,20}$"
+)
+_DAY_LAST_LANGUAGES = ("en", "zh", "ja", "ko", "hu", None)
+_YEARS = range(1994, 2100)
+_NEAR, _MAX_MARKED, _MAX_LINE_CHARS = 14, 300, 200
+_DAY = timedelta(days=1)
+
+
+def find_date(layout: Layout, data: LinkedData, language: str | None) -> datetime | None:
+    """The date that the metadata, the marked elements, the byline and the URL best agree on."""
+    page = layout.page
+    is_day_first = language not in _DAY_LAST_LANGUAGES or page.has(
+        "html[lang=en-GB i], html[lang=en-AU i]"
+    )
+    declared = _parsed([*data.values("datePublished"), *map(page.meta, _METAS)])
+    marked = sorted(_marked_dates(layout, is_day_first), key=lambda each: each[0])
+    shown = [*marked, *_byline_dates(layout, is_day_first)]
+    shown.sort(key=lambda each: each[0])
+    vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
+    path = urls.path_of(page.url)
+    url_day, url_month = day_in_url(path), month_in_url(path)
+    every = [*declared, *(date for _, dates in shown for date in dates), *vague]
+    sure = [*declared, *(dates[0] for _, dates in shown if len(dates) == 1), *vague]
+    if url_day and url_day.year in _YEARS:
+        agreeing = [date for date in every if abs(date.date() - url_day.date()) <= _DAY]
+        sure = [*agreeing, *declared, url_day]
+    elif url_month:
+        agreeing = [date for date in every if (date.year, date.month) == url_month]
+        sure = [*declared, *agreeing, *sure]
+    return most_exact(sure[0], every) if sure else None
+
+
+def most_exact(date: datetime, others: list[datetime]) -> datetime:
+    """The same date from another source, if that adds the time of day or the blog's own offset."""
+    if _is_day_alone(date):
+        timed = (o for o in others if o.date() == date.date() and not _is_day_alone(o))
+        date = next(timed, date)
+    if date.utcoffset():
+        return date
+    same = (o for o in others if abs(o - date) < timedelta(minutes=1) and o.utcoffset())
+    return next(same, date)
+
+
+def _is_day_alone(date: datetime) -> bool:
+    return date.timetz() == time(tzinfo=UTC)
+
+
+def _parsed(texts: list[str | None]) -> list[datetime]:
+    # A year or a month alone is no date of a post.
+    dates = (parse_local_date(text) for text in texts if text and len(text) >= 8)
+    return [date for date in dates if date and date.year in _YEARS]
+
+
+def _written(text: str, is_day_first: bool) -> Iterator[tuple[bool, list[datetime]]]:
+    """The dates in a line, each with whether the words before it speak of a change."""
+    for start, dates in written_dates(text, is_day_first):
+        if dates[0].year in _YEARS:
+            yield bool(_CHANGED.search(text[max(0, start - 35) : start].lower())), dates
+
+
+def _marked_dates(layout: Layout, is_day_first: bool) -> Iterator[tuple[float, list[datetime]]]:
+    """The dates of the post's own date elements, each after its rank: the lower, the surer."""
+    for node in layout.page.css(_MARKED)[:_MAX_MARKED]:
+        if layout.chars_in(node) > _MAX_LINE_CHARS or node.tag in ("body", "html"):
+            continue
+        given, label = node.attributes, label_of(node)
+        values = [given.get(name) for name in ("datetime", "content", "title", "data-date")]
+        is_changed, dates = next(_written(label, is_day_first), (False, []))
+        dates = (
+            _parsed([*values, label])[:1]
+            or dates
+            or next(_written(values[0] or "", is_day_first), (False, []))[1]
+        )
+        if not dates:
+            continue
+        names = f"{names_of(node)} {given.get('itemprop') or ''}".lower()
+        is_published = bool(_SAYS_PUBLISHED.search(names) or "pubdate" in given)
+        distance = layout.distance(layout.span_of(node).start)
+        if next(ancestors(node)).tag == "head":
+            distance = 0
+        elif not layout.is_own(node, or_beside=distance <= 4) or _is_in_prose(node, layout):
+            continue
+        is_changed = is_changed or _is_changed(node, names)
+        if distance <= 3 * _NEAR or is_published:
+            yield min(distance, 50) - 8 * is_published - 2 + 100 * is_changed, dates
+
+
+def _is_in_prose(node: LexborNode, layout: Layout) -> bool:
+    block = next((each for each in ancestors(node, 3) if each.tag == "p"), None)
+    return block is not None and layout.prose_in(block) > _MAX_LINE_CHARS
+
+
+def _is_changed(node: LexborNode, names: str) -> bool:
+    if "publish" in names:
+        return False
+    parent = next(ancestors(node))
+    before = label_of(node.prev) if node.prev else ""
+    return bool(
+        _SAYS_MODIFIED.search(f"{names} {names_of(parent)}")
+        or _CHANGED.search(before[-35:].lower())
+    )
+
+
+def _byline_dates(layout: Layout, is_day_first: bool) -> Iterator[tuple[float, list[datetime]]]:
+    """The dates in the short lines around the title and at the ends of the text."""
+    for index, block in layout.lines_near(_NEAR):
+        if len(block.text) > _MAX_LINE_CHARS or block.zone in (Zone.COMMENTS, Zone.CODE):
+            continue
+        # Within the text, only a line that is little more than a date can be the post's own.
+        is_prose = index in layout.span and block.zone is not Zone.CHROME
+        if is_prose and len(block.text) > (40 if layout.is_marked else 100):
+            continue
+        for is_changed, dates in _written(block.text, is_day_first):
+            if layout.is_own_line(index):
+                yield layout.distance(index) + 1 + 100 * is_changed, dates

@@ -1,0 +1,80 @@
+"""Find dates in running text and in URLs."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from blogquality.extract.dates import month_number
+
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_DAY = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th|er|º|°|-?го)?"
+_NAME = r"ב?(?P<month>[^\W\d_]{3,12})\.?"
+_FORMS = [
+    re.compile(rf"(?<![\d.])(?:{form})")
+    for form in (
+        rf"{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
+        rf"{_DAY}[ /-]?(?:de |d'|of )?{_NAME},?[ /-]?(?:del? )?{_YEAR}",
+        rf"(?<![^\W\d]){_NAME},?[ -]?{_DAY}(?: ?, ?|[ -]){_YEAR}",
+        rf"{_YEAR}[.,]?[ -]{_NAME}[ -](?P<day>\d\d?)(?![\d:])",
+        rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+        rf"(?P<day>\d\d?) (?:tháng )?(?P<month>\d\d?)[月월]?,? (?:năm )?{_YEAR}",
+        rf"(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)日?,? {_YEAR}",
+        rf"(?P<one>\d\d?)[/-](?P<other>\d\d?)[/-]{_YEAR}",
+        r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[012]\d)(?![\d.])",
+    )
+]
+_HAS_DATE = re.compile(r"(?:19|20)\d\d|\d\d\.\d\d\.\d\d")
+_CHINESE_MONTHS = "十二 十一 十 九 八 七 六 五 四 三 二 一".split()
+_CHINESE_MONTH = re.compile(f"({'|'.join(_CHINESE_MONTHS)})月")
+_URL_DAY = re.compile(
+    r"[/_-]((?:19|20)\d\d)[/_-](\d\d?)[/_-](\d\d?)(?=[/_.-]|$)(?<!/\d\d/\d\d(?=[-_.]))(?<!/\d\d/\d(?=[-_.]))"
+    r"|/((?:19|20)\d\d)(\d\d)(\d\d)(?=[/_.-]|$)"
+)
+_URL_MONTH = re.compile(r"/((?:19|20)\d\d)/(\d\d)/")
+
+
+def written_dates(text: str, is_day_first: bool | None) -> Iterator[tuple[int, list[datetime]]]:
+    """Each date in a text: where it starts, and what it may mean, as midnight in UTC.
+
+    `03/04/2024` has two meanings, unless it is known whether the day comes first.
+    """
+    if not _HAS_DATE.search(text):
+        return
+    text = _CHINESE_MONTH.sub(lambda m: f"{12 - _CHINESE_MONTHS.index(m[1])}月", text.lower())
+    end = 0
+    for match in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
+        if match.start() >= end and (meanings := _meanings(match.groupdict(), is_day_first)):
+            end = match.end()
+            yield match.start(), meanings
+
+
+def _meanings(parts: dict[str, str], is_day_first: bool | None) -> list[datetime]:
+    year = int(parts["year"]) + 2000 * (len(parts["year"]) == 2)
+    if "one" not in parts:
+        return _days(year, [(month_number(parts["month"]), int(parts["day"]))])
+    one, other = int(parts["one"]), int(parts["other"])
+    both = _days(year, list(dict.fromkeys([(other, one), (one, other)])))
+    return both[:1] if is_day_first else both
+
+
+def _days(year: int, months_and_days: list[tuple[int, int]]) -> list[datetime]:
+    found = []
+    for month, day in months_and_days:
+        with suppress(ValueError):
+            found.append(datetime(year, month, day, tzinfo=UTC))
+    return found
+
+
+def day_in_url(path: str) -> datetime | None:
+    """The day in `/2024/03/09/moss` or `/2024-03-09-moss`. `/2024/03/10-tips` has none."""
+    if not (match := _URL_DAY.search(path)):
+        return None
+    year, month, day = map(int, filter(None, match.groups()))
+    return next(iter(_days(year, [(month, day)])), None)
+
+
+def month_in_url(path: str) -> tuple[int, int] | None:
+    """The year and the month in `/2024/03/moss`."""
+    match = _URL_MONTH.search(path)
+    return (int(match[1]), int(match[2])) if match else None
