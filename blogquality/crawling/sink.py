@@ -10,7 +10,7 @@ from blogquality.crawling.fetching.outage import Witness, witnesses_among
 from blogquality.crawling.known_blogs import KnownBlogs
 from blogquality.features.column import Column, unmeasured
 from blogquality.storage import tables
-from blogquality.storage.commits import Commit
+from blogquality.storage.commits import BatchPlace, Commit
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.fold import Verdict
 from blogquality.storage.folder import Collection
@@ -107,6 +107,9 @@ class CollectionSink:
 
     def add(self, receipt: Receipt) -> None:
         commit, outcome = receipt.commit, receipt.outcome
+        if outcome.harvest:
+            place = BatchPlace(commit.at, commit.path, commit.offset)
+            self.collection.commits.add_batch(outcome, place)
         if outcome.kind != "full":
             return
         self.known.add(commit)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, harmless
@@ -115,6 +115,17 @@ def load_outcome(path: Path, offset: int) -> Outcome:
     return outcome
 
 
+class BatchPlace(NamedTuple):
+    """Where the outcome of a harvest's batch lies."""
+
+    at: datetime
+    path: Path
+    offset: int
+
+    def load(self) -> Outcome:
+        return load_outcome(self.path, self.offset)
+
+
 @dataclass
 class Losses:
     """What reading a collection's WARC files had to skip."""
@@ -130,6 +141,7 @@ def read_commits(
     mend: bool = False,
     on_record: Callable[[warc.Record], None] | None = None,
     damage: Losses | None = None,
+    on_batch: Callable[[Outcome, BatchPlace], None] | None = None,
 ) -> Iterator[Commit]:
     """The whole visits of one file. `mend` cuts off the tail that follows the last of them.
 
@@ -153,6 +165,8 @@ def read_commits(
                     logger.warning(message, path, damaged_at, harmless(outcome.seed.text))
                 elif outcome.kind == "full":
                     yield Commit.of(outcome, path, record.offset)
+                elif outcome.harvest and on_batch:
+                    on_batch(outcome, BatchPlace(outcome.at, path, record.offset))
                 committed, damaged_at = record.end, None
     if damaged_at is not None:
         logger.warning("%s is damaged at byte %d; its last visit is skipped", path, damaged_at)

@@ -8,7 +8,8 @@ from typing import Self
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.storage.commits import OWN_FILES, Commit, Losses, read_commits
+from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, Losses, read_commits
+from blogquality.storage.outcome import Outcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +33,22 @@ class CurrentCommits(dict[str, Commit]):
     def __init__(self) -> None:
         super().__init__()
         self.damage = Losses()
+        self._batches: dict[str, list[BatchPlace]] = {}
 
     @classmethod
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
         commits = cls()
         for file in sorted((folder / "warc").glob(OWN_FILES)):
-            commits.add(*read_commits(file, mend=mend, damage=commits.damage))
+            found = read_commits(file, mend=mend, damage=commits.damage, on_batch=commits.add_batch)
+            commits.add(*found)
         return commits
+
+    def add_batch(self, outcome: Outcome, place: BatchPlace) -> None:
+        self._batches.setdefault(urls.identity(outcome.url or ""), []).append(place)
+
+    def batches_of(self, commit: Commit) -> list[BatchPlace]:
+        """Those of the harvests of this visit's blog, oldest first."""
+        return sorted(self._batches.get(commit.identity or "", ()))
 
     def add(self, *commits: Commit) -> None:
         for new in commits:

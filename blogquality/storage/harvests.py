@@ -1,7 +1,107 @@
 """What an outcome keeps of one batch of a harvest. docs/collection.md gives the format."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
+
+
+class LeadKind(StrEnum):
+    """What an address is taken for, until it is fetched. The order is that of fetching."""
+
+    FEED = "feed"
+    HOME = "home"
+    API = "api"
+    SITEMAP = "sitemap"
+    OLDER_FEED = "older feed"
+    PAGINATION = "pagination"
+    ARCHIVE = "archive"
+    ABOUT = "about"
+    ASSET = "asset"
+    NAMED = "named"
+    """A post by the word of the feed or the API."""
+    LISTED = "listed"
+    """A post by the look of a listing."""
+    LIKELY = "likely"
+    """It has an address like those of the known posts."""
+    POSSIBLE = "possible"
+    """The same, on a blog whose other pages have such addresses too."""
+    UNUSUAL = "unusual"
+    DATE_ARCHIVE = "date archive"
+    TOPIC = "topic"
+
+    @property
+    def is_candidate(self) -> bool:
+        """Whether it may be a post."""
+        return self in ("named", "listed", "likely", "possible", "unusual")
+
+
+class LeadSource(StrEnum):
+    """Where an address was found."""
+
+    API = "api"
+    FEED = "feed"
+    SITEMAP = "sitemap"
+    PAGINATION = "pagination"
+    ARCHIVE = "archive"
+    LINK = "link"
+
+
+class StepResult(StrEnum):
+    """What came of an address."""
+
+    POST = "post"
+    SAVED = "saved"
+    """A listing, an asset or the About page."""
+    NO_POST = "no post"
+    MOVED = "moved"
+    """It redirects, or is a copy; its one lead is the page itself."""
+    REFUSED = "refused"
+    FAILED = "failed"
+    """For the time being."""
+
+
+class Lead(NamedTuple):
+    """An address that a harvest has come upon."""
+
+    url: str
+    kind: LeadKind
+    source: LeadSource = LeadSource.LINK
+    version: str | None = None
+    """Changes when the source says that the page has: a time of update, or a digest."""
+    listed: Mapping[str, Any] = MappingProxyType({})
+    """Any of `title`, `published_at`, `author` and `tags`."""
+
+    def to_json(self) -> list[Any]:
+        return [*self[:4], dict(self.listed)]
+
+    @classmethod
+    def from_json(cls, data: list[Any]) -> Self:
+        return cls(data[0], LeadKind(data[1]), LeadSource(data[2]), *data[3:])
+
+
+@dataclass
+class Step:
+    """One address that a batch has dealt with."""
+
+    url: str
+    kind: LeadKind
+    result: StepResult
+    detail: str = ""
+    leads: list[Lead] = field(default_factory=list)
+    """Less those that an earlier step of the batch has given."""
+    total: int | None = None
+    """How many posts an API says that the blog has."""
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"leads": [lead.to_json() for lead in self.leads]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        kind, result = LeadKind(data["kind"]), StepResult(data["result"])
+        leads = [Lead.from_json(lead) for lead in data["leads"]]
+        return cls(data["url"], kind, result, data["detail"], leads, data["total"])
 
 
 class SavedPost(NamedTuple):
@@ -10,7 +110,7 @@ class SavedPost(NamedTuple):
     url: str
     """Of the capture that has the page."""
     listed: dict[str, Any]
-    """Any of `title`, `published_at` (ISO 8601), `author` and `tags`, from an engine's API."""
+    """Any of `title`, `published_at` (ISO 8601), `author` and `tags`, from an API or a pipeline."""
     extra: dict[str, Any]
     """What users' pipelines have added."""
     is_dropped: bool = False
@@ -22,10 +122,17 @@ class HarvestBatch:
     """The addresses that a batch has dealt with, and the further ones that it has come upon."""
 
     posts: list[SavedPost] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    sweep: int = 1
+    """Counts the times that the blog's listings were begun."""
+    assets: bool = False
+    max_posts: int | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"posts": self.posts}
+        return vars(self) | {"steps": [step.to_json() for step in self.steps]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls([SavedPost(*post) for post in data["posts"]])
+        posts = [SavedPost(*post) for post in data["posts"]]
+        steps = [Step.from_json(step) for step in data["steps"]]
+        return cls(posts, steps, data["sweep"], data["assets"], data["max_posts"])

@@ -15,6 +15,8 @@ OUTSIDE_RANKS = "state/outside.json"
 LABELS = "state/labels.json"
 WAITS = "state/waits.json"
 STATE_FILES = (OUTSIDE_RANKS, LABELS, WAITS)
+HARVEST_RUN = "state/.harvest.json"
+"""When a harvest began that has not ended. It is this folder's alone, so no merge copies it."""
 SEED_LIST = "state/seeds.json"
 
 

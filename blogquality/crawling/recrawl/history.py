@@ -21,7 +21,7 @@ DUE = 0.1
 _VISITS = """
 SELECT seed, kind, visited_at, reason, detail, importance, alerts, post_times, pending, is_stale,
     is_partial, has_entries, file, "offset"
-FROM outcomes ORDER BY seed, visited_at
+FROM outcomes WHERE kind <> 'harvest' ORDER BY seed, visited_at
 """
 _HEALTH = ("unreachable", "died", "parked", "back")
 _RECENT_POSTS = 20

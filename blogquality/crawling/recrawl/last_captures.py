@@ -14,11 +14,22 @@ _LAST = """
 SELECT url, site, blog, captured_at, status, mime, location, content_file, content_offset,
     last_value(etag IGNORE NULLS) OVER same AS etag,
     last_value(last_modified IGNORE NULLS) OVER same AS last_modified
-FROM archived WHERE site IN (FROM unnest(?)) AND content_file NOTNULL
+FROM archived WHERE {} AND content_file NOTNULL
     AND status < 500 AND status NOT IN (408, 429, 302, 303, 307)
 WINDOW same AS (PARTITION BY url, digest ORDER BY captured_at, id)
 QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) = 1
 """
+_OF_SITES = "site IN (FROM unnest(?)) AND coalesce(role, '') NOT IN ('harvested page', 'listing')"
+
+
+def captures_at(index: Index, addresses: Sequence[str]) -> list[dict[str, Any]]:
+    """The rows of a `RevisitCache` for these addresses, as JSON data."""
+    rows = index.rows(_LAST.format("url IN (FROM unnest(?))"), [addresses])
+    return [_as_json(row) for row in rows]
+
+
+def _as_json(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"captured_at": row["captured_at"].isoformat() + "Z"}
 
 
 def last_captures(
@@ -33,9 +44,9 @@ def last_captures(
         fetched = [{entry["url"] for entry in commit.load().exchanges} for commit in commits]
         sites = {urls.site_of(url) for each in fetched for url in each}
         rows, by_owner = {}, defaultdict(list)
-        for row in index.rows(_LAST, [[*sites, ""]]):
+        for row in index.rows(_LAST.format(_OF_SITES), [[*sites, ""]]):
             by_owner[row.pop("site"), row.pop("blog")].append(row["url"])
-            rows[row["url"]] = row | {"captured_at": row["captured_at"].isoformat() + "Z"}
+            rows[row["url"]] = _as_json(row)
         for commit, own in zip(commits, fetched, strict=True):
             for site in {urls.site_of(url) for url in own}:
                 own.update(by_owner[site, commit.url], by_owner[site, None])
