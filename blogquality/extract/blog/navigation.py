@@ -20,17 +20,20 @@ class Destination:
     label: str | None = None
 
     def is_linked_from(self, page: Page) -> bool:
+        return self.link_from(page) is not None
+
+    def link_from(self, page: Page) -> str | None:
         address = re.compile(self.address, re.I)
         label = re.compile(rf"\W*(?:{self.label})\W*", re.I) if self.label else None
         for link in page.links:
             if not link.is_internal:
                 continue
             if address.search(link.url) or address.search(urls.path_of(link.url)):
-                return True
+                return link.url
             is_named = label and len(link.label) < _MAX_LABEL_CHARS and label.fullmatch(link.label)
             if is_named and urls.identity(link.url) != urls.identity(page.url):
-                return True
-        return False
+                return link.url
+        return None
 
 
 ABOUT = Destination(

@@ -1,0 +1,95 @@
+"""Tell a post from a blog's other pages by the page itself."""
+
+import re
+
+from blogquality.extract import urls
+from blogquality.extract.blog.post import Post
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Zone
+
+_POST_CLASSES = frozenset(("single-post", "post-template", "layout--post", "post-page"))
+_LISTING_CLASSES = frozenset(
+    "archive category tag author date paged search-results home-template tag-template "
+    "author-template archive-template".split()
+)
+_OTHER_CLASSES = frozenset(("attachment", "single-attachment", "error404", "page-template"))
+_WORDPRESS_PAGE = re.compile(r"page-id-\d+")
+_ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:BlogPosting|(?:News|Tech)?Article)"')
+_ARTICLE = (
+    "[itemtype*=BlogPosting], .h-entry, .hentry, .post-content, .post-body, .entry-content, article"
+)
+_TITLE_LINKS = (
+    ":is(h1, h2, h3, h4) > a[href], a[rel~=bookmark][href], a[href]:has(> :is(h1, h2, h3, h4)),"
+    " a[href]:is([class*=post-title], [class*=entry-title], [class*=article-title], .post-link)"
+)
+_NOT_FOUND = re.compile(
+    r"(?:^|[-|–—:·] )(?:(?:error )?404(?: \w+)?|(?:404\W+)?(?:page |post |nothing )(?:not )?found"
+    r"|(?:404\W+)?not found|seite nicht gefunden|page (?:introuvable|non trouvée)"
+    r"|página no encontrada|страница не найдена|页面(?:不存在|未找到))(?:$|\W? [-|–—:·])",
+    re.I,
+)
+_MANY_TITLES = 3
+_LEAST_WORDS = 20
+
+
+def titled_links(page: Page) -> set[str]:
+    """The addresses that the page presents as posts, by linking their headings."""
+    hrefs = (node.attributes.get("href") or "" for node in page.css(_TITLE_LINKS))
+    return {url for href in hrefs if (url := page.resolve(href))}
+
+
+def original_of(page: Page) -> str | None:
+    """The page of which this one is an AMP copy, a further page, or a variant with parameters.
+
+    Any other canonical link is ignored, since themes get those wrong.
+    """
+    canonical = page.resolve(page.attribute("link[rel=canonical]", "href") or "")
+    if not canonical or urls.site_of(canonical) != urls.site_of(page.url):
+        return None
+    own, other = urls.identity(page.url), urls.identity(canonical)
+    is_part = own.startswith((other + "/", other + "?", other + "&"))
+    return canonical if own != other and (is_part or page.has("html[amp], html[⚡]")) else None
+
+
+def declares_post(page: Page) -> bool | None:
+    """Whether the page's engine or title says that it is a post; None if neither says."""
+    classes = _body_classes(page)
+    if classes & _OTHER_CLASSES or any(map(_WORDPRESS_PAGE.fullmatch, classes)):
+        return False
+    if classes & _POST_CLASSES:
+        return True
+    return False if _NOT_FOUND.search(page.title or "") else None
+
+
+def is_listing(page: Page, post: Post) -> bool:
+    """Whether the page is mainly a list of other pages. A post may end with related ones."""
+    if _body_classes(page) & _LISTING_CLASSES and not _is_marked_as_article(page):
+        return True
+    if page.meta("article:published_time") and len(post.text) > 500:
+        return False
+    own, titled = urls.identity(page.url), titled_links(page)
+    others = {
+        link.url
+        for link in page.links
+        if link.is_internal and link.url in titled and urls.identity(link.url) != own
+        if page.zone_of(link) is not Zone.CHROME or len(post.text) < 200
+    }
+    headings = (node.text().strip() for node in page.css("h1, h2"))
+    return len(others) >= _MANY_TITLES and not (post.published_at and post.title in headings)
+
+
+def has_content(post: Post) -> bool:
+    return post.is_protected or "![" in post.markdown or len(post.text) >= 5 * _LEAST_WORDS
+
+
+def looks_like_post(page: Page, post: Post) -> bool:
+    """For a page that nothing else speaks for."""
+    return bool(post.published_at) and (_is_marked_as_article(page) or page.has(_ARTICLE))
+
+
+def _is_marked_as_article(page: Page) -> bool:
+    return bool(page.meta("article:published_time") or _ARTICLE_TYPE.search(page.html))
+
+
+def _body_classes(page: Page) -> set[str]:
+    return set((page.attribute("body", "class") or "").split())
