@@ -51,7 +51,7 @@ def crawl(
     ending = run_spider(BlogsSpider, {"seeds": seeds, "out": out, **arguments}, settings)
     if ending.problem:
         raise ending.problem
-    assert ending.summary
+    assert isinstance(ending.summary, Summary)
     return ending.summary
 
 

@@ -3,8 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
+from blogquality.crawling.harvest.summary import HarvestSummary
 from blogquality.crawling.setup import RunSetup
 from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sources.harvest import HarvestSource
 from blogquality.crawling.summary import Summary
 from blogquality.errors import Cause, CrawlFailed, UserError, explain
 
@@ -14,7 +16,7 @@ _AGAIN = "run the same command again"
 class Ending(NamedTuple):
     """A run's summary, if it has one, and what went wrong, if anything did."""
 
-    summary: Summary | None = None
+    summary: Summary | HarvestSummary | None = None
     problem: CrawlFailed | UserError | None = None
     is_interrupted: bool = False
 
@@ -27,12 +29,30 @@ def ending_of(setup: RunSetup, finish_reason: str, seconds: float) -> Ending:
         return Ending(problem=failure)
     if finish_reason == "start_error":
         return Ending(problem=CrawlFailed(f"the crawl failed; see the log, then {_AGAIN}"))
-    summary = _summary(setup, seconds)
+    summary = _harvest_summary(setup, seconds) or _summary(setup, seconds)
     if finish_reason == "memusage_exceeded":
         return Ending(summary, CrawlFailed(f"stopped at MEMUSAGE_LIMIT_MB; {_AGAIN}"))
     if finish_reason == "finished":
         return Ending(summary, _nothing_reached(setup))
     return Ending(summary, is_interrupted=finish_reason == "shutdown")
+
+
+def _harvest_summary(setup: RunSetup, seconds: float) -> HarvestSummary | None:
+    run = setup.run
+    if not isinstance(run.source, HarvestSource):
+        return None
+    blogs, (done, total) = run.source.reports.blogs, run.source.progress()
+    return HarvestSummary(
+        collection=str(run.sink.folder),
+        blogs=blogs,
+        found=sum(blog.found or 0 for blog in blogs),
+        saved=sum(blog.saved or 0 for blog in blogs),
+        failed=sum(blog.failed or 0 for blog in blogs),
+        fetched=run.stats.posts,
+        unvisited=total - done,
+        requests=run.stats.requests,
+        seconds=round(seconds, 1),
+    )
 
 
 def _summary(setup: RunSetup, seconds: float) -> Summary | None:

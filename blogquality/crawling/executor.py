@@ -35,8 +35,9 @@ class Web(Protocol):
 class LocalExecutor:
     """Runs each visit as a task. Scrapy's scheduler is bypassed, so a pool bounds them."""
 
-    def __init__(self, web: Web, measure: Measure) -> None:
-        self._web, self._measure = web, measure
+    def __init__(self, web: Web, measure: Measure, deliver: Measure | None = None) -> None:
+        """`deliver` takes a harvest's batch, and commits it once its posts have been seen."""
+        self._web, self._measure, self._deliver = web, measure, deliver
 
     async def __call__(self, run: CrawlRun) -> None:
         pool = VisitPool(self._web.capacity, run.config.held_bytes)
@@ -54,6 +55,8 @@ class LocalExecutor:
                 await visit.run(partial(run.sink.known.has_earlier, seed=spec.seed))
                 if visit.has_blog:
                     await self._measure(visit)
+                elif self._deliver and visit.outcome.harvest:
+                    await self._deliver(visit)
                 else:
                     run.commit(visit)
         finally:
@@ -67,4 +70,9 @@ def _visit_for(spec: VisitSpec, fetcher: Fetcher, run: CrawlRun) -> Visit:
 
         grant = partial(run.source.grant, spec.seed)
         return Recrawl(spec, fetcher, run.config.visit, run.sink.folder, grant)
+    if spec.kind == "harvest":
+        from blogquality.crawling.harvest.batch import Harvest
+
+        ration = partial(run.source.grant, spec.seed) if run.config.is_watch else None
+        return Harvest(spec, fetcher, run.config.visit, run.sink.folder, ration)
     return Visit(spec.seed, fetcher, run.config.visit)

@@ -24,6 +24,7 @@ class RunStats:
     """What one run has done so far, its workers included."""
 
     blogs: int = 0
+    posts: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
     requests: int = 0
     feature_failures: int = 0
@@ -105,7 +106,9 @@ class CrawlRun:
         stats, outcome = self.stats, receipt.outcome
         stats.requests += receipt.requests
         stats.feature_failures += receipt.feature_failures
-        if outcome.rejection:
+        if outcome.harvest:
+            stats.posts += len(outcome.harvest.posts)
+        elif outcome.rejection:
             stats.rejected[outcome.rejection.cause] += 1
         else:
             stats.blogs += 1

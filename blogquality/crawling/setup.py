@@ -56,13 +56,13 @@ class RunSetup:
 
 def set_up_crawl(settings: BaseSettings, arguments: Mapping[str, Any]) -> RunSetup:
     archive = _archive(arguments.get("replay"))
-    config = _config(settings, arguments, archive.settings if archive else {})
+    config = read_config(settings, arguments, archive.settings if archive else {})
     label = str(arguments.get("label", "")).strip()
-    listed = _seed_source(arguments.get("seeds"))
+    listed = seed_source(arguments.get("seeds"))
     seeds = _seeds(
         listed, archive, label, may_be_none=bool(config.redis_url and settings["REDIS_CRAWL"])
     )
-    folder = _folder(arguments.get("out"), listed, archive)
+    folder = out_folder(arguments.get("out"), listed, archive)
     with ExitStack() as resources:
         imported = _imported(archive, folder, resources)
         if imported and listed is None:
@@ -73,12 +73,12 @@ def set_up_crawl(settings: BaseSettings, arguments: Mapping[str, Any]) -> RunSet
             raise UserError(
                 "discovery needs the seeds on every machine; give the same list to each"
             )
-        redis = _redis(settings, config, resources)
-        name = str(settings["REDIS_CRAWL"] or _crawl_name(seeds, config))
+        redis = connect_redis(settings, config, resources)
+        name = str(settings["REDIS_CRAWL"] or crawl_name(seeds, config))
         sink = CollectionSink(folder, config, seeds)
         seed_list = SeedListSource(seeds, sink, retry=config.retry)
         source, explorer, queue = _sources(seed_list, sink, config, redis, name)
-        setup = _assemble(config, source, sink, resources, redis, name, archive, imported)
+        setup = assemble(config, source, sink, resources, redis, name, archive, imported)
     setup.seed_list, setup.explorer, setup.queue = seed_list, explorer, queue
     return setup
 
@@ -92,11 +92,11 @@ def set_up_watch(
         raise UserError("no collection to watch; add -a out=DIR")
     folder = Path(arguments["out"]).expanduser()
     inherited = require_collection(folder)["settings"]
-    config = replace(_config(settings, arguments, inherited), is_watch=True)
+    config = replace(read_config(settings, arguments, inherited), is_watch=True)
     rounds = WatchConfig.read(settings, arguments)
     sink = CollectionSink(folder, config)
     source = RecrawlSource(sink, rounds, config.visit.requests, on_round)
-    return _assemble(config, source, sink, ExitStack())
+    return assemble(config, source, sink, ExitStack())
 
 
 def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
@@ -110,10 +110,10 @@ def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
         is_watch=briefing.is_watch,
     )
     with ExitStack() as resources:
-        redis, archive = _redis(settings, config, resources), _archive(briefing.replay)
+        redis, archive = connect_redis(settings, config, resources), _archive(briefing.replay)
         imported = _imported(archive, Path(briefing.folder), resources)
         source, sink = WorkerSource(channel), WorkerSink(channel, config)
-        setup = _assemble(
+        setup = assemble(
             config, source, sink, resources, redis, briefing.crawl_name, archive, imported
         )
     width = config.politeness.requests_per_address
@@ -121,7 +121,7 @@ def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
     return setup
 
 
-def _assemble(
+def assemble(
     config: CrawlConfig,
     source: VisitSource,
     sink: OutcomeSink,
@@ -175,7 +175,7 @@ def _sources(
     return source, explorer, queue
 
 
-def _config(
+def read_config(
     settings: BaseSettings, arguments: Mapping[str, Any], inherited: Mapping[str, Any]
 ) -> CrawlConfig:
     """Warns of each setting of a project that the collection's own value overrules."""
@@ -192,7 +192,7 @@ def _config(
     return config
 
 
-def _crawl_name(seeds: Sequence[Seed], config: CrawlConfig) -> str:
+def crawl_name(seeds: Sequence[Seed], config: CrawlConfig) -> str:
     """A digest of what decides the visits. Its text is part of format 1 of the Redis keys."""
     texts, how = [seed.text for seed in seeds], config.discovery
     if how.blogs:  # discovery depends on the seeds' order, and on all but how far it goes
@@ -206,7 +206,7 @@ def _crawl_name(seeds: Sequence[Seed], config: CrawlConfig) -> str:
     return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
-def _seed_source(given: Any) -> str | list[str] | None:
+def seed_source(given: Any) -> str | list[str] | None:
     """A program may give a path, or any iterable of addresses."""
     if given is None:
         return None
@@ -245,7 +245,7 @@ def _with_imported(seeds: list[Seed], imported: "ImportedWeb", label: str) -> li
     return seeds
 
 
-def _redis(
+def connect_redis(
     settings: BaseSettings, config: CrawlConfig, resources: ExitStack
 ) -> "RedisClient | None":
     if not config.redis_url:
@@ -257,7 +257,7 @@ def _redis(
     return client
 
 
-def _folder(given: Any, seeds: str | list[str] | None, archive: Archive | None) -> Path:
+def out_folder(given: Any, seeds: str | list[str] | None, archive: Archive | None) -> Path:
     if given is not None:
         out = Path(given).expanduser()
         if archive and out.resolve() == archive.folder and not archive.has_imports:
@@ -265,5 +265,5 @@ def _folder(given: Any, seeds: str | list[str] | None, archive: Archive | None) 
         return out
     if archive or not isinstance(seeds, str) or is_inline(seeds):
         what = "a replay" if archive else "a crawl without a seed file"
-        raise UserError(f"{what} needs a folder; add -a out=DIR (--out DIR for blogquality crawl)")
+        raise UserError(f"{what} needs a folder; add -a out=DIR (--out DIR for blogquality)")
     return Path("output", Path(seeds.removesuffix(".gz").removesuffix(".xz")).stem)

@@ -48,7 +48,7 @@ class Summary:
         earlier = self.seeds - self.unvisited - self.visited
         lines = [
             f"Visited {counted(self.visited, 'seed')} with {counted(self.requests, 'request')} "
-            f"in {_duration(self.seconds)}" + (f"; {earlier:,} done before." if earlier else "."),
+            f"in {duration(self.seconds)}" + (f"; {earlier:,} done before." if earlier else "."),
             line(self.blogs, "blog" if self.blogs == 1 else "blogs", tables.FEATURES),
             *([f"{self.discovered:>14,}  discovered"] if self.discovered else []),
             line(sum(self.rejected.values()), "rejected", tables.REJECTED),
@@ -115,7 +115,7 @@ class RoundSummary:
         return "\n".join(lines)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"

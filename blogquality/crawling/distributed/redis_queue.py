@@ -85,7 +85,8 @@ class RedisQueue(VisitSource):
     and we tell it again all that we know.
 
     `listed` are the visits known at the start, done or not, in the order that is to be their rank.
-    `commits` are this machine's, by seed. At most `capacity` leases are held at once.
+    `commits` are this machine's, by seed. At most `capacity` leases are held at once. A visit
+    that the source gives is made again if its seed is in `commits` or in `again`.
     """
 
     def __init__(
@@ -97,10 +98,11 @@ class RedisQueue(VisitSource):
         commits: Mapping[str, Commit],
         capacity: int,
         findings: SharedFindings | None = None,
+        again: Iterable[str] = (),
     ) -> None:
         self._client, self._prefix = client, prefix_of(name)
         self._source, self._commits, self._capacity = source, commits, capacity
-        self._findings = findings
+        self._findings, self._again = findings, set(again)
         self._push, self._poll = client.script(_PUSH), client.script(_POLL)
         self._specs = {spec.seed.text: spec for spec in listed}
         self._held: dict[str, VisitSpec] = {}
@@ -113,7 +115,7 @@ class RedisQueue(VisitSource):
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         """Ends when no visit is waiting or leased, to anyone, and the source has no more."""
-        visited_before = set(self._commits)
+        visited_before = {*self._commits, *self._again}
         await self._announce()
         feeding = asyncio.create_task(self._feed(visited_before))
         try:

@@ -24,6 +24,13 @@ HOME_ROLES = ("seed", "home")
 _MAX_STUB_CHARS = 500
 
 
+class Moved(Exception):
+    """An address has moved for good, and the caller has asked not to follow it."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+
 class Session:
     """The documents of one visit. Every method raises a Refusal for what cannot be had."""
 
@@ -43,11 +50,16 @@ class Session:
     def fetches(self) -> list[tuple[str, Fetch]]:
         return self.requester.fetches
 
-    async def get(self, url: str, role: str, *, within: str | None = None) -> Document:
-        """Follows redirects; with `within`, only on that URL's site. Nothing is asked for twice."""
+    async def get(
+        self, url: str, role: str, *, within: str | None = None, stays: bool = False
+    ) -> Document:
+        """Follows redirects; with `within`, only on that URL's site. Nothing is asked for twice.
+
+        With `stays`, a permanent redirect to another page raises Moved.
+        """
         if url not in self._documents:
             try:
-                self._documents[url] = await self._follow(url, role, within)
+                self._documents[url] = await self._follow(url, role, within, stays=stays)
             except Refusal as refusal:
                 self._documents[url] = self.failures[url] = refusal.copy()
         result = self._documents[url]
@@ -93,7 +105,7 @@ class Session:
             )
         return self._feeds[document.url]
 
-    async def _follow(self, asked: str, role: str, within: str | None) -> Document:
+    async def _follow(self, asked: str, role: str, within: str | None, *, stays: bool) -> Document:
         route = Route(asked, self.config.redirects)
         try:
             while True:
@@ -102,6 +114,8 @@ class Session:
                     self._documents[route.url] = step
                     return step
                 _check_site(route.url, within)
+                if stays and not route.detour and urls.identity(route.url) != urls.identity(asked):
+                    raise Moved(route.url)
                 if isinstance(known := self._documents.get(route.url), Document):
                     route.join(known.url, self.detours.get(route.url))
                     return known

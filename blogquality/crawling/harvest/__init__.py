@@ -1,0 +1,1 @@
+"""Fetch every post of a blog, in batches that are committed one by one."""

@@ -1,0 +1,275 @@
+"""One batch of a harvest: a visit that fetches the addresses that it is given."""
+
+import logging
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from blogquality.crawling.harvest.leads import LeadFinder, feed_leads
+from blogquality.crawling.sources.base import VisitSpec
+from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.visit.fetcher import Fetcher
+from blogquality.crawling.visit.requests import ComponentFailed
+from blogquality.crawling.visit.responses import Document, says_stop
+from blogquality.crawling.visit.revisits import RevisitCache
+from blogquality.crawling.visit.session import Moved
+from blogquality.crawling.visit.visit import Visit
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.blog.post import Post, joined, post_of_page
+from blogquality.extract.blog.posts import listed_posts
+from blogquality.extract.charset import decode
+from blogquality.extract.feeds.paging import older_page_url
+from blogquality.extract.html.assets import page_assets, sheet_assets
+from blogquality.extract.html.page import Page
+from blogquality.extract.listing import page_kinds, wordpress_posts
+from blogquality.extract.listing.sitemaps import read_sitemap, sitemap_guesses
+from blogquality.extract.listing.wordpress_api import api_root
+from blogquality.storage.harvests import (
+    HarvestBatch,
+    Lead,
+    LeadKind,
+    LeadSource,
+    SavedPost,
+    Step,
+    StepResult,
+)
+
+logger = logging.getLogger(__name__)
+_BATCH_BYTES = 8 * 2**20
+_REQUESTS_A_STEP = 4
+"""Besides redirects: robots.txt, the request and second tries."""
+_FAILURES_IN_A_ROW = 3
+_KNOWN_POSTS = 30
+_ROLES = {
+    LeadKind.FEED: "feed",
+    LeadKind.OLDER_FEED: "older feed",
+    LeadKind.API: "api",
+    LeadKind.SITEMAP: "sitemap",
+    LeadKind.ASSET: "asset",
+}
+PAGE_ROLE = "harvested page"
+
+
+class Task(NamedTuple):
+    """An address for a batch to fetch, and what the API and the feed have said of it."""
+
+    url: str
+    kind: str
+    from_api: dict[str, Any]
+    from_feed: dict[str, Any]
+
+
+class Harvest(Visit):
+    """A visit that works through one batch of a blog's addresses, and notes where they lead.
+
+    What it leaves out, for lack of time, bytes or welcome, stays for a later batch.
+    """
+
+    def __init__(
+        self,
+        spec: VisitSpec,
+        fetcher: Fetcher,
+        config: VisitConfig,
+        folder: Path,
+        grant: Callable[[int], Awaitable[int]] | None,
+    ) -> None:
+        super().__init__(spec.seed, fetcher, config)
+        details, requester = spec.details, self._session.requester
+        self.posts: list[Post] = []
+        """One for each of the batch's saved posts."""
+        self.batch = self.outcome.harvest = HarvestBatch(
+            sweep=details["sweep"], assets=details["assets"], max_posts=details["max_posts"]
+        )
+        self.outcome.kind, self.outcome.url = "harvest", details["home"]
+        self._home_url, self._engine = details["home"], details["engine"]
+        self._tasks = [Task(*task) for task in details["tasks"]]
+        self._known_posts: list[str] = list(details["known_posts"])
+        self._finder = LeadFinder(self._home_url, self._known_posts, self._engine)
+        self._given: set[tuple[object, ...]] = set()
+        requester.revisits = RevisitCache(folder, details["captures"])
+        requester.budget, requester.grant = details.get("requests", 0), grant
+
+    async def _make(self, is_known: Callable[[str], bool]) -> None:
+        requester, failures, closed = self._session.requester, 0, set[str]()
+        for task in self._tasks:
+            if urls.site_of(task.url) in closed:
+                continue
+            await requester.allow(_REQUESTS_A_STEP + self._config.redirects)
+            step = Step(task.url, LeadKind(task.kind), StepResult.SAVED)
+            try:
+                await self._take(step, task)
+                failures = 0
+            except Refusal as refusal:
+                if self._is_out_of_means(refusal):
+                    return
+                step.result = StepResult.FAILED if refusal.temporary else StepResult.REFUSED
+                step.detail = refusal.detail
+                failures += refusal.temporary
+                if says_stop(refusal):
+                    closed.add(urls.site_of(task.url))
+                    self.outcome.is_partial |= urls.site_of(task.url) == urls.site_of(
+                        self._home_url
+                    )
+            self.batch.steps.append(step)
+            if failures >= _FAILURES_IN_A_ROW or requester.bytes > _BATCH_BYTES:
+                return
+
+    def _is_out_of_means(self, refusal: Refusal) -> bool:
+        """Whether the failure is the batch's, and says nothing of the address."""
+        if refusal.cause is Cause.REQUEST_LIMIT:
+            return self._session.requester.grant is not None
+        return "VISIT_TIMEOUT" in refusal.detail and bool(self.batch.steps)
+
+    async def _take(self, step: Step, task: Task) -> None:
+        session = self._session
+        if revisits := session.requester.revisits:  # a post is asked for again only if it changed
+            revisits.trusts_validators = not step.kind.is_candidate
+        role = _ROLES.get(step.kind, PAGE_ROLE if step.kind.is_candidate else "listing")
+        try:
+            document = await session.get(step.url, role, stays=step.kind.is_candidate)
+            try:
+                self._add(step, await self._read(step, task, document))
+            finally:
+                session.forget(document)
+        except Moved as moved:
+            self._move(step, moved.url)
+        except Refusal:
+            raise
+        except ComponentFailed as fault:
+            raise fault.rejection from None
+        except Exception as error:
+            logger.error("Harvesting %s failed", step.url, exc_info=error)
+            raise Refusal.of_fault(error) from None
+
+    async def _read(self, step: Step, task: Task, document: Document) -> Iterable[Lead]:
+        match step.kind:
+            case LeadKind.FEED | LeadKind.OLDER_FEED:
+                return await self._read_feed(step, document)
+            case LeadKind.API:
+                return await self._listed(lambda: self._read_api(step, document), document)
+            case LeadKind.SITEMAP:
+                return await self._listed(lambda: self._read_sitemap(document), document)
+            case LeadKind.ASSET:
+                return await self._listed(lambda: self._read_asset(document), document)
+        if document.content_type and "html" not in document.content_type.lower():
+            step.result = StepResult.NO_POST
+            return []
+        page = await self._session.page(document)
+        if step.kind.is_candidate:
+            return await self._listed(lambda: self._read_candidate(step, task, page), document)
+        return await self._listed(lambda: self._read_listing(step.kind, page), document)
+
+    async def _listed(self, read: Callable[[], Iterable[Lead]], document: Document) -> list[Lead]:
+        return await self._session.compute(lambda: list(read()), document.size)
+
+    async def _read_feed(self, step: Step, document: Document) -> list[Lead]:
+        feed = await self._session.feed(document)
+        leads = await self._listed(lambda: feed_leads(feed, self._home_url, document.at), document)
+        if step.kind is LeadKind.FEED:
+            self._learn_from(lead.url for lead in leads)
+        is_unchanged = step.kind is LeadKind.FEED and self.fetches[-1].is_unchanged
+        if leads and not is_unchanged and (older := older_page_url(feed)):
+            leads.append(Lead(older, LeadKind.OLDER_FEED))
+        return leads
+
+    def _learn_from(self, posts: Iterable[str]) -> None:
+        self._known_posts = list(dict.fromkeys([*posts, *self._known_posts]))[:_KNOWN_POSTS]
+        self._finder = LeadFinder(self._home_url, self._known_posts, self._engine)
+
+    def _read_api(self, step: Step, document: Document) -> Iterator[Lead]:
+        posts = wordpress_posts.read_posts(document.url, document.body())
+        own = [post for post in posts if urls.site_of(post.url) == urls.site_of(self._home_url)]
+        number = wordpress_posts.page_number_of(step.url)
+        if not own and number == 1:
+            raise Refusal(Cause.NOT_FOUND, "it lists no post of this site")
+        total, pages = (document.response.header(f"X-WP-Total{k}") for k in ("", "Pages"))
+        step.total = _count(total)
+        for post in own:
+            yield Lead(post.url, LeadKind.NAMED, LeadSource.API, post.modified, post.listed)
+        if own and number < (_count(pages) or number + (len(posts) >= wordpress_posts.PER_PAGE)):
+            yield Lead(wordpress_posts.next_page_url(step.url), LeadKind.API)
+
+    def _read_sitemap(self, document: Document) -> Iterator[Lead]:
+        return self._finder.in_sitemap(read_sitemap(document.url, document.body()), document.url)
+
+    def _read_asset(self, document: Document) -> Iterator[Lead]:
+        if "css" in document.content_type or urls.path_of(document.url).endswith(".css"):
+            css = decode(document.body(), document.content_type).text
+            yield from self._assets(sheet_assets(document.url, css))
+
+    def _read_listing(self, kind: LeadKind, page: Page) -> Iterator[Lead]:
+        if kind is LeadKind.HOME:
+            if not self._known_posts:
+                self._learn_from(listed_posts(page))
+            if root := api_root(page):
+                yield Lead(wordpress_posts.first_page_url(root), LeadKind.API)
+            named = self._session.requester.sitemaps(page.url)
+            own = [url for url in named if urls.site_of(url) == urls.site_of(page.url)]
+            for url in own or sitemap_guesses(page, self._engine)[:2]:
+                yield Lead(url, LeadKind.SITEMAP)
+            if self.batch.assets:
+                yield from self._finder.about(page)
+        if kind is not LeadKind.ABOUT:
+            yield from self._finder.in_listing(page, kind)
+        if self.batch.assets and kind in (LeadKind.HOME, LeadKind.ABOUT):
+            yield from self._assets(page_assets(page))
+
+    def _read_candidate(self, step: Step, task: Task, page: Page) -> Iterator[Lead]:
+        if step.url in self._session.detours and not self._finder.may_be_post(page.url):
+            detail = f"redirects for the time being to {page.url}"
+            raise Refusal(Cause.UNREACHABLE, detail, temporary=True)
+        original = page_kinds.original_of(page) if step.kind is not LeadKind.NAMED else None
+        if original and self._finder.may_be_post(original):
+            raise Moved(original)
+        post = post_of_page(page)
+        if not _is_post(step.kind, page, post):
+            step.result = StepResult.NO_POST
+            if page_kinds.is_listing(page, post):
+                yield from self._finder.in_listing(page, LeadKind.TOPIC)
+            return
+        step.result = StepResult.POST
+        if urls.identity(page.url) != urls.identity(step.url):
+            step.detail = page.url
+        yield from self._finder.in_post(page)
+        if self.batch.assets:
+            yield from self._assets(page_assets(page))
+        entry = joined(None, Post(page.url), task.from_feed) if task.from_feed else None
+        self.posts.append(joined(post, entry, task.from_api))
+        self.batch.posts.append(SavedPost(page.url, task.from_api, {}))
+
+    def _move(self, step: Step, target: str) -> None:
+        step.result, step.detail = StepResult.MOVED, f"leads to {target}"
+        is_on_site = urls.site_of(target) == urls.site_of(self._home_url)
+        is_named = step.kind is LeadKind.NAMED and urls.path_of(target) != "/"
+        if is_on_site and (is_named or self._finder.may_be_post(target)):
+            step.leads = [Lead(target, step.kind)]
+        elif step.kind in (LeadKind.NAMED, LeadKind.LISTED):
+            step.result = StepResult.REFUSED
+
+    def _assets(self, addresses: Iterable[str]) -> Iterator[Lead]:
+        is_unwanted = self._config.hosts.is_ad_or_tracker
+        return (Lead(url, LeadKind.ASSET) for url in addresses if not is_unwanted(url))
+
+    def _add(self, step: Step, leads: Iterable[Lead]) -> None:
+        for lead in leads:
+            if lead[:4] not in self._given:
+                self._given.add(lead[:4])
+                step.leads.append(lead)
+
+
+def _is_post(kind: LeadKind, page: Page, post: Post) -> bool:
+    """The less its listings say for a page, the more the page must show."""
+    declared = page_kinds.declares_post(page)
+    if kind is LeadKind.NAMED or declared:
+        return True
+    if declared is False or page_kinds.is_listing(page, post):
+        return False
+    if kind is LeadKind.LISTED:
+        return True
+    is_likely = kind is LeadKind.LIKELY or page_kinds.looks_like_post(page, post)
+    return is_likely and page_kinds.has_content(post)
+
+
+def _count(header: str) -> int | None:
+    return int(header) if header.isascii() and header.isdigit() and len(header) < 10 else None

@@ -1,0 +1,252 @@
+"""The addresses that a blog's harvest knows, kept on disk. They follow from its batches alone."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from blogquality.extract import urls
+from blogquality.storage.harvests import (
+    HarvestBatch,
+    Lead,
+    LeadKind,
+    LeadSource,
+    Step,
+    StepResult,
+)
+
+WAITING, EARLIER = "waiting", "earlier"
+"""The states besides a step's results. A listing is `earlier` if this sweep has yet to meet it."""
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+CREATE TABLE addresses (
+    blog INT, key TEXT, url TEXT, rank INT, state TEXT, is_fetched INT DEFAULT 0,
+    sources INT DEFAULT 0, versions TEXT DEFAULT '{}', listed TEXT DEFAULT '{}',
+    barren INT DEFAULT 0, tries INT DEFAULT 0, has_assets INT DEFAULT 0, detail TEXT DEFAULT '',
+    UNIQUE (blog, key));
+CREATE INDEX queue ON addresses (blog, state, rank);
+"""
+KINDS = list(LeadKind)
+RANKS = {kind: n for n, kind in enumerate(KINDS)}
+BITS = {source: 1 << n for n, source in enumerate(LeadSource)}
+_CHAINED = (LeadKind.API, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
+_READ_EACH_SWEEP = RANKS[LeadKind.ABOUT]
+_BARREN_PAGES = 2
+_numbers = count()
+
+
+class Address(NamedTuple):
+    """A row of the frontier."""
+
+    url: str
+    kind: LeadKind
+    is_fetched: bool
+    listed: dict[str, dict[str, Any]]
+    """What the API and the feed have said of it, by source."""
+    detail: str
+
+
+def open_database() -> sqlite3.Connection:
+    """A temporary file, which the frontiers of a run share."""
+    database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    database.row_factory = sqlite3.Row
+    database.executescript(_SCHEMA + "BEGIN;")
+    return database
+
+
+def key_of(url: str, kind: LeadKind) -> str:
+    if kind is LeadKind.ASSET:
+        return url
+    return ("p " if kind.is_candidate else "l ") + urls.identity(url)
+
+
+class Frontier:
+    """One blog's addresses, each with its state, in the order in which they were found."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database, self._blog = database, next(_numbers)
+        self.sweep = 0
+        self.posts = 0
+        self.total: int | None = None
+        """How many posts the API says that there are."""
+        self.hits: Counter[LeadKind] = Counter()
+        """For each kind, its addresses that were posts, or led to unknown ones."""
+        self.misses: Counter[LeadKind] = Counter()
+        self.pages: Counter[LeadSource] = Counter()
+        """For each listing, its pages that added to it."""
+        self.waste = 0
+        """In this sweep, the pages that were fetched and are no posts."""
+        self._feed_pages: set[int] = set()
+
+    def close(self) -> None:
+        self._execute("DELETE FROM addresses WHERE blog = ?")
+
+    def begin_sweep(self, sweep: int, starts: Sequence[Lead]) -> None:
+        """Read the listings again, and try again what may have been mended."""
+        self.sweep, self.waste, self.total = sweep, 0, None
+        self._feed_pages.clear()
+        self.retry()
+        self._update(f"state = '{EARLIER}'", f"rank <= {_READ_EACH_SWEEP} AND state <> '{WAITING}'")
+        self._update(
+            f"state = '{WAITING}'", f"rank = {RANKS[LeadKind.NAMED]} AND state = 'refused'"
+        )
+        for lead in starts:
+            self._add(lead)
+
+    def retry(self, tries: int | None = None) -> int:
+        """Let the passing failures wait again: all, or those that were tried fewer times."""
+        if tries is None:
+            return self._update(f"state = '{WAITING}', tries = 0", "state = 'failed'")
+        return self._update(f"state = '{WAITING}'", f"state = 'failed' AND tries < {tries}")
+
+    def want_assets(self) -> None:
+        """Have the pages read again whose assets were not sought."""
+        is_page = f"(state = 'post' OR rank = {RANKS[LeadKind.HOME]} AND state = 'saved')"
+        self._update(f"state = '{WAITING}'", f"{is_page} AND NOT has_assets")
+        self.posts = self.count("state = 'post'")
+
+    def add(self, batch: HarvestBatch) -> None:
+        for step in batch.steps:
+            self._take(step, batch.assets)
+
+    def _take(self, step: Step, has_assets: bool) -> None:
+        key = key_of(step.url, step.kind)
+        if not (row := self._row(key)):  # the batch that found it is damaged
+            self._add(Lead(step.url, step.kind))
+            row = self._row(key)
+        self._set(key, row, step.result, tries=row["tries"] + 1, is_fetched=1, detail=step.detail)
+        self._update(f"has_assets = {int(has_assets)}", "key = ?", key)
+        self.total = self.total if step.total is None else step.total
+        if step.result is StepResult.MOVED:
+            self._inherit(row, step.leads[:1], StepResult.MOVED)
+        elif step.result is StepResult.POST and step.detail:  # by a temporary redirect
+            self._set(key, self._row(key), StepResult.MOVED)
+            self._inherit(row, [Lead(step.detail, step.kind)], StepResult.POST)
+        news = [self._add(lead) for lead in step.leads if lead.kind.is_candidate]
+        self._score(step, is_fruitful=step.result is StepResult.POST or "post" in news)
+        is_fertile = self._is_fertile(step, news)
+        barren = 0 if is_fertile else row["barren"] + 1
+        may_go_on = barren <= (_BARREN_PAGES if self.sweep == 1 and _is_page(step.kind) else 0)
+        for lead in step.leads:
+            is_next = lead.kind in _CHAINED and _chain_of(lead.kind) is _chain_of(step.kind)
+            if not lead.kind.is_candidate and (may_go_on or not is_next):
+                self._add(lead, barren * is_next)
+
+    def _score(self, step: Step, *, is_fruitful: bool) -> None:
+        if step.result is not StepResult.FAILED:
+            (self.hits if is_fruitful else self.misses)[step.kind] += 1
+        self.waste += step.result is not StepResult.POST and step.kind is not LeadKind.ASSET
+
+    def _is_fertile(self, step: Step, news: list[str | None]) -> bool:
+        """Whether a listing's page has posts that its earlier pages lack. If not, it may loop."""
+        sources = {lead.source for lead in step.leads if lead.kind.is_candidate}
+        if any(news) and not step.kind.is_candidate:
+            self.pages.update(sources)
+        if step.kind not in (LeadKind.API, LeadKind.FEED, LeadKind.OLDER_FEED):
+            return any(news)
+        # These are read to their end in each sweep, since they tell which posts were edited.
+        entries = hash(tuple(lead.url for lead in step.leads if lead.kind.is_candidate))
+        is_new = bool(sources) and entries not in self._feed_pages
+        self._feed_pages.add(entries)
+        return is_new
+
+    def _inherit(self, row: sqlite3.Row, leads: Sequence[Lead], result: StepResult) -> None:
+        """What the listings say of an address holds for the one that it leads to."""
+        for lead in leads:
+            self._add(lead)
+            key = key_of(lead.url, lead.kind)
+            target = self._row(key)
+            listed = json.loads(row["listed"]) | json.loads(target["listed"])
+            state = result if result is StepResult.POST else target["state"]
+            if state == StepResult.MOVED and row["is_fetched"]:  # the redirect has turned round
+                state = WAITING if target["tries"] < 2 else state
+            sources = row["sources"] | target["sources"]
+            self._set(key, target, state, sources=sources, listed=json.dumps(listed))
+
+    def _add(self, lead: Lead, barren: int = 0) -> str | None:
+        """Says `post` for an address that is new and looks like a post, and else `source` if it
+        is new to its source."""
+        key, rank, bit = key_of(lead.url, lead.kind), RANKS[lead.kind], BITS[lead.source]
+        if is_new := not (row := self._row(key)):
+            self._execute(
+                "INSERT INTO addresses (blog, key, url, rank, state) VALUES (?, ?, ?, ?, ?)",
+                *(key, lead.url, rank, WAITING),
+            )
+            row = self._row(key)
+        versions, listed = json.loads(row["versions"]), json.loads(row["listed"])
+        was, state = versions.get(lead.source), row["state"]
+        if lead.version:
+            versions[lead.source] = lead.version
+        if lead.listed:
+            listed[lead.source] = dict(lead.listed)
+        if lead.kind.is_candidate:
+            has_changed = bool(was and lead.version and was != lead.version)
+            is_vouched = rank < row["rank"] and rank <= RANKS[LeadKind.LISTED] and state != "post"
+            if (has_changed and self.sweep > 1) or (is_vouched and state == "no post"):
+                state = WAITING
+        elif state == EARLIER and not (was and was == lead.version):
+            state = WAITING
+        self._set(
+            key,
+            row,
+            state,
+            rank=min(rank, row["rank"]),
+            sources=row["sources"] | bit,
+            versions=json.dumps(versions),
+            listed=json.dumps(listed),
+            barren=barren,
+        )
+        if is_new and rank <= RANKS[LeadKind.POSSIBLE]:
+            return "post"
+        return None if row["sources"] & bit else "source"
+
+    def addresses(self, condition: str, limit: int = -1, order: str = "rank") -> Iterator[Address]:
+        sql = f"SELECT * FROM addresses WHERE blog = ? AND {condition} ORDER BY {order}, rowid"
+        for row in self._execute(f"{sql} LIMIT {limit}"):
+            listed, kind = json.loads(row["listed"]), KINDS[row["rank"]]
+            yield Address(row["url"], kind, bool(row["is_fetched"]), listed, row["detail"])
+
+    def waiting(self, kind: LeadKind, limit: int) -> list[Address]:
+        """The oldest months come first, since a listing that is cut short lacks those."""
+        order = "url" if kind is LeadKind.DATE_ARCHIVE else "rank"
+        return list(self.addresses(f"state = '{WAITING}' AND rank = {RANKS[kind]}", limit, order))
+
+    def count(self, condition: str) -> int:
+        sql = f"SELECT count(*) FROM addresses WHERE blog = ? AND {condition}"
+        return int(self._execute(sql).fetchone()[0])
+
+    def _row(self, key: str) -> Any:
+        return self._execute("SELECT * FROM addresses WHERE blog = ? AND key = ?", key).fetchone()
+
+    def _set(self, key: str, row: sqlite3.Row, state: str, **values: object) -> None:
+        self.posts += (state == StepResult.POST) - (row["state"] == StepResult.POST)
+        changed = {k: v for k, v in {"state": str(state), **values}.items() if row[k] != v}
+        if changed:
+            columns = ", ".join(f"{name} = ?{n}" for n, name in enumerate(changed, 3))
+            self._execute(
+                f"UPDATE addresses SET {columns} WHERE blog = ?1 AND key = ?2",
+                key,
+                *changed.values(),
+            )
+
+    def _update(self, change: str, condition: str, *parameters: object) -> int:
+        sql = f"UPDATE addresses SET {change} WHERE blog = ? AND {condition}"
+        return self._execute(sql, *parameters).rowcount
+
+    def _execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        try:
+            return self._database.execute(sql, (self._blog, *parameters))
+        except sqlite3.OperationalError as error:
+            raise OSError(
+                f"cannot keep the harvest's addresses in a temporary file: {error}"
+            ) from error
+
+
+def _chain_of(kind: LeadKind) -> LeadKind:
+    return {LeadKind.HOME: LeadKind.PAGINATION, LeadKind.FEED: LeadKind.OLDER_FEED}.get(kind, kind)
+
+
+def _is_page(kind: LeadKind) -> bool:
+    return _chain_of(kind) in (LeadKind.PAGINATION, LeadKind.ARCHIVE)

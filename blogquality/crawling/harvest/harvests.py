@@ -1,0 +1,72 @@
+"""The harvests of a collection's blogs, as the sources of a run take them up."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from blogquality.crawling.harvest.frontier import Address, open_database
+from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
+from blogquality.crawling.sources.base import VisitSpec
+from blogquality.storage.commits import Commit
+from blogquality.storage.folder import Collection
+from blogquality.storage.harvests import LeadSource
+from blogquality.storage.outcome import Outcome
+
+if TYPE_CHECKING:
+    from blogquality.storage.index.store import Index
+
+
+class Harvests:
+    """Makes each blog's plan from the collection, and each batch's spec from a plan."""
+
+    def __init__(self, collection: Collection, index: "Index | None" = None) -> None:
+        self._collection, self._given_index = collection, index
+        self._resources = ExitStack()
+        self._database = open_database()
+        self._resources.callback(self._database.close)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def plan(self, commit: Commit, options: HarvestOptions) -> HarvestPlan:
+        return HarvestPlan(self._database, commit, self._batches(commit), options)
+
+    def _batches(self, commit: Commit) -> Iterator[Outcome]:
+        return (place.load() for place in self._collection.commits.batches_of(commit))
+
+    def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
+        if not (batch := plan.next_batch()):
+            return None
+        details = {
+            "home": plan.home_url,
+            "engine": plan.engine,
+            "sweep": plan.frontier.sweep,
+            "assets": plan.assets,
+            "max_posts": plan.max_posts,
+            "known_posts": plan.known_posts(),
+            "tasks": list(map(_task, batch)),
+            "captures": self._captures([k.url for k in batch if k.is_fetched and plan.has_past]),
+        }
+        return VisitSpec(plan.commit.seed, "harvest", details)
+
+    def _captures(self, addresses: list[str]) -> list[dict[str, Any]]:
+        if not addresses:
+            return []
+        from blogquality.crawling.recrawl.last_captures import captures_at
+
+        return captures_at(self._index, addresses)
+
+    @cached_property
+    def _index(self) -> "Index":
+        """Only a run that fetches an address again needs it."""
+        from blogquality.storage.index.store import Index
+
+        index = self._given_index or self._resources.enter_context(Index(self._collection.path))
+        index.update_captures()
+        return index
+
+
+def _task(address: Address) -> list[Any]:
+    said = (address.listed.get(source, {}) for source in (LeadSource.API, LeadSource.FEED))
+    return [address.url, address.kind, *said]

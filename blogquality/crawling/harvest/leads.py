@@ -1,0 +1,151 @@
+"""The further addresses that a feed, a sitemap, an API's answer or a page gives a harvest."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from blogquality.extract import urls
+from blogquality.extract.blog.navigation import ABOUT
+from blogquality.extract.blog.post import is_post_entry, post_of_entry
+from blogquality.extract.blog.posts import entry_address, newest_first
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.feeds.marks import marks_of
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Zone
+from blogquality.extract.listing.addresses import (
+    DATE_ARCHIVE,
+    AddressKind,
+    PostAddresses,
+    page_number,
+    post_address,
+)
+from blogquality.extract.listing.archives import archive_pages, next_pages
+from blogquality.extract.listing.page_kinds import titled_links
+from blogquality.extract.listing.sitemaps import Sitemap, sitemap_kind
+from blogquality.storage.harvests import Lead, LeadKind, LeadSource
+
+_MAX_DEPTH, _MAX_REPEATS = 12, 2
+_ARCHIVES = 3
+_CHAINS = {
+    LeadKind.HOME: (LeadKind.PAGINATION, LeadSource.PAGINATION),
+    LeadKind.PAGINATION: (LeadKind.PAGINATION, LeadSource.PAGINATION),
+    LeadKind.ARCHIVE: (LeadKind.ARCHIVE, LeadSource.ARCHIVE),
+    LeadKind.DATE_ARCHIVE: (LeadKind.DATE_ARCHIVE, LeadSource.ARCHIVE),
+    LeadKind.TOPIC: (LeadKind.TOPIC, LeadSource.LINK),
+}
+
+
+def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[Lead]:
+    marks = {id(entry): mark for entry, mark in zip(feed.entries, marks_of(feed), strict=True)}
+    seen = {urls.identity(home_url)}  # of entries that share a page, the newest speaks for it
+    for entry in newest_first(feed, at):
+        url = entry_address(entry, feed, home_url)
+        if url and urls.identity(url) not in seen and is_post_entry(entry, url, home_url):
+            seen.add(urls.identity(url))
+            post, mark = post_of_entry(entry, url, at), marks[id(entry)]
+            date = post.published_at and post.published_at.isoformat()
+            said = {"title": post.title, "published_at": date, "author": post.author}
+            listed = {k: v for k, v in (said | {"tags": post.tags}).items() if v}
+            version = f"{mark.title}{mark.text}"
+            yield Lead(post_address(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
+
+
+class LeadFinder:
+    """Finds leads on one blog, by the addresses of some of its posts."""
+
+    def __init__(self, home_url: str, known_posts: Sequence[str], engine: str | None) -> None:
+        self._home_url = home_url
+        self._addresses = PostAddresses(home_url, known_posts, engine)
+        self._shapes = {_depth(url) for url in known_posts}
+        # An address of the same shape that is not known shows whether the shape tells.
+        siblings = (self._addresses.kind_of(_sibling(url)) for url in known_posts)
+        self._has_telling_shape = 2 * sum(k is AddressKind.POST for k in siblings) > len(
+            known_posts
+        )
+
+    def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[Lead]:
+        parts = [(part, at) for part, at in sitemap.sitemaps if sitemap_kind(part) != "other"]
+        for part, at in [k for k in parts if sitemap_kind(k[0]) == "posts"] or parts:
+            yield Lead(part, LeadKind.SITEMAP, LeadSource.SITEMAP, at and at.isoformat())
+        is_listed = sitemap_kind(url) == "posts"
+        for page, at in sitemap.pages:
+            if lead := self._lead(
+                self._on_site(page, url), LeadSource.SITEMAP, is_listed=is_listed
+            ):
+                yield lead._replace(version=at and at.isoformat())
+
+    def _on_site(self, url: str, sitemap_url: str) -> str:
+        """A generated sitemap may name `localhost`, or a host that the blog has left."""
+        is_ours = urls.site_of(sitemap_url) == urls.site_of(self._home_url)
+        return urls.origin_of(self._home_url) + url[len(urls.origin_of(url)) :] if is_ours else url
+
+    def in_listing(self, page: Page, kind: LeadKind) -> Iterator[Lead]:
+        """Its posts, its further pages, and for the home page the archives."""
+        further, source = _CHAINS.get(kind, (LeadKind.TOPIC, LeadSource.LINK))
+        following = next_pages(page)
+        yield from (Lead(url, further) for url in following[:1])
+        if kind is LeadKind.HOME:
+            whole = [url for url in archive_pages(page) if not DATE_ARCHIVE.search(url)]
+            yield from (Lead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
+            following += whole
+        titled, is_archive = titled_links(page), source is LeadSource.ARCHIVE
+        for link in page.links:
+            if link.is_internal and link.url not in following:
+                is_content = page.zone_of(link) is not Zone.CHROME
+                is_listed = link.url in titled or (is_archive and is_content)
+                if lead := self._lead(link.url, source, is_listed=is_listed):
+                    yield lead
+        dated = (url for url in archive_pages(page) if DATE_ARCHIVE.search(url))
+        yield from (Lead(url, LeadKind.DATE_ARCHIVE) for url in dated)
+
+    def in_post(self, page: Page) -> Iterator[Lead]:
+        for link in page.links:
+            if link.is_internal and (lead := self._lead(link.url, LeadSource.LINK)):
+                yield lead
+
+    def about(self, home: Page) -> Iterator[Lead]:
+        if url := ABOUT.link_from(home):
+            yield Lead(url, LeadKind.ABOUT)
+
+    def may_be_post(self, url: str) -> bool:
+        return self._addresses.kind_of(url) in (AddressKind.POST, AddressKind.POSSIBLE)
+
+    def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> Lead | None:
+        url = post_address(url)
+        if _is_runaway(url):
+            return None
+        match self._addresses.kind_of(url):
+            case AddressKind.POST:
+                return Lead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
+            case AddressKind.POSSIBLE if self._has_telling_shape:
+                return Lead(url, LeadKind.UNUSUAL, source)
+            case AddressKind.POSSIBLE if is_listed:
+                return Lead(url, LeadKind.LISTED, source)
+            case AddressKind.POSSIBLE:
+                is_usual = _depth(url) in self._shapes or not self._shapes
+                return Lead(url, LeadKind.POSSIBLE if is_usual else LeadKind.UNUSUAL, source)
+            case AddressKind.ARCHIVE if DATE_ARCHIVE.search(url):
+                return Lead(url, LeadKind.DATE_ARCHIVE)
+            case AddressKind.ARCHIVE if source is LeadSource.SITEMAP:
+                return Lead(url, LeadKind.ARCHIVE)
+            case AddressKind.TOPIC if page_number(url)[1] == 1:
+                return Lead(url, LeadKind.TOPIC)
+        return None
+
+
+def _depth(url: str) -> int:
+    return urls.path_of(url).rstrip("/").count("/")
+
+
+def _sibling(url: str) -> str:
+    if "?" in url:
+        return url + "0"
+    folder, _, name = url.removesuffix("index.html").rstrip("/").rpartition("/")
+    stem, dot, ending = name.partition(".")
+    return f"{folder}/{stem}0{dot}{ending}" if folder.count("/") >= 2 else url
+
+
+def _is_runaway(url: str) -> bool:
+    """A relative link on a server that answers any path leads ever deeper."""
+    parts = Counter(part for part in urls.path_of(url).split("/") if part and not part.isdigit())
+    return parts.total() > _MAX_DEPTH or max(parts.values(), default=0) > _MAX_REPEATS

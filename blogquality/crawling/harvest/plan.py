@@ -1,0 +1,204 @@
+"""Choose a blog's next batch, so as to find all its posts with few wasted requests."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING, Address, Frontier
+from blogquality.storage.commits import Commit
+from blogquality.storage.harvests import Lead, LeadKind, LeadSource, StepResult
+from blogquality.storage.outcome import Outcome
+
+BATCH = 25
+_TRIES = 2
+_FAILURES_IN_A_ROW = 6
+_KNOWN_POSTS = 30
+_WASTE, _WASTE_A_POST = 200, 2
+_STARTS = (LeadKind.FEED, LeadKind.HOME)
+_LISTINGS = (LeadKind.SITEMAP, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
+_EXTRAS = (LeadKind.ABOUT, LeadKind.ASSET)
+# These are tried last, and only while they bring posts: so many misses, and more for each hit.
+_RESERVES = {LeadKind.UNUSUAL: 6, LeadKind.DATE_ARCHIVE: 4, LeadKind.TOPIC: 3}
+_MISSES_A_HIT, _PATIENCE_WITHOUT_LISTING = 3, 6
+_WINDOWS = (10, 15, 20, 25, 30, 40, 50, 100)
+_NEARLY_ALL = 0.95
+
+
+@dataclass(frozen=True)
+class HarvestOptions:
+    """What the user wants of each blog. `assets` is None for "as in its last harvest"."""
+
+    assets: bool | None = None
+    max_posts: int | None = None
+
+
+class HarvestPlan:
+    """One blog's harvest so far, from its committed batches, and what is to be fetched next.
+
+    A *sweep* reads the blog's listings, and fetches the posts that are new or changed in them.
+    """
+
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        commit: Commit,
+        batches: Iterable[Outcome],
+        options: HarvestOptions,
+    ) -> None:
+        standing = commit.load()
+        row = standing.features or {}
+        self.commit, self.home_url = commit, commit.url or ""
+        self.engine = row.get("generator")
+        self.frontier = Frontier(database)
+        self.max_posts, self.assets = options.max_posts, False
+        self.last_batch_at: datetime | None = None
+        self.swept_at: datetime | None = None
+        """When the last sweep began."""
+        self.new_posts = 0
+        """Those that this run has saved, for the first time or again."""
+        self.stopped_by: str | None = None
+        """Why this run has given the blog up."""
+        self._failures = 0
+        self._starts = [Lead(standing.redirected_from or self.home_url, LeadKind.HOME)]
+        if (
+            isinstance(feed := row.get("feed_url"), str)
+            and row.get("feed_status") != "private_address"
+        ):
+            self._starts.append(Lead(feed, LeadKind.FEED))
+        for outcome in batches:
+            self._fold(outcome)
+        self.has_past = bool(self.frontier.sweep)
+        """Whether an earlier run has harvested any of the blog."""
+        self.assets = self.assets if options.assets is None else options.assets
+
+    def _fold(self, outcome: Outcome) -> None:
+        assert outcome.harvest
+        if outcome.harvest.sweep != self.frontier.sweep:
+            self.frontier.begin_sweep(outcome.harvest.sweep, self._starts)
+        if any(step.kind in _STARTS for step in outcome.harvest.steps):
+            self.swept_at = outcome.at
+        self.frontier.add(outcome.harvest)
+        self.assets, self.last_batch_at = outcome.harvest.assets, outcome.at
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the last sweep has addresses left that were never tried."""
+        return bool(self.frontier.sweep and self._untried())
+
+    def begin(self) -> None:
+        """Go on with an unfinished sweep, or else begin the next."""
+        frontier = self.frontier
+        if self.is_unfinished:
+            frontier.retry()
+        else:
+            frontier.begin_sweep(frontier.sweep + 1, self._starts)
+        if self.assets:
+            frontier.want_assets()
+
+    def add(self, outcome: Outcome) -> None:
+        """Take note of a batch of this run."""
+        assert outcome.harvest
+        self._fold(outcome)
+        self.new_posts += len(outcome.harvest.posts)
+        steps = [step for step in outcome.harvest.steps if step.kind is not LeadKind.ASSET]
+        for step in steps:
+            self._failures = self._failures + 1 if step.result is StepResult.FAILED else 0
+        failures = [k.detail for k in outcome.harvest.steps if k.result is StepResult.FAILED]
+        if outcome.rejection:
+            self.stopped_by = outcome.rejection.detail
+        elif outcome.is_partial or self._failures >= _FAILURES_IN_A_ROW:
+            self.stopped_by = failures[-1] if failures else "it asks us to stay away"
+
+    def next_batch(self) -> list[Address]:
+        """Empty when there is no more to do in this run."""
+        if self.stopped_by:
+            return []
+        return self._untried() or (self._untried() if self.frontier.retry(_TRIES) else [])
+
+    def _untried(self) -> list[Address]:
+        batch: list[Address] = []
+        room = BATCH if self.max_posts is None else self.max_posts - self.frontier.posts
+        for kind, most in self._kinds_due(batch):
+            most = min(most, BATCH - len(batch), room if kind.is_candidate else BATCH)
+            found = self.frontier.waiting(kind, max(0, most))
+            room -= len(found) * kind.is_candidate
+            batch += found
+        return batch
+
+    def _kinds_due(self, batch: list[Address]) -> Iterator[tuple[LeadKind, int]]:
+        """The kinds that may be fetched now, and how many of each, given the batch so far."""
+        yield from ((kind, BATCH) for kind in _STARTS)
+        if batch:
+            return
+        if self.assets:
+            yield from ((kind, BATCH) for kind in _EXTRAS)
+        if self.is_capped or self.is_trapped:
+            return
+        yield LeadKind.API, 1
+        if self.trusts_api:
+            yield LeadKind.NAMED, BATCH
+            return
+        yield from ((kind, 2) for kind in _LISTINGS)
+        is_listing = any(address.kind in _LISTINGS for address in batch)
+        yield from ((kind, BATCH) for kind in (LeadKind.NAMED, LeadKind.LISTED))
+        if not is_listing:  # which may yet say more of these
+            yield from ((kind, BATCH) for kind in (LeadKind.LIKELY, LeadKind.POSSIBLE))
+        for kind in _RESERVES:
+            if not batch:
+                yield kind, self._patience(kind)
+
+    def _patience(self, kind: LeadKind) -> int:
+        frontier, listings = self.frontier, len(self.whole_listings())
+        if listings > 1 and kind is not LeadKind.UNUSUAL:
+            return 0
+        base = _RESERVES[kind] * (1 if listings else _PATIENCE_WITHOUT_LISTING)
+        return min(base, base + _MISSES_A_HIT * frontier.hits[kind] - frontier.misses[kind])
+
+    @property
+    def is_capped(self) -> bool:
+        return self.max_posts is not None and self.frontier.posts >= self.max_posts
+
+    @property
+    def is_trapped(self) -> bool:
+        """Whether the site leads on and on to pages that are no posts."""
+        return self.frontier.waste > _WASTE + _WASTE_A_POST * self.frontier.posts
+
+    @property
+    def trusts_api(self) -> bool:
+        """Whether an API is listing the posts, and none of its pages has failed."""
+        is_api = f"rank = {RANKS[LeadKind.API]}"
+        states = {k: self._has(f"state = '{k}' AND {is_api}") for k in (WAITING, *StepResult)}
+        return (states[WAITING] or states["saved"]) and not (states["failed"] or states["refused"])
+
+    def _has(self, condition: str) -> bool:
+        return any(self.frontier.addresses(condition, 1))
+
+    def whole_listings(self) -> list[LeadSource]:
+        """The sources that name nearly all the posts that were found, and are no mere windows."""
+        frontier = self.frontier
+        named = {
+            k: frontier.count(f"state = 'post' AND sources & {bit}") for k, bit in BITS.items()
+        }
+        in_feed = frontier.count(f"sources & {BITS[LeadSource.FEED]}")
+
+        def is_window(source: LeadSource) -> bool:
+            if source is LeadSource.FEED:
+                return frontier.pages[source] < 2 and in_feed in _WINDOWS
+            is_short = frontier.pages[source] < 2 and named[source] <= in_feed
+            return source is LeadSource.LINK or (source is LeadSource.PAGINATION and is_short)
+
+        least = max(1, _NEARLY_ALL * frontier.posts)
+        return [source for source, n in named.items() if n >= least and not is_window(source)]
+
+    def known_posts(self) -> list[str]:
+        """Some addresses that are surely posts, by which others are recognised."""
+        rank = RANKS[LeadKind.NAMED]
+        for condition in (
+            f"state = 'post' AND rank = {rank}",
+            f"state = '{WAITING}' AND rank = {rank}",
+            "state = 'post'",
+        ):
+            if found := [k.url for k in self.frontier.addresses(condition, _KNOWN_POSTS)]:
+                return found
+        return []

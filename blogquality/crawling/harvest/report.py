@@ -1,0 +1,99 @@
+"""What a harvest says of each blog: how many posts it found and saved, and whether that is all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING
+from blogquality.crawling.harvest.plan import HarvestPlan
+from blogquality.storage.harvests import LeadKind, LeadSource
+from blogquality.utils.messages import counted
+
+_NAMES = {
+    LeadSource.API: "API",
+    LeadSource.FEED: "feed",
+    LeadSource.SITEMAP: "sitemap",
+    LeadSource.PAGINATION: "home page's pages",
+    LeadSource.ARCHIVE: "archive",
+}
+# A broken link in a post's text is no lost post.
+_IS_POST = (
+    f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]} "
+    f"AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} AND sources <> {BITS[LeadSource.LINK]})"
+)
+_HAS_FAILED = "state IN ('failed', 'refused')"
+_IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
+_FAILED_LISTING = f"state = 'failed' AND rank <= {RANKS[LeadKind.ARCHIVE]}"
+
+
+@dataclass(frozen=True)
+class BlogReport:
+    """One blog's line in the report. docs/harvesting.md explains the fields."""
+
+    url: str
+    seed: str
+    found: int | None = None
+    saved: int | None = None
+    failed: int | None = None
+    fetched: int | None = None
+    assets: int | None = None
+    failed_assets: int | None = None
+    certainty: str = "rejected"
+    detail: str = ""
+
+    @classmethod
+    def of(cls, plan: HarvestPlan) -> Self:
+        frontier = plan.frontier
+        failed = frontier.count(f"{_HAS_FAILED} AND {_IS_POST}")
+        waiting = frontier.count(f"state = '{WAITING}' AND {_IS_POST}")
+        has_left_some = plan.stopped_by or plan.is_capped or plan.is_trapped or plan.is_unfinished
+        found = frontier.posts + failed + (waiting if has_left_some else 0)
+        certainty, detail = _certainty(plan, found)
+        return cls(
+            url=plan.home_url,
+            seed=plan.commit.seed.text,
+            found=max(found, frontier.total or 0) if has_left_some else found,
+            saved=frontier.posts,
+            failed=failed,
+            fetched=plan.new_posts,
+            assets=frontier.count(f"state = 'saved' AND {_IS_ASSET}") if plan.assets else None,
+            failed_assets=frontier.count(f"{_HAS_FAILED} AND {_IS_ASSET}") if plan.assets else None,
+            certainty=certainty,
+            detail=detail,
+        )
+
+
+def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
+    """The posts, assets and listings that could not be had."""
+    wanted = f"({_HAS_FAILED} AND ({_IS_POST} OR {_IS_ASSET}) OR {_FAILED_LISTING})"
+    for address in plan.frontier.addresses(wanted):
+        kind = "post" if address.kind.is_candidate else address.kind.value
+        yield {"blog": plan.home_url, "url": address.url, "kind": kind, "detail": address.detail}
+
+
+def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
+    frontier = plan.frontier
+    if plan.stopped_by:
+        return "unfinished", f"stopped for now: {plan.stopped_by}"
+    if plan.is_capped and _has_more(plan):
+        return "unfinished", f"stopped at {counted(frontier.posts, 'post')} (--max-posts)"
+    if plan.is_unfinished:
+        return "unfinished", "the run was stopped"
+    if plan.is_trapped:
+        return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
+    if plan.trusts_api and frontier.total is not None:
+        if found >= frontier.total:
+            return "certain", f"its API counts {counted(frontier.total, 'post')}"
+        return "unsure", f"its API counts {counted(frontier.total, 'post')}, but lists fewer"
+    names = [_NAMES[source] for source in plan.whole_listings()]
+    if len(names) > 1:
+        return "certain", f"its {', '.join(names[:-1])} and {names[-1]} agree"
+    if failed := next(frontier.addresses(_FAILED_LISTING, 1), None):
+        return "unsure", f"the listing {failed.url} failed: {failed.detail}"
+    if names:
+        return "likely", f"only its {names[0]} can tell"
+    return "unsure", "nothing lists all its posts"
+
+
+def _has_more(plan: HarvestPlan) -> bool:
+    return bool(plan.frontier.count(f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"))

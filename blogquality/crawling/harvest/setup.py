@@ -1,0 +1,108 @@
+"""From the arguments of the spider `posts` to a run."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrapy.settings import BaseSettings
+
+from blogquality.crawling import setup as parts
+from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.harvest.plan import HarvestOptions
+from blogquality.crawling.settings_reader import SettingsReader
+from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sources.base import VisitSpec
+from blogquality.crawling.sources.harvest import BlogList, HarvestSource
+from blogquality.errors import UserError
+from blogquality.storage.folder import read_manifest, read_verdicts
+from blogquality.storage.labels import ReviewLabels
+from blogquality.storage.seed import Seed
+from blogquality.tables.seeds import read_seeds
+from blogquality.utils.messages import listed as in_words
+
+if TYPE_CHECKING:
+    from blogquality.crawling.distributed.redis_client import RedisClient
+    from blogquality.crawling.distributed.redis_queue import RedisQueue
+
+
+def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> parts.RunSetup:
+    options = _options(settings, arguments)
+    given = parts.seed_source(arguments.get("seeds"))
+    collection = _collection_at(given if given is not None else arguments.get("out"))
+    folder = parts.out_folder(arguments.get("out", collection), given, None)
+    inherited = read_manifest(folder).get("settings", {})
+    own = {name: value for name, value in arguments.items() if name == "workers"}
+    config = parts.read_config(settings, own, inherited)
+    label = str(arguments.get("label", "")).strip()
+    if collection:
+        seeds = _blogs_of(collection)
+    elif given is not None:
+        seeds = read_seeds(given, label)
+    elif config.redis_url and settings["REDIS_CRAWL"]:
+        seeds = []
+    else:
+        raise UserError("no seeds; give a file, URLs or a collection, as in -a seeds=FILE")
+    seeds = _only(seeds, str(arguments.get("only", "")))
+    is_in_place = collection and collection.resolve() == folder.resolve()
+    with ExitStack() as resources:
+        redis = parts.connect_redis(settings, config, resources)
+        name = "posts-" + str(settings["REDIS_CRAWL"] or parts.crawl_name(seeds, config))
+        sink = CollectionSink(folder, config, () if is_in_place else seeds)
+        blogs, capacity = BlogList(seeds), config.concurrency * config.workers
+        queue = _queue(redis, name, blogs, sink, config) if redis else None
+        source = HarvestSource(blogs, queue or blogs, sink, options, capacity)
+        setup = parts.assemble(config, source, sink, resources, redis, name)
+    setup.seed_list, setup.queue = source.first_visits, queue
+    return setup
+
+
+def _queue(
+    redis: "RedisClient", name: str, blogs: BlogList, sink: CollectionSink, config: CrawlConfig
+) -> "RedisQueue":
+    from blogquality.crawling.distributed.redis_queue import RedisQueue
+
+    specs, capacity = list(map(VisitSpec, blogs.seeds)), config.concurrency * config.workers
+    commits = sink.collection.commits
+    begun = {text for text, commit in commits.items() if commits.batches_of(commit)}
+    return RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
+
+
+def _options(settings: BaseSettings, arguments: Mapping[str, Any]) -> HarvestOptions:
+    get = SettingsReader(settings, arguments, {})
+    return HarvestOptions(
+        assets=get.flag("assets") if "assets" in arguments else None,
+        max_posts=get.whole("max_posts") if "max_posts" in arguments else None,
+    )
+
+
+def _collection_at(given: object) -> Path | None:
+    if not isinstance(given, str | Path):
+        return None
+    path = Path(given).expanduser()
+    try:
+        return path if path.is_dir() and read_manifest(path) else None
+    except OSError:  # a list of addresses may be too long for a path
+        return None
+
+
+def _blogs_of(collection: Path) -> list[Seed]:
+    reviewed = ReviewLabels(collection)
+    rows = [verdict for verdict in read_verdicts(collection) if verdict.reason is None]
+    if not rows:
+        raise UserError(f"{collection} has no blog to harvest; crawl into it, or give seeds")
+    return [
+        replace(seed, position=n, label=reviewed.label(row.commit.url or "", seed.text, row.label))
+        for n, row in enumerate(rows)
+        for seed in [row.commit.seed]
+    ]
+
+
+def _only(seeds: list[Seed], only: str) -> list[Seed]:
+    labels = {seed.label for seed in seeds} - {""}
+    wanted = [only] if only in labels else [k.strip() for k in only.split(",") if k.strip()]
+    if unknown := [label for label in wanted if label not in labels]:
+        there = f"there are {in_words(sorted(labels))}" if labels else "none has a label"
+        raise UserError(f"no blog has the label {unknown[0]}; {there}")
+    return [seed for seed in seeds if seed.label in wanted] if wanted else seeds

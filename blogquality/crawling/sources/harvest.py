@@ -1,0 +1,152 @@
+"""The visits of a harvest: for each blog a first visit if it has no row, and then its batches."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from datetime import UTC, datetime
+
+from blogquality.crawling.harvest.harvests import Harvests
+from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
+from blogquality.crawling.harvest.report_files import ReportFiles
+from blogquality.crawling.sink import CollectionSink, Receipt
+from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
+from blogquality.crawling.sources.seed_list import SeedListSource
+from blogquality.storage import warc
+from blogquality.storage.commits import Commit
+from blogquality.storage.fold import Verdict
+from blogquality.storage.seed import Seed
+from blogquality.storage.state import HARVEST_RUN, StateFile
+
+
+class BlogList(VisitSource):
+    """The seeds of a harvest. Each stands for a whole blog, which one machine harvests."""
+
+    def __init__(self, seeds: Sequence[Seed]) -> None:
+        self.seeds = seeds
+        self.finished: dict[str, Commit] = {}
+
+    async def __aiter__(self) -> AsyncIterator[VisitSpec]:
+        for seed in self.seeds:
+            yield VisitSpec(seed)
+
+    def done(self, receipt: Receipt) -> None:
+        """The harvest keeps `finished`, since it knows a blog's row."""
+
+    def progress(self) -> Progress:
+        return Progress(len(self.finished), len(self.seeds))
+
+
+class HarvestSource(VisitSource):
+    """Harvests the blogs that `blogs` gives, at most `capacity` at once and a batch at a time.
+
+    `blogs` is `listed`, or a queue in Redis around it, and hears of a blog only at its end.
+    """
+
+    def __init__(
+        self,
+        listed: BlogList,
+        blogs: VisitSource,
+        sink: CollectionSink,
+        options: HarvestOptions,
+        capacity: int,
+    ) -> None:
+        self._listed, self._blogs, self._sink, self._options = listed, blogs, sink, options
+        self.first_visits = SeedListSource(listed.seeds, sink, retry=True)
+        self.reports = ReportFiles(sink.folder)
+        self._harvests = Harvests(sink.collection)
+        self._run_file = StateFile(sink.folder / HARVEST_RUN)
+        self._resumes: datetime | None = None
+        """When the stopped run began that this one finishes."""
+        self._room = asyncio.Semaphore(capacity)
+        self._specs: asyncio.Queue[VisitSpec | None] = asyncio.Queue()
+        self._awaited: dict[str, asyncio.Future[Receipt]] = {}
+        self._taken: set[str | None] = set()
+        self._verdicts: dict[str, Verdict] = {}
+        self._plans: set[HarvestPlan] = set()
+
+    async def __aiter__(self) -> AsyncIterator[VisitSpec]:
+        self._note_beginning()
+        harvesting = asyncio.create_task(self._harvest_all())
+        harvesting.add_done_callback(lambda _: self._specs.put_nowait(None))
+        try:
+            while spec := await self._specs.get():
+                yield spec
+            harvesting.result()
+            self._run_file.update({"began": None})
+        finally:
+            harvesting.cancel()
+
+    def _note_beginning(self) -> None:
+        asked = [self._options.assets, self._options.max_posts]
+        stopped = self._run_file.read()
+        if "began" in stopped and stopped.get("options") == asked:
+            self._resumes = datetime.fromisoformat(stopped["began"])
+        else:
+            self._run_file.update({"began": warc.format_time(datetime.now(UTC)), "options": asked})
+
+    async def _harvest_all(self) -> None:
+        self._verdicts = {k.commit.id: k for k in self._sink.verdicts}
+        async with asyncio.TaskGroup() as tasks:
+            async for spec in self._blogs:
+                await self._room.acquire()
+                tasks.create_task(self._harvest(spec.seed))
+
+    async def _harvest(self, seed: Seed) -> None:
+        commits = self._sink.collection.commits
+        if self._needs_visit(seed):
+            await self._make(VisitSpec(seed))
+        commit = commits[seed.text]
+        if why := self._rejection(commit):
+            self.reports.reject(commit, why)
+        else:
+            self._taken.add(commit.identity)
+            await self._sweep(self._harvests.plan(commit, self._options))
+        self._listed.finished[seed.text] = commit
+        self._blogs.done(Receipt(commit, commit.load(), 0))
+        self._room.release()
+
+    def _rejection(self, commit: Commit) -> str | None:
+        """By the tables, or by the visit itself if they were written before it."""
+        if verdict := self._verdicts.get(commit.id):
+            return verdict.reason and f"{verdict.reason}: {verdict.detail}"
+        if commit.rejection:
+            return f"{commit.rejection.cause}: {commit.rejection.detail}"
+        return "alias: the same blog as another seed" if commit.identity in self._taken else None
+
+    def _needs_visit(self, seed: Seed) -> bool:
+        commit = self._sink.collection.commits.get(seed.text)
+        is_of_this_run = commit and self._resumes and commit.at > self._resumes
+        return not is_of_this_run and self.first_visits.claim(seed)
+
+    async def _sweep(self, plan: HarvestPlan) -> None:
+        self._plans.add(plan)
+        is_done = self._resumes and plan.swept_at and plan.swept_at > self._resumes
+        if plan.is_unfinished or not is_done:
+            plan.begin()
+        while spec := self._harvests.next_spec(plan):
+            plan.add((await self._make(spec)).outcome)
+        self.reports.add(plan)
+        self._plans.remove(plan)
+        plan.frontier.close()
+
+    async def _make(self, spec: VisitSpec) -> Receipt:
+        committed = self._awaited[spec.seed.text] = asyncio.get_running_loop().create_future()
+        self._specs.put_nowait(spec)
+        return await committed
+
+    def done(self, receipt: Receipt) -> None:
+        if receipt.outcome.kind == "full":
+            self.first_visits.done(receipt)
+        if not (committed := self._awaited.pop(receipt.commit.seed.text)).done():
+            committed.set_result(receipt)
+
+    def progress(self) -> Progress:
+        return self._blogs.progress()
+
+    async def close(self) -> None:
+        try:
+            for plan in self._plans:
+                self.reports.add(plan)
+            self.reports.write(self._sink.collection.labels)
+        finally:
+            self._harvests.close()
+            await self._blogs.close()
