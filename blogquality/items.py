@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.post import Post
 from blogquality.features.column import Value
 from blogquality.storage.seed import Seed
 
@@ -55,3 +56,16 @@ class BlogItem:
 
     def __repr__(self) -> str:
         return f"<BlogItem {self.blog.url}>"
+
+
+@dataclass(repr=False)
+class PostItem(Post):
+    """A harvested post on its way through the pipelines. It has the fields of a Post."""
+
+    blog: str = ""
+    """The home page of its blog."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """For what a pipeline adds: any JSON data, which is stored with the post."""
+
+    def __repr__(self) -> str:
+        return f"<PostItem {self.url}>"

@@ -15,6 +15,7 @@ from blogquality.cli import (
     crawl,
     diff,
     export,
+    harvest,
     import_,
     merge,
     query,
@@ -32,7 +33,7 @@ from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 from blogquality.utils.process import prepare_process
 
 COMMANDS = (
-    *(crawl, import_, merge, export, train, score, compare, check, rank, related),
+    *(crawl, harvest, import_, merge, export, train, score, compare, check, rank, related),
     *(query, search, categorize, similar, segment, diff, watch, serve),
 )
 

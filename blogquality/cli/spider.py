@@ -34,14 +34,16 @@ def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
     from scrapy.cmdline import execute
     from scrapy.settings import Settings
 
-    from blogquality.crawling.config import ARGUMENTS, WATCH_ARGUMENTS
+    from blogquality.crawling.config import ARGUMENTS, HARVEST_ARGUMENTS, WATCH_ARGUMENTS
 
     settings = Settings()
     settings.setmodule("blogquality.settings", "project")
     settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
     settings.set("RETRY_HINT", "--retry")
     argv = ["scrapy", "crawl", name, *(["--json"] if args.json else [])]
-    for argument in ARGUMENTS if name == "blogs" else WATCH_ARGUMENTS:
+    for argument in {"blogs": ARGUMENTS, "posts": HARVEST_ARGUMENTS, "watch": WATCH_ARGUMENTS}[
+        name
+    ]:
         if (value := getattr(args, argument)) is not None:
             argv += ["-a", f"{argument}={value}"]
     given = (f"{key}={value}" for key, value in (named | {"MODEL": args.model}).items() if value)

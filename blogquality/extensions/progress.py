@@ -81,6 +81,8 @@ class ProgressReporter:
         stats, (done, total) = self._run.stats, self._run.source.progress()
         requests = self._crawler.stats.get_value("downloader/request_count", stats.requests)
         text = f"{stats.blogs:,} blogs, {stats.rejected.total():,} rejected, {requests:,} requests"
+        if stats.posts:
+            text = f"{stats.posts:,} posts, {requests:,} requests"
         if self._is_time_for("file", _FILE_SECONDS / 2):
             said = {"spider": self._spider.name, "done": done, "total": total, "text": text}
             write_heartbeat(self._folder, said)

@@ -9,7 +9,7 @@ from blogquality.spiders.base import VisitingSpider, running_spider
 
 
 class CollectionPipeline:
-    """Commits each blog's row to the WARC and the tables. Later pipelines cannot change it."""
+    """Commits each blog's row, or a post, to the collection. Later pipelines cannot change it."""
 
     def __init__(self, spider: VisitingSpider) -> None:
         self._spider = spider
@@ -21,4 +21,6 @@ class CollectionPipeline:
     def process_item(self, item: BlogItem) -> BlogItem:
         if self._spider.flow:
             self._spider.flow.accept(item)
+        if self._spider.post_flow:
+            self._spider.post_flow.accept(item)
         return item

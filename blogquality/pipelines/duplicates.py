@@ -26,6 +26,8 @@ class DuplicatesPipeline:
         return [self._duplicates.fingerprints]
 
     async def process_item(self, item: BlogItem) -> BlogItem:
+        if not isinstance(item, BlogItem):
+            return item
         own = item.compute(self._duplicates.fingerprints)
         item.fingerprints = {**own, **self._duplicates.recorded_fingerprints(item.seed)}
         try:

@@ -21,7 +21,12 @@ class LanguagePipeline:
 
     def process_item(self, item: BlogItem) -> BlogItem:
         wanted = self._languages
-        if wanted and item.seed.depth and item.blog.language not in wanted:
+        if (
+            wanted
+            and isinstance(item, BlogItem)
+            and item.seed.depth
+            and item.blog.language not in wanted
+        ):
             language = item.blog.language or "unknown"
             raise DropItem(f"its language is {language}, not {' or '.join(wanted)}")
         return item

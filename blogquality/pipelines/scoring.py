@@ -42,6 +42,8 @@ class ScorePipeline:
         return cls(Path(crawler.settings["MODEL"]).expanduser())
 
     def process_item(self, item: BlogItem) -> BlogItem:
+        if not isinstance(item, BlogItem):
+            return item
         item.features["score"], item.features["score_reasons"] = self._model.score_one(
             item.features
         )

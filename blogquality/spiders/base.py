@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from time import monotonic
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
@@ -18,16 +18,19 @@ from blogquality.crawling.distributed.briefing import (
 )
 from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.ending import ending_of
-from blogquality.crawling.executor import LocalExecutor
+from blogquality.crawling.executor import LocalExecutor, Web
 from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_worker
 from blogquality.errors import UserError
-from blogquality.items import BlogItem
+from blogquality.items import BlogItem, PostItem
 from blogquality.spiders import scrapy_settings
 from blogquality.spiders.defaults import COMPONENTS, apply_defaults
 from blogquality.spiders.heavy_blogs import HeavyBlogs
 from blogquality.spiders.item_flow import ItemFlow
+
+if TYPE_CHECKING:
+    from blogquality.spiders.post_flow import PostFlow
 
 RUN_ENDED = object()
 """A signal, with the argument `ending`. If nothing receives it, the ending is logged."""
@@ -44,6 +47,7 @@ class VisitingSpider(Spider):
     setup: RunSetup | None = None
     """None under `scrapy shell`, `fetch` and `parse`, which make no run."""
     flow: ItemFlow | None = None
+    post_flow: "PostFlow | None" = None
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         # Those with an underscore are Scrapyd's, such as `_job`, and our own.
@@ -91,7 +95,7 @@ class VisitingSpider(Spider):
             settings.set("CLOSESPIDER_TIMEOUT_NO_ITEM", 0, "cmdline")
             settings.set("DOWNLOAD_HANDLERS", COMPONENTS["DOWNLOAD_HANDLERS"], "cmdline")
 
-    async def start(self) -> AsyncIterator[BlogItem]:
+    async def start(self) -> AsyncIterator[BlogItem | PostItem]:
         assert self.setup
         run = self.setup.run
         pipelines = self.crawler.engine.scraper.itemproc.middlewares
@@ -110,15 +114,21 @@ class VisitingSpider(Spider):
                 )
                 # A replay has no requests that a heavy blog could keep waiting.
                 heavy = HeavyBlogs(pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
-                flow = self._flow(schema, heavy)
-                visiting = run.start(LocalExecutor(web, flow.measure), schema.extra_columns)
-                async for item in flow.items(visiting, web.let_responses_in):
+                async for item in self._items(self._flow(schema, heavy), web, schema):
                     yield item
                     del item
         if run.is_complete:  # now, so that the tables are final when the pipelines close
             await self.close_run()
         if reason := "failed" if run.failure else run.stop_reason:
             raise CloseSpider(reason)
+
+    def _items(
+        self, flow: ItemFlow, web: Web, schema: RowSchema
+    ) -> AsyncIterator[BlogItem | PostItem]:
+        """Start the run in this process, and give its items."""
+        assert self.setup
+        visiting = self.setup.run.start(LocalExecutor(web, flow.measure), schema.extra_columns)
+        return flow.items(visiting, web.let_responses_in)
 
     async def close_run(self) -> None:
         if self.setup:
