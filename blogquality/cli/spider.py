@@ -41,9 +41,8 @@ def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
     settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
     settings.set("RETRY_HINT", "--retry")
     argv = ["scrapy", "crawl", name, *(["--json"] if args.json else [])]
-    for argument in {"blogs": ARGUMENTS, "posts": HARVEST_ARGUMENTS, "watch": WATCH_ARGUMENTS}[
-        name
-    ]:
+    arguments = {"blogs": ARGUMENTS, "posts": HARVEST_ARGUMENTS, "watch": WATCH_ARGUMENTS}
+    for argument in arguments[name]:
         if (value := getattr(args, argument)) is not None:
             argv += ["-a", f"{argument}={value}"]
     given = (f"{key}={value}" for key, value in (named | {"MODEL": args.model}).items() if value)

@@ -26,11 +26,8 @@ class Command(crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        if args in (
-            ["blogs"],
-            ["posts"],
-            ["watch"],
-        ):  # before Scrapy logs its versions, and imports numpy
+        # This comes before Scrapy logs its versions, and imports numpy.
+        if args in (["blogs"], ["posts"], ["watch"]):
             assert self.settings is not None
             self.settings.set("LOG_LEVEL", "WARNING", "default")
             prepare_process()

@@ -304,7 +304,8 @@ class Publication:
             for post in posts
         )
         if self.engine.generator == "blogger":
-            total = f"<openSearch:totalResults {_OPEN_SEARCH}>{len(self.posts)}</openSearch:totalResults>"
+            name = "openSearch:totalResults"
+            total = f"<{name} {_OPEN_SEARCH}>{len(self.posts)}</{name}>"
             entries = total + entries
         return (
             f'<?xml version="1.0"?><feed xmlns="http://www.w3.org/2005/Atom">'

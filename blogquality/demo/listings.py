@@ -16,7 +16,8 @@ def sitemap(entries: Iterable[tuple[str, datetime | None]], *, is_index: bool = 
     """A sitemap of these addresses, each with the time of its last change if that is given."""
     root, name = ("sitemapindex", "sitemap") if is_index else ("urlset", "url")
     items = "".join(
-        f"<{name}><loc>{url}</loc>{f'<lastmod>{date.isoformat()}</lastmod>' if date else ''}</{name}>"
+        f"<{name}><loc>{url}</loc>"
+        f"{f'<lastmod>{date.isoformat()}</lastmod>' if date else ''}</{name}>"
         for url, date in entries
     )
     text = f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{items}</{root}>'

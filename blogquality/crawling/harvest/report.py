@@ -19,7 +19,8 @@ _NAMES = {
 # A broken link in a post's text is no lost post.
 _IS_POST = (
     f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]} "
-    f"AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} AND sources <> {BITS[LeadSource.LINK]})"
+    f"AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} "
+    f"AND sources <> {BITS[LeadSource.LINK]})"
 )
 _HAS_FAILED = "state IN ('failed', 'refused')"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"

@@ -31,21 +31,26 @@ _NO_NAME = name_pattern(
 )
 _BY = (
     r"(?:(?:written|posted|published|created|words|story|geschrieben|verfasst|veröffentlicht|gepostet"
-    r"|erstellt|(?:ein )?(?:artikel|beitrag)|publié|écrit|posté|publicado|escrito|postado|scritto|geschreven) )?"
-    r"(?:by|von|par|por|door|av|af)[ :]|(?:authors?|autor(?:in|a)?|auteur|autore|автор|作者|text) ?[:：]"
+    r"|erstellt|(?:ein )?(?:artikel|beitrag)|publié|écrit|posté|publicado|escrito|postado"
+    r"|scritto|geschreven) )?"
+    r"(?:by|von|par|por|door|av|af)[ :]"
+    r"|(?:authors?|autor(?:in|a)?|auteur|autore|автор|作者|text) ?[:：]"
 )
 _PREFIX = re.compile(
     rf"\W*(?:{_BY}|about(?: the author)?\b|(?:view )?(?:all |more )?posts by|author\b)\W*", re.I
 )
 _BYLINE = re.compile(rf"(?:^|[\d|·•–—/,-] ?|\b(?=posted|written))(?:{_BY}) ?(.+)", re.I)
 _END = re.compile(
-    r"\s*[|·•(«»]|\s[–—/-]\s|,? (?:on|in|am|le|el|em|at|updated|published|posted|last|is|ist|für|for)\b|[ ,]+\d"
+    r"\s*[|·•(«»]|\s[–—/-]\s"
+    r"|,? (?:on|in|am|le|el|em|at|updated|published|posted|last|is|ist|für|for)\b|[ ,]+\d"
     r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
     re.I,
 )
 _NOBODY = re.compile(
-    r"https?:|www\.|^\W*$|\S@\S|^(?:the )?(?:authors?|autor(?:in|en)?|unknown|anonymous|by|von|name|null|none"
-    r"|undefined|me|written|posted|john doe|your name|follow|profile|view .*|read .*|more .*|all .*|see .*|meet .*)$",
+    r"https?:|www\.|^\W*$|\S@\S"
+    r"|^(?:the )?(?:authors?|autor(?:in|en)?|unknown|anonymous|by|von|name|null|none"
+    r"|undefined|me|written|posted|john doe|your name|follow|profile"
+    r"|view .*|read .*|more .*|all .*|see .*|meet .*)$",
     re.I,
 )
 _PARTICLES = frozenset(

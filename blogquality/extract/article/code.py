@@ -15,7 +15,8 @@ _LISTING = re.compile(
     r"(?<!\S)(?:crayon-syntax|urvanov-syntax-highlighter-syntax|codecolorer)(?!\S)"
 )
 _LANGUAGE = re.compile(
-    r"(?<!\S)(?:(?:language|lang|highlight-source|highlight|src)-|lang:|brush: ?|(?:highlight|sourceCode|hljs) )"
+    r"(?<!\S)(?:(?:language|lang|highlight-source|highlight|src)-|lang:|brush: ?"
+    r"|(?:highlight|sourceCode|hljs) )"
     r"(?!line-numbers|highlight|hljs|language-|lang-|wrap|container|not|code\b|source\b)([\w+#.-]{1,30})"
 )
 _LANGUAGE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_+#.-]{0,29}")

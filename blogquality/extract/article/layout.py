@@ -143,23 +143,21 @@ class Layout:
         )
 
     def _cuts_post(self, inner: LexborNode, outer: LexborNode) -> bool:
-        """Whether paragraphs or like sections stand beside an element, which is then only a part."""
+        """Whether paragraphs or like sections stand beside an element, which is then a part."""
         for part in (inner, *ancestors(inner, 10)):
             if part.mem_id == outer.mem_id or part.parent is None:
                 return False
             kind = (part.tag, part.attributes.get("class"))
             for other in part.parent.iter():
-                if other.mem_id != part.mem_id and self.prose_in(other) > 80:
-                    if (
-                        other.tag in ("p", "pre")
-                        or (other.tag, other.attributes.get("class")) == kind
-                    ):
-                        return True
+                is_alike = (other.tag, other.attributes.get("class")) == kind
+                is_beside = other.mem_id != part.mem_id and (is_alike or other.tag in ("p", "pre"))
+                if is_beside and self.prose_in(other) > 80:
+                    return True
         return False
 
 
 def _weights(page: Page) -> list[int]:
-    """What each block adds to the main text. Code counts, so that a wrapper is not cut off at it."""
+    """What each block adds to the main text. Code counts, lest a wrapper be cut off at it."""
     main = {id(block) for block in page.main_blocks}
     return [
         block.prose_chars

@@ -13,7 +13,7 @@ _MAIL = re.compile(r"mailto:[\w.+%-]+@[\w.-]+", re.I)
 
 
 def link_target(href: str, base: str) -> str:
-    """An absolute web or mail address, with its fragment. Nothing for `javascript:` and the like."""
+    """An absolute web or mail address, with its fragment. Nothing for such as `javascript:`."""
     href = href.strip()
     if mail := _MAIL.match(href):
         return mail[0]

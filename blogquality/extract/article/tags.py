@@ -16,7 +16,10 @@ _TOPIC_URL = re.compile(
     r"(?:/[^/?#]|(?:\.html|/)?#.)|[?&](?:tag|cat|category)=",
     re.I,
 )
-_LINKS = "a[rel~=tag], a[rel~=category], .p-category, a[href*=tag], a[href*=ateg], a[href*=label], a[href*='cat='], a[href*=topic], a[href*=schlagwort], a[href*=etiqueta]"
+_LINKS = (
+    "a[rel~=tag], a[rel~=category], .p-category, a[href*=tag], a[href*=ateg], a[href*=label], "
+    "a[href*='cat='], a[href*=topic], a[href*=schlagwort], a[href*=etiqueta]"
+)
 _COUNTED = re.compile(r"\(\d+\)$")
 _NEAR, _MAX_LINKS, _MAX_TAGS, _MAX_CHARS = 16, 1_000, 100, 100
 

@@ -48,7 +48,8 @@ def original_of(page: Page) -> str | None:
         return None
     own, other = urls.identity(page.url), urls.identity(canonical)
     is_part = own.startswith((other + "/", other + "?", other + "&"))
-    return canonical if own != other and (is_part or page.has("html[amp], html[⚡]")) else None
+    is_amp = any(not {"amp", "⚡"}.isdisjoint(root.attributes) for root in page.css("html"))
+    return canonical if own != other and (is_part or is_amp) else None
 
 
 def declares_post(page: Page) -> bool | None:
