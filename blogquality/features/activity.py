@@ -1,6 +1,6 @@
 """Columns on how much a blog has been writing, in which older posts count for less."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.blog.posts import is_usable
@@ -14,8 +14,9 @@ _MAX_TIMES = 100
 @once_per_blog
 def _dates(blog: Blog) -> list[datetime]:
     """The posts' dates: the feed's, or else those that the home page and the posts mark up."""
-    if blog.post_dates:
-        return blog.post_dates
+    in_feed = [k.date for k in blog.post_entries if k.date and is_usable(k.date, blog.captured_at)]
+    if in_feed:
+        return sorted(date.astimezone(UTC) for date in in_feed)
     written = [post.meta("article:published_time") for post in blog.posts]
     for page in (blog.home, *blog.posts):
         written += [node.attributes["datetime"] for node in page.css("time[datetime]")[:_MAX_TIMES]]

@@ -39,7 +39,8 @@ class PostFlow:
         """Returns once the batch is committed."""
         assert isinstance(visit, Harvest)
         for position, post in enumerate(visit.posts):
-            item = PostItem(**vars(post) | {"tags": list(post.tags)}, blog=visit.outcome.url or "")
+            item = PostItem(**vars(post), blog=visit.outcome.url or "")
+            item.tags = list(post.tags)
             async with self._room:
                 entry = self._open[id(item)] = _PostInPipelines(item, visit, position)
                 self._ready.put_nowait(entry)

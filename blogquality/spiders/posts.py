@@ -61,7 +61,7 @@ class PostsSpider(VisitingSpider):
                 flow.dropped(item, drop)
             except Exception:
                 self.logger.exception("Measuring %s failed", item.blog.url)
-                flow.failed(item, Failure())
+                flow.failed(item, Failure())  # type: ignore[no-untyped-call]
 
 
 def _for_blogs(pipelines: Sequence[Any]) -> list[Any]:

@@ -234,7 +234,7 @@ class Harvest(Visit):
         yield from self._finder.in_post(page)
         if self.batch.assets:
             yield from self._assets(page_assets(page))
-        entry = joined(None, Post(page.url), task.from_feed) if task.from_feed else None
+        entry = joined(Post(page.url), None, task.from_feed)
         self.posts.append(joined(post, entry, task.from_api))
         self.batch.posts.append(SavedPost(page.url, task.from_api, {}))
 

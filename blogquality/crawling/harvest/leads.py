@@ -6,8 +6,8 @@ from datetime import datetime
 
 from blogquality.extract import urls
 from blogquality.extract.blog.navigation import ABOUT
-from blogquality.extract.blog.post import is_post_entry, post_of_entry
-from blogquality.extract.blog.posts import entry_address, newest_first
+from blogquality.extract.blog.posts import entry_address, is_usable, newest_first
+from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.html.page import Page
@@ -42,10 +42,10 @@ def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[Lead]:
         url = entry_address(entry, feed, home_url)
         if url and urls.identity(url) not in seen and is_post_entry(entry, url, home_url):
             seen.add(urls.identity(url))
-            post, mark = post_of_entry(entry, url, at), marks[id(entry)]
-            date = post.published_at and post.published_at.isoformat()
-            said = {"title": post.title, "published_at": date, "author": post.author}
-            listed = {k: v for k, v in (said | {"tags": post.tags}).items() if v}
+            date = entry.date.isoformat() if entry.date and is_usable(entry.date, at) else None
+            said = {"title": entry.title, "published_at": date, "author": entry.author}
+            listed = {k: v for k, v in (said | {"tags": list(entry.categories)}).items() if v}
+            mark = marks[id(entry)]
             version = f"{mark.title}{mark.text}"
             yield Lead(post_address(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
 
@@ -66,13 +66,13 @@ class LeadFinder:
     def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[Lead]:
         parts = [(part, at) for part, at in sitemap.sitemaps if sitemap_kind(part) != "other"]
         for part, at in [k for k in parts if sitemap_kind(k[0]) == "posts"] or parts:
-            yield Lead(part, LeadKind.SITEMAP, LeadSource.SITEMAP, at and at.isoformat())
+            yield Lead(part, LeadKind.SITEMAP, LeadSource.SITEMAP, at.isoformat() if at else None)
         is_listed = sitemap_kind(url) == "posts"
         for page, at in sitemap.pages:
             if lead := self._lead(
                 self._on_site(page, url), LeadSource.SITEMAP, is_listed=is_listed
             ):
-                yield lead._replace(version=at and at.isoformat())
+                yield lead._replace(version=at.isoformat() if at else None)
 
     def _on_site(self, url: str, sitemap_url: str) -> str:
         """A generated sitemap may name `localhost`, or a host that the blog has left."""

@@ -129,7 +129,7 @@ class HarvestSource(VisitSource):
         plan.frontier.close()
 
     async def _make(self, spec: VisitSpec) -> Receipt:
-        committed = self._awaited[spec.seed.text] = asyncio.get_running_loop().create_future()
+        committed = self._awaited[spec.seed.text] = asyncio.Future[Receipt]()
         self._specs.put_nowait(spec)
         return await committed
 

@@ -17,7 +17,7 @@ from blogquality.extract.html.page import Page
 logger = logging.getLogger(__name__)
 _ROLES = ("post", "topic index", "topic", "blogroll")
 _SPARE_TRIES = 2
-_MAX_CANDIDATES = 100
+_MAX_PASSED_OVER = 100
 
 
 class Samples:
@@ -60,7 +60,7 @@ class Samples:
     async def _sample(self, role: str, candidates: Iterable[str], wanted: int) -> None:
         """Fetch candidates in order until there are enough."""
         found, misses = self.documents[role], 0
-        for url in islice(candidates, _MAX_CANDIDATES):
+        for url in islice(candidates, wanted + _MAX_PASSED_OVER):
             is_spent = len(found) + misses >= wanted + _SPARE_TRIES
             if len(found) >= wanted or is_spent or self.is_unwelcome:
                 return

@@ -74,6 +74,13 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
     return zone in (Zone.CHROME, Zone.COMMENTS, Zone.NOTICE) and not layout.prose_in(node)
 
 
+def is_feed_footer(node: LexborNode, tag: str) -> bool:
+    """Whether an element of a feed's entry is the line that a plug-in adds, or a counting pixel."""
+    if tag == "img":
+        return node.attributes.get("width") == node.attributes.get("height") == "1"
+    return tag == "p" and bool(_FEED_FOOTER.fullmatch(node.text().strip()))
+
+
 def _starts_with_heading(node: LexborNode) -> bool:
     first = next(node.iter(), None)
     return first is not None and first.tag in ("h1", "h2", "h3", "h4")

@@ -1,24 +1,30 @@
 """The one post on a page, with each of its parts read when first needed."""
 
 import re
+from collections import Counter
 from datetime import datetime
 from functools import cached_property
 
+from blogquality.errors import Refusal
 from blogquality.extract.article.author import find_author
 from blogquality.extract.article.conversion import convert
 from blogquality.extract.article.document import MarkdownDocument
-from blogquality.extract.article.furniture import is_furniture
+from blogquality.extract.article.furniture import is_feed_footer, is_furniture
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.article.published import find_date
 from blogquality.extract.article.tags import find_tags
 from blogquality.extract.article.title import find_title, site_names
-from blogquality.extract.html.page import Page
+from blogquality.extract.html.limits import DEFAULT_LIMITS
+from blogquality.extract.html.page import Page, parse_html
+from blogquality.extract.html.zones import Block, Zone
 
 _PASSWORD_PROMPT = (
     "form.post-password-form, input[name=post_password], #hexo-blog-encrypt, "
     ".hugo-encryptor-container, #staticrypt-form, input[name=protectPassword]"
 )
+_MAX_ENTRY_CHARS = 1_000_000
+_NO_EXCERPT = re.compile(r"\s*(?:<p>)?There is no excerpt because this is a protected post")
 _PROTECTED = re.compile(
     r"^(?:Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"
     r"|Zabezpieczon[ey]|Защищено|密码保护|受保护|受保護的內容|保護中|보호된 글)\s?[:：]\s*"
@@ -55,6 +61,37 @@ class Article:
         if self.is_protected:
             return MarkdownDocument()
         return convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
+
+
+def prose_blocks(page: Page) -> list[Block]:
+    """Those of a page's blocks that are its post's prose. A block is known by how it starts."""
+    lines = re.split(r"[\n\t]", Article(page).body.prose)
+    starts = Counter(_start_of(line) for line in lines)
+    candidates = [b for b in page.blocks if b.zone is not Zone.CODE and b.prose_chars]
+    in_main = {id(block) for block in page.main_blocks}
+    own = set()
+    for block in sorted(candidates, key=lambda block: id(block) not in in_main):
+        if starts[start := _start_of(block.text)] > 0:
+            starts[start] -= 1
+            own.add(id(block))
+    return [block for block in candidates if id(block) in own]
+
+
+def _start_of(text: str) -> str:
+    return "".join(text[:100].split())[:20]
+
+
+def entry_body(html: str, url: str) -> tuple[MarkdownDocument, bool]:
+    """The content of a feed's entry, and whether a password prompt stands in for it."""
+    try:
+        body = parse_html(html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS).body
+    except Refusal:
+        body = None
+    if body is None:
+        return MarkdownDocument(), False
+    if ("password" in html and body.css_first(_PASSWORD_PROMPT)) or _NO_EXCERPT.match(html):
+        return MarkdownDocument(), True
+    return convert(body, url, is_feed_footer), False
 
 
 def without_protected(title: str | None) -> str | None:

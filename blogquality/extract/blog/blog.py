@@ -1,5 +1,6 @@
 """A blog as one visit saw it: the input of every column."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,7 +8,9 @@ from datetime import UTC, datetime
 from functools import wraps
 from typing import Any, TypeVar
 
-from blogquality.extract.blog.posts import is_usable, newest_first
+from blogquality.extract.article.reader import prose_blocks
+from blogquality.extract.blog.posts import entry_url, is_usable, newest_first
+from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.hosts import HostLists, shipped_lists
 from blogquality.extract.html.engines import engine_of
@@ -22,6 +25,7 @@ RECENT_ENTRIES = 25
 """How many entries have their text read. Counts, dates and titles come from all of them."""
 MAX_TEXT_CHARS = 200_000
 """How much of a post or topic page is read for its words."""
+_VOTERS, _LEAST_VOTES, _VOTE_CHARS = 15, 3, 80
 
 
 @dataclass
@@ -80,11 +84,19 @@ class Blog:
         ]
 
     @cached_property
+    def post_entries(self) -> list[Entry]:
+        """The entries less the About, search and archive pages that some feeds list."""
+        feed, home = self.feed, self.url
+        return [
+            k for k in self.entries if feed and is_post_entry(k, entry_url(k, feed, home), home)
+        ]
+
+    @cached_property
     def post_blocks(self) -> list[list[Block]]:
-        """The main text of each post page, less the blocks that all posts share."""
+        """The prose of each sampled post, less the blocks that all posts share."""
         seen = Counter(text for post in self.posts for text in {b.text for b in post.blocks})
         shared = max(2, len(self.posts))
-        return [[b for b in post.main_blocks if seen[b.text] < shared] for post in self.posts]
+        return [[b for b in prose_blocks(post) if seen[b.text] < shared] for post in self.posts]
 
     @cached_property
     def post_texts(self) -> list[str]:
@@ -96,12 +108,18 @@ class Blog:
 
     @cached_property
     def language(self) -> str | None:
-        """The language of the blog's writing, which is often not that of its theme."""
-        texts = [f"{entry.title}\n{entry.text[:1000]}" for entry in self.entries[:10]]
-        text = "\n".join([*texts, *(text[:1000] for text in self.post_texts)])
+        """The language of most of the blog's posts, which is often not that of its theme."""
+        entries, declared = self.post_entries, self.home.declared_language
+        spread = entries[:: max(1, math.ceil(len(entries) / _VOTERS))]
+        texts = [f"{entry.title}\n{entry.text[:600]}" for entry in spread]
+        texts += [text[:600] for text in self.post_texts]
+        votes = [detect_language(text, declared) for text in texts if len(text) >= _VOTE_CHARS]
+        if sum(map(bool, votes)) >= _LEAST_VOTES and 2 * len(votes) >= len(texts):
+            return Counter(filter(None, votes)).most_common(1)[0][0]
+        text = "\n".join(texts)
         if len(text) < 200:
-            return self.home.language or detect_language(text, self.home.declared_language)
-        return detect_language(text, self.home.declared_language)
+            return self.home.language or detect_language(text, declared)
+        return detect_language(text, declared)
 
 
 def once_per_blog(derive: Callable[[Blog], T]) -> Callable[[Blog], T]:

@@ -3,6 +3,7 @@
 import re
 
 from blogquality.extract.html.page import Page
+from blogquality.extract.text.words import words
 
 _TEXT = re.compile(
     r"Welcome to (?:<[^<>]*>)?(?:Hexo|WordPress|Ghost|Jekyll)"
@@ -10,6 +11,7 @@ _TEXT = re.compile(
     r"|Willkommen (?:bei|zur deutschen Version von) WordPress|欢迎使用 ?WordPress"
     r"|This article offers a sample of basic Markdown|Emoji can be enabled in a Hugo project"
     r"|Mathematical notation in a Hugo project|Hugo ships with several Built-in Shortcodes"
+    r"|This is (?:your (?:very )?first post|an example (?:post|page))|This is (?:\W*|<strong>)bold\b"
     r"|Lorem (?:ipsum dolor sit amet|est tota propiore)"
 )
 _TITLE = re.compile(
@@ -17,6 +19,9 @@ _TITLE = re.compile(
     r"|(?:my )?first[ _-]?post|sample page)\W*",
     re.I,
 )
+_TAG = re.compile(r"<[^<>]*>")
+_WELCOME = re.compile(r"^[^.!。]{0,40}(?:WordPress|وردپرس)[^.!。]{0,25}[.!。]")
+_TEST_WORDS, _SAMPLE_WORDS = 5, 35
 _PLACEHOLDER = re.compile(
     r"my new hugo site|just another wordpress|your awesome title|write an awesome description"
     r"|john doe|lorem ipsum|a pelican blog|you can (?:modify those|add) links|my octopress blog"
@@ -34,8 +39,14 @@ def is_placeholder_text(text: str) -> bool:
 
 
 def is_placeholder_post(title: str, html: str) -> bool:
-    """Whether a post is a placeholder, by its title, such as "Hello world", or by its text."""
-    return bool(_TITLE.fullmatch(title)) or is_placeholder_text(html)
+    """Whether a post is an engine's sample or a mere test. A "Hello world" may be the author's."""
+    if is_placeholder_text(html):
+        return True
+    if not _TITLE.fullmatch(title):
+        return False
+    text = _TAG.sub(" ", html[:5_000])
+    length = len(words(text))
+    return length <= _TEST_WORDS or (length < _SAMPLE_WORDS and bool(_WELCOME.search(text)))
 
 
 def placeholders_in(page: Page) -> list[str]:

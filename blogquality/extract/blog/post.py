@@ -1,22 +1,18 @@
 """A post: what its page, its feed entry and its engine's API say of it, joined."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
-from types import MappingProxyType
+from datetime import date, datetime, timedelta
 from typing import Any
 
-from blogquality.errors import UserError
+from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
-from blogquality.extract.article.reader import Article
-from blogquality.extract.blog.posts import is_usable, may_be_post
+from blogquality.extract.article.reader import Article, entry_body, without_protected
+from blogquality.extract.blog.posts import is_usable
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
-
-_NO_POST = re.compile(r"/(?:about(?:-me)?|search|archives?|contact|404)(?:\.html?|/)?$", re.I)
 
 
 @dataclass
@@ -48,7 +44,11 @@ def extract_post(html: str | bytes, url: str) -> Post:
     """The post on a page. `url` is the page's address, against which links are resolved."""
     if not (address := urls.resolve(url, "")):
         raise UserError(f"{url!r} is no http or https address")
-    return post_of_page(Page(address, html.encode() if isinstance(html, str) else html))
+    try:
+        body = html.encode(errors="replace") if isinstance(html, str) else html
+        return post_of_page(Page(address, body))
+    except Refusal as refusal:
+        raise UserError(f"cannot read {url}: {refusal.detail}") from None
 
 
 def post_of_page(page: Page) -> Post:
@@ -72,46 +72,48 @@ def post_of_page(page: Page) -> Post:
 
 def post_of_entry(entry: Entry, url: str, captured_at: datetime) -> Post:
     """What a feed says of the post at `url`."""
+    body, is_protected = entry_body(entry.html, url)
     return Post(
         url=url,
-        title=entry.title or None,
+        title=(without_protected(entry.title) if is_protected else entry.title) or None,
         published_at=entry.date if is_usable(entry.date, captured_at) else None,
         author=entry.author or None,
         tags=list(entry.categories),
-        text=entry.text,
-        markdown=_paragraphs(entry.text),
-        text_source="feed" if entry.text else None,
-        language=detect_language(entry.text),
+        text=body.text,
+        markdown=body.markdown,
+        text_source="feed" if body.markdown else None,
+        language=detect_language(f"{entry.title}\n{body.prose}"),
+        is_protected=is_protected,
     )
 
 
-def _paragraphs(text: str) -> str:
-    return re.sub(r"[\\`*_<\[\]#&]", r"\\\g<0>", text).replace("\n", "\n\n")
+def joined(page: Post, entry: Post | None, listed: Mapping[str, Any]) -> Post:
+    """The best of each field. `listed` is what an engine's API said, and is the most trusted.
 
-
-def joined(
-    page: Post | None, entry: Post | None, listed: Mapping[str, Any] = MappingProxyType({})
-) -> Post:
-    """The best of each field. `listed` is what an engine's API said, and is the most trusted."""
-    page = page or Post(entry.url if entry else "")
+    storage/index/posts.py does the same in SQL.
+    """
     entry = entry or Post(page.url)
-    body = page if page.text or page.is_protected else entry
+    is_page_whole = page.is_protected or 2 * len(page.text) >= len(entry.text)
+    body = page if is_page_whole and (page.markdown or page.is_protected) else entry
+    title = listed.get("title") or entry.title or page.title
     return Post(
         url=page.url,
-        title=listed.get("title") or entry.title or page.title,
+        title=without_protected(title) if page.is_protected else title,
         published_at=parse_local_date(listed.get("published_at") or "")
-        or entry.published_at
-        or page.published_at,
+        or _with_own_offset(entry.published_at, page.published_at),
         author=listed.get("author") or entry.author or page.author,
         tags=list(listed.get("tags") or entry.tags or page.tags),
         text=body.text,
         markdown=body.markdown,
         text_source=body.text_source,
-        language=body.language,
+        language=body.language or entry.language,
         is_protected=body.is_protected,
     )
 
 
-def is_post_entry(entry: Entry, url: str, home_url: str) -> bool:
-    """False for the About, search and archive pages that some feeds list among the posts."""
-    return may_be_post(url, home_url) and not _NO_POST.search(url)
+def _with_own_offset(in_feed: datetime | None, on_page: datetime | None) -> datetime | None:
+    """Many feeds give UTC, where the page gives the same moment in the blog's own zone."""
+    if in_feed is None or on_page is None:
+        return in_feed or on_page
+    is_same = abs(in_feed - on_page) < timedelta(minutes=1)
+    return on_page if is_same and not in_feed.utcoffset() else in_feed

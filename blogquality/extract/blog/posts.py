@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from blogquality.extract import urls
+from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 
@@ -101,7 +102,9 @@ def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[
 
     def candidates() -> Iterator[str | None]:
         if feed:
-            yield from (entry_address(e, feed, home.url) for e in newest_first(feed, captured_at))
+            for entry in newest_first(feed, captured_at):
+                url = entry_address(entry, feed, home.url)
+                yield url if is_post_entry(entry, url, home.url) else None
         yield from listed_posts(home)
 
     seen = {urls.identity(home.url)}

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from blogquality.extract import urls
 from blogquality.extract.blog.navigation import ABOUT
+from blogquality.extract.blog.standing_pages import STANDING_NAMES
 from blogquality.extract.blog.topics import TOPIC_WORDS
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
@@ -50,14 +51,7 @@ _MACHINERY = re.compile(
     r"|[?&](?:feed|s|q|search|attachment(?:_id)?|page_id|rest_route|sitemap|action|preview)=",
     re.I,
 )
-_STANDING_PAGE = re.compile(
-    r"/(?:about(?:[-_]?(?:me|us))?|contact(?:[-_]?(?:me|us))?|kontakt|contacto|search|suche|rss|atom"
-    r"|404|offline|privacy(?:-policy)?|datenschutz(?:erkl\w+)?|imprint|terms(?:-of-\w+)?|legal|now"
-    r"|disclaimer|licen[cs]e|colophon|uses|cv|resume|portfolio|projects|talks|publications|links?"
-    r"|friends|blogroll|guestbook|subscribe|newsletter|sitemap|log-?in|sign-?(?:in|up)|register"
-    r"|account|cart|checkout|shop|donate|sample-page|ghost|admin)" + _END,
-    re.I,
-)
+_STANDING_PAGE = re.compile(rf"/(?:{STANDING_NAMES}){_END}", re.I)
 _ABOUT = re.compile(ABOUT.address.replace(r"[\w.-]{0,20}", r"(?:-m\w{1,3}|-uns|-de)?(?:\.html?)?"))
 _COPY_PATH = re.compile(r"(?<=[^/]/)(?:amp|print|comment-page-\d+)(?:/|/index\.html?)?$")
 _COPY_PARAMETER = re.compile(

@@ -75,7 +75,7 @@ def is_listing(page: Page, post: Post) -> bool:
         if link.is_internal and link.url in titled and urls.identity(link.url) != own
         if page.zone_of(link) is not Zone.CHROME or len(post.text) < 200
     }
-    headings = (node.text().strip() for node in page.css("h1, h2"))
+    headings = {node.text().strip() for node in page.css("h1, h2")}
     return len(others) >= _MANY_TITLES and not (post.published_at and post.title in headings)
 
 
