@@ -19,13 +19,13 @@ from blogquality.features.coherence import topic_cosines
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
+from blogquality.storage.index.posts import posts_sql
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
-_POSTS = """
-SELECT arg_max(url, id) AS url, arg_max(title, id) AS title, max(published_at) AS published_at
-FROM documents WHERE site = ? AND found_in = 'feed' AND (blog = ? OR starts_with(url, ?))
-GROUP BY post ORDER BY published_at DESC NULLS LAST, url
+_POSTS = f"""
+SELECT url, title, published_at FROM ({posts_sql("(FROM current_documents WHERE site = ?)")})
+WHERE blog = ? OR starts_with(url, ?) ORDER BY published_at DESC NULLS LAST, url
 """
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300

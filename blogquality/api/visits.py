@@ -6,7 +6,7 @@ from blogquality.storage.index.store import Index
 
 _VISITS = """
 SELECT seed, url, kind, visited_at, reason, detail, importance, new_posts, alerts, file, "offset"
-FROM outcomes ORDER BY visited_at DESC
+FROM outcomes WHERE kind <> 'harvest' ORDER BY visited_at DESC
 """
 
 

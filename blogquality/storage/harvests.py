@@ -6,6 +6,9 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
+PAGE_ROLE = "harvested page"
+"""The role of a fetch of a page that may be a post."""
+
 
 class LeadKind(StrEnum):
     """What an address is taken for, until it is fetched. The order is that of fetching."""

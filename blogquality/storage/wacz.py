@@ -26,7 +26,7 @@ _CDX = "index.cdx.gz"
 _PAGES = """
 FROM archived
 WHERE status = 200 AND site NOTNULL AND content_file NOTNULL AND mime LIKE '%html%'
-  AND coalesce(role IN ('home', 'post', 'new post'), true)
+  AND (coalesce(role IN ('home', 'post', 'new post'), true) OR key IN (SELECT key FROM harvested))
 QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1
 ORDER BY site, key
 """

@@ -9,7 +9,7 @@ from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.changes.coherence import MODES, CaptureSeries
 from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
-from blogquality.storage.index.captures import key_of, naive
+from blogquality.storage.index.cells import key_of, naive
 from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period, instant, now, period
 
@@ -17,7 +17,10 @@ Row = dict[str, Any]
 _REDIRECTS = 8
 # A redirect from http to https is no version of the page.
 _VERSIONS = "FROM archived WHERE content_file NOTNULL AND key IS DISTINCT FROM location_key"
-_DATES = "SELECT DISTINCT key, published_at FROM documents WHERE site = ? AND published_at NOTNULL"
+_DATES = """
+SELECT DISTINCT key, published_at FROM documents
+WHERE site = ? AND found_in = 'feed' AND published_at NOTNULL
+"""
 _ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
 _ARCHIVED = "SELECT DISTINCT key FROM archived WHERE status = 200 AND key IN (FROM unnest(?))"
 _LINKS = """

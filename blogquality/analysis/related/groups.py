@@ -7,7 +7,7 @@ from blogquality.analysis.similarity.grouping import groups
 from blogquality.analysis.similarity.pages import TEXT_METHODS
 from blogquality.analysis.similarity.structure import path_cosine, skeleton, tag_paths
 from blogquality.extract.text.words import words
-from blogquality.storage.index.captures import key_of
+from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.index.store import Index
 from blogquality.utils.progress import progress

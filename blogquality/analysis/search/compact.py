@@ -14,13 +14,14 @@ from blogquality.analysis.search.queries import SearchFilters
 from blogquality.analysis.topics.vectors import count_batches, update_counts
 from blogquality.extract.text.stems import LATIN, terms_of
 from blogquality.storage.files import replacing_path
+from blogquality.storage.index.posts import DATE_OF_KEY
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 
 _K1, _B = 1.2, 0.75
-_ABOUT = """
+_ABOUT = f"""
 SELECT hash(key) AS page, site, coalesce(language, '') AS language,
-    epoch(coalesce(max(published_at) OVER (PARTITION BY key), captured_at)) / 86400 AS day
+    epoch(coalesce({DATE_OF_KEY}, captured_at)) / 86400 AS day
 FROM documents ORDER BY id
 """
 

@@ -11,6 +11,7 @@ import tantivy
 from blogquality.analysis.search.fields import SCHEMA, document_of
 from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
+from blogquality.storage.index.posts import DATE_OF_KEY
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index
@@ -35,7 +36,7 @@ kept AS (
 SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
 FROM kept GROUP BY key;
 CREATE OR REPLACE TEMP TABLE changed AS
-SELECT id, anchors, max(published_at) OVER (PARTITION BY key) AS date
+SELECT id, anchors, {DATE_OF_KEY} AS date
 FROM documents LEFT JOIN anchors USING (key)
 QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """

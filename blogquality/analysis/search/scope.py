@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from blogquality.analysis.changes.timeline import Timeline, key_for
-from blogquality.storage.index.captures import naive
+from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period, now
 

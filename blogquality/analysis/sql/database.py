@@ -12,7 +12,8 @@ from blogquality.analysis.changes.timeline import Timeline
 from blogquality.analysis.sql.operators import MACROS, register_operators
 from blogquality.analysis.sql.virtual_columns import PAGE, VirtualColumns
 from blogquality.errors import UserError
-from blogquality.storage.index.captures import naive
+from blogquality.storage.index.cells import naive
+from blogquality.storage.index.posts import posts_sql
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
 from blogquality.utils.periods import Period
@@ -35,11 +36,7 @@ _TABLES = {
         f'visit, file, "offset", {PAGE} AS page, id FROM captures_then',
         "url || epoch_us(captured_at)",
     ),
-    "posts": (
-        "SELECT url, blog, site, title, published_at, author, tags, language, text, feed_url, "
-        "captured_at FROM documents_then WHERE found_in = 'feed'",
-        "url",
-    ),
+    "posts": ("FROM posts_then", "url"),
     "links": (
         "SELECT source, target, anchor, kind, rel, votes, blog, d.site AS source_site, "
         "regexp_extract(target_key, '^[^/?]*') AS target_site, found_in, captured_at "
@@ -124,6 +121,8 @@ class SqlDatabase:
         cursor.execute(f"CREATE TEMP VIEW captures_then AS {captures}")
         if is_parsed:
             cursor.execute(f"CREATE TEMP VIEW documents_then AS {documents}")
+            posts = posts_sql("documents_then", naive(at.last) if at else None)
+            cursor.execute(f"CREATE TEMP VIEW posts_then AS {posts}")
 
     def _update(self, wanted: list[str], *, is_parsed: bool) -> None:
         if is_parsed:

@@ -12,7 +12,7 @@ from blogquality.analysis.topics.categories import CategoryClassifier
 from blogquality.analysis.topics.vectors import TermVectors
 from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
-from blogquality.storage.index.captures import key_of
+from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.directory import BlogDirectory
 from blogquality.tables.reading import read_cells
 from blogquality.tables.user_files import label_key

@@ -32,8 +32,9 @@ _TEXTS = "SELECT id, title, text, language FROM documents WHERE id BETWEEN ? AND
 # An address has one vector: that of its page or of its feed entry, whichever has more text.
 _PAGES = """
 SELECT id, key, url, title, blog, language,
-    bool_or(found_in = 'feed') OVER (PARTITION BY key) AS is_post
-FROM (SELECT id, key, url, title, blog, language, found_in, chars FROM current_documents)
+    bool_or(is_post IS TRUE) OVER (PARTITION BY key)
+        OR key IN (SELECT key FROM harvested) AS is_post
+FROM (SELECT id, key, url, title, blog, language, is_post, chars FROM current_documents)
 QUALIFY row_number() OVER (PARTITION BY key ORDER BY chars DESC, id) = 1 ORDER BY id
 """
 

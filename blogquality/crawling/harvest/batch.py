@@ -26,6 +26,7 @@ from blogquality.extract.listing import page_kinds, wordpress_posts
 from blogquality.extract.listing.sitemaps import read_sitemap, sitemap_guesses
 from blogquality.extract.listing.wordpress_api import api_root
 from blogquality.storage.harvests import (
+    PAGE_ROLE,
     HarvestBatch,
     Lead,
     LeadKind,
@@ -48,7 +49,6 @@ _ROLES = {
     LeadKind.SITEMAP: "sitemap",
     LeadKind.ASSET: "asset",
 }
-PAGE_ROLE = "harvested page"
 
 
 class Task(NamedTuple):

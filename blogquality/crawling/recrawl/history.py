@@ -11,7 +11,7 @@ from blogquality.crawling.recrawl.state import BlogState, is_down
 from blogquality.errors import Cause
 from blogquality.extract.feeds.marks import EntryMark
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
-from blogquality.storage.index.captures import naive
+from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.warc import DamagedRecord

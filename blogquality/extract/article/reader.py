@@ -25,7 +25,7 @@ _PASSWORD_PROMPT = (
 )
 _MAX_ENTRY_CHARS = 1_000_000
 _NO_EXCERPT = re.compile(r"\s*(?:<p>)?There is no excerpt because this is a protected post")
-_PROTECTED = re.compile(
+PROTECTED = re.compile(
     r"^(?:Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"
     r"|Zabezpieczon[ey]|Защищено|密码保护|受保护|受保護的內容|保護中|보호된 글)\s?[:：]\s*"
 )
@@ -96,4 +96,4 @@ def entry_body(html: str, url: str) -> tuple[MarkdownDocument, bool]:
 
 def without_protected(title: str | None) -> str | None:
     """A title less the "Protected: " that WordPress puts before it."""
-    return _PROTECTED.sub("", title or "") or None
+    return PROTECTED.sub("", title or "") or None

@@ -11,7 +11,8 @@ _TEXT = re.compile(
     r"|Willkommen (?:bei|zur deutschen Version von) WordPress|欢迎使用 ?WordPress"
     r"|This article offers a sample of basic Markdown|Emoji can be enabled in a Hugo project"
     r"|Mathematical notation in a Hugo project|Hugo ships with several Built-in Shortcodes"
-    r"|This is (?:your (?:very )?first post|an example (?:post|page))|This is (?:\W*|<strong>)bold\b"
+    r"|This is (?:your (?:very )?first post|an example (?:post|page))"
+    r"|This is (?:\W*|<strong>)bold\b"
     r"|Lorem (?:ipsum dolor sit amet|est tota propiore)"
 )
 _TITLE = re.compile(

@@ -1,7 +1,7 @@
 """The first stage: a row for each capture and each visit, from the records' heads alone."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,12 @@ from blogquality.storage import warc
 from blogquality.storage.capture import is_capture, mime_of, response_of
 from blogquality.storage.commits import IMPORTED_FILES, Commit, warc_files
 from blogquality.storage.fetch import Response
+from blogquality.storage.index import harvested
+from blogquality.storage.index.cells import NUMBER, TEXT, TIME, key_of, naive
 from blogquality.storage.index.stage import Rows, Stage
 from blogquality.storage.outcome import Outcome
 from blogquality.utils.progress import Advance
 
-TEXT, TIME, NUMBER = pa.string(), pa.timestamp("us"), pa.int64()
 _VISIT = {
     "id": TEXT,
     "kind": TEXT,
@@ -67,6 +68,7 @@ SCHEMAS = {
         }
     ),
     "outcomes": pa.schema(_VISIT),
+    **harvested.SCHEMAS,
 }
 _ARROW_TYPES = {int: NUMBER, float: pa.float64(), bool: pa.bool_(), str: TEXT}
 _DECLARED = {column.name: _ARROW_TYPES[column.type] for column in COLUMNS}
@@ -78,31 +80,36 @@ def extend_captures(stage: Stage, folder: Path, advance: Advance) -> None:
     if any(sizes.get(name, -1) < offset for name, offset in stage.cursor.items()):
         stage.clear()  # a file was taken away
     cursor, records, outcomes = stage.cursor, Rows(), Rows()
+    of_batches: dict[str, Rows] = {table: [] for table in harvested.SCHEMAS}
     total = sum(size - cursor.get(name, 0) for name, size in sizes.items())
 
     def flush() -> None:
         for n, row in enumerate(records, stage.count("records")):
             row["id"] = n
         table = pa.Table.from_pylist(records, SCHEMAS["records"])
-        stage.add({"records": table, "outcomes": _outcome_table(outcomes)}, cursor)
-        records.clear()
-        outcomes.clear()
+        others = {k: pa.Table.from_pylist(rows, SCHEMAS[k]) for k, rows in of_batches.items()}
+        stage.add({"records": table, "outcomes": _outcome_table(outcomes), **others}, cursor)
+        for rows in (records, outcomes, *of_batches.values()):
+            rows.clear()
 
     for name, size in sizes.items():
         if size > cursor.get(name, 0):
-            for captures, visit, end in _settled(folder / name, cursor.get(name, 0)):
+            for captures, outcome, record in _settled(folder / name, cursor.get(name, 0)):
                 records += captures
-                outcomes += visit
-                advance(end - cursor.get(name, 0), total)
-                cursor[name] = end
+                if outcome:
+                    outcomes.append(_visit_row(outcome, folder / name, record))
+                    for table, row in harvested.rows_of(outcome):
+                        of_batches[table].append(row)
+                advance(record.end - cursor.get(name, 0), total)
+                cursor[name] = record.end
                 if len(records) + 10 * len(outcomes) >= _BATCH:
                     flush()
     if cursor != stage.cursor:
         flush()
 
 
-def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
-    """Captures, their visit and where they end. What a crawl has not committed may yet be cut."""
+def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Outcome | None, warc.Record]]:
+    """Captures, their visit and their last record. What is not committed may yet be cut."""
     pending: dict[str, dict[str, Any]] = {}
     is_imported = path.match(IMPORTED_FILES)
     with path.open("rb") as file:
@@ -111,7 +118,7 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
                 row = _capture_row(record) | {"file": path.name}
                 pending[record.fields.get("WARC-Record-ID", "")] = row
             if is_imported:
-                yield list(pending.values()), [], record.end
+                yield list(pending.values()), None, record
                 pending.clear()
             elif outcome := Outcome.parse(record):
                 blog = (
@@ -124,18 +131,8 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Rows, int]]:
                     pending.get(fetch.get("record_id", ""), {}).update(
                         blog=owner, role=fetch["role"], visit=outcome.id
                     )
-                yield list(pending.values()), [_visit_row(outcome, path, record)], record.end
+                yield list(pending.values()), outcome, record
                 pending.clear()
-
-
-def naive(moment: datetime) -> datetime:
-    """The index keeps times in UTC, without a zone."""
-    return moment.astimezone(UTC).replace(tzinfo=None)
-
-
-def key_of(address: str) -> str:
-    url = urls.resolve(address, "")
-    return urls.identity(url) if url else address
 
 
 def _capture_row(record: warc.Record) -> dict[str, Any]:

@@ -13,7 +13,9 @@ from blogquality.errors import Refusal, harmless
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import MAX_TEXT_CHARS
 from blogquality.extract.blog.links import Reference, entry_references, references
-from blogquality.extract.blog.posts import entry_url, is_usable
+from blogquality.extract.blog.post import Post, post_of_entry, post_of_page
+from blogquality.extract.blog.posts import entry_url, may_be_post
+from blogquality.extract.blog.standing_pages import is_post_entry, is_standing_page
 from blogquality.extract.feeds.autodiscovery import site_of_feed
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.feeds.marks import marks_of
@@ -21,9 +23,10 @@ from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of
-from blogquality.extract.text.language import detect_language
+from blogquality.extract.listing import page_kinds
 from blogquality.storage.capture import Capture
-from blogquality.storage.index.captures import NUMBER, TEXT, TIME, naive
+from blogquality.storage.harvests import PAGE_ROLE
+from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.stage import Rows, Stage
 from blogquality.storage.warc import DamagedRecord
@@ -48,6 +51,10 @@ SCHEMAS = {
             **dict.fromkeys(BLOCKS, TEXT),
             "chars": NUMBER,
             "published_at": TIME,
+            "utc_offset": NUMBER,
+            "markdown": TEXT,
+            "is_post": pa.bool_(),
+            "is_protected": pa.bool_(),
             "author": TEXT,
             "tags": pa.list_(TEXT),
             "feed_url": TEXT,
@@ -107,7 +114,7 @@ def extend_documents(
             documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
             before = len(links)
             links += ((number, source, *_link_cells(reference)) for reference in found)
-            size += sum(len(document.get(name) or "") for name in ("text", *BLOCKS))
+            size += sum(len(document.get(name) or "") for name in ("text", "markdown", *BLOCKS))
             size += _LINK_BYTES * (len(links) - before + 5)
         if size > _BATCH_BYTES:
             flush(row["id"] + 1)
@@ -160,7 +167,7 @@ def _read(
             yield from _entries(feed, row, capture, seen, post_ids)
     elif page := capture.page:
         shared = {name: row[name] for name in ("key", "site", "blog", "digest")}
-        yield shared | _page_cells(page), url, references(page)
+        yield shared | _page_cells(page) | _cells_if_post(page, row), url, references(page)
 
 
 def _page_cells(page: Page) -> dict[str, Any]:
@@ -175,6 +182,26 @@ def _page_cells(page: Page) -> dict[str, Any]:
         "text": page.main_text[:MAX_TEXT_CHARS],
         **{label: "\n".join(own)[:MAX_TEXT_CHARS] for label, own in texts.items()},
     }
+
+
+def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
+    """Of a page that a feed or a harvest may call a post. `is_post` is what the page says."""
+    home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
+    is_sought = role in ("post", "new post", PAGE_ROLE)
+    if not is_sought and not (role in (None, "seed") and may_be_post(page.url, home)):
+        return {}
+    post, declared = post_of_page(page), page_kinds.declares_post(page)
+    is_other = not declared and (declared is False or page_kinds.is_listing(page, post))
+    is_other |= not declared and is_standing_page(page.url, home)
+    is_post = not is_other and bool(declared or page_kinds.looks_like_post(page, post))
+    if not is_sought and (is_other or not (post.markdown or post.is_protected)):
+        return {}
+    return _post_cells(post) | {"is_post": is_post and role != PAGE_ROLE}
+
+
+def _post_cells(post: Post) -> dict[str, Any]:
+    names = ("title", "author", "tags", "language", "text", "markdown", "is_protected")
+    return {name: getattr(post, name) for name in names} | date_cells(post.published_at)
 
 
 def _entries(
@@ -193,9 +220,10 @@ def _entries(
                 "digest": digest,
                 "feed_url": feed.url,
                 "post": post,
+                "is_post": is_post_entry(entry, url, home),
                 "mark": json.dumps(mark),
             }
-            yield cells | _entry_cells(entry, capture), url, entry_references(entry, url)
+            yield cells | _entry_cells(entry, url, capture), url, entry_references(entry, url)
 
 
 def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
@@ -206,18 +234,9 @@ def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
     return url, _identity(url)
 
 
-def _entry_cells(entry: Entry, capture: Capture) -> dict[str, Any]:
-    date = entry.date if is_usable(entry.date, capture.captured_at) else None
-    return {
-        "found_in": "feed",
-        "title": entry.title or None,
-        "language": detect_language(f"{entry.title}\n{entry.text}"),
-        "text": entry.text[:MAX_TEXT_CHARS],
-        "article": entry.text[:MAX_TEXT_CHARS],
-        "published_at": date and naive(date),
-        "author": entry.author or None,
-        "tags": list(entry.categories),
-    }
+def _entry_cells(entry: Entry, url: str, capture: Capture) -> dict[str, Any]:
+    post = post_of_entry(entry, url, capture.captured_at)
+    return _post_cells(post) | {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
 
 
 def _digest(*texts: str) -> str:

@@ -201,7 +201,8 @@ class Index:
         with self.building(), progress("Listing captures") as advance:
             stage = Stage(self.home / "captures", captures.SCHEMAS)
             captures.extend_captures(stage, self.folder / "warc", advance)
-            self.attach(stage, "outcomes")
+            for table in ("outcomes", "harvested", "forwarded"):
+                self.attach(stage, table)
             if self.attach(stage, "records"):
                 self.execute(_REVISITS)
         return stage

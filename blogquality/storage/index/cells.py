@@ -1,0 +1,28 @@
+"""The types of the index's columns, and how times and addresses are kept in them."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import pyarrow as pa
+
+from blogquality.extract import urls
+
+TEXT, TIME, NUMBER = pa.string(), pa.timestamp("us"), pa.int64()
+
+
+def naive(moment: datetime) -> datetime:
+    """The index keeps times in UTC, without a zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None)
+
+
+def date_cells(published_at: datetime | None) -> dict[str, Any]:
+    """A post's date, as the moment and the blog's offset in minutes."""
+    if published_at is None:
+        return {}
+    offset = (published_at.utcoffset() or timedelta()) // timedelta(minutes=1)
+    return {"published_at": naive(published_at), "utc_offset": offset}
+
+
+def key_of(address: str) -> str:
+    url = urls.resolve(address, "")
+    return urls.identity(url) if url else address

@@ -1,0 +1,94 @@
+"""The posts of a collection, each joined from its page, its feed entry and its harvest.
+
+This is `joined` of extract/blog/post.py in SQL, so that a query need not pass through Python.
+"""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Any
+
+from blogquality.extract.article.reader import PROTECTED
+
+DATE_OF_KEY = """coalesce(
+    max(published_at) FILTER (found_in = 'feed') OVER (PARTITION BY key),
+    max(published_at) OVER (PARTITION BY key))"""
+"""For a row of `documents`: when its post was published, by the feed or else by the page."""
+_POSTS = """
+WITH redirects AS (
+    SELECT key, location_key AS target, captured_at FROM archived
+    WHERE (status = 200 OR status IN (301, 308) AND location_key <> key) AND captured_at <= {until}
+    QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1),
+listed AS MATERIALIZED (
+    FROM harvested WHERE visited_at <= {until}
+    QUALIFY row_number() OVER (PARTITION BY key ORDER BY visited_at DESC) = 1),
+moves AS MATERIALIZED (
+    SELECT key, arg_max(target, captured_at) AS target FROM (
+        FROM redirects WHERE target <> key UNION ALL
+        SELECT f.key, target, f.visited_at FROM forwarded f LEFT JOIN listed USING (key)
+        WHERE f.visited_at <= {until} AND coalesce(f.visited_at >= listed.visited_at, true))
+    GROUP BY key),
+places AS (
+    SELECT d.id, coalesce(second.target, first.target, d.key) AS place, d.key, found_in, is_post,
+        markdown NOTNULL AS is_read
+    FROM {documents} d LEFT JOIN moves first USING (key)
+    LEFT JOIN moves second ON second.key = first.target),
+entries AS (
+    SELECT id, is_post, place, count(*) OVER (PARTITION BY place) > 1 AS is_shared
+    FROM places WHERE found_in = 'feed'),
+pages AS (
+    SELECT id, is_post, place FROM places
+    WHERE found_in = 'page' AND (is_read OR place IN (SELECT key FROM listed))
+      AND place NOT IN (SELECT place FROM entries WHERE is_shared)
+    QUALIFY row_number() OVER (PARTITION BY place ORDER BY key = place DESC, id DESC) = 1),
+pairs AS MATERIALIZED (
+    SELECT entries.id AS entry, pages.id AS page, pages.place AS listed_as
+    FROM entries FULL JOIN pages USING (place)
+    WHERE coalesce(entries.is_post, pages.is_post) OR place IN (SELECT key FROM listed))
+SELECT if(p.key = e.key OR p.url ISNULL, e.url, p.url) AS url,
+    coalesce(h.blog, e.blog, p.blog) AS blog,
+    coalesce(e.site, p.site) AS site,
+    if(p.is_protected, regexp_replace({heading}, {protected}, ''), {heading}) AS title,
+    {published_at} AS published_at,
+    nullif(coalesce(h.author, e.author, p.author), '') AS author,
+    coalesce(h.tags, nullif(e.tags, []), p.tags, []) AS tags,
+    nullif(coalesce(h.language, if({is_from_page}, p.language, NULL), e.language), '') AS language,
+    coalesce(h.text, if({is_from_page}, p.text, e.text), '') AS text,
+    e.feed_url AS feed_url,
+    greatest(e.captured_at, p.captured_at) AS captured_at,
+    coalesce(h.markdown, if({is_from_page}, p.markdown, e.markdown), '') AS markdown,
+    ({published_at} + to_minutes({utc_offset}))::DATE AS published_on,
+    {utc_offset} AS utc_offset,
+    CASE WHEN {is_from_page} THEN if(p.is_protected, NULL, 'page')
+         WHEN e.markdown <> '' THEN 'feed' END AS text_source,
+    coalesce(if({is_from_page}, p.is_protected, e.is_protected), false) AS is_protected,
+    h.extra AS extra
+FROM pairs LEFT JOIN documents e ON e.id = entry LEFT JOIN documents p ON p.id = page
+LEFT JOIN listed h ON h.key = pairs.listed_as
+WHERE h.is_dropped IS NOT TRUE
+"""
+_DATE = """CASE WHEN h.published_at NOTNULL THEN h.{0}
+    WHEN e.published_at ISNULL
+      OR e.utc_offset = 0 AND abs(epoch(e.published_at) - epoch(p.published_at)) < 60 THEN p.{0}
+    ELSE e.{0} END"""
+_PARTS = {
+    "is_from_page": """(p.is_protected IS TRUE OR coalesce(p.markdown, p.text, '') <> ''
+        AND 2 * p.chars >= coalesce(e.chars, 0))""",
+    "heading": "nullif(coalesce(h.title, e.title, p.title), '')",
+    "protected": f"'{PROTECTED.pattern}'",
+    **{name: _DATE.format(name) for name in ("published_at", "utc_offset")},
+}
+
+
+def posts_sql(documents: str = "current_documents", until: datetime | None = None) -> str:
+    """The query for the posts among some documents. `until` is a time in the index's form."""
+    limit = f"TIMESTAMP '{until or 'infinity'}'"
+    return _POSTS.format(documents=documents, until=limit, **_PARTS)
+
+
+def local_time(row: Mapping[str, Any]) -> datetime | None:
+    """When a row's post was published, with the blog's own offset."""
+    if (moment := row["published_at"]) is None:
+        return None
+    zone = timezone(timedelta(minutes=row["utc_offset"]))
+    local: datetime = moment.replace(tzinfo=UTC).astimezone(zone)
+    return local
