@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from blogquality.api.search import Jump, Names, Time
+    from blogquality.extract.blog.post import Post
 
 
 def open_collection(
@@ -120,6 +121,12 @@ class OpenCollection:
         )
         text = words if isinstance(words, str) else " ".join(words)
         return [result.to_json() for result in search(Analyses(self._index), text, options)]
+
+    def posts(self, blog: str | None = None) -> Iterator["Post"]:
+        """The posts of all blogs, or of the one at this address; each blog's oldest first."""
+        from blogquality.api.posts import read_posts
+
+        return read_posts(self._index, blog)
 
     def captures(self, url: str | None = None) -> Iterator[Capture]:
         """All captures in the archive's order, or those of one address from the oldest on."""

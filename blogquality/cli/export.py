@@ -1,4 +1,4 @@
-"""Write a collection's features for spreadsheets, Weka, data frames or feed readers."""
+"""Write a collection's features, its posts or its archive, in a format for other programs."""
 
 import argparse
 from pathlib import Path
@@ -14,14 +14,16 @@ from blogquality.cli.terminal import (
 from blogquality.errors import UserError
 from blogquality.utils.messages import counted
 
-_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj", "wacz")
+_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj", "wacz", "jsonl", "markdown")
+_OF_POSTS = ("jsonl", "markdown", "parquet")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("tables", nargs="+", type=Path, metavar="DIR", help="collections or tables, to be joined")
-    add("--out", type=Path, required=True, metavar="FILE", help="the file to write")
+    add("--out", type=Path, required=True, metavar="FILE", help="the file or folder to write")
     add("--format", choices=_FORMATS, help="default: by the file's ending")
+    add("--posts", action="store_true", help="Parquet: a row for each post, not for each blog")
     add(
         "--names",
         choices=("own", "thesis"),
@@ -45,6 +47,8 @@ def run(args: argparse.Namespace) -> int:
     kind = args.format or args.out.suffix[1:].lower()
     if kind not in _FORMATS:
         raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
+    if args.posts or kind in ("jsonl", "markdown"):
+        return _write_posts(args, kind)
     if kind == "wacz":
         return _write_wacz(args)
     rows = export_tables(
@@ -62,6 +66,20 @@ def run(args: argparse.Namespace) -> int:
         say_json({"file": str(args.out), "format": kind, "rows": rows})
     else:
         say(f"Wrote {counted(rows, 'row')} to {args.out}.")
+    return 0
+
+
+def _write_posts(args: argparse.Namespace, kind: str) -> int:
+    from blogquality.api.posts import export_posts
+
+    if kind not in _OF_POSTS:
+        raise UserError(f"posts cannot be written as {kind}; add --format {'|'.join(_OF_POSTS)}")
+    posts, duplicates = export_posts(args.tables, args.out, kind, only=args.only)
+    if args.json:
+        say_json({"file": str(args.out), "format": kind, "rows": posts, "duplicates": duplicates})
+    else:
+        marked = f"; near-duplicates marked: {duplicates:,}" if duplicates else ""
+        say(f"Wrote {counted(posts, 'post')} to {args.out}{marked}.")
     return 0
 
 

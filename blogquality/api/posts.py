@@ -1,0 +1,114 @@
+"""A collection's posts, read one by one or exported."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from datetime import UTC
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from blogquality.analysis.changes.timeline import key_for
+from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.analysis.similarity.grouping import groups
+from blogquality.api.outputs import output_file
+from blogquality.errors import UserError
+from blogquality.extract.blog.blog import MAX_TEXT_CHARS
+from blogquality.extract.blog.post import Post
+from blogquality.extract.text.words import words
+from blogquality.settings import DUPLICATE_MIN_WORDS, DUPLICATE_THRESHOLD
+from blogquality.storage.index.cells import key_of
+from blogquality.storage.index.directory import BlogDirectory
+from blogquality.storage.index.posts import local_time, posts_sql
+from blogquality.storage.index.store import Index
+from blogquality.tables import post_files
+from blogquality.utils.messages import listed
+from blogquality.utils.progress import progress
+
+_ORDER = "ORDER BY blog, published_at, url, title"
+
+
+class ExportedPosts(NamedTuple):
+    """How many posts an export holds, and how many of them repeat an earlier one."""
+
+    posts: int
+    duplicates: int
+
+
+def read_posts(index: Index, blog: str | None = None) -> Iterator[Post]:
+    """The posts of all blogs or of one, blog by blog and oldest first."""
+    wanted = None
+    if blog is not None:
+        index.update_documents()
+        known = [row["blog"] for row in index.rows("SELECT DISTINCT blog FROM documents")]
+        wanted = [url for url in known if url and key_of(url) == key_for(blog)]
+        if not wanted:
+            raise UserError(f"{index.folder} has no blog at {blog}")
+    names = [field.name for field in fields(Post)]
+    return (Post(**{name: row[name] for name in names}) for row in _rows(index, wanted))
+
+
+def export_posts(
+    folders: Sequence[Path], out: Path, kind: str, *, only: Sequence[str] = ()
+) -> ExportedPosts:
+    """Write a collection's posts as `jsonl`, `parquet` or `markdown`."""
+    if len(folders) > 1:
+        raise UserError("posts are exported from one collection; merge them first")
+    write = {
+        "jsonl": post_files.write_jsonl,
+        "parquet": post_files.write_parquet,
+        "markdown": post_files.write_markdown,
+    }[kind]
+    path = out if kind == "markdown" else output_file(out, *folders)
+    with Index(folders[0]) as index:
+        blogs = _labelled(index, only) if only else None
+        total, originals = _near_duplicates(_rows(index, blogs, "url, published_at, text"))
+        if not total:
+            raise UserError(f"{index.folder} has no posts; crawl or harvest some blogs first")
+        rows = enumerate(_rows(index, blogs))
+        write((_exported(row, originals.get(n)) for n, row in rows), path)
+    return ExportedPosts(total, len(originals))
+
+
+def _rows(index: Index, blogs: list[str] | None, cells: str = "*") -> Iterator[dict[str, Any]]:
+    index.update_documents()
+    where = "" if blogs is None else "WHERE blog IN (FROM unnest(?))"
+    sql = f"SELECT {cells} FROM ({posts_sql()}) {where} {_ORDER}"
+    for row in index.rows(sql, [] if blogs is None else [blogs]):
+        yield row | {"published_at": local_time(row)} if "utc_offset" in row else row
+
+
+def _labelled(index: Index, wanted: Sequence[str]) -> list[str]:
+    directory = BlogDirectory(index.folder)
+    labels = {directory.nodes.names[node]: blog.label for node, blog in directory.blogs.items()}
+    if blogs := [url for url, label in labels.items() if label in wanted]:
+        return blogs
+    known = sorted(set(labels.values()) - {""})
+    there = f"the labels are {listed(known)}" if known else "none has a label"
+    raise UserError(f"no blog has the label {' or '.join(wanted)}; {there}")
+
+
+def _near_duplicates(rows: Iterator[dict[str, Any]]) -> tuple[int, dict[int, str]]:
+    """The number of rows, and for each that repeats an earlier published post, that one's URL."""
+    total, sketches, about = 0, list[Fingerprint](), list[tuple[bool, Any, int, str]]()
+    with progress("Comparing posts") as advance:
+        for total, row in enumerate(rows, 1):
+            if len(found := words(row["text"][:MAX_TEXT_CHARS])) >= DUPLICATE_MIN_WORDS:
+                sketches.append(Fingerprint.of([found]))
+                about.append((not row["published_at"], row["published_at"], total - 1, row["url"]))
+            advance(1, total)
+    originals: dict[int, str] = {}
+    alike = groups(
+        sketches, lambda a, b: sketches[a].similarity(sketches[b]) >= DUPLICATE_THRESHOLD
+    )
+    for group in alike:
+        (*_, url), *later = sorted(about[n] for n in group)
+        originals |= {position: url for _, _, position, _ in later}
+    return total, originals
+
+
+def _exported(row: dict[str, Any], original: str | None) -> dict[str, Any]:
+    return row | {
+        "captured_at": row["captured_at"].replace(tzinfo=UTC),
+        "extra": json.loads(row["extra"] or "{}"),
+        "duplicate_of": original,
+    }
