@@ -46,9 +46,9 @@ class CurrentCommits(dict[str, Commit]):
     def add_batch(self, outcome: Outcome, place: BatchPlace) -> None:
         self._batches.setdefault(urls.identity(outcome.url or ""), []).append(place)
 
-    def batches_of(self, commit: Commit) -> list[BatchPlace]:
-        """Those of the harvests of this visit's blog, oldest first."""
-        return sorted(self._batches.get(commit.identity or "", ()))
+    def batches_of(self, home_url: str | None) -> list[BatchPlace]:
+        """Those of the harvests of the blog at this address, oldest first."""
+        return sorted(self._batches.get(urls.identity(home_url), ())) if home_url else []
 
     def add(self, *commits: Commit) -> None:
         for new in commits:

@@ -42,6 +42,8 @@ _REQUESTS_A_STEP = 4
 """Besides redirects: robots.txt, the request and second tries."""
 _FAILURES_IN_A_ROW = 3
 _KNOWN_POSTS = 30
+_POSTS_OF_A_BLOG = 2
+"""A site that has no feed is harvested only if its home page lists so many."""
 _ROLES = {
     LeadKind.FEED: "feed",
     LeadKind.OLDER_FEED: "older feed",
@@ -83,6 +85,7 @@ class Harvest(Visit):
         )
         self.outcome.kind, self.outcome.url = "harvest", details["home"]
         self._home_url, self._engine = details["home"], details["engine"]
+        self._has_row = details["has_row"]
         self._tasks = [Task(*task) for task in details["tasks"]]
         self._known_posts: list[str] = list(details["known_posts"])
         self._finder = LeadFinder(self._home_url, self._known_posts, self._engine)
@@ -202,6 +205,8 @@ class Harvest(Visit):
         if kind is LeadKind.HOME:
             if not self._known_posts:
                 self._learn_from(listed_posts(page))
+            if not self._has_row and len(self._known_posts) < _POSTS_OF_A_BLOG:
+                return
             if root := api_root(page):
                 yield Lead(wordpress_posts.first_page_url(root), LeadKind.API)
             named = self._session.requester.sitemaps(page.url)

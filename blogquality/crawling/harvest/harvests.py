@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from blogquality.crawling.harvest.frontier import Address, open_database
-from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
+from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Collection
@@ -33,7 +33,7 @@ class Harvests:
         return HarvestPlan(self._database, commit, self._batches(commit), options)
 
     def _batches(self, commit: Commit) -> Iterator[Outcome]:
-        return (place.load() for place in self._collection.commits.batches_of(commit))
+        return (place.load() for place in self._collection.commits.batches_of(home_of(commit)))
 
     def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
         if not (batch := plan.next_batch()):
@@ -41,6 +41,7 @@ class Harvests:
         details = {
             "home": plan.home_url,
             "engine": plan.engine,
+            "has_row": plan.commit.rejection is None,
             "sweep": plan.frontier.sweep,
             "assets": plan.assets,
             "max_posts": plan.max_posts,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING, Address, Frontier
+from blogquality.errors import Cause
 from blogquality.storage.commits import Commit
 from blogquality.storage.harvests import Lead, LeadKind, LeadSource, StepResult
 from blogquality.storage.outcome import Outcome
@@ -33,6 +34,16 @@ class HarvestOptions:
     max_posts: int | None = None
 
 
+def home_of(commit: Commit) -> str | None:
+    """Where a visit's blog lies. A site without a feed has no row, but may well have posts."""
+    if commit.rejection is None:
+        return commit.url
+    if commit.rejection.cause is not Cause.NOT_A_BLOG or commit.rejection.temporary:
+        return None
+    pages = (k for k in commit.load().fetches if k["role"] == "seed" and k.get("status") == 200)
+    return next((fetch["url"] for fetch in pages), None)
+
+
 class HarvestPlan:
     """One blog's harvest so far, from its committed batches, and what is to be fetched next.
 
@@ -48,7 +59,7 @@ class HarvestPlan:
     ) -> None:
         standing = commit.load()
         row = standing.features or {}
-        self.commit, self.home_url = commit, commit.url or ""
+        self.commit, self.home_url = commit, home_of(commit) or ""
         self.engine = row.get("generator")
         self.frontier = Frontier(database)
         self.max_posts, self.assets = options.max_posts, False

@@ -50,6 +50,11 @@ class BlogReport:
         has_left_some = plan.stopped_by or plan.is_capped or plan.is_trapped or plan.is_unfinished
         found = frontier.posts + failed + (waiting if has_left_some else 0)
         certainty, detail = _certainty(plan, found)
+        if rejection := plan.commit.rejection:
+            if not (found or has_left_some):
+                why = f"{rejection.cause}: {rejection.detail}"
+                return cls(plan.home_url, plan.commit.seed.text, detail=why)
+            detail += "; it has no feed, and so no row"
         return cls(
             url=plan.home_url,
             seed=plan.commit.seed.text,

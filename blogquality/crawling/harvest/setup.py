@@ -10,7 +10,7 @@ from scrapy.settings import BaseSettings
 
 from blogquality.crawling import setup as parts
 from blogquality.crawling.config import CrawlConfig
-from blogquality.crawling.harvest.plan import HarvestOptions
+from blogquality.crawling.harvest.plan import HarvestOptions, home_of
 from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.crawling.sink import CollectionSink
 from blogquality.crawling.sources.base import VisitSpec
@@ -65,7 +65,7 @@ def _queue(
 
     specs, capacity = list(map(VisitSpec, blogs.seeds)), config.concurrency * config.workers
     commits = sink.collection.commits
-    begun = {text for text, commit in commits.items() if commits.batches_of(commit)}
+    begun = {text for text, commit in commits.items() if commits.batches_of(home_of(commit))}
     return RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
 
 

@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, datetime
 
 from blogquality.crawling.harvest.harvests import Harvests
-from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
+from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.harvest.report_files import ReportFiles
 from blogquality.crawling.sink import CollectionSink, Receipt
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
+from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.commits import Commit
 from blogquality.storage.fold import Verdict
@@ -59,7 +60,7 @@ class HarvestSource(VisitSource):
         self._room = asyncio.Semaphore(capacity)
         self._specs: asyncio.Queue[VisitSpec | None] = asyncio.Queue()
         self._awaited: dict[str, asyncio.Future[Receipt]] = {}
-        self._taken: set[str | None] = set()
+        self._taken: set[str] = set()
         self._verdicts: dict[str, Verdict] = {}
         self._plans: set[HarvestPlan] = set()
 
@@ -98,7 +99,7 @@ class HarvestSource(VisitSource):
         if why := self._rejection(commit):
             self.reports.reject(commit, why)
         else:
-            self._taken.add(commit.identity)
+            self._taken.add(urls.identity(home_of(commit) or ""))
             await self._sweep(self._harvests.plan(commit, self._options))
         self._listed.finished[seed.text] = commit
         self._blogs.done(Receipt(commit, commit.load(), 0))
@@ -106,11 +107,13 @@ class HarvestSource(VisitSource):
 
     def _rejection(self, commit: Commit) -> str | None:
         """By the tables, or by the visit itself if they were written before it."""
-        if verdict := self._verdicts.get(commit.id):
-            return verdict.reason and f"{verdict.reason}: {verdict.detail}"
-        if commit.rejection:
+        home, verdict = home_of(commit), self._verdicts.get(commit.id)
+        if commit.rejection and not home:
             return f"{commit.rejection.cause}: {commit.rejection.detail}"
-        return "alias: the same blog as another seed" if commit.identity in self._taken else None
+        if verdict and verdict.reason and not commit.rejection:
+            return f"{verdict.reason}: {verdict.detail}"
+        is_taken = urls.identity(home or "") in self._taken
+        return "alias: the same blog as another seed" if is_taken else None
 
     def _needs_visit(self, seed: Seed) -> bool:
         commit = self._sink.collection.commits.get(seed.text)

@@ -182,9 +182,9 @@ def anchor_feeds(page: Page) -> list[FeedLink]:
 
 
 def guessed_feeds(page: Page, engine: str | None) -> list[FeedLink]:
-    """Three usual addresses of a feed below the page, that of its engine first."""
+    """Usual addresses of a feed below the page: three, or four if a blog engine has made it."""
     paths = dict.fromkeys([_PATH_BY_ENGINE.get(engine or "", _USUAL_PATHS[0]), *_USUAL_PATHS])
     if engine != "wordpress" and engine is not None:
         paths.pop("feed/")
     base = urls.origin_of(page.url) + urls.folder_of(page.url)
-    return [FeedLink(base + path, "guess") for path in list(paths)[:3]]
+    return [FeedLink(base + path, "guess") for path in list(paths)[: 4 if engine else 3]]
