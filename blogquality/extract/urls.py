@@ -87,3 +87,8 @@ def _normal_escape(match: re.Match[str]) -> str:
 def domain_of(host: str) -> str | None:
     """The registered domain by the public suffix list, so each blogspot.com blog has its own."""
     return privatesuffix(host, accept_unknown=False)
+
+
+def moved_to(url: str, home_url: str) -> str:
+    """The address on the blog's own origin. Generated files name `localhost` or an old host."""
+    return origin_of(home_url) + url[len(origin_of(url)) :]

@@ -10,6 +10,7 @@ from blogquality.features.feed import FEED
 from blogquality.features.html import HTML
 from blogquality.features.identity import IDENTITY
 from blogquality.features.images import IMAGES
+from blogquality.features.lifetime import LIFETIME
 from blogquality.features.links import LINKS
 from blogquality.features.lists import LISTS
 from blogquality.features.posts import POSTS
@@ -24,7 +25,8 @@ from blogquality.features.url import URL
 
 GROUPS = (
     *(IDENTITY, URL, HTML, TABLES, LISTS, COLORS, IMAGES, LINKS, RATIOS, TEXT),
-    *(FEED, ACTIVITY, POSTS, TOPICS, COMMENTS, BLOGROLL, COHERENCE, COMMERCE, SPAM, PRODUCTION),
+    *(FEED, ACTIVITY, LIFETIME, POSTS, TOPICS, COMMENTS, BLOGROLL, COHERENCE),
+    *(COMMERCE, SPAM, PRODUCTION),
     *(REPUTATION, OUTSIDE, DISCOVERY),
 )
 COLUMNS = tuple(column for group in GROUPS for column in group.columns)

@@ -12,8 +12,13 @@ _MAX_TIMES = 100
 
 
 @once_per_blog
-def _dates(blog: Blog) -> list[datetime]:
-    """The posts' dates: the feed's, or else those that the home page and the posts mark up."""
+def post_dates(blog: Blog) -> list[datetime]:
+    """The dates of as many posts as are known of, oldest first."""
+    return blog.lifetime.likely_dates(_newest(blog)) if blog.lifetime else _newest(blog)
+
+
+def _newest(blog: Blog) -> list[datetime]:
+    """The latest posts' dates: the feed's, or else those that the home page and the posts mark up."""
     in_feed = [k.date for k in blog.post_entries if k.date and is_usable(k.date, blog.captured_at)]
     if in_feed:
         return sorted(date.astimezone(UTC) for date in in_feed)
@@ -31,23 +36,24 @@ def _decayed_count(dates: list[datetime], blog: Blog) -> float | None:
 
 
 def _months(blog: Blog) -> float | None:
-    return _decayed_count(list({(d.year, d.month): d for d in _dates(blog)}.values()), blog)
+    return _decayed_count(list({(d.year, d.month): d for d in post_dates(blog)}.values()), blog)
 
 
 def _words(blog: Blog) -> float | None:
-    posts, length = _decayed_count(_dates(blog), blog), mean(map(len, blog.post_words))
+    posts, length = _decayed_count(post_dates(blog), blog), mean(map(len, blog.post_words))
     return None if posts is None or length is None else posts * length
 
 
 def _age(blog: Blog) -> float | None:
-    dates = _dates(blog)
+    dates = post_dates(blog)
     return max(0.0, (blog.captured_at - dates[-1]) / timedelta(days=1)) if dates else None
 
 
 ACTIVITY = Group(
     "Activity",
     "How much the blog has written lately. The dates are the feed's, or else those that "
-    "the pages mark up. The `recent` columns are sums with a half-life of a year: a "
+    "the pages mark up. Older posts count too if the blog's lifetime is known; those without a "
+    "known date are spread evenly from the first post to the feed's oldest. The `recent` columns are sums with a half-life of a year: a "
     "post counts 1 on its day, 0.5 a year later, 0.25 after two.",
     (
         Column(
@@ -62,7 +68,7 @@ ACTIVITY = Group(
             float,
             "posts",
             "Number of posts, each counting half as much for every year of its age.",
-            lambda b: _decayed_count(_dates(b), b),
+            lambda b: _decayed_count(post_dates(b), b),
         ),
         Column(
             "activity_recent_months",

@@ -88,9 +88,9 @@ class TextPipeline(FeaturePipeline):
 
 
 class FeedPipeline(FeaturePipeline):
-    """The columns on the feed and the blog's activity."""
+    """The columns on the feed, and the blog's activity and lifetime."""
 
-    columns = _of("Feed", "Activity")
+    columns = _of("Feed", "Activity", "Lifetime")
 
 
 class BlogPipeline(FeaturePipeline):

@@ -20,7 +20,10 @@ logger = logging.getLogger(__name__)
 SOFTWARE = "blogquality"
 OWN_FILES = f"{SOFTWARE}-*.warc.gz"
 IMPORTED_FILES = "imported-*.warc.gz"
-SAMPLE_ROLES = ("comments feed", "post", "topic index", "topic", "blogroll")
+SAMPLE_ROLES = (
+    *("comments feed", "post", "topic index", "topic", "blogroll"),
+    *("lifetime", "lifetime feed"),
+)
 _FEED_WORTH = 1_000
 
 

@@ -187,10 +187,12 @@ class Harvest(Visit):
         if not own and number == 1:
             raise Refusal(Cause.NOT_FOUND, "it lists no post of this site")
         total, pages = (document.response.header(f"X-WP-Total{k}") for k in ("", "Pages"))
-        step.total = _count(total)
+        step.total = wordpress_posts.count_in(total)
         for post in own:
             yield Lead(post.url, LeadKind.NAMED, LeadSource.API, post.modified, post.listed)
-        if own and number < (_count(pages) or number + (len(posts) >= wordpress_posts.PER_PAGE)):
+        if own and number < (
+            wordpress_posts.count_in(pages) or number + (len(posts) >= wordpress_posts.PER_PAGE)
+        ):
             yield Lead(wordpress_posts.next_page_url(step.url), LeadKind.API)
 
     def _read_sitemap(self, document: Document) -> Iterator[Lead]:
@@ -274,7 +276,3 @@ def _is_post(kind: LeadKind, page: Page, post: Post) -> bool:
         return True
     is_likely = kind is LeadKind.LIKELY or page_kinds.looks_like_post(page, post)
     return is_likely and page_kinds.has_content(post)
-
-
-def _count(header: str) -> int | None:
-    return int(header) if header.isascii() and header.isdigit() and len(header) < 10 else None

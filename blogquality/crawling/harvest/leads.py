@@ -1,5 +1,6 @@
 """The further addresses that a feed, a sitemap, an API's answer or a page gives a harvest."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -26,6 +27,8 @@ from blogquality.storage.harvests import Lead, LeadKind, LeadSource
 
 _MAX_DEPTH, _MAX_REPEATS = 12, 2
 _ARCHIVES = 3
+_MISJOINED = re.compile(r"/www\.|\.(?:com|org|net|edu|gov)/.|/page/\d+/(?!index\.).")
+"""What becomes of a link without its scheme, or of a post's relative link in a list of posts."""
 _CHAINS = {
     LeadKind.HOME: (LeadKind.PAGINATION, LeadSource.PAGINATION),
     LeadKind.PAGINATION: (LeadKind.PAGINATION, LeadSource.PAGINATION),
@@ -56,12 +59,7 @@ class LeadFinder:
     def __init__(self, home_url: str, known_posts: Sequence[str], engine: str | None) -> None:
         self._home_url = home_url
         self._addresses = PostAddresses(home_url, known_posts, engine)
-        self._shapes = {_depth(url) for url in known_posts}
-        # An address of the same shape that is not known shows whether the shape tells.
-        siblings = (self._addresses.kind_of(_sibling(url)) for url in known_posts)
-        self._has_telling_shape = 2 * sum(k is AddressKind.POST for k in siblings) > len(
-            known_posts
-        )
+        self._depths = {_depth(url) for url in known_posts}
 
     def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[Lead]:
         parts = [(part, at) for part, at in sitemap.sitemaps if sitemap_kind(part) != "other"]
@@ -77,7 +75,7 @@ class LeadFinder:
     def _on_site(self, url: str, sitemap_url: str) -> str:
         """A generated sitemap may name `localhost`, or a host that the blog has left."""
         is_ours = urls.site_of(sitemap_url) == urls.site_of(self._home_url)
-        return urls.origin_of(self._home_url) + url[len(urls.origin_of(url)) :] if is_ours else url
+        return urls.moved_to(url, self._home_url) if is_ours else url
 
     def in_listing(self, page: Page, kind: LeadKind) -> Iterator[Lead]:
         """Its posts, its further pages, and for the home page the archives."""
@@ -112,17 +110,17 @@ class LeadFinder:
 
     def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> Lead | None:
         url = post_address(url)
-        if _is_runaway(url):
+        if _is_runaway(url) or (not is_listed and _MISJOINED.search(urls.path_of(url))):
             return None
         match self._addresses.kind_of(url):
             case AddressKind.POST:
                 return Lead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
-            case AddressKind.POSSIBLE if self._has_telling_shape:
+            case AddressKind.POSSIBLE if self._addresses.has_telling_shape:
                 return Lead(url, LeadKind.UNUSUAL, source)
             case AddressKind.POSSIBLE if is_listed:
                 return Lead(url, LeadKind.LISTED, source)
             case AddressKind.POSSIBLE:
-                is_usual = _depth(url) in self._shapes or not self._shapes
+                is_usual = _depth(url) in self._depths or not self._depths
                 return Lead(url, LeadKind.POSSIBLE if is_usual else LeadKind.UNUSUAL, source)
             case AddressKind.ARCHIVE if DATE_ARCHIVE.search(url):
                 return Lead(url, LeadKind.DATE_ARCHIVE)
@@ -135,14 +133,6 @@ class LeadFinder:
 
 def _depth(url: str) -> int:
     return urls.path_of(url).rstrip("/").count("/")
-
-
-def _sibling(url: str) -> str:
-    if "?" in url:
-        return url + "0"
-    folder, _, name = url.removesuffix("index.html").rstrip("/").rpartition("/")
-    stem, dot, ending = name.partition(".")
-    return f"{folder}/{stem}0{dot}{ending}" if folder.count("/") >= 2 else url
 
 
 def _is_runaway(url: str) -> bool:

@@ -1,15 +1,17 @@
-"""The pages that a visit samples: a few posts, topic pages and the blogroll's page."""
+"""The pages that a visit samples: a few posts, listings, the blogroll's page and topic pages."""
 
 import logging
 from collections.abc import Iterable
 from itertools import islice
 
 from blogquality.crawling.visit.home import Home
+from blogquality.crawling.visit.lifetime import LifetimeLook
 from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blogroll import blogroll_pages
+from blogquality.extract.blog.lifetime import Lifetime
 from blogquality.extract.blog.posts import post_urls
 from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.extract.html.page import Page
@@ -27,6 +29,7 @@ class Samples:
         self.documents: dict[str, list[Document]] = {role: [] for role in _ROLES}
         self.is_unwelcome = False
         """Whether the site has told us to stop."""
+        self.lifetime: Lifetime | None = None
         self._session = session
         self._home_url = ""
         self._asked_for: dict[str, str] = {}
@@ -40,9 +43,13 @@ class Samples:
         page.release_tree()
         await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
         page.release_tree()
+        if not self.is_unwelcome:
+            look = LifetimeLook(self._session, home)
+            self.lifetime = await look.run()
+            self.is_unwelcome = look.is_unwelcome
+        await self._sample("blogroll", blogroll_pages(page)[:1], 1)
         if config.max_tags:
             await self._sample_topics(topics, indexes, config.max_tags)
-        await self._sample("blogroll", blogroll_pages(page)[:1], 1)
 
     async def _sample_topics(self, topics: list[Topic], indexes: list[str], wanted: int) -> None:
         await self._sample("topic index", indexes, 2)

@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from blogquality.extract.article.reader import prose_blocks
+from blogquality.extract.blog.lifetime import Lifetime
 from blogquality.extract.blog.posts import entry_url, is_usable, newest_first
 from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Entry, Feed
@@ -48,6 +49,7 @@ class Blog:
     topic_indexes: list[Page] = field(default_factory=list)
     blogroll_pages: list[Page] = field(default_factory=list)
     hosts: HostLists = field(default_factory=shipped_lists)
+    lifetime: Lifetime | None = None
 
     def __post_init__(self) -> None:
         self._derived: dict[object, Any] = {}  # no field, since Scrapy prints and copies those

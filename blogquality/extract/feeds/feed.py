@@ -76,6 +76,8 @@ class Feed:
     generator: str = ""
     next_url: str | None = None
     """The page with older entries, if the feed names one (RFC 5005, JSON Feed)."""
+    total: int | None = None
+    """How many entries all its pages have, if it says so, as Blogger's does."""
     is_cut: bool = False
     """Whether the document ends before its closing tag or brace."""
 

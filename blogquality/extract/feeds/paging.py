@@ -30,3 +30,12 @@ def blogger_page_url(url: str, index: int) -> str:
     if _START_INDEX.search(url):
         return _START_INDEX.sub(lambda match: f"{match[1]}{index}", url, count=1)
     return f"{url}{'&' if '?' in url else '?'}start-index={index}"
+
+
+def oldest_page_url(feed: Feed) -> str | None:
+    """The page of a WordPress or Blogger feed that has the blog's first post."""
+    if _BLOGGER_FEED.search(feed.url):
+        return blogger_page_url(feed.url, feed.total) if feed.total else None
+    if "wordpress" in feed.generator.lower():
+        return f"{feed.url}{'&' if '?' in feed.url else '?'}order=ASC"
+    return None

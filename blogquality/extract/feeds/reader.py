@@ -25,6 +25,7 @@ _ODD_AMPERSAND = re.compile(
 )
 _ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.I)
 _ONE_MOMENT_SECONDS, _CLOCK_ERROR_SECONDS, _WIDEST_ZONE_HOURS = 2, 120, 14
+_TOTAL = re.compile(r"<openSearch:totalResults[^<>]{0,200}>\s*([0-9]{1,8})\s*<", re.I)
 
 
 def looks_like_feed(body: bytes) -> bool:
@@ -88,6 +89,8 @@ def _read_xml(url: str, text: str, size: int) -> Feed:
 
         feed = read_leniently(url, text, size)
         feed.is_cut = feed.is_malformed and not _ROOT_END.search(text)
+    if total := _TOTAL.search(text, 0, _SNIFF_BYTES):
+        feed.total = int(total[1])
     feed.is_malformed |= mended or (misplaced and bool(prolog.strip()))
     return feed
 

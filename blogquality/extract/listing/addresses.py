@@ -19,7 +19,8 @@ ALL_POSTS = re.compile(
     re.I,
 )
 DATE_ARCHIVE = re.compile(
-    rf"/{_YEAR}(?:/{_MONTH}(?:/{_DAY})?|-\d\d)?/?$|/{_YEAR}_\d\d_\d\d_archive\.html$"
+    rf"/{_YEAR}(?:/{_MONTH}(?:/{_DAY})?|-\d\d)?(?:/|/index\.html)?$"
+    rf"|/{_YEAR}_\d\d_\d\d_archive\.html$"
     rf"|[?&](?:m={_YEAR}(?:\d\d){{0,2}}|year={_YEAR}(?:&monthnum=\d\d?)?)$"
 )
 _PAGE_IN_PATH = re.compile(
@@ -58,6 +59,8 @@ _COPY_PARAMETER = re.compile(
     r"(?:amp|noamp|print|replytocom|cpage|showComment|share|like_comment|_wpnonce|ref|nb)(?:=|$)"
     r"|m=[01]$|(?:output|format)=(?:amp|print)$|mc_[ce]id=|(?:pk|mtm)_\w+="
 )
+_QUOTED_QUERY = re.compile(r"%3F(?=[\w-]+=)", re.I)
+"""As in the links of a site that was made from a mirror."""
 _Shape = tuple[str, ...]
 
 
@@ -79,7 +82,7 @@ class AddressKind(Enum):
 
 def post_address(url: str) -> str:
     """A post's own address, given that of a copy: for AMP, print, phones, comments or tracking."""
-    address, _, query = urls.without_tracking(url).partition("?")
+    address, _, query = urls.without_tracking(_QUOTED_QUERY.sub("?", url)).partition("?")
     kept = "&".join(p for p in query.split("&") if p and not _COPY_PARAMETER.match(p))
     origin = urls.origin_of(address)
     path = address[len(origin) :]
@@ -126,7 +129,18 @@ class PostAddresses:
         self._odd_shapes = {shape for shape, n in odd.items() if n > 1 and 2 * n > len(known)}
         known = [url for url, kind in kinds if not kind and not self._is_standing_page(url)]
         self._known = {urls.identity(url) for url in known}
-        self._shapes = {_shape(url) for url in known}
+        self._all_shapes = [_shape(url) for url in known]
+        self._shapes = set(self._all_shapes)
+
+    @property
+    def has_telling_shape(self) -> bool:
+        """Whether an address shows that it is a post's, as `/posts/slug/` does and `/slug/` not."""
+        return 2 * sum(map(self._is_telling, self._all_shapes)) > len(self._all_shapes) or bool(
+            self._odd_shapes
+        )
+
+    def has_usual_shape(self, url: str) -> bool:
+        return not self._shapes or _shape(url) in self._shapes
 
     def kind_of(self, url: str) -> AddressKind:
         key = urls.identity(url)

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from datetime import datetime, timezone
+from datetime import UTC, datetime, timezone
 from typing import Any, NamedTuple
 
 from blogquality.errors import Cause, Refusal
@@ -29,6 +29,32 @@ class ApiPost(NamedTuple):
 def first_page_url(root: str) -> str:
     embed = "author,wp:term"
     return api_url(root, "posts", per_page=PER_PAGE, _embed=embed, _fields=_FIELDS, page=1)
+
+
+def census_url(root: str, page: int) -> str:
+    """For the dates, authors and topics of a hundred posts, from the oldest on."""
+    fields = "date_gmt,author,categories,tags"
+    return api_url(root, "posts", per_page=PER_PAGE, order="asc", _fields=fields, page=page)
+
+
+def read_census(body: bytes) -> list[tuple[datetime, str, list[str]]]:
+    """Each post's date, author and topics. Raises a Refusal for anything but a list of posts."""
+    try:
+        return [
+            (
+                datetime.fromisoformat(item["date_gmt"]).replace(tzinfo=UTC),
+                str(item.get("author") or ""),
+                [str(k) for k in _list(item.get("categories")) + _list(item.get("tags"))],
+            )
+            for item in json.loads(body)
+        ]
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise Refusal(Cause.NOT_FOUND, "no list of posts") from None
+
+
+def count_in(header: str) -> int | None:
+    """The number in `X-WP-Total` or `X-WP-TotalPages`."""
+    return int(header) if header.isascii() and header.isdigit() and len(header) < 10 else None
 
 
 def page_number_of(url: str) -> int:

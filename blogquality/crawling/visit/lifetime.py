@@ -1,0 +1,266 @@
+"""A visit's cheap look at a blog's whole life: an API, a sitemap, an archive or the last page."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import TypeVar
+
+from blogquality.crawling.visit.home import Home
+from blogquality.crawling.visit.responses import Document, says_stop
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.blog.lifetime import Lifetime
+from blogquality.extract.feeds.paging import oldest_page_url
+from blogquality.extract.html.engines import engine_of
+from blogquality.extract.html.page import Page
+from blogquality.extract.listing import wordpress_posts
+from blogquality.extract.listing.addresses import DATE_ARCHIVE, page_number
+from blogquality.extract.listing.archives import archive_pages, next_pages
+from blogquality.extract.listing.census import Census
+from blogquality.extract.listing.sitemaps import (
+    Sitemap,
+    read_sitemap,
+    sitemap_guesses,
+    sitemap_kind,
+)
+from blogquality.extract.listing.wordpress_api import api_root
+
+T = TypeVar("T")
+_DOCUMENTS = 5
+_SITEMAP_PARTS = 2
+_HOPS = 3
+_SHORT_FEED = 30
+"""Feeds are cut to any number of entries up to this, and beyond it to round numbers."""
+
+
+class LifetimeLook:
+    """Asks a blog's listings in turn, the surest and cheapest first, for five documents at most."""
+
+    def __init__(self, session: Session, home: Home) -> None:
+        self.is_unwelcome = False
+        """Whether the site has told us to stop."""
+        self._session, self._page, self._feed = session, home.page, home.feeds.main
+        self._at, self._documents = home.at, 0
+        self._engine = engine_of(home.page, self._feed.generator if self._feed else "")
+
+    async def run(self) -> Lifetime | None:
+        await self._session.compute(self._read_home, self._page.size)
+        for ask in (
+            *(self._by_total, self._by_api, self._by_long_feed, self._by_month_list),
+            *(self._by_sitemap, self._by_archive, self._by_pagination, self._by_short_feed),
+        ):
+            with suppress(Refusal):
+                if (found := await ask()) and found.posts >= len(self._census.in_feed):
+                    return await self._completed(found)
+        return None
+
+    def _read_home(self) -> None:
+        page = self._page
+        census = self._census = Census(page, self._feed, self._at, self._engine)
+        self._api, self._months = api_root(page), census.of_month_list(page)
+        self._periods = census.archived_periods(page)
+        self._listed, self._further = census.on_page(page), next_pages(page)
+        self._archives = [url for url in archive_pages(page) if not DATE_ARCHIVE.search(url)]
+        named = self._session.requester.sitemaps(page.url)
+        own = [url for url in named if urls.site_of(url) == urls.site_of(page.url)]
+        self._sitemaps = own or sitemap_guesses(page, self._engine)
+        page.release_tree()
+
+    async def _get(self, url: str, role: str = "lifetime") -> Document:
+        if self.is_unwelcome or self._documents >= _DOCUMENTS:
+            raise Refusal(Cause.REQUEST_LIMIT, "no request is left for the blog's lifetime")
+        self._documents += 1
+        try:
+            return await self._session.get(url, role, within=url)
+        except Refusal as refusal:
+            self.is_unwelcome = says_stop(refusal) and urls.site_of(url) == urls.site_of(
+                self._page.url
+            )
+            raise
+
+    async def _read_page(self, url: str, read: Callable[[Page], T]) -> T:
+        document = await self._get(url)
+        page = await self._session.page(document)
+        try:
+            return await self._session.compute(lambda: read(page), document.size)
+        finally:
+            page.release_tree()
+
+    async def _by_total(self) -> Lifetime | None:
+        total = self._feed and self._feed.total
+        if total == len(self._census.entries):
+            return self._census.of_feed()
+        return Lifetime("api", total) if total else None
+
+    async def _by_api(self) -> Lifetime | None:
+        if not self._api:
+            return None
+        document = await self._get(wordpress_posts.census_url(self._api, 1))
+        posts = wordpress_posts.read_census(document.body())
+        total = wordpress_posts.count_in(document.response.header("X-WP-Total"))
+        if not (posts and total):
+            return None
+        lifetime = Lifetime("api", total, min(date for date, _, _ in posts))
+        if len(posts) < total <= 2 * len(posts):
+            with suppress(Refusal):
+                rest = await self._get(wordpress_posts.census_url(self._api, 2))
+                posts += wordpress_posts.read_census(rest.body())
+        if len(posts) == total:
+            lifetime.note_dates([date for date, _, _ in posts])
+            lifetime.authors = len({author for _, author, _ in posts if author}) or None
+            lifetime.topics = len({topic for _, _, own in posts for topic in own}) or None
+        if total == len(self._census.entries):
+            lifetime.comments = self._census.of_feed().comments
+        return lifetime
+
+    def _may_feed_be_whole(self) -> bool:
+        """Whether nothing on the home page speaks of posts that the feed lacks."""
+        feed, census = self._feed, self._census
+        if not feed or feed.is_cut or feed.next_url or not census.entries:
+            return False
+        size, dates = len(census.entries), census.dates_of(census.entries)
+        first = min(dates, default=self._at)
+        has_older = self._periods and (self._periods[0][0], self._periods[0][1] or 12) < (
+            (first.year, first.month - 1) if dates else (0, 0)
+        )
+        pages = max((page_number(url)[1] for url in self._further), default=1)
+        paged = (max(pages, 1 + bool(self._further)) - 1) * len(self._listed)
+        unknown = len(self._listed.keys() - census.in_feed)
+        return not has_older and paged < size and unknown <= size // 20
+
+    async def _by_long_feed(self) -> Lifetime | None:
+        size = len(self._feed.entries) if self._feed else 0
+        is_whole = size > _SHORT_FEED and size % 5 and self._may_feed_be_whole()
+        return self._census.of_feed() if is_whole else None
+
+    async def _by_short_feed(self) -> Lifetime | None:
+        size = len(self._feed.entries) if self._feed else 0
+        is_window = size % 5 == 0 or (size <= len(self._listed) + 1 and (self._further))
+        return self._census.of_feed() if not is_window and self._may_feed_be_whole() else None
+
+    async def _by_month_list(self) -> Lifetime | None:
+        """A list that is cut to the latest months has as many as its owner chose."""
+        is_cut = len(self._periods) in (5, 6, 10, 12, 24)
+        return None if is_cut else self._months
+
+    async def _by_sitemap(self) -> Lifetime | None:
+        url = self._sitemaps[0]
+        sitemap = await self._sitemap(url)
+        parts = [part for part, _ in sitemap.sitemaps if sitemap_kind(part) != "other"]
+        parts = [part for part in parts if sitemap_kind(part) == "posts"] or parts
+        if len(parts) > _SITEMAP_PARTS:
+            return await self._by_sitemap_parts(parts)
+        posts = await self._in_sitemap(sitemap, url)
+        for part in parts:
+            posts |= await self._in_sitemap(await self._sitemap(part), part)
+        return self._census.of_addresses("sitemap", posts)
+
+    async def _by_sitemap_parts(self, parts: list[str]) -> Lifetime | None:
+        """All but the last of a large blog's sitemaps of posts are full."""
+        if sitemap_kind(parts[0]) != "posts":
+            return None
+        first, last = [
+            len(await self._in_sitemap(await self._sitemap(url), url))
+            for url in (parts[0], parts[-1])
+        ]
+        is_full = first >= max(100, last) and min(first % 50, -first % 50) <= 2
+        return Lifetime("sitemap", (len(parts) - 1) * first + last) if is_full else None
+
+    async def _sitemap(self, url: str) -> Sitemap:
+        document = await self._get(urls.moved_to(url, self._page.url))
+        sitemap = await self._session.compute(
+            lambda: read_sitemap(document.url, document.body()), document.size
+        )
+        if sitemap.is_cut:
+            raise Refusal(Cause.NOT_FOUND, f"{url} ends early")
+        return sitemap
+
+    async def _in_sitemap(self, sitemap: Sitemap, url: str) -> dict[str, str]:
+        addresses = (urls.moved_to(page, self._page.url) for page, _ in sitemap.pages)
+        has_only_posts = sitemap_kind(url) == "posts"
+        return await self._session.compute(
+            lambda: self._census.in_sitemap(addresses, has_only_posts=has_only_posts),
+            500 * len(sitemap.pages),
+        )
+
+    async def _by_archive(self) -> Lifetime | None:
+        if not self._archives:
+            return None
+
+        def read(page: Page) -> tuple[dict[str, str], list[str], Lifetime | None]:
+            posts = self._census.on_page(page, is_archive=True)
+            whole = self._census.of_addresses("archive", posts)
+            if whole and not whole.dates:
+                dates = self._census.dates_on(page, posts)
+                whole.note_dates(dates if len(dates) <= 1.1 * len(posts) else [])
+            return posts, next_pages(page), whole
+
+        posts, further, whole = await self._read_page(self._archives[0], read)
+        if further:
+            return await self._by_last_page("archive", posts, further)
+        return whole
+
+    async def _by_pagination(self) -> Lifetime | None:
+        if self._further:
+            return await self._by_last_page("pagination", self._listed, self._further)
+        is_whole = not self._archives and len(self._listed) > len(self._census.in_feed) > 0
+        has_round_length = len(self._listed) % 5 == 0 and len(self._listed) <= _SHORT_FEED
+        if is_whole and not has_round_length and not self._periods:
+            return self._census.of_addresses("pagination", self._listed)
+        return None
+
+    async def _by_last_page(
+        self, source: str, first: dict[str, str], further: list[str]
+    ) -> Lifetime | None:
+        """Each page but the last has as many posts as the others; the first may have pinned ones."""
+        census, number, sizes = self._census, 1, [len(first)]
+        for _ in range(_HOPS):
+            url = max(further, key=lambda url: page_number(url)[1])
+            number = max(number + 1, page_number(url)[1])
+
+            def read(page: Page) -> tuple[dict[str, str], list[str], list[datetime]]:
+                posts = census.on_page(page, is_archive=source == "archive")
+                own = {key: url for key, url in posts.items() if key not in first}
+                return own, next_pages(page), census.dates_on(page, own)
+
+            posts, further, dates = await self._read_page(url, read)
+            if not (posts and first):
+                return None
+            if not further:
+                shared = _usual_size(sizes[-1], len(posts))
+                total = len(first) if number == 2 else (number - 1) * shared
+                return Lifetime(source, total + len(posts), min(dates, default=None))
+            sizes.append(len(posts))
+        return None
+
+    async def _completed(self, lifetime: Lifetime) -> Lifetime:
+        """Find the first post's exact date where an engine gives it, and else any."""
+        census, feed = self._census, self._feed
+        if lifetime.source != "feed" and lifetime.posts == len(census.entries):
+            return (
+                replace(census.of_feed(), source=lifetime.source)
+                if not lifetime.authors
+                else lifetime
+            )
+        is_exact = lifetime.first_post_at and lifetime.source in ("api", "feed")
+        with suppress(Refusal):
+            if not is_exact and feed and (url := oldest_page_url(feed)):
+                oldest = await self._session.feed(await self._get(url, "lifetime feed"))
+                dates, newest = census.dates_of(oldest.entries), census.dates_of(feed.entries)
+                if dates and newest and min(dates) < min(newest):
+                    lifetime.first_post_at = min(dates)
+        with suppress(Refusal):
+            if not lifetime.first_post_at and self._further and lifetime.source != "pagination":
+                paged = await self._by_last_page("pagination", self._listed, self._further)
+                lifetime.first_post_at = paged.first_post_at if paged else None
+        first, years = lifetime.first_post_at, {year for year, _ in self._periods}
+        if first and not lifetime.years and first.year == min(years, default=0):
+            lifetime.years = years
+        return lifetime
+
+
+def _usual_size(earlier: int, last: int) -> int:
+    """How many posts a page has, given a full one, which may have a pinned post more."""
+    return 10 if earlier == 11 and last <= 10 else earlier

@@ -1,0 +1,159 @@
+"""Count a blog's posts in its feed, its sitemap or its pages of posts."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from blogquality.extract import urls
+from blogquality.extract.blog.lifetime import Lifetime
+from blogquality.extract.blog.posts import entry_url, is_usable, listed_posts
+from blogquality.extract.blog.standing_pages import is_post_entry, is_standing_page
+from blogquality.extract.dates import parse_date
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Zone
+from blogquality.extract.listing.addresses import (
+    DATE_ARCHIVE,
+    AddressKind,
+    PostAddresses,
+    post_address,
+)
+from blogquality.extract.listing.archives import archive_pages
+from blogquality.extract.listing.page_kinds import titled_links
+
+_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/_-](\d\d?)(?:[/_-](\d\d?))?(?=[/_-])")
+_COUNT = re.compile(r"[(\[（]\s*([0-9]{1,5})\s*[)\]）]\s*$")
+_MID_MONTH = 15
+_KNOWN_POSTS = 30
+_MAX_TIMES = 5_000
+_NEARLY_ALL = 0.8
+
+
+class Census:
+    """Tells one blog's posts among the addresses of a listing, by those in its feed."""
+
+    def __init__(self, home: Page, feed: Feed | None, at: datetime, engine: str | None) -> None:
+        self._home_url, self._at = home.url, at
+        placed = [(k, entry_url(k, feed, home.url)) for k in feed.entries] if feed else []
+        placed = [(entry, url) for entry, url in placed if is_post_entry(entry, url, home.url)]
+        self.entries = [entry for entry, _ in placed]
+        known = [post_address(url) for _, url in placed if url]
+        self.in_feed = {urls.identity(url) for url in known} - {urls.identity(home.url)}
+        self._dates = {urls.identity(post_address(url)): k.date for k, url in placed if url}
+        known = known[:_KNOWN_POSTS] or listed_posts(home)[:_KNOWN_POSTS]
+        self._addresses = PostAddresses(home.url, known, engine)
+
+    def of_feed(self) -> Lifetime:
+        """The blog's life, if the feed has all of it."""
+        entries = self.entries
+        lifetime = Lifetime("feed", len(entries))
+        lifetime.note_dates(self.dates_of(entries))
+        lifetime.authors = len({k.author.casefold() for k in entries if k.author}) or None
+        lifetime.topics = len({name.casefold() for k in entries for name in k.categories}) or None
+        if all(entry.comment_count is not None for entry in entries):
+            lifetime.comments = sum(entry.comment_count or 0 for entry in entries)
+        return lifetime
+
+    def dates_of(self, entries: Iterable[Entry]) -> list[datetime]:
+        return [k.date for k in entries if k.date and is_usable(k.date, self._at)]
+
+    def of_addresses(self, source: str, posts: dict[str, str]) -> Lifetime | None:
+        """For a list of all posts. None if it lacks many of the feed's, and so cannot be one."""
+        if not posts or len(self.in_feed & posts.keys()) < _NEARLY_ALL * len(self.in_feed):
+            return None
+        lifetime = Lifetime(source, len(self.in_feed | posts.keys()))
+        lifetime.note_dates(self.known_dates(dict.fromkeys(self.in_feed, "") | posts))
+        return lifetime
+
+    def known_dates(self, posts: dict[str, str]) -> list[datetime]:
+        dates = (self._dates.get(key) or _date_in(url) for key, url in posts.items())
+        return [date for date in dates if date and is_usable(date, self._at)]
+
+    def in_sitemap(self, addresses: Iterable[str], *, has_only_posts: bool) -> dict[str, str]:
+        """The posts by their identities. Empty if they cannot be told from other pages."""
+        kinds = {url: self._kind_of(url) for url in map(post_address, addresses)}
+        sure = [url for url, kind in kinds.items() if kind is AddressKind.POST]
+        possible = [url for url, kind in kinds.items() if kind is AddressKind.POSSIBLE]
+        if has_only_posts:
+            sure += possible
+        elif not self._addresses.has_telling_shape:
+            if len(sure) + len(possible) < 50:  # among few, each page that is no post matters
+                return {}
+            sure += [url for url in possible if self._addresses.has_usual_shape(url)]
+        return {urls.identity(url): url for url in sure}
+
+    def on_page(self, page: Page, *, is_archive: bool = False) -> dict[str, str]:
+        """The posts that a page lists, less those in its sidebar or linked from their texts."""
+        links = [k for k in page.links if k.is_internal and page.zone_of(k) is not Zone.CHROME]
+        titled = titled_links(page)
+        headed = self._posts(k.url for k in page.links if k.is_internal and k.url in titled)
+        own = self._posts(link.url for link in links)
+        if not is_archive and headed:
+            return {k: url for k, url in headed.items() if k in own} or headed
+        return own if len(own) >= len(headed) else headed
+
+    def _posts(self, addresses: Iterable[str]) -> dict[str, str]:
+        kinds = ((url, self._kind_of(url)) for url in map(post_address, addresses))
+        is_usual = self._addresses.has_usual_shape
+        return {
+            urls.identity(url): url
+            for url, kind in kinds
+            if kind is AddressKind.POST or (kind is AddressKind.POSSIBLE and is_usual(url))
+        }
+
+    def _kind_of(self, url: str) -> AddressKind:
+        if urls.identity(url) in self.in_feed:
+            return AddressKind.POST
+        if is_standing_page(url, self._home_url):
+            return AddressKind.OTHER
+        return self._addresses.kind_of(url)
+
+    def dates_on(self, page: Page, posts: dict[str, str]) -> list[datetime]:
+        """Those of the posts that a page lists: by their addresses, or else by its markup."""
+        known = self.known_dates(posts)
+        if len(known) >= _NEARLY_ALL * len(posts):
+            return known
+        times = page.css("time[datetime]")[:_MAX_TIMES]
+        dates = (parse_date(node.attributes["datetime"] or "") for node in times)
+        usable = [date for date in dates if date and is_usable(date, self._at)]
+        return usable if len(usable) >= _NEARLY_ALL * len(posts) else []
+
+    def of_month_list(self, home: Page) -> Lifetime | None:
+        """By a sidebar's archive that has a count for each year or month: "May 2020 (4)"."""
+        periods: dict[tuple[int, int], int] = {}
+        for link in home.links:
+            block = home.blocks[link.anchor.block] if link.anchor.block < len(home.blocks) else None
+            counted = block and len(block.text) < 60 and _COUNT.search(block.text)
+            if counted and link.is_internal and (period := _period_of(link.url)):
+                periods[period] = int(counted[1])
+        years = {year: n for (year, month), n in periods.items() if not month}
+        total = sum(years.values()) or sum(periods.values())
+        if total < max(2, len(self.in_feed)):
+            return None
+        lifetime = Lifetime("archive", total, years={year for year, _ in periods})
+        if not years:
+            months = ((datetime(*k, _MID_MONTH, tzinfo=UTC), n) for k, n in periods.items())
+            lifetime.note_dates([min(month, self._at) for month, n in months for _ in range(n)])
+        return lifetime
+
+    def archived_periods(self, home: Page) -> list[tuple[int, int]]:
+        """The years and months whose archives the home page links to; a year's month is 0."""
+        return sorted(filter(None, map(_period_of, archive_pages(home))))
+
+
+def _period_of(url: str) -> tuple[int, int] | None:
+    dated = DATE_ARCHIVE.search(url)
+    digits = re.sub(r"\D", "", dated[0]) if dated else ""
+    month = int(digits[4:6] or 0)
+    is_day = len(digits) > 6 and "_archive" not in url
+    return (int(digits[:4]), month) if digits and month <= 12 and not is_day else None
+
+
+def _date_in(url: str) -> datetime | None:
+    """An address that has only the month stands for the middle of it."""
+    if match := _DATE_IN_PATH.search(urls.path_of(url)):
+        for day in (int(match[3] or _MID_MONTH), _MID_MONTH):
+            with suppress(ValueError):
+                return datetime(int(match[1]), int(match[2]), day, tzinfo=UTC)
+    return None

@@ -1,0 +1,70 @@
+"""Columns on a blog's whole life, and not only on the posts that its feed still has."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.lifetime import SOURCES, Lifetime
+from blogquality.features.activity import post_dates
+from blogquality.features.column import Column, Group, Measure, count
+
+_DAY, _MONTH = timedelta(days=1), timedelta(days=365.25 / 12)
+
+
+def _known(read: Callable[[Lifetime], object]) -> Measure:
+    return lambda blog: read(blog.lifetime) if blog.lifetime else None
+
+
+def _age(blog: Blog) -> float | None:
+    first = blog.lifetime and blog.lifetime.first_post_at
+    return max(0.0, (blog.captured_at - first) / _DAY) if first else None
+
+
+def _rate(blog: Blog) -> float | None:
+    lifetime, dates = blog.lifetime, post_dates(blog)
+    if not (lifetime and lifetime.first_post_at and dates):
+        return None
+    return lifetime.posts / max(1, (dates[-1] - lifetime.first_post_at) / _MONTH)
+
+
+LIFETIME = Group(
+    "Lifetime",
+    "The whole blog, by [a look at its listings](measuring.md#lifetime). All are empty where "
+    "nothing better than a feed's window is known, and each is empty if its source does not tell.",
+    (
+        Column(
+            "lifetime_source",
+            str,
+            "",
+            "What gave the number of posts: the engine's `api`, a `feed` that has them all, the "
+            "`sitemap`, an `archive` page or list of months, or the home page's `pagination`.",
+            _known(lambda lifetime: lifetime.source),
+            values=SOURCES,
+        ),
+        count("lifetime_post_count", "Posts that the blog has.", _known(lambda k: k.posts)),
+        Column(
+            "lifetime_first_post_age_days",
+            float,
+            "days",
+            "Age of the first post at capture time. If only its month is known, from the 15th.",
+            _age,
+        ),
+        count(
+            "lifetime_active_year_count",
+            "Calendar years with a post.",
+            _known(lambda lifetime: len(lifetime.years) or None),
+        ),
+        Column(
+            "lifetime_posts_per_month",
+            float,
+            "posts",
+            "Posts a month from the first post to the newest, which counts as a month at least.",
+            _rate,
+        ),
+        count("lifetime_author_count", "Authors of all posts.", _known(lambda k: k.authors)),
+        count(
+            "lifetime_topic_count", "Tags and categories of all posts.", _known(lambda k: k.topics)
+        ),
+        count("lifetime_comment_count", "Comments on all posts.", _known(lambda k: k.comments)),
+    ),
+)
