@@ -18,7 +18,7 @@ def post_dates(blog: Blog) -> list[datetime]:
 
 
 def _newest(blog: Blog) -> list[datetime]:
-    """The latest posts' dates: the feed's, or else those that the home page and the posts mark up."""
+    """The latest posts' dates: the feed's, or else those that the pages mark up."""
     in_feed = [k.date for k in blog.post_entries if k.date and is_usable(k.date, blog.captured_at)]
     if in_feed:
         return sorted(date.astimezone(UTC) for date in in_feed)
@@ -53,7 +53,8 @@ ACTIVITY = Group(
     "Activity",
     "How much the blog has written lately. The dates are the feed's, or else those that "
     "the pages mark up. Older posts count too if the blog's lifetime is known; those without a "
-    "known date are spread evenly from the first post to the feed's oldest. The `recent` columns are sums with a half-life of a year: a "
+    "known date are spread evenly from the first post to the feed's oldest. The `recent` "
+    "columns are sums with a half-life of a year: a "
     "post counts 1 on its day, 0.5 a year later, 0.25 after two.",
     (
         Column(

@@ -12,13 +12,14 @@ from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.lifetime import Lifetime
+from blogquality.extract.blog.post import post_of_page
+from blogquality.extract.blog.posts import is_usable
 from blogquality.extract.feeds.paging import oldest_page_url
 from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
 from blogquality.extract.listing import wordpress_posts
-from blogquality.extract.listing.addresses import DATE_ARCHIVE, page_number
-from blogquality.extract.listing.archives import archive_pages, next_pages
-from blogquality.extract.listing.census import Census
+from blogquality.extract.listing.census import Census, has_translations, mid_month
+from blogquality.extract.listing.last_page import LastPageSearch, ListingPage
 from blogquality.extract.listing.sitemaps import (
     Sitemap,
     read_sitemap,
@@ -30,7 +31,8 @@ from blogquality.extract.listing.wordpress_api import api_root
 T = TypeVar("T")
 _DOCUMENTS = 5
 _SITEMAP_PARTS = 2
-_HOPS = 3
+_CUT_LISTS = (5, 6, 10, 12, 24)
+"""A list of so many months may have only the latest."""
 _SHORT_FEED = 30
 """Feeds are cut to any number of entries up to this, and beyond it to round numbers."""
 
@@ -43,6 +45,7 @@ class LifetimeLook:
         """Whether the site has told us to stop."""
         self._session, self._page, self._feed = session, home.page, home.feeds.main
         self._at, self._documents = home.at, 0
+        self._oldest_post: str | None = None
         self._engine = engine_of(home.page, self._feed.generator if self._feed else "")
 
     async def run(self) -> Lifetime | None:
@@ -61,8 +64,9 @@ class LifetimeLook:
         census = self._census = Census(page, self._feed, self._at, self._engine)
         self._api, self._months = api_root(page), census.of_month_list(page)
         self._periods = census.archived_periods(page)
-        self._listed, self._further = census.on_page(page), next_pages(page)
-        self._archives = [url for url in archive_pages(page) if not DATE_ARCHIVE.search(url)]
+        self._first = census.listing_page(page)
+        self._is_translated = has_translations(page)
+        self._archives = census.archives_of(page)
         named = self._session.requester.sitemaps(page.url)
         own = [url for url in named if urls.site_of(url) == urls.site_of(page.url)]
         self._sitemaps = own or sitemap_guesses(page, self._engine)
@@ -118,17 +122,16 @@ class LifetimeLook:
     def _may_feed_be_whole(self) -> bool:
         """Whether nothing on the home page speaks of posts that the feed lacks."""
         feed, census = self._feed, self._census
-        if not feed or feed.is_cut or feed.next_url or not census.entries:
+        if not feed or feed.is_cut or feed.next_url or self._is_translated or not census.entries:
             return False
         size, dates = len(census.entries), census.dates_of(census.entries)
         first = min(dates, default=self._at)
         has_older = self._periods and (self._periods[0][0], self._periods[0][1] or 12) < (
             (first.year, first.month - 1) if dates else (0, 0)
         )
-        pages = max((page_number(url)[1] for url in self._further), default=1)
-        paged = (max(pages, 1 + bool(self._further)) - 1) * len(self._listed)
-        unknown = len(self._listed.keys() - census.in_feed)
-        return not has_older and paged < size and unknown <= size // 20
+        paged = (self._first.last_number or 1 + bool(self._first.further)) - 1
+        unknown = len(self._first.posts.keys() - census.in_feed)
+        return not has_older and paged * len(self._first.posts) < size and unknown <= size // 20
 
     async def _by_long_feed(self) -> Lifetime | None:
         size = len(self._feed.entries) if self._feed else 0
@@ -137,13 +140,11 @@ class LifetimeLook:
 
     async def _by_short_feed(self) -> Lifetime | None:
         size = len(self._feed.entries) if self._feed else 0
-        is_window = size % 5 == 0 or (size <= len(self._listed) + 1 and (self._further))
+        is_window = size % 5 == 0 or (self._first.further and size <= len(self._first.posts) + 1)
         return self._census.of_feed() if not is_window and self._may_feed_be_whole() else None
 
     async def _by_month_list(self) -> Lifetime | None:
-        """A list that is cut to the latest months has as many as its owner chose."""
-        is_cut = len(self._periods) in (5, 6, 10, 12, 24)
-        return None if is_cut else self._months
+        return None if len(self._periods) in _CUT_LISTS else self._months
 
     async def _by_sitemap(self) -> Lifetime | None:
         url = self._sitemaps[0]
@@ -189,78 +190,74 @@ class LifetimeLook:
         if not self._archives:
             return None
 
-        def read(page: Page) -> tuple[dict[str, str], list[str], Lifetime | None]:
-            posts = self._census.on_page(page, is_archive=True)
-            whole = self._census.of_addresses("archive", posts)
-            if whole and not whole.dates:
-                dates = self._census.dates_on(page, posts)
-                whole.note_dates(dates if len(dates) <= 1.1 * len(posts) else [])
-            return posts, next_pages(page), whole
-
-        posts, further, whole = await self._read_page(self._archives[0], read)
-        if further:
-            return await self._by_last_page("archive", posts, further)
+        page = await self._read_page(
+            self._archives[0], lambda page: self._census.listing_page(page, is_archive=True)
+        )
+        if page.further:
+            return await self._by_last_page("archive", page)
+        whole = self._census.of_addresses("archive", page.posts)
+        if whole and not whole.dates and len(page.dates) <= 1.1 * len(page.posts):
+            whole.note_dates(page.dates)
         return whole
 
     async def _by_pagination(self) -> Lifetime | None:
-        if self._further:
-            return await self._by_last_page("pagination", self._listed, self._further)
-        is_whole = not self._archives and len(self._listed) > len(self._census.in_feed) > 0
-        has_round_length = len(self._listed) % 5 == 0 and len(self._listed) <= _SHORT_FEED
+        if self._first.further:
+            return await self._by_last_page("pagination", self._first)
+        is_whole = not self._archives and len(self._first.posts) > len(self._census.in_feed) > 0
+        has_round_length = len(self._first.posts) % 5 == 0 and len(self._first.posts) <= _SHORT_FEED
         if is_whole and not has_round_length and not self._periods:
-            return self._census.of_addresses("pagination", self._listed)
+            return self._census.of_addresses("pagination", self._first.posts)
         return None
 
-    async def _by_last_page(
-        self, source: str, first: dict[str, str], further: list[str]
-    ) -> Lifetime | None:
-        """Each page but the last has as many posts as the others; the first may have pinned ones."""
-        census, number, sizes = self._census, 1, [len(first)]
-        for _ in range(_HOPS):
-            url = max(further, key=lambda url: page_number(url)[1])
-            number = max(number + 1, page_number(url)[1])
+    async def _by_last_page(self, source: str, first: ListingPage) -> Lifetime | None:
+        """Every page but the last is as full as the others."""
 
-            def read(page: Page) -> tuple[dict[str, str], list[str], list[datetime]]:
-                posts = census.on_page(page, is_archive=source == "archive")
-                own = {key: url for key, url in posts.items() if key not in first}
-                return own, next_pages(page), census.dates_on(page, own)
+        def read(page: Page) -> ListingPage:
+            return self._census.listing_page(page, is_archive=source == "archive")
 
-            posts, further, dates = await self._read_page(url, read)
-            if not (posts and first):
-                return None
-            if not further:
-                shared = _usual_size(sizes[-1], len(posts))
-                total = len(first) if number == 2 else (number - 1) * shared
-                return Lifetime(source, total + len(posts), min(dates, default=None))
-            sizes.append(len(posts))
-        return None
+        search = LastPageSearch(first)
+        while url := search.next_url():
+            try:
+                search.add(await self._read_page(url, read))
+            except Refusal as refusal:
+                if refusal.cause is not Cause.NOT_FOUND:
+                    raise
+                search.add(None)
+        if not search.last:
+            return None
+        self._oldest_post = list(search.last.posts.values())[-1]
+        return Lifetime(source, search.posts, min(search.last.dates, default=None))
 
     async def _completed(self, lifetime: Lifetime) -> Lifetime:
-        """Find the first post's exact date where an engine gives it, and else any."""
-        census, feed = self._census, self._feed
-        if lifetime.source != "feed" and lifetime.posts == len(census.entries):
-            return (
-                replace(census.of_feed(), source=lifetime.source)
-                if not lifetime.authors
-                else lifetime
-            )
-        is_exact = lifetime.first_post_at and lifetime.source in ("api", "feed")
+        """With the first post's date and the active years, if other sources tell them."""
+        if lifetime.posts == len(self._census.entries) and not lifetime.authors:
+            return replace(self._census.of_feed(), source=lifetime.source)
+        if not (lifetime.first_post_at and lifetime.source in ("api", "feed")):
+            with suppress(Refusal):
+                lifetime.first_post_at = await self._first_in_feed() or lifetime.first_post_at
+        year = self._periods[0][0] if self._periods else 0
         with suppress(Refusal):
-            if not is_exact and feed and (url := oldest_page_url(feed)):
-                oldest = await self._session.feed(await self._get(url, "lifetime feed"))
-                dates, newest = census.dates_of(oldest.entries), census.dates_of(feed.entries)
-                if dates and newest and min(dates) < min(newest):
-                    lifetime.first_post_at = min(dates)
-        with suppress(Refusal):
-            if not lifetime.first_post_at and self._further and lifetime.source != "pagination":
-                paged = await self._by_last_page("pagination", self._listed, self._further)
-                lifetime.first_post_at = paged.first_post_at if paged else None
-        first, years = lifetime.first_post_at, {year for year, _ in self._periods}
-        if first and not lifetime.years and first.year == min(years, default=0):
-            lifetime.years = years
+            lifetime.first_post_at = lifetime.first_post_at or await self._first_by_pages()
+        if not lifetime.first_post_at and (months := [k for k in self._periods if k[1]]):
+            is_first = months[0][0] == year and len(months) not in _CUT_LISTS
+            lifetime.first_post_at = mid_month(*months[0]) if is_first else None
+        if lifetime.first_post_at and not lifetime.years and lifetime.first_post_at.year == year:
+            lifetime.years = {year for year, _ in self._periods}
         return lifetime
 
+    async def _first_in_feed(self) -> datetime | None:
+        if not (self._feed and (url := oldest_page_url(self._feed))):
+            return None
+        oldest = await self._session.feed(await self._get(url, "lifetime feed"))
+        dates, newest = (self._census.dates_of(feed.entries) for feed in (oldest, self._feed))
+        return min(dates) if dates and newest and min(dates) < min(newest) else None
 
-def _usual_size(earlier: int, last: int) -> int:
-    """How many posts a page has, given a full one, which may have a pinned post more."""
-    return 10 if earlier == 11 and last <= 10 else earlier
+    async def _first_by_pages(self) -> datetime | None:
+        if not self._oldest_post and self._first.last_number:
+            paged = await self._by_last_page("pagination", self._first)
+            if paged and paged.first_post_at:
+                return paged.first_post_at
+        if not self._oldest_post:
+            return None
+        date = (await self._read_page(self._oldest_post, post_of_page)).published_at
+        return date if is_usable(date, self._at) else None

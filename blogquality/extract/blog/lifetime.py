@@ -28,7 +28,7 @@ class Lifetime:
             self.first_post_at = self.dates[0]
 
     def likely_dates(self, newest: list[datetime]) -> list[datetime]:
-        """The posts' dates, given the sorted newest. Unknown ones are spread evenly before those."""
+        """The posts' dates, given the sorted newest. Unknown ones are spread evenly before."""
         if not newest:
             return self.dates
         older = max(0, self.posts - len(newest))

@@ -140,7 +140,11 @@ class PostAddresses:
         )
 
     def has_usual_shape(self, url: str) -> bool:
-        return not self._shapes or _shape(url) in self._shapes
+        """Whether it has a known post's shape, perhaps in another language's folder."""
+        shape = _shape(url)
+        is_translated = shape[0] == "folder" and _LANGUAGE.fullmatch(shape[1])
+        own = {shape, (shape[0], *shape[2:])} if is_translated else {shape}
+        return not self._shapes or not own.isdisjoint(self._shapes)
 
     def kind_of(self, url: str) -> AddressKind:
         key = urls.identity(url)

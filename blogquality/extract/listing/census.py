@@ -17,13 +17,18 @@ from blogquality.extract.listing.addresses import (
     DATE_ARCHIVE,
     AddressKind,
     PostAddresses,
+    page_number,
     post_address,
 )
-from blogquality.extract.listing.archives import archive_pages
-from blogquality.extract.listing.page_kinds import titled_links
+from blogquality.extract.listing.archives import archive_pages, next_pages
+from blogquality.extract.listing.last_page import ListingPage
+from blogquality.extract.listing.page_kinds import titled_groups
 
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/_-](\d\d?)(?:[/_-](\d\d?))?(?=[/_-])")
 _COUNT = re.compile(r"[(\[（]\s*([0-9]{1,5})\s*[)\]）]\s*$")
+_PAGE_OF = re.compile(
+    r"\b(?:page|seite|p[aá]gina):? (\d{1,5}) ?(?:of|von|de|sur|di|/) ?(\d{1,5})\b", re.I
+)
 _MID_MONTH = 15
 _KNOWN_POSTS = 30
 _MAX_TIMES = 5_000
@@ -83,15 +88,27 @@ class Census:
             sure += [url for url in possible if self._addresses.has_usual_shape(url)]
         return {urls.identity(url): url for url in sure}
 
-    def on_page(self, page: Page, *, is_archive: bool = False) -> dict[str, str]:
+    def listing_page(self, page: Page, *, is_archive: bool = False) -> ListingPage:
+        posts, further = self._on_page(page, is_archive=is_archive), next_pages(page)
+        number = page_number(page.url)[1]
+        said = (int(k[2]) for k in _PAGE_OF.finditer(page.text) if int(k[1]) == number)
+        named = max(next(said, 0), 0, *(page_number(url)[1] for url in further))
+        is_named = further and (named > number + 1 or _PAGE_OF.search(page.text))
+        dates = self._dates_on(page, posts)
+        return ListingPage(page.url, posts, dates, further, named if is_named else None)
+
+    def archives_of(self, home: Page) -> list[str]:
+        """The linked pages that may list all posts, the likeliest first."""
+        whole = (url for url in archive_pages(home) if not DATE_ARCHIVE.search(url))
+        return [url for url in whole if self._addresses.kind_of(url) is not AddressKind.TOPIC]
+
+    def _on_page(self, page: Page, *, is_archive: bool) -> dict[str, str]:
         """The posts that a page lists, less those in its sidebar or linked from their texts."""
         links = [k for k in page.links if k.is_internal and page.zone_of(k) is not Zone.CHROME]
-        titled = titled_links(page)
-        headed = self._posts(k.url for k in page.links if k.is_internal and k.url in titled)
         own = self._posts(link.url for link in links)
-        if not is_archive and headed:
-            return {k: url for k, url in headed.items() if k in own} or headed
-        return own if len(own) >= len(headed) else headed
+        kinds = [self._posts(group) for group in titled_groups(page)]
+        headed = max(kinds, key=lambda k: (len(k.keys() & own.keys()), len(k)), default={})
+        return own if not headed or (is_archive and len(own) >= len(headed)) else headed
 
     def _posts(self, addresses: Iterable[str]) -> dict[str, str]:
         kinds = ((url, self._kind_of(url)) for url in map(post_address, addresses))
@@ -109,7 +126,7 @@ class Census:
             return AddressKind.OTHER
         return self._addresses.kind_of(url)
 
-    def dates_on(self, page: Page, posts: dict[str, str]) -> list[datetime]:
+    def _dates_on(self, page: Page, posts: dict[str, str]) -> list[datetime]:
         """Those of the posts that a page lists: by their addresses, or else by its markup."""
         known = self.known_dates(posts)
         if len(known) >= _NEARLY_ALL * len(posts):
@@ -133,13 +150,25 @@ class Census:
             return None
         lifetime = Lifetime("archive", total, years={year for year, _ in periods})
         if not years:
-            months = ((datetime(*k, _MID_MONTH, tzinfo=UTC), n) for k, n in periods.items())
+            months = ((mid_month(*k), n) for k, n in periods.items())
             lifetime.note_dates([min(month, self._at) for month, n in months for _ in range(n)])
         return lifetime
 
     def archived_periods(self, home: Page) -> list[tuple[int, int]]:
         """The years and months whose archives the home page links to; a year's month is 0."""
         return sorted(filter(None, map(_period_of, archive_pages(home))))
+
+
+def mid_month(year: int, month: int) -> datetime:
+    return datetime(year, month, _MID_MONTH, tzinfo=UTC)
+
+
+def has_translations(home: Page) -> bool:
+    """Whether the blog has home pages in other languages, whose posts its feed lacks."""
+    links = home.css("link[rel=alternate][hreflang][href]:not([type*=xml])")
+    others = (home.resolve(link.attributes["href"] or "") for link in links)
+    site, own = urls.site_of(home.url), urls.identity(home.url)
+    return any(url and urls.site_of(url) == site and urls.identity(url) != own for url in others)
 
 
 def _period_of(url: str) -> tuple[int, int] | None:

@@ -1,6 +1,7 @@
 """Tell a post from a blog's other pages by the page itself."""
 
 import re
+from collections import defaultdict
 
 from blogquality.extract import urls
 from blogquality.extract.blog.post import Post
@@ -34,8 +35,17 @@ _LEAST_WORDS = 20
 
 def titled_links(page: Page) -> set[str]:
     """The addresses that the page presents as posts, by linking their headings."""
-    hrefs = (node.attributes.get("href") or "" for node in page.css(_TITLE_LINKS))
-    return {url for href in hrefs if (url := page.resolve(href))}
+    return {url for group in titled_groups(page) for url in group}
+
+
+def titled_groups(page: Page) -> list[list[str]]:
+    """The same, in groups of like headings: a sidebar's differ from those of the main list."""
+    groups = defaultdict(list)
+    for node in page.css(_TITLE_LINKS):
+        if (url := page.resolve(node.attributes.get("href") or "")) and (parent := node.parent):
+            names = ((each.attributes.get("class") or "").split()[:1] for each in (parent, node))
+            groups[parent.tag, *map(tuple, names)].append(url)
+    return list(groups.values())
 
 
 def original_of(page: Page) -> str | None:

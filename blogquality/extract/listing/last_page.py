@@ -1,0 +1,73 @@
+"""Find the last of a listing's pages in a few requests, and so the number of its posts."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from blogquality.extract.listing.addresses import page_number
+
+_FIRST_GUESS = 8
+"""If no page says which is the last, a listing is searched only up to this page."""
+_UNNUMBERED_HOPS = 3
+
+
+@dataclass
+class ListingPage:
+    """One page of the home page's listing, or of an archive."""
+
+    url: str
+    posts: dict[str, str]
+    """Their addresses by their identities, in the page's order."""
+    dates: list[datetime]
+    further: list[str]
+    """The later pages that it links to, the next first."""
+    last_number: int | None
+    """The highest page that it names, if that is beyond the next."""
+
+
+class LastPageSearch:
+    """Says which page to fetch next, and is told what came of it."""
+
+    def __init__(self, first: ListingPage) -> None:
+        self.last: ListingPage | None = None
+        self._first = self._highest = first
+        self._number, self._asked, self._missing = 1, 0, 0
+        self._was_named = False
+
+    @property
+    def posts(self) -> int:
+        """Once `last` is found. The first page may have a pinned post more than the others."""
+        assert self.last
+        own = len(self.last.posts.keys() - self._first.posts.keys())
+        size = len(self._highest.posts)
+        size = 10 if size == 11 and self._highest is self._first else size
+        return len(self._first.posts) + (self._asked - 2) * size + own
+
+    def next_url(self) -> str | None:
+        """None when the search has ended, with or without `last`."""
+        if self.last or not self._first.posts or 0 < self._missing <= self._number + 1:
+            return None
+        following = self._highest.further[0]
+        if page_number(following)[1] != self._number + 1:
+            self._asked = self._number + 1
+            return following if self._number <= _UNNUMBERED_HOPS else None
+        named = self._highest.last_number
+        if self._missing:
+            middle = (self._number + self._missing) // 2
+            self._asked, self._was_named = self._missing - 1 if self._was_named else middle, False
+        elif named or self._number < _FIRST_GUESS:
+            self._asked, self._was_named = named or _FIRST_GUESS, bool(named)
+        else:
+            return None
+        return re.sub(rf"{self._number + 1}(?=\D*$)", str(self._asked), following)
+
+    def add(self, page: ListingPage | None) -> None:
+        """None for a page that does not exist."""
+        if page is None or page.posts.keys() <= self._first.posts.keys():
+            self._missing = self._asked
+        elif page.further and self._asked + 1 != self._missing:
+            self._highest, self._number = page, self._asked
+        elif page_number(page.url)[1] in (1, self._asked):
+            self.last = page
+        else:  # an engine may answer with its last page for any beyond it
+            self.last, self._asked = page, page_number(page.url)[1]
