@@ -4,9 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from blogquality.analysis.changes.comparison import PageComparison, PageVersion, previous_version
+from blogquality.analysis.changes.comparison import (
+    PageComparison,
+    PageVersion,
+    page_of,
+    previous_version,
+)
+from blogquality.analysis.changes.migration import Migration, migrate, migrate_checked
 from blogquality.analysis.changes.rendering import Browser
 from blogquality.analysis.changes.timeline import Timeline
+from blogquality.api.outputs import output_file, write_text
 from blogquality.storage.capture import Capture
 from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period
@@ -32,6 +39,22 @@ def segment_page(
     row = Timeline(index).require(url, at)
     with Browser() if render else nullcontext() as browser:
         return PageVersion.of(index, row, browser)
+
+
+def migrate_page(
+    index: Index, url: str, out: Path, at: Period | None = None, *, render: bool = False
+) -> Migration:
+    """Write a captured page with its blocks as HTML5's elements. `render` checks its look."""
+    timeline = Timeline(index)
+    row = timeline.require(url, at)
+    page, path = page_of(index, row), output_file(out)
+    if render:
+        with Browser() as browser:
+            migration = migrate_checked(page, browser, timeline.assets(row))
+    else:
+        migration = migrate(page)
+    write_text(path, [migration.markup])
+    return migration
 
 
 def compare_captures(

@@ -3,8 +3,15 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, approximate, say_json, say_table, warn
+from blogquality.cli.terminal import add_json, approximate, say, say_json, say_table, warn
+from blogquality.errors import FAILED, complain
 from blogquality.utils.periods import period
+
+_LOOKS = {
+    True: "It looks the same in Chromium, pixel for pixel.",
+    False: "",
+    None: "Add --render to check that it looks the same.",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,14 +20,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("url", metavar="URL", help="a page")
     add("--at", type=period, metavar="DATE", help="default: the last capture")
     add("--render", action="store_true", help="use the rectangles that Chromium gives")
+    add("--out", type=Path, metavar="FILE", help="write the page with its blocks as HTML5 elements")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.api.changes import open_captures, segment_page
+    from blogquality.api.changes import migrate_page, open_captures, segment_page
 
     with open_captures(args.folder) as index:
         version = segment_page(index, args.url, args.at, render=args.render)
+        if args.out:
+            migration = migrate_page(index, args.url, args.out, args.at, render=args.render)
     if version.missing:
         warn([approximate(version.missing)])
     segments = [block.segment for block in version.blocks]
@@ -33,4 +43,9 @@ def run(args: argparse.Namespace) -> int:
         )
     else:
         say_table([(k.label, f"{k.weight:.2f}", k.text[:80]) for k in segments])
+        if args.out:
+            ways = ", ".join(f"{n} {way}" for way, n in sorted(migration.ways.items()))
+            say(f"Wrote {args.out} (blocks: {ways or 'none'}). {_LOOKS[migration.is_unchanged]}")
+    if args.out and migration.is_unchanged is False:
+        return complain(f"{args.out} does not look like the capture; compare the two", FAILED)
     return 0

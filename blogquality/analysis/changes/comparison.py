@@ -33,14 +33,14 @@ class PageVersion:
     @classmethod
     def of(cls, index: Index, row: Row, browser: "Browser | None" = None) -> "PageVersion":
         """Load a row of the index's `archived`. With a browser, the page is laid out."""
-        page, at = _page(index, row), f"{row['captured_at']:%FT%TZ}"
+        page, at = page_of(index, row), f"{row['captured_at']:%FT%TZ}"
         if browser is None:
             return cls(row, page.url, at, blocks_of(page), None)
         rendering = browser.render(page, Timeline(index).assets(row))
         return cls(row, page.url, at, blocks_of(page, rendering.segments), rendering.missing)
 
 
-def _page(index: Index, row: Row) -> Page:
+def page_of(index: Index, row: Row) -> Page:
     if page := index.capture(row).page:
         return page
     raise UserError(f"the capture of {row['url']} is no HTML page; name a page")

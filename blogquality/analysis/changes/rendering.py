@@ -2,15 +2,21 @@
 
 import re
 import shutil
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
 from blogquality.errors import UserError
 from blogquality.extract.html.boxes import Box
 from blogquality.extract.html.page import Page
-from blogquality.extract.html.segments import Segment, segment, without_unseen
+from blogquality.extract.html.segments import (
+    NUMBER,
+    Segment,
+    numbered_tree,
+    segment,
+    without_unseen,
+)
 
 Assets = Callable[[str], tuple[bytes, str] | None]
 """A URL's body and content type."""
@@ -75,10 +81,24 @@ class Browser:
 
     def render(self, page: Page, assets: Assets) -> Rendering:
         """Lay a page out, answering its requests for style sheets and images from `assets`."""
-        tree, missing = page.new_tree(), list[str]()
-        for n, node in enumerate(tree.css("body, body *")):
-            node.attrs["data-box"] = str(n)
-        pending = [re.sub(r'loading="lazy"', "", tree.html or "").encode(errors="replace")]
+        tree = numbered_tree(page)
+        with self._showing(page.url, tree.html or "", assets) as missing:
+            boxes = {n: Box(*box) for n, box in self._tab.evaluate(_MEASURE).items()}
+        segments = segment(
+            without_unseen(tree), lambda node: boxes.get(node.attrs.get(NUMBER) or "")
+        )
+        return Rendering(segments, sorted(set(missing)))
+
+    def screenshot(self, url: str, markup: str, assets: Assets) -> bytes:
+        """The whole of a page, as a PNG image."""
+        with self._showing(url, markup, assets):
+            return self._tab.screenshot(full_page=True, timeout=_MILLISECONDS)
+
+    @contextmanager
+    def _showing(self, url: str, markup: str, assets: Assets) -> Iterator[list[str]]:
+        """Load a page. Gives the addresses of the style sheets and images that it lacks."""
+        missing: list[str] = []
+        pending = [re.sub(r'loading="lazy"', "", markup).encode(errors="replace")]
 
         def answer(route: Any) -> None:
             request = route.request
@@ -104,14 +124,10 @@ class Browser:
         tab = self._tab
         try:
             tab.route("**/*", answer)
-            tab.goto(page.url, timeout=_MILLISECONDS)
-            boxes = {n: Box(*box) for n, box in tab.evaluate(_MEASURE).items()}
+            tab.goto(url, timeout=_MILLISECONDS)
+            yield missing
             tab.goto("about:blank")  # so that nothing of this page asks the next one's archive
         except self._error as error:
-            raise UserError(f"cannot render {page.url}: {error.message.splitlines()[0]}") from error
+            raise UserError(f"cannot render {url}: {error.message.splitlines()[0]}") from error
         finally:
             tab.unroute("**/*")
-        segments = segment(
-            without_unseen(tree), lambda node: boxes.get(node.attrs.get("data-box") or "")
-        )
-        return Rendering(segments, sorted(set(missing)))

@@ -18,6 +18,7 @@ from blogquality.extract.html.page import Page
 from blogquality.utils.caching import cached_property
 
 BoxOf = Callable[[LexborNode], Box | None]
+NUMBER = "data-box"
 _UNSEEN = ["script", "style", "noscript", "template", "svg", "select", "textarea"]
 _IMAGE_CHARS = 20
 _MAX_DEPTH, _MAX_CHILDREN, _MAX_SEGMENTS = 30, 40, 100
@@ -87,6 +88,14 @@ class _Piece:
 def segments_of(page: Page) -> list[Segment]:
     """The segments of a page, by its tree alone."""
     return segment(without_unseen(page.new_tree()))
+
+
+def numbered_tree(page: Page) -> LexborHTMLParser:
+    """A new tree of the page, in which each element of the body has a number as an attribute."""
+    tree = page.new_tree()
+    for n, node in enumerate(tree.css("body, body *")):
+        node.attrs[NUMBER] = str(n)
+    return tree
 
 
 def without_unseen(tree: LexborHTMLParser) -> LexborNode:
