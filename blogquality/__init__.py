@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from blogquality.extract.blog.blog import Blog
     from blogquality.extract.blog.post import Post, extract_post
     from blogquality.features.column import Column
-    from blogquality.items import BlogItem
+    from blogquality.items import BlogItem, PostItem
     from blogquality.pipelines.features import FeaturePipeline
     from blogquality.storage.capture import Capture
 
@@ -28,6 +28,7 @@ __all__ = [
     "CrawlFailed",
     "FeaturePipeline",
     "Post",
+    "PostItem",
     "Summary",
     "UserError",
     "crawl",
@@ -40,7 +41,7 @@ __all__ = [
 
 _HOMES = {
     "Blog": "extract.blog.blog",
-    "BlogItem": "items",
+    **dict.fromkeys(("BlogItem", "PostItem"), "items"),
     "Capture": "storage.capture",
     "CrawlFailed": "errors",
     **dict.fromkeys(("Post", "extract_post"), "extract.blog.post"),

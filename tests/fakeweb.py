@@ -21,9 +21,10 @@ from blogquality.crawling.ending import ending_of
 from blogquality.crawling.executor import LocalExecutor
 from blogquality.crawling.fetching import live, politeness
 from blogquality.crawling.fetching.live import LiveWeb, failed
+from blogquality.crawling.harvest.setup import set_up_harvest
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import set_up_crawl, set_up_watch
-from blogquality.crawling.sources import schedule
+from blogquality.crawling.sources import harvest, schedule
 from blogquality.crawling.visit import visit as visit_module
 from blogquality.crawling.visit.fetcher import DROPPED, RobotsFetch
 from blogquality.crawling.visit.revisits import note_revisit
@@ -186,6 +187,9 @@ class FakeWeb(Sites):
         result = self.crawl(out, None, "--json", spider="watch", status=status, **given)
         return json.loads(result.stdout or "{}"), result
 
+    def harvest(self, out, seeds, status=0, **options):
+        return self.crawl(out, seeds, spider="posts", status=status, **options)
+
     @contextmanager
     def offline(self, *sites):
         """These sites, or all, refuse connections."""
@@ -203,7 +207,7 @@ class FakeWeb(Sites):
             def now(cls, zone):
                 return _REAL_NOW(zone) + shift
 
-        for module in (visit_module, schedule, live, sys.modules[__name__]):
+        for module in (visit_module, schedule, harvest, live, sys.modules[__name__]):
             self._monkeypatch.setattr(module, "datetime", Later)
         self._monkeypatch.setattr(waits, "time", lambda: Later.now(UTC).timestamp())
 
@@ -217,6 +221,8 @@ class FakeWeb(Sites):
         def execute(on_round):
             if spider == "watch":
                 setup = set_up_watch(settings, arguments, on_round)
+            elif spider == "posts":
+                setup = set_up_harvest(settings, arguments)
             else:
                 setup = set_up_crawl(settings, arguments)
             with (

@@ -26,6 +26,7 @@ import pytest
 from fastwarc import warc as fastwarc
 from warcio.archiveiterator import ArchiveIterator
 
+from blogquality import open_collection
 from blogquality.api.crawling import run_spider
 from blogquality.commands.crawl import say_ending, say_round
 from blogquality.crawling.ending import Ending
@@ -39,6 +40,7 @@ from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.features import COLUMNS
 from blogquality.spiders.blogs import BlogsSpider
+from blogquality.spiders.posts import PostsSpider
 from blogquality.spiders.watch import ROUND_ENDED, WatchSpider
 from blogquality.storage.importing.intake import import_archives
 from blogquality.storage.tables import replace_table
@@ -196,6 +198,15 @@ class Crawl:
     def reasons(self):
         return {seed: row["reason"] for seed, row in self.rejected.items()}
 
+    @property
+    def posts(self):
+        with open_collection(self.out) as collection:
+            return {post.url: post for post in collection.posts()}
+
+    @property
+    def reports(self):
+        return self._by_seed("harvest.csv")
+
     def _by_seed(self, name):
         rows = read_csv(self.out / name)
         by_seed = {row["seed"]: row for row in rows}
@@ -312,7 +323,9 @@ def crawl(
         settings["FEEDS"] = {str(path): {"format": path.suffix[1:], "overwrite": True}}
 
     def execute(on_round):
-        kind = {"blogs": BlogsSpider, "watch": WatchSpider}.get(spider, spider)
+        kind = {"blogs": BlogsSpider, "posts": PostsSpider, "watch": WatchSpider}.get(
+            spider, spider
+        )
         return run_spider(kind, arguments, settings, {ROUND_ENDED: on_round, **dict(signals)})
 
     return checked(reported(out, execute, "--json" in extra), status, tracebacks)

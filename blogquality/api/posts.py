@@ -1,9 +1,7 @@
 """A collection's posts, read one by one or exported."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,13 +16,11 @@ from blogquality.extract.text.words import words
 from blogquality.settings import DUPLICATE_MIN_WORDS, DUPLICATE_THRESHOLD
 from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.directory import BlogDirectory
-from blogquality.storage.index.posts import local_time, posts_sql
+from blogquality.storage.index.posts import post_rows
 from blogquality.storage.index.store import Index
 from blogquality.tables import post_files
 from blogquality.utils.messages import listed
 from blogquality.utils.progress import progress
-
-_ORDER = "ORDER BY blog, published_at, url, title"
 
 
 class ExportedPosts(NamedTuple):
@@ -44,7 +40,7 @@ def read_posts(index: Index, blog: str | None = None) -> Iterator[Post]:
         if not wanted:
             raise UserError(f"{index.folder} has no blog at {blog}")
     names = [field.name for field in fields(Post)]
-    return (Post(**{name: row[name] for name in names}) for row in _rows(index, wanted))
+    return (Post(**{name: row[name] for name in names}) for row in post_rows(index, wanted))
 
 
 def export_posts(
@@ -61,20 +57,12 @@ def export_posts(
     path = out if kind == "markdown" else output_file(out, *folders)
     with Index(folders[0]) as index:
         blogs = _labelled(index, only) if only else None
-        total, originals = _near_duplicates(_rows(index, blogs, "url, published_at, text"))
+        total, originals = _near_duplicates(post_rows(index, blogs, texts_only=True))
         if not total:
             raise UserError(f"{index.folder} has no posts; crawl or harvest some blogs first")
-        rows = enumerate(_rows(index, blogs))
-        write((_exported(row, originals.get(n)) for n, row in rows), path)
+        rows = enumerate(post_rows(index, blogs))
+        write((row | {"duplicate_of": originals.get(n)} for n, row in rows), path)
     return ExportedPosts(total, len(originals))
-
-
-def _rows(index: Index, blogs: list[str] | None, cells: str = "*") -> Iterator[dict[str, Any]]:
-    index.update_documents()
-    where = "" if blogs is None else "WHERE blog IN (FROM unnest(?))"
-    sql = f"SELECT {cells} FROM ({posts_sql()}) {where} {_ORDER}"
-    for row in index.rows(sql, [] if blogs is None else [blogs]):
-        yield row | {"published_at": local_time(row)} if "utc_offset" in row else row
 
 
 def _labelled(index: Index, wanted: Sequence[str]) -> list[str]:
@@ -104,11 +92,3 @@ def _near_duplicates(rows: Iterator[dict[str, Any]]) -> tuple[int, dict[int, str
         (*_, url), *later = sorted(about[n] for n in group)
         originals |= {position: url for _, _, position, _ in later}
     return total, originals
-
-
-def _exported(row: dict[str, Any], original: str | None) -> dict[str, Any]:
-    return row | {
-        "captured_at": row["captured_at"].replace(tzinfo=UTC),
-        "extra": json.loads(row["extra"] or "{}"),
-        "duplicate_of": original,
-    }

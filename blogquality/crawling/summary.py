@@ -86,16 +86,22 @@ class RoundSummary:
     edited_posts: int = 0
     requests: int = 0
     alerts: list[dict[str, Any]] = field(default_factory=list)
+    harvested_posts: int = 0
+    has_posts_left: bool = False
+    """Whether the budget has cut a harvest short."""
 
     def add(self, receipt: Receipt) -> None:
         outcome, is_measured = receipt.outcome, receipt.commit.is_measured
+        self.requests += receipt.requests
+        if outcome.harvest:
+            self.harvested_posts += len(outcome.harvest.posts)
+            return
         self.checked += 1
         self.measured += is_measured
         self.failed += bool(outcome.rejection and not is_measured)
         self.partial += outcome.is_partial and not outcome.rejection
         self.edited_posts += outcome.edited_posts
         self.new_posts += outcome.new_posts
-        self.requests += receipt.requests
         self.alerts += [{"url": outcome.url, **alert._asdict()} for alert in outcome.alerts]
 
     def text(self) -> str:
@@ -106,6 +112,10 @@ class RoundSummary:
             f"{edited}{self.measured:,} measured again, {self.failed:,} failed.",
             *(harmless(f"  {k['kind']:<12}{k['url']}  {k['detail']}") for k in self.alerts),
         ]
+        if self.harvested_posts:
+            lines.append(f"Harvested {counted(self.harvested_posts, 'post')}.")
+        if self.has_posts_left:
+            lines.append("The budget leaves some harvests for later.")
         if self.partial:
             lines.append(f"Some pages of {counted(self.partial, 'blog')} failed, and stay due.")
         if self.checked < self.due:

@@ -1,14 +1,18 @@
 """Scrapy's `-O` and `-o`, fed with the final rows."""
 
+import json
+from collections.abc import Iterable
 from typing import Any
 
 from scrapy import Spider
 from scrapy.exporters import CsvItemExporter, XmlItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
+from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sources.harvest import HarvestSource
 from blogquality.extract.text.words import squeeze
-from blogquality.items import BlogItem
+from blogquality.items import BlogItem, PostItem
 from blogquality.spiders.base import VisitingSpider
 from blogquality.storage.tables import cell
 
@@ -17,31 +21,46 @@ class RowExporter(FeedExporter):
     """A feed exporter that waits for the run's end, when no row can turn out a duplicate any more.
 
     A file that is overwritten gets all rows; one that is appended to, those of this run.
+    The rows of a harvest are its posts.
     """
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        if not isinstance(item, BlogItem):
+        if not isinstance(item, BlogItem | PostItem):
             super().item_scraped(item, spider)
+        elif isinstance(item, PostItem):
+            return
         elif isinstance(spider, VisitingSpider) and not spider.setup:  # `scrapy parse`
             super().item_scraped(item.features, spider)
 
     async def close_spider(self, spider: Spider) -> None:
         if isinstance(spider, VisitingSpider) and spider.setup:
             await spider.close_run()
-            sink, visited = spider.setup.run.sink, spider.setup.run.stats.visited
-            if isinstance(sink, CollectionSink):
-                wants_all = all(feed.get("overwrite") for feed in self.feeds.values())
-                verdicts = (v for v in sink.verdicts if wants_all or v.commit.seed.text in visited)
-                for row in sink.collection.rows(verdicts):
-                    super().item_scraped(row, spider)
+            wants_all = all(feed.get("overwrite") for feed in self.feeds.values())
+            for row in _rows_of(spider.setup.run, wants_all=wants_all):
+                super().item_scraped(row, spider)
         await super().close_spider(spider)
+
+
+def _rows_of(run: CrawlRun, *, wants_all: bool) -> Iterable[dict[str, Any]]:
+    sink, source = run.sink, run.source
+    if isinstance(source, HarvestSource):
+        from blogquality.storage.index.posts import harvested_rows
+
+        blogs = [blog.url for blog in source.reports.blogs]
+        return harvested_rows(sink.folder, blogs, None if wants_all else source.began_at)
+    if not isinstance(sink, CollectionSink):
+        return ()
+    verdicts = (v for v in sink.verdicts if wants_all or v.commit.seed.text in run.stats.visited)
+    return sink.collection.rows(verdicts)
 
 
 class SafeCsvExporter(CsvItemExporter):
     """A CSV exporter that writes cells as features.csv does, so no title is run as a formula."""
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
-        return cell(value)
+        return cell(
+            json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+        )
 
 
 class SafeXmlExporter(XmlItemExporter):

@@ -65,7 +65,7 @@ class StepResult(StrEnum):
     """For the time being."""
 
 
-class Lead(NamedTuple):
+class HarvestLead(NamedTuple):
     """An address that a harvest has come upon."""
 
     url: str
@@ -92,7 +92,7 @@ class Step:
     kind: LeadKind
     result: StepResult
     detail: str = ""
-    leads: list[Lead] = field(default_factory=list)
+    leads: list[HarvestLead] = field(default_factory=list)
     """Less those that an earlier step of the batch has given."""
     total: int | None = None
     """How many posts an API says that the blog has."""
@@ -103,7 +103,7 @@ class Step:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         kind, result = LeadKind(data["kind"]), StepResult(data["result"])
-        leads = [Lead.from_json(lead) for lead in data["leads"]]
+        leads = [HarvestLead.from_json(lead) for lead in data["leads"]]
         return cls(data["url"], kind, result, data["detail"], leads, data["total"])
 
 
@@ -130,6 +130,8 @@ class HarvestBatch:
     """Counts the times that the blog's listings were begun."""
     assets: bool = False
     max_posts: int | None = None
+    is_brief: bool = False
+    """Whether older pages of the feed are read only while they have unknown posts."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"steps": [step.to_json() for step in self.steps]}
@@ -138,4 +140,4 @@ class HarvestBatch:
     def from_json(cls, data: dict[str, Any]) -> Self:
         posts = [SavedPost(*post) for post in data["posts"]]
         steps = [Step.from_json(step) for step in data["steps"]]
-        return cls(posts, steps, data["sweep"], data["assets"], data["max_posts"])
+        return cls(posts, steps, data["sweep"], data["assets"], data["max_posts"], data["is_brief"])

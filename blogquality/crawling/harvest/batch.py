@@ -28,7 +28,7 @@ from blogquality.extract.listing.wordpress_api import api_root
 from blogquality.storage.harvests import (
     PAGE_ROLE,
     HarvestBatch,
-    Lead,
+    HarvestLead,
     LeadKind,
     LeadSource,
     SavedPost,
@@ -81,7 +81,7 @@ class Harvest(Visit):
         self.posts: list[Post] = []
         """One for each of the batch's saved posts."""
         self.batch = self.outcome.harvest = HarvestBatch(
-            sweep=details["sweep"], assets=details["assets"], max_posts=details["max_posts"]
+            **{name: details[name] for name in ("sweep", "assets", "max_posts", "is_brief")}
         )
         self.outcome.kind, self.outcome.url = "harvest", details["home"]
         self._home_url, self._engine = details["home"], details["engine"]
@@ -145,7 +145,7 @@ class Harvest(Visit):
             logger.error("Harvesting %s failed", step.url, exc_info=error)
             raise Refusal.of_fault(error) from None
 
-    async def _read(self, step: Step, task: Task, document: Document) -> Iterable[Lead]:
+    async def _read(self, step: Step, task: Task, document: Document) -> Iterable[HarvestLead]:
         match step.kind:
             case LeadKind.FEED | LeadKind.OLDER_FEED:
                 return await self._read_feed(step, document)
@@ -163,24 +163,26 @@ class Harvest(Visit):
             return await self._listed(lambda: self._read_candidate(step, task, page), document)
         return await self._listed(lambda: self._read_listing(step.kind, page), document)
 
-    async def _listed(self, read: Callable[[], Iterable[Lead]], document: Document) -> list[Lead]:
+    async def _listed(
+        self, read: Callable[[], Iterable[HarvestLead]], document: Document
+    ) -> list[HarvestLead]:
         return await self._session.compute(lambda: list(read()), document.size)
 
-    async def _read_feed(self, step: Step, document: Document) -> list[Lead]:
+    async def _read_feed(self, step: Step, document: Document) -> list[HarvestLead]:
         feed = await self._session.feed(document)
         leads = await self._listed(lambda: feed_leads(feed, self._home_url, document.at), document)
         if step.kind is LeadKind.FEED:
             self._learn_from(lead.url for lead in leads)
         is_unchanged = step.kind is LeadKind.FEED and self.fetches[-1].is_unchanged
         if leads and not is_unchanged and (older := older_page_url(feed)):
-            leads.append(Lead(older, LeadKind.OLDER_FEED))
+            leads.append(HarvestLead(older, LeadKind.OLDER_FEED))
         return leads
 
     def _learn_from(self, posts: Iterable[str]) -> None:
         self._known_posts = list(dict.fromkeys([*posts, *self._known_posts]))[:_KNOWN_POSTS]
         self._finder = LeadFinder(self._home_url, self._known_posts, self._engine)
 
-    def _read_api(self, step: Step, document: Document) -> Iterator[Lead]:
+    def _read_api(self, step: Step, document: Document) -> Iterator[HarvestLead]:
         posts = wordpress_posts.read_posts(document.url, document.body())
         own = [post for post in posts if urls.site_of(post.url) == urls.site_of(self._home_url)]
         number = wordpress_posts.page_number_of(step.url)
@@ -189,32 +191,32 @@ class Harvest(Visit):
         total, pages = (document.response.header(f"X-WP-Total{k}") for k in ("", "Pages"))
         step.total = wordpress_posts.count_in(total)
         for post in own:
-            yield Lead(post.url, LeadKind.NAMED, LeadSource.API, post.modified, post.listed)
+            yield HarvestLead(post.url, LeadKind.NAMED, LeadSource.API, post.modified, post.listed)
         if own and number < (
             wordpress_posts.count_in(pages) or number + (len(posts) >= wordpress_posts.PER_PAGE)
         ):
-            yield Lead(wordpress_posts.next_page_url(step.url), LeadKind.API)
+            yield HarvestLead(wordpress_posts.next_page_url(step.url), LeadKind.API)
 
-    def _read_sitemap(self, document: Document) -> Iterator[Lead]:
+    def _read_sitemap(self, document: Document) -> Iterator[HarvestLead]:
         return self._finder.in_sitemap(read_sitemap(document.url, document.body()), document.url)
 
-    def _read_asset(self, document: Document) -> Iterator[Lead]:
+    def _read_asset(self, document: Document) -> Iterator[HarvestLead]:
         if "css" in document.content_type or urls.path_of(document.url).endswith(".css"):
             css = decode(document.body(), document.content_type).text
             yield from self._assets(sheet_assets(document.url, css))
 
-    def _read_listing(self, kind: LeadKind, page: Page) -> Iterator[Lead]:
+    def _read_listing(self, kind: LeadKind, page: Page) -> Iterator[HarvestLead]:
         if kind is LeadKind.HOME:
             if not self._known_posts:
                 self._learn_from(listed_posts(page))
             if not self._has_row and len(self._known_posts) < _POSTS_OF_A_BLOG:
                 return
             if root := api_root(page):
-                yield Lead(wordpress_posts.first_page_url(root), LeadKind.API)
+                yield HarvestLead(wordpress_posts.first_page_url(root), LeadKind.API)
             named = self._session.requester.sitemaps(page.url)
             own = [url for url in named if urls.site_of(url) == urls.site_of(page.url)]
             for url in own or sitemap_guesses(page, self._engine)[:2]:
-                yield Lead(url, LeadKind.SITEMAP)
+                yield HarvestLead(url, LeadKind.SITEMAP)
             if self.batch.assets:
                 yield from self._finder.about(page)
         if kind is not LeadKind.ABOUT:
@@ -222,7 +224,7 @@ class Harvest(Visit):
         if self.batch.assets and kind in (LeadKind.HOME, LeadKind.ABOUT):
             yield from self._assets(page_assets(page))
 
-    def _read_candidate(self, step: Step, task: Task, page: Page) -> Iterator[Lead]:
+    def _read_candidate(self, step: Step, task: Task, page: Page) -> Iterator[HarvestLead]:
         if step.url in self._session.detours and not self._finder.may_be_post(page.url):
             detail = f"redirects for the time being to {page.url}"
             raise Refusal(Cause.UNREACHABLE, detail, temporary=True)
@@ -250,15 +252,15 @@ class Harvest(Visit):
         is_on_site = urls.site_of(target) == urls.site_of(self._home_url)
         is_named = step.kind is LeadKind.NAMED and urls.path_of(target) != "/"
         if is_on_site and (is_named or self._finder.may_be_post(target)):
-            step.leads = [Lead(target, step.kind)]
+            step.leads = [HarvestLead(target, step.kind)]
         elif step.kind in (LeadKind.NAMED, LeadKind.LISTED):
             step.result = StepResult.REFUSED
 
-    def _assets(self, addresses: Iterable[str]) -> Iterator[Lead]:
+    def _assets(self, addresses: Iterable[str]) -> Iterator[HarvestLead]:
         is_unwanted = self._config.hosts.is_ad_or_tracker
-        return (Lead(url, LeadKind.ASSET) for url in addresses if not is_unwanted(url))
+        return (HarvestLead(url, LeadKind.ASSET) for url in addresses if not is_unwanted(url))
 
-    def _add(self, step: Step, leads: Iterable[Lead]) -> None:
+    def _add(self, step: Step, leads: Iterable[HarvestLead]) -> None:
         for lead in leads:
             if lead[:4] not in self._given:
                 self._given.add(lead[:4])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from blogquality.extract import urls
 from blogquality.storage.harvests import (
     HarvestBatch,
-    Lead,
+    HarvestLead,
     LeadKind,
     LeadSource,
     Step,
@@ -83,7 +83,7 @@ class Frontier:
     def close(self) -> None:
         self._execute("DELETE FROM addresses WHERE blog = ?")
 
-    def begin_sweep(self, sweep: int, starts: Sequence[Lead]) -> None:
+    def begin_sweep(self, sweep: int, starts: Sequence[HarvestLead]) -> None:
         """Read the listings again, and try again what may have been mended."""
         self.sweep, self.waste, self.total = sweep, 0, None
         self._feed_pages.clear()
@@ -109,24 +109,24 @@ class Frontier:
 
     def add(self, batch: HarvestBatch) -> None:
         for step in batch.steps:
-            self._take(step, batch.assets)
+            self._take(step, batch)
 
-    def _take(self, step: Step, has_assets: bool) -> None:
+    def _take(self, step: Step, batch: HarvestBatch) -> None:
         key = key_of(step.url, step.kind)
         if not (row := self._row(key)):  # the batch that found it is damaged
-            self._add(Lead(step.url, step.kind))
+            self._add(HarvestLead(step.url, step.kind))
             row = self._row(key)
         self._set(key, row, step.result, tries=row["tries"] + 1, is_fetched=1, detail=step.detail)
-        self._update(f"has_assets = {int(has_assets)}", "key = ?", key)
+        self._update(f"has_assets = {int(batch.assets)}", "key = ?", key)
         self.total = self.total if step.total is None else step.total
         if step.result is StepResult.MOVED:
             self._inherit(row, step.leads[:1], StepResult.MOVED)
         elif step.result is StepResult.POST and step.detail:  # by a temporary redirect
             self._set(key, self._row(key), StepResult.MOVED)
-            self._inherit(row, [Lead(step.detail, step.kind)], StepResult.POST)
+            self._inherit(row, [HarvestLead(step.detail, step.kind)], StepResult.POST)
         news = [self._add(lead) for lead in step.leads if lead.kind.is_candidate]
         self._score(step, is_fruitful=step.result is StepResult.POST or "post" in news)
-        is_fertile = self._is_fertile(step, news)
+        is_fertile = self._is_fertile(step, news) and (any(news) or not batch.is_brief)
         barren = 0 if is_fertile else row["barren"] + 1
         may_go_on = barren <= (_BARREN_PAGES if self.sweep == 1 and _is_page(step.kind) else 0)
         for lead in step.leads:
@@ -152,7 +152,7 @@ class Frontier:
         self._feed_pages.add(entries)
         return is_new
 
-    def _inherit(self, row: sqlite3.Row, leads: Sequence[Lead], result: StepResult) -> None:
+    def _inherit(self, row: sqlite3.Row, leads: Sequence[HarvestLead], result: StepResult) -> None:
         """What the listings say of an address holds for the one that it leads to."""
         for lead in leads:
             self._add(lead)
@@ -165,7 +165,7 @@ class Frontier:
             sources = row["sources"] | target["sources"]
             self._set(key, target, state, sources=sources, listed=json.dumps(listed))
 
-    def _add(self, lead: Lead, barren: int = 0) -> str | None:
+    def _add(self, lead: HarvestLead, barren: int = 0) -> str | None:
         """Says `post` for an address that is new and looks like a post, and else `source` if it
         is new to its source."""
         key, rank, bit = key_of(lead.url, lead.kind), RANKS[lead.kind], BITS[lead.source]

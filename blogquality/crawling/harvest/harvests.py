@@ -45,6 +45,7 @@ class Harvests:
             "sweep": plan.frontier.sweep,
             "assets": plan.assets,
             "max_posts": plan.max_posts,
+            "is_brief": plan.is_brief,
             "known_posts": plan.known_posts(),
             "tasks": list(map(_task, batch)),
             "captures": self._captures([k.url for k in batch if k.is_fetched and plan.has_past]),

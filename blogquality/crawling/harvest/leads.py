@@ -23,7 +23,7 @@ from blogquality.extract.listing.addresses import (
 from blogquality.extract.listing.archives import archive_pages, next_pages
 from blogquality.extract.listing.page_kinds import titled_links
 from blogquality.extract.listing.sitemaps import Sitemap, sitemap_kind
-from blogquality.storage.harvests import Lead, LeadKind, LeadSource
+from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
 _MAX_DEPTH, _MAX_REPEATS = 12, 2
 _ARCHIVES = 3
@@ -38,7 +38,7 @@ _CHAINS = {
 }
 
 
-def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[Lead]:
+def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[HarvestLead]:
     marks = {id(entry): mark for entry, mark in zip(feed.entries, marks_of(feed), strict=True)}
     seen = {urls.identity(home_url)}  # of entries that share a page, the newest speaks for it
     for entry in newest_first(feed, at):
@@ -50,7 +50,7 @@ def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[Lead]:
             listed = {k: v for k, v in (said | {"tags": list(entry.categories)}).items() if v}
             mark = marks[id(entry)]
             version = f"{mark.title}{mark.text}"
-            yield Lead(post_address(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
+            yield HarvestLead(post_address(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
 
 
 class LeadFinder:
@@ -61,10 +61,12 @@ class LeadFinder:
         self._addresses = PostAddresses(home_url, known_posts, engine)
         self._depths = {_depth(url) for url in known_posts}
 
-    def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[Lead]:
+    def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[HarvestLead]:
         parts = [(part, at) for part, at in sitemap.sitemaps if sitemap_kind(part) != "other"]
         for part, at in [k for k in parts if sitemap_kind(k[0]) == "posts"] or parts:
-            yield Lead(part, LeadKind.SITEMAP, LeadSource.SITEMAP, at.isoformat() if at else None)
+            yield HarvestLead(
+                part, LeadKind.SITEMAP, LeadSource.SITEMAP, at.isoformat() if at else None
+            )
         is_listed = sitemap_kind(url) == "posts"
         for page, at in sitemap.pages:
             if lead := self._lead(
@@ -77,14 +79,14 @@ class LeadFinder:
         is_ours = urls.site_of(sitemap_url) == urls.site_of(self._home_url)
         return urls.moved_to(url, self._home_url) if is_ours else url
 
-    def in_listing(self, page: Page, kind: LeadKind) -> Iterator[Lead]:
+    def in_listing(self, page: Page, kind: LeadKind) -> Iterator[HarvestLead]:
         """Its posts, its further pages, and for the home page the archives."""
         further, source = _CHAINS.get(kind, (LeadKind.TOPIC, LeadSource.LINK))
         following = next_pages(page)
-        yield from (Lead(url, further) for url in following[:1])
+        yield from (HarvestLead(url, further) for url in following[:1])
         if kind is LeadKind.HOME:
             whole = [url for url in archive_pages(page) if not DATE_ARCHIVE.search(url)]
-            yield from (Lead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
+            yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
             following += whole
         titled, is_archive = titled_links(page), source is LeadSource.ARCHIVE
         for link in page.links:
@@ -94,40 +96,40 @@ class LeadFinder:
                 if lead := self._lead(link.url, source, is_listed=is_listed):
                     yield lead
         dated = (url for url in archive_pages(page) if DATE_ARCHIVE.search(url))
-        yield from (Lead(url, LeadKind.DATE_ARCHIVE) for url in dated)
+        yield from (HarvestLead(url, LeadKind.DATE_ARCHIVE) for url in dated)
 
-    def in_post(self, page: Page) -> Iterator[Lead]:
+    def in_post(self, page: Page) -> Iterator[HarvestLead]:
         for link in page.links:
             if link.is_internal and (lead := self._lead(link.url, LeadSource.LINK)):
                 yield lead
 
-    def about(self, home: Page) -> Iterator[Lead]:
+    def about(self, home: Page) -> Iterator[HarvestLead]:
         if url := ABOUT.link_from(home):
-            yield Lead(url, LeadKind.ABOUT)
+            yield HarvestLead(url, LeadKind.ABOUT)
 
     def may_be_post(self, url: str) -> bool:
         return self._addresses.kind_of(url) in (AddressKind.POST, AddressKind.POSSIBLE)
 
-    def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> Lead | None:
+    def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> HarvestLead | None:
         url = post_address(url)
         if _is_runaway(url) or (not is_listed and _MISJOINED.search(urls.path_of(url))):
             return None
         match self._addresses.kind_of(url):
             case AddressKind.POST:
-                return Lead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
+                return HarvestLead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
             case AddressKind.POSSIBLE if self._addresses.has_telling_shape:
-                return Lead(url, LeadKind.UNUSUAL, source)
+                return HarvestLead(url, LeadKind.UNUSUAL, source)
             case AddressKind.POSSIBLE if is_listed:
-                return Lead(url, LeadKind.LISTED, source)
+                return HarvestLead(url, LeadKind.LISTED, source)
             case AddressKind.POSSIBLE:
                 is_usual = _depth(url) in self._depths or not self._depths
-                return Lead(url, LeadKind.POSSIBLE if is_usual else LeadKind.UNUSUAL, source)
+                return HarvestLead(url, LeadKind.POSSIBLE if is_usual else LeadKind.UNUSUAL, source)
             case AddressKind.ARCHIVE if DATE_ARCHIVE.search(url):
-                return Lead(url, LeadKind.DATE_ARCHIVE)
+                return HarvestLead(url, LeadKind.DATE_ARCHIVE)
             case AddressKind.ARCHIVE if source is LeadSource.SITEMAP:
-                return Lead(url, LeadKind.ARCHIVE)
+                return HarvestLead(url, LeadKind.ARCHIVE)
             case AddressKind.TOPIC if page_number(url)[1] == 1:
-                return Lead(url, LeadKind.TOPIC)
+                return HarvestLead(url, LeadKind.TOPIC)
         return None
 
 

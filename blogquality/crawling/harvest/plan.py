@@ -8,7 +8,7 @@ from datetime import datetime
 from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING, Address, Frontier
 from blogquality.errors import Cause
 from blogquality.storage.commits import Commit
-from blogquality.storage.harvests import Lead, LeadKind, LeadSource, StepResult
+from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, StepResult
 from blogquality.storage.outcome import Outcome
 
 BATCH = 25
@@ -32,6 +32,8 @@ class HarvestOptions:
 
     assets: bool | None = None
     max_posts: int | None = None
+    is_upkeep: bool = False
+    """If so, each blog keeps the `max_posts` of its last harvest."""
 
 
 def home_of(commit: Commit) -> str | None:
@@ -63,20 +65,22 @@ class HarvestPlan:
         self.engine = row.get("generator")
         self.frontier = Frontier(database)
         self.max_posts, self.assets = options.max_posts, False
-        self.last_batch_at: datetime | None = None
+        self.is_brief, self._is_upkeep = False, options.is_upkeep
         self.swept_at: datetime | None = None
         """When the last sweep began."""
+        self.read_through_at: datetime | None = None
+        """The same, of those that were not brief."""
         self.new_posts = 0
         """Those that this run has saved, for the first time or again."""
         self.stopped_by: str | None = None
         """Why this run has given the blog up."""
         self._failures = 0
-        self._starts = [Lead(standing.redirected_from or self.home_url, LeadKind.HOME)]
+        self._starts = [HarvestLead(standing.redirected_from or self.home_url, LeadKind.HOME)]
         if (
             isinstance(feed := row.get("feed_url"), str)
             and row.get("feed_status") != "private_address"
         ):
-            self._starts.append(Lead(feed, LeadKind.FEED))
+            self._starts.append(HarvestLead(feed, LeadKind.FEED))
         for outcome in batches:
             self._fold(outcome)
         self.has_past = bool(self.frontier.sweep)
@@ -89,8 +93,10 @@ class HarvestPlan:
             self.frontier.begin_sweep(outcome.harvest.sweep, self._starts)
         if any(step.kind in _STARTS for step in outcome.harvest.steps):
             self.swept_at = outcome.at
+            self.read_through_at = self.read_through_at if outcome.harvest.is_brief else outcome.at
         self.frontier.add(outcome.harvest)
-        self.assets, self.last_batch_at = outcome.harvest.assets, outcome.at
+        self.assets = outcome.harvest.assets
+        self.max_posts = outcome.harvest.max_posts if self._is_upkeep else self.max_posts
 
     @property
     def is_unfinished(self) -> bool:

@@ -53,6 +53,7 @@ class HarvestSource(VisitSource):
         self._listed, self._blogs, self._sink, self._options = listed, blogs, sink, options
         self.first_visits = SeedListSource(listed.seeds, sink, retry=True)
         self.reports = ReportFiles(sink.folder)
+        self.began_at = datetime.now(UTC)
         self._harvests = Harvests(sink.collection)
         self._run_file = StateFile(sink.folder / HARVEST_RUN)
         self._resumes: datetime | None = None
@@ -82,7 +83,7 @@ class HarvestSource(VisitSource):
         if "began" in stopped and stopped.get("options") == asked:
             self._resumes = datetime.fromisoformat(stopped["began"])
         else:
-            self._run_file.update({"began": warc.format_time(datetime.now(UTC)), "options": asked})
+            self._run_file.update({"began": warc.format_time(self.began_at), "options": asked})
 
     async def _harvest_all(self) -> None:
         self._verdicts = {k.commit.id: k for k in self._sink.verdicts}

@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from dataclasses import asdict
+from contextlib import closing
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.search.weights import blog_scores, of_rank, of_score
 from blogquality.crawling.config import WatchConfig
+from blogquality.crawling.harvest.upkeep import HarvestUpkeep
 from blogquality.crawling.recrawl.history import VisitHistory, by_urgency, histories_of
 from blogquality.crawling.recrawl.last_captures import last_captures
 from blogquality.crawling.recrawl.recrawl import REQUESTS
@@ -46,6 +48,7 @@ class RecrawlSource(VisitSource):
         self._granted: dict[str, int] = {}
         """To each recrawl that is under way, by its seed."""
         self._committed = asyncio.Event()
+        self._upkeep: HarvestUpkeep | None = None
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         if all(verdict.reason for verdict in self._sink.verdicts) and not self._lost_seeds():
@@ -56,7 +59,6 @@ class RecrawlSource(VisitSource):
                 began = clock()
                 async for spec in self._one_round(index):
                     yield spec
-                self._sink.update_tables()
                 self._on_round(self._round)
                 if self._config.once:
                     return
@@ -82,6 +84,25 @@ class RecrawlSource(VisitSource):
             details = {"state": asdict(history.state()), "captures": captures, "requests": requests}
             yield VisitSpec(seed, "recrawl", details)
         await self._until(lambda: not self._granted)
+        async for spec in self._sweeps(index):
+            yield spec
+
+    async def _sweeps(self, index: Index) -> AsyncIterator[VisitSpec]:
+        """The batches that keep harvested blogs complete, from what the checks have left."""
+        self._sink.update_tables()
+        rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)
+        upkeep = HarvestUpkeep(self._sink.collection, index, rows, datetime.now(UTC))
+        with closing(upkeep):
+            self._upkeep = upkeep
+            while True:
+                while self._budget >= self._visit_requests and (spec := upkeep.next_spec()):
+                    requests = await self.grant(spec.seed, self._visit_requests)
+                    yield replace(spec, details={**spec.details, "requests": requests})
+                if not upkeep.is_busy:
+                    break
+                self._committed.clear()
+                await self._committed.wait()
+            self._round.has_posts_left = upkeep.next_spec() is not None
 
     def _lost_seeds(self) -> list[Seed]:
         """The seeds that damage to the WARC files has left without any visit."""
@@ -131,6 +152,8 @@ class RecrawlSource(VisitSource):
     def done(self, receipt: Receipt) -> None:
         self._budget += self._granted.pop(receipt.commit.seed.text) - receipt.outcome.requests
         self._round.add(receipt)
+        if self._upkeep and receipt.outcome.harvest:
+            self._upkeep.add(receipt.outcome)
         self._committed.set()
 
     def progress(self) -> Progress:

@@ -3,11 +3,15 @@
 This is `joined` of extract/blog/post.py in SQL, so that a query need not pass through Python.
 """
 
-from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta, timezone
+import json
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime, timedelta, timezone
+from pathlib import Path
 from typing import Any
 
 from blogquality.extract.article.reader import PROTECTED
+from blogquality.storage.index.cells import key_of, naive
+from blogquality.storage.index.store import Index
 
 DATE_OF_KEY = """coalesce(
     max(published_at) FILTER (found_in = 'feed') OVER (PARTITION BY key),
@@ -85,7 +89,36 @@ def posts_sql(documents: str = "current_documents", until: datetime | None = Non
     return _POSTS.format(documents=documents, until=limit, **_PARTS)
 
 
-def local_time(row: Mapping[str, Any]) -> datetime | None:
+def post_rows(
+    index: Index, blogs: list[str] | None = None, *, texts_only: bool = False
+) -> Iterator[dict[str, Any]]:
+    """The posts of all blogs or of some, blog by blog and oldest first, with times in zones."""
+    index.update_documents()
+    cells = "url, published_at, text" if texts_only else "*"
+    where = "" if blogs is None else "WHERE blog IN (FROM unnest(?))"
+    sql = f"SELECT {cells} FROM ({posts_sql()}) {where} ORDER BY blog, published_at, url, title"
+    for row in index.rows(sql, [] if blogs is None else [blogs or [""]]):
+        if not texts_only:
+            row["published_at"], row["extra"] = _local_time(row), json.loads(row["extra"] or "{}")
+            row["captured_at"] = row["captured_at"].replace(tzinfo=UTC)
+            del row["utc_offset"], row["site"], row["feed_url"]
+        yield row
+
+
+def harvested_rows(
+    folder: Path, blogs: list[str], since: datetime | None
+) -> Iterator[dict[str, Any]]:
+    """These blogs' posts as JSON data: all, or those that a harvest has saved since a time."""
+    with Index(folder) as index:
+        index.update_captures()
+        fresh = "SELECT DISTINCT key FROM harvested WHERE visited_at >= ?"
+        keys = {row["key"] for row in index.rows(fresh, [naive(since)])} if since else None
+        for row in post_rows(index, blogs):
+            if keys is None or key_of(row["url"]) in keys:
+                yield {k: v.isoformat() if isinstance(v, date) else v for k, v in row.items()}
+
+
+def _local_time(row: Mapping[str, Any]) -> datetime | None:
     """When a row's post was published, with the blog's own offset."""
     if (moment := row["published_at"]) is None:
         return None
