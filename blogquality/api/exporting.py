@@ -14,7 +14,7 @@ from blogquality.tables.reading import read_tables
 from blogquality.utils.messages import listed
 
 if TYPE_CHECKING:
-    from blogquality.storage.wacz import WaczSummary
+    from blogquality.storage.index.wacz import WaczSummary
 
 
 def export_tables(
@@ -46,7 +46,7 @@ def export_tables(
 def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ()) -> "WaczSummary":
     """Write a collection's archive as a WACZ file."""
     from blogquality.storage.index.store import Index
-    from blogquality.storage.wacz import write_wacz
+    from blogquality.storage.index.wacz import write_wacz
 
     if len(folders) > 1:
         raise UserError("a WACZ file is of one collection; merge them first")

@@ -62,7 +62,7 @@ def test_a_public_site_cannot_lead_to_a_local_one(web, tmp_path):
         to_file.url: "invalid_url"
     }
     assert result.rows[by_feed.url]["feed_status"] == "private_address"
-    assert targets(rebinding) == ["/robots.txt", "/"]
+    assert targets(rebinding) == ["/robots.txt", "/", "/sitemap.xml"]
     assert result.rows[local.url]["feed_status"] == "ok"
 
 

@@ -130,7 +130,7 @@ def test_what_is_a_blog(fake, out):
 def test_feeds_and_posts_stand_for_their_blog(fake, out):
     blogs = [fake.blog("wordpress") for _ in range(3)] + [fake.blog("hugo") for _ in range(3)]
     by_feed, by_comments, by_post, on_localhost, misleading, moved = blogs
-    post = next(path for path in by_post.pages if "post-" in path)
+    post = next(path for path in by_post.pages if "/post-" in path)
     stranger = fake.blog()
     for site, home in ((on_localhost, "http://localhost:1313"), (misleading, stranger.url)):
         feed = site.pages["/index.xml"]

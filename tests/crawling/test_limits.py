@@ -104,7 +104,7 @@ def test_a_visit_ends_when_its_time_is_up_and_keeps_what_it_has(fake, tmp_path):
     )
     slow_home = fake.host({"/": silent})
     result = fake.crawl(tmp_path / "out", [slow_tags, slow_home], VISIT_TIMEOUT=3)
-    assert (result.rows[slow_tags.url]["topic_page_count"], len(slow_tags.hits)) == ("0", 4)
+    assert (result.rows[slow_tags.url]["topic_page_count"], len(slow_tags.hits)) == ("0", 5)
     assert "VISIT_TIMEOUT" in result.rejected[slow_home.url]["detail"]
 
 

@@ -15,7 +15,7 @@ def test_the_order_of_a_visit_and_its_roles():
     home = html('<a href="/tag/moss/">moss</a>')
     web = FakeFetcher({"/": home, "/feed/": FEED}, otherwise=html("fern"))
     visit = web.visit(max_posts=2)
-    assert web.asked == ["/robots.txt", "/", "/feed/", "/0/", "/1/", "/tag/moss/"]
+    assert web.asked == ["/robots.txt", "/", "/feed/", "/0/", "/1/", "/sitemap.xml", "/tag/moss/"]
     roles = [fetch["role"] for fetch in visit.outcome.fetches]
     assert roles == ["robots", "seed", "feed", "post", "post", "topic"]
     assert [post.url for post in visit.blog().posts] == [HOME + "0/", HOME + "1/"]

@@ -107,7 +107,7 @@ def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(fake, tm
     summary, result = watch(fake.crawl, out, all=0)
     assert (summary["checked"], summary["measured"]) == (1, 1)
     assert {f"/posts/{n}/" for n in range(5, 13)} <= set(targets(site))
-    assert result.rows[site.url]["feed_entry_count"] == "12"
+    assert result.rows[site.url]["lifetime_post_count"] == "12"
     assert result.reasons == {copy.url: "duplicate"}
     with open_collection(out) as collection:
         sql = f"FROM visits WHERE seed = '{site.url}' AND kind = 'full' ORDER BY visited_at"

@@ -14,6 +14,7 @@ from blogquality.extract.html.interstitials import refresh_target
 from blogquality.extract.html.page import Page
 
 _MAX_REFRESHES = 3
+_SITEMAP = re.compile(rb"<(?:urlset|sitemapindex)\s")
 _NO_MARKUP = re.compile(r"(?:image|audio|video|font)/|application/(?:pdf|zip)", re.I)
 
 
@@ -35,6 +36,8 @@ async def read_candidate(session: Session, document: Document) -> Home:
     for _ in range(_MAX_REFRESHES + 1):
         if _NO_MARKUP.match(document.content_type) or looks_like_feed(document.body()):
             raise Refusal(Cause.NOT_A_BLOG, f"{document.url} is not a web page")
+        if _SITEMAP.search(document.body(), 0, 2_000):
+            raise Refusal(Cause.NOT_A_BLOG, f"{document.url} is a sitemap; give the home page")
         page = await session.page(document)
         target = refresh_target(page)
         if target is None or any(link.is_certain for link in alternate_feeds(page)):

@@ -33,6 +33,11 @@ class Feeds:
     comments_url: str | None = None
     comments: Feed | None = None
 
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the site has refused its feed. To ask for other lists would be a way round."""
+        return bool(self.failure and self.failure.cause in _GO_AWAY)
+
 
 async def find_feeds(session: Session, page: Page, *, may_guess: bool = True) -> Feeds:
     """Addresses and titles only order the candidates: what a feed holds decides."""
@@ -90,7 +95,7 @@ async def _is_settled_by(link: FeedLink, session: Session, feeds: Feeds) -> bool
 
 async def fetch_comments(session: Session, page: Page, feeds: Feeds) -> None:
     """Fetch the comments feed. Without a telling link, try one feed that may be it."""
-    if feeds.comments or (feeds.failure and feeds.failure.cause in _GO_AWAY):
+    if feeds.comments or feeds.is_withheld:
         return
     url = feeds.comments_url or _unexplained_feed(page, feeds)
     if url is None:

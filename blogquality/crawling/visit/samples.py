@@ -43,7 +43,7 @@ class Samples:
         page.release_tree()
         await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
         page.release_tree()
-        if not self.is_unwelcome:
+        if not (self.is_unwelcome or home.feeds.is_withheld):
             look = LifetimeLook(self._session, home)
             self.lifetime = await look.run()
             self.is_unwelcome = look.is_unwelcome

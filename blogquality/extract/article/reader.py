@@ -63,11 +63,16 @@ class Article:
         return convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
 
 
-def prose_blocks(page: Page) -> list[Block]:
-    """Those of a page's blocks that are its post's prose. A block is known by how it starts."""
-    lines = re.split(r"[\n\t]", Article(page).body.prose)
+def prose_blocks(page: Page) -> list[Block] | None:
+    """Those of a page's blocks that are its post's prose; None for a password prompt."""
+    article = Article(page)
+    if article.is_protected:
+        return None
+    lines = re.split(r"[\n\t]", article.body.prose)
     starts = Counter(_start_of(line) for line in lines)
-    candidates = [b for b in page.blocks if b.zone is not Zone.CODE and b.prose_chars]
+    candidates = [
+        b for b in page.blocks if b.zone not in (Zone.CODE, Zone.NOTICE) and b.prose_chars
+    ]
     in_main = {id(block) for block in page.main_blocks}
     own = set()
     for block in sorted(candidates, key=lambda block: id(block) not in in_main):
@@ -78,6 +83,7 @@ def prose_blocks(page: Page) -> list[Block]:
 
 
 def _start_of(text: str) -> str:
+    """A block is known by how it starts, since a post's text has other line breaks."""
     return "".join(text[:100].split())[:20]
 
 

@@ -98,7 +98,18 @@ class Blog:
         """The prose of each sampled post, less the blocks that all posts share."""
         seen = Counter(text for post in self.posts for text in {b.text for b in post.blocks})
         shared = max(2, len(self.posts))
-        return [[b for b in prose_blocks(post) if seen[b.text] < shared] for post in self.posts]
+
+        def own(post: Page) -> list[Block]:
+            if (prose := prose_blocks(post)) is None:
+                return []
+            found, main = (
+                [b for b in k if seen[b.text] < shared] for k in (prose, post.main_blocks)
+            )
+            # From one page alone, a long text of the theme may pass for the post.
+            is_missed = 3 * sum(b.prose_chars for b in found) < sum(b.prose_chars for b in main)
+            return main if is_missed else found
+
+        return [own(post) for post in self.posts]
 
     @cached_property
     def post_texts(self) -> list[str]:

@@ -146,7 +146,7 @@ def test_assets_and_rendering_without_a_network(web, cli, tmp_path, one_browser)
     }
     crawl(tmp_path / "bare", [site])
     crawl(tmp_path / "whole", [site], assets=1, MAX_VISIT_REQUESTS=3)
-    assert targets(site)[3:] == ["/robots.txt", "/", "/feed/", "/s.css", "/t.css", "/i.png"]
+    assert targets(site)[4:] == ["/robots.txt", "/", "/feed/", "/s.css", "/t.css", "/i.png"]
     site.hits.clear()
     blocks = cli("segment", "whole", site.url, "--render", "--json")
     assert [block["label"] for block in blocks[:2]] == ["article", "sidebar"]

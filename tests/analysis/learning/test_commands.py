@@ -149,7 +149,8 @@ def test_a_crawl_is_scored_as_it_runs_and_checked_with_evidence(cli, web, tmp_pa
     parked = web.host({"/": Reply(b"<h1>This domain is for sale</h1>")})
     Path("lists").mkdir()
     Path("lists/ads.txt").write_text("127.0.0.1/banner")
-    cli("train", write_blogs("t.csv"), *QUICK)
+    counts = {"lifetime_post_count": lambda row: row["feed_entry_count"]}
+    cli("train", write_blogs("t.csv", **counts), "--drop", "feed_entry_count", *QUICK)
     result = crawl(
         tmp_path / "c",
         [clean, selling, feedless, parked],

@@ -53,7 +53,7 @@ def scrapyd(tmp_path):
 
     try:
         wait_for(lambda: is_listening(port))
-        assert '"spiders": 2' in run([BIN / "scrapyd-deploy"], cwd=checkout).stdout
+        assert '"spiders": 3' in run([BIN / "scrapyd-deploy"], cwd=checkout).stdout
         yield call
     finally:
         process.terminate()
