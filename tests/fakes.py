@@ -53,3 +53,18 @@ class Clashing(FeaturePipeline):
 
 class Whereabouts(FeaturePipeline):
     columns = (Column("mine_source", str, "", "Our code's file.", lambda _: blogquality.__file__),)
+
+
+class PostEditor:
+    """Drops one post, fails on another, and changes the rest."""
+
+    def process_item(self, item):
+        assert isinstance(item, blogquality.PostItem)
+        if item.url.endswith("/1/"):
+            raise DropItem("too old")
+        if item.url.endswith("/2/"):
+            raise KeyError("oops")
+        item.title, item.text = item.title.upper(), "Withheld"
+        item.tags.append("seen")
+        item.extra["words"] = len(item.markdown.split())
+        return item

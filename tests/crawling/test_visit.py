@@ -17,7 +17,7 @@ def test_the_order_of_a_visit_and_its_roles():
     visit = web.visit(max_posts=2)
     assert web.asked == ["/robots.txt", "/", "/feed/", "/0/", "/1/", "/sitemap.xml", "/tag/moss/"]
     roles = [fetch["role"] for fetch in visit.outcome.fetches]
-    assert roles == ["robots", "seed", "feed", "post", "post", "topic"]
+    assert roles == ["robots", "seed", "feed", "post", "post", "lifetime", "topic"]
     assert [post.url for post in visit.blog().posts] == [HOME + "0/", HOME + "1/"]
 
 

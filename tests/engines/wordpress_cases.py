@@ -1,7 +1,11 @@
-"""Rows beside what WordPress's database holds. test_wordpress.py runs this in a namespace."""
+"""Rows beside what WordPress's database holds. test_wordpress.py runs this in a namespace.
+
+Two set-ups are also harvested; with WORDPRESS_HARVESTS=all, every one is.
+"""
 
 import json
 import os
+import re
 import socket
 import subprocess
 from collections import Counter
@@ -19,6 +23,8 @@ from support import SHARED, crawl, wait_for
 SCRIPTS = SHARED / "wordpress"
 CLASSIC, BLOCK = "theme=twentytwentyone", "theme=twentytwentythree"
 PER_PAGE, SAMPLED, EXCERPT_WORDS = 10, 3, 55
+REFUSE_API = """<?php add_filter('rest_authentication_errors',
+    fn() => new WP_Error('closed', 'Not here.', ['status' => 401]));"""
 
 
 @dataclass
@@ -158,6 +164,33 @@ def assert_agrees(result, truth, options):
     assert found == pytest.approx({name: float(n) for name, n in numbers.items()}, rel=1e-5)
     age = datetime.fromisoformat(row["captured_at"]) - datetime.fromisoformat(posts[0]["date"])
     assert float(row["feed_last_post_age_days"]) == pytest.approx(age / timedelta(1), abs=1e-4)
+    age = datetime.fromisoformat(row["captured_at"]) - datetime.fromisoformat(posts[-1]["date"])
+    assert float(row["lifetime_first_post_age_days"]) == pytest.approx(age / timedelta(1), abs=1e-3)
+    assert row["lifetime_post_count"] == str(len(posts))
+    return row
+
+
+def assert_harvests(site, out, options, *, harvests=False):
+    truth = site.truth()
+    (site.folder / "access.log").write_text("")
+    row = assert_agrees(crawl(out, [site.url]), truth, options)
+    assert len((site.folder / "access.log").read_text().splitlines()) <= 16
+    if not (harvests or os.environ.get("WORDPRESS_HARVESTS") == "all"):
+        return row
+    result = crawl(out, None, spider="posts")
+    assert {
+        url: (k.title, k.published_at, k.author, sorted(k.tags), k.text.split(), k.is_protected)
+        for url, k in result.posts.items()
+    } == {
+        k["url"]: (
+            *(k["title"], datetime.fromisoformat(k["date"]), k["author"]),
+            sorted(k["categories"] + k["tags"]),
+            [] if k["protected"] else re.sub("<[^>]*>", "", k["html"].replace("</p>", " ")).split(),
+            k["protected"],
+        )
+        for k in truth["posts"]
+    }
+    assert result.reports[site.url]["certainty"] == "certain"
     return row
 
 
@@ -188,8 +221,26 @@ def captures(result, url):
 def test_a_set_up(request, out, place, options):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
-    row = assert_agrees(crawl(out, [site.url]), site.truth(), options)
-    assert row["url"] == site.url
+    row = assert_harvests(site, out, options, harvests=options == [CLASSIC])
+    assert (row["url"], row["lifetime_source"]) == (site.url, "api")
+
+
+@pytest.mark.parametrize(
+    ("place", "options"),
+    [("at_root", [CLASSIC]), ("in_folder", [BLOCK, "plain=1", "excerpts=1"])],
+    ids=str,
+)
+def test_with_the_api_refused(request, out, place, options):
+    site = request.getfixturevalue(place)
+    site.do("configure", *options)
+    plugin = site.folder / "content/mu-plugins/refuse.php"
+    plugin.parent.mkdir(exist_ok=True)
+    plugin.write_text(REFUSE_API)
+    try:
+        row = assert_harvests(site, out, options, harvests=BLOCK in options)
+    finally:
+        plugin.unlink()
+    assert row["lifetime_source"] == "sitemap"
 
 
 def test_watch_follows_a_post_an_edit_and_a_comment(at_root, out):
@@ -228,5 +279,5 @@ def test_watch_follows_a_post_an_edit_and_a_comment(at_root, out):
 def test_a_static_front_page_leads_to_the_posts(request, out, place, options, posts_page):
     site = request.getfixturevalue(place)
     site.do("configure", "front=1", *options)
-    row = assert_agrees(crawl(out, [site.url]), site.truth(), options)
+    row = assert_harvests(site, out, options)
     assert row["url"].startswith(site.url + posts_page)

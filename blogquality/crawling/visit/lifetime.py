@@ -246,7 +246,7 @@ class LifetimeLook:
         return lifetime
 
     async def _first_in_feed(self) -> datetime | None:
-        if not (self._feed and (url := oldest_page_url(self._feed))):
+        if not (self._feed and (url := oldest_page_url(self._feed, self._engine))):
             return None
         oldest = await self._session.feed(await self._get(url, "lifetime feed"))
         dates, newest = (self._census.dates_of(feed.entries) for feed in (oldest, self._feed))

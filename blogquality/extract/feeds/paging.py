@@ -32,10 +32,10 @@ def blogger_page_url(url: str, index: int) -> str:
     return f"{url}{'&' if '?' in url else '?'}start-index={index}"
 
 
-def oldest_page_url(feed: Feed) -> str | None:
+def oldest_page_url(feed: Feed, engine: str | None) -> str | None:
     """The page of a WordPress or Blogger feed that has the blog's first post."""
     if _BLOGGER_FEED.search(feed.url):
         return blogger_page_url(feed.url, feed.total) if feed.total else None
-    if "wordpress" in feed.generator.lower():
+    if engine == "wordpress":
         return f"{feed.url}{'&' if '?' in feed.url else '?'}order=ASC"
     return None

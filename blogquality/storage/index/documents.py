@@ -188,7 +188,7 @@ def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
     """Of a page that a feed or a harvest may call a post. `is_post` is what the page says."""
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
     is_sought = role in ("post", "new post", PAGE_ROLE)
-    if not is_sought and not (role in (None, "seed") and may_be_post(page.url, home)):
+    if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
         return {}
     post, declared = post_of_page(page), page_kinds.declares_post(page)
     is_other = not declared and (declared is False or page_kinds.is_listing(page, post))

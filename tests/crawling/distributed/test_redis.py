@@ -114,6 +114,24 @@ def test_a_killed_workers_blogs_go_to_the_others(cli, web, server, worker, tmp_p
     result.assert_valid_warc()
 
 
+def test_machines_share_a_harvest_and_a_later_one(cli, web, server, worker, tmp_path):
+    sites, go = [web.blog(posts=12) for _ in range(6)], []
+    for site in sites:
+        hold(site, "/", lambda: go)
+    workers = [worker(name, sites, spider="posts") for name in "ab"]
+    wait_for(lambda: server.workers() == 2)
+    go.append(True)
+    finish(*workers)
+    assert len(merged(cli, tmp_path, "a", "b").posts) == 72
+    assert [targets(site).count("/posts/1/") for site in sites] == [1] * 6
+    own = read_csv(tmp_path / "a/harvest.csv")
+    for site in sites:
+        site.hits.clear()
+    crawl(tmp_path / "a", sites, spider="posts", REDIS_URL=server.url)
+    assert [site.url for site in sites if site.hits] == [row["seed"] for row in own]
+    assert not any("/posts/1/" in targets(site) for site in sites)
+
+
 def test_machines_discover_what_one_alone_would(cli, web, server, worker, tmp_path):
     seeds, go = plant(web, 60)[1][:2], []
     alone = crawl(tmp_path / "alone", seeds, discover=12, strategy="random")

@@ -1,0 +1,89 @@
+"""`scrapy crawl posts` on real sockets: pipelines, feeds, workers and kills."""
+
+import json
+import signal
+from collections import Counter
+from random import Random
+
+from scrapy import signals
+
+from support import BIN, command, crawl, read_csv, run, start, wait_for
+
+
+def test_posts_pass_through_pipelines_into_the_collection_and_a_feed(web, out, tmp_path):
+    site, feed = web.blog(posts=12), tmp_path / "posts.jsonl"
+    pipelines = {"fakes.PostEditor": 500, "fakes.Whereabouts": 600}
+    result = crawl(
+        out, [site], "-O", feed, spider="posts", tracebacks=True, ITEM_PIPELINES=pipelines
+    )
+    rows = {row["url"]: row for row in map(json.loads, feed.read_text().splitlines())}
+    assert rows.keys() == result.posts.keys() == {f"{site.url}/posts/{n}/" for n in range(2, 13)}
+    as_found, edited = rows[f"{site.url}/posts/2/"], rows[f"{site.url}/posts/12/"]
+    assert (as_found["extra"], as_found["title"].isupper()) == ({}, False)
+    assert (edited["title"].isupper(), edited["text"], edited["tags"][-1]) == (
+        True,
+        "Withheld",
+        "seen",
+    )
+    assert edited["extra"] == {"words": len(edited["markdown"].split())}
+    assert edited["published_at"] == "2025-06-01T00:00:00+00:00"
+    assert result.rows[site.url]["mine_source"]
+    assert "KeyError" in result.stderr
+
+
+def test_a_pipeline_sees_the_post_that_the_table_has(web, out):
+    seen = {}
+
+    def note(item):
+        seen[item.url] = {k: v for k, v in vars(item).items() if k not in ("blog", "extra")}
+
+    sites = [web.blog(engine, posts=13) for engine in ("wordpress", "blogger", "jekyll")]
+    result = crawl(out, sites, spider="posts", signals={signals.item_scraped: note})
+    assert len(seen) == 39
+    assert seen == {url: vars(post) for url, post in result.posts.items()}
+
+
+def test_the_command_with_workers(web, out, tmp_path):
+    sites = [web.blog(engine, posts=30) for engine in ("wordpress", "hugo", "ghost")]
+    seeds, quick = ",".join(site.url for site in sites), ["-s", "DOWNLOAD_DELAY=0"]
+    words = [
+        BIN / "blogquality",
+        "harvest",
+        seeds,
+        "--out",
+        out,
+        "--workers",
+        "2",
+        *quick,
+        "--json",
+    ]
+    summary = json.loads(run([str(word) for word in words], out).stdout)
+    assert (summary["found"], summary["saved"], summary["fetched"]) == (90, 90, 90)
+    assert summary["requests"] == sum(len(site.hits) for site in sites)
+    crawl(out, None, "-O", tmp_path / "posts.csv", spider="posts")
+    assert len({row["url"] for row in read_csv(tmp_path / "posts.csv")}) == 90
+
+
+def test_ten_kills_end_with_the_posts_of_an_unbroken_harvest(web, tmp_path):
+    sites = [
+        web.blog(engine, posts=n, paragraphs=1) for engine, n in (("wordpress", 230), ("hexo", 230))
+    ]
+    unbroken = crawl(tmp_path / "unbroken", sites, spider="posts")
+    usual, out, random = sum(len(site.hits) for site in sites), tmp_path / "out", Random(1)
+    for site in sites:
+        site.hits.clear()
+    for _ in range(10):
+        requests = sum(len(site.hits) for site in sites) + random.randint(20, 65)
+        process = start(command(out, sites, spider="posts"))
+        wait_for(lambda requests=requests: sum(len(site.hits) for site in sites) >= requests)
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+    result = crawl(out, sites, spider="posts")
+    assert len(result.posts) == 460
+    assert result.posts == unbroken.posts
+    assert {k["certainty"] for k in result.reports.values()} == {"certain"}
+    assert 0 < sum(int(k["fetched"]) for k in result.reports.values()) < 460
+    assert sum(len(site.hits) for site in sites) <= usual + 10 * 2 * 27
+    saved = Counter(p[0] for k in result.outcomes() for p in k.get("harvest", {}).get("posts", ()))
+    assert set(saved.values()) == {1}
+    result.assert_valid_warc()
