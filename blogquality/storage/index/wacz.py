@@ -26,7 +26,8 @@ _CDX = "index.cdx.gz"
 _PAGES = """
 FROM archived
 WHERE status = 200 AND site NOTNULL AND content_file NOTNULL AND mime LIKE '%html%'
-  AND (coalesce(role IN ('home', 'post', 'new post'), true) OR key IN (SELECT key FROM harvested))
+  AND (coalesce(role IN ('seed', 'home', 'post', 'new post'), true)
+       OR key IN (SELECT key FROM harvested))
 QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1
 ORDER BY site, key
 """
@@ -53,11 +54,12 @@ def write_wacz(index: Index, path: Path) -> WaczSummary:
                     package,
                     f"archive/{k}",
                     _start_of(index.folder / "warc" / k, end, advance, total),
+                    end,
                 )
                 for k, end in ends.items()
             ]
         resources += [
-            _add(package, f"indexes/{_CDX}", _index_blocks(index, blocks, summary)),
+            _add(package, f"indexes/{_CDX}", _index_blocks(index, blocks, summary), total // 20),
             _add(package, "indexes/index.idx", blocks),
             _add(package, "pages/pages.jsonl", _pages(index, summary)),
         ]
@@ -75,13 +77,19 @@ def write_wacz(index: Index, path: Path) -> WaczSummary:
     return summary
 
 
-def _add(package: zipfile.ZipFile, path: str, chunks: Iterable[bytes]) -> dict[str, Any]:
-    """Write a member, and describe it. Those that readers seek in are not compressed again."""
+def _add(
+    package: zipfile.ZipFile, path: str, chunks: Iterable[bytes], most_bytes: int = 0
+) -> dict[str, Any]:
+    """Write a member, and describe it. Those that readers seek in are not compressed again.
+
+    Only a member that may need it gets ZIP64's header: ReplayWeb.page reads a small one as empty.
+    """
     member = zipfile.ZipInfo(path, datetime.now(UTC).timetuple()[:6])
     member.external_attr = 0o644 << 16
     member.compress_type = zipfile.ZIP_STORED if path.endswith(".gz") else zipfile.ZIP_DEFLATED
     digest = hashlib.sha256()
-    with package.open(member, "w", force_zip64=path.endswith(".gz")) as file:
+    member.file_size = most_bytes
+    with package.open(member, "w") as file:
         for chunk in chunks:
             digest.update(chunk)
             file.write(chunk)
