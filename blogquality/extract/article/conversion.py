@@ -81,6 +81,8 @@ class _Converter:
         self.styles: Counter[str] = Counter()
         self.emphasis = self.href = ""
         self.link_runs = 0
+        self.caption = 0
+        """The `mem_id` of the image's caption that is open."""
         self.levels = [0]
         self.numbers: list[int | None] = [None]
         """For each open list, the number of its next item; None if it has bullets."""
@@ -123,6 +125,8 @@ class _Converter:
         if code.is_listing(node, tag):
             self.document.listing(code.code_of(node), code.language_of(node))
             return False
+        if not self.caption and (tag == "figcaption" or _is_caption(node)):
+            self.caption = node.mem_id
         if tag in _HEADINGS:
             self.levels.append(_HEADINGS[tag])
         elif tag in ("ul", "ol"):
@@ -154,6 +158,8 @@ class _Converter:
             self._leave_in_table(node, tag, self.rows)
         elif tag in BLOCKS:
             self.end_block()
+            if self.caption == node.mem_id:
+                self.caption = 0
             if tag in _HEADINGS:
                 self.levels.pop()
             elif tag in ("ul", "ol"):
@@ -188,8 +194,12 @@ class _Converter:
         if self.runs and self.levels[-1]:
             self.document.heading(self.levels[-1], self.runs)
         elif self.runs:
-            self.document.paragraph(self.runs)
+            self.document.paragraph(self.runs, is_caption=bool(self.caption))
         self.runs = []
+
+
+def _is_caption(node: LexborNode) -> bool:
+    return "caption" in (node.attributes.get("class") or "").lower()
 
 
 def _number(node: LexborNode, name: str) -> int:

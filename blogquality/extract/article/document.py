@@ -30,6 +30,7 @@ class MarkdownDocument:
         self._lines: list[str] = []
         self._texts: list[str] = []
         self._listings: set[int] = set()
+        self._captions: list[str] = []
         self._containers: list[_Container] = []
         self._item_depth = 0
         """How deep the last block lay, if that was a paragraph in a list's item."""
@@ -40,12 +41,15 @@ class MarkdownDocument:
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, self._texts))
+        """Without the images' captions, unless those are most of it."""
+        is_picture_post = sum(map(len, self._captions)) > sum(map(len, self._texts))
+        return "\n".join(filter(None, self._texts + self._captions * is_picture_post))
 
     @property
     def prose(self) -> str:
         """The text less its listings, by which its language is told."""
-        return "\n".join(text for n, text in enumerate(self._texts) if n not in self._listings)
+        prose = (text for n, text in enumerate(self._texts) if n not in self._listings)
+        return "\n".join([*prose, *self._captions])
 
     def open(self, mark: str) -> None:
         """Begin a quote with `> `, or a list's item with such as `- `."""
@@ -54,12 +58,12 @@ class MarkdownDocument:
     def close(self) -> None:
         self._containers.pop()
 
-    def paragraph(self, runs: list[Run]) -> None:
+    def paragraph(self, runs: list[Run], *, is_caption: bool = False) -> None:
         for has_text, group in groupby(markdown_lines(runs), bool):
             if has_text:
                 *lines, last = group
                 self._add([*(f"{line}\\" for line in lines), last])
-        self._texts.append(plain(runs))
+        (self._captions if is_caption else self._texts).append(plain(runs))
 
     def heading(self, level: int, runs: list[Run]) -> None:
         if line := _one_line([run._replace(emphasis="") for run in runs]):

@@ -17,12 +17,14 @@ _UNREAD = frozenset(
 _FURNITURE = name_pattern(
     r"shar(?:e|ing|edaddy|iff)\w*|social\w*|addtoany|addthis|a2a|sociable|likes?|wpl|reactions?"
     r"|related\w*|yarpp|crp|read-next|recommended|pagination|pager|paginator|breadcrumbs?"
-    r"|toc|table[-_]?of[-_]?contents?|(?:post|entry|article)[-_]*(?:meta|info|tags?|footer|nav|date|actions)\w*"
+    r"|toc|table[-_]?of[-_]?contents?"
+    r"|(?:post|entry|article)[-_]*(?:meta|info|tags?|footer|nav|date|actions)\w*"
     r"|postmetadata|byline|author(?:box|bio|info)?|saboxplugin|abh|bio|tags|tagcloud|cat-links"
     r"|newsletter|subscribe|subscription|signup|optin|mc4wp|modal|popup|cta|donate|reward"
     r"|ads?|adsbygoogle|advert\w*|adsense|copyright|license|comments?(?:list|s?area|form)?|respond|disqus"
     r"|cookie-(?:bar|banner|notice|consent|law)|consent|gdpr|cmplz|copy-?(?:link|code|button|btn)"
     r"|navigation|sidebar|reading-?time|print-?friendly"
+    r"|promo|teaser|trending|popular|read-?more|also-?(?:read|like)|paywall|outbrain|taboola"
 )
 _FOR_SCREEN_READERS = name_pattern(r"sr-only|screen-reader-text|visually-?hidden|mathjax_preview")
 _WRITTEN = name_pattern(
@@ -70,6 +72,8 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
         return tag in BLOCKS or _is_apart(node, layout)
     if layout.is_marked:
         return tag == "footer" or (tag == "header" and _holds_title(node, layout))
+    if tag in ("div", "section", "aside", "ul") and _is_link_box(node, layout):
+        return True
     zone = classify(tag, given).zone if tag in BLOCKS else None
     return zone in (Zone.CHROME, Zone.COMMENTS, Zone.NOTICE) and not layout.prose_in(node)
 
@@ -79,6 +83,10 @@ def is_feed_footer(node: LexborNode, tag: str) -> bool:
     if tag == "img":
         return node.attributes.get("width") == node.attributes.get("height") == "1"
     return tag == "p" and bool(_FEED_FOOTER.fullmatch(node.text().strip()))
+
+
+def _is_link_box(node: LexborNode, layout: Layout) -> bool:
+    return layout.links_in(node) > 0.6 * layout.chars_in(node) and layout.prose_in(node) < 80
 
 
 def _starts_with_heading(node: LexborNode) -> bool:

@@ -9,6 +9,7 @@ from blogquality.extract.text.words import squeeze
 
 TEXT, CODE, IMAGE, BREAK = range(4)
 _SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{0,40}(?:;|$))")
+_MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]~_&]")
 _BLOCK_START = re.compile(r"^(?:[#>|:=+-]|\d{1,9}(?=[.)](?: |$)))", re.M)
 _BACKTICKS = re.compile(r"`+")
 
@@ -26,6 +27,8 @@ class Run(NamedTuple):
 
 def plain(runs: list[Run]) -> str:
     """A paragraph's text, with a line for each of its lines."""
+    if len(runs) == 1 and runs[0].kind == TEXT:
+        return squeeze(runs[0].value)
     parts = groupby(runs, lambda run: run.kind == BREAK)
     lines = (squeeze("".join(r.value for r in part if r.kind != IMAGE)) for _, part in parts)
     return "\n".join(filter(None, lines))
@@ -44,7 +47,9 @@ def markdown_lines(runs: list[Run]) -> list[str]:
 
 def escape(text: str) -> str:
     """Text that no Markdown renderer takes for markup. Not all of them honour `\\<`."""
-    return _SPECIAL.sub(r"\\\g<0>", text).replace("<", "&lt;")
+    if _MAY_BE_SPECIAL.search(text):
+        text = _SPECIAL.sub(r"\\\g<0>", text)
+    return text.replace("<", "&lt;")
 
 
 def destination(url: str) -> str:
@@ -84,6 +89,9 @@ def _trimmed(text: str) -> tuple[str, str, str]:
 
 
 def _styled(runs: list[Run], *, is_label: bool) -> str:
+    kind, value, emphasis, _ = runs[0]
+    if len(runs) == 1 and kind == TEXT and not emphasis and value.isprintable():
+        return escape(value)
     groups = [
         (kind, emphasis, *_trimmed("".join(run.value for run in group)))
         for (kind, emphasis), group in groupby(_meaningful(runs), _style)

@@ -37,6 +37,7 @@ class Layout:
         self.page = page
         self._spans = page.spans()
         self._chars_before = [0, *accumulate(len(block.text) for block in page.blocks)]
+        self._links_before = [0, *accumulate(block.link_chars for block in page.blocks)]
         self._prose_before = [0, *accumulate(_weights(page))]
         self.body, self.is_marked = self._find_body()
         """The element with the post's text, and whether the theme marks it as that."""
@@ -126,7 +127,26 @@ class Layout:
             is_alone = all(self._overlap(best, node) for node in marked)
             if most >= 0.6 * total or (is_alone and (most >= 0.25 * total or total < 1_000)):
                 return best, True
+        body = self._densest(body, wrappers)
         return body, classify(body.tag or "", body.attributes).zone is Zone.CONTENT
+
+    def _densest(self, body: LexborNode, wrappers: list[LexborNode]) -> LexborNode:
+        """The part of a wrapper that has its paragraphs, without the teasers and menus around."""
+        before, whole = [0, *accumulate(map(_worth, self.page.blocks))], self.span_of(body)
+
+        def worth(node: LexborNode) -> float:
+            span = self._spans.get(node.mem_id, range(0))
+            is_within = whole.start <= span.start and span.stop <= whole.stop and len(span) > 1
+            return before[span.stop] - before[span.start] if is_within else -1e9
+
+        best = max(reversed(wrappers), key=worth)
+        is_better = worth(best) > max(200, 1.05 * worth(body))
+        return best if is_better and not self._cuts_post(best, body) else body
+
+    def links_in(self, node: LexborNode) -> int:
+        """How much of a block element's text is in links."""
+        span = self._spans.get(node.mem_id, range(0))
+        return self._links_before[span.stop] - self._links_before[span.start]
 
     def _overlap(self, one: LexborNode, other: LexborNode) -> bool:
         a, b = self.span_of(one), self.span_of(other)
@@ -165,3 +185,15 @@ def _weights(page: Page) -> list[int]:
         else min(len(block.text), 200) * (block.zone is Zone.CODE)
         for block in page.blocks
     ]
+
+
+def _worth(block: Block) -> float:
+    """Paragraphs speak for an element being the post; links and loose short lines against."""
+    own = len(block.text) - block.link_chars
+    if block.zone is Zone.CODE or block.tag in ("td", "th"):
+        return 0
+    if block.zone not in (Zone.BODY, Zone.CONTENT):
+        return -min(len(block.text), 50)
+    if 2 * block.link_chars > len(block.text):
+        return -block.link_chars - 20
+    return own if block.tag in ("p", "li", "blockquote") or own > 200 else (own - 120) / 3

@@ -60,7 +60,10 @@ class Article:
         layout = self._layout
         if self.is_protected:
             return MarkdownDocument()
-        return convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
+        found = convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
+        if found.markdown or not layout.prose_in(layout.body):
+            return found
+        return convert(layout.body, layout.page.base, lambda *_: False)
 
 
 def prose_blocks(page: Page) -> list[Block] | None:

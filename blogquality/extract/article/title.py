@@ -54,19 +54,17 @@ def site_names(page: Page, data: LinkedData) -> set[str]:
         *data.site_names,
         *map(page.meta, ("og:site_name", "application-name")),
         *(_FEED_SUFFIX.sub("", (node.attributes["title"] or "")[:_MAX_CHARS]) for node in feeds),
-        *(
-            link.label
-            for link in page.links[:30]
-            if link.is_internal and _is_home(link.url, link.anchor.href)
-        ),
+        *(k.label for k in page.outline.anchors[:30] if _is_home(page, k.href)),
         urls.site_of(page.url),
         urls.site_of(page.url).partition(".")[0],
     ]
     return {key_of(name) for name in names if name} - {""}
 
 
-def _is_home(url: str, href: str) -> bool:
-    return urls.path_of(url) == "/" and "?" not in url and href[:1] not in ("", "#")
+def _is_home(page: Page, href: str) -> bool:
+    url = page.resolve(href) if href[:1] not in ("", "#") else None
+    is_root = url and urls.path_of(url) == "/" and "?" not in url
+    return bool(url and is_root and urls.site_of(url) == urls.site_of(page.url))
 
 
 def _without_site(title: str, sites: set[str]) -> str:

@@ -29,6 +29,8 @@ _ANCHOR_CLASS = re.compile(r"anchor|head(?:er|ing)-?link|hash-?link|permalink")
 _ANCHOR_SIGN = re.compile(
     r"[\s#¶§🔗\u200b]*|\s*(?:perma|(?:direct |copy )?)link(?: to .*)?\s*", re.I
 )
+Spans = dict[int, range]
+"""Which of an outline's blocks each block element and link holds, by its `mem_id`."""
 
 
 @dataclass(slots=True)
@@ -52,10 +54,10 @@ class Outline:
     depth: int = 0
 
 
-def outline(root: LexborNode, limits: MarkupLimits) -> Outline:
-    """Walk the tree under `root`. Raises a Refusal if it is nested beyond the limits."""
+def outline(root: LexborNode, limits: MarkupLimits, spans: Spans | None = None) -> Outline:
+    """Walk the tree under `root`, and fill `spans`. Raises a Refusal if it is nested too deeply."""
     walk = _Walk()
-    walk.run(root, limits)
+    walk.run(root, limits, spans)
     assign_zones(walk.result.blocks, walk.regions)
     return walk.result
 
@@ -73,13 +75,6 @@ def _first_texts(link: LexborNode) -> Iterator[str]:
     )
 
 
-def spans(root: LexborNode, limits: MarkupLimits) -> dict[int, range]:
-    """Which of the outline's blocks each block element and link holds, by its `mem_id`."""
-    walk = _SpanWalk()
-    walk.run(root, limits)
-    return walk.spans
-
-
 class _Walk:
     def __init__(self) -> None:
         self.result = Outline()
@@ -91,24 +86,28 @@ class _Walk:
         self.block_tags = ["body"]
         self.open_links: list[tuple[Anchor, int]] = []
 
-    def run(self, root: LexborNode, limits: MarkupLimits) -> None:
-        ancestors: list[tuple[LexborNode, str, Region | Anchor | None]] = []
+    def run(self, root: LexborNode, limits: MarkupLimits, spans: Spans | None) -> None:
+        ancestors: list[tuple[LexborNode, str, Region | Anchor | None, int]] = []
         node: LexborNode | None = root
+        result, blocks, pieces = self.result, self.result.blocks, self.pieces
         while node is not None or ancestors:
             if node is None:
-                node, tag, opened = ancestors.pop()
+                node, tag, opened, start = ancestors.pop()
                 if tag in _STRUCTURAL:
                     self.leave(tag, opened)
+                    if spans is not None:
+                        spans[node.mem_id] = range(start, len(blocks))
             elif (tag := node.tag or "-") == "-text":
                 text = node.text_content or ""
-                self.pieces.append(text)
-                if self.open_links:
-                    self.link_chars += len(text.strip())
+                if self.block_start < len(pieces) or not text.isspace():
+                    pieces.append(text)
+                    if self.open_links:
+                        self.link_chars += len(text.strip())
             elif tag[0] != "-" and tag not in UNSEEN:
                 opened = self.enter(node, tag) if tag in _STRUCTURAL else None
-                ancestors.append((node, tag, opened))
-                if len(ancestors) > self.result.depth:
-                    self.result.depth = len(ancestors)
+                ancestors.append((node, tag, opened, len(blocks)))
+                if len(ancestors) > result.depth:
+                    result.depth = len(ancestors)
                     if len(ancestors) > limits.depth:
                         raise too_deep(limits)
                 is_sign = (
@@ -162,20 +161,3 @@ class _Walk:
         self.pieces.append(" ")  # parts the label of a link that spans blocks
         self.block_start = len(self.pieces)
         self.link_chars = 0
-
-
-class _SpanWalk(_Walk):
-    def __init__(self) -> None:
-        super().__init__()
-        self.spans: dict[int, range] = {}
-        self.starts: list[tuple[int, int]] = []
-
-    def enter(self, node: LexborNode, tag: str) -> Region | Anchor | None:
-        opened = super().enter(node, tag)
-        self.starts.append((node.mem_id, len(self.result.blocks)))
-        return opened
-
-    def leave(self, tag: str, opened: Region | Anchor | None) -> None:
-        super().leave(tag, opened)
-        element, start = self.starts.pop()
-        self.spans[element] = range(start, len(self.result.blocks))

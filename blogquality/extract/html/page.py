@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.limits import DEFAULT_LIMITS, MarkupLimits, allowed_copies, bounded
-from blogquality.extract.html.outline import Anchor, outline, spans
+from blogquality.extract.html.outline import Anchor, Spans, outline
 from blogquality.extract.html.screening import maybe_copied
 from blogquality.extract.html.selecting import select_in_parts
 from blogquality.extract.html.zones import Block, Zone, main_blocks
@@ -83,7 +83,8 @@ class Page:
         self.html, self.charset, self.charset_conflict = decode(body, content_type)
         self._markup, self.__dict__["_tree"] = _parse(self.html, limits)
         assert self._tree.root is not None
-        self.outline = outline(self._tree.root, limits)
+        self._spans: Spans | None = {} if self.size <= _HUGE_BYTES else None
+        self.outline = outline(self._tree.root, limits, self._spans)
         self._is_unwieldy = self.outline.depth > _DEEP or self.size > _HUGE_BYTES
 
     @cached_property
@@ -102,11 +103,14 @@ class Page:
         """
         if self.size <= _HUGE_BYTES:
             self.__dict__.pop("_tree", None)
+            self._spans = None
 
-    def spans(self) -> dict[int, range]:
-        """Which blocks each block element and link holds, by `mem_id`, until the tree is freed."""
-        assert self._tree.root is not None
-        return spans(self._tree.root, self._limits)
+    def spans(self) -> Spans:
+        """They hold until the tree is freed."""
+        if (spans := self._spans) is None:
+            assert self._tree.root is not None
+            outline(self._tree.root, self._limits, spans := {})
+        return spans
 
     def css(self, selector: str) -> list[LexborNode]:
         """The elements that match a CSS selector, as selectolax nodes, each once."""
