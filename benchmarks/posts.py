@@ -1,6 +1,7 @@
 """A post from its page alone: text, title, date, author and CPU time, beside trafilatura's.
 
 `--train` measures on the parts that the extractor may be tuned on, instead of the held-out ones.
+It needs `pip install trafilatura`.
 """
 
 import json
@@ -104,17 +105,22 @@ def snippet_tally(found: dict, label: dict) -> Counter:
         [" ".join(snippet.split()) in text for snippet in label.get(name) or ()]
         for name in ("main_text_has", "main_text_lacks")
     )
-    return Counter(found=sum(has), wrong=has.count(False) + sum(lacks))
+    return Counter(found=sum(has), missed=has.count(False), extra=sum(lacks))
 
 
 def report(name: str, pages: list[Labelled], extractors: dict[str, Callable], slack: int) -> None:
     print(f"{name}, {len(pages)} pages")
-    for tool, extract in extractors.items():
-        for label, body in pages[:5]:  # loads the tool's models
+    for label, body in pages[:5]:  # loads the tools' models
+        for extract in extractors.values():
             extract(body, label["url"])
-        start = time.process_time()
-        results = [(extract(body, label["url"]), label) for label, body in pages]
-        cost = 1000 * (time.process_time() - start) / len(pages)
+    seconds, extracted = Counter(), defaultdict(list)
+    for label, body in pages:  # by turns, so that the machine's load is the same for each tool
+        for tool, extract in extractors.items():
+            start = time.process_time()
+            extracted[tool].append((extract(body, label["url"]), label))
+            seconds[tool] += time.process_time() - start
+    for tool, results in extracted.items():
+        cost = 1000 * seconds[tool] / len(pages)
         values, tally = defaultdict(list), Counter()
         for found, label in results:
             tally += snippet_tally(found, label)
@@ -124,9 +130,9 @@ def report(name: str, pages: list[Labelled], extractors: dict[str, Callable], sl
             f"{field} {mean(each):.3f} of {len(each)}" for field, each in sorted(values.items())
         ]
         if tally and "text" not in values:
-            cells.append(
-                f"snippets {2 * tally['found'] / (2 * tally['found'] + tally['wrong']):.3f}"
-            )
+            found, missed, extra = (tally[name] for name in ("found", "missed", "extra"))
+            score = 2 * found / (2 * found + missed + extra)
+            cells.append(f"snippets {score:.3f} ({missed} missed, {extra} extra)")
         print(f"  {tool:12} {', '.join(cells)}; {cost:.1f} ms of CPU a page")
 
 

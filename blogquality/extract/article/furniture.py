@@ -24,7 +24,7 @@ _FURNITURE = name_pattern(
     r"|ads?|adsbygoogle|advert\w*|adsense|copyright|license|comments?(?:list|s?area|form)?|respond|disqus"
     r"|cookie-(?:bar|banner|notice|consent|law)|consent|gdpr|cmplz|copy-?(?:link|code|button|btn)"
     r"|navigation|sidebar|reading-?time|print-?friendly"
-    r"|promo|teaser|trending|popular|read-?more|also-?(?:read|like)|paywall|outbrain|taboola"
+    r"|promo|trending|popular|read-?more|also-?(?:read|like)|paywall|outbrain|taboola"
 )
 _FOR_SCREEN_READERS = name_pattern(r"sr-only|screen-reader-text|visually-?hidden|mathjax_preview")
 _WRITTEN = name_pattern(
