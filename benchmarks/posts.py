@@ -4,6 +4,7 @@
 It needs `pip install trafilatura`.
 """
 
+import gc
 import json
 import lzma
 import re
@@ -113,6 +114,7 @@ def report(name: str, pages: list[Labelled], extractors: dict[str, Callable], sl
     for label, body in pages[:5]:  # loads the tools' models
         for extract in extractors.values():
             extract(body, label["url"])
+    gc.freeze()  # or else each tool would pay for collections among the other's models
     seconds, extracted = Counter(), defaultdict(list)
     for label, body in pages:  # by turns, so that the machine's load is the same for each tool
         for tool, extract in extractors.items():

@@ -1,6 +1,7 @@
 """The code and the language of a listing, without what highlighters add to it."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -31,7 +32,12 @@ def is_listing(node: LexborNode, tag: str) -> bool:
 
 
 def is_line_numbers(node: LexborNode) -> bool:
-    return node.tag not in ("pre", "code") and bool(_LINE_NUMBERS.search(_classes(node)))
+    return _names_line_numbers(_classes(node)) and node.tag not in ("pre", "code")
+
+
+@lru_cache(maxsize=4_096)
+def _names_line_numbers(classes: str) -> bool:
+    return bool(_LINE_NUMBERS.search(classes))
 
 
 def _classes(node: LexborNode) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -28,7 +29,11 @@ def names_of(node: LexborNode, *, with_id: bool = True) -> str:
     given = node.attributes
     if not given:
         return ""
-    names = f"{given.get('class') or ''} {(with_id and given.get('id')) or ''}"[:500]
+    return _plain_names(f"{given.get('class') or ''} {(with_id and given.get('id')) or ''}"[:500])
+
+
+@lru_cache(maxsize=4_096)
+def _plain_names(names: str) -> str:
     return _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
 
 

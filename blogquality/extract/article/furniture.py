@@ -1,6 +1,7 @@
 """Tell what a theme or a plug-in has put among a post's text from what its author wrote."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -30,6 +31,7 @@ _FOR_SCREEN_READERS = name_pattern(r"sr-only|screen-reader-text|visually-?hidden
 _WRITTEN = name_pattern(
     r"footnotes?|sidenote|caption|callout|admonition|embed|twitter-tweet|gallery"
 )
+_MAY_MATTER = frozenset(("class", "id", "hidden", "style", "role"))
 _UNDISPLAYED = re.compile(r"display:\s*none", re.I)
 _RUNNING = frozenset("h1 h2 h3 h4 h5 h6 pre code table tr td th blockquote".split())
 _FEED_FOOTER = re.compile(r"The post .{1,300} (?:appeared first|first appeared) on .{1,200}")
@@ -44,7 +46,12 @@ def is_unread(node: LexborNode, tag: str) -> bool:
         return False
     if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
         return True
-    return bool(_FOR_SCREEN_READERS.search((given.get("class") or "").lower()))
+    return _is_for_screen_readers((given.get("class") or "")[:500])
+
+
+@lru_cache(maxsize=4_096)
+def _is_for_screen_readers(classes: str) -> bool:
+    return bool(_FOR_SCREEN_READERS.search(classes.lower()))
 
 
 def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
@@ -52,7 +59,7 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
     if layout.heading and node.mem_id == layout.heading.mem_id:
         return True
     given = node.attributes
-    if not given and tag not in ("header", "footer", "aside", "form"):
+    if _MAY_MATTER.isdisjoint(given) and tag not in ("header", "footer", "aside", "form"):
         return False
     # Whatever holds most of the text is the post, whatever it calls itself.
     if (
@@ -66,9 +73,10 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
         return False
     # The id of a section repeats the words of its heading.
     names = names_of(node, with_id=not _starts_with_heading(node) or not layout.prose_in(node))
-    if _WRITTEN.search(names) or tag == "figcaption" or _is_in_quote(node, tag):
+    is_written, is_named_so = _read_names(names)
+    if is_written or tag == "figcaption" or _is_in_quote(node, tag):
         return False
-    if tag == "form" or (_FURNITURE.search(names) and tag not in ("img", "figure")):
+    if tag == "form" or (is_named_so and tag not in ("img", "figure")):
         return tag in BLOCKS or _is_apart(node, layout)
     if layout.is_marked:
         return tag == "footer" or (tag == "header" and _holds_title(node, layout))
@@ -76,6 +84,11 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
         return True
     zone = classify(tag, given).zone if tag in BLOCKS else None
     return zone in (Zone.CHROME, Zone.COMMENTS, Zone.NOTICE) and not layout.prose_in(node)
+
+
+@lru_cache(maxsize=4_096)
+def _read_names(names: str) -> tuple[bool, bool]:
+    return bool(_WRITTEN.search(names)), bool(_FURNITURE.search(names))
 
 
 def is_feed_footer(node: LexborNode, tag: str) -> bool:

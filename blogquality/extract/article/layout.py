@@ -1,6 +1,5 @@
 """Find the element that holds a page's post, starting from the page's main text."""
 
-from functools import cached_property
 from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
@@ -85,14 +84,20 @@ class Layout:
 
     def is_own_line(self, index: int) -> bool:
         """As `is_own`, for a block."""
-        holder = self._holders.get(index)
+        holder = self._holder(index)
         return holder is None or self.is_own(holder, or_beside=self.distance(index) <= 4)
 
-    @cached_property
-    def _holders(self) -> dict[int, LexborNode]:
-        """The innermost element that starts with each block."""
-        nodes = self.page.css(", ".join(BLOCKS))
-        return {span.start: node for node in nodes if (span := self._spans.get(node.mem_id))}
+    def _holder(self, index: int) -> LexborNode | None:
+        """The innermost block element that starts with a block."""
+        holder, pending = None, self.page.css("body")
+        while pending:
+            node = pending.pop()
+            span = self._spans.get(node.mem_id) if node.tag in BLOCKS else None
+            if span is None:
+                pending += node.iter()
+            elif index in span:
+                holder, pending = node if span.start == index else None, list(node.iter())
+        return holder
 
     def distance(self, index: int) -> int:
         """How many blocks part a block from the post's title, or from either end of its text."""

@@ -14,6 +14,8 @@ from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
 
+_LANGUAGE_CHARS = 600
+
 
 @dataclass
 class Post:
@@ -55,7 +57,7 @@ def post_of_page(page: Page) -> Post:
     """What a post's page says."""
     article = Article(page)
     text = article.body.text
-    language = detect_language(article.body.prose, page.declared_language)
+    language = detect_language(article.body.prose, page.declared_language, _LANGUAGE_CHARS)
     return Post(
         url=page.url,
         title=article.title,
@@ -82,7 +84,7 @@ def post_of_entry(entry: Entry, url: str, captured_at: datetime) -> Post:
         text=body.text,
         markdown=body.markdown,
         text_source="feed" if body.markdown else None,
-        language=detect_language(f"{entry.title}\n{body.prose}"),
+        language=detect_language(f"{entry.title}\n{body.prose}", None, _LANGUAGE_CHARS),
         is_protected=is_protected,
     )
 

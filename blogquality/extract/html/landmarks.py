@@ -105,8 +105,9 @@ _BY_NAME = (
 # To Blogger and to page builders, the post itself is a widget.
 _DESCRIPTIVE = re.compile(
     r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed)"
-    r"|widget blog(?= +blog\d| *$)|(?:elementor|so|hs_cos_wrapper_type)[-_]widget)"
+    r"|(?:elementor|so|hs_cos_wrapper_type)[-_]widget)"
 )
+_POST_WIDGET = re.compile(r"(?<!\S)widget blog(?= +blog\d| *$)", re.I)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -135,12 +136,14 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
 @lru_cache(maxsize=8192)
 def _classify(tag: str, role: str, names: str) -> Landmark:
     """A role outranks the tag, and the tag the names, unless those say comments or a notice."""
-    names = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
+    named = hinted = 0
+    for name in _POST_WIDGET.sub("", names).split() if "idget" in names else names.split():
+        its_rules, its_hints = _rules_met(name)
+        named, hinted = named | its_rules, hinted | its_hints
     zone = label = None
-    for landmark, words, hints in _BY_NAME:
-        is_named = words.search(names)
-        zone = zone or (landmark.zone if is_named else None)
-        if not label and tag not in RUNNING and (is_named or (hints and hints.search(names))):
+    for n, (landmark, _, _) in enumerate(_BY_NAME if named or hinted else ()):
+        zone = zone or (landmark.zone if named >> n & 1 else None)
+        if not label and tag not in RUNNING and (named | hinted) >> n & 1:
             label = landmark.label
     by_role, by_tag = _BY_ROLE.get(role, _NOTHING), _BY_TAG.get(tag, _NOTHING)
     if zone not in (Zone.NOTICE, Zone.COMMENTS):
@@ -149,6 +152,18 @@ def _classify(tag: str, role: str, names: str) -> Landmark:
         label = by_role.label or by_tag.label or label
     # The header of a post is not that of the page, but a <nav> to other posts is navigation.
     is_apart = label in (Label.COMMENTS, Label.SIDEBAR) or _NAVIGATION in (by_role, by_tag)
-    if not is_apart and _OF_A_POST.search(names):
+    if not is_apart and hinted >> len(_BY_NAME):
         label = None
     return Landmark(zone, label)
+
+
+@lru_cache(maxsize=16_384)
+def _rules_met(name: str) -> tuple[int, int]:
+    """As bits, the rules whose words a class or an id has, and those whose hints it has.
+
+    The bit after the last hint says that it speaks of a post.
+    """
+    name = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", name).lower())
+    named = sum(1 << n for n, (_, words, _) in enumerate(_BY_NAME) if words.search(name))
+    hinted = sum(1 << n for n, (_, _, hints) in enumerate(_BY_NAME) if hints and hints.search(name))
+    return named, hinted | bool(_OF_A_POST.search(name)) << len(_BY_NAME)

@@ -111,7 +111,7 @@ class _Walk:
                     if len(ancestors) > limits.depth:
                         raise too_deep(limits)
                 is_sign = (
-                    tag == "a" and isinstance(opened, Anchor) and is_anchor_sign(node, opened.href)
+                    type(opened) is Anchor and opened.href[:1] == "#" and is_anchor_sign(node, "#")
                 )
                 node = None if is_sign else node.first_child
                 continue
@@ -120,7 +120,8 @@ class _Walk:
 
     def enter(self, node: LexborNode, tag: str) -> Region | Anchor | None:
         if tag in BLOCKS:
-            self.end_block()
+            if self.block_start < len(self.pieces):
+                self.end_block()
             self.block_tags.append(tag)
             zone = classify(tag, node.attributes).zone
             if zone and self.open_regions[zone] < _MAX_NESTED_REGIONS:
@@ -143,7 +144,8 @@ class _Walk:
 
     def leave(self, tag: str, opened: Region | Anchor | None) -> None:
         if tag in BLOCKS:
-            self.end_block()
+            if self.block_start < len(self.pieces):
+                self.end_block()
             self.block_tags.pop()
             if isinstance(opened, Region):
                 opened.stop = len(self.result.blocks)
@@ -153,8 +155,6 @@ class _Walk:
             anchor.label = squeeze("".join(self.pieces[start : start + 200]))
 
     def end_block(self) -> None:
-        if self.block_start == len(self.pieces):
-            return
         if text := squeeze("".join(self.pieces[self.block_start :])):
             link_chars = min(self.link_chars, len(text))
             self.result.blocks.append(Block(text, self.block_tags[-1], link_chars, Zone.BODY))

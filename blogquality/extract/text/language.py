@@ -23,12 +23,14 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 _HAN_WEIGHT = 3
 
 
-def detect_language(text: str, declared: str | None = None) -> str | None:
+def detect_language(
+    text: str, declared: str | None = None, chars: int = _SAMPLE_CHARS
+) -> str | None:
     """A text's ISO 639-1 code; None if it is too short or garbled.
 
-    `declared`, the page's own claim, only settles close calls.
+    `declared`, the page's own claim, only settles close calls. So many `chars` are read.
     """
-    sample = _sample(text)
+    sample = _sample(text, chars)
     if sample.count("\ufffd") > 0.02 * len(sample):
         return None
     sample = _NOT_PROSE.sub(" ", sample)
@@ -49,12 +51,12 @@ def detect_language(text: str, declared: str | None = None) -> str | None:
     return best
 
 
-def _sample(text: str) -> str:
+def _sample(text: str, chars: int) -> str:
     """Slices from all over a long text, whose start may be a menu or a quotation."""
-    if len(text) <= _SAMPLE_CHARS:
+    if len(text) <= chars:
         return text
     step = len(text) // 10
-    return " ".join(text[n * step : n * step + _SAMPLE_CHARS // 10] for n in range(10))
+    return " ".join(text[n * step : n * step + chars // 10] for n in range(10))
 
 
 @cache
