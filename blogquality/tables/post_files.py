@@ -82,7 +82,9 @@ def write_markdown(posts: Iterable[PostRow], folder: Path) -> None:
     (folder / _MARKER).touch()
     taken: set[int] = set()
     for post in posts:
-        blog = _safe_name(urls.identity(post["blog"] or urls.origin_of(post["url"])), keep=".")
+        blog = _safe_name(
+            urls.identity(post["blog"] or urls.origin_of(post["url"]) + "/"), keep="."
+        )
         name = _name_of(post)
         while hash((blog, name)) in taken:
             name = f"{_name_of(post)}-{xxh32_hexdigest((name + post['url']).encode())}"

@@ -11,7 +11,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from blogquality import open_collection
 from blogquality.demo.server import Reply
-from blogquality.storage import wacz
+from blogquality.storage.index import wacz
 from blogquality.storage.index.cdxj import wacz_key
 
 from support import article, crawl, imported
@@ -88,3 +88,10 @@ def test_what_no_wacz_can_hold_is_refused(cli, tmp_path):
 )
 def test_keys_are_those_that_replayweb_page_computes(url, key):
     assert wacz_key(url) == key
+
+
+def test_a_small_member_has_no_zip64_header(cli, out):
+    """ReplayWeb.page would read it as empty."""
+    cli("export", imported(out, {HOME: html("Moss")}), "--out", "a.wacz")
+    with zipfile.ZipFile("a.wacz") as package:
+        assert {member.extract_version for member in package.infolist()} == {20}

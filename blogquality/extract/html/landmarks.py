@@ -108,6 +108,8 @@ _DESCRIPTIVE = re.compile(
     r"|(?:elementor|so|hs_cos_wrapper_type)[-_]widget)"
 )
 _POST_WIDGET = re.compile(r"(?<!\S)widget blog(?= +blog\d| *$)", re.I)
+_DIGITS = re.compile(r"\d+")
+"""No rule reads them, and without them most names have been seen before."""
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -122,7 +124,7 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
     # A heading's id repeats its words, whatever they are.
     own_id = None if tag in _HEADINGS else attributes.get("id")
     names = f"{attributes.get('class') or ''} {own_id or ''}"[:500]
-    found = _classify(tag, attributes.get("role") or "", names)
+    found = _classify(tag, attributes.get("role") or "", _DIGITS.sub("0", names))
     if attributes.get("itemprop") == "articleBody":
         return Landmark(Zone.CONTENT, found.label)
     is_hidden = "hidden" in attributes or (
@@ -164,6 +166,8 @@ def _rules_met(name: str) -> tuple[int, int]:
     The bit after the last hint says that it speaks of a post.
     """
     name = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", name).lower())
-    named = sum(1 << n for n, (_, words, _) in enumerate(_BY_NAME) if words.search(name))
-    hinted = sum(1 << n for n, (_, _, hints) in enumerate(_BY_NAME) if hints and hints.search(name))
+    named = hinted = 0
+    for n, (_, words, hints) in enumerate(_BY_NAME):
+        named |= bool(words.search(name)) << n
+        hinted |= bool(hints and hints.search(name)) << n
     return named, hinted | bool(_OF_A_POST.search(name)) << len(_BY_NAME)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.diff import Diff
@@ -158,3 +159,33 @@ def test_assets_and_rendering_without_a_network(web, cli, tmp_path, one_browser)
     assert (same["layout"], same["looks_same"], same["approximate"]) == (1, True, False)
     assert (bare["layout"] < 0.95, bare["looks_same"], bare["approximate"]) == (True, False, True)
     assert site.hits == []
+
+
+OLD_PAGE = (
+    '<div id="header">Moss notes</div><ul id="menu"><li><a href="a">Home</a></ul>'
+    f'<div id="content"><p>{prose(1, 150)}</p><p>{prose(2, 90)}</p></div>'
+    f'<div id="sidebar">{prose(3, 20)}</div><div id="footer">Since 2004</div>'
+)
+
+
+def elements_of(path):
+    tree = LexborHTMLParser(Path(path).read_text("utf-8"))
+    found = tree.css("header, nav, article, aside, footer")
+    return [(node.tag, node.id) for node in found], tree.body.text()
+
+
+def test_a_page_is_written_in_the_elements_of_html5(cli, out):
+    imported(out, {HOME: html(OLD_PAGE, "")})
+    assert "--render" in cli("segment", out, HOME, "--out", "new.html")
+    elements, text = elements_of("new.html")
+    assert [tag for tag, _ in elements] == ["header", "nav", "article", "aside", "footer"]
+    assert text == LexborHTMLParser(OLD_PAGE).body.text()
+    assert f'<base href="{HOME}">' in Path("new.html").read_text()
+
+
+def test_a_checked_migration_takes_no_way_that_changes_the_look(cli, out, one_browser):
+    style = "<style>div#sidebar { color: red } body > div#footer { color: blue }</style>"
+    imported(out, {HOME: html(OLD_PAGE, style)})
+    assert "pixel for pixel" in cli("segment", out, HOME, "--out", "new.html", "--render")
+    elements = dict(elements_of("new.html")[0])
+    assert (elements["header"], elements["aside"], "footer" in elements) == ("header", None, False)

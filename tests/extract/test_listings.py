@@ -1,0 +1,90 @@
+"""Sitemaps, WordPress's lists and the addresses of posts."""
+
+import gzip
+import json
+from contextlib import suppress
+from html import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blogquality.errors import Refusal
+from blogquality.extract.listing import wordpress_posts
+from blogquality.extract.listing.addresses import AddressKind, PostAddresses, post_address
+from blogquality.extract.listing.sitemaps import read_sitemap
+
+from support import HOME
+
+PATHS = st.lists(st.from_regex(r"[a-z]{1,6}(\?a=1&copy=[0-9])?", fullmatch=True), min_size=1)
+JSON = st.recursive(
+    st.none() | st.integers() | st.sampled_from(["", "/a", "2020-01-01T10:00:00"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(
+                "link date date_gmt title rendered _embedded author wp:term name tags".split()
+            ),
+            inner,
+        )
+    ),
+)
+
+
+@given(
+    PATHS,
+    st.sampled_from(["{}", " \n{} ", "<![CDATA[{}]]>", "escaped"]),
+    st.sampled_from(
+        ["", "\ufeff", "Warning: headers already sent\n", "<!-- <url><loc>x</loc> -->"]
+    ),
+    st.booleans(),
+)
+def test_a_sitemap_gives_its_addresses_however_it_is_written(paths, form, start, is_zipped):
+    addresses = [HOME + path for path in paths]
+    written = (escape(url) if form == "escaped" else form.format(url) for url in addresses)
+    items = "".join(f"<url><loc>{k}</loc><image:loc>/i.png</image:loc></url>" for k in written)
+    body = f"{start}<urlset>{items}</urlset>".encode()
+    sitemap = read_sitemap(HOME, gzip.compress(body) if is_zipped else body)
+    assert ([url for url, _ in sitemap.pages], sitemap.is_cut) == (addresses, False)
+    assert read_sitemap(HOME, body[:-12]).is_cut
+
+
+@given(st.lists(JSON, max_size=3))
+def test_any_answer_of_an_api_is_read_or_refused(answer):
+    body = json.dumps(answer).encode()
+    with suppress(Refusal):
+        assert all(k.url.startswith(HOME) for k in wordpress_posts.read_posts(HOME, body))
+    with suppress(Refusal):
+        assert len(wordpress_posts.read_census(body)) == len(answer)
+
+
+def test_the_api_gives_the_blogs_own_offset():
+    item = {"link": "/a", "date": "2020-01-01T01:00:00", "date_gmt": "2019-12-31T19:30:00"}
+    (post,) = wordpress_posts.read_posts(HOME, json.dumps([item]).encode())
+    assert post.listed == {"published_at": "2020-01-01T01:00:00+05:30"}
+
+
+@pytest.mark.parametrize(
+    ("path", "kind"),
+    [
+        ("2019/07/ferns/", AddressKind.POST),
+        ("2019/07/about/", AddressKind.POST),
+        ("2019/07/", AddressKind.ARCHIVE),
+        ("2019/07/index.html", AddressKind.ARCHIVE),
+        ("page/3/", AddressKind.PAGINATION),
+        ("tag/ferns/", AddressKind.TOPIC),
+        ("2020/01/moss/photo/", AddressKind.OTHER),
+        ("2019/07/ferns/feed/", AddressKind.OTHER),
+        ("about/", AddressKind.OTHER),
+        ("ferns/", AddressKind.POSSIBLE),
+    ],
+)
+def test_the_kind_of_an_address(path, kind):
+    assert PostAddresses(HOME, [HOME + "2020/01/moss/"], "wordpress").kind_of(HOME + path) is kind
+
+
+@pytest.mark.parametrize(
+    "copy", ["amp/", "?amp=1", "comment-page-2/", "?replytocom=5", "%3FshowComment=1", "?utm_id=1"]
+)
+def test_a_copy_has_its_posts_address(copy):
+    assert post_address(f"{HOME}moss/{copy}") == HOME + "moss/"

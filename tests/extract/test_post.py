@@ -1,0 +1,181 @@
+"""`extract_post`: a post's parts from its page alone, and Markdown in which text stays text."""
+
+import html as markup
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from blogquality import UserError, extract_post
+from blogquality.extract.blog.placeholder_posts import is_placeholder_post
+
+from support import HOME, assert_measures, blog, page, prose
+
+URL = HOME + "notes/moss/"
+TEXT = "The moss on the north wall has doubled since spring, and nobody knows quite why. " * 4
+RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def post(body=f"<p>{TEXT}</p>", head="", before="", after=""):
+    article = f'<article><h1>On moss</h1>{before}<div class="entry-content">{body}</div>{after}'
+    return extract_post(f"<html><head>{head}</head><body>{article}</article></body></html>", URL)
+
+
+def test_the_parts_of_a_post():
+    found = post(
+        head="<title>On moss | Stone Notes</title>"
+        "<meta property=og:site_name content='Stone Notes'>",
+        before='<p>By <a rel=author href="/author/ada/">Ada Marsh</a> '
+        '<time class=published datetime="2024-03-01T00:30:00+09:00">1 March</time>',
+        after='<footer><a rel=tag href="/tag/walls/">walls</a></footer>',
+    )
+    assert (found.title, found.author, found.tags) == ("On moss", "Ada Marsh", ["walls"])
+    assert found.published_at.isoformat() == "2024-03-01T00:30:00+09:00"
+    assert (found.published_on, found.language) == (date(2024, 3, 1), "en")
+    assert (found.text, found.text_source) == (TEXT.strip(), "page")
+
+
+@pytest.mark.parametrize(
+    ("line", "day"),
+    [
+        ("Posted on March 4, 2021", date(2021, 3, 4)),
+        ("4. März 2021", date(2021, 3, 4)),
+        ("2021年3月4日", date(2021, 3, 4)),
+        ("Updated May 5, 2023</p><p>Published March 4, 2021", date(2021, 3, 4)),
+        ("Five minutes to read", None),
+    ],
+)
+def test_the_date_in_a_byline(line, day):
+    assert post(before=f"<p>{line}</p>").published_on == day
+
+
+def test_what_is_unknown_is_none():
+    found = extract_post(b"", URL)
+    assert (found.title, found.published_at, found.author, found.text_source) == (None,) * 4
+    with pytest.raises(UserError, match="no http"):
+        extract_post("<p>a", "moss")
+
+
+def test_text_and_bytes_give_the_same_post():
+    text = f'<meta charset="windows-1251"><h1>Мох</h1><p>{"Мох растёт на северной стене. " * 9}'
+    assert extract_post(text, URL) == extract_post(text.encode("cp1251"), URL)
+    assert extract_post(text, URL).title == "Мох"
+
+
+def test_markdown_keeps_the_structure():
+    found = post(
+        f'<p>{TEXT}</p><h2 id=a>Kinds<a class=anchor href="#a">Link to heading</a></h2>'
+        '<ol start=3><li><b>Sphagnum</b><ul><li>see <a href="../bog/">bogs</a></ul></ol>'
+        '<figure><img data-src="a.jpg" src="data:," alt="A wall"><figcaption>The wall</figure>'
+        "<table><tr><th>Year<th>Area<tr><td>2020<td>1|2</table>"
+        '<pre><code class="language-python">if a &lt; b:\n    grow()</code></pre><blockquote>Slow.'
+    )
+    assert found.markdown.split("\n\n")[1:] == [
+        "## Kinds",
+        f"3. **Sphagnum**\n   - see [bogs]({HOME}notes/bog/)",
+        f"![A wall]({URL}a.jpg)",
+        "The wall",
+        "| Year | Area |\n| --- | --- |\n| 2020 | 1\\|2 |",
+        "```python\nif a < b:\n    grow()\n```",
+        "> Slow.",
+    ]
+    assert "The wall" not in found.text
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        '<div class="author-box"><p>Ada writes about walls, and has done so for years.</div>',
+        '<div class="share"><a href="#">Copy link</a></div>',
+        "<button>Copy code</button>",
+        '<div id="comments"><p>What a fine post this is, thank you for writing it.</div>',
+        '<form class="newsletter"><p>Subscribe for more moss.</form>',
+    ],
+)
+def test_furniture_is_no_text(furniture):
+    assert post(f"<p>{TEXT}</p>{furniture}").text == TEXT.strip()
+
+
+def test_a_blogger_theme_whose_post_is_a_widget():
+    body = (
+        f'<div class="widget Blog" id="Blog1"><h3 class=post-title>On moss</h3><div>{TEXT}<br>'
+        f'</div></div><div class="widget HTML" id="HTML1">{prose(1, 20)}</div>'
+    )
+    assert extract_post(body, URL).text == TEXT.strip()
+    assert TEXT.strip() in page(body).main_text
+
+
+def test_an_unmarked_post_is_told_from_the_teasers_around_it():
+    teasers = "".join(
+        f'<div><h3><a href="/{n}/">{prose(n, 8)}</a></h3>{prose(-n, 12)}</div>'
+        for n in range(1, 12)
+    )
+    body = f"<div><h1>On moss</h1><div><p>{TEXT}<p>{TEXT}</div><section>{teasers}</section></div>"
+    assert extract_post(body, URL).text.split() == TEXT.split() * 2
+
+
+def test_a_password_prompt_is_no_text():
+    prompt = f"<form class=post-password-form><p>{TEXT}<input name=post_password></form>"
+    found = extract_post(f"<h1>Protected: On moss</h1><div class=entry-content>{prompt}</div>", URL)
+    assert (found.title, found.text, found.is_protected) == ("On moss", "", True)
+
+
+TRICKY = st.lists(
+    st.sampled_from([*"ab1 *_`~[]()<>!#|\\&;:=+-.", "&amp;", "<b>", "http://a.b", "```", "1. "]),
+    min_size=1,
+    max_size=12,
+).map("".join)
+WRAPPERS = st.sampled_from(
+    [
+        *("{}", "<b>{}</b>", "<i>{}</i>", "<code>{}</code>", '<a href="/x">{}</a>', "<br>{}"),
+        *("<h2>{}</h2>", "<ul><li>{}</ul>", "<blockquote>{}</blockquote>", "<pre>{}</pre>"),
+        "<table><tr><td>{}<td>x</table>",
+    ]
+)
+
+
+@given(st.lists(st.tuples(WRAPPERS, TRICKY), min_size=1, max_size=6))
+def test_rendered_markdown_shows_the_text_and_nothing_else(pieces):
+    found = post(f"<p>{TEXT}</p>" + "".join(k.format(markup.escape(v)) for k, v in pieces))
+    tree = LexborHTMLParser(RENDERER.render(found.markdown))
+    assert "".join(tree.body.text().split()) == "".join(found.text.split())
+    assert {node.attributes["href"] for node in tree.css("a")} <= {HOME + "x"}
+    assert not tree.css("img, b")
+
+
+def test_no_script_survives_in_a_link():
+    found = post(f'<p>{TEXT} <a href="javascript:alert(1)">a</a><img src="javascript:b">')
+    assert "javascript" not in found.markdown
+
+
+def test_standing_pages_in_a_feed_are_no_activity():
+    items = [
+        {"link": HOME + "about/", "pubDate": "2025-05-31"},
+        {"link": HOME + "search/", "pubDate": "2025-05-31"},
+        {"link": HOME + "links/", "pubDate": "2025-05-02", "category": "web"},
+        {"link": HOME + "2025/04/about/", "pubDate": "2025-04-02"},
+    ]
+    assert_measures(blog(items=items), feed_entry_count=4, activity_last_post_age_days=30.0)
+    assert len(blog(items=items).post_entries) == 2
+
+
+def test_a_blogs_language_is_that_of_most_of_its_posts():
+    french = "Le mur du nord est couvert de mousse depuis le printemps, sans raison connue. " * 9
+    items = [{"description": french if n < 8 else TEXT} for n in range(60)]
+    assert blog(items=items).language == "en"
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("Hello world!", "Bienvenue sur WordPress. Ceci est votre premier article.", True),
+        ("Test post", "<p>test</p>", True),
+        ("My first post", "<p>I am starting this blog today, to write about bread.</p>", False),
+        ("Hello, world", f"<p>I have moved here from WordPress. {TEXT}</p>", False),
+    ],
+)
+def test_a_first_post_by_the_author_is_no_placeholder(title, text, expected):
+    assert is_placeholder_post(title, text) is expected
