@@ -15,21 +15,22 @@ from blogquality.demo.server import Server
 from blogquality.errors import MISTAKE, complain
 
 _SEEDS = "demo-seeds.csv"
-_SPIDER_COMMANDS = ("crawl", "watch")
+_SPIDER_COMMANDS = ("crawl", "harvest", "watch")
 """These start Twisted's reactor, which runs only once in a process, so each needs its own."""
+_QUICK = ("-s", "DOWNLOAD_DELAY=0")
 _SHOWN = {
     "url": "url",
     "label": "label",
     "language": "language",
     "generator": "generator",
-    "feed_entry_count": "posts",
+    "lifetime_post_count": "posts",
     "feed_mean_gap_days": "gap in days",
     "coherence_post_pair_cosine": "coherence",
 }
 
 
 def main(folder: Path, *training: str) -> int:
-    """Crawl, watch, train and score in `folder`. `training` are further options for `train`."""
+    """Crawl, harvest, watch, train and score in `folder`. `training` are options for `train`."""
     if (folder / _SEEDS).exists():
         shutil.rmtree(folder)  # an earlier demo, whose ports are gone
     elif folder.exists() and any(folder.iterdir()):
@@ -40,10 +41,12 @@ def main(folder: Path, *training: str) -> int:
         seeds, pass_time = populate(server)
         pd.DataFrame(seeds, columns=["url", "label"]).to_csv(folder / _SEEDS, index=False)
         print(f"Serving {len(seeds)} generated sites on 127.0.0.1.")
-        _run("crawl", folder / _SEEDS, "--out", collection, "-s", "DOWNLOAD_DELAY=0")
+        _run("crawl", folder / _SEEDS, "--out", collection, *_QUICK)
+        print("\nA feed has only the latest posts. A harvest fetches them all.")
+        _run("harvest", ",".join(url for url, _ in seeds[:8:2]), "--out", collection, *_QUICK)
         print("\nTime passes: some blogs post again, and some come to grief.")
         pass_time()
-        _run("watch", collection, "--once", "--all", "-s", "DOWNLOAD_DELAY=0")
+        _run("watch", collection, "--once", "--all", *_QUICK)
 
     blogs = pd.read_csv(collection / "features.csv")
     print(f"\nThe first blogs, in {len(_SHOWN)} of {blogs.shape[1]} columns:")
@@ -51,6 +54,7 @@ def main(folder: Path, *training: str) -> int:
     print("\nThe rejections:")
     for row in pd.read_csv(collection / "rejected.csv").itertuples():
         print(f"{row.seed}  {row.reason}: {row.detail}")
+    _run("export", collection, "--format", "markdown", "--out", folder / "posts")
     _run("train", collection, *training)
     _run("score", collection, "--out", folder / "scores.csv")
     program = os.path.relpath(Path(sys.executable).with_name("blogquality"))

@@ -10,6 +10,7 @@ from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import LANGUAGES, Habits, write_posts
 
 BLOGS = 60
+_OLD_BLOG_POSTS = 45
 _STYLE = (
     "<style>body { font: 17px/1.6 Georgia, serif; max-width: 40rem; margin: 2rem auto; "
     "padding: 0 1rem } header > a { font-size: 2rem } a { color: #275 }</style>"
@@ -35,10 +36,12 @@ def populate(
         newest = now - timedelta(
             days=random.uniform(1, 30) + 600 * max(0, random.gauss(0.7 - care, 0.2))
         )
+        habits = _habits(random, care)
+        habits = replace(habits, posts=_OLD_BLOG_POSTS) if n in (2, 4) else habits
         # The numbers are part of the addresses, and hosts with the same paths look like mirrors.
         posts = [
             replace(post, number=100 * n + post.number)
-            for post in write_posts(str(n), language, newest, _habits(random, care))
+            for post in write_posts(str(n), language, newest, habits)
         ]
         friends = random.sample(liked, min(len(liked), max(0, round(random.gauss(5 * care, 1.5)))))
         blog = Publication(

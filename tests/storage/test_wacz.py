@@ -14,7 +14,7 @@ from blogquality.demo.server import Reply
 from blogquality.storage.index import wacz
 from blogquality.storage.index.cdxj import wacz_key
 
-from support import article, crawl, imported
+from support import HOME, article, crawl, html, imported
 
 
 def sha256(data):

@@ -10,6 +10,7 @@ from blogquality.crawling.harvest.report_files import ReportFiles
 from blogquality.crawling.sink import CollectionSink, Receipt
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
+from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.commits import Commit
@@ -63,6 +64,7 @@ class HarvestSource(VisitSource):
         self._awaited: dict[str, asyncio.Future[Receipt]] = {}
         self._taken: set[str] = set()
         self._verdicts: dict[str, Verdict] = {}
+        self._rows: dict[str | None, Commit] = {}
         self._plans: set[HarvestPlan] = set()
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
@@ -87,6 +89,7 @@ class HarvestSource(VisitSource):
 
     async def _harvest_all(self) -> None:
         self._verdicts = {k.commit.id: k for k in self._sink.verdicts}
+        self._rows = {k.commit.identity: k.commit for k in self._sink.verdicts if not k.reason}
         async with asyncio.TaskGroup() as tasks:
             async for spec in self._blogs:
                 await self._room.acquire()
@@ -96,15 +99,22 @@ class HarvestSource(VisitSource):
         commits = self._sink.collection.commits
         if self._needs_visit(seed):
             await self._make(VisitSpec(seed))
-        commit = commits[seed.text]
+        commit = self._original_of(commits[seed.text])
         if why := self._rejection(commit):
             self.reports.reject(commit, why)
         else:
             self._taken.add(urls.identity(home_of(commit) or ""))
             await self._sweep(self._harvests.plan(commit, self._options))
-        self._listed.finished[seed.text] = commit
-        self._blogs.done(Receipt(commit, commit.load(), 0))
+        own = self._listed.finished[seed.text] = commits[seed.text]
+        self._blogs.done(Receipt(own, own.load(), 0))
         self._room.release()
+
+    def _original_of(self, commit: Commit) -> Commit:
+        """The row of an earlier run, if the seed is another address of its blog."""
+        is_alias = commit.rejection and commit.rejection.cause is Cause.ALIAS
+        return (
+            self._rows.get(urls.identity(commit.url), commit) if is_alias and commit.url else commit
+        )
 
     def _rejection(self, commit: Commit) -> str | None:
         """By the tables, or by the visit itself if they were written before it."""

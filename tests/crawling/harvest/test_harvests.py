@@ -221,6 +221,12 @@ def test_a_collections_blogs_are_harvested_by_label(fake, out, tmp_path):
     assert len(result.posts) == 14 + 10
 
 
+def test_another_address_of_a_known_blog_harvests_that_blog(fake, out):
+    fake.crawl(out, [site := fake.blog(posts=14)])
+    result = fake.harvest(out, [site.url + "/posts/3/"])
+    assert (list(result.rows), len(result.posts)) == ([site.url], 14)
+
+
 def test_a_blog_without_a_feed_is_harvested_and_a_shop_is_not(fake, out):
     truth = publish(site := fake.host(), "hexo", without=["atom"])
     for page in site.pages.values():
