@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 from blogquality import open_collection
+from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
+from blogquality.demo.writing import Habits, write_posts
 
-from support import ROOT, crawl, read_csv
+from support import NOW, ROOT, crawl, read_csv, targets
 
 FORMAT_1 = ROOT / "tests/stored/1"
 
@@ -63,3 +65,18 @@ def test_a_model_of_format_1(cli, kind):
     words = ("--model", FORMAT_1 / f"{kind}.json", "--out", "scores.csv", "--json")
     scores = [row["score"] for row in cli("score", FORMAT_1 / "table.csv", *words)]
     assert scores == pytest.approx(json.loads((FORMAT_1 / "scores.json").read_text())[kind])
+
+
+def test_a_harvest_of_format_2_opens_merges_and_goes_on(cli, fake, out, tmp_path):
+    shutil.copytree(ROOT / "tests/stored/2/collection", out)
+    cli("merge", out, "--out", "merged")
+    for folder in (out, tmp_path / "merged"):
+        with open_collection(folder) as collection:
+            posts = collection.query("FROM posts WHERE text_source = 'page' ORDER BY published_at")
+        assert (len(posts), set(posts["text"])) == (12, {"Withheld"})
+        assert json.loads(posts["extra"][0])["words"] > 0
+    site = fake.site("127.0.0.3", 45961)
+    written = write_posts("stored", "en", NOW, Habits(posts=14, paragraphs=1, topics=1))
+    site.pages = Publication(site.url, "A blog", "en", ENGINES["hugo"], written).pages()
+    assert len(fake.harvest(out, out).posts) == 14
+    assert sorted(k for k in targets(site) if "/posts/" in k) == ["/posts/1/", "/posts/2/"]

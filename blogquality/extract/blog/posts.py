@@ -123,5 +123,11 @@ def is_post_of(page: Page, feed: Feed) -> bool:
         return False
     is_single = _DATED_POST.search(page.url) or page.css("body.single-post, body.post-template")
     root = urls.origin_of(page.url) + "/"
-    posts = (entry_url(entry, feed, root) for entry in feed.entries)
-    return bool(is_single) or any(url and urls.identity(url) == key for url in posts)
+    posts = [url for entry in feed.entries if (url := entry_url(entry, feed, root))]
+    folders = {_parent_of(url) for url in posts}
+    is_beside_them = page.meta("article:published_time") and _parent_of(page.url) in folders
+    return bool(is_single or is_beside_them) or key in map(urls.identity, posts)
+
+
+def _parent_of(url: str) -> str:
+    return urls.identity(url).rpartition("/")[0]
