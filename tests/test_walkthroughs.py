@@ -22,7 +22,7 @@ def walk(block, cli, in_the_app=None):
         if verb == "serve":
             with serving(Path(*words).resolve()) as app:
                 in_the_app(app)
-        elif verb in ("crawl", "watch"):
+        elif verb in ("crawl", "harvest", "watch"):
             quickly = [BIN / "blogquality", verb, *words, "-s", "DOWNLOAD_DELAY=0"]
             printed[verb] = run(quickly, cwd=Path.cwd()).stdout
         else:
@@ -38,6 +38,7 @@ def test_a_researcher(web, cli):
     assert ": top (10.0)" in printed["train"]
     assert re.search(r"\n +en +10 +1\.000", printed["compare"])
     assert "{sample,top}" in Path("blogs.arff").read_text()
+    assert "Wrote 50 posts" in printed["export"]
 
 
 def test_a_curator(web, cli):
@@ -69,5 +70,6 @@ def test_an_archivist(web, cli):
     printed = walk(ARCHIVIST.replace("https://blog.example.org", site.url), cli)
     assert "2 new posts, 1 measured again" in printed["watch"]
     assert f"New post: {site.url}/posts/8/" in printed["diff"]
+    assert "8 of the 8 found are saved" in printed["harvest"]
     assert site.url in printed["search"]
     assert printed["query"].count("full") == 2
