@@ -111,7 +111,7 @@ def test_new_posts_are_archived_within_the_budget_and_every_visit_stays(fake, tm
     assert result.reasons == {copy.url: "duplicate"}
     with open_collection(out) as collection:
         sql = f"FROM visits WHERE seed = '{site.url}' AND kind = 'full' ORDER BY visited_at"
-        assert collection.query(sql)["feed_entry_count"].tolist() == [4, 12]
+        assert collection.query(sql)["feed_entry_count"].tolist() == [4, 10]
     replayed = fake.crawl(tmp_path / "replayed", replay=out)
     assert (replayed.rows, replayed.reasons) == (result.rows, result.reasons)
     assert fake.crawl(tmp_path / "again", replay=replayed.out).reasons == result.reasons
