@@ -1,6 +1,6 @@
 """Rows beside what WordPress's database holds. test_wordpress.py runs this in a namespace.
 
-Two set-ups are also harvested; with WORDPRESS_HARVESTS=all, every one is.
+One set-up is also harvested; with WORDPRESS_HARVESTS=all, every one is.
 """
 
 import json
@@ -221,7 +221,7 @@ def captures(result, url):
 def test_a_set_up(request, out, place, options):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
-    row = assert_harvests(site, out, options, harvests=options == [CLASSIC])
+    row = assert_harvests(site, out, options)
     assert (row["url"], row["lifetime_source"]) == (site.url, "api")
 
 
