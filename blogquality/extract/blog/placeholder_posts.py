@@ -13,6 +13,7 @@ _TEXT = re.compile(
     r"|Mathematical notation in a Hugo project|Hugo ships with several Built-in Shortcodes"
     r"|This is (?:your (?:very )?first post|an example (?:post|page))"
     r"|This is (?:\W*|<strong>)bold\b"
+    r"|Hugo uses the excellent|Goto (?:<[^<>]*>)?hugo releases|Jekyll has a rule that any directory"
     r"|Lorem (?:ipsum dolor sit amet|est tota propiore)"
 )
 _TITLE = re.compile(
@@ -28,6 +29,12 @@ _PLACEHOLDER = re.compile(
     r"|john doe|lorem ipsum|a pelican blog|you can (?:modify those|add) links|my octopress blog"
     r"|a blogging framework for hackers|eine weitere wordpress|又一个 ?wordpress"
     r"|mindblown: a blog about philosophy"
+)
+_ENGINES_LINE = re.compile(
+    r"(?:recent|latest|last \d+) (?:content|posts|notes) (?:on|in|from) "
+    r"|(?:a )?(?:\w+ ){0,3}theme for "
+    r"|(?:(?:site|blog|your|my|example\w*) )*description\W*$|thoughts, stories and ideas|\W*$",
+    re.I,
 )
 _PLACEHOLDER_URL = re.compile(
     r"//(?:www\.)?(?:example\d?\.(?:com|org)|yoursite\.com|localhost)\b|/(?:your-?(?:user)?name|username)/?$"
@@ -48,6 +55,11 @@ def is_placeholder_post(title: str, html: str) -> bool:
     text = _TAG.sub(" ", html[:5_000])
     length = len(words(text))
     return length <= _TEST_WORDS or (length < _SAMPLE_WORDS and bool(_WELCOME.search(text)))
+
+
+def is_placeholder_description(text: str) -> bool:
+    """Whether a blog's line about itself is one that an engine or a theme has written."""
+    return bool(_PLACEHOLDER.search(text.lower()) or _ENGINES_LINE.match(text))
 
 
 def placeholders_in(page: Page) -> list[str]:

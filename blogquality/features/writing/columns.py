@@ -1,0 +1,257 @@
+"""Columns on a blog's writing, as a reader would describe it."""
+
+import math
+import re
+import statistics
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.extract.blog.placeholder_posts import is_placeholder_text
+from blogquality.extract.text.words import words
+from blogquality.features.column import Column, Group, mean
+from blogquality.features.evidence import evidence_column
+from blogquality.features.judgement.weights import style_weights
+from blogquality.features.writing import signs
+from blogquality.features.writing.phrases import pattern_of, plain
+from blogquality.features.writing.reading import Reading, description_of, reading_of
+from blogquality.features.writing.style import style_vector
+
+STYLE_LANGUAGES = ("en", "de", "ru", "zh")
+"""Those of the texts that the model of style was fitted to."""
+_STYLE_WORDS, _STYLE_POSTS = 60, 6
+_LEAST_DAYS = 4
+_PORTFOLIO = re.compile(
+    r"/(?:projects?|portfolio|works?|talks?|publications?|case-stud\w+)/.", re.I
+)
+
+
+def style_logit(text: str, language: str | None, weights: tuple[Any, float]) -> float:
+    places, values = style_vector(text, language)
+    return float(weights[0][places] @ values + weights[1])
+
+
+def machine_style(reading: Reading, weights: tuple[Any, float] | None = None) -> float | None:
+    posts = [
+        k for k in reading.posts if k.language in STYLE_LANGUAGES and len(k.words) >= _STYLE_WORDS
+    ]
+    posts = sorted(posts, key=lambda post: not post.is_whole)[:_STYLE_POSTS]
+    logit = mean(style_logit(k.text, k.language, weights or style_weights()) for k in posts)
+    return None if logit is None else 1 / (1 + math.exp(-logit))
+
+
+@once_per_blog
+def _citing_share(blog: Blog) -> float | None:
+    """In the sampled posts, and in the feed's entries that are no excerpts."""
+    counts = []
+    for post, blocks in zip(blog.posts, blog.post_blocks, strict=True):
+        own = {id(block) for block in blocks}
+        links = (k for k in post.links if k.anchor.block < len(post.blocks) and not k.is_internal)
+        counts.append(
+            len({urls.site_of(k.url) for k in links if id(post.blocks[k.anchor.block]) in own})
+        )
+    for entry in blog.post_entries[len(blog.posts) : 10]:
+        if len(entry.text) > 1_500:
+            cited = (urls.resolve(blog.url, k.href) for k in entry.outline.anchors[:200])
+            counts.append(len({urls.site_of(k) for k in cited if k} - {urls.site_of(blog.url)}))
+    return mean(n > 0 for n in counts)
+
+
+def _words_a_day(blog: Blog) -> float | None:
+    """The median day, so that an archive that was imported on one day does not count."""
+    days = Counter(entry.date.date() for entry in blog.post_entries if entry.date)
+    length = mean(map(len, blog.post_words))
+    if len(days) < _LEAST_DAYS or length is None:
+        return None
+    ordered = sorted(days)
+    gaps = [(later - earlier).days for earlier, later in pairwise(ordered)]
+    return length * statistics.median(days.values()) / statistics.median(gaps)
+
+
+def _test_title_share(blog: Blog) -> float | None:
+    pattern = pattern_of("test_title", blog.language)
+    assert pattern
+    return mean(
+        bool(pattern.match(plain(entry.title))) or is_placeholder_text(entry.html)
+        for entry in blog.post_entries[:100]
+    )
+
+
+def _firm_signs(blog: Blog) -> list[str]:
+    labels = dict.fromkeys(plain(k.label) for k in blog.home.links[:300] if len(k.label) < 30)
+    pattern = pattern_of("firm", blog.language)
+    return [f'a link "{label}"' for label in labels if pattern and pattern.fullmatch(label)]
+
+
+def _column(
+    name: str,
+    unit: str,
+    meaning: str,
+    read: Callable[[Reading], float | None],
+    evidence: Callable[[Reading], list[str] | None] | None = None,
+) -> Column:
+    def find(blog: Blog) -> list[str] | None:
+        return evidence(reading_of(blog)) if evidence else None
+
+    measure = once_per_blog(lambda blog: read(reading_of(blog)))
+    kind = int if unit == "count" else float
+    return Column(name, kind, unit, meaning, measure, evidence=evidence and find)
+
+
+def _rate(name: str, kind: str, meaning: str, *, is_shown: bool = False) -> Column:
+    evidence = (lambda reading: signs.commonest(reading, kind)) if is_shown else None
+    return _column(name, "per 1,000 words", meaning, lambda k: signs.rate(k, kind), evidence)
+
+
+def _titles(name: str, meaning: str, find: Callable[[Reading], list[str]]) -> Column:
+    return _column(name, "0 to 1", meaning, lambda k: signs.title_share(k, find(k)), find)
+
+
+WRITING = Group(
+    "Writing",
+    "What a reader would notice in the sampled posts and the feed's ten newest entries, each read "
+    "up to 3,000 characters, and in 40 titles. Phrases are known in English, German, Russian, "
+    "Persian and Chinese, and some kinds in a few more languages. None is a verdict by itself.",
+    (
+        Column(
+            "description",
+            str,
+            "",
+            "The blog's own line about itself, from its home page or its feed.",
+            description_of,
+        ),
+        _column("writing_word_count", "count", "Words that were read.", lambda k: k.word_count),
+        _rate("writing_first_person_rate", "first_person", 'Words such as "I" and "my".'),
+        _rate("writing_we_rate", "we", 'Words such as "we" and "our".'),
+        _rate(
+            "writing_experience_rate",
+            "experience",
+            'Signs of first-hand experience, such as "I tried" and "last week".',
+        ),
+        _column(
+            "writing_aside_rate",
+            "per 1,000 words",
+            'Asides, doubts and casual words, such as "anyway" and "maybe".',
+            signs.aside_rate,
+        ),
+        _column(
+            "writing_specific_rate",
+            "per 1,000 words",
+            "Distinct names and numbers.",
+            signs.specific_rate,
+        ),
+        Column(
+            "writing_citing_share",
+            float,
+            "0 to 1",
+            "Share of the posts whose text links to another site.",
+            _citing_share,
+        ),
+        _column(
+            "writing_length_variation",
+            "ratio",
+            "How much the posts differ in length: their standard deviation over their mean.",
+            signs.length_variation,
+        ),
+        _column(
+            "writing_shared_phrase_share",
+            "0 to 1",
+            "Share of a usual post's five-word phrases that stand in another post too.",
+            signs.shared_phrase_share,
+        ),
+        _rate(
+            "writing_stock_phrase_rate",
+            "stock",
+            'A chatbot\'s stock phrases, such as "delve" and "in today\'s".',
+            is_shown=True,
+        ),
+        _column(
+            "writing_stock_structure_share",
+            "0 to 1",
+            'Share of the posts with a chatbot\'s layout, such as a heading "Key takeaways".',
+            signs.stock_structure_share,
+        ),
+        _column(
+            "writing_machine_style",
+            "0 to 1",
+            "How much the posts read like a chatbot's, by their words alone. Only in English, "
+            "German, Russian and Chinese.",
+            machine_style,
+        ),
+        evidence_column(
+            "writing_leak_count",
+            'Posts with the remains of a chat or a prompt, such as "As an AI model, I".',
+            lambda b: signs.leaks(reading_of(b)),
+        ),
+        evidence_column(
+            "writing_declares_machine",
+            "The site, or at least half of its posts, say that a machine writes them.",
+            lambda b: signs.declarations(reading_of(b)),
+            bool,
+        ),
+        _titles(
+            "writing_search_title_share",
+            'Share of the titles that are made for search engines, such as "Best … in 2026".',
+            signs.search_titles,
+        ),
+        _column(
+            "writing_title_mean_words",
+            "words",
+            "Mean length of the titles.",
+            lambda k: mean(len(words(title)) for title in k.titles),
+        ),
+        _column(
+            "writing_title_variation",
+            "ratio",
+            "How much the titles differ in length: their standard deviation over their mean.",
+            lambda k: signs.variation([len(title) for title in k.titles]),
+        ),
+        Column(
+            "writing_test_title_share",
+            float,
+            "0 to 1",
+            'Share of the feed\'s posts with a title such as "Test" or "Hello world".',
+            _test_title_share,
+        ),
+        _titles(
+            "writing_rewritten_title_share",
+            "Share of the titles that share most words with another, and are no numbered series.",
+            signs.rewritten_titles,
+        ),
+        Column(
+            "writing_words_per_day",
+            float,
+            "words",
+            "Words published a day, by the feed's median day and median gap.",
+            _words_a_day,
+        ),
+        Column(
+            "writing_portfolio_share",
+            float,
+            "0 to 1",
+            "Share of the feed's entries whose addresses name projects, talks or publications.",
+            lambda b: mean(bool(_PORTFOLIO.search(k.link)) for k in b.entries[:100]),
+        ),
+        evidence_column(
+            "writing_firm_count",
+            'Signs of a firm or an association on the home page, such as a link "Pricing".',
+            _firm_signs,
+        ),
+        _rate("writing_sales_rate", "sales", 'Words that sell, such as "buy".', is_shown=True),
+        _column(
+            "writing_vice_share",
+            "0 to 1",
+            "Share of the posts on gambling, pills, loans, essay mills or escorts.",
+            signs.vice_share,
+            signs.vice_titles,
+        ),
+        evidence_column(
+            "writing_foreign_post_count",
+            "Posts of that kind, or that push products, in a blog about something else.",
+            lambda b: signs.foreign_titles(reading_of(b)),
+        ),
+    ),
+)
