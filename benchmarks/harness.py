@@ -1,6 +1,5 @@
 """What the benchmarks share: the corpus beside the project, and crawls of it."""
 
-import asyncio
 import csv
 import subprocess
 import sys
@@ -9,14 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scrapy.settings import Settings
-
-from blogquality.crawling.config import CrawlConfig
-from blogquality.crawling.fetching.replay import ReplayFetcher
-from blogquality.crawling.visit.visit import Visit
+from blogquality.crawling.rereading import reread_blogs
 from blogquality.extract.blog.blog import Blog
-from blogquality.spiders.defaults import apply_defaults
-from blogquality.storage.archive import Archive
 from blogquality.storage.index.store import Index
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -65,11 +58,4 @@ def read_csv(path: Path, delimiter: str = ",") -> list[dict[str, str]]:
 
 
 def parsed_blogs(collection: Path) -> Iterator[Blog]:
-    archive, settings = Archive(collection), Settings()
-    apply_defaults(settings)
-    config = CrawlConfig.read(settings, {}, archive.settings).visit
-    for seed in archive.seeds():
-        visit = Visit(seed, ReplayFetcher(archive, archive.fetch_list(seed), config.agent), config)
-        asyncio.run(visit.run(lambda _: False))
-        if visit.outcome.rejection is None:
-            yield visit.blog()
+    return (blog for _, blog in reread_blogs(collection))

@@ -24,6 +24,8 @@ from blogquality.tables.reading import read_table, read_tables
 from harness import BIN, SHARED, crawl_corpus, need_shared
 
 SEEDS = range(1, 6)
+JUDGED = ["judged_*"]
+"""The shipped models were fitted to the corpus, so their columns would give its labels away."""
 RECENCY = ("*_age_days", "feed_last_*", "activity_*")
 RIVALS = {
     "random forest": RandomForestClassifier(300, min_samples_leaf=2, random_state=1, n_jobs=-1),
@@ -48,7 +50,7 @@ def report(title, aucs):
 
 
 def accuracy(corpus):
-    blogs = cleanse(read_table(corpus), classes=("curated", "random"))
+    blogs = cleanse(read_tables([corpus], JUDGED), classes=("curated", "random"))
     data, runs = blogs.data, [probabilities(blogs.data, "ensemble", seed) for seed in SEEDS]
     report("corpus, ensemble", [auc(run, data.y) for run in runs])
     for language in ("en", "zh"):
@@ -57,7 +59,9 @@ def accuracy(corpus):
             f"  on its {rows.sum()} blogs in {language}",
             [auc(run[rows], data.y[rows]) for run in runs],
         )
-    timeless = cleanse(read_tables([corpus], RECENCY), classes=("curated", "random")).data
+    timeless = cleanse(
+        read_tables([corpus], [*RECENCY, *JUDGED]), classes=("curated", "random")
+    ).data
     report(
         "  without recency", [auc(probabilities(timeless, "ensemble", s), data.y) for s in SEEDS]
     )

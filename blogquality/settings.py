@@ -56,3 +56,4 @@ REDIS_OUTAGE = 300
 # Judging
 HOST_LISTS = ""
 MODEL = ""
+TOPICS = ""

@@ -10,6 +10,7 @@ from blogquality.features.feed import FEED
 from blogquality.features.html import HTML
 from blogquality.features.identity import IDENTITY
 from blogquality.features.images import IMAGES
+from blogquality.features.judgement.columns import judgement_group
 from blogquality.features.lifetime import LIFETIME
 from blogquality.features.links import LINKS
 from blogquality.features.lists import LISTS
@@ -22,11 +23,13 @@ from blogquality.features.tables import TABLES
 from blogquality.features.text import TEXT
 from blogquality.features.topics import TOPICS
 from blogquality.features.url import URL
+from blogquality.features.writing.columns import WRITING
 
-GROUPS = (
+_MEASURED = (
     *(IDENTITY, URL, HTML, TABLES, LISTS, COLORS, IMAGES, LINKS, RATIOS, TEXT),
     *(FEED, ACTIVITY, LIFETIME, POSTS, TOPICS, COMMENTS, BLOGROLL, COHERENCE),
-    *(COMMERCE, SPAM, PRODUCTION),
-    *(REPUTATION, OUTSIDE, DISCOVERY),
+    *(COMMERCE, SPAM, PRODUCTION, WRITING),
 )
+JUDGEMENT = judgement_group(_MEASURED)
+GROUPS = (*_MEASURED, JUDGEMENT, REPUTATION, OUTSIDE, DISCOVERY)
 COLUMNS = tuple(column for group in GROUPS for column in group.columns)

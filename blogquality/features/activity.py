@@ -2,8 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
+from blogquality.extract import urls
+from blogquality.extract.article.reader import Article
+from blogquality.extract.article.written_dates import day_in_url
 from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.posts import is_usable
+from blogquality.extract.blog.posts import is_usable, listed_posts
 from blogquality.extract.dates import parse_date
 from blogquality.features.column import Column, Group, mean
 
@@ -18,14 +21,17 @@ def post_dates(blog: Blog) -> list[datetime]:
 
 
 def _newest(blog: Blog) -> list[datetime]:
-    """The latest posts' dates: the feed's, or else those that the pages mark up."""
+    """The latest posts' dates: the feed's, or else those that the pages show."""
     in_feed = [k.date for k in blog.post_entries if k.date and is_usable(k.date, blog.captured_at)]
     if in_feed:
         return sorted(date.astimezone(UTC) for date in in_feed)
     written = [post.meta("article:published_time") for post in blog.posts]
     for page in (blog.home, *blog.posts):
         written += [node.attributes["datetime"] for node in page.css("time[datetime]")[:_MAX_TIMES]]
-    dates = (parse_date(text) for text in written if text)
+    dates = [parse_date(text) for text in written if text]
+    if not any(dates):
+        dates = [Article(post).published_at(blog.language) for post in blog.posts]
+        dates += [day_in_url(urls.path_of(url)) for url in listed_posts(blog.home)[:_MAX_TIMES]]
     return sorted({d.date(): d for d in dates if d and is_usable(d, blog.captured_at)}.values())
 
 

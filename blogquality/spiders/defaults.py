@@ -39,6 +39,8 @@ SETTINGS: dict[str, Any] = {
         "blogquality.pipelines.features.BlogPipeline": 40,
         "blogquality.pipelines.features.CoherencePipeline": 50,
         "blogquality.pipelines.features.SpamPipeline": 60,
+        "blogquality.pipelines.judging.WritingPipeline": 70,
+        "blogquality.pipelines.judging.JudgementPipeline": 80,
         "blogquality.pipelines.scoring.ScorePipeline": 9_000,
         "blogquality.pipelines.duplicates.DuplicatesPipeline": 10_000,
         "blogquality.pipelines.collection.CollectionPipeline": 10_010,

@@ -1,0 +1,91 @@
+"""The `judged_*` columns."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.features.column import Column, Group
+from blogquality.features.judgement.judge import COLUMNS_READ, KINDS, Judgement, judge
+from blogquality.features.judgement.reasons import Findings, reasons_for, signs_of
+from blogquality.features.judgement.topics import keywords_of, shipped_topics
+from blogquality.features.judgement.weights import shipped
+from blogquality.features.writing.reading import reading_of
+
+
+def judgement_group(measured: Iterable[Group]) -> Group:
+    """The columns that follow from those of the given groups."""
+    by_name = {column.name: column for group in measured for column in group.columns}
+
+    @once_per_blog
+    def row_of(blog: Blog) -> dict[str, Any]:
+        return {name: by_name[name].value(blog) for name in COLUMNS_READ}
+
+    @once_per_blog
+    def judged(blog: Blog) -> Judgement:
+        return judge(row_of(blog), shipped())
+
+    def findings(blog: Blog) -> Findings:
+        return lambda name: (find(blog) if (find := by_name[name].evidence) else None) or []
+
+    def chance(model: str, meaning: str) -> Column:
+        def evidence(blog: Blog) -> list[str]:
+            is_doubted = (getattr(judged(blog), model) or 0) >= 0.3
+            return signs_of(judged(blog), model, row_of(blog), findings(blog)) if is_doubted else []
+
+        return Column(
+            f"judged_{model}",
+            float,
+            "0 to 1",
+            meaning,
+            lambda blog: _rounded(getattr(judged(blog), model)),
+            evidence=evidence if model in ("spam", "machine") else None,
+        )
+
+    return Group(
+        "Judgement",
+        "What [the shipped models](judgement.md) make of the blog. Each is empty with too little "
+        "to go on, and none depends on the other blogs of the collection.",
+        (
+            Column(
+                "judged_kind",
+                str,
+                "",
+                "`personal`, `organisation`, `portfolio`, `placeholder`, `machine` or `spam`. The "
+                "last two are suspicions.",
+                lambda blog: judged(blog).kind,
+                values=KINDS,
+            ),
+            chance(
+                "spam",
+                "The chance that it is made for search engines or money, and not for readers.",
+            ),
+            chance("machine", "The chance that a language model writes most of it."),
+            chance("writing", "What a reader gets from it, however old it is."),
+            chance("quality", "How far it is worth following now."),
+            Column(
+                "judged_topic",
+                str,
+                "",
+                "Its main [topic](judgement.md#topics).",
+                lambda blog: shipped_topics().of(reading_of(blog)),
+            ),
+            Column(
+                "judged_keywords",
+                str,
+                "",
+                "Its commonest tags, and words that recur in its titles.",
+                lambda blog: ", ".join(keywords_of(reading_of(blog))),
+            ),
+            Column(
+                "judged_reasons",
+                str,
+                "",
+                "The grounds of the judgement, in sentences.",
+                lambda blog: reasons_for(judged(blog), row_of(blog), findings(blog)),
+            ),
+        ),
+    )
+
+
+def _rounded(chance: float | None) -> float | None:
+    return None if chance is None else round(chance, 4)

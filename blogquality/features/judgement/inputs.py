@@ -1,0 +1,154 @@
+"""The columns that each model reads, the way that each may count, and how it is put in words.
+
+No input tells the engine, the host, the language or the year, and none can count against the way
+that is given here. So a model cannot learn that spam is young, or made with one generator.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+Curve = Callable[[float], float]
+
+
+@dataclass(frozen=True)
+class Input:
+    """One column as a model reads it."""
+
+    column: str
+    sign: int
+    """1 if more of it can only raise the model's answer, and -1 if it can only lower it."""
+    curve: Curve = math.sqrt
+    high: str = ""
+    """A sentence for a high value, which `{}` stands for."""
+    low: str = ""
+    prior: float | None = None
+    """For a rare sign, whose curve runs from 0 to 1: its weight before any example is seen."""
+
+    lack_weight: float = 1
+    """How much a low value counts, beside a high one."""
+
+    def turned(self) -> "Input":
+        return replace(self, sign=-self.sign)
+
+
+def _human(column: str, curve: Curve = math.sqrt, high: str = "", low: str = "") -> Input:
+    """A sign of a person. Many people lack each of them, so its lack counts for little."""
+    return Input(column, -1, curve, high, low, lack_weight=0.4)
+
+
+def _ramp(start: float, full: float) -> Curve:
+    return lambda value: min(1.0, max(0.0, (value - start) / (full - start)))
+
+
+def _log(value: float) -> float:
+    return math.log1p(max(0.0, value))
+
+
+_FIRST_PERSON = _human("writing_first_person_rate", low='The writer hardly ever says "I"')
+_EXPERIENCE = _human(
+    "writing_experience_rate",
+    high="It tells of the writer's own experience",
+    low="Nothing in it is told at first hand",
+)
+_ASIDES = _human(
+    "writing_aside_rate", high="It has a personal voice", low="It has no asides and no doubts"
+)
+_STOCK = Input("writing_stock_phrase_rate", 1, high="It is full of a chatbot's stock phrases")
+_STRUCTURE = Input(
+    "writing_stock_structure_share", 1, float, high="{:.0%} of its posts have a chatbot's layout"
+)
+_STYLE = Input("writing_machine_style", 1, float, high="Its wording is like a chatbot's")
+_SAME_LENGTH = Input("writing_length_variation", -1, low="Its posts are all about equally long")
+_SEARCH_TITLES = Input(
+    "writing_search_title_share", 1, high="{:.0%} of its titles are made for search engines"
+)
+_CITED = _human(
+    "post_mean_cited_hosts",
+    _log,
+    high="A post cites {:.0f} other sites on average",
+    low="Its posts cite no sources",
+)
+_CITING = _human("writing_citing_share", float, high="Nearly every post links to its sources")
+_LEAKS = Input("writing_leak_count", 1, _ramp(0, 2), "A chat or a prompt shows in a post", prior=4)
+_DECLARED = Input("writing_declares_machine", 1, float, "It says that a machine writes it", prior=5)
+_FLOOD = Input(
+    "writing_words_per_day", 1, _ramp(1_500, 6_000), "It publishes {:,.0f} words a day", prior=2
+)
+_LONG_TITLES = Input("writing_title_mean_words", 1, _log)
+_EVEN_TITLES = Input("writing_title_variation", -1, float, low="Its titles are all cut alike")
+
+SPAM = (
+    *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
+    *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
+    Input("writing_shared_phrase_share", 1, high="Its posts share {:.0%} of their phrases"),
+    Input("writing_rewritten_title_share", 1, high="{:.0%} of its titles are rewrites of others"),
+    Input("production_repeated_heading_share", 1, high="Its posts have the same headings"),
+    Input("post_code_share", -1, lack_weight=0),
+    Input("writing_sales_rate", 1, high="It talks much of buying and of offers"),
+    Input("spam_repeated_phrase_share", 1, high="Its home page keeps repeating itself"),
+    Input("coherence_post_pair_cosine", 1, high="Its posts say much the same"),
+    _human("link_outgoing_host_count", _log, low="It links to hardly anyone"),
+    Input(
+        "writing_vice_share",
+        1,
+        _ramp(0.03, 0.3),
+        "{:.0%} of its posts are on gambling, pills or the like",
+        prior=6,
+    ),
+    Input(
+        "writing_foreign_post_count",
+        1,
+        _ramp(0.5, 3),
+        "{:.0f} posts push things that the blog is not about",
+        prior=3,
+    ),
+    Input(
+        "commerce_affiliate_link_count", 1, _ramp(1, 12), "It has {:.0f} affiliate links", prior=2
+    ),
+    Input("commerce_has_ads", 1, float, "It shows ads", prior=0.5),
+    Input("spam_hidden_link_count", 1, _ramp(2, 10), "It hides {:.0f} links", prior=2),
+    Input("spam_has_doorway", 1, float, "It sends its readers on to another site", prior=1),
+)
+MACHINE = (
+    *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
+    *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
+    _human("link_outgoing_host_count", _log),
+    Input("post_median_words", 1, lambda words: _log(min(words, 600))),
+)
+WRITING = (
+    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED, _CITING)),
+    _LONG_TITLES,
+    Input(
+        "post_median_words",
+        1,
+        lambda words: _log(min(max(words, 30), 5_000)),
+        high="Its posts are long, about {:,.0f} words",
+        low="Its posts are short, about {:,.0f} words",
+    ),
+    Input(
+        "post_mean_paragraph_chars",
+        1,
+        lambda chars: _log(min(chars, 600)),
+        high="It is written in full paragraphs",
+        low="It has notes and lists more than prose",
+    ),
+    Input("post_mean_outgoing_links", 1, _log),
+    Input("post_mean_internal_links", 1, _log, high="Its posts build on each other"),
+    Input("post_question_share", 1),
+    Input("post_word_variety", 1, float, low="Its wording is repetitive"),
+    Input("post_code_share", -1, float, high="{:.0%} of its posts is code"),
+    Input("post_main_text_share", 1, float),
+    Input("writing_word_count", 1, _log, low="It has very little text of its own"),
+    Input("production_stock_post_count", -1, high="It still has an engine's sample post"),
+    Input("production_placeholder_count", -1, high="It still has its theme's sample text"),
+    Input("writing_shared_phrase_share", -1),
+)
+QUALITY = (
+    Input("judged_writing", 1, float),
+    Input("activity_last_post_age_days", -1, lambda days: _log(min(max(days, 30), 3_650))),
+    Input("activity_recent_months", 1, _log),
+    Input("activity_recent_words", 1, lambda words: _log(min(words, 100_000))),
+    Input("lifetime_active_year_count", 1, _log),
+)
+INPUTS = {"spam": SPAM, "machine": MACHINE, "writing": WRITING, "quality": QUALITY}

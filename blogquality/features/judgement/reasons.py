@@ -1,0 +1,69 @@
+"""Put a judgement into sentences about the blog."""
+
+from collections.abc import Callable
+
+from blogquality.features.judgement.inputs import Input
+from blogquality.features.judgement.judge import ABANDONED_DAYS, Judgement, Row
+
+Findings = Callable[[str], list[str]]
+"""Gives what the crawl found behind a column."""
+_SIGNS, _MERITS = 4, 2
+_LEAST_SIGN, _LEAST_MERIT = 0.4, 0.08
+_FINDING_CHARS = 70
+
+
+def reasons_for(result: Judgement, row: Row, findings: Findings) -> str:
+    if result.kind in ("spam", "machine"):
+        what = "spam" if result.kind == "spam" else "machine-written"
+        sentences = [f"Suspected to be {what}", *signs_of(result, result.kind, row, findings)]
+    elif result.kind == "placeholder":
+        sentences = ["It seems to have been set up and left: it has little but samples and tests"]
+    elif result.writing is None:
+        sentences = ["There is too little text to judge"]
+    else:
+        effects = sorted(result.effects["writing"], key=lambda each: -abs(each[1]))
+        said = (_sentence(k, effect, row) for k, effect in effects if abs(effect) >= _LEAST_MERIT)
+        sentences = list(filter(None, said))[:_MERITS]
+        if max(result.spam or 0, result.machine or 0) >= 0.3:
+            sentences += [
+                "It has some marks of a farm",
+                *signs_of(result, "spam", row, findings)[:2],
+            ]
+    return " ".join(f"{k}." for k in (*sentences, _activity(row)) if k)
+
+
+def signs_of(result: Judgement, model: str, row: Row, findings: Findings) -> list[str]:
+    """What has raised a suspicion, with examples. What a blog has comes before what it lacks."""
+    raising = [each for each in result.effects.get(model, ()) if each[1] >= _LEAST_SIGN]
+    sentences = []
+    for each, effect in sorted(raising, key=lambda k: (k[0].sign < 0, -k[1])):
+        if sentence := _sentence(each, effect, row):
+            example = next(iter(findings(each.column)), "")
+            cut = example if len(example) <= _FINDING_CHARS else example[:_FINDING_CHARS] + "…"
+            sentences.append(f"{sentence} ({cut})" if cut else sentence)
+    return sentences[:_SIGNS]
+
+
+def _sentence(each: Input, effect: float, row: Row) -> str:
+    is_high = effect * each.sign > 0
+    value = row[each.column]
+    return (each.high if is_high else each.low).format(value) if value or not is_high else ""
+
+
+def _activity(row: Row) -> str:
+    days, posts = row["activity_last_post_age_days"], row["lifetime_post_count"]
+    if days is None:
+        return ""
+    if days < 46:
+        last = "within the last weeks"
+    else:
+        last = (
+            f"{days / 365.25:.0f} years ago"
+            if days > ABANDONED_DAYS
+            else f"{days / 30.4:.0f} months ago"
+        )
+    return (
+        f"The last of its {posts:,} posts came {last}"
+        if (posts or 0) > 1
+        else f"Its last post came {last}"
+    )

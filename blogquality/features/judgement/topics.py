@@ -1,0 +1,101 @@
+"""What a blog is about: a topic from a vocabulary, and its own keywords."""
+
+import math
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+from blogquality.errors import UserError
+from blogquality.extract.text.stems import terms_of
+from blogquality.features.writing.reading import Reading
+
+_TITLE_WEIGHT, _TAG_WEIGHT, _ABOUT_WEIGHT = 2, 2, 3
+_LEAST_SCORE, _LEAST_LEAD = 5, 1.02
+_KEYWORDS = 6
+_EMPTY_TAGS = frozenset(
+    "uncategorized uncategorised allgemein misc miscellaneous other general blog post posts "
+    "default 未分类 其他".split()
+)
+_FILLERS = _EMPTY_TAGS | frozenset(
+    "part using use new first one two make making get getting way ways best top guide notes note "
+    "things introduction intro simple week day year time vs update quick good better "
+    "使用 笔记 问题 总结 记录 学习 实现 简单 方法".split()
+)
+
+
+class Topics:
+    """Some topics, each with the words that speak for it."""
+
+    def __init__(self, text: str, source: str) -> None:
+        try:
+            listed = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise UserError(f"{source} is no valid TOML: {error}") from error
+        self._words = {
+            k: " ".join(map(str, v)) if isinstance(v, list) else v for k, v in listed.items()
+        }
+        if not listed or not all(isinstance(k, str) and k.strip() for k in self._words.values()):
+            raise UserError(f'{source} must give each topic its words, as in food = "bread soup"')
+        self._stems: dict[str | None, dict[str, set[str]]] = {}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._words)
+
+    def of(self, reading: Reading) -> str | None:
+        """The topic with the most words in the blog, unless another is nearly level with it.
+
+        Each post has one vote, so that a long one does not decide alone.
+        """
+        scores, total = Counter[str](), 0.0
+        for text, language, weight in _texts(reading):
+            own, known = Counter[str](), self._topics_by_stem(language)
+            for stem, times in Counter(k for k, _ in terms_of(text, language)).items():
+                for topic in known.get(stem, ()):
+                    own[topic] += (1 + math.log(times)) / len(known[stem])  # type: ignore[assignment]
+            total += weight * own.total()
+            for topic, score in own.items():
+                scores[topic] += weight * score / math.sqrt(own.total())  # type: ignore[assignment]
+        (best, first), (_, second) = [*scores.most_common(2), ("", 0), ("", 0)][:2]
+        return best if total >= _LEAST_SCORE and first >= _LEAST_LEAD * second else None
+
+    def _topics_by_stem(self, language: str | None) -> dict[str, set[str]]:
+        if language not in self._stems:
+            known = self._stems[language] = defaultdict(set)
+            for topic, text in self._words.items():
+                for word in text.split():
+                    # Where Chinese is cut into several words, none stands for the whole.
+                    if len(terms := terms_of(word, language)) == 1:
+                        known[terms[0][0]].add(topic)
+        return self._stems[language]
+
+
+@cache
+def shipped_topics() -> Topics:
+    return Topics(files(__package__).joinpath("topics.toml").read_text("utf-8"), "topics.toml")
+
+
+def _texts(reading: Reading) -> Iterator[tuple[str, str | None, float]]:
+    yield reading.about, reading.language, _ABOUT_WEIGHT
+    yield "\n".join(reading.tags), reading.language, _TAG_WEIGHT
+    yield from ((title, reading.language, _TITLE_WEIGHT / 2) for title in reading.titles)
+    yield from ((post.text, post.language, 1) for post in reading.posts)
+
+
+def keywords_of(reading: Reading) -> list[str]:
+    """The blog's commonest tags, and then the words that recur in its titles and in its posts."""
+    tags = Counter(tag.casefold() for tag in reading.tags if len(tag) <= 30 and "," not in tag)
+    found = [tag for tag, n in tags.most_common() if n > 1 and tag not in _EMPTY_TAGS]
+    in_titles, in_posts, spellings = Counter[str](), Counter[str](), dict[str, str]()
+    for title in reading.titles:
+        terms = dict(terms_of(title, reading.language))
+        in_titles.update(terms.keys())
+        spellings = terms | spellings
+    for post in reading.posts:
+        in_posts.update({stem for stem, _ in terms_of(post.text, post.language)} & spellings.keys())
+    recurring = [k for k, n in in_titles.items() if n > 1 and spellings[k] not in _FILLERS]
+    recurring.sort(key=lambda stem: (-in_titles[stem], -in_posts[stem], stem))
+    found = found[: _KEYWORDS - 2] + [spellings[stem] for stem in recurring] + found
+    return list(dict.fromkeys(found))[:_KEYWORDS]
