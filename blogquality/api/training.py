@@ -56,6 +56,7 @@ def train_model(
     file = output_file(out / MODEL_FILE)
     warn(cleansed.warnings)
     evaluation, tree = train(cleansed, out, options.kind, options.seed, track, features_kept)
+    warn(evaluation["warnings"][len(cleansed.warnings) :])
     return TrainedModel(file, evaluation, sum(1 for _ in tree.root.leaves()))
 
 

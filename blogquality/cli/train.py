@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     say(
         "",
         f"Wrote {trained.file}, evaluation.json and report.html.",
-        f"Scores are the chance of {evaluation['positive']}.",
+        f"Scores are the chance of {evaluation['positive']}; --positive names another class.",
     )
     return 0
 

@@ -16,6 +16,7 @@ from blogquality.analysis.learning.dataset import (
     values_of,
 )
 from blogquality.analysis.learning.gain import uncertainty_coefficient
+from blogquality.analysis.learning.labels import likely_positive
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
@@ -29,18 +30,6 @@ _MAX_CLASSES = 50
 _LEAK_THRESHOLD = 0.95
 _PLATFORM_SITES = 10
 _ID_NAME = re.compile(r"(?:.*[_ -]|host|site|row|blog|doc)?id|index|row|rank|unnamed: \d+", re.I)
-_USUALLY_POSITIVE = (
-    "good",
-    "curated",
-    "top",
-    "high",
-    "quality",
-    "spam",
-    "positive",
-    "yes",
-    "true",
-    "1",
-)
 
 
 @dataclass
@@ -199,8 +188,7 @@ def _positive(data: Dataset, given: str | None) -> int:
     counts = {name: n for name, n in zip(data.classes, data.class_counts, strict=True) if n}
     if given is not None and given not in counts:
         raise UserError(f"no class {given} to take as positive; there are {listed(list(counts))}")
-    usual = (name for word in _USUALLY_POSITIVE for name in counts if name.lower() == word)
-    return data.classes.index(given or next(usual, min(counts, key=counts.__getitem__)))
+    return data.classes.index(given or likely_positive(counts))
 
 
 def _warnings(data: Dataset, target: str) -> list[str]:

@@ -15,6 +15,7 @@ from blogquality.analysis.learning import gain
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 from blogquality.analysis.learning.forest import Forest
 from blogquality.analysis.learning.linear import LogisticModel
+from blogquality.analysis.learning.start import Start
 
 _TREES, _QUICK_TREES = 100, 15
 _SUBSET_SIZES = (10, 40, None)
@@ -22,6 +23,7 @@ _SUBSET_SIZES = (10, 40, None)
 _MAX_VALUES = 12
 _INNER_FOLDS = 4
 _FLOOR = 0.01
+_ROWS_FOR_HALF_TRUST = 12
 _PRIOR_STRENGTH = 20
 """Holds the calibration near an even mix until there are rows enough to say otherwise."""
 
@@ -38,6 +40,7 @@ class Ensemble:
     linear: LogisticModel
     calibration: list[float]
     """The weights of the forest and of the regression, then an offset for each class."""
+    start: Start | None = None
 
     @classmethod
     def fit(cls, data: Dataset, seed: int, *, quick: bool = False) -> Self:
@@ -52,17 +55,19 @@ class Ensemble:
         for held in (inner == n for n in range(_INNER_FOLDS)):
             if held.any() and not held.all():
                 logits[held] = LogisticModel.fit(x[~held], data.y[~held], classes).logits(x[held])
-        calibration = _calibrate(_log_probabilities(votes, logits), data.y)
-        return cls(inputs, forest, LogisticModel.fit(x, data.y, classes), calibration)
+        start = Start.fit(data)
+        begun = start.logits(data.x) if start else np.zeros((len(data), classes))
+        trust = len(data) / (len(data) + _ROWS_FOR_HALF_TRUST) if start else 1
+        calibration = _calibrate(_log_probabilities(votes, logits), data.y, begun, trust)
+        return cls(inputs, forest, LogisticModel.fit(x, data.y, classes), calibration, start)
 
     def predict_proba(self, x: Floats) -> Floats:
         encoded = _one_hot(x, self.inputs)
         log_probabilities = _log_probabilities(
             self.forest.traverse(encoded)[0], self.linear.logits(encoded)
         )
-        return np.asarray(
-            softmax(log_probabilities @ self.calibration[:2] + self.calibration[2:], axis=1)
-        )
+        logits = log_probabilities @ self.calibration[:2] + self.calibration[2:]
+        return np.asarray(softmax(logits + (self.start.logits(x) if self.start else 0), axis=1))
 
     def contributions(self, x: Floats, positive: int) -> Floats:
         encoded = _one_hot(x, self.inputs)
@@ -71,6 +76,9 @@ class Ensemble:
         by_input += self.calibration[1] * self.linear.contributions(encoded, positive)
         contributions = np.zeros(x.shape)
         np.add.at(contributions.T, [attribute for attribute, _ in self.inputs], by_input.T)
+        if self.start:
+            logits = self.start.logits(x)
+            contributions[:, self.start.attribute] += 2 * logits[:, positive] - logits.sum(axis=1)
         return contributions
 
     def to_json(self) -> dict[str, Any]:
@@ -79,6 +87,7 @@ class Ensemble:
             "forest": self.forest.to_json(),
             "linear": asdict(self.linear),
             "calibration": self.calibration,
+            **({"start": asdict(self.start)} if self.start else {}),
         }
 
     @classmethod
@@ -89,6 +98,7 @@ class Ensemble:
             Forest.from_json(data["forest"]),
             LogisticModel(**data["linear"]),
             data["calibration"],
+            Start(**data["start"]) if "start" in data else None,
         )
 
 
@@ -117,13 +127,16 @@ def _log_probabilities(votes: Floats, logits: Floats) -> Floats:
     return np.log(np.stack([votes, softmax(logits, axis=1)], axis=-1) + _FLOOR)
 
 
-def _calibrate(log_probabilities: Floats, y: Ints) -> list[float]:
-    """Fit the mix by Platt's scaling, on predictions for rows that neither model had seen."""
+def _calibrate(log_probabilities: Floats, y: Ints, begun: Floats, trust: float) -> list[float]:
+    """Fit the mix by Platt's scaling, on predictions for rows that neither model had seen.
+
+    `begun` are the logits that the mix adds to, and `trust` scales its weights' prior.
+    """
     classes = log_probabilities.shape[1]
-    truth, start = np.eye(classes)[y], np.array([0.5, 0.5, *np.zeros(classes)])
+    truth, start = np.eye(classes)[y], np.array([trust / 2, trust / 2, *np.zeros(classes)])
 
     def loss(p: Floats) -> tuple[float, Floats]:
-        predicted = log_softmax(log_probabilities @ p[:2] + p[2:], axis=1)
+        predicted = log_softmax(log_probabilities @ p[:2] + p[2:] + begun, axis=1)
         error, drift = np.exp(predicted) - truth, p - start
         gradient = np.r_[np.einsum("rc,rcp->p", error, log_probabilities), error.sum(axis=0)]
         return _PRIOR_STRENGTH * drift @ drift / 2 - (

@@ -67,6 +67,7 @@ def evaluate(
     fewer = [k for k in kept if k < everything]
     probabilities = cross_validate(data, kind, seed, fewer, track(splits))
     majority = np.tile(data.class_counts / len(data), (len(data), 1))
+    figures = metrics.summarise(data, probabilities[everything], cleansed.positive, seed)
     return {
         "format": FORMAT,
         "model": kind,
@@ -82,8 +83,8 @@ def evaluate(
         },
         "dropped": cleansed.dropped,
         "notes": cleansed.notes,
-        "warnings": cleansed.warnings,
-        **metrics.summarise(data, probabilities[everything], cleansed.positive, seed),
+        "warnings": cleansed.warnings + _doubts(figures["auc"]),
+        **figures,
         "baseline": metrics.summarise(data, majority, cleansed.positive, seed),
         "information_gain": [
             {"feature": data.attributes[n].name, "bits": round(bits, 4)}
@@ -94,3 +95,12 @@ def evaluate(
             for k, each in probabilities.items()
         ],
     }
+
+
+def _doubts(auc: dict[str, Any]) -> list[str]:
+    if auc["value"] is not None and min(auc["value"], auc["low"] or 0) > 0.5:
+        return []
+    return [
+        "On these labels the model is no better than chance, as far as one can tell. Label more "
+        "blogs before you rely on its scores."
+    ]

@@ -19,9 +19,10 @@ from blogquality.analysis.learning.naive_bayes import NaiveBayes
 from blogquality.errors import UserError
 from blogquality.storage.files import read_json, replacing
 from blogquality.storage.folder import model_file
-from blogquality.tables.declared import is_flag
+from blogquality.tables.declared import is_flag, phrase_for
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds the ensemble's `start`. A model without one is written as format 1."""
 KINDS: dict[str, type[Classifier]] = {"ensemble": Ensemble, "j48": J48, "naive_bayes": NaiveBayes}
 _REASONS = 3
 _ROWS_AT_ONCE = 1_000
@@ -64,8 +65,9 @@ class Model:
         return self.classes[self.positive]
 
     def save(self, path: Path) -> None:
+        parameters = self.classifier.to_json()
         data = {
-            "format": FORMAT,
+            "format": FORMAT if "start" in parameters else 1,
             "program": f"blogquality {__version__}",
             "kind": self.kind,
             "target": self.target,
@@ -75,7 +77,7 @@ class Model:
                 {"name": a.name, "values": a.values, "median": median}
                 for a, median in zip(self.attributes, self.medians, strict=True)
             ],
-            "parameters": self.classifier.to_json(),
+            "parameters": parameters,
         }
         with replacing(path) as file:
             file.write(json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")))
@@ -135,7 +137,7 @@ class Model:
         strongest = np.argsort(-np.abs(contributions), kind="stable")[:_REASONS]
         return (
             "; ".join(
-                f"{'raised' if contributions[n] > 0 else 'lowered'} by {self._describe(n, row[n])}"
+                f"{'for' if contributions[n] > 0 else 'against'}: {self._describe(n, row[n])}"
                 for n in strongest.tolist()
                 if abs(contributions[n]) > 1e-9
             )
@@ -144,14 +146,17 @@ class Model:
 
     def _describe(self, n: int, value: float) -> str:
         attribute, median = self.attributes[n], self.medians[n]
+        subject = phrase_for(attribute.name)
         if np.isnan(value):
-            return f"{attribute.name} being unknown"
+            return f"“{subject}” is unknown"
         if attribute.values:
-            return f"{attribute.name} being {attribute.values[int(value)]}"
+            return f"“{subject}” is {attribute.values[int(value)]}"
         if is_flag(attribute.name):
-            return f"{attribute.name} being {'true' if value else 'false'}"
-        level = "" if median is None or value == median else "high " if value > median else "low "
-        return f"{level}{attribute.name} ({number(value)}, typically {number(median or 0)})"
+            return f"“{subject}” is {'true' if value else 'false'}"
+        if median is None or value == median:
+            return f"“{subject}” is {number(value)}"
+        level = "more" if value > median else "less"
+        return f"“{subject}” is {number(value)}, {level} than the usual {number(median)}"
 
 
 def number(value: float) -> str:
