@@ -17,8 +17,8 @@ from blogquality.analysis.curation.rules import (
     overall,
     read_rules,
 )
+from blogquality.api.judging import judged_table
 from blogquality.storage.archive import read_evidence
-from blogquality.tables.reading import read_table
 
 VERDICTS = (PASS, FAIL, UNKNOWN)
 COLUMNS = ("url", "overall", "rule", "verdict", "evidence")
@@ -37,7 +37,7 @@ def check_blog(
 ) -> BlogCheck:
     """Apply rules to a blog's row. `evidence` has the crawl's findings, by column."""
     findings = evidence or {}
-    results = {k.name: k.apply(row[k.column], findings.get(k.column, ())) for k in rules}
+    results = {k.name: k.apply(row.get(k.column), findings.get(k.column, ())) for k in rules}
     return BlogCheck(overall(results), results)
 
 
@@ -67,7 +67,7 @@ class TableCheck:
 
 def check_table(table: Path, rules_file: Path | None) -> TableCheck:
     """Check a collection or a table, by default against the example rules."""
-    frame = read_table(table)
+    frame = judged_table(table)
     rules = read_rules(rules_file, frame)
     evidence = read_evidence(table) if table.is_dir() else {}
     blogs = [

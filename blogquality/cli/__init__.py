@@ -25,6 +25,7 @@ from blogquality.cli import (
     search,
     segment,
     serve,
+    shortlist,
     similar,
     train,
     watch,
@@ -33,7 +34,20 @@ from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 from blogquality.utils.process import prepare_process
 
 COMMANDS = (
-    *(crawl, harvest, import_, merge, export, train, score, compare, check, rank, related),
+    *(
+        crawl,
+        shortlist,
+        harvest,
+        import_,
+        merge,
+        export,
+        train,
+        score,
+        compare,
+        check,
+        rank,
+        related,
+    ),
     *(query, search, categorize, similar, segment, diff, watch, serve),
 )
 

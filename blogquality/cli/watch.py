@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--weight",
         metavar="NAME",
-        help="whom a short budget favours: rank (the default), score or none",
+        help="whom a short budget favours: rank (the default), score, quality or none",
     )
     add("--assets", action="store_const", const=1, help="archive style sheets and images too")
     add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")

@@ -136,8 +136,8 @@ class WatchConfig:
     @classmethod
     def read(cls, settings: BaseSettings, arguments: Mapping[str, Any]) -> Self:
         get = SettingsReader(settings, {**_WATCH_DEFAULTS, **arguments}, {})
-        if (weight := get.text("weight")) not in ("rank", "score", "none"):
-            raise UserError(f"no weight {weight}; there are rank, score and none")
+        if (weight := get.text("weight")) not in ("rank", "score", "quality", "none"):
+            raise UserError(f"no weight {weight}; there are rank, score, quality and none")
         return cls(
             once=get.flag("once"),
             everyone=get.flag("all"),

@@ -1,6 +1,7 @@
 """What a crawl says when it ends, and `watch` after each round."""
 
 from dataclasses import dataclass, field
+from shlex import quote
 from typing import Any
 
 from blogquality.crawling.sink import Receipt
@@ -64,6 +65,8 @@ class Summary:
         if self.temporary_failures:
             failures = counted(self.temporary_failures, "failure")
             lines.append(f"{failures} may be temporary: add {retry_option} to try again.")
+        if self.blogs and not self.unvisited:
+            lines.append(f"For the best of them: blogquality shortlist {quote(self.collection)}")
         if self.feature_failures:
             lines.append(
                 f"A feature pipeline failed {counted(self.feature_failures, 'time')}: see the log."

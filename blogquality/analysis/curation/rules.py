@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from blogquality.errors import UserError
+from blogquality.tables.declared import BY_NAME
 from blogquality.tables.user_files import read_bytes, text_of
 
 PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
@@ -83,6 +84,8 @@ def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
 
 def _rule(table: dict[str, Any], frame: pd.DataFrame, where: str) -> Rule:
     column = str(table.get("column", ""))
+    if column in BY_NAME and column not in frame:  # an earlier release wrote the table
+        frame = frame.reindex(columns=[column])
     if column not in frame:
         near = difflib.get_close_matches(column, list(frame), 1)
         hint = f"did you mean {near[0]}?" if near else "name one of features.csv"

@@ -25,7 +25,8 @@ class Finding:
     @classmethod
     def of(cls, commit: Commit) -> Self:
         outcome = commit.load()
-        score = (outcome.features or {}).get("score")
+        row = outcome.features or {}
+        score = row.get("score", row.get("judged_quality"))
         return cls(
             url=commit.url,
             is_blog=commit.identity is not None,

@@ -16,6 +16,7 @@ from blogquality.features.coherence import cosine
 from blogquality.storage.outcome import Alert, Outcome
 
 _SILENT_DAYS, _SILENT_GAPS = 90, 6
+_SUSPECTED = ("spam", "machine")
 _LANGUAGE_CHARS = 200
 _TOPIC_POSTS, _TOPIC_TERMS = 3, 60
 ANOTHER_TOPIC = 0.08
@@ -37,6 +38,9 @@ def alerts_of(past: BlogState, outcome: Outcome, *, feed_lives: bool = False) ->
             yield Alert("moved", f"from {past.url} to {outcome.url}")
         if outcome.features.get("commerce_has_ads") and past.has_ads is False:
             yield Alert("ads", "; ".join(outcome.evidence.get("commerce_has_ads", [])[:2]))
+        judged = outcome.features.get("judged_kind")
+        if judged in _SUSPECTED and past.kind not in (None, *_SUSPECTED):
+            yield Alert(str(judged), str(outcome.features["judged_reasons"]))
 
 
 def _health(past: BlogState, outcome: Outcome, rejection: Refusal, feed_lives: bool) -> str:

@@ -78,6 +78,7 @@ class VisitHistory:
             entries=self._marks(marked) if marked else None,
             pending=list(last["pending"] or ()),
             is_stale=self._is_stale(),
+            kind=str(row["judged_kind"] or "") if "judged_kind" in row else None,
         )
 
     def _last_marked(self) -> VisitRow | None:

@@ -49,6 +49,8 @@ class BlogState:
     """New or edited posts that are yet to be archived."""
     is_stale: bool
     """Whether the row is to be replaced: it is partial, or a change was seen since."""
+    kind: str | None = None
+    """The row's `judged_kind`; empty if that is unclear, and None if it was not judged."""
 
 
 def is_down(reason: str | None, detail: str | None) -> bool:

@@ -129,6 +129,9 @@ class RecrawlSource(VisitSource):
         if self._config.weight == "score":
             scores = blog_scores(self._folder, self._config.model)
             return {url: of_score(score) for url, score in scores.items()}
+        if self._config.weight == "quality":
+            judged = read_rows(self._folder / FEATURES, "url", "judged_quality")
+            return {url: of_score(float(quality or 0.5)) for url, quality in judged}
         if self._config.weight == "rank":
             ranks = read_rows(self._folder / FEATURES, "url", "reputation_pagerank")
             return {url: of_rank(float(rank or 1)) for url, rank in ranks}

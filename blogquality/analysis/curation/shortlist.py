@@ -1,0 +1,110 @@
+"""Sort judged blogs into the best, and those that are set aside by cause."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from typing import Any, Self
+
+import jinja2
+import pandas as pd
+
+from blogquality.features.judgement.judge import ABANDONED_DAYS
+
+CAUSES = {
+    "spam": "Suspected spam",
+    "machine": "Suspected to be machine-written",
+    "placeholder": "Placeholders",
+    "abandoned": "Abandoned: no post for two years",
+    "rules": "Failing your rules",
+    "unjudged": "Too little text to judge",
+}
+
+
+@dataclass(frozen=True)
+class ListedBlog:
+    """One blog of a shortlist. `status` is `shortlist`, or the cause for which it is set aside."""
+
+    status: str
+    url: str
+    title: str | None
+    description: str | None
+    language: str | None
+    kind: str | None
+    topic: str | None
+    keywords: str | None
+    quality: float | None
+    writing: float | None
+    spam: float | None
+    machine: float | None
+    reasons: str | None
+    feed_url: str | None
+
+    @classmethod
+    def of(cls, row: dict[Any, Any], failed_rules: Sequence[str]) -> Self:
+        cells = {name: None if pd.isna(value) else value for name, value in row.items()}
+        own = {k: cells.get(f"judged_{k}", cells.get(k)) for k in cls.__annotations__}
+        own["status"] = _status(cells, failed_rules)
+        if own["status"] == "rules":
+            own["reasons"] = f"It fails: {'; '.join(failed_rules)}. {own['reasons'] or ''}".strip()
+        return cls(**own)  # type: ignore[arg-type]
+
+    @property
+    def name(self) -> str:
+        return (self.title or self.url)[:80]
+
+    @property
+    def about(self) -> str:
+        """What it is, in a line."""
+        kind = _KINDS.get(self.kind or "", "A blog") + (f" on {self.topic}" if self.topic else "")
+        return kind + (f" ({self.keywords})" if self.keywords else "") + "."
+
+
+_KINDS = {
+    "personal": "A personal blog",
+    "organisation": "An organisation's blog",
+    "portfolio": "A portfolio",
+}
+
+
+def _status(row: dict[Any, Any], failed_rules: Sequence[str]) -> str:
+    if row["judged_kind"] in ("spam", "machine", "placeholder"):
+        return str(row["judged_kind"])
+    if (row.get("activity_last_post_age_days") or 0) > ABANDONED_DAYS:
+        return "abandoned"
+    if failed_rules:
+        return "rules"
+    return "unjudged" if row["judged_quality"] is None else "shortlist"
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The best blogs in their order, and by cause those that are set aside."""
+
+    best: list[ListedBlog]
+    set_aside: dict[str, list[ListedBlog]]
+    eligible: int
+    """How many blogs are not set aside."""
+
+    @classmethod
+    def of(cls, blogs: Sequence[ListedBlog], top: int) -> Self:
+        def having(status: str, order: str) -> list[ListedBlog]:
+            own = (blog for blog in blogs if blog.status == status)
+            return sorted(own, key=lambda blog: -(getattr(blog, order) or 0))
+
+        best = having("shortlist", "quality")
+        aside = {k: having(k, k if k in ("spam", "machine") else "writing") for k in CAUSES}
+        return cls(best[:top], {cause: own for cause, own in aside.items() if own}, len(best))
+
+    @property
+    def total(self) -> int:
+        return self.eligible + sum(map(len, self.set_aside.values()))
+
+    def rows(self) -> list[dict[str, Any]]:
+        aside = (blog for blogs in self.set_aside.values() for blog in blogs)
+        return [asdict(blog) for blog in (*self.best, *aside)]
+
+    def html(self, name: str) -> str:
+        """One page that needs nothing else."""
+        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        text = files(__package__).joinpath("shortlist.html").read_text("utf-8")
+        return environment.from_string(text).render(list=self, name=name, causes=CAUSES)

@@ -1,0 +1,59 @@
+"""A collection's table with the judgement, which is made up for rows that were crawled without."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from blogquality import __version__
+from blogquality.errors import UserError, harmless
+from blogquality.features import JUDGEMENT
+from blogquality.features.writing.columns import WRITING
+from blogquality.storage.files import read_json, write_json
+from blogquality.storage.folder import read_manifest
+from blogquality.tables.reading import read_table
+from blogquality.utils.progress import progress
+
+logger = logging.getLogger(__name__)
+_COLUMNS = (*WRITING.columns, *JUDGEMENT.columns)
+_KEPT = "index/judged.json"
+
+
+def judged_table(table: Path) -> pd.DataFrame:
+    """The collection itself is not changed. What is judged here is kept in its index."""
+    frame = read_table(table)
+    frame = frame.reindex(columns=list(dict.fromkeys([*frame, *(k.name for k in _COLUMNS)])))
+    lacking = frame.index[frame["judged_reasons"].isna()]
+    if len(lacking) and table.is_dir() and read_manifest(table):
+        keys = {frame.at[n, "seed"]: str(frame.at[n, "captured_at"]) for n in lacking}
+        cells = _judged(table, keys)
+        for column in _COLUMNS:
+            late = frame["seed"].map({seed: row[column.name] for seed, row in cells.items()})
+            kind = object if column.type is str else float
+            frame[column.name] = late.astype(kind).where(late.notna(), frame[column.name])
+    return frame
+
+
+def _judged(folder: Path, captured: dict[str, str]) -> dict[str, dict[str, Any]]:
+    from blogquality.crawling.rereading import reread_blogs
+
+    kept: dict[str, Any] = {}
+    with suppress(UserError, OSError):
+        kept = read_json(folder / _KEPT, 1)
+    known = kept.get("rows", {}) if kept.get("program") == __version__ else {}
+    rows = {seed: k for seed, k in known.items() if k["captured_at"] == captured.get(seed)}
+    if wanted := captured.keys() - rows.keys():
+        with progress("Judging") as advance:
+            for seed, blog in reread_blogs(folder, wanted):
+                try:
+                    rows[seed] = {k.name: k.value(blog) for k in _COLUMNS}
+                    rows[seed]["captured_at"] = captured[seed]
+                except Exception as error:
+                    logger.warning("Could not judge %s: %r", harmless(blog.url), error)
+                advance(1, len(wanted))
+        with suppress(OSError):  # a collection may be only for reading
+            (folder / _KEPT).parent.mkdir(exist_ok=True)
+            write_json(folder / _KEPT, {"format": 1, "program": __version__, "rows": rows})
+    return rows

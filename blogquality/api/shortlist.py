@@ -1,0 +1,66 @@
+"""The best blogs of a collection, by the shipped judgement."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import pandas as pd
+
+from blogquality.analysis.curation.rules import FAIL, read_rules
+from blogquality.analysis.curation.shortlist import ListedBlog, Shortlist
+from blogquality.api.exporting import export_rows
+from blogquality.api.judging import judged_table
+from blogquality.api.outputs import write_rows, write_text
+from blogquality.api.rules import check_blog
+from blogquality.errors import UserError
+from blogquality.utils.messages import listed
+
+ENDINGS = (".csv", ".opml", ".html")
+
+
+def make_shortlist(
+    table: Path,
+    top: int,
+    *,
+    topics: Sequence[str] = (),
+    languages: Sequence[str] = (),
+    rules_file: Path | None = None,
+) -> Shortlist:
+    """A blog for which a rule is unknown is not set aside."""
+    frame = judged_table(table)
+    if frame.empty:
+        raise UserError(f"{table} has no blog; crawl some into it first")
+    if "url" not in frame or frame["judged_reasons"].isna().all():
+        raise UserError(f"{table} has no judgement; give the folder of its collection")
+    rules = read_rules(rules_file, frame) if rules_file else []
+    for column, what, wanted in (
+        ("judged_topic", "topic", topics),
+        ("language", "language", languages),
+    ):
+        frame = _having(frame, column, what, wanted) if wanted else frame
+    blogs = []
+    for row in frame.to_dict("records"):
+        results = check_blog(rules, row).rules
+        blogs.append(ListedBlog.of(row, [name for name, k in results.items() if k.verdict == FAIL]))
+    return Shortlist.of(blogs, top)
+
+
+def _having(frame: pd.DataFrame, column: str, what: str, wanted: Sequence[str]) -> pd.DataFrame:
+    cells = frame.reindex(columns=[column])[column].dropna().astype(str)
+    kept = cells[cells.str.casefold().isin([name.casefold() for name in wanted])]
+    if kept.empty:
+        there = f"there are {listed(sorted(set(cells)), 20)}" if len(cells) else "none has one"
+        raise UserError(f"no blog has the {what} {' or '.join(wanted)}; {there}")
+    return frame.loc[kept.index]
+
+
+def write_shortlist(shortlist: Shortlist, out: Path, table: Path) -> None:
+    """In the format that the file's ending names. OPML has only the best blogs."""
+    match out.suffix.lower():
+        case ".csv":
+            write_rows(out, [field.name for field in fields(ListedBlog)], shortlist.rows(), table)
+        case ".opml":
+            best = pd.DataFrame(map(asdict, shortlist.best), columns=["url", "feed_url", "title"])
+            export_rows(best, out, "opml", table)
+        case _:
+            write_text(out, [shortlist.html(table.resolve().name)], table)
