@@ -54,6 +54,7 @@ def main(folder: Path, *training: str) -> int:
     print("\nThe rejections:")
     for row in pd.read_csv(collection / "rejected.csv").itertuples():
         print(f"{row.seed}  {row.reason}: {row.detail}")
+    _run("shortlist", collection, "--top", 3, "--out", folder / "shortlist.html")
     _run("export", collection, "--format", "markdown", "--out", folder / "posts")
     _run("train", collection, *training)
     _run("score", collection, "--out", folder / "scores.csv")

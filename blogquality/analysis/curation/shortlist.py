@@ -9,6 +9,7 @@ import jinja2
 import pandas as pd
 
 from blogquality.features.judgement.judge import ABANDONED_DAYS
+from blogquality.utils.messages import clipped
 
 CAUSES = {
     "spam": "Suspected spam",
@@ -50,12 +51,14 @@ class ListedBlog:
 
     @property
     def name(self) -> str:
-        return (self.title or self.url)[:80]
+        return clipped(self.title or self.url.partition("//")[2].strip("/") or self.url, 80)
 
     @property
     def about(self) -> str:
         """What it is, in a line."""
-        kind = _KINDS.get(self.kind or "", "A blog") + (f" on {self.topic}" if self.topic else "")
+        kind = _KINDS.get(self.kind or "", "A blog") + (
+            f" about {self.topic}" if self.topic else ""
+        )
         return kind + (f" ({self.keywords})" if self.keywords else "") + "."
 
 

@@ -134,7 +134,7 @@ WRITING = (
         low="It has notes and lists more than prose",
     ),
     Input("post_mean_outgoing_links", 1, _log),
-    Input("post_mean_internal_links", 1, _log, high="Its posts build on each other"),
+    Input("post_mean_internal_links", 1, _log, high="Its posts refer to each other"),
     Input("post_question_share", 1),
     Input("post_word_variety", 1, float, low="Its wording is repetitive"),
     Input("post_code_share", -1, float, high="{:.0%} of its posts is code"),

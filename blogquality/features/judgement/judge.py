@@ -96,7 +96,7 @@ def _kind(row: Row, result: Judgement, *, has_text: bool) -> str | None:
         return "organisation"
     if (row["writing_portfolio_share"] or 0) > 0.5:
         return "portfolio"
-    if ((row["writing_firm_count"] or 0) >= 2 or together >= 15) and (alone or 0) < together / 2:
+    if (row["writing_firm_count"] or 0) >= 2 and (alone or 0) < together / 2:
         return "organisation"
     return "personal"
 

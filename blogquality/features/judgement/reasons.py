@@ -35,10 +35,11 @@ def reasons_for(result: Judgement, row: Row, findings: Findings) -> str:
 def signs_of(result: Judgement, model: str, row: Row, findings: Findings) -> list[str]:
     """What has raised a suspicion, with examples. What a blog has comes before what it lacks."""
     raising = [each for each in result.effects.get(model, ()) if each[1] >= _LEAST_SIGN]
-    sentences = []
+    sentences, shown = [], set[str]()
     for each, effect in sorted(raising, key=lambda k: (k[0].sign < 0, -k[1])):
         if sentence := _sentence(each, effect, row):
-            example = next(iter(findings(each.column)), "")
+            example = next((k for k in findings(each.column) if k not in shown), "")
+            shown.add(example)
             cut = example if len(example) <= _FINDING_CHARS else example[:_FINDING_CHARS] + "…"
             sentences.append(f"{sentence} ({cut})" if cut else sentence)
     return sentences[:_SIGNS]

@@ -21,7 +21,7 @@ _EMPTY_TAGS = frozenset(
 _FILLERS = _EMPTY_TAGS | frozenset(
     "part using use new first one two make making get getting way ways best top guide notes note "
     "things introduction intro simple week day year time vs update quick good better "
-    "使用 笔记 问题 总结 记录 学习 实现 简单 方法".split()
+    "使用 笔记 问题 总结 记录 学习 实现 简单 方法 文章 博客".split()
 )
 
 
@@ -86,8 +86,10 @@ def _texts(reading: Reading) -> Iterator[tuple[str, str | None, float]]:
 
 def keywords_of(reading: Reading) -> list[str]:
     """The blog's commonest tags, and then the words that recur in its titles and in its posts."""
-    tags = Counter(tag.casefold() for tag in reading.tags if len(tag) <= 30 and "," not in tag)
-    found = [tag for tag, n in tags.most_common() if n > 1 and tag not in _EMPTY_TAGS]
+    tags = Counter(
+        tag.casefold().lstrip("#") for tag in reading.tags if len(tag) <= 30 and "," not in tag
+    )
+    found = [tag for tag, n in tags.most_common() if n > 1 and tag and tag not in _EMPTY_TAGS]
     in_titles, in_posts, spellings = Counter[str](), Counter[str](), dict[str, str]()
     for title in reading.titles:
         terms = dict(terms_of(title, reading.language))

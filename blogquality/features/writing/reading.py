@@ -66,9 +66,10 @@ class Reading:
 
 def description_of(blog: Blog) -> str | None:
     """The blog's own line about itself, unless that is an engine's."""
+    name = (blog.home.title or "").casefold()
     said = [blog.home.meta("description"), blog.home.meta("og:description")]
     for text in filter(None, [*said, blog.feed.description if blog.feed else None]):
-        is_title = text.casefold() in (blog.home.title or "").casefold() and len(text) < 20
+        is_title = text.casefold() == name or (text.casefold() in name and len(text) < 20)
         if not (is_title or is_placeholder_description(text) or _is_from_a_post(text, blog)):
             return text if len(text) <= 300 else text[:299].rpartition(" ")[0] + "…"
     return None

@@ -15,7 +15,7 @@ from blogquality.features.writing.phrases import phrases_in, plain
 BUCKETS = 2**15
 """For each of the two kinds of run."""
 Floats = NDArray[np.float64]
-_FRAME_WEIGHT = 0.4
+_FRAME_WEIGHT, _HABIT_WEIGHT = 0.4, 0.2
 _MAX_CHARS = 3_000
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _MARKUP = re.compile(r"[*#`|]+|https?://\S+")
@@ -70,9 +70,8 @@ def _habits(text: str, tokens: list[str], language: str | None) -> Floats:
     variety = np.mean([len(set(k)) / 80 for k in windows]) - 0.73 if windows and is_english else 0
     long_words = sum(len(k) > 7 for k in tokens) / size - 0.15 if is_english else 0
     participles = len(re.findall(r", \w+ing ", text)) * 100 / size
-    return np.float64(0.2) * np.array(
-        [*rates, 4 * unevenness, 12 * variety, 8 * long_words, np.sqrt(participles)]
-    )
+    habits = [*rates, 4 * unevenness, 12 * variety, 8 * long_words, np.sqrt(participles)]
+    return np.array([_HABIT_WEIGHT * habit for habit in habits])
 
 
 SIZE = 2 * BUCKETS + len(_habits("", [], None))
