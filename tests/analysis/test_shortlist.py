@@ -87,7 +87,7 @@ def labelled(path, names, rows, noise=0.0):
     def anything(_):
         return round(random.random(), 3)
 
-    others = dict.fromkeys(("feed_entry_count", *(f"mine_{n}" for n in range(30))), anything)
+    others = {f"mine_{n}": anything for n in range(30)} | {"feed_entry_count": 10}
     label = {"label": lambda row: names[row["label"] == "bad"]}
     return write_blogs(path, rows, judged_quality=quality, **others, **label)
 
