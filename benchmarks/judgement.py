@@ -42,7 +42,7 @@ CORPUS = SHARED / "corpus"
 FOLDS, DRAWS = 10, 3
 STRENGTHS = {"spam": 1.5, "machine": 2.0, "writing": 1.5, "quality": 4.0}
 """How hard each model's weights are held to their priors."""
-DATED = ("writing_words_per_day",)
+DATED = ("writing_daily_words",)
 """The inputs of the models for spam and for machines that rest on any date."""
 
 

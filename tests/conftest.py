@@ -29,8 +29,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, so that the others run beside it."""
-    items.sort(key=lambda item: item.path.name != "test_demo.py")
+    """The longest tests start first, so that the others run beside them."""
+    items.sort(key=lambda item: item.path.name not in ("test_demo.py", "test_wordpress.py"))
 
 
 @pytest.fixture

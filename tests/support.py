@@ -204,6 +204,12 @@ class Crawl:
             return {post.url: post for post in collection.posts()}
 
     @property
+    def harvested(self):
+        """The addresses of the saved posts, without the cost of an index."""
+        batches = (outcome["harvest"] for outcome in self.outcomes() if "harvest" in outcome)
+        return {post[0] for batch in batches for post in batch["posts"]}
+
+    @property
     def reports(self):
         return self._by_seed("harvest.csv")
 

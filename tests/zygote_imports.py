@@ -11,7 +11,9 @@ for name in (
     *("blogquality.settings", "scrapy.cmdline", "scrapy.crawler", "scrapy.core.engine"),
     *(
         "blogquality.pipelines.collection",
-        "blogquality.pipelines.features",
+        "blogquality.pipelines.judging",
+        "blogquality.spiders.posts",
+        "blogquality.crawling.harvest.batch",
         "blogquality.crawling.summary",
     ),
     *(

@@ -24,8 +24,8 @@ from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
 _POSTS = f"""
-SELECT url, title, published_at FROM ({posts_sql("(FROM current_documents WHERE site = ?)")})
-WHERE blog = ? OR starts_with(url, ?) ORDER BY published_at DESC NULLS LAST, url
+SELECT url, title, published_at FROM ({posts_sql(scope="site = $1")})
+WHERE blog = $2 OR starts_with(url, $3) ORDER BY published_at DESC NULLS LAST, url
 """
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300

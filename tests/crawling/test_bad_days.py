@@ -288,7 +288,9 @@ class Unreliable(dict):
 
 def of_any_day(result):
     rows, rejected = result.timeless()
-    return [{k: v for k, v in row.items() if "_recent_" not in k} for row in rows], rejected
+    by_clock = ("_recent_", "judged_quality", "judged_reasons")
+    kept = [k for k in rows[0] if not any(part in k for part in by_clock)]
+    return [{k: row[k] for k in kept} for row in rows], rejected
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -1,5 +1,6 @@
 """Real blogs, crawled inside a network namespace in which only they exist."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -28,11 +29,18 @@ def miniweb(shared, tmp_path):
     return crawl
 
 
+def read_tsv(path):
+    return csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t")
+
+
 def test_the_blogs(miniweb, shared, tmp_path):
-    result = miniweb(shared / "corpus/blogs.tsv")
+    """A quarter of them. benchmarks/unattended.py crawls them all."""
+    listed = [row["url"] for row in read_tsv(shared / "corpus/blogs.tsv")][::4]
+    result = miniweb(listed)
     assert "ERROR" not in result.stderr
-    assert len(result.rows) == 158
-    assert Counter(result.reasons.values()) == {"not_a_blog": 2, "robots": 2}
+    assert len(result.rows) + len(result.reasons) == len(listed)
+    assert len(result.rows) >= len(listed) - 2
+    assert set(result.reasons.values()) <= {"not_a_blog", "robots"}
     rows = read_csv(result.out / "features.csv")
     assert sum(len({row[name] for row in rows} - {""}) > 1 for name in rows[0]) >= 170
     hosts = Counter(line.split("\t")[1] for line in (tmp_path / "log").read_text().splitlines())

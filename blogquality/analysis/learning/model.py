@@ -137,7 +137,8 @@ class Model:
         strongest = np.argsort(-np.abs(contributions), kind="stable")[:_REASONS]
         return (
             "; ".join(
-                f"{'for' if contributions[n] > 0 else 'against'}: {self._describe(n, row[n])}"
+                f"{'raised' if contributions[n] > 0 else 'lowered'} because "
+                + self._describe(n, row[n])
                 for n in strongest.tolist()
                 if abs(contributions[n]) > 1e-9
             )

@@ -73,7 +73,7 @@ _CITING = _human("writing_citing_share", float, high="Nearly every post links to
 _LEAKS = Input("writing_leak_count", 1, _ramp(0, 2), "A chat or a prompt shows in a post", prior=4)
 _DECLARED = Input("writing_declares_machine", 1, float, "It says that a machine writes it", prior=5)
 _FLOOD = Input(
-    "writing_words_per_day", 1, _ramp(1_500, 6_000), "It publishes {:,.0f} words a day", prior=2
+    "writing_daily_words", 1, _ramp(1_500, 6_000), "It publishes {:,.0f} words a day", prior=2
 )
 _LONG_TITLES = Input("writing_title_mean_words", 1, _log)
 _EVEN_TITLES = Input("writing_title_variation", -1, float, low="Its titles are all cut alike")

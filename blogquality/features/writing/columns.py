@@ -222,7 +222,7 @@ WRITING = Group(
             signs.rewritten_titles,
         ),
         Column(
-            "writing_words_per_day",
+            "writing_daily_words",
             float,
             "words",
             "Words published a day, by the feed's median day and median gap.",

@@ -21,6 +21,7 @@ _POSTS = """
 WITH redirects AS (
     SELECT key, location_key AS target, captured_at FROM archived
     WHERE (status = 200 OR status IN (301, 308) AND location_key <> key) AND captured_at <= {until}
+      AND {scope}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1),
 listed AS MATERIALIZED (
     FROM harvested WHERE visited_at <= {until}
@@ -34,7 +35,7 @@ moves AS MATERIALIZED (
 places AS (
     SELECT d.id, coalesce(second.target, first.target, d.key) AS place, d.key, found_in, is_post,
         markdown NOTNULL AS is_read
-    FROM {documents} d LEFT JOIN moves first USING (key)
+    FROM (FROM {documents} WHERE {scope}) d LEFT JOIN moves first USING (key)
     LEFT JOIN moves second ON second.key = first.target),
 entries AS (
     SELECT id, is_post, place, count(*) OVER (PARTITION BY place) > 1 AS is_shared
@@ -66,7 +67,8 @@ SELECT if(p.key = e.key OR p.url ISNULL, e.url, p.url) AS url,
          WHEN e.markdown <> '' THEN 'feed' END AS text_source,
     coalesce(if({is_from_page}, p.is_protected, e.is_protected), false) AS is_protected,
     h.extra AS extra
-FROM pairs LEFT JOIN documents e ON e.id = entry LEFT JOIN documents p ON p.id = page
+FROM pairs LEFT JOIN (FROM documents WHERE {scope}) e ON e.id = entry
+LEFT JOIN (FROM documents WHERE {scope}) p ON p.id = page
 LEFT JOIN listed h ON h.key = pairs.listed_as
 WHERE h.is_dropped IS NOT TRUE
 """
@@ -83,10 +85,15 @@ _PARTS = {
 }
 
 
-def posts_sql(documents: str = "current_documents", until: datetime | None = None) -> str:
-    """The query for the posts among some documents. `until` is a time in the index's form."""
+def posts_sql(
+    documents: str = "current_documents", until: datetime | None = None, scope: str = "true"
+) -> str:
+    """The query for the posts among some documents. `until` is a time in the index's form.
+
+    `scope` is a condition on `site`, which spares the work on all other sites.
+    """
     limit = f"TIMESTAMP '{until or 'infinity'}'"
-    return _POSTS.format(documents=documents, until=limit, **_PARTS)
+    return _POSTS.format(documents=documents, until=limit, scope=scope, **_PARTS)
 
 
 def post_rows(

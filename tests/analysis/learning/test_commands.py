@@ -75,7 +75,7 @@ def tables_and_a_model(tmp_path_factory):
     write_blogs(folder / "one.csv", label="good")
     write_blogs(folder / "few.csv", 6)
     more = write_blogs(folder / "more.csv", extra=lambda row: row["feed_regularity"])
-    (folder / "future.json").write_text('{"format": 2}')
+    (folder / "future.json").write_text('{"format": 99}')
     train_model(TrainingOptions([more], "naive_bayes"), folder / "m", features_kept=())
     return folder
 
@@ -167,8 +167,11 @@ def test_a_crawl_is_scored_as_it_runs_and_checked_with_evidence(cli, web, tmp_pa
     ]
     assert float(scores[0]["score"]) > 0.5 > float(scores[1]["score"])
 
-    assert {blog["verdict"] for blog in cli("check", "c", "--json")} == {"fail", "unknown"}
-    Path("rules.toml").write_text(cli("check", "--example").replace("365", "99999"))
+    ages = [blog["rules"]["a post within a year"] for blog in cli("check", "c", "--json")]
+    assert {age["verdict"] for age in ages} == {"fail"}  # without a feed, by its pages' dates
+    Path("rules.toml").write_text(
+        cli("check", "--example").replace("365", "99999").split('[[rule]]\nname = "no spam')[0]
+    )
     blogs = cli(
         "check",
         "c",
@@ -180,7 +183,7 @@ def test_a_crawl_is_scored_as_it_runs_and_checked_with_evidence(cli, web, tmp_pa
         "checked.csv",
         "--json",
     )
-    assert [blog["verdict"] for blog in blogs] == ["pass", "fail", "unknown"]
+    assert [blog["verdict"] for blog in blogs] == ["pass", "fail", "pass"]
     assert "img loads 127.0.0.1:1/banner.gif" in blogs[1]["rules"]["no ads"]["evidence"]
-    assert [seed.url for seed in read_seeds("pass.opml")] == [clean.url + "/"]
+    assert [seed.url for seed in read_seeds("pass.opml")] == [clean.url + "/", feedless.url + "/"]
     assert len(read_csv(Path("checked.csv"))) == 3 * 6

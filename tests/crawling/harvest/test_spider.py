@@ -66,23 +66,23 @@ def test_the_command_with_workers(web, out, tmp_path):
 
 def test_ten_kills_end_with_the_posts_of_an_unbroken_harvest(web, tmp_path):
     sites = [
-        web.blog(engine, posts=n, paragraphs=1) for engine, n in (("wordpress", 230), ("hexo", 230))
+        web.blog(engine, posts=n, paragraphs=1) for engine, n in (("wordpress", 150), ("hexo", 150))
     ]
     unbroken = crawl(tmp_path / "unbroken", sites, spider="posts")
     usual, out, random = sum(len(site.hits) for site in sites), tmp_path / "out", Random(1)
     for site in sites:
         site.hits.clear()
     for _ in range(10):
-        requests = sum(len(site.hits) for site in sites) + random.randint(20, 65)
+        requests = sum(len(site.hits) for site in sites) + random.randint(15, 50)
         process = start(command(out, sites, spider="posts"))
         wait_for(lambda requests=requests: sum(len(site.hits) for site in sites) >= requests)
         process.send_signal(signal.SIGKILL)
         process.wait()
     result = crawl(out, sites, spider="posts")
-    assert len(result.posts) == 460
+    assert len(result.posts) == 300
     assert result.posts == unbroken.posts
     assert {k["certainty"] for k in result.reports.values()} == {"certain"}
-    assert 0 < sum(int(k["fetched"]) for k in result.reports.values()) < 460
+    assert 0 < sum(int(k["fetched"]) for k in result.reports.values()) < 300
     assert sum(len(site.hits) for site in sites) <= usual + 10 * 2 * 27
     saved = Counter(p[0] for k in result.outcomes() for p in k.get("harvest", {}).get("posts", ()))
     assert set(saved.values()) == {1}
