@@ -11,7 +11,7 @@ from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 
-from support import NOW, ROOT, crawl, read_csv, targets
+from support import NOW, ROOT, crawl, read_csv, serving, targets
 
 FORMAT_1 = ROOT / "tests/stored/1"
 
@@ -80,3 +80,23 @@ def test_a_harvest_of_format_2_opens_merges_and_goes_on(cli, fake, out, tmp_path
     site.pages = Publication(site.url, "A blog", "en", ENGINES["hugo"], written).pages()
     assert len(fake.harvest(out, out).posts) == 14
     assert sorted(k for k in targets(site) if "/posts/" in k) == ["/posts/1/", "/posts/2/"]
+
+
+def test_a_collection_of_format_1_in_every_reader(cli, fake, out):
+    shutil.copytree(FORMAT_1 / "collection", out)
+    url = read_csv(out / "features.csv")[0]["url"]
+    with serving(out) as app:
+        for view in ("", "blogs", "review", "rejected", f"blog?url={url}"):
+            assert app.get(view).status == 200, view
+    assert len(cli("check", out, "--json")[0]["rules"]) == 9
+    assert len(cli("check", shutil.copy(out / "features.csv", "t.csv"), "--json")[0]["rules"]) == 6
+    assert cli("export", out, "--out", "posts.jsonl", "--json")["rows"] == 6
+    fake.crawl(out.with_name("new"), [fake.blog()])
+    assert cli("export", out, out.with_name("new"), "--out", "all.arff", "--json")["rows"] == 3
+
+
+def test_a_model_of_format_2(cli):
+    stored = ROOT / "tests/stored/2"
+    scores = cli("score", stored / "table.csv", "--model", stored / "ensemble.json", "--json")
+    expected = json.loads((stored / "scores.json").read_text())
+    assert [row["score"] for row in scores] == pytest.approx(expected)

@@ -37,7 +37,7 @@ def check_blog(
 ) -> BlogCheck:
     """Apply rules to a blog's row. `evidence` has the crawl's findings, by column."""
     findings = evidence or {}
-    results = {k.name: k.apply(row.get(k.column), findings.get(k.column, ())) for k in rules}
+    results = {k.name: k.apply(row[k.column], findings.get(k.column, ())) for k in rules}
     return BlogCheck(overall(results), results)
 
 

@@ -12,7 +12,6 @@ from typing import Any
 import pandas as pd
 
 from blogquality.errors import UserError
-from blogquality.tables.declared import BY_NAME
 from blogquality.tables.user_files import read_bytes, text_of
 
 PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
@@ -65,7 +64,10 @@ def example_rules() -> str:
 
 
 def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
-    """The file's rules, or the shipped ones, checked against the table's columns."""
+    """The file's rules, or the shipped ones, checked against the table's columns.
+
+    For a table that was made without the judgement, the shipped rules on that are left out.
+    """
     source = path or "the example rules"
     try:
         document = tomllib.loads(
@@ -76,6 +78,8 @@ def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
     tables = document.get("rule")
     if set(document) != {"rule"} or not tables or not all(isinstance(t, dict) for t in tables):
         raise UserError(f"{source} must hold only [[rule]] tables; see blogquality check --example")
+    if not path and ("judged_reasons" not in frame or frame["judged_reasons"].isna().all()):
+        tables = [table for table in tables if not table["column"].startswith("judged_")]
     rules = [_rule(table, frame, f"{source}, rule {n}") for n, table in enumerate(tables, 1)]
     if len({rule.name for rule in rules}) < len(rules):
         raise UserError(f"{source}: two rules have the same name; rename one")
@@ -84,8 +88,6 @@ def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
 
 def _rule(table: dict[str, Any], frame: pd.DataFrame, where: str) -> Rule:
     column = str(table.get("column", ""))
-    if column in BY_NAME and column not in frame:  # an earlier release wrote the table
-        frame = frame.reindex(columns=[column])
     if column not in frame:
         near = difflib.get_close_matches(column, list(frame), 1)
         hint = f"did you mean {near[0]}?" if near else "name one of features.csv"
