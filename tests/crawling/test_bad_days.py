@@ -338,3 +338,25 @@ def test_a_fifth_of_the_requests_fail_and_the_sites_recover(fake, out, seed):
                 url.startswith(blog.url + "/") and f"<h1>{post.title}".encode() in body
                 for url, body in archived
             )
+
+
+@pytest.mark.parametrize("seed", [0])
+def test_a_harvest_on_a_bad_day_saves_nothing_wrong_and_is_finished_later(fake, out, seed):
+    engines = ("wordpress", "blogger", "jekyll", "pelican")
+    sites = [
+        fake.blog(engine, text=f"{seed} {engine}", posts=24, paragraphs=1) for engine in engines
+    ]
+    clean, pages = fake.harvest(out.with_name("clean"), sites).harvested, [k.pages for k in sites]
+    for n, site in enumerate(sites):
+        site.pages = Unreliable(site.pages, Random(f"{seed} {n}"), sites[n - 1].url)
+    for _ in range(3):
+        result = fake.harvest(out, sites)
+        assert result.harvested <= clean
+        reports = [k for k in result.reports.values() if k["certainty"] == "certain"]
+        assert {k["found"] for k in reports} <= {"24"}
+        fake.pass_days(0.1)
+    for site, own in zip(sites, pages, strict=True):
+        site.pages = own
+    for _ in range(2):  # one finishes the sweep that was stopped, and one reads all listings again
+        result = fake.harvest(out, sites)
+    assert (len(clean), result.harvested) == (96, clean)

@@ -179,3 +179,10 @@ def test_a_blogs_language_is_that_of_most_of_its_posts():
 )
 def test_a_first_post_by_the_author_is_no_placeholder(title, text, expected):
     assert is_placeholder_post(title, text) is expected
+
+
+def test_an_old_themes_byline_and_the_heading_of_its_comments_are_no_text():
+    byline = '<small>By <a rel=author href="/ada">Ada</a> in <a rel=tag href="/w">walls</a></small>'
+    after = '<p><a href="#comments">3 Comments</a></p><h3>Add a comment</h3>'
+    found = extract_post(f"<div><h1>On moss</h1>{byline}<p>{TEXT}<p>{TEXT}{after}</div>", URL)
+    assert (found.text.split(), found.author) == (TEXT.split() * 2, "Ada")

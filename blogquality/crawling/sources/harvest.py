@@ -89,7 +89,9 @@ class HarvestSource(VisitSource):
 
     async def _harvest_all(self) -> None:
         self._verdicts = {k.commit.id: k for k in self._sink.verdicts}
-        self._rows = {k.commit.identity: k.commit for k in self._sink.verdicts if not k.reason}
+        listed = {seed.text for seed in self._listed.seeds}
+        rows = (k.commit for k in self._sink.verdicts if not k.reason)
+        self._rows = {k.identity: k for k in rows if k.seed.text not in listed}
         async with asyncio.TaskGroup() as tasks:
             async for spec in self._blogs:
                 await self._room.acquire()
@@ -101,7 +103,7 @@ class HarvestSource(VisitSource):
             await self._make(VisitSpec(seed))
         commit = self._original_of(commits[seed.text])
         if why := self._rejection(commit):
-            self.reports.reject(commit, why)
+            self.reports.reject(commits[seed.text], why)
         else:
             self._taken.add(urls.identity(home_of(commit) or ""))
             await self._sweep(self._harvests.plan(commit, self._options))
@@ -112,6 +114,7 @@ class HarvestSource(VisitSource):
     def _original_of(self, commit: Commit) -> Commit:
         """The row of an earlier run, if the seed is another address of its blog."""
         is_alias = commit.rejection and commit.rejection.cause is Cause.ALIAS
+        is_alias = is_alias and not commit.load().redirected_from  # or it is a passing detour
         return (
             self._rows.get(urls.identity(commit.url), commit) if is_alias and commit.url else commit
         )

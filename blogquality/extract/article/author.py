@@ -47,7 +47,7 @@ _END = re.compile(
     re.I,
 )
 _NOBODY = re.compile(
-    r"https?:|www\.|^\W*$|\S@\S"
+    r"https?:|www\.|^\W*$|扫码|公众号|\S@\S"
     r"|^(?:the )?(?:authors?|autor(?:in|en)?|unknown|anonymous|by|von|name|null|none"
     r"|undefined|me|written|posted|john doe|your name|follow|profile"
     r"|view .*|read .*|more .*|all .*|see .*|meet .*)$",

@@ -31,6 +31,8 @@ class MarkdownDocument:
         self._texts: list[str] = []
         self._listings: set[int] = set()
         self._captions: list[str] = []
+        self._last_heading = (0, 0, 0)
+        """How many lines and texts came before it, and how many lines with it."""
         self._containers: list[_Container] = []
         self._item_depth = 0
         """How deep the last block lay, if that was a paragraph in a list's item."""
@@ -67,8 +69,16 @@ class MarkdownDocument:
 
     def heading(self, level: int, runs: list[Run]) -> None:
         if line := _one_line([run._replace(emphasis="") for run in runs]):
+            before = len(self._lines), len(self._texts)
             self._add([f"{'#' * level} " + re.sub(r"(?<= )#(?=#*+$)", r"\\#", line)])
             self._texts.append(plain(runs).replace("\n", " "))
+            self._last_heading = (*before, len(self._lines))
+
+    def drop_last_heading(self) -> None:
+        """If nothing follows it, it is that of something left out, such as the comments."""
+        lines, texts, end = self._last_heading
+        if lines and end == len(self._lines):
+            del self._lines[lines:], self._texts[texts:]
 
     def listing(self, code: str, language: str) -> None:
         if code:

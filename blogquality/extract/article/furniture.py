@@ -32,6 +32,7 @@ _WRITTEN = name_pattern(
     r"footnotes?|sidenote|caption|callout|admonition|embed|twitter-tweet|gallery"
 )
 _MAY_MATTER = frozenset(("class", "id", "hidden", "style", "role"))
+_BYLINE_LINKS = "a[rel~=author], a[rel~=tag], a[href$='#comments'], a[href$='#respond']"
 _UNDISPLAYED = re.compile(r"display:\s*none", re.I)
 _RUNNING = frozenset("h1 h2 h3 h4 h5 h6 pre code table tr td th blockquote".split())
 _FEED_FOOTER = re.compile(r"The post .{1,300} (?:appeared first|first appeared) on .{1,200}")
@@ -57,6 +58,8 @@ def _is_for_screen_readers(classes: str) -> bool:
 def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
     """Whether an element within the post's body is a share bar, an author box or the like."""
     if layout.heading and node.mem_id == layout.heading.mem_id:
+        return True
+    if tag in ("small", "p") and not layout.is_marked and _is_byline(node, layout):
         return True
     given = node.attributes
     if _MAY_MATTER.isdisjoint(given) and tag not in ("header", "footer", "aside", "form"):
@@ -96,6 +99,17 @@ def is_feed_footer(node: LexborNode, tag: str) -> bool:
     if tag == "img":
         return node.attributes.get("width") == node.attributes.get("height") == "1"
     return tag == "p" and bool(_FEED_FOOTER.fullmatch(node.text().strip()))
+
+
+def _is_byline(node: LexborNode, layout: Layout) -> bool:
+    """An unnamed line at either end of the post, with links to its author, tags or comments."""
+    span, whole = layout.span_of(node), layout.span
+    if node.tag == "p" and span.start > whole.start + 2 and span.stop < whole.stop - 2:
+        return False
+    if not node.css_first(_BYLINE_LINKS):
+        return False
+    length, linked = len(node.text()), sum(len(link.text()) for link in node.css("a")[:50])
+    return length < 400 and 4 * linked > length
 
 
 def _is_link_box(node: LexborNode, layout: Layout) -> bool:

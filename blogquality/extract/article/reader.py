@@ -61,6 +61,8 @@ class Article:
         if self.is_protected:
             return MarkdownDocument()
         found = convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
+        if not layout.is_marked:
+            found.drop_last_heading()
         if found.markdown or not layout.prose_in(layout.body):
             return found
         return convert(layout.body, layout.page.base, lambda *_: False)
