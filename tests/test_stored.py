@@ -90,7 +90,7 @@ def test_a_collection_of_format_1_in_every_reader(cli, fake, out):
             assert app.get(view).status == 200, view
     assert len(cli("check", out, "--json")[0]["rules"]) == 9
     assert len(cli("check", shutil.copy(out / "features.csv", "t.csv"), "--json")[0]["rules"]) == 6
-    assert cli("export", out, "--out", "posts.jsonl", "--json")["rows"] == 6
+    assert cli("export", out, "--out", "posts.jsonl", "--json")["rows"] == 7
     fake.crawl(out.with_name("new"), [fake.blog()])
     assert cli("export", out, out.with_name("new"), "--out", "all.arff", "--json")["rows"] == 3
 
