@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 
@@ -31,6 +32,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The longest tests start first, so that the others run beside them."""
     items.sort(key=lambda item: item.path.name not in ("test_demo.py", "test_wordpress.py"))
+    gc.freeze()  # or each of the product's own collections would walk through all that is imported
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@
 
 import re
 
-from blogquality.features import COLUMNS
+from blogquality.features import COLUMNS, JUDGEMENT
+from blogquality.features.lifetime import LIFETIME
 from blogquality.features.reputation import DISCOVERY, REPUTATION
+from blogquality.features.writing.columns import WRITING
 
 BY_NAME = {column.name: column for column in COLUMNS}
 THESIS_NAMES = {column.name: column.alias for column in COLUMNS if column.alias}
@@ -25,6 +27,8 @@ OF_THE_CRAWL = (
 """Columns that tell how the visit went. A model must not learn from a 404 or a request budget."""
 OF_A_MODEL = ("score", "score_reasons", "trustrank")
 """Columns that are made from labels, which cross-validation must not see."""
+SINCE_FORMAT_1 = tuple(k.name for group in (LIFETIME, WRITING, JUDGEMENT) for k in group.columns)
+"""Columns that the tables of the first release lack."""
 OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)
 
 

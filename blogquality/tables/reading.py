@@ -18,7 +18,7 @@ from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, TABLES, parse_table
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
-from blogquality.tables.declared import BY_NAME, OWN_NAMES
+from blogquality.tables.declared import BY_NAME, OWN_NAMES, SINCE_FORMAT_1
 from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows
 from blogquality.tables.joining import with_one_graph
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
@@ -138,6 +138,12 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
         frames[0].attrs.pop("is_reviewed", None)
         return frames[0]
     frames, warnings = with_one_graph(paths, frames)
+    if newer := [k for k in SINCE_FORMAT_1 if len({k in frame for frame in frames}) > 1]:
+        frames = [frame.drop(columns=newer, errors="ignore") for frame in frames]
+        warnings.append(
+            f"Left out {listed(newer, 3)}, which an earlier release did not measure. Replay the "
+            "older crawl before you compare the two: other columns are measured differently too."
+        )
     for path, frame in zip(paths, frames, strict=True):
         if differing := sorted(set(frame) ^ set(frames[0])):
             raise UserError(
