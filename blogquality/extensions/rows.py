@@ -25,10 +25,10 @@ class RowExporter(FeedExporter):
     """
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        if not isinstance(item, BlogItem | PostItem):
-            super().item_scraped(item, spider)
-        elif isinstance(item, PostItem):
+        if isinstance(item, PostItem):
             return
+        if not isinstance(item, BlogItem):
+            super().item_scraped(item, spider)
         elif isinstance(spider, VisitingSpider) and not spider.setup:  # `scrapy parse`
             super().item_scraped(item.features, spider)
 

@@ -213,8 +213,7 @@ class Harvest(Visit):
                 return
             if root := api_root(page):
                 yield HarvestLead(wordpress_posts.first_page_url(root), LeadKind.API)
-            named = self._session.requester.sitemaps(page.url)
-            own = [url for url in named if urls.site_of(url) == urls.site_of(page.url)]
+            own = self._session.requester.own_sitemaps(page.url)
             for url in own or sitemap_guesses(page, self._engine)[:2]:
                 yield HarvestLead(url, LeadKind.SITEMAP)
             if self.batch.assets:

@@ -62,8 +62,7 @@ class LeadFinder:
         self._depths = {_depth(url) for url in known_posts}
 
     def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[HarvestLead]:
-        parts = [(part, at) for part, at in sitemap.sitemaps if sitemap_kind(part) != "other"]
-        for part, at in [k for k in parts if sitemap_kind(k[0]) == "posts"] or parts:
+        for part, at in sitemap.post_sitemaps:
             yield HarvestLead(
                 part, LeadKind.SITEMAP, LeadSource.SITEMAP, at.isoformat() if at else None
             )

@@ -67,8 +67,7 @@ class LifetimeLook:
         self._first = census.listing_page(page)
         self._is_translated = has_translations(page)
         self._archives = census.archives_of(page)
-        named = self._session.requester.sitemaps(page.url)
-        own = [url for url in named if urls.site_of(url) == urls.site_of(page.url)]
+        own = self._session.requester.own_sitemaps(page.url)
         self._sitemaps = own or sitemap_guesses(page, self._engine)
         page.release_tree()
 
@@ -149,8 +148,7 @@ class LifetimeLook:
     async def _by_sitemap(self) -> Lifetime | None:
         url = self._sitemaps[0]
         sitemap = await self._sitemap(url)
-        parts = [part for part, _ in sitemap.sitemaps if sitemap_kind(part) != "other"]
-        parts = [part for part in parts if sitemap_kind(part) == "posts"] or parts
+        parts = [part for part, _ in sitemap.post_sitemaps]
         if len(parts) > _SITEMAP_PARTS:
             return await self._by_sitemap_parts(parts)
         posts = await self._in_sitemap(sitemap, url)

@@ -60,7 +60,7 @@ def _on_site(link: str, feed: Feed, home_url: str) -> str | None:
     """The link as an address of the blog's, even if the feed names `localhost` or an old host."""
     url = link.partition("#")[0]
     if not url or urls.site_of(url) == urls.site_of(home_url):
-        return urls.origin_of(home_url) + url[len(urls.origin_of(url)) :] if url else None
+        return urls.moved_to(url, home_url) if url else None
     if feed.home_url is None or urls.site_of(url) != urls.site_of(feed.home_url):
         return None
     target = url[len(urls.origin_of(url)) :]

@@ -55,6 +55,12 @@ class Sitemap:
     is_cut: bool = False
     """Whether the document ends before its closing tag."""
 
+    @property
+    def post_sitemaps(self) -> list[SitemapEntry]:
+        """The further sitemaps that are named for posts, or else all that may list some."""
+        named = [(url, at) for url, at in self.sitemaps if sitemap_kind(url) == "posts"]
+        return named or [(url, at) for url, at in self.sitemaps if sitemap_kind(url) is None]
+
 
 def read_sitemap(url: str, body: bytes) -> Sitemap:
     """A sitemap in XML or text, gzipped or not. Raises a Refusal if the body is none."""

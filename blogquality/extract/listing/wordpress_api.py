@@ -13,7 +13,7 @@ def api_root(page: Page) -> str | None:
     href = page.attribute('link[rel="https://api.w.org/"]', "href")
     root = page.resolve(href) if href else None
     if root and urls.site_of(root) == urls.site_of(page.url):
-        root = urls.origin_of(page.url) + root[len(urls.origin_of(root)) :]
+        root = urls.moved_to(root, page.url)
         return root if root.endswith("/") else root + "/"
     is_hosted = (page.meta("generator") or "").lower() == "wordpress.com"
     if is_hosted or (root or "").startswith(_HOSTED):
