@@ -62,7 +62,9 @@ class WarcWriter:
         """Start a file, and return the warcinfo record that must lead it."""
         now = datetime.now(UTC)
         self._folder.mkdir(exist_ok=True)
-        self._path = self._folder / f"{SOFTWARE}-{now:%Y%m%d%H%M%S}-{secrets.token_hex(4)}.warc.gz"
+        # To the millisecond, as Heritrix's are, so that the names sort in the order of writing.
+        stamp = f"{now:%Y%m%d%H%M%S}{now.microsecond // 1000:03}"
+        self._path = self._folder / f"{SOFTWARE}-{stamp}-{secrets.token_hex(4)}.warc.gz"
         self._file = FileIO(self._path, "x")
         self._info_id = warc.new_id()
         fields = {
