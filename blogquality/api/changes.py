@@ -69,7 +69,8 @@ def compare_captures(
 ) -> PageComparison:
     """Compare two captures of a page: by default its last, and the last before it that differs.
 
-    The older side may be of another address, or from another collection. By default it is then
+    Of two captures of one page the earlier is the old side, in whichever order they are named.
+    The old side may also be of another address, or from another collection. By default it is then
     the last capture there.
     """
     new, other = Timeline(index).require(url, new_at), old_index or index
@@ -77,6 +78,7 @@ def compare_captures(
         old = Timeline(other).require(old_url or url, old_at)
     else:
         old = previous_version(index, new, old_at)
+        old, new = sorted((old, new), key=lambda row: row["captured_at"])
     with Browser() if render else nullcontext() as browser:
         return PageComparison(
             PageVersion.of(other, old, browser), PageVersion.of(index, new, browser)

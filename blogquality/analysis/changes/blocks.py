@@ -11,7 +11,7 @@ from blogquality.extract.blog.posts import listed_posts, may_be_post
 from blogquality.extract.hosts import shipped_lists
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.limits import DEFAULT_LIMITS
-from blogquality.extract.html.outline import Outline, outline
+from blogquality.extract.html.outline import BLOCKS, Spans, outline
 from blogquality.extract.html.page import Page, source_of
 from blogquality.extract.html.segments import Segment, segments_of
 from blogquality.extract.text.words import squeeze
@@ -26,6 +26,14 @@ _AD = re.compile(
     re.I,
 )
 _MAX_ITEMS = 5_000
+_MAX_ANCESTORS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Element:
+    """An element of one version of a page. Its `mem_id` is only unique while that tree lives."""
+
+    mem_id: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +48,12 @@ class DiffItem:
     is_ad: bool = False
     is_post: bool = False
     """Whether it links to one of the site's posts."""
+    ancestors: tuple[Element, ...] = ()
+    """The elements that hold it, the innermost first."""
+
+    @property
+    def content(self) -> tuple[str, str, str]:
+        return self.kind, self.name, self.address
 
 
 @dataclass(eq=False)
@@ -53,17 +67,29 @@ class DiffBlock:
 def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlock]:
     """Split a page into blocks for a diff. `segments` may come from a rendering of it."""
     posts = {urls.identity(url) for url in listed_posts(page)}
-    blocks = []
+    blocks, paths = [], dict[int, tuple[Element, ...]]()
     for segment in segments_of(page) if segments is None else segments:
         items: list[DiffItem] = []
-        for node, whole in zip(segment.nodes, segment.outlines, strict=True):
+        for node in segment.nodes:
             ads = {part[:3] for box in _ad_boxes(node) for part in _parts(page, box)}
-            for kind, name, address, is_paid in _parts(page, node, whole):
+            for kind, name, address, is_paid, holder in _parts(page, node):
                 is_ad = is_paid or (kind, name, address) in ads
                 is_post = kind == "link" and not is_ad and _is_post(address, page, segment, posts)
-                items.append(DiffItem(kind, name, address, is_ad, is_post))
+                items.append(DiffItem(kind, name, address, is_ad, is_post, _path(holder, paths)))
         blocks.append(DiffBlock(segment, items[:_MAX_ITEMS]))
     return blocks
+
+
+def _path(element: LexborNode, known: dict[int, tuple[Element, ...]]) -> tuple[Element, ...]:
+    """An element and the nearest of its ancestors. `known` has those that were asked for before."""
+    below, node = list[int](), element
+    while node.mem_id not in known and node.parent is not None:
+        below.append(node.mem_id)
+        node = node.parent
+    path = known.get(node.mem_id, ())
+    for number in reversed(below):
+        path = known[number] = (Element(number), *path[:_MAX_ANCESTORS])
+    return path
 
 
 def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
@@ -87,24 +113,33 @@ def _ad_boxes(node: LexborNode) -> Iterator[LexborNode]:
             yield box
 
 
-def _parts(
-    page: Page, node: LexborNode, whole: Outline | None = None
-) -> Iterator[tuple[str, str, str, bool]]:
-    """Yield each item's kind, name and address, and whether its address or `rel` marks an ad."""
-    whole, is_ad = whole or outline(node, DEFAULT_LIMITS), shipped_lists().is_ad_or_tracker
-    found = [
-        (n, 0, "text", b.text, "", False)
-        for n, b in enumerate(whole.blocks)
-        if b.link_chars < len(b.text.replace(" ", ""))
-    ]
+def _parts(page: Page, node: LexborNode) -> Iterator[tuple[str, str, str, bool, LexborNode]]:
+    """Yield each item in the page's order.
+
+    It has its kind, name and address, whether its address or `rel` marks an ad, and its element.
+    """
+    spans: Spans = {}
+    whole, is_ad = outline(node, DEFAULT_LIMITS, spans), shipped_lists().is_ad_or_tracker
+    elements = [k for k in node.traverse() if k.mem_id in spans] if node.is_element_node else []
+    holders, anchors = [node] * len(whole.blocks), iter(whole.anchors)
+    found: list[tuple[int, int, str, str, str, bool, LexborNode]] = []
+    for element in elements:
+        span = spans[element.mem_id]
+        if element.tag in BLOCKS:
+            holders[span.start : span.stop] = [element] * len(span)
+        elif element.tag == "a" and "href" in element.attributes:
+            link = next(anchors)
+            if url := page.resolve(link.href):
+                is_paid = "sponsored" in link.rel or is_ad(url)
+                found.append((link.block, 1, "link", link.label, url, is_paid, element))
+        elif element.tag == "img" and (
+            url := page.resolve(source_of(given := element.attributes) or "data:")
+        ):
+            name = squeeze(given.get("alt") or "")
+            found.append((span.start, 1, "image", name, url, is_ad(url), element))
     found += [
-        (k.block, 1, "link", k.label, url, "sponsored" in k.rel or is_ad(url))
-        for k in whole.anchors
-        if (url := page.resolve(k.href))
+        (n, 0, "text", block.text, "", False, holders[n])
+        for n, block in enumerate(whole.blocks)
+        if block.link_chars < len(block.text.replace(" ", ""))
     ]
-    for part in sorted(found, key=lambda part: part[:2]):
-        yield part[2:]
-    for image in node.css("img") if node.is_element_node else ():
-        given = image.attributes
-        if url := page.resolve(source_of(given) or "data:"):
-            yield "image", squeeze(given.get("alt") or ""), url, is_ad(url)
+    return (part[2:] for part in sorted(found, key=lambda part: part[:2]))

@@ -12,6 +12,7 @@ from typing import Any
 from blogquality.analysis.changes import matching
 from blogquality.analysis.changes.blocks import DiffBlock, DiffItem
 from blogquality.analysis.changes.matching import stable_address, stable_text
+from blogquality.analysis.changes.pairing import pair_in_context
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.text.words import words
 
@@ -53,60 +54,32 @@ class Diff:
         self.blocks = matching.pair_blocks(old, new)
         """Each new block's old one. `items` has the same for the items."""
         self._weights = _weights(old) | _weights(new)
-        self.items = self._pair_items()
+        self.items = pair_in_context(_items(old), _items(new))
         self._known = {k.address for block in old for k in block.items}
         items = list(self._item_changes())
         self.changes = [*self._block_changes(items), *items]
 
-    def _pair_items(self) -> dict[DiffItem, DiffItem]:
-        pairs: dict[DiffItem, DiffItem] = {}
-        for new_block, old_block in self.blocks.items():
-            matching.pair_items(
-                old_block.items, new_block.items, pairs, lambda k: (k.name, k.address)
-            )
-        old, new = (
-            [item for block in side for item in block.items] for side in (self.old, self.new)
-        )
-        matching.pair_items(old, new, pairs, lambda k: (k.name, k.address))
-        matching.pair_items(old, new, pairs, lambda k: k.address or None)
-        matching.pair_items(
-            old,
-            new,
-            pairs,
-            lambda k: None if k.is_post else (stable_text(k.name), stable_address(k.address)),
-        )
-        # A post whose address changes keeps its title. Many links say only "Read more".
-        times = Counter(k.name for k in (*old, *new) if k.address)
-        matching.pair_items(
-            old,
-            new,
-            pairs,
-            lambda k: k.name if k.address and k.name and times[k.name] == 2 else None,
-        )
-        matching.pair_edited_texts(old, new, pairs)
-        return pairs
-
     def _item_changes(self) -> Iterator[Change]:
         pairs, places = self.items, {item: n for n, item in enumerate(self._block_of)}
-        for block in self.new:
+        new = _items(self.new)
+        equal = [k for k in new if k in pairs and _same(k, pairs[k])]
+        # Of many equal items, such as a tag under each post, none can be said to have moved.
+        times = Counter(item.content for item in places)
+        single = [k for k in equal if times[k.content] == 2]
+        moved = matching.out_of_order(single, [places[pairs[k]] for k in single])
+        for block in self.new:  # what has gone along with its block is told by the block's change
+            old = self.blocks.get(block)
             stayed = [
-                k
-                for k in block.items
-                if k in pairs
-                and self._block_of[pairs[k]] is self.blocks.get(block)
-                and _same(k, pairs[k])
+                k for k in single if (self._block_of[k], self._block_of[pairs[k]]) == (block, old)
             ]
-            # Of many equal items, such as a tag under each post, none can be said to have moved.
-            single = _single(stayed)
-            moved = matching.out_of_order(single, [places[pairs[k]] for k in single])
-            unmoved = set(stayed) - moved
-            for item in block.items:
-                if item not in pairs:
-                    yield self._change("inserted", None, item)
-                elif item not in unmoved:
-                    yield self._change(
-                        "moved" if _same(item, pairs[item]) else "updated", pairs[item], item
-                    )
+            moved -= set(stayed) - matching.out_of_order(stayed, [places[pairs[k]] for k in stayed])
+        for item in new:
+            if item not in pairs:
+                yield self._change("inserted", None, item)
+            elif not _same(item, pairs[item]):
+                yield self._change("updated", pairs[item], item)
+            elif item in moved:
+                yield self._change("moved", pairs[item], item)
         kept = set(pairs.values())
         for item in (item for block in self.old for item in block.items if item not in kept):
             yield self._change("deleted", item, None)
@@ -173,6 +146,10 @@ class Diff:
         return round(shared / whole, 4) if whole else None
 
 
+def _items(blocks: list[DiffBlock]) -> list[DiffItem]:
+    return [item for block in blocks for item in block.items]
+
+
 def _weights(blocks: list[DiffBlock]) -> dict[DiffBlock, float]:
     most = max((block.segment.weight for block in blocks), default=1)
     return {block: block.segment.weight / most for block in blocks}
@@ -180,11 +157,6 @@ def _weights(blocks: list[DiffBlock]) -> dict[DiffBlock, float]:
 
 def _same(one: DiffItem, other: DiffItem) -> bool:
     return (one.name, one.address) == (other.name, other.address)
-
-
-def _single(items: list[DiffItem]) -> list[DiffItem]:
-    times = Counter((item.name, item.address) for item in items)
-    return [item for item in items if times[item.name, item.address] == 1]
 
 
 def _size(item: DiffItem) -> float:

@@ -53,7 +53,10 @@ def pair_items(
 
 
 def pair_edited_texts(
-    old: list[DiffItem], new: list[DiffItem], pairs: dict[DiffItem, DiffItem]
+    old: list[DiffItem],
+    new: list[DiffItem],
+    pairs: dict[DiffItem, DiffItem],
+    may_pair: Callable[[DiffItem, DiffItem], bool],
 ) -> None:
     """Add to `pairs` the texts that were edited, not replaced: half of their words survive."""
     taken, holders = set(pairs.values()), dict[str, list[DiffItem]]()
@@ -64,7 +67,10 @@ def pair_edited_texts(
     for item in (k for k in new if k.kind == "text" and k not in pairs):
         own = set(words(item.name))
         votes = Counter(
-            k for word in sorted(own) for k in holders.get(word, ())[:_COMMON] if k in left
+            k
+            for word in sorted(own)
+            for k in holders.get(word, ())[:_COMMON]
+            if k in left and may_pair(item, k)
         )
         for other, _ in votes.most_common(1):
             if len(own & left[other]) >= _SURVIVING * max(len(own), len(left[other])):
@@ -74,7 +80,7 @@ def pair_edited_texts(
 
 def pair_blocks(old: list[DiffBlock], new: list[DiffBlock]) -> dict[DiffBlock, DiffBlock]:
     """Map new blocks to old ones: first those that share most items, then by equal label."""
-    contents = {b: {(k.kind, k.name, k.address) for k in b.items} for b in (*old, *new)}
+    contents = {b: {k.content for k in b.items} for b in (*old, *new)}
 
     def similarity(a: DiffBlock, b: DiffBlock) -> float:
         shared = len(contents[a] & contents[b]) / (len(contents[a] | contents[b]) or 1)

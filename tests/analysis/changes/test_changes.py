@@ -189,3 +189,24 @@ def test_a_checked_migration_takes_no_way_that_changes_the_look(cli, out, one_br
     assert "pixel for pixel" in cli("segment", out, HOME, "--out", "new.html", "--render")
     elements = dict(elements_of("new.html")[0])
     assert (elements["header"], elements["aside"], "footer" in elements) == ("header", None, False)
+
+
+@pytest.mark.parametrize("tags_first", [False, True])
+@pytest.mark.parametrize("wrapper", ["article", "span"])
+def test_a_new_post_takes_nothing_from_the_posts_below_it(tags_first, wrapper):
+    def home(numbers):
+        def teaser(n):
+            tags = f'<p><a href="/tags/moss/">moss</a> <a href="/tags/t{n % 4}/">t{n % 4}</a></p>'
+            text = f'<h2><a href="/2020/01/0{n}/p/">{prose(n, 3)}</a></h2><p>{prose(-n, 30)}</p>'
+            parts = f"<p>By Ann</p>{tags}{text}" if tags_first else f"{text}{tags}<p>By Ann</p>"
+            return f"<{wrapper}>{parts}</{wrapper}>"
+
+        menu = '<p><a href="/about/">About</a></p>'
+        return blocks_of(page(f"<main>{menu}{''.join(map(teaser, numbers))}</main>"))
+
+    old, new = home([4, 3, 2, 1]), home([5, 4, 3, 2])
+    changes = [k for k in Diff(old, new).changes if k.old or k.new]
+    before, after = ([item for block in side for item in block.items] for side in (old, new))
+    assert [k.new for k in changes if k.new] == after[1:6]
+    assert [k.old for k in changes if k.old] == before[-5:]
+    assert {k.operation for k in changes} == {"inserted", "deleted"}
