@@ -21,7 +21,6 @@ _DATES = """
 SELECT DISTINCT key, published_at FROM documents
 WHERE site = ? AND found_in = 'feed' AND published_at NOTNULL
 """
-_ENTRY = "SELECT title, text FROM documents WHERE key = ? AND found_in = 'feed' ORDER BY id DESC"
 _ARCHIVED = "SELECT DISTINCT key FROM archived WHERE status = 200 AND key IN (FROM unnest(?))"
 _LINKS = """
 SELECT d.key, d.digest, source, target, target_key, anchor, kind, rel, votes
@@ -46,13 +45,14 @@ class Timeline:
     """A view of the archive that finds the capture of a page, and its links, for a given time.
 
     `mode` says how a capture is chosen; docs/time.md has the four. The rows that it returns are
-    those of the index's `archived`.
+    those of the index's `archived`. With `or_later`, a page that the mode finds no capture of gets
+    its first one after the time.
     """
 
-    def __init__(self, index: Index, mode: str = "recent") -> None:
+    def __init__(self, index: Index, mode: str = "recent", *, or_later: bool = False) -> None:
         if mode not in MODES:
             raise UserError(f"no mode {mode}; there are {', '.join(MODES)}")
-        self._index, self._mode = index, mode
+        self._index, self._mode, self._or_later = index, mode, or_later
         self._post_days: dict[str, list[float]] = {}
 
     def versions(self, key: str) -> list[Row]:
@@ -97,7 +97,7 @@ class Timeline:
             [days(row["captured_at"]) for row in rows], [row["digest"] for row in rows], posts
         )
         n = versions.at(days(when.last), self._mode)
-        return None if n is None else rows[n]
+        return rows[n] if n is not None else rows[0] if rows and self._or_later else None
 
     def _posts(self, site: str) -> list[float]:
         if site not in self._post_days:
@@ -165,10 +165,6 @@ class Timeline:
                 f"{self._index.folder} has no capture of {address}{then}; query its table captures"
             )
         return row
-
-    def feed_entry(self, key: str) -> Row | None:
-        """The title and text that a feed last gave for an address. It needs the documents."""
-        return next(self._index.rows(_ENTRY, [key]), None)
 
     def archived(self, keys: list[str]) -> set[str]:
         """Those of these addresses that were ever captured with the status 200."""

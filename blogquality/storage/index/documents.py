@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -74,6 +75,8 @@ SCHEMAS = {
             "votes": pa.bool_(),
         }
     ),
+    # Each entry of each version of a feed, also one that `documents` has from an earlier version.
+    "sightings": pa.schema(dict.fromkeys(("feed_key", "feed_digest", "key", "digest"), TEXT)),
 }
 _BATCH_BYTES = 24 * 2**20
 _LINK_BYTES = 200
@@ -83,32 +86,41 @@ Found = tuple[dict[str, Any], str, Iterable[Reference]]
 """A document, the address that its links start from, and those links."""
 
 
+@dataclass
+class Known:
+    """What the stage has already, and the sightings of entries that it is yet to be given."""
+
+    versions: set[int]
+    """The `version_of` each document."""
+    post_ids: PostIds
+    sightings: list[tuple[str, str, str, str]] = field(default_factory=list)
+
+    def is_new(self, key: str, digest: str) -> bool:
+        """True only the first time that a content is met at an address."""
+        count = len(self.versions)
+        self.versions.add(version_of(key, digest))
+        return len(self.versions) > count
+
+
 def extend_documents(
-    stage: Stage,
-    captures: Iterable[tuple[dict[str, Any], Capture]],
-    seen: set[int],
-    post_ids: PostIds,
-    end: int,
+    stage: Stage, captures: Iterable[tuple[dict[str, Any], Capture]], known: Known, end: int
 ) -> None:
     """Parse new captures, and add their documents and links to the stage.
 
-    `captures` come in the order of their ids, up to `end`. `seen` has the `version_of` each
-    document that the stage has already.
+    `captures` come in the order of their ids, up to `end`.
     """
     documents, links, size = Rows(), list[tuple[Any, ...]](), 0
 
     def flush(cursor: int) -> None:
-        schema = SCHEMAS["mentions"]
-        tables = {
-            "documents": pa.Table.from_pylist(documents, SCHEMAS["documents"]),
-            "mentions": links and pa.table(list(zip(*links, strict=True)), schema=schema),
-        }
+        tables = {"documents": pa.Table.from_pylist(documents, SCHEMAS["documents"])}
+        for name, rows in (("mentions", links), ("sightings", known.sightings)):
+            tables[name] = rows and pa.table(list(zip(*rows, strict=True)), schema=SCHEMAS[name])
         stage.add(tables, {"captures": cursor})
-        documents.clear()
-        links.clear()
+        for written in (documents, links, known.sightings):
+            written.clear()
 
     for row, capture in captures:
-        for document, source, found in _read_safely(row, capture, seen, post_ids):
+        for document, source, found in _read_safely(row, capture, known):
             number = document["id"] = stage.count("documents") + len(documents)
             document["chars"] = len(document["text"])
             documents.append(document | {"capture": row["id"], "captured_at": row["captured_at"]})
@@ -116,7 +128,7 @@ def extend_documents(
             links += ((number, source, *_link_cells(reference)) for reference in found)
             size += sum(len(document.get(name) or "") for name in ("text", "markdown", *BLOCKS))
             size += _LINK_BYTES * (len(links) - before + 5)
-        if size > _BATCH_BYTES:
+        if size + _LINK_BYTES * len(known.sightings) > _BATCH_BYTES:
             flush(row["id"] + 1)
             size = 0
     flush(end)
@@ -132,12 +144,10 @@ def version_of(key: str, digest: str) -> int:
     return hash((key, digest))
 
 
-def _read_safely(
-    row: dict[str, Any], capture: Capture, seen: set[int], post_ids: PostIds
-) -> list[Found]:
+def _read_safely(row: dict[str, Any], capture: Capture, known: Known) -> list[Found]:
     """The documents in a capture. A damaged record, or a fault of ours, costs only that one."""
     try:
-        found = _read(row, capture, seen, post_ids)
+        found = _read(row, capture, known)
         return [(cells, source, list(links)) for cells, source, links in found]
     except (OSError, MemoryError):
         raise
@@ -149,13 +159,9 @@ def _read_safely(
         return []
 
 
-def _read(
-    row: dict[str, Any], capture: Capture, seen: set[int], post_ids: PostIds
-) -> Iterator[Found]:
-    version = version_of(row["key"], row["digest"])
-    if version in seen:
+def _read(row: dict[str, Any], capture: Capture, known: Known) -> Iterator[Found]:
+    if not known.is_new(row["key"], row["digest"]):
         return
-    seen.add(version)
     url = urls.resolve(capture.url, "")
     assert url
     if looks_like_feed(capture.body):
@@ -164,7 +170,7 @@ def _read(
         except Refusal:
             return
         if not feed.holds_comments and row["role"] != "comments feed":
-            yield from _entries(feed, row, capture, seen, post_ids)
+            yield from _entries(feed, row, capture, known)
     elif page := capture.page:
         shared = {name: row[name] for name in ("key", "site", "blog", "digest")}
         yield shared | _page_cells(page) | _cells_if_post(page, row), url, references(page)
@@ -204,17 +210,15 @@ def _post_cells(post: Post) -> dict[str, Any]:
     return {name: getattr(post, name) for name in names} | date_cells(post.published_at)
 
 
-def _entries(
-    feed: Feed, row: dict[str, Any], capture: Capture, seen: set[int], post_ids: PostIds
-) -> Iterator[Found]:
+def _entries(feed: Feed, row: dict[str, Any], capture: Capture, known: Known) -> Iterator[Found]:
     home = row["blog"] or site_of_feed(feed.url) or feed.home_url or urls.origin_of(feed.url) + "/"
     places, marks = [_place(entry, feed, home) for entry in feed.entries], marks_of(feed)
     owner = row["blog"] or row["site"]
-    posts = post_ids.assign(owner, row["id"], marks, [key for _, key in places])
+    posts = known.post_ids.assign(owner, row["id"], marks, [key for _, key in places])
     for entry, (url, key), mark, post in zip(feed.entries, places, marks, posts, strict=True):
         digest = _digest(entry.title, entry.html, *entry.categories)
-        if version_of(key, digest) not in seen:
-            seen.add(version_of(key, digest))
+        known.sightings.append((row["key"], row["digest"], key, digest))
+        if known.is_new(key, digest):
             cells = {"url": url, "key": key, "site": urls.site_of(home), "blog": home}
             cells |= {
                 "digest": digest,

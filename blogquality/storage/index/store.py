@@ -95,7 +95,8 @@ class Index:
     """A collection's folder `index/`, with a DuckDB connection to query it.
 
     After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
-    `documents`, `current_documents` (the newest version of each) and `mentions` (their links).
+    `documents`, `current_documents` (the newest version of each), `mentions` (their links) and
+    `sightings` (the entries of each version of a feed).
     """
 
     def __init__(self, folder: Path) -> None:
@@ -217,6 +218,7 @@ class Index:
             if start < end:
                 self._read_documents(stage, start, end)
             self.attach(stage, "documents")
+            self.attach(stage, "sightings")
             if self.attach(stage, "mentions"):
                 self.execute(_CURRENT)
         return stage
@@ -239,7 +241,8 @@ class Index:
                     yield row, self.capture(row)
                     advance(1, total)
 
-            documents.extend_documents(stage, pairs(), seen, self._post_ids(new, start), end)
+            had = documents.Known(seen, self._post_ids(new, start))
+            documents.extend_documents(stage, pairs(), had, end)
         if total >= _MANY_PAGES:
             release_memory()
 
