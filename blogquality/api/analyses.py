@@ -51,9 +51,16 @@ class Analyses:
 
         return RelatedBlogFinder(self.blog_graph, self.vectors)
 
+    @cached_property
+    def languages(self) -> list[str]:
+        """Those of the documents, of which an imported archive's table knows nothing."""
+        self.index.update_documents()
+        known = "SELECT DISTINCT language FROM documents WHERE language <> '' ORDER BY 1"
+        return [row["language"] for row in self.index.rows(known)]
+
     def build_all(self) -> Self:
         """Do all the slow work now, so that no later question has to wait for it."""
-        _ = self.full_text, self.related
+        _ = self.full_text, self.languages, self.related
         for node in list(self.blog_graph.blogs)[:1]:  # the first answer builds what others share
             self.related.of(node, 1)
             self.vectors.keywords(node)

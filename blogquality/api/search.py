@@ -22,6 +22,7 @@ from blogquality.utils.periods import Period
 
 if TYPE_CHECKING:
     from blogquality.analysis.search.distilling import DistilledPage
+    from blogquality.analysis.search.full_text import PageCount
 
 Names = str | Iterable[str]
 """A list of names, or one string with commas between them."""
@@ -128,6 +129,35 @@ def search(analyses: Analyses, words: str, options: SearchOptions) -> list[Searc
     """The best pages for some words, each once."""
     index, filters = _index_and_filters(analyses, options)
     return results.search(index, words, filters, options.limit, _weight(analyses, options))
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    """One page of a search's results, and how many pages of the archive it finds in all."""
+
+    results: list[SearchResult]
+    count: "PageCount"
+    without: dict[str, int]
+    """If nothing is found: how many are without one filter, by its name, or without `all`."""
+
+
+def search_page(analyses: Analyses, words: str, options: SearchOptions, skip: int) -> ResultPage:
+    """The results after the first `skip`, up to the options' limit, from the full-text index."""
+    index, filters = analyses.full_text, options.filters
+    count = index.count(words, filters)
+    if count.pages:
+        found = results.search(index, words, filters, options.limit, skip=skip)
+        return ResultPage(found, count, {})
+    others = {
+        "language": replace(filters, language=""),
+        "block": replace(filters, blocks=[]),
+        "site": replace(filters, site=None),
+        "since": replace(filters, since=None),
+        "until": replace(filters, before=None),
+        "all": SearchFilters(),
+    }
+    counts = {name: index.count(words, other).pages for name, other in others.items()}
+    return ResultPage([], count, {name: pages for name, pages in counts.items() if pages})
 
 
 def distill(

@@ -70,7 +70,8 @@ def _say_results(results: list["SearchResult"], *, as_json: bool) -> None:
     if not results:
         say("Nothing was found.")
     for n, result in enumerate(results, 1):
-        say(f"{n:>2}. {result.title or result.url}", f"    {result.url}  {result.date[:10]}")
+        day = result.published_on or f"captured {result.captured_at[:10]}"
+        say(f"{n:>2}. {result.title or result.url}", f"    {result.url}  {day}")
         print(f"    {_marked(result)}\n" if result.snippet else "")
 
 

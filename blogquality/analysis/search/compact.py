@@ -14,7 +14,7 @@ from blogquality.analysis.search.queries import SearchFilters
 from blogquality.analysis.topics.vectors import count_batches, update_counts
 from blogquality.extract.text.stems import LATIN, terms_of
 from blogquality.storage.files import replacing_path
-from blogquality.storage.index.posts import DATE_OF_KEY
+from blogquality.storage.index.posts import DATE_OF_KEY, DAY_OF_KEY
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 
@@ -23,6 +23,11 @@ _ABOUT = f"""
 SELECT hash(key) AS page, site, coalesce(language, '') AS language,
     epoch(coalesce({DATE_OF_KEY}, captured_at)) / 86400 AS day
 FROM documents ORDER BY id
+"""
+_SHOWN = f"""
+SELECT *, {DAY_OF_KEY} AS published_on FROM documents
+WHERE key IN (SELECT key FROM documents WHERE id IN (FROM unnest($1)))
+QUALIFY id IN (FROM unnest($1))
 """
 
 
@@ -83,8 +88,7 @@ class CompactIndex:
         self, text: str, filters: SearchFilters, limit: int
     ) -> list[tuple[float, dict[str, Any]]]:
         best = self.best(self.terms(text), filters, limit)
-        sql = "FROM documents WHERE id IN (FROM unnest(?))"
-        rows = {row["id"]: row for row in self._index.rows(sql, [[-1, *(n for _, n in best)]])}
+        rows = {row["id"]: row for row in self._index.rows(_SHOWN, [[-1, *(n for _, n in best)]])}
         dates = {
             n: datetime.fromtimestamp(round(86_400 * self._about["day"][n]), UTC) for n in rows
         }

@@ -17,7 +17,7 @@ WEIGHTS = {
     "anchors": 1.5,
     **{label.value: max(worth, 0.2) for label, worth in WORTH.items()},
 }
-_STORED = ("url", "key", "blog", "title", "language", "found_in", "anchors", *BLOCKS)
+_STORED = ("url", "key", "digest", "blog", "title", "language", "found_in", "anchors", *BLOCKS)
 
 
 def _schema() -> tantivy.Schema:
@@ -53,7 +53,8 @@ def hosts_of(site: str) -> set[str]:
 def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
     """The fields of a document that are stored, because a result shows them."""
     times = {name: f"{row[name]:%FT%TZ}" for name in ("date", "captured_at")}
-    return {name: row[name] for name in _STORED} | times
+    day = row["published_on"] and row["published_on"].isoformat()
+    return {name: row[name] for name in _STORED} | times | {"published_on": day}
 
 
 def document_of(row: dict[str, Any]) -> tantivy.Document:

@@ -4,14 +4,14 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import tantivy
 
 from blogquality.analysis.search.fields import SCHEMA, document_of
 from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
-from blogquality.storage.index.posts import DATE_OF_KEY
+from blogquality.storage.index.posts import DATE_OF_KEY, DAY_OF_KEY
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index
@@ -21,6 +21,7 @@ _SEGMENTS = "meta.json"
 _MAX_ANCHORS = 200
 _HEAP_BYTES = 64_000_000
 _AT_ONCE = 4_000
+_COUNTED = 10_000
 # A document is written again when its address gets a new version, a date or a new anchor text.
 _CHANGED = f"""
 CREATE OR REPLACE TEMP TABLE anchors AS
@@ -36,10 +37,17 @@ kept AS (
 SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
 FROM kept GROUP BY key;
 CREATE OR REPLACE TEMP TABLE changed AS
-SELECT id, anchors, {DATE_OF_KEY} AS date
+SELECT id, anchors, {DATE_OF_KEY} AS date, {DAY_OF_KEY} AS published_on
 FROM documents LEFT JOIN anchors USING (key)
 QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """
+
+
+class PageCount(NamedTuple):
+    """How many pages a search finds."""
+
+    pages: int
+    is_exact: bool
 
 
 class FullTextIndex:
@@ -75,6 +83,19 @@ class FullTextIndex:
             asked *= 8
         chosen = list(best.values())[:limit]
         return [(score, json.loads(searcher.doc(address)["shown"][0])) for score, address in chosen]
+
+    def count(self, text: str, filters: SearchFilters) -> PageCount:
+        """How many pages match, each counted once. Of very many versions, it is an estimate."""
+        parts, searcher = parse_query(text), self.searcher
+        if not parts or not searcher.num_docs:
+            return PageCount(0, is_exact=True)
+        query = build_query(parts, self.rules, filters)
+        hits = searcher.search(query, _COUNTED, count=False, order_by_field="page").hits
+        if len(hits) < _COUNTED:
+            return PageCount(len({page for page, _ in hits}), is_exact=True)
+        # The numbers of pages are hashes, so the largest few tell how densely all of them lie.
+        pages = {page for page, _ in hits}
+        return PageCount(round(len(pages) * 2**63 / (2**63 - min(pages))), is_exact=False)
 
     def update(self) -> None:
         """Index the documents that are new or changed. A damaged index is built again."""

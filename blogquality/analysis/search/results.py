@@ -29,6 +29,10 @@ class SearchResult:
     """The date of publication if a feed gives it, and else that of the capture."""
     captured_at: str
     found_in: str
+    published_on: str | None
+    """The day of publication by the blog's own calendar, if it is known."""
+    digest: str | None
+    """Of the version that matched."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"matches": [list(span) for span in self.matches]}
@@ -52,15 +56,20 @@ class SearchIndex(Protocol):
 
 
 def search(
-    source: SearchIndex, text: str, filters: SearchFilters, limit: int, weight: Weight | None = None
+    source: SearchIndex,
+    text: str,
+    filters: SearchFilters,
+    limit: int,
+    weight: Weight | None = None,
+    skip: int = 0,
 ) -> list[SearchResult]:
-    """The best pages for a query, with snippets. A `weight` reranks the best 200."""
+    """The best pages for a query, less the first `skip`. A `weight` reranks the best 200."""
     found = source.best_pages(text, filters, max(limit, _RERANKED) if weight else limit)
     if weight:
         found = [(score * weight(page["url"], page["blog"]), page) for score, page in found]
         found.sort(key=lambda pair: -pair[0])
     wanted = [word for part in parse_query(text) for word in part]
-    return [_hit(score, page, wanted, filters) for score, page in found[:limit]]
+    return [_hit(score, page, wanted, filters) for score, page in found[skip:limit]]
 
 
 def _hit(

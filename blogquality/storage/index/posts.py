@@ -4,11 +4,12 @@ This is `joined` of extract/blog/post.py in SQL, so that a query need not pass t
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
+from blogquality.extract import urls
 from blogquality.extract.article.reader import PROTECTED
 from blogquality.storage.index.cells import key_of, naive
 from blogquality.storage.index.store import Index
@@ -17,6 +18,10 @@ DATE_OF_KEY = """coalesce(
     max(published_at) FILTER (found_in = 'feed') OVER (PARTITION BY key),
     max(published_at) OVER (PARTITION BY key))"""
 """For a row of `documents`: when its post was published, by the feed or else by the page."""
+DAY_OF_KEY = (
+    DATE_OF_KEY.replace("(published_at)", "(published_at + to_minutes(utc_offset))") + "::DATE"
+)
+"""The same, as the blog's own calendar day."""
 _POSTS = """
 WITH redirects AS (
     SELECT key, location_key AS target, captured_at FROM archived
@@ -101,15 +106,37 @@ def post_rows(
 ) -> Iterator[dict[str, Any]]:
     """The posts of all blogs or of some, blog by blog and oldest first, with times in zones."""
     index.update_documents()
-    cells = "url, published_at, text" if texts_only else "*"
-    where = "" if blogs is None else "WHERE blog IN (FROM unnest(?))"
-    sql = f"SELECT {cells} FROM ({posts_sql()}) {where} ORDER BY blog, published_at, url, title"
-    for row in index.rows(sql, [] if blogs is None else [blogs or [""]]):
+    cells = "url, blog, published_at, text" if texts_only else "*"
+    sql = f"SELECT {cells} FROM ({{}}) ORDER BY blog, published_at, url, title"
+    rows = index.rows(sql.format(posts_sql())) if blogs is None else posts_of(index, blogs, sql)
+    for row in rows:
         if not texts_only:
             row["published_at"], row["extra"] = _local_time(row), json.loads(row["extra"] or "{}")
             row["captured_at"] = row["captured_at"].replace(tzinfo=UTC)
             del row["utc_offset"], row["site"], row["feed_url"]
         yield row
+
+
+def posts_of(index: Index, blogs: Sequence[str], sql: str) -> Iterator[dict[str, Any]]:
+    """Run a query on some blogs' posts. It has `{}` for them, and must give `url` and `blog`.
+
+    A post within a blog's address counts too, as an imported one, unless an inner blog has it.
+    """
+    keys, sites = set(map(key_of, blogs)), {urls.site_of(url) for url in blogs}
+    # With one site the condition is plain enough to spare reading the other sites' texts.
+    is_one = len(sites) == 1
+    scope = "site = $1" if is_one else "site IN (FROM unnest($1))"
+    given = sites.pop() if is_one else [*sites, ""]
+    for row in index.rows(sql.format(posts_sql(scope=scope)), [given]):
+        owner = key_of(row["blog"] or "")
+        if owner in keys or (lies_in(key_of(row["url"]), keys) and not lies_in(owner, keys)):
+            yield row
+
+
+def lies_in(key: str, folders: Container[str]) -> bool:
+    """Whether the key of an address is one of these, or below one of them."""
+    parts = key.partition("?")[0].split("/")
+    return any("/".join(parts[:n]) in folders for n in range(1, len(parts) + 1))
 
 
 def harvested_rows(
