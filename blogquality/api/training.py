@@ -12,6 +12,7 @@ from blogquality.analysis.learning.training import REPORT, train
 from blogquality.api.outputs import output_file
 from blogquality.errors import UserError
 from blogquality.storage.folder import MODEL_FILE, MODEL_FOLDER
+from blogquality.storage.review import ReviewState
 from blogquality.tables.reading import read_tables
 
 
@@ -45,17 +46,21 @@ def train_model(
     features_kept: Sequence[int] = KEPT,
     warn: Callable[[list[str]], None] = lambda _: None,
     track: Tracker = iter,
+    on_model: Callable[[], None] | None = None,
 ) -> TrainedModel:
     """Train a model into the folder `out`, by default the collection's own `model`.
 
     Each number in `features_kept` is a point on the report's curve, and costs ten more models.
-    `warn` hears of doubts about the data before the slow work starts.
+    `warn` hears of doubts about the data before the slow work starts. `on_model` is called as
+    soon as the model can be used, before it is evaluated.
     """
     frame, out = read_tables(options.tables, options.drop), out or _own_folder(options.tables)
     cleansed = _cleansed(frame, options)
     file = output_file(out / MODEL_FILE)
     warn(cleansed.warnings)
-    evaluation, tree = train(cleansed, out, options.kind, options.seed, track, features_kept)
+    evaluation, tree = train(
+        cleansed, out, options.kind, options.seed, track, features_kept, on_model
+    )
     warn(evaluation["warnings"][len(cleansed.warnings) :])
     return TrainedModel(file, evaluation, sum(1 for _ in tree.root.leaves()))
 
@@ -73,7 +78,13 @@ def report_of(model_file: Path | None) -> Path | None:
 
 
 def _cleansed(frame: Any, options: TrainingOptions) -> CleansedTable:
-    return cleanse(frame, options.target, options.positive, options.classes)
+    """By default the score is the chance of the label that was called good in review."""
+    cleansed = cleanse(frame, options.target, options.positive, options.classes)
+    if options.positive is None and cleansed.target == "label":
+        chosen = (ReviewState.read(table).good for table in options.tables)
+        if good := next((k for k in chosen if k in cleansed.data.classes), None):
+            cleansed.positive = cleansed.data.classes.index(good)
+    return cleansed
 
 
 def _own_folder(tables: Sequence[Path]) -> Path:

@@ -3,7 +3,6 @@
 import gzip
 import io
 import lzma
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -63,8 +62,3 @@ def workbook_of(path: Path, data: bytes) -> Any:
         return openpyxl.load_workbook(io.BytesIO(data), data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
         raise UserError(f"{path} is no readable xlsx file; save it again, or as CSV") from error
-
-
-def label_key(label: str) -> str:
-    """A key that is the same for the ways in which people type one label: `Good.` and `good`."""
-    return unicodedata.normalize("NFKC", label).casefold().strip(" .")

@@ -20,8 +20,8 @@ from blogquality.analysis.learning.labels import likely_positive
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
+from blogquality.storage.labels import label_key
 from blogquality.tables.declared import BY_NAME, IDENTIFYING, OF_A_MODEL, OF_THE_CRAWL
-from blogquality.tables.user_files import label_key
 from blogquality.utils.messages import counted, listed
 
 MIN_ROWS = 10

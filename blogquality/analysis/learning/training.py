@@ -1,6 +1,6 @@
 """From a cleansed table to a model's folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,19 +22,28 @@ def train(
     seed: int = 1,
     track: Tracker = iter,
     kept: Sequence[int] = KEPT,
+    on_model: Callable[[], None] | None = None,
 ) -> tuple[dict[str, Any], J48]:
     """Evaluate and train a model, and write its three files into the folder `out`.
 
-    Returns the evaluation, and the decision tree that the report shows.
+    Returns the evaluation, and the decision tree that the report shows. With `on_model` the model
+    is written first, and that is called before the evaluation, which takes ten times as long.
     """
     data = cleansed.data
-    evaluation = evaluate(cleansed, kind, seed, track, kept)
     model = Model.train(cleansed, kind, seed)
+    if on_model:
+        out.mkdir(parents=True, exist_ok=True)
+        for outdated in (EVALUATION, REPORT):
+            (out / outdated).unlink(missing_ok=True)
+        model.save(out / MODEL_FILE)
+        on_model()
+    evaluation = evaluate(cleansed, kind, seed, track, kept)
     tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, seed)
     evaluation["tree"] = tree.text(data.attributes, data.classes)
     out.mkdir(parents=True, exist_ok=True)
     write_json(out / EVALUATION, evaluation)
     with replacing(out / REPORT) as file:
         file.write(render_report(evaluation, data, tree))
-    model.save(out / MODEL_FILE)
+    if not on_model:
+        model.save(out / MODEL_FILE)
     return evaluation, tree

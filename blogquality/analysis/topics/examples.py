@@ -14,8 +14,8 @@ from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.directory import BlogDirectory
+from blogquality.storage.labels import label_key
 from blogquality.tables.reading import read_cells
-from blogquality.tables.user_files import label_key
 
 _CATEGORY = re.compile(r"categor(?:y|ies)|label|class|topic|tag", re.I)
 _EXAMPLE = re.compile(r"url|blog|site|link|text|words|example", re.I)

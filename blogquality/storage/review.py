@@ -1,0 +1,41 @@
+"""What the app remembers of a review besides its labels: keys, the good label, what to undo."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from blogquality.storage.files import read_json, write_json
+
+FORMAT = 1
+_FILE = "state/review.json"
+_MAX_STEPS = 1_000
+
+
+class Step(NamedTuple):
+    """One label that was given: the blog's key, and its label from review before and after."""
+
+    blog: str
+    before: str | None
+    after: str
+
+
+@dataclass
+class ReviewState:
+    """The content of `state/review.json`. It is one folder's own, so no merge copies it."""
+
+    folder: Path
+    keys: list[str] = field(default_factory=list)
+    """The label of each number key from 1 on; an empty string for a key that is free."""
+    good: str | None = None
+    steps: list[Step] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        data = read_json(folder / _FILE, FORMAT)
+        steps = [Step(*step) for step in data.get("steps", ())]
+        return cls(folder, data.get("keys", []), data.get("good"), steps)
+
+    def save(self) -> None:
+        (self.folder / _FILE).parent.mkdir(exist_ok=True)
+        data = {"keys": self.keys, "good": self.good, "steps": self.steps[-_MAX_STEPS:]}
+        write_json(self.folder / _FILE, {"format": FORMAT, **data})
