@@ -1,6 +1,5 @@
 """Export blogs for spreadsheets, Weka, data frames and feed readers, and captures for replay."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,13 +58,6 @@ def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ())
 def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path) -> None:
     """Write some rows of a table in a format, unless the file is one of `inputs`."""
     export(blogs, kind, output_file(out, *inputs))
-
-
-def exported_bytes(blogs: pd.DataFrame, kind: str) -> bytes:
-    """The content of the file that `export_rows` would write."""
-    with tempfile.TemporaryDirectory() as scratch:
-        export_rows(blogs, path := Path(scratch, "blogs"), kind)
-        return path.read_bytes()
 
 
 def _labelled(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:

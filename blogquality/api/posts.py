@@ -49,23 +49,30 @@ def export_posts(
     """Write a collection's posts as `jsonl`, `parquet` or `markdown`."""
     if len(folders) > 1:
         raise UserError("posts are exported from one collection; merge them first")
+    path = out if kind == "markdown" else output_file(out, *folders)
+    with Index(folders[0]) as index:
+        written = write_posts(index, labelled_blogs(index, only) if only else None, path, kind)
+    if not written.posts:
+        raise UserError(f"{index.folder} has no posts; crawl or harvest some blogs first")
+    return written
+
+
+def write_posts(index: Index, blogs: list[str] | None, path: Path, kind: str) -> ExportedPosts:
+    """Write the posts of some blogs or of all. If there are none, nothing is written."""
     write = {
         "jsonl": post_files.write_jsonl,
         "parquet": post_files.write_parquet,
         "markdown": post_files.write_markdown,
     }[kind]
-    path = out if kind == "markdown" else output_file(out, *folders)
-    with Index(folders[0]) as index:
-        blogs = _labelled(index, only) if only else None
-        total, originals = _near_duplicates(post_rows(index, blogs, texts_only=True))
-        if not total:
-            raise UserError(f"{index.folder} has no posts; crawl or harvest some blogs first")
+    total, originals = _near_duplicates(post_rows(index, blogs, texts_only=True))
+    if total:
         rows = enumerate(post_rows(index, blogs))
         write((row | {"duplicate_of": originals.get(n)} for n, row in rows), path)
     return ExportedPosts(total, len(originals))
 
 
-def _labelled(index: Index, wanted: Sequence[str]) -> list[str]:
+def labelled_blogs(index: Index, wanted: Sequence[str]) -> list[str]:
+    """The addresses of the blogs that have one of these labels."""
     directory = BlogDirectory(index.folder)
     labels = {directory.nodes.names[node]: blog.label for node, blog in directory.blogs.items()}
     if blogs := [url for url, label in labels.items() if label in wanted]:

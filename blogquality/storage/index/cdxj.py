@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from blogquality.extract import urls
 from blogquality.storage.files import replacing
+from blogquality.storage.index.excerpt import captures_of
 from blogquality.storage.index.store import Index
 
 FILE = "captures.cdxj"
@@ -60,15 +61,18 @@ def _canonical(text: str) -> str:
     return quote_from_bytes(data, _SAFE).lower()
 
 
-def write_cdxj(index: Index, path: Path) -> int:
-    """Write a collection's CDXJ index, and return the number of lines.
+def write_cdxj(index: Index, path: Path, blogs: Sequence[str] | None = None) -> int:
+    """Write the CDXJ index of a collection or of some of its blogs, and count its lines.
 
     File names in it are those in the collection's `warc` folder.
     """
     index.update_captures()
-    count = 0
+    count, rows = 0, index.rows("FROM records WHERE site NOTNULL")
+    if blogs is not None:
+        wanted = {row["id"] for row in captures_of(index, blogs)}
+        rows = (row for row in rows if row["id"] in wanted)
     with replacing(path) as file:
-        for line in _sorted(index, map(_line, index.rows("FROM records WHERE site NOTNULL"))):
+        for line in _sorted(index, map(_line, rows)):
             file.write(line)
             count += 1
     return count
