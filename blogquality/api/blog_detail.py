@@ -1,12 +1,14 @@
 """What the archive can tell of one blog."""
 
-from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
+from blogquality.analysis.curation.rhythm import Rhythm
+from blogquality.analysis.curation.signs import Sign, signs_in
 from blogquality.analysis.related.blogs import RelatedBlog
 from blogquality.api.analyses import Analyses
 from blogquality.api.related import related_blogs
@@ -16,86 +18,105 @@ from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
+from blogquality.features.lifetime import posts_by_year
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
-from blogquality.storage.index.posts import posts_sql
+from blogquality.storage.index.posts import posts_of
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
+LATEST = 5
 _POSTS = f"""
-SELECT url, title, published_at FROM ({posts_sql(scope="site = $1")})
-WHERE blog = $2 OR starts_with(url, $3) ORDER BY published_at DESC NULLS LAST, url
+SELECT url, blog, title, author, published_on, text_source, is_protected,
+    if(row_number() OVER (PARTITION BY blog ORDER BY published_at DESC NULLS LAST, url) <= {LATEST},
+       coalesce(nullif(markdown, ''), text), NULL) AS markdown
+FROM ({{}}) ORDER BY published_at DESC NULLS LAST, url
 """
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300
-_BARS = 36
 _RELATED = 6
+Readiness = Literal["ready", "pending", "failed"]
+
+
+@dataclass(frozen=True)
+class ArchiveView:
+    """What has been read of an archive so far, in three steps that each take longer than the last.
+
+    Each log has the visits that one step covers: the listing, the parsing, and the `analyses`.
+    """
+
+    listed: VisitLog | None = None
+    parsed: VisitLog | None = None
+    analysed: VisitLog | None = None
+    analyses: Analyses | None = None
 
 
 class BlogDetail:
     """One blog's visits, posts, topics, incoming links and related blogs, read from the archive.
 
-    `log` and `analyses` are None while they are still being built. What needs them is then empty.
+    What needs a step that has not yet come to the blog is empty, and `readiness` says so.
+    `is_coming` tells whether the steps are still being taken.
     """
 
     def __init__(
-        self, index: Index, row: dict[str, Any], log: VisitLog | None, analyses: Analyses | None
+        self, index: Index, row: dict[str, Any], view: ArchiveView, *, is_coming: bool
     ) -> None:
-        self._index, self._row, self._analyses = index, row, analyses
-        self.visits = log.by_seed.get(row["seed"], []) if log else []
-        self._node = analyses.blog_graph.nodes.find(row["url"]) if analyses else None
+        self._index, self._row = index, row
+        self.visits = view.listed.by_seed.get(row["seed"], []) if view.listed else []
+        self._visit = view.listed.measuring(row) if view.listed else None
+        steps = {"visits": view.listed, "posts": view.parsed, "links": view.analysed}
+        self.readiness: dict[str, Readiness] = {
+            name: "ready" if log and log.measuring(row) else "pending" if is_coming else "failed"
+            for name, log in steps.items()
+        }
+        self._has_posts, self._analyses = view.parsed is not None, view.analyses
+        self._node = view.analyses.blog_graph.nodes.find(row["url"]) if view.analyses else None
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """The outcome of the last visit that measured the blog."""
-        measured = (
-            k
-            for k in self.visits
-            if k["kind"] == "full" and k["reason"] in (None, "duplicate", "alias")
-        )
-        visit = next(measured, None)
-        return (
-            load_outcome(self._index.folder / "warc" / visit["file"], visit["offset"])
-            if visit
-            else None
+        """The outcome of the visit that measured the blog."""
+        if not self._visit:
+            return None
+        return load_outcome(
+            self._index.folder / "warc" / self._visit["file"], self._visit["offset"]
         )
 
     @property
     def evidence(self) -> dict[str, list[str]]:
         return self.outcome.evidence if self.outcome else {}
 
+    @property
+    def signs(self) -> dict[str, list[Sign]]:
+        return signs_in(self._row, self.evidence)
+
+    @property
+    def death(self) -> dict[str, Any] | None:
+        """The alert of its death, unless a visit has found it since."""
+        for visit in self.visits:
+            if not visit["reason"]:
+                break
+            if died := [alert for alert in visit["alerts"] if alert["kind"] == "died"]:
+                return dict(visit | died[0])
+        return None
+
     @cached_property
     def posts(self) -> list[dict[str, Any]]:
-        url = self._row["url"]
-        return (
-            list(self._index.rows(_POSTS, [urls.site_of(url), url, url])) if self._analyses else []
-        )
+        """All that are known, the newest first. The `LATEST` have their `markdown`."""
+        return list(posts_of(self._index, [self._row["url"]], _POSTS)) if self._has_posts else []
 
     @property
     def keywords(self) -> list[str]:
-        return (
-            self._analyses.vectors.keywords(self._node)
-            if self._analyses and self._node is not None
-            else []
-        )
+        """The judgement's, which need no index, or else its most telling words."""
+        if judged := self._row.get("judged_keywords"):
+            return list(judged.split(", "))
+        if not self._analyses or self._node is None:
+            return []
+        return self._analyses.vectors.keywords(self._node)
 
-    def post_histogram(self) -> dict[str, Any] | None:
-        """The numbers of posts up to the last visit, by one or several months and by weekday."""
-        dates = [post["published_at"] for post in self.posts if post["published_at"]]
-        if not dates:
-            return None
-        end = max([*dates, datetime.fromisoformat(self._row["captured_at"]).replace(tzinfo=None)])
-        first, last = (12 * k.year + k.month - 1 for k in (min(dates), end))
-        first = min(first, last - 11)
-        step = next(n for n in (1, 3, 6, 12, 24) if (last - first) // n < _BARS or n == 24)
-        counts = Counter((12 * date.year + date.month - 1) // step for date in dates)
-        bars = [
-            (f"{n * step // 12}-{n * step % 12 + 1:02}", counts[n])
-            for n in range(first // step, last // step + 1)
-        ]
-        weekdays = Counter(date.weekday() for date in dates)
-        return {"bars": bars, "months": step, "weekdays": [weekdays[n] for n in range(7)]}
+    def rhythm(self) -> Rhythm | None:
+        days = [post["published_on"] for post in self.posts if post["published_on"]]
+        return Rhythm.of(self._row, days, posts_by_year(self.evidence))
 
     @cached_property
     def _captures(self) -> list[dict[str, Any]]:

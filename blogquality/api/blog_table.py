@@ -1,14 +1,18 @@
 """A collection's two tables at one moment, with each blog's score and verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from blogquality.analysis.changes.timeline import key_for
 from blogquality.analysis.curation.rules import read_rules
+from blogquality.analysis.curation.shortlist import STATUS_COLUMNS, status_of
 from blogquality.analysis.learning.model import Model
+from blogquality.api.judging import LateCells, with_judgement
 from blogquality.api.rules import BlogCheck, check_blog
 from blogquality.api.scoring import listed_reasons
 from blogquality.errors import UserError
@@ -22,39 +26,61 @@ class BlogTable:
     """A collection's blogs and rejections in memory, to be filtered, sorted and labelled.
 
     It reads the two tables that have been loaded into the index, and gives each blog its score and
-    its verdict by the rules. If the model cannot be used, `problem` says why.
+    its verdict by the rules. If the model cannot be used, `problem` says why. The score is the
+    chance of the label `good` if the model knows that. `judged` has each blog's `status` on the
+    shortlist, and `late` fills in the judgement of rows that were crawled without.
     """
 
     def __init__(
-        self, index: Index, reviewed: ReviewLabels, model: Path | None, rules: Path | None
+        self,
+        index: Index,
+        reviewed: ReviewLabels,
+        model: Path | None,
+        rules: Path | None,
+        good: str | None = None,
+        late: LateCells | None = None,
     ) -> None:
-        self.blogs, self.rejected = (
-            _frame(index, name) for name in ("feature_rows", "rejected_rows")
-        )
-        self._reviewed, blogs = reviewed, self.blogs
+        self.rejected, blogs = (_frame(index, name) for name in ("rejected_rows", "feature_rows"))
+        self._reviewed, blogs = reviewed, with_judgement(blogs, late) if late else blogs
         self.rules = read_rules(rules, blogs)
         self.numeric = [k for k in blogs if blogs[k].dtype == float and k not in OF_A_MODEL]
         self._numbers = blogs[self.numeric].to_numpy()
         self.model: Model | None = None
         self.problem: str | None = None
+        self.stored_positive: str | None = None
         scores = blogs.get("score", np.nan)
         try:
             if model:
                 loaded = Model.load(model)
+                self.stored_positive = loaded.positive_class
+                if good in loaded.classes:
+                    loaded.positive = loaded.classes.index(good)
                 scores, self.model = loaded.predict_scores(blogs), loaded
         except UserError as error:
             self.problem = str(error)
         cells = blogs[list({rule.column for rule in self.rules})].to_dict("records")
         verdicts = pd.Series([self.check(row).verdict for row in cells], dtype=object)
         blogs = self.blogs = blogs.copy().assign(score=scores, verdict=verdicts)
-        self._rows = {urls.identity(url): n for n, url in enumerate(blogs["url"])}
+        self.judged = blogs.reindex(columns=[*STATUS_COLUMNS, "judged_topic", "judged_reasons"])
+        self.judged["status"] = [status_of(row) for row in records(self.judged)]
+        self._rows = {key_for(seed): n for n, seed in enumerate(blogs["seed"])}
+        self._rows |= {urls.identity(url): n for n, url in enumerate(blogs["url"])}
         self._searched = (blogs["title"].fillna("") + " " + blogs["url"]).astype(str).str.casefold()
         self.is_reviewed = np.zeros(len(blogs), bool)
         for key in reviewed.labels.keys() & self._rows.keys():
             self.relabel(self._rows[key])
 
+    @property
+    def labels(self) -> list[str]:
+        """Those that the blogs have, and those that the model knows."""
+        return [*self.blogs["label"].dropna().unique(), *(self.model.classes if self.model else ())]
+
+    @property
+    def has_judgement(self) -> bool:
+        return bool(self.judged["judged_reasons"].notna().any())
+
     def row_of(self, key: str) -> int | None:
-        """The number of the row of the blog with this key, or None."""
+        """The number of the row of the blog whose address or seed has this key, or None."""
         return self._rows.get(key)
 
     def blog(self, n: int) -> dict[str, Any]:
@@ -76,6 +102,18 @@ class BlogTable:
         said = self.model.score_one(row)[1] if self.model else row.get("score_reasons")
         return listed_reasons(said)
 
+    def for_export(self, rows: Sequence[int]) -> pd.DataFrame:
+        """Some rows, with reasons that are those of their scores, and the label that is scored."""
+        frame = self.blogs.loc[list(rows)]
+        if not self.model:
+            return frame
+        scored = self.model.score(frame)
+        return frame.assign(
+            score=[score for score, _ in scored],
+            score_reasons=[reasons for _, reasons in scored],
+            score_label=self.model.positive_class,
+        )
+
     def percentiles(self, n: int) -> dict[str, float]:
         """For each of a row's numbers, the share of known values below it. Ties count half."""
         numbers, own = self._numbers, self._numbers[n]
@@ -88,6 +126,10 @@ class BlogTable:
             for k, share, v in zip(self.numeric, shares, own, strict=True)
             if not np.isnan(v)
         }
+
+    def cells(self, name: str) -> pd.Series:
+        """A column of text, or the blogs' `status`, with `-` for an empty cell."""
+        return (self.judged if name in self.judged else self.blogs)[name].astype(object).fillna("-")
 
     def select(
         self,
@@ -107,25 +149,50 @@ class BlogTable:
         for word in words.casefold().split():
             kept &= self._searched.str.contains(word, regex=False).to_numpy(bool)
         for name, value in equal.items():
-            kept &= (blogs[name].fillna("-") == value).to_numpy(bool)
+            kept &= (self.cells(name) == value).to_numpy(bool)
         if least is not None:
             kept &= (blogs["score"] >= least).to_numpy(bool)
-        column = blogs[sort][kept]
+        column = (blogs if sort in blogs else self.judged)[sort][kept]
         keys = column if column.dtype == float else column.str.casefold()
         return keys.sort_values(ascending=ascending, kind="stable").index
 
-    def select_rejected(self, reason: str, seed_part: str) -> pd.DataFrame:
-        """The rejections for a reason whose seed contains a text. An empty string allows any."""
-        frame = self.rejected[self.rejected["reason"] == reason] if reason else self.rejected
-        if seed_part:
-            return frame[frame["seed"].astype(str).str.contains(seed_part, case=False, regex=False)]
-        return frame
+    def select_rejected(self, reason: str, typed: str) -> pd.DataFrame:
+        """The rejections for a reason whose address contains a text. An empty one allows any."""
+        frame = self.rejected
+        kept = frame["reason"] == reason if reason else pd.Series(True, frame.index)
+        if typed:
+            parts = {typed.casefold(), key_for(typed).casefold()}
+            kept &= np.array([any(k in text for k in parts) for text in self._rejected_texts], bool)
+        return frame[kept]
 
-    def least_certain(self) -> np.ndarray:
-        """The rows not yet reviewed: unlabelled ones first, and those with scores nearest 0.5."""
+    def rejection_of(self, key: str) -> dict[str, Any] | None:
+        """The rejection of the seed that has this key, or that led to an address with it."""
+        n = next((n for n, keys in enumerate(self._rejected_keys) if key in keys), None)
+        return None if n is None else records(self.rejected.iloc[[n]])[0]
+
+    @cached_property
+    def _rejected_keys(self) -> list[list[str]]:
+        addresses = self.rejected[["seed", "url"]].fillna("").to_numpy().tolist()
+        return [[key_for(address) for address in pair if address] for pair in addresses]
+
+    @cached_property
+    def _rejected_texts(self) -> list[str]:
+        pairs = zip(self.rejected["seed"].fillna(""), self._rejected_keys, strict=True)
+        return [" ".join([seed, *keys]).casefold() for seed, keys in pairs]
+
+    def to_review(self, equal: Mapping[str, str]) -> np.ndarray:
+        """The rows with these cells that are not yet reviewed, unlabelled ones first.
+
+        With scores, those nearest to 0.5 lead. Without, the order is the shortlist's.
+        """
         doubt = (self.blogs["score"] - 0.5).abs().fillna(0).to_numpy()
-        order = np.lexsort((doubt, self.blogs["label"].notna().to_numpy()))
-        return order[~self.is_reviewed[order]]
+        is_aside = (self.judged["status"] != "shortlist").to_numpy()
+        merit = self.judged["judged_quality"].astype(float).fillna(0).to_numpy()
+        order = np.lexsort((-merit, is_aside, doubt, self.blogs["label"].notna().to_numpy()))
+        waiting = ~self.is_reviewed
+        for name, value in equal.items():
+            waiting &= (self.cells(name) == value).to_numpy(bool)
+        return order[waiting[order]]
 
 
 def _frame(index: Index, table: str) -> pd.DataFrame:

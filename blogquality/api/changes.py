@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from blogquality.analysis.changes.comparison import (
     PageComparison,
@@ -83,3 +84,14 @@ def compare_captures(
         return PageComparison(
             PageVersion.of(other, old, browser), PageVersion.of(index, new, browser)
         )
+
+
+def archived_sites(index: Index, limit: int) -> list[dict[str, Any]]:
+    """The sites with the most captured pages: each one's shortest address, and its span of time."""
+    sql = """
+    SELECT arg_min(url, length(key)) AS url, count(*) AS captures,
+        min(captured_at) AS first, max(captured_at) AS last
+    FROM archived WHERE status = 200 AND mime LIKE '%html%' AND site NOTNULL
+    GROUP BY site ORDER BY captures DESC, site LIMIT ?
+    """
+    return list(index.rows(sql, [limit]))

@@ -19,24 +19,35 @@ from blogquality.utils.progress import progress
 logger = logging.getLogger(__name__)
 _COLUMNS = (*WRITING.columns, *JUDGEMENT.columns)
 _KEPT = "index/judged.json"
+LateCells = dict[str, dict[str, Any]]
+"""The cells of the judgement by seed."""
 
 
 def judged_table(table: Path) -> pd.DataFrame:
     """The collection itself is not changed. What is judged here is kept in its index."""
     frame = read_table(table)
+    is_collection = table.is_dir() and read_manifest(table)
+    return with_judgement(frame, late_judgement(table, frame) if is_collection else {})
+
+
+def late_judgement(folder: Path, frame: pd.DataFrame) -> LateCells:
+    """Judge, from the archive, those of a collection's rows that have no judgement."""
+    lacking = frame[frame["judged_reasons"].isna()] if "judged_reasons" in frame else frame
+    times = map(str, lacking["captured_at"])
+    return _judged(folder, dict(zip(lacking["seed"], times, strict=True))) if len(lacking) else {}
+
+
+def with_judgement(frame: pd.DataFrame, cells: LateCells) -> pd.DataFrame:
+    """A table with all of the judgement's columns, and those cells filled in."""
     frame = frame.reindex(columns=list(dict.fromkeys([*frame, *(k.name for k in _COLUMNS)])))
-    lacking = frame.index[frame["judged_reasons"].isna()]
-    if len(lacking) and table.is_dir() and read_manifest(table):
-        keys = {frame.at[n, "seed"]: str(frame.at[n, "captured_at"]) for n in lacking}
-        cells = _judged(table, keys)
-        for column in _COLUMNS:
-            late = frame["seed"].map({seed: row[column.name] for seed, row in cells.items()})
-            kind = object if column.type is str else float
-            frame[column.name] = late.astype(kind).where(late.notna(), frame[column.name])
+    for column in _COLUMNS if cells else ():
+        late = frame["seed"].map({seed: row[column.name] for seed, row in cells.items()})
+        kind = object if column.type is str else float
+        frame[column.name] = frame[column.name].astype(kind).fillna(late.astype(kind))
     return frame
 
 
-def _judged(folder: Path, captured: dict[str, str]) -> dict[str, dict[str, Any]]:
+def _judged(folder: Path, captured: dict[str, str]) -> LateCells:
     from blogquality.crawling.rereading import reread_blogs
 
     kept: dict[str, Any] = {}

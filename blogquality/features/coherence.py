@@ -107,12 +107,19 @@ def _category_vectors(blog: Blog) -> dict[str, Vector]:
 def topic_cosines(blog: Blog) -> tuple[list[str], list[list[float]]]:
     """The names of a blog's topic pages, or else of its categories, and each pair's cosine."""
     if len(blog.topic_pages) > 1:
-        paths = (unquote(urls.identity(page.url)) for page in _topic_pages(blog))
-        names = [k.rpartition("/")[2].removesuffix(".html") for k in paths]
-        vectors = _own_texts(blog)
+        # A tag and a category of one name are one topic to a reader.
+        by_name: dict[str, list[Vector]] = {}
+        for page, vector in zip(_topic_pages(blog), _own_texts(blog), strict=True):
+            by_name.setdefault(_topic_name(page.url), []).append(vector)
+        named = {name: _total(vectors) for name, vectors in by_name.items()}
     else:
-        names, vectors = list(_category_vectors(blog)), _categories(blog)
-    return names, [[cosine(a, b) for b in vectors] for a in vectors]
+        named = _category_vectors(blog)
+    return list(named), [[cosine(a, b) for b in named.values()] for a in named.values()]
+
+
+def _topic_name(url: str) -> str:
+    last = unquote(urls.identity(url)).rpartition("/")[2].rpartition("=")[2]
+    return last.removesuffix(".html").casefold()
 
 
 def _total(vectors: list[Vector]) -> Vector:

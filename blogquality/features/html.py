@@ -64,7 +64,10 @@ HTML = Group(
             lambda b: b.home.charset_conflict,
         ),
         count(
-            "html_element_count", "All elements.", lambda b: b.home.tag_counts.total(), "nrDOMElems"
+            "html_element_count",
+            "HTML elements.",
+            lambda b: b.home.tag_counts.total(),
+            "nrDOMElems",
         ),
         count(
             "html_distinct_element_count",

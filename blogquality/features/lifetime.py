@@ -1,6 +1,8 @@
 """Columns on a blog's whole life, and not only on the posts that its feed still has."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 
 from blogquality.extract.blog.blog import Blog
@@ -27,6 +29,17 @@ def _rate(blog: Blog) -> float | None:
     return lifetime.posts / max(1, (dates[-1] - lifetime.first_post_at) / _MONTH)
 
 
+def _posts_by_year(blog: Blog) -> list[str]:
+    years = Counter(date.year for date in blog.lifetime.dates) if blog.lifetime else {}
+    return [", ".join(f"{year}: {n}" for year, n in sorted(years.items()))] if years else []
+
+
+def posts_by_year(evidence: Mapping[str, list[str]]) -> dict[int, int]:
+    """Read those counts back from an outcome's evidence."""
+    pairs = re.findall(r"(\d{4}): (\d+)", "".join(evidence.get("lifetime_active_year_count", ())))
+    return {int(year): int(posts) for year, posts in pairs}
+
+
 LIFETIME = Group(
     "Lifetime",
     "The whole blog, by [a look at its listings](measuring.md#lifetime). All are empty where "
@@ -49,10 +62,13 @@ LIFETIME = Group(
             "Age of the first post at capture time. If only its month is known, from the 15th.",
             _age,
         ),
-        count(
+        Column(
             "lifetime_active_year_count",
+            int,
+            "count",
             "Calendar years with a post.",
             _known(lambda lifetime: len(lifetime.years) or None),
+            evidence=_posts_by_year,
         ),
         Column(
             "lifetime_posts_per_month",

@@ -53,7 +53,7 @@ LINKS = Group(
     "A link is an `<a href>` on the home page that leads to an http(s) URL. Hosts that differ only "
     "in `www.` are the same host.",
     (
-        count("link_count", "All links.", lambda b: len(b.home.links), "nrOutLinks"),
+        count("link_count", "Links to web pages.", lambda b: len(b.home.links), "nrOutLinks"),
         count(
             "link_same_host_count",
             "Links to the blog's own host.",

@@ -2,7 +2,7 @@
 
 import re
 
-from blogquality.features import COLUMNS, JUDGEMENT
+from blogquality.features import COLUMNS, GROUPS, JUDGEMENT
 from blogquality.features.lifetime import LIFETIME
 from blogquality.features.reputation import DISCOVERY, REPUTATION
 from blogquality.features.writing.columns import WRITING
@@ -25,16 +25,45 @@ OF_THE_CRAWL = (
     *(column.name for column in DISCOVERY.columns),
 )
 """Columns that tell how the visit went. A model must not learn from a 404 or a request budget."""
-OF_A_MODEL = ("score", "score_reasons", "trustrank")
+OF_A_MODEL = ("score", "score_reasons", "score_label", "trustrank")
 """Columns that are made from labels, which cross-validation must not see."""
 SINCE_FORMAT_1 = tuple(k.name for group in (LIFETIME, WRITING, JUDGEMENT) for k in group.columns)
 """Columns that the tables of the first release lack."""
 OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)
+_LINK = r"\[([^]]*)\]\([^)]*\)"
+_GROUP_OF = {column.name: group.title for group in GROUPS for column in group.columns}
+_SCOPES = {
+    **dict.fromkeys(("HTML", "Tables", "Lists", "Colours", "Images", "Links"), "On the home page"),
+    **dict.fromkeys(("Ratios", "Text", "Blogroll"), "On the home page"),
+    "URL": "Of the home page's address",
+    "Feed": "In the main feed",
+    "Lifetime": "Over the blog's whole life",
+    "Posts": "In the newest posts, of which a few are sampled",
+    "Coherence": "How alike its texts are in their words",
+    "Commerce": "On the home page and the sampled posts",
+    "Writing": "In the newest posts and titles",
+    "Judgement": "The shipped judgement of the blog",
+    "Reputation": "Within this collection, where an ordinary link to another site is a vote",
+}
+_SCALES = {
+    **dict.fromkeys(("", "count", "ratio", "colour", "rank"), ""),
+    **{bounds: f"From {bounds}." for bounds in ("0 to 1", "0 to 0.5", "-1 to 1")},
+    "per 1,000 words": "Per 1,000 words.",
+}
 
 
 def meaning_of(name: str) -> str:
     """A column's description as plain text; empty for a column that is not ours."""
     return BY_NAME[name].meaning.replace("`", "") if name in BY_NAME else ""
+
+
+def explanation_of(name: str) -> str:
+    """A column's description with what it is measured on and its unit, so that it stands alone."""
+    if name not in BY_NAME:
+        return ""
+    unit, meaning = BY_NAME[name].unit, re.sub(_LINK, r"\1", meaning_of(name))
+    scope, scale = _SCOPES.get(_GROUP_OF[name]), _SCALES.get(unit, f"In {unit}.")
+    return " ".join(filter(None, (scope and f"{scope}:", meaning, scale)))
 
 
 def is_flag(name: str) -> bool:
@@ -47,7 +76,7 @@ def phrase_for(name: str) -> str:
     first = re.split(
         r"\.(?: |$)|[:;] |, (?:such as|as in|by|which|that is|in|each|whatever) ", meaning_of(name)
     )[0]
-    first = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", first)
+    first = re.sub(_LINK, r"\1", first)
     return (
         first[0].lower() + first[1:] if first[1:2].islower() or first[1:2] == " " else first or name
     )

@@ -19,6 +19,7 @@ CAUSES = {
     "rules": "Failing your rules",
     "unjudged": "Too little text to judge",
 }
+STATUS_COLUMNS = ("judged_kind", "judged_quality", "activity_last_post_age_days")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class ListedBlog:
     def of(cls, row: dict[Any, Any], failed_rules: Sequence[str]) -> Self:
         cells = {name: None if pd.isna(value) else value for name, value in row.items()}
         own = {k: cells.get(f"judged_{k}", cells.get(k)) for k in cls.__annotations__}
-        own["status"] = _status(cells, failed_rules)
+        own["status"] = status_of(cells, failed_rules)
         if own["status"] == "rules":
             own["reasons"] = f"It fails: {'; '.join(failed_rules)}. {own['reasons'] or ''}".strip()
         return cls(**own)  # type: ignore[arg-type]
@@ -56,10 +57,7 @@ class ListedBlog:
     @property
     def about(self) -> str:
         """What it is, in a line."""
-        kind = _KINDS.get(self.kind or "", "A blog") + (
-            f" about {self.topic}" if self.topic else ""
-        )
-        return kind + (f" ({self.keywords})" if self.keywords else "") + "."
+        return described(self.kind, self.topic) + (f" ({self.keywords})." if self.keywords else ".")
 
 
 _KINDS = {
@@ -69,7 +67,13 @@ _KINDS = {
 }
 
 
-def _status(row: dict[Any, Any], failed_rules: Sequence[str]) -> str:
+def described(kind: str | None, topic: str | None) -> str:
+    """Such as "A personal blog about science"."""
+    return _KINDS.get(kind or "", "A blog") + (f" about {topic}" if topic else "")
+
+
+def status_of(row: dict[Any, Any], failed_rules: Sequence[str] = ()) -> str:
+    """`shortlist`, or the cause for which a blog is set aside. It reads the `STATUS_COLUMNS`."""
     if row["judged_kind"] in ("spam", "machine", "placeholder"):
         return str(row["judged_kind"])
     if (row.get("activity_last_post_age_days") or 0) > ABANDONED_DAYS:

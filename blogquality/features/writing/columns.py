@@ -123,7 +123,12 @@ WRITING = Group(
             "The blog's own line about itself, from its home page or its feed.",
             description_of,
         ),
-        _column("writing_word_count", "count", "Words that were read.", lambda k: k.word_count),
+        _column(
+            "writing_word_count",
+            "count",
+            "Words that were read for the judgement.",
+            lambda k: k.word_count,
+        ),
         _rate("writing_first_person_rate", "first_person", 'Words such as "I" and "my".'),
         _rate("writing_we_rate", "we", 'Words such as "we" and "our".'),
         _rate(
@@ -250,7 +255,8 @@ WRITING = Group(
         ),
         evidence_column(
             "writing_foreign_post_count",
-            "Posts of that kind, or that push products, in a blog about something else.",
+            "Posts on gambling, pills, loans and the like, or that push products, in a blog about "
+            "something else.",
             lambda b: signs.foreign_titles(reading_of(b)),
         ),
     ),
