@@ -1,29 +1,35 @@
-"""The page of one blog."""
+"""The page of one blog, or of a seed that was rejected."""
 
 from flask import Blueprint, render_template
 
-from blogquality.app.context import given_row, workspace
+from blogquality.analysis.changes.timeline import key_for
+from blogquality.app.context import given, given_row, paged, workspace
 from blogquality.features import GROUPS
 from blogquality.features.column import Group, unmeasured
 from blogquality.tables.declared import BY_NAME
 
 views = Blueprint("blog", __name__)
+_POSTS_A_PAGE = 200
 
 
 @views.get("/blog")
-def blog() -> str:
-    space = workspace()
+def blog() -> str | tuple[str, int]:
+    space, key = workspace(), key_for(given("url"))
     table = space.table
+    if table.row_of(key) is None and (rejection := table.rejection_of(key)):
+        return render_template("rejection.html", row=rejection), 404
     n = given_row(table)
     row = table.blog(n)
     detail = space.detail(row)
     own = [unmeasured(name, float) for name in table.numeric if name not in BY_NAME]
+    listed, pager = paged(len(detail.posts), _POSTS_A_PAGE)
     return render_template(
         "blog.html",
         table=table,
         blog=row,
         detail=detail,
-        results=table.check(row, detail.evidence).rules,
+        posts=detail.posts[listed],
+        pager=pager,
         percentiles=table.percentiles(n),
         groups=[*GROUPS[1:], *([Group("Your own", "", tuple(own))] if own else [])],
     )

@@ -1,172 +1,134 @@
-"""The pages that show a capture as it was, its timeline, and its diffs."""
+"""The page that shows an address as it was at a time, with its timeline."""
 
 import re
-import secrets
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
-from flask import Blueprint, Response, abort, render_template, request, url_for
+from flask import Blueprint, abort, render_template
 
-from blogquality.analysis.changes.timeline import Row, Timeline, key_for
-from blogquality.api.changes import compare_captures
-from blogquality.app.context import given, given_time, workspace
-from blogquality.app.guard import is_secret
-from blogquality.app.sanitizing import Address, sanitize
+from blogquality.analysis.changes.timeline import Row, key_for
+from blogquality.analysis.changes.versions import FEED, PAGE, Lookup, VersionFinder
+from blogquality.api.changes import archived_sites
+from blogquality.app.context import given, given_time, sentence, workspace
 from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.extract.charset import decode
-from blogquality.extract.html.assets import AssetKind, assets_of_page
-from blogquality.extract.html.styles import with_addresses
-from blogquality.storage.warc import format_time
-from blogquality.utils.periods import Period, now
+from blogquality.extract.blog.post import Post, post_of_page
+from blogquality.extract.listing.page_kinds import declares_post, is_listing
+from blogquality.extract.typed_urls import typed_url
+from blogquality.utils.periods import now
 
 views = Blueprint("captures", __name__)
-MODES = ("coherent", "nearest", "recent")
-_ASSET_KEY = secrets.token_urlsafe(12)
-"""A sandboxed page has no origin, so its images are open to any. This keeps other sites out."""
-_SANDBOX = (
-    "sandbox allow-top-navigation-by-user-activation; default-src 'none'; img-src {0} data:; "
-    "style-src {0} 'unsafe-inline'; font-src {0} data:; form-action 'none'; base-uri 'none'; "
-    "frame-ancestors 'self'"
-)
-_PLAIN_STYLE = (
-    "<style>:where(body) { font: 16px/1.5 system-ui, sans-serif; max-width: 46rem; margin: 1rem "
-    "auto; padding: 0 1rem } :where(h1) { font-size: 1.5rem } :where(a) { color: #0b6e69 } "
-    ":where(img) { max-width: 100% } :where(svg) { max-width: 1.5em; max-height: 1.5em } "
-    ":where(pre) { overflow: auto }</style>"
-)
-"""For a page none of whose style sheets was archived."""
-_TEXT_CHARS = 500_000
-_FONTS = {b"wOF2": "font/woff2", b"wOFF": "font/woff", b"OTTO": "font/otf", b"\0\1\0\0": "font/ttf"}
-"""By their first bytes, since servers give fonts all sorts of types."""
+MODES = ("recent", "nearest", "coherent")
+_MARKS = 300
+_SITES = 50
 
 
-def _mode() -> str:
+def mode() -> str:
     return given("mode") if given("mode") in MODES else MODES[0]
 
 
-def _timeline(mode: str) -> Timeline:
+def journey() -> dict[str, Any]:
+    """The arguments that go along from link to link: the time that the user chose, and the mode."""
+    return {"at": given("at") or None, "mode": None if mode() == MODES[0] else mode()}
+
+
+def finder(wanted: str) -> VersionFinder:
     space = workspace()
-    if space.visits is None:
-        abort(503, "The captures are still being listed. Try again in a moment.")
-    # Until the feeds have been read, the nearest capture is the best guess.
-    return Timeline(space.index, "nearest" if mode == "coherent" and not space.analyses else mode)
-
-
-def _when(name: str = "at") -> Period:
-    return given_time(name) or now()
-
-
-def _assets(at: str) -> Address:
-    return lambda url: url_for(".asset", key=_ASSET_KEY, at=at, url=url).translate(_NO_CSS_SYNTAX)
-
-
-_NO_CSS_SYNTAX = {ord(mark): f"%{ord(mark):02X}" for mark in "()'"}
+    archive = space.archive("parsed")
+    if not archive.listed:
+        failure = space.problems.get("archive")
+        abort(
+            503, sentence(failure or "the captures are still being listed; try again in a moment")
+        )
+    return VersionFinder(space.index, wanted, has_feeds=archive.parsed is not None)
 
 
 @views.get("/capture")
 def capture() -> tuple[str, int]:
-    space, timeline, key = workspace(), _timeline(_mode()), key_for(given("url"))
-    row = timeline.page(key, _when())
-    entry = timeline.feed_entry(key) if not row and space.analyses else None
-    versions = timeline.versions(row["key"] if row else key)
-    page = render_template(
-        "capture.html", row=row, entry=entry, versions=_marked(versions), mode=_mode(), modes=MODES
-    )
-    return page, 200 if row or entry or versions else 404
-
-
-def _marked(versions: list[Row]) -> list[dict[str, Any]]:
-    """Add to each capture its place on the timeline, and whether it differs from the one before."""
-    times = [row["captured_at"] for row in versions]
-    return [
-        row
-        | {
-            "place": (row["captured_at"] - times[0]) / (times[-1] - times[0])
-            if times[-1] > times[0]
-            else 0
-        }
-        | {"is_new": not n or row["digest"] != versions[n - 1]["digest"]}
-        for n, row in enumerate(versions)
-    ]
-
-
-@views.get("/frame")
-def frame() -> Response:
-    timeline = _timeline("nearest")
-    row = timeline.page(key_for(given("url")), _when())
-    if row is None:
-        return _sandboxed("The archive has no capture of this page.", "text/plain", 404)
-    found, at = workspace().index.capture(row), format_time(row["captured_at"])
-    if page := found.page:
-
-        def link(url: str) -> str:
-            return url_for(".capture", url=url, at=at, mode=_mode())
-
-        assets = assets_of_page(page)
-        keys = timeline.archived([urls.identity(url) for _, url in assets])
-        saved = {url for _, url in assets if urls.identity(url) in keys}
-        sheets = [url for kind, url in assets if kind is AssetKind.SHEET]
-        is_bare = bool(sheets) and saved.isdisjoint(sheets)
-        return _sandboxed(
-            sanitize(page, link, _assets(at), saved) + _PLAIN_STYLE * is_bare, "text/html"
-        )
-    if (found.mime or "").startswith("image/"):
-        return _sandboxed(render_template("image.html", source=_assets(at)(found.url)), "text/html")
-    is_text = b"\0" not in found.body[:1_000]
-    text = decode(found.body[:_TEXT_CHARS], found.content_type).text if is_text else ""
-    return _sandboxed(text or f"{len(found.body):,} bytes of {found.mime}", "text/plain")
-
-
-def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
-    headers = {"Content-Security-Policy": _SANDBOX.format(request.host_url + "asset/")}
-    data = body.encode(errors="replace") if isinstance(body, str) else body
-    return Response(
-        data, status, headers | {"Cross-Origin-Opener-Policy": "unsafe-none"}, mimetype=mime
-    )
-
-
-@views.get("/asset/<key>")
-def asset(key: str) -> Response:
-    """Serve an archived style sheet, image or font, and never anything else."""
-    row = (
-        _timeline("nearest").page(key_for(given("url")), _when())
-        if is_secret(key, _ASSET_KEY)
-        else None
-    )
-    found = workspace().index.capture(row) if row and row["status"] == 200 else None
-    if found and found.mime == "text/css":
-        style, address = decode(found.body, found.content_type).text, _assets(given("at"))
-        response = _sandboxed(
-            with_addresses(style, lambda k: address(urls.resolve(found.url, k) or "")), "text/css"
-        )
-    elif found and re.fullmatch(r"image/[\w.+-]+", found.mime or "", re.A):
-        response = _sandboxed(found.body, found.mime or "")
-    elif found and (mime := _FONTS.get(found.body[:4])):
-        response = _sandboxed(found.body, mime)
-        response.headers["Access-Control-Allow-Origin"] = "*"  # or no browser uses the font
-    else:
-        response = _sandboxed("", "text/plain", 404)
-    response.headers["Cross-Origin-Resource-Policy"] = "cross-origin"
-    return response
-
-
-@views.get("/diff")
-def diff() -> str:
-    """Show two captures side by side. `other` is the older one's address, if that differs."""
-    timeline, times = _timeline("recent"), (given_time("from"), given_time("to"))
+    """`source` prefers the page or the feed, `version` names a digest, and `view` may be `text`."""
+    versions, shown = finder(mode()), {"modes": MODES, "mode": mode(), "journey": journey()}
     try:
-        comparison = compare_captures(
-            workspace().index, given("url"), *times, old_url=given("other")
-        )
+        when = given_time("at") or now()
     except UserError as error:
-        return render_template("diff.html", problem=str(error))
-    old, new = comparison.old.row, comparison.new.row
-    versions = _marked(timeline.versions(new["key"]))
-    return render_template(
-        "diff.html",
-        data=comparison.to_json(),
-        rows=comparison.rows(),
-        old=old,
-        new=new,
-        versions=versions,
+        return render_template("capture.html", problem=sentence(error), **shown), 400
+    if not given("url"):
+        sites = archived_sites(workspace().index, _SITES)
+        return render_template("capture.html", sites=sites, **shown), 200
+    address, _, fragment = given("url").partition("#")
+    found = versions.find(key_for(address), when, given("source"), given("version"))
+    if not found.shown:
+        return render_template("capture.html", lost=_ways_on(address), **shown), 404
+    wants_text = found.source == PAGE and given("view") == "text"
+    page = render_template(
+        "capture.html",
+        found=found,
+        timeline=Marks.of(found),
+        post=_post_on(found.shown) if wants_text else None,
+        fragment=fragment,
+        is_forwarded=found.source == PAGE and found.shown["key"] != key_for(address),
+        **shown,
     )
+    return page, 200
+
+
+def _post_on(row: Row) -> Post | None:
+    """None for a page that is no single post, whose text is shown with its links."""
+    page = workspace().index.capture(row).page
+    if page is None or not urls.path_of(page.url).strip("/") + page.url.partition("?")[2]:
+        return None
+    post, declared = post_of_page(page), declares_post(page)
+    is_post = declared or (declared is None and not is_listing(page, post))
+    return post if is_post and post.markdown else None
+
+
+def _ways_on(address: str) -> dict[str, Any]:
+    """For an address that the archive lacks: its blog's home if that is held, and words to seek."""
+    url, space = typed_url(address), workspace()
+    if url is None:
+        return {"words": address}
+    parts = urls.identity(url).partition("?")[0].split("/")
+    above = ["/".join(parts[:n]) for n in range(len(parts), 0, -1)]
+    row = next((n for n in map(space.table.row_of, above) if n is not None), None)
+    home = urls.origin_of(url) + "/" if row is None else space.table.blogs.at[row, "url"]
+    is_held = finder("recent").find(urls.identity(home), now()).shown is not None
+    words = re.findall(r"[^\W\d_]+", re.sub(r"\.\w+$", "", unquote(parts[-1])))
+    return {
+        "url": url,
+        "home": home,
+        "is_home_held": is_held,
+        "is_blog": row is not None,
+        "words": " ".join(words),
+    }
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The versions on a timeline: those that differ from the one before, and the one shown."""
+
+    rows: list[Row]
+    current: Row
+    earlier: Row | None
+    later: Row | None
+    total: int
+    left_out: int
+
+    @classmethod
+    def of(cls, found: Lookup) -> "Marks":
+        assert found.shown
+        at, all_rows = found.shown["captured_at"], found.versions
+        changed = distinct(all_rows)
+        before = [row for row in changed if row["captured_at"] <= at]
+        after = [row for row in changed if row["captured_at"] > at]
+        own = before[-1] if before and found.source == FEED else found.shown
+        # A capture that only repeats a version leads back to the version before that one.
+        earlier = before[-2] if len(before) > 1 else None
+        before = [row for row in before if row["captured_at"] < own["captured_at"]]
+        rows = [*before[-_MARKS // 2 :], own, *after[: _MARKS // 2]]
+        left_out = len(before) + 1 + len(after) - len(rows)
+        return cls(rows, own, earlier, after[0] if after else None, len(changed), left_out)
+
+
+def distinct(versions: list[Row]) -> list[Row]:
+    """Those that differ from the one before."""
+    return [k for n, k in enumerate(versions) if not n or k["digest"] != versions[n - 1]["digest"]]

@@ -2,14 +2,17 @@
 
 import re
 import secrets
+from contextlib import suppress
+from pathlib import Path
 
 from flask import Flask, Response, abort, request
+from werkzeug.exceptions import Forbidden
 
 _OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", re.I)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self' 'unsafe-inline'; "
-    "script-src 'self'; img-src data:; frame-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'",
+    "script-src 'self'; connect-src 'self'; img-src data:; frame-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -23,8 +26,26 @@ def is_secret(given: str, secret: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-def guard(app: Flask) -> None:
-    token = app.jinja_env.globals["token"] = secrets.token_urlsafe(24)
+class StaleForm(Forbidden):
+    """A form from one of the app's own pages, but of another collection or an erased token."""
+
+    description = "That page was loaded from an earlier run of the app, so nothing was done."
+
+
+def lasting_token(path: Path) -> str:
+    """The secret in the app's forms. It is kept in a file, so that open tabs outlive a restart."""
+    with suppress(OSError, ValueError):
+        if re.fullmatch(r"[\w-]{32}", kept := path.read_text("ascii")):
+            return kept
+    token = secrets.token_urlsafe(24)
+    with suppress(OSError):
+        path.touch(0o600)
+        path.write_text(token, "ascii")
+    return token
+
+
+def guard(app: Flask, token: str) -> None:
+    app.jinja_env.globals["token"] = token
 
     @app.before_request
     def refuse_other_sites() -> Response | None:
@@ -35,9 +56,11 @@ def guard(app: Flask) -> None:
                 "Open this app as 127.0.0.1 or localhost.\n", 403, mimetype="text/plain"
             )
         if request.method not in ("GET", "HEAD"):
-            is_ours = request.headers.get("Origin", f"http://{host}") == f"http://{host}"
-            if not is_ours or not is_secret(request.form.get("token", ""), token):
-                abort(403, "That form is not from this run of the app. Load its page again.")
+            origin = request.headers.get("Origin", f"http://{host}")
+            if origin != f"http://{host}":
+                abort(403, "That form is from another site, so nothing was done.")
+            if not is_secret(request.form.get("token", ""), token):
+                raise StaleForm
         return None
 
     @app.after_request

@@ -1,41 +1,51 @@
 """The tables of blogs and of rejections, and a selection's export."""
 
+import tempfile
+from pathlib import Path
+
 import pandas as pd
-from flask import Blueprint, Response, abort, render_template, request
+from flask import Blueprint, Response, abort, render_template, request, send_file
 
 from blogquality.analysis.changes.timeline import key_for
 from blogquality.api.blog_table import BlogTable, records
-from blogquality.api.exporting import exported_bytes
-from blogquality.app.context import given, paged, workspace
+from blogquality.api.selection import FORMATS, export_selection
+from blogquality.app.context import (
+    JUDGED_FILTERS,
+    choices_for,
+    given,
+    given_filters,
+    paged,
+    workspace,
+)
 
 views = Blueprint("listing", __name__)
-_FILTERED = ("language", "label", "verdict")
+_FILTERED = JUDGED_FILTERS | {"label": "label", "verdict": "verdict"}
 _SHOWN = (
     "title",
     "language",
     "label",
     "score",
+    "judged_quality",
     "verdict",
     "feed_entry_count",
     "feed_last_post_age_days",
 )
-_TYPES = {
-    "opml": "text/x-opml",
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
+
+
+def _has_values(table: BlogTable, column: str) -> bool:
+    return column in table.blogs and bool(table.blogs[column].notna().any())
 
 
 def _order(table: BlogTable) -> tuple[str, bool]:
     """The column to sort by, and whether ascending. By default text ascends and numbers descend."""
-    usual = "score" if table.blogs["score"].notna().any() else "title"
+    usual = next((k for k in ("score", "judged_quality") if _has_values(table, k)), "title")
     sort = given("sort") if given("sort") in table.blogs else usual
     return sort, given("order") == "asc" if given("order") else table.blogs[sort].dtype != float
 
 
 def _selection(table: BlogTable) -> pd.Index:
     sort, ascending = _order(table)
-    equal = {name: given(name) for name in _FILTERED if given(name)}
+    equal = given_filters(_FILTERED | {"status": "status"})
     least = request.values.get("least", type=float)
     return table.select(given("q"), equal, least, sort, ascending=ascending)
 
@@ -45,7 +55,8 @@ def blogs() -> str:
     table = workspace().table
     chosen, (sort, ascending) = _selection(table), _order(table)
     rows, pager = paged(len(chosen))
-    columns = list(dict.fromkeys([*_SHOWN, sort]))
+    unknown = [k for k in ("score", "judged_quality") if not _has_values(table, k)]
+    columns = list(dict.fromkeys([*(k for k in _SHOWN if k not in unknown), sort]))
     shown = list(dict.fromkeys(["url", *columns, *(rule.column for rule in table.rules)]))
     return render_template(
         "blogs.html",
@@ -55,21 +66,30 @@ def blogs() -> str:
         columns=columns,
         sort=sort,
         ascending=ascending,
-        choices={name: sorted(table.blogs[name].fillna("-").unique()) for name in _FILTERED},
+        choices=choices_for(table, _FILTERED),
     )
 
 
-@views.get("/export")
+@views.route("/export", methods=["GET", "POST"])
 def download() -> Response:
-    """Export the ticked blogs, or else all that the filters leave."""
-    table, kind = workspace().table, given("format")
-    if kind not in _TYPES:
-        abort(400, f"The formats are {', '.join(_TYPES)}.")
-    frame = table.blogs.loc[_selection(table)]
-    if ticked := request.args.getlist("blog"):
-        frame = frame[frame["url"].isin(ticked)]
-    headers = {"Content-Disposition": f"attachment; filename=blogs.{kind}"}
-    return Response(exported_bytes(frame, kind), headers=headers, mimetype=_TYPES[kind])
+    """Export the ticked blogs, whatever the filters; or else all that the filters leave."""
+    space, kind = workspace(), given("format")
+    table = space.table
+    if kind not in FORMATS:
+        abort(400, f"The formats are {', '.join(FORMATS)}.")
+    rows = list(_selection(table))
+    if ticked := [*request.values.getlist("blog"), *given("ticked").split()]:
+        found = {url: table.row_of(key_for(url)) for url in ticked}
+        if gone := [url for url, n in found.items() if n is None]:
+            abort(409, f"The collection no longer has {gone[0]}. Clear the ticks, and tick again.")
+        sort, ascending = _order(table)
+        ordered = table.select("", {}, None, sort, ascending=ascending)
+        rows = list(ordered[ordered.isin(list(found.values()))])
+    frame = table.for_export(rows) if FORMATS[kind].holds == "blogs" else table.blogs.loc[rows]
+    scratch = tempfile.TemporaryDirectory(prefix="blogquality-", ignore_cleanup_errors=True)
+    with scratch:  # an open file outlives its name
+        path = export_selection(space.index, frame, kind, Path(scratch.name))
+        return send_file(path.open("rb"), FORMATS[kind].mime, True, path.name)
 
 
 @views.get("/rejected")

@@ -1,87 +1,77 @@
-"""Label blogs, train on the labels, and see the model's report."""
+"""Label blogs one after the other."""
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
 from blogquality.analysis.changes.timeline import key_for
-from blogquality.api.blog_table import BlogTable
-from blogquality.api.training import report_of
-from blogquality.app.context import given, given_row, workspace
-from blogquality.extract.text.words import squeeze
+from blogquality.api.labelling import Action
+from blogquality.app.context import (
+    JUDGED_FILTERS,
+    given,
+    given_filters,
+    given_row,
+    sentence,
+    workspace,
+)
+from blogquality.errors import UserError
+from blogquality.extract import urls
 
 views = Blueprint("review", __name__)
-_KEYS = 9
-_LABEL_CHARS = 60
-_REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+_QUEUE = JUDGED_FILTERS | {"status": "status"}
 
 
-def label_choices(table: BlogTable) -> list[str]:
-    """The labels to offer, in an order that stays the same, since users learn their keys."""
-    labels = table.blogs["label"]
-    used = set(labels.dropna()) | set(table.model.classes if table.model else ())
-    if len(used) < 2 or (labels[~table.is_reviewed].isna().all() and not table.model):
-        used |= {"good", "bad"}
-    return sorted(used, key=lambda label: (label != "good", label != "bad", label))[:_KEYS]
+def queue_arguments() -> dict[str, Any]:
+    """Where the reviewer is: the filters, and how many blogs were skipped."""
+    skip = max(0, request.values.get("skip", 0, int))
+    return {name: given(name) for name in _QUEUE if given(name)} | ({"skip": skip} if skip else {})
 
 
 @views.get("/review")
-def review() -> str:
-    """Show the next blog to label. `skip` passes over so many, and `url` names one to see again."""
-    space = workspace()
-    table, skip = space.table, max(0, request.args.get("skip", 0, int))
-    waiting = table.least_certain()
+def review(problem: str | None = None) -> str:
+    """Show the next blog to label. `skip` passes over so many, and `url` names one to see again.
+
+    `did` and `of` say what was just done, and to which blog, for the page to confirm.
+    """
+    space, queue = workspace(), queue_arguments()
+    table = space.table
+    waiting, skip = table.to_review(given_filters(_QUEUE)), queue.get("skip", 0)
     n = given_row(table) if given("url") else waiting[skip % len(waiting)] if len(waiting) else None
-    row = None if n is None else table.blog(n)
+    row, last = None if n is None else table.blog(n), table.row_of(key_for(given("of")))
     return render_template(
         "review.html",
         table=table,
         blog=row,
         detail=row and space.detail(row),
-        choices=label_choices(table),
-        skip=skip,
+        queue=queue,
+        waiting=len(waiting),
+        last=None if last is None else table.blog(last),
         done=int(table.is_reviewed.sum()),
+        problem=problem,
     )
 
 
 @views.post("/review")
-def label() -> Redirect:
-    space, text = workspace(), squeeze(given("label"))
+def label() -> Redirect | tuple[str, int]:
+    space = workspace()
     url = space.table.blogs.at[given_row(space.table), "url"]
-    if not 0 < len(text) <= _LABEL_CHARS:
-        abort(400, f"A label has from 1 to {_LABEL_CHARS} characters.")
-    space.set_label(key_for(url), text)
-    return redirect(url_for(".review", skip=request.form.get("skip", type=int) or None), 303)
+    try:
+        action = space.give_label(urls.identity(url), given("label"))
+    except UserError as error:
+        return review(sentence(error)), 400
+    return _confirmed(action, url)
 
 
 @views.post("/review/undo")
 def undo() -> Redirect:
     space = workspace()
-    n = space.table.row_of(space.undo() or "")
-    return redirect(
-        url_for(".review", url=None if n is None else space.table.blogs.at[n, "url"]), 303
-    )
+    action = space.undo()
+    n = space.table.row_of(action.blog) if action else None
+    url = None if n is None else space.table.blogs.at[n, "url"]
+    return _confirmed(action, url, url)
 
 
-@views.get("/model")
-def model() -> str:
-    space = workspace()
-    return render_template(
-        "model.html",
-        table=space.table,
-        labels=space.table.blogs["label"].value_counts().to_dict(),
-        has_report=bool(report_of(space.model)),
-    )
-
-
-@views.post("/model")
-def retrain() -> Redirect:
-    workspace().retrain()
-    return redirect(url_for(".model"), 303)
-
-
-@views.get("/model/report")
-def report() -> Response:
-    path = report_of(workspace().model)
-    if not path:
-        abort(404, "There is no report yet.")
-    return Response(path.read_bytes(), headers={"Content-Security-Policy": _REPORT_POLICY})
+def _confirmed(action: Action | None, of: str | None, url: str | None = None) -> Redirect:
+    said: dict[str, Any] = {"did": action.kind if action else "nothing", "of": of}
+    return redirect(url_for(".review", url=url, **queue_arguments(), **said), 303)

@@ -16,18 +16,22 @@ from blogquality.extract.html.styles import with_addresses
 Address = Callable[[str], str]
 _REMOVED = (
     "script, iframe, frame, frameset, object, embed, applet, base, template, portal, fencedframe, "
-    "meta[http-equiv], meta[charset], meta[name=referrer], source, track, set, animate, "
-    "foreignObject, math, xmp, noembed, noframes, plaintext, svg style, link:not([rel=stylesheet])"
+    "meta[http-equiv], meta[charset], meta[name=referrer], source:not(picture > source), track, "
+    "set, animate, foreignObject, annotation-xml, mglyph, malignmark, xmp, noembed, noframes, "
+    "plaintext, svg style, math style, link:not([rel=stylesheet])"
 )
 _DROPPED = frozenset(
     "srcset ping action formaction xlink:href poster background download target".split()
 )
 
 
-def sanitize(page: Page, link: Address, asset: Address, saved: Container[str] = ()) -> str:
+def sanitize(
+    page: Page, link: Address, asset: Address, saved: Container[str] = (), *, styled: bool = True
+) -> str:
     """A page's HTML made safe. `link` and `asset` give the app's address for an absolute URL.
 
     A `srcset` keeps only the candidates that are `saved`, since a browser tries no second one.
+    Unless it is `styled`, the page loses its styles, and so whatever hid its text.
     """
 
     def embedded(address: str) -> str:
@@ -37,10 +41,14 @@ def sanitize(page: Page, link: Address, asset: Address, saved: Container[str] = 
     tree = page.new_tree()
     for sheet in tree.css("link[rel~=stylesheet i]:not([rel~=alternate i])"):
         sheet.attrs["rel"] = "stylesheet"
+        if sheet.attributes.get("media") == "print" and "onload" in sheet.attributes:
+            del sheet.attrs["media"]  # which its script would have done
     _strip(tree)
+    if not styled:
+        _unstyle(tree)
     for node in tree.css("*"):
         given = node.attributes
-        candidates = candidates_of(given) if node.tag == "img" else []
+        candidates = candidates_of(given) if node.tag in ("img", "source") else []
         _rewrite(node, page, link, embedded)
         if kept := [f"{embedded(k)} {size}" for k, size in candidates if page.resolve(k) in saved]:
             node.attrs["srcset"] = ", ".join(kept)
@@ -56,6 +64,14 @@ def sanitize(page: Page, link: Address, asset: Address, saved: Container[str] = 
         ):
             del anchor.attrs["href"]
     return again.html or ""
+
+
+def _unstyle(tree: LexborHTMLParser) -> None:
+    for node in tree.css("style, link, svg, img, button, input, select"):
+        node.decompose(recursive=False)
+    for name in ("style", "hidden"):
+        for node in tree.css(f"[{name}]"):
+            del node.attrs[name]
 
 
 def _strip(tree: LexborHTMLParser) -> None:
@@ -74,7 +90,11 @@ def _rewrite(node: LexborNode, page: Page, link: Address, embedded: Address) -> 
         and not href.startswith("#")
         and (url := href and page.resolve(href))
     ):
-        node.attrs["href"], node.attrs["target"] = link(url), "_top"
+        fragment = "#" + href.partition("#")[2] if "#" in href else ""
+        if fragment and url == page.url:
+            node.attrs["href"] = fragment
+        else:
+            node.attrs["href"], node.attrs["target"] = link(url + fragment), "_top"
     elif href and not href.startswith("#"):
         node.attrs["href"] = embedded(href)
     if source := shown_source(given):

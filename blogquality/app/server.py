@@ -13,13 +13,28 @@ from flask import Flask, render_template, request, url_for
 from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import BadRequest, HTTPException
 
+from blogquality.analysis.curation.rhythm import first_post_on
+from blogquality.analysis.curation.shortlist import CAUSES, described
 from blogquality.analysis.learning.model import number
-from blogquality.app import blog, captures, listing, overview, review, searching
-from blogquality.app.guard import guard
+from blogquality.api.selection import FORMATS
+from blogquality.app import (
+    blog,
+    captures,
+    diffs,
+    frames,
+    listing,
+    model,
+    overview,
+    review,
+    searching,
+)
+from blogquality.app.context import sentence
+from blogquality.app.guard import StaleForm, guard, lasting_token
+from blogquality.app.prose import prose
 from blogquality.app.workspace import Workspace
 from blogquality.errors import UserError
 from blogquality.storage.warc import format_time
-from blogquality.tables.declared import is_flag, meaning_of
+from blogquality.tables.declared import explanation_of, is_flag, phrase_for
 
 
 def listen(port: int | None, usual: int) -> socket.socket:
@@ -42,29 +57,43 @@ def serve(workspace: Workspace, listener: socket.socket) -> None:
 def create_app(workspace: Workspace) -> Flask:
     app = Flask(__package__)
     app.extensions["workspace"] = workspace
-    app.config["MAX_CONTENT_LENGTH"] = 2**16
-    guard(app)
-    for module in (overview, listing, blog, review, searching, captures):
+    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 2**24  # ticked blogs
+    guard(app, lasting_token(workspace.index.home / "app-token"))
+    for module in (overview, listing, blog, review, model, searching, captures, frames, diffs):
         app.register_blueprint(module.views)
     jinja = app.jinja_env
     jinja.loader = ChoiceLoader(
         [PackageLoader(__package__), PackageLoader("blogquality.analysis.changes", ".")]
     )
     jinja.trim_blocks = jinja.lstrip_blocks = True
-    jinja.filters |= {"shown": shown, "short": short, "stamp": format_time, "meaning": meaning_of}
+    jinja.filters |= {
+        "shown": shown,
+        "short": short,
+        "stamp": format_time,
+        "meaning": explanation_of,
+        "phrase": phrase_for,
+        "prose": prose,
+        "quoted": shlex.quote,
+        "sentence": sentence,
+    }
     jinja.globals |= {
         "workspace": workspace,
         "folder": shlex.quote(str(workspace.folder)),
         "here": here,
+        "causes": CAUSES,
+        "formats": FORMATS,
+        "described": described,
+        "first_post_on": first_post_on,
     }
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> tuple[str, int]:
-        return render_template("error.html", error=error), error.code or 500
+        is_ours = isinstance(error, StaleForm) and "Origin" in request.headers
+        return render_template("error.html", error=error, may_repeat=is_ours), error.code or 500
 
     @app.errorhandler(UserError)
     def explain_mistake(error: UserError) -> tuple[str, int]:
-        return explain(BadRequest(f"{error}."))
+        return explain(BadRequest(sentence(error)))
 
     return app
 

@@ -1,91 +1,97 @@
 """All that the views read, kept up to date in the background as a crawl or a watch goes on."""
 
-import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from blogquality.analysis.learning.labels import leaning_of
 from blogquality.api.analyses import Analyses
-from blogquality.api.blog_detail import BlogDetail
+from blogquality.api.blog_detail import ArchiveView, BlogDetail
 from blogquality.api.blog_table import BlogTable
+from blogquality.api.judging import LateCells, late_judgement
+from blogquality.api.labelling import Action, Labelling
 from blogquality.api.scoring import find_model
 from blogquality.api.training import TrainingOptions, train_model
 from blogquality.api.visits import VisitLog
+from blogquality.app.following import Follower, attempt
 from blogquality.errors import UserError
 from blogquality.storage.commits import warc_files
 from blogquality.storage.heartbeat import read_heartbeat
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
-from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.tables import FEATURES, REJECTED
 
-logger = logging.getLogger(__name__)
-_POLL_SECONDS = 1
-_IDLE_FACTOR = 3
-"""After a refresh, the next waits so many times as long as it took."""
 _STARTUP_WAIT_SECONDS = 2
 """Until so long after the start a view waits; then it shows what has been indexed so far."""
 
 
 class Workspace:
-    """The collection that the app serves: its table, visits and analyses, and the user's labels.
+    """The collection that the app serves: its table, its archive, and the user's labels.
 
-    Two threads read the tables and the archive again whenever their files change. `problems` has
-    the last error of each, and of training.
+    Two threads read the tables and the archive again whenever their files change.
     """
 
     def __init__(self, folder: Path, model: Path | None, rules: Path | None) -> None:
-        self.folder, self.index = folder, Index(folder)
-        self._given_model, self._rules = model, rules
-        self._tables = Tables(self.index)
+        self.folder, self.index, self.rules_file = folder, Index(folder), rules
+        self._given_model, self._tables = model, Tables(self.index)
         self._writing = threading.RLock()
-        self._undo: list[tuple[str, str | None]] = []
         self._wait_until = time.monotonic() + _STARTUP_WAIT_SECONDS
-        self._closed = threading.Event()
-        self.problems: dict[str, str] = {}
-        self.is_training = False
-        self._visits: VisitLog | None = None
-        self._analyses: Analyses | None = None
-        stamp = self._table_stamp()
+        self._archive, self._late = ArchiveView(), LateCells()
+        self.training: Literal["model", "report"] | None = None
+        """What is being made at the moment."""
+        self.training_problem: str | None = None
+        self._is_wanted_again = False
+        self._of_tables = Follower(
+            "tables", self._table_stamp, self._read_tables, self._table_stamp()
+        )
+        self._of_archive = Follower("archive", self._archive_stamp, self._read_archive)
         self._read_tables()
         if model and self.table.problem:
             raise UserError(self.table.problem)
-        self._follow("tables", self._table_stamp, self._read_tables, stamp)
-        self._follow("archive", self._archive_stamp, self._read_archive, None)
+        for follower in (self._of_tables, self._of_archive):
+            follower.start(self.progress)
 
     def close(self) -> None:
-        self._closed.set()
+        self._of_tables.close()
+        self._of_archive.close()
 
     @property
     def model(self) -> Path | None:
         return find_model(self.folder, self._given_model)
 
     @property
-    def visits(self) -> VisitLog | None:
-        self._wait(lambda: self._visits)
-        return self._visits
-
-    @property
-    def analyses(self) -> Analyses | None:
-        self._wait(lambda: self._analyses)
-        return self._analyses
+    def problems(self) -> dict[str, str]:
+        """Why the tables or the archive could not be read."""
+        return {k.name: k.problem for k in (self._of_tables, self._of_archive) if k.problem}
 
     @property
     def is_indexing(self) -> bool:
-        return self._analyses is None and "archive" not in self.problems
+        """Whether the archive has something that the views do not know of yet."""
+        return self._of_archive.is_behind
 
-    def _wait(self, is_there: Callable[[], object]) -> None:
-        """Wait for something in the first moments, in which a small collection gets ready."""
-        while not is_there() and self.is_indexing and time.monotonic() < self._wait_until:
+    @property
+    def is_behind(self) -> bool:
+        return self._of_tables.is_behind or self.is_indexing
+
+    def archive(self, needed: str = "analyses") -> ArchiveView:
+        """What has been read. In the first moments this waits for one of its parts."""
+        while (
+            not getattr(self._archive, needed)
+            and time.monotonic() < self._wait_until
+            and self.is_indexing
+        ):
             time.sleep(0.05)
+        return self._archive
 
     def detail(self, row: dict[str, Any]) -> BlogDetail:
         """What the archive tells of the blog in a row, as far as it has been indexed."""
-        analyses = self.analyses
-        return BlogDetail(self.index, row, self.visits, analyses)
+        self.archive()
+        is_coming = self.is_behind and "archive" not in self.problems
+        return BlogDetail(self.index, row, self._archive, is_coming=is_coming)
 
     def progress(self) -> dict[str, Any]:
         return read_heartbeat(self.folder)
@@ -101,79 +107,89 @@ class Workspace:
     def _read_tables(self) -> None:
         with self._writing:
             self._tables.update()
-            self.reviewed = ReviewLabels(self.folder)
-            self.table = BlogTable(self.index, self.reviewed, self.model, self._rules)
+            self.labelling = review = Labelling(self.folder)
+            self.table = BlogTable(
+                self.index, review.reviewed, self.model, self.rules_file, review.good, self._late
+            )
 
     def _read_archive(self) -> None:
-        self._visits = VisitLog(self.index)
-        self._analyses = Analyses(self.index).build_all()
+        log = VisitLog(self.index)
+        self._archive = replace(self._archive, listed=log)
+        self.index.update_documents()
+        self._archive = replace(self._archive, parsed=log)
+        analyses = Analyses(self.index).build_all()
+        self._archive = replace(self._archive, analysed=log, analyses=analyses)
+        if late := late_judgement(self.folder, self.table.blogs):
+            self._late |= late
+            self._read_tables()
 
-    def _follow(
-        self, name: str, stamp: Callable[[], object], read: Callable[[], None], seen: object
-    ) -> None:
-        """Start a thread that calls `read` whenever `stamp` gives something new."""
+    @property
+    def keys(self) -> list[str]:
+        return self.labelling.keys(self.table.labels)
 
-        def loop() -> None:
-            last, rest = seen, 0.0
-            while not self._closed.wait(rest):
-                began = time.monotonic()
-                with suppress(OSError):  # a file is being replaced
-                    if (now := stamp()) != last:
-                        last = now
-                        self._attempt(name, read)
-                rest = max(_POLL_SECONDS, _IDLE_FACTOR * (time.monotonic() - began))
-
-        threading.Thread(target=loop, name=name, daemon=True).start()
-
-    def _attempt(self, name: str, work: Callable[[], None]) -> None:
-        try:
-            work()
-            self.problems.pop(name, None)
-        except Exception as error:
-            if not isinstance(error, UserError | OSError) and not self._closed.is_set():
-                logger.exception("The %s failed", name)
-            self.problems[name] = str(error)
-
-    def set_label(self, key: str, label: str | None) -> None:
+    def give_label(self, key: str, typed: str) -> Action:
         with self._writing:
-            self._undo.append((key, self.reviewed.labels.get(key)))
-            self._store(key, label)
+            action = self.labelling.give(key, typed, self.table.labels)
+            self._take_over(action)
+            return action
 
-    def undo(self) -> str | None:
-        """Take back the last label, and return the blog's key.
-
-        A label from before the app's start is removed, since what it replaced is not known.
-        """
+    def undo(self) -> Action | None:
         with self._writing:
-            earlier = [(key, None) for key, label in self.reviewed.labels.items() if label]
-            if not (self._undo or earlier):
-                return None
-            key, label = self._undo.pop() if self._undo else earlier[-1]
-            self._store(key, label)
-            return key
+            if action := self.labelling.undo():
+                self._take_over(action)
+            return action
 
-    def _store(self, key: str, label: str | None) -> None:
-        self.reviewed.set(key, label)
-        if (n := self.table.row_of(key)) is not None:
+    def _take_over(self, action: Action) -> None:
+        if (n := self.table.row_of(action.blog)) is not None:
             self.table.relabel(n)
+
+    @contextmanager
+    def changing_review(self) -> Iterator[Labelling]:
+        """For a change after which the scores may be others."""
+        with self._writing:
+            yield self.labelling
+            self._read_tables()
 
     def retrain(self) -> None:
         """Train a model in the background, into the collection's folder `model`."""
 
-        def work() -> None:
-            old, labels = self.table.model, set(self.table.blogs["label"])
-            positive = old.positive_class if old and old.positive_class in labels else None
-            # Someone is waiting, so the report's curve gets a single point.
-            train_model(TrainingOptions([self.folder], positive=positive), features_kept=(10,))
+        with self._writing:
+            if self.training:
+                self._is_wanted_again = True
+                return
+            self.training, self.training_problem = "model", None
+        threading.Thread(target=self._train_while_wanted, daemon=True).start()
+
+    def _train_while_wanted(self) -> None:
+        while True:
+            problem = attempt("training", self._train)
+            with self._writing:
+                self.training_problem = problem
+                self.training = "model" if self._is_wanted_again else None
+                self._is_wanted_again = False
+                if not self.training:
+                    return
+
+    def _train(self) -> None:
+        def use_model() -> None:
             self._given_model = None
             self._read_tables()
+            self.training = "report"
 
-        def run() -> None:
-            self._attempt("training", work)
-            self.is_training = False
+        def unless_outdated(folds: Sequence[Any]) -> Iterator[Any]:
+            for fold in folds:
+                if self._is_wanted_again:
+                    raise UserError("training began again")
+                yield fold
 
-        with self._writing:
-            if not self.is_training:
-                self.is_training = True
-                self.problems.pop("training", None)
-                threading.Thread(target=run, daemon=True).start()
+        options = TrainingOptions([self.folder], positive=self._kept_positive())
+        # Someone is waiting, so the report's curve gets a single point.
+        train_model(options, features_kept=(10,), track=unless_outdated, on_model=use_model)
+
+    def _kept_positive(self) -> str | None:
+        """The label that the old model scores, unless another was chosen or is named as better."""
+        old, labels = self.table.model, set(self.table.blogs["label"].dropna())
+        if self.labelling.good in labels or not old or old.positive_class not in labels:
+            return None
+        is_best = leaning_of(old.positive_class) == max(map(leaning_of, labels))
+        return old.positive_class if is_best else None
