@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
 
@@ -34,14 +35,26 @@ def build(folder: Path) -> None:
 
 
 def get(url: str) -> bytes:
-    with build_opener(ProxyHandler({})).open(url) as response:
-        return response.read()
+    try:
+        with build_opener(ProxyHandler({})).open(url) as response:
+            return response.read()
+    except HTTPError as error:
+        if error.code != 404:
+            raise
+        return error.read()
 
 
 def measure(base: str, blogs: list[str]) -> None:
     """Each view is asked for nine blogs or pages in turn, so that no answer is a repeat."""
     views = (
-        *("", "blogs?page={n}", "blogs?q=blog+{n}&sort=feed_entry_count&verdict=fail"),
+        *("", "shortlist?page={n}", "shortlist?status=abandoned&kind=personal&page={n}"),
+        *("capture?at=202{n}", "capture?url={url}&view=text", "capture?url={url}gone/{n}"),
+        *(
+            "search?q=the&page={n}",
+            "search?q=compost&site={n}.test",
+            "blogs?page={n}",
+            "blogs?q=blog+{n}&sort=feed_entry_count&verdict=fail",
+        ),
         *("rejected", "blog?url={url}", "review?skip={n}", "model", "search?q=compost+{n}"),
         *(
             "search?q=the+quiet+orchard",

@@ -3,6 +3,7 @@
 import re
 import secrets
 from datetime import timedelta
+from html import escape
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, render_template, request, url_for
@@ -15,7 +16,9 @@ from blogquality.app.sanitizing import Address, sanitize
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.assets import AssetKind, assets_of_page
+from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import segments_of
 from blogquality.extract.html.styles import with_addresses
 from blogquality.storage.warc import format_time
 from blogquality.utils.periods import instant, now
@@ -35,6 +38,13 @@ _PLAIN_STYLE = (
     ":where(pre) { overflow: auto } :where(p, h1, h2, h3, li) { unicode-bidi: plaintext }</style>"
 )
 """For a page none of whose style sheets was archived."""
+_THEME_CHARS = 20_000
+"""A page with so much style of its own needs no other."""
+_REVEALING_STYLE = (
+    "<style>html, body, main, main :has(article), main article, main article > * "
+    "{ opacity: 1 !important; visibility: visible !important }</style>"
+)
+"""Many themes hide the posts, for a script to fade them in."""
 _SCROLL_STOPS = "".join(
     f'<i id="blogquality-{n}" style="position:absolute;top:0;scroll-margin-top:-{70 * n}vh"></i>'
     for n in range(100)
@@ -73,11 +83,13 @@ def frame() -> Response:
 def _inert(page: Page, asset: Address) -> str:
     is_text, start = given("view") == "text", url_for("captures.capture")
     kept = {k: v for k, v in (journey() | {"view": is_text and "text"}).items() if v}
+    page = _main_part_first(page) if is_text else page
     assets = assets_of_page(page)
     keys = Timeline(workspace().index).archived([urls.identity(url) for _, url in assets])
     saved = {url for _, url in assets if urls.identity(url) in keys}
     sheets = [url for kind, url in assets if kind is AssetKind.SHEET]
-    is_bare = is_text or (bool(sheets) and saved.isdisjoint(sheets))
+    is_styled = sum(len(node.text()) for node in page.css("style")) > _THEME_CHARS
+    is_bare = is_text or (bool(sheets) and saved.isdisjoint(sheets) and not is_styled)
     html = sanitize(
         page,
         lambda url: f"{start}?{urlencode({'url': url, **kept})}",
@@ -85,7 +97,24 @@ def _inert(page: Page, asset: Address) -> str:
         saved,
         styled=not is_text,
     )
-    return html + _PLAIN_STYLE * is_bare + _SCROLL_STOPS
+    return html + _PLAIN_STYLE * is_bare + _REVEALING_STYLE + _SCROLL_STOPS
+
+
+def _main_part_first(page: Page) -> Page:
+    """The page's articles, and after them its menus and sidebars."""
+    segments = segments_of(page)
+    main, others = (
+        "".join(
+            node.html or ""
+            for k in segments
+            if (k.label is Label.ARTICLE) == is_main
+            for node in k.nodes
+        )
+        for is_main in (True, False)
+    )
+    base = f'<!DOCTYPE html><base href="{escape(page.resolve("") or page.url)}">'
+    markup = f"{base}<div>{main}</div><hr><div>{others}</div>"
+    return Page(page.url, markup.encode(errors="replace"), "text/html; charset=utf-8")
 
 
 def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
