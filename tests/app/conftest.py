@@ -1,23 +1,16 @@
-import logging
-import shutil
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from importlib.util import find_spec
-from logging.handlers import BufferingHandler
 from pathlib import Path
-from threading import Thread
 
 import pytest
-from werkzeug.serving import make_server
 
-from blogquality.app.server import create_app
-from blogquality.app.workspace import Workspace
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply, Site
 from blogquality.demo.writing import Habits, write_posts
 
-from support import NOW, App, Web, article, crawl, imported, need, wait_for
+from browsing import chromium_tab, served_in_process
+from support import NOW, App, Web, article, crawl, imported
 
 HOSTILE = """
 <script>document.title = top.document.title = 'pwned'; fetch('{live}/script')</script>
@@ -46,25 +39,6 @@ class Served:
     live: Site
     """What the hostile blog tries to reach."""
     hostile_title: str = TITLE
-
-
-@contextmanager
-def served_in_process(folder):
-    """The app on a port of this process, once its indexes are built. It must log no complaint."""
-    complaints = BufferingHandler(1_000)
-    complaints.setLevel(logging.WARNING)
-    logging.getLogger("blogquality.app").addHandler(complaints)
-    workspace = Workspace(folder, None, None)
-    server = make_server("127.0.0.1", 0, create_app(workspace), threaded=True)
-    Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-    try:
-        wait_for(lambda: not workspace.is_indexing)
-        yield App(f"http://127.0.0.1:{server.port}/")
-    finally:
-        server.shutdown()
-        workspace.close()
-        logging.getLogger("blogquality.app").removeHandler(complaints)
-    assert complaints.buffer == []
 
 
 @pytest.fixture
@@ -108,30 +82,10 @@ def served(tmp_path_factory):
             yield Served(folder, app, sites, live)
 
 
-CHROMIUM_FLAGS = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
-    "--no-proxy-server",
-    # The rest saves CPU: no window's furniture, and no new process or frame for each page.
-    "--kiosk",
-    "--disable-gpu",
-    "--disable-software-rasterizer",
-    "--disable-site-isolation-trials",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument,"
-    "SpareRendererForSitePerProcess,HttpsUpgrades,PaintHolding",
-]
-
-
 @pytest.fixture(scope="module")
 def shared_tab():
-    need("chromium")
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium")
-    with (
-        sync_playwright() as driver,
-        driver.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS) as chromium,
-    ):
-        yield chromium.new_page()
+    with chromium_tab() as tab:
+        yield tab
 
 
 @pytest.fixture

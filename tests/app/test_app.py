@@ -15,13 +15,8 @@ from blogquality.extract.urls import identity
 from blogquality.storage.labels import ReviewLabels
 from blogquality.tables.reading import read_table, read_tables
 
+from browsing import expect
 from support import article, command, gated, imported, page, read_csv, serving, start, wait_for
-
-
-def expect(locator):
-    from playwright.sync_api import expect
-
-    return expect(locator)
 
 
 def address(view, site):
@@ -29,7 +24,7 @@ def address(view, site):
 
 
 def test_from_the_overview_to_a_duplicate_beside_its_original(served, tab):
-    tab.goto(served.app.url)
+    tab.goto(served.app.url + "overview")
     expect(tab.locator(".tiles")).to_contain_text("12blogs")
     expect(tab.locator(".rows")).to_contain_text("died")
     expect(tab.locator(".empty")).to_contain_text(f"blogquality train {served.folder}")
@@ -38,12 +33,20 @@ def test_from_the_overview_to_a_duplicate_beside_its_original(served, tab):
     expect(tab.locator("tbody td").last).to_contain_text(served.hostile_title)
     tab.click("text=side by side")
     expect(tab.locator(".diff")).to_contain_text("Blog 12")
+    hosts = (served.sites[n].url.removeprefix("http://") for n in (0, 12))
+    expect(tab.locator(".diff thead th")).to_contain_text(
+        [f"{role}: {host}" for role, host in zip(("Original", "Copy"), hosts, strict=True)]
+    )
 
 
 def test_the_table_sorts_filters_and_exports(served, tab):
     tab.goto(served.app.url + "blogs")
     tab.click("th >> text=Posts")
     expect(tab.locator("tbody td:nth-child(7)")).to_have_text(["9"] * 6 + ["4"] * 6)
+    tab.click("th >> text=Posts")
+    with tab.expect_navigation():
+        tab.click("button >> text=Show")
+    expect(tab.locator("tbody td:nth-child(7)")).to_have_text(["4"] * 6 + ["9"] * 6)
     tab.fill("[name=q]", "BLOG 10")
     tab.press("[name=q]", "Enter")
     expect(tab.locator("h1")).to_contain_text("of 12")
@@ -75,6 +78,8 @@ def test_one_blog(served, tab):
     expect(tab.locator("tr", has_text="feed_entry_count").first).to_contain_text("75%")
     tab.goto(served.app.url + address("blog", served.sites[0]))
     expect(tab.locator("#evidence")).to_contain_text("adsbygoogle")
+    tab.goto(served.app.url + address("blog", served.sites[3]))
+    expect(tab.locator(".notice")).to_contain_text("This blog had died")
 
 
 def test_a_hostile_blog_stays_inert(served, tab):
@@ -94,7 +99,7 @@ def test_a_hostile_blog_stays_inert(served, tab):
     assert "pwned" not in frame.locator("body").inner_text() + tab.title()
     alone = served.app.url + tab.get_attribute("iframe", "src")[1:]
     frame.locator("#out").click()
-    expect(tab.locator(".empty")).to_contain_text("no capture")
+    expect(tab.locator("#lost")).to_contain_text("no capture")
     tab.goto(alone)
     assert tab.evaluate("window.origin") == "null"
     assert served.live.hits == []
@@ -108,6 +113,7 @@ def test_an_archived_page_shows_its_saved_font_and_image(served, tab):
 
 
 PIECES = (
+    "<mtext>|<mglyph>|<picture>|<source srcset=//live.test>|"
     "<script>|</script>|<svg>|</svg>|<math>|<style>|</style>|<noscript>|</noscript>|<template>|"
     "<!--|-->|<select>|<table>|<form>|</form>|<textarea>|<title>|<xmp>|<p title='|'>|"
     "<iframe src=//live.test>|<a href=//live.test onclick=x>|<img src=//live.test>|"
@@ -121,7 +127,7 @@ def test_no_markup_comes_through_alive(pieces):
         sanitize(page("".join(pieces)), lambda _: "/capture?x", lambda _: "/asset/x"), ""
     )
     assert not cleaned.css("script, iframe, base, link, meta[http-equiv], [onclick]")
-    assert not cleaned.css("a[href*=live]")
+    assert not cleaned.css("a[href*=live], [srcset*=live], img[src*=live]")
 
 
 def test_search_and_time_travel(served, tab):
@@ -131,10 +137,13 @@ def test_search_and_time_travel(served, tab):
     expect(tab.locator("mark")).to_have_text("lighthouse")
     tab.click(".hits a")
     tab.frame_locator("iframe").get_by_text("next door").click()
-    expect(tab.frame_locator("iframe").locator("h1")).to_have_text("New B")
-    tab.click(".switch >> text=recent")
     expect(tab.frame_locator("iframe").locator("h1")).to_have_text("Old B")
+    tab.select_option("[name=mode]", "coherent")
+    tab.press("[name=at]", "Enter")
+    expect(tab.frame_locator("iframe").locator("h1")).to_have_text("New B")
+    expect(tab.locator("#later")).to_contain_text("a later version")
     tab.locator(".timeline a").last.click()
+    expect(tab.locator("#later")).to_have_count(0)
     expect(tab.locator("#captured")).to_contain_text("2025-06-02")
     tab.click("text=Compare")
     expect(tab.locator(".diff .inserted")).to_contain_text(["after"])
@@ -169,6 +178,14 @@ def test_other_sites_can_neither_read_nor_post(served):
         ("search?q=moss&block=nothing", 400),
         ("capture?url=%ff&at=0001", 404),
         ("diff?url=a.test", 200),
+        ("diff?url=a.test&from=then", 400),
+        ("capture?url=a.test&at=9999-12-31&mode=x&source=x&version=x", 400),
+        ("capture?url=a.test&at=9998&mode=x&source=x&version=x", 200),
+        ("frame?url=b.test&view=text&of=0001", 200),
+        ("shortlist?kind=x&status=x&page=x", 200),
+        ("review?did=given&of=%00&topic=x", 200),
+        ("search?q=the&page=99999", 200),
+        ("export?format=csv&blog=nowhere", 409),
         ("export?format=exe", 400),
     ],
 )
@@ -191,18 +208,17 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(
 
     with serving(folder) as app:
         tab.goto(app.url + "review")
-        press("1", 1)
-        press("2", 2)
-        for site, label in zip(served.sites[2:11], labels[2:], strict=True):
+        for site, label in zip(served.sites[:11], labels, strict=True):
             assert app.post("review", url=site.url, label=label).status == 303
         tab.reload()
         press("1", 12)
         press("u", 11)
-        expect(tab.locator("#candidate h2")).to_have_text("Blog 11")
+        expect(tab.locator("#candidate .title")).to_have_text("Blog 11")
     with serve(folder) as app:
         tab.goto(app.url + "review")
         expect(tab.locator("h1")).to_contain_text("11 of 12 done")
-        tab.click("text=Retrain")
+        tab.goto(app.url + "model")
+        tab.click("button >> text=Train")
         expect(tab.frame_locator("iframe").locator("h1")).to_have_text(
             "Predicting label", timeout=120_000
         )
@@ -230,7 +246,7 @@ def test_empty_states_and_a_running_crawl(web, serve, tab, tmp_path):
     )
     sites[1].pages["/"] = gated(sites[1].pages["/"], lambda: go)
     with serve(folder) as app:
-        for view in ("", "blogs", "rejected", "review", "model"):
+        for view in ("", "shortlist", "blogs", "rejected", "review", "model"):
             assert "<code>blogquality " in app.get(view).text
         app.post("model")
         wait_for(lambda: "No model was trained" in app.get("model").text)
@@ -240,5 +256,9 @@ def test_empty_states_and_a_running_crawl(web, serve, tab, tmp_path):
         expect(tab.locator("#progress")).to_contain_text("1 of 2", timeout=30_000)
         go.append(True)
         crawling.communicate()
-        wait_for(lambda: "<b>2</b>blogs" in app.get("").text)
-        assert "Crawling" not in app.get("").text
+        seen = []
+        wait_for(lambda: seen.append(app.get("overview").text) or "still counting" not in seen[-1])
+        captures = app.workspace.index.update_captures().count("records")
+        assert "<b>2</b>blogs" in seen[-1]
+        assert f"<b>{captures}</b>captures" in seen[-1]
+        assert "Crawling" not in seen[-1]

@@ -23,7 +23,7 @@ def require(condition, what):
 
 def test_rows_agree_with_a_real_wordpress(shared, tmp_path):
     """One test, so that one instance serves all cases however the suite is shared out."""
-    for program in ("ip", "unshare", "php", "/usr/sbin/mariadbd"):
+    for program in ("ip", "unshare", "php", "chromium", "/usr/sbin/mariadbd"):
         need(program)
     for theme in ("twentytwentyone", "twentytwentythree"):
         require((THEMES / theme).is_dir(), f"wordpress and wordpress-theme-{theme}")

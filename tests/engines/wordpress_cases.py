@@ -15,9 +15,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import pytest
 
+from browsing import chromium_tab, expect, served_in_process
 from support import SHARED, crawl, wait_for
 
 SCRIPTS = SHARED / "wordpress"
@@ -25,6 +27,9 @@ CLASSIC, BLOCK = "theme=twentytwentyone", "theme=twentytwentythree"
 PER_PAGE, SAMPLED, EXCERPT_WORDS = 10, 3, 55
 REFUSE_API = """<?php add_filter('rest_authentication_errors',
     fn() => new WP_Error('closed', 'Not here.', ['status' => 401]));"""
+# The theme declares these two, but is set to the system's font.
+USE_FONTS = """<?php add_action('wp_head', fn() => print(
+    '<style>h1 { font-family: Source Serif Pro } p { font-family: DM Sans }</style>'), 99);"""
 
 
 @dataclass
@@ -194,6 +199,17 @@ def assert_harvests(site, out, options, *, harvests=False):
     return row
 
 
+@contextmanager
+def plugin(site, code):
+    path = site.folder / "content/mu-plugins/test.php"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(code)
+    try:
+        yield
+    finally:
+        path.unlink()
+
+
 def watch(out):
     result = crawl(out, None, "--json", spider="watch", once=1, all=1)
     return json.loads(result.stdout), result
@@ -233,14 +249,25 @@ def test_a_set_up(request, out, place, options):
 def test_with_the_api_refused(request, out, place, options):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
-    plugin = site.folder / "content/mu-plugins/refuse.php"
-    plugin.parent.mkdir(exist_ok=True)
-    plugin.write_text(REFUSE_API)
-    try:
+    with plugin(site, REFUSE_API):
         row = assert_harvests(site, out, options, harvests=BLOCK in options)
-    finally:
-        plugin.unlink()
     assert row["lifetime_source"] == "sitemap"
+
+
+def test_the_app_replays_a_harvested_post_with_its_image_and_fonts(at_root, out):
+    at_root.do("configure", BLOCK)
+    url = next(k["url"] for k in at_root.truth()["posts"] if "<img" in k["html"])
+    with plugin(at_root, USE_FONTS):
+        assert url in crawl(out, [at_root.url], spider="posts", assets=1, max_posts=4).harvested
+    (at_root.folder / "access.log").write_text("")
+    with served_in_process(out) as app, chromium_tab() as tab:
+        tab.goto(f"{app.url}capture?url={quote(url)}")
+        image = tab.frame_locator("iframe").get_by_alt_text("The valley").first
+        image.scroll_into_view_if_needed()
+        expect(image).to_have_js_property("naturalWidth", 640)
+        fonts = "document.fonts.ready.then(all => [...all].map(font => font.status))"
+        assert [k for k in tab.frames[1].evaluate(fonts) if k != "unloaded"] == ["loaded"] * 2
+    assert (at_root.folder / "access.log").read_text() == ""
 
 
 def test_watch_follows_a_post_an_edit_and_a_comment(at_root, out):

@@ -50,8 +50,8 @@ def judgement_group(measured: Iterable[Group]) -> Group:
                 "judged_kind",
                 str,
                 "",
-                "The kind of site: `personal`, `organisation`, `portfolio`, `placeholder`, `machine` "
-                "or `spam`. The last two are suspicions.",
+                "The kind of site: `personal`, `organisation`, `portfolio`, `placeholder`, "
+                "`machine` or `spam`. The last two are suspicions.",
                 lambda blog: judged(blog).kind,
                 values=KINDS,
             ),
