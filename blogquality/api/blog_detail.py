@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from blogquality.api.visits import VisitLog
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
+from blogquality.extract.blog.post import own_day
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
 from blogquality.features.lifetime import posts_by_year
@@ -28,7 +29,7 @@ from blogquality.storage.outcome import Outcome
 
 LATEST = 5
 _POSTS = f"""
-SELECT url, blog, title, author, published_on, text_source, is_protected,
+SELECT url, blog, title, author, published_at, utc_offset, published_on, text_source, is_protected,
     if(row_number() OVER (PARTITION BY blog ORDER BY published_at DESC NULLS LAST, url) <= {LATEST},
        coalesce(nullif(markdown, ''), text), NULL) AS markdown
 FROM ({{}}) ORDER BY published_at DESC NULLS LAST, url
@@ -103,7 +104,16 @@ class BlogDetail:
     @cached_property
     def posts(self) -> list[dict[str, Any]]:
         """All that are known, the newest first. The `LATEST` have their `markdown`."""
-        return list(posts_of(self._index, [self._row["url"]], _POSTS)) if self._has_posts else []
+        posts = list(posts_of(self._index, [self._row["url"]], _POSTS)) if self._has_posts else []
+        # WordPress's feeds give UTC. The few pages that were fetched tell the zone of the rest.
+        zones = (k["utc_offset"] for k in posts if k["text_source"] == "page" and k["utc_offset"])
+        zone = timedelta(minutes=next(zones, 0))
+        for post in posts:
+            moment = post["published_at"]
+            is_in_utc = post["utc_offset"] == 0 and post["published_on"] == moment.date()
+            if is_in_utc and post["text_source"] != "page" and moment.time() != time():
+                post["published_on"] = own_day((moment + zone).replace(tzinfo=UTC), post["url"])
+        return posts
 
     @property
     def keywords(self) -> list[str]:

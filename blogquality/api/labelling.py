@@ -8,7 +8,7 @@ from blogquality.analysis.learning.labels import leaning_of
 from blogquality.errors import UserError
 from blogquality.extract.text.words import squeeze
 from blogquality.storage.labels import ReviewLabels, label_key, spellings_of
-from blogquality.storage.review import ReviewState, Step
+from blogquality.storage.review import ReviewState, UndoStep
 
 KEYS = 9
 LABEL_CHARS = 60
@@ -55,7 +55,7 @@ class Labelling:
             return Action("repeated", blog, label)
         _assign(keys, label)
         self._state.keys = keys
-        self._state.steps.append(Step(blog, before, label))
+        self._state.steps.append(UndoStep(blog, before, label))
         self._state.save()
         self.reviewed.set(blog, label)
         return Action("given", blog, label)
@@ -65,7 +65,7 @@ class Labelling:
         labels, steps = self.reviewed.labels, self._state.steps
         while steps and labels.get(steps[-1].blog) != steps[-1].after:  # as after a merge
             steps.pop()
-        unrecorded = (Step(k, None, label) for k, label in reversed(labels.items()) if label)
+        unrecorded = (UndoStep(k, None, label) for k, label in reversed(labels.items()) if label)
         step = steps.pop() if steps else next(unrecorded, None)
         if step is None:
             return None

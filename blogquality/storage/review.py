@@ -11,7 +11,7 @@ _FILE = "state/review.json"
 _MAX_STEPS = 1_000
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     """One label that was given: the blog's key, and its label from review before and after."""
 
     blog: str
@@ -27,12 +27,12 @@ class ReviewState:
     keys: list[str] = field(default_factory=list)
     """The label of each number key from 1 on; an empty string for a key that is free."""
     good: str | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[UndoStep] = field(default_factory=list)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         data = read_json(folder / _FILE, FORMAT)
-        steps = [Step(*step) for step in data.get("steps", ())]
+        steps = [UndoStep(*step) for step in data.get("steps", ())]
         return cls(folder, data.get("keys", []), data.get("good"), steps)
 
     def save(self) -> None:

@@ -48,7 +48,18 @@ def crawled(tmp_path_factory):
             site.pages = Publication(site.url, f"Blog {n}", "en", ENGINES["hugo"], posts).pages()
         entry = {"title": "Dawn", "link": "/dawn/", "description": prose(1, 200)}
         monday = datetime(2025, 5, 5, 1, tzinfo=TOKYO).isoformat()
-        sites[EASTERN].pages = {"/": html("x"), "/feed/": rss(entry | {"pubDate": monday})}
+        in_utc = (
+            {"title": "Named", "link": "/2025/04/28/named/", "pubDate": "2025-04-27T16:00:00Z"},
+            {"title": "Unnamed", "link": "/unnamed/", "pubDate": "2025-04-20T16:00:00Z"},
+        )
+        sites[EASTERN].pages = {
+            "/": html("x"),
+            "/feed/": rss(entry | {"pubDate": "2025-05-04T16:00:00Z"}, *in_utc),
+            "/dawn/": html(
+                f"<article><h1>Dawn</h1><p>{entry['description']}</p></article>",
+                f'<meta property="article:published_time" content="{monday}">',
+            ),
+        }
         del sites[DEAD_FEED].pages["/index.xml"]
         sites[NO_BLOG].pages = {"/": html("A shop", "")}
         crawl(folder, sites)
@@ -117,8 +128,12 @@ def test_review_and_the_blogs_page_lead_with_what_a_reader_wants(unlabelled, cra
 
 def test_days_are_the_blogs_own(unlabelled, homes):
     answer = unlabelled.get(view("blog", homes[EASTERN]))
-    assert texts(answer, "#latest time") == texts(answer, "#posts .end") == ["2025-05-05"]
-    assert texts(answer, ".week span")[0] == "Mon1"
+    assert (
+        texts(answer, "#latest time")
+        == texts(answer, "#posts .end")
+        == ["2025-05-05", "2025-04-28", "2025-04-21"]
+    )
+    assert texts(answer, ".week span")[0] == "Mon3"
     assert "published 2025-05-05" in texts(unlabelled.get("search?q=dawn"), ".hits small")[0]
 
 

@@ -48,7 +48,7 @@ def test_a_post_is_joined_from_its_entry_and_its_page(folder):
     with open_collection(folder) as collection:
         posts = {post.url.removeprefix(HOME).split("/")[0]: post for post in collection.posts()}
         days = collection.query("SELECT published_on::TEXT AS day FROM posts WHERE title = 'First'")
-        assert len(list(collection.posts("moss.test"))) == 4
+        assert len(list(collection.posts("moss.test"))) == len(posts)
         with pytest.raises(UserError, match="no blog"):
             collection.posts("fern.test")
     assert {name: post.text_source for name, post in posts.items()} == {

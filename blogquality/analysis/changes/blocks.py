@@ -30,7 +30,7 @@ _MAX_ANCESTORS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Element:
+class Ancestor:
     """An element of one version of a page. Its `mem_id` is only unique while that tree lives."""
 
     mem_id: int
@@ -48,7 +48,7 @@ class DiffItem:
     is_ad: bool = False
     is_post: bool = False
     """Whether it links to one of the site's posts."""
-    ancestors: tuple[Element, ...] = ()
+    ancestors: tuple[Ancestor, ...] = ()
     """The elements that hold it, the innermost first."""
 
     @property
@@ -67,7 +67,7 @@ class DiffBlock:
 def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlock]:
     """Split a page into blocks for a diff. `segments` may come from a rendering of it."""
     posts = {urls.identity(url) for url in listed_posts(page)}
-    blocks, paths = [], dict[int, tuple[Element, ...]]()
+    blocks, paths = [], dict[int, tuple[Ancestor, ...]]()
     for segment in segments_of(page) if segments is None else segments:
         items: list[DiffItem] = []
         for node in segment.nodes:
@@ -80,7 +80,7 @@ def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlo
     return blocks
 
 
-def _path(element: LexborNode, known: dict[int, tuple[Element, ...]]) -> tuple[Element, ...]:
+def _path(element: LexborNode, known: dict[int, tuple[Ancestor, ...]]) -> tuple[Ancestor, ...]:
     """An element and the nearest of its ancestors. `known` has those that were asked for before."""
     below, node = list[int](), element
     while node.mem_id not in known and node.parent is not None:
@@ -88,7 +88,7 @@ def _path(element: LexborNode, known: dict[int, tuple[Element, ...]]) -> tuple[E
         node = node.parent
     path = known.get(node.mem_id, ())
     for number in reversed(below):
-        path = known[number] = (Element(number), *path[:_MAX_ANCESTORS])
+        path = known[number] = (Ancestor(number), *path[:_MAX_ANCESTORS])
     return path
 
 

@@ -7,7 +7,7 @@ told by the *landmarks* around it: the items that stand once in each version, as
 from collections import Counter
 from collections.abc import Callable, Hashable
 
-from blogquality.analysis.changes.blocks import DiffItem, Element
+from blogquality.analysis.changes.blocks import Ancestor, DiffItem
 from blogquality.analysis.changes.matching import (
     out_of_order,
     pair_edited_texts,
@@ -69,7 +69,7 @@ class _Surroundings:
     """The telling items that each element holds: those that no version repeats."""
 
     def __init__(self, items: list[DiffItem], telling: set[DiffItem]) -> None:
-        self._held: dict[Element, list[DiffItem]] = {}
+        self._held: dict[Ancestor, list[DiffItem]] = {}
         for item in (k for k in items if k in telling):
             for element in item.ancestors:
                 self._held.setdefault(element, []).append(item)

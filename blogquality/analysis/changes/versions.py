@@ -21,8 +21,7 @@ JOIN archived a ON a.key = s.feed_key AND a.digest = s.feed_digest AND a.status 
 ORDER BY a.captured_at, a.id
 """
 _ENTRIES = """
-SELECT key, digest, url, site, title, author, markdown, chars, feed_url,
-    (published_at + to_minutes(utc_offset))::DATE AS published_on
+SELECT key, digest, url, site, title, author, markdown, chars, feed_url, published_on
 FROM documents WHERE key = ? AND found_in = 'feed'
 """
 # An entry without an address of its own has its blog's, and a key that goes on with `#`.

@@ -25,7 +25,7 @@ SELECT hash(key) AS page, site, coalesce(language, '') AS language,
 FROM documents ORDER BY id
 """
 _SHOWN = f"""
-SELECT *, {DAY_OF_KEY} AS published_on FROM documents
+SELECT *, {DAY_OF_KEY} AS day FROM documents
 WHERE key IN (SELECT key FROM documents WHERE id IN (FROM unnest($1)))
 QUALIFY id IN (FROM unnest($1))
 """

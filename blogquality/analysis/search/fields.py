@@ -53,7 +53,7 @@ def hosts_of(site: str) -> set[str]:
 def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
     """The fields of a document that are stored, because a result shows them."""
     times = {name: f"{row[name]:%FT%TZ}" for name in ("date", "captured_at")}
-    day = row["published_on"] and row["published_on"].isoformat()
+    day = row["day"] and row["day"].isoformat()
     return {name: row[name] for name in _STORED} | times | {"published_on": day}
 
 

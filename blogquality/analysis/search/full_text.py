@@ -37,7 +37,7 @@ kept AS (
 SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
 FROM kept GROUP BY key;
 CREATE OR REPLACE TEMP TABLE changed AS
-SELECT id, anchors, {DATE_OF_KEY} AS date, {DAY_OF_KEY} AS published_on
+SELECT id, anchors, {DATE_OF_KEY} AS date, {DAY_OF_KEY} AS day
 FROM documents LEFT JOIN anchors USING (key)
 QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
 from blogquality.extract.article.reader import Article, entry_body, without_protected
+from blogquality.extract.article.written_dates import day_in_url
 from blogquality.extract.blog.posts import is_usable
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.feeds.feed import Entry
@@ -39,7 +40,15 @@ class Post:
     @property
     def published_on(self) -> date | None:
         """The blog's own calendar day."""
-        return self.published_at.date() if self.published_at else None
+        return own_day(self.published_at, self.url) if self.published_at else None
+
+
+def own_day(published_at: datetime, url: str) -> date:
+    """The day by the blog's calendar. Where an engine gives all times in UTC, the address tells."""
+    is_timed_in_utc = not published_at.utcoffset() and published_at.time() != time()
+    named = day_in_url(urls.path_of(url)) if is_timed_in_utc and url.count("/") > 2 else None
+    days = {(published_at + timedelta(hours=zone)).date() for zone in (-12, 14)}
+    return named.date() if named and named.date() in days else published_at.date()
 
 
 def extract_post(html: str | bytes, url: str) -> Post:

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from blogquality.extract import urls
+from blogquality.extract.blog.post import own_day
 
 TEXT, TIME, NUMBER = pa.string(), pa.timestamp("us"), pa.int64()
 
@@ -15,12 +16,16 @@ def naive(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None)
 
 
-def date_cells(published_at: datetime | None) -> dict[str, Any]:
-    """A post's date, as the moment and the blog's offset in minutes."""
+def date_cells(published_at: datetime | None, url: str) -> dict[str, Any]:
+    """A post's date, as the moment, the blog's offset in minutes, and its own day."""
     if published_at is None:
         return {}
     offset = (published_at.utcoffset() or timedelta()) // timedelta(minutes=1)
-    return {"published_at": naive(published_at), "utc_offset": offset}
+    return {
+        "published_at": naive(published_at),
+        "utc_offset": offset,
+        "published_on": own_day(published_at, url),
+    }
 
 
 def key_of(address: str) -> str:

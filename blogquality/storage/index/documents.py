@@ -53,6 +53,7 @@ SCHEMAS = {
             "chars": NUMBER,
             "published_at": TIME,
             "utc_offset": NUMBER,
+            "published_on": pa.date32(),
             "markdown": TEXT,
             "is_post": pa.bool_(),
             "is_protected": pa.bool_(),
@@ -207,7 +208,7 @@ def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
 
 def _post_cells(post: Post) -> dict[str, Any]:
     names = ("title", "author", "tags", "language", "text", "markdown", "is_protected")
-    return {name: getattr(post, name) for name in names} | date_cells(post.published_at)
+    return {name: getattr(post, name) for name in names} | date_cells(post.published_at, post.url)
 
 
 def _entries(feed: Feed, row: dict[str, Any], capture: Capture, known: Known) -> Iterator[Found]:

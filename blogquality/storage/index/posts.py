@@ -18,10 +18,9 @@ DATE_OF_KEY = """coalesce(
     max(published_at) FILTER (found_in = 'feed') OVER (PARTITION BY key),
     max(published_at) OVER (PARTITION BY key))"""
 """For a row of `documents`: when its post was published, by the feed or else by the page."""
-DAY_OF_KEY = (
-    DATE_OF_KEY.replace("(published_at)", "(published_at + to_minutes(utc_offset))") + "::DATE"
-)
-"""The same, as the blog's own calendar day."""
+DAY_OF_KEY = """first_value(published_on) OVER (PARTITION BY key ORDER BY
+    published_on ISNULL, utc_offset = 0, found_in <> 'feed', id DESC)"""
+"""The blog's own day of it, from a version that gives the blog's offset if there is one."""
 _POSTS = """
 WITH redirects AS (
     SELECT key, location_key AS target, captured_at FROM archived
@@ -66,7 +65,7 @@ SELECT if(p.key = e.key OR p.url ISNULL, e.url, p.url) AS url,
     e.feed_url AS feed_url,
     greatest(e.captured_at, p.captured_at) AS captured_at,
     coalesce(h.markdown, if({is_from_page}, p.markdown, e.markdown), '') AS markdown,
-    ({published_at} + to_minutes({utc_offset}))::DATE AS published_on,
+    {published_on} AS published_on,
     {utc_offset} AS utc_offset,
     CASE WHEN {is_from_page} THEN if(p.is_protected, NULL, 'page')
          WHEN e.markdown <> '' THEN 'feed' END AS text_source,
@@ -86,7 +85,7 @@ _PARTS = {
         AND 2 * p.chars >= coalesce(e.chars, 0))""",
     "heading": "nullif(coalesce(h.title, e.title, p.title), '')",
     "protected": f"'{PROTECTED.pattern}'",
-    **{name: _DATE.format(name) for name in ("published_at", "utc_offset")},
+    **{name: _DATE.format(name) for name in ("published_at", "utc_offset", "published_on")},
 }
 
 
