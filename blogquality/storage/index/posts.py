@@ -12,7 +12,7 @@ from typing import Any
 from blogquality.extract import urls
 from blogquality.extract.article.reader import PROTECTED
 from blogquality.storage.index.cells import key_of, naive
-from blogquality.storage.index.store import Index
+from blogquality.storage.index.store import CURRENT_DOCUMENTS, Index
 
 DATE_OF_KEY = """coalesce(
     max(published_at) FILTER (found_in = 'feed') OVER (PARTITION BY key),
@@ -90,13 +90,15 @@ _PARTS = {
 
 
 def posts_sql(
-    documents: str = "current_documents", until: datetime | None = None, scope: str = "true"
+    documents: str | None = None, until: datetime | None = None, scope: str = "true"
 ) -> str:
-    """The query for the posts among some documents. `until` is a time in the index's form.
+    """The query for the posts among some documents, by default the newest.
 
-    `scope` is a condition on `site`, which spares the work on all other sites.
+    `until` is a time in the index's form. `scope` is a condition on `site`, which spares the work
+    on all other sites.
     """
     limit = f"TIMESTAMP '{until or 'infinity'}'"
+    documents = documents or f"({CURRENT_DOCUMENTS.format(scope=scope)})"
     return _POSTS.format(documents=documents, until=limit, scope=scope, **_PARTS)
 
 

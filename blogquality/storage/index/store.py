@@ -60,15 +60,16 @@ CREATE OR REPLACE VIEW archived AS
 SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE type <> 'revisit'
 UNION ALL BY NAME FROM revisits;
 """
-_CURRENT = """
-CREATE OR REPLACE VIEW current_documents AS FROM documents WHERE id IN (
-    SELECT d.id FROM documents d JOIN (
+CURRENT_DOCUMENTS = """
+FROM documents WHERE {scope} AND id IN (
+    SELECT d.id FROM (FROM documents WHERE {scope}) d JOIN (
         SELECT key, arg_max(digest, (captured_at, id)) AS digest FROM archived
-        WHERE status = 200 GROUP BY key) USING (key, digest) WHERE found_in = 'page'
+        WHERE status = 200 AND {scope} GROUP BY key) USING (key, digest) WHERE found_in = 'page'
     UNION ALL
-    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE found_in = 'feed'
+    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE found_in = 'feed' AND {scope}
     GROUP BY site, post)
 """
+"""The newest version of each document. `scope` is a condition on `site`."""
 _OWNER = "coalesce(blog, site)"
 _KNOWN_POSTS = f"""
 SELECT owner, post, arg_max(mark, d.id) AS mark
@@ -220,7 +221,8 @@ class Index:
             self.attach(stage, "documents")
             self.attach(stage, "sightings")
             if self.attach(stage, "mentions"):
-                self.execute(_CURRENT)
+                current = CURRENT_DOCUMENTS.format(scope="true")
+                self.execute(f"CREATE OR REPLACE VIEW current_documents AS {current}")
         return stage
 
     def _read_documents(self, stage: Stage, start: int, end: int) -> None:
