@@ -24,6 +24,7 @@ from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
 from blogquality.storage.index.posts import posts_of
+from blogquality.storage.index.preview import Preview
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
@@ -71,7 +72,7 @@ class BlogDetail:
             name: "ready" if log and log.measuring(row) else "pending" if is_coming else "failed"
             for name, log in steps.items()
         }
-        self._has_posts, self._analyses = view.parsed is not None, view.analyses
+        self._analyses = view.analyses
         self._node = view.analyses.blog_graph.nodes.find(row["url"]) if view.analyses else None
 
     @cached_property
@@ -103,8 +104,16 @@ class BlogDetail:
 
     @cached_property
     def posts(self) -> list[dict[str, Any]]:
-        """All that are known, the newest first. The `LATEST` have their `markdown`."""
-        posts = list(posts_of(self._index, [self._row["url"]], _POSTS)) if self._has_posts else []
+        """All that are known, the newest first. The `LATEST` have their `markdown`.
+
+        Until the index has come to the blog, they are those that the visit of its row has met.
+        """
+        if self._visit is None and self.readiness["posts"] != "ready":
+            return []
+        source: Index | Preview = self._index
+        if self._visit and self.readiness["posts"] != "ready":
+            source = Preview(self._index, self._visit["id"])
+        posts = list(posts_of(source, [self._row["url"]], _POSTS))
         # WordPress's feeds give UTC. The few pages that were fetched tell the zone of the rest.
         zones = (k["utc_offset"] for k in posts if k["text_source"] == "page" and k["utc_offset"])
         zone = timedelta(minutes=next(zones, 0))

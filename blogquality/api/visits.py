@@ -6,8 +6,8 @@ from typing import Any
 from blogquality.storage.index.store import Index
 
 _VISITS = """
-SELECT seed, url, kind, visited_at, reason, detail, importance, new_posts, alerts, file, "offset",
-    captured_at
+SELECT id, seed, url, kind, visited_at, reason, detail, importance, new_posts, alerts, file,
+    "offset", captured_at
 FROM (FROM outcomes UNION ALL BY NAME SELECT NULL::TEXT AS captured_at)
 WHERE kind <> 'harvest' ORDER BY visited_at DESC
 """

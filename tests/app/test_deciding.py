@@ -198,12 +198,13 @@ def test_not_yet_known_failed_and_none_are_three_messages(folder, homes, monkeyp
     with served_in_process(folder, waits=False) as app:
         wait_for(lambda: app.workspace.archive().listed)
         answer = app.get(view("blog", homes[0]))
-        for part in ("latest", "posts", "links", "related"):
+        assert len(texts(answer, "#latest .prose")) == 3  # read ahead of the index
+        for part in ("posts", "links", "related"):
             assert "not known yet" in texts(answer, f"#{part} .empty")[0]
         go.set()
         wait_for(lambda: app.workspace.problems)
         answer = app.get(view("blog", homes[0]))
-        assert "could not be read" in texts(answer, "#latest .empty")[0]
+        assert "could not be read" in texts(answer, "#links .empty")[0]
         assert texts(answer, ".notice") == ["Cannot read the archive: the disk is gone"]
         monkeypatch.setattr(Index, "update_documents", real)
         (folder / "features.csv").touch()

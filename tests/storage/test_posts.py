@@ -1,14 +1,18 @@
 """The table `posts`, and its exports."""
 
 import json
+import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from blogquality import UserError, open_collection
+from blogquality.analysis.search import full_text
+from blogquality.storage.index import documents, store
 
-from support import HOME, html, imported, prose, redirect, rss
+from support import HOME, NOW, html, imported, prose, redirect, rss
 
 
 def post_page(title, text, date="2024-03-01T00:30:00+09:00"):
@@ -89,3 +93,23 @@ def test_markdown_files_have_safe_names_and_front_matter(cli, folder):
     assert (fields["title"], fields["date"]) == ("First", "2024-03-01T00:30:00+09:00")
     assert body.strip() == prose("a", 80)
     assert "other files" in cli("export", folder, "--format", "markdown", "--out", folder, status=2)
+
+
+def test_several_processes_index_as_one_does(out, tmp_path, monkeypatch):
+    def tables(folder):
+        with open_collection(folder) as collection:
+            found = [result["url"] for result in collection.search("heron", limit=99)]
+            index = collection._index
+            return found, [list(index.rows(f"FROM {k} ORDER BY ALL")) for k in documents.SCHEMAS]
+
+    pages = {}
+    for n in range(40):
+        items = [entry(f"{k}/", f"Post {k}", f"heron {prose(k, 9)}") for k in range(n, n + 3)]
+        pages[HOME + "feed/", NOW + timedelta(n)] = rss(*items, link=HOME)
+        pages[f"{HOME}{n}/", NOW + timedelta(n)] = post_page(f"Post {n}", prose(n, 40))
+    copy = shutil.copytree(imported(out, pages), tmp_path / "copy")
+    alone = tables(out)
+    for module in (store, full_text):
+        monkeypatch.setattr(module, "processes_for", lambda *_: 2)
+    assert tables(copy) == alone
+    assert len(alone[0]) == 42

@@ -1,6 +1,7 @@
 """The fields of a document in the full-text index, and their weights."""
 
 import json
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -57,10 +58,15 @@ def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
     return {name: row[name] for name in _STORED} | times | {"published_on": day}
 
 
-def document_of(row: dict[str, Any]) -> tantivy.Document:
+def tokenizer(_: None) -> Callable[[list[Any]], dict[str, str]]:
+    """The job that turns a document's id, language and texts by field into its tokens."""
+    return lambda item: {name: tokens_of(words(text), item[1]) for name, text in item[2].items()}
+
+
+def document_of(row: dict[str, Any], tokens: Mapping[str, str]) -> tantivy.Document:
     document, row["date"] = tantivy.Document(), row["date"] or row["captured_at"]
-    for name in filter(row.get, WEIGHTS):
-        document.add_text(name, tokens_of(words(row[name]), row["language"]))
+    for name, own in tokens.items():
+        document.add_text(name, own)
     for site in hosts_of(row["site"]):
         document.add_text("site", site)
     document.add_text("language", row["language"] or "")

@@ -3,14 +3,15 @@
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 import tantivy
 
-from blogquality.analysis.search.fields import SCHEMA, document_of
+from blogquality.analysis.search.fields import SCHEMA, WEIGHTS, document_of, tokenizer
 from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
+from blogquality.storage.index.parallel import mapped, processes_for
 from blogquality.storage.index.posts import DATE_OF_KEY, DAY_OF_KEY
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import read_state, write_state
@@ -21,6 +22,7 @@ _SEGMENTS = "meta.json"
 _MAX_ANCHORS = 200
 _HEAP_BYTES = 64_000_000
 _AT_ONCE = 4_000
+_DOCUMENTS_A_PROCESS = 2_000
 _COUNTED = 10_000
 # A document is written again when its address gets a new version, a date or a new anchor text.
 _CHANGED = f"""
@@ -138,11 +140,21 @@ class FullTextIndex:
     def _extend(self, engine: tantivy.Index, start: int) -> set[str]:
         writer, rules = engine.writer(_HEAP_BYTES, 1), set[str]()
         is_new = engine.searcher().num_docs == 0
-        for row in self._changed(start):
-            if not is_new:
-                writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "id", row["id"]))
-            writer.add_document(document_of(row))
-            rules.add(rules_for(row["language"]))
+        waiting: dict[int, dict[str, Any]] = {}
+
+        def texts() -> Iterator[list[Any]]:
+            for row in self._changed(start):
+                waiting[row["id"]] = row
+                yield [row["id"], row["language"], {k: row[k] for k in WEIGHTS if row[k]}]
+
+        fresh = self._index.value("SELECT count(*) FROM documents WHERE id >= ?", [start])
+        processes = processes_for(fresh, _DOCUMENTS_A_PROCESS)
+        with closing(mapped(tokenizer, None, texts(), processes)) as tokenized:
+            for (number, language, _), tokens in tokenized:
+                if not is_new:
+                    writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "id", number))
+                writer.add_document(document_of(waiting.pop(number), tokens))
+                rules.add(rules_for(language))
         writer.commit()
         writer.wait_merging_threads()
         return rules

@@ -12,6 +12,7 @@ from typing import Any
 from blogquality.extract import urls
 from blogquality.extract.article.reader import PROTECTED
 from blogquality.storage.index.cells import key_of, naive
+from blogquality.storage.index.preview import Preview
 from blogquality.storage.index.store import CURRENT_DOCUMENTS, Index
 
 DATE_OF_KEY = """coalesce(
@@ -118,7 +119,7 @@ def post_rows(
         yield row
 
 
-def posts_of(index: Index, blogs: Sequence[str], sql: str) -> Iterator[dict[str, Any]]:
+def posts_of(index: Index | Preview, blogs: Sequence[str], sql: str) -> Iterator[dict[str, Any]]:
     """Run a query on some blogs' posts. It has `{}` for them, and must give `url` and `blog`.
 
     A post within a blog's address counts too, as an imported one, unless an inner blog has it.

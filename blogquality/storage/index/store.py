@@ -4,7 +4,7 @@ import errno
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +17,8 @@ from blogquality.extract.compression import zstd
 from blogquality.storage.capture import Capture
 from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents
+from blogquality.storage.index.parallel import mapped, processes_for
+from blogquality.storage.index.parsing import CaptureParser, request_for, version_of
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import STATE, distrust
@@ -26,6 +28,7 @@ from blogquality.utils.progress import progress
 _MEMORY = "300MB"
 _ROWS_AT_ONCE = 2_048
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_PAGES_A_PROCESS = 300
 _MANY_PAGES = 100
 """Parsing fewer leaves too little garbage to be worth a full collection."""
 # A revisit takes its content from the record with its digest; or else, as after a 304 from a tool
@@ -70,6 +73,11 @@ FROM documents WHERE {scope} AND id IN (
     GROUP BY site, post)
 """
 """The newest version of each document. `scope` is a condition on `site`."""
+PARSABLE = """
+FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
+AND role IS DISTINCT FROM 'robots'
+AND coalesce(regexp_matches(mime, 'html|xml|json|rss|atom|plain|octet'), true)
+"""
 _OWNER = "coalesce(blog, site)"
 _KNOWN_POSTS = f"""
 SELECT owner, post, arg_max(mark, d.id) AS mark
@@ -172,10 +180,15 @@ class Index:
         self._scratch.cleanup()
 
     def rows(
-        self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()
+        self, sql: str, parameters: Sequence[Any] | dict[str, Any] = (), **tables: Any
     ) -> Iterator[dict[str, Any]]:
-        """Stream a query's rows, on a cursor of their own, so that other queries may go between."""
+        """Stream a query's rows, on a cursor of their own, so that other queries may go between.
+
+        `tables` are Arrow tables that stand in for those of their names.
+        """
         with self.db.cursor() as cursor:
+            for name, table in tables.items():
+                cursor.register(name, table)
             cursor.execute(sql, parameters)
             names = [column[0] for column in cursor.description]
             while batch := cursor.fetchmany(_ROWS_AT_ONCE):
@@ -226,25 +239,26 @@ class Index:
         return stage
 
     def _read_documents(self, stage: Stage, start: int, end: int) -> None:
-        new = (
-            "FROM archived WHERE id >= ? AND status = 200 AND site IS NOT NULL "
-            "AND content_file IS NOT NULL AND role IS DISTINCT FROM 'robots' "
-            "AND coalesce(regexp_matches(mime, 'html|xml|json|rss|atom|plain|octet'), true)"
-        )
+        new = f"{PARSABLE} AND id >= ?"
         known = self.rows(
             f"SELECT key, digest FROM documents WHERE site IN (SELECT site {new})", [start]
         )
-        seen = {documents.version_of(**row) for row in known}
-        total = self.value(f"SELECT count(*) {new}", [start])
-        with progress("Reading pages") as advance:
-
-            def pairs() -> Iterator[tuple[dict[str, Any], Capture]]:
-                for row in self.rows(f"{new} ORDER BY id", [start]):
-                    yield row, self.capture(row)
-                    advance(1, total)
-
-            had = documents.Known(seen, self._post_ids(new, start))
-            documents.extend_documents(stage, pairs(), had, end)
+        seen = {version_of(**row) for row in known}
+        setting = str(self.folder / "warc"), list(seen)
+        rows = documents.DocumentRows(seen, self._post_ids(new, start), stage.count("documents"))
+        total = self.value(f"SELECT count(DISTINCT (key, digest)) {new}", [start])
+        captures = self.rows(f"{new} ORDER BY id", [start])
+        wanted = (request_for(row) for row in captures if rows.is_new(row["key"], row["digest"]))
+        parsing = mapped(CaptureParser, setting, wanted, processes_for(total, _PAGES_A_PROCESS))
+        with progress("Reading pages") as advance, closing(parsing):
+            for row, parsed in parsing:
+                if parsed.get("is_damaged"):
+                    self.forget_captures()
+                rows.add(row, parsed)
+                advance(1, total)
+                if rows.is_full:
+                    stage.add(rows.take(), {"captures": row["id"] + 1})
+        stage.add(rows.take(), {"captures": end})
         if total >= _MANY_PAGES:
             release_memory()
 

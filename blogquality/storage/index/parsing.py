@@ -1,0 +1,172 @@
+"""Read one capture: the text and the links of a page, or of each entry of a feed."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+
+from blogquality.errors import Refusal
+from blogquality.extract import urls
+from blogquality.extract.blog.blog import MAX_TEXT_CHARS
+from blogquality.extract.blog.links import Reference, entry_references, references
+from blogquality.extract.blog.post import Post, post_of_entry, post_of_page
+from blogquality.extract.blog.posts import entry_url, may_be_post
+from blogquality.extract.blog.standing_pages import is_post_entry, is_standing_page
+from blogquality.extract.feeds.autodiscovery import site_of_feed
+from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.marks import marks_of
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import segments_of
+from blogquality.extract.listing import page_kinds
+from blogquality.storage.capture import Capture
+from blogquality.storage.harvests import PAGE_ROLE
+from blogquality.storage.index.cells import date_cells
+from blogquality.storage.warc import DamagedRecord
+
+_MAX_ANCHOR_CHARS = 300
+_ASKED = (
+    "id",
+    "url",
+    "key",
+    "site",
+    "blog",
+    "digest",
+    "role",
+    "mime",
+    "content_file",
+    "content_offset",
+)
+_identity = lru_cache(8_192)(urls.identity)
+Parsed = dict[str, Any]
+"""JSON data: a `page`, a feed's `entries`, the `fault` for which there is neither, or nothing.
+
+A page and an entry have a document's `cells` and its `links`. An entry that was read before has
+only its `key`, `digest` and `mark`.
+"""
+
+
+def version_of(key: str, digest: str | None) -> int:
+    """A number for one content at one address, by which it is parsed only once."""
+    return xxh3_64_intdigest(f"{key} {digest}".encode(errors="replace"))
+
+
+def request_for(row: Mapping[str, Any]) -> dict[str, Any]:
+    """What a `CaptureParser` needs of a row of `archived`, as JSON data."""
+    return {name: row[name] for name in _ASKED} | {"captured_at": row["captured_at"].isoformat()}
+
+
+class CaptureParser:
+    """Parses captures, in any process. Its setting is the WARC folder, and the known versions."""
+
+    def __init__(self, setting: tuple[str, list[int]]) -> None:
+        self._folder, self._known = Path(setting[0]), set(setting[1])
+
+    def __call__(self, row: dict[str, Any]) -> Parsed:
+        """A damaged record, or a fault of ours, costs only that one."""
+        place = self._folder / row["content_file"], row["content_offset"]
+        at = datetime.fromisoformat(row["captured_at"]).replace(tzinfo=UTC)
+        try:
+            return self._read(row, Capture(row["url"], at, 200, row["mime"], place))
+        except (OSError, MemoryError):
+            raise
+        except DamagedRecord:
+            return {"fault": "its record is damaged", "is_damaged": True}
+        except Exception as error:
+            return {"fault": repr(error)}
+
+    def _read(self, row: dict[str, Any], capture: Capture) -> Parsed:
+        url = urls.resolve(capture.url, "")
+        assert url
+        if looks_like_feed(capture.body):
+            try:
+                feed = parse_feed(url, capture.body, capture.content_type, capture.captured_at)
+            except Refusal:
+                return {}
+            is_of_comments = feed.holds_comments or row["role"] == "comments feed"
+            return {} if is_of_comments else {"entries": self._entries(feed, row, capture)}
+        if page := capture.page:
+            shared = {name: row[name] for name in ("key", "site", "blog", "digest")}
+            cells = shared | _page_cells(page) | _cells_if_post(page, row)
+            return {"page": _document(cells, url, references(page))}
+        return {}
+
+    def _entries(self, feed: Feed, row: dict[str, Any], capture: Capture) -> list[dict[str, Any]]:
+        home = row["blog"] or site_of_feed(feed.url) or feed.home_url
+        home, found, read = home or urls.origin_of(feed.url) + "/", [], set()
+        for entry, mark in zip(feed.entries, marks_of(feed), strict=True):
+            url, key = _place(entry, feed, home)
+            named = {"key": key, "digest": _digest(entry.title, entry.html, *entry.categories)}
+            found.append(named | {"mark": mark})
+            if (version := version_of(**named)) not in self._known:
+                read.add(version)
+                cells = named | _entry_cells(entry, url, capture)
+                cells |= {"url": url, "site": urls.site_of(home), "blog": home}
+                cells |= {"feed_url": feed.url, "is_post": is_post_entry(entry, url, home)}
+                found[-1] |= _document(cells, url, entry_references(entry, url))
+        self._known |= read
+        return found
+
+
+def _document(cells: dict[str, Any], source: str, links: Iterable[Reference]) -> dict[str, Any]:
+    dates = {name: value.isoformat() for name, value in cells.items() if isinstance(value, date)}
+    return {"cells": cells | dates, "source": source, "links": [_link_cells(k) for k in links]}
+
+
+def _link_cells(link: Reference) -> tuple[Any, ...]:
+    anchor, rel = link.anchor[:_MAX_ANCHOR_CHARS], " ".join(link.rel)
+    return link.url, _identity(link.url), anchor, link.kind.value, rel, link.votes
+
+
+def _page_cells(page: Page) -> dict[str, Any]:
+    texts: dict[str, list[str]] = {}
+    for segment in segments_of(page):
+        texts.setdefault(segment.label.value, []).append(segment.text)
+    return {
+        "found_in": "page",
+        "url": page.url,
+        "title": page.title,
+        "language": page.language,
+        "text": page.main_text[:MAX_TEXT_CHARS],
+        **{label: "\n".join(own)[:MAX_TEXT_CHARS] for label, own in texts.items()},
+    }
+
+
+def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
+    """Of a page that a feed or a harvest may call a post. `is_post` is what the page says."""
+    home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
+    is_sought = role in ("post", "new post", PAGE_ROLE)
+    if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
+        return {}
+    post, declared = post_of_page(page), page_kinds.declares_post(page)
+    is_other = not declared and (declared is False or page_kinds.is_listing(page, post))
+    is_other |= not declared and is_standing_page(page.url, home)
+    is_post = not is_other and bool(declared or page_kinds.looks_like_post(page, post))
+    if not is_sought and (is_other or not (post.markdown or post.is_protected)):
+        return {}
+    return _post_cells(post) | {"is_post": is_post and role != PAGE_ROLE}
+
+
+def _post_cells(post: Post) -> dict[str, Any]:
+    names = ("title", "author", "tags", "language", "text", "markdown", "is_protected")
+    return {name: getattr(post, name) for name in names} | date_cells(post.published_at, post.url)
+
+
+def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
+    """An entry's URL and key. A link blog's entries may have no address of their own at all."""
+    url = entry_url(entry, feed, home)
+    if url is None or _identity(url) == _identity(home):
+        return home, f"{_identity(home)}#{_digest(entry.link, entry.title)}"
+    return url, _identity(url)
+
+
+def _entry_cells(entry: Entry, url: str, capture: Capture) -> dict[str, Any]:
+    post = post_of_entry(entry, url, capture.captured_at)
+    return _post_cells(post) | {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
+
+
+def _digest(*texts: str) -> str:
+    return xxh3_64_hexdigest("\0".join(texts).encode(errors="replace"))
