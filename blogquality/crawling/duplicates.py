@@ -80,7 +80,8 @@ class DuplicateFilter:
     def _kept(self) -> DuplicateIndex[Owner]:
         index: DuplicateIndex[Owner] = DuplicateIndex(self._config.duplicates)
         for commit in (verdict.commit for verdict in self._sink.verdicts if not verdict.reason):
-            index.add((self._sink.known.rank(commit.seed), commit.url or ""), commit.fingerprints)
+            owner = self._sink.known.rank(commit.seed), commit.url or ""
+            index.add(owner, commit.load_fingerprints())
         return index
 
     def forget(self) -> None:

@@ -109,7 +109,7 @@ class CollectionSink:
         commit, outcome = receipt.commit, receipt.outcome
         if outcome.harvest:
             place = BatchPlace(commit.at, commit.path, commit.offset)
-            self.collection.commits.add_batch(outcome, place)
+            self.collection.commits.add_batch(outcome.url or "", place)
         if outcome.kind != "full":
             return
         self.known.add(commit)

@@ -85,9 +85,10 @@ class Archive:
         commit = self._commits.get(seed.text)
         if commit is None:
             return {}
-        first = commit.first.fingerprints if commit.first else {}
+        first = commit.first.load_fingerprints() if commit.first else {}
         views = {_FIRST + view.removeprefix(_FIRST): mark for view, mark in first.items()}
-        return views | {k: v for k, v in commit.fingerprints.items() if k.startswith(_FIRST)}
+        own = commit.load_fingerprints()
+        return views | {k: v for k, v in own.items() if k.startswith(_FIRST)}
 
     def load(self, entry: dict[str, Any]) -> Fetch:
         """An entry of a fetch list, as a fetch that can be stored anew."""

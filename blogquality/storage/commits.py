@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -43,7 +44,6 @@ class Commit:
     url: str | None
     rejection: Refusal | None
     duplicate_of: str | None
-    fingerprints: dict[str, Fingerprint]
     is_measured: bool
     is_temporary: bool
     completeness: float
@@ -71,7 +71,6 @@ class Commit:
             url=outcome.url,
             rejection=rejection,
             duplicate_of=outcome.duplicate_of,
-            fingerprints=outcome.fingerprints,
             is_measured=outcome.features is not None and is_provisional,
             is_temporary=outcome.is_partial
             or bool(rejection and (rejection.temporary or is_detour)),
@@ -97,6 +96,10 @@ class Commit:
     def load(self) -> Outcome:
         return load_outcome(self.path, self.offset)
 
+    def load_fingerprints(self) -> dict[str, Fingerprint]:
+        """They would be most of a commit's memory, so they stay in the WARC file."""
+        return self.load().fingerprints
+
 
 def _completeness(outcome: Outcome) -> float:
     if not (outcome.is_partial and outcome.features):
@@ -111,9 +114,24 @@ def _completeness(outcome: Outcome) -> float:
     return len(pages) + _FEED_WORTH * (outcome.features.get("feed_status") == "ok")
 
 
+def catalogue_of(path: Path) -> Path:
+    """Where the list of a WARC file's commits is kept: see `catalogue.py`."""
+    return path.parent.parent / "index" / "commits" / f"{path.name}.json"
+
+
+def forget_catalogue(path: Path) -> None:
+    """A file has turned out to be damaged, so the next run must read it whole."""
+    with suppress(OSError):
+        catalogue_of(path).unlink()
+
+
 def load_outcome(path: Path, offset: int) -> Outcome:
-    with path.open("rb") as file:
-        outcome = Outcome.parse(warc.read_at(file, offset))
+    try:
+        with path.open("rb") as file:
+            outcome = Outcome.parse(warc.read_at(file, offset))
+    except warc.DamagedRecord:
+        forget_catalogue(path)
+        raise
     assert outcome is not None
     return outcome
 

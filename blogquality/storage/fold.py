@@ -8,8 +8,8 @@ from typing import Self
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, Losses, read_commits
-from blogquality.storage.outcome import Outcome
+from blogquality.storage.catalogue import commits_in
+from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, Losses
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +39,14 @@ class CurrentCommits(dict[str, Commit]):
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
         commits = cls()
         for file in sorted((folder / "warc").glob(OWN_FILES)):
-            found = read_commits(file, mend=mend, damage=commits.damage, on_batch=commits.add_batch)
+            found, batches = commits_in(file, commits.damage, mend=mend)
             commits.add(*found)
+            for home, place in batches:
+                commits.add_batch(home, place)
         return commits
 
-    def add_batch(self, outcome: Outcome, place: BatchPlace) -> None:
-        self._batches.setdefault(urls.identity(outcome.url or ""), []).append(place)
+    def add_batch(self, home_url: str, place: BatchPlace) -> None:
+        self._batches.setdefault(urls.identity(home_url), []).append(place)
 
     def batches_of(self, home_url: str | None) -> list[BatchPlace]:
         """Those of the harvests of the blog at this address, oldest first."""
@@ -63,10 +65,10 @@ class CurrentCommits(dict[str, Commit]):
 
 def in_list_order(commits: Iterable[Commit], labels: Mapping[str, str]) -> list[Commit]:
     """By the collection's seed list, or else by the position that each visit recorded."""
-    ranks = {text: n for n, text in enumerate(labels)}
-    return sorted(
-        commits, key=lambda c: (ranks.get(c.seed.text, len(ranks)), c.seed.position, c.seed.text)
-    )
+    ordered = list(commits)
+    ranks = dict.fromkeys((commit.seed.text for commit in ordered), len(labels))
+    ranks.update((text, n) for n, text in enumerate(labels) if text in ranks)
+    return sorted(ordered, key=lambda c: (ranks[c.seed.text], c.seed.position, c.seed.text))
 
 
 def fold(
@@ -96,13 +98,13 @@ def fold(
             yield Verdict(
                 commit, label, Cause.DUPLICATE, commit.rejection.detail, commit.duplicate_of or ""
             )
-        elif matches := kept.matches(commit.fingerprints):
+        elif matches := kept.matches(fingerprints := commit.load_fingerprints()):
             original = matches[0].original.url or ""
             yield Verdict(commit, label, Cause.DUPLICATE, matches[0].describe(original), original)
         else:
-            kept.add(commit, commit.fingerprints)
+            kept.add(commit, fingerprints)
             if commit.first:  # a copy stays one when its original goes on writing
-                kept.add(commit, commit.first.fingerprints)
+                kept.add(commit, commit.first.load_fingerprints())
             yield Verdict(commit, label)
 
 

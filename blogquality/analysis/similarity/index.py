@@ -1,18 +1,27 @@
 """Find the blogs that a new one nearly copies, without comparing all pairs."""
 
-from collections.abc import Mapping
+import sqlite3
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from functools import cache
+from typing import Generic, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
-from blogquality.analysis.similarity.fingerprint import PERMUTATIONS, SCHEME, Fingerprint
-from blogquality.analysis.similarity.simhash import SimHashTables, block_masks
+from blogquality.analysis.similarity.fingerprint import PERMUTATIONS, Fingerprint
+from blogquality.analysis.similarity.simhash import SimHashTables, block_masks, signed
 
 T = TypeVar("T")
 _RECALL = 0.99
 _MAX_BANDS = 16
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -65536;  -- in KiB; until that is full, nothing is written
+CREATE TABLE entries (id INTEGER PRIMARY KEY, simhash INTEGER, minhash BLOB);
+CREATE TABLE bands (key INTEGER, entry INTEGER, PRIMARY KEY (key, entry)) WITHOUT ROWID;
+"""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class Match(Generic[T]):
         )
 
 
+@cache
 def bands_for(threshold: float) -> tuple[int, int]:
     """The strictest LSH banding that still proposes 99% of the pairs right at the threshold.
 
@@ -70,55 +80,67 @@ def verified(
     return sorted(found, key=lambda match: -match.similarity)
 
 
+def band_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[int]:
+    """A 64-bit hash of each LSH band."""
+    bands, rows = bands_for(rule.threshold)
+    width, data = 4 * rows, fingerprint.minhash
+    return [xxh3_64_intdigest(data[n * width : (n + 1) * width], seed=n) for n in range(bands)]
+
+
 def bucket_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[str]:
     """The LSH bands and the SimHash blocks as text, for an index that is kept elsewhere."""
-    bands, rows = bands_for(rule.threshold)
-    parts = (fingerprint.values[n * rows : (n + 1) * rows].tobytes() for n in range(bands))
     blocks = (fingerprint.simhash & mask for mask in block_masks(rule.simhash_distance))
-    return [f"{xxh3_64_intdigest(part, seed=n):x}" for n, part in enumerate(parts)] + [
+    return [f"{key:x}" for key in band_keys(fingerprint, rule)] + [
         f"s{n}:{block:x}" for n, block in enumerate(blocks)
     ]
 
 
 class DuplicateIndex(Generic[T]):
-    """An in-memory index of blogs' fingerprints that finds the near-duplicates of a new blog.
+    """An index of blogs' fingerprints that finds the near-duplicates of a new blog.
 
-    SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them.
+    SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them. Only the
+    owners are in memory. The rest is in a temporary SQLite file, which goes with the index.
     """
 
     def __init__(self, rule: DuplicateRule) -> None:
         self._rule = rule
-        self._entries: list[tuple[T, Fingerprint]] = []
-        self._tables = SimHashTables(rule.simhash_distance)
+        self._owners: list[T] = []
+        self._db = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._db.close)
+        self._db.executescript(_SCHEMA)
+        self._tables = SimHashTables(rule.simhash_distance, self._db)
 
     def add(self, owner: T, fingerprints: Mapping[str, Fingerprint]) -> None:
-        for fingerprint in fingerprints.values():
-            key = len(self._entries)
-            self._entries.append((owner, fingerprint))
-            self._tables.add(key, fingerprint.simhash)
-            self._lsh.insert(key, _sketch(fingerprint), check_duplication=False)
+        with _as_os_error():
+            for fingerprint in fingerprints.values():
+                entry, marks = len(self._owners), (signed(fingerprint.simhash), fingerprint.minhash)
+                self._db.execute("INSERT INTO entries VALUES (?, ?, ?)", (entry, *marks))
+                self._owners.append(owner)
+                bands = ((signed(key), entry) for key in band_keys(fingerprint, self._rule))
+                self._db.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", bands)
+                self._tables.add(entry, fingerprint.simhash)
 
     def matches(self, fingerprints: Mapping[str, Fingerprint]) -> list[Match[T]]:
         """The indexed blogs that reach the rule's threshold, the most similar first."""
-        keys: set[int] = set()
-        for fingerprint in fingerprints.values():
-            keys.update(
-                self._tables.near(fingerprint.simhash), self._lsh.query(_sketch(fingerprint))
-            )
-        return verified(fingerprints, [self._entries[key] for key in sorted(keys)], self._rule)
+        entries: set[int] = set()
+        with _as_os_error():
+            for fingerprint in fingerprints.values():
+                keys = [signed(key) for key in band_keys(fingerprint, self._rule)]
+                sharing = f"SELECT entry FROM bands WHERE key IN ({', '.join('?' * len(keys))})"
+                entries.update(entry for (entry,) in self._db.execute(sharing, keys))
+                entries |= self._tables.near(fingerprint.simhash)
+            candidates = [(self._owners[n], self._fingerprint(n)) for n in sorted(entries)]
+        return verified(fingerprints, candidates, self._rule)
 
-    @cached_property
-    def _lsh(self) -> Any:
-        from datasketch import MinHashLSH
-
-        return MinHashLSH(
-            num_perm=PERMUTATIONS,
-            params=bands_for(self._rule.threshold),
-            hashfunc=xxh3_64_intdigest,
-        )
+    def _fingerprint(self, entry: int) -> Fingerprint:
+        stored = self._db.execute("SELECT simhash, minhash FROM entries WHERE id = ?", [entry])
+        simhash, minhash = stored.fetchone()
+        return Fingerprint(simhash % 2**64, minhash)
 
 
-def _sketch(fingerprint: Fingerprint) -> Any:
-    from datasketch import LeanMinHash
-
-    return LeanMinHash(seed=1, hashvalues=fingerprint.values, scheme=SCHEME)
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise OSError(f"cannot write a temporary file of fingerprints: {error}") from error

@@ -35,7 +35,7 @@ class Finding:
             was_public=outcome.was_public,
             score=score if isinstance(score, float) else None,
             citations=outcome.citations,
-            fingerprints=commit.fingerprints,
+            fingerprints=outcome.fingerprints,
         )
 
     def to_json(self) -> str:

@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from blogquality.extract.compression import zstd
 from blogquality.storage.capture import Capture
+from blogquality.storage.commits import forget_catalogue, warc_files
 from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents
 from blogquality.storage.index.parallel import mapped, processes_for
@@ -210,6 +211,8 @@ class Index:
         """A record was damaged after it was listed, so the next update lists them all anew."""
         with suppress(OSError):
             (self.home / "captures" / STATE).unlink()
+        for name in warc_files(self.folder / "warc"):
+            forget_catalogue(self.folder / "warc" / name)
 
     def update_captures(self) -> Stage:
         """List the captures and visits that were committed since the last call."""

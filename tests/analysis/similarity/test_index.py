@@ -1,3 +1,4 @@
+import sqlite3
 from hashlib import sha1
 from random import Random
 
@@ -21,7 +22,7 @@ def test_simhash_tables_agree_with_brute_force(distance):
     marks = [
         c ^ sum(1 << b for b in random.sample(range(64), n % 6)) for c in centres for n in range(30)
     ]
-    tables = SimHashTables(distance)
+    tables = SimHashTables(distance, sqlite3.connect(""))
     for key, mark in enumerate(marks):
         tables.add(key, mark)
     for mark in marks:

@@ -1,0 +1,73 @@
+"""List each WARC file's commits once, so that opening a collection reads only what is new."""
+
+import math
+from dataclasses import fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from blogquality.storage import memos
+from blogquality.storage.commits import BatchPlace, Commit, Losses, catalogue_of, read_commits
+from blogquality.storage.fetch import refusal_from_json, refusal_to_json
+from blogquality.storage.seed import Seed
+
+Batches = list[tuple[str, BatchPlace]]
+"""Those of harvests, each after its blog's address."""
+_PLAIN = (
+    "id",
+    "url",
+    "duplicate_of",
+    "is_measured",
+    "is_temporary",
+    "is_detour",
+    "was_reached",
+    "offset",
+)
+
+
+def commits_in(path: Path, damage: Losses, *, mend: bool) -> tuple[list[Commit], Batches]:
+    """What `read_commits` finds. With `mend`, which needs the lock, a sound file's are kept."""
+    if kept := memos.recall(catalogue_of(path), _stamp(path)):
+        places = [(k, BatchPlace(datetime.fromisoformat(at), path, n)) for k, at, n in kept[1]]
+        return [_from_json(data, path) for data in kept[0]], places
+    batches, own = Batches(), Losses()
+    commits = list(
+        read_commits(
+            path,
+            mend=mend,
+            damage=own,
+            on_batch=lambda k, place: batches.append((k.url or "", place)),
+        )
+    )
+    damage.is_found |= own.is_found
+    damage.seeds |= own.seeds
+    if mend and not own.is_found:
+        listed = [(home, place.at.isoformat(), place.offset) for home, place in batches]
+        memos.keep(catalogue_of(path), _stamp(path), [list(map(_to_json, commits)), listed])
+    return commits, batches
+
+
+def _stamp(path: Path) -> str:
+    """The time of the last change is one that no program can set back."""
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _to_json(commit: Commit) -> list[Any]:
+    rejection = refusal_to_json(commit.rejection) if commit.rejection else None
+    completeness = commit.completeness if commit.is_partial else None
+    plain = (getattr(commit, name) for name in _PLAIN)
+    seed = [getattr(commit.seed, field.name) for field in fields(Seed)]
+    return [seed, commit.at.isoformat(), rejection, completeness, *plain]
+
+
+def _from_json(data: list[Any], path: Path) -> Commit:
+    seed, at, rejection, completeness, *plain = data
+    return Commit(
+        seed=Seed(*seed),
+        at=datetime.fromisoformat(at),
+        rejection=refusal_from_json(rejection),
+        completeness=math.inf if completeness is None else completeness,
+        path=path,
+        **dict(zip(_PLAIN, plain, strict=True)),
+    )
