@@ -7,25 +7,33 @@ from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
+from xxhash import xxh3_128
 
 from blogquality import __version__
 from blogquality.analysis.similarity.index import DuplicateRule
-from blogquality.errors import UserError
+from blogquality.errors import Cause, UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
-from blogquality.storage import tables
+from blogquality.storage import memos, tables
 from blogquality.storage.checksums import TableJournal, checksum_of
 from blogquality.storage.commits import OWN_FILES
 from blogquality.storage.files import PARTIAL, read_json, remove_leftovers, write_json
 from blogquality.storage.fold import CurrentCommits, Verdict, fold
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.reputation import Cells, graph_cells, outside_cells
-from blogquality.storage.seed import Seed
-from blogquality.storage.state import SEED_LIST, read_seed_list
+from blogquality.storage.seed import Seed, labelled_texts
+from blogquality.storage.state import (
+    LABELS,
+    OUTSIDE_RANKS,
+    SEED_LIST,
+    read_seed_list,
+    write_seed_list,
+)
 
 FORMAT = 1
 MANIFEST = "collection.json"
 MODEL_FOLDER, MODEL_FILE = "model", "model.json"
+_VERDICTS = "index/verdicts.json"
 _LOCK = ".lock"
 _HARMLESS = (_LOCK, f"{MANIFEST}*{PARTIAL}", ".DS_Store", "lost+found")
 
@@ -83,11 +91,38 @@ class Snapshot:
 
     def write_tables(self, elsewhere: Path | None = None) -> list[Verdict]:
         """Replace the collection's tables, which needs its lock, or write them elsewhere."""
+        if not elsewhere and (verdicts := self._recall_verdicts()) is not None:
+            return verdicts
         verdicts = self._fold()
         write = tables.replace_table if elsewhere else tables.replace_own_table
         for name, columns, rows in self._tables(verdicts):
             write((elsewhere or self.path) / name, columns, rows)
+        if not elsewhere and verdicts:
+            kept = [
+                (v.commit.seed.text, v.label, v.reason, v.detail, v.duplicate_of) for v in verdicts
+            ]
+            memos.keep(self.path / _VERDICTS, self._stamp(), kept)
         return verdicts
+
+    def _recall_verdicts(self) -> list[Verdict] | None:
+        """Those of the last fold, if it was of the same commits and its tables are untouched."""
+        kept = memos.recall(self.path / _VERDICTS, self._stamp()) if self.commits else None
+        if not kept or not all(TableJournal(self.path / k).is_intact() for k in tables.TABLES):
+            return None
+        return [
+            Verdict(self.commits[text], label, reason and Cause(reason), detail, original)
+            for text, label, reason, detail, original in kept
+        ]
+
+    def _stamp(self) -> str:
+        """A digest of all that the tables follow from, and of their own checksums."""
+        ids = sorted(f"{c.id} {c.first and c.first.id}" for c in self.commits.values())
+        digest = xxh3_128(" ".join(ids).encode())
+        checksums = [TableJournal(self.path / name).latest()[-1:] for name in tables.TABLES]
+        digest.update(repr([self.columns, _duplicate_rule(self.manifest), checksums]).encode())
+        for path in (self.path / name for name in (SEED_LIST, LABELS, OUTSIDE_RANKS)):
+            digest.update(repr(path.exists() and checksum_of(path)).encode())
+        return digest.hexdigest()
 
     def adopt_tables(self) -> None:
         """Give a table that has no checksum one, if it says what the WARC files say."""
@@ -177,13 +212,14 @@ class Collection(Snapshot):
 
     def enlist(self, seeds: Sequence[Seed]) -> None:
         """A list that has all known seeds sets their order; any other goes after them."""
-        listed = {seed.text: seed.label or self.labels.get(seed.text, "") for seed in seeds}
+        if not seeds and self.labels:
+            return
+        listed = {text: own or self.labels.get(text, "") for text, own in labelled_texts(seeds)}
         self.set_seed_list(listed if self.labels.keys() <= listed.keys() else self.labels | listed)
 
     def set_seed_list(self, labels: dict[str, str]) -> None:
         self.labels = labels
-        (self.path / SEED_LIST).parent.mkdir(exist_ok=True)
-        write_json(self.path / SEED_LIST, {"format": FORMAT, "seeds": self.labels})
+        write_seed_list(self.path, labels)
 
 
 def lock_collection(path: Path) -> AbstractContextManager[object]:
