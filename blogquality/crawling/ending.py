@@ -9,6 +9,7 @@ from blogquality.crawling.sink import CollectionSink
 from blogquality.crawling.sources.harvest import HarvestSource
 from blogquality.crawling.summary import Summary
 from blogquality.errors import Cause, CrawlFailed, UserError, explain
+from blogquality.storage.seed import texts_of
 
 _AGAIN = "run the same command again"
 
@@ -65,7 +66,7 @@ def _summary(setup: RunSetup, seconds: float) -> Summary | None:
         done, total = setup.queue.progress()
         unvisited = total - done
     else:
-        unvisited = sum(seed.text not in sink.collection.commits for seed in setup.seed_list.seeds)
+        unvisited = sum(k not in sink.collection.commits for k in texts_of(setup.seed_list.seeds))
     found = Counter(bool(verdict.reason) for verdict in verdicts if verdict.commit.seed.depth)
     return Summary(
         collection=str(sink.folder),

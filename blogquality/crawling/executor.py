@@ -1,12 +1,13 @@
 """Make a run's visits in this process, many at once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Protocol
 
-from blogquality.crawling.fetching.pool import Slot, VisitPool
+from blogquality.crawling.fetching.pool import Crowded, Slot, VisitPool
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.fetcher import Fetcher
@@ -15,6 +16,8 @@ from blogquality.storage.seed import Seed
 
 Measure = Callable[[Visit], Awaitable[None]]
 """Fills the row of a visit that has found a blog, and commits it."""
+MAX_WAITING = 100_000
+"""While so many visits are under way or waiting, the source is not asked for more."""
 
 
 class Web(Protocol):
@@ -33,7 +36,11 @@ class Web(Protocol):
 
 
 class LocalExecutor:
-    """Runs each visit as a task. Scrapy's scheduler is bypassed, so a pool bounds them."""
+    """Runs each visit as a task. Scrapy's scheduler is bypassed, so a pool bounds them.
+
+    Behind the first few that queue for one host or address, as on a blog platform, the others wait
+    as plain data. A few tasks, its *lanes*, work each such queue off.
+    """
 
     def __init__(self, web: Web, measure: Measure, deliver: Measure | None = None) -> None:
         """`deliver` takes a harvest's batch, and commits it once its posts have been seen."""
@@ -41,10 +48,36 @@ class LocalExecutor:
 
     async def __call__(self, run: CrawlRun) -> None:
         pool = VisitPool(self._web.capacity, run.config.held_bytes)
+        parked, room = dict[Hashable, deque[VisitSpec]](), asyncio.Semaphore(MAX_WAITING)
+
+        async def begin(spec: VisitSpec, slot: Slot) -> None:
+            try:
+                await self._visit(run, spec, slot)
+            except Crowded as crowd:
+                queue = parked.setdefault(crowd.key, deque())
+                queue.append(spec)
+                if lanes[crowd.key] < crowd.width:
+                    lanes[crowd.key] += 1
+                    visits.create_task(work_off(crowd.key, queue))
+            else:
+                room.release()
+
+        async def work_off(key: Hashable, queue: deque[VisitSpec]) -> None:
+            while queue:
+                spec, slot = queue.popleft(), await pool.enter()
+                slot.has_waited = True
+                await self._visit(run, spec, slot)
+                room.release()
+            lanes[key] -= 1
+            if not lanes[key]:
+                del lanes[key], parked[key]
+
+        lanes = Counter[Hashable]()
         try:
             async with asyncio.TaskGroup() as visits:
                 async for spec in run.source:
-                    visits.create_task(self._visit(run, spec, await pool.enter()))
+                    await room.acquire()
+                    visits.create_task(begin(spec, await pool.enter()))
         finally:
             self._web.close()
 

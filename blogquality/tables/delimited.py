@@ -15,6 +15,7 @@ SEPARATORS = "\t;,|"
 """The likeliest first, where a file fits several: a comma is also a decimal mark."""
 SAMPLE_LINES = 50
 _SAMPLE_CHARS = 20_000
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _EXCEL_HINT = re.compile(r'sep=[^\r\n"]\s*', re.I)
 
 Row = tuple[int, list[str]]
@@ -23,7 +24,12 @@ Row = tuple[int, list[str]]
 
 def lines_of(text: str) -> list[str]:
     """The lines with their ends. Unlike `str.splitlines`, this breaks only where editors do."""
-    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    return _LINE.findall(text)
+
+
+def each_line(text: str) -> Iterator[str]:
+    """The same, one at a time."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def is_hint(line: str) -> bool:

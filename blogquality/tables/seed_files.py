@@ -1,7 +1,9 @@
 """Read the file formats in which people keep lists of sites."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 from blogquality.errors import UserError
 from blogquality.tables.delimited import (
     Row,
+    each_line,
     find_separator,
     is_hint,
-    lines_of,
     split_lines,
     split_rows,
 )
@@ -42,7 +44,7 @@ class SeedLine(NamedTuple):
     feed: str = ""
 
 
-def read_seed_file(path: Path) -> list[SeedLine]:
+def read_seed_file(path: Path) -> Iterable[SeedLine]:
     """The entries of a text, CSV, xlsx or OPML file. The content tells which, not the name."""
     data = read_bytes(path, "seed file")
     if data.startswith(ZIP_START):
@@ -51,7 +53,7 @@ def read_seed_file(path: Path) -> list[SeedLine]:
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")) or text[:4096].rstrip("\0").count("\0") > 8:
         raise UserError(f"{path} is not a seed list; save it as text, CSV, xlsx or OPML")
     if re.search(r"<opml[\s>]", text[:4096], re.I):
-        return list(_from_opml(text))
+        return _from_opml(text)
     return _from_text(path, text)
 
 
@@ -88,7 +90,7 @@ def _outlines(text: str) -> list[tuple[int, Mapping[str, str | None]]]:
     return kept
 
 
-def _from_workbook(path: Path, data: bytes) -> list[SeedLine]:
+def _from_workbook(path: Path, data: bytes) -> Iterable[SeedLine]:
     """The first sheet that has addresses. A cell that shows a link's title stands for the link."""
     for sheet in workbook_of(path, data).worksheets:
         rows = []
@@ -103,21 +105,24 @@ def _from_workbook(path: Path, data: bytes) -> list[SeedLine]:
     return []
 
 
-def _from_text(path: Path, text: str) -> list[SeedLine]:
-    lines = lines_of(text)
-    start = [re.sub(r"\s#.*", "", line) for line in lines[:_PEEK_ROWS] if not _is_comment(line)]
-    start = [line for line in start if line.strip()]
-    separator = find_separator(start)
-    if separator is None or not _is_table(start, separator):
-        return _from_rows([(n, _plain_cells(line)) for n, line in enumerate(lines, 1)])
-    lines = [
-        "" if _is_comment(line) and not _header(line.split(separator)) else line for line in lines
-    ]
+def _from_text(path: Path, text: str) -> Iterator[SeedLine]:
+    """The text is gone through line by line, since a list may have millions."""
+    start = islice(each_line(text), _PEEK_ROWS)
+    sample = [re.sub(r"\s#.*", "", line) for line in start if not _is_comment(line)]
+    sample = [line for line in sample if line.strip()]
+    separator = find_separator(sample)
+    if separator is None or not _is_table(sample, separator):
+        return _from_rows((n, _plain_cells(line)) for n, line in enumerate(each_line(text), 1))
+
+    def lines() -> Iterator[str]:
+        for line in each_line(text):
+            yield "" if _is_comment(line) and not _header(line.split(separator)) else line
+
     try:
-        rows = list(split_rows(lines, separator, str(path), strict=True))
+        deque(split_rows(lines(), separator, str(path), strict=True), 0)
     except UserError:  # a stray quote
-        rows = list(split_lines(lines, separator, str(path)))
-    return _from_rows(rows)
+        return _from_rows(split_lines(lines(), separator, str(path)))
+    return _from_rows(split_rows(lines(), separator, str(path), strict=True))
 
 
 def _is_table(lines: list[str], separator: str) -> bool:
@@ -138,7 +143,7 @@ def _is_comment(line: str) -> bool:
 
 def _plain_cells(line: str) -> list[str]:
     """A line of a plain list, less its comment and quotes."""
-    line = re.sub(r"(?:^|\s)#.*", "", line).strip()
+    line = (re.sub(r"(?:^|\s)#.*", "", line) if "#" in line else line).strip()
     return [line[1:-1] if len(line) > 1 and line[0] == line[-1] == '"' else line]
 
 
@@ -152,22 +157,21 @@ def _header(cells: list[str]) -> tuple[int, int | None] | None:
     return None if url is None else (url, label)
 
 
-def _from_rows(rows: list[Row]) -> list[SeedLine]:
-    rows = [(number, cells) for number, cells in rows if any(cell.strip() for cell in cells)]
-    peek = [cells for _, cells in rows[:_PEEK_ROWS]]
+def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
+    rest = ((number, cells) for number, cells in given if any(map(str.strip, cells)))
+    rows = list(islice(rest, _PEEK_ROWS))
+    peek = [cells for _, cells in rows]
     start = next((n for n, cells in enumerate(peek) if any(map(_ADDRESS.match, cells))), len(peek))
     # The header is the last one above the first address; a title may stand above it.
     at = next((n for n in reversed(range(start)) if _header(peek[n])), None)
     header = peek[at] if at is not None else None
     url, label = _header(header or []) or _columns_by_content(peek)
-    lines = []
-    for number, cells in rows if at is None else rows[at + 1 :]:
+    for number, cells in chain(rows if at is None else rows[at + 1 :], rest):
         if cells == header or _is_comment(cells[0]):
             continue
         cells = [*cells, *[""] * (max(url, label or 0) + 1 - len(cells))]
         text = cells[url].strip() or " ".join(cell for cell in cells if cell.strip())
-        lines.append(SeedLine(number, text, "" if label is None else cells[label]))
-    return lines
+        yield SeedLine(number, text, "" if label is None else cells[label])
 
 
 def _columns_by_content(rows: list[list[str]]) -> tuple[int, int | None]:

@@ -1,6 +1,7 @@
 """Read seeds from a file or from the command line, and draw samples of them."""
 
 import hashlib
+import heapq
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
-from blogquality.storage.seed import Seed
+from blogquality.storage.seed import Seed, SeedList
 from blogquality.tables.seed_files import SeedLine, read_seed_file
 
 _INLINE_GAP = re.compile(r"\s*,?\s+|,(?=\w+://|[^\s,/=&]+\.[^\W\d]{2,}(?:[/:,]|$)|[\w.]+:\d|,|$)")
@@ -33,7 +34,7 @@ def _is_known_host(host: str) -> bool:
     return bool(is_special or urls.domain_of(f"www.{host}"))
 
 
-def read_seeds(source: str | Sequence[str], label: str = "") -> list[Seed]:
+def read_seeds(source: str | Sequence[str], label: str = "") -> Sequence[Seed]:
     """The distinct seeds of a file, of addresses with commas, or of a list, in their order.
 
     `label` goes to those that have none of their own.
@@ -43,22 +44,22 @@ def read_seeds(source: str | Sequence[str], label: str = "") -> list[Seed]:
         lines: Iterable[SeedLine] = (SeedLine(n, text) for n, text in enumerate(texts, 1))
     else:
         lines = read_seed_file(Path(source).expanduser())
-    seeds: dict[str, Seed] = {}
+    seeds, feeds = SeedList(), dict[str, str | None]()
     for line in lines:
-        text = _trim(line.text)
-        url, feed = typed_url(text), typed_url(line.feed) if line.feed else None
-        if line.feed and text in seeds and (feed is None or feed != seeds[text].feed_url):
+        text = site = _trim(line.text)
+        feed = typed_url(line.feed) if line.feed else None
+        if line.feed and text in feeds and (feed is None or feed != feeds[text]):
             text = _trim(line.feed)  # a further subscription to one site goes by its feed
-        if text and text not in seeds:
-            own_label = _trim(line.label) or label
-            seeds[text] = Seed(text, url, own_label, len(seeds), line.number, feed)
+        if text and text not in feeds:
+            feeds[text] = feed
+            seeds.append(text, _trim(line.label) or label, line.number, site, feed)
     if not seeds:
         name = source if isinstance(source, str) else "the list"
         raise UserError(f"{name} holds no seeds; write one address on each line")
-    return list(seeds.values())
+    return seeds
 
 
-def sample_of(seeds: list[Seed], size: int, random_seed: int) -> list[Seed]:
+def sample_of(seeds: Sequence[Seed], size: int, random_seed: int) -> list[Seed]:
     """A random sample of the seeds, in their order.
 
     It does not depend on the list's order, and lies within every larger sample.
@@ -67,7 +68,7 @@ def sample_of(seeds: list[Seed], size: int, random_seed: int) -> list[Seed]:
     def random_key(seed: Seed) -> bytes:
         return hashlib.blake2b(f"{random_seed} {seed.text}".encode(errors="replace")).digest()
 
-    drawn = sorted(sorted(seeds, key=random_key)[:size], key=lambda seed: seed.position)
+    drawn = sorted(heapq.nsmallest(size, seeds, key=random_key), key=lambda seed: seed.position)
     return [replace(seed, position=n) for n, seed in enumerate(drawn)]
 
 

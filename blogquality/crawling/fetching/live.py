@@ -90,9 +90,11 @@ class LiveWeb:
         async with AsyncExitStack() as stack:
             if seed.url:
                 host = urls.host_of(seed.url)
+                self._seed_hosts.refuse_if_crowded(host, slot)
                 await stack.enter_async_context(self._seed_hosts.hold(host, slot))
                 try:
                     address = (await guard.addresses(host))[0]
+                    self._seed_addresses.refuse_if_crowded(address, slot)
                     await stack.enter_async_context(self._seed_addresses.hold(address, slot))
                 except Refusal:
                     # A fetch meets it again. But a recrawl asks for the feed first, which may be

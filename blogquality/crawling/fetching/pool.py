@@ -2,12 +2,20 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from itertools import islice
 
 _ALWAYS_PROCEED = 4
 _SPARE_SOCKETS = 64
+_MAX_QUEUED = 8
+
+
+class Crowded(Exception):
+    """So many visits, `width`, hold or queue for a key that this one is to wait as data."""
+
+    def __init__(self, key: Hashable, width: int) -> None:
+        self.key, self.width = key, width
 
 
 class KeyedSemaphore:
@@ -20,6 +28,11 @@ class KeyedSemaphore:
 
     def is_in_use(self, key: str) -> bool:
         return key in self._semaphores
+
+    def refuse_if_crowded(self, key: str, slot: "Slot") -> None:
+        """For a visit that has not begun, and so can be made again from its description."""
+        if not slot.has_waited and self._users[key] >= self._width + _MAX_QUEUED:
+            raise Crowded((id(self), key), self._width + _MAX_QUEUED)
 
     @asynccontextmanager
     async def hold(self, key: str, slot: "Slot") -> AsyncIterator[None]:
@@ -94,6 +107,8 @@ class Slot:
     def __init__(self, pool: VisitPool) -> None:
         self._pool = pool
         self._is_held = False
+        self.has_waited = False
+        """Whether its visit was turned away as `Crowded` before, and so may queue now."""
 
     async def acquire(self) -> None:
         if not self._is_held:

@@ -39,7 +39,7 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> part
     if collection:
         seeds = _blogs_of(collection)
     elif given is not None:
-        seeds = read_seeds(given, label)
+        seeds = list(read_seeds(given, label))
     elif config.redis_url and settings["REDIS_CRAWL"]:
         seeds = []
     else:

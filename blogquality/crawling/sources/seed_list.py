@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from itertools import compress, count
 
 from blogquality.crawling.sink import CollectionSink, Receipt
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.storage.commits import Commit
 from blogquality.storage.fold import is_shortcut
-from blogquality.storage.seed import Seed
+from blogquality.storage.seed import Seed, texts_of
 
 
 class SeedListSource(VisitSource):
@@ -18,27 +19,38 @@ class SeedListSource(VisitSource):
         self._sink = sink
         self._retry = retry or not self.has_reached_any()
         self._awaited: set[str] = set()
-        self._open_seeds = {seed.text for seed in seeds}
+        self._settled = 0
+        self._listed: set[str] = set()
+        """The list's own seeds among those that are awaited."""
         self._committed = asyncio.Event()
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
-        pending = [seed for seed in self.seeds if self.claim(seed)]
-        self._open_seeds = {seed.text for seed in pending}
-        for seed in pending:
+        commits = self._sink.collection.commits
+        is_pending = bytes(
+            text not in commits or self._needs_visit(self.seeds[n])
+            for n, text in enumerate(texts_of(self.seeds))
+        )
+        self._settled = is_pending.count(0)
+        for n in compress(count(), is_pending):
+            seed = self.seeds[n]
+            self._awaited.add(seed.text)
+            self._listed.add(seed.text)
             yield VisitSpec(seed)
 
     def claim(self, seed: Seed) -> bool:
         """Whether the seed needs a visit. If so, `commit_of` waits for that visit."""
+        if is_pending := self._needs_visit(seed):
+            self._awaited.add(seed.text)
+        return is_pending
+
+    def _needs_visit(self, seed: Seed) -> bool:
         commit = self._sink.collection.commits.get(seed.text)
-        is_pending = (
+        return (
             commit is None
             or (self._retry and (commit.is_temporary or commit.is_detour))
             # The list was reordered, and this alias now comes before the seed that it deferred to.
             or (is_shortcut(commit) and not self._sink.known.has_earlier(commit.url or "", seed))
         )
-        if is_pending:
-            self._awaited.add(seed.text)
-        return is_pending
 
     async def commit_of(self, seed: Seed) -> Commit:
         await asyncio.sleep(0)
@@ -49,14 +61,15 @@ class SeedListSource(VisitSource):
 
     def done(self, receipt: Receipt) -> None:
         seed = receipt.commit.seed
-        self._open_seeds.discard(seed.text)
+        self._settled += seed.text in self._listed
+        self._listed.discard(seed.text)
         self._awaited.discard(seed.text)
         self._committed.set()
 
     def progress(self) -> Progress:
-        return Progress(len(self.seeds) - len(self._open_seeds), len(self.seeds))
+        return Progress(self._settled, len(self.seeds))
 
     def has_reached_any(self) -> bool:
         """Whether any seed's site has ever answered. If none has, the fault is likely ours."""
         commits = self._sink.collection.commits
-        return any(seed.text in commits and commits[seed.text].was_reached for seed in self.seeds)
+        return any(k in commits and commits[k].was_reached for k in texts_of(self.seeds))
