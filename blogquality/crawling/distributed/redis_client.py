@@ -19,7 +19,7 @@ from redis.retry import Retry
 from scrapy.settings import BaseSettings
 from scrapy_redis.connection import get_redis_from_settings
 
-from blogquality.errors import CrawlFailed, UserError
+from blogquality.errors import CrawlFailed, UserError, harmless
 
 logger = logging.getLogger(__name__)
 ALIVE = "blogquality:alive:"
@@ -61,6 +61,17 @@ class RedisClient:
         self._is_away = False
         # A thread, so that a long parse in the event loop does not look like a death.
         threading.Thread(target=self._keep_beating, daemon=True).start()
+
+    def warn_of_eviction(self) -> None:
+        with suppress(RedisError):  # a hosted Redis may not tell
+            policy = self.server.info("memory").get("maxmemory_policy", "noeviction")
+            if policy != "noeviction":
+                logger.warning(
+                    "Redis at %s may evict the crawl's keys, and blogs are then visited twice; "
+                    "set its maxmemory-policy from %s to noeviction",
+                    self._where,
+                    harmless(str(policy)),
+                )
 
     def _beat(self) -> None:
         self.server.set(ALIVE + self.id, 1, px=int(1000 * self.lease_seconds))

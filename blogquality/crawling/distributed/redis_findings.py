@@ -18,10 +18,16 @@ class SharedFindings:
         self._key = prefix_of(crawl) + "findings"
         self._set = client.script("return redis.call('HSETNX', ARGV[1], ARGV[2], ARGV[3])")
         self._get = client.script("return redis.call('HGET', ARGV[1], ARGV[2])")
+        self._first: bytes | None = None
+
+    async def are_lost(self) -> bool:
+        """Whether Redis has dropped them. The first that we told is then missing."""
+        return self._first is not None and not await self._get(self._key, self._first)
 
     async def tell(self, commits: Iterable[Commit]) -> None:
         for commit in commits:
             await self._set(self._key, _field(commit.seed), Finding.of(commit).to_json())
+            self._first = self._first or _field(commit.seed)
 
     async def wait_for(self, seed: Seed) -> Finding:
         while not (text := await self._get(self._key, _field(seed))):

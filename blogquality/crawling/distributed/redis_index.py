@@ -18,7 +18,7 @@ for _, key in ipairs(cjson.decode(ARGV[4])) do
     local other = string.sub(member, #key + 2)
     if not seen[other] then
       seen[other] = true
-      table.insert(found, redis.call('HGET', blogs, other))
+      found[#found + 1] = redis.call('HGET', blogs, other) or nil  -- or it was evicted
     end
   end
   redis.call('ZADD', buckets, 0, key .. ' ' .. seed)

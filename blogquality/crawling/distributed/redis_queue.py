@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient, prefix_of
 from blogquality.crawling.distributed.redis_findings import SharedFindings
+from blogquality.crawling.distributed.redis_scripts import POLL, PUSH
 from blogquality.crawling.sink import Receipt
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.errors import CrawlFailed
@@ -17,64 +18,6 @@ _BATCH = 500
 _LEASES_AT_ONCE = 16
 _IDLE_SECONDS = 0.25
 _SETTLE_SECONDS = 3
-
-# Entries are {text, JSON, state}. Pushing a known seed changes nothing, unless it is done here
-# or is to be visited again.
-_PUSH = """
-local queue, prefix = ARGV[1], ARGV[2]
-for _, entry in ipairs(cjson.decode(ARGV[3])) do
-  local text, state = entry[1], entry[3]
-  local is_new = redis.call('HSETNX', prefix .. 'seeds', text, entry[2]) == 1
-  if is_new then
-    redis.call('HSET', prefix .. 'ranks', text, redis.call('HLEN', prefix .. 'seeds') - 1)
-  end
-  if state == 'done' or state == 'held' then
-    redis.call('ZREM', queue, text)
-    if state == 'held' then redis.call('SADD', prefix .. 'leases:' .. ARGV[4], text) end
-  elseif is_new or state == 'again' then
-    redis.call('HSET', prefix .. 'seeds', text, entry[2])
-    redis.call('ZADD', queue, redis.call('HGET', prefix .. 'ranks', text), text)
-  end
-end
-"""
-# Puts back the leases of the dead, and on request our own; acknowledges; then leases.
-_POLL = """
-local queue, prefix, alive, me = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local order = cjson.decode(ARGV[5])
-redis.call('SET', alive .. me, 1, 'PX', order.life)
-redis.call('SADD', prefix .. 'workers', me)
-if order.reached then redis.call('SET', prefix .. 'reached', 1) end
-local polls = redis.call('HINCRBY', prefix .. 'polls', me, 1)
-local open = 0
-for _, worker in ipairs(redis.call('SMEMBERS', prefix .. 'workers')) do
-  local leases = prefix .. 'leases:' .. worker
-  for _, text in ipairs(order.done) do redis.call('SREM', leases, text) end
-  local is_dead = redis.call('EXISTS', alive .. worker) == 0
-  if is_dead or (worker == me and order.reset) then
-    for _, text in ipairs(redis.call('SMEMBERS', leases)) do
-      redis.call('ZADD', queue, redis.call('HGET', prefix .. 'ranks', text), text)
-    end
-    redis.call('DEL', leases)
-  end
-  if is_dead then
-    redis.call('SREM', prefix .. 'workers', worker)
-    redis.call('HDEL', prefix .. 'polls', worker)
-  end
-  open = open + redis.call('SCARD', leases)
-end
-for _, text in ipairs(order.done) do redis.call('ZREM', queue, text) end
-open = open + redis.call('ZCARD', queue)
-local leased = {}
-if polls == order.expected and order.wanted > 0 then
-  local popped = redis.call('ZPOPMIN', queue, order.wanted)
-  for n = 1, #popped, 2 do
-    redis.call('SADD', prefix .. 'leases:' .. me, popped[n])
-    table.insert(leased, {redis.call('HGET', prefix .. 'seeds', popped[n]), popped[n + 1]})
-  end
-end
-local known = redis.call('HLEN', prefix .. 'seeds')
-return {polls, open, known, redis.call('EXISTS', prefix .. 'reached'), leased}
-"""
 
 
 class RedisQueue(VisitSource):
@@ -103,7 +46,7 @@ class RedisQueue(VisitSource):
         self._client, self._prefix = client, prefix_of(name)
         self._source, self._commits, self._capacity = source, commits, capacity
         self._findings, self._again = findings, set(again)
-        self._push, self._poll = client.script(_PUSH), client.script(_POLL)
+        self._push, self._poll = client.script(PUSH), client.script(POLL)
         self._specs = {spec.seed.text: spec for spec in listed}
         self._held: dict[str, VisitSpec] = {}
         self._done: list[str] = []
@@ -161,7 +104,7 @@ class RedisQueue(VisitSource):
 
     async def close(self) -> None:
         """Acknowledge the last commits of a run that is stopped."""
-        if self._polls:
+        if self._progress:
             with suppress(TimeoutError, CrawlFailed):
                 await asyncio.wait_for(self._ask(0), 2)
         await self._source.close()
@@ -174,6 +117,7 @@ class RedisQueue(VisitSource):
             "wanted": wanted,
             "done": done,
             "reset": reset,
+            "known": self._progress.total if self._progress else 0,
             "expected": self._polls + 1,
             "reached": self.has_reached_any,
             "life": int(1000 * self._client.lease_seconds),
@@ -193,6 +137,8 @@ class RedisQueue(VisitSource):
     async def _exchange(self, wanted: int) -> tuple[list[VisitSpec], bool]:
         is_in_step, is_open, leased = await self._ask(wanted)
         if is_in_step:
+            if self._findings and await self._findings.are_lost():
+                await self._tell(list(self._commits))
             return leased, is_open
         await self._ask(0, reset=True)
         await self._announce()
