@@ -19,8 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--assets", action="store_const", const=1, help="archive style sheets and images too")
     add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
+    add("--redis", metavar="URL", help="share each round with other machines through this Redis")
     add_settings(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_spider("watch", args)
+    return run_spider("watch", args, REDIS_URL=args.redis)

@@ -27,7 +27,7 @@ from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.archive import Archive
 from blogquality.storage.folder import require_collection
-from blogquality.storage.seed import Seed
+from blogquality.storage.seed import Seed, texts_of
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def set_up_crawl(settings: BaseSettings, arguments: Mapping[str, Any]) -> RunSet
                 "discovery needs the seeds on every machine; give the same list to each"
             )
         redis = connect_redis(settings, config, resources)
-        name = str(settings["REDIS_CRAWL"] or crawl_name(seeds, config))
+        name = str(settings["REDIS_CRAWL"] or crawl_name(seeds, config)) if redis else ""
         sink = CollectionSink(folder, config, seeds)
         seed_list = SeedListSource(seeds, sink, retry=config.retry)
         source, explorer, queue = _sources(seed_list, sink, config, redis, name)
@@ -94,9 +94,16 @@ def set_up_watch(
     inherited = require_collection(folder)["settings"]
     config = replace(read_config(settings, arguments, inherited), is_watch=True)
     rounds = WatchConfig.read(settings, arguments)
-    sink = CollectionSink(folder, config)
-    source = RecrawlSource(sink, rounds, config.visit.requests, on_round)
-    return assemble(config, source, sink, ExitStack())
+    with ExitStack() as resources:
+        redis, shared = connect_redis(settings, config, resources), None
+        sink = CollectionSink(folder, config)
+        if redis:
+            from blogquality.crawling.distributed.redis_round import SharedRound
+
+            name = settings["REDIS_CRAWL"] or _digest(sorted(sink.collection.labels))
+            shared = SharedRound(redis, f"watch-{name}", folder, rounds)
+        source = RecrawlSource(sink, rounds, config.visit.requests, on_round, shared)
+        return assemble(config, source, sink, resources, redis)
 
 
 def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
@@ -110,7 +117,8 @@ def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
         is_watch=briefing.is_watch,
     )
     with ExitStack() as resources:
-        redis, archive = connect_redis(settings, config, resources), _archive(briefing.replay)
+        redis = connect_redis(settings, config, resources, warns=False)
+        archive = _archive(briefing.replay)
         imported = _imported(archive, Path(briefing.folder), resources)
         source, sink = WorkerSource(channel), WorkerSink(channel, config)
         setup = assemble(
@@ -138,7 +146,8 @@ def assemble(
         from blogquality.crawling.distributed.redis_leases import RedisHostLeases
 
         leases = RedisHostLeases(redis, config.politeness.requests_per_address)
-        fingerprints = RedisDuplicateIndex(redis, name, config.duplicates)
+        if not config.is_watch:  # which measures too few blogs to fill a shared index
+            fingerprints = RedisDuplicateIndex(redis, name, config.duplicates)
     return RunSetup(
         run=CrawlRun(config, source, sink, resources.pop_all()),
         duplicates=DuplicateFilter(config, sink, archive, fingerprints),
@@ -194,7 +203,7 @@ def read_config(
 
 def crawl_name(seeds: Sequence[Seed], config: CrawlConfig) -> str:
     """A digest of what decides the visits. Its text is part of format 1 of the Redis keys."""
-    texts, how = [seed.text for seed in seeds], config.discovery
+    texts, how = list(texts_of(seeds)), config.discovery
     if how.blogs:  # discovery depends on the seeds' order, and on all but how far it goes
         texts.append(
             f"(Quest(blogs=0, strategy={how.strategy!r}, random_seed={how.random_seed}, "
@@ -203,6 +212,10 @@ def crawl_name(seeds: Sequence[Seed], config: CrawlConfig) -> str:
         )
     else:
         texts.sort()
+    return _digest(texts)
+
+
+def _digest(texts: Sequence[str]) -> str:
     return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
@@ -215,7 +228,7 @@ def seed_source(given: Any) -> str | list[str] | None:
 
 def _seeds(
     listed: str | list[str] | None, archive: Archive | None, label: str, *, may_be_none: bool
-) -> list[Seed]:
+) -> Sequence[Seed]:
     if listed is not None:
         return read_seeds(listed, label)
     if archive or may_be_none:
@@ -237,16 +250,16 @@ def _imported(archive: Archive | None, out: Path, resources: ExitStack) -> "Impo
     return ImportedWeb(index, in_place=out.resolve() == archive.folder)
 
 
-def _with_imported(seeds: list[Seed], imported: "ImportedWeb", label: str) -> list[Seed]:
+def _with_imported(seeds: Sequence[Seed], imported: "ImportedWeb", label: str) -> list[Seed]:
     homes = imported.home_pages({urls.site_of(seed.url) for seed in seeds if seed.url})
-    seeds = seeds + [Seed(url, url, label, n, 0) for n, url in enumerate(homes, len(seeds))]
+    seeds = [*seeds, *(Seed(url, url, label, n, 0) for n, url in enumerate(homes, len(seeds)))]
     if not seeds:
         raise UserError("no imported page names a feed; name the blogs as seeds, if it has any")
     return seeds
 
 
 def connect_redis(
-    settings: BaseSettings, config: CrawlConfig, resources: ExitStack
+    settings: BaseSettings, config: CrawlConfig, resources: ExitStack, *, warns: bool = True
 ) -> "RedisClient | None":
     if not config.redis_url:
         return None
@@ -254,6 +267,8 @@ def connect_redis(
 
     client = RedisClient(settings, config.lease_seconds, config.outage_seconds)
     resources.callback(client.close)
+    if warns:
+        client.warn_of_eviction()
     return client
 
 

@@ -84,7 +84,8 @@ class CollectionSink:
         collection.describe(self._config.recorded, extra_columns)
         collection.enlist(self._seeds)
         # Seeds from Redis carry their place in its queue, which is the same on every machine.
-        self.known = KnownBlogs(() if self._config.redis_url else collection.labels)
+        is_queued = self._config.redis_url and not self._config.is_watch
+        self.known = KnownBlogs(() if is_queued else collection.labels)
         for commit in collection.commits.values():
             self.known.add(commit)
         self.verdicts = collection.write_tables()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import os
 import socket
 import sys
@@ -10,29 +11,52 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
 from blogquality.crawling.distributed.briefing import Briefing
+from blogquality.crawling.executor import MAX_WAITING
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sink import Receipt
+from blogquality.crawling.sources.base import VisitSpec
 from blogquality.errors import CrawlFailed, Stopped
 from blogquality.extract import urls
 from blogquality.storage.commits import Commit, load_outcome
 from blogquality.storage.seed import Seed
 
+logger = logging.getLogger(__name__)
 _GRACE_SECONDS = 15
+_MAX_DEATHS_IN_A_ROW = 2
 
 
 def worker_of(seed: Seed, workers: int) -> int:
     return xxh3_64_intdigest(urls.site_of(seed.url).encode() if seed.url else b"") % workers
 
 
-class _Worker(NamedTuple):
+class _Worker:
+    """One of the pool's places: its process, and the visits that it was dealt and has not made."""
+
     process: asyncio.subprocess.Process
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
+
+    def __init__(self) -> None:
+        self.dealt: dict[str, VisitSpec] = {}
+
+    async def start(self, briefing: Briefing) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-m", f"{__package__}.worker", str(theirs.fileno())),
+                pass_fds=(theirs.fileno(), briefing.leases_file),
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,  # Ctrl-C is for this process, which then stops them
+            )
+        self.reader, self.writer = await asyncio.open_connection(sock=ours)
+        self.send(**vars(briefing))
+        for spec in self.dealt.values():
+            self.send(spec=spec.to_json())
 
     def send(self, **message: object) -> None:
         if not self.writer.is_closing():  # its listener tells why it has gone
@@ -44,17 +68,21 @@ class WorkerPool:
 
     Each worker writes WARC files of its own into the collection, and reports each commit. This
     process holds the lock and keeps the tables. `briefing` is called once the sink is open.
+
+    A worker of `watch` that is killed gets a successor, which makes the checks that it left.
     """
 
     def __init__(self, briefing: Callable[[], Briefing]) -> None:
         self._briefing = briefing
         self._workers: list[_Worker] = []
         self._listeners: list[asyncio.Task[None]] = []
+        self._room = asyncio.Semaphore(MAX_WAITING)
+        self._is_dealt = self._is_dismissed = False
 
     async def __call__(self, run: CrawlRun) -> None:
         dealers: list[asyncio.Task[None]] = []
-        try:
-            with tempfile.TemporaryFile(dir=run.sink.folder) as leases:
+        with tempfile.TemporaryFile(dir=run.sink.folder) as leases:
+            try:
                 briefing = replace(
                     self._briefing(),
                     is_watch=run.config.is_watch,
@@ -63,41 +91,54 @@ class WorkerPool:
                     leases_file=leases.fileno(),
                 )
                 for _ in range(run.config.workers):
-                    await self._start(run, briefing)
-            dealers.append(asyncio.create_task(self._deal(run)))
-            done, _ = await asyncio.wait(
-                [*dealers, *self._listeners], return_when=asyncio.FIRST_EXCEPTION
-            )
-            for task in done:
-                task.result()
-        finally:
-            for dealer in dealers:
-                dealer.cancel()
-            await self._dismiss()
-            await asyncio.gather(*dealers, return_exceptions=True)
-
-    async def _start(self, run: CrawlRun, briefing: Briefing) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", f"{__package__}.worker", str(theirs.fileno())),
-                pass_fds=(theirs.fileno(), briefing.leases_file),
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,  # Ctrl-C is for this process, which then stops them
-            )
-        worker = _Worker(process, *await asyncio.open_connection(sock=ours))
-        worker.send(**vars(briefing))
-        self._workers.append(worker)
-        self._listeners.append(asyncio.create_task(self._listen(run, worker)))
+                    await (worker := _Worker()).start(briefing)
+                    self._workers.append(worker)
+                    self._listeners.append(asyncio.create_task(self._attend(run, worker, briefing)))
+                dealers.append(asyncio.create_task(self._deal(run)))
+                done, _ = await asyncio.wait(
+                    [*dealers, *self._listeners], return_when=asyncio.FIRST_EXCEPTION
+                )
+                for task in done:
+                    task.result()
+            finally:
+                for dealer in dealers:
+                    dealer.cancel()
+                await self._dismiss()
+                await asyncio.gather(*dealers, return_exceptions=True)
 
     async def _deal(self, run: CrawlRun) -> None:
         async for spec in run.source:
-            ranked = spec.ranked(run.sink.known.rank(spec.seed))
-            self._workers[worker_of(spec.seed, len(self._workers))].send(spec=ranked.to_json())
+            await self._room.acquire()
+            worker = self._workers[worker_of(spec.seed, len(self._workers))]
+            ranked = worker.dealt[spec.seed.text] = spec.ranked(run.sink.known.rank(spec.seed))
+            worker.send(spec=ranked.to_json())
+            await asyncio.sleep(0)
+        self._is_dealt = True
         for worker in self._workers:
             worker.send(spec=None)
 
-    async def _listen(self, run: CrawlRun, worker: _Worker) -> None:
+    async def _attend(self, run: CrawlRun, worker: _Worker, briefing: Briefing) -> None:
+        deaths = 0
+        while True:
+            has_committed = await self._listen(run, worker)
+            if not (status := await worker.process.wait()):
+                return
+            deaths = 1 if has_committed else deaths + 1
+            if self._is_dismissed or not run.config.is_watch or deaths > _MAX_DEATHS_IN_A_ROW:
+                raise CrawlFailed(
+                    f"a worker ended with status {status}; run the same command again"
+                )
+            logger.warning("A worker ended with status %d; another takes over its checks", status)
+            worker.writer.close()
+            await worker.start(replace(briefing, is_resumed=True))
+            if self._is_dismissed:
+                worker.process.kill()
+            elif self._is_dealt:
+                worker.send(spec=None)
+
+    async def _listen(self, run: CrawlRun, worker: _Worker) -> bool:
+        """Until the worker has gone. Says whether it has committed anything."""
+        has_committed = False
         with suppress(ConnectionError):
             while (line := await worker.reader.readline()).endswith(b"\n"):
                 report = json.loads(line)
@@ -110,12 +151,15 @@ class WorkerPool:
                     granted = await run.source.grant(seed, report["wanted"])
                     worker.send(granted=granted, seed=seed.text)
                 else:
-                    run.add(_receipt(report))
-        if status := await worker.process.wait():
-            raise CrawlFailed(f"a worker ended with status {status}; run the same command again")
+                    receipt, has_committed = _receipt(report), True
+                    worker.dealt.pop(receipt.commit.seed.text, None)
+                    self._room.release()
+                    run.add(receipt)
+        return has_committed
 
     async def _dismiss(self) -> None:
         """Listen to the last, so that the tables have all that was committed."""
+        self._is_dismissed = True
         try:
             self._signal("terminate")
             if self._listeners:

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import closing
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.search.weights import blog_scores, of_rank, of_score
@@ -23,14 +25,19 @@ from blogquality.storage.index.store import Index
 from blogquality.storage.seed import Seed
 from blogquality.storage.tables import FEATURES, read_rows
 
+if TYPE_CHECKING:
+    from blogquality.crawling.distributed.redis_round import SharedRound
+
 logger = logging.getLogger(__name__)
+_BUSY_SECONDS = 1
 
 
 class RecrawlSource(VisitSource):
     """The blogs that are due, the most urgent first, round after round.
 
     Each recrawl is granted the `visit_requests` of a full visit, and what it has not used goes
-    back to the round's budget.
+    back to the round's budget. In a `shared` round, requests are drawn from its budget as they are
+    needed, and a blog that another machine has claimed is left to it for as long as that lives.
     """
 
     def __init__(
@@ -39,7 +46,9 @@ class RecrawlSource(VisitSource):
         config: WatchConfig,
         visit_requests: int,
         on_round: Callable[[RoundSummary], object],
+        shared: "SharedRound | None" = None,
     ) -> None:
+        self._shared = shared
         self._sink, self._config, self._on_round = sink, config, on_round
         self._folder = sink.collection.path
         self._visit_requests = visit_requests
@@ -59,6 +68,8 @@ class RecrawlSource(VisitSource):
                 began = clock()
                 async for spec in self._one_round(index):
                     yield spec
+                if self._shared:
+                    await self._shared.leave(self._budget)
                 self._on_round(self._round)
                 if self._config.once:
                     return
@@ -66,7 +77,9 @@ class RecrawlSource(VisitSource):
 
     async def _one_round(self, index: Index) -> AsyncIterator[VisitSpec]:
         due = self._due(index)
-        self._budget = self._config.budget
+        self._budget = 0 if self._shared else self._config.budget
+        if self._shared:
+            await self._shared.join()
         lost = self._lost_seeds()
         self._round.blogs, self._round.due = self._round.blogs + len(lost), len(due) + len(lost)
         for seed in lost:
@@ -75,17 +88,36 @@ class RecrawlSource(VisitSource):
                 logger.warning("The archive has lost %s; it is visited again", harmless(seed.text))
                 await self.grant(seed, self._visit_requests)
                 yield VisitSpec(seed)
+        while True:
+            busy: list[VisitHistory] = []
+            async for spec in self._recrawls(index, due, busy):
+                yield spec
+            await self._until(lambda: not self._granted)
+            if not (due := busy):
+                break
+            await asyncio.sleep(_BUSY_SECONDS)
+        async for spec in self._sweeps(index):
+            yield spec
+
+    async def _recrawls(
+        self, index: Index, due: list[VisitHistory], busy: list[VisitHistory]
+    ) -> AsyncIterator[VisitSpec]:
+        """As far as the budget goes. Those that another machine is checking are added to `busy`."""
         for history, captures in zip(due, last_captures(index, due), strict=True):
             await self._until_affordable()
             if self._budget < REQUESTS:
-                break
+                return
             seed = history.commit.seed
-            requests = await self.grant(seed, self._visit_requests)
-            details = {"state": asdict(history.state()), "captures": captures, "requests": requests}
-            yield VisitSpec(seed, "recrawl", details)
-        await self._until(lambda: not self._granted)
-        async for spec in self._sweeps(index):
-            yield spec
+            claim = await self._shared.claim(_name_of(seed)) if self._shared else "ours"
+            if claim == "ours":
+                requests = await self.grant(seed, self._visit_requests)
+                state = asdict(history.state())
+                details = {"state": state, "captures": captures, "requests": requests}
+                yield VisitSpec(seed, "recrawl", details)
+            elif claim == "busy":
+                busy.append(history)
+            else:
+                self._round.due -= 1
 
     async def _sweeps(self, index: Index) -> AsyncIterator[VisitSpec]:
         """The batches that keep harvested blogs complete, from what the checks have left."""
@@ -95,7 +127,7 @@ class RecrawlSource(VisitSource):
         with closing(upkeep):
             self._upkeep = upkeep
             while True:
-                while self._budget >= self._visit_requests and (spec := upkeep.next_spec()):
+                while await self._has(self._visit_requests) and (spec := upkeep.next_spec()):
                     requests = await self.grant(spec.seed, self._visit_requests)
                     yield replace(spec, details={**spec.details, "requests": requests})
                 if not upkeep.is_busy:
@@ -139,7 +171,14 @@ class RecrawlSource(VisitSource):
 
     async def _until_affordable(self) -> None:
         """Until the budget has a full visit's requests, or no visit is left to give any back."""
-        await self._until(lambda: self._budget >= self._visit_requests or not self._granted)
+        if not await self._has(self._visit_requests):
+            await self._until(lambda: self._budget >= self._visit_requests or not self._granted)
+
+    async def _has(self, requests: int) -> bool:
+        if self._shared and self._budget < requests:
+            taken = await self._shared.take(requests - self._budget)
+            self._budget += taken
+        return self._budget >= requests
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():
@@ -147,6 +186,7 @@ class RecrawlSource(VisitSource):
             await self._committed.wait()
 
     async def grant(self, seed: Seed, requests: int) -> int:
+        await self._has(requests)
         granted = min(requests, self._budget)
         self._budget -= granted
         self._granted[seed.text] = self._granted.get(seed.text, 0) + granted
@@ -155,9 +195,16 @@ class RecrawlSource(VisitSource):
     def done(self, receipt: Receipt) -> None:
         self._budget += self._granted.pop(receipt.commit.seed.text) - receipt.outcome.requests
         self._round.add(receipt)
+        if self._shared and not receipt.outcome.harvest:
+            self._shared.note_done(_name_of(receipt.commit.seed))
         if self._upkeep and receipt.outcome.harvest:
             self._upkeep.add(receipt.outcome)
         self._committed.set()
 
     def progress(self) -> Progress:
         return Progress(self._round.checked, self._round.due)
+
+
+def _name_of(seed: Seed) -> str:
+    """The seed's text in a form that Redis and its JSON both keep as it is."""
+    return quote(seed.text, safe="/:", errors="replace")

@@ -1,12 +1,15 @@
 import asyncio
 import json
+import shutil
 import signal
 import subprocess
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 import redis
 
+from blogquality.crawling.distributed import redis_queue
 from blogquality.crawling.distributed.redis_client import RedisClient
 from blogquality.crawling.distributed.redis_queue import RedisQueue
 from blogquality.crawling.sources.base import VisitSpec
@@ -203,6 +206,80 @@ def test_a_worker_rides_out_a_restart_that_loses_everything(web, server, worker,
     finish(process)
     assert len(read_csv(tmp_path / "a/features.csv")) == 12
     assert [targets(site).count("/") for site in sites] == [1] * 12
+
+
+@pytest.mark.parametrize("lost", ["queue", "seeds", "ranks", "done", "seeds ranks", "queue done"])
+def test_a_lost_key_loses_no_seed(server, monkeypatch, lost):
+    monkeypatch.setattr(redis_queue, "_SETTLE_SECONDS", 0)
+    specs = [VisitSpec(Seed(f"s{n}", HOME, "", n, n)) for n in range(9)]
+    commits, visited = {}, []
+
+    class Listed(list):
+        async def __aiter__(self):
+            for spec in self:
+                yield spec
+
+        done = list.count
+
+    async def run(stop_after):
+        with closing(RedisClient(settings_of({"REDIS_URL": server.url}), 5, 5)) as client:
+            waiting = Listed(spec for spec in specs if spec.seed.text not in commits)
+            queue = RedisQueue(client, "x", waiting, specs, commits, 2)
+            async for spec in queue:
+                visited.append(spec.seed.text)
+                commit = commits[spec.seed.text] = SimpleNamespace(seed=spec.seed, was_reached=True)
+                queue.done(SimpleNamespace(commit=commit))
+                if len(visited) in (2, 6):
+                    server.client.delete(*(f"blogquality:1:x:{key}" for key in lost.split()))
+                if len(visited) == stop_after:
+                    return
+
+    asyncio.run(run(6))  # one loss within a run, and one between two
+    asyncio.run(run(None))
+    assert sorted(visited) == [spec.seed.text for spec in specs]
+
+
+def test_a_crawl_that_an_earlier_release_began_goes_on(web, server, tmp_path):
+    sites = [web.blog(posts=3) for _ in range(2)]
+    for n, site in enumerate(sites):
+        server.client.hset("blogquality:1:x:ranks", site.url, n)
+        spec = VisitSpec(Seed(site.url, site.url + "/", "", n, n))
+        server.client.hset("blogquality:1:x:seeds", site.url, json.dumps(spec.to_json()))
+    server.client.zadd("blogquality:1:x:queue", {sites[1].url: 1})
+    server.client.config_set("maxmemory-policy", "allkeys-lru")
+    result = crawl(tmp_path / "out", sites, REDIS_URL=server.url, REDIS_CRAWL="x")
+    assert list(result.rows) == [sites[1].url]
+    assert "maxmemory-policy from allkeys-lru to noeviction" in result.stderr
+
+
+def test_machines_watch_within_one_budget(web, server, worker, tmp_path):
+    sites, go = [web.blog(posts=3) for _ in range(4)], []
+    crawl(tmp_path / "a", sites)
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    options = {"spider": "watch", "once": 1, "all": 1, "REDIS_URL": server.url}
+
+    def checks(name, **more):
+        for site in sites:
+            site.hits.clear()
+        crawl(tmp_path / name, **options, **more)
+        return [targets(site).count("/") for site in sites]
+
+    assert sum(checks("a", budget=7)) == 2
+    assert sum(checks("b", budget=7)) == 0  # it comes late to a round whose budget is spent
+    for site in sites:
+        site.hits.clear()
+    hold(sites[0], "/index.xml", lambda: go)
+    victim = worker("a", None, **options, REDIS_LEASE=1, CONCURRENT_REQUESTS=4)
+    wait_for(lambda: all("/index.xml" in targets(site) for site in sites))
+    other = worker("b", None, **options)
+    wait_for(
+        lambda: len(server.client.hget(*server.client.keys("*:round"), "members").split()) == 2
+    )
+    victim.kill()
+    go.append(True)
+    finish(other)
+    assert targets(sites[0]).count("/") == 1
+    assert all("/" in targets(site) for site in sites)
 
 
 def test_the_queue_carries_any_kind_of_visit_to_another_machine(server):

@@ -1,11 +1,24 @@
 import json
+import os
 import signal
 from pathlib import Path
 
 from blogquality.crawling.distributed.pool import worker_of
 from blogquality.tables.seeds import read_seeds
 
-from support import command, crawl, gated, html, pauses, redirect, robots, rss, start, wait_for
+from support import (
+    command,
+    crawl,
+    gated,
+    html,
+    pauses,
+    redirect,
+    robots,
+    rss,
+    start,
+    targets,
+    wait_for,
+)
 
 
 def is_alive(pid):
@@ -80,3 +93,20 @@ def test_merge_keeps_each_blog_once_and_reports_conflicting_labels(cli, fake, tm
     assert (first.out / "state/notes.json").exists()
     assert len(first.outcomes()) == 6
     assert "no collection" in cli("merge", "a", "c", "--out", "x", status=2)
+
+
+def test_a_killed_worker_of_watch_loses_no_check(web, out):
+    sites, killed = [web.blog(posts=3) for _ in range(6)], []
+    crawl(out, sites)
+    for site in sites:
+        site.pages["/index.xml"] = gated(site.pages["/index.xml"], lambda: killed)
+        site.hits.clear()
+    process = start(command(out, None, "--json", spider="watch", once=1, all=1, workers=2))
+    wait_for(lambda: all("/index.xml" in targets(site) for site in sites))
+    victim = worker_of(read_seeds(sites[0].url)[0], 2)
+    os.kill(sorted(map(int, process.children()))[victim], signal.SIGKILL)
+    killed.append(True)
+    stdout, stderr = process.communicate(timeout=120)
+    assert (process.returncode, json.loads(stdout)["checked"]) == (0, 6), stderr
+    assert "another takes over" in stderr
+    assert [targets(site).count("/") for site in sites] == [1] * 6
