@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -16,11 +16,15 @@ _PART = rf"{_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*"
 # Persian joins the parts of one word with a zero-width non-joiner.
 _JOINER = r"(?:['\u200c\u200d-]|(?<=\d)[.,](?=\d))"
 _WORD = re.compile(rf"{_PART}(?:{_JOINER}{_PART})*|[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+")
-_ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:['-]|(?<=\d)[.,](?=\d))[a-z0-9]+)*")
+_ASCII = bytes(range(128))
+_LOWER_OR_SPACE = re.sub(rb"[^a-z0-9'.,-]", b" ", bytes(range(256)).lower())
+_LOOSE_JOINER = re.compile(r"['.,-](?!(?<=[a-z0-9]['-])[a-z0-9]|(?<=[0-9].)[0-9])")
 _BEYOND_ASCII_LETTER = re.compile(
     "[\xaa\xb2\xb3\xb5\xb9\xba\xbc-\u200d\u2070-\u218f\u2460-\u24ff\u2776-\U0001f2ff\U0001fb00-\U0010ffff]"
 )
 _HAS_HAN = re.compile(f"[{_HAN}]")
+_UNSPACED = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]")
+_CLAUSE_CHARS = 40
 _SPELLING = {
     "’": "'",
     "ё": "е",
@@ -30,7 +34,6 @@ _SPELLING = {
     "\u00ad": "",  # soft hyphen
     **dict.fromkeys(map(chr, range(0x064B, 0x0653)), ""),  # Arabic vowel signs
 }
-_VARIANT = re.compile(f"[{''.join(_SPELLING)}]")
 _SENTENCE_END = re.compile(r"""([.!?…؟।。！？][.!?…؟।。！？]*)["'”’»«“)\]]*(?=(\S)|)""")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _PIECE_CHARS = 200_000
@@ -62,23 +65,46 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
+    """What `_WORD` finds. That is slow, and to split at spaces finds most words as well."""
+    if text.isascii() or not _BEYOND_ASCII_LETTER.search(beyond_ascii(text)):
+        return _ascii_words(text)
     text = _normal(text)
-    if text.isascii() or not _BEYOND_ASCII_LETTER.search(
-        text
-    ):  # or only quotes, dashes and the like
-        return _ASCII_WORD.findall(text)
-    found: list[str] = _WORD.findall(text)
-    if not _HAS_HAN.search(text):
-        return found
+    is_spaced = not _UNSPACED.search(beyond_ascii(text))
+    found: list[str] = []
+    for piece in text.split():
+        if piece.isalnum() and (is_spaced or piece.isascii()):
+            found.append(piece)
+        elif is_spaced or piece.isascii():
+            found += _WORD.findall(piece)
+        else:
+            for run in _WORD.findall(piece):
+                found += _cut(run) if len(run) > _CLAUSE_CHARS else _cut_clause(run)
+    return found
+
+
+def beyond_ascii(text: str) -> str:
+    """A text's characters that are not ASCII. Most texts have few, which are quick to search."""
+    data = text.encode(errors="surrogatepass")
+    return data.translate(None, _ASCII).decode(errors="surrogatepass")
+
+
+def _ascii_words(text: str) -> list[str]:
+    """For a text that has at most quotes, dashes and the like beyond ASCII."""
+    data = text.replace("’", "'").replace("\u00ad", "").encode("ascii", "replace")
+    return _LOOSE_JOINER.sub(" ", data.translate(_LOWER_OR_SPACE).decode()).split()
+
+
+def _cut(run: str) -> tuple[str, ...]:
+    """The words in a run of Chinese. Any other run is one word."""
+    if len(run) == 1 or not _HAS_HAN.match(run):
+        return (run,)
     import rjieba
 
-    terms: list[str] = []
-    for run in found:
-        if run >= "\u3400" and len(run) > 1 and _HAS_HAN.match(run):
-            terms += rjieba.cut(run)
-        else:
-            terms.append(run)
-    return terms
+    return tuple(rjieba.cut(run))
+
+
+_cut_clause = lru_cache(maxsize=8_192)(_cut)
+"""A blog's feed, its posts and its topic pages repeat the same clauses."""
 
 
 def word_spans(text: str) -> Iterator[re.Match[str]]:
@@ -89,7 +115,11 @@ def word_spans(text: str) -> Iterator[re.Match[str]]:
 def _normal(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return _VARIANT.sub(lambda m: _SPELLING[m[0]], unicodedata.normalize("NFC", text).lower())
+    text = unicodedata.normalize("NFC", text).lower()
+    for variant, usual in _SPELLING.items():
+        if variant in text:
+            text = text.replace(variant, usual)
+    return text
 
 
 def sentence_marks(text: str) -> list[str]:
