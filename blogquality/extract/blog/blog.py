@@ -126,13 +126,24 @@ class Blog:
         spread = entries[:: max(1, math.ceil(len(entries) / _VOTERS))]
         texts = [f"{entry.title}\n{entry.text[:600]}" for entry in spread]
         texts += [text[:600] for text in self.post_texts]
-        votes = [detect_language(text, declared) for text in texts if len(text) >= _VOTE_CHARS]
-        if sum(map(bool, votes)) >= _LEAST_VOTES and 2 * len(votes) >= len(texts):
-            return Counter(filter(None, votes)).most_common(1)[0][0]
+        voters = [text for text in texts if len(text) >= _VOTE_CHARS]
+        if 2 * len(voters) >= len(texts) and (elected := _elected_language(voters, declared)):
+            return elected
         text = "\n".join(texts)
         if len(text) < 200:
             return self.home.language or detect_language(text, declared)
         return detect_language(text, declared)
+
+
+def _elected_language(texts: list[str], declared: str | None) -> str | None:
+    """The commonest language, unless too few are told. Texts are read until it is certain."""
+    votes = Counter[str]()
+    for text in texts:
+        if language := detect_language(text, declared):
+            votes[language] += 1
+            if votes[language] >= _LEAST_VOTES and 2 * votes[language] > len(texts):
+                break
+    return votes.most_common(1)[0][0] if votes.total() >= _LEAST_VOTES else None
 
 
 def once_per_blog(derive: Callable[[Blog], T]) -> Callable[[Blog], T]:

@@ -1,10 +1,13 @@
 """Tell a text's language from the text itself: themes declare `lang="en"` for everyone."""
 
-import lzma
 import re
 from functools import cache
-from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING
+
+from blogquality.extract.text.words import beyond_ascii
+
+if TYPE_CHECKING:
+    from blogquality.extract.text.language_model import LanguageModel
 
 COMMON_LANGUAGES = tuple(
     "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl "
@@ -12,12 +15,15 @@ COMMON_LANGUAGES = tuple(
 )
 _SAMPLE_CHARS = 1_500
 _MIN_LETTERS = 12
-_NOT_PROSE = re.compile(r"https?://\S+|[\d_\ufffd]+")
+_URL = re.compile(r"https?://\S+")
+_NO_LETTERS = re.compile(r"[\d_\ufffd][\d_\ufffd]*")
+"""Written without `+`, with which `re` would try a match at every character."""
 _SCRIPTS = {
-    "han": re.compile("[\u4e00-\u9fff]"),
-    "kana": re.compile("[\u3041-\u30fa]"),
-    "latin": re.compile("[A-Za-z\u00c0-\u024f]"),
+    "han": re.compile("[\u4e00-\u9fff]+"),
+    "kana": re.compile("[\u3041-\u30fa]+"),
+    "latin": re.compile("[\u00c0-\u024f]+"),
 }
+_NO_ASCII_LETTERS = bytes(n for n in range(128) if not chr(n).isalpha())
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # A Chinese character carries about as much as three Latin letters.
 _HAN_WEIGHT = 3
@@ -33,9 +39,9 @@ def detect_language(
     sample = _sample(text, chars)
     if sample.count("\ufffd") > 0.02 * len(sample):
         return None
-    sample = _NOT_PROSE.sub(" ", sample)
-    han, kana, latin = (len(script.findall(sample)) for script in _SCRIPTS.values())
-    letters = sum(map(str.isalpha, sample)) + (_HAN_WEIGHT - 1) * (han + kana)
+    sample = _NO_LETTERS.sub(" ", _URL.sub(" ", sample))
+    han, kana, latin, letters = _count_letters(sample)
+    letters += (_HAN_WEIGHT - 1) * (han + kana)
     if letters < _MIN_LETTERS:
         return None
     # Writers in other scripts quote English freely, and the reverse is rare.
@@ -43,12 +49,20 @@ def detect_language(
         return "ja" if kana > 0.2 * han else "zh"
     if latin < 0.7 * letters:
         sample = _LATIN_WORD.sub("", sample)
-    ranking: list[tuple[str, float]] = _identifier().rank(sample)
+    ranking = _model().likeliest(sample, 5)
     best, chance = ranking[0]
     if chance < 0.5:
-        likely = [code for code, p in ranking[:5] if p > chance / 3]
+        likely = [code for code, p in ranking if p > chance / 3]
         best = next((code for code in (declared, "en") if code in likely), best)
     return best
+
+
+def _count_letters(text: str) -> tuple[int, int, int, int]:
+    """How many are Chinese, kana and Latin, and how many there are in all."""
+    in_ascii = len(text.encode("ascii", "ignore").translate(None, _NO_ASCII_LETTERS))
+    beyond = beyond_ascii(text)
+    han, kana, latin = (sum(map(len, script.findall(beyond))) for script in _SCRIPTS.values())
+    return han, kana, in_ascii + latin, in_ascii + sum(map(str.isalpha, beyond))
 
 
 def _sample(text: str, chars: int) -> str:
@@ -60,21 +74,7 @@ def _sample(text: str, chars: int) -> str:
 
 
 @cache
-def _identifier() -> Any:
-    """py3langid's own loader unpacks 68 MB into a temporary file, which a full disk would fail."""
-    import numpy as np
-    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
+def _model() -> "LanguageModel":
+    from blogquality.extract.text.language_model import LanguageModel  # imports numpy
 
-    with np.load(BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
-        classes = model["classes"].tolist()
-        # The three-letter labels are dialects and creoles, which steal short texts from their kin.
-        kept = [n for n, code in enumerate(classes) if len(code) == 2]
-        return LanguageIdentifier(
-            np.ascontiguousarray(model["ptc"][:, kept]),
-            model["pc"][kept],
-            [classes[n] for n in kept],
-            memoryview(model["nextmove"].ravel()),
-            model["out_feat"].tolist(),
-            norm_probs=True,
-            tk_row=model["nextmove_row"].tolist(),
-        )
+    return LanguageModel()

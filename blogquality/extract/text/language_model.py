@@ -1,0 +1,78 @@
+"""py3langid's naive Bayes model, applied with numpy. It gives the chances that py3langid gives.
+
+py3langid steps through a text byte by byte in Python, and its loader unpacks 68 MB into a temporary
+file, which a full disk would fail.
+"""
+
+import lzma
+import math
+import unicodedata
+from collections import Counter
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import NDArray
+from py3langid.langid import MODEL_DIR, MODEL_FILE
+
+
+class LanguageModel:
+    """The languages with two-letter codes, and an automaton that finds their runs of bytes."""
+
+    def __init__(self) -> None:
+        with np.load(BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
+            labels: list[str] = model["classes"].tolist()
+            # The three-letter labels are dialects and creoles, which steal short texts from kin.
+            kept = [n for n, code in enumerate(labels) if len(code) == 2]
+            self._weights = model["ptc"].take(kept, axis=1)
+            self._priors = model["pc"][kept]
+            self._moves = model["nextmove"].ravel()
+            self._first_move = model["nextmove_row"].astype(np.intp) << 8
+            self._feature_of = model["out_feat"]
+        labels = [labels[n] for n in kept]
+        self._codes = list(dict.fromkeys(labels))
+        self._code_of = np.array([self._codes.index(label) for label in labels])
+        """A language that is written in two scripts has a label for each."""
+
+    def likeliest(self, text: str, most: int) -> list[tuple[str, float]]:
+        """The codes of the languages that the text may be in, with their chances, best first."""
+        text = unicodedata.normalize("NFC", text.lower() if text.isupper() else text)
+        data = text.encode(errors="surrogatepass")
+        scores = self._scores(data) * (1 / math.sqrt(len(data) or 1))
+        odds = np.exp(scores - scores.max())
+        chances = np.bincount(self._code_of, odds / odds.sum()).astype(np.float32)
+        best = np.argsort(-chances, kind="stable")[:most].tolist()
+        return [(self._codes[n], float(chances[n])) for n in best]
+
+    def _scores(self, data: bytes) -> NDArray[np.float32]:
+        features = self._feature_of.take(self._states(data))
+        counts = Counter(features[features >= 0].tolist())
+        times = np.fromiter(counts.values(), np.float32)
+        weights = _widened(self._weights.take(np.fromiter(counts, np.intp), axis=0))
+        scores: NDArray[np.float32] = np.log1p(times) @ weights
+        if counts:  # or else all languages are as likely
+            scores += self._priors
+        return scores
+
+    def _states(self, data: bytes) -> NDArray[np.uint32]:
+        """The automaton's state after each byte.
+
+        A state depends only on the last few bytes. So all positions move at once, each from the
+        state before it, and after a few rounds nothing changes.
+        """
+        codes = np.frombuffer(data, np.uint8).astype(np.intp)
+        states = np.zeros(len(data) + 1, np.uint32)
+        while True:
+            moved = self._moves.take(self._first_move.take(states[:-1]) + codes)
+            if moved.tobytes() == states[1:].tobytes():
+                return states[1:]
+            states[1:] = moved
+
+
+def _widened(halves: NDArray[np.float16]) -> NDArray[np.float32]:
+    """Finite half-precision numbers as single ones, several times as fast as numpy's own cast."""
+    bits = halves.view(np.int16).astype(np.int32)
+    bits <<= 13
+    bits &= ~0x70000000  # the copies of the sign
+    singles = bits.view(np.float32)
+    singles *= np.float32(2.0**112)  # the difference between the exponents' biases
+    return singles
