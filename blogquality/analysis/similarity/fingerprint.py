@@ -4,8 +4,7 @@ import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,14 +32,9 @@ class Fingerprint:
 
         Shingles do not cross texts, so the order of the texts does not matter.
         """
-        codes = {word: xxh3_64_intdigest(word.encode()) for word in set(chain(*texts))}
-        shingles = np.unique(
-            np.concatenate([_shingles([codes[word] for word in text]) for text in texts])
-        )
-        sketch = _empty_sketch().copy()
-        for start in range(0, len(shingles), _BATCH):
-            sketch.update_batch((shingles[start : start + _BATCH] >> np.uint64(32)).tolist())
-        return cls(_simhash(shingles), sketch.hashvalues.astype("<u4").tobytes())
+        shingles = np.sort(np.concatenate([_shingles(text) for text in texts]))
+        shingles = np.delete(shingles, np.flatnonzero(shingles[1:] == shingles[:-1]))
+        return cls(_simhash(shingles), _minhash(shingles).astype("<u4").tobytes())
 
     @property
     def values(self) -> NDArray[np.uint32]:
@@ -61,9 +55,9 @@ class Fingerprint:
         return cls(int(data["simhash"], 16), base64.b64decode(data["minhash"]))
 
 
-def _shingles(codes: list[int]) -> NDArray[np.uint64]:
+def _shingles(text: Sequence[str]) -> NDArray[np.uint64]:
     """Hashes of each run of words. A text shorter than a run is one shingle."""
-    words = np.array(codes, np.uint64)
+    words = np.fromiter(map(xxh3_64_intdigest, map(str.encode, text)), np.uint64, len(text))
     width = min(SHINGLE_WORDS, len(words))
     runs = np.zeros(len(words) - width + 1 if width else 0, np.uint64)
     for offset in range(width):
@@ -79,8 +73,23 @@ def _simhash(shingles: NDArray[np.uint64]) -> int:
     )
 
 
-@cache
-def _empty_sketch() -> Any:
-    from datasketch import MinHash
+def _minhash(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
+    """What datasketch's MinHash gives under `SCHEME` with seed 1. Its import takes a second."""
+    hashes = (shingles >> np.uint64(32)).astype(np.uint32)
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):  # MurmurHash3's finaliser
+        hashes = (hashes ^ (hashes >> shift)) * np.uint32(factor)
+    factors, terms = _permutations()
+    least = np.full(PERMUTATIONS, 2**32 - 1, np.uint32)
+    for start in range(0, len(hashes), _BATCH):
+        permuted = hashes[start : start + _BATCH, None] * factors
+        permuted += terms
+        np.minimum(least, permuted.min(axis=0), out=least)
+    return least
 
-    return MinHash(PERMUTATIONS, seed=1, hashfunc=int, scheme=SCHEME)
+
+@cache
+def _permutations() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """The odd factor and the term of each. numpy promises that RandomState never changes."""
+    random = np.random.RandomState(1)
+    factors = 2 * random.randint(0, 2**31, PERMUTATIONS, np.uint32) + 1
+    return factors, random.randint(0, 2**32, PERMUTATIONS, np.uint32)
