@@ -8,19 +8,13 @@ from typing import Protocol, runtime_checkable
 
 from blogquality.crawling.fetching.heavy_work import HeavyWork
 from blogquality.crawling.visit.visit import Visit
-from blogquality.errors import Refusal
 from blogquality.extract.blog.blog import Blog
-from blogquality.extract.compression import decompress
 from blogquality.extract.html.page import Page
 from blogquality.items import BlogItem
-from blogquality.storage.fetch import Fetch
 from blogquality.storage.seed import Seed
 
 _HEAVY_BYTES = 750_000
 """So much text takes about a quarter of a second to measure."""
-_BYTES_PER_TAG = 40
-"""A tag costs as much to parse and measure as this much text."""
-_ENOUGH_BYTES = 4 * _HEAVY_BYTES
 _SAMPLE_URL = "http://sample.invalid/"
 _SAMPLE_PAGE = b"<p>" + b"These words are enough to need the language model. " * 40
 
@@ -53,7 +47,7 @@ class HeavyBlogs:
             await self._loading
         elif not self._loading.done():
             await asyncio.wait([self._loading])
-        if (size := _weight(visit.fetches)) <= _HEAVY_BYTES:
+        if (size := visit.weight) <= _HEAVY_BYTES:
             return None
         item = await self._work.run(partial(item_of, visit), size)
         await self._compute(item, size)
@@ -61,21 +55,6 @@ class HeavyBlogs:
 
     async def _compute(self, item: BlogItem, size: int) -> None:
         await self._work.run_steps((partial(item.compute_ahead, f) for f in self._functions), size)
-
-
-def _weight(fetches: list[Fetch]) -> int:
-    """The bytes of text that would be as much work as these responses."""
-    weight = 0
-    for response in (fetch.response for fetch in fetches):
-        if response and response.status < 300 and weight <= _ENOUGH_BYTES:
-            if response.header("Content-Type").startswith(("image/", "text/css")):
-                continue
-            try:
-                body = decompress(response.body, response.header("Content-Encoding"), _ENOUGH_BYTES)
-            except Refusal:
-                continue
-            weight += len(body) + _BYTES_PER_TAG * (body.count(b"<") + body.count(b"&lt;"))
-    return weight
 
 
 def _sample_item() -> BlogItem:

@@ -20,6 +20,9 @@ _REDIRECTS = (*PERMANENT_REDIRECTS, 302, 303, 307)
 _PASSING_ERRORS = (408, 500, 502, 503, 504, *range(520, 525))
 _FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>", re.I)
 _ERROR_PAGE_BYTES = 200_000
+_WEIGHED_BYTES = 3_000_000
+_BYTES_PER_TAG = 40
+"""A tag costs as much to parse and measure as this much text."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ class Document:
 
     def body(self) -> bytes:
         return self.decoded or _decoded(self.response, self.size)
+
+    def weight(self) -> int:
+        """The bytes of plain text that would be as much work to parse and measure."""
+        start = self.body()[:_WEIGHED_BYTES]
+        return self.size + _BYTES_PER_TAG * (start.count(b"<") + start.count(b"&lt;"))
 
     def packed(self) -> "Document":
         return replace(self, decoded=None)

@@ -42,6 +42,8 @@ class Session:
         """Why an address gave no document, or no feed."""
         self.detours: dict[str, str] = {}
         """For an address that led to another page by a temporary redirect: the URL that sent it."""
+        self.weight = 0
+        """That of all documents so far, less assets."""
         self._fetcher = fetcher
         self._documents: dict[str, Document | Refusal] = {}
         self._feeds: dict[str, Feed] = {}
@@ -141,6 +143,7 @@ class Session:
             await self.requester.ask_robots(fetch.url, route.url)
         document = responses.document_of(fetch, limit)
         self.requester.bytes += document.size
+        self.weight += document.weight() if role != "asset" else 0
         if role != "asset" and (target := await self._look_behind(document, route, role)):
             route.go_on(target, is_permanent=True)
             return None

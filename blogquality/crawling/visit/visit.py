@@ -121,6 +121,11 @@ class Visit:
             outcome.citations = citations_of_page(page)
 
     @property
+    def weight(self) -> int:
+        """The bytes of plain text that would be as much work to measure as what was fetched."""
+        return self._session.weight
+
+    @property
     def has_blog(self) -> bool:
         """Whether the visit has found a blog to measure."""
         return self.outcome.rejection is None and self.outcome.kind == "full"
