@@ -1,7 +1,7 @@
 """Words cut to their stems, by Snowball's rules."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import Stemmer
@@ -81,6 +81,11 @@ _tokens, _terms = cache(_Tokens), cache(_Terms)
 def tokens_of(found: Iterable[str], language: str | None) -> str:
     """The words' stems for the search index, with spaces between them."""
     return " ".join(map(_tokens(rules_for(language)).__getitem__, found))
+
+
+def stems_of(found: Iterable[str], language: str | None) -> Iterator[str]:
+    """The stems of those words that are content words."""
+    return filter(None, map(_terms(language).__getitem__, found))
 
 
 def terms_of(text: str, language: str | None) -> list[tuple[str, str]]:

@@ -8,7 +8,8 @@ from functools import cache
 from importlib.resources import files
 
 from blogquality.errors import UserError
-from blogquality.extract.text.stems import terms_of
+from blogquality.extract.text.stems import stems_of, terms_of
+from blogquality.extract.text.words import words
 from blogquality.features.writing.reading import Reading
 
 _TITLE_WEIGHT, _TAG_WEIGHT, _ABOUT_WEIGHT = 2, 2, 3
@@ -50,9 +51,9 @@ class Topics:
         Each post has one vote, so that a long one does not decide alone.
         """
         scores, total = Counter[str](), 0.0
-        for text, language, weight in _texts(reading):
+        for stems, language, weight in _texts(reading):
             own, known = Counter[str](), self._topics_by_stem(language)
-            for stem, times in Counter(k for k, _ in terms_of(text, language)).items():
+            for stem, times in stems.items():
                 for topic in known.get(stem, ()):
                     own[topic] += (1 + math.log(times)) / len(known[stem])  # type: ignore[assignment]
             total += weight * own.total()
@@ -77,11 +78,13 @@ def shipped_topics() -> Topics:
     return Topics(files(__package__).joinpath("topics.toml").read_text("utf-8"), "topics.toml")
 
 
-def _texts(reading: Reading) -> Iterator[tuple[str, str | None, float]]:
-    yield reading.about, reading.language, _ABOUT_WEIGHT
-    yield "\n".join(reading.tags), reading.language, _TAG_WEIGHT
-    yield from ((title, reading.language, _TITLE_WEIGHT / 2) for title in reading.titles)
-    yield from ((post.text, post.language, 1) for post in reading.posts)
+def _texts(reading: Reading) -> Iterator[tuple[Counter[str], str | None, float]]:
+    """The stems, the language and the weight of each text."""
+    language = reading.language
+    short = [(reading.about, _ABOUT_WEIGHT), ("\n".join(reading.tags), _TAG_WEIGHT)]
+    for text, weight in (*short, *((title, _TITLE_WEIGHT / 2) for title in reading.titles)):
+        yield Counter(stems_of(words(text), language)), language, weight
+    yield from ((post.stems, post.language, 1) for post in reading.posts)
 
 
 def keywords_of(reading: Reading) -> list[str]:
@@ -96,7 +99,7 @@ def keywords_of(reading: Reading) -> list[str]:
         in_titles.update(terms.keys())
         spellings = terms | spellings
     for post in reading.posts:
-        in_posts.update({stem for stem, _ in terms_of(post.text, post.language)} & spellings.keys())
+        in_posts.update(post.stems.keys() & spellings.keys())
     recurring = [k for k, n in in_titles.items() if n > 1 and spellings[k] not in _FILLERS]
     recurring.sort(key=lambda stem: (-in_titles[stem], -in_posts[stem], stem))
     found = found[: _KEYWORDS - 2] + [spellings[stem] for stem in recurring] + found

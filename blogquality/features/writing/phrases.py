@@ -7,12 +7,15 @@ from importlib.resources import files
 from typing import Any
 
 _UNSPACED = ("zh", "ja", "any")
-_PLAIN = str.maketrans("’‘“”ёيك", "''\"\"еیک")
+_PLAIN = dict(zip("’‘“”ёيك", "''\"\"еیک", strict=True))
 
 
 def plain(text: str) -> str:
     """Lower-cased, and with one spelling of quotation marks and of some letters."""
-    return text.lower().translate(_PLAIN)
+    text = text.lower()
+    for variant, usual in _PLAIN.items():  # `translate` would look up every character
+        text = text.replace(variant, usual)
+    return text
 
 
 def phrases_in(text: str, kind: str, language: str | None) -> list[str] | None:

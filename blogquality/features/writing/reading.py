@@ -14,8 +14,9 @@ from blogquality.extract.blog.placeholder_posts import (
 from blogquality.extract.blog.posts import entry_url, listed_posts
 from blogquality.extract.html.zones import Block, Zone
 from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.stems import stems_of
 from blogquality.extract.text.words import words
-from blogquality.features.writing.phrases import plain
+from blogquality.features.writing.phrases import phrases_in, plain
 
 _POSTS, _TITLES = 10, 40
 _CHARS, _END_CHARS = 3_000, 1_000
@@ -36,6 +37,15 @@ class ReadPost:
     is_whole: bool
     """False if it may be a feed's excerpt."""
 
+    def __post_init__(self) -> None:
+        self._phrases: dict[str, list[str] | None] = {}
+
+    def phrases(self, kind: str) -> list[str] | None:
+        """Those of a kind that it has. None if none is known in its language."""
+        if kind not in self._phrases:
+            self._phrases[kind] = phrases_in(self.plain, kind, self.language)
+        return self._phrases[kind]
+
     @cached_property
     def plain(self) -> str:
         return plain(self.text)
@@ -43,6 +53,11 @@ class ReadPost:
     @cached_property
     def words(self) -> list[str]:
         return words(self.text)
+
+    @cached_property
+    def stems(self) -> Counter[str]:
+        """How often each content word occurs."""
+        return Counter(stems_of(self.words, self.language))
 
 
 @dataclass

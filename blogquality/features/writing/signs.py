@@ -29,7 +29,7 @@ def phrases(reading: Reading, kind: str) -> tuple[Counter[str], int]:
     if kind not in reading.found:
         found, size = Counter[str](), 0
         for post in reading.posts:
-            if (own := phrases_in(post.plain, kind, post.language)) is not None:
+            if (own := post.phrases(kind)) is not None:
                 found.update(own)
                 size += len(post.words)
         reading.found[kind] = found, size
@@ -73,8 +73,11 @@ def variation(lengths: list[int]) -> float | None:
 
 def shared_phrase_share(reading: Reading) -> float | None:
     runs = [set(zip(*(k.words[n:] for n in range(_SHINGLE)), strict=False)) for k in reading.posts]
-    seen = Counter(run for each in runs for run in each)
-    shares = [sum(seen[run] > 1 for run in each) / len(each) for each in runs if len(each) >= 15]
+    seen, shared = set[tuple[str, ...]](), set[tuple[str, ...]]()
+    for each in runs:
+        shared |= seen & each
+        seen |= each
+    shares = [len(each & shared) / len(each) for each in runs if len(each) >= 15]
     return statistics.median(shares) if len(shares) > 1 else None
 
 
@@ -122,7 +125,7 @@ def _unquoted(post: ReadPost, kind: str) -> list[str]:
 def vice_titles(reading: Reading) -> list[str]:
     """Of the posts on gambling, pills, loans and the like."""
     titles = [k for k in reading.titles if phrases_in(plain(k), "vice", reading.language)]
-    mentions = ((k.title, phrases_in(k.plain, "vice", k.language) or []) for k in reading.posts)
+    mentions = ((k.title, k.phrases("vice") or []) for k in reading.posts)
     titles += [title for title, found in mentions if len(found) >= _VICE_MENTIONS]
     return list(dict.fromkeys(titles))
 
@@ -148,7 +151,7 @@ def foreign_titles(reading: Reading) -> list[str] | None:
 
 
 def _sells(post: ReadPost) -> bool:
-    found = phrases_in(post.plain, "sales", post.language) or ()
+    found = post.phrases("sales") or ()
     return len(found) >= max(5, 0.025 * len(post.words))
 
 

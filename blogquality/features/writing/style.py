@@ -54,7 +54,7 @@ def _runs(codes: NDArray[np.uint32], lengths: range) -> tuple[NDArray[np.intp], 
         if length in lengths:
             found.append(hashes >> np.uint64(49))
     counts = np.bincount(np.concatenate(found).astype(np.intp))
-    places = np.flatnonzero(counts)
+    places = np.flatnonzero(counts > 0)  # many times as fast for booleans
     values = 1 + np.log(counts[places])
     return places, values / (np.sqrt(values @ values) or 1)
 
