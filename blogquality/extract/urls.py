@@ -1,14 +1,22 @@
 """URLs as browsers read them, and the keys under which two URLs count as the same."""
 
 import re
-from urllib.parse import urlsplit
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
 
 from ada_url import join_url
 from pslr import privatesuffix
 
 _MAX_LENGTH = 8_000
 _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}|%")
+_PLAIN = re.compile(
+    r"((https?://(?:(?!xn--)[a-z0-9-]{1,63}+\.)++(?!xn--)[a-z][a-z0-9-]{0,62}+|(?!//))"
+    r"(?:/(?!\.|%2[eE])[\w.~%+,:=-]*+)++(?:\?[\w.~%+,:=&/-]*+)?+)(?:#[!-~]*+)?",
+    re.A,
+)
+"""A URL, or a path from the root, that a parser would leave as it is. Most links are such."""
+_ESCAPE = re.compile(r"%(?:[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*+|[0-7][0-9a-fA-F])?")
+"""One escape, or a run of those beyond ASCII."""
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$", re.I)
 _TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid)=|source=rss")
@@ -19,6 +27,18 @@ def resolve(base: str, href: str) -> str | None:
 
     Escapes stay as they were written, so a request goes out as it was linked.
     """
+    if (plain := _PLAIN.fullmatch(href)) and (root := _root_of(base)):
+        url = plain[1] if plain[2] else root + plain[1][1:]
+        return url if len(url) <= _MAX_LENGTH else None
+    return _parsed(base, href)
+
+
+@lru_cache(maxsize=256)
+def _root_of(base: str) -> str | None:
+    return _parsed(base, "/")
+
+
+def _parsed(base: str, href: str) -> str | None:
     try:
         url = join_url(base, href)
     except ValueError:
@@ -53,12 +73,20 @@ def path_of(url: str) -> str:
     return _INDEX_FILE.sub("/", path) if "." in path else path
 
 
+@lru_cache(maxsize=1_024)
+def decoded_path(url: str) -> str:
+    """The `path_of` a URL without its escapes, in which words can be sought."""
+    return unquote(path_of(url))
+
+
+@lru_cache(maxsize=256)
 def folder_of(url: str) -> str:
     """The path that a site at this URL lives under, with a final slash."""
     head, _, last = path_of(url).rpartition("/")
     return f"{head}/" if not last or "." in last else f"{head}/{last}/"
 
 
+@lru_cache(maxsize=4_096)
 def identity(url: str) -> str:
     """A key that ignores scheme, `www.`, `index.html`, a final slash and tracking parameters.
 
@@ -80,7 +108,7 @@ def without_tracking(url: str) -> str:
 def _normal_escape(match: re.Match[str]) -> str:
     if match[0] == "%":
         return "%25"
-    character = chr(int(match[0][1:], 16))
+    character = chr(int(match[0][1:3], 16))
     return character if _UNRESERVED.match(character) else match[0].upper()
 
 

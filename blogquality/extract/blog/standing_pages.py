@@ -30,6 +30,6 @@ def is_post_entry(entry: Entry, url: str | None, home_url: str) -> bool:
 
 def is_standing_page(url: str, home_url: str) -> bool:
     """By its address, which lies just below the blog's."""
-    path = unquote(urls.path_of(url))
+    path = urls.decoded_path(url)
     own = path.removeprefix(unquote(urls.folder_of(home_url))).removeprefix("/")
     return "?" not in url and bool(_STANDING.fullmatch(own))

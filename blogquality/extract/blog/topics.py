@@ -80,7 +80,7 @@ def _turns_the_page(own: Topic, linked: Topic, label: str) -> bool:
 
 
 def _topic(url: str, fragment: str, home_url: str, is_marked: bool) -> Topic | None:
-    path = unquote(urls.path_of(url))
+    path = urls.decoded_path(url)
     if match := _IN_QUERY.search(url.partition("?")[2]):
         if _is_in_blog(path, home_url) and "feed=" not in url:
             return _named(match[1], unquote_plus(match[2]), url)
@@ -108,7 +108,7 @@ def topic_indexes(home: Page) -> list[str]:
     """The pages that list all tags or all categories, tags first."""
     found: dict[bool, str] = {}
     for link in home.links:
-        match = _INDEX.fullmatch(unquote(urls.path_of(link.url))) if link.is_internal else None
+        match = _INDEX.fullmatch(urls.decoded_path(link.url)) if link.is_internal else None
         if match and _is_in_blog(match[1], home.url):
             found.setdefault(not _IS_TAG.fullmatch(match[2]), link.url)
     return [found[key] for key in sorted(found)]

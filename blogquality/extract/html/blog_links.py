@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from urllib.parse import unquote
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page
@@ -40,7 +39,7 @@ def address_rank(url: str) -> int | None:
     """The `name_rank` of the last part of an address. With a query, the path names no page."""
     if _PAGE_BY_QUERY.search(url):
         return None
-    return name_rank(unquote(urls.path_of(url)).rstrip("/").rpartition("/")[2].partition(".")[0])
+    return name_rank(urls.decoded_path(url).rstrip("/").rpartition("/")[2].partition(".")[0])
 
 
 def blog_links(page: Page, *, with_news: bool = False) -> list[str]:

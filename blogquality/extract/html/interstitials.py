@@ -24,7 +24,8 @@ _MAX_WALL_BYTES = 1_000_000
 _MAX_NOTICE_WORDS, _MAX_NOTICE_LINKS = 150, 5
 _MAX_WALL_WORDS, _MAX_WALL_LINKS = 1_000, 15
 _REFRESH = re.compile(r"\s*([0-9]{1,3})[0-9.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
-_REFRESH_TAG = re.compile(rb"http-equiv\s*=\s*['\"]?refresh", re.I)
+_REFRESH_TAG = re.compile(rb"-(?i:equiv(?<=http-equiv)\s*=\s*['\"]?refresh)")
+"""It starts at the hyphen, since `re` can skip ahead only to a character that has no case."""
 _MAX_REFRESH_SECONDS = 10
 
 

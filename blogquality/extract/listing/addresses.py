@@ -61,6 +61,7 @@ _COPY_PARAMETER = re.compile(
 )
 _QUOTED_QUERY = re.compile(r"%3F(?=[\w-]+=)", re.I)
 """As in the links of a site that was made from a mirror."""
+_MAY_BE_COPY = re.compile(r"\?|%3[fF]|/(?:amp|print|comment-page-)")
 _Shape = tuple[str, ...]
 
 
@@ -82,6 +83,8 @@ class AddressKind(Enum):
 
 def post_address(url: str) -> str:
     """A post's own address, given that of a copy: for AMP, print, phones, comments or tracking."""
+    if not _MAY_BE_COPY.search(url):
+        return url
     address, _, query = urls.without_tracking(_QUOTED_QUERY.sub("?", url)).partition("?")
     kept = "&".join(p for p in query.split("&") if p and not _COPY_PARAMETER.match(p))
     origin = urls.origin_of(address)
@@ -157,7 +160,7 @@ class PostAddresses:
             return AddressKind.POST
         if not kind and shape in self._shapes and self._is_telling(shape):
             return AddressKind.POST
-        path = unquote(urls.path_of(url))
+        path = urls.decoded_path(url)
         if not (f"{path}/".startswith(self._folder) or (not kind and shape in self._shapes)):
             return AddressKind.OTHER
         return kind or self._unusual_kind(url, shape)
@@ -165,7 +168,7 @@ class PostAddresses:
     def _plain_kind(self, url: str) -> AddressKind | None:
         """The kind of an address that is no post's on any usual blog."""
         first, _ = page_number(url)
-        path, query = unquote(urls.path_of(first)), first.partition("?")[2]
+        path, query = urls.decoded_path(first), first.partition("?")[2]
         is_file = _FILE.search(path)
         if path.startswith(self._folder):  # a blog may live at /cat/ or /2024/
             path = path[len(self._folder) - 1 :]
@@ -223,7 +226,7 @@ class PostAddresses:
 
 def _shape(url: str) -> _Shape:
     """What the addresses of one blog's posts have in common."""
-    path, query = unquote(urls.path_of(url)).rstrip("/"), url.partition("?")[2]
+    path, query = urls.decoded_path(url).rstrip("/"), url.partition("?")[2]
     if match := _POST_NUMBER.search(query):
         return "query", path, match[1].lower()
     if dated := _DATED.search(path):  # Jekyll puts a post's categories before the date

@@ -1,7 +1,6 @@
 """Find the pages that list a blog's posts: its archives, and a listing's further pages."""
 
 import re
-from urllib.parse import unquote
 
 from blogquality.extract import urls
 from blogquality.extract.blog.navigation import ARCHIVE
@@ -78,7 +77,7 @@ def archive_pages(page: Page) -> list[str]:
 
 def _archive_rank(link: Link) -> int | None:
     query = link.url.partition("?")[2]
-    path = unquote(urls.path_of(link.url))
+    path = urls.decoded_path(link.url)
     if dated := DATE_ARCHIVE.search(f"{path}?{query}" if query else path):
         digits = len(re.sub(r"\D", "", dated[0]))
         return 3 if digits <= 4 else 4 if digits <= 6 or "_archive" in path else None
