@@ -108,10 +108,12 @@ _DESCRIPTIVE = re.compile(
     r"|(?:elementor|so|hs_cos_wrapper_type)[-_]widget)"
 )
 _POST_WIDGET = re.compile(r"(?<!\S)widget blog(?= +blog\d| *$)", re.I)
-_DIGITS = re.compile(r"\d+")
+_DIGITS = re.compile(r"\d\d*")
 """No rule reads them, and without them most names have been seen before."""
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
+_BESIDE_CLASS = frozenset(("id", "role", "itemprop", "hidden", "style"))
+"""The other attributes that matter. Most elements have none of them."""
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 RUNNING = frozenset("p h2 h3 h4 h5 h6 pre blockquote article li dt dd figure -text".split())
 """The tags of running text. Their names never make them a region of the layout."""
@@ -121,6 +123,8 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
     """The zone and the label that an element claims for what it holds."""
     if not attributes or tag == "body":
         return _BY_TAG.get(tag, _NOTHING)
+    if _BESIDE_CLASS.isdisjoint(attributes):
+        return _by_class(tag, (attributes.get("class") or "")[:500])
     # A heading's id repeats its words, whatever they are.
     own_id = None if tag in _HEADINGS else attributes.get("id")
     names = f"{attributes.get('class') or ''} {own_id or ''}"[:500]
@@ -133,6 +137,11 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
     if is_hidden and found.zone not in (Zone.NOTICE, Zone.COMMENTS):
         return Landmark(Zone.CHROME, found.label)
     return found
+
+
+@lru_cache(maxsize=4_096)
+def _by_class(tag: str, classes: str) -> Landmark:
+    return _classify(tag, "", _DIGITS.sub("0", classes))
 
 
 @lru_cache(maxsize=8192)

@@ -1,12 +1,11 @@
 """One walk over a parsed page, giving its text blocks, its links and the regions they lie in."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.limits import MarkupLimits, too_deep
@@ -23,6 +22,7 @@ BLOCKS = frozenset(
 )
 _STRUCTURAL = BLOCKS | {"a", "br", "img"}
 """Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
+_ZONES, _BODY = tuple(Zone), Zone.BODY
 _MAX_NESTED_REGIONS = 30
 """Of one zone. Each costs a pass over its blocks, and only missing end tags nest so many."""
 _ANCHOR_CLASS = re.compile(r"anchor|head(?:er|ing)-?link|hash-?link|permalink")
@@ -75,89 +75,116 @@ def _first_texts(link: LexborNode) -> Iterator[str]:
     )
 
 
+def _kinds() -> dict[int, str]:
+    """The nodes that the walk attends to, by `tag_id`, which is quicker to get than a name."""
+    tree = LexborHTMLParser("<body>text<!-- comment --><?instruction?>")
+    assert tree.body
+    kinds = {tree.create_node(name).tag_id: name for name in _STRUCTURAL}
+    kinds |= {tree.create_node(name).tag_id: "-unseen" for name in UNSEEN}
+    for node in tree.body.iter(include_text=True):
+        kinds[node.tag_id] = "-text" if node.is_text_node else "-unseen"
+    return kinds
+
+
+_KINDS = _kinds()
+
+
 class _Walk:
+    """The busiest code of a crawl, so it makes few calls for each node."""
+
     def __init__(self) -> None:
         self.result = Outline()
         self.regions: list[Region] = []
-        self.open_regions: Counter[Zone] = Counter()
+        self.open_regions = dict.fromkeys(_ZONES, 0)
         self.pieces: list[str] = []
-        self.block_start = 0
+        """The text of the block that is being read."""
         self.link_chars = 0
-        self.block_tags = ["body"]
+        self.label_pieces: list[str] = []
+        """All text within links. A label may span blocks."""
         self.open_links: list[tuple[Anchor, int]] = []
 
     def run(self, root: LexborNode, limits: MarkupLimits, spans: Spans | None) -> None:
-        ancestors: list[tuple[LexborNode, str, Region | Anchor | None, int]] = []
+        ancestors: list[tuple[LexborNode, str | None, Region | Anchor | None, int]] = []
         node: LexborNode | None = root
-        result, blocks, pieces = self.result, self.result.blocks, self.pieces
+        result, blocks, block_tags = self.result, self.result.blocks, ["body"]
+        pieces, open_links, label_pieces = self.pieces, self.open_links, self.label_pieces
         while node is not None or ancestors:
             if node is None:
                 node, tag, opened, start = ancestors.pop()
-                if tag in _STRUCTURAL:
-                    self.leave(tag, opened)
-                    if spans is not None:
-                        spans[node.mem_id] = range(start, len(blocks))
-            elif (tag := node.tag or "-") == "-text":
+                if tag in BLOCKS:
+                    block_tag = block_tags.pop()
+                    if pieces:
+                        self.end_block(block_tag)
+                if opened:
+                    self.close(opened)
+                if tag and spans is not None:
+                    spans[node.mem_id] = range(start, len(blocks))
+            elif (tag := _KINDS.get(node.tag_id)) == "-text":
                 text = node.text_content or ""
-                if self.block_start < len(pieces) or not text.isspace():
+                if pieces or not text.isspace():
                     pieces.append(text)
-                    if self.open_links:
+                    if open_links:
+                        label_pieces.append(text)
                         self.link_chars += len(text.strip())
-            elif tag[0] != "-" and tag not in UNSEEN:
-                opened = self.enter(node, tag) if tag in _STRUCTURAL else None
+            elif tag != "-unseen":
+                opened, child = None, node.first_child
+                if tag in BLOCKS:
+                    if pieces:
+                        self.end_block(block_tags[-1])
+                    block_tags.append(tag)
+                    if zone := classify(tag, node.attributes).zone:
+                        opened = self.open_region(zone)
+                elif tag:
+                    opened = self.enter_inline(node, tag)
+                    if opened and opened.href[:1] == "#" and is_anchor_sign(node, "#"):
+                        child = None
                 ancestors.append((node, tag, opened, len(blocks)))
                 if len(ancestors) > result.depth:
                     result.depth = len(ancestors)
                     if len(ancestors) > limits.depth:
                         raise too_deep(limits)
-                is_sign = (
-                    type(opened) is Anchor and opened.href[:1] == "#" and is_anchor_sign(node, "#")
-                )
-                node = None if is_sign else node.first_child
+                node = child
                 continue
             node = node.next if ancestors else None
-        self.end_block()
+        self.end_block("body")
 
-    def enter(self, node: LexborNode, tag: str) -> Region | Anchor | None:
-        if tag in BLOCKS:
-            if self.block_start < len(self.pieces):
-                self.end_block()
-            self.block_tags.append(tag)
-            zone = classify(tag, node.attributes).zone
-            if zone and self.open_regions[zone] < _MAX_NESTED_REGIONS:
-                self.open_regions[zone] += 1
-                self.regions.append(Region(zone, len(self.result.blocks)))
-                return self.regions[-1]
-        elif tag == "a":
+    def open_region(self, zone: Zone) -> Region | None:
+        if self.open_regions[zone] == _MAX_NESTED_REGIONS:
+            return None
+        self.open_regions[zone] += 1
+        self.regions.append(Region(zone, len(self.result.blocks)))
+        return self.regions[-1]
+
+    def enter_inline(self, node: LexborNode, tag: str) -> Anchor | None:
+        if tag == "a":
             attributes = node.attributes
             if "href" in attributes:
-                rel = tuple((attributes.get("rel") or "").lower().split())
+                rel = tuple(given.lower().split()) if (given := attributes.get("rel")) else ()
                 anchor = Anchor((attributes["href"] or "").strip(), rel, len(self.result.blocks))
                 self.result.anchors.append(anchor)
-                self.open_links.append((anchor, len(self.pieces)))
+                self.open_links.append((anchor, len(self.label_pieces)))
                 return anchor
         elif tag == "br":
             self.pieces.append(" ")
-        elif tag == "img" and self.open_links:
+            if self.open_links:
+                self.label_pieces.append(" ")
+        elif self.open_links:
             self.open_links[-1][0].has_image = True
         return None
 
-    def leave(self, tag: str, opened: Region | Anchor | None) -> None:
-        if tag in BLOCKS:
-            if self.block_start < len(self.pieces):
-                self.end_block()
-            self.block_tags.pop()
-            if isinstance(opened, Region):
-                opened.stop = len(self.result.blocks)
-                self.open_regions[opened.zone] -= 1
-        elif opened is not None:
-            anchor, start = self.open_links.pop()
-            anchor.label = squeeze("".join(self.pieces[start : start + 200]))
+    def close(self, opened: Region | Anchor) -> None:
+        if isinstance(opened, Region):
+            opened.stop = len(self.result.blocks)
+            self.open_regions[opened.zone] -= 1
+        else:
+            start = self.open_links.pop()[1]
+            opened.label = squeeze("".join(self.label_pieces[start : start + 200]))
 
-    def end_block(self) -> None:
-        if text := squeeze("".join(self.pieces[self.block_start :])):
-            link_chars = min(self.link_chars, len(text))
-            self.result.blocks.append(Block(text, self.block_tags[-1], link_chars, Zone.BODY))
-        self.pieces.append(" ")  # parts the label of a link that spans blocks
-        self.block_start = len(self.pieces)
+    def end_block(self, tag: str) -> None:
+        if text := squeeze("".join(self.pieces)):
+            link_chars = self.link_chars if self.link_chars < len(text) else len(text)
+            self.result.blocks.append(Block(text, tag, link_chars, _BODY))
+        if self.open_links:
+            self.label_pieces.append(" ")
+        self.pieces.clear()
         self.link_chars = 0

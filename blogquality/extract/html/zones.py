@@ -5,6 +5,7 @@ prose in them, and each block of text gets its zone.
 """
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import accumulate
@@ -48,6 +49,9 @@ class Region:
     stop: int = 0
 
 
+_BODY = Zone.BODY  # in Python 3.11 an enum's members are slow to look up
+_PEERS = {Zone.NOTICE: Zone.COMMENTS, Zone.CODE: Zone.CHROME}
+"""Zones that are assigned together with another, outer regions first."""
 _CONSENT = re.compile(
     r"consent|privacy|accept|agree|partners|browser|website|this site|einwillig|datenschutz"
     r"|zustimm|webseite|confidentialit|соглас",
@@ -57,49 +61,59 @@ _CONSENT = re.compile(
 
 def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
     """Give each block its zone. Regions come in document order, outer before inner."""
-    content = [region for region in regions if region.zone is Zone.CONTENT]
+    by_zone: defaultdict[Zone, list[Region]] = defaultdict(list)
+    for region in regions:
+        if region.stop > region.start or region.zone is Zone.CONTENT:
+            by_zone[_PEERS.get(region.zone, region.zone)].append(region)
+    content = by_zone[Zone.CONTENT]
     for index, block in enumerate(blocks):
         # Within a post, talk of cookies and consent is the post's subject.
         is_notice = ("ookie" in block.text or "куки" in block.text) and _CONSENT.search(block.text)
         if is_notice and not any(r.start <= index < r.stop for r in content[:100]):
             block.zone = Zone.NOTICE
-    starts = [False] * (len(blocks) + 1)
-    for region in content:
-        starts[region.start] |= region.stop > region.start
-    content_before = [0, *accumulate(starts)]
-    headings_before = [0, *accumulate(block.tag == "h1" for block in blocks)]
-    for region in regions:
-        # Wrappers get such classes too, as in `<div class="post-and-comments">`.
-        wraps_post = any(
-            n[region.stop] > n[region.start] for n in (content_before, headings_before)
-        )
-        if region.zone in (Zone.NOTICE, Zone.COMMENTS) and not wraps_post:
-            _set_zone(blocks, region)
-
-    prose_before = [0, *accumulate(b.prose_chars * (b.zone is Zone.BODY) for b in blocks)]
-    for region in regions:
-        if region.zone is Zone.CODE:
-            _set_zone(blocks, region)
-        elif region.zone is Zone.CHROME:
-            # Whatever holds most of the prose is no sidebar, whatever it calls itself.
-            prose = prose_before[region.stop] - prose_before[region.start]
-            if prose <= 0.6 * prose_before[-1] or prose < 200:
-                _set_zone(blocks, region)
+    if by_zone[Zone.COMMENTS]:
+        _set_unless_around_post(blocks, by_zone[Zone.COMMENTS], content)
+    if by_zone[Zone.CHROME]:
+        _set_unless_most_prose(blocks, by_zone[Zone.CHROME])
     for region in content:
         _set_zone(blocks, region)
+
+
+def _set_unless_around_post(
+    blocks: list[Block], regions: list[Region], content: list[Region]
+) -> None:
+    """Wrappers get the classes of comments too, as in `<div class="post-and-comments">`."""
+    marks = [block.tag == "h1" for block in blocks]
+    for region in content:
+        if region.stop > region.start:
+            marks[region.start] = True
+    marks_before = [0, *accumulate(marks)]
+    for region in regions:
+        if marks_before[region.stop] == marks_before[region.start]:
+            _set_zone(blocks, region)
+
+
+def _set_unless_most_prose(blocks: list[Block], regions: list[Region]) -> None:
+    """Whatever holds most of the prose is no sidebar, whatever it calls itself."""
+    prose_before = [0, *accumulate([b.prose_chars if b.zone is _BODY else 0 for b in blocks])]
+    for region in regions:
+        prose = prose_before[region.stop] - prose_before[region.start]
+        if prose < 200 or prose <= 0.6 * prose_before[-1] or region.zone is Zone.CODE:
+            _set_zone(blocks, region)
 
 
 def _set_zone(blocks: list[Block], region: Region) -> None:
     """The first zone that a block gets is the one that it keeps."""
     for block in blocks[region.start : region.stop]:
-        if block.zone is Zone.BODY:
+        if block.zone is _BODY:
             block.zone = region.zone
 
 
 def main_blocks(blocks: list[Block]) -> list[Block]:
     """A page's main text: the marked content if that is most of the prose, or else all prose."""
-    prose = [b for b in blocks if b.zone in (Zone.CONTENT, Zone.BODY) and b.prose_chars]
-    content = [b for b in prose if b.zone is Zone.CONTENT]
+    zones = Zone.CONTENT, Zone.BODY
+    prose = [b for b in blocks if b.zone in zones and b.prose_chars]
+    content = [b for b in prose if b.zone is not _BODY]
     if 2 * sum(b.prose_chars for b in content) > sum(b.prose_chars for b in prose):
         return content
     return prose

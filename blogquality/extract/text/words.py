@@ -132,6 +132,9 @@ def squeeze(text: str) -> str:
     """The text as one line, with single spaces and no control characters."""
     if len(text) > _PIECE_CHARS:
         return " ".join(filter(None, map(_squeeze, _pieces(text))))
+    text = text.strip()
+    if text.isprintable() and "  " not in text:  # no other white space counts as printable
+        return text
     text = " ".join(text.split())
     return text if text.isprintable() else _squeeze(text)
 
