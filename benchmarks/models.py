@@ -18,7 +18,7 @@ from blogquality.analysis.learning.cleansing import cleanse
 from blogquality.analysis.learning.evaluation import cross_validate, folds
 from blogquality.analysis.learning.metrics import auc
 from blogquality.analysis.learning.model import KINDS
-from blogquality.tables.exporting import write_csv
+from blogquality.api.exporting import export_rows
 from blogquality.tables.reading import read_table, read_tables
 
 from harness import BIN, SHARED, crawl_corpus, need_shared
@@ -84,7 +84,7 @@ def speed(corpus, folder):
         if name.endswith(("_days", "_share", "_cosine")):
             rows[name] *= random.uniform(0.8, 1, len(rows))
     rows["url"] = [f"http://blog{n}.test/" for n in range(len(rows))]
-    write_csv(rows, folder / "large.csv")
+    export_rows(rows, folder / "large.csv", "csv")
     for kind in KINDS:
         began = time.monotonic()
         command = [BIN / "blogquality", "train", folder / "large.csv", "--model", kind]

@@ -9,7 +9,8 @@ import pandas as pd
 from blogquality.api.outputs import output_file
 from blogquality.errors import UserError
 from blogquality.tables.exporting import export
-from blogquality.tables.reading import read_tables
+from blogquality.tables.own_table import Pieces
+from blogquality.tables.reading import read_in_pieces
 from blogquality.utils.messages import listed
 
 if TYPE_CHECKING:
@@ -35,11 +36,11 @@ def export_tables(
     path = output_file(out, *tables)
     if kind == "cdxj":
         return _export_index(tables, path)
-    frame = read_tables(tables, drop)
-    warn(frame.attrs.get("warnings", []))
-    frame = _labelled(frame, only) if only else frame
-    export(frame, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
-    return len(frame)
+    with read_in_pieces(tables, drop) as table:
+        warn(table.overview.attrs.get("warnings", []))
+        kept = _labelled(table, only) if only else table
+        export(kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
+    return len(kept.overview)
 
 
 def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ()) -> "WaczSummary":
@@ -57,18 +58,20 @@ def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ())
 
 def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path) -> None:
     """Write some rows of a table in a format, unless the file is one of `inputs`."""
-    export(blogs, kind, output_file(out, *inputs))
+    export(Pieces.of(blogs), kind, output_file(out, *inputs))
 
 
-def _labelled(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
-    labels = sorted(set(frame["label"].dropna()) - {""}) if "label" in frame else []
-    if not labels:
+def _labelled(table: Pieces, wanted: Sequence[str]) -> Pieces:
+    if not (labels := sorted(table.labels - {""})):
         raise UserError("no row has a label yet; give some under Review in blogquality serve")
-    frame = frame[frame["label"].isin(wanted)]
-    if frame.empty:
+    if set(labels).isdisjoint(wanted):
         names = " or ".join(wanted)
         raise UserError(f"no row has the label {names}; the labels are {listed(labels)}")
-    return frame
+
+    def kept(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame[frame["label"].isin(wanted)]
+
+    return Pieces(kept(table.overview), map(kept, table.frames))
 
 
 def _export_index(folders: Sequence[Path], path: Path) -> int:

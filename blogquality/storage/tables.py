@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from blogquality.errors import harmless
 from blogquality.extract.text.words import squeeze
@@ -81,11 +81,19 @@ def parse_table(text: str) -> Any:
 
 def read_batches(path: Path) -> Iterator[Any]:
     """One of the two tables in pieces, each from `parse_table`. There is at least one."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        header = file.readline()
-        yield parse_table(header + "".join(file.readlines(_CHARS_AT_ONCE)))
-        while lines := file.readlines(_CHARS_AT_ONCE):
-            yield parse_table(header + "".join(lines))
+    with open_table(path) as file:
+        yield from batches_of(file)
+
+
+def open_table(path: Path) -> TextIO:
+    return path.open(encoding="utf-8-sig", errors="replace")
+
+
+def batches_of(file: TextIO) -> Iterator[Any]:
+    header = file.readline()
+    yield parse_table(header + "".join(file.readlines(_CHARS_AT_ONCE)))
+    while lines := file.readlines(_CHARS_AT_ONCE):
+        yield parse_table(header + "".join(lines))
 
 
 def read_rows(path: Path, *names: str) -> Iterator[list[str]]:

@@ -1,7 +1,8 @@
 """Read and write Weka's ARFF format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, TextIO
 
 import pandas as pd
@@ -103,8 +104,8 @@ def _quote(text: str) -> str:
     return f"'{text}'"
 
 
-def write_arff(frame: pd.DataFrame, file: TextIO) -> None:
-    """Write a table as ARFF: categoricals are nominal, numbers numeric, and all else a string."""
+def write_arff(frame: pd.DataFrame, file: TextIO, more: Iterable[pd.DataFrame] = ()) -> None:
+    """Write a table and `more` of its rows. Categoricals are nominal, and other text a string."""
     file.write("@relation blogs\n\n")
     for name, column in frame.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
@@ -113,7 +114,7 @@ def write_arff(frame: pd.DataFrame, file: TextIO) -> None:
             kind = "numeric" if pd.api.types.is_numeric_dtype(column) else "string"
         file.write(f"@attribute {_quote(name)} {kind}\n")
     file.write("\n@data\n")
-    for row in frame.itertuples(index=False, name=None):
+    for row in (row for k in chain([frame], more) for row in k.itertuples(index=False, name=None)):
         cells = (
             "?" if pd.isna(v) else _quote(v) if isinstance(v, str) else f"{v:.15g}" for v in row
         )

@@ -1,11 +1,14 @@
 """Write a table for other tools."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 
 from blogquality.errors import UserError
 from blogquality.extract.text.words import squeeze
@@ -13,13 +16,15 @@ from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.tables import replace_table
 from blogquality.tables.arff import write_arff
 from blogquality.tables.declared import BY_NAME, OF_A_MODEL, OF_THE_CRAWL, THESIS_NAMES
+from blogquality.tables.own_table import Pieces
 from blogquality.utils.messages import listed
 
 _OTHER = "other"
+Frames = Iterable[pd.DataFrame]
 
 
 def export(
-    frame: pd.DataFrame,
+    table: Pieces,
     kind: str,
     path: Path,
     *,
@@ -29,10 +34,15 @@ def export(
 ) -> None:
     """Write a table in the format `kind`: csv, xlsx, parquet, arff or opml."""
     if kind == "opml":
-        write_opml(frame, path)
+        _write_opml(table, path)
         return
-    frame = _for_weka(frame, keep_text, labels) if kind == "arff" else _with_declared_types(frame)
-    _WRITERS[kind](frame.rename(columns=THESIS_NAMES) if thesis_names else frame, path)
+    if kind == "arff":
+        declared = _weka_labels(table, labels)
+        frames = (_for_weka(frame, keep_text, declared) for frame in table.frames)
+    else:
+        frames = (_with_declared_types(frame) for frame in table.frames)
+    named = (frame.rename(columns=THESIS_NAMES) if thesis_names else frame for frame in frames)
+    _WRITERS[kind](next(named), named, path)
 
 
 def _with_declared_types(frame: pd.DataFrame) -> pd.DataFrame:
@@ -41,6 +51,12 @@ def _with_declared_types(frame: pd.DataFrame) -> pd.DataFrame:
     is_number = pd.api.types.is_numeric_dtype
     fitting = {n: dtypes[t] for n, t in known.items() if is_number(frame[n]) != (t is str)}
     return frame.astype(fitting)
+
+
+def _weka_labels(table: Pieces, given: Sequence[str]) -> list[str]:
+    if given and (unlisted := sorted(table.labels - set(given))):
+        raise UserError(f"--labels lacks {listed(unlisted)}, which the table has; add them")
+    return sorted(set(given) or table.labels) or ["unlabelled"]
 
 
 def _for_weka(frame: pd.DataFrame, keep_text: bool, labels: Sequence[str]) -> pd.DataFrame:
@@ -62,12 +78,7 @@ def _for_weka(frame: pd.DataFrame, keep_text: bool, labels: Sequence[str]) -> pd
         elif keep_text:
             columns[name] = values
     if "label" in frame:
-        present = set(frame["label"].dropna())
-        if labels and (unlisted := sorted(present - set(labels))):
-            raise UserError(f"--labels lacks {listed(unlisted)}, which the table has; add them")
-        columns["label"] = pd.Categorical(
-            frame["label"], sorted(set(labels) or present) or ["unlabelled"]
-        )
+        columns["label"] = pd.Categorical(frame["label"], labels)
     return pd.DataFrame(columns)
 
 
@@ -75,27 +86,32 @@ def _colour_number(colour: str) -> int:
     return int(colour[1:], 16) if colour.startswith("#") else -1
 
 
-def _plain_rows(frame: pd.DataFrame) -> list[list[Any]]:
-    rows: list[list[Any]] = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return rows
+def _plain_rows(frames: Frames) -> Iterator[list[Any]]:
+    for frame in frames:
+        yield from frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    names = list(frame)
-    replace_table(path, names, (dict(zip(names, row, strict=True)) for row in _plain_rows(frame)))
+def _write_csv(first: pd.DataFrame, rest: Frames, path: Path) -> None:
+    names, rows = list(first), _plain_rows(chain([first], rest))
+    replace_table(path, names, (dict(zip(names, row, strict=True)) for row in rows))
 
 
-def _write_arff(frame: pd.DataFrame, path: Path) -> None:
+def _write_arff(first: pd.DataFrame, rest: Frames, path: Path) -> None:
     with replacing(path) as file:
-        write_arff(frame, file)
+        write_arff(first, file, rest)
 
 
-def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    with replacing_path(path) as partial:
-        frame.to_parquet(partial, index=False)
+def _write_parquet(first: pd.DataFrame, rest: Frames, path: Path) -> None:
+    schema = pa.Schema.from_pandas(first, preserve_index=False)
+    for n, field in enumerate(schema):
+        if field.type == pa.null():  # text, of which the first rows have none
+            schema = schema.set(n, field.with_type(pa.string()))
+    with replacing_path(path) as partial, parquet.ParquetWriter(partial, schema) as writer:
+        for frame in chain([first], rest):
+            writer.write_table(pa.Table.from_pandas(frame, schema, preserve_index=False))
 
 
-def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
+def _write_xlsx(first: pd.DataFrame, rest: Frames, path: Path) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
@@ -110,20 +126,24 @@ def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
         cell.data_type = "s"  # or a title that starts with "=" would be a formula
         return cell
 
-    for row in (list(frame), *_plain_rows(frame)):
+    for row in chain([list(first)], _plain_rows(chain([first], rest))):
         sheet.append([typed(value) for value in row])
     with replacing_path(path) as partial:
         workbook.save(partial)
 
 
-def write_opml(frame: pd.DataFrame, path: Path) -> None:
+def _write_opml(table: Pieces, path: Path) -> None:
     """Write the table's feeds as a subscription list for a feed reader."""
-    if not {"url", "feed_url"} <= set(frame):
-        raise UserError("OPML needs the columns url and feed_url; export a collection")
+
+    def subscriptions(frame: pd.DataFrame) -> pd.DataFrame:
+        if not {"url", "feed_url"} <= set(frame):
+            raise UserError("OPML needs the columns url and feed_url; export a collection")
+        return frame.reindex(columns=["url", "feed_url", "title"])
+
     with replacing(path) as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<opml version="2.0">\n')
-        file.write(f"<head><title>{len(frame)} blogs</title></head>\n<body>\n")
-        for url, feed, title in _plain_rows(frame.reindex(columns=["url", "feed_url", "title"])):
+        file.write(f"<head><title>{len(table.overview)} blogs</title></head>\n<body>\n")
+        for url, feed, title in _plain_rows(map(subscriptions, table.frames)):
             text, xml, html = (
                 quoteattr(squeeze(value or "")) for value in (title or url, feed, url)
             )
@@ -131,8 +151,8 @@ def write_opml(frame: pd.DataFrame, path: Path) -> None:
         file.write("</body>\n</opml>\n")
 
 
-_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
-    "csv": write_csv,
+_WRITERS: dict[str, Callable[[pd.DataFrame, Frames, Path], None]] = {
+    "csv": _write_csv,
     "arff": _write_arff,
     "parquet": _write_parquet,
     "xlsx": _write_xlsx,

@@ -4,7 +4,8 @@ import fnmatch
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 
@@ -15,12 +16,13 @@ from blogquality.storage.commits import warc_files
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.rebuilding import trusted_table
-from blogquality.storage.tables import FEATURES, TABLES, parse_table
+from blogquality.storage.tables import FEATURES, TABLES, open_table, parse_table
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES, SINCE_FORMAT_1
 from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows
 from blogquality.tables.joining import with_one_graph
+from blogquality.tables.own_table import OwnTable, Pieces
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.utils.messages import listed
 
@@ -29,8 +31,12 @@ _MAX_TITLE_ROWS = 20
 
 def read_table(path: Path) -> pd.DataFrame:
     """The table of a collection or a file. Columns with the thesis's names get ours."""
+    with _own_table(path) as own:
+        if own:
+            frame = pd.concat(own.pieces(), ignore_index=True)
+            return _with_reviews(frame, path if path.is_dir() else path.parent)
     source = path = path / FEATURES if (is_folder := path.is_dir()) else path
-    if path.name in TABLES and warc_files(path.parent / "warc") and read_manifest(path.parent):
+    if path.name in TABLES and _is_in_collection(path):
         source = trusted_table(path.parent, path.name)
     elif is_folder and not path.exists():
         raise UserError(
@@ -50,6 +56,22 @@ def read_table(path: Path) -> pd.DataFrame:
         frame = _from_rows(_split(text, str(path)), str(path))
     frame = frame.rename(columns=OWN_NAMES)
     return _with_reviews(frame, path.parent) if path.name == FEATURES else frame
+
+
+@contextmanager
+def _own_table(path: Path) -> Iterator[OwnTable | None]:
+    """If the path names a collection's features, and no column is to be renamed."""
+    path = path / FEATURES if path.is_dir() else path
+    if not (path.name == FEATURES and _is_in_collection(path)):
+        yield None
+        return
+    with open_table(trusted_table(path.parent, FEATURES)) as file:
+        own = OwnTable(file, str(path))
+        yield own if all(_column_name(name) == name for name in own.columns) else None
+
+
+def _is_in_collection(path: Path) -> bool:
+    return bool(warc_files(path.parent / "warc") and read_manifest(path.parent))
 
 
 def _as_crawled(text: str, source: str) -> pd.DataFrame | None:
@@ -129,11 +151,8 @@ def _column_name(cell: str) -> str:
 def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame:
     """One table from several. Those that have no labels at all are labelled with their names."""
     frames = [read_table(path) for path in paths]
-    for glob in drop:
-        matching = [[c for c in frame if _matches(c, glob)] for frame in frames]
-        if not any(matching):
-            raise UserError(f"--drop {glob} matches no column; check its spelling")
-        frames = [f.drop(columns=names) for f, names in zip(frames, matching, strict=True)]
+    if dropped := _dropped([name for frame in frames for name in frame], drop):
+        frames = [frame.drop(columns=dropped, errors="ignore") for frame in frames]
     if len(frames) == 1:
         frames[0].attrs.pop("is_reviewed", None)
         return frames[0]
@@ -165,6 +184,28 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
     joined = pd.concat(frames, ignore_index=True)
     joined.attrs = frames[0].attrs | {"warnings": warnings}
     return joined
+
+
+@contextmanager
+def read_in_pieces(paths: Sequence[Path], drop: Sequence[str] = ()) -> Iterator[Pieces]:
+    """What `read_tables` gives. That of one collection is never in memory whole."""
+    with _own_table(paths[0]) if len(paths) == 1 else nullcontext() as own:
+        if not own:
+            yield Pieces.of(read_tables(paths, drop))
+            return
+        dropped = _dropped(own.columns, drop)
+        _with_reviews(own.overview, paths[0] if paths[0].is_dir() else paths[0].parent).attrs = {}
+        frames = (piece.drop(columns=dropped) for piece in own.pieces())
+        yield Pieces(own.overview.drop(columns=dropped, errors="ignore"), frames)
+
+
+def _dropped(names: Sequence[str], globs: Sequence[str]) -> list[str]:
+    left = list(names)
+    for glob in globs:
+        if not any(_matches(name, glob) for name in left):
+            raise UserError(f"--drop {glob} matches no column; check its spelling")
+        left = [name for name in left if not _matches(name, glob)]
+    return list(set(names) - set(left))
 
 
 def _matches(name: str, glob: str) -> bool:

@@ -63,7 +63,7 @@ def test_a_sample_of_the_seeds(fake, tmp_path):
     seeds = read_seeds(",".join(sites))
     three, six, other = (
         [seed.text for seed in sample_of(listed, *how)]
-        for listed, how in ((seeds, (3, 7)), (seeds[::-1], (6, 7)), (seeds * 1, (12, 8)))
+        for listed, how in ((seeds, (3, 7)), (seeds[::-1], (6, 7)), (seeds, (12, 8)))
     )
     assert set(three) < set(six)
     assert other == sites
