@@ -13,9 +13,8 @@ from blogquality.analysis.sql.database import SqlDatabase
 from blogquality.storage.fetch import Fetch, Response
 from blogquality.storage.index.store import Index
 
-from crawl import cost
 from generated import NOW, replies
-from harness import BIN
+from harness import BIN, cost
 
 STORED = (
     "SELECT site, count(*) FROM captures WHERE status = 200 GROUP BY site ORDER BY 2 DESC LIMIT 9"

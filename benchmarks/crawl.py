@@ -5,41 +5,17 @@ import os
 import resource
 import subprocess
 import sys
-import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean, median
-from typing import NamedTuple
 
 from blogquality.storage.commits import read_commits
 
 from generated import serving_blogs
-from harness import BIN, CORPUS, crawl_command, in_miniweb
+from harness import BIN, CORPUS, Cost, cost, crawl_command, in_miniweb, run_parts
 
 NO_DELAY = ("-s", "DOWNLOAD_DELAY=0")
 BASELINES = Path(__file__).with_name("baselines.py")
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu: float
-    megabytes: float
-
-
-def cost(*command: object, files: int = 1024) -> Cost:
-    """Of the command and its children, start-up included, under `ulimit -n`."""
-    began = time.monotonic()
-    process = subprocess.Popen(
-        [str(word) for word in command],
-        stdout=subprocess.DEVNULL,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files)),
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
-        sys.exit(f"failed: {command}")
-    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def crawl(seeds: Path, out: Path, blogs: int, *extra: str) -> Cost:
@@ -148,10 +124,4 @@ def start(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(line_buffering=True)
-    parts = {
-        part.__name__: part for part in (start, corpus, generated, workers, politeness, growth)
-    }
-    for name in sys.argv[1:] or parts:
-        with tempfile.TemporaryDirectory() as scratch:
-            parts[name](Path(scratch))
+    run_parts(start, corpus, generated, workers, politeness, growth)

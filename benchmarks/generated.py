@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
+from blogquality.crawling.fetching.addresses import Resolver
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply
@@ -34,6 +35,13 @@ THEME = (
 
 def address(n: int) -> str:
     return f"127.{10 + n // 62_500}.{n // 250 % 250}.{n % 250 + 1}"
+
+
+class OneAddress(Resolver):
+    """Gives every name the first blog's address, as a blog platform's names have one."""
+
+    def look_up(self, host: str) -> list[str]:
+        return [address(0)]
 
 
 def replies(host: str, is_small: bool) -> dict[bytes, bytes]:

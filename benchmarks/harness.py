@@ -1,12 +1,16 @@
 """What the benchmarks share: the corpus beside the project, and crawls of it."""
 
 import csv
+import os
+import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from blogquality.crawling.rereading import reread_blogs
 from blogquality.extract.blog.blog import Blog
@@ -16,6 +20,36 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus/blogs.tsv"
 BIN = Path(sys.executable).parent
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def cost(*command: object, files: int = 1024) -> Cost:
+    """Of the command and its children, start-up included, under `ulimit -n`."""
+    began = time.monotonic()
+    process = subprocess.Popen(
+        [str(word) for word in command],
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files)),
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(f"failed: {command}")
+    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def run_parts(*parts: Callable[[Path], None]) -> None:
+    """Those that the command line names, or else all, each with a folder of its own."""
+    sys.stdout.reconfigure(line_buffering=True)
+    named = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or named:
+        with tempfile.TemporaryDirectory() as scratch:
+            named[name](Path(scratch))
 
 
 def need_shared() -> None:
