@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 RUN_ENDED = object()
 """A signal, with the argument `ending`. If nothing receives it, the ending is logged."""
 
+_LONG_LIST = 1_000
+
 
 class VisitingSpider(Spider):
     """A spider whose work is a run's visits. A subclass says how that run is set up.
@@ -114,6 +116,8 @@ class VisitingSpider(Spider):
                 )
                 # A replay has no requests that a heavy blog could keep waiting.
                 heavy = HeavyBlogs(pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
+                if heavy and run.source.progress().total >= _LONG_LIST:
+                    await heavy.load()  # for a moment that takes much memory, which is free now
                 async for item in self._items(self._flow(schema, heavy), web, schema):
                     yield item
                     del item

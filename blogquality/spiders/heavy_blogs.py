@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import UTC, datetime
 from functools import partial
 from typing import Protocol, runtime_checkable
@@ -15,6 +16,7 @@ from blogquality.storage.seed import Seed
 
 _HEAVY_BYTES = 750_000
 """So much text takes about a quarter of a second to measure."""
+_MOST_PARSED = 4
 _SAMPLE_URL = "http://sample.invalid/"
 _SAMPLE_PAGE = b"<p>" + b"These words are enough to need the language model. " * 40
 
@@ -37,16 +39,24 @@ class HeavyBlogs:
         able = (each for each in pipelines if isinstance(each, WorksAhead))
         self._functions = [function for each in able for function in each.work_ahead()]
         self._work = work
+        self._parsed = asyncio.Semaphore(_MOST_PARSED)
         self._loading: asyncio.Task[None] | None = None
 
-    async def prepare(self, visit: Visit, item_of: Callable[[Visit], BlogItem]) -> BlogItem | None:
-        """The visit's item, with its results ready. None if the blog is not heavy."""
+    def admitting(self, visit: Visit) -> AbstractAsyncContextManager[None]:
+        """To be held until the commit, so that only a few heavy blogs are parsed at a time."""
+        return self._parsed if visit.weight > _HEAVY_BYTES else nullcontext()
+
+    async def load(self) -> None:
+        """The first blog, however small, would cost a second for imports and the language model."""
         if not self._loading:
-            # The first blog, however small, would cost a second for imports and the language model.
             self._loading = asyncio.create_task(self._compute(_sample_item(), 0))
             await self._loading
         elif not self._loading.done():
             await asyncio.wait([self._loading])
+
+    async def prepare(self, visit: Visit, item_of: Callable[[Visit], BlogItem]) -> BlogItem | None:
+        """The visit's item, with its results ready. None if the blog is not heavy."""
+        await self.load()
         if (size := visit.weight) <= _HEAVY_BYTES:
             return None
         item = await self._work.run(partial(item_of, visit), size)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
 from scrapy.exceptions import DropItem
@@ -56,6 +56,10 @@ class ItemFlow:
 
     async def measure(self, visit: Visit) -> None:
         """Returns once the visit is committed."""
+        async with self._heavy.admitting(visit) if self._heavy else nullcontext():
+            await self._measure(visit)
+
+    async def _measure(self, visit: Visit) -> None:
         try:  # outside the room, which heavy blogs would otherwise fill
             item = await self._heavy.prepare(visit, item_of) if self._heavy else None
         except Exception as error:
@@ -93,6 +97,8 @@ class ItemFlow:
             self._commit(entry, item, self._schema.cast(item.features))
 
     def dropped(self, item: BlogItem, exception: DropItem) -> None:
+        # Its frames hold it and the item, until the garbage collector's next rare pass.
+        exception.__traceback__ = None
         if isinstance(exception, DropCopy):
             self._reject(item, exception.original.rejection, exception.original.url)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from blogquality.crawling.visit.home import Home
 from blogquality.crawling.visit.responses import Document, says_stop
@@ -48,8 +48,14 @@ class LifetimeLook:
         self._oldest_post: str | None = None
         self._engine = engine_of(home.page, self._feed.generator if self._feed else "")
 
+    @classmethod
+    async def at(cls, session: Session, home: Home) -> Self:
+        """Reads the home page at once, while its tree is at hand."""
+        look = cls(session, home)
+        await session.compute(look._read_home, home.page.size)
+        return look
+
     async def run(self) -> Lifetime | None:
-        await self._session.compute(self._read_home, self._page.size)
         for ask in (
             *(self._by_total, self._by_api, self._by_long_feed, self._by_month_list),
             *(self._by_sitemap, self._by_archive, self._by_pagination, self._by_short_feed),

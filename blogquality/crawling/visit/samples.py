@@ -40,11 +40,11 @@ class Samples:
         self._home_url = page.url
         self._asked_for[urls.identity(page.url)] = ""
         topics, indexes = topic_links(page, page.url), topic_indexes(page)
+        look = None if home.feeds.is_withheld else await LifetimeLook.at(self._session, home)
         page.release_tree()
         await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
         page.release_tree()
-        if not (self.is_unwelcome or home.feeds.is_withheld):
-            look = LifetimeLook(self._session, home)
+        if look and not self.is_unwelcome:
             self.lifetime = await look.run()
             self.is_unwelcome = look.is_unwelcome
         await self._sample("blogroll", blogroll_pages(page)[:1], 1)
