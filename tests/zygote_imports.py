@@ -21,7 +21,7 @@ for name in (
         "blogquality.crawling.sources.schedule",
         "blogquality.app.server",
     ),
-    *("datasketch", "feedparser", "sklearn.ensemble"),
+    *("feedparser", "sklearn.ensemble"),
 ):
     import_module(name)
 detect_language("Loading the language model takes half a second.")

@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from blogquality.analysis.graph import scores
-from blogquality.analysis.graph.bow_tie import strong_components
-from blogquality.analysis.graph.farms import link_farms
 from blogquality.analysis.graph.sites import KINDS, Nodes, SiteGraph
 from blogquality.errors import Cause
 from blogquality.extract import urls
@@ -38,6 +36,9 @@ def graph_cells(verdicts: Sequence[Verdict]) -> Cells:
     rows = [verdict.commit.url or "" for verdict in verdicts if verdict.reason is None]
     if not rows:
         return {}
+    from blogquality.analysis.graph.bow_tie import strong_components  # these two load scipy
+    from blogquality.analysis.graph.farms import link_farms
+
     graph = _graph(verdicts)
     blogs = np.array([graph.nodes.add_blog(url) for url in rows])
     is_row = np.zeros(len(graph))

@@ -60,7 +60,8 @@ class SeedList(Sequence[Seed]):
         n = range(len(self))[index]
         text = self.texts[n]
         site, feed_url = self._subscriptions.get(n, (text, None))
-        return Seed(text, typed_url(site), self.labels[n], n, self._lines[n], feed_url)
+        url = typed_url(site)
+        return Seed(text, text if url == text else url, self.labels[n], n, self._lines[n], feed_url)
 
 
 def labelled_texts(seeds: Sequence[Seed]) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -15,6 +14,8 @@ Flags = NDArray[np.bool_]
 
 def matrix_of(sources: ArrayLike, targets: ArrayLike, shape: tuple[int, int]) -> Any:
     """A sparse matrix of ones, in which a repeated pair counts once."""
+    from scipy import sparse  # a crawl needs it only for its final tables, and a worker never
+
     rows, columns = np.asarray(sources, np.int32), np.asarray(targets, np.int32)
     matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape)
     matrix.data[:] = 1
@@ -64,5 +65,7 @@ class Graph:
     @cached_property
     def mutual(self) -> Any:
         """The matrix of links that are returned, without those from a node to itself."""
+        from scipy import sparse
+
         both = self.out.multiply(self.into)
         return (sparse.triu(both, 1) + sparse.tril(both, -1)).tocsr()

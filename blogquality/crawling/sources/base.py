@@ -8,15 +8,18 @@ from typing import Any, NamedTuple, Self
 from blogquality.crawling.sink import Receipt
 from blogquality.storage.seed import Seed
 
+_NO_DETAILS: Mapping[str, Any] = {}
+"""Shared by the many first visits that may wait."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class VisitSpec:
     """A visit that is yet to be made, as JSON data, so that a worker or Redis can carry it."""
 
     seed: Seed
     kind: str = "visit"
     """Chooses the class that makes it: see `executor.py`."""
-    details: Mapping[str, Any] = field(default_factory=dict)
+    details: Mapping[str, Any] = field(default_factory=lambda: _NO_DETAILS)
     """Whatever else that kind needs to know."""
 
     def ranked(self, rank: int) -> Self:

@@ -18,10 +18,9 @@ class SeedListSource(VisitSource):
         self.seeds = seeds
         self._sink = sink
         self._retry = retry or not self.has_reached_any()
-        self._awaited: set[str] = set()
+        self._awaited: dict[str, bool] = {}
+        """For each seed whose visit is to come, whether it is one of the list's own."""
         self._settled = 0
-        self._listed: set[str] = set()
-        """The list's own seeds among those that are awaited."""
         self._committed = asyncio.Event()
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
@@ -33,14 +32,13 @@ class SeedListSource(VisitSource):
         self._settled = is_pending.count(0)
         for n in compress(count(), is_pending):
             seed = self.seeds[n]
-            self._awaited.add(seed.text)
-            self._listed.add(seed.text)
+            self._awaited[seed.text] = True
             yield VisitSpec(seed)
 
     def claim(self, seed: Seed) -> bool:
         """Whether the seed needs a visit. If so, `commit_of` waits for that visit."""
         if is_pending := self._needs_visit(seed):
-            self._awaited.add(seed.text)
+            self._awaited.setdefault(seed.text, False)
         return is_pending
 
     def _needs_visit(self, seed: Seed) -> bool:
@@ -60,10 +58,7 @@ class SeedListSource(VisitSource):
         return self._sink.collection.commits[seed.text]
 
     def done(self, receipt: Receipt) -> None:
-        seed = receipt.commit.seed
-        self._settled += seed.text in self._listed
-        self._listed.discard(seed.text)
-        self._awaited.discard(seed.text)
+        self._settled += self._awaited.pop(receipt.commit.seed.text, False)
         self._committed.set()
 
     def progress(self) -> Progress:
