@@ -21,54 +21,47 @@ from blogquality.storage.seed import Seed
 from blogquality.storage.writer import WarcWriter
 
 from crawl import NO_DELAY, crawl
-from generated import address, serving_blogs
+from generated import Generated, address, serving_blogs
 from harness import BIN, cost, crawl_command, run_parts
 
 BLOGROLL = 10
 
 
-def interrupted(title: str, seeds: Path, out: Path, seconds: float, *extra: str) -> None:
-    """Crawl for so long after the first commit, then send SIGTERM."""
-    began = time.monotonic()
-    crawling = subprocess.Popen(
-        crawl_command(seeds, out, *extra),
-        stdout=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)},
-    )
-    while not any(out.glob("warc/*")):
+def interrupted(title: str, web: Generated, command: list[str], out: Path) -> None:
+    """Crawl for a minute after the server's first work, and then send SIGTERM."""
+    began, idle = time.monotonic(), web.cpu_seconds()
+    with_resolver = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    crawling = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=with_resolver)
+    while web.cpu_seconds() == idle:
         if crawling.poll() is not None:
-            sys.exit("the crawl ended before its first commit")
+            sys.exit("the crawl ended before its first request")
         time.sleep(0.1)
-    first = time.monotonic() - began
-    time.sleep(seconds)
+    first, status = time.monotonic() - began, Path(f"/proc/{crawling.pid}/status").read_text()
+    so_far = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    time.sleep(60)
     crawling.send_signal(signal.SIGTERM)
     told = time.monotonic()
     _, crawling.returncode, usage = os.wait4(crawling.pid, 0)
     stopping = time.monotonic() - told
     print(
-        f"{title}: first commit after {first:.1f} s; in {seconds} s more, "
-        f"{len(CurrentCommits.read(out)):,} visits and at most {usage.ru_maxrss / 1024:.0f} MB; "
+        f"{title}: fetching after {first:.1f} s and {so_far:.0f} MB; a minute later "
+        f"{len(CurrentCommits.read(out)):,} visits and {usage.ru_maxrss / 1024:.0f} MB at most; "
         f"stopped in {stopping:.1f} s"
     )
 
 
 def platform(folder: Path, blogs: int = 60_000) -> None:
     with serving_blogs(1, is_small=True) as web:
-        seeds = folder / "seeds.txt"
+        seeds, out = folder / "seeds.txt", folder / "out"
         seeds.write_text("".join(f"http://b{n}.test:{web.port}/\n" for n in range(blogs)))
-        resolver = "-s", "ADDRESS_RESOLVER=generated.OneAddress"
-        interrupted(f"{blogs:,} seeds on one address", seeds, folder / "out", 40, *resolver)
+        command = crawl_command(seeds, out, "-s", "ADDRESS_RESOLVER=generated.OneAddress")
+        interrupted(f"{blogs:,} seeds on one address", web, command, out)
 
 
 def million(folder: Path, blogs: int = 1_000_000) -> None:
     with serving_blogs(blogs, is_small=True) as web:
-        interrupted(
-            f"{blogs:,} seeds",
-            web.seeds(folder / "seeds.txt", blogs),
-            folder / "out",
-            10,
-            *NO_DELAY,
-        )
+        command = crawl_command(web.seeds(folder / "seeds.txt", blogs), folder / "out")
+        interrupted(f"{blogs:,} seeds", web, command, folder / "out")
 
 
 def write_outcomes(

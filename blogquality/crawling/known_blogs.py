@@ -1,6 +1,6 @@
 """The blogs that a crawl has been to, so that a later seed for one of them can stop early."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from blogquality.extract import urls
 from blogquality.storage.commits import Commit
@@ -11,11 +11,13 @@ from blogquality.storage.seed import Seed
 class KnownBlogs:
     """For each blog, the rank of the earliest-listed seed that has led to it.
 
-    A seed's rank is its place in `order`, or else the position that it carries.
+    A seed's rank is its place in `order`, by its text, or else the position that it carries.
     """
 
-    def __init__(self, order: Iterable[str] = (), ranks: Mapping[str, int] | None = None) -> None:
-        self._order = {text: n for n, text in enumerate(order)}
+    def __init__(
+        self, order: Mapping[str, int] | None = None, ranks: Mapping[str, int] | None = None
+    ) -> None:
+        self._order = order or {}
         self.ranks = dict(ranks or {})
         """By the blog's identity."""
 

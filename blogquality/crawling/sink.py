@@ -15,7 +15,7 @@ from blogquality.storage.fetch import Fetch
 from blogquality.storage.fold import Verdict
 from blogquality.storage.folder import Collection
 from blogquality.storage.outcome import Outcome
-from blogquality.storage.seed import Seed
+from blogquality.storage.seed import Seed, SeedList
 from blogquality.storage.writer import WarcWriter
 from blogquality.utils.messages import listed
 
@@ -83,12 +83,20 @@ class CollectionSink:
         self._warn_of_changes(extra_columns)
         collection.describe(self._config.recorded, extra_columns)
         collection.enlist(self._seeds)
-        # Seeds from Redis carry their place in its queue, which is the same on every machine.
-        is_queued = self._config.redis_url and not self._config.is_watch
-        self.known = KnownBlogs(() if is_queued else collection.labels)
+        self.known = KnownBlogs(self._order())
         for commit in collection.commits.values():
             self.known.add(commit)
         self.verdicts = collection.write_tables()
+
+    def _order(self) -> dict[str, int]:
+        """The places in the collection's list of the seeds that may carry another position."""
+        config, labels, commits = self._config, self.collection.labels, self.collection.commits
+        if config.redis_url and not config.is_watch:
+            return {}  # they carry their place in the queue, which is the same on every machine
+        seeds = self._seeds
+        if isinstance(seeds, SeedList) and not config.discovery.blogs and seeds.texts == [*labels]:
+            return {text: n for n, text in enumerate(labels) if text in commits}
+        return {text: n for n, text in enumerate(labels)}
 
     def _warn_of_changes(self, extra_columns: Sequence[Column]) -> None:
         manifest = self.collection.manifest
