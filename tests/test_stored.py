@@ -10,6 +10,7 @@ from blogquality import open_collection
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
+from blogquality.storage.review import ReviewState
 
 from support import NOW, ROOT, crawl, read_csv, serving, targets
 
@@ -100,3 +101,10 @@ def test_a_model_of_format_2(cli):
     scores = cli("score", stored / "table.csv", "--model", stored / "ensemble.json", "--json")
     expected = json.loads((stored / "scores.json").read_text())
     assert [row["score"] for row in scores] == pytest.approx(expected)
+
+
+def test_a_review_of_format_1(tmp_path):
+    (tmp_path / "state").mkdir()
+    shutil.copy(ROOT / "tests/stored/2/review.json", tmp_path / "state")
+    steps = [("blog.example", None, "keep")]
+    assert ReviewState.read(tmp_path) == ReviewState(tmp_path, ["keep", "", "drop"], "keep", steps)
