@@ -15,6 +15,7 @@ from blogquality.features.column import Value
 from blogquality.storage.checksums import TableJournal, checksum_of
 from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.fold import Verdict
+from blogquality.utils.process import trim_heap
 
 logger = logging.getLogger(__name__)
 FEATURES = "features.csv"
@@ -93,6 +94,7 @@ def batches_of(file: TextIO) -> Iterator[Any]:
     header = file.readline()
     yield parse_table(header + "".join(file.readlines(_CHARS_AT_ONCE)))
     while lines := file.readlines(_CHARS_AT_ONCE):
+        trim_heap()  # Arrow's reader leaves gaps of several times the size of its text
         yield parse_table(header + "".join(lines))
 
 

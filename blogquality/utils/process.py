@@ -13,6 +13,11 @@ _M_ARENA_MAX = -8
 def release_memory() -> None:
     """Hand freed memory back, after a step whose successor allocates through another library."""
     gc.collect()
+    trim_heap()
+
+
+def trim_heap() -> None:
+    """Hand back the gaps in the heap, which glibc would keep."""
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             ctypes.CDLL(None).malloc_trim(0)

@@ -20,10 +20,15 @@ from blogquality.storage.index.store import Index
 
 _LABELS_PER_BLOCK = 2_048
 _VOTES = 0x80
+# One table at a time: DuckDB can spill each of these steps, but not all at once.
 _NUMBERED = """
-CREATE TEMP VIEW now AS FROM mentions WHERE document IN (SELECT id FROM current_documents);
-CREATE TEMP TABLE numbered AS SELECT url, (row_number() OVER (ORDER BY url) - 1)::INT AS n
-FROM (SELECT url FROM current_documents UNION SELECT source FROM now UNION SELECT target FROM now)
+CREATE TEMP TABLE pages AS SELECT id, url FROM current_documents;
+CREATE TEMP VIEW now AS FROM mentions WHERE document IN (SELECT id FROM pages);
+CREATE TEMP TABLE addresses AS SELECT DISTINCT url
+FROM (SELECT url FROM pages UNION ALL SELECT source FROM now UNION ALL SELECT target FROM now);
+CREATE TEMP TABLE numbered AS
+SELECT url, (row_number() OVER (ORDER BY url) - 1)::INT AS n FROM addresses;
+DROP TABLE addresses
 """
 _LINKS = f"""
 SELECT s.n AS source, t.n AS target, rel || chr(9) || anchor AS label,

@@ -26,7 +26,9 @@ from blogquality.storage.index.state_file import STATE, distrust
 from blogquality.utils.process import release_memory
 from blogquality.utils.progress import progress
 
-_MEMORY = "300MB"
+_LEAST_MEMORY = 300 * 10**6
+_MEMORY_A_ROW = {"records": 300, "mentions": 50}
+"""DuckDB spills to disk beyond its limit, but a large join still needs some bytes for each row."""
 _ROWS_AT_ONCE = 2_048
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _PAGES_A_PROCESS = 300
@@ -119,7 +121,7 @@ class Index:
         self.home.mkdir(exist_ok=True)
         self._lock = FileLock(self.home / ".lock")
         settings = {
-            "memory_limit": _MEMORY,
+            "memory_limit": f"{_LEAST_MEMORY}B",
             "temp_directory": str(Path(self._scratch.name, "spill")),
             "threads": min(4, os.cpu_count() or 1),
             "autoinstall_known_extensions": False,
@@ -128,6 +130,7 @@ class Index:
         self.db = duckdb.connect(config=settings)  # type: ignore[arg-type]
         self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
         self._attached: dict[str, list[str]] = {}
+        self._memory: dict[str, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -289,7 +292,14 @@ class Index:
             f"union_by_name = {table == 'outcomes'}, hive_partitioning = false)"
         )
         self._attached[table] = files
+        if table in _MEMORY_A_ROW:
+            self._memory[table] = _MEMORY_A_ROW[table] * stage.count(table)
+            self._allow_memory()
         return True
+
+    def _allow_memory(self) -> None:
+        if (needed := sum(self._memory.values())) > _LEAST_MEMORY:
+            self.execute(f"SET GLOBAL memory_limit = '{needed}B'")
 
 
 def unglobbed(path: str) -> str:
