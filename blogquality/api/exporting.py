@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -35,7 +36,7 @@ def export_tables(
     """
     path = output_file(out, *tables)
     if kind == "cdxj":
-        return _export_index(tables, path)
+        return _export_index(tables, path, only)
     with read_in_pieces(tables, drop) as table:
         warn(table.overview.attrs.get("warnings", []))
         kept = _labelled(table, only) if only else table
@@ -44,16 +45,20 @@ def export_tables(
 
 
 def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ()) -> "WaczSummary":
-    """Write a collection's archive as a WACZ file."""
+    """Write a collection's archive as a WACZ file. `only` keeps the blogs with those labels."""
+    from blogquality.api.posts import labelled_blogs
+    from blogquality.api.selection import write_wacz_of
     from blogquality.storage.index.store import Index
     from blogquality.storage.index.wacz import write_wacz
 
     if len(folders) > 1:
         raise UserError("a WACZ file is of one collection; merge them first")
-    if only:
-        raise UserError("a WACZ file holds a whole collection; leave out --only")
+    path = output_file(out, *folders)
     with Index(folders[0]) as index:
-        return write_wacz(index, output_file(out, *folders))
+        if not only:
+            return write_wacz(index, path)
+        with TemporaryDirectory(prefix="blogquality-") as scratch:
+            return write_wacz_of(index, labelled_blogs(index, only), path, Path(scratch))
 
 
 def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path) -> None:
@@ -74,11 +79,12 @@ def _labelled(table: Pieces, wanted: Sequence[str]) -> Pieces:
     return Pieces(kept(table.overview), map(kept, table.frames))
 
 
-def _export_index(folders: Sequence[Path], path: Path) -> int:
+def _export_index(folders: Sequence[Path], path: Path, only: Sequence[str]) -> int:
+    from blogquality.api.posts import labelled_blogs
     from blogquality.storage.index.cdxj import write_cdxj
     from blogquality.storage.index.store import Index
 
     if len(folders) > 1:
         raise UserError("a CDXJ index is of one collection; merge them first")
     with Index(folders[0]) as index:
-        return write_cdxj(index, path)
+        return write_cdxj(index, path, labelled_blogs(index, only) if only else None)

@@ -12,7 +12,7 @@ from blogquality.storage.importing.intake import import_archives
 from blogquality.storage.index.cdxj import write_cdxj
 from blogquality.storage.index.excerpt import write_excerpt
 from blogquality.storage.index.store import Index
-from blogquality.storage.index.wacz import write_wacz
+from blogquality.storage.index.wacz import WaczSummary, write_wacz
 from blogquality.tables.exporting import export
 from blogquality.tables.own_table import Pieces
 
@@ -54,10 +54,17 @@ def export_selection(index: Index, blogs: pd.DataFrame, kind: str, scratch: Path
         count = write_posts(index, addresses, path, kind.removeprefix("posts-")).posts
     elif kind == "cdxj":
         count = write_cdxj(index, path, addresses)
-    elif count := write_excerpt(index, addresses, excerpt := scratch / "excerpt.warc.gz"):
-        import_archives([excerpt], own := scratch / "collection" / index.folder.resolve().name)
-        with Index(own) as part:
-            write_wacz(part, path)
+    else:
+        count = write_wacz_of(index, addresses, path, scratch).captures
     if not count:
         raise UserError(f"the archive has no {holds} of the chosen blogs")
     return path
+
+
+def write_wacz_of(index: Index, blogs: list[str], path: Path, scratch: Path) -> WaczSummary:
+    """Write some blogs' captures as a WACZ file, by way of a collection in an empty folder."""
+    if not write_excerpt(index, blogs, excerpt := scratch / "excerpt.warc.gz"):
+        raise UserError("the archive has no captures of the chosen blogs")
+    import_archives([excerpt], own := scratch / "collection" / index.folder.resolve().name)
+    with Index(own) as part:
+        return write_wacz(part, path)

@@ -71,11 +71,25 @@ def test_a_wacz_holds_what_was_committed_and_reads_back(web, cli, tmp_path, monk
     assert before == after
 
 
+def test_only_the_labelled_blogs_are_exported(fake, cli, out, tmp_path):
+    good, other = fake.blog(posts=3), fake.blog(posts=3)
+    (tmp_path / "seeds.csv").write_text(f"url,label\n{good.url},good\n{other.url},bad\n")
+    fake.crawl(out, tmp_path / "seeds.csv")
+    for name in ("c.wacz", "c.cdxj"):
+        cli("export", out, "--only", "good", "--out", name)
+    pages = zipfile.ZipFile("c.wacz").read("pages/pages.jsonl").decode()
+    for listing in (pages, (tmp_path / "c.cdxj").read_text()):
+        assert f"{good.url}/" in listing
+        assert f"{other.url}/" not in listing
+
+
 def test_what_no_wacz_can_hold_is_refused(cli, tmp_path):
     out = imported(tmp_path / "c", {"dns:moss.test": b"127.0.0.1"})
     assert "has no captures" in cli("export", out, "--out", "c.wacz", status=2)
     assert "merge them" in cli("export", out, out, "--out", "c.wacz", status=2)
-    assert "--only" in cli("export", out, "--only", "good", "--out", "c.wacz", status=2)
+    assert "no blog has the label good" in cli(
+        "export", out, "--only", "good", "--out", "c.wacz", status=2
+    )
     assert not list(tmp_path.glob("c.wacz*"))
 
 
