@@ -11,6 +11,7 @@ import pytest
 
 from blogquality.api.exporting import export_tables
 from blogquality.crawling import executor
+from blogquality.crawling.harvest.upkeep import HarvestUpkeep
 from blogquality.crawling.visit.visit import Visit
 from blogquality.storage import catalogue, folder, tables
 from blogquality.storage.fold import CurrentCommits
@@ -113,3 +114,10 @@ def test_an_export_in_pieces_is_that_of_the_whole_table(fake, out, tmp_path, mon
             pd.testing.assert_frame_equal(*map(pd.read_parquet, files))
         else:
             assert files[0].read_text() == files[1].read_text()
+
+
+def test_a_quiet_round_reads_a_harvest_only_once(fake, out, monkeypatch):
+    fake.harvest(out, [fake.blog(posts=3)])
+    fake.watch(out)
+    monkeypatch.delattr(HarvestUpkeep, "_plan")
+    assert fake.watch(out)[0]["checked"] == 1

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from xxhash import xxh3_64_hexdigest
 
 from blogquality.crawling.harvest.harvests import Harvests
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
 from blogquality.crawling.sources.base import VisitSpec
+from blogquality.storage import memos
 from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Collection
 from blogquality.storage.index.store import Index
@@ -18,6 +22,12 @@ SELECT seed, max(visited_at) AS at FROM outcomes WHERE new_posts + edited_posts 
 """
 
 
+class _SweepState(NamedTuple):
+    swept_at: datetime
+    read_through_at: datetime
+    is_unfinished: bool
+
+
 class HarvestUpkeep:
     """One round's sweeps. A harvested blog gets one if its feed has had news since its last, if
     that is unfinished, or if its listings have not been read to their ends for a month.
@@ -27,6 +37,7 @@ class HarvestUpkeep:
         self, collection: Collection, index: Index, rows: Iterable[Commit], now: datetime
     ) -> None:
         self._harvests, self._index, self._now = Harvests(collection, index), index, now
+        self._collection = collection
         harvested = [commit for commit in rows if collection.commits.batches_of(commit.url)]
         self._due = self._begin_sweeps(harvested)
         self._idle: list[HarvestPlan] = []
@@ -63,12 +74,28 @@ class HarvestUpkeep:
         self._index.update_captures()
         news = {row["seed"]: row["at"].replace(tzinfo=UTC) for row in self._index.rows(_LAST_NEWS)}
         for commit in commits:
-            plan = self._harvests.plan(commit, HarvestOptions(is_upkeep=True))
-            at = news.get(commit.seed.text)
-            is_old = self._now - (plan.read_through_at or commit.at) > _READ_THROUGH
-            if is_old or plan.is_unfinished or (at and at > (plan.swept_at or commit.at)):
-                plan.is_brief = not (is_old or plan.is_unfinished)
+            state, at = self._state_of(commit), news.get(commit.seed.text)
+            is_old = self._now - state.read_through_at > _READ_THROUGH
+            if is_old or state.is_unfinished or (at and at > state.swept_at):
+                plan = self._plan(commit)
+                plan.is_brief = not (is_old or state.is_unfinished)
                 plan.begin()
                 yield plan
-            else:
-                plan.frontier.close()
+
+    def _plan(self, commit: Commit) -> HarvestPlan:
+        return self._harvests.plan(commit, HarvestOptions(is_upkeep=True))
+
+    def _state_of(self, commit: Commit) -> _SweepState:
+        """A plan is folded from all of a blog's batches, so this is kept until it has another."""
+        batches = self._collection.commits.batches_of(commit.url)
+        stamp = f"{commit.id} {len(batches)} {batches[-1].at}"
+        name = xxh3_64_hexdigest(commit.seed.text.encode(errors="replace"))
+        path = self._collection.path / "index" / "sweeps" / f"{name}.json"
+        if not (kept := memos.recall(path, stamp)):
+            plan = self._plan(commit)
+            times = (str(at or commit.at) for at in (plan.swept_at, plan.read_through_at))
+            memos.keep(path, stamp, kept := [*times, plan.is_unfinished])
+            plan.frontier.close()
+        return _SweepState(
+            datetime.fromisoformat(kept[0]), datetime.fromisoformat(kept[1]), kept[2]
+        )
