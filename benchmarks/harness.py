@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,19 @@ def cost(*command: object, files: int = 1024) -> Cost:
     if status:
         sys.exit(f"failed: {command}")
     return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def second_core_gain() -> float:
+    """How much more two independent programs get done than one: 2, unless the cores share parts."""
+    work = (
+        sys.executable,
+        "-c",
+        "import ast, argparse as a; t = open(a.__file__).read()\n"
+        "for _ in range(100): ast.dump(ast.parse(t))",
+    )
+    alone = cost(*work).seconds
+    with ThreadPoolExecutor() as pool:
+        return 2 * alone / max(spent.seconds for spent in pool.map(cost, *([k, k] for k in work)))
 
 
 def run_parts(*parts: Callable[[Path], None]) -> None:

@@ -12,7 +12,17 @@ from pathlib import Path
 from statistics import median
 
 from crawl import NO_DELAY
-from harness import CORPUS, ROOT, Cost, cost, crawl_command, in_miniweb, need_shared, run_parts
+from harness import (
+    CORPUS,
+    ROOT,
+    Cost,
+    cost,
+    crawl_command,
+    in_miniweb,
+    need_shared,
+    run_parts,
+    second_core_gain,
+)
 
 RELEASE = "c35d9ba"
 ROUNDS = 3
@@ -68,7 +78,8 @@ def index(folder: Path) -> None:
     print(
         f"The first search of the corpus: {cpu:.1f} s of CPU, {share:.2f} of its crawl's; "
         f"{cheaper:.2f} times as cheap as at {RELEASE}; on two cores {seconds:.1f} s, "
-        f"{faster:.2f} times as fast as on one"
+        f"{faster:.2f} times as fast as on one, where the second core gains "
+        f"{second_core_gain():.2f}"
     )
 
 

@@ -21,8 +21,8 @@ from blogquality.storage.seed import Seed
 from blogquality.storage.writer import WarcWriter
 
 from crawl import NO_DELAY, crawl
-from generated import Generated, address, serving_blogs
-from harness import BIN, cost, crawl_command, run_parts
+from generated import Generated, address, replies, serving, serving_blogs
+from harness import BIN, cost, crawl_command, run_parts, second_core_gain
 
 BLOGROLL = 10
 
@@ -142,17 +142,22 @@ def age(folder: Path, blogs: int = 250) -> None:
 
 
 def watchers(folder: Path, blogs: int = 5_000) -> None:
-    with serving_blogs(blogs) as web:
+    """The server has all pages ready, so that it leaves the cores to the workers."""
+    with serving(lambda host: replies(host, is_small=True), blogs) as web:
         out = folder / "out"
         crawl(web.seeds(folder / "seeds.txt", blogs), out, blogs, *NO_DELAY, "--workers", "2")
         cost(*watch_command(out))  # lists the captures
         rounds = [
-            [cost(*watch_command(out, "--all", "--workers", n)).seconds for n in "12"]
+            [
+                *(cost(*watch_command(out, "--all", "--workers", n)).seconds for n in "12"),
+                second_core_gain(),
+            ]
             for _ in range(3)
         ]
-    one, two = map(median, zip(*rounds, strict=True))
+    one, two, gain = map(median, zip(*rounds, strict=True))
     print(
-        f"{blogs:,} checks: one worker {one:.0f} s, two {two:.0f} s: {one / two:.2f} times as fast"
+        f"{blogs:,} checks: one worker {one:.0f} s, two {two:.0f} s: "
+        f"{one / two:.2f} times as fast; the second core gains {gain:.2f}"
     )
 
 

@@ -243,7 +243,10 @@ def test_silence_is_told_when_it_begins(monkeypatch):
     def kinds(newest, visited):
         past = past_of(HOME, range(newest, newest + 70, 7), visited, monkeypatch)
         return [
-            k.kind for k in alerts_of(past.state(), Outcome(past.commit.seed, datetime.now(UTC)))
+            k.kind
+            for k in alerts_of(
+                past.state(past.commit.load()), Outcome(past.commit.seed, datetime.now(UTC))
+            )
         ]
 
     assert [kinds(95, 10), kinds(80, 10), kinds(400, 10)] == [["silent"], [], []]

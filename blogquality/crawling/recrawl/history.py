@@ -47,8 +47,9 @@ class VisitHistory:
             {time / 86_400 for visit in self.visits for time in visit["post_times"] or ()}
         )
 
-    def state(self) -> BlogState:
-        standing, last = self.commit.load(), self.visits[-1]
+    def state(self, standing: Outcome) -> BlogState:
+        """`standing` is the outcome of `commit`."""
+        last = self.visits[-1]
         row, marked = standing.features or {}, self._last_marked()
         alerts = [alert["kind"] for visit in self.visits for alert in visit["alerts"] or ()]
         answered = [visit for visit in self.visits if not _had_trouble(visit)] or self.visits

@@ -7,6 +7,7 @@ from typing import Any
 from blogquality.crawling.recrawl.history import VisitHistory
 from blogquality.extract import urls
 from blogquality.storage.index.store import Index
+from blogquality.storage.outcome import Outcome
 
 _BLOGS_AT_ONCE = 500
 # A validator may come with a body that the archive already has, and a 304 need not repeat it.
@@ -34,20 +35,21 @@ def _as_json(row: dict[str, Any]) -> dict[str, Any]:
 
 def last_captures(
     index: Index, histories: Sequence[VisitHistory]
-) -> Iterator[list[dict[str, Any]]]:
-    """For each blog, the rows of a `RevisitCache`, as JSON data. What says "for now" is left out.
+) -> Iterator[tuple[Outcome, list[dict[str, Any]]]]:
+    """For each blog, the outcome that has its row, and the rows of a `RevisitCache` as JSON data.
 
     A blog gets what its last full visit fetched, and on those sites all that is no other blog's.
+    What says "for now" is left out.
     """
     for start in range(0, len(histories), _BLOGS_AT_ONCE):
-        commits = [history.commit for history in histories[start : start + _BLOGS_AT_ONCE]]
-        fetched = [{entry["url"] for entry in commit.load().exchanges} for commit in commits]
+        outcomes = [history.commit.load() for history in histories[start : start + _BLOGS_AT_ONCE]]
+        fetched = [{entry["url"] for entry in outcome.exchanges} for outcome in outcomes]
         sites = {urls.site_of(url) for each in fetched for url in each}
         rows, by_owner = {}, defaultdict(list)
         for row in index.rows(_LAST.format(_OF_SITES), [[*sites, ""]]):
             by_owner[row.pop("site"), row.pop("blog")].append(row["url"])
             rows[row["url"]] = _as_json(row)
-        for commit, own in zip(commits, fetched, strict=True):
+        for outcome, own in zip(outcomes, fetched, strict=True):
             for site in {urls.site_of(url) for url in own}:
-                own.update(by_owner[site, commit.url], by_owner[site, None])
-            yield [rows[url] for url in own if url in rows]
+                own.update(by_owner[site, outcome.url], by_owner[site, None])
+            yield outcome, [rows[url] for url in own if url in rows]

@@ -103,7 +103,7 @@ class RecrawlSource(VisitSource):
         self, index: Index, due: list[VisitHistory], busy: list[VisitHistory]
     ) -> AsyncIterator[VisitSpec]:
         """As far as the budget goes. Those that another machine is checking are added to `busy`."""
-        for history, captures in zip(due, last_captures(index, due), strict=True):
+        for history, (standing, captures) in zip(due, last_captures(index, due), strict=True):
             await self._until_affordable()
             if self._budget < REQUESTS:
                 return
@@ -111,7 +111,7 @@ class RecrawlSource(VisitSource):
             claim = await self._shared.claim(_name_of(seed)) if self._shared else "ours"
             if claim == "ours":
                 requests = await self.grant(seed, self._visit_requests)
-                state = asdict(history.state())
+                state = asdict(history.state(standing))
                 details = {"state": state, "captures": captures, "requests": requests}
                 yield VisitSpec(seed, "recrawl", details)
             elif claim == "busy":
