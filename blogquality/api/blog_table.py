@@ -117,15 +117,17 @@ class BlogTable:
     def percentiles(self, n: int) -> dict[str, float]:
         """For each of a row's numbers, the share of known values below it. Ties count half."""
         numbers, own = self._numbers, self._numbers[n]
-        below = (
-            np.count_nonzero(numbers < own, axis=0) + np.count_nonzero(numbers == own, axis=0) / 2
-        )
-        shares = below / np.maximum(1, np.count_nonzero(~np.isnan(numbers), axis=0))
+        below = sum(k.sum(axis=0, dtype=np.int32) for k in (numbers < own, numbers <= own)) / 2
+        shares = below / self._known_counts
         return {
             k: share
             for k, share, v in zip(self.numeric, shares, own, strict=True)
             if not np.isnan(v)
         }
+
+    @cached_property
+    def _known_counts(self) -> Any:
+        return np.maximum(1, np.count_nonzero(~np.isnan(self._numbers), axis=0))
 
     def cells(self, name: str) -> pd.Series:
         """A column of text, or the blogs' `status`, with `-` for an empty cell."""

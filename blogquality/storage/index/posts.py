@@ -77,6 +77,12 @@ LEFT JOIN (FROM documents WHERE {scope}) p ON p.id = page
 LEFT JOIN listed h ON h.key = pairs.listed_as
 WHERE h.is_dropped IS NOT TRUE
 """
+# Each table is read once, under a condition plain enough to spare the other sites' texts.
+_OF_ONE_SITE = """
+WITH documents AS MATERIALIZED (FROM main.documents WHERE site = $1),
+archived AS MATERIALIZED (FROM main.archived WHERE site = $1)
+FROM ({})
+"""
 _DATE = """CASE WHEN h.published_at NOTNULL THEN h.{0}
     WHEN e.published_at ISNULL
       OR e.utc_offset = 0 AND abs(epoch(e.published_at) - epoch(p.published_at)) < 60 THEN p.{0}
@@ -125,11 +131,10 @@ def posts_of(index: Index | Preview, blogs: Sequence[str], sql: str) -> Iterator
     A post within a blog's address counts too, as an imported one, unless an inner blog has it.
     """
     keys, sites = set(map(key_of, blogs)), {urls.site_of(url) for url in blogs}
-    # With one site the condition is plain enough to spare reading the other sites' texts.
-    is_one = len(sites) == 1
-    scope = "site = $1" if is_one else "site IN (FROM unnest($1))"
+    is_one, scope = len(sites) == 1, "site IN (FROM unnest($1))"
     given = sites.pop() if is_one else [*sites, ""]
-    for row in index.rows(sql.format(posts_sql(scope=scope)), [given]):
+    posts = _OF_ONE_SITE.format(posts_sql()) if is_one else posts_sql(scope=scope)
+    for row in index.rows(sql.format(posts), [given]):
         owner = key_of(row["blog"] or "")
         if owner in keys or (lies_in(key_of(row["url"]), keys) and not lies_in(owner, keys)):
             yield row
