@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +13,8 @@ prepare_process()
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
+# A shell's background job ignores Ctrl-C, and so would the crawls that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 from blogquality.cli import main  # noqa: E402
 
