@@ -1,14 +1,13 @@
 """Turn the HTML of a post's body into Markdown and plain text, in one walk."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article import code, media
 from blogquality.extract.article.document import QUOTE, MarkdownDocument
-from blogquality.extract.article.elements import ancestors, walk
+from blogquality.extract.article.elements import ancestors
 from blogquality.extract.article.furniture import is_unread
 from blogquality.extract.article.inline import BREAK, CODE, IMAGE, TEXT, Run, destination, escape
 from blogquality.extract.html.outline import BLOCKS
@@ -22,6 +21,7 @@ _STYLES = {
 }
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NOT_IN_DATA_TABLES = "table, pre, h1, h2, blockquote, td > p + p + p, td > br + br + br + br"
+_MAY_BE_FORMULA = frozenset(("script", "math", "span"))
 _NUMBER = re.compile(r"[0-9]{1,6}")
 _MAX_COLUMN_SPAN = 20
 _MAX_LINK_RUNS = 50
@@ -33,22 +33,25 @@ def convert(
 ) -> MarkdownDocument:
     """The content of an element, less what `is_left_out`. Links are resolved against `base`."""
     converter = _Converter(base, _layout_tables(body))
-    skips: set[int] = set()
-    for node, tag, starts in walk(body, skips):
-        if tag == "-text":
-            converter.add_text(node.text_content or "")
-        elif not starts:
+    opened: list[tuple[LexborNode, str]] = []
+    node: LexborNode | None = body
+    while node is not None or opened:  # as `walk`, without a generator's cost for each node
+        if node is None:
+            node, tag = opened.pop()
             converter.leave(node, tag)
+        elif (tag := node.tag or "-") == "-text":
+            converter.add_text(node.text_content or "")
         elif tag[0] == "-":
-            continue
-        elif formula := _formula(node, tag):
+            pass
+        elif tag in _MAY_BE_FORMULA and (formula := _formula(node, tag)):
             converter.runs.append(Run(CODE, formula))
-            skips.add(node.mem_id)
-        elif is_unread(node, tag) or code.is_line_numbers(node) or is_left_out(node, tag):
+        elif is_unread(node, tag) or is_left_out(node, tag):
             converter.add_text(" " * (tag in BLOCKS))
-            skips.add(node.mem_id)
-        elif not converter.enter(node, tag):
-            skips.add(node.mem_id)
+        elif converter.enter(node, tag):
+            opened.append((node, tag))
+            node = node.first_child
+            continue
+        node = node.next if opened else None
     converter.end_block()
     return converter.document
 
@@ -78,7 +81,8 @@ class _Converter:
         self.base, self.layout_tables = base, layout_tables
         self.document = MarkdownDocument()
         self.runs: list[Run] = []
-        self.styles: Counter[str] = Counter()
+        self.styles = dict.fromkeys(_STYLES.values(), 0)
+        self.kind = TEXT
         self.emphasis = self.href = ""
         self.link_runs = 0
         self.caption = 0
@@ -90,7 +94,7 @@ class _Converter:
 
     def add_text(self, text: str) -> None:
         if self.runs or text.strip():
-            self._add(CODE if self.styles["`"] else TEXT, text)
+            self._add(self.kind, text)
 
     def _add(self, kind: int, value: str) -> None:
         self.runs.append(Run(kind, value, self.emphasis, self.href))
@@ -180,8 +184,11 @@ class _Converter:
             self._add(BREAK, " ")
 
     def _restyle(self, tag: str, step: int) -> None:
-        self.styles[_STYLES[tag]] += step
-        self.emphasis = "".join(mark for mark in ("~~", "**", "*") if self.styles[mark])
+        self.styles[style := _STYLES[tag]] += step
+        if style == "`":
+            self.kind = CODE if self.styles[style] else TEXT
+        else:
+            self.emphasis = "".join([mark for mark in ("~~", "**", "*") if self.styles[mark]])
 
     def _add_image(self, node: LexborNode) -> None:
         if emoji := media.emoji_of(node):
@@ -191,9 +198,11 @@ class _Converter:
             self._add(IMAGE, f"![{alt}]({destination(source)})")
 
     def end_block(self) -> None:
-        if self.runs and self.levels[-1]:
+        if not self.runs:
+            return
+        if self.levels[-1]:
             self.document.heading(self.levels[-1], self.runs)
-        elif self.runs:
+        else:
             self.document.paragraph(self.runs, is_caption=bool(self.caption))
         self.runs = []
 

@@ -1,14 +1,19 @@
-"""Put blocks together as Markdown and as plain text, within their lists and quotes."""
+"""A post's blocks within their lists and quotes: as plain text and, when asked, as Markdown."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
-from blogquality.extract.article.inline import Run, fence_for, markdown_lines, plain
+from blogquality.extract.article.inline import IMAGE, Run, fence_for, markdown_lines, plain
+from blogquality.utils.caching import cached_property
 
 QUOTE = "> "
 _MAX_NESTING = 12
 """Deeper lists and quotes are written at this depth, since every line repeats their marks."""
+_Parts = Iterator[list[str]]
+"""A block's lines of Markdown, in the groups that empty lines part."""
 
 
 @dataclass(slots=True)
@@ -24,22 +29,29 @@ class _Container:
 
 
 class MarkdownDocument:
-    """A post's body, written block by block."""
+    """A post's body, put together block by block."""
 
     def __init__(self) -> None:
-        self._lines: list[str] = []
+        self._blocks: list[tuple[list[_Container], Callable[[], _Parts]]] = []
         self._texts: list[str] = []
         self._listings: set[int] = set()
         self._captions: list[str] = []
-        self._last_heading = (0, 0, 0)
-        """How many lines and texts came before it, and how many lines with it."""
+        self._last_heading = (0, 0)
+        """How many blocks and texts came before it."""
         self._containers: list[_Container] = []
-        self._item_depth = 0
-        """How deep the last block lay, if that was a paragraph in a list's item."""
 
     @property
+    def is_empty(self) -> bool:
+        return not self._blocks
+
+    @cached_property
     def markdown(self) -> str:
-        return "\n".join(self._lines)
+        """For a document that is complete."""
+        writer = _Writer()
+        for containers, parts in self._blocks:
+            for lines in parts():
+                writer.add(lines, containers)
+        return "\n".join(writer.lines)
 
     @property
     def text(self) -> str:
@@ -61,61 +73,98 @@ class MarkdownDocument:
         self._containers.pop()
 
     def paragraph(self, runs: list[Run], *, is_caption: bool = False) -> None:
-        for has_text, group in groupby(markdown_lines(runs), bool):
-            if has_text:
-                *lines, last = group
-                self._add([*(f"{line}\\" for line in lines), last])
-        (self._captions if is_caption else self._texts).append(plain(runs))
+        if (text := plain(runs)) or _has_image(runs):
+            self._add(partial(_paragraph, runs))
+        (self._captions if is_caption else self._texts).append(text)
 
     def heading(self, level: int, runs: list[Run]) -> None:
-        if line := _one_line([run._replace(emphasis="") for run in runs]):
-            before = len(self._lines), len(self._texts)
-            self._add([f"{'#' * level} " + re.sub(r"(?<= )#(?=#*+$)", r"\\#", line)])
-            self._texts.append(plain(runs).replace("\n", " "))
-            self._last_heading = (*before, len(self._lines))
+        if (text := plain(runs)) or _has_image(runs):
+            self._last_heading = len(self._blocks), len(self._texts)
+            self._add(partial(_heading, level, runs))
+            self._texts.append(text.replace("\n", " "))
 
     def drop_last_heading(self) -> None:
         """If nothing follows it, it is that of something left out, such as the comments."""
-        lines, texts, end = self._last_heading
-        if lines and end == len(self._lines):
-            del self._lines[lines:], self._texts[texts:]
+        blocks, texts = self._last_heading
+        if blocks and blocks + 1 == len(self._blocks):
+            del self._blocks[blocks:], self._texts[texts:]
 
     def listing(self, code: str, language: str) -> None:
         if code:
-            fence = fence_for(code, 3)
-            self._add([fence + language, *code.split("\n"), fence])
+            self._add(partial(_listing, code, language))
             self._listings.add(len(self._texts))
             self._texts.append(code)
 
     def rule(self) -> None:
-        if self._lines and not self._containers:
-            self._add(["---"])
+        if self._blocks and not self._containers:
+            self._add(lambda: iter([["---"]]))
 
     def table(self, rows: list[list[list[Run]]]) -> None:
-        """Markdown has no table without a heading, so the first row is one."""
-        cells = [[_one_line(cell).replace("|", "\\|") for cell in row] for row in rows]
-        if cells := [row for row in cells if any(row)]:
-            width = max(map(len, cells))
-            head = cells[0] + [""] * (width - len(cells[0]))
-            self._add([f"| {' | '.join(row)} |" for row in (head, ["---"] * width, *cells[1:])])
-            texts = ("\t".join(plain(cell).replace("\n", " ") for cell in row) for row in rows)
-            self._texts += (text.strip() for text in texts)
+        texts = ["\t".join(plain(k).replace("\n", " ") for k in row).strip() for row in rows]
+        if any(texts) or any(_has_image(cell) for row in rows for cell in row):
+            self._add(partial(_table, rows))
+            self._texts += texts
 
-    def _add(self, lines: list[str]) -> None:
-        containers = self._containers[:_MAX_NESTING]
+    def _add(self, parts: Callable[[], _Parts]) -> None:
+        self._blocks.append((self._containers[:_MAX_NESTING], parts))
+
+
+class _Writer:
+    """Puts the marks of lists and quotes before the blocks' lines, and empty lines between them."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._item_depth = 0
+        """How deep the last block lay, if that was a paragraph in a list's item."""
+
+    def add(self, lines: list[str], containers: list[_Container]) -> None:
+        if not containers:
+            self.lines += ["", *lines] if self.lines else lines
+            self._item_depth = 0
+            return
         begun = [each for each in containers if each.has_lines]
         mark = containers[len(begun)].mark if len(begun) < len(containers) else QUOTE
         # Only a list that starts at 1 can follow its parent's text without an empty line.
         may_follow = len(begun) < self._item_depth or mark in ("- ", "1. ")
-        if self._lines and not (self._item_depth and mark != QUOTE and may_follow):
-            self._lines.append("".join(each.prefix for each in begun).rstrip())
+        if self.lines and not (self._item_depth and mark != QUOTE and may_follow):
+            self.lines.append("".join(each.prefix for each in begun).rstrip())
         for line in lines:
-            marks = "".join(each.prefix for each in containers)
-            self._lines.append(marks + line if line else marks.rstrip())
+            marks = "".join([each.prefix for each in containers])
+            self.lines.append(marks + line if line else marks.rstrip())
             for each in containers:
                 each.has_lines = True
-        is_item = containers and containers[-1].mark != QUOTE and not lines[-1].startswith("|")
+        is_item = containers[-1].mark != QUOTE and not lines[-1].startswith("|")
         self._item_depth = len(containers) if is_item else 0
+
+
+def _has_image(runs: list[Run]) -> bool:
+    return any(run.kind == IMAGE for run in runs)
+
+
+def _paragraph(runs: list[Run]) -> _Parts:
+    for has_text, group in groupby(markdown_lines(runs), bool):
+        if has_text:
+            *lines, last = group
+            yield [*(f"{line}\\" for line in lines), last] if lines else [last]
+
+
+def _heading(level: int, runs: list[Run]) -> _Parts:
+    line = _one_line([run._replace(emphasis="") if run.emphasis else run for run in runs])
+    yield [f"{'#' * level} " + re.sub(r"(?<= )#(?=#*+$)", r"\\#", line)]
+
+
+def _listing(code: str, language: str) -> _Parts:
+    fence = fence_for(code, 3)
+    yield [fence + language, *code.split("\n"), fence]
+
+
+def _table(rows: list[list[list[Run]]]) -> _Parts:
+    """Markdown has no table without a heading, so the first row is one."""
+    cells = [[_one_line(cell).replace("|", "\\|") for cell in row] for row in rows]
+    if cells := [row for row in cells if any(row)]:
+        width = max(map(len, cells))
+        head = cells[0] + [""] * (width - len(cells[0]))
+        yield [f"| {' | '.join(row)} |" for row in (head, ["---"] * width, *cells[1:])]
 
 
 def _one_line(runs: list[Run]) -> str:

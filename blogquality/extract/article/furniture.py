@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from blogquality.extract.article.code import is_line_numbers
 from blogquality.extract.article.elements import name_pattern, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.html.landmarks import classify
@@ -47,7 +48,8 @@ def is_unread(node: LexborNode, tag: str) -> bool:
         return False
     if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
         return True
-    return _is_for_screen_readers((given.get("class") or "")[:500])
+    classes = (given.get("class") or "")[:500]
+    return bool(classes) and (_is_for_screen_readers(classes) or is_line_numbers(node))
 
 
 @lru_cache(maxsize=4_096)

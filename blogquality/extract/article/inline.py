@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -10,7 +11,8 @@ from blogquality.extract.text.words import squeeze
 TEXT, CODE, IMAGE, BREAK = range(4)
 _SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{0,40}(?:;|$))")
 _MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]~_&]")
-_BLOCK_START = re.compile(r"^(?:[#>|:=+-]|\d{1,9}(?=[.)](?: |$)))", re.M)
+_BLOCK_START = re.compile(r"[#>|:=+-]|\d{1,9}(?=[.)](?: |$))")
+_PLAIN_URL = re.compile(r"[\w.~%/:?#@!$'*+,;=-]*", re.A)
 _BACKTICKS = re.compile(r"`+")
 
 
@@ -29,20 +31,25 @@ def plain(runs: list[Run]) -> str:
     """A paragraph's text, with a line for each of its lines."""
     if len(runs) == 1 and runs[0].kind == TEXT:
         return squeeze(runs[0].value)
-    parts = groupby(runs, lambda run: run.kind == BREAK)
-    lines = (squeeze("".join(r.value for r in part if r.kind != IMAGE)) for _, part in parts)
+    lines = (squeeze("".join([r.value for r in line if r.kind != IMAGE])) for line in _lines(runs))
     return "\n".join(filter(None, lines))
 
 
 def markdown_lines(runs: list[Run]) -> list[str]:
     """A paragraph's lines as Markdown. Two line breaks in a row give an empty line."""
+    if len(runs) == 1 and runs[0].kind == TEXT and not (runs[0].emphasis or runs[0].href):
+        return [_with_start_escaped(escape(squeeze(runs[0].value)))]
+    return [_with_start_escaped(_line(line)) for line in _lines(runs)]
+
+
+def _lines(runs: list[Run]) -> list[list[Run]]:
     lines: list[list[Run]] = [[]]
     for run in runs:
         if run.kind == BREAK:
             lines.append([])
         else:
             lines[-1].append(run)
-    return [_BLOCK_START.sub(_escape_start, _line(line)) for line in lines]
+    return lines
 
 
 def escape(text: str) -> str:
@@ -54,21 +61,28 @@ def escape(text: str) -> str:
 
 def destination(url: str) -> str:
     """A URL as it can stand between a link's parentheses."""
+    if _PLAIN_URL.fullmatch(url):
+        return url
     return re.sub(r"&(?=#?\w{1,40};)", "&amp;", quote(url, "%/:?#@!$&'*+,;=", errors="replace"))
 
 
 def fence_for(code: str, least: int) -> str:
     """More backticks than the code has in a row."""
+    if "`" not in code:
+        return "`" * least
     return "`" * max([least, *(len(ticks) + 1 for ticks in _BACKTICKS.findall(code))])
 
 
-def _escape_start(start: re.Match[str]) -> str:
-    return f"{start[0]}\\" if start[0][0].isdigit() else f"\\{start[0]}"
+def _with_start_escaped(line: str) -> str:
+    if not (start := _BLOCK_START.match(line)):
+        return line
+    at = start.end() if line[0].isdigit() else 0
+    return f"{line[:at]}\\{line[at:]}"
 
 
 def _line(runs: list[Run]) -> str:
     parts = [""]
-    for href, group in groupby(runs, lambda run: run.href):
+    for href, group in groupby(runs, attrgetter("href")):
         before, label, after = _trimmed(_styled(list(group), is_label=bool(href)))
         if href and label:
             label = f"[{label}]({destination(href)})"

@@ -63,7 +63,7 @@ class Article:
         found = convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
         if not layout.is_marked:
             found.drop_last_heading()
-        if found.markdown or not layout.prose_in(layout.body):
+        if not found.is_empty or not layout.prose_in(layout.body):
             return found
         return convert(layout.body, layout.page.base, lambda *_: False)
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from blogquality.extract.html import listings
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.limits import MarkupLimits, too_deep
 from blogquality.extract.html.zones import Block, Region, Zone, assign_zones
@@ -127,26 +128,36 @@ class _Walk:
                         label_pieces.append(text)
                         self.link_chars += len(text.strip())
             elif tag != "-unseen":
-                opened, child = None, node.first_child
+                opened, child, depth = None, node.first_child, len(ancestors) + 1
                 if tag in BLOCKS:
                     if pieces:
                         self.end_block(block_tags[-1])
                     block_tags.append(tag)
                     if zone := classify(tag, node.attributes).zone:
                         opened = self.open_region(zone)
+                    if tag == "pre" and (levels := self.read_listing(node)) is not None:
+                        child, depth = None, depth + levels
                 elif tag:
                     opened = self.enter_inline(node, tag)
                     if opened and opened.href[:1] == "#" and is_anchor_sign(node, "#"):
                         child = None
                 ancestors.append((node, tag, opened, len(blocks)))
-                if len(ancestors) > result.depth:
-                    result.depth = len(ancestors)
-                    if len(ancestors) > limits.depth:
+                if depth > result.depth:
+                    result.depth = depth
+                    if depth > limits.depth:
                         raise too_deep(limits)
                 node = child
                 continue
             node = node.next if ancestors else None
         self.end_block("body")
+
+    def read_listing(self, node: LexborNode) -> int | None:
+        """Take a `<pre>` in one step if that can be done, and give the depth within it."""
+        if self.open_links or not listings.is_only_styled(node):
+            return None
+        if (levels := listings.depth_within(node)) is not None:
+            self.pieces.append(listings.text_within(node))
+        return levels
 
     def open_region(self, zone: Zone) -> Region | None:
         if self.open_regions[zone] == _MAX_NESTED_REGIONS:
