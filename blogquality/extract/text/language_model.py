@@ -7,28 +7,26 @@ file, which a full disk would fail.
 import lzma
 import math
 import unicodedata
-from collections import Counter
 from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
 from py3langid.langid import MODEL_DIR, MODEL_FILE
+from xxhash import xxh3_64_hexdigest
+
+from blogquality.utils.user_cache import Arrays, cached_arrays
 
 
 class LanguageModel:
     """The languages with two-letter codes, and an automaton that finds their runs of bytes."""
 
     def __init__(self) -> None:
-        with np.load(BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
-            labels: list[str] = model["classes"].tolist()
-            # The three-letter labels are dialects and creoles, which steal short texts from kin.
-            kept = [n for n, code in enumerate(labels) if len(code) == 2]
-            self._weights = model["ptc"].take(kept, axis=1)
-            self._priors = model["pc"][kept]
-            self._moves = model["nextmove"].ravel()
-            self._first_move = model["nextmove_row"].astype(np.intp) << 8
-            self._feature_of = model["out_feat"]
-        labels = [labels[n] for n in kept]
+        packed = (MODEL_DIR / MODEL_FILE).read_bytes()
+        model = cached_arrays(f"languages-1-{xxh3_64_hexdigest(packed)}", lambda: _unpacked(packed))
+        self._weights, self._priors = model["weights"], model["priors"]
+        self._moves, self._first_move = model["moves"], model["first_move"]
+        self._feature_of = model["feature_of"]
+        labels: list[str] = model["labels"].tolist()
         self._codes = list(dict.fromkeys(labels))
         self._code_of = np.array([self._codes.index(label) for label in labels])
         """A language that is written in two scripts has a label for each."""
@@ -45,11 +43,10 @@ class LanguageModel:
 
     def _scores(self, data: bytes) -> NDArray[np.float32]:
         features = self._feature_of.take(self._states(data))
-        counts = Counter(features[features >= 0].tolist())
-        times = np.fromiter(counts.values(), np.float32)
-        weights = _widened(self._weights.take(np.fromiter(counts, np.intp), axis=0))
-        scores: NDArray[np.float32] = np.log1p(times) @ weights
-        if counts:  # or else all languages are as likely
+        found, times = np.unique(features[features >= 0], return_counts=True)
+        weights = _widened(self._weights.take(found, axis=0))
+        scores: NDArray[np.float32] = np.log1p(times.astype(np.float32)) @ weights
+        if len(found):  # or else all languages are as likely
             scores += self._priors
         return scores
 
@@ -66,6 +63,21 @@ class LanguageModel:
             if moved.tobytes() == states[1:].tobytes():
                 return states[1:]
             states[1:] = moved
+
+
+def _unpacked(packed: bytes) -> Arrays:
+    with np.load(BytesIO(lzma.decompress(packed))) as model:
+        labels = model["classes"]
+        # The three-letter labels are dialects and creoles, which steal short texts from kin.
+        kept = [n for n, code in enumerate(labels) if len(code) == 2]
+        return {
+            "labels": labels[kept],
+            "weights": model["ptc"].take(kept, axis=1),
+            "priors": model["pc"][kept],
+            "moves": model["nextmove"].ravel(),
+            "first_move": model["nextmove_row"].astype(np.intp) << 8,
+            "feature_of": model["out_feat"],
+        }
 
 
 def _widened(halves: NDArray[np.float16]) -> NDArray[np.float32]:
