@@ -30,7 +30,12 @@ def resolve(base: str, href: str) -> str | None:
     if (plain := _PLAIN.fullmatch(href)) and (root := _root_of(base)):
         url = plain[1] if plain[2] else root + plain[1][1:]
         return url if len(url) <= _MAX_LENGTH else None
-    return _parsed(base, href)
+    return _itself(base) if href[:1] in ("", "#") else _parsed(base, href)
+
+
+@lru_cache(maxsize=256)
+def _itself(base: str) -> str | None:
+    return _parsed(base, "")
 
 
 @lru_cache(maxsize=256)

@@ -7,8 +7,13 @@ from ada_url import join_url
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from blogquality.extract import urls
+from blogquality.extract.article.code import code_of
 from blogquality.extract.dates import parse_local_date
+from blogquality.extract.html import listings
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.segments import segments_of, texts_by_label
 from blogquality.extract.text.language_model import LanguageModel
+from blogquality.extract.text.stems import tokens_of, tokens_of_text
 from blogquality.extract.text.words import word_spans, words
 
 
@@ -21,6 +26,38 @@ def mixtures(pieces, most):
 def test_splitting_finds_the_words_that_matching_does(others):
     for text in mixtures("ab12 .,'-_\n" + others, 12):
         assert words(text) == [match[0] for match in word_spans(text)], text
+
+
+def test_a_texts_tokens_are_those_of_its_words():
+    pieces = [*"苔藓生长，。の カ\uf900'-1.é\u0301\n", "mosses", "Growing ", "мхи", "ไทย"]
+    for text in mixtures(pieces, 14):
+        assert tokens_of_text(text, "zh").split() == tokens_of(words(text), "zh").split(), text
+
+
+def test_a_listing_read_in_one_step_is_that_of_the_walk(monkeypatch):
+    pieces = (
+        "<span> <span> </span> <code> <br> <b> <!--c--> x=1 &lt; <div> <pre> <a\thref=/>".split(" ")
+    )
+    pieces += [" ", "\n", '<span class="ln">7</span>', '<i class="number">2</i>']
+
+    def read(markup):
+        page = Page("http://moss.example/", f"<p>See<pre>{markup}</pre>it".encode())
+        return page.outline, code_of(page.css("pre")[0])
+
+    quick = {markup: read(markup) for markup in mixtures(pieces, 12)}
+    monkeypatch.setattr(listings, "is_only_styled", lambda _: False)
+    for markup, found in quick.items():
+        assert found == read(markup), markup
+
+
+def test_a_pages_own_blocks_give_the_texts_of_its_segments():
+    pieces = "<div> </div> <p> <aside> </aside> <nav> <b> <a\thref=/> <script>x</script> <pre> <br>"
+    for markup in mixtures([*pieces.split(" "), "moss ", "ferns grow on walls "], 20)[:500]:
+        page, texts = Page("http://moss.example/", markup.encode()), {}
+        for segment in segments_of(page):
+            texts.setdefault(segment.label, []).append(segment.text)
+        assert texts_by_label(page) == {k: "\n".join(v) for k, v in texts.items()}, markup
+        assert len(page.css("script")) == markup.count("<script>")
 
 
 @pytest.mark.parametrize("start", ["/", "https://", "http://moss.example/"])

@@ -9,8 +9,7 @@ import tantivy
 from xxhash import xxh3_64_intdigest
 
 from blogquality.extract.html.landmarks import WORTH
-from blogquality.extract.text.stems import tokens_of
-from blogquality.extract.text.words import words
+from blogquality.extract.text.stems import tokens_of_text
 from blogquality.storage.index.documents import BLOCKS
 
 WEIGHTS = {
@@ -60,7 +59,7 @@ def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
 
 def tokenizer(_: None) -> Callable[[list[Any]], dict[str, str]]:
     """The job that turns a document's id, language and texts by field into its tokens."""
-    return lambda item: {name: tokens_of(words(text), item[1]) for name, text in item[2].items()}
+    return lambda item: {name: tokens_of_text(text, item[1]) for name, text in item[2].items()}
 
 
 def document_of(row: dict[str, Any], tokens: Mapping[str, str]) -> tantivy.Document:

@@ -5,7 +5,8 @@ from collections import Counter
 from datetime import datetime
 from functools import cached_property
 
-from blogquality.errors import Refusal
+from selectolax.lexbor import LexborHTMLParser
+
 from blogquality.extract.article.author import find_author
 from blogquality.extract.article.conversion import convert
 from blogquality.extract.article.document import MarkdownDocument
@@ -15,15 +16,13 @@ from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.article.published import find_date
 from blogquality.extract.article.tags import find_tags
 from blogquality.extract.article.title import find_title, site_names
-from blogquality.extract.html.limits import DEFAULT_LIMITS
-from blogquality.extract.html.page import Page, parse_html
+from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block, Zone
 
 _PASSWORD_PROMPT = (
     "form.post-password-form, input[name=post_password], #hexo-blog-encrypt, "
     ".hugo-encryptor-container, #staticrypt-form, input[name=protectPassword]"
 )
-_MAX_ENTRY_CHARS = 1_000_000
 _NO_EXCERPT = re.compile(r"\s*(?:<p>)?There is no excerpt because this is a protected post")
 PROTECTED = re.compile(
     r"^(?:Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"
@@ -92,13 +91,9 @@ def _start_of(text: str) -> str:
     return "".join(text[:100].split())[:20]
 
 
-def entry_body(html: str, url: str) -> tuple[MarkdownDocument, bool]:
+def entry_body(html: str, tree: LexborHTMLParser | None, url: str) -> tuple[MarkdownDocument, bool]:
     """The content of a feed's entry, and whether a password prompt stands in for it."""
-    try:
-        body = parse_html(html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS).body
-    except Refusal:
-        body = None
-    if body is None:
+    if tree is None or (body := tree.body) is None:
         return MarkdownDocument(), False
     if ("password" in html and body.css_first(_PASSWORD_PROMPT)) or _NO_EXCERPT.match(html):
         return MarkdownDocument(), True

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
 from blogquality.extract.blog.blogroll import blogroll_of, is_blogroll_page
-from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.outline import Anchor
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
@@ -90,10 +89,9 @@ def _is_credit(text: str) -> bool:
     return len(text) < _CREDIT_CHARS and bool(_CREDIT.search(text))
 
 
-def entry_references(entry: Entry, base: str, *, absolute: bool = False) -> Iterator[Reference]:
-    """The links in a feed entry's text; with `absolute`, only those that name a host."""
-    anchors = entry.outline.anchors
-    for anchor in filter(_is_absolute, anchors) if absolute else anchors:
+def entry_references(anchors: Iterable[Anchor], base: str) -> Iterator[Reference]:
+    """The links of some anchors in a feed entry's text."""
+    for anchor in anchors:
         if url := urls.resolve(base, anchor.href):
             yield Reference(url, anchor.label, LinkKind.POST, anchor.rel)
 
@@ -108,7 +106,7 @@ def citations_of_blog(blog: Blog) -> list[Citation]:
     for page in (*blog.pages, *blog.blogroll_pages):
         found += references(page, filter(_is_absolute, page.outline.anchors), roll)
     for entry in blog.recent_entries:
-        found += entry_references(entry, blog.url, absolute=True)
+        found += entry_references(filter(_is_absolute, entry.outline.anchors), blog.url)
     # Static feeds often name another host as their own, such as localhost.
     own = {urls.site_of(url) for url in (blog.url, blog.feed and blog.feed.home_url) if url}
     return _strongest(each for each in found if urls.site_of(each.url) not in own)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser
+
 from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
 from blogquality.extract.article.reader import Article, entry_body, without_protected
@@ -81,9 +83,11 @@ def post_of_page(page: Page) -> Post:
     )
 
 
-def post_of_entry(entry: Entry, url: str, captured_at: datetime) -> Post:
-    """What a feed says of the post at `url`."""
-    body, is_protected = entry_body(entry.html, url)
+def post_of_entry(
+    entry: Entry, tree: LexborHTMLParser | None, url: str, captured_at: datetime
+) -> Post:
+    """What a feed says of the post at `url`. `tree` is the entry's."""
+    body, is_protected = entry_body(entry.html, tree, url)
     return Post(
         url=url,
         title=(without_protected(entry.title) if is_protected else entry.title) or None,

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from selectolax.lexbor import LexborHTMLParser
+
 from blogquality.errors import Refusal
 from blogquality.extract.html.limits import DEFAULT_LIMITS
-from blogquality.extract.html.outline import Outline, outline
+from blogquality.extract.html.outline import Anchor, Outline, outline
 from blogquality.extract.html.page import parse_html
 from blogquality.extract.html.zones import Block, Zone
 from blogquality.extract.text.words import squeeze, words
@@ -38,16 +40,19 @@ class Entry:
     related_link: str = ""
     """Atom's `rel="related"`, where a link blog whose `link` leads elsewhere names its own post."""
 
+    def tree(self) -> LexborHTMLParser | None:
+        """Of its content; None if that is beyond the parser's limits. It is too large to keep."""
+        try:
+            return parse_html(self.html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS)
+        except Refusal:
+            return None
+
     @cached_property
     def outline(self) -> Outline:
         if "<" not in self.html and "&" not in self.html:  # a plain summary needs no parser
             text = squeeze(self.html[:_MAX_ENTRY_CHARS])
             return Outline([Block(text, "body", 0, Zone.BODY)] if text else [])
-        try:
-            root = parse_html(self.html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS).root
-            return outline(root, DEFAULT_LIMITS) if root else Outline()
-        except Refusal:
-            return Outline()
+        return _outline_of(self.tree())
 
     @cached_property
     def text(self) -> str:
@@ -57,6 +62,18 @@ class Entry:
     @cached_property
     def words(self) -> list[str]:
         return words(self.text)
+
+
+def anchors_in(tree: LexborHTMLParser | None) -> list[Anchor]:
+    """Those of an entry's outline, from its tree."""
+    return _outline_of(tree).anchors if tree and tree.css_first("a[href]") else []
+
+
+def _outline_of(tree: LexborHTMLParser | None) -> Outline:
+    try:
+        return outline(tree.root, DEFAULT_LIMITS) if tree and tree.root else Outline()
+    except Refusal:
+        return Outline()
 
 
 @dataclass

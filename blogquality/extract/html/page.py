@@ -105,6 +105,11 @@ class Page:
             self.__dict__.pop("_tree", None)
             self._spans = None
 
+    def take_tree(self) -> tuple[LexborHTMLParser, Spans]:
+        """The tree and its spans, for a caller that changes it and is the last to need it."""
+        spans, self._spans = self.spans(), None
+        return self.__dict__.pop("_tree"), spans
+
     def spans(self) -> Spans:
         """They hold until the tree is freed."""
         if (spans := self._spans) is None:

@@ -13,8 +13,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from blogquality.extract.html.boxes import Box
 from blogquality.extract.html.landmarks import RUNNING, WORTH, Label, classify
 from blogquality.extract.html.limits import DEFAULT_LIMITS
-from blogquality.extract.html.outline import Outline, outline
+from blogquality.extract.html.outline import BLOCKS, Outline, outline
 from blogquality.extract.html.page import Page
+from blogquality.extract.html.zones import Block
 from blogquality.utils.caching import cached_property
 
 BoxOf = Callable[[LexborNode], Box | None]
@@ -65,7 +66,7 @@ class _Piece:
         return (
             0
             if self.node.tag == "-text"
-            else sum(len(a.text(strip=True)) for a in self.node.css("a"))
+            else sum([len(a.text(strip=True)) for a in self.node.css("a")])
         )
 
     @cached_property
@@ -88,6 +89,22 @@ class _Piece:
 def segments_of(page: Page) -> list[Segment]:
     """The segments of a page, by its tree alone."""
     return segment(without_unseen(page.new_tree()))
+
+
+def texts_by_label(page: Page) -> dict[Label, str]:
+    """The text of a page's segments. It takes the page's own tree, and its blocks of text."""
+    tree, spans = page.take_tree()
+
+    def blocks_of(node: LexborNode) -> list[Block]:
+        if node.tag in BLOCKS and (span := spans.get(node.mem_id)) is not None:
+            return page.blocks[span.start : span.stop]
+        return outline(node, DEFAULT_LIMITS).blocks
+
+    texts: dict[Label, list[str]] = {}
+    for each in segment(without_unseen(tree)):
+        lines = [block.text for node in each.nodes for block in blocks_of(node)]
+        texts.setdefault(each.label, []).append("\n".join(lines))
+    return {label: "\n".join(own) for label, own in texts.items()}
 
 
 def numbered_tree(page: Page) -> LexborHTMLParser:
@@ -151,7 +168,8 @@ def _split(parent: _Piece, whole: _Piece, box_of: BoxOf | None, depth: int) -> I
     )
     is_text = running > 0.5 * parent.size or len(children) > _MAX_CHILDREN
     for child in children:
-        is_dominant = child.prose > _DOMINANT * whole.prose
+        most = _DOMINANT * whole.prose
+        is_dominant = child.size > most and child.prose > most  # the size is known already
         child.label = None if is_dominant else _label_of(child.node)
         if child.label is None and is_text:
             child.label = Label.ARTICLE
@@ -175,7 +193,8 @@ def _children(parent: _Piece, box_of: BoxOf | None) -> list[_Piece]:
     found = []
     for node in parent.node.iter(include_text=True):
         if node.tag == "-text":
-            found.append(_Piece(node, parent.box))
+            if node.text(strip=True):
+                found.append(_Piece(node, parent.box))
         elif node.is_element_node:
             found.append(_Piece(node, box_of(node) if box_of else None))
     return [piece for piece in found if piece.size]

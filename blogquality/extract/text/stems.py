@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import Stemmer
 
-from blogquality.extract.text.words import stopwords, words
+from blogquality.extract.text.words import around_chinese, stopwords, words
 
 LATIN = frozenset("ca cs da de en eo es et eu fi fr ga hu id it lt nl no pl pt ro sv tr".split())
 """The languages in Latin script that have a stemmer. Other scripts tell their own."""
@@ -21,6 +21,7 @@ _JOINERS = re.compile(r"'s$|['\u200c\u200d-]")
 UNSPACED = re.compile("[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 _MAX_CHARS = 60
 _CACHED = 200_000
+_SHORT = 20
 
 
 @cache
@@ -54,6 +55,9 @@ class _Tokens(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) > _CACHED:
             self.clear()
+        if word.isascii() and word.isalnum():
+            tokens = self[word] = _stem(word[:_MAX_CHARS], self._latin)
+            return tokens
         # Where a word ends in Chinese depends on its context, so a search goes by characters.
         parts = word if UNSPACED.match(word) else filter(None, _JOINERS.split(word))
         self[word] = " ".join(_stem(part[:_MAX_CHARS], self._latin) for part in parts)
@@ -81,6 +85,22 @@ _tokens, _terms = cache(_Tokens), cache(_Terms)
 def tokens_of(found: Iterable[str], language: str | None) -> str:
     """The words' stems for the search index, with spaces between them."""
     return " ".join(map(_tokens(rules_for(language)).__getitem__, found))
+
+
+def tokens_of_text(text: str, language: str | None) -> str:
+    """The `tokens_of` a text's words. Chinese goes by characters, so it need not be segmented."""
+    parts = around_chinese(text)
+    parts[1::2] = map(" ".join, parts[1::2])
+    parts[::2] = [
+        tokens_of(words(part), language) if len(part) > _SHORT else _of_short(part, language)
+        for part in parts[::2]
+    ]
+    return " ".join(parts)
+
+
+@lru_cache(maxsize=16_384)
+def _of_short(text: str, language: str | None) -> str:
+    return tokens_of(words(text), language)
 
 
 def stems_of(found: Iterable[str], language: str | None) -> Iterator[str]:

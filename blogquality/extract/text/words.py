@@ -22,7 +22,7 @@ _LOOSE_JOINER = re.compile(r"['.,-](?!(?<=[a-z0-9]['-])[a-z0-9]|(?<=[0-9].)[0-9]
 _BEYOND_ASCII_LETTER = re.compile(
     "[\xaa\xb2\xb3\xb5\xb9\xba\xbc-\u200d\u2070-\u218f\u2460-\u24ff\u2776-\U0001f2ff\U0001fb00-\U0010ffff]"
 )
-_HAS_HAN = re.compile(f"[{_HAN}]")
+_HAN_RUN = re.compile(f"([{_HAN}]+)")
 _UNSPACED = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]")
 _CLAUSE_CHARS = 40
 _SPELLING = {
@@ -96,7 +96,7 @@ def _ascii_words(text: str) -> list[str]:
 
 def _cut(run: str) -> tuple[str, ...]:
     """The words in a run of Chinese. Any other run is one word."""
-    if len(run) == 1 or not _HAS_HAN.match(run):
+    if len(run) == 1 or not _HAN_RUN.match(run):
         return (run,)
     import rjieba
 
@@ -105,6 +105,13 @@ def _cut(run: str) -> tuple[str, ...]:
 
 _cut_clause = lru_cache(maxsize=8_192)(_cut)
 """A blog's feed, its posts and its topic pages repeat the same clauses."""
+
+
+def around_chinese(text: str) -> list[str]:
+    """A text in parts, of which every second is a run of Chinese."""
+    if text.isascii() or not _HAN_RUN.search(beyond_ascii(text)):
+        return [text]
+    return _HAN_RUN.split(unicodedata.normalize("NFC", text))
 
 
 def word_spans(text: str) -> Iterator[re.Match[str]]:

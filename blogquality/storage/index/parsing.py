@@ -16,11 +16,11 @@ from blogquality.extract.blog.post import Post, post_of_entry, post_of_page
 from blogquality.extract.blog.posts import entry_url, may_be_post
 from blogquality.extract.blog.standing_pages import is_post_entry, is_standing_page
 from blogquality.extract.feeds.autodiscovery import site_of_feed
-from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
 from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
-from blogquality.extract.html.segments import segments_of
+from blogquality.extract.html.segments import texts_by_label
 from blogquality.extract.listing import page_kinds
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
@@ -89,9 +89,12 @@ class CaptureParser:
             is_of_comments = feed.holds_comments or row["role"] == "comments feed"
             return {} if is_of_comments else {"entries": self._entries(feed, row, capture)}
         if page := capture.page:
-            shared = {name: row[name] for name in ("key", "site", "blog", "digest")}
-            cells = shared | _page_cells(page) | _cells_if_post(page, row)
-            return {"page": _document(cells, url, references(page))}
+            cells = {name: row[name] for name in ("key", "site", "blog", "digest")}
+            links = list(references(page))
+            cells |= _cells_if_post(page, row) or _cells_of_other_page(page)
+            texts = {k.value: text[:MAX_TEXT_CHARS] for k, text in texts_by_label(page).items()}
+            cells |= {"found_in": "page", "url": page.url, **texts}
+            return {"page": _document(cells, url, links)}
         return {}
 
     def _entries(self, feed: Feed, row: dict[str, Any], capture: Capture) -> list[dict[str, Any]]:
@@ -103,10 +106,11 @@ class CaptureParser:
             found.append(named | {"mark": mark})
             if (version := version_of(**named)) not in self._known:
                 read.add(version)
-                cells = named | _entry_cells(entry, url, capture)
+                tree = entry.tree()
+                cells = named | _entry_cells(post_of_entry(entry, tree, url, capture.captured_at))
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
                 cells |= {"feed_url": feed.url, "is_post": is_post_entry(entry, url, home)}
-                found[-1] |= _document(cells, url, entry_references(entry, url))
+                found[-1] |= _document(cells, url, entry_references(anchors_in(tree), url))
         self._known |= read
         return found
 
@@ -121,18 +125,8 @@ def _link_cells(link: Reference) -> tuple[Any, ...]:
     return link.url, _identity(link.url), anchor, link.kind.value, rel, link.votes
 
 
-def _page_cells(page: Page) -> dict[str, Any]:
-    texts: dict[str, list[str]] = {}
-    for segment in segments_of(page):
-        texts.setdefault(segment.label.value, []).append(segment.text)
-    return {
-        "found_in": "page",
-        "url": page.url,
-        "title": page.title,
-        "language": page.language,
-        "text": page.main_text[:MAX_TEXT_CHARS],
-        **{label: "\n".join(own)[:MAX_TEXT_CHARS] for label, own in texts.items()},
-    }
+def _cells_of_other_page(page: Page) -> dict[str, Any]:
+    return {"title": page.title, "language": page.language, "text": page.main_text[:MAX_TEXT_CHARS]}
 
 
 def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
@@ -163,8 +157,7 @@ def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
     return url, _identity(url)
 
 
-def _entry_cells(entry: Entry, url: str, capture: Capture) -> dict[str, Any]:
-    post = post_of_entry(entry, url, capture.captured_at)
+def _entry_cells(post: Post) -> dict[str, Any]:
     return _post_cells(post) | {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
 
 
