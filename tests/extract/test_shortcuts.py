@@ -60,6 +60,18 @@ def test_a_pages_own_blocks_give_the_texts_of_its_segments():
         assert len(page.css("script")) == markup.count("<script>")
 
 
+def test_a_page_that_is_parsed_again_has_the_same_spans():
+    page = Page("http://moss.example/", b"<p>a<svg><a href=/>b</a></svg><div>c<p><a href=/>d</div>")
+
+    def by_element():
+        return [(node.tag, page.spans().get(node.mem_id)) for node in page.css("*")]
+
+    before = by_element()
+    page.release_tree()
+    assert by_element() == before
+    assert ("div", range(1, 3)) in before
+
+
 @pytest.mark.parametrize("start", ["/", "https://", "http://moss.example/"])
 def test_plain_links_resolve_as_the_parser_has_them(start):
     base = "https://fern.example:8443/a/b?c"

@@ -67,6 +67,11 @@ def _tree_of(html: str) -> LexborHTMLParser:
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
+def _ids_in_order(tree: LexborHTMLParser) -> list[int]:
+    assert tree.root is not None
+    return [node.mem_id for node in tree.root.traverse()]
+
+
 class Page:
     """An HTML page, decoded and parsed. What is derived from it is computed when first needed.
 
@@ -84,6 +89,8 @@ class Page:
         self._markup, self.__dict__["_tree"] = _parse(self.html, limits)
         assert self._tree.root is not None
         self._spans: Spans | None = {} if self.size <= _HUGE_BYTES else None
+        self._spans_in_order: list[range | None] = []
+        """For each element of a tree that was freed. They spare its successor a walk."""
         self.outline = outline(self._tree.root, limits, self._spans)
         self._is_unwieldy = self.outline.depth > _DEEP or self.size > _HUGE_BYTES
 
@@ -102,8 +109,9 @@ class Page:
         the event loop.
         """
         if self.size <= _HUGE_BYTES:
-            self.__dict__.pop("_tree", None)
-            self._spans = None
+            tree, spans, self._spans = self.__dict__.pop("_tree", None), self._spans, None
+            if tree and spans:
+                self._spans_in_order = [*map(spans.get, _ids_in_order(tree))]
 
     def take_tree(self) -> tuple[LexborHTMLParser, Spans]:
         """The tree and its spans, for a caller that changes it and is the last to need it."""
@@ -112,6 +120,9 @@ class Page:
 
     def spans(self) -> Spans:
         """They hold until the tree is freed."""
+        if self._spans is None and self._spans_in_order:
+            found = zip(_ids_in_order(self._tree), self._spans_in_order, strict=True)
+            self._spans = {node: span for node, span in found if span is not None}
         if (spans := self._spans) is None:
             assert self._tree.root is not None
             outline(self._tree.root, self._limits, spans := {})
