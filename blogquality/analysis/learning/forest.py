@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 
-_MAX_LEAVES = 256
-
 
 @dataclass
 class Forest:
@@ -28,31 +26,24 @@ class Forest:
         Returns the forest and each row's out-of-bag votes: those of the trees that saw no row of
         its site.
         """
-        from sklearn.ensemble import ExtraTreesClassifier
+        from blogquality.analysis.learning.extra_trees import grow_trees  # scoring needs no sklearn
 
-        classes = len(data.classes)
-        trees, votes = [], np.zeros((len(data), classes))
+        present, sites = np.unique(data.y), np.unique(data.sites, return_inverse=True)[1]
+        groves, sizes, votes = [], list[int](), np.zeros((len(data), len(data.classes)))
         for n, columns in enumerate(subsets):
             part = np.ascontiguousarray(x[:, columns], np.float32)
-            forest = ExtraTreesClassifier(
-                trees_per_subset,
-                criterion="entropy",
-                min_samples_leaf=4,
-                max_features=1 / 3,
-                max_leaf_nodes=_MAX_LEAVES,
-                bootstrap=True,
-                random_state=seed + n,
-                n_jobs=-1 if part.size > 50_000 else 1,
-            ).fit(part, data.y)
-            for tree, sample in zip(forest.estimators_, forest.estimators_samples_, strict=True):
-                trees.append(_as_arrays(tree.tree_, columns, forest.classes_, classes))
-                unseen = ~np.isin(data.sites, data.sites[sample])
-                votes[unseen] += trees[-1]["shares"][tree.tree_.apply(part[unseen])]
-        roots = np.cumsum([0] + [len(tree["input"]) for tree in trees[:-1]])
-        for tree, root in zip(trees, roots, strict=True):
-            tree["left"] += root
-            tree["right"] += root
-        nodes = {key: np.concatenate([tree[key] for tree in trees]) for key in trees[0]}
+            grown = grow_trees(part, data.y, trees_per_subset, seed + n)
+            start = sum(sizes)
+            groves.append(_as_arrays([k.tree for k in grown], columns, start))
+            shares = np.zeros((len(groves[-1]["input"]), len(data.classes)))
+            shares[:, present] = np.concatenate([k.tree.value[:, 0] for k in grown]).round(4)
+            groves[-1]["shares"] = shares
+            for tree, sample in grown:
+                unseen = np.bincount(sites[sample], minlength=len(data))[sites] == 0
+                votes[unseen] += shares[sum(sizes) - start + tree.apply(part[unseen])]
+                sizes.append(tree.node_count)
+        nodes = {key: np.concatenate([grove[key] for grove in groves]) for key in groves[0]}
+        roots = np.cumsum([0, *sizes[:-1]])
         return cls(roots, nodes), votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
 
     def traverse(self, x: Floats, positive: int | None = None) -> tuple[Floats, Floats]:
@@ -90,15 +81,19 @@ class Forest:
         return cls(nodes.pop("roots"), nodes)
 
 
-def _as_arrays(tree: Any, columns: Ints, present: Ints, classes: int) -> dict[str, NDArray[Any]]:
-    own, is_leaf = np.arange(tree.node_count), tree.children_left < 0
-    shares = np.zeros((tree.node_count, classes))
-    shares[:, present] = tree.value[:, 0].round(4)
+def _as_arrays(trees: list[Any], columns: Ints, start: int) -> dict[str, NDArray[Any]]:
+    """The splits of some trees end to end, with their nodes numbered from `start`."""
+    names = ("children_left", "children_right", "feature", "threshold", "missing_go_to_left")
+    left, right, tested, threshold, missing_left = (
+        np.concatenate([getattr(tree, name) for tree in trees]) for name in names
+    )
+    sizes = [tree.node_count for tree in trees]
+    roots = start + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+    own, is_leaf = start + np.arange(len(left)), left < 0
     return {
-        "input": columns[np.where(is_leaf, 0, tree.feature)],
-        "threshold": np.where(is_leaf, 0, np.clip(tree.threshold, -1e30, 1e30)),
-        "missing_left": tree.missing_go_to_left.astype(int),
-        "left": np.where(is_leaf, own, tree.children_left),
-        "right": np.where(is_leaf, own, tree.children_right),
-        "shares": shares,
+        "input": columns[np.where(is_leaf, 0, tested)],
+        "threshold": np.where(is_leaf, 0, np.clip(threshold, -1e30, 1e30)),
+        "missing_left": missing_left.astype(int),
+        "left": np.where(is_leaf, own, roots + left),
+        "right": np.where(is_leaf, own, roots + right),
     }

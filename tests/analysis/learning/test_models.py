@@ -30,15 +30,16 @@ def logistic(rows, seed):
     return numbers(x, random.random(rows) < chance), chance
 
 
-def test_the_plain_forest_votes_as_scikit_learns_does(monkeypatch):
+def test_the_plain_forest_votes_as_scikit_learns_does():
     data, _ = logistic(200, 1)
     data.x[::5, 0] = np.nan
-    fitted, fit = [], ExtraTreesClassifier.fit
-    monkeypatch.setattr(ExtraTreesClassifier, "fit", lambda *a: fitted.append(fit(*a)) or fitted[0])
+    rules = {"min_samples_leaf": 4, "max_features": 1 / 3, "max_leaf_nodes": 256, "bootstrap": True}
+    theirs = ExtraTreesClassifier(10, criterion="entropy", random_state=1, **rules)
+    theirs.fit(data.x[:, :4], data.y)
     forest, _ = Forest.fit(data.x, data, [np.arange(4)], 10, 1)
     new = logistic(100, 2)[0].x
     new[::3, :2] = np.nan
-    assert forest.traverse(new)[0] == pytest.approx(fitted[0].predict_proba(new), abs=1e-4)
+    assert forest.traverse(new)[0] == pytest.approx(theirs.predict_proba(new), abs=1e-4)
 
 
 def test_the_default_models_scores_are_calibrated():
