@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ _EDGES = np.arange(_HOURS + 1) / 24
 # 1 January 1970 was a Thursday. Weekdays share one pattern of hours, and weekends another.
 _PERIOD = np.array([hour % 24 + 24 * (hour // 24 in (2, 3)) for hour in range(_HOURS)])
 _LENGTHS = np.bincount(_PERIOD)
+_IN_PERIOD = np.eye(48)[_PERIOD]
+_BEFORE, _AFTER = (np.roll(np.arange(48).reshape(2, 24), n, axis=1).ravel() for n in (1, -1))
 _PRIOR = 12
 """A flat pattern counts as this many changes."""
 _ROUNDS = 8
@@ -45,13 +48,7 @@ class WeeklyPattern:
         timed = np.array([time for time in posts if round(time % 1 * 1440) % 1440])
         counts = np.bincount(_PERIOD[(timed % 7 * 24).astype(int) % _HOURS], minlength=48)
         short = [(a, b, min(1, size)) for a, b, size in intervals if size > 0 and 0 < b - a < 7]
-        starts, ends, sizes = np.array(short).reshape(-1, 3).T
-        covered = _covered(ends) - _covered(starts)
-        rates = np.ones(48)
-        for _ in range(_ROUNDS if short else 1):
-            spread = covered * rates
-            seen = counts + (sizes / spread.sum(axis=1)) @ spread
-            rates = (_smoothed(seen) + _PRIOR * _LENGTHS / _HOURS) / _LENGTHS
+        rates = _fitted_rates(counts, short) if short else _rates(counts)
         self._sums = np.concatenate([[0], np.cumsum(rates[_PERIOD])])
         self._sums *= 7 / self._sums[-1]
 
@@ -63,15 +60,25 @@ class WeeklyPattern:
         return float(last - first)
 
 
+def _fitted_rates(counts: NDArray[Any], intervals: Sequence[Interval]) -> Floats:
+    starts, ends, sizes = np.array(intervals).T
+    covered, rates = _covered(ends) - _covered(starts), np.ones(48)
+    for _ in range(_ROUNDS):
+        spread = covered * rates
+        rates = _rates(counts + (sizes / spread.sum(axis=1)) @ spread)
+    return rates
+
+
 def _covered(times: Floats) -> Floats:
     """For each time, the hours of each period that have passed since 1970."""
     passed = (times // 7)[:, None] + np.clip((times % 7 * 24)[:, None] - np.arange(_HOURS), 0, 1)
-    return np.asarray(passed @ np.eye(48)[_PERIOD])
+    return np.asarray(passed @ _IN_PERIOD)
 
 
-def _smoothed(counts: Floats) -> Floats:
-    by_day = counts.reshape(2, 24)
-    return (by_day / 2 + (np.roll(by_day, 1, axis=1) + np.roll(by_day, -1, axis=1)) / 4).ravel()
+def _rates(counts: NDArray[Any]) -> Floats:
+    """For each period, from the changes in it and in the hours beside it."""
+    smoothed = counts / 2 + (counts[_BEFORE] + counts[_AFTER]) / 4
+    return np.asarray((smoothed + _PRIOR * _LENGTHS / _HOURS) / _LENGTHS)
 
 
 class ChangeRate:

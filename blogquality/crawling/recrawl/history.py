@@ -76,7 +76,7 @@ class VisitHistory:
             is_settled=is_compared and not (_had_trouble(last) or last["is_stale"]),
             last_answer=days(answered[-1]["visited_at"]),
             posts=self.posts[-_RECENT_POSTS:],
-            entries=self._marks(marked) if marked else None,
+            entries=self._marks(marked, standing) if marked else None,
             pending=list(last["pending"] or ()),
             is_stale=self._is_stale(),
             kind=str(row["judged_kind"] or "") if "judged_kind" in row else None,
@@ -88,7 +88,9 @@ class VisitHistory:
         watched = [visit for visit in marked if visit["importance"] is not None]
         return watched[-1] if watched else next(iter(marked), None)
 
-    def _marks(self, visit: VisitRow) -> list[EntryMark] | None:
+    def _marks(self, visit: VisitRow, standing: Outcome) -> list[EntryMark] | None:
+        if (visit["file"], visit["offset"]) == (self.commit.path.name, self.commit.offset):
+            return standing.entries
         try:
             return load_outcome(self.commit.path.with_name(visit["file"]), visit["offset"]).entries
         except DamagedRecord:

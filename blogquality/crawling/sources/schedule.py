@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -111,7 +111,7 @@ class RecrawlSource(VisitSource):
             claim = await self._shared.claim(_name_of(seed)) if self._shared else "ours"
             if claim == "ours":
                 requests = await self.grant(seed, self._visit_requests)
-                state = asdict(history.state(standing))
+                state = vars(history.state(standing))
                 details = {"state": state, "captures": captures, "requests": requests}
                 yield VisitSpec(seed, "recrawl", details)
             elif claim == "busy":
