@@ -71,7 +71,7 @@ def _words(text: str) -> list[str]:
     text = _normal(text)
     is_spaced = not _UNSPACED.search(beyond_ascii(text))
     found: list[str] = []
-    for piece in text.split():
+    for piece in text.replace(", ", " ").replace(". ", " ").split():
         if piece.isalnum() and (is_spaced or piece.isascii()):
             found.append(piece)
         elif is_spaced or piece.isascii():
