@@ -1,5 +1,6 @@
 """Search a collection: the options of a search, and the index, filters and weights they mean."""
 
+import logging
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -29,6 +30,7 @@ Names = str | Iterable[str]
 Time = str | int | date | Period
 Jump = str | int | Sequence[int]
 _MAX_LIMIT = 2**31 - 1
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -195,6 +197,8 @@ def _weight(analyses: Analyses, options: SearchOptions) -> Weight | None:
     from blogquality.storage.index.directory import BlogDirectory
 
     if options.weight == "rank":
+        if options.model:
+            logger.warning("With --weight rank, --model is not used; leave out one of them")
         return weights.by_rank(analyses.blog_graph)
     folder = analyses.index.folder
     return weights.by_score(folder, BlogDirectory(folder), options.model)

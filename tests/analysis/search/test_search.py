@@ -128,7 +128,7 @@ def topical(topic, n):
     return " ".join(next(post for post in posts if post.topic == topic).paragraphs)
 
 
-def test_distilling_does_not_drift_and_rank_weighs_on_a_search(cli):
+def test_distilling_does_not_drift_and_rank_weighs_on_a_search(cli, caplog):
     def links(*names):
         return "".join(f'<p>Read all about it <a href="http://{k}.test/">here</a>.' for k in names)
 
@@ -154,6 +154,8 @@ def test_distilling_does_not_drift_and_rank_weighs_on_a_search(cli):
     gains = {url: weighted[url] / plain[url] for url in plain}
     assert (max(gains, key=gains.get), gains["http://list.test/"]) == ("http://soil.test/", 1)
     assert "--model" in cli("search", "c", "compost", "--weight", "score", status=2)
+    cli("search", "c", "compost", "--weight", "rank", "--model", "model.json")
+    assert "--model is not used" in caplog.text
 
 
 def test_categories_by_example_and_none_for_what_is_unclear(cli):
