@@ -70,6 +70,9 @@ def test_a_page_that_is_parsed_again_has_the_same_spans():
     page.release_tree()
     assert by_element() == before
     assert ("div", range(1, 3)) in before
+    page.release_tree()
+    page.css("svg")[0].decompose()
+    assert ("div", range(1, 3)) in by_element()
 
 
 @pytest.mark.parametrize("start", ["/", "https://", "http://moss.example/"])

@@ -41,15 +41,17 @@ _FEED_FOOTER = re.compile(r"The post .{1,300} (?:appeared first|first appeared) 
 
 def is_unread(node: LexborNode, tag: str) -> bool:
     """Whether an element holds nothing to read, wherever it stands."""
-    if tag in _UNREAD:
-        return tag != "button" or node.css_first("img") is None  # a button may zoom an image
+    if tag in _UNREAD and (tag != "button" or not node.css_first("img")):  # it may zoom an image
+        return True
     given = node.attributes
     if not given:
         return False
     if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
         return True
     classes = (given.get("class") or "")[:500]
-    return bool(classes) and (_is_for_screen_readers(classes) or is_line_numbers(node))
+    return bool(classes) and (
+        is_line_numbers(node) or (tag != "button" and _is_for_screen_readers(classes))
+    )
 
 
 @lru_cache(maxsize=4_096)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -121,8 +122,9 @@ class Page:
     def spans(self) -> Spans:
         """They hold until the tree is freed."""
         if self._spans is None and self._spans_in_order:
-            found = zip(_ids_in_order(self._tree), self._spans_in_order, strict=True)
-            self._spans = {node: span for node, span in found if span is not None}
+            with suppress(ValueError):  # a user's pipeline has changed the tree
+                found = zip(_ids_in_order(self._tree), self._spans_in_order, strict=True)
+                self._spans = {node: span for node, span in found if span is not None}
         if (spans := self._spans) is None:
             assert self._tree.root is not None
             outline(self._tree.root, self._limits, spans := {})
