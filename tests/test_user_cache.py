@@ -27,7 +27,7 @@ def test_arrays_are_derived_once(load):
 
 def test_a_damaged_file_is_written_again(load, tmp_path):
     load()
-    (path,) = tmp_path.glob("blogquality/*.npz")
+    (path,) = tmp_path.glob("blogquality/*.npy")
     whole = path.read_bytes()
     for n, damaged in enumerate((b"", whole[:4_000], whole[:4_000] + b"x" + whole[4_001:]), 2):
         path.write_bytes(damaged)
