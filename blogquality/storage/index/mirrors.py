@@ -1,6 +1,8 @@
 """Find hosts that serve the same pages at the same paths (Bharat and Broder, WWW 1999)."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.extract.blog.placeholder_posts import is_placeholder_text
@@ -28,25 +30,28 @@ pairs AS (
     SELECT a.site AS one, b.site AS other FROM rare a JOIN rare b USING (feature)
     JOIN sizes x ON x.site = a.site JOIN sizes y ON y.site = b.site WHERE a.site < b.site
     GROUP BY ALL HAVING count(*) >= 2 AND 4 * count(*) >= least(min(x.size), min(y.size))),
-sample AS (
-    SELECT one, other, a.id AS ours, b.id AS theirs FROM pairs JOIN pages a ON a.site = one
-    JOIN pages b ON b.site = other AND b.path = a.path
-    QUALIFY row_number() OVER (PARTITION BY one, other ORDER BY hash(a.path), a.id) <= {_SAMPLE})
-SELECT one, other, list([a.text, b.text]) AS texts
-FROM sample JOIN documents a ON a.id = ours JOIN documents b ON b.id = theirs
-GROUP BY ALL ORDER BY 1, 2
+-- On its own, or DuckDB may first join all pages that have one path, such as /about.
+sought AS MATERIALIZED (SELECT one, other, id AS ours, path FROM pairs JOIN pages ON site = one),
+sample AS MATERIALIZED (
+    SELECT one, other, ours, id AS theirs
+    FROM sought a JOIN pages b ON b.site = other AND b.path = a.path
+    QUALIFY row_number() OVER (PARTITION BY one, other ORDER BY hash(a.path), ours) <= {_SAMPLE})
+SELECT one, other, a.text AS ours, b.text AS theirs
+FROM sample JOIN documents a ON a.id = sample.ours JOIN documents b ON b.id = sample.theirs
+ORDER BY 1, 2
 """
 
 
 def mirror_pairs(index: Index) -> Iterator[tuple[str, str]]:
     """Yield pairs of sites that share rare paths, and the texts at up to ten common paths."""
     index.update_documents()
-    for row in index.rows(_CANDIDATES):
-        pairs = (map(words, pair) for pair in row["texts"] if not is_placeholder_text(pair[0]))
+    for sites, rows in groupby(index.rows(_CANDIDATES), itemgetter("one", "other")):
+        own = (row for row in rows if not is_placeholder_text(row["ours"]))
+        pairs = ((words(row["ours"]), words(row["theirs"])) for row in own)
         agreeing = [
             Fingerprint.of([ours]).similarity(Fingerprint.of([theirs])) >= _SIMILAR
             for ours, theirs in pairs
             if min(len(ours), len(theirs)) >= _MIN_WORDS
         ]
         if len(agreeing) >= 2 and sum(agreeing) >= _AGREEING * len(agreeing):
-            yield row["one"], row["other"]
+            yield sites
