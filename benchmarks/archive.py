@@ -52,6 +52,9 @@ def main(folder: Path) -> None:
             "import": cost(BIN / "blogquality", "import", folder / "in.warc.gz", "--out", out),
             "text": cost(BIN / "blogquality", "search", out, "compost"),
             "vectors and links": cost(BIN / "blogquality", "related", out, "127.10.0.2"),
+            "posts": cost(
+                BIN / "blogquality", "export", out, "--out", folder / f"{captures}.jsonl"
+            ),
         }
         each.append(sum(step.cpu for step in steps.values()) / captures)
         print(

@@ -2,8 +2,7 @@
 
 import sqlite3
 import weakref
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Generic, TypeVar
@@ -12,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from blogquality.analysis.similarity.fingerprint import PERMUTATIONS, Fingerprint
 from blogquality.analysis.similarity.simhash import SimHashTables, block_masks, signed
+from blogquality.utils.scratch import as_os_error
 
 T = TypeVar("T")
 _RECALL = 0.99
@@ -111,7 +111,7 @@ class DuplicateIndex(Generic[T]):
         self._tables = SimHashTables(rule.simhash_distance, self._db)
 
     def add(self, owner: T, fingerprints: Mapping[str, Fingerprint]) -> None:
-        with _as_os_error():
+        with as_os_error("fingerprints"):
             for fingerprint in fingerprints.values():
                 entry, marks = len(self._owners), (signed(fingerprint.simhash), fingerprint.minhash)
                 self._db.execute("INSERT INTO entries VALUES (?, ?, ?)", (entry, *marks))
@@ -123,7 +123,7 @@ class DuplicateIndex(Generic[T]):
     def matches(self, fingerprints: Mapping[str, Fingerprint]) -> list[Match[T]]:
         """The indexed blogs that reach the rule's threshold, the most similar first."""
         entries: set[int] = set()
-        with _as_os_error():
+        with as_os_error("fingerprints"):
             for fingerprint in fingerprints.values():
                 keys = [signed(key) for key in band_keys(fingerprint, self._rule)]
                 sharing = f"SELECT entry FROM bands WHERE key IN ({', '.join('?' * len(keys))})"
@@ -136,11 +136,3 @@ class DuplicateIndex(Generic[T]):
         stored = self._db.execute("SELECT simhash, minhash FROM entries WHERE id = ?", [entry])
         simhash, minhash = stored.fetchone()
         return Fingerprint(simhash % 2**64, minhash)
-
-
-@contextmanager
-def _as_os_error() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise OSError(f"cannot write a temporary file of fingerprints: {error}") from error

@@ -16,6 +16,7 @@ from blogquality.storage.harvests import (
     Step,
     StepResult,
 )
+from blogquality.utils.scratch import as_os_error
 
 WAITING, EARLIER = "waiting", "earlier"
 """The states besides a step's results. A listing is `earlier` if this sweep has yet to meet it."""
@@ -236,12 +237,8 @@ class Frontier:
         return self._execute(sql, *parameters).rowcount
 
     def _execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
-        try:
+        with as_os_error("the harvest's addresses"):
             return self._database.execute(sql, (self._blog, *parameters))
-        except sqlite3.OperationalError as error:
-            raise OSError(
-                f"cannot keep the harvest's addresses in a temporary file: {error}"
-            ) from error
 
 
 def _chain_of(kind: LeadKind) -> LeadKind:

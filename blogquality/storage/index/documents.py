@@ -38,6 +38,7 @@ SCHEMAS = {
             "utc_offset": NUMBER,
             "published_on": pa.date32(),
             "markdown": TEXT,
+            "has_body": pa.bool_(),
             "is_post": pa.bool_(),
             "is_protected": pa.bool_(),
             "author": TEXT,
@@ -109,6 +110,7 @@ class DocumentRows:
         cells, links = document["cells"], document["links"]
         cells |= {name: read(cells[name]) for name, read in _DATES.items() if name in cells}
         cells |= {"id": self._count, "chars": len(cells["text"]), "capture": row["id"], **more}
+        cells["has_body"] = bool(cells.get("markdown", cells["text"]))
         self._documents.append(cells | {"captured_at": datetime.fromisoformat(row["captured_at"])})
         self._tuples["mentions"] += ((self._count, document["source"], *link) for link in links)
         self._count += 1

@@ -14,6 +14,7 @@ from blogquality.extract.article.reader import PROTECTED
 from blogquality.storage.index.cells import key_of, naive
 from blogquality.storage.index.preview import Preview
 from blogquality.storage.index.store import CURRENT_DOCUMENTS, Index
+from blogquality.utils.scratch import scratch_database
 
 DATE_OF_KEY = """coalesce(
     max(published_at) FILTER (found_in = 'feed') OVER (PARTITION BY key),
@@ -22,7 +23,9 @@ DATE_OF_KEY = """coalesce(
 DAY_OF_KEY = """first_value(published_on) OVER (PARTITION BY key ORDER BY
     published_on ISNULL, utc_offset = 0, found_in <> 'feed', id DESC)"""
 """The blog's own day of it, from a version that gives the blog's offset if there is one."""
-_POSTS = """
+# DuckDB can neither sort nor join many long texts in little memory. So a post's `body` only names
+# the document that has them, and `text` and `markdown` are NULL if they are that document's.
+_HEADS = """
 WITH redirects AS (
     SELECT key, location_key AS target, captured_at FROM archived
     WHERE (status = 200 OR status IN (301, 308) AND location_key <> key) AND captured_at <= {until}
@@ -39,7 +42,7 @@ moves AS MATERIALIZED (
     GROUP BY key),
 places AS (
     SELECT d.id, coalesce(second.target, first.target, d.key) AS place, d.key, found_in, is_post,
-        markdown NOTNULL AS is_read
+        is_protected NOTNULL AS is_read
     FROM (FROM {documents} WHERE {scope}) d LEFT JOIN moves first USING (key)
     LEFT JOIN moves second ON second.key = first.target),
 entries AS (
@@ -53,7 +56,11 @@ pages AS (
 pairs AS MATERIALIZED (
     SELECT entries.id AS entry, pages.id AS page, pages.place AS listed_as
     FROM entries FULL JOIN pages USING (place)
-    WHERE coalesce(entries.is_post, pages.is_post) OR place IN (SELECT key FROM listed))
+    WHERE coalesce(entries.is_post, pages.is_post) OR place IN (SELECT key FROM listed)),
+heads AS MATERIALIZED (
+    SELECT id, url, key, site, blog, captured_at, title, language, chars, published_at, utc_offset,
+        published_on, is_protected, author, tags, feed_url, has_body
+    FROM documents WHERE {scope} AND id IN (SELECT unnest([entry, page]) FROM pairs))
 SELECT if(p.key = e.key OR p.url ISNULL, e.url, p.url) AS url,
     coalesce(h.blog, e.blog, p.blog) AS blog,
     coalesce(e.site, p.site) AS site,
@@ -62,20 +69,26 @@ SELECT if(p.key = e.key OR p.url ISNULL, e.url, p.url) AS url,
     nullif(coalesce(h.author, e.author, p.author), '') AS author,
     coalesce(h.tags, nullif(e.tags, []), p.tags, []) AS tags,
     nullif(coalesce(h.language, if({is_from_page}, p.language, NULL), e.language), '') AS language,
-    coalesce(h.text, if({is_from_page}, p.text, e.text), '') AS text,
+    coalesce(h.text, {without_body}) AS text,
     e.feed_url AS feed_url,
     greatest(e.captured_at, p.captured_at) AS captured_at,
-    coalesce(h.markdown, if({is_from_page}, p.markdown, e.markdown), '') AS markdown,
+    coalesce(h.markdown, {without_body}) AS markdown,
     {published_on} AS published_on,
     {utc_offset} AS utc_offset,
     CASE WHEN {is_from_page} THEN if(p.is_protected, NULL, 'page')
-         WHEN e.markdown <> '' THEN 'feed' END AS text_source,
+         WHEN e.has_body THEN 'feed' END AS text_source,
     coalesce(if({is_from_page}, p.is_protected, e.is_protected), false) AS is_protected,
-    h.extra AS extra
-FROM pairs LEFT JOIN (FROM documents WHERE {scope}) e ON e.id = entry
-LEFT JOIN (FROM documents WHERE {scope}) p ON p.id = page
+    h.extra AS extra,
+    if({is_from_page}, page, coalesce(entry, page)) AS body
+FROM pairs LEFT JOIN heads e ON e.id = entry LEFT JOIN heads p ON p.id = page
 LEFT JOIN listed h ON h.key = pairs.listed_as
 WHERE h.is_dropped IS NOT TRUE
+"""
+_WITH_TEXTS = """
+WITH post_heads AS MATERIALIZED ({heads})
+SELECT h.* EXCLUDE (body) REPLACE (
+    coalesce(h.text, d.text, '') AS text, coalesce(h.markdown, d.markdown, '') AS markdown)
+FROM (SELECT id, text, markdown FROM documents WHERE {scope}) d JOIN post_heads h ON d.id = body
 """
 # Each table is read once, under a condition plain enough to spare the other sites' texts.
 _OF_ONE_SITE = """
@@ -83,13 +96,17 @@ WITH documents AS MATERIALIZED (FROM main.documents WHERE site = $1),
 archived AS MATERIALIZED (FROM main.archived WHERE site = $1)
 FROM ({})
 """
+_OF_SITES = "site IN (FROM unnest($1))"
 _DATE = """CASE WHEN h.published_at NOTNULL THEN h.{0}
     WHEN e.published_at ISNULL
       OR e.utc_offset = 0 AND abs(epoch(e.published_at) - epoch(p.published_at)) < 60 THEN p.{0}
     ELSE e.{0} END"""
+_IS_FROM_PAGE = (
+    "(p.is_protected IS TRUE OR p.has_body IS TRUE AND 2 * p.chars >= coalesce(e.chars, 0))"
+)
 _PARTS = {
-    "is_from_page": """(p.is_protected IS TRUE OR coalesce(p.markdown, p.text, '') <> ''
-        AND 2 * p.chars >= coalesce(e.chars, 0))""",
+    "is_from_page": _IS_FROM_PAGE,
+    "without_body": f"if({_IS_FROM_PAGE} OR entry NOTNULL, NULL, '')",
     "heading": "nullif(coalesce(h.title, e.title, p.title), '')",
     "protected": f"'{PROTECTED.pattern}'",
     **{name: _DATE.format(name) for name in ("published_at", "utc_offset", "published_on")},
@@ -104,9 +121,13 @@ def posts_sql(
     `until` is a time in the index's form. `scope` is a condition on `site`, which spares the work
     on all other sites.
     """
+    return _WITH_TEXTS.format(heads=_heads_sql(documents, until, scope), scope=scope)
+
+
+def _heads_sql(documents: str | None, until: datetime | None, scope: str) -> str:
     limit = f"TIMESTAMP '{until or 'infinity'}'"
     documents = documents or f"({CURRENT_DOCUMENTS.format(scope=scope)})"
-    return _POSTS.format(documents=documents, until=limit, scope=scope, **_PARTS)
+    return _HEADS.format(documents=documents, until=limit, scope=scope, **_PARTS)
 
 
 def post_rows(
@@ -114,10 +135,7 @@ def post_rows(
 ) -> Iterator[dict[str, Any]]:
     """The posts of all blogs or of some, blog by blog and oldest first, with times in zones."""
     index.update_documents()
-    cells = "url, blog, published_at, text" if texts_only else "*"
-    sql = f"SELECT {cells} FROM ({{}}) ORDER BY blog, published_at, url, title"
-    rows = index.rows(sql.format(posts_sql())) if blogs is None else posts_of(index, blogs, sql)
-    for row in rows:
+    for row in _sorted_posts(index, blogs, ("text",) if texts_only else ("text", "markdown")):
         if not texts_only:
             row["published_at"], row["extra"] = _local_time(row), json.loads(row["extra"] or "{}")
             row["captured_at"] = row["captured_at"].replace(tzinfo=UTC)
@@ -125,16 +143,43 @@ def post_rows(
         yield row
 
 
-def posts_of(index: Index | Preview, blogs: Sequence[str], sql: str) -> Iterator[dict[str, Any]]:
-    """Run a query on some blogs' posts. It has `{}` for them, and must give `url` and `blog`.
+def _sorted_posts(
+    index: Index, blogs: list[str] | None, texts: tuple[str, ...]
+) -> Iterator[dict[str, Any]]:
+    """The heads are sorted, while the texts wait for them on disk."""
+    scope, given = ("true", []) if blogs is None else (_OF_SITES, [[*_sites_of(blogs), ""]])
+    heads, columns = _heads_sql(None, None, scope), ", ".join(texts)
+    bodies = (
+        f"SELECT id, {columns} FROM documents WHERE {scope} AND id IN (SELECT body FROM ({heads}))"
+    )
+    with scratch_database("the posts' texts") as spool:
+        spool.execute(f"CREATE TABLE bodies (id INTEGER PRIMARY KEY, {columns})")
+        insert = f"INSERT INTO bodies VALUES (?{', ?' * len(texts)})"
+        spool.executemany(insert, (tuple(row.values()) for row in index.rows(bodies, given)))
+        rows = index.rows(f"FROM ({heads}) ORDER BY blog, published_at, url, title", given)
+        for row in rows if blogs is None else _within(blogs, rows):
+            found = spool.execute(f"SELECT {columns} FROM bodies WHERE id = ?", [row.pop("body")])
+            for name, text in zip(texts, found.fetchone() or ("",) * len(texts), strict=True):
+                row[name] = text or "" if row[name] is None else row[name]
+            yield row
 
-    A post within a blog's address counts too, as an imported one, unless an inner blog has it.
-    """
-    keys, sites = set(map(key_of, blogs)), {urls.site_of(url) for url in blogs}
-    is_one, scope = len(sites) == 1, "site IN (FROM unnest($1))"
+
+def posts_of(index: Index | Preview, blogs: Sequence[str], sql: str) -> Iterator[dict[str, Any]]:
+    """Run a query on some blogs' posts. It has `{}` for them, and must give `url` and `blog`."""
+    is_one = len(sites := _sites_of(blogs)) == 1
     given = sites.pop() if is_one else [*sites, ""]
-    posts = _OF_ONE_SITE.format(posts_sql()) if is_one else posts_sql(scope=scope)
-    for row in index.rows(sql.format(posts), [given]):
+    posts = _OF_ONE_SITE.format(posts_sql()) if is_one else posts_sql(scope=_OF_SITES)
+    return _within(blogs, index.rows(sql.format(posts), [given]))
+
+
+def _sites_of(blogs: Sequence[str]) -> set[str]:
+    return {urls.site_of(url) for url in blogs}
+
+
+def _within(blogs: Sequence[str], rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A post within a blog's address counts too, as if imported, unless an inner blog has it."""
+    keys = set(map(key_of, blogs))
+    for row in rows:
         owner = key_of(row["blog"] or "")
         if owner in keys or (lies_in(key_of(row["url"]), keys) and not lies_in(owner, keys)):
             yield row

@@ -131,6 +131,7 @@ class Index:
         self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
         self._attached: dict[str, list[str]] = {}
         self._memory: dict[str, int] = {}
+        self._is_limited = True
 
     def __enter__(self) -> Self:
         return self
@@ -193,7 +194,7 @@ class Index:
         with self.db.cursor() as cursor:
             for name, table in tables.items():
                 cursor.register(name, table)
-            cursor.execute(sql, parameters)
+            self._run(cursor, sql, parameters)
             names = [column[0] for column in cursor.description]
             while batch := cursor.fetchmany(_ROWS_AT_ONCE):
                 yield from (dict(zip(names, row, strict=True)) for row in batch)
@@ -201,7 +202,7 @@ class Index:
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """The first cell of the result, if there is one."""
         with self.db.cursor() as cursor:
-            return (cursor.execute(sql, parameters).fetchone() or [None])[0]
+            return (self._run(cursor, sql, parameters).fetchone() or [None])[0]
 
     def capture(self, row: dict[str, Any]) -> Capture:
         """The capture for a row of `archived`."""
@@ -279,7 +280,20 @@ class Index:
 
     def execute(self, sql: str) -> None:
         with self.db.cursor() as cursor:
-            cursor.execute(sql)
+            self._run(cursor, sql, ())
+
+    def _run(self, cursor: Any, sql: str, parameters: Sequence[Any] | dict[str, Any]) -> Any:
+        try:
+            return cursor.execute(sql, parameters)
+        except duckdb.OutOfMemoryException:
+            self.lift_memory_limit()
+            return cursor.execute(sql, parameters)
+
+    def lift_memory_limit(self) -> None:
+        """For work that DuckDB cannot spill, such as sorting long texts: allow what it would."""
+        self._is_limited = False
+        with self.db.cursor() as cursor:
+            cursor.execute("RESET GLOBAL memory_limit")
 
     def attach(self, stage: Stage, table: str) -> bool:
         """Give SQL a stage's table as it is now, and say whether it has changed."""
@@ -298,7 +312,7 @@ class Index:
         return True
 
     def _allow_memory(self) -> None:
-        if (needed := sum(self._memory.values())) > _LEAST_MEMORY:
+        if self._is_limited and (needed := sum(self._memory.values())) > _LEAST_MEMORY:
             self.execute(f"SET GLOBAL memory_limit = '{needed}B'")
 
 

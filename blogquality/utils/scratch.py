@@ -1,0 +1,20 @@
+"""A temporary SQLite database, for data that would not fit in memory."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+
+@contextmanager
+def as_os_error(what: str) -> Iterator[None]:
+    """SQLite has an error of its own for a full disk."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise OSError(f"cannot keep {what} in a temporary file: {error}") from error
+
+
+@contextmanager
+def scratch_database(what: str) -> Iterator[sqlite3.Connection]:
+    with as_os_error(what), closing(sqlite3.connect("", check_same_thread=False)) as database:
+        yield database
