@@ -113,7 +113,7 @@ class BlogDetail:
         source: Index | Preview = self._index
         if self._visit and self.readiness["posts"] != "ready":
             source = Preview(self._index, self._visit["id"])
-        posts = list(posts_of(source, [self._row["url"]], _POSTS))
+        posts = list(posts_of(source, self._row["url"], _POSTS))
         # WordPress's feeds give UTC. The few pages that were fetched tell the zone of the rest.
         zones = (k["utc_offset"] for k in posts if k["text_source"] == "page" and k["utc_offset"])
         zone = timedelta(minutes=next(zones, 0))

@@ -14,7 +14,12 @@ def as_os_error(what: str) -> Iterator[None]:
         raise OSError(f"cannot keep {what} in a temporary file: {error}") from error
 
 
+def open_scratch() -> sqlite3.Connection:
+    """A database whose file goes when it is closed."""
+    return sqlite3.connect("", check_same_thread=False)
+
+
 @contextmanager
 def scratch_database(what: str) -> Iterator[sqlite3.Connection]:
-    with as_os_error(what), closing(sqlite3.connect("", check_same_thread=False)) as database:
+    with as_os_error(what), closing(open_scratch()) as database:
         yield database

@@ -29,22 +29,24 @@ class Forest:
         from blogquality.analysis.learning.extra_trees import grow_trees  # scoring needs no sklearn
 
         present, sites = np.unique(data.y), np.unique(data.sites, return_inverse=True)[1]
-        groves, sizes, votes = [], list[int](), np.zeros((len(data), len(data.classes)))
+        groves, roots, start = [], [], 0
+        votes = np.zeros((len(data), len(data.classes)))
         for n, columns in enumerate(subsets):
             part = np.ascontiguousarray(x[:, columns], np.float32)
             grown = grow_trees(part, data.y, trees_per_subset, seed + n)
-            start = sum(sizes)
-            groves.append(_as_arrays([k.tree for k in grown], columns, start))
-            shares = np.zeros((len(groves[-1]["input"]), len(data.classes)))
+            offsets = np.cumsum([0, *(k.tree.node_count for k in grown)])
+            shares = np.zeros((offsets[-1], len(data.classes)))
             shares[:, present] = np.concatenate([k.tree.value[:, 0] for k in grown]).round(4)
-            groves[-1]["shares"] = shares
-            for tree, sample in grown:
+            for (tree, sample), offset in zip(grown, offsets[:-1], strict=True):
                 unseen = np.bincount(sites[sample], minlength=len(data))[sites] == 0
-                votes[unseen] += shares[sum(sizes) - start + tree.apply(part[unseen])]
-                sizes.append(tree.node_count)
+                votes[unseen] += shares[offset + tree.apply(part[unseen])]
+            splits = _as_arrays([k.tree for k in grown], columns, start + offsets)
+            groves.append({**splits, "shares": shares})
+            roots.append(start + offsets[:-1])
+            start += offsets[-1]
         nodes = {key: np.concatenate([grove[key] for grove in groves]) for key in groves[0]}
-        roots = np.cumsum([0, *sizes[:-1]])
-        return cls(roots, nodes), votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
+        votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
+        return cls(np.concatenate(roots), nodes), votes
 
     def traverse(self, x: Floats, positive: int | None = None) -> tuple[Floats, Floats]:
         """Each row's votes by class, and each column's contribution to those for `positive`."""
@@ -81,15 +83,14 @@ class Forest:
         return cls(nodes.pop("roots"), nodes)
 
 
-def _as_arrays(trees: list[Any], columns: Ints, start: int) -> dict[str, NDArray[Any]]:
-    """The splits of some trees end to end, with their nodes numbered from `start`."""
+def _as_arrays(trees: list[Any], columns: Ints, bounds: Ints) -> dict[str, NDArray[Any]]:
+    """The splits of some trees end to end, with their nodes numbered between the `bounds`."""
     names = ("children_left", "children_right", "feature", "threshold", "missing_go_to_left")
     left, right, tested, threshold, missing_left = (
         np.concatenate([getattr(tree, name) for tree in trees]) for name in names
     )
-    sizes = [tree.node_count for tree in trees]
-    roots = start + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
-    own, is_leaf = start + np.arange(len(left)), left < 0
+    roots = np.repeat(bounds[:-1], np.diff(bounds))
+    own, is_leaf = np.arange(bounds[0], bounds[-1]), left < 0
     return {
         "input": columns[np.where(is_leaf, 0, tested)],
         "threshold": np.where(is_leaf, 0, np.clip(threshold, -1e30, 1e30)),

@@ -1,6 +1,5 @@
 """Find the blogs that a new one nearly copies, without comparing all pairs."""
 
-import sqlite3
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from blogquality.analysis.similarity.fingerprint import PERMUTATIONS, Fingerprint
 from blogquality.analysis.similarity.simhash import SimHashTables, block_masks, signed
-from blogquality.utils.scratch import as_os_error
+from blogquality.utils.scratch import as_os_error, open_scratch
 
 T = TypeVar("T")
 _RECALL = 0.99
@@ -105,7 +104,7 @@ class DuplicateIndex(Generic[T]):
     def __init__(self, rule: DuplicateRule) -> None:
         self._rule = rule
         self._owners: list[T] = []
-        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db = open_scratch()
         weakref.finalize(self, self._db.close)
         self._db.executescript(_SCHEMA)
         self._tables = SimHashTables(rule.simhash_distance, self._db)

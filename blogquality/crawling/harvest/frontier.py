@@ -16,7 +16,7 @@ from blogquality.storage.harvests import (
     Step,
     StepResult,
 )
-from blogquality.utils.scratch import as_os_error
+from blogquality.utils.scratch import as_os_error, open_scratch
 
 WAITING, EARLIER = "waiting", "earlier"
 """The states besides a step's results. A listing is `earlier` if this sweep has yet to meet it."""
@@ -51,8 +51,8 @@ class Address(NamedTuple):
 
 def open_database() -> sqlite3.Connection:
     """A temporary file, which the frontiers of a run share."""
-    database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-    database.row_factory = sqlite3.Row
+    database = open_scratch()
+    database.isolation_level, database.row_factory = None, sqlite3.Row
     database.executescript(_SCHEMA + "BEGIN;")
     return database
 

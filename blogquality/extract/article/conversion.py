@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article import code, media
 from blogquality.extract.article.document import QUOTE, MarkdownDocument
-from blogquality.extract.article.elements import ancestors
+from blogquality.extract.article.elements import ancestors, walk
 from blogquality.extract.article.furniture import is_unread
 from blogquality.extract.article.inline import BREAK, CODE, IMAGE, TEXT, Run, destination, escape
 from blogquality.extract.html.outline import BLOCKS
@@ -21,7 +21,6 @@ _STYLES = {
 }
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NOT_IN_DATA_TABLES = "table, pre, h1, h2, blockquote, td > p + p + p, td > br + br + br + br"
-_MAY_BE_FORMULA = frozenset(("script", "math", "span"))
 _NUMBER = re.compile(r"[0-9]{1,6}")
 _MAX_COLUMN_SPAN = 20
 _MAX_LINK_RUNS = 50
@@ -33,25 +32,22 @@ def convert(
 ) -> MarkdownDocument:
     """The content of an element, less what `is_left_out`. Links are resolved against `base`."""
     converter = _Converter(base, _layout_tables(body))
-    opened: list[tuple[LexborNode, str]] = []
-    node: LexborNode | None = body
-    while node is not None or opened:  # as `walk`, without a generator's cost for each node
-        if node is None:
-            node, tag = opened.pop()
-            converter.leave(node, tag)
-        elif (tag := node.tag or "-") == "-text":
+    skips: set[int] = set()
+    for node, tag, starts in walk(body, skips):
+        if tag == "-text":
             converter.add_text(node.text_content or "")
+        elif not starts:
+            converter.leave(node, tag)
         elif tag[0] == "-":
-            pass
-        elif tag in _MAY_BE_FORMULA and (formula := _formula(node, tag)):
-            converter.runs.append(Run(CODE, formula))
-        elif is_unread(node, tag) or is_left_out(node, tag):
-            converter.add_text(" " * (tag in BLOCKS))
-        elif converter.enter(node, tag):
-            opened.append((node, tag))
-            node = node.first_child
             continue
-        node = node.next if opened else None
+        elif formula := _formula(node, tag):
+            converter.runs.append(Run(CODE, formula))
+            skips.add(node.mem_id)
+        elif is_unread(node, tag) or code.is_line_numbers(node) or is_left_out(node, tag):
+            converter.add_text(" " * (tag in BLOCKS))
+            skips.add(node.mem_id)
+        elif not converter.enter(node, tag):
+            skips.add(node.mem_id)
     converter.end_block()
     return converter.document
 
@@ -82,7 +78,6 @@ class _Converter:
         self.document = MarkdownDocument()
         self.runs: list[Run] = []
         self.styles = dict.fromkeys(_STYLES.values(), 0)
-        self.kind = TEXT
         self.emphasis = self.href = ""
         self.link_runs = 0
         self.caption = 0
@@ -94,7 +89,7 @@ class _Converter:
 
     def add_text(self, text: str) -> None:
         if self.runs or text.strip():
-            self._add(self.kind, text)
+            self._add(CODE if self.styles["`"] else TEXT, text)
 
     def _add(self, kind: int, value: str) -> None:
         self.runs.append(Run(kind, value, self.emphasis, self.href))
@@ -184,11 +179,8 @@ class _Converter:
             self._add(BREAK, " ")
 
     def _restyle(self, tag: str, step: int) -> None:
-        self.styles[style := _STYLES[tag]] += step
-        if style == "`":
-            self.kind = CODE if self.styles[style] else TEXT
-        else:
-            self.emphasis = "".join([mark for mark in ("~~", "**", "*") if self.styles[mark]])
+        self.styles[_STYLES[tag]] += step
+        self.emphasis = "".join([mark for mark in ("~~", "**", "*") if self.styles[mark]])
 
     def _add_image(self, node: LexborNode) -> None:
         if emoji := media.emoji_of(node):

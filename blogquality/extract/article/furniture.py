@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.article.code import is_line_numbers
 from blogquality.extract.article.elements import name_pattern, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.html.landmarks import classify
@@ -41,17 +40,14 @@ _FEED_FOOTER = re.compile(r"The post .{1,300} (?:appeared first|first appeared) 
 
 def is_unread(node: LexborNode, tag: str) -> bool:
     """Whether an element holds nothing to read, wherever it stands."""
-    if tag in _UNREAD and (tag != "button" or not node.css_first("img")):  # it may zoom an image
-        return True
+    if tag in _UNREAD:
+        return tag != "button" or not node.css_first("img")  # it may zoom an image
     given = node.attributes
     if not given:
         return False
     if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
         return True
-    classes = (given.get("class") or "")[:500]
-    return bool(classes) and (
-        is_line_numbers(node) or (tag != "button" and _is_for_screen_readers(classes))
-    )
+    return _is_for_screen_readers((given.get("class") or "")[:500])
 
 
 @lru_cache(maxsize=4_096)

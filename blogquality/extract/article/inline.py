@@ -37,8 +37,6 @@ def plain(runs: list[Run]) -> str:
 
 def markdown_lines(runs: list[Run]) -> list[str]:
     """A paragraph's lines as Markdown. Two line breaks in a row give an empty line."""
-    if len(runs) == 1 and runs[0].kind == TEXT and not (runs[0].emphasis or runs[0].href):
-        return [_with_start_escaped(escape(squeeze(runs[0].value)))]
     return [_with_start_escaped(_line(line)) for line in _lines(runs)]
 
 

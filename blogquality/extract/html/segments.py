@@ -193,8 +193,7 @@ def _children(parent: _Piece, box_of: BoxOf | None) -> list[_Piece]:
     found = []
     for node in parent.node.iter(include_text=True):
         if node.tag == "-text":
-            if node.text(strip=True):
-                found.append(_Piece(node, parent.box))
+            found.append(_Piece(node, parent.box))
         elif node.is_element_node:
             found.append(_Piece(node, box_of(node) if box_of else None))
     return [piece for piece in found if piece.size]

@@ -147,7 +147,8 @@ def _sorted_posts(
     index: Index, blogs: list[str] | None, texts: tuple[str, ...]
 ) -> Iterator[dict[str, Any]]:
     """The heads are sorted, while the texts wait for them on disk."""
-    scope, given = ("true", []) if blogs is None else (_OF_SITES, [[*_sites_of(blogs), ""]])
+    sites = {urls.site_of(url) for url in blogs or ()}
+    scope, given = ("true", []) if blogs is None else (_OF_SITES, [[*sites, ""]])
     heads, columns = _heads_sql(None, None, scope), ", ".join(texts)
     bodies = (
         f"SELECT id, {columns} FROM documents WHERE {scope} AND id IN (SELECT body FROM ({heads}))"
@@ -164,16 +165,10 @@ def _sorted_posts(
             yield row
 
 
-def posts_of(index: Index | Preview, blogs: Sequence[str], sql: str) -> Iterator[dict[str, Any]]:
-    """Run a query on some blogs' posts. It has `{}` for them, and must give `url` and `blog`."""
-    is_one = len(sites := _sites_of(blogs)) == 1
-    given = sites.pop() if is_one else [*sites, ""]
-    posts = _OF_ONE_SITE.format(posts_sql()) if is_one else posts_sql(scope=_OF_SITES)
-    return _within(blogs, index.rows(sql.format(posts), [given]))
-
-
-def _sites_of(blogs: Sequence[str]) -> set[str]:
-    return {urls.site_of(url) for url in blogs}
+def posts_of(index: Index | Preview, blog: str, sql: str) -> Iterator[dict[str, Any]]:
+    """Run a query on a blog's posts. It has `{}` for them, and must give `url` and `blog`."""
+    query = sql.format(_OF_ONE_SITE.format(posts_sql()))
+    return _within([blog], index.rows(query, [urls.site_of(blog)]))
 
 
 def _within(blogs: Sequence[str], rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
