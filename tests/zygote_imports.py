@@ -21,6 +21,8 @@ for name in (
         "blogquality.crawling.sources.schedule",
         "blogquality.app.server",
     ),
+    *("scrapy.core.downloader.handlers.http11", "scrapy.extensions.remote_control"),
+    *("scrapy.extensions.telnet", "blogquality.crawling.distributed.redis_client"),
     *("feedparser", "sklearn.ensemble"),
 ):
     import_module(name)
