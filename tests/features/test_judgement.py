@@ -11,9 +11,12 @@ from writers import CASINO, CHATBOT, LEARNER, ON_CHATBOTS, PERSON, posts_by, pub
 from blogquality.features import COLUMNS
 from blogquality.features.judgement import weights
 from blogquality.features.judgement.inputs import INPUTS
-from blogquality.features.judgement.judge import COLUMNS_READ, judge
+from blogquality.features.judgement.judge import COLUMNS_READ, Judgement, judge
+from blogquality.features.judgement.reasons import reasons_for
+from blogquality.features.judgement.topics import keywords_of
 from blogquality.features.writing.columns import style_logit
 from blogquality.features.writing.phrases import phrases_in, plain
+from blogquality.features.writing.reading import Reading
 
 from support import ROOT, assert_measures, blog, crawl, html, prose, rss
 
@@ -40,6 +43,27 @@ def test_a_farm_that_spaces_its_posts_is_suspected_with_evidence(fake, out):
     assert (row["judged_kind"], float(row["judged_quality"]) < 0.01) == ("machine", True)
     assert row["judged_reasons"].startswith("Suspected to be machine-written.")
     assert 'stock phrases ("' in row["judged_reasons"]
+
+
+def test_reasons_give_merits_first_and_no_false_precision():
+    inputs = {each.column: each for each in INPUTS["writing"]}
+    effects = [(inputs["post_word_variety"], -0.9), (inputs["post_median_words"], 0.3)]
+    row = {"post_word_variety": 0.4, "post_median_words": 1_484, "lifetime_post_count": 85}
+    row |= {"activity_last_post_age_days": 60, "lifetime_active_year_count": 7}
+    assert reasons_for(Judgement(writing=0.5, effects={"writing": effects}), row, list) == (
+        "Its posts are long, about 1,500 words. But its wording is repetitive. "
+        "It has posted in 7 different years; the last of its 85 posts came 2 months ago."
+    )
+
+
+def test_reasons_say_nothing_of_what_is_unknown():
+    row = dict.fromkeys(COLUMNS_READ) | {"writing_word_count": 900}
+    assert "posts" not in reasons_for(judge(row, weights.shipped()), row, list)
+
+
+def test_keywords_repeat_no_word_of_a_tag():
+    titles = [f"Announcing rye bread with {each}" for each in ("caraway", "caraway", "malt")]
+    assert keywords_of(Reading([], titles, ["Rye bread"] * 2, "", "en")) == ["rye bread", "caraway"]
 
 
 def test_casino_posts_in_a_persons_blog(fake, out):

@@ -12,6 +12,8 @@ Weights = Mapping[str, Any]
 KINDS = ("personal", "organisation", "portfolio", "placeholder", "machine", "spam")
 SUSPECTED = 0.7
 """The chance from which a blog is called spam or machine-written. To wrong a person costs most."""
+DOUBTED = 0.5
+"""From this chance on, a blog is not called anything, and not recommended either."""
 ABANDONED_DAYS = 730
 _LEAST_WORDS, _PLACEHOLDER_WORDS = 100, 250
 _MAX_DEVIATIONS = 2.5
@@ -84,11 +86,11 @@ def _kind(row: Row, result: Judgement, *, has_text: bool) -> str | None:
     spam, machine = result.spam or 0, result.machine or 0
     if _is_placeholder(row) and not row["writing_vice_share"]:
         return "placeholder"
-    if machine >= SUSPECTED or (spam >= SUSPECTED and machine >= 0.5):
+    if machine >= SUSPECTED or (spam >= SUSPECTED and machine >= DOUBTED):
         return "machine"
     if spam >= SUSPECTED:
         return "spam"
-    if not has_text or max(spam, machine) >= 0.5:
+    if not has_text or max(spam, machine) >= DOUBTED:
         return None
     alone, together = row["writing_first_person_rate"], row["writing_we_rate"] or 0
     authors = max(row["feed_author_count"] or 0, row["lifetime_author_count"] or 0)

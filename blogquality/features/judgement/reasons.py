@@ -10,6 +10,7 @@ Findings = Callable[[str], list[str]]
 _SIGNS, _MERITS = 4, 2
 _LEAST_SIGN, _LEAST_MERIT = 0.4, 0.08
 _FINDING_CHARS = 70
+_LONG_KEPT_YEARS = 3
 
 
 def reasons_for(result: Judgement, row: Row, findings: Findings) -> str:
@@ -18,18 +19,27 @@ def reasons_for(result: Judgement, row: Row, findings: Findings) -> str:
         sentences = [f"Suspected to be {what}", *signs_of(result, result.kind, row, findings)]
     elif result.kind == "placeholder":
         sentences = ["It seems to have been set up and left: it has little but samples and tests"]
-    elif result.writing is None:
-        sentences = ["There is too little text to judge"]
     else:
-        effects = sorted(result.effects["writing"], key=lambda each: -abs(each[1]))
-        said = (_sentence(k, effect, row) for k, effect in effects if abs(effect) >= _LEAST_MERIT)
-        sentences = list(filter(None, said))[:_MERITS]
+        sentences = _on_writing(result, row)
         if max(result.spam or 0, result.machine or 0) >= 0.3:
             sentences += [
                 "It has some marks of a farm",
                 *signs_of(result, "spam", row, findings)[:2],
             ]
     return " ".join(f"{k}." for k in (*sentences, _activity(row)) if k)
+
+
+def _on_writing(result: Judgement, row: Row) -> list[str]:
+    """What has counted most: its merits, and then its faults."""
+    if result.writing is None:
+        return ["There is too little text to judge"]
+    effects = sorted(result.effects["writing"], key=lambda each: -abs(each[1]))
+    said = [(_sentence(k, effect, row), effect) for k, effect in effects]
+    strongest = [(k, effect) for k, effect in said if k and abs(effect) >= _LEAST_MERIT][:_MERITS]
+    merits, faults = ([k for k, effect in strongest if effect * sign > 0] for sign in (1, -1))
+    if merits and faults:
+        faults[0] = f"But {faults[0][0].lower()}{faults[0][1:]}"
+    return merits + faults
 
 
 def signs_of(result: Judgement, model: str, row: Row, findings: Findings) -> list[str]:
@@ -47,8 +57,11 @@ def signs_of(result: Judgement, model: str, row: Row, findings: Findings) -> lis
 
 def _sentence(each: Input, effect: float, row: Row) -> str:
     is_high = effect * each.sign > 0
-    value = row[each.column]
-    return (each.high if is_high else each.low).format(value) if value or not is_high else ""
+    if (value := row[each.column]) is None or (is_high and not value):
+        return ""
+    if each.column.endswith("_words"):  # from a few posts, so two digits are plenty
+        value = float(f"{value:.2g}")
+    return (each.high if is_high else each.low).format(value)
 
 
 def _activity(row: Row) -> str:
@@ -63,8 +76,10 @@ def _activity(row: Row) -> str:
             if days > ABANDONED_DAYS
             else f"{days / 30.4:.0f} months ago"
         )
-    return (
-        f"The last of its {posts:,} posts came {last}"
-        if (posts or 0) > 1
-        else f"Its last post came {last}"
-    )
+    if (posts or 0) < 2:
+        return f"Its last post came {last}"
+    if (years := row["lifetime_active_year_count"] or 0) >= _LONG_KEPT_YEARS:
+        return (
+            f"It has posted in {years} different years; the last of its {posts:,} posts came {last}"
+        )
+    return f"The last of its {posts:,} posts came {last}"

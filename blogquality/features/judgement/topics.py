@@ -22,7 +22,9 @@ _EMPTY_TAGS = frozenset(
 _FILLERS = _EMPTY_TAGS | frozenset(
     "part using use new first one two make making get getting way ways best top guide notes note "
     "things introduction intro simple week day year time vs update quick good better "
-    "使用 笔记 问题 总结 记录 学习 实现 简单 方法 文章 博客".split()
+    "adding added building creating announcing introducing learned solving back years weeks days "
+    "multiple thoughts another little great "
+    "使用 笔记 问题 总结 记录 学习 实现 简单 方法 文章 博客 一下 一些 一次 关于".split()
 )
 
 
@@ -102,5 +104,7 @@ def keywords_of(reading: Reading) -> list[str]:
         in_posts.update(post.stems.keys() & spellings.keys())
     recurring = [k for k, n in in_titles.items() if n > 1 and spellings[k] not in _FILLERS]
     recurring.sort(key=lambda stem: (-in_titles[stem], -in_posts[stem], stem))
-    found = found[: _KEYWORDS - 2] + [spellings[stem] for stem in recurring] + found
+    first = found[: _KEYWORDS - 2]
+    in_tags = set(words(" ".join(first)))
+    found = first + [spellings[k] for k in recurring if spellings[k] not in in_tags] + found
     return list(dict.fromkeys(found))[:_KEYWORDS]
