@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from blogquality.cli.terminal import add_json, comma_list, say, say_json, say_written
 from blogquality.errors import UserError
-from blogquality.utils.messages import counted
+from blogquality.utils.messages import clipped, counted
 
 if TYPE_CHECKING:
     from blogquality.analysis.curation.shortlist import Shortlist
@@ -58,7 +58,7 @@ def _say_best(found: "Shortlist") -> None:
     say(f"The best {len(found.best):,} of {total}:" if found.best else f"None of {total} is left.")
     for rank, blog in enumerate(found.best, 1):
         say("", f"{rank:>4}. {blog.name}  {blog.url}  {blog.quality:.2f}")
-        say(*_indented(blog.description and f"“{blog.description}”")[:2])
+        say(*_indented(blog.description and f"“{clipped(blog.description, 170)}”"))
         say(*_indented(f"{blog.about} {blog.reasons or ''}"))
 
 
@@ -68,7 +68,7 @@ def _say_set_aside(found: "Shortlist") -> None:
     for cause, blogs in found.set_aside.items():
         say("", f"{CAUSES[cause]} ({len(blogs):,}):")
         for blog in blogs[:_SHOWN_ASIDE]:
-            has_evidence = cause in ("spam", "machine", "rules")
+            has_evidence = cause in ("spam", "machine", "doubtful", "rules")
             say(f"    {blog.url}", *_indented(blog.reasons if has_evidence else ""))
         if len(blogs) > _SHOWN_ASIDE:
             say(f"    and {len(blogs) - _SHOWN_ASIDE:,} more; --out lists them all")

@@ -66,6 +66,32 @@ def test_the_best_come_first_and_the_rest_by_cause(cli, out, sites):
     assert (verdicts[sites["best"]], verdicts[sites["farm"]]) == ("pass", "fail")
 
 
+def test_a_blog_in_doubt_is_not_among_the_best_however_short_the_list(cli):
+    def chance(row):
+        return {"Blog 1": 0.6, "Blog 2": 0.45}.get(row["title"], 0.01)
+
+    judged = {"judged_kind": None, "judged_quality": 0.1, "judged_reasons": "Some marks."}
+    table = write_blogs("t.csv", 3, judged_spam=chance, **judged)
+    found = cli("shortlist", table, "--json")
+    assert [blog["title"] for blog in found["best"]] == ["Blog 0", "Blog 2"]
+    assert [blog["title"] for blog in found["set_aside"]["doubtful"]] == ["Blog 1"]
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("Home | Moss", "Moss"),
+        ("Moss - Moss", "Moss"),
+        ("| Moss", "Moss"),
+        ("Home", "blog0-0.test"),
+        ("Home-made bread - a diary", "Home-made bread – a diary"),
+    ],
+)
+def test_a_blog_is_listed_by_its_name(cli, title, name):
+    judged = {"judged_kind": "personal", "judged_quality": 0.5, "judged_reasons": "Fine."}
+    assert f"1. {name}  http" in cli("shortlist", write_blogs("t.csv", 1, title=title, **judged))
+
+
 def test_a_collection_of_the_released_version_is_judged_and_not_changed(cli, out):
     shutil.copytree(ROOT / "tests/stored/1/collection", out)
     before = (out / "features.csv").read_bytes()

@@ -1,5 +1,6 @@
 """Sort judged blogs into the best, and those that are set aside by cause."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -8,18 +9,22 @@ from typing import Any, Self
 import jinja2
 import pandas as pd
 
-from blogquality.features.judgement.judge import ABANDONED_DAYS
+from blogquality.features.judgement.judge import ABANDONED_DAYS, DOUBTED
 from blogquality.utils.messages import clipped
 
 CAUSES = {
     "spam": "Suspected spam",
     "machine": "Suspected to be machine-written",
+    "doubtful": "In doubt: read them before you list them",
     "placeholder": "Placeholders",
     "abandoned": "Abandoned: no post for two years",
     "rules": "Failing your rules",
     "unjudged": "Too little text to judge",
 }
-STATUS_COLUMNS = ("judged_kind", "judged_quality", "activity_last_post_age_days")
+_CHANCES = ("judged_spam", "judged_machine")
+STATUS_COLUMNS = ("judged_kind", "judged_quality", "activity_last_post_age_days", *_CHANCES)
+_TITLE_GAP = re.compile(r"(?:^|\s)[|–—·-](?:\s|$)")
+_NO_NAMES = ("", "home", "homepage", "home page", "index", "blog", "posts", "blog posts")
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,10 @@ class ListedBlog:
 
     @property
     def name(self) -> str:
-        return clipped(self.title or self.url.partition("//")[2].strip("/") or self.url, 80)
+        """Its home page's title, less a "Home" and what the theme repeats; or its address."""
+        parts = dict.fromkeys(map(str.strip, _TITLE_GAP.split(self.title or "")))
+        name = " – ".join(part for part in parts if part.casefold() not in _NO_NAMES)
+        return clipped(name or self.url.partition("//")[2].strip("/") or self.url, 80)
 
     @property
     def about(self) -> str:
@@ -76,6 +84,8 @@ def status_of(row: dict[Any, Any], failed_rules: Sequence[str] = ()) -> str:
     """`shortlist`, or the cause for which a blog is set aside. It reads the `STATUS_COLUMNS`."""
     if row["judged_kind"] in ("spam", "machine", "placeholder"):
         return str(row["judged_kind"])
+    if any((row.get(name) or 0) >= DOUBTED for name in _CHANCES):
+        return "doubtful"
     if (row.get("activity_last_post_age_days") or 0) > ABANDONED_DAYS:
         return "abandoned"
     if failed_rules:
@@ -99,7 +109,8 @@ class Shortlist:
             return sorted(own, key=lambda blog: -(getattr(blog, order) or 0))
 
         best = having("shortlist", "quality")
-        aside = {k: having(k, k if k in ("spam", "machine") else "writing") for k in CAUSES}
+        orders = {"spam": "spam", "machine": "machine", "doubtful": "spam"}
+        aside = {cause: having(cause, orders.get(cause, "writing")) for cause in CAUSES}
         return cls(best[:top], {cause: own for cause, own in aside.items() if own}, len(best))
 
     @property
