@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from blogquality.storage.index import store
+from blogquality.storage.index.link_database import LinkDatabase
 from blogquality.storage.index.posts import post_rows
 
 from support import imported, rss
@@ -30,10 +31,31 @@ def index(cli):
 def test_posts_are_sorted_without_their_texts(index, monkeypatch):
     index.execute(COPIES)
     index.execute("SET GLOBAL memory_limit = '80MB'; SET GLOBAL threads = 2")
-    monkeypatch.setattr(index, "lift_memory_limit", lambda: None)
+    monkeypatch.setattr(index.memory, "run", lambda cursor, *query: cursor.execute(*query))
     assert sum(row["markdown"].count("moss") for row in post_rows(index)) == 30_000 * 200
 
 
 def test_a_query_that_cannot_spill_gets_more_memory(index):
     index.execute("SET GLOBAL memory_limit = '20MB'")
     assert index.value("SELECT len(list(range)) FROM range(5000000)") == 5_000_000
+    assert index.value("SELECT current_setting('memory_limit')") == "429.1 MiB"
+
+
+def test_only_the_statement_that_failed_is_repeated(index):
+    index.execute("SET GLOBAL memory_limit = '20MB'")
+    index.execute(
+        "CREATE TABLE a (n INT); CREATE TABLE b AS SELECT list(range) FROM range(5000000)"
+    )
+    assert index.value("SELECT count(*) FROM b") == 1
+
+
+def test_a_sort_into_batches_gets_more_memory(index):
+    index.execute("SET GLOBAL memory_limit = '4MB'")
+    query = "SELECT range::TEXT AS n FROM range(1000000) ORDER BY n"
+    assert index.memory.batches(index.db.cursor(), query, 4_096).read_all().num_rows == 1_000_000
+
+
+def test_the_link_database_is_built_where_the_limit_is_too_low(index):
+    index.execute(COPIES)
+    index.execute("SET GLOBAL memory_limit = '4MB'")
+    assert LinkDatabase(index).urls[0] == "http://moss.test/2024/moss"

@@ -42,7 +42,7 @@ class CompactIndex:
         with index.building(), index.db.cursor() as cursor:
             stage = update_counts(index)
             index.attach(stage, "vocabulary")
-            self._about: dict[str, Any] = cursor.sql(_ABOUT).fetchnumpy()
+            self._about: dict[str, Any] = index.memory.run(cursor, _ABOUT).fetchnumpy()
             stamp = f"{stage.token}-{stage.count('counts')}"
             self.path = index.home / "pruned" / f"{stamp}-{method}-{ratio:g}.npz"
             try:

@@ -161,7 +161,7 @@ class FullTextIndex:
 
     def _changed(self, start: int) -> Iterator[dict[str, Any]]:
         with self._index.db.cursor() as cursor, progress("Indexing words") as advance:
-            cursor.execute(_CHANGED, {"start": start})
+            self._index.memory.run(cursor, _CHANGED, {"start": start})
             ids = cursor.sql("SELECT id FROM changed").fetchnumpy()["id"]
             for first in range(0, len(ids), _AT_ONCE):
                 span = f"id BETWEEN {ids[first]} AND {ids[first : first + _AT_ONCE][-1]}"

@@ -127,7 +127,7 @@ class SqlDatabase:
     def _update(self, wanted: list[str], *, is_parsed: bool) -> None:
         if is_parsed:
             self._index.update_documents()
-            self._index.lift_memory_limit()
+            self._index.memory.lift()
         elif {"captures", "visits", "alerts"}.intersection(wanted):
             self._index.update_captures()
         if {"blogs", "rejected"}.intersection(wanted):

@@ -88,7 +88,7 @@ def _sorted(index: Index, lines: Iterator[str]) -> Iterator[str]:
         cursor.execute("CREATE TEMP TABLE lines (line TEXT)")
         while some := list(islice(lines, _BATCH)):
             cursor.from_arrow(pa.table({"line": some})).insert_into("lines")
-        for batch in cursor.sql("FROM lines ORDER BY line").to_arrow_reader(_BATCH):
+        for batch in index.memory.batches(cursor, "FROM lines ORDER BY line", _BATCH):
             yield from batch["line"].to_pylist()
 
 

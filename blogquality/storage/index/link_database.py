@@ -15,6 +15,7 @@ from blogquality.analysis.graph.sites import KINDS
 from blogquality.analysis.graph.url_table import UrlTable, write_urls
 from blogquality.extract import urls
 from blogquality.extract.blog.links import LinkKind
+from blogquality.storage.index.memory import MemoryBound
 from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index
 
@@ -64,7 +65,7 @@ class LinkDatabase:
                 partial = self.path.with_name("partial")
                 partial.mkdir(parents=True)
                 with index.db.cursor() as cursor:
-                    _build(cursor, partial)
+                    _build(index.memory, cursor, partial)
                 write_state(partial, {}, [path.name for path in partial.iterdir()])
                 partial.rename(self.path)
             self._open()
@@ -118,13 +119,13 @@ class LinkDatabase:
             yield from self.links_from(source, target)
 
 
-def _build(cursor: Any, folder: Path) -> None:
-    cursor.execute(_NUMBERED)
+def _build(memory: MemoryBound, cursor: Any, folder: Path) -> None:
+    memory.run(cursor, _NUMBERED)
     origins: dict[str, tuple[int, str]] = {}
     sites: list[int] = []
 
     def ordered_urls() -> Iterator[str]:
-        for batch in cursor.sql("SELECT url FROM numbered ORDER BY n").to_arrow_reader(65_536):
+        for batch in memory.batches(cursor, "SELECT url FROM numbered ORDER BY n", 65_536):
             for url in batch["url"].to_pylist():
                 site = urls.site_of(url)
                 sites.append(origins[site][0] if site in origins else len(origins))
@@ -141,7 +142,7 @@ def _build(cursor: Any, folder: Path) -> None:
 
     def label_blocks() -> Iterator[bytes]:
         labels: list[str] = []
-        for batch in cursor.sql(_LINKS).to_arrow_reader(_LABELS_PER_BLOCK):
+        for batch in memory.batches(cursor, _LINKS, _LABELS_PER_BLOCK):
             for name, pieces in columns.items():
                 pieces.append(batch[name].to_numpy().copy())
             labels += batch["label"].to_pylist()

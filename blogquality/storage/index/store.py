@@ -18,6 +18,7 @@ from blogquality.storage.capture import Capture
 from blogquality.storage.commits import forget_catalogue, warc_files
 from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents
+from blogquality.storage.index.memory import LEAST_BYTES, MemoryBound, Parameters
 from blogquality.storage.index.parallel import mapped, processes_for
 from blogquality.storage.index.parsing import CaptureParser, request_for, version_of
 from blogquality.storage.index.post_ids import PostIds
@@ -26,9 +27,6 @@ from blogquality.storage.index.state_file import STATE, distrust
 from blogquality.utils.process import release_memory
 from blogquality.utils.progress import progress
 
-_LEAST_MEMORY = 300 * 10**6
-_MEMORY_A_ROW = {"records": 300, "mentions": 50}
-"""DuckDB spills to disk beyond its limit, but a large join still needs some bytes for each row."""
 _ROWS_AT_ONCE = 2_048
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _PAGES_A_PROCESS = 300
@@ -121,7 +119,7 @@ class Index:
         self.home.mkdir(exist_ok=True)
         self._lock = FileLock(self.home / ".lock")
         settings = {
-            "memory_limit": f"{_LEAST_MEMORY}B",
+            "memory_limit": f"{LEAST_BYTES}B",
             "temp_directory": str(Path(self._scratch.name, "spill")),
             "threads": min(4, os.cpu_count() or 1),
             "autoinstall_known_extensions": False,
@@ -130,8 +128,7 @@ class Index:
         self.db = duckdb.connect(config=settings)  # type: ignore[arg-type]
         self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
         self._attached: dict[str, list[str]] = {}
-        self._memory: dict[str, int] = {}
-        self._is_limited = True
+        self.memory = MemoryBound(self.db)
 
     def __enter__(self) -> Self:
         return self
@@ -185,7 +182,7 @@ class Index:
         self._scratch.cleanup()
 
     def rows(
-        self, sql: str, parameters: Sequence[Any] | dict[str, Any] = (), **tables: Any
+        self, sql: str, parameters: Parameters = (), **tables: Any
     ) -> Iterator[dict[str, Any]]:
         """Stream a query's rows, on a cursor of their own, so that other queries may go between.
 
@@ -194,7 +191,7 @@ class Index:
         with self.db.cursor() as cursor:
             for name, table in tables.items():
                 cursor.register(name, table)
-            self._run(cursor, sql, parameters)
+            self.memory.run(cursor, sql, parameters)
             names = [column[0] for column in cursor.description]
             while batch := cursor.fetchmany(_ROWS_AT_ONCE):
                 yield from (dict(zip(names, row, strict=True)) for row in batch)
@@ -202,7 +199,7 @@ class Index:
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """The first cell of the result, if there is one."""
         with self.db.cursor() as cursor:
-            return (self._run(cursor, sql, parameters).fetchone() or [None])[0]
+            return (self.memory.run(cursor, sql, parameters).fetchone() or [None])[0]
 
     def capture(self, row: dict[str, Any]) -> Capture:
         """The capture for a row of `archived`."""
@@ -280,20 +277,7 @@ class Index:
 
     def execute(self, sql: str) -> None:
         with self.db.cursor() as cursor:
-            self._run(cursor, sql, ())
-
-    def _run(self, cursor: Any, sql: str, parameters: Sequence[Any] | dict[str, Any]) -> Any:
-        try:
-            return cursor.execute(sql, parameters)
-        except duckdb.OutOfMemoryException:
-            self.lift_memory_limit()
-            return cursor.execute(sql, parameters)
-
-    def lift_memory_limit(self) -> None:
-        """For work that DuckDB cannot spill, such as sorting long texts: allow what it would."""
-        self._is_limited = False
-        with self.db.cursor() as cursor:
-            cursor.execute("RESET GLOBAL memory_limit")
+            self.memory.run(cursor, sql)
 
     def attach(self, stage: Stage, table: str) -> bool:
         """Give SQL a stage's table as it is now, and say whether it has changed."""
@@ -306,14 +290,8 @@ class Index:
             f"union_by_name = {table == 'outcomes'}, hive_partitioning = false)"
         )
         self._attached[table] = files
-        if table in _MEMORY_A_ROW:
-            self._memory[table] = _MEMORY_A_ROW[table] * stage.count(table)
-            self._allow_memory()
+        self.memory.count(table, stage.count(table))
         return True
-
-    def _allow_memory(self) -> None:
-        if self._is_limited and (needed := sum(self._memory.values())) > _LEAST_MEMORY:
-            self.execute(f"SET GLOBAL memory_limit = '{needed}B'")
 
 
 def unglobbed(path: str) -> str:

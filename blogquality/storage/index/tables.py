@@ -47,7 +47,7 @@ class Tables:
             [reviewed.label(**row) for row in rows] or [""],
         ]
         with self._index.db.cursor() as cursor:
-            cursor.execute(_RELABEL, given)
+            self._index.memory.run(cursor, _RELABEL, given)
         return True
 
     def _load(self, name: str, table: str) -> bool:
