@@ -21,7 +21,7 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	@$(BIN)/python -m compileall -q blogquality
-	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
 
 check: .venv/.installed-dev
 	$(BIN)/ruff format --check .
