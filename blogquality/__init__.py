@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from blogquality.features.column import Column
     from blogquality.items import BlogItem, PostItem
     from blogquality.pipelines.features import FeaturePipeline
+    from blogquality.pipelines.posts import PostPipeline
     from blogquality.storage.capture import Capture
 
 __version__ = "0.1.0"
@@ -29,6 +30,7 @@ __all__ = [
     "FeaturePipeline",
     "Post",
     "PostItem",
+    "PostPipeline",
     "Summary",
     "UserError",
     "crawl",
@@ -51,6 +53,7 @@ _HOMES = {
     **dict.fromkeys(("near_duplicate", "open_collection", "read_archive", "same_template"), "api"),
     "Column": "features.column",
     "FeaturePipeline": "pipelines.features",
+    "PostPipeline": "pipelines.posts",
 }
 
 

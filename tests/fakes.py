@@ -1,11 +1,12 @@
 """Components that the crawls of the tests load by name."""
 
 import socket
+from dataclasses import replace
 
 from scrapy.exceptions import DropItem
 
 import blogquality
-from blogquality import Column, FeaturePipeline
+from blogquality import Column, FeaturePipeline, PostPipeline
 from blogquality.crawling.fetching.addresses import Resolver
 
 
@@ -53,6 +54,16 @@ class Clashing(FeaturePipeline):
 
 class Whereabouts(FeaturePipeline):
     columns = (Column("mine_source", str, "", "Our code's file.", lambda _: blogquality.__file__),)
+
+
+class PostsOnly(PostPipeline):
+    """Drops every third post, forgets to return the fifth, and numbers a copy of the others."""
+
+    async def process_post(self, post):
+        number = int(post.url.split("/")[-2])
+        if number % 3 == 0:
+            raise DropItem("a third")
+        return None if number == 5 else replace(post, extra={"number": number})
 
 
 class PostEditor:

@@ -1,7 +1,7 @@
 """What our spiders share: each is the Scrapy face of one run."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -99,8 +99,7 @@ class VisitingSpider(Spider):
 
     async def start(self) -> AsyncIterator[BlogItem | PostItem]:
         assert self.setup
-        run = self.setup.run
-        pipelines = self.crawler.engine.scraper.itemproc.middlewares
+        run, pipelines = self.setup.run, self._pipelines
         try:
             schema = RowSchema(pipelines)
         except UserError as error:
@@ -139,10 +138,19 @@ class VisitingSpider(Spider):
             self.setup.duplicates.forget()
             await self.setup.run.close()
 
+    @property
+    def _pipelines(self) -> Sequence[Any]:
+        pipelines: Sequence[Any] = self.crawler.engine.scraper.itemproc.middlewares
+        return pipelines
+
+    @property
+    def _width(self) -> int:
+        """How many items may be in the pipelines at once."""
+        return max(1, self.settings.getint("CONCURRENT_ITEMS"))
+
     def _flow(self, schema: RowSchema, heavy: HeavyBlogs | None) -> ItemFlow:
         assert self.setup
-        width = max(1, self.settings.getint("CONCURRENT_ITEMS"))
-        flow = self.flow = ItemFlow(self.setup.run, schema, width, heavy)
+        flow = self.flow = ItemFlow(self.setup.run, schema, self._width, heavy)
         self.crawler.signals.connect(flow.accept, signals.item_scraped)
         self.crawler.signals.connect(flow.dropped, signals.item_dropped)
         self.crawler.signals.connect(flow.failed, signals.item_error)

@@ -78,7 +78,7 @@ class PostFlow:
 
     def failed(self, item: object) -> None:
         """A pipeline has raised, which Scrapy logs. The post is stored as it was found."""
-        if entry := self._entry(item):
+        if entry := self._open.get(id(item)):
             self._end(entry)
 
     def release_lost(self) -> None:

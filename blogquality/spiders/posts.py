@@ -38,7 +38,7 @@ class PostsSpider(VisitingSpider):
     ) -> AsyncIterator[BlogItem | PostItem]:
         assert self.setup
         run, connect = self.setup.run, self.crawler.signals.connect
-        posts = self.post_flow = PostFlow(run, max(1, self.settings.getint("CONCURRENT_ITEMS")))
+        posts = self.post_flow = PostFlow(run, self._width)
         connect(posts.accept, signals.item_scraped)
         connect(posts.dropped, signals.item_dropped)
         connect(posts.failed, signals.item_error)
@@ -51,7 +51,7 @@ class PostsSpider(VisitingSpider):
         await measuring
 
     async def _measure(self, flow: ItemFlow, blogs: AsyncIterator[BlogItem]) -> None:
-        pipelines = _for_blogs(self.crawler.engine.scraper.itemproc.middlewares)
+        pipelines = _for_blogs(self._pipelines)
         async for item in blogs:
             try:
                 for pipeline in pipelines:

@@ -199,6 +199,13 @@ def harvested_rows(
                 yield {k: v.isoformat() if isinstance(v, date) else v for k, v in row.items()}
 
 
+def has_work_of_pipelines(folder: Path) -> bool:
+    """Whether a pipeline has ever dropped a post of the collection, or added to its `extra`."""
+    with Index(folder) as index:
+        index.update_captures()
+        return bool(index.value("SELECT bool_or(is_dropped OR extra NOTNULL) FROM harvested"))
+
+
 def _local_time(row: Mapping[str, Any]) -> datetime | None:
     """When a row's post was published, with the blog's own offset."""
     if (moment := row["published_at"]) is None:

@@ -7,7 +7,12 @@ from random import Random
 
 from scrapy import signals
 
-from support import BIN, command, crawl, read_csv, run, start, wait_for
+from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.writing import Habits, write_posts
+from blogquality.storage.index.posts import post_rows
+from blogquality.storage.index.store import Index
+
+from support import BIN, NOW, command, crawl, read_csv, run, start, wait_for
 
 
 def test_posts_pass_through_pipelines_into_the_collection_and_a_feed(web, out, tmp_path):
@@ -29,6 +34,32 @@ def test_posts_pass_through_pipelines_into_the_collection_and_a_feed(web, out, t
     assert edited["published_at"] == "2025-06-01T00:00:00+00:00"
     assert result.rows[site.url]["mine_source"]
     assert "KeyError" in result.stderr
+
+
+def test_a_post_pipeline_serves_a_harvest_and_watch_and_lets_blogs_pass(web, out):
+    site, written = web.host(), write_posts("x", "en", NOW, Habits(posts=8))
+    ours = {"ITEM_PIPELINES": {"fakes.PostsOnly": 500}}
+
+    def publish(posts):
+        site.pages = Publication(
+            site.url, "A blog", "en", ENGINES["hugo"], written[-posts:]
+        ).pages()
+
+    def extras():
+        with Index(out) as index:
+            return {int(row["url"].split("/")[-2]): row["extra"] for row in post_rows(index)}
+
+    publish(3)
+    crawl(out, [site], spider="posts", **ours)
+    publish(7)
+    result = crawl(out, None, spider="watch", once=1, all=1, tracebacks=True, **ours)
+    assert result.rows[site.url]["feed_entry_count"] == "7"
+    assert extras() == {n: {"number": n} for n in (1, 2, 4, 7)} | {5: {}}
+    assert "PostsOnly.process_post must return the post" in result.stderr
+    assert "no PostPipeline" not in result.stderr
+    publish(8)
+    assert "no PostPipeline" in crawl(out, None, spider="watch", once=1, all=1).stderr
+    assert extras()[8] == {}
 
 
 def test_a_pipeline_sees_the_post_that_the_table_has(web, out):
