@@ -113,3 +113,28 @@ def test_several_processes_index_as_one_does(out, tmp_path, monkeypatch):
         monkeypatch.setattr(module, "processes_for", lambda *_: 2)
     assert tables(copy) == alone
     assert len(alone[0]) == 42
+
+
+@pytest.mark.parametrize("is_same_feed", [True, False])
+def test_an_edit_that_is_undone_is_undone_in_every_reader(out, is_same_feed):
+    def feed(word, *others):
+        return rss(entry("a/", word.title(), f"Of {word}. {prose('a', 20)}"), *others, link=HOME)
+
+    def said(collection, **at):
+        titles = collection.query("SELECT title FROM posts WHERE url LIKE '%/a/'", **at)
+        found = {k: len(collection.search(k, **at)) for k in ("herons", "casinos")}
+        return list(titles["title"]), found
+
+    others = [] if is_same_feed else [entry("b/", "Another")]
+    days = [NOW + timedelta(n) for n in range(5)]
+    feeds = [feed("herons"), feed("casinos"), feed("herons", *others), feed("herons", *others)]
+    imported(out, {(HOME + "feed/", day): k for day, k in zip(days[:2], feeds[:2], strict=True)})
+    with open_collection(out) as collection:
+        assert said(collection)[0] == ["Casinos"]
+        later = zip(days[2:4], feeds[2:], strict=True)
+        imported(out, {(HOME + "feed/", day): k for day, k in later})
+        assert said(collection)[0] == ["Herons"]
+        herons, casinos = (["Herons"], [1, 0]), (["Casinos"], [0, 1])
+        for day, wanted in zip(days, (herons, casinos, herons, herons, herons), strict=True):
+            titles, found = said(collection, at=f"{day:%F}")
+            assert (titles, list(found.values())) == wanted

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from blogquality.analysis.changes.timeline import Timeline, key_for
 from blogquality.storage.index.cells import naive
-from blogquality.storage.index.store import Index
+from blogquality.storage.index.store import ENTRY_VERSIONS, Index
 from blogquality.utils.periods import Period, now
 
-_DOCUMENTS = """
+_DOCUMENTS = f"""
 SELECT id FROM documents
 JOIN (SELECT unnest($keys) AS key, unnest($digests) AS digest) USING (key, digest)
-UNION SELECT arg_max(id, captured_at) FROM documents
-WHERE found_in = 'feed' AND captured_at BETWEEN $start AND $last
+UNION SELECT arg_max(id, captured_at) FROM {ENTRY_VERSIONS}
+WHERE captured_at BETWEEN $start AND $last
     AND ($all OR key IN (FROM unnest($keys)))
 GROUP BY site, post
 """

@@ -14,7 +14,7 @@ from blogquality.analysis.sql.virtual_columns import PAGE, VirtualColumns
 from blogquality.errors import UserError
 from blogquality.storage.index.cells import naive
 from blogquality.storage.index.posts import posts_sql
-from blogquality.storage.index.store import Index
+from blogquality.storage.index.store import ENTRY_VERSIONS, Index
 from blogquality.storage.index.tables import Tables
 from blogquality.utils.periods import Period
 
@@ -44,11 +44,11 @@ _TABLES = {
         "source || ' ' || target",
     ),
 }
-_DOCUMENTS_THEN = """
+_DOCUMENTS_THEN = f"""
 FROM documents WHERE id IN (
     SELECT d.id FROM documents d JOIN captures_then USING (key, digest)
-    UNION SELECT arg_max(id, captured_at) FROM documents
-    WHERE found_in = 'feed' AND captured_at <= '{}' GROUP BY site, post)
+    UNION SELECT arg_max(id, captured_at) FROM {ENTRY_VERSIONS}
+    WHERE captured_at <= '{{}}' GROUP BY site, post)
 """
 _WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
 _BATCH = 2_048

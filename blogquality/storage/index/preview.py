@@ -30,4 +30,5 @@ class Preview:
         self._index, self._documents = index, rows.take()["documents"]
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[dict[str, Any]]:
-        return self._index.rows(sql, parameters, documents=self._documents)
+        reverts = self._documents.select(["id", "site", "post", "key", "captured_at"]).slice(0, 0)
+        return self._index.rows(sql, parameters, documents=self._documents, reverts=reverts)

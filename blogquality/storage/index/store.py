@@ -64,15 +64,33 @@ CREATE OR REPLACE VIEW archived AS
 SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE type <> 'revisit'
 UNION ALL BY NAME FROM revisits;
 """
+# A text is one document however often a feed returns to it, as when an edit is undone.
+_REVERTS = """
+CREATE OR REPLACE TABLE reverts AS
+WITH edited AS (
+    SELECT id, site, post, key, digest, captured_at AS first FROM documents WHERE found_in = 'feed'
+    QUALIFY count(*) OVER (PARTITION BY site, post) > 1),
+seen AS MATERIALIZED (FROM edited JOIN sightings USING (key, digest)),
+changes AS (
+    SELECT key AS feed_key, digest AS feed_digest, captured_at, id AS capture FROM archived
+    WHERE status = 200 AND key IN (SELECT feed_key FROM seen)
+    QUALIFY digest IS DISTINCT FROM lag(digest) OVER (PARTITION BY key ORDER BY captured_at, id))
+SELECT id, site, post, key, captured_at FROM seen JOIN changes USING (feed_key, feed_digest)
+QUALIFY captured_at <> first
+    AND id <> lag(id) OVER (PARTITION BY site, post, feed_key ORDER BY captured_at, capture, id)
+"""
+ENTRY_VERSIONS = """(
+    SELECT id, site, post, key, captured_at FROM documents WHERE found_in = 'feed'
+    UNION ALL FROM reverts)"""
+"""The documents of feed entries, each with every time from which a feed gave it."""
 CURRENT_DOCUMENTS = """
 FROM documents WHERE {scope} AND id IN (
     SELECT d.id FROM (FROM documents WHERE {scope}) d JOIN (
         SELECT key, arg_max(digest, (captured_at, id)) AS digest FROM archived
         WHERE status = 200 AND {scope} GROUP BY key) USING (key, digest) WHERE found_in = 'page'
     UNION ALL
-    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE found_in = 'feed' AND {scope}
-    GROUP BY site, post)
-"""
+    SELECT arg_max(id, (captured_at, id)) FROM {entries} WHERE {scope} GROUP BY site, post)
+""".replace("{entries}", ENTRY_VERSIONS)
 """The newest version of each document. `scope` is a condition on `site`."""
 PARSABLE = """
 FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
@@ -105,8 +123,8 @@ class Index:
     """A collection's folder `index/`, with a DuckDB connection to query it.
 
     After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
-    `documents`, `current_documents` (the newest version of each), `mentions` (their links) and
-    `sightings` (the entries of each version of a feed).
+    `documents`, `current_documents` (the newest version of each), `mentions` (their links),
+    `sightings` (the entries of each version of a feed) and `reverts`.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -128,6 +146,7 @@ class Index:
         self.db = duckdb.connect(config=settings)  # type: ignore[arg-type]
         self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
         self._attached: dict[str, list[str]] = {}
+        self._reverts_of: tuple[str, int] | None = None
         self.memory = MemoryBound(self.db)
 
     def __enter__(self) -> Self:
@@ -237,6 +256,9 @@ class Index:
                 self._read_documents(stage, start, end)
             self.attach(stage, "documents")
             self.attach(stage, "sightings")
+            if self._reverts_of != (state := (stage.token, end)):
+                self.execute(_REVERTS)
+                self._reverts_of = state
             if self.attach(stage, "mentions"):
                 current = CURRENT_DOCUMENTS.format(scope="true")
                 self.execute(f"CREATE OR REPLACE VIEW current_documents AS {current}")
