@@ -88,3 +88,14 @@ def test_the_kind_of_an_address(path, kind):
 )
 def test_a_copy_has_its_posts_address(copy):
     assert post_address(f"{HOME}moss/{copy}") == HOME + "moss/"
+
+
+@pytest.mark.parametrize("path", ["index.html%3Fp=7.html", "?p=7&from=/a%3Fb=1", "why%3F/"])
+def test_an_escaped_question_mark_stays_as_it_was_linked(path):
+    assert post_address(HOME + path) == HOME + path
+
+
+def test_a_mirrors_files_have_the_kinds_of_the_addresses_that_they_are_named_after():
+    addresses = PostAddresses(HOME, [f"{HOME}index.html%3Fp={n}.html" for n in (1, 2)])
+    wanted = {"p=7.html": "POST", "cat=3.html": "TOPIC", "feed=rss2": "OTHER", "m=2012": "ARCHIVE"}
+    assert {k: addresses.kind_of(f"{HOME}index.html%3F{k}").name for k in wanted} == wanted

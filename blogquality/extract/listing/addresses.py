@@ -85,7 +85,7 @@ def post_address(url: str) -> str:
     """A post's own address, given that of a copy: for AMP, print, phones, comments or tracking."""
     if not _MAY_BE_COPY.search(url):
         return url
-    address, _, query = urls.without_tracking(_QUOTED_QUERY.sub("?", url)).partition("?")
+    address, _, query = urls.without_tracking(_with_query(url)).partition("?")
     kept = "&".join(p for p in query.split("&") if p and not _COPY_PARAMETER.match(p))
     origin = urls.origin_of(address)
     path = address[len(origin) :]
@@ -95,7 +95,13 @@ def post_address(url: str) -> str:
     is_folder = _POST_FOLDER.fullmatch(parent) or _TOPIC.fullmatch(f"/{parent}")
     if own != path and not (is_folder or DATE_ARCHIVE.search(own)):
         path = own.rstrip("/") if own.endswith((".html/", ".htm/")) else own
-    return origin + path + (f"?{kept}" if kept else "")
+    mark = "?" if "?" in url else "%3F"
+    return origin + path + (mark + kept if kept else "")
+
+
+def _with_query(url: str) -> str:
+    """The address that a mirror's file is named after. It tells the kind, but cannot be fetched."""
+    return url if "?" in url else _QUOTED_QUERY.sub("?", url, count=1)
 
 
 def page_number(url: str) -> tuple[str, int]:
@@ -167,7 +173,7 @@ class PostAddresses:
 
     def _plain_kind(self, url: str) -> AddressKind | None:
         """The kind of an address that is no post's on any usual blog."""
-        first, _ = page_number(url)
+        first, _ = page_number(url := _with_query(url))
         path, query = urls.decoded_path(first), first.partition("?")[2]
         is_file = _FILE.search(path)
         if path.startswith(self._folder):  # a blog may live at /cat/ or /2024/
@@ -226,6 +232,7 @@ class PostAddresses:
 
 def _shape(url: str) -> _Shape:
     """What the addresses of one blog's posts have in common."""
+    url = _with_query(url)
     path, query = urls.decoded_path(url).rstrip("/"), url.partition("?")[2]
     if match := _POST_NUMBER.search(query):
         return "query", path, match[1].lower()
