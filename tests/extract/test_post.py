@@ -117,6 +117,12 @@ def test_an_unmarked_post_is_told_from_the_teasers_around_it():
     assert extract_post(body, URL).text.split() == TEXT.split() * 2
 
 
+def test_a_short_post_is_not_outweighed_by_a_search_box_full_of_others():
+    others = "".join(f"<div><p>{prose(n, 60)}</div>" for n in range(12))
+    found = post(after=f'</article><div class="modal">{others}</div><article>')
+    assert found.text.split() == TEXT.split()
+
+
 def test_a_password_prompt_is_no_text():
     prompt = f"<form class=post-password-form><p>{TEXT}<input name=post_password></form>"
     found = extract_post(f"<h1>Protected: On moss</h1><div class=entry-content>{prompt}</div>", URL)

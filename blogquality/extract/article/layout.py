@@ -130,7 +130,8 @@ class Layout:
             most = max(map(self.prose_in, marked))
             best = [node for node in marked if self.prose_in(node) >= 0.95 * most][-1]
             is_alone = all(self._overlap(best, node) for node in marked)
-            if most >= 0.6 * total or (is_alone and (most >= 0.25 * total or total < 1_000)):
+            is_enough = most >= 0.25 * total or total < 1_000 or (most and _has_title(best))
+            if most >= 0.6 * total or (is_alone and is_enough):
                 return best, True
         body = self._densest(body, wrappers)
         return body, classify(body.tag or "", body.attributes).zone is Zone.CONTENT
@@ -179,6 +180,12 @@ class Layout:
                 if is_beside and self.prose_in(other) > 80:
                     return True
         return False
+
+
+def _has_title(body: LexborNode) -> bool:
+    """Whether it lies in an <article> with an <h1>, which then is the post, however short."""
+    article = next((node for node in ancestors(body, 4) if node.tag == "article"), None)
+    return bool(article and article.css_first("h1"))
 
 
 def _weights(page: Page) -> list[int]:
