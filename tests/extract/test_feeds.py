@@ -50,6 +50,11 @@ FEEDS = {
 }
 
 
+def test_an_author_whose_address_is_a_link():
+    text = rss_text({"title": "A", "link": HOME, "author": "mailto:ann@moss.test (Ann Wall)"})
+    assert parse_feed(HOME, text.encode(), "").entries[0].author == "Ann Wall"
+
+
 @pytest.mark.parametrize("kind", FEEDS)
 def test_every_format_reads_alike_under_a_wrong_type(kind):
     feed = parse_feed(HOME, FEEDS[kind].encode(), "text/html")

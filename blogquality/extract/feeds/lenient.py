@@ -1,5 +1,6 @@
 """RSS and Atom of any version and in any state, read by feedparser."""
 
+import re
 import warnings
 from io import BytesIO
 from typing import Any
@@ -18,6 +19,8 @@ from blogquality.extract.feeds.fields import (
     whole_number,
 )
 from blogquality.extract.text.words import squeeze
+
+_LINKED_AUTHOR = re.compile(r"mailto:\S+ \((.+)\)")
 
 
 def read_leniently(url: str, text: str, size: int) -> Feed:
@@ -88,6 +91,9 @@ def _links_by_relation(element: Any) -> dict[str, str]:
 
 
 def _author(element: Any) -> str:
+    """feedparser takes the address out of `address (Name)`, but trips over a `mailto:`."""
+    if linked := _LINKED_AUTHOR.fullmatch(element.get("author") or ""):
+        return squeeze(linked[1]).strip(", ")
     return squeeze(element.get("author_detail", {}).get("name") or element.get("author") or "")
 
 
