@@ -91,6 +91,8 @@ def test_markdown_keeps_the_structure():
         '<div class="author-box"><p>Ada writes about walls, and has done so for years.</div>',
         '<div class="share"><a href="#">Copy link</a></div>',
         "<button>Copy code</button>",
+        '<a href="#" class="go-top">Go Top</a>',
+        '<h3>Comments</h3><div class="comment-list"><p>Fine.</div>',
         '<div id="comments"><p>What a fine post this is, thank you for writing it.</div>',
         '<form class="newsletter"><p>Subscribe for more moss.</form>',
     ],
@@ -127,6 +129,25 @@ def test_a_password_prompt_is_no_text():
     prompt = f"<form class=post-password-form><p>{TEXT}<input name=post_password></form>"
     found = extract_post(f"<h1>Protected: On moss</h1><div class=entry-content>{prompt}</div>", URL)
     assert (found.title, found.text, found.is_protected) == ("On moss", "", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "is_protected"),
+    [
+        ("This is locked.", "<input type=password>", True),
+        ("A short note.", "<input name=user><input type=password>", False),
+        (TEXT, "<input type=password>", False),
+    ],
+)
+def test_a_lone_password_field_in_place_of_a_text_is_a_prompt(text, fields, is_protected):
+    found = post(f"<p>{text}</p><form>{fields}</form>")
+    assert (found.is_protected, found.text) == (is_protected, "" if is_protected else text.strip())
+
+
+def test_a_sentence_about_the_author_is_no_name():
+    box = '<div class="author-name">Ada Wall</div><div class="author-bio">{}</div>'
+    head = '<meta property="og:site_name" content="Ada Wall">'
+    assert post(head=head, after=box.format("She writes about old walls")).author == "Ada Wall"
 
 
 TRICKY = st.lists(

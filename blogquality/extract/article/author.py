@@ -121,7 +121,8 @@ def _name_in(node: LexborNode) -> str:
             r"/(?:tags?|categor\w+)/|#comment|#respond|twitter\.com|facebook\.com", href
         ) or (each.css_first("time") and each.tag == "a"):
             continue
-        if name := _clean(each.attributes.get("content") or label_of(each)):
+        name = _clean(each.attributes.get("content") or label_of(each))
+        if name and ("bio" not in names_of(each) or _is_capitalised(name)):
             return name
     return ""
 
@@ -131,7 +132,10 @@ def _byline_names(layout: Layout) -> Iterator[str]:
     for index, block in layout.lines_near(_NEAR):
         if len(block.text) <= 150 and block.zone not in (Zone.COMMENTS, Zone.CODE):
             name = _clean(found[1]) if (found := _BYLINE.search(block.text)) else ""
-            words = name.split()
-            is_name = len(words) == 1 or all(not w[0].islower() or w in _PARTICLES for w in words)
-            if name and is_name and layout.is_own_line(index):
+            if name and (" " not in name or _is_capitalised(name)) and layout.is_own_line(index):
                 yield name
+
+
+def _is_capitalised(name: str) -> bool:
+    """As a name is, and a sentence about its bearer is not."""
+    return all(not word[0].islower() or word in _PARTICLES for word in name.split())

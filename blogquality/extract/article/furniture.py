@@ -24,7 +24,7 @@ _FURNITURE = name_pattern(
     r"|newsletter|subscribe|subscription|signup|optin|mc4wp|modal|popup|cta|donate|reward"
     r"|ads?|adsbygoogle|advert\w*|adsense|copyright|license|comments?(?:list|s?area|form)?|respond|disqus"
     r"|cookie-(?:bar|banner|notice|consent|law)|consent|gdpr|cmplz|copy-?(?:link|code|button|btn)"
-    r"|navigation|sidebar|reading-?time|print-?friendly"
+    r"|navigation|sidebar|reading-?time|print-?friendly|(?:go|back|scroll)-?(?:to)?-?top"
     r"|promo|trending|popular|read-?more|also-?(?:read|like)|paywall|outbrain|taboola"
 )
 _FOR_SCREEN_READERS = name_pattern(r"sr-only|screen-reader-text|visually-?hidden|mathjax_preview")

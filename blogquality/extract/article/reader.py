@@ -5,11 +5,12 @@ from collections import Counter
 from datetime import datetime
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blogquality.extract.article.author import find_author
 from blogquality.extract.article.conversion import convert
 from blogquality.extract.article.document import MarkdownDocument
+from blogquality.extract.article.elements import ancestors
 from blogquality.extract.article.furniture import is_feed_footer, is_furniture
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
@@ -23,6 +24,9 @@ _PASSWORD_PROMPT = (
     "form.post-password-form, input[name=post_password], #hexo-blog-encrypt, "
     ".hugo-encryptor-container, #staticrypt-form, input[name=protectPassword]"
 )
+_PASSWORD_FIELD = "input[type=password i]"
+_MAX_PROMPT_CHARS = 200
+_COMMENTS = re.compile(r"(?:\d+ )?(?:comments?|kommentare?|комментарии|评论)\W{0,3}", re.I)
 _NO_EXCERPT = re.compile(r"\s*(?:<p>)?There is no excerpt because this is a protected post")
 PROTECTED = re.compile(
     r"^(?:Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"
@@ -39,7 +43,7 @@ class Article:
         title, heading = find_title(self._layout, self._data, self._sites)
         if heading is not None:
             self._layout.set_heading(heading)
-        self.is_protected = any(map(self._layout.is_own, page.css(_PASSWORD_PROMPT)[:10]))
+        self.is_protected = _asks_for_password(self._layout)
         self.title = without_protected(title) if self.is_protected else title
 
     def published_at(self, language: str | None) -> datetime | None:
@@ -60,11 +64,27 @@ class Article:
         if self.is_protected:
             return MarkdownDocument()
         found = convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
-        if not layout.is_marked:
+        if not layout.is_marked or _COMMENTS.fullmatch(found.text.rpartition("\n")[2]):
             found.drop_last_heading()
         if not found.is_empty or not layout.prose_in(layout.body):
             return found
         return convert(layout.body, layout.page.base, lambda *_: False)
+
+
+def _asks_for_password(layout: Layout) -> bool:
+    """By a known prompt, or by a lone password field in a post with next to no text."""
+    if any(map(layout.is_own, layout.page.css(_PASSWORD_PROMPT)[:10])):
+        return True
+    if layout.prose_in(layout.body) > _MAX_PROMPT_CHARS:
+        return False
+    return any(map(_is_lone_field, filter(layout.is_own, layout.page.css(_PASSWORD_FIELD)[:10])))
+
+
+def _is_lone_field(field: LexborNode) -> bool:
+    """A form to log in also asks for a name."""
+    around = list(ancestors(field, 10))
+    form = next((node for node in around if node.tag == "form"), around[min(2, len(around) - 1)])
+    return not form.css_first("input[type=text i], input[type=email i], input:not([type])")
 
 
 def prose_blocks(page: Page) -> list[Block] | None:
