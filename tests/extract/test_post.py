@@ -52,6 +52,22 @@ def test_the_date_in_a_byline(line, day):
     assert post(before=f"<p>{line}</p>").published_on == day
 
 
+@pytest.mark.parametrize(
+    ("head", "heading"),
+    [
+        ("<title>On moss</title>", '<h1 class="toc-title">Contents</h1>'),
+        ("<title>On moss | Notes of a walker</title>", '<h2 itemprop="name headline">On moss</h2>'),
+        (
+            '<title>On moss - Walls</title><meta property="og:site_name" content="On moss">',
+            "<h1>On moss</h1>",
+        ),
+    ],
+)
+def test_the_title_among_others(head, heading):
+    html = f"{head}<body><article>{heading}<div><p>{TEXT}</div></article>"
+    assert extract_post(html, URL).title == "On moss"
+
+
 def test_what_is_unknown_is_none():
     found = extract_post(b"", URL)
     assert (found.title, found.published_at, found.author, found.text_source) == (None,) * 4

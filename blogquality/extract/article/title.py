@@ -16,7 +16,9 @@ _HEADINGS = "h1, h2, h3, .entry-title, .post-title, .p-name, .title, [itemprop~=
 _POST_TITLE = name_pattern(
     r"(?:entry|post|article|single|blog-post)[-_]*(?:title|headline|heading)|p-name|headline"
 )
-_SITE_TITLE = name_pattern(r"(?:site|blog)[-_]*(?:title|name|branding)|logo|brand|masthead-title")
+_OTHER_TITLE = name_pattern(
+    r"(?:site|blog)[-_]*(?:title|name|branding)|logo|brand|masthead-title|toc[-_](?:title|heading)"
+)
 _SEPARATOR = re.compile(
     r"(\s[|\-–—·•»«›‹/~:>]{1,2}\s|\s?[|｜]\s?|: |：|_(?=[^\x00-\x7f])|\s?——\s?)"
 )
@@ -58,7 +60,16 @@ def site_names(page: Page, data: LinkedData) -> set[str]:
         urls.site_of(page.url),
         urls.site_of(page.url).partition(".")[0],
     ]
-    return {key_of(name) for name in names if name} - {""}
+    return {key_of(name) for name in names if name} - {"", _false_name(page)}
+
+
+def _false_name(page: Page) -> str:
+    """The key of the declared site name, if a theme has put the post's title in its place."""
+    name, title = key_of(page.meta("og:site_name") or ""), key_of(page.title or "")
+    if not name or name == title or not title.startswith(name):
+        return ""
+    headings = [node for node in page.css("article h1")[:2] if not node.css_first("a")]
+    return name if [key_of(label_of(node)) for node in headings] == [name] else ""
 
 
 def _is_home(page: Page, href: str) -> bool:
@@ -86,11 +97,12 @@ def _score(node: LexborNode, layout: Layout, claims: list[str], sites: set[str])
     """3 or more for a heading that is surely the title."""
     text = label_of(node)
     key, names, start = key_of(text), names_of(node, with_id=False), layout.span_of(node).start
-    if not text or len(text) > _MAX_CHARS or (_SITE_TITLE.search(names) and key not in claims):
+    if not text or len(text) > _MAX_CHARS or (_OTHER_TITLE.search(names) and key not in claims):
         return 0
     if key in sites and key not in claims:
         return 0
-    is_marked = bool(_POST_TITLE.search(names)) or node.attributes.get("itemprop") == "headline"
+    is_headline = "headline" in (node.attributes.get("itemprop") or "").split()
+    is_marked = is_headline or bool(_POST_TITLE.search(names))
     likeness = max((_likeness(key, claim) for claim in claims), default=0.0)
     is_inside = start > layout.span.start and layout.prose_between(layout.span.start, start) > 300
     if not (is_marked or likeness or node.tag == "h1" or (node.tag == "h2" and not claims)):
