@@ -141,6 +141,13 @@ def test_a_short_post_is_not_outweighed_by_a_search_box_full_of_others():
     assert found.text.split() == TEXT.split()
 
 
+@pytest.mark.parametrize(("paragraphs", "wanted"), [(3, TEXT.split() * 3), (1, [])])
+def test_a_post_in_a_wrapper_called_sidebar_among_large_menus(paragraphs, wanted):
+    menus = "".join(f'<div class="menu">{f"<p>{prose(n, 9)}" * 12}</div>' for n in range(3))
+    body = f'{menus}<div class="sidebar-content">{f"<p>{TEXT}" * paragraphs}</div>'
+    assert extract_post(body, URL).text.split() == wanted
+
+
 def test_a_password_prompt_is_no_text():
     prompt = f"<form class=post-password-form><p>{TEXT}<input name=post_password></form>"
     found = extract_post(f"<h1>Protected: On moss</h1><div class=entry-content>{prompt}</div>", URL)

@@ -52,6 +52,7 @@ class Region:
 _BODY = Zone.BODY  # in Python 3.11 an enum's members are slow to look up
 _PEERS = {Zone.NOTICE: Zone.COMMENTS, Zone.CODE: Zone.CHROME}
 """Zones that are assigned together with another, outer regions first."""
+_PARAGRAPH_CHARS, _FEWEST_PARAGRAPHS = 200, 3
 _CONSENT = re.compile(
     r"consent|privacy|accept|agree|partners|browser|website|this site|einwillig|datenschutz"
     r"|zustimm|webseite|confidentialit|соглас",
@@ -74,7 +75,11 @@ def assign_zones(blocks: list[Block], regions: list[Region]) -> None:
     if by_zone[Zone.COMMENTS]:
         _set_unless_around_post(blocks, by_zone[Zone.COMMENTS], content)
     if by_zone[Zone.CHROME]:
+        undecided = [block for block in blocks if block.zone is _BODY]
         _set_unless_most_prose(blocks, by_zone[Zone.CHROME])
+        is_empty_post = any(region.start == region.stop for region in content)
+        if not is_empty_post and not any(b.zone is _BODY and b.prose_chars for b in undecided):
+            _set_by_paragraphs(blocks, by_zone[Zone.CHROME], undecided)
     for region in content:
         _set_zone(blocks, region)
 
@@ -93,9 +98,21 @@ def _set_unless_around_post(
             _set_zone(blocks, region)
 
 
-def _set_unless_most_prose(blocks: list[Block], regions: list[Region]) -> None:
-    """Whatever holds most of the prose is no sidebar, whatever it calls itself."""
-    prose_before = [0, *accumulate([b.prose_chars if b.zone is _BODY else 0 for b in blocks])]
+def _set_by_paragraphs(blocks: list[Block], regions: list[Region], undecided: list[Block]) -> None:
+    """A second try, if no prose is left: the blurbs of large menus may have outweighed the post."""
+    if sum(block.prose_chars >= _PARAGRAPH_CHARS for block in undecided) >= _FEWEST_PARAGRAPHS:
+        for block in undecided:
+            block.zone = _BODY
+        _set_unless_most_prose(blocks, regions, _PARAGRAPH_CHARS)
+
+
+def _set_unless_most_prose(blocks: list[Block], regions: list[Region], least: int = 0) -> None:
+    """Whatever holds most of the prose is no sidebar, whatever it calls itself.
+
+    Only the blocks of at least so many characters count.
+    """
+    sizes = [b.prose_chars if b.zone is _BODY and len(b.text) >= least else 0 for b in blocks]
+    prose_before = [0, *accumulate(sizes)]
     for region in regions:
         prose = prose_before[region.stop] - prose_before[region.start]
         if prose < 200 or prose <= 0.6 * prose_before[-1] or region.zone is Zone.CODE:
