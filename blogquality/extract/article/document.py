@@ -83,11 +83,15 @@ class MarkdownDocument:
             self._add(partial(_heading, level, runs))
             self._texts.append(text.replace("\n", " "))
 
+    @property
+    def ends_with_heading(self) -> bool:
+        """Such a heading may be that of something left out, such as the comments."""
+        return 0 < self._last_heading[0] == len(self._blocks) - 1
+
     def drop_last_heading(self) -> None:
-        """If nothing follows it, it is that of something left out, such as the comments."""
+        """For a document that ends with one."""
         blocks, texts = self._last_heading
-        if blocks and blocks + 1 == len(self._blocks):
-            del self._blocks[blocks:], self._texts[texts:]
+        del self._blocks[blocks:], self._texts[texts:]
 
     def listing(self, code: str, language: str) -> None:
         if code:

@@ -64,7 +64,9 @@ class Article:
         if self.is_protected:
             return MarkdownDocument()
         found = convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
-        if not layout.is_marked or _COMMENTS.fullmatch(found.text.rpartition("\n")[2]):
+        if found.ends_with_heading and (
+            not layout.is_marked or _COMMENTS.fullmatch(found.text.rpartition("\n")[2])
+        ):
             found.drop_last_heading()
         if not found.is_empty or not layout.prose_in(layout.body):
             return found
