@@ -52,7 +52,8 @@ def served_in_process(folder, port=0, *, waits=True):
 
 
 @contextmanager
-def chromium_tab():
+def chromium_window():
+    """A context of Chromium, in which to open tabs."""
     need("chromium")
     from playwright.sync_api import expect, sync_playwright
 
@@ -62,7 +63,7 @@ def chromium_tab():
         sync_playwright() as driver,
         driver.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS) as chromium,
     ):
-        yield chromium.new_page()
+        yield chromium.new_context()
 
 
 def expect(locator):

@@ -9,7 +9,7 @@ from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply, Site
 from blogquality.demo.writing import Habits, write_posts
 
-from browsing import chromium_tab, served_in_process
+from browsing import chromium_window, served_in_process
 from support import NOW, App, Web, article, crawl, imported
 
 HOSTILE = """
@@ -83,22 +83,21 @@ def served(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shared_tab():
-    with chromium_tab() as tab:
-        yield tab
+def window():
+    with chromium_window() as opened:
+        yield opened
 
 
 @pytest.fixture
-def tab(shared_tab):
-    """A tab of Chromium in which no script may open a dialog."""
+def tab(window):
+    """A new tab, since some views go on reloading themselves. No script may open a dialog."""
     dialogs = []
 
     def dismiss(dialog):
         dialogs.append(dialog.message)
         dialog.dismiss()
 
-    shared_tab.on("dialog", dismiss)
-    yield shared_tab
-    shared_tab.remove_listener("dialog", dismiss)
-    shared_tab.goto("about:blank")  # some views reload themselves
+    with window.new_page() as opened:
+        opened.on("dialog", dismiss)
+        yield opened
     assert dialogs == []

@@ -19,7 +19,7 @@ from urllib.parse import quote
 
 import pytest
 
-from browsing import chromium_tab, expect, served_in_process
+from browsing import chromium_window, expect, served_in_process
 from support import SHARED, crawl, wait_for
 
 SCRIPTS = SHARED / "wordpress"
@@ -260,7 +260,8 @@ def test_the_app_replays_a_harvested_post_with_its_image_and_fonts(at_root, out)
     with plugin(at_root, USE_FONTS):
         assert url in crawl(out, [at_root.url], spider="posts", assets=1, max_posts=4).harvested
     (at_root.folder / "access.log").write_text("")
-    with served_in_process(out) as app, chromium_tab() as tab:
+    with served_in_process(out) as app, chromium_window() as window:
+        tab = window.new_page()
         tab.goto(f"{app.url}capture?url={quote(url)}")
         image = tab.frame_locator("iframe").get_by_alt_text("The valley").first
         image.scroll_into_view_if_needed()
