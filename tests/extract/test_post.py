@@ -111,10 +111,43 @@ def test_markdown_keeps_the_structure():
         '<h3>Comments</h3><div class="comment-list"><p>Fine.</div>',
         '<div id="comments"><p>What a fine post this is, thank you for writing it.</div>',
         '<form class="newsletter"><p>Subscribe for more moss.</form>',
+        "<p>Advertisement</p>",
+        "<h3>Teilen mit:</h3>",
+        '<p>Tags: <a href="/t/walls/">walls</a>, <a href="/t/moss/">moss</a></p>',
+        '<h3>You may also like…</h3><p><a href="/ivy/">On ivy</a><p>It climbs.'
+        '<p><a href="/ferns/">On ferns</a>',
     ],
 )
 def test_furniture_is_no_text(furniture):
     assert post(f"<p>{TEXT}</p>{furniture}").text == TEXT.strip()
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "<h2>Advertisement</h2>",
+        "<p>Werbung</p>",
+        "<h2>Related articles</h2><p>Two were written before mine, and both are wrong.",
+        '<h2>Further reading</h2><p><a href="https://ivy.test/">On ivy</a>',
+        "<p>Tags: I stopped using them.",
+        "<ul><li>Share this</ul>",
+        "<h2>Leave a comment</h2><p>I read them all.",
+    ],
+)
+def test_what_an_author_wrote_stays_though_it_reads_like_furniture(written):
+    wanted = LexborHTMLParser(written).text(separator=" ").split()
+    assert post(f"<p>{TEXT}</p>{written}").text.split() == TEXT.split() + wanted
+
+
+def test_the_text_goes_on_after_related_posts():
+    related = '<h3>Related posts</h3><p><a href="/ivy/">On ivy</a>'
+    assert post(f"<p>{TEXT}{related}<p>{TEXT}").text.split() == TEXT.split() * 2
+
+
+def test_an_unmarked_post_ends_at_its_comment_form():
+    form = "<h3>Leave a Reply</h3><p>Your address will not be shown to anybody."
+    body = f"<div><h1>On moss</h1><p>{TEXT}<p>{TEXT}{form}</div>"
+    assert extract_post(body, URL).text.split() == TEXT.split() * 2
 
 
 def test_a_blogger_theme_whose_post_is_a_widget():

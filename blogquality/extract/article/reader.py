@@ -15,8 +15,10 @@ from blogquality.extract.article.furniture import is_feed_footer, is_furniture
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.article.published import find_date
+from blogquality.extract.article.stock_lines import stock_blocks
 from blogquality.extract.article.tags import find_tags
 from blogquality.extract.article.title import find_title, site_names
+from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block, Zone
 
@@ -63,7 +65,13 @@ class Article:
         layout = self._layout
         if self.is_protected:
             return MarkdownDocument()
-        found = convert(layout.body, layout.page.base, lambda n, tag: is_furniture(n, tag, layout))
+        stock = stock_blocks(layout)
+
+        def is_left_out(node: LexborNode, tag: str) -> bool:
+            span = layout.span_of(node) if stock and tag in BLOCKS else None
+            return bool(span and stock.issuperset(span)) or is_furniture(node, tag, layout)
+
+        found = convert(layout.body, layout.page.base, is_left_out)
         if found.ends_with_heading and (
             not layout.is_marked or _COMMENTS.fullmatch(found.text.rpartition("\n")[2])
         ):
