@@ -79,6 +79,8 @@ class Frontier:
         """For each listing, its pages that added to it."""
         self.waste = 0
         """In this sweep, the pages that were fetched and are no posts."""
+        self.stale = 0
+        """In this sweep, the addresses in listings that are gone, refused or moved."""
         self._feed_pages: set[int] = set()
 
     def close(self) -> None:
@@ -86,7 +88,7 @@ class Frontier:
 
     def begin_sweep(self, sweep: int, starts: Sequence[HarvestLead]) -> None:
         """Read the listings again, and try again what may have been mended."""
-        self.sweep, self.waste, self.total = sweep, 0, None
+        self.sweep, self.waste, self.stale, self.total = sweep, 0, 0, None
         self._feed_pages.clear()
         self.retry()
         self._update(f"state = '{EARLIER}'", f"rank <= {_READ_EACH_SWEEP} AND state <> '{WAITING}'")
@@ -126,7 +128,7 @@ class Frontier:
             self._set(key, self._row(key), StepResult.MOVED)
             self._inherit(row, [HarvestLead(step.detail, step.kind)], StepResult.POST)
         news = [self._add(lead) for lead in step.leads if lead.kind.is_candidate]
-        self._score(step, is_fruitful=step.result is StepResult.POST or "post" in news)
+        self._score(step, row, is_fruitful=step.result is StepResult.POST or "post" in news)
         is_fertile = self._is_fertile(step, news) and (any(news) or not batch.is_brief)
         barren = 0 if is_fertile else row["barren"] + 1
         may_go_on = barren <= (_BARREN_PAGES if self.sweep == 1 and _is_page(step.kind) else 0)
@@ -135,10 +137,14 @@ class Frontier:
             if not lead.kind.is_candidate and (may_go_on or not is_next):
                 self._add(lead, barren * is_next)
 
-    def _score(self, step: Step, *, is_fruitful: bool) -> None:
+    def _score(self, step: Step, row: sqlite3.Row, *, is_fruitful: bool) -> None:
         if step.result is not StepResult.FAILED:
             (self.hits if is_fruitful else self.misses)[step.kind] += 1
-        self.waste += step.result is not StepResult.POST and step.kind is not LeadKind.ASSET
+        is_listed = step.kind.is_candidate and row["sources"] != BITS[LeadSource.LINK]
+        if is_listed and step.result in (StepResult.REFUSED, StepResult.MOVED):
+            self.stale += 1
+        elif step.result is not StepResult.POST and step.kind is not LeadKind.ASSET:
+            self.waste += 1
 
     def _is_fertile(self, step: Step, news: list[str | None]) -> bool:
         """Whether a listing's page has posts that its earlier pages lack. If not, it may loop."""

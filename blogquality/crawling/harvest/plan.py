@@ -16,6 +16,8 @@ _TRIES = 2
 _FAILURES_IN_A_ROW = 6
 _KNOWN_POSTS = 30
 _WASTE, _WASTE_A_POST = 200, 2
+_STALE_A_WASTE = 10
+"""A listing that is out of date has an end, and the posts may well come after its dead entries."""
 _STARTS = (LeadKind.FEED, LeadKind.HOME)
 _LISTINGS = (LeadKind.SITEMAP, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
 _EXTRAS = (LeadKind.ABOUT, LeadKind.ASSET)
@@ -178,8 +180,16 @@ class HarvestPlan:
 
     @property
     def is_trapped(self) -> bool:
-        """Whether the site leads on and on to pages that are no posts."""
-        return self.frontier.waste > _WASTE + _WASTE_A_POST * self.frontier.posts
+        """Whether the site leads on and on to pages that are no posts, or to none."""
+        return self.frontier.waste > self._allowed_waste or self.is_too_stale
+
+    @property
+    def is_too_stale(self) -> bool:
+        return self.frontier.stale > _STALE_A_WASTE * self._allowed_waste
+
+    @property
+    def _allowed_waste(self) -> int:
+        return _WASTE + _WASTE_A_POST * self.frontier.posts
 
     @property
     def trusts_api(self) -> bool:

@@ -85,6 +85,9 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
         return "unfinished", f"stopped at {counted(frontier.posts, 'post')} (--max-posts)"
     if plan.is_unfinished:
         return "unfinished", "the run was stopped"
+    if plan.is_too_stale:
+        stale = f"{frontier.stale:,} listed addresses that are gone, refused or moved"
+        return "unsure", f"stopped after {stale}; run it again to go on"
     if plan.is_trapped:
         return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
     if plan.trusts_api and frontier.total is not None:
