@@ -19,7 +19,10 @@ _ESCAPE = re.compile(r"%(?:[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*+|[0-
 """One escape, or a run of those beyond ASCII."""
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$", re.I)
-_TRACKING = re.compile(r"utm_\w+=|(?:fbclid|gclid)=|source=rss")
+_TRACKING = re.compile(
+    r"utm_\w+=|(?:fbclid|gclid|(?i:phpsessid|jsessionid))=|source=rss|sid=[0-9a-f]{32}$"
+)
+"""With the session numbers that some engines put in every link, for a reader without cookies."""
 
 
 def resolve(base: str, href: str) -> str | None:

@@ -152,7 +152,7 @@ class Harvest(Visit):
             case LeadKind.API:
                 return await self._listed(lambda: self._read_api(step, document), document)
             case LeadKind.SITEMAP:
-                return await self._listed(lambda: self._read_sitemap(document), document)
+                return await self._listed(lambda: self._read_sitemap(step, document), document)
             case LeadKind.ASSET:
                 return await self._listed(lambda: self._read_asset(document), document)
         if document.content_type and "html" not in document.content_type.lower():
@@ -197,8 +197,10 @@ class Harvest(Visit):
         ):
             yield HarvestLead(wordpress_posts.next_page_url(step.url), LeadKind.API)
 
-    def _read_sitemap(self, document: Document) -> Iterator[HarvestLead]:
-        return self._finder.in_sitemap(read_sitemap(document.url, document.body()), document.url)
+    def _read_sitemap(self, step: Step, document: Document) -> Iterator[HarvestLead]:
+        sitemap = read_sitemap(document.url, document.body())
+        step.detail = "it is cut short" if sitemap.is_cut else ""
+        return self._finder.in_sitemap(sitemap, document.url)
 
     def _read_asset(self, document: Document) -> Iterator[HarvestLead]:
         if "css" in document.content_type or urls.path_of(document.url).endswith(".css"):
@@ -231,6 +233,12 @@ class Harvest(Visit):
         if original and self._finder.may_be_post(original):
             raise Moved(original)
         post = post_of_page(page)
+        if page_kinds.says_not_found(page):
+            raise Refusal(Cause.NOT_FOUND, "its page says that it was not found")
+        if page_kinds.is_listing_in_place_of(
+            (task.from_api or task.from_feed).get("title"), page, post
+        ):
+            raise Refusal(Cause.NOT_FOUND, "a list of other posts stands in its place")
         if not _is_post(step.kind, page, post):
             step.result = StepResult.NO_POST
             if page_kinds.is_listing(page, post):
@@ -274,6 +282,6 @@ def _is_post(kind: LeadKind, page: Page, post: Post) -> bool:
     if declared is False or page_kinds.is_listing(page, post):
         return False
     if kind is LeadKind.LISTED:
-        return True
+        return page_kinds.has_any_sign_of_post(page, post)
     is_likely = kind is LeadKind.LIKELY or page_kinds.looks_like_post(page, post)
     return is_likely and page_kinds.has_content(post)

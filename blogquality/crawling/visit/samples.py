@@ -15,6 +15,7 @@ from blogquality.extract.blog.lifetime import Lifetime
 from blogquality.extract.blog.posts import post_urls
 from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.extract.html.page import Page
+from blogquality.extract.listing.page_kinds import says_not_found
 
 logger = logging.getLogger(__name__)
 _ROLES = ("post", "topic index", "topic", "blogroll")
@@ -103,7 +104,7 @@ class Samples:
                     for found in self.documents.values():
                         found[:] = [each for each in found if each.url != document.url]
 
-    def parse(self) -> dict[str, list[Page]]:
+    def parse(self, home: Page) -> dict[str, list[Page]]:
         """Together the samples may have as many elements as one page may."""
         pages: dict[str, list[Page]] = {role: [] for role in self.documents}
         room = self._session.config.markup.elements
@@ -111,8 +112,18 @@ class Samples:
             for document in documents:
                 try:
                     if room > 0:
-                        pages[role].append(self._session.parse_page(document))
-                        room -= pages[role][-1].html.count("<")
+                        page = self._session.parse_page(document)
+                        room -= page.html.count("<")
+                        _check_is_own(page, role, home)
+                        pages[role].append(page)
                 except Refusal as refusal:
                     logger.info("Left out %s: %s", document.url, refusal.detail)
         return pages
+
+
+def _check_is_own(page: Page, role: str, home: Page) -> None:
+    """Some servers answer any address, with an apology or with the home page."""
+    if says_not_found(page):
+        raise Refusal(Cause.NOT_FOUND, "it says that it was not found")
+    if role == "post" and page.html == home.html:
+        raise Refusal(Cause.NOT_FOUND, "it is the home page")

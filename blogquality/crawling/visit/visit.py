@@ -154,7 +154,7 @@ class Visit:
         """Parse what was fetched. This is left until now because parsed pages are large."""
         assert self._home and self._home.feeds.link
         feeds = self._home.feeds
-        pages = self._samples.parse()
+        pages = self._samples.parse(self._home.page)
         blog = Blog(
             home=self._home.page,
             captured_at=self._home.at,

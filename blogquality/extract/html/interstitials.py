@@ -75,6 +75,7 @@ _ACCEPT = re.compile(
     r"|zustimm|einverstanden|fortfahren|akkoord|acept|accett|принять|соглас|продолжить|同意|接受|继续"
     r"|پذیر"
 )
+_PHP_ERROR = re.compile(r"^(?:Fatal|Parse) error ?: .{1,2000} on line \d+$", re.M | re.S)
 _CONSENT_WORDS = re.compile(r"cookies|consent|einwilligung|файлы cookie")
 _BLOGGER_WARNING = re.compile(
     rb"<iframe[^<>]{1,300}blogger\.com/(?:blogin\.g|content-warning|interstitial)"
@@ -141,6 +142,8 @@ def interstitial_of(page: Page) -> Interstitial | None:
             return Interstitial.CONSENT
     if is_bare and size <= _MAX_NOTICE_WORDS and page.has('input[type="password" i]'):
         return Interstitial.SIGN_IN
+    if is_notice and _PHP_ERROR.search(page.text):
+        return Interstitial.MAINTENANCE
     if is_notice and is_bare and named:
         return named[0]
     is_offline = is_notice and not links and Interstitial.MAINTENANCE in named

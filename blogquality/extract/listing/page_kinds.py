@@ -29,6 +29,12 @@ _NOT_FOUND = re.compile(
     r"|página no encontrada|страница не найдена|页面(?:不存在|未找到))(?:$|\W? [-|–—:·])",
     re.I,
 )
+_APOLOGY = re.compile(
+    r"\W*(?:oops\W+)?(?:(?:that|this|the) page (?:can.?t|cannot|could ?n.t) be found"
+    r"|(?:that|this) page does ?n.t exist|nothing (?:found|here))\W*",
+    re.I,
+)
+_MAX_APOLOGY_CHARS = 500
 _MANY_TITLES = 3
 _LEAST_WORDS = 20
 
@@ -72,6 +78,34 @@ def declares_post(page: Page) -> bool | None:
     return False if _NOT_FOUND.search(page.title or "") else None
 
 
+def says_not_found(page: Page) -> bool:
+    """Whether it is a "soft 404". A post with such a title is marked as one, or has more to say."""
+    classes = _body_classes(page)
+    if "error404" in classes:
+        return True
+    if classes & _POST_CLASSES or len(page.main_text) > _MAX_APOLOGY_CHARS:
+        return False
+    is_said = any(_NOT_FOUND.search(title) or _APOLOGY.fullmatch(title) for title in _titles(page))
+    return is_said and not _is_marked_as_article(page)
+
+
+def is_listing_in_place_of(title: str | None, page: Page, post: Post) -> bool:
+    """Whether the address of a post with this title gave a list, such as the home page."""
+    shown = "\n".join(_titles(page)).casefold()
+    if not title or title.casefold() in shown or declares_post(page) or _is_marked_as_article(page):
+        return False
+    return is_listing(page, post)
+
+
+def lists_itself(page: Page, post: Post) -> bool:
+    """Whether a post's address gave a list in which that post is only one of several."""
+    own = urls.identity(page.url)
+    if declares_post(page) or _is_marked_as_article(page) or not is_listing(page, post):
+        return False
+    groups = (set(map(urls.identity, group)) for group in titled_groups(page))
+    return any(own in group and len(group) > _MANY_TITLES for group in groups)
+
+
 def is_listing(page: Page, post: Post) -> bool:
     """Whether the page is mainly a list of other pages. A post may end with related ones."""
     if _body_classes(page) & _LISTING_CLASSES and not _is_marked_as_article(page):
@@ -93,9 +127,18 @@ def has_content(post: Post) -> bool:
     return post.is_protected or "![" in post.markdown or len(post.text) >= 5 * _LEAST_WORDS
 
 
+def has_any_sign_of_post(page: Page, post: Post) -> bool:
+    """For a page that a listing presents as a post. An empty frame or a short notice has none."""
+    return has_content(post) or bool(post.published_at) or page.has(_ARTICLE)
+
+
 def looks_like_post(page: Page, post: Post) -> bool:
     """For a page that nothing else speaks for."""
     return bool(post.published_at) and (_is_marked_as_article(page) or page.has(_ARTICLE))
+
+
+def _titles(page: Page) -> list[str]:
+    return [page.title or "", *(block.text for block in page.blocks if block.tag == "h1")]
 
 
 def _is_marked_as_article(page: Page) -> bool:

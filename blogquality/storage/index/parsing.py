@@ -135,8 +135,12 @@ def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
     is_sought = role in ("post", "new post", PAGE_ROLE)
     if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
         return {}
+    if page_kinds.says_not_found(page):
+        return {}
     post, declared = post_of_page(page), page_kinds.declares_post(page)
     is_other = not declared and (declared is False or page_kinds.is_listing(page, post))
+    if is_other and page_kinds.lists_itself(page, post):
+        return {}
     is_other |= not declared and is_standing_page(page.url, home)
     is_post = not is_other and bool(declared or page_kinds.looks_like_post(page, post))
     if not is_sought and (is_other or not (post.markdown or post.is_protected)):
