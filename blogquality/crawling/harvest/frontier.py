@@ -90,7 +90,7 @@ class Frontier:
         """Read the listings again, and try again what may have been mended."""
         self.sweep, self.waste, self.stale, self.total = sweep, 0, 0, None
         self._feed_pages.clear()
-        self.retry()
+        self.forgive()
         self._update(f"state = '{EARLIER}'", f"rank <= {_READ_EACH_SWEEP} AND state <> '{WAITING}'")
         self._update(
             f"state = '{WAITING}'", f"rank = {RANKS[LeadKind.NAMED]} AND state = 'refused'"
@@ -98,10 +98,16 @@ class Frontier:
         for lead in starts:
             self._add(lead)
 
-    def retry(self, tries: int | None = None) -> int:
-        """Let the passing failures wait again: all, or those that were tried fewer times."""
-        if tries is None:
-            return self._update(f"state = '{WAITING}', tries = 0", "state = 'failed'")
+    def forgive(self) -> None:
+        """Give each passing failure its tries anew.
+
+        Posts have theirs after all the untried, or else a run of broken ones would end each run.
+        """
+        self._update("tries = 0", "state = 'failed'")
+        self._update(f"state = '{WAITING}'", f"state = 'failed' AND rank < {RANKS[LeadKind.ASSET]}")
+
+    def retry(self, tries: int) -> int:
+        """Let the passing failures wait again that were tried fewer times."""
         return self._update(f"state = '{WAITING}'", f"state = 'failed' AND tries < {tries}")
 
     def want_assets(self) -> None:

@@ -109,7 +109,7 @@ class HarvestPlan:
         """Go on with an unfinished sweep, or else begin the next."""
         frontier = self.frontier
         if self.is_unfinished:
-            frontier.retry()
+            frontier.forgive()
         else:
             frontier.begin_sweep(frontier.sweep + 1, self._starts)
         if self.assets:
@@ -193,10 +193,21 @@ class HarvestPlan:
 
     @property
     def trusts_api(self) -> bool:
-        """Whether an API is listing the posts, and none of its pages has failed."""
-        is_api = f"rank = {RANKS[LeadKind.API]}"
-        states = {k: self._has(f"state = '{k}' AND {is_api}") for k in (WAITING, *StepResult)}
-        return (states[WAITING] or states["saved"]) and not (states["failed"] or states["refused"])
+        """Whether an API is listing the posts, or has listed all that it counts and the feed has.
+
+        Caches drop an API's parameters or headers, and plug-ins hide posts from it.
+        """
+        is_api, by_api = f"rank = {RANKS[LeadKind.API]}", f"sources & {BITS[LeadSource.API]}"
+        if self._has(f"state IN ('failed', 'refused') AND {is_api}"):
+            return False
+        if self._has(f"state = '{WAITING}' AND {is_api}"):
+            return True
+        total, by_feed = self.frontier.total, f"sources & {BITS[LeadSource.FEED]}"
+        return (
+            total is not None
+            and self.frontier.count(by_api) >= total
+            and not self._has(f"state = 'post' AND {by_feed} AND NOT {by_api}")
+        )
 
     def _has(self, condition: str) -> bool:
         return any(self.frontier.addresses(condition, 1))

@@ -25,6 +25,13 @@ _IS_POST = (
 _HAS_FAILED = "state IN ('failed', 'refused')"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
 _FAILED_LISTING = f"state = 'failed' AND rank <= {RANKS[LeadKind.ARCHIVE]}"
+# A part that a listing names and withholds. A sitemap that was only guessed at is none.
+_GAPS = {
+    LeadSource.PAGINATION: f"state = 'refused' AND rank = {RANKS[LeadKind.PAGINATION]}",
+    LeadSource.ARCHIVE: f"state = 'refused' AND rank = {RANKS[LeadKind.ARCHIVE]}",
+    LeadSource.SITEMAP: f"rank = {RANKS[LeadKind.SITEMAP]} AND detail <> '' "
+    f"AND (state = 'saved' OR sources & {BITS[LeadSource.SITEMAP]})",
+}
 
 
 @dataclass(frozen=True)
@@ -90,14 +97,16 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
         return "unsure", f"stopped after {stale}; run it again to go on"
     if plan.is_trapped:
         return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
-    if plan.trusts_api and frontier.total is not None:
-        if found >= frontier.total:
-            return "certain", f"its API counts {counted(frontier.total, 'post')}"
+    if frontier.total is not None and found < frontier.total:
         return "unsure", f"its API counts {counted(frontier.total, 'post')}, but lists fewer"
-    names = [_NAMES[source] for source in plan.whole_listings()]
+    if frontier.total is not None and plan.trusts_api:
+        return "certain", f"its API counts {counted(frontier.total, 'post')}"
+    listings = plan.whole_listings()
+    names = [_NAMES[source] for source in listings]
     if len(names) > 1:
         return "certain", f"its {', '.join(names[:-1])} and {names[-1]} agree"
-    if failed := next(frontier.addresses(_FAILED_LISTING, 1), None):
+    gaps = [_FAILED_LISTING, *(_GAPS[source] for source in listings if source in _GAPS)]
+    if failed := next(frontier.addresses(f"({' OR '.join(gaps)})", 1), None):
         return "unsure", f"the listing {failed.url} failed: {failed.detail}"
     if names:
         return "likely", f"only its {names[0]} can tell"

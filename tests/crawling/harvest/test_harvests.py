@@ -5,28 +5,14 @@ from dataclasses import replace
 from zlib import crc32
 
 import pytest
+from harvesting import counts, publish
 
-from blogquality.crawling.harvest import plan
-from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.engines import ENGINES
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 
 from support import NOW, html, in_turn, pauses, read_csv, redirect, robots, targets
-
-
-def publish(site, engine="hugo", posts=35, without=()):
-    """Gives the posts by their addresses. `without` are parts of the paths to leave out."""
-    written = write_posts("x", "en", NOW, Habits(posts=posts)) if type(posts) is int else posts
-    pages = Publication(site.url, "A blog", "en", ENGINES[engine], written).pages()
-    site.pages = {k: v for k, v in pages.items() if not any(part in k for part in without)}
-    path = ENGINES[engine].post_path
-    return {site.url + path.format(d=post.date, n=post.number): post for post in written}
-
-
-def counts(result, site):
-    report = result.reports[site.url]
-    return report["found"], report["saved"], report["failed"], report["certainty"]
 
 
 def test_every_engine_gives_all_its_posts_with_their_fields(fake, out):
@@ -145,43 +131,6 @@ def test_a_trap_ends(fake, out, otherwise):
     site.pages = AnyPath(site.pages, otherwise)
     assert fake.harvest(out, [site]).harvested == truth.keys()
     assert len(site.hits) < 80
-
-
-@pytest.fixture
-def little_patience(monkeypatch):
-    """The search ends after 10 pages that are no posts, however many posts there are."""
-    monkeypatch.setattr(plan, "_WASTE", 10)
-    monkeypatch.setattr(plan, "_WASTE_A_POST", 0)
-
-
-def test_a_sitemap_of_old_addresses_is_no_trap(fake, out, little_patience):
-    truth = publish(site := fake.host(), posts=70, without=["/page/", "/tags/"])
-    moved = {f"/posts/9{n:03}/": redirect(url) for n, url in enumerate(truth)}
-    site.pages |= moved | {"/sitemap.xml": sitemap((site.url + path, None) for path in moved)}
-    assert fake.harvest(out, [site]).harvested == truth.keys()
-
-
-@pytest.mark.parametrize("rules", ["", "Disallow: /posts/90"])
-def test_a_sitemap_that_begins_with_deleted_posts_is_no_trap(fake, out, little_patience, rules):
-    truth = publish(site := fake.host(), without=["/page/", "/tags/"])
-    gone = [f"{site.url}/posts/9{n:03}/" for n in range(60)]
-    site.pages["/sitemap.xml"] = sitemap((url, None) for url in [*gone, *truth])
-    site.pages["/robots.txt"] = robots(f"User-agent: *\n{rules}")
-    result = fake.harvest(out, [site])
-    assert result.harvested == truth.keys()
-    assert counts(result, site) == ("95", "35", "60", "likely")
-
-
-def test_a_harvest_that_gives_up_on_dead_addresses_says_so_and_can_go_on(
-    fake, out, little_patience
-):
-    truth = publish(site := fake.host(), without=["/page/", "/tags/"])
-    gone = [f"{site.url}/posts/9{n:03}/" for n in range(130)]
-    site.pages["/sitemap.xml"] = sitemap((url, None) for url in [*gone, *truth])
-    report = fake.harvest(out, [site]).reports[site.url]
-    assert report["certainty"] == "unsure"
-    assert "listed addresses that are gone, refused or moved; run it again" in report["detail"]
-    assert fake.harvest(out, [site]).harvested == truth.keys()
 
 
 def test_a_feed_that_ignores_its_page_number_ends(fake, out):
