@@ -1,17 +1,21 @@
 """A visit learns how many posts a blog has, and since when, or else leaves that empty."""
 
+import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
+from harvesting import publish
 from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.demo.engines import ENGINES, Publication
-from blogquality.demo.server import Reply
+from blogquality.demo.listings import sitemap
+from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.extract.listing.last_page import LastPageSearch, ListingPage
 
-from support import NOW, targets
+from support import NOW, robots, targets
 
 
 def visit(fake, out, engine, count, without=(), extra=""):
@@ -74,6 +78,56 @@ def test_a_stale_sitemap_is_not_believed(fake, out):
     old = site.pages["/sitemap.xml"].body.split(b"<url>")
     site.pages["/sitemap.xml"] = Reply(b"<url>".join([old[0], *old[40:]]), "application/xml")
     assert fake.crawl(out, [site]).rows[site.url]["lifetime_post_count"] == ""
+
+
+def newest_and_others(site, posts):
+    site.pages["/1.xml"] = sitemap((url, None) for url in posts[:15])
+    site.pages["/2.xml"] = sitemap((url, None) for url in posts[15:])
+    site.pages["/robots.txt"] = robots("Sitemap: /1.xml\nSitemap: /2.xml")
+
+
+def news_first(site, posts):
+    site.pages["/news-sitemap.xml"] = sitemap((url, None) for url in posts[:12])
+    site.pages["/robots.txt"] = robots("Sitemap: /news-sitemap.xml\nSitemap: /sitemap.xml")
+
+
+def only_the_newest(site, posts):
+    site.pages["/sitemap.xml"] = sitemap((url, None) for url in posts[:20])
+    site.pages["/"].body += b'<a href="/page/6/">6</a>'
+
+
+def last_page_for_any_beyond(site, _):
+    del site.pages["/sitemap.xml"]
+    site.pages["/page/6/"].body += b'<a href="/page/5/">Newer</a>'
+    site.pages |= {f"/page/{n}/": site.pages["/page/6/"] for n in (7, 8)}
+
+
+@pytest.mark.parametrize(
+    "fault", [newest_and_others, news_first, only_the_newest, last_page_for_any_beyond]
+)
+def test_a_listing_that_misleads(fake, out, fault):
+    fault(site := fake.host(), list(publish(site, "hexo", 57)))
+    assert fake.crawl(out, [site]).rows[site.url]["lifetime_post_count"] == "57"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda api, _: api({}),
+        lambda api, query: replace(
+            reply := api(query),
+            body=re.sub(rb'(?<="date_gmt": ")[^"]+', b"1970-01-01T00:00:00", reply.body, count=1),
+        ),
+    ],
+    ids=["no parameters", "a date of 1970"],
+)
+def test_the_first_date_from_a_faulty_api(fake, out, fault):
+    first, second = list(publish(site := fake.host(), "wordpress", 57).values())[:-3:-1]
+    api = site.pages["/wp-json/wp/v2/posts"].respond
+    site.pages["/wp-json/wp/v2/posts"] = Endpoint.of(lambda query: fault(api, query))
+    row = fake.crawl(out, [site]).rows[site.url]
+    assert row["lifetime_post_count"] == "57"
+    assert min(abs(first_post_at(row) - post.date) for post in (first, second)) < timedelta(0.1)
 
 
 def test_the_counts_in_a_list_of_months_cost_no_request(fake, out):

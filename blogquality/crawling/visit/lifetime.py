@@ -14,6 +14,7 @@ from blogquality.extract import urls
 from blogquality.extract.blog.lifetime import Lifetime
 from blogquality.extract.blog.post import post_of_page
 from blogquality.extract.blog.posts import is_usable
+from blogquality.extract.feeds.autodiscovery import has_feed_address
 from blogquality.extract.feeds.paging import oldest_page_url
 from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
@@ -61,9 +62,15 @@ class LifetimeLook:
             *(self._by_sitemap, self._by_archive, self._by_pagination, self._by_short_feed),
         ):
             with suppress(Refusal):
-                if (found := await ask()) and found.posts >= len(self._census.in_feed):
+                if (found := await ask()) and found.posts >= self._fewest_posts:
                     return await self._completed(found)
         return None
+
+    @property
+    def _fewest_posts(self) -> int:
+        """Those of the feed, or half of what the home page's named pages would hold."""
+        paged = ((self._first.last_number or 1) - 1) * len(self._first.posts)
+        return max(len(self._census.in_feed), paged // 2)
 
     def _read_home(self) -> None:
         page = self._page
@@ -74,7 +81,8 @@ class LifetimeLook:
         self._is_translated = has_translations(page)
         self._archives = census.archives_of(page)
         own = self._session.requester.own_sitemaps(page.url)
-        self._sitemaps = own or sitemap_guesses(page, self._engine)
+        own = [url for url in own if sitemap_kind(url) != "other" and not has_feed_address(url)]
+        self._sitemaps = list(dict.fromkeys(own)) or sitemap_guesses(page, self._engine)[:1]
         page.release_tree()
 
     async def _get(self, url: str, role: str = "lifetime") -> Document:
@@ -111,13 +119,16 @@ class LifetimeLook:
         total = wordpress_posts.count_in(document.response.header("X-WP-Total"))
         if not (posts and total):
             return None
-        lifetime = Lifetime("api", total, min(date for date, _, _ in posts))
+        if len(posts) < total and posts[0][0] > posts[-1][0]:  # a cache has dropped the parameters
+            return Lifetime("api", total)
         if len(posts) < total <= 2 * len(posts):
             with suppress(Refusal):
                 rest = await self._get(wordpress_posts.census_url(self._api, 2))
                 posts += wordpress_posts.read_census(rest.body())
+        dates = [date for date, _, _ in posts if is_usable(date, self._at)]
+        lifetime = Lifetime("api", total, min(dates, default=None))
         if len(posts) == total:
-            lifetime.note_dates([date for date, _, _ in posts])
+            lifetime.note_dates(dates)
             lifetime.authors = len({author for _, author, _ in posts if author}) or None
             lifetime.topics = len({topic for _, _, own in posts for topic in own}) or None
         if total == len(self._census.entries):
@@ -152,14 +163,17 @@ class LifetimeLook:
         return None if len(self._periods) in _CUT_LISTS else self._months
 
     async def _by_sitemap(self) -> Lifetime | None:
-        url = self._sitemaps[0]
+        url, *others = self._sitemaps
         sitemap = await self._sitemap(url)
-        parts = [part for part, _ in sitemap.post_sitemaps]
+        # Without an index, robots.txt may be naming the parts itself.
+        parts = [part for part, _ in sitemap.post_sitemaps] if sitemap.sitemaps else others
         if len(parts) > _SITEMAP_PARTS:
-            return await self._by_sitemap_parts(parts)
+            return await self._by_sitemap_parts(parts) if sitemap.sitemaps else None
         posts = await self._in_sitemap(sitemap, url)
         for part in parts:
-            posts |= await self._in_sitemap(await self._sitemap(part), part)
+            if (further := await self._sitemap(part)).post_sitemaps:
+                return None
+            posts |= await self._in_sitemap(further, part)
         return self._census.of_addresses("sitemap", posts)
 
     async def _by_sitemap_parts(self, parts: list[str]) -> Lifetime | None:

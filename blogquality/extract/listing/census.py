@@ -95,7 +95,8 @@ class Census:
         named = max(next(said, 0), 0, *(page_number(url)[1] for url in further))
         is_named = further and (named > number + 1 or _PAGE_OF.search(page.text))
         dates = self._dates_on(page, posts)
-        return ListingPage(page.url, posts, dates, further, named if is_named else None)
+        linked = _highest_linked(page)
+        return ListingPage(page.url, posts, dates, further, named if is_named else None, linked)
 
     def archives_of(self, home: Page) -> list[str]:
         """The linked pages that may list all posts, the likeliest first."""
@@ -157,6 +158,14 @@ class Census:
     def archived_periods(self, home: Page) -> list[tuple[int, int]]:
         """The years and months whose archives the home page links to; a year's month is 0."""
         return sorted(filter(None, map(_period_of, archive_pages(home))))
+
+
+def _highest_linked(page: Page) -> int | None:
+    listing, own = page_number(page.url)
+    if own == 1:
+        return None
+    linked = (page_number(link.url) for link in page.links if link.is_internal)
+    return max((n for of, n in linked if of == listing and n not in (1, own)), default=None)
 
 
 def mid_month(year: int, month: int) -> datetime:

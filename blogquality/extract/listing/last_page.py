@@ -23,6 +23,8 @@ class ListingPage:
     """The later pages that it links to, the next first."""
     last_number: int | None
     """The highest page that it names, if that is beyond the next."""
+    linked_number: int | None = None
+    """The highest of the listing's numbered pages that it links to, be that an earlier one."""
 
 
 class LastPageSearch:
@@ -63,7 +65,7 @@ class LastPageSearch:
 
     def add(self, page: ListingPage | None) -> None:
         """None for a page that does not exist."""
-        if page is None or page.posts.keys() <= self._first.posts.keys():
+        if page is None or page.posts.keys() <= self._first.posts.keys() or self._is_stand_in(page):
             self._missing = self._asked
         elif page.further and self._asked + 1 != self._missing:
             self._highest, self._number = page, self._asked
@@ -71,3 +73,8 @@ class LastPageSearch:
             self.last = page
         else:  # an engine may answer with its last page for any beyond it
             self.last, self._asked = page, page_number(page.url)[1]
+
+    def _is_stand_in(self, page: ListingPage) -> bool:
+        """Whether the last page was served for one beyond it, as its link back shows."""
+        is_as_asked = page_number(page.url)[1] == self._asked
+        return is_as_asked and (page.linked_number or self._asked) < self._asked - 1
