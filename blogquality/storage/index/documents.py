@@ -41,6 +41,7 @@ SCHEMAS = {
             "has_body": pa.bool_(),
             "is_post": pa.bool_(),
             "is_protected": pa.bool_(),
+            "is_stand_in": pa.bool_(),
             "author": TEXT,
             "tags": pa.list_(TEXT),
             "feed_url": TEXT,

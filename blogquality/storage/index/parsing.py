@@ -19,6 +19,7 @@ from blogquality.extract.feeds.autodiscovery import site_of_feed
 from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
 from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.html import interstitials
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
 from blogquality.extract.listing import page_kinds
@@ -91,7 +92,7 @@ class CaptureParser:
         if page := capture.page:
             cells = {name: row[name] for name in ("key", "site", "blog", "digest")}
             links = list(references(page))
-            cells |= _cells_if_post(page, row) or _cells_of_other_page(page)
+            cells |= _cells_if_post(page, row, capture.body) or _cells_of_other_page(page)
             texts = {k.value: text[:MAX_TEXT_CHARS] for k, text in texts_by_label(page).items()}
             cells |= {"found_in": "page", "url": page.url, **texts}
             return {"page": _document(cells, url, links)}
@@ -129,23 +130,37 @@ def _cells_of_other_page(page: Page) -> dict[str, Any]:
     return {"title": page.title, "language": page.language, "text": page.main_text[:MAX_TEXT_CHARS]}
 
 
-def _cells_if_post(page: Page, row: dict[str, Any]) -> dict[str, Any]:
-    """Of a page that a feed or a harvest may call a post. `is_post` is what the page says."""
+def _cells_if_post(page: Page, row: dict[str, Any], body: bytes) -> dict[str, Any]:
+    """Of a page that a feed or a harvest may call a post. `is_post` is what the page says.
+
+    `is_stand_in` marks what may have been served in place of the post, on a bad day or for good.
+    """
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
     is_sought = role in ("post", "new post", PAGE_ROLE)
     if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
         return {}
-    if page_kinds.says_not_found(page):
-        return {}
     post, declared = post_of_page(page), page_kinds.declares_post(page)
+    if page_kinds.says_not_found(page) or (not post.is_protected and _is_wall(page, body)):
+        return _cells_of_other_page(page) | {"is_stand_in": is_sought or role is None}
     is_other = not declared and (declared is False or page_kinds.is_listing(page, post))
     if is_other and page_kinds.lists_itself(page, post):
-        return {}
+        return _cells_of_other_page(page) | {"is_stand_in": is_sought}
     is_other |= not declared and is_standing_page(page.url, home)
     is_post = not is_other and bool(declared or page_kinds.looks_like_post(page, post))
     if not is_sought and (is_other or not (post.markdown or post.is_protected)):
         return {}
-    return _post_cells(post) | {"is_post": is_post and role != PAGE_ROLE}
+    is_stand_in = is_sought and (is_other or not page_kinds.has_any_sign_of_post(page, post))
+    return _post_cells(post) | {
+        "is_post": is_post and role != PAGE_ROLE,
+        "is_stand_in": is_stand_in,
+    }
+
+
+def _is_wall(page: Page, body: bytes) -> bool:
+    """As a visit judges: a challenge, a wall or a notice of maintenance."""
+    if interstitials.is_challenge(200, body):
+        return True
+    return interstitials.may_be_interstitial(body) and bool(interstitials.interstitial_of(page))
 
 
 def _post_cells(post: Post) -> dict[str, Any]:

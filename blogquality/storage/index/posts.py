@@ -40,11 +40,16 @@ moves AS MATERIALIZED (
         SELECT f.key, target, f.visited_at FROM forwarded f LEFT JOIN listed USING (key)
         WHERE f.visited_at <= {until} AND coalesce(f.visited_at >= listed.visited_at, true))
     GROUP BY key),
-places AS (
-    SELECT d.id, coalesce(second.target, first.target, d.key) AS place, d.key, found_in, is_post,
-        is_protected NOTNULL AS is_read
+ends AS MATERIALIZED (
+    SELECT d.id, coalesce(second.target, first.target) AS target, d.key, found_in, is_post,
+        is_protected NOTNULL AS is_read, is_stand_in
     FROM (FROM {documents} WHERE {scope}) d LEFT JOIN moves first USING (key)
     LEFT JOIN moves second ON second.key = first.target),
+-- A deleted post may redirect to the home page, or to another site. It then stays where it was.
+places AS (
+    SELECT *, if(target IN (SELECT key FROM ends WHERE is_read AND is_stand_in IS NOT TRUE
+                            UNION SELECT key FROM listed), target, key) AS place
+    FROM ends),
 entries AS (
     SELECT id, is_post, place, count(*) OVER (PARTITION BY place) > 1 AS is_shared
     FROM places WHERE found_in = 'feed'),

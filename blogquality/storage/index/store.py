@@ -86,12 +86,17 @@ ENTRY_VERSIONS = """(
 CURRENT_DOCUMENTS = """
 FROM documents WHERE {scope} AND id IN (
     SELECT d.id FROM (FROM documents WHERE {scope}) d JOIN (
-        SELECT key, arg_max(digest, (captured_at, id)) AS digest FROM archived
-        WHERE status = 200 AND {scope} GROUP BY key) USING (key, digest) WHERE found_in = 'page'
+        SELECT key, arg_max(digest, (is_stand_in ISNULL, captured_at, id)) AS digest
+        FROM (FROM archived WHERE status = 200 AND {scope}) LEFT JOIN (
+            SELECT key, digest, is_stand_in FROM documents WHERE is_stand_in AND {scope})
+        USING (key, digest) GROUP BY key) USING (key, digest) WHERE found_in = 'page'
     UNION ALL
     SELECT arg_max(id, (captured_at, id)) FROM {entries} WHERE {scope} GROUP BY site, post)
 """.replace("{entries}", ENTRY_VERSIONS)
-"""The newest version of each document. `scope` is a condition on `site`."""
+"""The newest version of each document, unless that stands in for a post and an older one does not.
+
+`scope` is a condition on `site`.
+"""
 PARSABLE = """
 FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
 AND role IS DISTINCT FROM 'robots'
