@@ -26,7 +26,7 @@ CREATE TABLE addresses (
     blog INT, key TEXT, url TEXT, rank INT, state TEXT, is_fetched INT DEFAULT 0,
     sources INT DEFAULT 0, versions TEXT DEFAULT '{}', listed TEXT DEFAULT '{}',
     barren INT DEFAULT 0, tries INT DEFAULT 0, has_assets INT DEFAULT 0, detail TEXT DEFAULT '',
-    UNIQUE (blog, key));
+    was_post INT DEFAULT 0, UNIQUE (blog, key));
 CREATE INDEX queue ON addresses (blog, state, rank);
 """
 KINDS = list(LeadKind)
@@ -34,6 +34,12 @@ RANKS = {kind: n for n, kind in enumerate(KINDS)}
 BITS = {source: 1 << n for n, source in enumerate(LeadSource)}
 _CHAINED = (LeadKind.API, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
 _READ_EACH_SWEEP = RANKS[LeadKind.ABOUT]
+# A 403 or a 404 may have been a bad day's. No sweep would come upon a listing's deep page again.
+_MAY_RETURN = (
+    f"rank IN ({RANKS[LeadKind.PAGINATION]}, {RANKS[LeadKind.ARCHIVE]}) "
+    f"OR rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]} "
+    f"AND sources <> {BITS[LeadSource.LINK]}"
+)
 _BARREN_PAGES = 2
 _numbers = count()
 
@@ -86,15 +92,14 @@ class Frontier:
     def close(self) -> None:
         self._execute("DELETE FROM addresses WHERE blog = ?")
 
-    def begin_sweep(self, sweep: int, starts: Sequence[HarvestLead]) -> None:
+    def begin_sweep(self, sweep: int, starts: Sequence[HarvestLead], *, is_brief: bool) -> None:
         """Read the listings again, and try again what may have been mended."""
         self.sweep, self.waste, self.stale, self.total = sweep, 0, 0, None
         self._feed_pages.clear()
+        doubted = f"rank = {RANKS[LeadKind.NAMED]}" if is_brief else _MAY_RETURN
+        self._update("state = 'failed'", f"state = 'refused' AND ({doubted})")
         self.forgive()
         self._update(f"state = '{EARLIER}'", f"rank <= {_READ_EACH_SWEEP} AND state <> '{WAITING}'")
-        self._update(
-            f"state = '{WAITING}'", f"rank = {RANKS[LeadKind.NAMED]} AND state = 'refused'"
-        )
         for lead in starts:
             self._add(lead)
 
@@ -235,6 +240,8 @@ class Frontier:
 
     def _set(self, key: str, row: sqlite3.Row, state: str, **values: object) -> None:
         self.posts += (state == StepResult.POST) - (row["state"] == StepResult.POST)
+        if state in (StepResult.POST, StepResult.MOVED):
+            values["was_post"] = state == StepResult.POST
         changed = {k: v for k, v in {"state": str(state), **values}.items() if row[k] != v}
         if changed:
             columns = ", ".join(f"{name} = ?{n}" for n, name in enumerate(changed, 3))

@@ -92,7 +92,9 @@ class HarvestPlan:
     def _fold(self, outcome: Outcome) -> None:
         assert outcome.harvest
         if outcome.harvest.sweep != self.frontier.sweep:
-            self.frontier.begin_sweep(outcome.harvest.sweep, self._starts)
+            self.frontier.begin_sweep(
+                outcome.harvest.sweep, self._starts, is_brief=outcome.harvest.is_brief
+            )
         if any(step.kind in _STARTS for step in outcome.harvest.steps):
             self.swept_at = outcome.at
             self.read_through_at = self.read_through_at if outcome.harvest.is_brief else outcome.at
@@ -111,7 +113,7 @@ class HarvestPlan:
         if self.is_unfinished:
             frontier.forgive()
         else:
-            frontier.begin_sweep(frontier.sweep + 1, self._starts)
+            frontier.begin_sweep(frontier.sweep + 1, self._starts, is_brief=self.is_brief)
         if self.assets:
             frontier.want_assets()
 

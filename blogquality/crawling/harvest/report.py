@@ -53,9 +53,9 @@ class BlogReport:
     def of(cls, plan: HarvestPlan) -> Self:
         frontier = plan.frontier
         failed = frontier.count(f"{_HAS_FAILED} AND {_IS_POST}")
-        waiting = frontier.count(f"state = '{WAITING}' AND {_IS_POST}")
         has_left_some = plan.stopped_by or plan.is_capped or plan.is_trapped or plan.is_unfinished
-        found = frontier.posts + failed + (waiting if has_left_some else 0)
+        lacking = f"({_HAS_FAILED} OR state = '{WAITING}')" if has_left_some else _HAS_FAILED
+        found = frontier.count(f"(was_post OR {lacking} AND {_IS_POST})")
         certainty, detail = _certainty(plan, found)
         if rejection := plan.commit.rejection:
             if not (found or has_left_some):
@@ -66,7 +66,7 @@ class BlogReport:
             url=plan.home_url,
             seed=plan.commit.seed.text,
             found=max(found, frontier.total or 0) if has_left_some else found,
-            saved=frontier.posts,
+            saved=frontier.count("was_post"),
             failed=failed,
             fetched=plan.new_posts,
             assets=frontier.count(f"state = 'saved' AND {_IS_ASSET}") if plan.assets else None,

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from harvesting import counts, publish
@@ -10,7 +11,7 @@ from blogquality.crawling.harvest import plan
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 
-from support import html, redirect, robots
+from support import NOW, html, redirect, robots, targets
 
 API = "/wp-json/wp/v2/posts"
 FATAL = b"<br />\n<b>Fatal error</b>:  Out of memory in <b>/www/a.php</b> on line <b>3</b><br />"
@@ -107,6 +108,49 @@ def test_a_page_in_place_of_a_feeds_post_is_neither_saved_nor_measured(fake, out
     row = result.rows[site.url]
     sampled = lengths[: int(row["post_sampled_count"])]
     assert float(row["post_mean_words"]) == pytest.approx(sum(sampled) / len(sampled), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "stand_in",
+    [
+        html("<h1>Page not found</h1>"),
+        html("<h1>Down for maintenance</h1><p>Back soon."),
+        html("<h1>Log in</h1><form><input type=text><input type=password></form>"),
+        Reply(b"<title>Just a moment...</title><p>" + b"We are checking your browser. " * 9),
+        Reply(FATAL),
+        Reply(b""),
+        redirect("/"),
+        redirect("http://127.0.0.1:9/elsewhere"),
+        None,
+    ],
+    ids="404 maintenance login challenge PHP blank to-home away home".split(),
+)
+def test_a_saved_post_outlasts_what_is_later_served_in_its_place(fake, out, stand_in):
+    truth = publish(site := fake.host(), posts=13)
+    fake.harvest(out, [site])
+    fake.pass_days(1)
+    changed = {f"{site.url}/posts/{n}/" for n in (1, 12)}
+    site.pages["/sitemap.xml"] = sitemap((url, NOW + timedelta(hours=1)) for url in changed)
+    site.pages |= {url.removeprefix(site.url): stand_in or site.pages["/"] for url in changed}
+    site.hits.clear()
+    result = fake.harvest(out, [site])
+    assert {"/posts/1/", "/posts/12/"} & set(targets(site))
+    assert {url: (k.title, k.text, k.text_source) for url, k in result.posts.items()} == {
+        url: (k.title, "\n".join(k.paragraphs), "page") for url, k in truth.items()
+    }
+    assert counts(result, site)[:2] == ("13", "13")
+
+
+@pytest.mark.parametrize(
+    ("without", "path", "status"),
+    [("sitemap", "/page/3/", 404), ("/page/", "/posts/3/", 403)],
+)
+def test_what_was_refused_on_a_bad_day_is_asked_for_again(fake, out, without, path, status):
+    truth = publish(site := fake.host(), without=[without, "/tags/"])
+    page, site.pages[path] = site.pages[path], Reply(status=status)
+    assert fake.harvest(out, [site]).harvested < truth.keys()
+    site.pages[path] = page
+    assert fake.harvest(out, [site]).harvested == truth.keys()
 
 
 def test_a_short_post_about_missing_pages_is_a_post(fake, out):
