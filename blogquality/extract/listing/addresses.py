@@ -24,7 +24,7 @@ DATE_ARCHIVE = re.compile(
     rf"|[?&](?:m={_YEAR}(?:\d\d){{0,2}}|year={_YEAR}(?:&monthnum=\d\d?)?)$"
 )
 _PAGE_IN_PATH = re.compile(
-    r"(?<=/)(?:(?:page|pagina|seite|strona|sayfa)[/_-]?|index[_-]?)(\d{1,6})" + _END, re.I
+    r"(?<=/)(?:(?:page|pagina|seite|strona|sayfa)[/_:-]?|index[_-]?)(\d{1,6})" + _END, re.I
 )
 _PAGE_IN_QUERY = re.compile(r"(?:query-(?:\d+-)?)?(?:paged?|pg|pagina|seite)=(\d{1,6})")
 _DATED = re.compile(
@@ -35,7 +35,7 @@ _POST_NUMBER = re.compile(r"(?:^|&)(p|id|post|post_id|entry|article|itemid)=[^&]
 _POST_FOLDER = re.compile(r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?", re.I)
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|index\.php|pages?", re.I)
 _TOPIC = re.compile(
-    rf"/(?:all-)?(?:{TOPIC_WORDS}|authors?|autor|auteur|series|type)(?:/|\.html?$|$)"
+    rf"/(?:all-)?(?:{TOPIC_WORDS}|authors?|autor|auteur|series|type)(?:[/:]|\.html?$|$)"
     rf"|[?&](?:{TOPIC_WORDS}|category_name|author(?:_name)?)=",
     re.I,
 )
@@ -61,6 +61,9 @@ _COPY_PARAMETER = re.compile(
 )
 _QUOTED_QUERY = re.compile(r"%3F(?=[\w-]+=)", re.I)
 """As in the links of a site that was made from a mirror."""
+_PATH_IN_QUERY = re.compile(r"/(?:index\.php)?\?/?(?=[^=&]*/[^=&]*$)")
+"""Dotclear and Serendipity without URL rewriting: `/index.php?post/2024/05/17/moss`."""
+_SCRIPT = re.compile(r"(?:^|\.(?:php|aspx?|cgi|pl|cfm|jsp))$")
 _MAY_BE_COPY = re.compile(r"\?|%3[fF]|/(?:amp|print|comment-page-)")
 _Shape = tuple[str, ...]
 
@@ -102,6 +105,12 @@ def post_address(url: str) -> str:
 def _with_query(url: str) -> str:
     """The address that a mirror's file is named after. It tells the kind, but cannot be fetched."""
     return url if "?" in url else _QUOTED_QUERY.sub("?", url, count=1)
+
+
+def _plain(url: str) -> str:
+    """An address as most engines would write it. It tells the kind, but cannot be fetched."""
+    url = _with_query(url)
+    return _PATH_IN_QUERY.sub("/", url, count=1) if "?" in url else url
 
 
 def page_number(url: str) -> tuple[str, int]:
@@ -173,7 +182,7 @@ class PostAddresses:
 
     def _plain_kind(self, url: str) -> AddressKind | None:
         """The kind of an address that is no post's on any usual blog."""
-        first, _ = page_number(url := _with_query(url))
+        first, _ = page_number(url := _plain(url))
         path, query = urls.decoded_path(first), first.partition("?")[2]
         is_file = _FILE.search(path)
         if path.startswith(self._folder):  # a blog may live at /cat/ or /2024/
@@ -211,9 +220,9 @@ class PostAddresses:
 
     def _unusual_kind(self, url: str, shape: _Shape) -> AddressKind:
         """For an address on the blog that has no telling shape."""
-        path = urls.path_of(url)
+        path = urls.path_of(url := _plain(url))
         if self._is_standing_page(url) or (
-            path.endswith("/") and "?" in url and shape[0] != "query"
+            path.endswith("/") and "?" in url and not _POST_NUMBER.search(url.partition("?")[2])
         ):
             return AddressKind.OTHER
         if shape in self._shapes or not self._shapes:
@@ -230,12 +239,20 @@ class PostAddresses:
         return AddressKind.OTHER if is_below_post or is_blogger_page else AddressKind.POSSIBLE
 
 
+def reads_like_post(url: str) -> bool:
+    """Whether an address has a date, or a name as long as a title."""
+    path = urls.decoded_path(_plain(url)).rstrip("/")
+    return bool(_DATED.search(path)) or path.rpartition("/")[2].count("-") >= 2
+
+
 def _shape(url: str) -> _Shape:
     """What the addresses of one blog's posts have in common."""
-    url = _with_query(url)
+    url = _plain(url)
     path, query = urls.decoded_path(url).rstrip("/"), url.partition("?")[2]
     if match := _POST_NUMBER.search(query):
         return "query", path, match[1].lower()
+    if query and _SCRIPT.search(path):
+        return "query", path, *(parameter.partition("=")[0] for parameter in query.split("&"))
     if dated := _DATED.search(path):  # Jekyll puts a post's categories before the date
         return "dated", re.sub(r"\d+", "0", dated[0]), str(path.count("/", dated.end()))
     *folders, name = path.split("/")[1:] or [""]

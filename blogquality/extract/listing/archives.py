@@ -21,6 +21,11 @@ _OLDER = re.compile(
     r"|次のページ|次へ|(?:前|過去)の投稿|다음(?: 페이지)?|이전 글 목록)\W*",
     re.I,
 )
+_SURELY_OLDER = re.compile(
+    r"older|earlier|ältere|anciens|antig|vecchi|oudere|starsz|старые|较早", re.I
+)
+"""Unlike "next" and "previous", which themes use for either direction."""
+_NIKOLA_PAGE = re.compile(r"/index-\d+\.html$")
 _ALL_POSTS_LABEL = re.compile(
     rf"\W*(?:{ARCHIVE.label}|(?:(?:see|view|show|browse) )?all (?:blog )?(?:posts|articles|entries)"
     r"|alle (?:beiträge|artikel|berichten)|tous les (?:articles|billets)|todas las entradas"
@@ -56,7 +61,20 @@ def next_pages(page: Page) -> list[str]:
         elif url in is_named and urls.identity(url) != listing and _may_continue(url):
             unnumbered.append(url)
     found = [url for _, url in sorted(numbered, key=lambda pair: pair[0])] + unnumbered
-    return _distinct(found, page)
+    if not found and listing == urls.identity(page.url):  # FC2 calls its second page "page-1"
+        found = [url for url in named if urls.identity(page_number(url)[0]) == listing]
+    return _distinct(_lower_page(page) or found, page)
+
+
+def _lower_page(page: Page) -> list[str]:
+    """Nikola numbers its pages from the oldest, so that a page's posts never change."""
+    if not _NIKOLA_PAGE.search(page.url):
+        return []
+    number = page_number(page.url)[1]
+    older = (
+        k.url for k in page.links if _NIKOLA_PAGE.search(k.url) and _SURELY_OLDER.search(k.label)
+    )
+    return [url for url in older if page_number(url)[1] == number - 1]
 
 
 def _may_continue(url: str) -> bool:

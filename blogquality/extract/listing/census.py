@@ -19,6 +19,7 @@ from blogquality.extract.listing.addresses import (
     PostAddresses,
     page_number,
     post_address,
+    reads_like_post,
 )
 from blogquality.extract.listing.archives import archive_pages, next_pages
 from blogquality.extract.listing.last_page import ListingPage
@@ -86,6 +87,9 @@ class Census:
             if len(sure) + len(possible) < 50:  # among few, each page that is no post matters
                 return {}
             sure += [url for url in possible if self._addresses.has_usual_shape(url)]
+        # A blog may have changed its addresses, or file its posts in a folder for each category.
+        if sum(map(reads_like_post, set(possible).difference(sure))) > max(5, len(sure) / 4):
+            return {}
         return {urls.identity(url): url for url in sure}
 
     def listing_page(self, page: Page, *, is_archive: bool = False) -> ListingPage:
@@ -107,13 +111,16 @@ class Census:
         """The posts that a page lists, less those in its sidebar or linked from their texts."""
         links = [k for k in page.links if k.is_internal and page.zone_of(k) is not Zone.CHROME]
         own = self._posts(link.url for link in links)
-        kinds = [self._posts(group) for group in titled_groups(page)]
+        kinds = [self._posts(group, are_titled=True) for group in titled_groups(page)]
         headed = max(kinds, key=lambda k: (len(k.keys() & own.keys()), len(k)), default={})
         return own if not headed or (is_archive and len(own) >= len(headed)) else headed
 
-    def _posts(self, addresses: Iterable[str]) -> dict[str, str]:
+    def _posts(self, addresses: Iterable[str], *, are_titled: bool = False) -> dict[str, str]:
         kinds = ((url, self._kind_of(url)) for url in map(post_address, addresses))
-        is_usual = self._addresses.has_usual_shape
+
+        def is_usual(url: str) -> bool:
+            return self._addresses.has_usual_shape(url) or (are_titled and reads_like_post(url))
+
         return {
             urls.identity(url): url
             for url, kind in kinds

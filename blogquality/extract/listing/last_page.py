@@ -34,7 +34,7 @@ class LastPageSearch:
         self.last: ListingPage | None = None
         self._first = self._highest = first
         self._number, self._asked, self._missing = 1, 0, 0
-        self._was_named = False
+        self._was_named, self._is_hopping = False, False
 
     @property
     def posts(self) -> int:
@@ -50,7 +50,8 @@ class LastPageSearch:
         if self.last or not self._first.posts or 0 < self._missing <= self._number + 1:
             return None
         following = self._highest.further[0]
-        if page_number(following)[1] != self._number + 1:
+        self._is_hopping |= page_number(following)[1] != self._number + 1
+        if self._is_hopping:
             self._asked = self._number + 1
             return following if self._number <= _UNNUMBERED_HOPS else None
         named = self._highest.last_number
@@ -69,7 +70,7 @@ class LastPageSearch:
             self._missing = self._asked
         elif page.further and self._asked + 1 != self._missing:
             self._highest, self._number = page, self._asked
-        elif page_number(page.url)[1] in (1, self._asked):
+        elif self._is_hopping or page_number(page.url)[1] in (1, self._asked):
             self.last = page
         else:  # an engine may answer with its last page for any beyond it
             self.last, self._asked = page, page_number(page.url)[1]
