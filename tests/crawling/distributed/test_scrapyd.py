@@ -91,7 +91,8 @@ def test_a_job_gives_the_same_rows_and_resumes_after_a_cancel(web, scrapyd, tmp_
 
     pipeline = "ITEM_PIPELINES=" + json.dumps({"fakes.Whereabouts": 500})
     wait(schedule(sites[0].url, tmp_path / "egg", pipeline, replay=result.out, workers=2))
-    assert ".egg/" in Crawl(tmp_path / "egg", 0, "", "").rows[sites[0].url]["mine_source"]
+    source = Crawl(tmp_path / "egg", 0, "", "").rows[sites[0].url]["mine_source"]
+    assert source.endswith(".egg/blogquality/__init__.pyc")
 
     harvest = scrapyd("schedule", spider="posts", seeds=result.out, setting="DOWNLOAD_DELAY=0")
     wait(harvest["jobid"])
