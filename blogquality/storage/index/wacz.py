@@ -15,6 +15,7 @@ from blogquality import __version__
 from blogquality.errors import UserError
 from blogquality.storage.commits import SOFTWARE
 from blogquality.storage.files import replacing_path
+from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cdxj import wacz_lines
 from blogquality.storage.index.store import Index
 from blogquality.utils.progress import Advance, progress
@@ -22,13 +23,17 @@ from blogquality.utils.progress import Advance, progress
 _CHUNK_BYTES = 2**20
 _BLOCK_LINES = 1_000
 _CDX = "index.cdx.gz"
-# Imported captures have no role, so each of their pages is listed.
-_PAGES = """
+# Imported captures have no role, so each of their pages is listed. What a harvest got in place of
+# a post that it had saved before comes last.
+_PAGES = f"""
 FROM archived
 WHERE status = 200 AND site NOTNULL AND content_file NOTNULL AND mime LIKE '%html%'
   AND (coalesce(role IN ('seed', 'home', 'post', 'new post'), true)
        OR key IN (SELECT key FROM harvested))
-QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1
+QUALIFY row_number() OVER (PARTITION BY key ORDER BY
+    role IS DISTINCT FROM '{PAGE_ROLE}' OR key || visit IN (
+        SELECT key || o.id FROM harvested JOIN outcomes o USING (visited_at)) DESC,
+    captured_at DESC, id DESC) = 1
 ORDER BY site, key
 """
 
