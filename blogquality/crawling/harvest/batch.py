@@ -209,6 +209,8 @@ class Harvest(Visit):
 
     def _read_listing(self, kind: LeadKind, page: Page) -> Iterator[HarvestLead]:
         if kind is LeadKind.HOME:
+            if urls.site_of(page.url) != urls.site_of(self._home_url):
+                raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
             if not self._known_posts:
                 self._learn_from(listed_posts(page))
             if not self._has_row and len(self._known_posts) < _POSTS_OF_A_BLOG:

@@ -69,6 +69,11 @@ def key_of(url: str, kind: LeadKind) -> str:
     return ("p " if kind.is_candidate else "l ") + urls.identity(url)
 
 
+def twin_of(key: str) -> str:
+    """Static hosts serve `/moss.html` also as `/moss`, and a blog's listings may differ in that."""
+    return key.removesuffix(".html") if key.endswith(".html") else f"{key}.html"
+
+
 class Frontier:
     """One blog's addresses, each with its state, in the order in which they were found."""
 
@@ -128,8 +133,8 @@ class Frontier:
     def _take(self, step: Step, batch: HarvestBatch) -> None:
         key = key_of(step.url, step.kind)
         if not (row := self._row(key)):  # the batch that found it is damaged
-            self._add(HarvestLead(step.url, step.kind))
-            row = self._row(key)
+            self._add(lead := HarvestLead(step.url, step.kind))
+            row = self._row(key := self._key_for(lead))
         self._set(key, row, step.result, tries=row["tries"] + 1, is_fetched=1, detail=step.detail)
         self._update(f"has_assets = {int(batch.assets)}", "key = ?", key)
         self.total = self.total if step.total is None else step.total
@@ -138,6 +143,8 @@ class Frontier:
         elif step.result is StepResult.POST and step.detail:  # by a temporary redirect
             self._set(key, self._row(key), StepResult.MOVED)
             self._inherit(row, [HarvestLead(step.detail, step.kind)], StepResult.POST)
+        elif step.result is StepResult.POST:
+            self._absorb_twin(key)
         news = [self._add(lead) for lead in step.leads if lead.kind.is_candidate]
         self._score(step, row, is_fruitful=step.result is StepResult.POST or "post" in news)
         is_fertile = self._is_fertile(step, news) and (any(news) or not batch.is_brief)
@@ -147,6 +154,20 @@ class Frontier:
             is_next = lead.kind in _CHAINED and _chain_of(lead.kind) is _chain_of(step.kind)
             if not lead.kind.is_candidate and (may_go_on or not is_next):
                 self._add(lead, barren * is_next)
+
+    def _key_for(self, lead: HarvestLead) -> str:
+        """Its own, unless its twin was saved in its stead."""
+        key = key_of(lead.url, lead.kind)
+        if not (lead.kind.is_candidate and (twin := self._row(twin_of(key))) and twin["was_post"]):
+            return key
+        row = self._row(key)
+        return key if row and (row["is_fetched"] or row["state"] == WAITING) else twin_of(key)
+
+    def _absorb_twin(self, key: str) -> None:
+        if (twin := self._row(twin_of(key))) and twin["state"] == WAITING and not twin["was_post"]:
+            self._set(twin_of(key), twin, StepResult.MOVED)
+            row = self._row(key)
+            self._set(key, row, row["state"], sources=row["sources"] | twin["sources"])
 
     def _score(self, step: Step, row: sqlite3.Row, *, is_fruitful: bool) -> None:
         if step.result is not StepResult.FAILED:
@@ -174,7 +195,7 @@ class Frontier:
         """What the listings say of an address holds for the one that it leads to."""
         for lead in leads:
             self._add(lead)
-            key = key_of(lead.url, lead.kind)
+            key = self._key_for(lead)
             target = self._row(key)
             listed = json.loads(row["listed"]) | json.loads(target["listed"])
             state = result if result is StepResult.POST else target["state"]
@@ -186,7 +207,7 @@ class Frontier:
     def _add(self, lead: HarvestLead, barren: int = 0) -> str | None:
         """Says `post` for an address that is new and looks like a post, and else `source` if it
         is new to its source."""
-        key, rank, bit = key_of(lead.url, lead.kind), RANKS[lead.kind], BITS[lead.source]
+        key, rank, bit = self._key_for(lead), RANKS[lead.kind], BITS[lead.source]
         if is_new := not (row := self._row(key)):
             self._execute(
                 "INSERT INTO addresses (blog, key, url, rank, state) VALUES (?, ?, ?, ?, ?)",

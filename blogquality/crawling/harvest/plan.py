@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING, Address, Frontier
+from blogquality.crawling.harvest.frontier import (
+    BITS,
+    RANKS,
+    WAITING,
+    Address,
+    Frontier,
+    key_of,
+    twin_of,
+)
 from blogquality.errors import Cause
 from blogquality.storage.commits import Commit
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, StepResult
@@ -138,13 +146,15 @@ class HarvestPlan:
         return self._untried() or (self._untried() if self.frontier.retry(_TRIES) else [])
 
     def _untried(self) -> list[Address]:
-        batch: list[Address] = []
+        batch, keys = list[Address](), set[str]()
         room = BATCH if self.max_posts is None else self.max_posts - self.frontier.posts
         for kind, most in self._kinds_due(batch):
             most = min(most, BATCH - len(batch), room if kind.is_candidate else BATCH)
-            found = self.frontier.waiting(kind, max(0, most))
-            room -= len(found) * kind.is_candidate
-            batch += found
+            for address in self.frontier.waiting(kind, max(0, most)):
+                if twin_of(key := key_of(address.url, kind)) not in keys:
+                    room -= kind.is_candidate
+                    batch.append(address)
+                    keys.add(key)
         return batch
 
     def _kinds_due(self, batch: list[Address]) -> Iterator[tuple[LeadKind, int]]:

@@ -97,6 +97,8 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
         return "unsure", f"stopped after {stale}; run it again to go on"
     if plan.is_trapped:
         return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
+    if home := next(frontier.addresses(f"{_HAS_FAILED} AND rank = {RANKS[LeadKind.HOME]}"), None):
+        return "unsure", f"its home page failed: {home.detail}"
     if frontier.total is not None and found < frontier.total:
         return "unsure", f"its API counts {counted(frontier.total, 'post')}, but lists fewer"
     if frontier.total is not None and plan.trusts_api:

@@ -1,8 +1,10 @@
 """Listings that mislead and pages that stand in for posts cost no post, and add none."""
 
+import json
 import re
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
+from zipfile import ZipFile
 
 import pytest
 from harvesting import counts, publish
@@ -141,6 +143,28 @@ def test_a_saved_post_outlasts_what_is_later_served_in_its_place(fake, out, stan
     assert counts(result, site)[:2] == ("13", "13")
 
 
+def test_a_wacz_opens_a_post_as_it_was_saved(fake, out, cli):
+    publish(site := fake.host(), posts=13)
+    fake.harvest(out, [site])
+    site.pages["/posts/1/"] = html("<h1>Page not found</h1>")
+    edited = [f"{site.url}/posts/{n}/" for n in (1, 2)]
+    site.pages["/sitemap.xml"] = sitemap((url, NOW + timedelta(hours=1)) for url in edited)
+    fake.pass_days(2)
+    fake.harvest(out, [site])
+    cli("export", out, "--out", "c.wacz")
+    lines = ZipFile("c.wacz").read("pages/pages.jsonl").splitlines()[1:]
+    times = {page["url"]: datetime.fromisoformat(page["ts"]) for page in map(json.loads, lines)}
+    assert times[edited[1]] - times[edited[0]] > timedelta(1)
+
+
+def test_an_old_address_may_lead_to_the_twin_of_a_saved_post(fake, out):
+    truth = publish(site := fake.host(), "pelican", 12)
+    site.pages["/post-99.html"] = redirect("/post-12")
+    site.pages["/sitemap.xml"] = sitemap((k, None) for k in [*truth, f"{site.url}/post-99.html"])
+    result = fake.harvest(out, [site])
+    assert (result.harvested, counts(result, site)) == (truth.keys(), ("12", "12", "0", "certain"))
+
+
 @pytest.mark.parametrize(
     ("without", "path", "status"),
     [("sitemap", "/page/3/", 404), ("/page/", "/posts/3/", 403)],
@@ -178,6 +202,36 @@ def test_session_numbers_in_links_make_no_further_posts(fake, out):
         linked = Reply(body, reply.content_type)
         site.pages[path] = Endpoint.of(lambda _, page=linked: page)
     assert fake.harvest(out, [site]).harvested == truth.keys()
+
+
+@pytest.mark.parametrize("is_served", [True, False])
+def test_a_sitemap_that_leaves_out_the_ending_makes_no_further_posts(fake, out, is_served):
+    truth = publish(site := fake.host(), "jekyll")
+    site.pages["/sitemap.xml"] = sitemap((url.removesuffix(".html"), None) for url in truth)
+    if is_served:
+        site.pages |= {path.removesuffix(".html"): page for path, page in site.pages.items()}
+    for _ in range(2):
+        result = fake.harvest(out, [site])
+        assert sorted(k.removesuffix(".html") + ".html" for k in result.harvested) == sorted(truth)
+        assert result.reports[site.url]["saved"] == "35"
+
+
+@pytest.mark.parametrize(
+    ("fault", "detail"), [("down", "HTTP 500"), ("closed", "robots.txt"), ("moved", "it leads to")]
+)
+def test_a_run_that_reaches_no_listing_is_not_certain(fake, out, fault, detail):
+    publish(site := fake.host(), posts=12)
+    publish(elsewhere := fake.host(), posts=12)
+    fake.harvest(out, [site])
+    fake.pass_days(2)
+    site.pages |= {
+        "down": {"/": Reply(status=500)},
+        "closed": {"/robots.txt": robots("Disallow: /")},
+        "moved": {"/": redirect(elsewhere.url)},
+    }[fault]
+    report = fake.harvest(out, [site]).reports[site.url]
+    assert (report["saved"], report["certainty"]) == ("12", "unsure")
+    assert report["detail"].startswith(f"its home page failed: {detail}")
 
 
 def cut_short(site):
