@@ -6,17 +6,17 @@ from datetime import UTC, datetime, timedelta, timezone
 
 # Prefixes in most European languages, Turkish, Indonesian, Hebrew and Arabic. The longest wins.
 _MONTH_PREFIXES = (
-    "jan jän ene gen sty янв ιαν ian xan oca led tam січ яну ינו ينا",
-    "feb fév fev lut фев φεβ şub úno hel лют פבר فبر",
-    "mar mär mrz mrt maa már мар μάρ μαρ bře бер מרץ מרס مار",
-    "apr avr abr kwi ápr апр απρ nis dub huh кві אפר أبر",
-    "may mai mag mei maj máj мая май μάι μαΐ μαϊ μαι kvě tou тра מאי ماي",
-    "jun juin giu cze jún июн ιούν ιουν iun haz červ kes чер юни יונ يون",
-    "jul juil lug lip júl июл ιούλ ιουλ iul tem červenc červenec hei лип юли יול يول",
-    "aug aoû aou ago sie авг αύγ αυγ agu ağu srp elo сер אוג أغس",
-    "sep set wrz sze сен σεπ eyl zář syy вер сеп ספט سبت",
+    "jan jän ene gen sty янв ιαν ian xan oca led sij tam січ яну ינו ينا",
+    "feb fév fev lut фев φεβ şub úno velj hel лют פבר فبر",
+    "mar mär mrz mrt maa már мар μάρ μαρ bře ožu бер מרץ מרס مار",
+    "apr avr abr kwi ápr апр απρ nis dub trav huh кві אפר أبر",
+    "may mai mag mei maj máj мая май μάι μαΐ μαϊ μαι kvě svib tou тра מאי ماي",
+    "jun juin giu cze jún июн ιούν ιουν iun haz červ lipanj lipnj kes чер юни יונ يون",
+    "jul juil lug lip júl июл ιούλ ιουλ iul tem červenc červenec srpanj srpnj hei лип юли יול يول",
+    "aug aoû aou ago sie авг αύγ αυγ agu ağu srp kolov elo сер אוג أغس",
+    "sep set wrz sze сен σεπ eyl zář ruj syy вер сеп ספט سبت",
     "oct okt ott out paź окт οκτ eki říj lok жов אוק أكت",
-    "nov lis ноя νοέ νοε noi kas marr лис ное נוב نوف",
+    "nov lis ноя νοέ νοε noi kas studen marr лис ное נוב نوف",
     "dec dez déc dic des gru дек δεκ ara pro jou гру דצמ ديس",
 )
 _MONTHS = {p: n for n, prefixes in enumerate(_MONTH_PREFIXES, 1) for p in prefixes.split()}

@@ -53,6 +53,41 @@ def test_the_date_in_a_byline(line, day):
 
 
 @pytest.mark.parametrize(
+    ("line", "day"),
+    [
+        ("نوشته شده در یکشنبه ۱۲ مرداد ۱۳۹۹ ساعت ۱۰:۳۰", date(2020, 8, 2)),
+        ("مرداد ۱۲، ۱۳۹۹", date(2020, 8, 2)),
+        ("۱۳۹۹/۰۵/۱۲", date(2020, 8, 2)),
+        ("۳۰ اسفند ۱۴۰۳", date(2025, 3, 20)),
+        ("۳۰ اسفند ۱۴۰۲", None),
+        ("۲ آگوست ۲۰۲۰", date(2020, 8, 2)),
+        ("به‌روزرسانی: ۱ دی ۱۴۰۰</p><p>۱۲ مرداد ۱۳۹۹", date(2020, 8, 2)),
+    ],
+)
+def test_the_date_of_a_persian_post(line, day):
+    text = "خزه روی دیوار شمالی از بهار تا امروز دو برابر شده است و کسی نمی‌داند چرا. " * 4
+    assert post(f"<p>{text}", before=f"<p>{line}</p>").published_on == day
+
+
+@pytest.mark.parametrize(
+    ("language", "month", "number"),
+    [("hr", "lipnja", 6), ("hr", "listopada", 10), ("cs", "listopadu", 11), ("pl", "lipca", 7)],
+)
+def test_slavic_months_of_one_name(language, month, number):
+    body = f"<html lang={language}><article><h1>Mah</h1><p class=date>12. {month} 2021</article>"
+    assert extract_post(body, URL).published_on == date(2021, number, 12)
+
+
+@pytest.mark.parametrize("line", ["نویسنده: سارا امینی", "نوشته شده توسط سارا امینی در ۱۲ مرداد"])
+def test_a_persian_byline(line):
+    assert post(before=f"<p>{line}</p>").author == "سارا امینی"
+
+
+def test_another_languages_year_1399_is_not_persian():
+    assert post(before="<p>1399/05/12</p>").published_on is None
+
+
+@pytest.mark.parametrize(
     ("head", "heading"),
     [
         ("<title>On moss</title>", '<h1 class="toc-title">Contents</h1>'),

@@ -33,8 +33,8 @@ _BY = (
     r"(?:(?:written|posted|published|created|words|story|geschrieben|verfasst|veröffentlicht|gepostet"
     r"|erstellt|(?:ein )?(?:artikel|beitrag)|publié|écrit|posté|publicado|escrito|postado"
     r"|scritto|geschreven) )?"
-    r"(?:by|von|par|por|door|av|af)[ :]"
-    r"|(?:authors?|autor(?:in|a)?|auteur|autore|автор|作者|text) ?[:：]"
+    r"(?:by|von|par|por|door|av|af|(?:(?:نوشته|ارسال) شده )?توسط)[ :]"
+    r"|(?:authors?|autor(?:in|a)?|auteur|autore|автор|作者|نویسنده|text) ?[:：]"
 )
 _PREFIX = re.compile(
     rf"\W*(?:{_BY}|about(?: the author)?\b|(?:view )?(?:all |more )?posts by|author\b)\W*", re.I
@@ -42,7 +42,7 @@ _PREFIX = re.compile(
 _BYLINE = re.compile(rf"(?:^|[\d|·•–—/,-] ?|\b(?=posted|written))(?:{_BY}) ?(.+)", re.I)
 _END = re.compile(
     r"\s*[|·•(«»]|\s[–—/-]\s"
-    r"|,? (?:on|in|am|le|el|em|at|updated|published|posted|last|is|ist|für|for)\b|[ ,]+\d"
+    r"|,? (?:on|in|am|le|el|em|at|updated|published|posted|last|is|ist|für|for|در)\b|[ ,]+\d"
     r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
     re.I,
 )

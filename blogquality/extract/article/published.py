@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -10,6 +11,7 @@ from blogquality.extract import urls
 from blogquality.extract.article.elements import ancestors, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
+from blogquality.extract.article.persian_dates import in_western_terms
 from blogquality.extract.article.written_dates import day_in_url, month_in_url, written_dates
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.html.zones import Zone
@@ -29,7 +31,7 @@ _SAYS_PUBLISHED = re.compile(r"publish|pubdate|created|entry-date|post-?date|dat
 _SAYS_MODIFIED = re.compile(r"modif|updated?(?![a-z])|lastmod|edited")
 _CHANGED = re.compile(
     r"(?:updat|modifi|edited|revised|reviewed|aktualis|geändert|bearbeitet|mis à jour|actualiz"
-    r"|atualiz|aggiorna|bijgewerkt|обновл|更新|修改|编辑)\D{0,20}$"
+    r"|atualiz|aggiorna|bijgewerkt|обновл|روزرسانی|ویرایش|更新|修改|编辑)\D{0,20}$"
 )
 _DAY_LAST_LANGUAGES = ("en", "zh", "ja", "ko", "hu", None)
 _YEARS = range(1994, 2100)
@@ -37,15 +39,28 @@ _NEAR, _MAX_MARKED, _MAX_LINE_CHARS = 14, 300, 200
 _DAY = timedelta(days=1)
 
 
+class _Custom(NamedTuple):
+    """How a page writes its dates."""
+
+    language: str | None
+    is_day_first: bool
+
+    def usual(self, text: str) -> str:
+        """A line with its dates in the calendar and the months that the parsers know."""
+        if self.language == "hr":  # whose October is the November of Czech and Polish
+            return text.lower().replace("listopad", "oct")
+        return in_western_terms(text) if self.language == "fa" else text
+
+
 def find_date(layout: Layout, data: LinkedData, language: str | None) -> datetime | None:
     """The date that the metadata, the marked elements, the byline and the URL best agree on."""
     page = layout.page
-    is_day_first = language not in _DAY_LAST_LANGUAGES or page.has(
-        "html[lang=en-GB i], html[lang=en-AU i]"
-    )
+    is_british = page.has("html[lang=en-GB i], html[lang=en-AU i]")
+    language = "hr" if page.declared_language == "hr" else language  # often detected as a neighbour
+    custom = _Custom(language, is_day_first=is_british or language not in _DAY_LAST_LANGUAGES)
     declared = _parsed([*data.values("datePublished"), *map(page.meta, _METAS)])
-    marked = sorted(_marked_dates(layout, is_day_first), key=lambda each: each[0])
-    shown = [*marked, *_byline_dates(layout, is_day_first)]
+    marked = sorted(_marked_dates(layout, custom), key=lambda each: each[0])
+    shown = [*marked, *_byline_dates(layout, custom)]
     shown.sort(key=lambda each: each[0])
     vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
     path = urls.path_of(page.url)
@@ -82,25 +97,26 @@ def _parsed(texts: list[str | None]) -> list[datetime]:
     return [date for date in dates if date and date.year in _YEARS]
 
 
-def _written(text: str, is_day_first: bool) -> Iterator[tuple[bool, list[datetime]]]:
+def _written(text: str, custom: _Custom) -> Iterator[tuple[bool, list[datetime]]]:
     """The dates in a line, each with whether the words before it speak of a change."""
-    for start, dates in written_dates(text, is_day_first):
+    text = custom.usual(text)
+    for start, dates in written_dates(text, custom.is_day_first):
         if dates[0].year in _YEARS:
             yield bool(_CHANGED.search(text[max(0, start - 35) : start].lower())), dates
 
 
-def _marked_dates(layout: Layout, is_day_first: bool) -> Iterator[tuple[float, list[datetime]]]:
+def _marked_dates(layout: Layout, custom: _Custom) -> Iterator[tuple[float, list[datetime]]]:
     """The dates of the post's own date elements, each after its rank: the lower, the surer."""
     for node in layout.page.css(_MARKED)[:_MAX_MARKED]:
         if layout.chars_in(node) > _MAX_LINE_CHARS or node.tag in ("body", "html"):
             continue
         given, label = node.attributes, label_of(node)
         values = [given.get(name) for name in ("datetime", "content", "title", "data-date")]
-        is_changed, dates = next(_written(label, is_day_first), (False, []))
+        is_changed, dates = next(_written(label, custom), (False, []))
         dates = (
-            _parsed([*values, label])[:1]
+            _parsed([*values, custom.usual(label)])[:1]
             or dates
-            or next(_written(values[0] or "", is_day_first), (False, []))[1]
+            or next(_written(values[0] or "", custom), (False, []))[1]
         )
         if not dates:
             continue
@@ -132,7 +148,7 @@ def _is_changed(node: LexborNode, names: str) -> bool:
     )
 
 
-def _byline_dates(layout: Layout, is_day_first: bool) -> Iterator[tuple[float, list[datetime]]]:
+def _byline_dates(layout: Layout, custom: _Custom) -> Iterator[tuple[float, list[datetime]]]:
     """The dates in the short lines around the title and at the ends of the text."""
     for index, block in layout.lines_near(_NEAR):
         if len(block.text) > _MAX_LINE_CHARS or block.zone in (Zone.COMMENTS, Zone.CODE):
@@ -141,6 +157,6 @@ def _byline_dates(layout: Layout, is_day_first: bool) -> Iterator[tuple[float, l
         is_prose = index in layout.span and block.zone is not Zone.CHROME
         if is_prose and len(block.text) > (40 if layout.is_marked else 100):
             continue
-        for is_changed, dates in _written(block.text, is_day_first):
+        for is_changed, dates in _written(block.text, custom):
             if layout.is_own_line(index):
                 yield layout.distance(index) + 1 + 100 * is_changed, dates
