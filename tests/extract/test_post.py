@@ -185,6 +185,21 @@ def test_an_unmarked_post_ends_at_its_comment_form():
     assert extract_post(body, URL).text.split() == TEXT.split() * 2
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<h1>Stone Notes</h1><h3 class=post-title>On moss</h3><div class=post-body>{TEXT}",
+        f'<main><h1>On moss</h1><p><i><time datetime="2021-03-12">12 Mar, 2021</time></i><p>{TEXT}',
+        f"<div><h3 class=title>On moss</h3><p>{TEXT}</p><span class=posted>Posted by Ada</span>",
+    ],
+    ids=["Blogger", "Bear", "Movable Type"],
+)
+def test_the_title_and_text_in_plain_themes(body):
+    name = "Stone Notes: " if "post-title" in body else ""
+    found = extract_post(f"<title>{name}On moss</title>{body}", URL)
+    assert (found.title, found.text) == ("On moss", TEXT.strip())
+
+
 def test_a_blogger_theme_whose_post_is_a_widget():
     body = (
         f'<div class="widget Blog" id="Blog1"><h3 class=post-title>On moss</h3><div>{TEXT}<br>'

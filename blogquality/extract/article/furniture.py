@@ -20,7 +20,7 @@ _FURNITURE = name_pattern(
     r"|related\w*|yarpp|crp|read-next|recommended|pagination|pager|paginator|breadcrumbs?"
     r"|toc|table[-_]?of[-_]?contents?"
     r"|(?:post|entry|article)[-_]*(?:meta|info|tags?|footer|nav|date|actions)\w*"
-    r"|postmetadata|byline|author(?:box|bio|info)?|saboxplugin|abh|bio|tags|tagcloud|cat-links"
+    r"|postmetadata|posted(?![-_])|byline|author(?:box|bio|info)?|saboxplugin|abh|bio|tags|tagcloud|cat-links"
     r"|newsletter|subscribe|subscription|signup|optin|mc4wp|modal|popup|cta|donate|reward"
     r"|ads?|adsbygoogle|advert\w*|adsense|copyright|license|comments?(?:list|s?area|form)?|respond|disqus"
     r"|cookie-(?:bar|banner|notice|consent|law)|consent|gdpr|cmplz|copy-?(?:link|code|button|btn)"
@@ -102,10 +102,13 @@ def is_feed_footer(node: LexborNode, tag: str) -> bool:
 
 
 def _is_byline(node: LexborNode, layout: Layout) -> bool:
-    """An unnamed line at either end of the post, with links to its author, tags or comments."""
+    """An unnamed line at either end of the post: its date, or links to its author or tags."""
     span, whole = layout.span_of(node), layout.span
     if node.tag == "p" and span.start > whole.start + 2 and span.stop < whole.stop - 2:
         return False
+    time = node.css_first("time[datetime]")
+    if time and time.text().strip() == node.text().strip():
+        return True
     if not node.css_first(_BYLINE_LINKS):
         return False
     length, linked = len(node.text()), sum(len(link.text()) for link in node.css("a")[:50])

@@ -40,9 +40,10 @@ def find_title(
     whole = [plain_text(title, is_html=False)[: 2 * _MAX_CHARS] for title in given if title]
     claims = [claim for title in whole if (claim := _without_site(title, sites))]
     keys = [key_of(claim) for claim in claims]
+    ends = {key_of(_SEPARATOR.split(claim)[-1]) for claim in claims}
     best, heading = 0.0, None
     for node in page.css(_HEADINGS)[:_MAX_HEADINGS]:
-        if (score := _score(node, layout, keys, sites)) > best:
+        if (score := _score(node, layout, keys, ends, sites)) > best:
             best, heading = score, node
     if heading is not None and (best >= 3 or not claims):
         return _shown(heading, claims), heading
@@ -93,8 +94,10 @@ def _without_site(title: str, sites: set[str]) -> str:
     return max(re.split(r" [|·•»«] ", title), key=len).strip()
 
 
-def _score(node: LexborNode, layout: Layout, claims: list[str], sites: set[str]) -> float:
-    """3 or more for a heading that is surely the title."""
+def _score(
+    node: LexborNode, layout: Layout, claims: list[str], ends: set[str], sites: set[str]
+) -> float:
+    """3 or more for a heading that is surely the title. `ends` are the claims' last parts."""
     text = label_of(node)
     key, names, start = key_of(text), names_of(node, with_id=False), layout.span_of(node).start
     if not text or len(text) > _MAX_CHARS or (_OTHER_TITLE.search(names) and key not in claims):
@@ -104,6 +107,8 @@ def _score(node: LexborNode, layout: Layout, claims: list[str], sites: set[str])
     is_headline = "headline" in (node.attributes.get("itemprop") or "").split()
     is_marked = is_headline or bool(_POST_TITLE.search(names))
     likeness = max((_likeness(key, claim) for claim in claims), default=0.0)
+    if is_marked and key in ends:  # as in Blogger's "Site: Title"
+        likeness = 1
     is_inside = start > layout.span.start and layout.prose_between(layout.span.start, start) > 300
     if not (is_marked or likeness or node.tag == "h1" or (node.tag == "h2" and not claims)):
         return 0
