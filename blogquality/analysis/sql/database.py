@@ -46,9 +46,13 @@ _TABLES = {
 }
 _DOCUMENTS_THEN = f"""
 FROM documents WHERE id IN (
-    SELECT d.id FROM documents d JOIN captures_then USING (key, digest)
+    SELECT coalesce(saved.id, d.id) FROM documents d JOIN captures_then USING (key, digest)
+    LEFT JOIN (SELECT key, arg_max(id, captured_at) AS id FROM documents
+               WHERE found_in = 'page' AND is_stand_in IS NOT TRUE AND captured_at <= '{{0}}'
+                 AND key IN (SELECT key FROM documents WHERE is_stand_in) GROUP BY key) saved
+    ON d.is_stand_in AND saved.key = d.key
     UNION SELECT arg_max(id, captured_at) FROM {ENTRY_VERSIONS}
-    WHERE captured_at <= '{{}}' GROUP BY site, post)
+    WHERE captured_at <= '{{0}}' GROUP BY site, post)
 """
 _WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
 _BATCH = 2_048

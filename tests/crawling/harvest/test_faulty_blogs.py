@@ -143,8 +143,8 @@ def test_a_saved_post_outlasts_what_is_later_served_in_its_place(fake, out, stan
     assert counts(result, site)[:2] == ("13", "13")
 
 
-def test_a_wacz_opens_a_post_as_it_was_saved(fake, out, cli):
-    publish(site := fake.host(), posts=13)
+def test_a_wacz_and_a_query_of_a_later_time_have_a_post_as_it_was_saved(fake, out, cli):
+    truth = publish(site := fake.host(), posts=13)
     fake.harvest(out, [site])
     site.pages["/posts/1/"] = html("<h1>Page not found</h1>")
     edited = [f"{site.url}/posts/{n}/" for n in (1, 2)]
@@ -155,6 +155,10 @@ def test_a_wacz_opens_a_post_as_it_was_saved(fake, out, cli):
     lines = ZipFile("c.wacz").read("pages/pages.jsonl").splitlines()[1:]
     times = {page["url"]: datetime.fromisoformat(page["ts"]) for page in map(json.loads, lines)}
     assert times[edited[1]] - times[edited[0]] > timedelta(1)
+    sql = f"SELECT text FROM posts WHERE url = '{edited[0]}'"
+    assert cli("query", out, sql, "--at", times[edited[1]].year + 1, "--json") == [
+        {"text": "\n".join(truth[edited[0]].paragraphs)}
+    ]
 
 
 def test_an_old_address_may_lead_to_the_twin_of_a_saved_post(fake, out):
