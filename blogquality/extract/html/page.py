@@ -147,6 +147,12 @@ class Page:
         node = self._tree.css_first(selector)
         return squeeze(node.attributes.get(name) or "") or None if node else None
 
+    @cached_property
+    def body_classes(self) -> frozenset[str]:
+        """By these, engines say what kind of page it is."""
+        body = self._tree.body
+        return frozenset((body.attributes.get("class") or "").split() if body else ())
+
     def meta(self, name: str) -> str | None:
         """The content of the first `<meta>` with this lower-case name or property."""
         return self._metas.get(name) or None

@@ -70,7 +70,7 @@ def original_of(page: Page) -> str | None:
 
 def declares_post(page: Page) -> bool | None:
     """Whether the page's engine or title says that it is a post; None if neither says."""
-    classes = _body_classes(page)
+    classes = page.body_classes
     if classes & _OTHER_CLASSES or any(map(_WORDPRESS_PAGE.fullmatch, classes)):
         return False
     if classes & _POST_CLASSES:
@@ -80,13 +80,13 @@ def declares_post(page: Page) -> bool | None:
 
 def says_not_found(page: Page) -> bool:
     """Whether it is a "soft 404". A post with such a title is marked as one, or has more to say."""
-    classes = _body_classes(page)
+    classes = page.body_classes
     if "error404" in classes:
         return True
-    if classes & _POST_CLASSES or len(page.main_text) > _MAX_APOLOGY_CHARS:
+    if not any(_NOT_FOUND.search(title) or _APOLOGY.fullmatch(title) for title in _titles(page)):
         return False
-    is_said = any(_NOT_FOUND.search(title) or _APOLOGY.fullmatch(title) for title in _titles(page))
-    return is_said and not _is_marked_as_article(page)
+    is_marked = classes & _POST_CLASSES or _is_marked_as_article(page)
+    return not is_marked and len(page.main_text) <= _MAX_APOLOGY_CHARS
 
 
 def is_listing_in_place_of(title: str | None, page: Page, post: Post) -> bool:
@@ -108,7 +108,7 @@ def lists_itself(page: Page, post: Post) -> bool:
 
 def is_listing(page: Page, post: Post) -> bool:
     """Whether the page is mainly a list of other pages. A post may end with related ones."""
-    if _body_classes(page) & _LISTING_CLASSES and not _is_marked_as_article(page):
+    if page.body_classes & _LISTING_CLASSES and not _is_marked_as_article(page):
         return True
     if page.meta("article:published_time") and len(post.text) > 500:
         return False
@@ -143,7 +143,3 @@ def _titles(page: Page) -> list[str]:
 
 def _is_marked_as_article(page: Page) -> bool:
     return bool(page.meta("article:published_time") or _ARTICLE_TYPE.search(page.html))
-
-
-def _body_classes(page: Page) -> set[str]:
-    return set((page.attribute("body", "class") or "").split())
