@@ -17,36 +17,32 @@ _KINDS = frozenset("home blog page single archive category tag author date searc
 _PAGE_NUMBER = re.compile(r"(?<=/)page/\d+/?|[?&]paged=\d+$")
 
 
-def _classes(page: Page) -> set[str]:
-    return set((page.attribute("body", "class") or "").split())
-
-
 def is_wordpress(page: Page, feed_generator: str = "") -> bool:
     """Whether WordPress made the page. An image from some `/wp-content/` does not show that."""
     if page.has(_API_LINK) or "wordpress" in (page.meta("generator") or "").lower():
         return True
-    return bool(_KINDS & _classes(page)) and engine_of(page, feed_generator) == "wordpress"
+    return bool(_KINDS & page.body_classes) and engine_of(page, feed_generator) == "wordpress"
 
 
 def is_front_page(page: Page) -> bool:
-    return _classes(page) & {"home", "paged"} == {"home"}
+    return page.body_classes & {"home", "paged"} == {"home"}
 
 
 def is_posts_page(page: Page) -> bool:
     """Whether it is the first page of all posts. Without the usual classes, its address decides."""
-    classes = _classes(page)
+    classes = page.body_classes
     if classes & _KINDS:
         return classes & {"blog", "paged", "page", "single", "archive"} == {"blog"}
     return address_rank(page.url) is not None and not names_in(page.url)
 
 
 def is_static_page(page: Page) -> bool:
-    return "page" in _classes(page) or page.has('link[rel=alternate][href*="wp/v2/pages/"]')
+    return "page" in page.body_classes or page.has('link[rel=alternate][href*="wp/v2/pages/"]')
 
 
 def posts_page_hints(page: Page) -> list[str]:
     """Where a post or an archive says that the posts page is, in whatever language."""
-    classes = _classes(page)
+    classes = page.body_classes
     if {"blog", "paged"} <= classes:
         return [_PAGE_NUMBER.sub("", page.url)]
     if is_static_page(page):  # there the class marks the page's own parent
