@@ -5,23 +5,21 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
-from harvesting import publish
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.extract.listing.last_page import LastPageSearch, ListingPage
 
+from harvesting import publish
 from support import NOW, robots, targets
 
 
 def visit(fake, out, engine, count, without=(), extra=""):
     site, posts = fake.host(), write_posts("x", "en", NOW, Habits(posts=count, gap_days=15))
-    pages = Publication(site.url, "A", "en", ENGINES[engine], posts, extra_html=extra).pages()
-    site.pages = {k: v for k, v in pages.items() if not any(part in k for part in without)}
+    publish(site, engine, posts, without, extra)
     row = fake.crawl(out, [site]).rows[site.url]
     assert len(site.hits) <= 16
     return row, posts

@@ -234,12 +234,10 @@ class Harvest(Visit):
         original = page_kinds.original_of(page) if step.kind is not LeadKind.NAMED else None
         if original and self._finder.may_be_post(original):
             raise Moved(original)
-        post = post_of_page(page)
         if page_kinds.says_not_found(page):
             raise Refusal(Cause.NOT_FOUND, "its page says that it was not found")
-        if page_kinds.is_listing_in_place_of(
-            (task.from_api or task.from_feed).get("title"), page, post
-        ):
+        post, title = post_of_page(page), (task.from_api or task.from_feed).get("title")
+        if page_kinds.is_listing_in_place_of(title, page, post):
             raise Refusal(Cause.NOT_FOUND, "a list of other posts stands in its place")
         if not _is_post(step.kind, page, post):
             step.result = StepResult.NO_POST

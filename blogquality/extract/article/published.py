@@ -55,9 +55,11 @@ class _Custom(NamedTuple):
 def find_date(layout: Layout, data: LinkedData, language: str | None) -> datetime | None:
     """The date that the metadata, the marked elements, the byline and the URL best agree on."""
     page = layout.page
-    is_british = page.has("html[lang=en-GB i], html[lang=en-AU i]")
     language = "hr" if page.declared_language == "hr" else language  # often detected as a neighbour
-    custom = _Custom(language, is_day_first=is_british or language not in _DAY_LAST_LANGUAGES)
+    is_day_first = language not in _DAY_LAST_LANGUAGES or page.has(
+        "html[lang=en-GB i], html[lang=en-AU i]"
+    )
+    custom = _Custom(language, is_day_first)
     declared = _parsed([*data.values("datePublished"), *map(page.meta, _METAS)])
     marked = sorted(_marked_dates(layout, custom), key=lambda each: each[0])
     shown = [*marked, *_byline_dates(layout, custom)]

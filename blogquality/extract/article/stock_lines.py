@@ -3,11 +3,11 @@
 import re
 
 from blogquality.extract.article.layout import Layout
+from blogquality.extract.html.landmarks import HEADINGS
 from blogquality.extract.html.zones import Block, Zone
 
 _MAX_LABEL_CHARS = 60
 _MAX_LINE_CHARS = 400
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _AFTER_MOST = 0.6
 """The share of the prose that must come before a label, for the post to end at it."""
 
@@ -65,7 +65,7 @@ def stock_blocks(layout: Layout) -> set[int]:
         elif _COMMENT_FORM.fullmatch(block.text) and is_late and not layout.is_marked:
             found.update(range(index, span.stop))
         elif _SHARING.fullmatch(block.text) or (
-            _AD_SLOT.fullmatch(block.text) and block.tag not in _HEADINGS
+            _AD_SLOT.fullmatch(block.text) and block.tag not in HEADINGS
         ):
             found.add(index)
     return found
@@ -82,6 +82,6 @@ def _end_of_teasers(blocks: list[Block], start: int, stop: int) -> int:
     for index in range(start, stop):
         if not blocks[index].prose_chars:
             end = index + 1
-        elif index > end + 1 or end == start or blocks[index].tag in _HEADINGS:
+        elif index > end + 1 or end == start or blocks[index].tag in HEADINGS:
             break
     return end

@@ -114,7 +114,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
 _BESIDE_CLASS = frozenset(("id", "role", "itemprop", "hidden", "style"))
 """The other attributes that matter. Most elements have none of them."""
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 RUNNING = frozenset("p h2 h3 h4 h5 h6 pre blockquote article li dt dd figure -text".split())
 """The tags of running text. Their names never make them a region of the layout."""
 
@@ -126,7 +126,7 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
     if _BESIDE_CLASS.isdisjoint(attributes):
         return _by_class(tag, (attributes.get("class") or "")[:500])
     # A heading's id repeats its words, whatever they are.
-    own_id = None if tag in _HEADINGS else attributes.get("id")
+    own_id = None if tag in HEADINGS else attributes.get("id")
     names = f"{attributes.get('class') or ''} {own_id or ''}"[:500]
     found = _classify(tag, attributes.get("role") or "", _DIGITS.sub("0", names))
     if attributes.get("itemprop") == "articleBody":

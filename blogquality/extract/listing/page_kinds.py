@@ -92,18 +92,20 @@ def says_not_found(page: Page) -> bool:
 def is_listing_in_place_of(title: str | None, page: Page, post: Post) -> bool:
     """Whether the address of a post with this title gave a list, such as the home page."""
     shown = "\n".join(_titles(page)).casefold()
-    if not title or title.casefold() in shown or declares_post(page) or _is_marked_as_article(page):
-        return False
-    return is_listing(page, post)
+    return bool(title and title.casefold() not in shown) and _is_only_listing(page, post)
 
 
 def lists_itself(page: Page, post: Post) -> bool:
     """Whether a post's address gave a list in which that post is only one of several."""
     own = urls.identity(page.url)
-    if declares_post(page) or _is_marked_as_article(page) or not is_listing(page, post):
+    if not _is_only_listing(page, post):
         return False
     groups = (set(map(urls.identity, group)) for group in titled_groups(page))
     return any(own in group and len(group) > _MANY_TITLES for group in groups)
+
+
+def _is_only_listing(page: Page, post: Post) -> bool:
+    return not (declares_post(page) or _is_marked_as_article(page)) and is_listing(page, post)
 
 
 def is_listing(page: Page, post: Post) -> bool:

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from zipfile import ZipFile
 
 import pytest
-from harvesting import counts, publish
 
 from blogquality.crawling.harvest import plan
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 
+from harvesting import counts, publish
 from support import NOW, html, redirect, robots, targets
 
 API = "/wp-json/wp/v2/posts"

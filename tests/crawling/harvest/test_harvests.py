@@ -5,13 +5,13 @@ from dataclasses import replace
 from zlib import crc32
 
 import pytest
-from harvesting import counts, publish
 
 from blogquality.demo.engines import ENGINES
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 
+from harvesting import counts, publish
 from support import NOW, html, in_turn, pauses, read_csv, redirect, robots, targets
 
 
