@@ -27,6 +27,9 @@ class TrainingOptions:
     classes: Sequence[str] = ()
     drop: Sequence[str] = ()
     seed: int = 1
+    features: str | None = None
+    """`all`, `measured` or `thesis`. By default only `train`'s ensemble sees the judgement, which
+    was fitted to labels: an experiment that learns from it may find those labels again."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def train_model(
     soon as the model can be used, before it is evaluated.
     """
     frame, out = read_tables(options.tables, options.drop), out or _own_folder(options.tables)
-    cleansed = _cleansed(frame, options)
+    cleansed = _cleansed(frame, options, "all" if options.kind == "ensemble" else "measured")
     file = output_file(out / MODEL_FILE)
     warn(cleansed.warnings)
     evaluation, tree = train(
@@ -67,7 +70,7 @@ def train_model(
 
 def compare_groups(options: TrainingOptions, by: str, track: Tracker = iter) -> dict[str, Any]:
     """Train a model for each value of the column `by`, and test each on every group."""
-    cleansed = _cleansed(read_tables(options.tables, options.drop), options)
+    cleansed = _cleansed(read_tables(options.tables, options.drop), options, "measured")
     return compare(cleansed, by, options.kind, options.seed, track)
 
 
@@ -77,9 +80,10 @@ def report_of(model_file: Path | None) -> Path | None:
     return report if report and report.is_file() else None
 
 
-def _cleansed(frame: Any, options: TrainingOptions) -> CleansedTable:
+def _cleansed(frame: Any, options: TrainingOptions, default_features: str) -> CleansedTable:
     """By default the score is the chance of the label that was called good in review."""
-    cleansed = cleanse(frame, options.target, options.positive, options.classes)
+    features = options.features or default_features
+    cleansed = cleanse(frame, options.target, options.positive, options.classes, features)
     if options.positive is None and cleansed.target == "label":
         chosen = (ReviewState.read(table).good for table in options.tables)
         if good := next((k for k in chosen if k in cleansed.data.classes), None):

@@ -78,6 +78,13 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         "--classes", type=comma_list, default=[], metavar="A,B", help="use only these classes' rows"
     )
     add("--positive", metavar="LABEL", help="the class whose chance is the score")
+    add(
+        "--features",
+        type=str.lower,
+        choices=("all", "measured", "thesis"),
+        help="the columns to learn from; measured leaves out judged_* "
+        "(default: all to train an ensemble, otherwise measured)",
+    )
     add_drop(parser)
     add(
         "--seed", type=seed, default=1, metavar="N", help="for the folds and the model (default: 1)"
@@ -90,7 +97,14 @@ def training_options(args: argparse.Namespace) -> "TrainingOptions":
     from blogquality.api.training import TrainingOptions
 
     return TrainingOptions(
-        args.tables, args.model, args.target, args.positive, args.classes, args.drop, args.seed
+        args.tables,
+        args.model,
+        args.target,
+        args.positive,
+        args.classes,
+        args.drop,
+        args.seed,
+        args.features,
     )
 
 

@@ -1,7 +1,9 @@
 """What is known about a column by its name."""
 
 import re
+from collections.abc import Iterable
 
+from blogquality.errors import UserError
 from blogquality.features import COLUMNS, GROUPS, JUDGEMENT
 from blogquality.features.lifetime import LIFETIME
 from blogquality.features.reputation import DISCOVERY, REPUTATION
@@ -50,6 +52,13 @@ _SCALES = {
     **{bounds: f"From {bounds}." for bounds in ("0 to 1", "0 to 0.5", "-1 to 1")},
     "per 1,000 words": "Per 1,000 words.",
 }
+
+
+def thesis_columns(names: Iterable[str]) -> list[str]:
+    """Those of a table's columns that the thesis had. A table with none is refused."""
+    if not (known := [name for name in names if name in THESIS_NAMES]):
+        raise UserError("the table has none of the thesis's columns; leave out --features thesis")
+    return known
 
 
 def meaning_of(name: str) -> str:

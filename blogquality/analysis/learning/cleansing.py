@@ -21,7 +21,13 @@ from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.labels import label_key
-from blogquality.tables.declared import BY_NAME, IDENTIFYING, OF_A_MODEL, OF_THE_CRAWL
+from blogquality.tables.declared import (
+    BY_NAME,
+    IDENTIFYING,
+    OF_A_MODEL,
+    OF_THE_CRAWL,
+    thesis_columns,
+)
 from blogquality.utils.messages import counted, listed
 
 MIN_ROWS = 10
@@ -52,9 +58,11 @@ def cleanse(
     target: str | None = None,
     positive: str | None = None,
     classes: Sequence[str] = (),
+    features: str = "all",
 ) -> CleansedTable:
     """Keep the labelled rows and the columns fit to learn from, and encode them as numbers.
 
+    `features` is `all`, `measured` (without the shipped judgement) or `thesis`.
     No step here picks a column by the labels, so none has to be repeated inside the folds.
     """
     target, warnings = _target(frame, target), frame.attrs.get("warnings", [])
@@ -68,8 +76,15 @@ def cleanse(
 
     dropped: dict[str, list[str]] = {}
     attributes = []
-    for name, column in frame.drop(columns=target).items():
-        if reason := _reason_to_drop(name, column):
+    candidates = frame.drop(columns=target)
+    if features == "thesis":
+        candidates = candidates[thesis_columns(candidates)]
+        notes.append(f"Only the thesis's {counted(candidates.shape[1], 'column')} are considered.")
+    for name, column in candidates.items():
+        reason = _reason_to_drop(name, column)
+        if not reason and features == "measured" and name.startswith("judged_"):
+            reason = "the shipped judgement (--features all keeps it)"
+        if reason:
             dropped.setdefault(reason, []).append(name)
         else:
             attributes.append(attribute_of(name, column))

@@ -187,3 +187,37 @@ def test_a_crawl_is_scored_as_it_runs_and_checked_with_evidence(cli, web, tmp_pa
     assert "img loads 127.0.0.1:1/banner.gif" in blogs[1]["rules"]["no ads"]["evidence"]
     assert [seed.url for seed in read_seeds("pass.opml")] == [clean.url + "/", feedless.url + "/"]
     assert len(read_csv(Path("checked.csv"))) == 3 * 6
+
+
+def judged_by_its_labels():
+    write_blogs(
+        "t.csv",
+        judged_quality=lambda row: 0.9 if row["label"] == "good" else 0.1,
+        html_bytes=lambda row: 1000 * row["feed_entry_count"],
+    )
+
+
+@pytest.mark.parametrize("kind", ["j48", "naive_bayes"])
+def test_the_thesis_models_learn_from_the_judgement_only_when_asked(cli, kind):
+    judged_by_its_labels()
+
+    def learned_from(*options):
+        cli("train", "t.csv", "--model", kind, "--out", "m", *options)
+        return {k["name"] for k in json.loads(Path("m/model.json").read_text())["attributes"]}
+
+    assert learned_from("--features", "all") - learned_from() == {"judged_quality"}
+    assert learned_from("--features", "thesis") == {"feed_mean_gap_days", "html_bytes"}
+
+
+def test_no_comparison_learns_from_the_judgement_unless_asked(cli):
+    judged_by_its_labels()
+    assert "judged_quality" not in cli("compare", "t.csv", "--json")["information_gain"]
+    asked = cli("compare", "t.csv", "--model", "j48", "--features", "all", "--json")
+    assert asked["information_gain"]["judged_quality"] == {"de": 1, "ru": 1}
+
+
+def test_a_table_without_the_thesis_columns_is_refused_for_it(cli):
+    Path("t.csv").write_text("size,label\n" + "".join(f"{n},{n % 2}\n" for n in range(20)))
+    assert "none of the thesis's columns" in cli(
+        "train", "t.csv", *QUICK, "--features", "thesis", status=2
+    )
