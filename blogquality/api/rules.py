@@ -10,6 +10,7 @@ import pandas as pd
 
 from blogquality.analysis.curation.rules import (
     FAIL,
+    NOT_ENDED,
     PASS,
     UNKNOWN,
     Rule,
@@ -18,6 +19,7 @@ from blogquality.analysis.curation.rules import (
     read_rules,
 )
 from blogquality.api.judging import judged_table
+from blogquality.features.status import PARKED, SITE_STATUS, has_ended, site_status
 from blogquality.storage.archive import read_evidence
 
 VERDICTS = (PASS, FAIL, UNKNOWN)
@@ -35,9 +37,17 @@ class BlogCheck:
 def check_blog(
     rules: Sequence[Rule], row: Mapping[Any, Any], evidence: Mapping[str, list[str]] | None = None
 ) -> BlogCheck:
-    """Apply rules to a blog's row. `evidence` has the crawl's findings, by column."""
-    findings = evidence or {}
+    """Apply rules to a blog's row. `evidence` has the crawl's findings, by column.
+
+    Whatever the rules say, a blog that has ended fails one more, named `NOT_ENDED`.
+    """
+    findings, status = evidence or {}, site_status(row)
+    why = f"{SITE_STATUS.name} is {status}"
+    if status == PARKED and row.get("spam_is_parked") != 1:  # it was measured before it was parked
+        row, findings = {**row, "spam_is_parked": 1}, {**findings, "spam_is_parked": [why]}
     results = {k.name: k.apply(row[k.column], findings.get(k.column, ())) for k in rules}
+    if has_ended(row):
+        results[NOT_ENDED] = RuleResult(FAIL, f"{why}; a blog that has ended passes no check")
     return BlogCheck(overall(results), results)
 
 
@@ -62,7 +72,14 @@ class TableCheck:
 
     def tally(self, rule: str | None = None) -> Counter[str]:
         """The number of blogs with each verdict, by one rule or by all together."""
-        return Counter((k if rule is None else k.rules[rule]).verdict for _, k in self.blogs)
+        results = (k if rule is None else k.rules.get(rule) for _, k in self.blogs)
+        return Counter(result.verdict if result else PASS for result in results)
+
+    @property
+    def rule_names(self) -> list[str]:
+        """Those of the rules, and `NOT_ENDED` if a blog has failed that."""
+        names = [rule.name for rule in self.rules] + [NOT_ENDED] * bool(self.tally(NOT_ENDED)[FAIL])
+        return list(dict.fromkeys(names))
 
 
 def check_table(table: Path, rules_file: Path | None) -> TableCheck:

@@ -68,7 +68,7 @@ def _say_set_aside(found: "Shortlist") -> None:
     for cause, blogs in found.set_aside.items():
         say("", f"{CAUSES[cause]} ({len(blogs):,}):")
         for blog in blogs[:_SHOWN_ASIDE]:
-            has_evidence = cause in ("spam", "machine", "doubtful", "rules")
+            has_evidence = cause in ("ended", "spam", "machine", "doubtful", "rules")
             say(f"    {blog.url}", *_indented(blog.reasons if has_evidence else ""))
         if len(blogs) > _SHOWN_ASIDE:
             say(f"    and {len(blogs) - _SHOWN_ASIDE:,} more; --out lists them all")

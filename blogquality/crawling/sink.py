@@ -108,7 +108,9 @@ class CollectionSink:
         extras, declared = manifest.get("extra_columns", {}), {c.name for c in extra_columns}
         if idle := [n for n, about in extras.items() if about["meaning"] and n not in declared]:
             logger.warning(
-                "No pipeline or model of this run fills %s; its rows leave that empty", listed(idle)
+                "No pipeline or model of this run fills %s. Known blogs keep their last values "
+                "there, and new blogs get none",
+                listed(idle),
             )
 
     def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
@@ -119,7 +121,10 @@ class CollectionSink:
         if outcome.harvest:
             place = BatchPlace(commit.at, commit.path, commit.offset)
             self.collection.commits.add_batch(outcome.url or "", place)
-        if outcome.kind != "full":
+            return
+        if commit.is_check:
+            self._has_new_rows |= self.collection.commits.changes_status(commit)
+            self.collection.commits.add(commit)
             return
         self.known.add(commit)
         self._has_new_rows = True

@@ -3,6 +3,7 @@
 from blogquality.extract.html.engines import ENGINES
 from blogquality.extract.text.language import COMMON_LANGUAGES
 from blogquality.features.column import Column, Group, Measure, unmeasured
+from blogquality.features.status import SITE_STATUS
 
 
 def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = ()) -> Column:
@@ -48,5 +49,6 @@ IDENTITY = Group(
             "`ok`, or the reason why the feed could not be fetched or read.",
             lambda b: b.feed_status,
         ),
+        SITE_STATUS,
     ),
 )

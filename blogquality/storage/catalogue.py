@@ -7,12 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.storage import memos
-from blogquality.storage.commits import BatchPlace, Commit, Losses, catalogue_of, read_commits
+from blogquality.storage.commits import (
+    BatchPlace,
+    Commit,
+    Losses,
+    catalogue_of,
+    read_commits,
+    shared_names,
+)
 from blogquality.storage.fetch import refusal_from_json, refusal_to_json
 from blogquality.storage.seed import Seed
+from blogquality.storage.sightings import Sighting
 
 Batches = list[tuple[str, BatchPlace]]
 """Those of harvests, each after its blog's address."""
+_FORMAT = 2
 _PLAIN = (
     "id",
     "url",
@@ -22,6 +31,7 @@ _PLAIN = (
     "is_detour",
     "was_reached",
     "offset",
+    "is_check",
 )
 
 
@@ -50,7 +60,7 @@ def commits_in(path: Path, damage: Losses, *, mend: bool) -> tuple[list[Commit],
 def _stamp(path: Path) -> str:
     """The time of the last change is one that no program can set back."""
     status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{_FORMAT} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _to_json(commit: Commit) -> list[Any]:
@@ -58,16 +68,21 @@ def _to_json(commit: Commit) -> list[Any]:
     completeness = commit.completeness if commit.is_partial else None
     plain = (getattr(commit, name) for name in _PLAIN)
     seed = [getattr(commit.seed, field.name) for field in fields(Seed)]
-    return [seed, commit.at.isoformat(), rejection, completeness, *plain]
+    seen = commit.sighting and [commit.sighting.seen_at.isoformat(), commit.sighting.status]
+    extras = sorted(commit.extra_columns)
+    return [seed, commit.at.isoformat(), rejection, completeness, seen, extras, *plain]
 
 
 def _from_json(data: list[Any], path: Path) -> Commit:
-    seed, at, rejection, completeness, *plain = data
+    seed, time, rejection, completeness, seen, extras, *plain = data
+    at = datetime.fromisoformat(time)
     return Commit(
         seed=Seed(*seed),
-        at=datetime.fromisoformat(at),
+        at=at,
         rejection=refusal_from_json(rejection),
         completeness=math.inf if completeness is None else completeness,
         path=path,
+        sighting=seen and Sighting(min(at, datetime.fromisoformat(seen[0])), at, seen[1]),
+        extra_columns=shared_names(frozenset(extras)),
         **dict(zip(_PLAIN, plain, strict=True)),
     )

@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, harmless
 from blogquality.extract import urls
+from blogquality.features import COLUMNS
 from blogquality.storage import warc
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
+from blogquality.storage.sightings import Sighting
 
 logger = logging.getLogger(__name__)
 SOFTWARE = "blogquality"
@@ -26,6 +29,7 @@ SAMPLE_ROLES = (
     *("lifetime", "lifetime feed"),
 )
 _FEED_WORTH = 1_000
+_BUILT_IN = frozenset(column.name for column in COLUMNS)
 
 
 def warc_files(folder: Path) -> dict[str, int]:
@@ -53,6 +57,13 @@ class Commit:
     was_reached: bool
     path: Path
     offset: int
+    is_check: bool = False
+    """Whether `watch` only looked for change. Such a visit counts for `site_status` alone."""
+    sighting: Sighting | None = None
+    extra_columns: frozenset[str] = frozenset()
+    """The columns of its row that a user's pipeline or a model filled, if only with unknown."""
+    kept_from: tuple["Commit", ...] = field(default=(), compare=False)
+    """The seed's visits with the last values of extra columns that this one lacks, best first."""
     first: "Commit | None" = field(default=None, compare=False)
     """The seed's first visit with a row, if that is another one."""
 
@@ -80,6 +91,9 @@ class Commit:
             or bool(rejection and rejection.cause is Cause.RETRY_AFTER),
             path=path,
             offset=offset,
+            is_check=outcome.kind != "full",
+            sighting=Sighting.of(outcome),
+            extra_columns=shared_names(frozenset(outcome.features or ()) - _BUILT_IN),
         )
 
     @property
@@ -96,9 +110,27 @@ class Commit:
     def load(self) -> Outcome:
         return load_outcome(self.path, self.offset)
 
+    def load_row(self) -> Outcome:
+        """The outcome, with the cells and the evidence that its row keeps from other visits."""
+        outcome = self.load()
+        for commit in self.kept_from:
+            other, row = commit.load(), outcome.features or {}
+            kept = {k: v for k, v in (other.features or {}).items() if k in commit.extra_columns}
+            outcome.evidence |= {
+                k: v for k, v in other.evidence.items() if k in kept and k not in row
+            }
+            outcome.features = row | {k: v for k, v in kept.items() if k not in row}
+        return outcome
+
     def load_fingerprints(self) -> dict[str, Fingerprint]:
         """They would be most of a commit's memory, so they stay in the WARC file."""
         return self.load().fingerprints
+
+
+@lru_cache(maxsize=64)
+def shared_names(names: frozenset[str]) -> frozenset[str]:
+    """One object for all commits that have these columns, to save memory."""
+    return names
 
 
 def _completeness(outcome: Outcome) -> float:
@@ -184,7 +216,7 @@ def read_commits(
                     damage.seeds[outcome.seed.text] = outcome.seed
                     message = "%s is damaged at byte %d; a visit to %s is skipped"
                     logger.warning(message, path, damaged_at, harmless(outcome.seed.text))
-                elif outcome.kind == "full":
+                elif outcome.kind in ("full", "check"):
                     yield Commit.of(outcome, path, record.offset)
                 elif outcome.harvest and on_batch:
                     on_batch(outcome, BatchPlace(outcome.at, path, record.offset))

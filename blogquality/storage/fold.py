@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
+from blogquality.features.status import LIVE
 from blogquality.storage.catalogue import commits_in
 from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, Losses
+from blogquality.storage.sightings import Sighting, latest_of_each, status_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +30,16 @@ class Verdict:
 class CurrentCommits(dict[str, Commit]):
     """The visit that counts for each seed's text: the latest, unless it is worse.
 
-    A rejection never replaces a row, and a partial visit only one that got no more.
+    A rejection never replaces a row, and a partial visit only one that got no more. The other
+    visits still count for the site's status, and for extra columns that the row's visit lacks.
     """
 
     def __init__(self) -> None:
         super().__init__()
         self.damage = Losses()
         self._batches: dict[str, list[BatchPlace]] = {}
+        self._sightings: dict[str, tuple[Sighting, ...]] = {}
+        """Of the seeds that have had more than one visit."""
 
     @classmethod
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
@@ -54,13 +60,56 @@ class CurrentCommits(dict[str, Commit]):
 
     def add(self, *commits: Commit) -> None:
         for new in commits:
-            old = self.get(new.seed.text, new)
-            last = max(old, new, key=lambda c: (c.is_measured, c.completeness, c.at, c.id))
+            text = new.seed.text
+            if new.is_check or text in self:
+                self._sightings[text] = latest_of_each([*self._sightings_of(text), new.sighting])
+            if new.is_check:
+                continue
+            old = self.get(text, new)
+            last, *others = sorted((old, *old.kept_from, new), key=_worth, reverse=True)
             first = min(
                 old.first or old, new, key=lambda c: (not c.is_measured, c.is_detour, c.at, c.id)
             )
             is_another = first.is_measured and first.id != last.id
-            self[new.seed.text] = replace(last, first=first) if is_another else last
+            last = replace(last, first=first) if is_another else last
+            kept_from = _filling_gaps(last, others)
+            self[text] = last if kept_from == last.kept_from else replace(last, kept_from=kept_from)
+
+    def _sightings_of(self, text: str) -> list[Sighting | None]:
+        return [*self._sightings.get(text, ()), self[text].sighting if text in self else None]
+
+    def changes_status(self, commit: Commit) -> bool:
+        """Whether adding this visit would give its seed another `site_status`."""
+        known = self._sightings_of(commit.seed.text)
+        return status_after(known) != status_after([*known, commit.sighting])
+
+    def statuses(self) -> dict[str, str]:
+        """The `site_status` of each measured blog that is not live, by the blog's identity.
+
+        The visits of all seeds that led to a blog's address count.
+        """
+        seen: dict[str | None, list[Sighting | None]] = {
+            commit.identity: [] for commit in self.values() if commit.is_measured
+        }
+        for text, commit in self.items():
+            if commit.url and (blog := urls.identity(commit.url)) in seen:
+                seen[blog] += self._sightings_of(text)
+        found = ((blog, status_after(sightings)) for blog, sightings in seen.items())
+        return {blog: status for blog, status in found if blog and status != LIVE}
+
+
+def _worth(commit: Commit) -> tuple[bool, float, datetime, str]:
+    return commit.is_measured, commit.completeness, commit.at, commit.id
+
+
+def _filling_gaps(current: Commit, others: Iterable[Commit]) -> tuple[Commit, ...]:
+    """Of some visits, best first, each that has an extra column which all better ones lack."""
+    kept, filled = list[Commit](), current.extra_columns
+    for commit in others:
+        if commit.is_measured and not commit.extra_columns <= filled:
+            kept.append(replace(commit, first=None, kept_from=()))
+            filled |= commit.extra_columns
+    return tuple(kept)
 
 
 def in_list_order(commits: Iterable[Commit], labels: Mapping[str, str]) -> list[Commit]:

@@ -14,6 +14,7 @@ from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.errors import Cause, UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value
+from blogquality.features.status import LIVE, SITE_STATUS
 from blogquality.storage import memos, tables
 from blogquality.storage.checksums import TableJournal, checksum_of
 from blogquality.storage.commits import OWN_FILES
@@ -116,8 +117,12 @@ class Snapshot:
 
     def _stamp(self) -> str:
         """A digest of all that the tables follow from, and of their own checksums."""
-        ids = sorted(f"{c.id} {c.first and c.first.id}" for c in self.commits.values())
+        ids = sorted(
+            f"{c.id} {c.first and c.first.id} {[k.id for k in c.kept_from]}"
+            for c in self.commits.values()
+        )
         digest = xxh3_128(" ".join(ids).encode())
+        digest.update(repr(sorted(self.commits.statuses().items())).encode())
         checksums = [TableJournal(self.path / name).latest()[-1:] for name in tables.TABLES]
         digest.update(repr([self.columns, _duplicate_rule(self.manifest), checksums]).encode())
         for path in (self.path / name for name in (SEED_LIST, LABELS, OUTSIDE_RANKS)):
@@ -163,9 +168,11 @@ class Snapshot:
     def rows(self, verdicts: Iterable[Verdict]) -> Iterator[dict[str, Value]]:
         """The feature rows, read from the WARC one at a time."""
         blank: dict[str, Value] = dict.fromkeys(self.columns)
+        statuses = self.commits.statuses()
         for verdict in verdicts:
             if verdict.reason is None:
-                row = blank | tables.feature_row(verdict, verdict.commit.load().features or {})
+                row = blank | tables.feature_row(verdict, verdict.commit.load_row().features or {})
+                row[SITE_STATUS.name] = statuses.get(verdict.commit.identity or "", LIVE)
                 for cells in self._joined:
                     row |= cells.get(verdict.commit.identity or "", {})
                 yield row

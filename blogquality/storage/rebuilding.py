@@ -1,5 +1,6 @@
 """Give readers a collection's tables as its WARC files have them, whatever became of the files."""
 
+import csv
 import logging
 import threading
 from contextlib import suppress
@@ -8,13 +9,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from blogquality.errors import UserError, harmless
+from blogquality.extract import urls
+from blogquality.features.status import LIVE, SITE_STATUS
+from blogquality.storage import memos
 from blogquality.storage.checksums import TableJournal
 from blogquality.storage.commits import warc_files
+from blogquality.storage.fold import CurrentCommits
 from blogquality.storage.folder import Snapshot, lock_collection
-from blogquality.storage.tables import FEATURES, REJECTED, TABLES
+from blogquality.storage.tables import FEATURES, REJECTED, TABLES, open_table, plain_text
 
 logger = logging.getLogger(__name__)
 _HEADERS = {FEATURES: b"url,seed,", REJECTED: b"seed,url,"}
+_STATUSES = "index/statuses.json"
 _one_thread = threading.Lock()
 
 
@@ -22,17 +28,49 @@ def trusted_table(folder: Path, name: str) -> Path:
     """The file from which to read features.csv or rejected.csv.
 
     A table that was changed or deleted is written anew. If a crawl has the folder, or it is only
-    for reading, that goes to a temporary file.
+    for reading, that goes to a temporary file. So does a copy with `site_status` of a table that
+    was written before that column existed.
     """
     path = folder / name
     with _one_thread:
-        if TableJournal(path).is_intact():
-            return path
-        if not warc_files(folder / "warc"):
-            return _without_archive(path)
-        files = [*folder.glob("warc/*.gz"), *folder.glob("state/*.json"), *folder.glob("*.csv")]
-        stamp = tuple((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
-        return path if _mend(folder) else Path(_private_tables(folder, stamp).name, name)
+        if not TableJournal(path).is_intact():
+            if not warc_files(folder / "warc"):
+                return _without_archive(path)
+            stamp = _stamp(folder, "warc/*.gz", "state/*.json", "*.csv")
+            if not _mend(folder):
+                return Path(_private_tables(folder, stamp).name, name)
+        if name == FEATURES and _lacks_status(path) and warc_files(folder / "warc"):
+            return Path(_with_status(folder, _stamp(folder, "warc/*.gz", name)).name, name)
+        return path
+
+
+def _stamp(folder: Path, *patterns: str) -> str:
+    """A text that changes when one of these files does."""
+    files = sorted(file for pattern in patterns for file in folder.glob(pattern))
+    return repr([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+def _lacks_status(path: Path) -> bool:
+    with open_table(path) as file:
+        return SITE_STATUS.name not in next(csv.reader(file), [])
+
+
+@lru_cache(maxsize=4)
+def _with_status(folder: Path, stamp: str) -> "TemporaryDirectory[str]":
+    """A copy of features.csv with one more column. It serves as long as `stamp` stays the same."""
+    if (statuses := memos.recall(folder / _STATUSES, stamp)) is None:
+        statuses = CurrentCommits.read(folder).statuses()
+        memos.keep(folder / _STATUSES, stamp, statuses)
+    scratch = TemporaryDirectory(prefix="blogquality-")
+    with (
+        open_table(folder / FEATURES) as old,
+        Path(scratch.name, FEATURES).open("w", encoding="utf-8", newline="") as new,
+    ):
+        new.write(f"{old.readline().rstrip()},{SITE_STATUS.name}\n")
+        for line in old:  # a row is one line, and starts with its URL
+            url = plain_text(next(csv.reader([line]))[0])
+            new.write(line.removesuffix("\n") + f",{statuses.get(urls.identity(url), LIVE)}\n")
+    return scratch
 
 
 def _without_archive(path: Path) -> Path:

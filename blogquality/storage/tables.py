@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from blogquality.errors import harmless
 from blogquality.extract.text.words import squeeze
 from blogquality.features.column import Value
+from blogquality.features.status import SITE_STATUS
 from blogquality.storage.checksums import TableJournal, checksum_of
 from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.fold import Verdict
@@ -156,8 +157,9 @@ def append_row(path: Path, columns: Sequence[str], row: Row) -> None:
 
 
 def holds_rows(path: Path, rows: Iterable[Row], relabel: Callable[[dict[str, str]], str]) -> bool:
-    """Whether a file has just these rows. It may lack columns in which they have no value.
+    """Whether a file has just these rows.
 
+    It may lack `site_status`, and columns in which they have no value.
     `relabel` gives the label that holds for a row of the file.
     """
     try:
@@ -167,6 +169,8 @@ def holds_rows(path: Path, rows: Iterable[Row], relabel: Callable[[dict[str, str
                 found = dict(zip(names, cells, strict=True))
                 found["label"] = relabel(found)
                 given = {k: cell(v).encode(errors="replace").decode() for k, v in row.items()}
+                if SITE_STATUS.name not in found:
+                    given.pop(SITE_STATUS.name, None)
                 if found.keys() - row.keys() or any(
                     found.get(k, "") != v for k, v in given.items()
                 ):

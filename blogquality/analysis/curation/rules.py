@@ -15,6 +15,8 @@ from blogquality.errors import UserError
 from blogquality.tables.user_files import read_bytes, text_of
 
 PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
+NOT_ENDED = "has not ended"
+"""The name of the rule that holds besides those of any file."""
 _TESTS: dict[str, Callable[[Any, Any], object]] = {
     "equals": lambda value, wanted: value == wanted,
     "one_of": lambda value, wanted: value in wanted,

@@ -10,9 +10,11 @@ import jinja2
 import pandas as pd
 
 from blogquality.features.judgement.judge import ABANDONED_DAYS, DOUBTED
+from blogquality.features.status import SITE_STATUS, has_ended, site_status
 from blogquality.utils.messages import clipped
 
 CAUSES = {
+    "ended": "Ended: the site is dead, parked or hijacked",
     "spam": "Suspected spam",
     "machine": "Suspected to be machine-written",
     "doubtful": "In doubt: read them before you list them",
@@ -22,7 +24,10 @@ CAUSES = {
     "unjudged": "Too little text to judge",
 }
 _CHANCES = ("judged_spam", "judged_machine")
-STATUS_COLUMNS = ("judged_kind", "judged_quality", "activity_last_post_age_days", *_CHANCES)
+STATUS_COLUMNS = (
+    *(SITE_STATUS.name, "spam_is_parked"),
+    *("judged_kind", "judged_quality", "activity_last_post_age_days", *_CHANCES),
+)
 _TITLE_GAP = re.compile(r"(?:^|\s)[|–—·-](?:\s|$)")
 _NO_NAMES = ("", "home", "homepage", "home page", "index", "blog", "posts", "blog posts")
 
@@ -53,6 +58,8 @@ class ListedBlog:
         own["status"] = status_of(cells, failed_rules)
         if own["status"] == "rules":
             own["reasons"] = f"It fails: {'; '.join(failed_rules)}. {own['reasons'] or ''}".strip()
+        elif own["status"] == "ended":
+            own["reasons"] = f"The site was {site_status(cells)} at the last visit."
         return cls(**own)  # type: ignore[arg-type]
 
     @property
@@ -82,6 +89,8 @@ def described(kind: str | None, topic: str | None) -> str:
 
 def status_of(row: dict[Any, Any], failed_rules: Sequence[str] = ()) -> str:
     """`shortlist`, or the cause for which a blog is set aside. It reads the `STATUS_COLUMNS`."""
+    if has_ended(row):
+        return "ended"
     if row["judged_kind"] in ("spam", "machine", "placeholder"):
         return str(row["judged_kind"])
     if any((row.get(name) or 0) >= DOUBTED for name in _CHANCES):

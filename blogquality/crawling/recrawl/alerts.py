@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.crawling.recrawl.state import BlogState, has_lasted, is_down
+from blogquality.crawling.recrawl.state import BlogState, has_lasted
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
@@ -14,6 +14,7 @@ from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
 from blogquality.features.coherence import cosine
 from blogquality.storage.outcome import Alert, Outcome
+from blogquality.storage.sightings import is_down, is_gone, is_parked
 
 _SILENT_DAYS, _SILENT_GAPS = 90, 6
 _SUSPECTED = ("spam", "machine")
@@ -44,10 +45,9 @@ def alerts_of(past: BlogState, outcome: Outcome, *, feed_lives: bool = False) ->
 
 
 def _health(past: BlogState, outcome: Outcome, rejection: Refusal, feed_lives: bool) -> str:
-    if rejection.detail.startswith("a parked domain"):
+    if is_parked(rejection):
         return "parked"
-    is_gone = rejection.detail == "HTTP 410" or has_lasted(past.failures, days(outcome.at))
-    if is_gone and not feed_lives:
+    if (is_gone(rejection) or has_lasted(past.failures, days(outcome.at))) and not feed_lives:
         return "died"
     return "unreachable" if past.health == "back" else past.health
 

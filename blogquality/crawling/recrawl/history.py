@@ -7,23 +7,24 @@ from operator import itemgetter
 from typing import Any
 
 from blogquality.analysis.changes.change_rate import ChangeRate, days
-from blogquality.crawling.recrawl.state import BlogState, is_down
+from blogquality.crawling.recrawl.state import BlogState
 from blogquality.errors import Cause
 from blogquality.extract.feeds.marks import EntryMark
+from blogquality.features.status import LIVE
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
 from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
+from blogquality.storage.sightings import ALERT_OF, is_down
 from blogquality.storage.warc import DamagedRecord
 
 DUE = 0.1
 """The urgency from which a visit is worth its requests."""
 _VISITS = """
-SELECT seed, kind, visited_at, reason, detail, importance, alerts, post_times, pending, is_stale,
+SELECT seed, kind, visited_at, reason, detail, importance, post_times, pending, is_stale,
     is_partial, has_entries, file, "offset"
 FROM outcomes WHERE kind <> 'harvest' ORDER BY seed, visited_at
 """
-_HEALTH = ("unreachable", "died", "parked", "back")
 _RECENT_POSTS = 20
 _PROMPT_RETRY_DAYS = 1 / 24
 _LIVELY_DAYS = 30
@@ -40,6 +41,8 @@ class VisitHistory:
     """The visit that gave the blog its row."""
     visits: list[VisitRow]
     """Oldest first."""
+    status: str = LIVE
+    """The blog's `site_status`."""
 
     @property
     def posts(self) -> list[float]:
@@ -51,7 +54,6 @@ class VisitHistory:
         """`standing` is the outcome of `commit`."""
         last = self.visits[-1]
         row, marked = standing.features or {}, self._last_marked()
-        alerts = [alert["kind"] for visit in self.visits for alert in visit["alerts"] or ()]
         answered = [visit for visit in self.visits if not _had_trouble(visit)] or self.visits
         feed_url, has_ads = row.get("feed_url"), row.get("commerce_has_ads")
         may_ask = isinstance(feed_url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS
@@ -69,7 +71,7 @@ class VisitHistory:
             has_feed=row.get("feed_status") == "ok",
             comments_url=_hidden_comments(standing),
             has_ads=None if has_ads is None else bool(has_ads),
-            health=next((kind for kind in reversed(alerts) if kind in _HEALTH), "back"),
+            health=ALERT_OF.get(self.status, "back"),
             failures=self._streak(lambda visit: is_down(visit["reason"], visit["detail"])),
             troubles=self._streak(_had_trouble),
             partials=self._streak(lambda visit: visit["is_partial"] and not visit["reason"]),
@@ -146,12 +148,15 @@ def _hidden_comments(standing: Outcome) -> str | None:
     return next((k["url"] for k in answers if k["role"] == "comments feed"), None)
 
 
-def histories_of(index: Index, commits: Iterable[Commit]) -> Iterator[VisitHistory]:
+def histories_of(
+    index: Index, commits: Iterable[Commit], statuses: Mapping[str, str]
+) -> Iterator[VisitHistory]:
+    """`statuses` has, by their identities, the blogs that are not live."""
     index.update_captures()
     by_seed = {commit.seed.text: commit for commit in commits}
     for seed, visits in groupby(index.rows(_VISITS), itemgetter("seed")):
-        if seed in by_seed:
-            yield VisitHistory(by_seed[seed], list(visits))
+        if commit := by_seed.get(seed):
+            yield VisitHistory(commit, list(visits), statuses.get(commit.identity or "", LIVE))
 
 
 def by_urgency(

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from blogquality.errors import Cause
-from blogquality.extract.html.interstitials import Interstitial
-
 _LASTING_VISITS, _LASTING_DAYS = 3, 7
 
 
@@ -31,7 +28,7 @@ class BlogState:
     """A feed of recent comments, if the main feed's validators take no account of them."""
     has_ads: bool | None
     health: str
-    """The last alert of `unreachable`, `died`, `parked` and `back`; `back` if there was none."""
+    """Its `site_status`, by the name of its alert: `back`, `unreachable`, `died` or `parked`."""
     failures: list[float]
     """The times of the visits in a row, up to now, that found it down."""
     troubles: list[float]
@@ -51,13 +48,6 @@ class BlogState:
     """Whether the row is to be replaced: it is partial, or a change was seen since."""
     kind: str | None = None
     """The row's `judged_kind`; empty if that is unclear, and None if it was not judged."""
-
-
-def is_down(reason: str | None, detail: str | None) -> bool:
-    """Whether a rejection says that readers too find no blog there. A bot challenge does not."""
-    return reason in (Cause.UNREACHABLE, Cause.TIMEOUT, Cause.NOT_A_BLOG) or (
-        detail == Interstitial.SIGN_IN
-    )
 
 
 def has_lasted(streak: Sequence[float], now: float) -> bool:

@@ -152,7 +152,8 @@ class RecrawlSource(VisitSource):
 
     def _due(self, index: Index) -> list[VisitHistory]:
         rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)
-        histories, now = list(histories_of(index, rows)), days(datetime.now(UTC))
+        statuses = self._sink.collection.commits.statuses()
+        histories, now = list(histories_of(index, rows, statuses)), days(datetime.now(UTC))
         due = by_urgency(histories, self._weights(), now, everyone=self._config.everyone)
         self._round = RoundSummary(str(self._folder), len(histories), len(due))
         return due

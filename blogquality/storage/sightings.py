@@ -1,0 +1,81 @@
+"""What each visit saw of a site, and the `site_status` that follows from all of them."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from blogquality.errors import Cause, Refusal
+from blogquality.extract.html.interstitials import Interstitial
+from blogquality.features.status import DEAD, ENDED, FAILING, LIVE, PARKED, site_status
+from blogquality.storage.outcome import Outcome
+
+ALERT_OF = {LIVE: "back", FAILING: "unreachable", DEAD: "died", PARKED: "parked"}
+"""The alert with which `watch` reports that a site has got a status."""
+_ANSWERED = "answered"
+"""A check found nothing new, which is also what it finds on a domain that is still parked."""
+
+
+class Sighting(NamedTuple):
+    """What one visit saw of a site. Sightings sort by time."""
+
+    seen_at: datetime
+    """For a replay, when the archived visit was made."""
+    recorded_at: datetime
+    status: str
+    """A value of `site_status`, or `answered`."""
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "Sighting | None":
+        """None if the visit says nothing of the site's state, as when robots.txt forbade it."""
+        if (status := _status_seen(outcome)) is None:
+            return None
+        fetched = (datetime.fromisoformat(k["at"]) for k in outcome.fetches[:1] if "at" in k)
+        return cls(min([outcome.at, *fetched]), outcome.at, status)
+
+
+def is_down(reason: str | None, detail: str | None) -> bool:
+    """Whether a rejection says that readers too find no blog there. A bot challenge does not."""
+    return reason in (Cause.UNREACHABLE, Cause.TIMEOUT, Cause.NOT_A_BLOG) or (
+        detail == Interstitial.SIGN_IN
+    )
+
+
+def is_parked(rejection: Refusal) -> bool:
+    return rejection.detail.startswith("a parked domain")
+
+
+def is_gone(rejection: Refusal) -> bool:
+    """Whether the server says that the site was removed for good."""
+    return rejection.detail == "HTTP 410"
+
+
+def _status_seen(outcome: Outcome) -> str | None:
+    rejection, is_watched = outcome.rejection, outcome.importance is not None
+    if outcome.features:
+        return site_status(outcome.features) or LIVE
+    alerts = {alert.kind for alert in outcome.alerts}
+    if reported := next((status for status, kind in ALERT_OF.items() if kind in alerts), None):
+        return reported
+    if rejection is None:
+        return None if outcome.is_stale or outcome.is_partial else _ANSWERED
+    if is_parked(rejection):
+        return PARKED
+    if is_gone(rejection) and not is_watched:  # `watch` has also asked whether the feed lives
+        return DEAD
+    return FAILING if is_down(rejection.cause, rejection.detail) else None
+
+
+def latest_of_each(sightings: Iterable[Sighting | None]) -> tuple[Sighting, ...]:
+    """The last sighting of each status, which is all that `status_after` needs."""
+    return tuple({each.status: each for each in sorted(filter(None, sightings))}.values())
+
+
+def status_after(sightings: Iterable[Sighting | None]) -> str:
+    """The status that the last sighting leaves. A failure does not revive a site that has ended."""
+    status = LIVE
+    for sighting in sorted(filter(None, sightings)):
+        if sighting.status == _ANSWERED:
+            status = LIVE if status in (FAILING, DEAD) else status
+        elif sighting.status != FAILING or status not in ENDED:
+            status = sighting.status
+    return status
