@@ -1,5 +1,7 @@
 """How long each view takes with 20,000 blogs: `python app.py [DIR]`, which keeps the collection."""
 
+import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -8,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from urllib.error import HTTPError
 from urllib.parse import quote
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 from blogquality.demo.planted import Planted
 
@@ -16,6 +18,7 @@ from generated import address, serving_planted
 from harness import BIN, crawl_command, read_csv
 
 BLOGS, LABELLED = 20_000, 300
+KEY = secrets.token_hex()
 
 
 def build(folder: Path) -> None:
@@ -35,8 +38,9 @@ def build(folder: Path) -> None:
 
 
 def get(url: str) -> bytes:
+    request = Request(url, headers={"Authorization": f"Bearer {KEY}"})
     try:
-        with build_opener(ProxyHandler({})).open(url) as response:
+        with build_opener(ProxyHandler({})).open(request) as response:
             return response.read()
     except HTTPError as error:
         if error.code != 404:
@@ -86,9 +90,11 @@ def main(folder: Path) -> None:
         folder / "model",
     ]
     began = time.monotonic()
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+    environment = os.environ | {"BLOGQUALITY_APP_KEY": KEY}
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
-            base = next(word for word in server.stdout.readline().split() if "://" in word)
+            printed = next(word for word in server.stdout.readline().split() if "://" in word)
+            base = printed.partition("?")[0]
             while b"data-busy" in get(base):
                 time.sleep(2)
             print(f"Indexes and graphs were ready after {time.monotonic() - began:.0f} s")

@@ -9,10 +9,11 @@ from threading import Thread
 from selectolax.lexbor import LexborHTMLParser
 from werkzeug.serving import make_server
 
+from blogquality.app.access import AppKey
 from blogquality.app.server import create_app
 from blogquality.app.workspace import Workspace
 
-from support import App, need, wait_for
+from support import APPS, WINDOWS, need, opened_app, wait_for
 
 CHROMIUM_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
@@ -28,20 +29,21 @@ CHROMIUM_FLAGS = [
 
 
 @contextmanager
-def served_in_process(folder, port=0, *, waits=True):
+def served_in_process(folder, port=0, *, waits=True, key=""):
     """By default once its indexes are built. It must log no complaint."""
     complaints = BufferingHandler(1_000)
     complaints.setLevel(logging.WARNING)
     logging.getLogger("blogquality.app").addHandler(complaints)
     workspace = Workspace(folder, None, None)
-    flask = create_app(workspace)
+    key = AppKey(key)
+    flask = create_app(workspace, key)
     server = make_server("127.0.0.1", port, flask, threaded=True)
     Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     try:
         wait_for(lambda: not (waits and workspace.is_indexing))
-        app = App(f"http://127.0.0.1:{server.port}/")
-        app.port, app.workspace, app.flask = server.port, workspace, flask
-        yield app
+        with opened_app(key.address(server.port)) as app:
+            app.port, app.workspace, app.flask, app.key = server.port, workspace, flask, key.text
+            yield app
     finally:
         server.shutdown()
         server.server_close()
@@ -53,7 +55,7 @@ def served_in_process(folder, port=0, *, waits=True):
 
 @contextmanager
 def chromium_window():
-    """A context of Chromium, in which to open tabs."""
+    """A context of Chromium, in which to open tabs. It has the cookie of every running app."""
     need("chromium")
     from playwright.sync_api import expect, sync_playwright
 
@@ -63,7 +65,13 @@ def chromium_window():
         sync_playwright() as driver,
         driver.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS) as chromium,
     ):
-        yield chromium.new_context()
+        WINDOWS.append(window := chromium.new_context())
+        try:
+            for app in APPS:
+                app.admit(window)
+            yield window
+        finally:
+            WINDOWS.remove(window)
 
 
 def expect(locator):

@@ -437,13 +437,24 @@ class Answer:
 
 
 class App:
-    def __init__(self, url):
-        self.url = url
+    """A client that has opened the app's address, and sends the cookie that it got."""
+
+    def __init__(self, address):
+        self.address, self.cookie = address, ""
+        self.url, _, query = address.partition("?")
+        self.cookie = self.get(f"?{query}").headers["Set-Cookie"].partition(";")[0]
+
+    def admit(self, window):
+        """Give a context of the browser the cookie."""
+        name, _, value = self.cookie.partition("=")
+        cookie = {"name": name, "value": value, "httpOnly": True, "sameSite": "Lax"}
+        window.add_cookies([cookie | {"url": self.url}])
 
     def get(self, path, form=None, **headers):
         """With a form it posts. It follows no redirect."""
         with closing(HTTPConnection(self.url.split("/")[2])) as connection:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
+            headers.setdefault("Cookie", self.cookie)
             body = None if form is None else urlencode(form)
             connection.request("GET" if form is None else "POST", f"/{path}", body, headers)
             answer = connection.getresponse()
@@ -454,15 +465,30 @@ class App:
         return self.get(path, form | {"token": token})
 
 
+APPS, WINDOWS = [], []
+"""The running apps and the open contexts of the browser. Each context has each app's cookie."""
+
+
+@contextmanager
+def opened_app(address):
+    APPS.append(app := App(address))
+    try:
+        for window in WINDOWS:
+            app.admit(window)
+        yield app
+    finally:
+        APPS.remove(app)
+
+
 @contextmanager
 def serving(folder, *options):
     """`blogquality serve`, once its indexes are built. It ends by SIGKILL."""
     process = start([BIN / "blogquality", "serve", folder, "--port", "0", *options])
     try:
         wait_for(lambda: "\n" in "".join(process.printed()))
-        app = App(re.search(r"http://\S+", "".join(process.printed()))[0])
-        wait_for(lambda: "data-busy" not in app.get("").text)
-        yield app
+        with opened_app(re.search(r"http://\S+", "".join(process.printed()))[0]) as app:
+            wait_for(lambda: "data-busy" not in app.get("").text)
+            yield app
     finally:
         process.kill()
     complaints = process.communicate()[1]

@@ -1,7 +1,6 @@
 """Serve an archived page, and its style sheets, images and fonts, into a sandbox."""
 
 import re
-import secrets
 from datetime import timedelta
 from html import escape
 from urllib.parse import urlencode
@@ -9,9 +8,9 @@ from urllib.parse import urlencode
 from flask import Blueprint, Response, render_template, request, url_for
 
 from blogquality.analysis.changes.timeline import Timeline, key_for
+from blogquality.app.access import asset_key
 from blogquality.app.captures import finder, journey
 from blogquality.app.context import given, given_time, workspace
-from blogquality.app.guard import is_secret
 from blogquality.app.sanitizing import Address, sanitize
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
@@ -24,8 +23,6 @@ from blogquality.storage.warc import format_time
 from blogquality.utils.periods import instant, now
 
 views = Blueprint("frames", __name__)
-_ASSET_KEY = secrets.token_urlsafe(12)
-"""A sandboxed page has no origin, so its images are open to any. This keeps other sites out."""
 _SANDBOX = (
     "sandbox allow-top-navigation-by-user-activation; default-src 'none'; img-src {0} data:; "
     "style-src {0} 'unsafe-inline'; font-src {0} data:; form-action 'none'; base-uri 'none'; "
@@ -59,7 +56,7 @@ _NO_CSS_SYNTAX = {ord(mark): f"%{ord(mark):02X}" for mark in "()'"}
 
 
 def _assets(at: str) -> Address:
-    start = url_for(".asset", key=_ASSET_KEY, at=at)
+    start = url_for(".asset", key=asset_key(), at=at)
     return lambda url: f"{start}&{urlencode({'url': url})}".translate(_NO_CSS_SYNTAX)
 
 
@@ -129,7 +126,7 @@ def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
 def asset(key: str) -> Response:
     """Serve an archived style sheet, image or font, and never anything else."""
     space, row = workspace(), None
-    if is_secret(key, _ASSET_KEY) and space.archive("listed").listed:
+    if key == asset_key() and space.archive("listed").listed:
         when = instant(min((given_time("at") or now()).last, now().last) + _ONE_VISIT)
         row = Timeline(space.index, or_later=True).page(key_for(given("url")), when)
     found = space.index.capture(row) if row and row["status"] == 200 else None

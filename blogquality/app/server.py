@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 import waitress
-from flask import Flask, render_template, request, url_for
+from flask import Flask, g, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import BadRequest, HTTPException
 
@@ -28,8 +29,9 @@ from blogquality.app import (
     review,
     searching,
 )
+from blogquality.app.access import AppKey, lasting_secret, locked_page, set_key
 from blogquality.app.context import sentence
-from blogquality.app.guard import StaleForm, guard, lasting_token
+from blogquality.app.guard import StaleForm, guard
 from blogquality.app.prose import prose
 from blogquality.app.workspace import Workspace
 from blogquality.errors import UserError
@@ -47,18 +49,19 @@ def listen(port: int | None, usual: int) -> socket.socket:
         raise UserError(f"cannot listen on port {port}; give another with --port") from error
 
 
-def serve(workspace: Workspace, listener: socket.socket) -> None:
+def serve(workspace: Workspace, listener: socket.socket, key: AppKey) -> None:
     """Answer requests until Ctrl-C."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app = create_app(workspace)
+    app = create_app(workspace, key)
     waitress.serve(app, sockets=[listener], threads=6, _quiet=True, ident="blogquality")
 
 
-def create_app(workspace: Workspace) -> Flask:
+def create_app(workspace: Workspace, key: AppKey) -> Flask:
     app = Flask(__package__)
     app.extensions["workspace"] = workspace
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 2**24  # ticked blogs
-    guard(app, lasting_token(workspace.index.home / "app-token"))
+    set_key(app, key, lasting_secret(workspace.index.home / "app-secret"))
+    guard(app, lasting_secret(workspace.index.home / "app-token"))
     for module in (overview, listing, blog, review, model, searching, captures, frames, diffs):
         app.register_blueprint(module.views)
     jinja = app.jinja_env
@@ -87,12 +90,14 @@ def create_app(workspace: Workspace) -> Flask:
     }
 
     @app.errorhandler(HTTPException)
-    def explain(error: HTTPException) -> tuple[str, int]:
+    def explain(error: HTTPException) -> ResponseReturnValue:
+        if not g.get("has_key"):  # the page of an error names the collection
+            return locked_page()
         is_ours = isinstance(error, StaleForm) and "Origin" in request.headers
         return render_template("error.html", error=error, may_repeat=is_ours), error.code or 500
 
     @app.errorhandler(UserError)
-    def explain_mistake(error: UserError) -> tuple[str, int]:
+    def explain_mistake(error: UserError) -> ResponseReturnValue:
         return explain(BadRequest(sentence(error)))
 
     return app

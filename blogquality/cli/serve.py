@@ -19,14 +19,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from blogquality.app.access import KEY_VARIABLE, AppKey
     from blogquality.app.server import listen, serve
     from blogquality.app.workspace import Workspace
 
+    key = AppKey(os.environ.get(KEY_VARIABLE, ""))
     with listen(args.port, _PORT) as listener:
         workspace = Workspace(args.folder, args.model, args.rules)
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        print(harmless(f"{args.folder} is at {address} until you press Ctrl-C."), flush=True)
-        serve(workspace, listener)
+        address = key.address(listener.getsockname()[1])
+        print(f"{harmless(str(args.folder))} is at {address} until you press Ctrl-C.", flush=True)
+        serve(workspace, listener, key)
     workspace.close()
     sys.stdout.flush()
     os._exit(INTERRUPTED)  # an index may be half built, which is safe; its thread cannot be stopped
