@@ -45,7 +45,8 @@ def test_a_public_site_cannot_lead_to_a_local_one(web, tmp_path):
     spellings = [inner.url, f"http://a.127-0-0-1.test:{port}/", f"http://2130706433:{port}/"]
     redirecting = [public(n, {"/": redirect(url)}) for n, url in enumerate(spellings, 1)]
     by_robots = public(4, {"/robots.txt": redirect(inner.url + "/x")})
-    by_feed = public(5, {"/": feed_at(inner.url)})
+    by_feed = public(5, {"/": feed_at(f"http://c.127-0-0-1.test:{port}")})
+    by_preview_link = public(7, {"/": feed_at(inner.url)})
     by_home_link = public(6, {"/feed/": rss(link=f"http://b.127-0-0-1.test:{port}/"), "/": html()})
     relay = web.host({"/": redirect(redirecting[0].url)})
     rebinding = public(9, {"/": feed_at(f"http://rebind.test:{port}")})
@@ -55,6 +56,7 @@ def test_a_public_site_cannot_lead_to_a_local_one(web, tmp_path):
     local = web.host({"/": feed_at(neighbour.url)})
     refused = [*redirecting, by_robots, relay]
     seeds = [*refused, by_feed, by_home_link.url + "/feed/", rebinding_seed, to_file, local]
+    seeds.append(by_preview_link)
     result = crawl(tmp_path / "out", seeds, ADDRESS_RESOLVER="fakes.FakeResolver")
 
     assert inner.hits == []
@@ -62,6 +64,7 @@ def test_a_public_site_cannot_lead_to_a_local_one(web, tmp_path):
         to_file.url: "invalid_url"
     }
     assert result.rows[by_feed.url]["feed_status"] == "private_address"
+    assert result.rows[by_preview_link.url]["feed_url"] == by_preview_link.url + "/feed/"
     assert targets(rebinding) == ["/robots.txt", "/", "/sitemap.xml"]
     assert result.rows[local.url]["feed_status"] == "ok"
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, may_pass, sent_away
-from blogquality.crawling.visit.feeds import Feeds, comments_url, find_feeds
+from blogquality.crawling.visit.feeds import Feeds, comments_url, fetch_feed, find_feeds
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -14,8 +14,8 @@ from blogquality.extract.feeds.autodiscovery import (
     alternate_feeds,
     by_preference,
     main_alternate,
+    page_of_feed,
     role_by_url,
-    site_of_feed,
 )
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
@@ -27,10 +27,8 @@ from blogquality.extract.owners import (
     lies_above,
     names_in,
 )
+from blogquality.extract.placeholder_hosts import is_placeholder
 
-_PLACEHOLDER = re.compile(
-    r"localhost|127\.0\.0\.1|(?:www\.)?(?:example\.(?:com|org)|yoursite\.com)"
-)
 _OF_AUTHOR = re.compile(r"/authors?/", re.I)
 
 
@@ -55,12 +53,16 @@ class HomeSearch:
         self._posts_folder = _posts_folder(feed)
         self._refusals: dict[str, Refusal] = {}
         self._unlinked: dict[str, Home] = {}
+        self._as_linked: dict[FeedLink, Feed] = {}
+        """The feed as fetched through a page's link, if that spells its URL otherwise."""
 
     async def run(self) -> Home:
-        own_site = site_of_feed(self._feed.url)
+        own_site = page_of_feed(self._feed.url)
         root = own_site and urls.origin_of(own_site) + "/"
         candidates = (self._listed, self._named, self._posts_folder, own_site, root)
         for url in dict.fromkeys(filter(None, candidates)):
+            if self._is_second_best(url):
+                continue
             try:
                 home = await fetch_candidate(self._session, url)
                 back = await self._link_back(url, home.page)
@@ -78,10 +80,17 @@ class HomeSearch:
                 return await self._with_feeds(self._unlinked[last], None)
         raise about("the feed's home page", self._failure(own_site))
 
+    def _is_second_best(self, url: str) -> bool:
+        """Whether the page lies above the named one, which has only failed for now."""
+        named, refusal = self._named, self._refusals.get(self._named or "")
+        if not (named and refusal and may_pass(refusal)):
+            return False
+        return urls.identity(named).startswith(urls.identity(url) + "/")
+
     def _may_be_home(self, url: str, page: Page, back: FeedLink | None) -> bool:
         """False for a platform's page. Raises a Refusal if a user's page redirects to one."""
         feed, own_feed = self._feed, main_alternate(page)
-        if back and back == own_feed:
+        if back and own_feed and back.url in (own_feed.url, *own_feed.other_urls):
             return True
         is_renamed = back and not own_feed and names_in(page.url)
         if is_sent_to_platform(url, page.url) or (leaves_owner(url, page.url) and not is_renamed):
@@ -147,29 +156,64 @@ class HomeSearch:
                 raise Refusal(
                     Cause.NOT_A_BLOG, "the feed holds comments, and its site has no other"
                 )
-        feeds = Feeds(back or self._link, self._feed, comments_url=comments_url(home.page))
+        link = back or self._link
+        feed = self._as_linked.get(link, self._feed)
+        feeds = Feeds(link, feed, comments_url=comments_url(home.page))
         return replace(home, feeds=feeds)
 
     async def _link_back(self, url: str, page: Page) -> FeedLink | None:
         """The page's own link to the feed, which may lead there through a redirect."""
         alternates = by_preference(page, alternate_feeds(page))
         for alternate in alternates:
-            if urls.identity(alternate.url) in self._keys:
-                return alternate
+            for meant in (alternate.url, *alternate.other_urls, alternate.local_url):
+                if meant and urls.identity(meant) in self._keys:
+                    return replace(alternate, url=meant)
         is_on_site = urls.site_of(page.url) == urls.site_of(self._feed.url)
         # On a stranger's page, a visible link to the feed is a blogroll's.
         is_claimed = url != self._listed or urls.site_of(url) == urls.site_of(self._named or url)
         if is_claimed and any(urls.identity(anchor.url) in self._keys for anchor in page.links):
             return self._link
-        if alternates and not is_on_site:
-            try:
-                document = await self._session.get(alternates[0].url, "feed")
-            except Refusal as refusal:
-                if may_pass(refusal):
-                    raise
-                return None
-            return alternates[0] if urls.identity(document.url) in self._keys else None
+        suspect = (
+            self._other_spelling(url, alternates) if is_on_site else next(iter(alternates), None)
+        )
+        if suspect is None:
+            return None
+        try:
+            link, feed = await fetch_feed(self._session, suspect)
+        except Refusal as refusal:
+            if may_pass(refusal):
+                raise
+            return None
+        if urls.identity(feed.url) in self._keys or (is_on_site and _are_alike(feed, self._feed)):
+            self._as_linked[link] = feed
+            return link
         return None
+
+    def _other_spelling(self, url: str, alternates: list[FeedLink]) -> FeedLink | None:
+        """The link of a page on the feed's site that is worth a request, as it may be this feed."""
+        own = self._feed.url
+        if self._is_partial or is_personal(own):
+            return None
+        paths = {_loose_path(own), _loose_path(self._link.url)}
+        if same := next((k for k in alternates if _loose_path(k.url) in paths), None):
+            return same
+        # The named folder has to link back, or else the site above it is taken.
+        site = page_of_feed(own)
+        is_folder = (
+            url == self._named and site and _loose_path(url).startswith(_loose_path(site) + "/")
+        )
+        return alternates[0] if alternates and is_folder else None
+
+
+def _loose_path(url: str) -> str:
+    return urls.identity(url).partition("?")[0].casefold()
+
+
+def _are_alike(one: Feed, other: Feed) -> bool:
+    """Whether two feeds are one, though a parameter such as `limit` may have cut one short."""
+    homes = {feed.home_url and _loose_path(feed.home_url) for feed in (one, other)}
+    posts, others = (set(map(urls.identity, _entry_links(feed))) for feed in (one, other))
+    return one.title == other.title and len(homes) == 1 and bool(posts & others or posts == others)
 
 
 def _named_page(feed: Feed) -> str | None:
@@ -177,10 +221,10 @@ def _named_page(feed: Feed) -> str | None:
     named = feed.home_url
     if named is None or urls.identity(named) == urls.identity(feed.url):
         return None
-    if urls.site_of(named) != urls.site_of(feed.url) and _PLACEHOLDER.fullmatch(
-        urls.host_of(named)
-    ):
-        return site_of_feed(feed.url)
+    if is_placeholder(named, feed.url):
+        own, same = page_of_feed(feed.url), urls.moved_to(named, feed.url)
+        is_below = own and urls.folder_of(own) == "/" and urls.path_of(same) != "/"
+        return same if is_below else own
     return urls.without_tracking(named)
 
 

@@ -1,6 +1,6 @@
 """Choose a page's main feed and its comments feed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
@@ -74,9 +74,31 @@ def comments_url(page: Page) -> str | None:
     return next(iter(sure + likely), None)
 
 
+async def fetch_feed(session: Session, link: FeedLink) -> tuple[FeedLink, Feed]:
+    """The link with the first of its URLs that gives a feed, and that feed."""
+    failures = []
+    for url in (link.url, *link.other_urls):
+        try:
+            return replace(link, url=url), await session.feed(await session.get(url, "feed"))
+        except Refusal as refusal:
+            is_passing = refusal.temporary and refusal.cause is not Cause.NOT_ARCHIVED
+            if is_passing or refusal.cause in (*_GO_AWAY, Cause.ROBOTS):
+                raise
+            failures.append(refusal.copy())
+    # A site that is itself local may really have its feed on `localhost`. For a public
+    # site the address guard refuses this request.
+    if written := link.local_url:
+        try:
+            feed = await session.feed(await session.get(written, "feed"))
+            return replace(link, url=written), feed
+        except Refusal:
+            session.failures.pop(written, None)  # that nothing listens there is no bad day
+    raise failures[0]
+
+
 async def _is_settled_by(link: FeedLink, session: Session, feeds: Feeds) -> bool:
     try:
-        feed = await session.feed(await session.get(link.url, "feed"))
+        link, feed = await fetch_feed(session, link)
     except Refusal as refusal:
         if link.is_certain and feeds.link is None:
             feeds.link, feeds.failure = link, refusal.copy()
@@ -117,7 +139,7 @@ async def fetch_comments(session: Session, page: Page, feeds: Feeds) -> None:
 def _unexplained_feed(page: Page, feeds: Feeds) -> str | None:
     """The second of exactly two feeds, unless its name marks it as another format of the first."""
     links = [link for link in alternate_feeds(page) if link.is_certain]
-    others = [
-        k.url for k in links if k != feeds.link and k.role is FeedRole.MAIN and not k.has_usual_name
-    ]
+    main = feeds.link.url if feeds.link else ""
+    rest = (k for k in links if main not in (k.url, *k.other_urls, k.local_url))
+    others = [k.url for k in rest if k.role is FeedRole.MAIN and not k.has_usual_name]
     return others[0] if len(links) == 2 and len(others) == 1 and feeds.main else None

@@ -12,14 +12,16 @@ from blogquality.crawling.visit.candidates import (
 )
 from blogquality.crawling.visit.feed_home import HomeSearch
 from blogquality.crawling.visit.feeds import find_feeds
+from blogquality.crawling.visit.moved_feed import homes_of_dead_feed, is_gone
 from blogquality.crawling.visit.posts_page import posts_page
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.posts import is_post_of, listed_posts
-from blogquality.extract.feeds.autodiscovery import FeedLink, main_alternate
+from blogquality.extract.feeds.autodiscovery import FeedLink, main_alternate, may_be_feed_address
 from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.feeds.fields import not_a_feed
 from blogquality.extract.feeds.reader import looks_like_feed
 from blogquality.extract.html import wordpress
 from blogquality.extract.html.blog_links import blog_links
@@ -33,6 +35,7 @@ from blogquality.extract.owners import (
     lies_above,
     names_in,
 )
+from blogquality.extract.placeholder_hosts import is_placeholder
 from blogquality.storage.seed import Seed
 
 __all__ = ["AlreadyKnown", "Home", "find_home"]
@@ -49,24 +52,92 @@ class AlreadyKnown(Exception):
         self.url = url
 
 
-async def find_home(session: Session, seed: Seed, is_known: Callable[[str], bool]) -> Home:
-    return await _SeedSearch(session, seed, is_known).run()
+async def find_home(
+    session: Session, seed: Seed, is_known: Callable[[str], bool], last_home: str | None = None
+) -> Home:
+    """`last_home` is where the seed has led before. It counts if the seed now leads nowhere."""
+    return await _SeedSearch(session, seed, is_known, last_home).run()
 
 
 class _SeedSearch:
     """The search for one seed's blog."""
 
-    def __init__(self, session: Session, seed: Seed, is_known: Callable[[str], bool]) -> None:
+    def __init__(
+        self, session: Session, seed: Seed, is_known: Callable[[str], bool], last_home: str | None
+    ) -> None:
         self._session, self._seed, self._is_known = session, seed, is_known
+        is_seed = last_home and seed.url and urls.identity(last_home) == urls.identity(seed.url)
+        self._last_home = None if is_seed else last_home
 
     async def run(self) -> Home:
         seed = self._seed
         if seed.feed_url and seed.feed_url != seed.url:
             home = await self._from_subscription(seed.feed_url)
         else:
-            home = await self._from_document(await self._open())
+            home = await self._from_url()
         self._check_known(home.page.url)
         return home
+
+    async def _from_url(self) -> Home:
+        url = self._seed.url
+        is_feed = bool(url and (self._seed.feed_url or may_be_feed_address(url)))
+        try:
+            document = await self._open()
+        except Refusal as refusal:
+            is_down = refusal.cause in (*_GONE, Cause.TIMEOUT)
+            if url and is_feed and is_gone(refusal) and (home := await self._after_move(url)):
+                return home
+            if (is_down or is_gone(refusal)) and (home := await self._from_last_home()):
+                return home
+            raise
+        if url and is_feed and await self._stands_in_for_feed(url, document):
+            landing = None if may_be_feed_address(document.url) else document.url
+            if home := await self._after_move(url, landing):
+                return home
+            raise not_a_feed(url) if landing is None else sent_away(self._session, url, landing)
+        return await self._from_document(document)
+
+    async def _stands_in_for_feed(self, url: str, document: Document) -> bool:
+        """Whether a feed's URL gave something else of its own site, such as a soft 404."""
+        if looks_like_feed(document.body()) or urls.site_of(document.url) != urls.site_of(url):
+            return False
+        if urls.identity(document.url) != urls.identity(url):
+            return True
+        try:
+            link = main_alternate(await self._session.page(document))
+        except Refusal:
+            return True
+        # A blog may live in a folder called `/atom/`.
+        return not (link and urls.identity(link.url).startswith(urls.identity(url) + "/"))
+
+    async def _after_move(self, feed_url: str, landing: str | None = None) -> Home | None:
+        """The blog of a feed that is gone, if its home page can be told and has a feed."""
+        session = self._session
+        home = await self._from_last_home() or await self._beside_dead_feed(feed_url, landing)
+        if home and home.feeds.main:
+            session.detours.pop(feed_url, None)  # or `watch` would ask there for the home page
+        return home
+
+    async def _beside_dead_feed(self, feed_url: str, landing: str | None) -> Home | None:
+        async for found in homes_of_dead_feed(self._session, feed_url, landing):
+            try:
+                return await self._from_candidate(found)
+            except Refusal as refusal:
+                if may_pass(refusal):
+                    raise
+        return None
+
+    async def _from_last_home(self) -> Home | None:
+        if self._last_home is None:
+            return None
+        try:
+            document = await self._get(self._last_home, "home")
+            self._check_stays(self._last_home, document.url)
+            return await self._from_document(document)
+        except Refusal as refusal:
+            if may_pass(refusal):
+                raise
+            return None
 
     def _check_known(self, url: str) -> None:
         if self._is_known(url):
@@ -104,6 +175,9 @@ class _SeedSearch:
         found = await read_candidate(self._session, document)
         self._check_known(found.page.url)
         found.feeds = await find_feeds(self._session, found.page)
+        return await self._from_candidate(found)
+
+    async def _from_candidate(self, found: Home) -> Home:
         if found.feeds.link is None:
             found = await self._one_click_from(found.page)
         return await self._from_page(found)
@@ -127,6 +201,14 @@ class _SeedSearch:
         try:
             feed = await self._session.feed(await self._get(feed_url, "feed"))
         except Refusal as refusal:
+            if self._seed.url and is_placeholder(feed_url, self._seed.url):
+                self._session.failures.pop(feed_url, None)  # it was copied from the page's link
+            # A site that is gone too, or lies above the feed's folder, is not the best witness.
+            is_vague = (
+                not may_pass(site) if isinstance(site, Refusal) else lies_above(site.url, feed_url)
+            )
+            if is_vague and is_gone(refusal) and (home := await self._after_move(feed_url)):
+                return home
             return await self._without_feed(site, feed_url, refusal.copy())
         listed = None if isinstance(site, Refusal) else site.url
         try:
@@ -134,8 +216,8 @@ class _SeedSearch:
         except Refusal as refusal:
             if isinstance(site, Refusal):
                 raise max(refusal, site, key=may_pass) from None
-            is_gone = refusal.cause in _GONE and not refusal.temporary
-            if is_gone and not have_one_owner(site.url, feed.home_url or feed.url):
+            is_lost = refusal.cause in _GONE and not refusal.temporary
+            if is_lost and not have_one_owner(site.url, feed.home_url or feed.url):
                 return await self._without_feed(site, feed_url, refusal.copy())
             raise
 

@@ -76,8 +76,15 @@ class Session:
         self._feeds.pop(document.url, None)
 
     def detour_to(self, url: str) -> str | None:
-        """The address that redirected to this document's URL for the time being, if one did."""
-        landed = ((self._documents[asked], source) for asked, source in self.detours.items())
+        """The address that redirected to this document's URL for the time being, if one did.
+
+        A feed's URL that redirects to a page is not that page's address.
+        """
+        feeds = {k.requested or k.url for role, k in self.fetches if role.endswith("feed")}
+        feeds -= {k.requested or k.url for role, k in self.fetches if role in HOME_ROLES}
+        landed = (
+            (self._documents[k], source) for k, source in self.detours.items() if k not in feeds
+        )
         return next((k for end, k in landed if isinstance(end, Document) and end.url == url), None)
 
     async def compute(self, work: Callable[[], T], size: int) -> T:

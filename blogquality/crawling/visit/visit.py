@@ -42,6 +42,8 @@ class Visit:
         self._fetcher = fetcher
         self._config = config
         self._home: Home | None = None
+        self._last_home: str | None = None
+        """The home page that an earlier visit to this seed found."""
         self._samples = Samples(self._session)
 
     @property
@@ -74,7 +76,7 @@ class Visit:
 
     async def _find(self, is_known: Callable[[str], bool]) -> Home:
         outcome, session = self.outcome, self._session
-        home = self._home = await find_home(session, outcome.seed, is_known)
+        home = self._home = await find_home(session, outcome.seed, is_known, self._last_home)
         outcome.url, outcome.redirected_from = home.page.url, session.detour_to(home.page.url)
         return home
 

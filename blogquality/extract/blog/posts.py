@@ -8,6 +8,7 @@ from blogquality.extract import urls
 from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
+from blogquality.extract.placeholder_hosts import is_local_placeholder
 
 # Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
 # blog. Zones and slow clocks explain a day in the future.
@@ -61,10 +62,13 @@ def _on_site(link: str, feed: Feed, home_url: str) -> str | None:
     url = link.partition("#")[0]
     if not url or urls.site_of(url) == urls.site_of(home_url):
         return urls.moved_to(url, home_url) if url else None
-    if feed.home_url is None or urls.site_of(url) != urls.site_of(feed.home_url):
+    if feed.home_url and urls.site_of(url) == urls.site_of(feed.home_url):
+        old_folder = urls.folder_of(feed.home_url)
+    elif is_local_placeholder(url, home_url):
+        old_folder = "/"
+    else:
         return None
-    target = url[len(urls.origin_of(url)) :]
-    old_folder, folder = urls.folder_of(feed.home_url), urls.folder_of(home_url)
+    target, folder = url[len(urls.origin_of(url)) :], urls.folder_of(home_url)
     is_in_place = folder != "/" and target.startswith(folder)
     if target.startswith(old_folder) and not is_in_place:
         target = folder + target[len(old_folder) :]

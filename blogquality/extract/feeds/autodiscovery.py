@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from urllib.parse import unquote
 
 from blogquality.extract import urls
 from blogquality.extract.blog.topics import TOPIC_WORDS
 from blogquality.extract.html.page import Link, Page
+from blogquality.extract.placeholder_hosts import is_local_placeholder, is_placeholder, on_own_host
 
 _FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:x[.-])?(?:rss|atom)\b.*|feed\+json)")
 # These are also the types of APIs, search indexes and metadata, so only their content can tell.
@@ -37,6 +38,10 @@ _FEED_URL = re.compile(
     r"|[?&](?:feed|format|alt)=(?:comments-)?(?:rss|atom)|/feeds/[\w/]{1,60}/default"
     r"|//feeds2?\.feedburner\.com/.",
     re.I,
+)
+_FEED_QUERY = re.compile(r"[?&](?:feed|format|alt|type|output)=(?:rss|atom|feed)", re.I)
+_FEED_FILE = re.compile(
+    r"\.xml$|/(?:feeds?|rss2?|atom)(?:\.\w+|/@[^/]+/?|/)?$|^/(?:feed|rss)/[^/]+$", re.I
 )
 _FEED_LABEL = re.compile(r"\W*(?:rss|atom|feed)(?:[\s-](?:feed|2\.0))?\W*", re.I)
 _MAX_LINKS = 500
@@ -75,6 +80,10 @@ class FeedLink:
     role: FeedRole = FeedRole.MAIN
     is_certain: bool = False
     """Whether the link alone makes the page a blog, even if the feed cannot be had."""
+    other_urls: tuple[str, ...] = ()
+    """Where else the feed may be, if the link names a placeholder host such as `localhost`."""
+    local_url: str | None = None
+    """The URL as it was written, if that host is a local one."""
 
     @property
     def has_usual_name(self) -> bool:
@@ -94,10 +103,20 @@ def alternate_feeds(page: Page) -> list[FeedLink]:
         is_certain = bool(_FEED_TYPE.fullmatch(kind))
         if url and (is_certain or (kind in _VAGUE_TYPES and not _NEVER_FEEDS.search(url))):
             found.setdefault(url, (attributes.get("title") or "", is_certain))
+    links = [_link(page, url, "alternate", is_certain=sure) for url, (_, sure) in found.items()]
+    siblings = [link.url for link in links]
     return [
-        FeedLink(url, "alternate", _role(page, url, title, found), is_certain)
-        for url, (title, is_certain) in found.items()
+        replace(link, role=_role(page, link.url, title, siblings))
+        for link, (title, _) in zip(links, found.values(), strict=True)
     ]
+
+
+def _link(page: Page, url: str, source: str, *, is_certain: bool = False) -> FeedLink:
+    if not is_placeholder(url, page.url):
+        return FeedLink(url, source, is_certain=is_certain)
+    own, *others = on_own_host(url, page)
+    local_url = url if is_local_placeholder(url, page.url) else None
+    return FeedLink(own, source, FeedRole.MAIN, is_certain, tuple(others), local_url)
 
 
 def _unfeed(match: re.Match[str]) -> str:
@@ -121,6 +140,13 @@ def site_of_feed(url: str) -> str | None:
     path = urls.path_of(url)
     found = _FEED_FOLDER.search(path)
     return urls.origin_of(url) + (path[: found.start()] if found else path.rpartition("/")[0]) + "/"
+
+
+def page_of_feed(url: str) -> str | None:
+    """The page whose feed this is by its URL: `/blog` for `/blog?format=rss`, or else its site."""
+    site, path = site_of_feed(url), urls.path_of(url)
+    is_page = not _FEED_FOLDER.search(path) and "." not in path.rpartition("/")[2]
+    return urls.origin_of(url) + path if site and is_page and _FEED_QUERY.search(url) else site
 
 
 def _role(page: Page, url: str, title: str, siblings: Collection[str] = ()) -> FeedRole:
@@ -163,6 +189,12 @@ def has_feed_address(url: str) -> bool:
     return bool(_FEED_URL.search(url))
 
 
+def may_be_feed_address(url: str) -> bool:
+    """Like `has_feed_address`, for a URL that a user gave: any XML file but a sitemap counts."""
+    is_likely = _FEED_QUERY.search(url) or _FEED_FILE.search(urls.path_of(url))
+    return has_feed_address(url) or bool(is_likely and not _NEVER_FEEDS.search(url))
+
+
 def is_feed_link(link: Link) -> bool:
     """Whether a visible link seems to lead to a feed, by its address or its text."""
     return bool(_FEED_URL.search(link.url) or _FEED_LABEL.fullmatch(link.label))
@@ -173,11 +205,12 @@ def anchor_feeds(page: Page) -> list[FeedLink]:
     found: dict[str, FeedLink] = {}
     for link in page.links:
         is_own = link.is_internal or (
-            _FEED_LABEL.fullmatch(link.label or "rss") and "feedburner" in urls.host_of(link.url)
+            _FEED_LABEL.fullmatch(link.label or "rss")
+            and ("feedburner" in urls.host_of(link.url) or is_placeholder(link.url, page.url))
         )
         if is_own and is_feed_link(link):
-            role = _role(page, link.url, link.label)
-            found.setdefault(link.url, FeedLink(link.url, "anchor", role))
+            own = _link(page, link.url, "anchor")
+            found.setdefault(own.url, replace(own, role=_role(page, own.url, link.label)))
     return list(found.values())
 
 

@@ -2,7 +2,9 @@
 
 import re
 
+from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.placeholder_hosts import is_placeholder
 
 _WORDPRESS_FEED = re.compile(r"/feed(?:/(?:rss2?|atom|rdf))?/?(?:\?|$)|[?&]feed=")
 _PAGED = re.compile(r"([?&]paged=)([0-9]{1,6})")
@@ -13,7 +15,8 @@ _START_INDEX = re.compile(r"([?&]start-index=)([0-9]{1,7})")
 def older_page_url(feed: Feed) -> str | None:
     """The page that the feed names, or that WordPress or Blogger would have. It may not exist."""
     if feed.next_url:
-        return feed.next_url
+        is_local = is_placeholder(feed.next_url, feed.url)
+        return urls.moved_to(feed.next_url, feed.url) if is_local else feed.next_url
     if _BLOGGER_FEED.search(feed.url):
         start = _START_INDEX.search(feed.url)
         index = (int(start[2]) if start else 1) + len(feed.entries)

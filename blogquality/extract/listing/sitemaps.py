@@ -19,6 +19,7 @@ from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
 from blogquality.extract.html.page import Page
 from blogquality.extract.listing.wordpress_api import api_root
+from blogquality.extract.placeholder_hosts import is_placeholder
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 """The protocol's limit, after decompression."""
@@ -94,6 +95,8 @@ def _read_xml(url: str, text: str, prefix: str, root: str) -> Sitemap:
         if item.get("loc") and (address := urls.resolve(url, item["loc"])):
             changed = parse_date(item["lastmod"]) if item.get("lastmod") else None
             is_sitemap = item["kind"] == "sitemap" or root.lower() == "sitemapindex"
+            if is_sitemap and is_placeholder(address, url):
+                address = urls.moved_to(address, url)
             (sitemap.sitemaps if is_sitemap else sitemap.pages).append((address, changed))
     return sitemap
 
