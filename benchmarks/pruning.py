@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from random import Random
 from statistics import mean
 
-from blogquality.analysis.search.compact import CompactIndex
+from blogquality.analysis.search.compact import CompactIndex, QueryTerms
 from blogquality.analysis.search.pruning import METHODS, gain
 from blogquality.analysis.search.queries import SearchFilters
 from blogquality.extract.text.stems import terms_of
@@ -16,7 +16,7 @@ POSTS = "FROM current_documents WHERE published_at NOTNULL AND title NOTNULL ORD
 METHODS["timeless"] = lambda postings: gain(postings, 0 * postings.terms)
 
 
-def queries(index, full: CompactIndex) -> list[tuple[list[int], SearchFilters]]:
+def queries(index, full: CompactIndex) -> list[tuple[QueryTerms, SearchFilters]]:
     """One or two words of a post's title, in that post's year."""
     random, found = Random(1), []
     for post in random.sample(list(index.rows(POSTS)), 600):

@@ -71,14 +71,14 @@ def _say_results(results: list["SearchResult"], *, as_json: bool) -> None:
         say("Nothing was found.")
     for n, result in enumerate(results, 1):
         day = result.published_on or f"captured {result.captured_at[:10]}"
-        say(f"{n:>2}. {result.title or result.url}", f"    {result.url}  {day}")
-        print(f"    {_marked(result)}\n" if result.snippet else "")
+        print(f"{n:>2}. {_marked(result.title_pieces()) or harmless(result.url)}")
+        say(f"    {result.url}  {day}")
+        print(f"    {_marked(result.pieces())}\n" if result.snippet else "")
 
 
-def _marked(result: "SearchResult") -> str:
-    """The snippet, with its matches in bold on a terminal."""
+def _marked(pieces: list[tuple[str, bool]]) -> str:
+    """A title or a snippet, with its matches in bold on a terminal."""
     bold = "\x1b[1m{}\x1b[0m" if sys.stdout.isatty() else "{}"
-    pieces = result.pieces()
     return "".join((bold if is_match else "{}").format(harmless(k)) for k, is_match in pieces)
 
 

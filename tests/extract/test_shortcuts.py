@@ -13,7 +13,7 @@ from blogquality.extract.html import listings
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of, texts_by_label
 from blogquality.extract.text.language_model import LanguageModel
-from blogquality.extract.text.stems import tokens_of, tokens_of_text
+from blogquality.extract.text.stems import tokens_of, words_to_index
 from blogquality.extract.text.words import word_spans, words
 
 
@@ -31,7 +31,7 @@ def test_splitting_finds_the_words_that_matching_does(others):
 def test_a_texts_tokens_are_those_of_its_words():
     pieces = [*"苔藓生长，。の カ\uf900'-1.é\u0301\n", "mosses", "Growing ", "мхи", "ไทย"]
     for text in mixtures(pieces, 14):
-        assert tokens_of_text(text, "zh").split() == tokens_of(words(text), "zh").split(), text
+        assert tokens_of(words_to_index(text), "zh") == tokens_of(words(text), "zh"), text
 
 
 def test_a_listing_read_in_one_step_is_that_of_the_walk(monkeypatch):

@@ -25,7 +25,8 @@ QUESTIONS = {
     "documents": ("query", "c", "FROM links ORDER BY ALL", "--json"),
     "search": SEARCH,
     "links": (*SEARCH, "--weight", "rank"),
-    "terms": (*SEARCH, "--prune", "0.1"),
+    "terms": (*SEARCH, "--distill"),
+    "compact": (*SEARCH, "--prune", "0.1"),
     "pruned": (*SEARCH, "--prune", "0.1"),
 }
 

@@ -1,4 +1,4 @@
-"""A compact index: the postings of the term vectors, pruned. It knows no phrases and no anchors."""
+"""A compact index: the postings of titles and main texts, pruned. It knows no phrases."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -10,20 +10,24 @@ from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.graph.digraph import Floats, Ints
 from blogquality.analysis.search import pruning
 from blogquality.analysis.search.fields import hosts_of, stored_fields
-from blogquality.analysis.search.queries import SearchFilters
+from blogquality.analysis.search.queries import SearchFilters, stemmer_weights, words_of_query
 from blogquality.analysis.topics.vectors import count_batches, update_counts
-from blogquality.extract.text.stems import LATIN, terms_of
+from blogquality.extract.text.signs import signed_words, without_signs
+from blogquality.extract.text.stems import rules_for, search_term
 from blogquality.storage.files import replacing_path
 from blogquality.storage.index.posts import DATE_OF_KEY, DAY_OF_KEY
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 
 _K1, _B = 1.2, 0.75
+QueryTerms = dict[int, Floats]
+"""The number of each term of a query, with its weight in each of the index's languages."""
 _ABOUT = f"""
 SELECT hash(key) AS page, site, coalesce(language, '') AS language,
     epoch(coalesce({DATE_OF_KEY}, captured_at)) / 86400 AS day
 FROM documents ORDER BY id
 """
+_STEMS = "SELECT number FROM vocabulary WHERE ':' NOT IN stem"
 _SHOWN = f"""
 SELECT *, {DAY_OF_KEY} AS day FROM documents
 WHERE key IN (SELECT key FROM documents WHERE id IN (FROM unnest($1)))
@@ -40,7 +44,7 @@ class CompactIndex:
     def __init__(self, index: Index, ratio: float, method: str) -> None:
         self._index = index
         with index.building(), index.db.cursor() as cursor:
-            stage = update_counts(index)
+            stage = update_counts(index, "compact", _terms_of)
             index.attach(stage, "vocabulary")
             self._about: dict[str, Any] = index.memory.run(cursor, _ABOUT).fetchnumpy()
             stamp = f"{stage.token}-{stage.count('counts')}"
@@ -48,7 +52,8 @@ class CompactIndex:
             try:
                 self._postings = sparse.load_npz(self.path)
             except Exception:  # it is missing, or damaged in one of the many ways of a ZIP file
-                self._postings = _build(stage, self._about["day"], ratio, method)
+                stems = index.memory.run(cursor, _STEMS).fetchnumpy()["number"]
+                self._postings = _build(stage, stems, self._about["day"], ratio, method)
                 self.path.parent.mkdir(exist_ok=True)
                 for stale in (
                     k for k in self.path.parent.iterdir() if not k.name.startswith(f"{stamp}-")
@@ -56,17 +61,37 @@ class CompactIndex:
                     stale.unlink()
                 with replacing_path(self.path) as partial, partial.open("wb") as file:
                     sparse.save_npz(file, self._postings)
-        self._rules = {"en"} | (LATIN & set(self._about["language"]))
+        self._languages, self._language_numbers = np.unique(
+            self._about["language"], return_inverse=True
+        )
 
-    def terms(self, text: str) -> list[int]:
-        """The numbers of a query's stems in the vocabulary."""
-        stems = {stem for language in self._rules for stem, _ in terms_of(text, language)}
-        sql = "SELECT number FROM vocabulary WHERE stem IN (FROM unnest(?))"
-        return [row["number"] for row in self._index.rows(sql, [[*stems, ""]])]
+    def terms(self, text: str) -> QueryTerms:
+        """A query's terms. Each counts only in the languages whose rules made it."""
+        found: QueryTerms = {}
+        for word in set(words_of_query(text)):
+            for number, weights in self._terms_of_word(word).items():
+                found[number] = np.maximum(weights, found.get(number, 0))
+        return found
 
-    def best(self, terms: list[int], filters: SearchFilters, limit: int) -> list[tuple[float, int]]:
+    def _terms_of_word(self, word: str) -> QueryTerms:
+        terms = [search_term(word, language or None) for language in self._languages]
+        rules = [rules_for(language) for language in self._languages]
+        sql = "SELECT number, stem FROM vocabulary WHERE stem IN (FROM unnest(?))"
+        sought = ["", *terms, *(_spelling(word, language) for language in rules)]
+        numbers = {row["stem"]: row["number"] for row in self._index.rows(sql, [sought])}
+        by_rules = stemmer_weights(rules, lambda language: _spelling(word, language) in numbers)
+        weights = np.array([by_rules[language] for language in rules], float)
+        return {numbers[k]: weights * (np.array(terms) == k) for k in terms if k in numbers}
+
+    def best(
+        self, terms: QueryTerms, filters: SearchFilters, limit: int
+    ) -> list[tuple[float, int]]:
         """The scores and ids of the best documents. A document needs only one of the terms."""
-        scores = self._postings[terms].sum(axis=0, dtype=float) / 255
+        scores = np.zeros(len(self._language_numbers))
+        for term, weights in terms.items():
+            row = self._postings[[term]]
+            scores[row.indices] += row.data * weights[self._language_numbers[row.indices]]
+        scores /= 255
         found = self._allowed(np.flatnonzero(scores), filters)
         found = found[np.lexsort((-found, -scores[found]))]
         firsts = np.sort(np.unique(self._about["page"][found], return_index=True)[1])
@@ -98,10 +123,27 @@ class CompactIndex:
         ]
 
 
-def _build(stage: Stage, times: Floats, ratio: float, method: str) -> Any:
-    """The pruned postings, as a matrix with a row for each term. Scores are in 255ths."""
+def _spelling(word: str, language: str | None) -> str:
+    """The entry of the vocabulary which says that a language's pages have a word as it is."""
+    return f"{rules_for(language)}:{word}"
+
+
+def _terms_of(text: str, language: str | None) -> list[tuple[str, str]]:
+    """The term and the spelling of each word to index. Notepad++ is also "notepad"."""
+    found = signed_words(text)
+    found += [plain for word in found if word[-1] == "+" and (plain := without_signs(word))]
+    terms = [(term, word) for word in found if (term := search_term(word, language))]
+    return terms + [(_spelling(word, language), word) for _, word in dict.fromkeys(terms)]
+
+
+def _build(stage: Stage, stems: Ints, times: Floats, ratio: float, method: str) -> Any:
+    """The pruned postings, as a matrix with a row for each term. Scores are in 255ths.
+
+    Only the terms among `stems` get postings; the others are spellings.
+    """
     shape = stage.count("vocabulary"), len(times)
-    pieces = [(ids, counts.tocoo()) for ids, counts in count_batches(stage)]
+    is_stem = sparse.diags_array(np.isin(np.arange(shape[0]), stems).astype(np.float32))
+    pieces = [(ids, (counts @ is_stem).tocoo()) for ids, counts in count_batches(stage)]
     if not pieces:
         return sparse.csr_array(shape, dtype=np.uint16)
     documents = np.concatenate([ids[counts.row] for ids, counts in pieces]).astype(np.int32)

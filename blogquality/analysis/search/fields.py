@@ -9,7 +9,7 @@ import tantivy
 from xxhash import xxh3_64_intdigest
 
 from blogquality.extract.html.landmarks import WORTH
-from blogquality.extract.text.stems import tokens_of_text
+from blogquality.extract.text.stems import rules_for, spellings_of, tokens_of, words_to_index
 from blogquality.storage.index.documents import BLOCKS
 
 WEIGHTS = {
@@ -24,7 +24,8 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     for name in WEIGHTS:
         builder.add_text_field(name, tokenizer_name="whitespace")
-    for name in ("site", "language"):
+    builder.add_text_field("spellings", tokenizer_name="whitespace", index_option="basic")
+    for name in ("site", "language", "rules"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     for name in ("id", "date", "page"):
         builder.add_integer_field(name, indexed=name == "id", fast=True)
@@ -59,7 +60,17 @@ def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
 
 def tokenizer(_: None) -> Callable[[list[Any]], dict[str, str]]:
     """The job that turns a document's id, language and texts by field into its tokens."""
-    return lambda item: {name: tokens_of_text(text, item[1]) for name, text in item[2].items()}
+    return lambda item: _tokens(item[2], item[1])
+
+
+def _tokens(texts: Mapping[str, str], language: str | None) -> dict[str, str]:
+    """The stems of each field, the stemmer that made them, and all words as they are spelled."""
+    tokens, seen = {"rules": rules_for(language)}, set[str]()
+    for name, text in texts.items():
+        found = words_to_index(text)
+        tokens[name] = tokens_of(found, language)
+        seen.update(found)
+    return tokens | {"spellings": " ".join(spellings_of(seen))}
 
 
 def document_of(row: dict[str, Any], tokens: Mapping[str, str]) -> tantivy.Document:

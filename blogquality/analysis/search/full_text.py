@@ -71,7 +71,7 @@ class FullTextIndex:
         parts, searcher = parse_query(text), self.searcher
         if not parts or not searcher.num_docs:
             return []
-        query, asked = build_query(parts, self.rules, filters), 4 * limit
+        query, asked = build_query(parts, searcher, self.rules, filters), 4 * limit
         while True:
             asked = min(asked, searcher.num_docs)
             hits = searcher.search(query, asked, count=False).hits
@@ -91,7 +91,7 @@ class FullTextIndex:
         parts, searcher = parse_query(text), self.searcher
         if not parts or not searcher.num_docs:
             return PageCount(0, is_exact=True)
-        query = build_query(parts, self.rules, filters)
+        query = build_query(parts, searcher, self.rules, filters)
         hits = searcher.search(query, _COUNTED, count=False, order_by_field="page").hits
         if len(hits) < _COUNTED:
             return PageCount(len({page for page, _ in hits}), is_exact=True)

@@ -1,22 +1,26 @@
 """From any string to a query. Only double quotes mean anything: they make a phrase."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from tantivy import FieldType, Occur, Query
+from tantivy import FieldType, Occur, Query, Searcher
 
 from blogquality.analysis.search.fields import SCHEMA, WEIGHTS, seconds
 from blogquality.extract import urls
-from blogquality.extract.text.stems import tokens_of
-from blogquality.extract.text.words import words
+from blogquality.extract.text.signs import DOT_NET, signed_words
+from blogquality.extract.text.stems import spellings_of, tokens_of
 from blogquality.extract.typed_urls import typed_url
 
 _PHRASE = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
+_ENDS_IN_NET = re.compile(r"(?<![a-z0-9])([a-z0-9]++\.net)(?![a-z])", re.I)
 _MAX_PARTS = 48
 _MAX_WORDS = 200
 _OTHER_FIELDS = 0.3
+_AS_TYPED, _AS_QUOTED = 2.0, 20.0
+"""How many times as much a page scores if it has the very words, and not only other forms."""
+_OTHER_LANGUAGE = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,41 +46,103 @@ class SearchFilters:
         return urls.site_of(url) if url else (self.site or "").lower().strip(".")
 
 
-def parse_query(text: str) -> list[list[str]]:
-    """Split a query into its phrases and single words, each as a list of words."""
-    parts: list[list[str]] = []
+@dataclass(frozen=True)
+class QueryPart:
+    """A single word or a phrase of a query."""
+
+    words: list[str]
+    is_quoted: bool = False
+
+    @property
+    def readings(self) -> list[list[str]]:
+        """The words, and their variants: "json.net" may be a host or the library Json.NET."""
+        first, *rest = self.words
+        if {"net", DOT_NET}.isdisjoint(rest):
+            return [self.words]
+        return [
+            [first, *(net if word in ("net", DOT_NET) else word for word in rest)]
+            for net in ("net", DOT_NET)
+        ]
+
+
+def parse_query(text: str) -> list[QueryPart]:
+    """Split a query into its phrases and single words."""
+    parts: list[QueryPart] = []
     for n, piece in enumerate(_PHRASE.split(text.encode(errors="replace").decode())):
-        found = words(piece)[:_MAX_WORDS]
-        parts += [found] if n % 2 and found else [[word] for word in found]
+        is_quoted = n % 2 == 1
+        for m, run in enumerate([piece] if is_quoted else _ENDS_IN_NET.split(piece)):
+            found = signed_words(run)[:_MAX_WORDS]
+            groups = [found] if is_quoted or m % 2 else [[word] for word in found]
+            parts += [QueryPart(group, is_quoted) for group in groups if group]
     return parts[:_MAX_PARTS]
 
 
+def words_of_query(text: str) -> list[str]:
+    """Every word that a query may match."""
+    return [word for part in parse_query(text) for reading in part.readings for word in reading]
+
+
+def stemmer_weights(rules: Sequence[str], has_word: Callable[[str], bool]) -> dict[str, float]:
+    """How much each stemmer's pages count for a word. `has_word` tells if one has it as typed.
+
+    Spanish rules join "Daten" with "datos". A word that only German pages have is German.
+    """
+    own = set(filter(has_word, rules))
+    return {language: 1 if language in own or not own else _OTHER_LANGUAGE for language in rules}
+
+
 def build_query(
-    parts: Sequence[Sequence[str]], rules: Sequence[str], filters: SearchFilters
+    parts: Sequence[QueryPart], searcher: Searcher, rules: Sequence[str], filters: SearchFilters
 ) -> Query:
     """A tantivy query in which every part must occur. All parts as one phrase score extra."""
-    weights = {name: WEIGHTS[name] for name in filters.blocks or WEIGHTS}
-    clauses = [(Occur.Must, _anywhere(part, rules, weights)) for part in parts]
+    fields = {name: WEIGHTS[name] for name in filters.blocks or WEIGHTS}
+
+    def query_of(part: QueryPart) -> Query:
+        spelled = [_term("spellings", word) for word in sorted(spellings_of(part.words))]
+
+        def has_word(language: str) -> bool:
+            pages = _restricted(_term("rules", language), spelled)
+            return bool(searcher.search(pages, 1, count=False).hits)
+
+        query = _anywhere(part, stemmer_weights(rules, has_word), fields)
+        # Even in one language a stem joins unrelated words, such as "universe" and "university".
+        factor = _AS_QUOTED if part.is_quoted else _AS_TYPED
+        exact = Query.boost_query(_restricted(query, spelled), factor)
+        return Query.disjunction_max_query([query, exact]) if spelled else exact
+
+    clauses = [(Occur.Must, query_of(part)) for part in parts]
     if len(parts) > 1:
-        whole = [word for part in parts for word in part][:_MAX_WORDS]
-        clauses.append((Occur.Should, _anywhere(whole, rules, weights)))
-    clauses += [(Occur.Must, Query.const_score_query(q, 0)) for q in _restrictions(filters)]
-    return Query.boolean_query(clauses)
+        whole = [word for part in parts for word in part.words][:_MAX_WORDS]
+        clauses.append((Occur.Should, query_of(QueryPart(whole))))
+    return _restricted(Query.boolean_query(clauses), _restrictions(filters))
 
 
-def _anywhere(part: Sequence[str], rules: Sequence[str], weights: Mapping[str, float]) -> Query:
-    """A query for a word or phrase in any field.
+def _anywhere(part: QueryPart, stemmers: Mapping[str, float], fields: Mapping[str, float]) -> Query:
+    """A query for a word or phrase in any field. The stemmers and fields come with their weights.
 
-    A query does not say its language, so it is stemmed by each of the stemmers in the index.
+    A query does not say its language, so it is stemmed by each of the stemmers in the index. A stem
+    counts only in that stemmer's pages: the German one of "butter" is the English one of "butte".
     """
-    spellings = [tokens.split() for tokens in dict.fromkeys(tokens_of(part, k) for k in rules)]
-    fields = [
-        Query.boost_query(
-            Query.disjunction_max_query([_exactly(name, t) for t in spellings]), weight
-        )
-        for name, weight in weights.items()
-    ]
-    return Query.disjunction_max_query(fields, _OTHER_FIELDS)
+    groups: dict[tuple[str, float], list[str]] = {}
+    for reading in part.readings:
+        for language, weight in stemmers.items():
+            groups.setdefault((tokens_of(reading, language), weight), []).append(language)
+    choices = []
+    for (tokens, weight), own in groups.items():
+        each = [Query.boost_query(_exactly(k, tokens.split()), weight * fields[k]) for k in fields]
+        pages = [Query.term_set_query(SCHEMA, "rules", own)] if len(own) < len(stemmers) else []
+        choices.append(_restricted(Query.disjunction_max_query(each, _OTHER_FIELDS), pages))
+    return Query.disjunction_max_query(choices)
+
+
+def _term(field: str, term: str) -> Query:
+    return Query.term_query(SCHEMA, field, term, "basic")
+
+
+def _restricted(query: Query, conditions: Sequence[Query]) -> Query:
+    """The query, for the documents that meet all conditions. These add nothing to a score."""
+    musts = [query, *(Query.const_score_query(k, 0) for k in conditions)]
+    return Query.boolean_query([(Occur.Must, k) for k in musts]) if conditions else query
 
 
 def _exactly(field: str, tokens: list[str]) -> Query:
@@ -90,7 +156,7 @@ def _restrictions(filters: SearchFilters) -> list[Query]:
     if filters.language:
         found.append(Query.term_set_query(SCHEMA, "language", filters.languages))
     if filters.site:
-        found.append(Query.term_query(SCHEMA, "site", filters.host, "basic"))
+        found.append(_term("site", filters.host))
     if filters.documents is not None:
         found.append(Query.term_set_query(SCHEMA, "id", filters.documents))
     if filters.since or filters.before:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
-from blogquality.analysis.search.queries import SearchFilters, parse_query
-from blogquality.analysis.search.snippets import Span, snippet
+from blogquality.analysis.search.queries import SearchFilters, words_of_query
+from blogquality.analysis.search.snippets import Span, matching_spans, pieces, snippet
 from blogquality.storage.index.documents import BLOCKS
 
 _RERANKED = 200
@@ -33,17 +33,22 @@ class SearchResult:
     """The day of publication by the blog's own calendar, if it is known."""
     digest: str | None
     """Of the version that matched."""
+    title_matches: list[Span]
+    """The start and end of each match in the title."""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"matches": [list(span) for span in self.matches]}
+        spans = {"matches": self.matches, "title_matches": self.title_matches}
+        return asdict(self) | {name: list(map(list, own)) for name, own in spans.items()}
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The snippet in pieces, each with whether it is a match."""
-        pieces, at = [], 0
-        for start, stop in self.matches:
-            pieces += [(self.snippet[at:start], False), (self.snippet[max(at, start) : stop], True)]
-            at = max(at, stop)
-        return [*pieces, (self.snippet[at:], False)]
+        return pieces(self.snippet, self.matches)
+
+    def title_pieces(self, most: int | None = None) -> list[tuple[str, bool]]:
+        """The title in pieces, each with whether it is a match; cut after `most` characters."""
+        title = self.title or ""
+        shown = title[:most]
+        return pieces(shown, self.title_matches) + [("…", False)] * (shown != title)
 
 
 class SearchIndex(Protocol):
@@ -68,7 +73,7 @@ def search(
     if weight:
         found = [(score * weight(page["url"], page["blog"]), page) for score, page in found]
         found.sort(key=lambda pair: -pair[0])
-    wanted = [word for part in parse_query(text) for word in part]
+    wanted = words_of_query(text)
     return [_hit(score, page, wanted, filters) for score, page in found[skip:limit]]
 
 
@@ -78,4 +83,7 @@ def _hit(
     texts = (page[name] for name in filters.blocks or ("article", "anchors", "comments", *BLOCKS))
     passage, matches = snippet(texts, wanted, page["language"])
     own = {name: page[name] for name in SearchResult.__annotations__ if name in page}
-    return SearchResult(score=round(score, 4), snippet=passage, matches=matches, **own)
+    in_title = matching_spans(page["title"] or "", wanted, page["language"])
+    return SearchResult(
+        score=round(score, 4), snippet=passage, matches=matches, title_matches=in_title, **own
+    )

@@ -1,11 +1,11 @@
-"""The passage that shows why a page was found."""
+"""The passage that shows why a page was found, and where a text matches a query."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from blogquality.extract.text.signs import signed_word_spans, signed_words, without_signs
 from blogquality.extract.text.stems import UNSPACED, tokens_of
-from blogquality.extract.text.words import word_spans, words
 
 _CHARS = 220
 _LEAD = 50
@@ -24,20 +24,37 @@ def snippet(
     return _passage(given[0], []) if given else ("", [])
 
 
+def matching_spans(text: str, wanted: Sequence[str], language: str | None) -> list[Span]:
+    """The start and end of each word of a query in a short text, such as a title."""
+    return [(start, stop) for start, stop, _ in _matches(text, wanted, language)]
+
+
+def pieces(text: str, matches: Iterable[Span]) -> list[tuple[str, bool]]:
+    """A text in pieces, each with whether it is a match."""
+    found, at = [], 0
+    for start, stop in matches:
+        found += [(text[at:start], False), (text[max(at, start) : stop], True)]
+        at = max(at, stop)
+    return [piece for piece in (*found, (text[at:], False)) if piece[0]]
+
+
 def _matches(text: str, wanted: Sequence[str], language: str | None) -> list[tuple[int, int, str]]:
     literal = sorted((word for word in wanted if UNSPACED.match(word)), key=len, reverse=True)
-    stems = set(tokens_of((word for word in wanted if word not in literal), language).split())
+    whole = {word for word in wanted if without_signs(word)}  # its two tokens match only together
+    stems = set(tokens_of(set(wanted).difference(literal, whole), language).split())
     found = []
     if literal:
         hits = re.finditer("|".join(map(re.escape, literal)), text)
         found += [(*hit.span(), hit[0]) for hit in islice(hits, _MAX_MATCHES)]
-    if stems:
+    if stems or whole:
         known: dict[str, set[str]] = {}
-        for hit in word_spans(text):
-            if hit[0] not in known:
-                known[hit[0]] = stems.intersection(tokens_of(words(hit[0]), language).split())
-            if known[hit[0]]:
-                found.append((*hit.span(), min(known[hit[0]])))
+        for start, stop in signed_word_spans(text):
+            if (written := text[start:stop]) not in known:
+                own = signed_words(written)
+                known[written] = stems.intersection(tokens_of(own, language).split())
+                known[written] |= whole.intersection(own)
+            if known[written]:
+                found.append((start, stop, min(known[written])))
                 if len(found) >= 2 * _MAX_MATCHES:
                     break
     return sorted(found)

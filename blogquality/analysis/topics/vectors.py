@@ -1,7 +1,7 @@
 """Term vectors: stemmed tf-idf, cut to the important terms, for each page and each blog."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,8 @@ _SCHEMAS = {
     "vocabulary": pa.schema({"number": pa.int32(), "stem": pa.string(), "word": pa.string()}),
 }
 _AT_ONCE = 4_000
+Terms = Callable[[str, str | None], list[tuple[str, str]]]
+"""Gives the stem and the spelling of each term in a text of some language."""
 _TEXTS = "SELECT id, title, text, language FROM documents WHERE id BETWEEN ? AND ? ORDER BY id"
 # An address has one vector: that of its page or of its feed entry, whichever has more text.
 _PAGES = """
@@ -39,17 +41,18 @@ QUALIFY row_number() OVER (PARTITION BY key ORDER BY chars DESC, id) = 1 ORDER B
 """
 
 
-def update_counts(index: Index) -> Stage:
-    """Extend the index's third stage: how often each stem occurs in each document."""
+def update_counts(index: Index, name: str = "terms", terms: Terms = terms_of) -> Stage:
+    """Extend the index's stage `name`: how often each of the `terms` occurs in each document."""
     with index.building():
         basis = index.update_documents()
-        stage = Stage(index.home / "terms", _SCHEMAS, basis.token)
+        stage = Stage(index.home / name, _SCHEMAS, basis.token)
         start, end = stage.count("counts"), basis.count("documents")
         if start < end:
             numbers = _stem_numbers(stage)
             with progress("Counting terms") as advance:
                 for first in range(start, end, _AT_ONCE):
-                    tables = _count(index.rows(_TEXTS, [first, first + _AT_ONCE - 1]), numbers)
+                    documents = index.rows(_TEXTS, [first, first + _AT_ONCE - 1])
+                    tables = _count(documents, numbers, terms)
                     stage.add(tables, {})
                     advance(len(tables["counts"]), end - start)
     return stage
@@ -63,7 +66,9 @@ def _stem_numbers(stage: Stage) -> dict[str, int]:
     return {stem: n for n, stem in enumerate(_vocabulary(stage)["stem"].to_pylist())}
 
 
-def _count(documents: Iterator[dict[str, Any]], numbers: dict[str, int]) -> dict[str, Any]:
+def _count(
+    documents: Iterator[dict[str, Any]], numbers: dict[str, int], terms: Terms
+) -> dict[str, Any]:
     rows: dict[str, Rows] = {"counts": [], "vocabulary": []}
     known, spellings = len(numbers), Counter[tuple[int, str, str]]()
     for document in documents:
@@ -73,7 +78,7 @@ def _count(documents: Iterator[dict[str, Any]], numbers: dict[str, int]) -> dict
             else without_markup(f"{document['title'] or ''}\n{document['text']}")
         )
         counts: Counter[int] = Counter()
-        for (stem, word), times in Counter(terms_of(text, document["language"])).items():
+        for (stem, word), times in Counter(terms(text, document["language"])).items():
             number = numbers.setdefault(stem, len(numbers))
             counts[number] += times
             if number >= known:

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 import Stemmer
 
+from blogquality.extract.text.signs import is_signed, signed_words, without_signs
 from blogquality.extract.text.words import around_chinese, stopwords, words
 
 LATIN = frozenset("ca cs da de en eo es et eu fi fr ga hu id it lt nl no pl pt ro sv tr".split())
@@ -58,10 +59,20 @@ class _Tokens(dict[str, str]):
         if word.isascii() and word.isalnum():
             tokens = self[word] = _stem(word[:_MAX_CHARS], self._latin)
             return tokens
-        # Where a word ends in Chinese depends on its context, so a search goes by characters.
-        parts = word if UNSPACED.match(word) else filter(None, _JOINERS.split(word))
-        self[word] = " ".join(_stem(part[:_MAX_CHARS], self._latin) for part in parts)
-        return self[word]
+        if not is_signed(word):
+            tokens = " ".join(_stem(part, self._latin) for part in _parts(word))
+        elif plain := without_signs(word):
+            tokens = f"{_stem(plain, self._latin)} {word.removeprefix(plain)}"
+        else:
+            tokens = word
+        self[word] = tokens
+        return tokens
+
+
+def _parts(word: str) -> list[str]:
+    # Where a word ends in Chinese depends on its context, so a search goes by characters.
+    parts = word if UNSPACED.match(word) else filter(None, _JOINERS.split(word))
+    return [part[:_MAX_CHARS] for part in parts]
 
 
 class _Terms(dict[str, str]):
@@ -87,20 +98,32 @@ def tokens_of(found: Iterable[str], language: str | None) -> str:
     return " ".join(map(_tokens(rules_for(language)).__getitem__, found))
 
 
-def tokens_of_text(text: str, language: str | None) -> str:
-    """The `tokens_of` a text's words. Chinese goes by characters, so it need not be segmented."""
-    parts = around_chinese(text)
-    parts[1::2] = map(" ".join, parts[1::2])
-    parts[::2] = [
-        tokens_of(words(part), language) if len(part) > _SHORT else _of_short(part, language)
-        for part in parts[::2]
-    ]
-    return " ".join(parts)
+def spellings_of(found: Iterable[str]) -> set[str]:
+    """The words as they are spelled, in the same parts as their tokens. Chinese has no stems."""
+    spellings = set()
+    for word in set(found):
+        if word.isascii() and word.isalnum():
+            spellings.add(word[:_MAX_CHARS])
+        elif not UNSPACED.match(word):
+            spellings.update(_parts(without_signs(word) or word))
+    return spellings
+
+
+def words_to_index(text: str) -> list[str]:
+    """A text's words for `tokens_of`. Chinese goes by characters, so it need not be segmented."""
+    return signed_words(text, _unsegmented_words)
+
+
+def _unsegmented_words(text: str) -> list[str]:
+    found: list[str] = []
+    for n, part in enumerate(around_chinese(text)):
+        found += part if n % 2 else words(part) if len(part) > _SHORT else _of_short(part)
+    return found
 
 
 @lru_cache(maxsize=16_384)
-def _of_short(text: str, language: str | None) -> str:
-    return tokens_of(words(text), language)
+def _of_short(text: str) -> tuple[str, ...]:
+    return tuple(words(text))
 
 
 def stems_of(found: Iterable[str], language: str | None) -> Iterator[str]:
@@ -112,3 +135,12 @@ def terms_of(text: str, language: str | None) -> list[tuple[str, str]]:
     """The stem and the spelling of each content word in a text, for a term vector."""
     stems = _terms(language)
     return [(stem, word) for word in words(text) if (stem := stems[word])]
+
+
+def search_term(word: str, language: str | None) -> str:
+    """A word's term in a compact search index; empty for a stopword.
+
+    Unlike a term vector, the index has signed words, and letters such as the C of "written in C".
+    """
+    is_letter = len(word) == 1 and word.isascii() and word.isalpha() and word not in "ai"
+    return word if is_letter or is_signed(word) else _terms(language)[word]
