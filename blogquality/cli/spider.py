@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -26,7 +27,8 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
     """The options that have the names of its arguments become those. `named` are settings."""
     if wrong := [setting for setting in args.set if "=" not in setting]:
-        raise UserError(f"-s {wrong[0]} has no value; write -s NAME=VALUE")
+        name = re.split(r"[\s:]", wrong[0].strip())[0]  # the rest may be a password
+        raise UserError(f"-s {name} has no value; write -s NAME=VALUE")
     # As in a Scrapy project, a pipeline's module may lie in the current folder.
     sys.path.append(str(Path.cwd()))
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "blogquality.settings")

@@ -1,10 +1,13 @@
 """The add-on that our spiders bring with them."""
 
+import logging
 from typing import Self
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from blogquality.extensions.log_filter import filter_handlers, hide_credentials
 from blogquality.spiders.base import VisitingSpider
 
 
@@ -20,4 +23,7 @@ class SetUpRun:
 
     def update_settings(self, settings: BaseSettings) -> None:
         if isinstance(self._crawler.spider, VisitingSpider):
+            # Scrapy next logs the settings, and then replaces its handler.
+            logging.getLogger("scrapy.crawler").addFilter(hide_credentials)
+            self._crawler.signals.connect(filter_handlers, signals.spider_opened)
             self._crawler.spider.set_up()

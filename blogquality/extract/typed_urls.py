@@ -3,6 +3,7 @@
 import re
 
 from blogquality.extract import urls
+from blogquality.utils.credentials import without_credentials
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)+[a-z0-9-]{1,63}\.?|[0-9a-f:]*:[0-9a-f:.]+")
@@ -13,6 +14,7 @@ _ONE_LABEL = re.compile(r"[a-z0-9_-]{1,63}")
 def typed_url(text: str) -> str | None:
     """The URL that a person means by this text. A bare host name gets `http://`."""
     text = re.sub(r"^feed:(?://|(?=http))", "", text.strip("<>\"'"), flags=re.I)
+    text = without_credentials(text)
     is_bare = not _SCHEME.match(text)
     address = "http://" + text.removeprefix("//") if is_bare else text
     is_mail = is_bare and "@" in text.partition("/")[0]

@@ -8,6 +8,7 @@ from typing import Any
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, UserError
+from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import IMPORTED_FILES, read_commits
@@ -22,7 +23,9 @@ _FIRST = "first "
 
 def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
     """For each seed of a collection, the findings behind its columns."""
-    return {seed: commit.load().evidence for seed, commit in CurrentCommits.read(folder).items()}
+    return {
+        seed: commit.load_row().evidence for seed, commit in CurrentCommits.read(folder).items()
+    }
 
 
 class Archive:
@@ -54,6 +57,11 @@ class Archive:
         self._holders = blog_holders(ordered)
         self._by_url = {commit.seed.url: commit for commit in reversed(ordered)}
         self._seeds = [commit.seed for commit in ordered]
+        self._statuses = self._commits.statuses()
+
+    def site_status(self, url: str) -> str | None:
+        """The status that the archive's visits leave the blog at this URL with, unless live."""
+        return self._statuses.get(urls.identity(url))
 
     def _locate(self, file: Path, record: warc.Record) -> None:
         """A response directly follows its request, if it has one."""

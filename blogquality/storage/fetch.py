@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from blogquality.errors import Cause, Refusal
 from blogquality.storage import warc
+from blogquality.storage.redaction import public_request, public_response
 
 NOT_MODIFIED = "X-Crawler-Response"
 SOURCE = "X-Crawler-Source"
@@ -69,7 +70,7 @@ class Revisit:
     """The server's own, without a body."""
     length: int
 
-    def record(self, fields: Mapping[str, str | None]) -> bytes:
+    def record(self, fields: Mapping[str, str | None], request: bytes) -> bytes:
         why = "server-not-modified" if self.answer.status == 304 else "identical-payload-digest"
         own = {
             "WARC-Type": "revisit",
@@ -80,9 +81,11 @@ class Revisit:
             "WARC-Payload-Digest": self.original.get("WARC-Payload-Digest"),
         }
         if self.answer.status != 304:
-            return warc.pack({**fields, **own}, self.answer.head(self.length))
+            return warc.pack(
+                {**fields, **own}, public_response(self.answer.head(self.length), request)
+            )
         # pywb would replay a block with a 304 as it is, and show no page.
-        head = quote(self.answer.head(), safe=' :/",;=')
+        head = quote(public_response(self.answer.head(), request), safe=' :/",;=')
         return warc.pack({**fields, **own, NOT_MODIFIED: head}, b"")
 
 
@@ -105,6 +108,7 @@ class Fetch:
     url: str
     at: datetime
     request: bytes = b""
+    """As it was sent. Its record leaves the credentials out."""
     response: Response | None = None
     failure: Refusal | None = None
     address: str | None = None
@@ -179,11 +183,12 @@ class Fetch:
             "WARC-Concurrent-To": self.record_id,
             "Content-Type": "application/http; msgtype=request",
         }
-        asked = warc.pack(request, self.request) if self.request else b""  # an import has none
+        # An import has no request.
+        asked = warc.pack(request, public_request(self.request)) if self.request else b""
         if self.revisit:
-            return asked + self.revisit.record(response)
+            return asked + self.revisit.record(response, self.request)
         level = 0 if self.response.header("Content-Encoding") else 4
-        block = self.response.head() + self.response.body
+        block = public_response(self.response.head(), self.request) + self.response.body
         return asked + warc.pack(response, block, level=level)
 
     def to_json(self, role: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from blogquality import __version__
 from blogquality.storage.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 
 
 def recall(path: Path, stamp: str) -> Any:

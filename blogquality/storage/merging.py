@@ -10,6 +10,8 @@ from blogquality.storage.commits import OWN_FILES, Commit, read_commits
 from blogquality.storage.files import PARTIAL, replacing_path
 from blogquality.storage.fold import Verdict, in_list_order
 from blogquality.storage.folder import Collection, require_collection
+from blogquality.storage.labels import label_key
+from blogquality.storage.redaction import redacted_copy
 from blogquality.storage.state import SEED_LIST, STATE_FILES, StateFile, read_seed_list
 
 
@@ -42,7 +44,8 @@ def merge(sources: Sequence[Path], out: Path) -> Merged:
 
 
 def _note(merged: Merged, what: str, kept: str, other: str) -> None:
-    if kept and other and other not in merged.conflicts.get(what, [kept]):
+    known = map(label_key, merged.conflicts.get(what, [kept]))
+    if kept and other and label_key(other) not in known:
         merged.conflicts.setdefault(what, [kept]).append(other)
 
 
@@ -91,4 +94,8 @@ def _finished(folder: Path, pattern: str) -> list[Path]:
 def _copy(file: Path, copy: Path) -> None:
     copy.parent.mkdir(parents=True, exist_ok=True)
     with replacing_path(copy) as partial:
-        shutil.copyfile(file, partial)
+        if file.match("warc/*.warc.gz"):
+            with partial.open("wb") as out:
+                out.writelines(redacted_copy(file, file.stat().st_size))
+        else:
+            shutil.copyfile(file, partial)

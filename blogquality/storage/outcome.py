@@ -13,6 +13,7 @@ from blogquality.features.column import Value
 from blogquality.storage import warc
 from blogquality.storage.fetch import Origin, refusal_from_json, refusal_to_json
 from blogquality.storage.harvests import HarvestBatch
+from blogquality.storage.redaction import redact_outcome
 from blogquality.storage.seed import Seed
 
 FORMAT = 2
@@ -132,6 +133,7 @@ class Outcome:
             raise UserError(
                 f"the archive has format {data['format']}; upgrade blogquality to read it"
             )
+        redact_outcome(data)
         change = data.get("change", {})
         return cls(
             seed=Seed(**data["seed"]),

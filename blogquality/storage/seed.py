@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import overload
 
 from blogquality.extract.typed_urls import typed_url
+from blogquality.utils.credentials import without_credentials
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +15,7 @@ class Seed:
     """One entry of a seed list, or an address that discovery chose, with how it was found."""
 
     text: str
-    """As it was written, trimmed. Two seeds are the same if their texts are."""
+    """As written, trimmed and less any password. Two seeds are the same if their texts are."""
     url: str | None
     """None if the text is no web address."""
     label: str
@@ -28,6 +29,12 @@ class Seed:
     link_kind: str | None = None
     must_be_public: bool = False
     """Whether a public site led here, so that a local address is refused."""
+
+    def __post_init__(self) -> None:
+        # A seed is stored, shared and shown, whether it came from a list, an archive or Redis.
+        if "@" in self.text or "@" in self.label:
+            object.__setattr__(self, "text", without_credentials(self.text))
+            object.__setattr__(self, "label", without_credentials(self.label))
 
 
 class SeedList(Sequence[Seed]):

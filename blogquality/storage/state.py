@@ -10,12 +10,14 @@ from filelock import FileLock
 
 from blogquality.storage import warc
 from blogquality.storage.files import read_json, replacing, write_json
+from blogquality.utils.credentials import without_credentials
 
 FORMAT = 1
 OUTSIDE_RANKS = "state/outside.json"
 LABELS = "state/labels.json"
 WAITS = "state/waits.json"
-STATE_FILES = (OUTSIDE_RANKS, LABELS, WAITS)
+INPUTS = "state/inputs.json"
+STATE_FILES = (OUTSIDE_RANKS, LABELS, WAITS, INPUTS)
 HARVEST_RUN = "state/.harvest.json"
 """When a harvest began that has not ended. It is this folder's alone, so no merge copies it."""
 SEED_LIST = "state/seeds.json"
@@ -23,7 +25,11 @@ SEED_LIST = "state/seeds.json"
 
 def read_seed_list(folder: Path) -> dict[str, str]:
     """Each seed's label, in the order of the lists that were crawled into the folder."""
-    return dict(read_json(folder / SEED_LIST, FORMAT).get("seeds", {}))
+    seeds: dict[str, str] = {}
+    for stored, label in read_json(folder / SEED_LIST, FORMAT).get("seeds", {}).items():
+        text = without_credentials(stored)
+        seeds[text] = seeds.get(text) or without_credentials(label)
+    return seeds
 
 
 def write_seed_list(folder: Path, labels: Mapping[str, str]) -> None:

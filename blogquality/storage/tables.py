@@ -16,6 +16,7 @@ from blogquality.features.status import SITE_STATUS
 from blogquality.storage.checksums import TableJournal, checksum_of
 from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.fold import Verdict
+from blogquality.utils.credentials import without_credentials
 from blogquality.utils.process import trim_heap
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ FEATURES = "features.csv"
 REJECTED = "rejected.csv"
 TABLES = FEATURES, REJECTED
 REJECTED_COLUMNS = ("seed", "url", "label", "reason", "detail", "duplicate_of")
+_FROM_SEEDS = ("seed", "label", "detail")
+"""The columns in which a stored table may have a seed's password."""
 _CHARS_AT_ONCE = 2**22
 Row = Mapping[str, Value]
 
@@ -71,7 +74,7 @@ def parse_table(text: str) -> Any:
 
     names = next(csv.reader([text.partition("\n")[0]])) or ["url"]
     data = f"{text}\n".encode()
-    return arrow_csv.read_csv(
+    table = arrow_csv.read_csv(
         pa.BufferReader(data),
         arrow_csv.ReadOptions(
             use_threads=False, block_size=len(data) + 1, skip_rows=1, column_names=names
@@ -79,6 +82,11 @@ def parse_table(text: str) -> Any:
         arrow_csv.ParseOptions(newlines_in_values=True, invalid_row_handler=lambda row: "skip"),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
+    for n, name in enumerate(names):
+        if name in _FROM_SEEDS and "@" in text:
+            cells = map(without_credentials, table.column(n).to_pylist())
+            table = table.set_column(n, name, pa.array(cells, pa.string()))
+    return table
 
 
 def read_batches(path: Path) -> Iterator[Any]:
@@ -167,6 +175,7 @@ def holds_rows(path: Path, rows: Iterable[Row], relabel: Callable[[dict[str, str
             names = next(reader := csv.reader(file), [])
             for cells, row in zip(reader, rows, strict=True):
                 found = dict(zip(names, cells, strict=True))
+                found |= {k: without_credentials(found[k]) for k in _FROM_SEEDS if k in found}
                 found["label"] = relabel(found)
                 given = {k: cell(v).encode(errors="replace").decode() for k, v in row.items()}
                 if SITE_STATUS.name not in found:

@@ -70,9 +70,12 @@ def digest(data: bytes) -> str:
     return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
 
 
-def pack(fields: Mapping[str, str | None], block: bytes, *, level: int = 4) -> bytes:
+def pack(
+    fields: Mapping[str, str | None], block: bytes, *, level: int = 4, has_digest: bool = True
+) -> bytes:
     """One compressed record. Fields that are None are left out."""
-    fields = {**fields, "WARC-Block-Digest": digest(block), "Content-Length": str(len(block))}
+    checked = digest(block) if has_digest else None
+    fields = {**fields, "WARC-Block-Digest": checked, "Content-Length": str(len(block))}
     head = "".join(f"{name}: {value}\r\n" for name, value in fields.items() if value is not None)
     record = b"".join((b"WARC/1.1\r\n", head.encode(), b"\r\n", block, b"\r\n\r\n"))
     return zlib.compress(record, level, wbits=31)

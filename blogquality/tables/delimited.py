@@ -17,6 +17,16 @@ SAMPLE_LINES = 50
 _SAMPLE_CHARS = 20_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _EXCEL_HINT = re.compile(r'sep=[^\r\n"]\s*', re.I)
+_SUMMARY = re.compile(
+    r"[\s*]*(?:(?:grand |sub-? ?)?totals?(?: g[eé]n[eé]ral| geral)?|totale|totaal"
+    r"|sum|summe|somme|suma|gesamt(?:summe|ergebnis)?|insgesamt|ergebnis"
+    r"|average|mean|count|mittelwert|anzahl"
+    r"|итого|всего|(?:общий )?итог|合计|总计|合計|جمع(?: کل)?|مجموع)"
+    r"(?: (?:of )?(?:blogs|sites|rows|urls))?[\s*]*(?:[:=]?\s*\(?\d[\d.,]*(?: \w+)?\)?|:)?[\s*]*",
+    re.I,
+)
+_ALSO_LABELS = ("average", "mean", "count")
+_FIGURE = re.compile(r"[\W\d]*(?:\d(?:e[+-]?\d+| \w+))?\s*|#\S+|=.*", re.I)
 
 Row = tuple[int, list[str]]
 """The number of the line on which a row starts, and its cells."""
@@ -91,6 +101,29 @@ def split_lines(lines: Iterable[str], separator: str | None, source: str) -> Ite
             )
         except csv.Error as error:
             raise UserError(f"{source}, line {number}: {error}; save it as CSV again") from error
+
+
+def is_summary(cells: Sequence[str]) -> bool:
+    """Whether a row has a word such as "Total" and else only figures, as under a spreadsheet."""
+    words = [cell for cell in cells if not _FIGURE.fullmatch(cell)]
+    return bool(words) and all(map(_SUMMARY.fullmatch, words))
+
+
+def without_summary(rows: Sequence[Row]) -> list[Row]:
+    """A table's rows less the totals under it. Empty rows must have been left out.
+
+    A word in a row that is filled like the others may be a value, such as the label "average".
+    """
+    end = len(rows)
+    while end > 1 and is_summary(cells := rows[end - 1][1]):
+        n = next(n for n, cell in enumerate(cells) if _SUMMARY.fullmatch(cell))
+        above = [text for _, row in rows[: end - 1] if (text := "".join(row[n : n + 1]).strip())]
+        word, is_full = cells[n].strip().lower(), all(map(str.strip, cells))
+        has_labels = not any(re.search(r"[./\d]", text) for text in above)
+        if word in map(str.lower, above) or (is_full and has_labels and word in _ALSO_LABELS):
+            break
+        end -= 1
+    return list(rows[:end])
 
 
 def _without_hint(lines: Iterable[str]) -> Iterator[str]:

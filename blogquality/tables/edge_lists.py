@@ -16,7 +16,13 @@ from blogquality.analysis.graph.digraph import Graph, Ints
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.text.words import squeeze
-from blogquality.tables.delimited import SAMPLE_LINES, find_separator, lines_of, split_lines
+from blogquality.tables.delimited import (
+    SAMPLE_LINES,
+    find_separator,
+    is_summary,
+    lines_of,
+    split_lines,
+)
 from blogquality.tables.user_files import read_bytes, text_of
 
 _HEADERS = [
@@ -64,6 +70,7 @@ def _plain_ends(data: bytes) -> list[Any] | None:
 def _any_ends(text: str, path: Path) -> list[Any]:
     """The sources and the targets of any edge list, as two Arrow columns."""
     lines = ["" if _NO_EDGE.match(line) else line for line in lines_of(text)]
+    _drop_total(lines)
     start = list(islice(filter(None, lines), SAMPLE_LINES))
     separator = _separator(start)
     header = next(split_lines(start, separator, str(path)))[1]
@@ -84,6 +91,16 @@ def _any_ends(text: str, path: Path) -> list[Any]:
                 raise UserError(f"{path}, line {number}: no edge; write a source and a target")
             end.append(name)
     return [pa.chunked_array([pa.array(end, pa.string())]) for end in ends]
+
+
+def _drop_total(lines: list[str]) -> None:
+    """Blank a last line such as `Total,120`, unless a node has that name."""
+    last = next((n for n in reversed(range(len(lines))) if lines[n]), 0)
+    cells = re.split(r"[\t;,]", lines[last].strip().replace('"', "")) if last else []
+    if is_summary(cells) and cells[0][:1].isalpha():
+        word = cells[0].split()[0]
+        if not any(word in line for line in lines[:last]):
+            lines[last] = ""
 
 
 def _separator(lines: list[str]) -> str | None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from blogquality.errors import UserError
+from blogquality.features.status import SITE_STATUS
 from blogquality.storage.commits import warc_files
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.labels import ReviewLabels
@@ -20,10 +21,11 @@ from blogquality.storage.tables import FEATURES, TABLES, open_table, parse_table
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES, SINCE_FORMAT_1
-from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows
+from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows, without_summary
 from blogquality.tables.joining import with_one_graph
 from blogquality.tables.own_table import OwnTable, Pieces
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
+from blogquality.utils.credentials import without_credentials
 from blogquality.utils.messages import listed
 
 _MAX_TITLE_ROWS = 20
@@ -55,6 +57,9 @@ def read_table(path: Path) -> pd.DataFrame:
     else:
         frame = _from_rows(_split(text, str(path)), str(path))
     frame = frame.rename(columns=OWN_NAMES)
+    for name in {"url", "seed", "detail"} & set(frame.select_dtypes(exclude="number")):
+        cells = [without_credentials(k) if isinstance(k, str) else k for k in frame[name]]
+        frame[name] = pd.Series(cells, frame.index, frame[name].dtype)
     return _with_reviews(frame, path.parent) if path.name == FEATURES else frame
 
 
@@ -132,7 +137,7 @@ def _from_rows(rows: list[Row], source: str) -> pd.DataFrame:
     names = {n: _column_name(name) for n, name in enumerate(given) if name.strip()}
     if repeated := [name for name, times in Counter(names.values()).items() if times > 1]:
         raise UserError(f"{source} has two columns named {repeated[0]}; rename one")
-    body = [(line, cells) for line, cells in body if cells != given]
+    body = without_summary([(line, cells) for line, cells in body if cells != given])
     for line, cells in body:
         if len(cells) <= max(names) or any(cell.strip() for cell in cells[len(given) :]):
             raise UserError(
@@ -157,6 +162,9 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
         frames[0].attrs.pop("is_reviewed", None)
         return frames[0]
     frames, warnings = with_one_graph(paths, frames)
+    if any(SITE_STATUS.name in frame for frame in frames):
+        for frame in frames:
+            frame[SITE_STATUS.name] = frame.get(SITE_STATUS.name)
     if newer := [k for k in SINCE_FORMAT_1 if len({k in frame for frame in frames}) > 1]:
         frames = [frame.drop(columns=newer, errors="ignore") for frame in frames]
         warnings.append(

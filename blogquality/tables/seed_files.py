@@ -10,15 +10,19 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import UserError
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
 from blogquality.tables.delimited import (
     Row,
     each_line,
     find_separator,
     is_hint,
+    is_summary,
     split_lines,
     split_rows,
 )
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
+from blogquality.utils.credentials import without_credentials
 
 # Header cells, less case, spaces and punctuation; the best first.
 _URL_HEADERS = (
@@ -32,6 +36,9 @@ _ADDRESS = re.compile(
 _OUTLINE_TAG = re.compile(
     r"""<outline(?=[\s/>])(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*+>|</outline\s*>""", re.I
 )
+# Within a URL a comma or a semicolon is part of the path, unless another URL clearly starts there.
+_GAP = re.compile(r"[,;|]*\s[\s,;|]*|(?<=/)[,;|]+|[,;|]+(?=\w+://|www\.|$)")
+_SEPARATOR = re.compile(r"[\s,;|]")
 _PEEK_ROWS = 200
 
 
@@ -54,7 +61,7 @@ def read_seed_file(path: Path) -> Iterable[SeedLine]:
         raise UserError(f"{path} is not a seed list; save it as text, CSV, xlsx or OPML")
     if re.search(r"<opml[\s>]", text[:4096], re.I):
         return _from_opml(text)
-    return _from_text(path, text)
+    return _from_text(path, without_credentials(text))  # a password may hold a separator
 
 
 def _from_opml(text: str) -> Iterator[SeedLine]:
@@ -65,7 +72,7 @@ def _from_opml(text: str) -> Iterator[SeedLine]:
         number += text.count("\n", position, start)
         position = start
         feed = (given.get("xmlurl") or "").strip()
-        site = (given.get("htmlurl") or given.get("url") or "").strip()
+        site = without_credentials(given.get("htmlurl") or given.get("url") or "").strip()
         yield SeedLine(number, site if _ADDRESS.match(site) else feed or site, feed=feed)
 
 
@@ -96,6 +103,7 @@ def _from_workbook(path: Path, data: bytes) -> Iterable[SeedLine]:
         rows = []
         for number, cells in enumerate(sheet.iter_rows(), 1):
             texts = ["" if cell.value is None else str(cell.value) for cell in cells]
+            texts = list(map(without_credentials, texts))
             for n, cell in enumerate(cells):
                 if cell.hyperlink and cell.hyperlink.target and not _ADDRESS.match(texts[n]):
                     texts[n] = cell.hyperlink.target
@@ -165,13 +173,51 @@ def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
     # The header is the last one above the first address; a title may stand above it.
     at = next((n for n in reversed(range(start)) if _header(peek[n])), None)
     header = peek[at] if at is not None else None
-    url, label = _header(header or []) or _columns_by_content(peek)
+    single = [cells for cells in peek if len(_listed(cells)) < 2]
+    url, label = _header(header or []) or _columns_by_content(single or [[""]])
+    has_labels = label is not None and any("".join(k[label : label + 1]).strip() for k in single)
     for number, cells in chain(rows if at is None else rows[at + 1 :], rest):
         if cells == header or _is_comment(cells[0]):
             continue
         cells = [*cells, *[""] * (max(url, label or 0) + 1 - len(cells))]
         text = cells[url].strip() or " ".join(cell for cell in cells if cell.strip())
-        yield SeedLine(number, text, "" if label is None else cells[label])
+        own = "" if label is None else cells[label]
+        if "://" not in text and not _ADDRESS.match(text) and is_summary(cells):
+            continue
+        # Under a header a further address has its meaning, and a label may be `asp.net`.
+        is_table_row = len(cells) <= len(header or ()) or (has_labels and len(cells) == 2)
+        if len(cells) > 1 and ("://" in own or not is_table_row) and (texts := _listed(cells)):
+            own = ""
+        else:
+            texts = (_SEPARATOR.search(text) and _listed([text])) or [text]
+        for text in texts:
+            yield SeedLine(number, text, own)
+
+
+def _listed(cells: list[str]) -> list[str]:
+    """The addresses in cells that hold nothing else; otherwise none."""
+    parts = (part.strip("\"'") for cell in cells for part in _GAP.split(cell))
+    texts = [text for part in parts for text in _hosts_apart(part) if text]
+    return texts if all(map(_is_address, texts)) else []
+
+
+def _hosts_apart(text: str) -> list[str]:
+    """No host has a comma, so one before the path parts two addresses."""
+    hosts = re.match(r"(?:(?:\w+://)?[^/?#,;|]++[,;|]+)*+", text)
+    end = hosts.end() if hosts else 0
+    return [*_SEPARATOR.split(text[:end]), text[end:]]
+
+
+def _is_address(text: str) -> bool:
+    url = typed_url(text) if "://" not in text else None
+    return "://" in text or bool(url and is_known_host(urls.host_of(url)))
+
+
+def is_known_host(host: str) -> bool:
+    """Whether this can be a site's name, unlike `blogs.txt` or `node.js`."""
+    is_special = re.fullmatch(r"[\d.]+|.*:.*|localhost|.+\.(?:test|localhost|local)", host)
+    # A platform's own host may be a public suffix, which has no registered domain.
+    return bool(is_special or urls.domain_of(f"www.{host}"))
 
 
 def _columns_by_content(rows: list[list[str]]) -> tuple[int, int | None]:

@@ -11,7 +11,8 @@ from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.seed import Seed, SeedList
-from blogquality.tables.seed_files import SeedLine, read_seed_file
+from blogquality.tables.seed_files import SeedLine, is_known_host, read_seed_file
+from blogquality.utils.credentials import without_credentials
 
 _INLINE_GAP = re.compile(r"\s*,?\s+|,(?=\w+://|[^\s,/=&]+\.[^\W\d]{2,}(?:[/:,]|$)|[\w.]+:\d|,|$)")
 _FILE_NAME = re.compile(r"\.(?:txt|csv|tsv|xlsx?|opml|xml|gz|xz|md|list)$", re.I)
@@ -23,15 +24,9 @@ def is_inline(source: str) -> bool:
         return True
     if len(source) < 4096 and len(Path(source).name) < 256 and Path(source).exists():
         return False
-    first = _INLINE_GAP.split(source.strip())[0]
+    first = _split(source)[0]
     url = None if _FILE_NAME.search(first) or first.startswith((".", "/")) else typed_url(first)
-    return url is not None and _is_known_host(urls.host_of(url))
-
-
-def _is_known_host(host: str) -> bool:
-    is_special = re.fullmatch(r"[\d.]+|.*:.*|localhost|.+\.(?:test|localhost|local)", host)
-    # A platform's own host may be a public suffix, which has no registered domain.
-    return bool(is_special or urls.domain_of(f"www.{host}"))
+    return url is not None and is_known_host(urls.host_of(url))
 
 
 def read_seeds(source: str | Sequence[str], label: str = "") -> Sequence[Seed]:
@@ -40,7 +35,7 @@ def read_seeds(source: str | Sequence[str], label: str = "") -> Sequence[Seed]:
     `label` goes to those that have none of their own.
     """
     if not isinstance(source, str) or is_inline(source):
-        texts = _INLINE_GAP.split(source.strip()) if isinstance(source, str) else source
+        texts = _split(source) if isinstance(source, str) else source
         lines: Iterable[SeedLine] = (SeedLine(n, text) for n, text in enumerate(texts, 1))
     else:
         lines = read_seed_file(Path(source).expanduser())
@@ -72,5 +67,10 @@ def sample_of(seeds: Sequence[Seed], size: int, random_seed: int) -> list[Seed]:
     return [replace(seed, position=n) for n, seed in enumerate(drawn)]
 
 
+def _split(source: str) -> list[str]:
+    """Passwords go first, since a comma or a space in one parts no addresses."""
+    return _INLINE_GAP.split(_trim(source))
+
+
 def _trim(text: str) -> str:
-    return text.strip().strip("\ufeff\u200b\u200e\u200f\x1a\0").strip()
+    return without_credentials(text.strip().strip("\ufeff\u200b\u200e\u200f\x1a\0").strip())

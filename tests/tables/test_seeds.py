@@ -126,7 +126,7 @@ def test_a_stray_quote_costs_one_line_at_most(tmp_path):
         "htp://a.example",
         "http://a..example/",
         "/etc/passwd",
-        f"{A} {B}",
+        f"{A} or {B}",
         "http://a\0.example",
     ],
 )

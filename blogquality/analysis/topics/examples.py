@@ -15,7 +15,9 @@ from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.labels import label_key
+from blogquality.tables.delimited import without_summary
 from blogquality.tables.reading import read_cells
+from blogquality.utils.credentials import without_credentials
 
 _CATEGORY = re.compile(r"categor(?:y|ies)|label|class|topic|tag", re.I)
 _EXAMPLE = re.compile(r"url|blog|site|link|text|words|example", re.I)
@@ -39,7 +41,7 @@ def read_examples(path: Path) -> list[CategoryExample]:
     """Read a table of examples. Without a header, the column with less text has the categories."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**24))
     rows = [(n, [c.strip() for c in cells]) for n, cells in read_cells(path, "file of examples")]
-    rows = [(n, cells) for n, cells in rows if any(cells) and not cells[0].startswith("#")]
+    rows = without_summary([(n, k) for n, k in rows if any(k) and not k[0].startswith("#")])
     for place, (_, cells) in enumerate(rows[:20]):
         names, contents = (
             [n for n, c in enumerate(cells) if k.fullmatch(c)] for k in (_CATEGORY, _EXAMPLE)
@@ -59,7 +61,7 @@ def read_examples(path: Path) -> list[CategoryExample]:
         if not category or not content:
             raise UserError(f"{path}, line {line}: give an address or a text, and its category")
         category = spellings.setdefault(label_key(category), category)
-        examples.append(CategoryExample(line, category, content))
+        examples.append(CategoryExample(line, category, without_credentials(content)))
     if not examples:
         raise UserError(f"{path} holds no examples; write url,category and then a line for each")
     return examples

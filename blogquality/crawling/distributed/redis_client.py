@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 ALIVE = "blogquality:alive:"
 """Leases belong to a process for as long as its key under this prefix lives."""
 FORMAT = 1
+_CREDENTIALS = re.compile(r"^(\w+://)?(?![^@]*[?&]password=).*@|\?.*", re.S)
 
 
 def prefix_of(crawl: str) -> str:
@@ -39,7 +40,13 @@ class RedisClient:
         self.id = secrets.token_hex(8)
         self.lease_seconds = lease_seconds
         self._outage_seconds = outage_seconds
-        self._where = re.sub(r"(?<=//).*@|\?.*", "", settings["REDIS_URL"])  # less any password
+        self._where = _CREDENTIALS.sub(r"\1", settings["REDIS_URL"])
+        # The parser would take a part of such a password for the port, and quote it.
+        if re.match(r"rediss?://(?![^@]*[?&]password=).*[/?#\[\]].*@", settings["REDIS_URL"]):
+            raise UserError(
+                f"cannot use Redis at {self._where}: its password has one of / ? # [ ]; "
+                "write those as %2F %3F %23 %5B %5D"
+            )
         own = settings.copy()
         # A command is not repeated behind our back: its first try may have taken effect.
         ours = {

@@ -36,8 +36,6 @@ _IN_MEMORY_BYTES = 1_000_000
 _KEPT_OF_REFUSED_BYTES = 1_000_000
 # These are troubles of this machine, and no site must be blamed for them.
 OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE)
-# An archive gets passed on, so no password goes into its request records.
-_SECRET_HEADERS = ("authorization:", "proxy-authorization:")
 _TRUNCATED = {Cause.TOO_LARGE: "length", Cause.FILTERED: "length", Cause.TIMEOUT: "time"}
 
 
@@ -195,8 +193,7 @@ class Connection:
             f"{sent.method} {sent.url.raw_path_qs} HTTP/1.1",
             *map(": ".join, sent.headers.items()),
         ]
-        kept = (line for line in lines if not line.lower().startswith(_SECRET_HEADERS))
-        fetch.request = "\r\n".join(kept).encode(errors="replace") + b"\r\n\r\n"
+        fetch.request = "\r\n".join(lines).encode(errors="replace") + b"\r\n\r\n"
         status_line, headers = answer.sent_head
         version, rest = status_line.split(maxsplit=1)
         # Other readers of the archive know only the standard's spelling.

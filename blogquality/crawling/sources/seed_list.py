@@ -45,6 +45,7 @@ class SeedListSource(VisitSource):
         commit = self._sink.collection.commits.get(seed.text)
         return (
             commit is None
+            or (commit.seed.url is None and seed.url is not None)  # its password was in the way
             or (self._retry and (commit.is_temporary or commit.is_detour))
             # The list was reordered, and this alias now comes before the seed that it deferred to.
             or (is_shortcut(commit) and not self._sink.known.has_earlier(commit.url or "", seed))

@@ -11,6 +11,7 @@ from blogquality.extract.dates import parse_date
 from blogquality.storage import warc
 from blogquality.storage.capture import TYPES, response_of
 from blogquality.storage.importing.records import Report, SourceRecord
+from blogquality.utils.credentials import without_credentials
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAMES = {
@@ -63,7 +64,7 @@ def standard_fields(record: SourceRecord, previous: datetime, report: Report) ->
 def _text(name: str, value: bytes) -> str:
     if name.lower().endswith("target-uri"):  # wget puts it in angle brackets
         value = value.removeprefix(b"<").removesuffix(b">") if value.startswith(b"<") else value
-        return _UNSAFE.sub(lambda byte: quote(byte[0]).encode(), value).decode()
+        return without_credentials(_UNSAFE.sub(lambda k: quote(k[0]).encode(), value).decode())
     return value.decode(errors="backslashreplace")
 
 

@@ -23,6 +23,7 @@ from blogquality.storage.importing.methods import Methods
 from blogquality.storage.importing.records import Damage, Report, SourceRecord, read_records
 from blogquality.storage.importing.segments import Segments
 from blogquality.storage.importing.wacz import ENDINGS
+from blogquality.storage.redaction import Redactor
 from blogquality.utils.progress import progress
 
 _MAX_FILE_BYTES = 1_000_000_000
@@ -116,9 +117,9 @@ def import_archives(paths: Sequence[Path], out: Path) -> ImportSummary:
         if not collection.manifest:
             collection.describe({}, ())
             collection.write_tables()
-        known = _known_records(out)
+        known, redactor = _known_records(out), Redactor()
         records = standard_records(sources, result.damage.append, lambda n: advance(n, total))
-        while _write_file(out, records, known, result):
+        while _write_file(out, records, known, redactor, result):
             pass
     return result
 
@@ -127,6 +128,7 @@ def _write_file(
     out: Path,
     records: Iterator[tuple[Fields, SourceRecord]],
     known: set[int],
+    redactor: Redactor,
     result: ImportSummary,
 ) -> bool:
     """Write the next WARC file, and say whether records are left. It is named only once whole."""
@@ -134,9 +136,10 @@ def _write_file(
     partial.parent.mkdir(exist_ok=True)
     try:
         with partial.open("wb") as file:
-            for fields, record in records:
+            for given, source in records:
+                fields, record = _redacted(given, source, redactor)
                 key = _key(dict(fields))
-                if key in known:
+                if key in known or _key(dict(given)) in known:
                     result.known_records += 1
                     continue
                 known.add(key)
@@ -156,6 +159,16 @@ def _write_file(
         partial.unlink(missing_ok=True)
     result.records += len(keys)
     return size >= _MAX_FILE_BYTES
+
+
+def _redacted(
+    fields: Fields, record: SourceRecord, redactor: Redactor
+) -> tuple[Fields, SourceRecord]:
+    block = redactor.block(dict(fields), record.block)
+    if record.overflow or block == record.block:
+        return fields, record
+    own = {"Content-Length": str(len(block)), "WARC-Block-Digest": warc.digest(block)}
+    return [(k, own.get(k, value)) for k, value in fields], replace(record, block=block)
 
 
 def _write_record(file: BinaryIO, fields: Fields, record: SourceRecord) -> None:

@@ -18,9 +18,9 @@ from blogquality.storage.files import replacing_path
 from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cdxj import wacz_lines
 from blogquality.storage.index.store import Index
+from blogquality.storage.redaction import redacted_copy
 from blogquality.utils.progress import Advance, progress
 
-_CHUNK_BYTES = 2**20
 _BLOCK_LINES = 1_000
 _CDX = "index.cdx.gz"
 # Imported captures have no role, so each of their pages is listed. What a harvest got in place of
@@ -108,13 +108,9 @@ def _add(
 
 
 def _start_of(path: Path, size: int, advance: Advance, total: int) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while size:
-            if not (chunk := file.read(min(size, _CHUNK_BYTES))):
-                raise UserError(f"{path} was cut while it was read; run the command again")
-            size -= len(chunk)
-            advance(len(chunk), total)
-            yield chunk
+    for chunk in redacted_copy(path, size):
+        advance(len(chunk), total)
+        yield chunk
 
 
 def _index_blocks(index: Index, listing: list[bytes], summary: WaczSummary) -> Iterator[bytes]:
