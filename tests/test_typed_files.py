@@ -1,10 +1,11 @@
-"""Several addresses on a line, and totals under a table."""
+"""Files as people type and save them: several addresses on a line, totals, covers."""
 
 import openpyxl
 import pytest
 
 from blogquality.analysis.topics.examples import read_examples
 from blogquality.tables.edge_lists import read_edge_list
+from blogquality.tables.rank_files import look_up
 from blogquality.tables.reading import read_table
 from blogquality.tables.seeds import read_seeds
 
@@ -92,3 +93,38 @@ def test_a_total_is_no_example_and_no_edge(saved):
     assert [example.category for example in examples] == ["food", "garden"]
     assert read_edge_list(saved("from,to\n1,2\n2,3\nTotal,5\n")).names == ["1", "2", "3"]
     assert read_edge_list(saved("1,total\ntotal,2\n")).names == ["1", "total", "2"]
+
+
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("{url},good,", "good"),
+        (",{url},good", "good"),
+        ("good,{url}", "good"),
+        ("No {n},{url}", ""),
+    ],
+)
+def test_without_a_header_a_lone_other_column_has_the_labels(saved, line, label):
+    text = "\n".join(line.format(url=url, n=n) for n, url in enumerate((A, B)))
+    assert seeds_in(saved(text)) == [(A, label), (B, label)]
+
+
+@pytest.mark.parametrize("typed", ["\u22122.5", "(2.5)", "-\uff12\uff0e\uff15"])
+def test_a_typeset_number_is_a_number(saved, typed):
+    table = read_table(saved(f"```csv\nurl,mine\n{A},1\n{B},{typed}\n```\n"))
+    assert list(table["mine"]) == [1, -2.5]
+
+
+def test_a_table_may_follow_a_cover_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "Our blogs", "March"
+    sheet = book.create_sheet()
+    for row in (["url", "mine"], [A, 3]):
+        sheet.append(row)
+    book.save(tmp_path / "blogs.xlsx")
+    assert read_table(tmp_path / "blogs.xlsx").to_dict("list") == {"url": [A], "mine": [3]}
+
+
+def test_a_rank_file_may_have_a_retyped_header_and_a_total(saved):
+    ranks = look_up(saved("Global Rank,DOMAIN,ref_sub_nets\n7,a.org,2\nTotal,,2\n"), [A])[1]
+    assert ranks == {A: {"outside_majestic_rank": 7, "outside_majestic_subnet_count": 2}}

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import pandas as pd
@@ -16,6 +17,7 @@ _TRUTH = {
     **dict.fromkeys(("false", "falsch", "faux", "falso", "ложь"), 0.0),
 }
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?")
+_IN_BRACKETS = re.compile(r"\([0-9][0-9.,]*\)")
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DAMAGE = re.compile(
     r"\d+[./ -]+(?:\d+[./-]\d*|[^\W\d]{3}).*"
@@ -34,7 +36,7 @@ def typed_frame(
     columns = {name: [row[n].strip() for row in rows] for n, name in enumerate(header)}
     distinct = {name: set(cells) for name, cells in columns.items()}
     numeric = [name for name in header if _is_numeric(name, distinct[name])]
-    mark = _decimal_mark([cell for name in numeric for cell in distinct[name]])
+    mark = _decimal_mark([_folded(cell) for name in numeric for cell in distinct[name]])
     typed = {}
     for name, cells in columns.items():
         if name not in numeric:
@@ -56,10 +58,17 @@ def _text(cell: str) -> str | None:
     return None if cell in ("", "?") else plain_text(cell)
 
 
+def _folded(cell: str) -> str:
+    """In lower case, with plain digits, and with `-` for a typeset or an accountant's minus."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
+    return (f"-{cell[1:-1]}" if _IN_BRACKETS.fullmatch(cell) else cell).lower()
+
+
 def _is_numeric(name: str, cells: set[str]) -> bool:
     if name in BY_NAME:
         return BY_NAME[name].type is not str
-    known = {cell.lower() for cell in cells} - _MISSING
+    known = set(map(_folded, cells)) - _MISSING
     others = [cell for cell in known if not _NUMBER.fullmatch(cell)]
     # Numbers among dates, or among a few stray words, were all numbers once.
     is_damaged = len(others) < len(known) and all(map(_DAMAGE.fullmatch, others))
@@ -77,7 +86,7 @@ def _decimal_mark(cells: list[str]) -> str:
 
 def _number(name: str, cell: str, mark: str) -> float | None:
     """NaN for a missing value; None for one that the column cannot have held."""
-    cell = cell.lower().replace("\u2212", "-")
+    cell = _folded(cell)
     if cell in _MISSING:
         return math.nan
     if cell in _TRUTH:

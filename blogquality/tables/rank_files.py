@@ -44,13 +44,14 @@ def _common_crawl(cells: list[str]) -> RankFormat | None:
 
 
 def _majestic(cells: list[str]) -> RankFormat | None:
-    if not {"GlobalRank", "Domain", "RefSubNets"} <= set(cells):
+    cells = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+    if not {"globalrank", "domain", "refsubnets"} <= set(cells):
         return None
     ranks = {
-        "outside_majestic_rank": cells.index("GlobalRank"),
-        "outside_majestic_subnet_count": cells.index("RefSubNets"),
+        "outside_majestic_rank": cells.index("globalrank"),
+        "outside_majestic_subnet_count": cells.index("refsubnets"),
     }
-    return RankFormat("majestic", cells.index("Domain"), ranks)
+    return RankFormat("majestic", cells.index("domain"), ranks)
 
 
 def _tranco(cells: list[str]) -> RankFormat | None:

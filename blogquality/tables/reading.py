@@ -108,8 +108,14 @@ def read_cells(path: Path, what: str) -> list[Row]:
 
 
 def _sheet_cells(path: Path, data: bytes) -> list[Row]:
-    rows = workbook_of(path, data).worksheets[0].iter_rows(values_only=True)
-    return list(enumerate((["" if v is None else str(v) for v in row] for row in rows), 1))
+    """Those of the first sheet that has a table. A cover or a note may come before it."""
+    sheets = []
+    for sheet in workbook_of(path, data).worksheets:
+        rows = [["" if v is None else str(v) for v in k] for k in sheet.iter_rows(values_only=True)]
+        sheets.append(list(enumerate(rows, 1)))
+        if sum(sum(map(bool, cells)) > 1 for cells in rows) > 1:
+            return sheets[-1]
+    return max(sheets, key=len, default=[])
 
 
 def _from_parquet(path: Path, data: bytes) -> pd.DataFrame:
@@ -123,6 +129,8 @@ def _from_parquet(path: Path, data: bytes) -> pd.DataFrame:
 
 def _split(text: str, source: str) -> list[Row]:
     lines = lines_of(text)
+    if text.startswith("```"):  # as it was copied from a chat or a README
+        lines = ["\n" if line.startswith("```") else line for line in lines]
     return list(split_rows(lines, find_separator(lines) or ",", source))
 
 

@@ -221,9 +221,15 @@ def is_known_host(host: str) -> bool:
 
 
 def _columns_by_content(rows: list[list[str]]) -> tuple[int, int | None]:
-    """Without a header: the column with most addresses, and as labels a lone second column."""
+    """Without a header: the column with most addresses, and as labels a lone other column."""
     width = max(map(len, rows), default=1)
     url = max(
         range(width), key=lambda n: sum(bool(_ADDRESS.match("".join(r[n : n + 1]))) for r in rows)
     )
-    return url, 1 if (url, width) == (0, 2) else None
+    others = {n for row in rows for n, cell in enumerate(row) if n != url and cell.strip()}
+    label = others.pop() if len(others) == 1 else None
+    if label is not None and label < url:  # that place also holds ranks and the blogs' names
+        given = [row[label].strip() for row in rows if len(row) > url]
+        if len(set(given)) == len(given) or any(map(str.isdecimal, given)):
+            return url, None
+    return url, label
