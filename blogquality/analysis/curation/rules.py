@@ -11,19 +11,22 @@ from typing import Any
 
 import pandas as pd
 
+from blogquality.analysis.curation.rule_values import RuleColumn, comparable, plain
 from blogquality.errors import UserError
+from blogquality.tables.declared import OWN_NAMES
 from blogquality.tables.user_files import read_bytes, text_of
+from blogquality.utils.messages import listed
 
 PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
 NOT_ENDED = "has not ended"
 """The name of the rule that holds besides those of any file."""
-_TESTS: dict[str, Callable[[Any, Any], object]] = {
-    "equals": lambda value, wanted: value == wanted,
-    "one_of": lambda value, wanted: value in wanted,
-    "none_of": lambda value, unwanted: value not in unwanted,
-    "at_least": lambda value, bound: value >= bound,
-    "at_most": lambda value, bound: value <= bound,
-    "matches": lambda value, pattern: re.search(pattern, value),
+_TESTS: dict[str, Callable[[str, Any, Any], object]] = {
+    "equals": lambda column, cell, wanted: comparable(column, cell) == wanted,
+    "one_of": lambda column, cell, wanted: comparable(column, cell) in wanted,
+    "none_of": lambda column, cell, unwanted: comparable(column, cell) not in unwanted,
+    "at_least": lambda _, cell, bound: plain(cell) >= bound,
+    "at_most": lambda _, cell, bound: plain(cell) <= bound,
+    "matches": lambda _, cell, pattern: pattern.search(cell),
 }
 
 
@@ -47,7 +50,7 @@ class Rule:
         """Test a blog's value. `findings` are what the crawl noted behind it, added as evidence."""
         if pd.isna(value):
             return RuleResult(UNKNOWN, f"{self.column} is unknown")
-        holds = all(_TESTS[test](value, argument) for test, argument in self.tests.items())
+        holds = all(_TESTS[test](self.column, value, given) for test, given in self.tests.items())
         shown = value if isinstance(value, str) else f"{value:.7g}"
         return RuleResult(
             PASS if holds else FAIL, "; ".join((f"{self.column} is {shown}", *findings))
@@ -70,16 +73,9 @@ def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
 
     For a table that was made without the judgement, the shipped rules on that are left out.
     """
-    source = path or "the example rules"
-    try:
-        document = tomllib.loads(
-            text_of(read_bytes(path, "rules file")) if path else example_rules()
-        )
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{source} is no valid TOML: {error}") from error
-    tables = document.get("rule")
-    if set(document) != {"rule"} or not tables or not all(isinstance(t, dict) for t in tables):
-        raise UserError(f"{source} must hold only [[rule]] tables; see blogquality check --example")
+    source = str(path or "the example rules")
+    text = text_of(read_bytes(path, "rules file")) if path else example_rules()
+    tables = _rule_tables(text, source)
     if not path and ("judged_reasons" not in frame or frame["judged_reasons"].isna().all()):
         tables = [table for table in tables if not table["column"].startswith("judged_")]
     rules = [_rule(table, frame, f"{source}, rule {n}") for n, table in enumerate(tables, 1)]
@@ -88,32 +84,53 @@ def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
     return rules
 
 
+def _rule_tables(text: str, source: str) -> list[dict[str, Any]]:
+    try:
+        document = _with_plain_keys(tomllib.loads(text), source)
+    except tomllib.TOMLDecodeError as error:
+        advice = 'put text in straight quotes, as in "en", and write true and false in lower case'
+        raise UserError(f"{source} is no valid TOML: {error}; {advice}") from error
+    found = document.get("rule", document.get("rules"))
+    tables: list[Any] = found if isinstance(found, list) else [found]
+    if len(document) != 1 or not tables or not all(isinstance(t, dict) for t in tables):
+        raise UserError(f"{source} must hold only [[rule]] tables; see blogquality check --example")
+    return [_with_plain_keys(table, f"{source}, rule {n}") for n, table in enumerate(tables, 1)]
+
+
+def _with_plain_keys(table: dict[str, Any], where: str) -> dict[str, Any]:
+    renamed = {_snake_case(key): value for key, value in table.items()}
+    if len(renamed) < len(table):
+        raise UserError(f"{where}: {listed(list(table))} name one key twice; spell it one way")
+    return renamed
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"[ -]+", "_", plain(name))
+
+
 def _rule(table: dict[str, Any], frame: pd.DataFrame, where: str) -> Rule:
-    column = str(table.get("column", ""))
-    if column not in frame:
-        near = difflib.get_close_matches(column, list(frame), 1)
-        hint = f"did you mean {near[0]}?" if near else "name one of features.csv"
-        raise UserError(f"{where}: no column {column!r}; {hint}")
-    tests = {key: value for key, value in table.items() if key not in ("name", "column")}
-    if not tests or tests.keys() - _TESTS:
+    column = _column_named(str(table.get("column", "")), list(frame), where)
+    typed = {key: value for key, value in table.items() if key not in ("name", "column")}
+    if not typed or typed.keys() - _TESTS:
         raise UserError(f"{where}: give one or more of {', '.join(_TESTS)}, and no other keys")
-    is_number = pd.api.types.is_numeric_dtype(frame[column])
-    for test, argument in tests.items():
-        if frame[column].notna().any() and not _fits(test, argument, is_number):
-            holds = "numbers" if is_number else "text"
-            raise UserError(
-                f"{where}: {test} = {argument!r} does not fit {column}, which has {holds}"
-            )
-    return Rule(str(table.get("name", column)), column, tests)
+    reader = RuleColumn(column, frame[column], where)
+    tests = {test: reader.argument(test, argument) for test, argument in typed.items()}
+    low, high = tests.get("at_least"), tests.get("at_most")
+    is_ordered = isinstance(low, str) == isinstance(high, str)
+    if low is not None and high is not None and is_ordered and low > high:
+        raise UserError(f"{where}: at_least is above at_most, so no blog can pass; swap them")
+    return Rule(str(table.get("name", "")).strip() or column, column, tests)
 
 
-def _fits(test: str, argument: Any, is_number: bool) -> bool:
-    kind = (int, float) if is_number else (str,)
-    if test in ("one_of", "none_of"):
-        return isinstance(argument, list) and all(isinstance(each, kind) for each in argument)
-    if test == "matches":
-        try:
-            return not is_number and bool(re.compile(argument))
-        except (re.error, TypeError):
-            return False
-    return isinstance(argument, kind)
+def _column_named(typed: str, columns: Sequence[str], where: str) -> str:
+    """The column with this name, or this name in the thesis, however it is capitalized."""
+    if typed in columns:
+        return typed
+    aliases = {_snake_case(alias): name for alias, name in OWN_NAMES.items() if name in columns}
+    key = _snake_case(typed)
+    alike = [name for name in columns if _snake_case(name) == key]
+    if len(alike) == 1 or (not alike and key in aliases):
+        return alike[0] if alike else aliases[key]
+    near = alike or difflib.get_close_matches(key, columns, 1)
+    hint = f"did you mean {' or '.join(near)}?" if near else "name one of features.csv"
+    raise UserError(f"{where}: no column {typed!r}; {hint}")

@@ -57,6 +57,11 @@ def detect_language(
     return best
 
 
+def known_languages() -> list[str]:
+    """The codes that `detect_language` can give."""
+    return _model().codes
+
+
 def _count_letters(text: str) -> tuple[int, int, int, int]:
     """How many are Chinese, kana and Latin, and how many there are in all."""
     in_ascii = len(text.encode("ascii", "ignore").translate(None, _NO_ASCII_LETTERS))

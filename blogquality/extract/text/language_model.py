@@ -27,8 +27,8 @@ class LanguageModel:
         self._moves, self._first_move = model["moves"], model["first_move"]
         self._feature_of = model["feature_of"]
         labels: list[str] = model["labels"].tolist()
-        self._codes = list(dict.fromkeys(labels))
-        self._code_of = np.array([self._codes.index(label) for label in labels])
+        self.codes = list(dict.fromkeys(labels))
+        self._code_of = np.array([self.codes.index(label) for label in labels])
         """A language that is written in two scripts has a label for each."""
 
     def likeliest(self, text: str, most: int) -> list[tuple[str, float]]:
@@ -39,7 +39,7 @@ class LanguageModel:
         odds = np.exp(scores - scores.max())
         chances = np.bincount(self._code_of, odds / odds.sum()).astype(np.float32)
         best = np.argsort(-chances, kind="stable")[:most].tolist()
-        return [(self._codes[n], float(chances[n])) for n in best]
+        return [(self.codes[n], float(chances[n])) for n in best]
 
     def _scores(self, data: bytes) -> NDArray[np.float32]:
         features = self._feature_of.take(self._states(data))
