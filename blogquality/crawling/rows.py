@@ -17,8 +17,13 @@ class RowSchema:
     def __init__(self, pipelines: Iterable[object]) -> None:
         self._columns = {column.name: column for column in COLUMNS}
         self.extra_columns: list[Column] = []
+        self.may_get_undeclared = False
+        """Whether a user's pipeline for blogs declares no columns, and so may set any."""
         needed: list[str] = []
         for pipeline in pipelines:
+            is_shipped = type(pipeline).__module__.startswith(("blogquality.", "scrapy."))
+            is_plain = not (getattr(pipeline, "columns", ()) or hasattr(pipeline, "process_post"))
+            self.may_get_undeclared |= is_plain and not is_shipped
             needed += getattr(pipeline, "model_columns", ())
             for column in getattr(pipeline, "columns", ()):
                 if isinstance(column, Column) and self._columns.get(column.name) is not column:

@@ -1,19 +1,20 @@
 """Where a run's outcomes go: into the WARC files, and from there into the tables."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.outage import Witness, witnesses_among
 from blogquality.crawling.known_blogs import KnownBlogs
+from blogquality.errors import harmless
 from blogquality.features.column import Column, unmeasured
 from blogquality.storage import tables
 from blogquality.storage.commits import BatchPlace, Commit
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.fold import Verdict
-from blogquality.storage.folder import Collection
+from blogquality.storage.folder import Collection, undeclared_columns
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed, SeedList
 from blogquality.storage.writer import WarcWriter
@@ -77,6 +78,7 @@ class CollectionSink:
         self._config, self._seeds = config, seeds
         self._writer = WarcWriter(folder / "warc", config.user_agent, config.recorded)
         self._has_new_rows = False
+        self._unfilled: set[str] = set()
 
     def open(self, extra_columns: Sequence[Column]) -> None:
         collection = self.collection
@@ -104,13 +106,17 @@ class CollectionSink:
         changed = [n for n, v in self._config.recorded.items() if earlier.get(n, v) != v]
         if changed and self.collection.commits:
             logger.warning("The visits so far were made with another %s", " and ".join(changed))
-        # A column without a meaning was never declared: a pipeline merely set it.
-        extras, declared = manifest.get("extra_columns", {}), {c.name for c in extra_columns}
-        if idle := [n for n, about in extras.items() if about["meaning"] and n not in declared]:
+        # Whether a pipeline sets a column that it does not declare shows only in its rows.
+        fillable = {*undeclared_columns(manifest), *(column.name for column in extra_columns)}
+        self._warn_of_unfilled(manifest.get("extra_columns", {}).keys() - fillable)
+
+    def _warn_of_unfilled(self, names: Set[str]) -> None:
+        if untold := sorted(names - self._unfilled):
+            self._unfilled |= names
             logger.warning(
                 "No pipeline or model of this run fills %s. Known blogs keep their last values "
                 "there, and new blogs get none",
-                listed(idle),
+                harmless(listed(untold)),
             )
 
     def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
@@ -134,6 +140,10 @@ class CollectionSink:
                 self._append(commit, outcome)
         finally:
             self.collection.commits.add(commit)
+        current = self.collection.commits[commit.seed.text]
+        if current.id == commit.id:
+            kept = {name for other in current.kept_from for name in other.extra_columns}
+            self._warn_of_unfilled(kept - commit.extra_columns)
 
     def _declare_new_columns(self, outcome: Outcome) -> None:
         """A value that a pipeline set without declaring it still gets its column."""

@@ -16,6 +16,7 @@ from blogquality.errors import Cause, Refusal
 from blogquality.features.column import Value
 from blogquality.items import BlogItem
 from blogquality.spiders.heavy_blogs import HeavyBlogs
+from blogquality.storage.folder import read_manifest, undeclared_columns
 
 
 class DropCopy(DropItem):
@@ -53,6 +54,10 @@ class ItemFlow:
         self._room = asyncio.Semaphore(width)
         self._ready: asyncio.Queue[_InPipelines | None] = asyncio.Queue()
         self._open: dict[str, _InPipelines] = {}
+        # A row keeps the last value of a column that it lacks. If the pipeline that sets the
+        # column is running, then not setting it means unknown.
+        manifest = read_manifest(run.sink.folder) if schema.may_get_undeclared else {}
+        self._unset: dict[str, Value] = dict.fromkeys(undeclared_columns(manifest))
 
     async def measure(self, visit: Visit) -> None:
         """Returns once the visit is committed."""
@@ -94,7 +99,7 @@ class ItemFlow:
     def accept(self, item: BlogItem) -> None:
         """Commit the item's row. Raises if a value does not fit its column."""
         if isinstance(item, BlogItem) and (entry := self._open.get(item.seed.text)):
-            self._commit(entry, item, self._schema.cast(item.features))
+            self._commit(entry, item, self._schema.cast(self._unset | item.features))
 
     def dropped(self, item: BlogItem, exception: DropItem) -> None:
         # Its frames hold it and the item, until the garbage collector's next rare pass.
@@ -119,7 +124,7 @@ class ItemFlow:
             entry.visit.outcome.rejection, entry.visit.outcome.duplicate_of = rejection, original
             row = None
             with suppress(TypeError, ValueError, AttributeError):
-                row = self._schema.cast(item.features)
+                row = self._schema.cast(self._unset | item.features)
             self._commit(entry, item, row)
 
     def _commit(

@@ -43,6 +43,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return read_json(folder / MANIFEST, FORMAT)
 
 
+def undeclared_columns(manifest: Mapping[str, Any]) -> list[str]:
+    """The extra columns that a pipeline has merely set, and which so have no meaning."""
+    return [k for k, about in manifest.get("extra_columns", {}).items() if not about["meaning"]]
+
+
 def model_file(path: Path) -> Path:
     """A model may be named by its folder."""
     return path / MODEL_FILE if path.is_dir() else path
