@@ -43,9 +43,10 @@ def check_blog(
     """
     findings, status = evidence or {}, site_status(row)
     why = f"{SITE_STATUS.name} is {status}"
-    if status == PARKED and row.get("spam_is_parked") != 1:  # it was measured before it was parked
-        row, findings = {**row, "spam_is_parked": 1}, {**findings, "spam_is_parked": [why]}
     results = {k.name: k.apply(row[k.column], findings.get(k.column, ())) for k in rules}
+    if status == PARKED and row.get("spam_is_parked") != 1:  # it was measured before it was parked
+        on_parking = (rule for rule in rules if rule.column == "spam_is_parked")
+        results |= {k.name: RuleResult(k.apply(1, ()).verdict, why) for k in on_parking}
     if has_ended(row):
         results[NOT_ENDED] = RuleResult(FAIL, f"{why}; a blog that has ended passes no check")
     return BlogCheck(overall(results), results)

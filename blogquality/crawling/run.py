@@ -13,6 +13,9 @@ from blogquality.crawling.sources.base import VisitSource
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import CrawlFailed, Stopped, UserError
 from blogquality.features.column import Column
+from blogquality.features.status import SITE_STATUS
+from blogquality.storage.archive import Archive
+from blogquality.storage.outcome import Outcome
 
 logger = logging.getLogger(__name__)
 Executor = Callable[["CrawlRun"], Awaitable[None]]
@@ -37,6 +40,7 @@ class CrawlRun:
 
     Visits go from `source` to an executor, and their outcomes through `commit` to `sink`. After a
     failure nothing more is committed. `resources` are closed with the run, after the sink.
+    `replayed` is the archive that stands in for the web, if one does.
     """
 
     def __init__(
@@ -45,6 +49,7 @@ class CrawlRun:
         source: VisitSource,
         sink: OutcomeSink,
         resources: ExitStack | None = None,
+        replayed: Archive | None = None,
     ) -> None:
         self.config, self.source, self.sink = config, source, sink
         self.stats = RunStats()
@@ -53,6 +58,7 @@ class CrawlRun:
         self.stop_reason: str | None = None
         """Why a worker has ended the run early, in Scrapy's words."""
         self._resources = resources or ExitStack()
+        self._replayed = replayed
         self._failure: BaseException | None = None
         self._visiting: asyncio.Task[None] | None = None
         self._closing: asyncio.Task[None] | None = None
@@ -98,8 +104,15 @@ class CrawlRun:
         if not self._failure and not self._closing:
             with self._failing_on_disk_errors():
                 visit.conclude()
+                self._carry_status(visit.outcome)
                 receipt = self.sink.write(visit.outcome, visit.fetches)
                 self.add(receipt._replace(feature_failures=feature_failures))
+
+    def _carry_status(self, outcome: Outcome) -> None:
+        """A replay repeats a blog's last good visit, but the site may have ended since then."""
+        status = self._replayed and outcome.url and self._replayed.site_status(outcome.url)
+        if status and outcome.features:
+            outcome.features[SITE_STATUS.name] = status
 
     def add(self, receipt: Receipt) -> None:
         """Take note of a commit, whether this process wrote it or one of its workers."""

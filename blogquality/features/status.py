@@ -20,6 +20,8 @@ SITE_STATUS = Column(
     lambda blog: PARKED if parking_signs(blog.home, blog.hosts) else LIVE,
     values=(LIVE, FAILING, *ENDED),
 )
+STATUS_CELLS = (SITE_STATUS.name, "spam_is_parked")
+"""The columns that `site_status` and `has_ended` read."""
 
 
 def site_status(row: Mapping[Any, Any]) -> str | None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from blogquality.errors import UserError, harmless
-from blogquality.extract import urls
 from blogquality.features.status import LIVE, SITE_STATUS
 from blogquality.storage import memos
 from blogquality.storage.checksums import TableJournal
@@ -59,7 +58,9 @@ def _lacks_status(path: Path) -> bool:
 def _with_status(folder: Path, stamp: str) -> "TemporaryDirectory[str]":
     """A copy of features.csv with one more column. It serves as long as `stamp` stays the same."""
     if (statuses := memos.recall(folder / _STATUSES, stamp)) is None:
-        statuses = CurrentCommits.read(folder).statuses()
+        commits = CurrentCommits.read(folder)
+        known = commits.statuses()
+        statuses = {k.url: known[k.identity] for k in commits.values() if k.identity in known}
         memos.keep(folder / _STATUSES, stamp, statuses)
     scratch = TemporaryDirectory(prefix="blogquality-")
     with (
@@ -68,8 +69,8 @@ def _with_status(folder: Path, stamp: str) -> "TemporaryDirectory[str]":
     ):
         new.write(f"{old.readline().rstrip()},{SITE_STATUS.name}\n")
         for line in old:  # a row is one line, and starts with its URL
-            url = plain_text(next(csv.reader([line]))[0])
-            new.write(line.removesuffix("\n") + f",{statuses.get(urls.identity(url), LIVE)}\n")
+            url = plain_text(next(csv.reader([line[: csv.field_size_limit()]]))[0])
+            new.write(line.removesuffix("\n") + f",{statuses.get(url, LIVE)}\n")
     return scratch
 
 

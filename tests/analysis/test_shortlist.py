@@ -96,7 +96,8 @@ def test_a_collection_of_the_released_version_is_judged_and_not_changed(cli, out
     shutil.copytree(ROOT / "tests/stored/1/collection", out)
     before = (out / "features.csv").read_bytes()
     first, again = (cli("shortlist", out, "--json") for _ in range(2))
-    blogs = first["best"] + first["set_aside"].get("abandoned", [])
+    (dead,) = first["set_aside"]["ended"]
+    blogs = [*first["best"], *first["set_aside"].get("abandoned", []), dead]
     assert ([blog["kind"] for blog in blogs], again) == (["personal"] * 2, first)
     assert (out / "features.csv").read_bytes() == before
     assert "no judgement" in cli("shortlist", write_blogs("t.csv"), status=2)
