@@ -1,0 +1,162 @@
+"""A folder that exports write to again and again, while its user edits files and adds others."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TextIO
+
+from xxhash import xxh3_64_hexdigest
+
+from blogquality.errors import UserError
+from blogquality.storage.files import PARTIAL, remove_leftovers, replacing
+
+FORMAT = 1
+RECORD = ".blogquality-export"
+"""JSON lines: the format, then an `_Entry` a line. Of two for one path the later holds."""
+EMPTY_MARKER = ".blogquality-posts"
+"""Marks a folder whose files were exported without a record."""
+
+
+@dataclass
+class FolderChanges:
+    """What an export did to a folder besides writing, as paths within the folder."""
+
+    kept: list[str] = field(default_factory=list)
+    """The user's files, or edited ones, that stand where the export would have written."""
+    outdated: list[str] = field(default_factory=list)
+    """Files that the export no longer has, and that stay because they were edited."""
+    removed: list[str] = field(default_factory=list)
+    """Unedited files that the export no longer has."""
+
+
+@dataclass(slots=True)
+class _Entry:
+    path: str
+    subject: str
+    """What the file is of, whatever its name is."""
+    checksums: list[str]
+    """Of what we wrote. While a file is being replaced, the old content and the new are ours."""
+    exports: list[str]
+    """The exports that had the file when they last ran."""
+
+
+class ExportFolder:
+    """Writes files into a folder, and never changes or removes one that is not as we wrote it.
+
+    A file is stale once its subject is written under another name, or no export has it any more.
+    So several collections, or several selections from one, can share a folder.
+    """
+
+    def __init__(self, path: Path, export: str) -> None:
+        """`export` is the same text whenever the same export is repeated."""
+        self.path, self.changes = path, FolderChanges()
+        self._export = _checksum(export.encode(errors="replace"))
+        self._written: dict[str, str] = {}
+        self._journal: TextIO | None = None
+        is_ours = any((path / name).is_file() for name in (RECORD, EMPTY_MARKER))
+        others = (k for k in path.glob("*") if not k.match(f"{RECORD}*{PARTIAL}"))
+        if path.is_file() or (not is_ours and any(others)):
+            raise UserError(
+                f"will not write into {path}, which holds other files; name a new folder"
+            )
+        self._entries = {entry.path: entry for entry in _read_record(path / RECORD)}
+
+    def is_recorded(self, name: str) -> bool:
+        return name in self._entries
+
+    def adopt(self, name: str, subject: str, content: bytes) -> None:
+        """Record that an earlier export wrote this content. Call it before `exporting`."""
+        self._entries[name] = _Entry(name, subject, [_checksum(content)], [])
+
+    @contextmanager
+    def exporting(self) -> Iterator[None]:
+        """The block in which to `write` all files. Stale ones go only if it reaches its end."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        for folder in {(self.path / name).parent for name in self._entries}:
+            remove_leftovers(folder, RECORD)
+        self._save()
+        with (self.path / RECORD).open("a", encoding="utf-8", newline="") as self._journal:
+            yield
+        self._remove_stale()
+        self._save()
+
+    def write(self, name: str, subject: str, content: bytes) -> None:
+        """Write the file with the relative path `name`, unless the user's work stands there."""
+        assert self._journal
+        file, new = self.path / name, _checksum(content)
+        found, entry = self._found(name), self._entries.get(name, _Entry(name, subject, [], []))
+        self._written[name] = entry.subject = subject
+        entry.exports = sorted({*entry.exports, self._export})
+        if found not in (None, new, *entry.checksums):
+            self.changes.kept.append(name)
+            return
+        # The record comes first, so that whatever a kill leaves behind is known as ours.
+        entry.checksums, self._entries[name] = sorted({new, found or new}), entry
+        self._journal.write(_line(entry))
+        self._journal.flush()
+        if found != new:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            partial = file.with_name(f"{RECORD}.{new[:8]}{PARTIAL}")
+            try:
+                partial.write_bytes(content)
+                partial.replace(file)
+            finally:
+                partial.unlink(missing_ok=True)
+        entry.checksums = [new]
+
+    def _found(self, name: str) -> str | None:
+        """The checksum of what is at a path: None if nothing is, and empty if it is no file."""
+        file = self.path / name
+        try:
+            return "" if file.is_symlink() else _checksum(file.read_bytes())
+        except FileNotFoundError:
+            return None
+        except (IsADirectoryError, NotADirectoryError, PermissionError):
+            return ""
+
+    def _remove_stale(self) -> None:
+        subjects = set(self._written.values())
+        for entry in [k for k in self._entries.values() if k.path not in self._written]:
+            if entry.subject not in subjects and entry.exports != [self._export]:
+                entry.exports = [each for each in entry.exports if each != self._export]
+                continue
+            found = self._found(entry.path)
+            if found in entry.checksums:
+                (self.path / entry.path).unlink()
+                self.changes.removed.append(entry.path)
+                for folder in Path(entry.path).parents[:-1]:
+                    with suppress(OSError):  # it holds other files
+                        (self.path / folder).rmdir()
+            elif found is not None:
+                self.changes.outdated.append(entry.path)
+                continue
+            del self._entries[entry.path]
+
+    def _save(self) -> None:
+        with replacing(self.path / RECORD) as file:
+            file.write(json.dumps({"format": FORMAT}) + "\n")
+            file.writelines(map(_line, self._entries.values()))
+
+
+def _checksum(content: bytes) -> str:
+    return xxh3_64_hexdigest(content)
+
+
+def _line(entry: _Entry) -> str:
+    return json.dumps(asdict(entry)) + "\n"
+
+
+def _read_record(path: Path) -> Iterator[_Entry]:
+    """A damaged line is skipped, so that its file counts as the user's."""
+    for line in path.read_bytes().splitlines() if path.is_file() else ():
+        with suppress(ValueError, TypeError, AttributeError):
+            data = json.loads(line)
+            if data.get("format", FORMAT) > FORMAT:
+                raise UserError(
+                    f"{path} has format {data['format']}; upgrade blogquality to read it"
+                )
+            entry = _Entry(**data)
+            if not (name := Path(entry.path)).anchor and ".." not in name.parts:
+                yield entry
