@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from blogquality.storage.capture import Capture
-from blogquality.storage.importing.intake import ImportSummary, captures_in, import_archives
+from blogquality.storage.importing.intake import (
+    ImportSummary,
+    archives_in,
+    captures_in,
+    import_archives,
+)
+from blogquality.storage.inputs import record_inputs
 from blogquality.storage.merging import merge
 
 logger = logging.getLogger(__name__)
@@ -25,6 +31,7 @@ def import_into(folder: Path, archives: Sequence[Path]) -> ImportSummary:
     from blogquality.storage.index.store import Index
 
     summary = import_archives(archives, folder)
+    record_inputs(folder, archives_in(archives))
     with Index(folder) as index:
         cdxj.write_cdxj(index, index.home / cdxj.FILE)
     return summary

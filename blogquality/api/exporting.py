@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from blogquality.api.outputs import output_file
+from blogquality.api.outputs import writing
 from blogquality.errors import UserError
+from blogquality.storage.labels import label_key
+from blogquality.tables.declared import thesis_columns
 from blogquality.tables.exporting import export
 from blogquality.tables.own_table import Pieces
 from blogquality.tables.reading import read_in_pieces
@@ -25,6 +27,7 @@ def export_tables(
     *,
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
+    thesis_features: bool = False,
     thesis_names: bool = False,
     keep_text: bool = False,
     labels: Sequence[str] = (),
@@ -33,13 +36,16 @@ def export_tables(
     """Join collections or tables and write them in a format. Returns the number of rows.
 
     `only` keeps the rows with those labels; `labels` and `keep_text` shape an ARFF file's header.
+    `thesis_features` keeps only the columns that the thesis had, with `url` and `label`.
     """
-    path = output_file(out, *tables)
     if kind == "cdxj":
-        return _export_index(tables, path, only)
-    with read_in_pieces(tables, drop) as table:
+        with writing(out, *tables) as path:
+            return _export_index(tables, path, only)
+    with writing(out, *tables) as path, read_in_pieces(tables, drop) as table:
         warn(table.overview.attrs.get("warnings", []))
         kept = _labelled(table, only) if only else table
+        if thesis_features:
+            kept = Pieces(kept.overview, map(_of_the_thesis, kept.frames))
         export(kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
     return len(kept.overview)
 
@@ -53,28 +59,34 @@ def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ())
 
     if len(folders) > 1:
         raise UserError("a WACZ file is of one collection; merge them first")
-    path = output_file(out, *folders)
-    with Index(folders[0]) as index:
+    with writing(out, *folders) as path, Index(folders[0]) as index:
         if not only:
             return write_wacz(index, path)
         with TemporaryDirectory(prefix="blogquality-") as scratch:
             return write_wacz_of(index, labelled_blogs(index, only), path, Path(scratch))
 
 
-def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path) -> None:
+def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path | None) -> None:
     """Write some rows of a table in a format, unless the file is one of `inputs`."""
-    export(Pieces.of(blogs), kind, output_file(out, *inputs))
+    with writing(out, *inputs):
+        export(Pieces.of(blogs), kind, out)
+
+
+def _of_the_thesis(frame: pd.DataFrame) -> pd.DataFrame:
+    kept = {"url", "label", *thesis_columns(frame)}
+    return frame[[name for name in frame if name in kept]]
 
 
 def _labelled(table: Pieces, wanted: Sequence[str]) -> Pieces:
     if not (labels := sorted(table.labels - {""})):
         raise UserError("no row has a label yet; give some under Review in blogquality serve")
-    if set(labels).isdisjoint(wanted):
+    keys = set(map(label_key, wanted))
+    if not (spellings := [label for label in labels if label_key(label) in keys]):
         names = " or ".join(wanted)
         raise UserError(f"no row has the label {names}; the labels are {listed(labels)}")
 
     def kept(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame[frame["label"].isin(wanted)]
+        return frame[frame["label"].isin(spellings)]
 
     return Pieces(kept(table.overview), map(kept, table.frames))
 

@@ -9,13 +9,16 @@ import numpy as np
 
 from blogquality.analysis.graph.digraph import Flags, Graph
 from blogquality.analysis.graph.ranking import GraphRanking
-from blogquality.api.outputs import output_file, write_rows, write_text
+from blogquality.api.outputs import require_distinct, write_rows, write_text
 from blogquality.errors import UserError
 from blogquality.storage.folder import Collection, require_collection
 from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.store import Index
+from blogquality.storage.inputs import record_inputs
+from blogquality.storage.labels import label_key
 from blogquality.storage.reputation import store_outside
 from blogquality.tables.edge_lists import graphml, read_edge_list
+from blogquality.tables.overwriting import check_place
 from blogquality.tables.rank_files import Ranks, look_up
 from blogquality.tables.user_files import read_bytes, text_of
 
@@ -37,14 +40,15 @@ def rank(
     the two files, if those are named.
     """
     inputs = (source, *outside, *([Path(trust)] if trust else []))
+    require_distinct(table_file, graphml_file)
     for path in filter(None, (table_file, graphml_file)):
-        output_file(path, *inputs)
+        check_place(path, inputs)
     joined = join_outside(source, outside) if outside else {}
     ranking = (rank_collection if source.is_dir() else rank_edges)(source, trust)
     if table_file:
-        write_rows(table_file, ["node", *ranking.columns], ranking.rows())
+        write_rows(table_file, ["node", *ranking.columns], ranking.rows(), *inputs)
     if graphml_file:
-        write_text(graphml_file, graphml(ranking.graph, ranking.columns))
+        write_text(graphml_file, graphml(ranking.graph, ranking.columns), *inputs)
     cited = (row for row in ranking.rows() if row["is_blog"] and row["in_degree"])
     return ranking.structure() | {
         "outside": joined,
@@ -81,11 +85,11 @@ def rank_collection(folder: Path, trust: str | None) -> GraphRanking:
 
 def _trusted(blog_graph: BlogGraph, trust: str | None) -> Flags | None:
     labels = sorted({blog.label for blog in blog_graph.blogs.values()} - {""})
-    trust = trust or next((label for label in labels if label.lower() in _GOOD_LABELS), None)
+    trust = trust or next((label for label in labels if label_key(label) in _GOOD_LABELS), None)
     if trust is None:
         return None
-    if trust in labels:
-        nodes = [n for n, blog in blog_graph.blogs.items() if blog.label == trust]
+    if spellings := {label for label in labels if label_key(label) == label_key(trust)}:
+        nodes = [n for n, blog in blog_graph.blogs.items() if blog.label in spellings]
     elif Path(trust).is_file():
         nodes = [blog_graph.directory.node(address) for address in _read_names(trust)]
     else:
@@ -114,5 +118,6 @@ def join_outside(folder: Path, files: Sequence[Path]) -> dict[str, int]:
             joined[provider] = ranks | joined.get(provider, {})
         for provider, ranks in joined.items():
             store_outside(folder, provider, ranks)
+        record_inputs(folder, files)
         collection.write_tables()
     return {provider: len(ranks) for provider, ranks in joined.items()}

@@ -8,11 +8,12 @@ from typing import Any
 from blogquality.analysis.learning.cleansing import CleansedTable, cleanse
 from blogquality.analysis.learning.comparison import compare
 from blogquality.analysis.learning.evaluation import KEPT, Tracker
-from blogquality.analysis.learning.training import REPORT, train
-from blogquality.api.outputs import output_file
+from blogquality.analysis.learning.training import EVALUATION, REPORT, train
 from blogquality.errors import UserError
 from blogquality.storage.folder import MODEL_FILE, MODEL_FOLDER
+from blogquality.storage.labels import label_key
 from blogquality.storage.review import ReviewState
+from blogquality.tables.overwriting import check_place
 from blogquality.tables.reading import read_tables
 
 
@@ -59,7 +60,12 @@ def train_model(
     """
     frame, out = read_tables(options.tables, options.drop), out or _own_folder(options.tables)
     cleansed = _cleansed(frame, options, "all" if options.kind == "ensemble" else "measured")
-    file = output_file(out / MODEL_FILE)
+    file = out / MODEL_FILE
+    for name in (MODEL_FILE, EVALUATION, REPORT):
+        check_place(out / name, options.tables, is_model=True)
+        if (out / name).is_dir():
+            raise UserError(f"will not write over the folder {out / name}; give another --out")
+    out.mkdir(parents=True, exist_ok=True)
     warn(cleansed.warnings)
     evaluation, tree = train(
         cleansed, out, options.kind, options.seed, track, features_kept, on_model
@@ -86,8 +92,9 @@ def _cleansed(frame: Any, options: TrainingOptions, default_features: str) -> Cl
     cleansed = cleanse(frame, options.target, options.positive, options.classes, features)
     if options.positive is None and cleansed.target == "label":
         chosen = (ReviewState.read(table).good for table in options.tables)
-        if good := next((k for k in chosen if k in cleansed.data.classes), None):
-            cleansed.positive = cleansed.data.classes.index(good)
+        keys = list(map(label_key, cleansed.data.classes))
+        good = (keys.index(label_key(k)) for k in chosen if k and label_key(k) in keys)
+        cleansed.positive = next(good, cleansed.positive)
     return cleansed
 
 

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         for each in result.unusable
     )
     if args.out:
-        write_rows(args.out, COLUMNS, rows, args.examples)
+        write_rows(args.out, COLUMNS, rows, args.folder, args.examples)
     if args.json:
         say_json(rows)
         return 0

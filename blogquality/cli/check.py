@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from blogquality.analysis.curation.rules import PASS, example_rules
     from blogquality.api.exporting import export_rows
-    from blogquality.api.outputs import write_rows
+    from blogquality.api.outputs import output_file, require_distinct, write_rows
     from blogquality.api.rules import COLUMNS, VERDICTS, check_table
 
     if args.example:
@@ -29,11 +29,14 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.table is None:
         raise UserError("name a collection, as in blogquality check output/blogs")
+    require_distinct(args.out, args.opml)
+    if args.out:  # before the other file is written
+        output_file(args.out, args.table, args.rules, columns=COLUMNS)
     checked = check_table(args.table, args.rules)
     if args.opml:
-        export_rows(checked.passing(), args.opml, "opml", args.table)
+        export_rows(checked.passing(), args.opml, "opml", args.table, args.rules)
     if args.out:
-        write_rows(args.out, COLUMNS, checked.rows(), args.table)
+        write_rows(args.out, COLUMNS, checked.rows(), args.table, args.rules)
     if args.json:
         say_json([{"url": url, **asdict(check)} for url, check in checked.blogs])
         return 0

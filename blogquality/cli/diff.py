@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
             index, args.url, args.old, args.new, old_index=other, render=args.render
         )
     if args.out:
-        write_text(args.out, [comparison.html()])
+        write_text(args.out, [comparison.html()], args.folder, args.against)
     if args.json:
         say_json(comparison.to_json())
     else:

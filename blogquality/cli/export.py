@@ -1,6 +1,7 @@
 """Write a collection's features, its posts or its archive, in a format for other programs."""
 
 import argparse
+from dataclasses import asdict
 from pathlib import Path
 
 from blogquality.cli.terminal import (
@@ -12,10 +13,16 @@ from blogquality.cli.terminal import (
     warn,
 )
 from blogquality.errors import UserError
-from blogquality.utils.messages import counted
+from blogquality.utils.messages import counted, listed
 
 _FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj", "wacz", "jsonl", "markdown")
+_OF_FEATURES = ("csv", "xlsx", "arff", "parquet")
 _OF_POSTS = ("jsonl", "markdown", "parquet")
+_CHANGES = {
+    "kept": "Kept {files} that you edited or added: {names}. Delete one to have it written anew.",
+    "outdated": "Kept {files} that you edited, though the post is now renamed or gone: {names}.",
+    "removed": "Removed {files} of posts that are now renamed or gone: {names}.",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +37,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="own",
         help="the thesis's names where it has them",
     )
-    add("--only", type=comma_list, metavar="A,B", help="only the rows with these labels")
+    add(
+        "--only", type=comma_list, default=[], metavar="A,B", help="only the rows with these labels"
+    )
+    add(
+        "--features",
+        type=str.lower,
+        choices=("all", "thesis"),
+        default="all",
+        help="thesis: only the columns that the thesis had, with url and label",
+    )
     add_drop(parser)
     add(
         "--keep-text",
@@ -47,6 +63,10 @@ def run(args: argparse.Namespace) -> int:
     kind = args.format or args.out.suffix[1:].lower()
     if kind not in _FORMATS:
         raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
+    if args.features == "thesis" and (args.posts or kind not in _OF_FEATURES):
+        raise UserError(
+            f"--features is for a table of blogs, as {listed(_OF_FEATURES)}; leave it out"
+        )
     if args.posts or kind in ("jsonl", "markdown"):
         return _write_posts(args, kind)
     if kind == "wacz":
@@ -57,6 +77,7 @@ def run(args: argparse.Namespace) -> int:
         kind,
         only=args.only,
         drop=args.drop,
+        thesis_features=args.features == "thesis",
         thesis_names=args.names == "thesis",
         keep_text=args.keep_text,
         labels=args.labels,
@@ -74,12 +95,18 @@ def _write_posts(args: argparse.Namespace, kind: str) -> int:
 
     if kind not in _OF_POSTS:
         raise UserError(f"posts cannot be written as {kind}; add --format {'|'.join(_OF_POSTS)}")
-    posts, duplicates = export_posts(args.tables, args.out, kind, only=args.only)
+    posts, duplicates, changes = export_posts(args.tables, args.out, kind, only=args.only)
+    files = asdict(changes) if changes else {}
     if args.json:
-        say_json({"file": str(args.out), "format": kind, "rows": posts, "duplicates": duplicates})
-    else:
-        marked = f"; near-duplicates marked: {duplicates:,}" if duplicates else ""
-        say(f"Wrote {counted(posts, 'post')} to {args.out}{marked}.")
+        summary = {"file": str(args.out), "format": kind, "rows": posts, "duplicates": duplicates}
+        say_json(summary | files)
+        return 0
+    marked = f"; near-duplicates marked: {duplicates:,}" if duplicates else ""
+    written = posts - len(files.get("kept", ()))
+    say(f"Wrote {counted(written, 'post')} to {args.out}{marked}.")
+    for what, names in files.items():
+        if names:
+            say(_CHANGES[what].format(files=counted(len(names), "file"), names=listed(names)))
     return 0
 
 

@@ -1,13 +1,17 @@
 """Run SQL over the tables blogs, rejected, visits, alerts, captures, posts and links."""
 
 import argparse
+import glob
+import re
 import sys
+from itertools import chain
 from pathlib import Path
 
 from blogquality.cli.terminal import add_json, add_time, say_written
 from blogquality.errors import UserError
 
 _FORMATS = ("table", "csv", "json", "parquet")
+_NAME = re.compile(r"""'([^'\0]+\.\w+)'|"([^"\0]+\.\w+)"|\b(?:from|join)\s+(\w+\.\w+)""", re.I)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +30,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
+def _files_in(sql: str) -> list[Path]:
+    """The files that a query may read, as in `FROM 'notes.csv'`, and the one that it came from."""
+    names = filter(None, chain(*_NAME.findall(sql)))
+    found = (file for name in names for file in glob.iglob(name))  # noqa: PTH207
+    return [*map(Path, found), Path("/dev/stdin")]
+
+
 def run(args: argparse.Namespace) -> int:
     from blogquality.api.collection import open_with_functions
-    from blogquality.api.outputs import output_file
+    from blogquality.api.outputs import writing
     from blogquality.cli.results import print_result, write_result
 
     ending = args.out.suffix[1:].lower() if args.out else ""
@@ -43,7 +54,9 @@ def run(args: argparse.Namespace) -> int:
         collection.stream_query(sql, **options) as rows,
     ):
         if args.out:
-            write_result(rows, kind, output_file(args.out, *filter(None, [args.functions])))
+            inputs = (args.folder, args.functions, *_files_in(sql))
+            with writing(args.out, *inputs, columns=rows.schema.names) as path:
+                write_result(rows, kind, path)
         else:
             print_result(rows, kind)
     if not args.json:

@@ -27,6 +27,7 @@ from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.archive import Archive
 from blogquality.storage.folder import require_collection
+from blogquality.storage.inputs import record_inputs
 from blogquality.storage.seed import Seed, texts_of
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
 
@@ -76,6 +77,7 @@ def set_up_crawl(settings: BaseSettings, arguments: Mapping[str, Any]) -> RunSet
         redis = connect_redis(settings, config, resources)
         name = str(settings["REDIS_CRAWL"] or crawl_name(seeds, config)) if redis else ""
         sink = CollectionSink(folder, config, seeds)
+        record_inputs(folder, seed_file(listed))
         seed_list = SeedListSource(seeds, sink, retry=config.retry)
         source, explorer, queue = _sources(seed_list, sink, config, redis, name)
         setup = assemble(config, source, sink, resources, redis, name, archive, imported)
@@ -224,6 +226,12 @@ def seed_source(given: Any) -> str | list[str] | None:
     if given is None:
         return None
     return str(given) if isinstance(given, str | os.PathLike) else [str(each) for each in given]
+
+
+def seed_file(listed: str | list[str] | None) -> list[Path]:
+    """The path that the seeds are read from, or nothing if they are given as addresses."""
+    is_path = isinstance(listed, str) and not is_inline(listed)
+    return [Path(str(listed)).expanduser()] if is_path else []
 
 
 def _seeds(

@@ -26,6 +26,7 @@ from blogquality.errors import UserError
 from blogquality.items import BlogItem, PostItem
 from blogquality.spiders import scrapy_settings
 from blogquality.spiders.defaults import COMPONENTS, apply_defaults
+from blogquality.spiders.feed_files import check_feed_files
 from blogquality.spiders.heavy_blogs import HeavyBlogs
 from blogquality.spiders.item_flow import ItemFlow
 
@@ -86,6 +87,7 @@ class VisitingSpider(Spider):
         settings = self.settings
         scrapy_settings.check_settings(settings)
         if not self._channel:
+            check_feed_files(settings, self.name, self.arguments)
             scrapy_settings.warn_of_settings(settings, self.name)
         scrapy_settings.follow_disabled_middlewares(settings)
         if type(self).start.__module__.startswith("scrapy.commands"):

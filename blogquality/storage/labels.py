@@ -10,7 +10,7 @@ from blogquality.storage.state import LABELS, StateFile, read_seed_list
 
 def label_key(label: str) -> str:
     """A key that is the same for the ways in which people type one label: `Good.` and `good`."""
-    return unicodedata.normalize("NFKC", label).casefold().strip(" .")
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(". \t\r\n").lstrip()
 
 
 def spellings_of(labels: Iterable[str | None]) -> dict[str, str]:

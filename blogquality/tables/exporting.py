@@ -13,6 +13,7 @@ from pyarrow import parquet
 from blogquality.errors import UserError
 from blogquality.extract.text.words import squeeze
 from blogquality.storage.files import replacing, replacing_path
+from blogquality.storage.labels import label_key, spellings_of
 from blogquality.storage.tables import replace_table
 from blogquality.tables.arff import write_arff
 from blogquality.tables.declared import BY_NAME, OF_A_MODEL, OF_THE_CRAWL, THESIS_NAMES
@@ -53,13 +54,15 @@ def _with_declared_types(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(fitting)
 
 
-def _weka_labels(table: Pieces, given: Sequence[str]) -> list[str]:
-    if given and (unlisted := sorted(table.labels - set(given))):
+def _weka_labels(table: Pieces, given: Sequence[str]) -> dict[str, str]:
+    """The labels to declare, each in one spelling, by their keys."""
+    spellings = spellings_of(given or sorted(table.labels))
+    if unlisted := sorted(k for k in table.labels if k and label_key(k) not in spellings):
         raise UserError(f"--labels lacks {listed(unlisted)}, which the table has; add them")
-    return sorted(set(given) or table.labels) or ["unlabelled"]
+    return spellings or {"unlabelled": "unlabelled"}
 
 
-def _for_weka(frame: pd.DataFrame, keep_text: bool, labels: Sequence[str]) -> pd.DataFrame:
+def _for_weka(frame: pd.DataFrame, keep_text: bool, labels: dict[str, str]) -> pd.DataFrame:
     """Nothing in the header may depend on the rows, or Weka refuses to test one file on another."""
     columns: dict[str, Any] = {}
     for name, values in frame.items():
@@ -78,7 +81,8 @@ def _for_weka(frame: pd.DataFrame, keep_text: bool, labels: Sequence[str]) -> pd
         elif keep_text:
             columns[name] = values
     if "label" in frame:
-        columns["label"] = pd.Categorical(frame["label"], labels)
+        spelt = [labels.get(label_key(k)) if isinstance(k, str) else None for k in frame["label"]]
+        columns["label"] = pd.Categorical(spelt, sorted(labels.values()))
     return pd.DataFrame(columns)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
@@ -12,11 +13,12 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 from pyarrow import parquet
-from xxhash import xxh32_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
 
-from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.files import replacing, replacing_path
+from blogquality.tables.export_folder import EMPTY_MARKER, ExportFolder
+from blogquality.tables.template_tags import without_live_tags
 
 PostRow = Mapping[str, Any]
 _TEXT, _TIME = pa.string(), pa.timestamp("us", "UTC")
@@ -52,10 +54,10 @@ _FRONT_MATTER = {
     "duplicate_of": "duplicate_of",
     "extra": "extra",
 }
-_MARKER = ".blogquality-posts"
 _ROWS_AT_ONCE = 1_000
 _NAME_BYTES = 100
 _LINE_BREAKING = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_TAG_START = re.compile(r"\{(?=[{%])")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
 
 
@@ -74,25 +76,68 @@ def write_parquet(posts: Iterable[PostRow], path: Path) -> None:
             writer.write_table(pa.Table.from_pylist(batch, SCHEMA))
 
 
-def write_markdown(posts: Iterable[PostRow], folder: Path) -> None:
-    """A folder for each blog, and in it a file for each post. It may be an earlier export's."""
-    if folder.is_file() or (any(folder.glob("*")) and not (folder / _MARKER).exists()):
-        raise UserError(f"will not write into {folder}, which holds other files; name a new folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARKER).touch()
+def write_markdown(posts: Iterable[PostRow], folder: ExportFolder) -> None:
+    """A folder for each blog, and in it a file for each post."""
     taken: set[int] = set()
-    for post in posts:
-        blog = _safe_name(
-            urls.identity(post["blog"] or urls.origin_of(post["url"]) + "/"), keep="."
-        )
-        name = _name_of(post)
-        while hash((blog, name)) in taken:
-            name = f"{_name_of(post)}-{xxh32_hexdigest((name + post['url']).encode())}"
-        taken.add(hash((blog, name)))
-        (folder / blog).mkdir(exist_ok=True)
-        fields = (f"{k}: {_as_json(post[v])}\n" for k, v in _FRONT_MATTER.items() if post[v])
-        text = f"---\n{''.join(fields)}---\n\n{post['markdown']}\n"
-        (folder / blog / f"{name}.md").write_text(text, encoding="utf-8", newline="\n")
+    with folder.exporting():
+        for post in posts:
+            blog = _safe_name(
+                urls.identity(post["blog"] or urls.origin_of(post["url"]) + "/"), keep="."
+            )
+            name = _name_of(post)
+            while hash((blog, name)) in taken:
+                name = f"{_name_of(post)}-{xxh32_hexdigest((name + post['url']).encode())}"
+            taken.add(hash((blog, name)))
+            # In JSON such a brace can only stand within a string, where it may be escaped.
+            head = _TAG_START.sub(r"\\u007b", _front_matter(post))
+            text = f"{head}{without_live_tags(post['markdown'])}\n"
+            folder.write(f"{blog}/{name}.md", _subject(post), text.encode())
+
+
+def unrecorded_markdown(folder: ExportFolder) -> dict[str, dict[str, dict[str, Any]]]:
+    """The front matter of the files that were exported without a record, by post's URL and path."""
+    found: dict[str, dict[str, dict[str, Any]]] = {}
+    for file in folder.path.glob("*/*.md") if (folder.path / EMPTY_MARKER).exists() else ():
+        name = file.relative_to(folder.path).as_posix()
+        if folder.is_recorded(name):
+            continue
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            head = file.read_text("utf-8").removeprefix("---\n").partition("\n---\n")[0]
+            pairs = (line.split(": ", 1) for line in head.split("\n"))
+            fields = {key: json.loads(value) for key, value in pairs}
+            found.setdefault(fields["source"], {})[name] = fields
+    return found
+
+
+def adopt_markdown(post: PostRow, name: str, fields: dict[str, Any], folder: ExportFolder) -> bool:
+    """Record an unrecorded file as a version of a post. Returns whether it is unedited.
+
+    It may have an earlier title, as long as its name is made of that title.
+    """
+
+    def is_named_for(version: PostRow) -> bool:
+        stem = re.escape(_name_of(version)) + r"(?:-[0-9a-f]{8})?"
+        return bool(re.fullmatch(stem, Path(name).stem))
+
+    if is_named_for(post):  # so any other spelling of the title in the file is the user's
+        fields["title"] = post["title"]
+    retitled = {**post, "title": str(fields.get("title") or "")}
+    earlier = retitled if is_named_for(retitled) else dict(post)
+    earlier["duplicate_of"] = fields.get("duplicate_of")
+    content = f"{_front_matter(earlier)}{post['markdown']}\n".encode()
+    folder.adopt(name, _subject(post), content)
+    return (folder.path / name).read_bytes() == content
+
+
+def _front_matter(post: PostRow) -> str:
+    fields = (f"{k}: {_as_json(post[v])}\n" for k, v in _FRONT_MATTER.items() if post[v])
+    return f"---\n{''.join(fields)}---\n\n"
+
+
+def _subject(post: PostRow) -> str:
+    """The same under any title. The time tells apart entries without a link, which share a URL."""
+    when = post["published_at"].timestamp() if post["published_at"] else ""
+    return xxh3_64_hexdigest(f"{post['url']} {when}".encode(errors="replace"))
 
 
 def _name_of(post: PostRow) -> str:

@@ -20,7 +20,7 @@ from blogquality.analysis.learning.labels import likely_positive
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
-from blogquality.storage.labels import label_key
+from blogquality.storage.labels import label_key, spellings_of
 from blogquality.tables.declared import (
     BY_NAME,
     IDENTIFYING,
@@ -67,7 +67,10 @@ def cleanse(
     """
     target, warnings = _target(frame, target), frame.attrs.get("warnings", [])
     notes: list[str] = []
+    frame = frame.assign(**{target: _spelt_alike(frame[target])})
     declared = values_of(frame[target])
+    classes = list(dict.fromkeys(_class_named(name, declared) for name in classes))
+    positive = positive and _class_named(positive, declared)
     frame = _labelled_rows(frame, target, classes, notes)
     labels = as_text(frame[target])
     # Weka counts a declared class without rows, and J48's least branch size depends on that count.
@@ -107,6 +110,21 @@ def _target(frame: pd.DataFrame, given: str | None) -> str:
     if frame.attrs.get("last_is_class"):
         return str(frame.columns[-1])
     raise UserError("the table has no column label; name the column to predict with --target")
+
+
+def _spelt_alike(labels: pd.Series) -> pd.Series:
+    """Labels such as `Good` and `good` become one class, in the spelling that comes first."""
+    if pd.api.types.is_numeric_dtype(labels):
+        return labels
+    spellings = spellings_of(map(str, [*labels.dropna().unique(), *values_of(labels)]))
+    if len(spellings) == len(values_of(labels)):
+        return labels
+    return labels.astype(object).map(lambda k: spellings.get(label_key(str(k))), "ignore")
+
+
+def _class_named(name: str, classes: Sequence[str]) -> str:
+    """A class as the table spells it. A name that is no class is returned as it is."""
+    return spellings_of(classes).get(label_key(name), name)
 
 
 def _labelled_rows(
@@ -221,11 +239,4 @@ def _warnings(data: Dataset, target: str) -> list[str]:
         )
     if mixed := int((pd.Series(data.y).groupby(data.sites).nunique() > 1).sum()):
         warnings.append(f"{mixed} of the sites have rows in more than one class.")
-    spellings: dict[str, str] = {}
-    for name in data.classes:
-        other = spellings.setdefault(label_key(name), name)
-        if other != name:
-            warnings.append(
-                f"{other!r} and {name!r} are two classes; spell them alike to join them."
-            )
     return warnings

@@ -17,7 +17,8 @@ from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.sources.harvest import BlogList, HarvestSource
 from blogquality.errors import UserError
 from blogquality.storage.folder import read_manifest, read_verdicts
-from blogquality.storage.labels import ReviewLabels
+from blogquality.storage.inputs import record_inputs
+from blogquality.storage.labels import ReviewLabels, label_key
 from blogquality.storage.seed import Seed
 from blogquality.tables.seeds import read_seeds
 from blogquality.utils.messages import listed as in_words
@@ -50,6 +51,7 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> part
         redis = parts.connect_redis(settings, config, resources)
         name = "posts-" + str(settings["REDIS_CRAWL"] or parts.crawl_name(seeds, config))
         sink = CollectionSink(folder, config, () if is_in_place else seeds)
+        record_inputs(folder, parts.seed_file(given))
         blogs, capacity = BlogList(seeds), config.concurrency * config.workers
         queue = _queue(redis, name, blogs, sink, config) if redis else None
         source = HarvestSource(blogs, queue or blogs, sink, options, capacity)
@@ -101,8 +103,10 @@ def _blogs_of(collection: Path) -> list[Seed]:
 
 def _only(seeds: list[Seed], only: str) -> list[Seed]:
     labels = {seed.label for seed in seeds} - {""}
-    wanted = [only] if only in labels else [k.strip() for k in only.split(",") if k.strip()]
-    if unknown := [label for label in wanted if label not in labels]:
+    known = set(map(label_key, labels))
+    wanted = [k.strip() for k in ([only] if label_key(only) in known else only.split(","))]
+    keys = {label_key(label) for label in wanted if label}
+    if unknown := [label for label in wanted if label and label_key(label) not in known]:
         there = f"there are {in_words(sorted(labels))}" if labels else "none has a label"
         raise UserError(f"no blog has the label {unknown[0]}; {there}")
-    return [seed for seed in seeds if seed.label in wanted] if wanted else seeds
+    return [seed for seed in seeds if label_key(seed.label) in keys] if keys else seeds

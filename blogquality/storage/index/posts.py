@@ -109,6 +109,9 @@ _DATE = """CASE WHEN h.published_at NOTNULL THEN h.{0}
 _IS_FROM_PAGE = (
     "(p.is_protected IS TRUE OR p.has_body IS TRUE AND 2 * p.chars >= coalesce(e.chars, 0))"
 )
+_DOCUMENTS_UNTIL = """(FROM documents WHERE id IN (
+    SELECT arg_max(id, (captured_at, id)) FROM documents WHERE {scope} AND captured_at <= '{until}'
+    GROUP BY found_in, site, CASE WHEN found_in = 'page' THEN key ELSE post::TEXT END))"""
 _PARTS = {
     "is_from_page": _IS_FROM_PAGE,
     "without_body": f"if({_IS_FROM_PAGE} OR entry NOTNULL, NULL, '')",
@@ -136,11 +139,19 @@ def _heads_sql(documents: str | None, until: datetime | None, scope: str) -> str
 
 
 def post_rows(
-    index: Index, blogs: list[str] | None = None, *, texts_only: bool = False
+    index: Index,
+    blogs: list[str] | None = None,
+    *,
+    texts_only: bool = False,
+    until: datetime | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """The posts of all blogs or of some, blog by blog and oldest first, with times in zones."""
+    """The posts of all blogs or of some, blog by blog and oldest first, with times in zones.
+
+    With `until`, each is joined from the last documents that had been captured by then.
+    """
     index.update_documents()
-    for row in _sorted_posts(index, blogs, ("text",) if texts_only else ("text", "markdown")):
+    texts = ("text",) if texts_only else ("text", "markdown")
+    for row in _sorted_posts(index, blogs, texts, until and naive(until)):
         if not texts_only:
             row["published_at"], row["extra"] = _local_time(row), json.loads(row["extra"] or "{}")
             row["captured_at"] = row["captured_at"].replace(tzinfo=UTC)
@@ -149,12 +160,13 @@ def post_rows(
 
 
 def _sorted_posts(
-    index: Index, blogs: list[str] | None, texts: tuple[str, ...]
+    index: Index, blogs: list[str] | None, texts: tuple[str, ...], until: datetime | None = None
 ) -> Iterator[dict[str, Any]]:
     """The heads are sorted, while the texts wait for them on disk."""
     sites = {urls.site_of(url) for url in blogs or ()}
     scope, given = ("true", []) if blogs is None else (_OF_SITES, [[*sites, ""]])
-    heads, columns = _heads_sql(None, None, scope), ", ".join(texts)
+    documents = _DOCUMENTS_UNTIL.format(scope=scope, until=until) if until else None
+    heads, columns = _heads_sql(documents, until, scope), ", ".join(texts)
     bodies = (
         f"SELECT id, {columns} FROM documents WHERE {scope} AND id IN (SELECT body FROM ({heads}))"
     )
