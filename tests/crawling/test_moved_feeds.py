@@ -3,6 +3,7 @@
 import pytest
 
 from blogquality.demo.server import Reply
+from blogquality.extract.feeds import autodiscovery
 from blogquality.extract.feeds.paging import older_page_url
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.listing.sitemaps import read_sitemap
@@ -170,6 +171,36 @@ def test_watch_follows_a_feed_that_has_moved(fake, out, seed, end):
     assert_checks_are_cheap(fake, out, site, "/index.xml")
 
 
+@pytest.mark.parametrize("kind", ["post", "feed service", "feed with a name"])
+def test_watch_goes_by_the_home_page_once_the_seed_is_gone(fake, out, kind):
+    site, service = fake.host(), fake.host()
+    holder, path = {
+        "post": (site, "/p/0/"),
+        "feed service": (service, "/moss"),
+        "feed with a name": (site, "/rss/valley.xml"),
+    }[kind]
+    small_blog(site, "/index.xml" if kind == "post" else holder.url + path)
+    holder.pages.setdefault(path, site.pages["/index.xml"])
+    fake.crawl(out, [holder.url + path])
+    del small_blog(site, "/index.xml", posts=4).pages["/p/3/"], holder.pages[path]
+    for _ in range(4):  # a sampled post that has gone is a bad day at first
+        fake.pass_days(4)
+        summary, result = fake.watch(out)
+        assert summary["alerts"] == []
+    (row,) = result.rows.values()
+    assert (row["feed_url"], row["feed_entry_count"]) == (site.url + "/index.xml", "4")
+
+
+def test_a_feed_that_is_missing_for_a_day_has_not_moved(fake, out):
+    site = small_blog(fake.host(), "/feed.xml", "/feed.xml")
+    site.pages["/index.xml"] = feed(site=site.url, posts=1)
+    before = fake.crawl(out, [site.url + "/feed.xml"]).rows
+    for reply in (Reply(status=503), Reply(status=404), redirect("/", 302)):
+        site.pages["/feed.xml"] = reply
+        (row,) = fake.watch(out)[1].rows.values()
+        assert (row["feed_url"], row["feed_entry_count"]) == (*before, "3")
+
+
 LOCAL = "http://localhost:1313 //localhost:1313 https://localhost http://127.0.0.1:4000".split()
 LOCAL += "http://0.0.0.0:4000 http://[::1]:1313 http://LOCALHOST. http://blog.localhost".split()
 LOCAL += ["http://192.168.1.7:1313", "https://example.org"]
@@ -241,6 +272,16 @@ def test_a_blog_built_for_localhost_is_harvested_and_watched(fake, out, address)
     assert {f"/p/{n}/" for n in range(3)} <= set(targets(site))
     assert_checks_are_cheap(fake, out, site, "/index.xml")
     assert preview.hits == []
+
+
+@pytest.mark.parametrize("address", ["127.200.0.5", "127.0.0.5"], ids=["public", "local"])
+def test_watch_mends_a_stored_row_whose_feed_is_on_localhost(fake, out, monkeypatch, address):
+    site = small_blog(fake.host(address=address), fake.dead_url() + "index.xml")
+    with monkeypatch.context() as patch:
+        patch.setattr(autodiscovery, "is_placeholder", lambda *_: False)
+        assert fake.crawl(out, [site]).rows[site.url]["feed_status"] != "ok"
+    assert fake.watch(out)[1].rows[site.url]["feed_entry_count"] == "3"
+    assert_checks_are_cheap(fake, out, site, "/index.xml")
 
 
 def test_only_a_local_blog_may_really_have_its_feed_on_localhost(fake, out):

@@ -9,7 +9,9 @@ from typing import Any
 from blogquality.analysis.changes.change_rate import ChangeRate, days
 from blogquality.crawling.recrawl.state import BlogState
 from blogquality.errors import Cause
+from blogquality.extract import urls
 from blogquality.extract.feeds.marks import EntryMark
+from blogquality.extract.placeholder_hosts import is_placeholder
 from blogquality.features.status import LIVE
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
 from blogquality.storage.index.cells import naive
@@ -55,8 +57,7 @@ class VisitHistory:
         last = self.visits[-1]
         row, marked = standing.features or {}, self._last_marked()
         answered = [visit for visit in self.visits if not _had_trouble(visit)] or self.visits
-        feed_url, has_ads = row.get("feed_url"), row.get("commerce_has_ads")
-        may_ask = isinstance(feed_url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS
+        has_ads = row.get("commerce_has_ads")
         worked, failed = _addresses(standing)
         is_compared = marked is None or marked is last or last["importance"] is not None
         return BlogState(
@@ -67,7 +68,7 @@ class VisitHistory:
             is_partial=standing.is_partial,
             worked=worked,
             failed=failed,
-            feed_url=str(feed_url) if may_ask else None,
+            feed_url=_feed_to_check(standing),
             has_feed=row.get("feed_status") == "ok",
             comments_url=_hidden_comments(standing),
             has_ads=None if has_ads is None else bool(has_ads),
@@ -136,6 +137,17 @@ def _addresses(standing: Outcome) -> tuple[list[str], list[str]]:
     last = {fetch["url"]: fetch for fetch in standing.fetches if fetch["role"] in SAMPLE_ROLES}
     is_good = {u: k.get("status") in _GOOD and "failure" not in k for u, k in last.items()}
     return [u for u in last if is_good[u]], [u for u in last if not is_good[u]]
+
+
+def _feed_to_check(standing: Outcome) -> str | None:
+    """A stored row may have a link to `localhost` as it was written, in place of the feed's URL."""
+    row, home = standing.features or {}, standing.url
+    url, status = row.get("feed_url"), row.get("feed_status")
+    if not (isinstance(url, str) and home):
+        return None
+    if status != "ok" and is_placeholder(url, home):
+        return urls.moved_to(url, home)
+    return None if status == Cause.PRIVATE_ADDRESS else url
 
 
 def _hidden_comments(standing: Outcome) -> str | None:

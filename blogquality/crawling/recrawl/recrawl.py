@@ -58,7 +58,7 @@ class Recrawl(Visit):
         outcome.kind, outcome.url = "check", past.url
         outcome.pending, outcome.importance = list(past.pending), 0
         outcome.is_stale = past.is_stale or days(outcome.at) - past.measured_at > _REMEASURE_DAYS
-        self._folder = folder
+        self._folder, self._last_home = folder, past.home_address
         self._has_long_failed = has_lasted(past.troubles, days(outcome.at))
         self._has_long_been_partial = has_lasted(past.partials, days(outcome.at))
         self._revisits = requester.revisits = RevisitCache(folder, spec.details["captures"])
