@@ -23,7 +23,7 @@ IDENTIFYING = (
     "judged_reasons",
 )
 OF_THE_CRAWL = (
-    *("feed_source", "feed_status", "post_sampled_count", "topic_page_count"),
+    *("feed_source", "feed_status", "site_status", "post_sampled_count", "topic_page_count"),
     *(column.name for column in DISCOVERY.columns),
 )
 """Columns that tell how the visit went. A model must not learn from a 404 or a request budget."""
@@ -63,14 +63,14 @@ def thesis_columns(names: Iterable[str]) -> list[str]:
 
 def meaning_of(name: str) -> str:
     """A column's description as plain text; empty for a column that is not ours."""
-    return BY_NAME[name].meaning.replace("`", "") if name in BY_NAME else ""
+    return re.sub(_LINK, r"\1", BY_NAME[name].meaning).replace("`", "") if name in BY_NAME else ""
 
 
 def explanation_of(name: str) -> str:
     """A column's description with what it is measured on and its unit, so that it stands alone."""
     if name not in BY_NAME:
         return ""
-    unit, meaning = BY_NAME[name].unit, re.sub(_LINK, r"\1", meaning_of(name))
+    unit, meaning = BY_NAME[name].unit, meaning_of(name)
     scope, scale = _SCOPES.get(_GROUP_OF[name]), _SCALES.get(unit, f"In {unit}.")
     return " ".join(filter(None, (scope and f"{scope}:", meaning, scale)))
 
@@ -85,7 +85,6 @@ def phrase_for(name: str) -> str:
     first = re.split(
         r"\.(?: |$)|[:;] |, (?:such as|as in|by|which|that is|in|each|whatever) ", meaning_of(name)
     )[0]
-    first = re.sub(_LINK, r"\1", first)
     return (
         first[0].lower() + first[1:] if first[1:2].islower() or first[1:2] == " " else first or name
     )

@@ -9,7 +9,7 @@ import jinja2
 from blogquality.analysis.learning import charts
 from blogquality.analysis.learning.dataset import Dataset
 from blogquality.analysis.learning.j48 import J48
-from blogquality.tables.declared import meaning_of
+from blogquality.tables.declared import explanation_of
 
 _DISTRIBUTIONS = 9
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
@@ -39,7 +39,7 @@ def render_report(evaluation: dict[str, Any], data: Dataset, tree: J48) -> str:
         e=evaluation,
         classes=[(n, name) for n, name in enumerate(data.classes) if name in evaluation["classes"]],
         colour=lambda n: _COLOURS[n % len(_COLOURS)],
-        meaning=meaning_of,
+        meaning=explanation_of,
         boxes=boxes,
         tree_size=(max(box.x + box.width for box in boxes) + 4, boxes[-1].y + 18),
         tree_text=tree.text(data.attributes, data.classes),
