@@ -1,8 +1,9 @@
 """What the archive can tell of one blog."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
@@ -16,10 +17,10 @@ from blogquality.api.visits import VisitLog
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.post import own_day
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
 from blogquality.features.lifetime import posts_by_year
+from blogquality.features.status import ENDED
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
@@ -30,7 +31,7 @@ from blogquality.storage.outcome import Outcome
 
 LATEST = 5
 _POSTS = f"""
-SELECT url, blog, title, author, published_at, utc_offset, published_on, text_source, is_protected,
+SELECT url, blog, title, author, published_at, published_on, text_source, is_protected,
     if(row_number() OVER (PARTITION BY blog ORDER BY published_at DESC NULLS LAST, url) <= {LATEST},
        coalesce(nullif(markdown, ''), text), NULL) AS markdown
 FROM ({{}}) ORDER BY published_at DESC NULLS LAST, url
@@ -38,6 +39,7 @@ FROM ({{}}) ORDER BY published_at DESC NULLS LAST, url
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300
 _RELATED = 6
+_RELATED_READ = 30
 Readiness = Literal["ready", "pending", "failed"]
 
 
@@ -94,13 +96,9 @@ class BlogDetail:
 
     @property
     def death(self) -> dict[str, Any] | None:
-        """The alert of its death, unless a visit has found it since."""
-        for visit in self.visits:
-            if not visit["reason"]:
-                break
-            if died := [alert for alert in visit["alerts"] if alert["kind"] == "died"]:
-                return dict(visit | died[0])
-        return None
+        """The newest alert that says how it ended, with the visit that raised it."""
+        alerts = (visit | alert for visit in self.visits for alert in visit["alerts"])
+        return next((alert for alert in alerts if alert["kind"] in ("died", *ENDED)), None)
 
     @cached_property
     def posts(self) -> list[dict[str, Any]]:
@@ -113,16 +111,7 @@ class BlogDetail:
         source: Index | Preview = self._index
         if self._visit and self.readiness["posts"] != "ready":
             source = Preview(self._index, self._visit["id"])
-        posts = list(posts_of(source, self._row["url"], _POSTS))
-        # WordPress's feeds give UTC. The few pages that were fetched tell the zone of the rest.
-        zones = (k["utc_offset"] for k in posts if k["text_source"] == "page" and k["utc_offset"])
-        zone = timedelta(minutes=next(zones, 0))
-        for post in posts:
-            moment = post["published_at"]
-            is_in_utc = post["utc_offset"] == 0 and post["published_on"] == moment.date()
-            if is_in_utc and post["text_source"] != "page" and moment.time() != time():
-                post["published_on"] = own_day((moment + zone).replace(tzinfo=UTC), post["url"])
-        return posts
+        return list(posts_of(source, self._row["url"], _POSTS))
 
     @property
     def keywords(self) -> list[str]:
@@ -182,7 +171,9 @@ class BlogDetail:
             strongest.setdefault(urls.site_of(link.source), link)
         return list(strongest.values())
 
-    def related_blogs(self) -> list[RelatedBlog]:
+    def related_blogs(self, has_ended: Callable[[str], bool]) -> list[RelatedBlog]:
+        """The blogs most like it, less those at whose address a blog has ended."""
         if not self._analyses or self._node is None:
             return []
-        return related_blogs(self._analyses, self._row["url"], _RELATED).blogs
+        found = related_blogs(self._analyses, self._row["url"], _RELATED_READ).blogs
+        return [blog for blog in found if not has_ended(blog.url)][:_RELATED]

@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 
 from blogquality.analysis.changes.timeline import key_for
-from blogquality.analysis.curation.rules import read_rules
+from blogquality.analysis.curation.rules import FAIL, read_rules
 from blogquality.analysis.curation.shortlist import STATUS_COLUMNS, status_of
+from blogquality.analysis.learning.labels import leaning_of
 from blogquality.analysis.learning.model import Model
 from blogquality.api.judging import LateCells, with_judgement
+from blogquality.api.labelling import Labelling
 from blogquality.api.rules import BlogCheck, check_blog
 from blogquality.api.scoring import listed_reasons
 from blogquality.errors import UserError
 from blogquality.extract import urls
+from blogquality.features.status import ENDED, site_status
 from blogquality.storage.index.store import Index
-from blogquality.storage.labels import ReviewLabels
 from blogquality.tables.declared import OF_A_MODEL
 
 
@@ -27,53 +29,75 @@ class BlogTable:
 
     It reads the two tables that have been loaded into the index, and gives each blog its score and
     its verdict by the rules. If the model cannot be used, `problem` says why. The score is the
-    chance of the label `good` if the model knows that. `judged` has each blog's `status` on the
-    shortlist, and `late` fills in the judgement of rows that were crawled without.
+    chance of the review's good label if the model knows that. `judged` has each blog's `status` on
+    the shortlist, which goes by its label, and by the rules if a file gave them. `late` fills in
+    the judgement of rows that were crawled without.
     """
 
     def __init__(
         self,
         index: Index,
-        reviewed: ReviewLabels,
+        review: Labelling,
         model: Path | None,
         rules: Path | None,
-        good: str | None = None,
         late: LateCells | None = None,
     ) -> None:
         self.rejected, blogs = (_frame(index, name) for name in ("rejected_rows", "feature_rows"))
-        self._reviewed, blogs = reviewed, with_judgement(blogs, late) if late else blogs
+        self._review, blogs = review, with_judgement(blogs, late) if late else blogs
         self.rules = read_rules(rules, blogs)
         self.numeric = [k for k in blogs if blogs[k].dtype == float and k not in OF_A_MODEL]
         self._numbers = blogs[self.numeric].to_numpy()
         self.model: Model | None = None
         self.problem: str | None = None
         self.stored_positive: str | None = None
+        self.is_low_score_good = False
+        """Whether the model scores an unwanted label, such as `spam`, that was not called good."""
         scores = blogs.get("score", np.nan)
         try:
             if model:
                 loaded = Model.load(model)
                 self.stored_positive = loaded.positive_class
-                if good in loaded.classes:
-                    loaded.positive = loaded.classes.index(good)
+                if review.good in loaded.classes:
+                    loaded.positive = loaded.classes.index(review.good)
+                else:
+                    best = max(map(leaning_of, loaded.classes))
+                    self.is_low_score_good = leaning_of(loaded.positive_class) < min(0, best)
                 scores, self.model = loaded.predict_scores(blogs), loaded
         except UserError as error:
             self.problem = str(error)
-        cells = blogs[list({rule.column for rule in self.rules})].to_dict("records")
-        verdicts = pd.Series([self.check(row).verdict for row in cells], dtype=object)
-        blogs = self.blogs = blogs.copy().assign(score=scores, verdict=verdicts)
+        read = {*STATUS_COLUMNS, *(rule.column for rule in self.rules)}
+        cells = records(blogs.reindex(columns=list(read)))
+        checks = [self.check(row) for row in cells]
+        blogs = self.blogs = blogs.copy().assign(
+            score=scores,
+            verdict=pd.Series([check.verdict for check in checks], dtype=object),
+            site_status=pd.Series(map(site_status, cells), dtype=object),
+        )
+        self.is_ended = blogs["site_status"].isin(ENDED).to_numpy(bool)
+        self._statuses: list[tuple[str, str]] = []
+        """Each blog's status on the shortlist, and what that is if its label rejects it."""
+        for row, check in zip(cells, checks, strict=True):
+            failed = [name for name, k in check.rules.items() if rules and k.verdict == FAIL]
+            self._statuses.append((status_of(row, failed), status_of(row, is_rejected=True)))
         self.judged = blogs.reindex(columns=[*STATUS_COLUMNS, "judged_topic", "judged_reasons"])
-        self.judged["status"] = [status_of(row) for row in records(self.judged)]
+        statuses = map(self._status, range(len(blogs)), blogs["url"], blogs["label"])
+        self.judged["status"] = pd.Series(statuses, dtype=object)
         self._rows = {key_for(seed): n for n, seed in enumerate(blogs["seed"])}
         self._rows |= {urls.identity(url): n for n, url in enumerate(blogs["url"])}
         self._searched = (blogs["title"].fillna("") + " " + blogs["url"]).astype(str).str.casefold()
         self.is_reviewed = np.zeros(len(blogs), bool)
-        for key in reviewed.labels.keys() & self._rows.keys():
+        for key in review.reviewed.labels.keys() & self._rows.keys():
             self.relabel(self._rows[key])
 
     @property
     def labels(self) -> list[str]:
         """Those that the blogs have, and those that the model knows."""
         return [*self.blogs["label"].dropna().unique(), *(self.model.classes if self.model else ())]
+
+    @property
+    def label_counts(self) -> dict[str, int]:
+        """How many blogs have each label, the commonest first."""
+        return dict(self.blogs["label"].value_counts().to_dict())
 
     @property
     def has_judgement(self) -> bool:
@@ -89,8 +113,17 @@ class BlogTable:
     def relabel(self, n: int) -> None:
         """Take over a row's label from the review, after it was given or taken back."""
         url, seed, label = (self.blogs.at[n, name] for name in ("url", "seed", "label"))
-        self.blogs.at[n, "label"] = self._reviewed.label(url, seed, label) or None
-        self.is_reviewed[n] = self._reviewed.has(url)
+        self.blogs.at[n, "label"] = self._review.reviewed.label(url, seed, label) or None
+        self.is_reviewed[n] = self._review.reviewed.has(url)
+        self.judged.at[n, "status"] = self._status(n, url, self.blogs.at[n, "label"])
+
+    def _status(self, n: int, url: str, label: object) -> str:
+        return self._statuses[n][self._review.rejects(url, label)]
+
+    def has_ended(self, url: str) -> bool:
+        """Whether the collection has a blog at this address that is dead, parked or hijacked."""
+        n = self.row_of(key_for(url))
+        return n is not None and bool(self.is_ended[n])
 
     def check(
         self, row: Mapping[Any, Any], evidence: Mapping[str, list[str]] | None = None
@@ -145,7 +178,8 @@ class BlogTable:
         """The numbers of the rows that pass some filters, in order.
 
         All `words` must be in the title or URL, and the score must be `least` or more. `equal` has
-        the wanted cells by column, with `-` for an empty one.
+        the wanted cells by column, with `-` for an empty one. In an order of merit, blogs that
+        have ended come last.
         """
         blogs, kept = self.blogs, np.ones(len(self.blogs), bool)
         for word in words.casefold().split():
@@ -156,7 +190,10 @@ class BlogTable:
             kept &= (blogs["score"] >= least).to_numpy(bool)
         column = (blogs if sort in blogs else self.judged)[sort][kept]
         keys = column if column.dtype == float else column.str.casefold()
-        return keys.sort_values(ascending=ascending, kind="stable").index
+        order = keys.sort_values(ascending=ascending, kind="stable").index
+        if sort in ("score", "judged_quality"):
+            return order[np.argsort(self.is_ended[order], kind="stable")]
+        return order
 
     def select_rejected(self, reason: str, typed: str) -> pd.DataFrame:
         """The rejections for a reason whose address contains a text. An empty one allows any."""
@@ -185,12 +222,14 @@ class BlogTable:
     def to_review(self, equal: Mapping[str, str]) -> np.ndarray:
         """The rows with these cells that are not yet reviewed, unlabelled ones first.
 
-        With scores, those nearest to 0.5 lead. Without, the order is the shortlist's.
+        With scores, those nearest to 0.5 lead. Without, the order is the shortlist's. Blogs that
+        have ended come last.
         """
         doubt = (self.blogs["score"] - 0.5).abs().fillna(0).to_numpy()
         is_aside = (self.judged["status"] != "shortlist").to_numpy()
         merit = self.judged["judged_quality"].astype(float).fillna(0).to_numpy()
-        order = np.lexsort((-merit, is_aside, doubt, self.blogs["label"].notna().to_numpy()))
+        is_labelled = self.blogs["label"].notna().to_numpy()
+        order = np.lexsort((-merit, is_aside, doubt, is_labelled, self.is_ended))
         waiting = ~self.is_reviewed
         for name, value in equal.items():
             waiting &= (self.cells(name) == value).to_numpy(bool)

@@ -10,6 +10,7 @@ from blogquality.analysis.curation.rules import FAIL, read_rules
 from blogquality.analysis.curation.shortlist import ListedBlog, Shortlist
 from blogquality.api.exporting import export_rows
 from blogquality.api.judging import judged_table
+from blogquality.api.labelling import Labelling
 from blogquality.api.outputs import write_rows, write_text
 from blogquality.api.rules import check_blog
 from blogquality.errors import UserError
@@ -26,7 +27,10 @@ def make_shortlist(
     languages: Sequence[str] = (),
     rules_file: Path | None = None,
 ) -> Shortlist:
-    """A blog for which a rule is unknown is not set aside."""
+    """A blog for which a rule is unknown is not set aside.
+
+    Only labels given in review reject a blog, so the seeds' labels can test the judgement.
+    """
     frame = judged_table(table)
     if frame.empty:
         raise UserError(f"{table} has no blog; crawl some into it first")
@@ -38,10 +42,13 @@ def make_shortlist(
         ("language", "language", languages),
     ):
         frame = _having(frame, column, what, wanted) if wanted else frame
-    blogs = []
+    blogs, review = [], Labelling(table)
     for row in frame.to_dict("records"):
         results = check_blog(rules, row).rules
-        blogs.append(ListedBlog.of(row, [name for name, k in results.items() if k.verdict == FAIL]))
+        failed = [name for name, k in results.items() if k.verdict == FAIL]
+        url = str(row["url"])
+        is_rejected = review.reviewed.has(url) and review.rejects(url, row.get("label"))
+        blogs.append(ListedBlog.of(row, failed, is_rejected=is_rejected))
     return Shortlist.of(blogs, top)
 
 
@@ -54,13 +61,15 @@ def _having(frame: pd.DataFrame, column: str, what: str, wanted: Sequence[str]) 
     return frame.loc[kept.index]
 
 
-def write_shortlist(shortlist: Shortlist, out: Path, table: Path) -> None:
+def write_shortlist(shortlist: Shortlist, out: Path, table: Path, *inputs: Path) -> None:
     """In the format that the file's ending names. OPML has only the best blogs."""
     match out.suffix.lower():
         case ".csv":
-            write_rows(out, [field.name for field in fields(ListedBlog)], shortlist.rows(), table)
+            write_rows(
+                out, [field.name for field in fields(ListedBlog)], shortlist.rows(), table, *inputs
+            )
         case ".opml":
             best = pd.DataFrame(map(asdict, shortlist.best), columns=["url", "feed_url", "title"])
-            export_rows(best, out, "opml", table)
+            export_rows(best, out, "opml", table, *inputs)
         case _:
-            write_text(out, [shortlist.html(table.resolve().name)], table)
+            write_text(out, [shortlist.html(table.resolve().name)], table, *inputs)

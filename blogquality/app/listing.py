@@ -19,7 +19,7 @@ from blogquality.app.context import (
 )
 
 views = Blueprint("listing", __name__)
-_FILTERED = JUDGED_FILTERS | {"label": "label", "verdict": "verdict"}
+_FILTERED = JUDGED_FILTERS | {"label": "label", "verdict": "verdict", "site": "site_status"}
 _SHOWN = (
     "title",
     "language",
@@ -37,10 +37,15 @@ def _has_values(table: BlogTable, column: str) -> bool:
 
 
 def _order(table: BlogTable) -> tuple[str, bool]:
-    """The column to sort by, and whether ascending. By default text ascends and numbers descend."""
+    """The column to sort by, and whether ascending.
+
+    By default text ascends, numbers descend, and scores run from the good label to the others.
+    """
     usual = next((k for k in ("score", "judged_quality") if _has_values(table, k)), "title")
     sort = given("sort") if given("sort") in table.blogs else usual
-    return sort, given("order") == "asc" if given("order") else table.blogs[sort].dtype != float
+    if given("order"):
+        return sort, given("order") == "asc"
+    return sort, table.is_low_score_good if sort == "score" else table.blogs[sort].dtype != float
 
 
 def _selection(table: BlogTable) -> pd.Index:
@@ -52,14 +57,17 @@ def _selection(table: BlogTable) -> pd.Index:
 
 @views.get("/blogs")
 def blogs() -> str:
-    table = workspace().table
+    activity, table = workspace().activity(), workspace().table
     chosen, (sort, ascending) = _selection(table), _order(table)
     rows, pager = paged(len(chosen))
     unknown = [k for k in ("score", "judged_quality") if not _has_values(table, k)]
     columns = list(dict.fromkeys([*(k for k in _SHOWN if k not in unknown), sort]))
-    shown = list(dict.fromkeys(["url", *columns, *(rule.column for rule in table.rules)]))
+    shown = list(
+        dict.fromkeys(["url", "site_status", *columns, *(rule.column for rule in table.rules)])
+    )
     return render_template(
         "blogs.html",
+        activity=activity,
         table=table,
         rows=records(table.blogs.loc[chosen[rows], shown]),
         pager=pager,
@@ -85,6 +93,8 @@ def download() -> Response:
         sort, ascending = _order(table)
         ordered = table.select("", {}, None, sort, ascending=ascending)
         rows = list(ordered[ordered.isin(list(found.values()))])
+    if kind == "opml" and rows and not (rows := [n for n in rows if not table.is_ended[n]]):
+        abort(400, "All of these blogs have ended, so there is no feed to follow.")
     frame = table.for_export(rows) if FORMATS[kind].holds == "blogs" else table.blogs.loc[rows]
     scratch = tempfile.TemporaryDirectory(prefix="blogquality-", ignore_cleanup_errors=True)
     with scratch:  # an open file outlives its name
@@ -94,7 +104,7 @@ def download() -> Response:
 
 @views.get("/rejected")
 def rejected() -> str:
-    table = workspace().table
+    activity, table = workspace().activity(), workspace().table
     frame = table.select_rejected(given("reason"), given("q"))
     page, pager = paged(len(frame))
     rows = records(frame.iloc[page])
@@ -102,4 +112,6 @@ def rejected() -> str:
         n = table.row_of(key_for(row["duplicate_of"])) if row["duplicate_of"] else None
         row["original"] = None if n is None else table.blogs.at[n, "title"]
     reasons = table.rejected["reason"].value_counts().to_dict()
-    return render_template("rejected.html", rows=rows, pager=pager, reasons=reasons)
+    return render_template(
+        "rejected.html", activity=activity, rows=rows, pager=pager, reasons=reasons
+    )

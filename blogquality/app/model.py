@@ -3,8 +3,6 @@
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
-from blogquality.analysis.learning.cleansing import MIN_CLASS_SITES, MIN_ROWS
-from blogquality.api.blog_table import BlogTable
 from blogquality.api.training import report_of
 from blogquality.app.context import given, sentence, workspace
 from blogquality.app.review import queue_arguments
@@ -14,19 +12,6 @@ views = Blueprint("model", __name__)
 _REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
 
 
-def lacking_labels(table: BlogTable) -> str | None:
-    """Why there is nothing to train on yet, if so."""
-    counts = table.blogs["label"].value_counts()
-    usable = counts[counts >= MIN_CLASS_SITES]
-    if len(usable) > 1 and usable.sum() >= MIN_ROWS:
-        return None
-    has = ", ".join(f"{count} {label}" for label, count in counts.items()) or "none yet"
-    return (
-        f"A model needs {MIN_ROWS} labelled blogs, with {MIN_CLASS_SITES} or more under each of "
-        f"two labels. You have {has}; label some more under Review."
-    )
-
-
 @views.get("/model")
 def model(problem: str | None = None) -> str:
     space = workspace()
@@ -34,7 +19,7 @@ def model(problem: str | None = None) -> str:
         "model.html",
         training=space.training,
         table=space.table,
-        labels=space.table.blogs["label"].value_counts().to_dict(),
+        labels=space.table.label_counts,
         has_report=bool(report_of(space.model)),
         problem=problem,
     )
@@ -42,11 +27,7 @@ def model(problem: str | None = None) -> str:
 
 @views.post("/model")
 def retrain() -> Redirect:
-    space = workspace()
-    if problem := lacking_labels(space.table):
-        space.training_problem = problem
-    else:
-        space.retrain()
+    workspace().retrain()
     return _back("trained")
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from flask import Blueprint, render_template
 
 from blogquality.analysis.curation.shortlist import CAUSES
@@ -18,7 +19,8 @@ from blogquality.app.context import (
 
 views = Blueprint("overview", __name__)
 _ALERTS = 20
-_LISTED = ["url", "title", "language", "label", "description", "score"]
+_TABS = ("shortlist", *CAUSES)
+_LISTED = ["url", "title", "language", "label", "description", "score", "site_status"]
 
 
 @views.get("/")
@@ -39,7 +41,6 @@ def overview() -> str:
     return render_template(
         "overview.html",
         **counts,
-        progress=space.progress(),
         alerts=visits and visits.alerts[:_ALERTS],
         reasons=table.rejected["reason"].value_counts().to_dict(),
         languages=table.blogs["language"].fillna("-").value_counts().head(10).to_dict(),
@@ -58,29 +59,42 @@ def shortlist() -> str:
     )
     statuses = table.judged["status"][narrowed]
     totals = statuses.value_counts()
-    status = given("status") if given("status") in CAUSES else "shortlist"
-    if not given("status") and status not in totals and len(totals):
-        status = totals.index[0]  # as for the kind `spam`, of which all are set aside
+    status = _tab(totals.index)
     chosen = narrowed[statuses == status]
     rows, pager = paged(len(chosen))
     columns = [*_LISTED, *(name for name in table.blogs if name.startswith("judged_"))]
+    columns = list(dict.fromkeys([*columns, *(rule.column for rule in table.rules)]))
     return render_template(
         "shortlist.html",
         **counts,
         rows=records(table.blogs.loc[chosen[rows]].reindex(columns=columns)),
         pager=pager,
         status=status,
-        statuses={k: totals[k] for k in ("shortlist", *CAUSES) if k in totals},
+        statuses={k: totals.get(k, 0) for k in _TABS if k in totals or k == status},
         choices=choices_for(table, JUDGED_FILTERS),
     )
+
+
+def _tab(filled: pd.Index) -> str:
+    """The status to list: the one that was asked for, even if the filters leave it empty.
+
+    The exception is a kind such as `spam`, all of whose blogs are under the tab of that name.
+    """
+    if given("kind") in filled and given("status") not in filled:
+        return given("kind")
+    if given("status") in _TABS:
+        return given("status")
+    return next((name for name in _TABS if name in filled), "shortlist")
 
 
 def _counts() -> dict[str, Any]:
     """Whether the counts are behind is asked first, so that no old count passes for the last."""
     space = workspace()
     space.archive("listed")
-    is_counting, visits = space.is_behind, space.archive("listed").listed
+    activity, is_counting = space.activity(), space.is_behind
+    visits = space.archive("listed").listed
     return {
+        "activity": activity,
         "is_counting": is_counting,
         "table": space.table,
         "captures": visits and visits.captures,

@@ -1,14 +1,16 @@
 """All that the views read, kept up to date in the background as a crawl or a watch goes on."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from blogquality.analysis.learning.labels import leaning_of
+from blogquality.analysis.learning.cleansing import MIN_CLASS_SITES, MIN_ROWS
+from blogquality.analysis.learning.labels import leaning_of, likely_good, likely_positive
 from blogquality.api.analyses import Analyses
 from blogquality.api.blog_detail import ArchiveView, BlogDetail
 from blogquality.api.blog_table import BlogTable
@@ -27,6 +29,21 @@ from blogquality.storage.tables import FEATURES, REJECTED
 
 _STARTUP_WAIT_SECONDS = 2
 """Until so long after the start a view waits; then it shows what has been indexed so far."""
+_CLOSING_SECONDS = 8
+"""For so long after its last sign of life, a crawl may still be writing its tables."""
+_NEWS_SECONDS = 600
+"""For so long the views say that a crawl has finished."""
+
+
+class Activity(NamedTuple):
+    """What is being done to a collection, for the views that follow it."""
+
+    progress: dict[str, Any]
+    """The heartbeat of the running crawl; empty if there is none."""
+    finished: str | None
+    """The spider of a crawl that the app saw running a short while ago."""
+    is_changing: bool
+    """Whether a view should look again."""
 
 
 class Workspace:
@@ -43,7 +60,9 @@ class Workspace:
         self._archive, self._late = ArchiveView(), LateCells()
         self.training: Literal["model", "report"] | None = None
         """What is being made at the moment."""
-        self.training_problem: str | None = None
+        self._failed_training: tuple[str | None, dict[str, int]] = None, {}
+        """Why the last training failed, and the counts of the labels that it had."""
+        self._last_progress: tuple[dict[str, Any], float] = {}, 0.0
         self._is_wanted_again = False
         self._of_tables = Follower(
             "tables", self._table_stamp, self._read_tables, self._table_stamp()
@@ -94,7 +113,18 @@ class Workspace:
         return BlogDetail(self.index, row, self._archive, is_coming=is_coming)
 
     def progress(self) -> dict[str, Any]:
-        return read_heartbeat(self.folder)
+        if progress := read_heartbeat(self.folder):
+            self._last_progress = progress, time.monotonic()
+        return progress
+
+    def activity(self) -> Activity:
+        """Ask this before reading the table, so that no old table passes for the last."""
+        if progress := self.progress():
+            return Activity(progress, None, True)
+        last, seen_at = self._last_progress
+        age = time.monotonic() - seen_at if last else math.inf
+        finished = last.get("spider") if age < _NEWS_SECONDS else None
+        return Activity({}, finished, age < _CLOSING_SECONDS or self.is_behind)
 
     def _table_stamp(self) -> object:
         paths = (self.folder / FEATURES, self.folder / REJECTED, self.model)
@@ -108,9 +138,7 @@ class Workspace:
         with self._writing:
             self._tables.update()
             self.labelling = review = Labelling(self.folder)
-            self.table = BlogTable(
-                self.index, review.reviewed, self.model, self.rules_file, review.good, self._late
-            )
+            self.table = BlogTable(self.index, review, self.model, self.rules_file, self._late)
 
     def _read_archive(self) -> None:
         log = VisitLog(self.index)
@@ -150,21 +178,31 @@ class Workspace:
             yield self.labelling
             self._read_tables()
 
+    @property
+    def training_problem(self) -> str | None:
+        """Why the last training gave no model, unless the labels have changed since."""
+        problem, counts = self._failed_training
+        return problem if problem and counts == self.table.label_counts else None
+
     def retrain(self) -> None:
         """Train a model in the background, into the collection's folder `model`."""
-
         with self._writing:
+            counts = self.table.label_counts
+            self._failed_training = _lack_of_labels(counts), counts
+            if self.training_problem:
+                return
             if self.training:
                 self._is_wanted_again = True
                 return
-            self.training, self.training_problem = "model", None
+            self.training = "model"
         threading.Thread(target=self._train_while_wanted, daemon=True).start()
 
     def _train_while_wanted(self) -> None:
         while True:
+            counts = self.table.label_counts
             problem = attempt("training", self._train)
             with self._writing:
-                self.training_problem = problem
+                self._failed_training = None if self._is_wanted_again else problem, counts
                 self.training = "model" if self._is_wanted_again else None
                 self._is_wanted_again = False
                 if not self.training:
@@ -182,14 +220,31 @@ class Workspace:
                     raise UserError("training began again")
                 yield fold
 
-        options = TrainingOptions([self.folder], positive=self._kept_positive())
+        options = TrainingOptions([self.folder], positive=self._positive())
         # Someone is waiting, so the report's curve gets a single point.
         train_model(options, features_kept=(10,), track=unless_outdated, on_model=use_model)
 
-    def _kept_positive(self) -> str | None:
-        """The label that the old model scores, unless another was chosen or is named as better."""
-        old, labels = self.table.model, set(self.table.blogs["label"].dropna())
-        if self.labelling.good in labels or not old or old.positive_class not in labels:
+    def _positive(self) -> str | None:
+        """The label to score where `train` would take another: the old model's, or the best named.
+
+        The user's choice goes before both, and training knows of that itself.
+        """
+        counts = {k: n for k, n in self.table.label_counts.items() if n >= MIN_CLASS_SITES}
+        if not counts or self.labelling.good in counts:
             return None
-        is_best = leaning_of(old.positive_class) == max(map(leaning_of, labels))
-        return old.positive_class if is_best else None
+        old, good = self.table.model and self.table.model.positive_class, likely_good(counts)
+        if old and old in counts and leaning_of(old) == leaning_of(good):
+            return old
+        return None if good == likely_positive(counts) else good
+
+
+def _lack_of_labels(counts: dict[str, int]) -> str | None:
+    """Why there is nothing to train on yet, if so."""
+    usable = [n for n in counts.values() if n >= MIN_CLASS_SITES]
+    if len(usable) > 1 and sum(usable) >= MIN_ROWS:
+        return None
+    has = ", ".join(f"{count} {label}" for label, count in counts.items()) or "none yet"
+    return (
+        f"A model needs {MIN_ROWS} labelled blogs, with {MIN_CLASS_SITES} or more under each of "
+        f"two labels. You have {has}; label some more under Review."
+    )

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         args.table, args.top, topics=args.topic, languages=args.language, rules_file=args.rules
     )
     if args.out:
-        write_shortlist(found, args.out, args.table)
+        write_shortlist(found, args.out, args.table, *filter(None, [args.rules]))
     if args.json:
         say_json(asdict(found))
         return 0

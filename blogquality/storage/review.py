@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from blogquality.storage.files import read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 _FILE = "state/review.json"
 _MAX_STEPS = 1_000
 
@@ -28,14 +28,24 @@ class ReviewState:
     """The label of each number key from 1 on; an empty string for a key that is free."""
     good: str | None = None
     steps: list[UndoStep] = field(default_factory=list)
+    are_keys_chosen: bool = False
+    """Whether the user has arranged the keys. Format 1 does not say."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         data = read_json(folder / _FILE, FORMAT)
         steps = [UndoStep(*step) for step in data.get("steps", ())]
-        return cls(folder, data.get("keys", []), data.get("good"), steps)
+        return cls(
+            folder,
+            data.get("keys", []),
+            data.get("good"),
+            steps,
+            data.get("are_keys_chosen", False),
+        )
 
     def save(self) -> None:
         (self.folder / _FILE).parent.mkdir(exist_ok=True)
         data = {"keys": self.keys, "good": self.good, "steps": self.steps[-_MAX_STEPS:]}
-        write_json(self.folder / _FILE, {"format": FORMAT, **data})
+        write_json(
+            self.folder / _FILE, {"format": FORMAT, **data, "are_keys_chosen": self.are_keys_chosen}
+        )

@@ -126,14 +126,17 @@ def test_review_and_the_blogs_page_lead_with_what_a_reader_wants(unlabelled, cra
     assert texts(answer, "#posts li a") == titles
 
 
-def test_days_are_the_blogs_own(unlabelled, homes):
+def test_days_are_the_posts_own_as_in_the_exports(unlabelled, homes):
+    """One page is in Tokyo's time, which says nothing of the posts that only the feed has."""
+    exported = unlabelled.post("export", format="jsonl", ticked=homes[EASTERN]).text.splitlines()
     answer = unlabelled.get(view("blog", homes[EASTERN]))
     assert (
         texts(answer, "#latest time")
         == texts(answer, "#posts .end")
-        == ["2025-05-05", "2025-04-28", "2025-04-21"]
+        == [json.loads(line)["published_on"] for line in reversed(exported)]
+        == ["2025-05-05", "2025-04-28", "2025-04-20"]
     )
-    assert texts(answer, ".week span")[0] == "Mon3"
+    assert texts(answer, ".week span")[0] == "Mon2"
     assert "published 2025-05-05" in texts(unlabelled.get("search?q=dawn"), ".hits small")[0]
 
 
@@ -219,9 +222,9 @@ def test_keys_stay_fixed_and_undo_outlives_a_restart(folder, homes):
     Labelling(folder).give(one, " Good ", ["zebra"])
     review = Labelling(folder)
     assert review.give(one, "GOOD", ["good"]).kind == "repeated"
-    review.give(two, "aardvark", ["good"])
-    assert review.keys(["aardvark", "good"]) == ["good", "bad", "zebra", "aardvark"]
-    for left in ({one: "good"}, {one: "zebra"}, {}):
+    review.give(two, "aardvark", ["good", "zebra"])
+    assert review.keys(["aardvark", "good", "zebra"]) == ["zebra", "bad", "Good", "aardvark"]
+    for left in ({one: "Good"}, {one: "zebra"}, {}):
         assert Labelling(folder).undo().kind == "undone"
         assert labels_in(folder) == left
     assert Labelling(folder).undo() is None

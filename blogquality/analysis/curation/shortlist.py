@@ -19,6 +19,7 @@ CAUSES = {
     "machine": "Suspected to be machine-written",
     "doubtful": "In doubt: read them before you list them",
     "placeholder": "Placeholders",
+    "rejected": "Rejected by your label",
     "abandoned": "Abandoned: no post for two years",
     "rules": "Failing your rules",
     "unjudged": "Too little text to judge",
@@ -52,10 +53,12 @@ class ListedBlog:
     feed_url: str | None
 
     @classmethod
-    def of(cls, row: dict[Any, Any], failed_rules: Sequence[str]) -> Self:
+    def of(
+        cls, row: dict[Any, Any], failed_rules: Sequence[str], *, is_rejected: bool = False
+    ) -> Self:
         cells = {name: None if pd.isna(value) else value for name, value in row.items()}
         own = {k: cells.get(f"judged_{k}", cells.get(k)) for k in cls.__annotations__}
-        own["status"] = status_of(cells, failed_rules)
+        own["status"] = status_of(cells, failed_rules, is_rejected=is_rejected)
         if own["status"] == "rules":
             own["reasons"] = f"It fails: {'; '.join(failed_rules)}. {own['reasons'] or ''}".strip()
         elif own["status"] == "ended":
@@ -87,12 +90,19 @@ def described(kind: str | None, topic: str | None) -> str:
     return _KINDS.get(kind or "", "A blog") + (f" about {topic}" if topic else "")
 
 
-def status_of(row: dict[Any, Any], failed_rules: Sequence[str] = ()) -> str:
-    """`shortlist`, or the cause for which a blog is set aside. It reads the `STATUS_COLUMNS`."""
+def status_of(
+    row: dict[Any, Any], failed_rules: Sequence[str] = (), *, is_rejected: bool = False
+) -> str:
+    """`shortlist`, or the cause for which a blog is set aside. It reads the `STATUS_COLUMNS`.
+
+    `is_rejected` tells whether the curator's label turns the blog down.
+    """
     if has_ended(row):
         return "ended"
     if row["judged_kind"] in ("spam", "machine", "placeholder"):
         return str(row["judged_kind"])
+    if is_rejected:
+        return "rejected"
     if any((row.get(name) or 0) >= DOUBTED for name in _CHANCES):
         return "doubtful"
     if (row.get("activity_last_post_age_days") or 0) > ABANDONED_DAYS:

@@ -23,14 +23,40 @@
   }
 
   // A part with data-poll is replaced by its like from that address, until that has none.
+  const received = new Map();
   async function poll() {
-    for (const part of all("[data-poll]")) {
-      const text = await fetch(part.dataset.poll).then((answer) => answer.text(), () => "");
-      const fresh = new DOMParser().parseFromString(text, "text/html").getElementById(part.id);
-      const isInUse = part.querySelector("#archived:not([hidden])");
-      if (fresh && !isInUse && fresh.outerHTML !== part.outerHTML) part.replaceWith(fresh);
+    const began = performance.now();
+    const pages = new Map();
+    for (const address of new Set(all("[data-poll]").map((part) => part.dataset.poll))) {
+      const text = await fetch(address).then((answer) => answer.text(), () => "");
+      pages.set(address, new DOMParser().parseFromString(text, "text/html"));
     }
-    if (all("[data-poll]").length) setTimeout(poll, 1000);
+    for (const part of all("[data-poll]")) {
+      const fresh = pages.get(part.dataset.poll)?.getElementById(part.id);
+      const isInUse = part.querySelector("#archived:not([hidden])");
+      if (!fresh || isInUse || fresh.outerHTML === (received.get(part.id) ?? part.outerHTML)) continue;
+      received.set(part.id, fresh.outerHTML);
+      renew(part, fresh);
+    }
+    if (all("[data-poll]").length) setTimeout(poll, Math.max(1000, 3 * (performance.now() - began)));
+  }
+
+  // The user keeps the ticks, the place in a list, and a filter that is being filled in.
+  function renew(part, fresh) {
+    const focused = part.contains(document.activeElement) ? document.activeElement : null;
+    const [filters, next] = [part, fresh].map((k) => k.querySelector(":scope > .filters:not([method=post])"));
+    if (filters && next && filters.matches(":focus-within, [data-edited]")) {
+      const nodes = [...fresh.childNodes];
+      for (const node of [...part.childNodes]) if (node !== filters) node.remove();
+      filters.before(...nodes.slice(0, nodes.indexOf(next)));
+      filters.after(...nodes.slice(nodes.indexOf(next) + 1));
+      if (!fresh.dataset.poll) delete part.dataset.poll;
+    } else part.replaceWith(fresh);
+    all("#export").forEach(keepTicks);
+    if (focused && !focused.isConnected) {
+      const name = (k) => [k.tagName, k.getAttribute("href"), k.name, k.value].join();
+      all(`#${part.id} :is(a, input, button)`).find((k) => name(k) === name(focused))?.focus({ preventScroll: true });
+    }
   }
 
   function swap(button) {
@@ -43,6 +69,7 @@
 
   all("#export").forEach(keepTicks);
   setTimeout(poll, 500);
+  addEventListener("input", (event) => event.target.closest(".filters")?.setAttribute("data-edited", ""));
   for (const button of all("[data-swap]")) button.onclick = () => swap(button);
   for (const button of all("[data-back]")) button.onclick = () => history.back();
   // Reloading a refused form must not send it again.
