@@ -60,11 +60,14 @@ def capture() -> tuple[str, int]:
     if not found.shown:
         return render_template("capture.html", lost=_ways_on(address), **shown), 404
     wants_text = found.source == PAGE and given("view") == "text"
+    has_failed = found.source == PAGE and (found.shown["status"] or 0) >= 400
     page = render_template(
         "capture.html",
         found=found,
         timeline=Marks.of(found),
         post=_post_on(found.shown) if wants_text else None,
+        lost=_ways_on(found.shown["url"]) if has_failed else None,
+        working=_working_version(found) if has_failed else None,
         fragment=fragment,
         is_forwarded=found.source == PAGE and found.shown["key"] != key_for(address),
         **shown,
@@ -82,8 +85,16 @@ def _post_on(row: Row) -> Post | None:
     return post if is_post and post.markdown else None
 
 
+def _working_version(found: Lookup) -> Row | None:
+    """For a capture of an error: the last one before it that was none, or else the next after."""
+    assert found.shown
+    working = [row for row in found.captures if (row["status"] or 0) < 400]
+    before = [row for row in working if row["captured_at"] <= found.shown["captured_at"]]
+    return before[-1] if before else next(iter(working), None)
+
+
 def _ways_on(address: str) -> dict[str, Any]:
-    """For an address that the archive lacks: its blog's home if that is held, and words to seek."""
+    """For a page that the archive lacks: its blog's home if that is held, and words to seek."""
     url, space = typed_url(address), workspace()
     if url is None:
         return {"words": address}
@@ -91,7 +102,8 @@ def _ways_on(address: str) -> dict[str, Any]:
     above = ["/".join(parts[:n]) for n in range(len(parts), 0, -1)]
     row = next((n for n in map(space.table.row_of, above) if n is not None), None)
     home = urls.origin_of(url) + "/" if row is None else space.table.blogs.at[row, "url"]
-    is_held = finder("recent").find(urls.identity(home), now()).shown is not None
+    held = finder("recent").find(urls.identity(home), given_time("at") or now()).shown
+    is_held = held is not None and (held.get("status") or 0) < 400
     words = re.findall(r"[^\W\d_]+", re.sub(r"\.\w+$", "", unquote(parts[-1])))
     return {
         "url": url,

@@ -34,6 +34,11 @@ def diff() -> tuple[str, int]:
     try:
         if not (new := found.shown):
             raise UserError(f"the archive has no capture of {given('url') or 'that address'}")
+        if found.is_later(new):
+            raise UserError(
+                f"the archive has no capture of it from {given('from' if is_turned else 'to')} "
+                f"or before; its first is from {_moment(new)}"
+            )
         if given("other"):
             comparison = _of_two_pages(new, start)
         elif len(found.versions) < 2:
@@ -45,9 +50,15 @@ def diff() -> tuple[str, int]:
                 if found.source == FEED
                 else _of_page(old, new)
             )
+            if all(comparison.old.row[k] == new[k] for k in ("captured_at", "digest")):
+                raise UserError(
+                    f"both times have the same capture, from {_moment(new)}, so the archive "
+                    "cannot tell what changed between them"
+                )
     except UserError as error:
         return render_template("diff.html", problem=sentence(error), **shown), 200
     old, new = comparison.old.row, comparison.new.row
+    shown["is_old_later"] = bool(start and _time(old).start >= start.end)
     data, rows = comparison.to_json(), comparison.rows()
     return render_template("diff.html", data=data, rows=rows, old=old, new=new, **shown), 200
 
@@ -79,6 +90,10 @@ def _of_entries(old: Row | None, new: Row, versions: list[Row]) -> PageCompariso
 def _entry_version(row: Row) -> PageVersion:
     page = Page(row["url"], entry_html(row).encode(errors="replace"), "text/html; charset=utf-8")
     return PageVersion(row, page.url, f"{row['captured_at']:%FT%TZ}", blocks_of(page), None)
+
+
+def _moment(row: Row) -> str:
+    return f"{row['captured_at']:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _time(row: Row) -> Period:

@@ -1,6 +1,5 @@
-"""Serve an archived page, and its style sheets, images and fonts, into a sandbox."""
+"""Serve an archived page, and its style sheets, images, fonts and films, into a sandbox."""
 
-import re
 from datetime import timedelta
 from html import escape
 from urllib.parse import urlencode
@@ -11,7 +10,9 @@ from blogquality.analysis.changes.timeline import Timeline, key_for
 from blogquality.app.access import asset_key
 from blogquality.app.captures import finder, journey
 from blogquality.app.context import given, given_time, workspace
+from blogquality.app.file_types import asset_type
 from blogquality.app.sanitizing import Address, sanitize
+from blogquality.app.stand_ins import STAND_IN_STYLE, with_stand_ins
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.assets import AssetKind, assets_of_page
@@ -25,8 +26,8 @@ from blogquality.utils.periods import instant, now
 views = Blueprint("frames", __name__)
 _SANDBOX = (
     "sandbox allow-top-navigation-by-user-activation; default-src 'none'; img-src {0} data:; "
-    "style-src {0} 'unsafe-inline'; font-src {0} data:; form-action 'none'; base-uri 'none'; "
-    "frame-ancestors 'self'"
+    "style-src {0} 'unsafe-inline'; font-src {0} data:; media-src {0}; form-action 'none'; "
+    "base-uri 'none'; frame-ancestors 'self'"
 )
 _PLAIN_STYLE = (
     "<style>:where(body) { font: 16px/1.5 system-ui, sans-serif; max-width: 46rem; margin: 1rem "
@@ -50,8 +51,6 @@ _SCROLL_STOPS = "".join(
 _ONE_VISIT = timedelta(hours=1)
 """A page's assets are fetched after it, but within this time they are of the same version."""
 _TEXT_CHARS = 500_000
-_FONTS = {b"wOF2": "font/woff2", b"wOFF": "font/woff", b"OTTO": "font/otf", b"\0\1\0\0": "font/ttf"}
-"""By their first bytes, since servers give fonts all sorts of types."""
 _NO_CSS_SYNTAX = {ord(mark): f"%{ord(mark):02X}" for mark in "()'"}
 
 
@@ -68,10 +67,12 @@ def frame() -> Response:
     if row is None:
         return _sandboxed("The archive has no capture of this page.", "text/plain", 404)
     found, assets = workspace().index.capture(row), _assets(format_time(row["captured_at"]))
+    kind = (asset_type(found) or "").partition("/")[0]
+    if kind in ("image", "video", "audio"):
+        html = render_template("media.html", kind=kind, source=assets(found.url))
+        return _sandboxed(html, "text/html")
     if page := found.page:
         return _sandboxed(_inert(page, assets), "text/html")
-    if (found.mime or "").startswith("image/"):
-        return _sandboxed(render_template("image.html", source=assets(found.url)), "text/html")
     is_text = b"\0" not in found.body[:1_000]
     text = decode(found.body[:_TEXT_CHARS], found.content_type).text if is_text else ""
     return _sandboxed(text or f"{len(found.body):,} bytes of {found.mime}", "text/plain")
@@ -80,21 +81,23 @@ def frame() -> Response:
 def _inert(page: Page, asset: Address) -> str:
     is_text, start = given("view") == "text", url_for("captures.capture")
     kept = {k: v for k, v in (journey() | {"view": is_text and "text"}).items() if v}
-    page = _main_part_first(page) if is_text else page
     assets = assets_of_page(page)
     keys = Timeline(workspace().index).archived([urls.identity(url) for _, url in assets])
     saved = {url for _, url in assets if urls.identity(url) in keys}
     sheets = [url for kind, url in assets if kind is AssetKind.SHEET]
     is_styled = sum(len(node.text()) for node in page.css("style")) > _THEME_CHARS
     is_bare = is_text or (bool(sheets) and saved.isdisjoint(sheets) and not is_styled)
+    is_plain = is_bare or not (sheets or page.css("style"))
+    lacks_style = is_plain or not saved.issuperset(sheets)
+    page = with_stand_ins(page, saved, lacks_style=lacks_style, is_bare=is_plain, is_text=is_text)
     html = sanitize(
-        page,
+        _main_part_first(page) if is_text else page,
         lambda url: f"{start}?{urlencode({'url': url, **kept})}",
         asset,
         saved,
         styled=not is_text,
     )
-    return html + _PLAIN_STYLE * is_bare + _REVEALING_STYLE + _SCROLL_STOPS
+    return html + _PLAIN_STYLE * is_bare + _REVEALING_STYLE + STAND_IN_STYLE + _SCROLL_STOPS
 
 
 def _main_part_first(page: Page) -> Page:
@@ -124,22 +127,24 @@ def _sandboxed(body: str | bytes, mime: str, status: int = 200) -> Response:
 
 @views.get("/asset/<key>")
 def asset(key: str) -> Response:
-    """Serve an archived style sheet, image or font, and never anything else."""
+    """Serve an archived style sheet, image, font, film or sound, and never anything else."""
     space, row = workspace(), None
     if key == asset_key() and space.archive("listed").listed:
         when = instant(min((given_time("at") or now()).last, now().last) + _ONE_VISIT)
         row = Timeline(space.index, or_later=True).page(key_for(given("url")), when)
     found = space.index.capture(row) if row and row["status"] == 200 else None
-    if found and found.mime == "text/css":
+    mime = found and asset_type(found)
+    if found and mime == "text/css":
         style, address = decode(found.body, found.content_type).text, _assets(given("at"))
         response = _sandboxed(
             with_addresses(style, lambda k: address(urls.resolve(found.url, k) or "")), "text/css"
         )
-    elif found and re.fullmatch(r"image/[\w.+-]+", found.mime or "", re.A):
-        response = _sandboxed(found.body, found.mime or "")
-    elif found and (mime := _FONTS.get(found.body[:4])):
+    elif found and mime:
         response = _sandboxed(found.body, mime)
-        response.headers["Access-Control-Allow-Origin"] = "*"  # or no browser uses the font
+        # Players seek by asking for ranges.
+        response.make_conditional(request, accept_ranges=True, complete_length=len(found.body))
+        if mime.startswith("font/"):
+            response.headers["Access-Control-Allow-Origin"] = "*"  # or no browser uses the font
     else:
         response = _sandboxed("", "text/plain", 404)
     response.headers["Cross-Origin-Resource-Policy"] = "cross-origin"

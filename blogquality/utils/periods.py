@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+_DAYS_AGO = {"TODAY": 0, "YESTERDAY": 1}
+
 
 class Period(NamedTuple):
     """A span of time, such as the whole of a year that a user has named."""
@@ -18,8 +20,15 @@ class Period(NamedTuple):
 
 
 def period(text: str) -> Period:
-    """ISO 8601 or a Wayback timestamp, in UTC unless it has a zone. Raises ValueError."""
-    text = text.strip()
+    """ISO 8601, a Wayback timestamp, `now`, `today` or `yesterday`. Raises ValueError.
+
+    It is in UTC unless it has a zone.
+    """
+    text = text.strip().upper().removesuffix(" UTC")
+    if text == "NOW":
+        return now()
+    if text in _DAYS_AGO:
+        text = str(now().start.date() - timedelta(days=_DAYS_AGO[text]))
     if re.fullmatch(r"\d{14}", text):
         text = f"{text[:8]}T{text[8:]}"
     if found := re.fullmatch(r"(\d{4})(?:-?(\d\d))?", text):

@@ -38,7 +38,9 @@ def period_of(time: object) -> Period:
     try:
         return time if isinstance(time, Period) else period(str(time))
     except ValueError:
-        raise UserError(f"{time} is no time; write 2020, 2020-03-15 or 2020-03-15T12:00") from None
+        raise UserError(
+            f"{time} is no time; write 2020, 2020-03-15, 2020-03-15T12:00 or now"
+        ) from None
 
 
 class Timeline:
@@ -161,9 +163,13 @@ class Timeline:
         row = self.page(key_for(address), when or now())
         if row is None:
             then = f" from {when.last:%Y-%m-%d %H:%M} or before" if when else ""
-            raise UserError(
-                f"{self._index.folder} has no capture of {address}{then}; query its table captures"
+            first = self.versions(key_for(address))[:1]
+            advice = (
+                f"its first is from {first[0]['captured_at']:%Y-%m-%dT%H:%M:%S}"
+                if first
+                else "query its table captures"
             )
+            raise UserError(f"{self._index.folder} has no capture of {address}{then}; {advice}")
         return row
 
     def archived(self, keys: list[str]) -> set[str]:
