@@ -3,12 +3,17 @@
 import sys
 from enum import StrEnum
 
+from blogquality.utils.credentials import without_credentials
+
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 """Exit statuses."""
 
 
 class UserError(Exception):
     """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_credentials(message))
 
 
 class CrawlFailed(Exception):
@@ -47,7 +52,7 @@ def harmless(text: str) -> str:
 
 def complain(message: str, status: int) -> int:
     """Print one line, and hand back the exit status."""
-    print(f"blogquality: {harmless(message)}", file=sys.stderr)
+    print(f"blogquality: {harmless(without_credentials(message))}", file=sys.stderr)
     return status
 
 
@@ -90,7 +95,8 @@ class Refusal(Exception):
     @classmethod
     def of_fault(cls, error: object) -> "Refusal":
         """For an unexpected exception, which says nothing of the site."""
-        return cls(Cause.ERROR, f"{type(error).__name__}: {error}"[:500], temporary=True)
+        detail = without_credentials(f"{type(error).__name__}: {error}")
+        return cls(Cause.ERROR, detail[:500], temporary=True)
 
     def copy(self) -> "Refusal":
         """The same refusal without a traceback, which would keep whole pages alive."""

@@ -160,6 +160,18 @@ def test_a_traceback_has_no_password():
     )
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["export", "http://ann:hunter2@a.org/", "--out", "a.csv"],
+        ["crawl", "a.txt", "http://ann:hunter2@a.org/"],
+        ["crawl", "a.txt", "-s", "Authorization: Bearer hunter2"],
+    ],
+)
+def test_an_error_does_not_repeat_a_password(cli, words):
+    assert SECRET not in cli(*words, status=2)
+
+
 @pytest.mark.parametrize("url", ["redis://:hunter2#x@{}", "redis://:hunter2/x@{}", "hunter2@{}"])
 def test_an_error_does_not_repeat_the_password_of_redis(fake, out, url):
     done = fake.crawl(out, [fake.blog()], status=2, REDIS_URL=url.format("redis.invalid"))
