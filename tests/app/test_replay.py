@@ -169,7 +169,8 @@ def test_each_kind_of_player_gets_one_link(markup, targets):
 
 PIECES = (
     "<div>|</div>|<h2>word|</h2>|<a href=/p>|</a>|<a href=/q></a>|<object data=/o>|</object>|"
-    "<embed src=/e>|<video src=/v>|</video>|<iframe src=/i></iframe>|<svg>|</svg>|<a xlink:href=/p>|<table>|<img>"
+    "<embed src=/e>|<video src=/v>|</video>|<iframe src=/i></iframe>|<svg>|</svg>|"
+    "<a xlink:href=/p>|<table>|<img>"
 )
 
 
