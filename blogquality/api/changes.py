@@ -48,13 +48,13 @@ def migrate_page(
     """Write a captured page with its blocks as HTML5's elements. `render` checks its look."""
     timeline = Timeline(index)
     row = timeline.require(url, at)
-    page, path = page_of(index, row), output_file(out)
+    page, path = page_of(index, row), output_file(out, index.folder)
     if render:
         with Browser() as browser:
             migration = migrate_checked(page, browser, timeline.assets(row))
     else:
         migration = migrate(page)
-    write_text(path, [migration.markup])
+    write_text(path, [migration.markup], index.folder)
     return migration
 
 
