@@ -9,7 +9,7 @@ from scipy import sparse
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.graph.digraph import Floats, Ints
 from blogquality.analysis.search import pruning
-from blogquality.analysis.search.fields import hosts_of, stored_fields
+from blogquality.analysis.search.fields import hosts_of, spelling_term, stored_fields
 from blogquality.analysis.search.queries import SearchFilters, stemmer_weights, words_of_query
 from blogquality.analysis.topics.vectors import count_batches, update_counts
 from blogquality.extract.text.signs import signed_words, without_signs
@@ -77,9 +77,9 @@ class CompactIndex:
         terms = [search_term(word, language or None) for language in self._languages]
         rules = [rules_for(language) for language in self._languages]
         sql = "SELECT number, stem FROM vocabulary WHERE stem IN (FROM unnest(?))"
-        sought = ["", *terms, *(_spelling(word, language) for language in rules)]
+        sought = ["", *terms, *(spelling_term(word, language) for language in rules)]
         numbers = {row["stem"]: row["number"] for row in self._index.rows(sql, [sought])}
-        by_rules = stemmer_weights(rules, lambda language: _spelling(word, language) in numbers)
+        by_rules = stemmer_weights(rules, [k for k in rules if spelling_term(word, k) in numbers])
         weights = np.array([by_rules[language] for language in rules], float)
         return {numbers[k]: weights * (np.array(terms) == k) for k in terms if k in numbers}
 
@@ -123,17 +123,12 @@ class CompactIndex:
         ]
 
 
-def _spelling(word: str, language: str | None) -> str:
-    """The entry of the vocabulary which says that a language's pages have a word as it is."""
-    return f"{rules_for(language)}:{word}"
-
-
 def _terms_of(text: str, language: str | None) -> list[tuple[str, str]]:
     """The term and the spelling of each word to index. Notepad++ is also "notepad"."""
     found = signed_words(text)
     found += [plain for word in found if word[-1] == "+" and (plain := without_signs(word))]
     terms = [(term, word) for word in found if (term := search_term(word, language))]
-    return terms + [(_spelling(word, language), word) for _, word in dict.fromkeys(terms)]
+    return terms + [(spelling_term(word, language), word) for _, word in dict.fromkeys(terms)]
 
 
 def _build(stage: Stage, stems: Ints, times: Floats, ratio: float, method: str) -> Any:

@@ -58,6 +58,11 @@ def stored_fields(row: dict[str, Any]) -> dict[str, Any]:
     return {name: row[name] for name in _STORED} | times | {"published_on": day}
 
 
+def spelling_term(word: str, language: str | None) -> str:
+    """The term which says that a page of some language has a word in that very form."""
+    return f"{rules_for(language)}:{word}"
+
+
 def tokenizer(_: None) -> Callable[[list[Any]], dict[str, str]]:
     """The job that turns a document's id, language and texts by field into its tokens."""
     return lambda item: _tokens(item[2], item[1])
@@ -70,7 +75,7 @@ def _tokens(texts: Mapping[str, str], language: str | None) -> dict[str, str]:
         found = words_to_index(text)
         tokens[name] = tokens_of(found, language)
         seen.update(found)
-    return tokens | {"spellings": " ".join(spellings_of(seen))}
+    return tokens | {"spellings": " ".join(spelling_term(k, language) for k in spellings_of(seen))}
 
 
 def document_of(row: dict[str, Any], tokens: Mapping[str, str]) -> tantivy.Document:

@@ -1,13 +1,13 @@
 """From any string to a query. Only double quotes mean anything: they make a phrase."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from tantivy import FieldType, Occur, Query, Searcher
 
-from blogquality.analysis.search.fields import SCHEMA, WEIGHTS, seconds
+from blogquality.analysis.search.fields import SCHEMA, WEIGHTS, seconds, spelling_term
 from blogquality.extract import urls
 from blogquality.extract.text.signs import DOT_NET, signed_words
 from blogquality.extract.text.stems import spellings_of, tokens_of
@@ -82,12 +82,11 @@ def words_of_query(text: str) -> list[str]:
     return [word for part in parse_query(text) for reading in part.readings for word in reading]
 
 
-def stemmer_weights(rules: Sequence[str], has_word: Callable[[str], bool]) -> dict[str, float]:
-    """How much each stemmer's pages count for a word. `has_word` tells if one has it as typed.
+def stemmer_weights(rules: Sequence[str], own: Sequence[str]) -> dict[str, float]:
+    """How much each stemmer's pages count for a word. Those of `own` have it as typed.
 
     Spanish rules join "Daten" with "datos". A word that only German pages have is German.
     """
-    own = set(filter(has_word, rules))
     return {language: 1 if language in own or not own else _OTHER_LANGUAGE for language in rules}
 
 
@@ -98,17 +97,22 @@ def build_query(
     fields = {name: WEIGHTS[name] for name in filters.blocks or WEIGHTS}
 
     def query_of(part: QueryPart) -> Query:
-        spelled = [_term("spellings", word) for word in sorted(spellings_of(part.words))]
-
-        def has_word(language: str) -> bool:
-            pages = _restricted(_term("rules", language), spelled)
-            return bool(searcher.search(pages, 1, count=False).hits)
-
-        query = _anywhere(part, stemmer_weights(rules, has_word), fields)
-        # Even in one language a stem joins unrelated words, such as "universe" and "university".
+        spellings = spellings_of(part.words)
+        own = [
+            language
+            for language in rules
+            if all(searcher.doc_freq("spellings", spelling_term(k, language)) for k in spellings)
+        ]
+        query = _anywhere(part, stemmer_weights(rules, own), fields)
         factor = _AS_QUOTED if part.is_quoted else _AS_TYPED
-        exact = Query.boost_query(_restricted(query, spelled), factor)
-        return Query.disjunction_max_query([query, exact]) if spelled else exact
+        if not spellings:
+            return Query.boost_query(query, factor)
+        # Even in one language a stem joins unrelated words, such as "universe" and "university".
+        spelled = [
+            _any_of("spellings", (spelling_term(word, k) for k in own)) for word in spellings
+        ]
+        exact = _restricted(_anywhere(part, dict.fromkeys(own, factor), fields), spelled)
+        return Query.disjunction_max_query([query, exact]) if own else query
 
     clauses = [(Occur.Must, query_of(part)) for part in parts]
     if len(parts) > 1:
@@ -130,13 +134,15 @@ def _anywhere(part: QueryPart, stemmers: Mapping[str, float], fields: Mapping[st
     choices = []
     for (tokens, weight), own in groups.items():
         each = [Query.boost_query(_exactly(k, tokens.split()), weight * fields[k]) for k in fields]
-        pages = [Query.term_set_query(SCHEMA, "rules", own)] if len(own) < len(stemmers) else []
+        pages = [_any_of("rules", own)] if len(own) < len(stemmers) else []
         choices.append(_restricted(Query.disjunction_max_query(each, _OTHER_FIELDS), pages))
     return Query.disjunction_max_query(choices)
 
 
-def _term(field: str, term: str) -> Query:
-    return Query.term_query(SCHEMA, field, term, "basic")
+def _any_of(field: str, terms: Iterable[str]) -> Query:
+    """For a few terms it is faster than a term set, which first reads all their postings."""
+    each = (Query.term_query(SCHEMA, field, term, "basic") for term in terms)
+    return Query.boolean_query([(Occur.Should, query) for query in each])
 
 
 def _restricted(query: Query, conditions: Sequence[Query]) -> Query:
@@ -156,7 +162,7 @@ def _restrictions(filters: SearchFilters) -> list[Query]:
     if filters.language:
         found.append(Query.term_set_query(SCHEMA, "language", filters.languages))
     if filters.site:
-        found.append(_term("site", filters.host))
+        found.append(Query.term_query(SCHEMA, "site", filters.host, "basic"))
     if filters.documents is not None:
         found.append(Query.term_set_query(SCHEMA, "id", filters.documents))
     if filters.since or filters.before:
