@@ -122,7 +122,7 @@ def test_where_the_search_for_a_moved_feed_ends():
     moved = FRONT | journal | {"/blog/feed": redirect("/journal/")}
     assert found(moved, "/blog/feed") == ("/journal/", "/journal/f")
     front = {"/": html('<a href="/journal/">Journal</a>', "")}
-    assert found(front | journal, "/feed.xml") == ("/journal/", "/journal/f")
+    assert found(front | journal, "/old-feed.xml") == ("/journal/", "/journal/f")
     atom = {"/atom/": naming("/atom/index.xml"), "/atom/index.xml": feed("/atom/")}
     assert found(FRONT | atom, "/atom/") == ("/atom/", "/atom/index.xml")
 

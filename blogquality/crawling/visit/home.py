@@ -121,7 +121,7 @@ class _SeedSearch:
     async def _beside_dead_feed(self, feed_url: str, landing: str | None) -> Home | None:
         async for found in homes_of_dead_feed(self._session, feed_url, landing):
             try:
-                return await self._from_candidate(found)
+                return await self._from_candidate(found, found.page.url)
             except Refusal as refusal:
                 if may_pass(refusal):
                     raise
@@ -175,11 +175,11 @@ class _SeedSearch:
         found = await read_candidate(self._session, document)
         self._check_known(found.page.url)
         found.feeds = await find_feeds(self._session, found.page)
-        return await self._from_candidate(found)
+        return await self._from_candidate(found, self._seed.url or found.page.url)
 
-    async def _from_candidate(self, found: Home) -> Home:
+    async def _from_candidate(self, found: Home, asked: str) -> Home:
         if found.feeds.link is None:
-            found = await self._one_click_from(found.page)
+            found = await self._one_click_from(found.page, asked)
         return await self._from_page(found)
 
     async def _from_feed(self, feed: Feed, url: str | None, listed: str | None = None) -> Home:
@@ -238,15 +238,15 @@ class _SeedSearch:
                 raise failure from None
             raise
 
-    async def _one_click_from(self, page: Page) -> Home:
-        """The blog that a page without a feed links to as its own."""
+    async def _one_click_from(self, page: Page, asked: str) -> Home:
+        """The blog that a page without a feed links to as its own. The URL `asked` led to it."""
         session = self._session
         if signs := parking_signs(page, session.config.hosts):
             raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
         if session.config.strict:
             raise Refusal(Cause.NOT_A_BLOG, "no alternate link to a feed")
         # A seed that was sent on to its platform has no part in that platform's blog.
-        links = [] if leaves_owner(self._seed.url or page.url, page.url) else blog_links(page)
+        links = [] if leaves_owner(asked, page.url) else blog_links(page)
         tried = "and none among its links or at the usual paths"
         failure = Refusal(Cause.NOT_A_BLOG, f"no alternate link to a feed, {tried}")
         for url in links[:_MAX_BLOG_LINKS]:
