@@ -41,13 +41,13 @@ def export_tables(
     if kind == "cdxj":
         with writing(out, *tables) as path:
             return _export_index(tables, path, only)
+    drop = () if kind == "opml" else drop  # it has no columns, and must know which blogs have ended
     with writing(out, *tables) as path, read_in_pieces(tables, drop) as table:
         warn(table.overview.attrs.get("warnings", []))
         kept = _labelled(table, only) if only else table
         if thesis_features:
             kept = Pieces(kept.overview, map(_of_the_thesis, kept.frames))
-        export(kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
-    return len(kept.overview)
+        return export(kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
 
 
 def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ()) -> "WaczSummary":

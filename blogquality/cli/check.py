@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
                 if result.verdict != PASS:
                     say(f"           {name}: {result.verdict}: {result.evidence}")
         say("")
-    tallies = [(rule.name, checked.tally(rule.name)) for rule in checked.rules]
+    tallies = [(name, checked.tally(name)) for name in checked.rule_names]
     tallies.append(("all rules", checked.tally()))
     counts = [(name, *(tally[verdict] for verdict in VERDICTS)) for name, tally in tallies]
     say_table([("", *VERDICTS), *counts])

@@ -1,5 +1,6 @@
 """Write a table for other tools."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -12,14 +13,16 @@ from pyarrow import parquet
 
 from blogquality.errors import UserError
 from blogquality.extract.text.words import squeeze
+from blogquality.features.status import STATUS_CELLS, has_ended
 from blogquality.storage.files import replacing, replacing_path
 from blogquality.storage.labels import label_key, spellings_of
 from blogquality.storage.tables import replace_table
 from blogquality.tables.arff import write_arff
 from blogquality.tables.declared import BY_NAME, OF_A_MODEL, OF_THE_CRAWL, THESIS_NAMES
 from blogquality.tables.own_table import Pieces
-from blogquality.utils.messages import listed
+from blogquality.utils.messages import counted, listed
 
+logger = logging.getLogger(__name__)
 _OTHER = "other"
 Frames = Iterable[pd.DataFrame]
 
@@ -32,11 +35,10 @@ def export(
     thesis_names: bool = False,
     keep_text: bool = False,
     labels: Sequence[str] = (),
-) -> None:
-    """Write a table in the format `kind`: csv, xlsx, parquet, arff or opml."""
+) -> int:
+    """Write a table as `kind`: csv, xlsx, parquet, arff or opml. Returns the number of rows."""
     if kind == "opml":
-        _write_opml(table, path)
-        return
+        return _write_opml(table, path)
     if kind == "arff":
         declared = _weka_labels(table, labels)
         frames = (_for_weka(frame, keep_text, declared) for frame in table.frames)
@@ -44,6 +46,7 @@ def export(
         frames = (_with_declared_types(frame) for frame in table.frames)
     named = (frame.rename(columns=THESIS_NAMES) if thesis_names else frame for frame in frames)
     _WRITERS[kind](next(named), named, path)
+    return len(table.overview)
 
 
 def _with_declared_types(frame: pd.DataFrame) -> pd.DataFrame:
@@ -136,23 +139,29 @@ def _write_xlsx(first: pd.DataFrame, rest: Frames, path: Path) -> None:
         workbook.save(partial)
 
 
-def _write_opml(table: Pieces, path: Path) -> None:
-    """Write the table's feeds as a subscription list for a feed reader."""
+def _write_opml(table: Pieces, path: Path) -> int:
+    """Write the feeds of the blogs that have not ended as a subscription list for a feed reader."""
 
     def subscriptions(frame: pd.DataFrame) -> pd.DataFrame:
         if not {"url", "feed_url"} <= set(frame):
             raise UserError("OPML needs the columns url and feed_url; export a collection")
-        return frame.reindex(columns=["url", "feed_url", "title"])
+        cells = frame.reindex(columns=list(STATUS_CELLS)).to_dict("records")
+        going = frame.loc[[not has_ended(row) for row in cells]]
+        return going.reindex(columns=["url", "feed_url", "title"])
 
+    rows = list(_plain_rows(map(subscriptions, table.frames)))
+    if ended := len(table.overview) - len(rows):
+        logger.warning("Left out %s: dead, parked or hijacked", counted(ended, "blog"))
     with replacing(path) as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<opml version="2.0">\n')
-        file.write(f"<head><title>{len(table.overview)} blogs</title></head>\n<body>\n")
-        for url, feed, title in _plain_rows(map(subscriptions, table.frames)):
+        file.write(f"<head><title>{len(rows)} blogs</title></head>\n<body>\n")
+        for url, feed, title in rows:
             text, xml, html = (
                 quoteattr(squeeze(value or "")) for value in (title or url, feed, url)
             )
             file.write(f'<outline type="rss" text={text} xmlUrl={xml} htmlUrl={html}/>\n')
         file.write("</body>\n</opml>\n")
+    return len(rows)
 
 
 _WRITERS: dict[str, Callable[[pd.DataFrame, Frames, Path], None]] = {
