@@ -47,7 +47,9 @@ def export_tables(
         kept = _labelled(table, only) if only else table
         if thesis_features:
             kept = Pieces(kept.overview, map(_of_the_thesis, kept.frames))
-        return export(kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels)
+        return export(
+            kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels
+        )
 
 
 def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ()) -> "WaczSummary":

@@ -19,10 +19,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from blogquality.api.analyses import open_analyses
-    from blogquality.api.related import related_blogs
+    from blogquality.api.related import ended_blogs, related_blogs
 
     with open_analyses(args.folder) as analyses:
-        found = related_blogs(analyses, args.url, args.limit, args.by, any_site=args.all)
+        found = related_blogs(
+            analyses,
+            args.url,
+            args.limit,
+            args.by,
+            any_site=args.all,
+            without=ended_blogs(args.folder),
+        )
     if args.json:
         say_json([asdict(blog) for blog in found.blogs])
         return 0

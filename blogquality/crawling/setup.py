@@ -151,7 +151,7 @@ def assemble(
         if not config.is_watch:  # which measures too few blogs to fill a shared index
             fingerprints = RedisDuplicateIndex(redis, name, config.duplicates)
     return RunSetup(
-        run=CrawlRun(config, source, sink, resources.pop_all()),
+        run=CrawlRun(config, source, sink, resources.pop_all(), archive),
         duplicates=DuplicateFilter(config, sink, archive, fingerprints),
         replayed=ReplayedWeb(archive, imported, config.visit.agent) if archive else None,
         leases=leases,

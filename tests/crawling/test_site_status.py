@@ -49,6 +49,9 @@ def test_what_has_ended_is_recommended_by_nothing_until_it_is_back(fake, out, cl
         listed = [k for k, site in sites.items() if f"{site.url}/" in Path(name).read_text()]
         assert listed == ["live", "failing"]
 
+    related = cli("related", out, sites["live"].url)
+    assert [k for k, site in sites.items() if k != "live" and site.url in related] == ["failing"]
+
     assert statuses(fake.crawl(out, list(sites.values()), retry=1).rows) == list(sites)
     cli("merge", out, "--out", "merged")
     assert statuses(read_csv(tmp_path / "merged/features.csv")) == list(sites)
