@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from blogquality.blog.blog import Blog
 from blogquality.crawling.rereading import reread_blogs
-from blogquality.extract.blog.blog import Blog
 from blogquality.storage.index.store import Index
 
 ROOT = Path(__file__).resolve().parent.parent

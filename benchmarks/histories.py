@@ -8,9 +8,9 @@ from itertools import pairwise
 from blogquality import Capture, read_archive
 from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.diff import Diff
-from blogquality.extract.blog.posts import is_usable
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.posts.entries import is_usable
 
 from harness import SHARED, need_shared
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.analysis.similarity.writing import own_writing
+from blogquality.blog.blog import Blog
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.extract.blog.blog import Blog
 from blogquality.extract.html.page import Page
 from blogquality.features import COLUMNS
 from blogquality.utils.process import prepare_process

@@ -12,8 +12,8 @@ from random import Random
 from statistics import median
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.blog.links import Citation, LinkKind
 from blogquality.demo.server import Reply
-from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.storage.fetch import Fetch, Response
 from blogquality.storage.fold import CurrentCommits
 from blogquality.storage.outcome import Outcome

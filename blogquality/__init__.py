@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from blogquality.api import near_duplicate, open_collection, read_archive, same_template
     from blogquality.api.crawling import crawl
+    from blogquality.blog.blog import Blog
     from blogquality.crawling.summary import Summary
     from blogquality.errors import CrawlFailed, UserError
-    from blogquality.extract.blog.blog import Blog
-    from blogquality.extract.blog.post import Post, extract_post
     from blogquality.features.column import Column
     from blogquality.items import BlogItem, PostItem
     from blogquality.pipelines.features import FeaturePipeline
     from blogquality.pipelines.posts import PostPipeline
+    from blogquality.posts.post import Post, extract_post
     from blogquality.storage.capture import Capture
 
 __version__ = "0.1.0"
@@ -42,11 +42,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Blog": "extract.blog.blog",
+    "Blog": "blog.blog",
     **dict.fromkeys(("BlogItem", "PostItem"), "items"),
     "Capture": "storage.capture",
     "CrawlFailed": "errors",
-    **dict.fromkeys(("Post", "extract_post"), "extract.blog.post"),
+    **dict.fromkeys(("Post", "extract_post"), "posts.post"),
     "Summary": "crawling.summary",
     "UserError": "errors",
     "crawl": "api.crawling",

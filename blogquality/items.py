@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.post import Post
+from blogquality.blog.blog import Blog
 from blogquality.features.column import Value
+from blogquality.posts.post import Post
 from blogquality.storage.seed import Seed
 
 T = TypeVar("T")

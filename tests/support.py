@@ -28,6 +28,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from blogquality import open_collection
 from blogquality.api.crawling import run_spider
+from blogquality.blog.blog import Blog
 from blogquality.commands.crawl import say_ending, say_round
 from blogquality.crawling.ending import Ending
 from blogquality.demo.engines import ENGINES, Publication
@@ -35,7 +36,6 @@ from blogquality.demo.planted import Planted
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.errors import UserError
-from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.features import COLUMNS

@@ -14,9 +14,9 @@ from blogquality.analysis.related.blogs import RelatedBlog
 from blogquality.api.analyses import Analyses
 from blogquality.api.related import related_blogs
 from blogquality.api.visits import VisitLog
+from blogquality.blog.blog import Blog
 from blogquality.errors import Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
 from blogquality.features.lifetime import posts_by_year

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from blogquality.api.search import Jump, Names, Time
-    from blogquality.extract.blog.post import Post
+    from blogquality.posts.post import Post
 
 
 def open_collection(

@@ -12,10 +12,10 @@ from blogquality.analysis.changes.timeline import key_for
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.analysis.similarity.grouping import groups
 from blogquality.api.outputs import writing
+from blogquality.blog.blog import MAX_TEXT_CHARS
 from blogquality.errors import UserError
-from blogquality.extract.blog.blog import MAX_TEXT_CHARS
-from blogquality.extract.blog.post import Post
 from blogquality.extract.text.words import words
+from blogquality.posts.post import Post
 from blogquality.settings import DUPLICATE_MIN_WORDS, DUPLICATE_THRESHOLD
 from blogquality.storage.commits import warc_files
 from blogquality.storage.index.cells import key_of

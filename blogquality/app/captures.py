@@ -13,9 +13,9 @@ from blogquality.api.changes import archived_sites
 from blogquality.app.context import given, given_time, sentence, workspace
 from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.extract.blog.post import Post, post_of_page
-from blogquality.extract.listing.page_kinds import declares_post, is_listing
 from blogquality.extract.typed_urls import typed_url
+from blogquality.posts.page_kinds import declares_post, is_listing
+from blogquality.posts.post import Post, post_of_page
 from blogquality.utils.periods import now
 
 views = Blueprint("captures", __name__)

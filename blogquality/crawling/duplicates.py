@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.analysis.similarity.index import DuplicateIndex, Match
 from blogquality.analysis.similarity.writing import own_writing
+from blogquality.blog.blog import Blog
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.sink import OutcomeSink
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.blog.blog import Blog
 from blogquality.storage.archive import Archive
 from blogquality.storage.seed import Seed
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from scrapy.settings import Settings
 
 from blogquality import settings as own_settings
+from blogquality.blog.blog import Blog
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.replay import ReplayFetcher
 from blogquality.crawling.visit.visit import Visit
-from blogquality.extract.blog.blog import Blog
 from blogquality.storage.archive import Archive
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from random import Random
 
+from blogquality.blog.links import LinkKind
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.extract.blog.links import LinkKind
 
 _SHARES = {"good": 0.1, "farm": 0.1, "shop": 0.15}
 # For each kind of link, how many a blog has, and the odds of good, ordinary, shop and farm targets.

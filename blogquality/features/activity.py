@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
 from blogquality.extract.article.reader import Article
 from blogquality.extract.article.written_dates import day_in_url
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.posts import is_usable, listed_posts
 from blogquality.extract.dates import parse_date
 from blogquality.features.column import Column, Group, mean
+from blogquality.posts.entries import is_usable, listed_posts
 
 _HALF_LIFE = timedelta(days=365)
 _MAX_TIMES = 100

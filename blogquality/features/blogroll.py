@@ -1,7 +1,7 @@
 """Columns on the blogroll, a blog's list of other blogs."""
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.blogroll import XFN, Blogroll, blogroll_of
+from blogquality.blog.blog import Blog, once_per_blog
+from blogquality.blog.blogroll import XFN, Blogroll, blogroll_of
 from blogquality.features.column import Column, Group, count
 
 

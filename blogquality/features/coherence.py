@@ -10,8 +10,8 @@ from itertools import combinations, pairwise
 from operator import mul
 from urllib.parse import unquote
 
+from blogquality.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import stopwords, words
 from blogquality.features.column import Column, Group, count, mean, share, summary_statistics

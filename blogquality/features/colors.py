@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.colors import color_uses
 from blogquality.features.column import Column, Group, count, mean, ratio, share
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from blogquality.extract.blog.blog import Blog
+from blogquality.blog.blog import Blog
 
 Value = int | float | bool | str | None
 Measure = Callable[[Blog], Any]

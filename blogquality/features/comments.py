@@ -4,19 +4,19 @@ import html
 from collections import Counter
 from datetime import datetime, timedelta
 
-from blogquality.extract import urls
-from blogquality.extract.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
-from blogquality.extract.blog.comments import (
+from blogquality.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.blog.comments import (
     SERVICES,
     announces_comments,
     comment_system,
     listed_comment_counts,
 )
-from blogquality.extract.blog.posts import entry_url, is_usable
-from blogquality.extract.blog.threads import Thread, is_pingback, thread_of
+from blogquality.blog.threads import Thread, is_pingback, thread_of
+from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.features.column import Column, Group, count, flag, mean, ratio, share
+from blogquality.posts.entries import entry_url, is_usable
 
 _MAX_UNREAD_SHARE = 0.1
 """A deleted comment has no name, and should not cost a long thread its count."""

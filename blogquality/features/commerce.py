@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.hosts import KINDS
 from blogquality.extract.html.embeds import embedded_addresses
 from blogquality.extract.html.page import Link, Page

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.page import Page
 from blogquality.features.column import Column
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 
+from blogquality.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
+from blogquality.blog.excerpts import is_cut_off
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
-from blogquality.extract.blog.excerpts import is_cut_off
-from blogquality.extract.blog.posts import entry_url
 from blogquality.features.column import (
     Column,
     Group,
@@ -22,6 +21,7 @@ from blogquality.features.column import (
     share,
     summary_statistics,
 )
+from blogquality.posts.entries import entry_url
 
 _DAY = timedelta(days=1)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from blogquality.extract.blog.blog import Blog
+from blogquality.blog.blog import Blog
 from blogquality.features.column import Column, Group, count, count_matching, count_tags, flag
 
 _COUNTED = (

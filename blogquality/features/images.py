@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.page import source_of
 from blogquality.features.column import Column, Group, count, count_tags, mean, median, share
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
-from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.lifetime import SOURCES, Lifetime
+from blogquality.blog.blog import Blog
 from blogquality.features.activity import post_dates
 from blogquality.features.column import Column, Group, Measure, count
+from blogquality.posts.listings.lifetime import SOURCES, Lifetime
 
 _DAY, _MONTH = timedelta(days=1), timedelta(days=365.25 / 12)
 

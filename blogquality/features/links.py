@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.navigation import ABOUT, ARCHIVE, NEXT_PAGE, Destination
 from blogquality.extract.feeds.autodiscovery import alternate_feeds, is_feed_link
+from blogquality.extract.html.navigation import ABOUT, ARCHIVE, NEXT_PAGE, Destination
 from blogquality.extract.html.page import Link
 from blogquality.features.column import (
     Column,

@@ -1,6 +1,6 @@
 """Columns on the home page's lists."""
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.features.column import (
     Column,
     Group,

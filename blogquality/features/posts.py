@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.posts import listed_posts
 from blogquality.extract.html.page import Link, Page, inside, source_of
 from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group, count, mean, ratio, share, summary_statistics
 from blogquality.features.prose import Prose
+from blogquality.posts.entries import listed_posts
 
 _POST_IMAGES = inside(
     ("article", "main", "[class*=content]", "[class*=post]", "[class*=entry]"), "img:not(.avatar)"

@@ -5,8 +5,8 @@ from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.placeholder_posts import is_placeholder_post, placeholders_in
+from blogquality.blog.blog import Blog, once_per_blog
+from blogquality.blog.placeholder_posts import is_placeholder_post, placeholders_in
 from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean, ratio, share
 from blogquality.features.evidence import evidence_column

@@ -1,6 +1,6 @@
 """Columns that divide one measure of the home page by another."""
 
-from blogquality.extract.blog.blog import Blog
+from blogquality.blog.blog import Blog
 from blogquality.features.column import Column, Group, Measure, count_tags, ratio
 from blogquality.features.links import outgoing_links
 

@@ -4,8 +4,8 @@ import re
 import zlib
 from collections import Counter
 
+from blogquality.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
 from blogquality.extract.html.hiding import HiddenElement, hidden_elements
 from blogquality.extract.html.interstitials import refresh_target
 from blogquality.extract.html.page import Page

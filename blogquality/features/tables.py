@@ -1,6 +1,6 @@
 """Columns on the home page's tables."""
 
-from blogquality.extract.blog.blog import Blog
+from blogquality.blog.blog import Blog
 from blogquality.extract.html.colors import background_of
 from blogquality.features.column import Column, Group, count, count_matching, count_tags, ratio
 

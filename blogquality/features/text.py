@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, count, flag, ratio, share
 from blogquality.features.prose import Prose

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.posts import listed_posts
-from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.page import Page, inside
+from blogquality.extract.html.topics import Topic, topic_indexes, topic_links
 from blogquality.features.column import Column, Group, count, flag, mean
+from blogquality.posts.entries import listed_posts
 
 _IN_SIDEBARS = inside(("aside", "[role=complementary]", "#sidebar", ".widget-area"), "a[href]")
 

@@ -1,7 +1,7 @@
 """Columns on the blog's address."""
 
+from blogquality.blog.blog import Blog
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog
 from blogquality.features.column import Column, Group, count, flag
 
 

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Protocol, runtime_checkable
 
+from blogquality.blog.blog import Blog
 from blogquality.crawling.fetching.heavy_work import HeavyWork
 from blogquality.crawling.visit.visit import Visit
-from blogquality.extract.blog.blog import Blog
 from blogquality.extract.html.page import Page
 from blogquality.items import BlogItem
 from blogquality.storage.seed import Seed

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.blog.links import Citation, LinkKind
 from blogquality.errors import Cause, Refusal, UserError
-from blogquality.extract.blog.links import Citation, LinkKind
-from blogquality.extract.feeds.marks import EntryMark
 from blogquality.features.column import Value
+from blogquality.posts.marks import EntryMark
 from blogquality.storage import warc
 from blogquality.storage.fetch import Origin, refusal_from_json, refusal_to_json
 from blogquality.storage.harvests import HarvestBatch

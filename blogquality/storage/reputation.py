@@ -8,9 +8,9 @@ import numpy as np
 
 from blogquality.analysis.graph import scores
 from blogquality.analysis.graph.sites import KINDS, Nodes, SiteGraph
+from blogquality.blog.links import LinkKind
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.extract.blog.links import LinkKind
 from blogquality.features.column import Value
 from blogquality.features.reputation import REPUTATION
 from blogquality.storage.fold import Verdict

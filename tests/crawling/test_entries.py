@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from blogquality import open_collection
 from blogquality.crawling.recrawl.news import News
 from blogquality.demo.server import Reply
-from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.feeds.reader import parse_feed
+from blogquality.posts.marks import marks_of
 
 from fakeweb import FakeFetcher
 from support import HOME, NOW, article, html, prose, rss, rss_text, targets

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.extract.listing.last_page import LastPageSearch, ListingPage
+from blogquality.posts.listings.last_page import LastPageSearch, ListingPage
 
 from harvesting import publish
 from support import NOW, robots, targets

@@ -6,8 +6,8 @@ from blogquality.demo.server import Reply
 from blogquality.extract.feeds import autodiscovery
 from blogquality.extract.feeds.paging import older_page_url
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.extract.listing.sitemaps import read_sitemap
 from blogquality.extract.placeholder_hosts import is_placeholder, on_own_host
+from blogquality.posts.listings.sitemaps import read_sitemap
 
 from fakeweb import FakeFetcher
 from support import HOME, html, page, prose, redirect, rss, targets

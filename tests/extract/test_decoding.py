@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blogquality.blog.blog import Blog
 from blogquality.errors import Refusal
-from blogquality.extract.blog.blog import Blog
 from blogquality.extract.charset import decode
 from blogquality.extract.compression import decompress, zstd
 from blogquality.extract.html.page import Page

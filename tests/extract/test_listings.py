@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.errors import Refusal
-from blogquality.extract.listing import wordpress_posts
-from blogquality.extract.listing.addresses import AddressKind, PostAddresses, post_address
-from blogquality.extract.listing.sitemaps import read_sitemap
+from blogquality.posts.listings import wordpress_posts
+from blogquality.posts.listings.sitemaps import read_sitemap
+from blogquality.posts.url_kinds import AddressKind, PostAddresses, post_address
 
 from support import HOME
 

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality import UserError, extract_post
-from blogquality.extract.blog.placeholder_posts import is_placeholder_post
+from blogquality.blog.placeholder_posts import is_placeholder_post
 
 from support import HOME, assert_measures, blog, page, prose
 

@@ -9,7 +9,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from blogquality.extract import urls
 from blogquality.extract.article.code import code_of
 from blogquality.extract.dates import parse_local_date
-from blogquality.extract.html import listings
+from blogquality.extract.html import code_blocks
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of, texts_by_label
 from blogquality.extract.text.language_model import LanguageModel
@@ -45,7 +45,7 @@ def test_a_listing_read_in_one_step_is_that_of_the_walk(monkeypatch):
         return page.outline, code_of(page.css("pre")[0])
 
     quick = {markup: read(markup) for markup in mixtures(pieces, 12)}
-    monkeypatch.setattr(listings, "is_only_styled", lambda _: False)
+    monkeypatch.setattr(code_blocks, "is_only_styled", lambda _: False)
     for markup, found in quick.items():
         assert found == read(markup), markup
 

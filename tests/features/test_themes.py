@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogquality.extract.blog.excerpts import is_cut_off
-from blogquality.extract.blog.threads import thread_of
-from blogquality.extract.blog.topics import topic_links
+from blogquality.blog.excerpts import is_cut_off
+from blogquality.blog.threads import thread_of
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.landmarks import Label, classify
+from blogquality.extract.html.topics import topic_links
 
 from support import HOME, assert_measures, blog, page, rss_text
 

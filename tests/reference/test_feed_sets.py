@@ -10,9 +10,9 @@ from html import unescape
 
 import pytest
 
+from blogquality.blog.comments import commenters
+from blogquality.blog.threads import is_pingback, thread_of
 from blogquality.errors import Refusal
-from blogquality.extract.blog.comments import commenters
-from blogquality.extract.blog.threads import is_pingback, thread_of
 from blogquality.extract.charset import decode
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds import reader as feed_reader

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract import urls
-from blogquality.extract.blog.posts import listed_posts, may_be_post
 from blogquality.extract.hosts import shipped_lists
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.limits import DEFAULT_LIMITS
@@ -15,6 +14,7 @@ from blogquality.extract.html.outline import BLOCKS, Spans, outline
 from blogquality.extract.html.page import Page, source_of
 from blogquality.extract.html.segments import Segment, segments_of
 from blogquality.extract.text.words import squeeze
+from blogquality.posts.entries import listed_posts, may_be_post
 
 _AD_CANDIDATES = "ins, " + ", ".join(
     f"[{name}*={part} i]"

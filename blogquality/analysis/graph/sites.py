@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from blogquality.analysis.graph.digraph import Flags, Graph, Ints, matrix_of
+from blogquality.blog.links import LinkKind
 from blogquality.extract import urls
-from blogquality.extract.blog.links import LinkKind
 from blogquality.extract.owners import speaks_for_site
 
 KINDS = tuple(LinkKind)

@@ -4,8 +4,8 @@ There are two views, because a copy may keep either: the feed's text and the pos
 with an excerpt feed still has the pages, and one whose pages cannot be had still has the feed.
 """
 
-from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.placeholder_posts import is_placeholder_text
+from blogquality.blog.blog import Blog
+from blogquality.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.html.zones import Zone
 from blogquality.extract.text.words import words
 

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from blogquality.analysis.graph.digraph import Ints, matrix_of
 from blogquality.analysis.topics.markup import without_markup
-from blogquality.extract.blog.placeholder_posts import is_placeholder_text
+from blogquality.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
 from blogquality.storage.index.directory import BlogDirectory

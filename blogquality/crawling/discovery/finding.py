@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.extract.blog.links import Citation, LinkKind
+from blogquality.blog.links import Citation, LinkKind
 from blogquality.storage.commits import Commit
 
 

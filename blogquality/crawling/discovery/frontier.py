@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Protocol
 
+from blogquality.blog.links import LinkKind
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.discovery.leads import Lead
 from blogquality.extract import urls
-from blogquality.extract.blog.links import LinkKind
 
 # The shares of a blog's credit that its links of each kind divide. They sum to less than 1, so
 # sites that link to each other cannot raise their credit above what reaches them from outside.

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from blogquality.analysis.graph.sites import Nodes
+from blogquality.blog.links import Citation, LinkKind
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.extract import urls
-from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.owners import owner_of, personal_home
 from blogquality.storage.seed import Seed

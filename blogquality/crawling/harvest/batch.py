@@ -16,15 +16,16 @@ from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.post import Post, joined, post_of_page
-from blogquality.extract.blog.posts import listed_posts
 from blogquality.extract.charset import decode
 from blogquality.extract.feeds.paging import older_page_url
 from blogquality.extract.html.assets import page_assets, sheet_assets
 from blogquality.extract.html.page import Page
-from blogquality.extract.listing import page_kinds, wordpress_posts
-from blogquality.extract.listing.sitemaps import read_sitemap, sitemap_guesses
-from blogquality.extract.listing.wordpress_api import api_root
+from blogquality.posts import page_kinds
+from blogquality.posts.entries import listed_posts
+from blogquality.posts.listings import wordpress_posts
+from blogquality.posts.listings.sitemaps import read_sitemap, sitemap_guesses
+from blogquality.posts.listings.wordpress_api import api_root
+from blogquality.posts.post import Post, joined, post_of_page
 from blogquality.storage.harvests import (
     PAGE_ROLE,
     HarvestBatch,

@@ -6,23 +6,23 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from blogquality.extract import urls
-from blogquality.extract.blog.navigation import ABOUT
-from blogquality.extract.blog.posts import entry_address, is_usable, newest_first
-from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.feeds.marks import marks_of
+from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
-from blogquality.extract.listing.addresses import (
+from blogquality.posts.entries import entry_address, is_usable, newest_first
+from blogquality.posts.listings.archives import archive_pages, next_pages
+from blogquality.posts.listings.sitemaps import Sitemap, sitemap_kind
+from blogquality.posts.marks import marks_of
+from blogquality.posts.page_kinds import titled_links
+from blogquality.posts.standing_pages import is_post_entry
+from blogquality.posts.url_kinds import (
     DATE_ARCHIVE,
     AddressKind,
     PostAddresses,
     page_number,
     post_address,
 )
-from blogquality.extract.listing.archives import archive_pages, next_pages
-from blogquality.extract.listing.page_kinds import titled_links
-from blogquality.extract.listing.sitemaps import Sitemap, sitemap_kind
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
 _MAX_DEPTH, _MAX_REPEATS = 12, 2

@@ -8,11 +8,11 @@ from blogquality.crawling.recrawl.news import News
 from blogquality.crawling.recrawl.state import BlogState, has_lasted
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.blog.posts import entry_address, newest_first, post_times
 from blogquality.extract.feeds.feed import Entry, Feed
-from blogquality.extract.feeds.marks import EntryMark, marks_of
 from blogquality.extract.feeds.paging import older_page_url
 from blogquality.extract.feeds.reader import parse_feed
+from blogquality.posts.entries import entry_address, newest_first, post_times
+from blogquality.posts.marks import EntryMark, marks_of
 from blogquality.storage.capture import Capture
 from blogquality.storage.outcome import Alert, Outcome
 

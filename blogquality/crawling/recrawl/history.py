@@ -10,9 +10,9 @@ from blogquality.analysis.changes.change_rate import ChangeRate, days
 from blogquality.crawling.recrawl.state import BlogState
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.extract.feeds.marks import EntryMark
 from blogquality.extract.placeholder_hosts import is_placeholder
 from blogquality.features.status import LIVE
+from blogquality.posts.marks import EntryMark
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
 from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from blogquality.extract.feeds.feed import Entry
-from blogquality.extract.feeds.marks import EntryMark, match_marks
+from blogquality.posts.marks import EntryMark, match_marks
 
 _REMEMBERED = 200
 """Entries that have left the feed, in case a stale cache or a deletion brings them back."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.changes.diff import Diff
+from blogquality.blog.blog import Blog
 from blogquality.crawling.recrawl.alerts import alerts_of
 from blogquality.crawling.recrawl.feed_check import FeedCheck
 from blogquality.crawling.recrawl.pending import archive_pending
@@ -21,7 +22,6 @@ from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs

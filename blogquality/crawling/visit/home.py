@@ -18,7 +18,6 @@ from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.posts import is_post_of, listed_posts
 from blogquality.extract.feeds.autodiscovery import FeedLink, main_alternate, may_be_feed_address
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.fields import not_a_feed
@@ -36,6 +35,7 @@ from blogquality.extract.owners import (
     names_in,
 )
 from blogquality.extract.placeholder_hosts import is_placeholder
+from blogquality.posts.entries import is_post_of, listed_posts
 from blogquality.storage.seed import Seed
 
 __all__ = ["AlreadyKnown", "Home", "find_home"]

@@ -11,23 +11,18 @@ from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.lifetime import Lifetime
-from blogquality.extract.blog.post import post_of_page
-from blogquality.extract.blog.posts import is_usable
 from blogquality.extract.feeds.autodiscovery import has_feed_address
 from blogquality.extract.feeds.paging import oldest_page_url
 from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
-from blogquality.extract.listing import wordpress_posts
-from blogquality.extract.listing.census import Census, has_translations, mid_month
-from blogquality.extract.listing.last_page import LastPageSearch, ListingPage
-from blogquality.extract.listing.sitemaps import (
-    Sitemap,
-    read_sitemap,
-    sitemap_guesses,
-    sitemap_kind,
-)
-from blogquality.extract.listing.wordpress_api import api_root
+from blogquality.posts.entries import is_usable
+from blogquality.posts.listings import wordpress_posts
+from blogquality.posts.listings.census import Census, has_translations, mid_month
+from blogquality.posts.listings.last_page import LastPageSearch, ListingPage
+from blogquality.posts.listings.lifetime import Lifetime
+from blogquality.posts.listings.sitemaps import Sitemap, read_sitemap, sitemap_guesses, sitemap_kind
+from blogquality.posts.listings.wordpress_api import api_root
+from blogquality.posts.post import post_of_page
 
 T = TypeVar("T")
 _DOCUMENTS = 5

@@ -10,8 +10,8 @@ from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.autodiscovery import main_alternate, page_of_feed
 from blogquality.extract.html.page import Page
-from blogquality.extract.listing.page_kinds import says_not_found
 from blogquality.extract.owners import is_personal, leaves_owner, names_in
+from blogquality.posts.page_kinds import says_not_found
 
 _FEED_PARTS = re.compile(r"/(?:feeds?|rss2?|atom)(?=/|$)|\.(?:rss|atom|rdf|xml)$", re.I)
 _FEED_FILE = re.compile(r"/[^/]*(?:feed|rss|atom)[^/]*\.\w+$", re.I)

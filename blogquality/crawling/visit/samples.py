@@ -4,18 +4,18 @@ import logging
 from collections.abc import Iterable
 from itertools import islice
 
+from blogquality.blog.blogroll import blogroll_pages
 from blogquality.crawling.visit.home import Home
 from blogquality.crawling.visit.lifetime import LifetimeLook
 from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.blogroll import blogroll_pages
-from blogquality.extract.blog.lifetime import Lifetime
-from blogquality.extract.blog.posts import post_urls
-from blogquality.extract.blog.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.extract.html.page import Page
-from blogquality.extract.listing.page_kinds import says_not_found
+from blogquality.extract.html.topics import Topic, topic_indexes, topic_links, topic_urls
+from blogquality.posts.entries import post_urls
+from blogquality.posts.listings.lifetime import Lifetime
+from blogquality.posts.page_kinds import says_not_found
 
 logger = logging.getLogger(__name__)
 _ROLES = ("post", "topic index", "topic", "blogroll")

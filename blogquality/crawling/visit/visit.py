@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from blogquality.blog.blog import Blog
+from blogquality.blog.links import citations_of_blog, citations_of_page
 from blogquality.crawling.visit.assets import fetch_assets
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.feeds import fetch_comments
@@ -14,13 +16,11 @@ from blogquality.crawling.visit.requests import ComponentFailed
 from blogquality.crawling.visit.samples import Samples
 from blogquality.crawling.visit.session import HOME_ROLES, Session
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.links import citations_of_blog, citations_of_page
-from blogquality.extract.blog.posts import post_times
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.html.assets import Asset, assets_of_page
 from blogquality.extract.html.page import Page
+from blogquality.posts.entries import post_times
+from blogquality.posts.marks import marks_of
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed

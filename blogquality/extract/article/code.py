@@ -6,7 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article.elements import ancestors, walk
-from blogquality.extract.html import listings
+from blogquality.extract.html import code_blocks
 
 _LINE_NUMBERS = re.compile(
     r"(?<!\S)(?:lnt?|linenos?|linenodiv|line-?number|line-numbers-(?:rows|wrapper)|(?:rouge-)?gutter"
@@ -50,9 +50,9 @@ def _classes(node: LexborNode) -> str:
 
 def code_of(listing: LexborNode) -> str:
     """A listing's lines. Highlighters end them with a line feed, a `<br>` or an element's end."""
-    is_plain = listing.tag == "pre" and listings.is_only_styled(listing)
+    is_plain = listing.tag == "pre" and code_blocks.is_only_styled(listing)
     if is_plain and not any(map(is_line_numbers, listing.css(_MAY_BE_LINE_NUMBERS))):
-        code = listings.text_within(listing)
+        code = code_blocks.text_within(listing)
     else:
         code = _walked(listing)
     return _CONTROL.sub("", code.replace("\xa0", " ")).strip("\n").rstrip()

@@ -7,8 +7,8 @@ from enum import IntEnum
 from urllib.parse import unquote
 
 from blogquality.extract import urls
-from blogquality.extract.blog.topics import TOPIC_WORDS
 from blogquality.extract.html.page import Link, Page
+from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.extract.placeholder_hosts import is_local_placeholder, is_placeholder, on_own_host
 
 _FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:x[.-])?(?:rss|atom)\b.*|feed\+json)")

@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from blogquality.extract.html import listings
+from blogquality.extract.html import code_blocks
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.limits import MarkupLimits, too_deep
 from blogquality.extract.html.zones import Block, Region, Zone, assign_zones
@@ -153,10 +153,10 @@ class _Walk:
 
     def read_listing(self, node: LexborNode) -> int | None:
         """Take a `<pre>` in one step if that can be done, and give the depth within it."""
-        if self.open_links or not listings.is_only_styled(node):
+        if self.open_links or not code_blocks.is_only_styled(node):
             return None
-        if (levels := listings.depth_within(node)) is not None:
-            self.pieces.append(listings.text_within(node))
+        if (levels := code_blocks.depth_within(node)) is not None:
+            self.pieces.append(code_blocks.text_within(node))
         return levels
 
     def open_region(self, zone: Zone) -> Region | None:

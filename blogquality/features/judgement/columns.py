@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from blogquality.extract.blog.blog import Blog, once_per_blog
+from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.features.column import Column, Group
 from blogquality.features.judgement.judge import COLUMNS_READ, KINDS, Judgement, judge
 from blogquality.features.judgement.reasons import Findings, reasons_for, signs_of

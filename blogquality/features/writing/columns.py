@@ -8,9 +8,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
+from blogquality.blog.blog import Blog, once_per_blog
+from blogquality.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean
 from blogquality.features.evidence import evidence_column

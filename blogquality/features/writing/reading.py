@@ -4,19 +4,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog, once_per_blog
-from blogquality.extract.blog.placeholder_posts import (
+from blogquality.blog.blog import Blog, once_per_blog
+from blogquality.blog.placeholder_posts import (
     is_placeholder_description,
     is_placeholder_post,
     is_placeholder_text,
 )
-from blogquality.extract.blog.posts import entry_url, listed_posts
+from blogquality.extract import urls
 from blogquality.extract.html.zones import Block, Zone
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import stems_of
 from blogquality.extract.text.words import words
 from blogquality.features.writing.phrases import phrases_in, plain
+from blogquality.posts.entries import entry_url, listed_posts
 
 _POSTS, _TITLES = 10, 40
 _CHARS, _END_CHARS = 3_000, 1_000

@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from blogquality.errors import harmless
-from blogquality.extract.feeds.marks import EntryMark
 from blogquality.extract.html.landmarks import Label
+from blogquality.posts.marks import EntryMark
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME
 from blogquality.storage.index.parsing import Parsed, version_of
 from blogquality.storage.index.post_ids import PostIds

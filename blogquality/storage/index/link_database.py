@@ -13,8 +13,8 @@ from blogquality.analysis.graph.block_file import BlockFile, write_blocks
 from blogquality.analysis.graph.digraph import Flags, Ints
 from blogquality.analysis.graph.sites import KINDS
 from blogquality.analysis.graph.url_table import UrlTable, write_urls
+from blogquality.blog.links import LinkKind
 from blogquality.extract import urls
-from blogquality.extract.blog.links import LinkKind
 from blogquality.storage.index.memory import MemoryBound
 from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index

@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.extract.blog.placeholder_posts import is_placeholder_text
+from blogquality.blog.placeholder_posts import is_placeholder_text
 from blogquality.extract.text.words import words
 from blogquality.storage.index.store import Index
 

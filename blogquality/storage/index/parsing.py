@@ -8,21 +8,21 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
+from blogquality.blog.blog import MAX_TEXT_CHARS
+from blogquality.blog.links import Reference, entry_references, references
 from blogquality.errors import Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import MAX_TEXT_CHARS
-from blogquality.extract.blog.links import Reference, entry_references, references
-from blogquality.extract.blog.post import Post, post_of_entry, post_of_page
-from blogquality.extract.blog.posts import entry_url, may_be_post
-from blogquality.extract.blog.standing_pages import is_post_entry, is_standing_page
 from blogquality.extract.feeds.autodiscovery import site_of_feed
 from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
-from blogquality.extract.feeds.marks import marks_of
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html import interstitials
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
-from blogquality.extract.listing import page_kinds
+from blogquality.posts import page_kinds
+from blogquality.posts.entries import entry_url, may_be_post
+from blogquality.posts.marks import marks_of
+from blogquality.posts.post import Post, post_of_entry, post_of_page
+from blogquality.posts.standing_pages import is_post_entry, is_standing_page
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cells import date_cells

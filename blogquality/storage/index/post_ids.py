@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from blogquality.extract.feeds.marks import EntryMark, match_marks
+from blogquality.posts.marks import EntryMark, match_marks
 
 
 class PostIds:

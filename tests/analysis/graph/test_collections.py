@@ -8,8 +8,8 @@ import pytest
 
 from blogquality.analysis.graph.sites import Nodes
 from blogquality.analysis.learning.cleansing import cleanse
+from blogquality.blog.links import references
 from blogquality.errors import UserError
-from blogquality.extract.blog.links import references
 from blogquality.storage.index.link_database import LinkDatabase, StoredLink
 from blogquality.storage.index.store import Index
 from blogquality.tables.rank_files import look_up

@@ -9,12 +9,12 @@ from statistics import mean
 import pytest
 
 from blogquality.analysis.similarity.index import DuplicateRule
+from blogquality.blog.links import Citation, LinkKind
 from blogquality.crawling.discovery import explorer
 from blogquality.crawling.discovery.explorer import DiscoveryConfig, Explorer
 from blogquality.crawling.discovery.finding import Finding
 from blogquality.crawling.discovery.walk import RandomWalk
 from blogquality.demo.planted import Planted
-from blogquality.extract.blog.links import Citation, LinkKind
 from blogquality.extract.hosts import shipped_lists
 from blogquality.storage.seed import Seed
 

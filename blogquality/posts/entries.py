@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from blogquality.extract import urls
-from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.placeholder_hosts import is_local_placeholder
+from blogquality.posts.standing_pages import is_post_entry
 
 # Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
 # blog. Zones and slow clocks explain a day in the future.

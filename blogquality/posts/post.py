@@ -11,11 +11,11 @@ from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
 from blogquality.extract.article.reader import Article, entry_body, without_protected
 from blogquality.extract.article.written_dates import day_in_url
-from blogquality.extract.blog.posts import is_usable
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
+from blogquality.posts.entries import is_usable
 
 _LANGUAGE_CHARS = 600
 

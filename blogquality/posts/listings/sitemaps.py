@@ -13,13 +13,13 @@ from w3lib.html import replace_entities
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.blog.topics import TOPIC_WORDS
 from blogquality.extract.charset import decode
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
 from blogquality.extract.html.page import Page
-from blogquality.extract.listing.wordpress_api import api_root
+from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.extract.placeholder_hosts import is_placeholder
+from blogquality.posts.listings.wordpress_api import api_root
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 """The protocol's limit, after decompression."""

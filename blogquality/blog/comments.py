@@ -2,7 +2,7 @@
 
 import re
 
-from blogquality.extract.blog.threads import thread_of
+from blogquality.blog.threads import thread_of
 from blogquality.extract.html.page import Page
 
 # What each service's embed leaves in a page. Bare names would match themes' unused settings.

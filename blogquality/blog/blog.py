@@ -9,9 +9,6 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from blogquality.extract.article.reader import prose_blocks
-from blogquality.extract.blog.lifetime import Lifetime
-from blogquality.extract.blog.posts import entry_url, is_usable, newest_first
-from blogquality.extract.blog.standing_pages import is_post_entry
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.hosts import HostLists, shipped_lists
 from blogquality.extract.html.engines import engine_of
@@ -19,6 +16,9 @@ from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.words import words
+from blogquality.posts.entries import entry_url, is_usable, newest_first
+from blogquality.posts.listings.lifetime import Lifetime
+from blogquality.posts.standing_pages import is_post_entry
 from blogquality.utils.caching import cached_property
 
 T = TypeVar("T")

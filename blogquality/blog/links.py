@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from blogquality.blog.blog import Blog
+from blogquality.blog.blogroll import blogroll_of, is_blogroll_page
 from blogquality.extract import urls
-from blogquality.extract.blog.blog import Blog
-from blogquality.extract.blog.blogroll import blogroll_of, is_blogroll_page
 from blogquality.extract.html.outline import Anchor
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone

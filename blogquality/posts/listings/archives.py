@@ -3,9 +3,9 @@
 import re
 
 from blogquality.extract import urls
-from blogquality.extract.blog.navigation import ARCHIVE
+from blogquality.extract.html.navigation import ARCHIVE
 from blogquality.extract.html.page import Link, Page
-from blogquality.extract.listing.addresses import ALL_POSTS, DATE_ARCHIVE, page_number
+from blogquality.posts.url_kinds import ALL_POSTS, DATE_ARCHIVE, page_number
 
 _OLDER = re.compile(
     r"\W*(?:(?:older|earlier|more|previous|past) (?:posts|entries|articles|stories)|older|next"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from blogquality.extract.listing.addresses import page_number
+from blogquality.posts.url_kinds import page_number
 
 _FIRST_GUESS = 8
 """If no page says which is the last, a listing is searched only up to this page."""

@@ -7,9 +7,9 @@ from enum import Enum, auto
 from urllib.parse import unquote
 
 from blogquality.extract import urls
-from blogquality.extract.blog.navigation import ABOUT
-from blogquality.extract.blog.standing_pages import STANDING_NAMES
-from blogquality.extract.blog.topics import TOPIC_WORDS
+from blogquality.extract.html.navigation import ABOUT
+from blogquality.extract.html.topics import TOPIC_WORDS
+from blogquality.posts.standing_pages import STANDING_NAMES
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _END = r"(?:\.html?|/)?$"

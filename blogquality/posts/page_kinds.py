@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from blogquality.extract import urls
-from blogquality.extract.blog.post import Post
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
+from blogquality.posts.post import Post
 
 _POST_CLASSES = frozenset(("single-post", "post-template", "layout--post", "post-page"))
 _LISTING_CLASSES = frozenset(

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.listing.wordpress_api import api_url
 from blogquality.extract.text.words import squeeze
+from blogquality.posts.listings.wordpress_api import api_url
 
 PER_PAGE = 100
 _FIELDS = "link,date,date_gmt,modified_gmt,title,excerpt.protected,_links,_embedded"

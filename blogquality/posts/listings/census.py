@@ -6,14 +6,17 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from blogquality.extract import urls
-from blogquality.extract.blog.lifetime import Lifetime
-from blogquality.extract.blog.posts import entry_url, is_usable, listed_posts
-from blogquality.extract.blog.standing_pages import is_post_entry, is_standing_page
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
-from blogquality.extract.listing.addresses import (
+from blogquality.posts.entries import entry_url, is_usable, listed_posts
+from blogquality.posts.listings.archives import archive_pages, next_pages
+from blogquality.posts.listings.last_page import ListingPage
+from blogquality.posts.listings.lifetime import Lifetime
+from blogquality.posts.page_kinds import titled_groups
+from blogquality.posts.standing_pages import is_post_entry, is_standing_page
+from blogquality.posts.url_kinds import (
     DATE_ARCHIVE,
     AddressKind,
     PostAddresses,
@@ -21,9 +24,6 @@ from blogquality.extract.listing.addresses import (
     post_address,
     reads_like_post,
 )
-from blogquality.extract.listing.archives import archive_pages, next_pages
-from blogquality.extract.listing.last_page import ListingPage
-from blogquality.extract.listing.page_kinds import titled_groups
 
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/_-](\d\d?)(?:[/_-](\d\d?))?(?=[/_-])")
 _COUNT = re.compile(r"[(\[（]\s*([0-9]{1,5})\s*[)\]）]\s*$")
