@@ -10,7 +10,7 @@ from blogquality.analysis.changes.blocks import blocks_of
 from blogquality.analysis.changes.diff import Diff
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
-from blogquality.posts.entries import is_usable
+from blogquality.posts.dates import is_usable
 
 from harness import SHARED, need_shared
 

@@ -3,12 +3,11 @@
 from datetime import UTC, datetime, timedelta
 
 from blogquality.blog.blog import Blog, once_per_blog
-from blogquality.extract import urls
-from blogquality.extract.article.reader import Article
-from blogquality.extract.article.written_dates import day_in_url
 from blogquality.extract.dates import parse_date
 from blogquality.features.column import Column, Group, mean
-from blogquality.posts.entries import is_usable, listed_posts
+from blogquality.posts.dates import day_in_url, is_usable
+from blogquality.posts.entries import listed_posts
+from blogquality.posts.post import date_of_page
 
 _HALF_LIFE = timedelta(days=365)
 _MAX_TIMES = 100
@@ -30,8 +29,8 @@ def _newest(blog: Blog) -> list[datetime]:
         written += [node.attributes["datetime"] for node in page.css("time[datetime]")[:_MAX_TIMES]]
     dates = [parse_date(text) for text in written if text]
     if not any(dates):
-        dates = [Article(post).published_at(blog.language) for post in blog.posts]
-        dates += [day_in_url(urls.path_of(url)) for url in listed_posts(blog.home)[:_MAX_TIMES]]
+        dates = [date_of_page(post, blog.language) for post in blog.posts]
+        dates += [day_in_url(url) for url in listed_posts(blog.home)[:_MAX_TIMES]]
     return sorted({d.date(): d for d in dates if d and is_usable(d, blog.captured_at)}.values())
 
 

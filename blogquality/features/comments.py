@@ -16,7 +16,8 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.features.column import Column, Group, count, flag, mean, ratio, share
-from blogquality.posts.entries import entry_url, is_usable
+from blogquality.posts.dates import is_usable
+from blogquality.posts.entries import entry_url
 
 _MAX_UNREAD_SHARE = 0.1
 """A deleted comment has no name, and should not cost a long thread its count."""

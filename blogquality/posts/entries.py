@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.placeholder_hosts import is_local_placeholder
+from blogquality.posts.dates import is_usable
 from blogquality.posts.standing_pages import is_post_entry
 
-# Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
-# blog. Zones and slow clocks explain a day in the future.
-_FIRST_BLOG = datetime(1994, 1, 1, tzinfo=UTC)
-_CLOCK_SLACK = timedelta(days=1)
 _DATED_POST = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-](?:\d\d?/)?(?!page/|\d\d?/?$|index\.)[^/]+")
 _POST_PATH = re.compile(
     r"/(?:posts?|p|blog|articles?|archives?|entry|notes?)/(?!page/|\d{4}/?$|\d{4}/\d\d/?$)[^/?]+"
@@ -22,11 +19,6 @@ _POST_PATH = re.compile(
 _NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|mp[34]|m4a|xml|json)$", re.I)
 _REDIRECTOR = re.compile(r"https?://(?:[^/]+/~r/|feedpress\.me/link/|feeds\.feedblitz\.com/~/)")
 _POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(> h3)"
-
-
-def is_usable(date: datetime | None, captured_at: datetime) -> bool:
-    """Whether a post can really have this date: not before 1994, and not in the future."""
-    return date is not None and _FIRST_BLOG <= date <= captured_at + _CLOCK_SLACK
 
 
 def newest_first(feed: Feed, captured_at: datetime) -> list[Entry]:

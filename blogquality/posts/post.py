@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -10,12 +10,11 @@ from selectolax.lexbor import LexborHTMLParser
 from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
 from blogquality.extract.article.reader import Article, entry_body, without_protected
-from blogquality.extract.article.written_dates import day_in_url
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
-from blogquality.posts.entries import is_usable
+from blogquality.posts.dates import date_in_url, is_usable, own_day
 
 _LANGUAGE_CHARS = 600
 
@@ -45,14 +44,6 @@ class Post:
         return own_day(self.published_at, self.url) if self.published_at else None
 
 
-def own_day(published_at: datetime, url: str) -> date:
-    """The day by the blog's calendar. Where an engine gives all times in UTC, the address tells."""
-    is_timed_in_utc = not published_at.utcoffset() and published_at.time() != time()
-    named = day_in_url(urls.path_of(url)) if is_timed_in_utc and url.count("/") > 2 else None
-    days = {(published_at + timedelta(hours=zone)).date() for zone in (-12, 14)}
-    return named.date() if named and named.date() in days else published_at.date()
-
-
 def extract_post(html: str | bytes, url: str) -> Post:
     """The post on a page. `url` is the page's address, against which links are resolved."""
     if not (address := urls.resolve(url, "")):
@@ -72,7 +63,7 @@ def post_of_page(page: Page) -> Post:
     return Post(
         url=page.url,
         title=article.title,
-        published_at=article.published_at(language or page.declared_language),
+        published_at=_date_of(article, page.url, language or page.declared_language),
         author=article.author,
         tags=article.tags,
         text=text,
@@ -81,6 +72,17 @@ def post_of_page(page: Page) -> Post:
         language=language,
         is_protected=article.is_protected,
     )
+
+
+def date_of_page(page: Page, language: str | None) -> datetime | None:
+    """When the post on a page was published, without the cost of reading its text."""
+    return _date_of(Article(page), page.url, language)
+
+
+def _date_of(article: Article, url: str, language: str | None) -> datetime | None:
+    if (named := date_in_url(url)) and named.month:
+        return article.published_at(language, named.midnight, (named.year, named.month))
+    return article.published_at(language, None, None)
 
 
 def post_of_entry(

@@ -9,28 +9,19 @@ from urllib.parse import unquote
 from blogquality.extract import urls
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.topics import TOPIC_WORDS
+from blogquality.posts.dates import archive_date, date_before_name
 from blogquality.posts.standing_pages import STANDING_NAMES
 
-_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _END = r"(?:\.html?|/)?$"
 ALL_POSTS = re.compile(
     r"/(?:(?:blog|year|posts?)-)?(?:archives?|archiv|archivos?|archivio|archief|arquivos?|arkiv"
     r"|posts?|blog|articles?|writings?|essays|entries|all(?:-posts)?|timeline|归档)" + _END,
     re.I,
 )
-DATE_ARCHIVE = re.compile(
-    rf"/{_YEAR}(?:/{_MONTH}(?:/{_DAY})?|-\d\d)?(?:/|/index\.html)?$"
-    rf"|/{_YEAR}_\d\d_\d\d_archive\.html$"
-    rf"|[?&](?:m={_YEAR}(?:\d\d){{0,2}}|year={_YEAR}(?:&monthnum=\d\d?)?)$"
-)
 _PAGE_IN_PATH = re.compile(
     r"(?<=/)(?:(?:page|pagina|seite|strona|sayfa)[/_:-]?|index[_-]?)(\d{1,6})" + _END, re.I
 )
 _PAGE_IN_QUERY = re.compile(r"(?:query-(?:\d+-)?)?(?:paged?|pg|pagina|seite)=(\d{1,6})")
-_DATED = re.compile(
-    rf"/(?:{_YEAR}(?:/{_MONTH}(?:/{_DAY})?)?/|{_YEAR}[-_]\d\d?[-_]\d\d?[-_/]|{_YEAR}\d{{4}}[-_/])"
-    r"(?=[^/])"
-)
 _POST_NUMBER = re.compile(r"(?:^|&)(p|id|post|post_id|entry|article|itemid)=[^&]+$", re.I)
 _POST_FOLDER = re.compile(r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?", re.I)
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|index\.php|pages?", re.I)
@@ -96,7 +87,7 @@ def post_address(url: str) -> str:
     # A post or a tag may itself be called "amp" or "print".
     parent = own.rstrip("/").rpartition("/")[2]
     is_folder = _POST_FOLDER.fullmatch(parent) or _TOPIC.fullmatch(f"/{parent}")
-    if own != path and not (is_folder or DATE_ARCHIVE.search(own)):
+    if own != path and not (is_folder or archive_date(own)):
         path = own.rstrip("/") if own.endswith((".html/", ".htm/")) else own
     mark = "?" if "?" in url else "%3F"
     return origin + path + (mark + kept if kept else "")
@@ -190,9 +181,9 @@ class PostAddresses:
         target = f"{path}?{query}" if query else path
         if is_file or _MACHINERY.search(target):
             return AddressKind.OTHER
-        if DATE_ARCHIVE.search(target) and not _TOPIC.search(target):
+        if archive_date(target) and not _TOPIC.search(target):
             return AddressKind.ARCHIVE
-        if _DATED.search(path):
+        if date_before_name(path):
             return AddressKind.OTHER if first != url else None
         if _TOPIC.search(target):
             return AddressKind.TOPIC
@@ -242,7 +233,7 @@ class PostAddresses:
 def reads_like_post(url: str) -> bool:
     """Whether an address has a date, or a name as long as a title."""
     path = urls.decoded_path(_plain(url)).rstrip("/")
-    return bool(_DATED.search(path)) or path.rpartition("/")[2].count("-") >= 2
+    return bool(date_before_name(path)) or path.rpartition("/")[2].count("-") >= 2
 
 
 def _shape(url: str) -> _Shape:
@@ -253,7 +244,7 @@ def _shape(url: str) -> _Shape:
         return "query", path, match[1].lower()
     if query and _SCRIPT.search(path):
         return "query", path, *(parameter.partition("=")[0] for parameter in query.split("&"))
-    if dated := _DATED.search(path):  # Jekyll puts a post's categories before the date
+    if dated := date_before_name(path):  # Jekyll puts a post's categories before the date
         return "dated", re.sub(r"\d+", "0", dated[0]), str(path.count("/", dated.end()))
     *folders, name = path.split("/")[1:] or [""]
     is_number = re.fullmatch(r"\d+(?:\.html?)?", name)

@@ -10,14 +10,14 @@ from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
-from blogquality.posts.entries import entry_address, is_usable, newest_first
+from blogquality.posts.dates import archive_date, is_usable
+from blogquality.posts.entries import entry_address, newest_first
 from blogquality.posts.listings.archives import archive_pages, next_pages
 from blogquality.posts.listings.sitemaps import Sitemap, sitemap_kind
 from blogquality.posts.marks import marks_of
 from blogquality.posts.page_kinds import titled_links
 from blogquality.posts.standing_pages import is_post_entry
 from blogquality.posts.url_kinds import (
-    DATE_ARCHIVE,
     AddressKind,
     PostAddresses,
     page_number,
@@ -84,7 +84,7 @@ class LeadFinder:
         following = next_pages(page)
         yield from (HarvestLead(url, further) for url in following[:1])
         if kind is LeadKind.HOME:
-            whole = [url for url in archive_pages(page) if not DATE_ARCHIVE.search(url)]
+            whole = [url for url in archive_pages(page) if not archive_date(url)]
             yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
             following += whole
         titled, is_archive = titled_links(page), source is LeadSource.ARCHIVE
@@ -94,7 +94,7 @@ class LeadFinder:
                 is_listed = link.url in titled or (is_archive and is_content)
                 if lead := self._lead(link.url, source, is_listed=is_listed):
                     yield lead
-        dated = (url for url in archive_pages(page) if DATE_ARCHIVE.search(url))
+        dated = (url for url in archive_pages(page) if archive_date(url))
         yield from (HarvestLead(url, LeadKind.DATE_ARCHIVE) for url in dated)
 
     def in_post(self, page: Page) -> Iterator[HarvestLead]:
@@ -123,7 +123,7 @@ class LeadFinder:
             case AddressKind.POSSIBLE:
                 is_usual = _depth(url) in self._depths or not self._depths
                 return HarvestLead(url, LeadKind.POSSIBLE if is_usual else LeadKind.UNUSUAL, source)
-            case AddressKind.ARCHIVE if DATE_ARCHIVE.search(url):
+            case AddressKind.ARCHIVE if archive_date(url):
                 return HarvestLead(url, LeadKind.DATE_ARCHIVE)
             case AddressKind.ARCHIVE if source is LeadSource.SITEMAP:
                 return HarvestLead(url, LeadKind.ARCHIVE)

@@ -15,9 +15,9 @@ from blogquality.extract.feeds.autodiscovery import has_feed_address
 from blogquality.extract.feeds.paging import oldest_page_url
 from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
-from blogquality.posts.entries import is_usable
+from blogquality.posts.dates import is_usable
 from blogquality.posts.listings import wordpress_posts
-from blogquality.posts.listings.census import Census, has_translations, mid_month
+from blogquality.posts.listings.census import Census, has_translations
 from blogquality.posts.listings.last_page import LastPageSearch, ListingPage
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.listings.sitemaps import Sitemap, read_sitemap, sitemap_guesses, sitemap_kind
@@ -253,9 +253,9 @@ class LifetimeLook:
             lifetime.first_post_at = lifetime.first_post_at or await self._first_by_pages()
         if not lifetime.first_post_at and (months := [k for k in self._periods if k[1]]):
             is_first = months[0][0] == year and len(months) not in _CUT_LISTS
-            lifetime.first_post_at = mid_month(*months[0]) if is_first else None
+            lifetime.first_post_at = months[0].estimate if is_first else None
         if lifetime.first_post_at and not lifetime.years and lifetime.first_post_at.year == year:
-            lifetime.years = {year for year, _ in self._periods}
+            lifetime.years = {period.year for period in self._periods}
         return lifetime
 
     async def _first_in_feed(self) -> datetime | None:

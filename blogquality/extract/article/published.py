@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract import urls
 from blogquality.extract.article.elements import ancestors, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.article.persian_dates import in_western_terms
-from blogquality.extract.article.written_dates import day_in_url, month_in_url, written_dates
+from blogquality.extract.article.written_dates import written_dates
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.html.zones import Zone
 
@@ -52,7 +51,13 @@ class _Custom(NamedTuple):
         return in_western_terms(text) if self.language == "fa" else text
 
 
-def find_date(layout: Layout, data: LinkedData, language: str | None) -> datetime | None:
+def find_date(
+    layout: Layout,
+    data: LinkedData,
+    language: str | None,
+    url_day: datetime | None,
+    url_month: tuple[int, int] | None,
+) -> datetime | None:
     """The date that the metadata, the marked elements, the byline and the URL best agree on."""
     page = layout.page
     language = "hr" if page.declared_language == "hr" else language  # often detected as a neighbour
@@ -65,8 +70,6 @@ def find_date(layout: Layout, data: LinkedData, language: str | None) -> datetim
     shown = [*marked, *_byline_dates(layout, custom)]
     shown.sort(key=lambda each: each[0])
     vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
-    path = urls.path_of(page.url)
-    url_day, url_month = day_in_url(path), month_in_url(path)
     every = [*declared, *(date for _, dates in shown for date in dates), *vague]
     sure = [*declared, *(dates[0] for _, dates in shown if len(dates) == 1), *vague]
     if url_day and url_day.year in _YEARS:

@@ -48,9 +48,11 @@ class Article:
         self.is_protected = _asks_for_password(self._layout)
         self.title = without_protected(title) if self.is_protected else title
 
-    def published_at(self, language: str | None) -> datetime | None:
+    def published_at(
+        self, language: str | None, url_day: datetime | None, url_month: tuple[int, int] | None
+    ) -> datetime | None:
         """The language says whether the day comes first in a date such as 03/04/2024."""
-        return find_date(self._layout, self._data, language)
+        return find_date(self._layout, self._data, language, url_day, url_month)
 
     @property
     def author(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Find dates in running text and in URLs."""
+"""Find dates in running text."""
 
 import re
 from collections.abc import Iterator
@@ -27,11 +27,6 @@ _FORMS = [
 _HAS_DATE = re.compile(r"(?:19|20)\d\d|\d\d\.\d\d\.\d\d")
 _CHINESE_MONTHS = "十二 十一 十 九 八 七 六 五 四 三 二 一".split()
 _CHINESE_MONTH = re.compile(f"({'|'.join(_CHINESE_MONTHS)})月")
-_URL_DAY = re.compile(
-    r"[/_-]((?:19|20)\d\d)[/_-](\d\d?)[/_-](\d\d?)(?=[/_.-]|$)(?<!/\d\d/\d\d(?=[-_.]))(?<!/\d\d/\d(?=[-_.]))"
-    r"|/((?:19|20)\d\d)(\d\d)(\d\d)(?=[/_.-]|$)"
-)
-_URL_MONTH = re.compile(r"/((?:19|20)\d\d)/(\d\d)/")
 
 
 def written_dates(text: str, is_day_first: bool | None) -> Iterator[tuple[int, list[datetime]]]:
@@ -64,17 +59,3 @@ def _days(year: int, months_and_days: list[tuple[int, int]]) -> list[datetime]:
         with suppress(ValueError):
             found.append(datetime(year, month, day, tzinfo=UTC))
     return found
-
-
-def day_in_url(path: str) -> datetime | None:
-    """The day in `/2024/03/09/moss` or `/2024-03-09-moss`. `/2024/03/10-tips` has none."""
-    if not (match := _URL_DAY.search(path)):
-        return None
-    year, month, day = map(int, filter(None, match.groups()))
-    return next(iter(_days(year, [(month, day)])), None)
-
-
-def month_in_url(path: str) -> tuple[int, int] | None:
-    """The year and the month in `/2024/03/moss`."""
-    match = _URL_MONTH.search(path)
-    return (int(match[1]), int(match[2])) if match else None

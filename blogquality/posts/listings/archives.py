@@ -5,7 +5,8 @@ import re
 from blogquality.extract import urls
 from blogquality.extract.html.navigation import ARCHIVE
 from blogquality.extract.html.page import Link, Page
-from blogquality.posts.url_kinds import ALL_POSTS, DATE_ARCHIVE, page_number
+from blogquality.posts.dates import archive_date
+from blogquality.posts.url_kinds import ALL_POSTS, page_number
 
 _OLDER = re.compile(
     r"\W*(?:(?:older|earlier|more|previous|past) (?:posts|entries|articles|stories)|older|next"
@@ -88,7 +89,7 @@ def archive_pages(page: Page) -> list[str]:
     ranked = [(rank, url) for rank, url in ranks if rank is not None]
     for option in page.css("select option[value*='/']"):  # a drop-down list of months
         url = page.resolve(option.attributes["value"] or "")
-        if url and urls.site_of(url) == urls.site_of(page.url) and DATE_ARCHIVE.search(url):
+        if url and urls.site_of(url) == urls.site_of(page.url) and archive_date(url):
             ranked.append((4, url))
     return _distinct([url for _, url in sorted(ranked, key=lambda pair: pair[0])], page)
 
@@ -96,9 +97,8 @@ def archive_pages(page: Page) -> list[str]:
 def _archive_rank(link: Link) -> int | None:
     query = link.url.partition("?")[2]
     path = urls.decoded_path(link.url)
-    if dated := DATE_ARCHIVE.search(f"{path}?{query}" if query else path):
-        digits = len(re.sub(r"\D", "", dated[0]))
-        return 3 if digits <= 4 else 4 if digits <= 6 or "_archive" in path else None
+    if period := archive_date(f"{path}?{query}" if query else path):
+        return None if period.day else 4 if period.month else 3
     by_address = None if query else ALL_POSTS.search(path)
     if _is_labelled(link, _ALL_POSTS_LABEL):
         return 0 if by_address else 1

@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 from blogquality.extract import urls
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
-from blogquality.posts.entries import entry_url, is_usable, listed_posts
+from blogquality.posts.dates import UrlDate, archive_date, date_in_url, is_usable
+from blogquality.posts.entries import entry_url, listed_posts
 from blogquality.posts.listings.archives import archive_pages, next_pages
 from blogquality.posts.listings.last_page import ListingPage
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.page_kinds import titled_groups
 from blogquality.posts.standing_pages import is_post_entry, is_standing_page
 from blogquality.posts.url_kinds import (
-    DATE_ARCHIVE,
     AddressKind,
     PostAddresses,
     page_number,
@@ -25,12 +24,10 @@ from blogquality.posts.url_kinds import (
     reads_like_post,
 )
 
-_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/_-](\d\d?)(?:[/_-](\d\d?))?(?=[/_-])")
 _COUNT = re.compile(r"[(\[（]\s*([0-9]{1,5})\s*[)\]）]\s*$")
 _PAGE_OF = re.compile(
     r"\b(?:page|seite|p[aá]gina):? (\d{1,5}) ?(?:of|von|de|sur|di|/) ?(\d{1,5})\b", re.I
 )
-_MID_MONTH = 15
 _KNOWN_POSTS = 30
 _MAX_TIMES = 5_000
 _NEARLY_ALL = 0.8
@@ -104,7 +101,7 @@ class Census:
 
     def archives_of(self, home: Page) -> list[str]:
         """The linked pages that may list all posts, the likeliest first."""
-        whole = (url for url in archive_pages(home) if not DATE_ARCHIVE.search(url))
+        whole = (url for url in archive_pages(home) if not archive_date(url))
         return [url for url in whole if self._addresses.kind_of(url) is not AddressKind.TOPIC]
 
     def _on_page(self, page: Page, *, is_archive: bool) -> dict[str, str]:
@@ -146,24 +143,24 @@ class Census:
 
     def of_month_list(self, home: Page) -> Lifetime | None:
         """By a sidebar's archive that has a count for each year or month: "May 2020 (4)"."""
-        periods: dict[tuple[int, int], int] = {}
+        periods: dict[UrlDate, int] = {}
         for link in home.links:
             block = home.blocks[link.anchor.block] if link.anchor.block < len(home.blocks) else None
             counted = block and len(block.text) < 60 and _COUNT.search(block.text)
             if counted and link.is_internal and (period := _period_of(link.url)):
                 periods[period] = int(counted[1])
-        years = {year: n for (year, month), n in periods.items() if not month}
+        years = {period.year: n for period, n in periods.items() if not period.month}
         total = sum(years.values()) or sum(periods.values())
         if total < max(2, len(self.in_feed)):
             return None
-        lifetime = Lifetime("archive", total, years={year for year, _ in periods})
+        lifetime = Lifetime("archive", total, years={period.year for period in periods})
         if not years:
-            months = ((mid_month(*k), n) for k, n in periods.items())
+            months = ((day, n) for k, n in periods.items() if (day := k.estimate))
             lifetime.note_dates([min(month, self._at) for month, n in months for _ in range(n)])
         return lifetime
 
-    def archived_periods(self, home: Page) -> list[tuple[int, int]]:
-        """The years and months whose archives the home page links to; a year's month is 0."""
+    def archived_periods(self, home: Page) -> list[UrlDate]:
+        """The years and months whose archives the home page links to."""
         return sorted(filter(None, map(_period_of, archive_pages(home))))
 
 
@@ -175,10 +172,6 @@ def _highest_linked(page: Page) -> int | None:
     return max((n for of, n in linked if of == listing and n not in (1, own)), default=None)
 
 
-def mid_month(year: int, month: int) -> datetime:
-    return datetime(year, month, _MID_MONTH, tzinfo=UTC)
-
-
 def has_translations(home: Page) -> bool:
     """Whether the blog has home pages in other languages, whose posts its feed lacks."""
     links = home.css("link[rel=alternate][hreflang][href]:not([type*=xml])")
@@ -187,18 +180,9 @@ def has_translations(home: Page) -> bool:
     return any(url and urls.site_of(url) == site and urls.identity(url) != own for url in others)
 
 
-def _period_of(url: str) -> tuple[int, int] | None:
-    dated = DATE_ARCHIVE.search(url)
-    digits = re.sub(r"\D", "", dated[0]) if dated else ""
-    month = int(digits[4:6] or 0)
-    is_day = len(digits) > 6 and "_archive" not in url
-    return (int(digits[:4]), month) if digits and month <= 12 and not is_day else None
+def _period_of(url: str) -> UrlDate | None:
+    return period if (period := archive_date(url)) and not period.day else None
 
 
 def _date_in(url: str) -> datetime | None:
-    """An address that has only the month stands for the middle of it."""
-    if match := _DATE_IN_PATH.search(urls.path_of(url)):
-        for day in (int(match[3] or _MID_MONTH), _MID_MONTH):
-            with suppress(ValueError):
-                return datetime(int(match[1]), int(match[2]), day, tzinfo=UTC)
-    return None
+    return named.estimate if (named := date_in_url(url)) else None

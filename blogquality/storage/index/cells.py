@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from blogquality.extract import urls
-from blogquality.posts.post import own_day
+from blogquality.posts.dates import own_day
 
 TEXT, TIME, NUMBER = pa.string(), pa.timestamp("us"), pa.int64()
 

@@ -1,0 +1,87 @@
+"""A post's date: which dates are believable, what a URL says, and the blog's own calendar day."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
+
+from blogquality.extract import urls
+
+# Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
+# blog. Zones and slow clocks explain a day in the future.
+_FIRST_BLOG = datetime(1994, 1, 1, tzinfo=UTC)
+_CLOCK_SLACK = timedelta(days=1)
+_YEAR, _MONTH, _DAY = r"((?:19|20)\d\d)", r"(0?[1-9]|1[0-2])", r"(0?[1-9]|[12]\d|3[01])"
+_FORMS = (
+    rf"{_YEAR}[/_-]{_MONTH}[_-]{_DAY}(?=[/_.-]|$)",
+    rf"{_YEAR}[/_-]{_MONTH}/{_DAY}(?=/|$)",
+    rf"(?<=/){_YEAR}(0[1-9]|1[0-2])([0-3]\d)(?=[/_.-]|$)",
+    rf"(?<=/){_YEAR}[/_-]{_MONTH}(?=/)",
+    rf"(?<=/){_YEAR}(?=/)",
+)
+"""The ways to write a date in a path, the most exact first."""
+_DATES = [re.compile(rf"(?<=[/_-]){form}") for form in _FORMS]
+_DATE_BEFORE_NAME = re.compile(rf"/(?:{'|'.join(_FORMS)})[/_-](?=[^/])")
+_ARCHIVE = re.compile(
+    rf"/{_YEAR}(?:/{_MONTH}(?:/{_DAY})?|-(0[1-9]|1[0-2]))?(?:/|/index\.html)?$"
+    rf"|/{_YEAR}_{_MONTH}_\d\d_archive\.html$"
+    rf"|[?&](?:m={_YEAR}(?:(0[1-9]|1[0-2])([0-3]\d)?)?|year={_YEAR}(?:&monthnum={_MONTH})?)$"
+)
+
+
+class UrlDate(NamedTuple):
+    """The year, month or day that a URL names. A part that it does not name is 0."""
+
+    year: int
+    month: int = 0
+    day: int = 0
+
+    @property
+    def midnight(self) -> datetime | None:
+        """The start of its day in UTC. None if it names no day, or one that does not exist."""
+        with suppress(ValueError):
+            return datetime(*self, tzinfo=UTC)  # type: ignore[misc]
+        return None
+
+    @property
+    def estimate(self) -> datetime | None:
+        """Its day, or else the middle of its month."""
+        return self.midnight or self._replace(day=15).midnight
+
+
+def date_in_url(url: str) -> UrlDate | None:
+    """The date in a post's URL. `/2024/03/10-tips` names a month, and `/2024/10-tips` a year."""
+    path = urls.path_of(url)
+    return next(filter(None, (_date_of(form.search(path)) for form in _DATES)), None)
+
+
+def day_in_url(url: str) -> datetime | None:
+    """The day in `/2024/03/09/moss` or `/2024-03-09-moss`, as midnight in UTC."""
+    return found.midnight if (found := date_in_url(url)) else None
+
+
+def date_before_name(path: str) -> re.Match[str] | None:
+    """Where a path has a date that a post's name follows."""
+    return _DATE_BEFORE_NAME.search(path)
+
+
+def archive_date(url: str) -> UrlDate | None:
+    """The year, month or day whose posts an archive page lists. None for any other page."""
+    return _date_of(_ARCHIVE.search(url))
+
+
+def _date_of(match: re.Match[str] | None) -> UrlDate | None:
+    return UrlDate(*map(int, filter(None, match.groups()))) if match else None
+
+
+def is_usable(moment: datetime | None, captured_at: datetime) -> bool:
+    """Whether a post can really have this date: not before 1994, and not in the future."""
+    return moment is not None and _FIRST_BLOG <= moment <= captured_at + _CLOCK_SLACK
+
+
+def own_day(published_at: datetime, url: str) -> date:
+    """The day by the blog's calendar. Where an engine gives all times in UTC, the URL tells."""
+    is_timed_in_utc = not published_at.utcoffset() and published_at.time() != time()
+    named = day_in_url(url) if is_timed_in_utc and url.count("/") > 2 else None
+    days = {(published_at + timedelta(hours=zone)).date() for zone in (-12, 14)}
+    return named.date() if named and named.date() in days else published_at.date()
