@@ -17,9 +17,8 @@ from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.words import words
 from blogquality.posts.dates import is_usable
-from blogquality.posts.entries import entry_url, newest_first
+from blogquality.posts.entries import entry_url, is_post_entry, newest_first
 from blogquality.posts.listings.lifetime import Lifetime
-from blogquality.posts.standing_pages import is_post_entry
 from blogquality.utils.caching import cached_property
 
 T = TypeVar("T")

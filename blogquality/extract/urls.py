@@ -20,9 +20,14 @@ _ESCAPE = re.compile(r"%(?:[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*+|[0-
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$", re.I)
 _TRACKING = re.compile(
-    r"utm_\w+=|(?:fbclid|gclid|(?i:phpsessid|jsessionid))=|source=rss|sid=[0-9a-f]{32}$"
+    r"(?:utm_\w+|mc_[ce]id|(?:pk|mtm)_\w+|at_(?:medium|campaign|custom\d)|wt[._]\w+|ref"
+    r"|fbclid|gclid|phpsessid|jsessionid)=|sid=[0-9a-f]{32}$"
+    r"|(?:source|src|from|via)=[\w.-]{0,30}(?:rss|atom|feed)(?![a-z])",
+    re.I,
 )
-"""With the session numbers that some engines put in every link, for a reader without cookies."""
+"""Parameters that say where a reader came from, and the session numbers that some engines put in
+every link. `source`, `src`, `from` and `via` may also choose a page, so only a feed's mark counts.
+"""
 
 
 def resolve(base: str, href: str) -> str | None:

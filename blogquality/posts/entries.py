@@ -1,4 +1,4 @@
-"""Find the addresses of a blog's posts."""
+"""Find the posts that a feed or a page names."""
 
 import re
 from collections.abc import Iterator
@@ -8,15 +8,9 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.placeholder_hosts import is_local_placeholder
-from blogquality.posts.dates import is_usable
-from blogquality.posts.standing_pages import is_post_entry
+from blogquality.posts.dates import date_in_url, is_usable
+from blogquality.posts.url_kinds import has_post_path, is_file, is_standing_page, may_be_post
 
-_DATED_POST = re.compile(r"/(?:19|20)\d\d[/-]\d\d?[/-](?:\d\d?/)?(?!page/|\d\d?/?$|index\.)[^/]+")
-_POST_PATH = re.compile(
-    r"/(?:posts?|p|blog|articles?|archives?|entry|notes?)/(?!page/|\d{4}/?$|\d{4}/\d\d/?$)[^/?]+"
-    r"|[?&]p=\d+"
-)
-_NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|zip|mp[34]|m4a|xml|json)$", re.I)
 _REDIRECTOR = re.compile(r"https?://(?:[^/]+/~r/|feedpress\.me/link/|feeds\.feedblitz\.com/~/)")
 _POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(> h3)"
 
@@ -32,6 +26,14 @@ def post_times(feed: Feed, captured_at: datetime) -> list[int]:
     """The dates of the feed's newest 50 entries, oldest first, in seconds since 1970."""
     dates = (entry.date for entry in feed.entries if is_usable(entry.date, captured_at))
     return sorted(round(date.timestamp()) for date in dates if date)[-50:]
+
+
+def is_post_entry(entry: Entry, url: str | None, home_url: str) -> bool:
+    """False for a standing page that a feed lists among the posts. `url` is the entry's.
+
+    A post may be called "Search" too, but only posts have categories.
+    """
+    return not url or bool(entry.categories) or not is_standing_page(url, home_url)
 
 
 def entry_url(entry: Entry, feed: Feed, home_url: str) -> str | None:
@@ -72,25 +74,9 @@ def listed_posts(page: Page) -> list[str]:
     titled = {page.resolve(node.attributes.get("href") or "") for node in page.css(_POST_TITLES)}
     found: dict[str, str] = {}
     for link in page.links:
-        if link.is_internal and (link.url in titled or _has_post_address(link.url)):
+        if link.is_internal and (link.url in titled or has_post_path(link.url)):
             found.setdefault(urls.identity(link.url), link.url)
     return [url for url in found.values() if may_be_post(url, page.url)]
-
-
-def _has_post_address(url: str) -> bool:
-    return bool(_DATED_POST.search(url) or _POST_PATH.search(url))
-
-
-def may_be_post(url: str, home_url: str) -> bool:
-    """False for a URL that is plainly no post: a listing, a file, or a folder above the blog."""
-    path = urls.path_of(url)
-    is_above = "?" not in url and urls.folder_of(home_url).startswith(path.rstrip("/") + "/")
-    is_listing = re.search(
-        r"/(?:tags?|categor\w+|page|authors?|feed)(?:/|$)|replytocom|share="
-        r"|\?(?:paged|cat|tag|author|feed)=|\?m=\d{4}",
-        url,
-    )
-    return not (is_above or is_listing or _NO_PAGE.search(path))
 
 
 def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[str]:
@@ -105,7 +91,7 @@ def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[
 
     seen = {urls.identity(home.url)}
     for url in candidates():
-        if url and (key := urls.identity(url)) not in seen and not _NO_PAGE.search(url):
+        if url and (key := urls.identity(url)) not in seen and not is_file(url):
             seen.add(key)
             yield url
 
@@ -117,7 +103,8 @@ def is_post_of(page: Page, feed: Feed) -> bool:
     key = urls.identity(page.url)
     if feed.home_url and urls.identity(feed.home_url) == key:
         return False
-    is_single = _DATED_POST.search(page.url) or page.css("body.single-post, body.post-template")
+    named = date_in_url(page.url) if may_be_post(page.url, urls.origin_of(page.url) + "/") else None
+    is_single = (named and named.month) or page.css("body.single-post, body.post-template")
     root = urls.origin_of(page.url) + "/"
     posts = [url for entry in feed.entries if (url := entry_url(entry, feed, root))]
     folders = {_parent_of(url) for url in posts}

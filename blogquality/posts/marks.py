@@ -13,10 +13,10 @@ from xxhash import xxh32_hexdigest
 
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.posts.identity import post_key
 
 _TAG = re.compile(r"<[^<>]*>")
 _MAX_TEXT_CHARS = 200_000
-_TRACKING = re.compile(r"(?:utm_|mc_|pk_|mtm_|at_|wt[._])\w*=|(?:ref|source|src|from|via)=", re.I)
 # Two entries are one if they agree in these fields, and no other entry has the same values there.
 # The surest come first.
 _AGREEMENTS = (
@@ -77,12 +77,11 @@ def _cleaned(address: str, own_sites: set[str]) -> str:
     url = address.startswith(("http://", "https://")) and urls.resolve(address, "")
     if not url:
         return address
-    page, _, query = urls.identity(url).partition("?")
+    page, _, query = post_key(url).partition("?")
     if (site := urls.site_of(url)) in own_sites:
         page = page.removeprefix(site)
-    kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
     fragment = address.partition("#")[2]
-    return f"{page}?{kept}#{'' if '=' in fragment else fragment}"
+    return f"{page}?{query}#{'' if '=' in fragment else fragment}"
 
 
 def match_marks(known: Sequence[EntryMark], current: Sequence[EntryMark]) -> dict[int, int]:

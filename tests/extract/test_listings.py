@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.errors import Refusal
+from blogquality.posts.identity import post_url
 from blogquality.posts.listings import wordpress_posts
 from blogquality.posts.listings.sitemaps import read_sitemap
-from blogquality.posts.url_kinds import AddressKind, PostAddresses, post_address
+from blogquality.posts.url_kinds import UrlClassifier, UrlKind
 
 from support import HOME
 
@@ -67,35 +68,35 @@ def test_the_api_gives_the_blogs_own_offset():
 @pytest.mark.parametrize(
     ("path", "kind"),
     [
-        ("2019/07/ferns/", AddressKind.POST),
-        ("2019/07/about/", AddressKind.POST),
-        ("2019/07/", AddressKind.ARCHIVE),
-        ("2019/07/index.html", AddressKind.ARCHIVE),
-        ("page/3/", AddressKind.PAGINATION),
-        ("tag/ferns/", AddressKind.TOPIC),
-        ("2020/01/moss/photo/", AddressKind.OTHER),
-        ("2019/07/ferns/feed/", AddressKind.OTHER),
-        ("about/", AddressKind.OTHER),
-        ("ferns/", AddressKind.POSSIBLE),
+        ("2019/07/ferns/", UrlKind.POST),
+        ("2019/07/about/", UrlKind.POST),
+        ("2019/07/", UrlKind.ARCHIVE),
+        ("2019/07/index.html", UrlKind.ARCHIVE),
+        ("page/3/", UrlKind.PAGINATION),
+        ("tag/ferns/", UrlKind.TOPIC),
+        ("2020/01/moss/photo/", UrlKind.OTHER),
+        ("2019/07/ferns/feed/", UrlKind.OTHER),
+        ("about/", UrlKind.OTHER),
+        ("ferns/", UrlKind.POSSIBLE),
     ],
 )
 def test_the_kind_of_an_address(path, kind):
-    assert PostAddresses(HOME, [HOME + "2020/01/moss/"], "wordpress").kind_of(HOME + path) is kind
+    assert UrlClassifier(HOME, [HOME + "2020/01/moss/"], "wordpress").kind_of(HOME + path) is kind
 
 
 @pytest.mark.parametrize(
     "copy", ["amp/", "?amp=1", "comment-page-2/", "?replytocom=5", "%3FshowComment=1", "?utm_id=1"]
 )
 def test_a_copy_has_its_posts_address(copy):
-    assert post_address(f"{HOME}moss/{copy}") == HOME + "moss/"
+    assert post_url(f"{HOME}moss/{copy}") == HOME + "moss/"
 
 
 @pytest.mark.parametrize("path", ["index.html%3Fp=7.html", "?p=7&from=/a%3Fb=1", "why%3F/"])
 def test_an_escaped_question_mark_stays_as_it_was_linked(path):
-    assert post_address(HOME + path) == HOME + path
+    assert post_url(HOME + path) == HOME + path
 
 
 def test_a_mirrors_files_have_the_kinds_of_the_addresses_that_they_are_named_after():
-    addresses = PostAddresses(HOME, [f"{HOME}index.html%3Fp={n}.html" for n in (1, 2)])
+    addresses = UrlClassifier(HOME, [f"{HOME}index.html%3Fp={n}.html" for n in (1, 2)])
     wanted = {"p=7.html": "POST", "cat=3.html": "TOPIC", "feed=rss2": "OTHER", "m=2012": "ARCHIVE"}
     assert {k: addresses.kind_of(f"{HOME}index.html%3F{k}").name for k in wanted} == wanted

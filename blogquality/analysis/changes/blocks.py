@@ -14,7 +14,8 @@ from blogquality.extract.html.outline import BLOCKS, Spans, outline
 from blogquality.extract.html.page import Page, source_of
 from blogquality.extract.html.segments import Segment, segments_of
 from blogquality.extract.text.words import squeeze
-from blogquality.posts.entries import listed_posts, may_be_post
+from blogquality.posts.entries import listed_posts
+from blogquality.posts.url_kinds import may_be_post
 
 _AD_CANDIDATES = "ins, " + ", ".join(
     f"[{name}*={part} i]"

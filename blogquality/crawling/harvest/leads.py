@@ -11,18 +11,13 @@ from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
 from blogquality.posts.dates import archive_date, is_usable
-from blogquality.posts.entries import entry_address, newest_first
+from blogquality.posts.entries import entry_address, is_post_entry, newest_first
+from blogquality.posts.identity import post_url
 from blogquality.posts.listings.archives import archive_pages, next_pages
 from blogquality.posts.listings.sitemaps import Sitemap, sitemap_kind
 from blogquality.posts.marks import marks_of
 from blogquality.posts.page_kinds import titled_links
-from blogquality.posts.standing_pages import is_post_entry
-from blogquality.posts.url_kinds import (
-    AddressKind,
-    PostAddresses,
-    page_number,
-    post_address,
-)
+from blogquality.posts.url_kinds import UrlClassifier, UrlKind, page_number
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
 _MAX_DEPTH, _MAX_REPEATS = 12, 2
@@ -50,7 +45,7 @@ def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[HarvestLead]
             listed = {k: v for k, v in (said | {"tags": list(entry.categories)}).items() if v}
             mark = marks[id(entry)]
             version = f"{mark.title}{mark.text}"
-            yield HarvestLead(post_address(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
+            yield HarvestLead(post_url(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
 
 
 class LeadFinder:
@@ -58,7 +53,7 @@ class LeadFinder:
 
     def __init__(self, home_url: str, known_posts: Sequence[str], engine: str | None) -> None:
         self._home_url = home_url
-        self._addresses = PostAddresses(home_url, known_posts, engine)
+        self._addresses = UrlClassifier(home_url, known_posts, engine)
         self._depths = {_depth(url) for url in known_posts}
 
     def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[HarvestLead]:
@@ -107,27 +102,27 @@ class LeadFinder:
             yield HarvestLead(url, LeadKind.ABOUT)
 
     def may_be_post(self, url: str) -> bool:
-        return self._addresses.kind_of(url) in (AddressKind.POST, AddressKind.POSSIBLE)
+        return self._addresses.may_be_post(url)
 
     def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> HarvestLead | None:
-        url = post_address(url)
+        url = post_url(url)
         if _is_runaway(url) or (not is_listed and _MISJOINED.search(urls.path_of(url))):
             return None
         match self._addresses.kind_of(url):
-            case AddressKind.POST:
+            case UrlKind.POST:
                 return HarvestLead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
-            case AddressKind.POSSIBLE if self._addresses.has_telling_shape:
+            case UrlKind.POSSIBLE if self._addresses.has_telling_shape:
                 return HarvestLead(url, LeadKind.UNUSUAL, source)
-            case AddressKind.POSSIBLE if is_listed:
+            case UrlKind.POSSIBLE if is_listed:
                 return HarvestLead(url, LeadKind.LISTED, source)
-            case AddressKind.POSSIBLE:
+            case UrlKind.POSSIBLE:
                 is_usual = _depth(url) in self._depths or not self._depths
                 return HarvestLead(url, LeadKind.POSSIBLE if is_usual else LeadKind.UNUSUAL, source)
-            case AddressKind.ARCHIVE if archive_date(url):
+            case UrlKind.ARCHIVE if archive_date(url):
                 return HarvestLead(url, LeadKind.DATE_ARCHIVE)
-            case AddressKind.ARCHIVE if source is LeadSource.SITEMAP:
+            case UrlKind.ARCHIVE if source is LeadSource.SITEMAP:
                 return HarvestLead(url, LeadKind.ARCHIVE)
-            case AddressKind.TOPIC if page_number(url)[1] == 1:
+            case UrlKind.TOPIC if page_number(url)[1] == 1:
                 return HarvestLead(url, LeadKind.TOPIC)
         return None
 

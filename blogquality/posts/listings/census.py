@@ -10,17 +10,16 @@ from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
 from blogquality.posts.dates import UrlDate, archive_date, date_in_url, is_usable
-from blogquality.posts.entries import entry_url, listed_posts
+from blogquality.posts.entries import entry_url, is_post_entry, listed_posts
+from blogquality.posts.identity import post_key, post_url
 from blogquality.posts.listings.archives import archive_pages, next_pages
 from blogquality.posts.listings.last_page import ListingPage
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.page_kinds import titled_groups
-from blogquality.posts.standing_pages import is_post_entry, is_standing_page
 from blogquality.posts.url_kinds import (
-    AddressKind,
-    PostAddresses,
+    UrlClassifier,
+    UrlKind,
     page_number,
-    post_address,
     reads_like_post,
 )
 
@@ -41,11 +40,11 @@ class Census:
         placed = [(k, entry_url(k, feed, home.url)) for k in feed.entries] if feed else []
         placed = [(entry, url) for entry, url in placed if is_post_entry(entry, url, home.url)]
         self.entries = [entry for entry, _ in placed]
-        known = [post_address(url) for _, url in placed if url]
+        known = [post_url(url) for _, url in placed if url]
         self.in_feed = {urls.identity(url) for url in known} - {urls.identity(home.url)}
-        self._dates = {urls.identity(post_address(url)): k.date for k, url in placed if url}
+        self._dates = {post_key(url): k.date for k, url in placed if url}
         known = known[:_KNOWN_POSTS] or listed_posts(home)[:_KNOWN_POSTS]
-        self._addresses = PostAddresses(home.url, known, engine)
+        self._addresses = UrlClassifier(home.url, known, engine)
 
     def of_feed(self) -> Lifetime:
         """The blog's life, if the feed has all of it."""
@@ -75,9 +74,9 @@ class Census:
 
     def in_sitemap(self, addresses: Iterable[str], *, has_only_posts: bool) -> dict[str, str]:
         """The posts by their identities. Empty if they cannot be told from other pages."""
-        kinds = {url: self._kind_of(url) for url in map(post_address, addresses)}
-        sure = [url for url, kind in kinds.items() if kind is AddressKind.POST]
-        possible = [url for url, kind in kinds.items() if kind is AddressKind.POSSIBLE]
+        kinds = {url: self._kind_of(url) for url in map(post_url, addresses)}
+        sure = [url for url, kind in kinds.items() if kind is UrlKind.POST]
+        possible = [url for url, kind in kinds.items() if kind is UrlKind.POSSIBLE]
         if has_only_posts:
             sure += possible
         elif not self._addresses.has_telling_shape:
@@ -102,7 +101,7 @@ class Census:
     def archives_of(self, home: Page) -> list[str]:
         """The linked pages that may list all posts, the likeliest first."""
         whole = (url for url in archive_pages(home) if not archive_date(url))
-        return [url for url in whole if self._addresses.kind_of(url) is not AddressKind.TOPIC]
+        return [url for url in whole if self._addresses.kind_of(url) is not UrlKind.TOPIC]
 
     def _on_page(self, page: Page, *, is_archive: bool) -> dict[str, str]:
         """The posts that a page lists, less those in its sidebar or linked from their texts."""
@@ -113,7 +112,7 @@ class Census:
         return own if not headed or (is_archive and len(own) >= len(headed)) else headed
 
     def _posts(self, addresses: Iterable[str], *, are_titled: bool = False) -> dict[str, str]:
-        kinds = ((url, self._kind_of(url)) for url in map(post_address, addresses))
+        kinds = ((url, self._kind_of(url)) for url in map(post_url, addresses))
 
         def is_usual(url: str) -> bool:
             return self._addresses.has_usual_shape(url) or (are_titled and reads_like_post(url))
@@ -121,14 +120,12 @@ class Census:
         return {
             urls.identity(url): url
             for url, kind in kinds
-            if kind is AddressKind.POST or (kind is AddressKind.POSSIBLE and is_usual(url))
+            if kind is UrlKind.POST or (kind is UrlKind.POSSIBLE and is_usual(url))
         }
 
-    def _kind_of(self, url: str) -> AddressKind:
+    def _kind_of(self, url: str) -> UrlKind:
         if urls.identity(url) in self.in_feed:
-            return AddressKind.POST
-        if is_standing_page(url, self._home_url):
-            return AddressKind.OTHER
+            return UrlKind.POST
         return self._addresses.kind_of(url)
 
     def _dates_on(self, page: Page, posts: dict[str, str]) -> list[datetime]:

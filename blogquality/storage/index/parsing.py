@@ -19,10 +19,10 @@ from blogquality.extract.html import interstitials
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
 from blogquality.posts import page_kinds
-from blogquality.posts.entries import entry_url, may_be_post
+from blogquality.posts.entries import entry_url, is_post_entry
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import Post, post_of_entry, post_of_page
-from blogquality.posts.standing_pages import is_post_entry, is_standing_page
+from blogquality.posts.url_kinds import is_standing_page, may_be_post
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cells import date_cells

@@ -1,0 +1,46 @@
+"""Which URLs lead to the same post. `marks.py` recognises a post whose URL has changed."""
+
+import re
+
+from blogquality.extract import urls
+from blogquality.extract.html.topics import TOPIC_WORDS
+from blogquality.posts.dates import archive_date
+
+POST_FOLDERS = r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?"
+TOPIC_FOLDERS = rf"(?:all-)?(?:{TOPIC_WORDS}|authors?|autor|auteur|series|type)"
+_FOLDER = re.compile(f"{POST_FOLDERS}|{TOPIC_FOLDERS}", re.I)
+_MAY_BE_COPY = re.compile(r"\?|%3[fF]|/(?:amp|print|comment-page-)")
+_COPY_PATH = re.compile(r"(?<=[^/]/)(?:amp|print|comment-page-\d+)(?:/|/index\.html?)?$")
+_COPY_PARAMETER = re.compile(
+    r"(?:amp|noamp|print|replytocom|cpage|showComment|share|like_comment|_wpnonce|nb)(?:=|$)"
+    r"|m=[01]$|(?:output|format)=(?:amp|print)$"
+)
+_QUOTED_QUERY = re.compile(r"%3F(?=[\w-]+=)", re.I)
+"""As in the links of a site that was made from a mirror."""
+
+
+def post_key(url: str) -> str:
+    """A key that all URLs of one post share."""
+    return urls.identity(post_url(url))
+
+
+def post_url(url: str) -> str:
+    """A post's own URL, given that of a copy: for AMP, print, phones, comments or tracking."""
+    if not _MAY_BE_COPY.search(url):
+        return url
+    address, _, query = urls.without_tracking(with_query(url)).partition("?")
+    kept = "&".join(p for p in query.split("&") if p and not _COPY_PARAMETER.match(p))
+    origin = urls.origin_of(address)
+    path = address[len(origin) :]
+    own = _COPY_PATH.sub("", path)
+    # A post or a tag may itself be called "amp" or "print".
+    is_folder = _FOLDER.fullmatch(own.rstrip("/").rpartition("/")[2])
+    if own != path and not (is_folder or archive_date(own)):
+        path = own.rstrip("/") if own.endswith((".html/", ".htm/")) else own
+    mark = "?" if "?" in url else "%3F"
+    return origin + path + (mark + kept if kept else "")
+
+
+def with_query(url: str) -> str:
+    """The URL that a mirror's file is named after. It cannot be fetched."""
+    return url if "?" in url else _QUOTED_QUERY.sub("?", url, count=1)
