@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from blogquality.items import BlogItem, PostItem
     from blogquality.pipelines.features import FeaturePipeline
     from blogquality.pipelines.posts import PostPipeline
-    from blogquality.posts.post import Post, extract_post
+    from blogquality.posts.post import Post
+    from blogquality.posts.reading import extract_post
     from blogquality.storage.capture import Capture
 
 __version__ = "0.1.0"
@@ -46,7 +47,8 @@ _HOMES = {
     **dict.fromkeys(("BlogItem", "PostItem"), "items"),
     "Capture": "storage.capture",
     "CrawlFailed": "errors",
-    **dict.fromkeys(("Post", "extract_post"), "posts.post"),
+    "Post": "posts.post",
+    "extract_post": "posts.reading",
     "Summary": "crawling.summary",
     "UserError": "errors",
     "crawl": "api.crawling",

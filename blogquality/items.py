@@ -60,12 +60,7 @@ class BlogItem:
 
 @dataclass(repr=False)
 class PostItem(Post):
-    """A harvested post on its way through the pipelines. It has the fields of a Post."""
-
-    blog: str = ""
-    """The home page of its blog."""
-    extra: dict[str, Any] = field(default_factory=dict)
-    """For what a pipeline adds: any JSON data, which is stored with the post."""
+    """A harvested post on its way through the pipelines."""
 
     def __repr__(self) -> str:
         return f"<PostItem {self.url}>"

@@ -21,21 +21,16 @@ from blogquality.extract.feeds.reader import parse_feed
 from blogquality.features.coherence import topic_cosines
 from blogquality.features.lifetime import posts_by_year
 from blogquality.features.status import ENDED
+from blogquality.posts.post import Post
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
-from blogquality.storage.index.posts import posts_of
+from blogquality.storage.index.posts import newest_posts
 from blogquality.storage.index.preview import Preview
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
 LATEST = 5
-_POSTS = f"""
-SELECT url, blog, title, author, published_at, published_on, text_source, is_protected,
-    if(row_number() OVER (PARTITION BY blog ORDER BY published_at DESC NULLS LAST, url) <= {LATEST},
-       coalesce(nullif(markdown, ''), text), NULL) AS markdown
-FROM ({{}}) ORDER BY published_at DESC NULLS LAST, url
-"""
 _CAPTURES = "FROM archived WHERE site IN (FROM unnest(?)) AND status = 200 ORDER BY captured_at"
 _LINKS_READ = 300
 _RELATED = 6
@@ -101,8 +96,8 @@ class BlogDetail:
         return next((alert for alert in alerts if alert["kind"] in ("died", *ENDED)), None)
 
     @cached_property
-    def posts(self) -> list[dict[str, Any]]:
-        """All that are known, the newest first. The `LATEST` have their `markdown`.
+    def posts(self) -> list[Post]:
+        """All that are known, the newest first. The `LATEST` have their texts.
 
         Until the index has come to the blog, they are those that the visit of its row has met.
         """
@@ -111,7 +106,7 @@ class BlogDetail:
         source: Index | Preview = self._index
         if self._visit and self.readiness["posts"] != "ready":
             source = Preview(self._index, self._visit["id"])
-        return list(posts_of(source, self._row["url"], _POSTS))
+        return newest_posts(source, self._row["url"], LATEST)
 
     @property
     def keywords(self) -> list[str]:
@@ -123,7 +118,7 @@ class BlogDetail:
         return self._analyses.vectors.keywords(self._node)
 
     def rhythm(self) -> Rhythm | None:
-        days = [post["published_on"] for post in self.posts if post["published_on"]]
+        days = [day for post in self.posts if (day := post.published_on)]
         return Rhythm.of(self._row, days, posts_by_year(self.evidence))
 
     @cached_property

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import fields
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -20,7 +19,7 @@ from blogquality.settings import DUPLICATE_MIN_WORDS, DUPLICATE_THRESHOLD
 from blogquality.storage.commits import warc_files
 from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.directory import BlogDirectory
-from blogquality.storage.index.posts import post_rows
+from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 from blogquality.storage.labels import label_key
 from blogquality.tables import post_files
@@ -48,8 +47,7 @@ def read_posts(index: Index, blog: str | None = None) -> Iterator[Post]:
         wanted = [url for url in known if url and key_of(url) == key_for(blog)]
         if not wanted:
             raise UserError(f"{index.folder} has no blog at {blog}")
-    names = [field.name for field in fields(Post)]
-    return (Post(**{name: row[name] for name in names}) for row in post_rows(index, wanted))
+    return stored_posts(index, wanted)
 
 
 def export_posts(
@@ -79,9 +77,9 @@ def write_posts(
     `labels` are those by which the blogs were chosen.
     """
     folder = _markdown_folder(index, path, labels) if kind == "markdown" else None
-    total, originals = _near_duplicates(post_rows(index, blogs, texts_only=True))
+    total, originals = _near_duplicates(stored_posts(index, blogs))
     if total:
-        rows = enumerate(post_rows(index, blogs))
+        rows = enumerate(map(Post.to_row, stored_posts(index, blogs)))
         posts = (row | {"duplicate_of": originals.get(n)} for n, row in rows)
         if folder:
             post_files.write_markdown(posts, folder)
@@ -97,7 +95,9 @@ def _markdown_folder(index: Index, path: Path, labels: Sequence[str]) -> ExportF
     folder = ExportFolder(path, f"markdown {first} {sorted(set(map(label_key, labels)))}")
     if unrecorded := post_files.unrecorded_markdown(folder):
         exported = datetime.fromtimestamp((path / EMPTY_MARKER).stat().st_mtime, UTC)
-        for post in chain(post_rows(index, until=exported), post_rows(index)):
+        for post in map(
+            Post.to_row, chain(stored_posts(index, until=exported), stored_posts(index))
+        ):
             files = unrecorded.get(post["url"], {})
             for name, front_matter in list(files.items()):
                 if post_files.adopt_markdown(post, name, front_matter, folder):
@@ -117,14 +117,14 @@ def labelled_blogs(index: Index, wanted: Sequence[str]) -> list[str]:
     raise UserError(f"no blog has the label {' or '.join(wanted)}; {there}")
 
 
-def _near_duplicates(rows: Iterator[dict[str, Any]]) -> tuple[int, dict[int, str]]:
-    """The number of rows, and for each that repeats an earlier published post, that one's URL."""
+def _near_duplicates(posts: Iterator[Post]) -> tuple[int, dict[int, str]]:
+    """The number of posts, and for each that repeats an earlier published post, that one's URL."""
     total, sketches, about = 0, list[Fingerprint](), list[tuple[bool, Any, int, str]]()
     with progress("Comparing posts") as advance:
-        for total, row in enumerate(rows, 1):
-            if len(found := words(row["text"][:MAX_TEXT_CHARS])) >= DUPLICATE_MIN_WORDS:
+        for total, post in enumerate(posts, 1):
+            if len(found := words(post.text[:MAX_TEXT_CHARS])) >= DUPLICATE_MIN_WORDS:
                 sketches.append(Fingerprint.of([found]))
-                about.append((not row["published_at"], row["published_at"], total - 1, row["url"]))
+                about.append((not post.published_at, post.published_at, total - 1, post.url))
             advance(1, total)
     originals: dict[int, str] = {}
     alike = groups(

@@ -15,7 +15,8 @@ from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.posts.page_kinds import declares_post, is_listing
-from blogquality.posts.post import Post, post_of_page
+from blogquality.posts.post import Post
+from blogquality.posts.reading import post_of_page
 from blogquality.utils.periods import now
 
 views = Blueprint("captures", __name__)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
 from scrapy import Spider
@@ -44,10 +45,12 @@ class RowExporter(FeedExporter):
 def _rows_of(run: CrawlRun, *, wants_all: bool) -> Iterable[dict[str, Any]]:
     sink, source = run.sink, run.source
     if isinstance(source, HarvestSource):
-        from blogquality.storage.index.posts import harvested_rows
+        from blogquality.storage.index.posts import harvested_posts
 
         blogs = [blog.url for blog in source.reports.blogs]
-        return harvested_rows(sink.folder, blogs, None if wants_all else source.began_at)
+        posts = harvested_posts(sink.folder, blogs, None if wants_all else source.began_at)
+        rows = (post.to_row().items() for post in posts)
+        return ({k: v.isoformat() if isinstance(v, date) else v for k, v in row} for row in rows)
     if not isinstance(sink, CollectionSink):
         return ()
     verdicts = (v for v in sink.verdicts if wants_all or v.commit.seed.text in run.stats.visited)

@@ -7,7 +7,7 @@ from blogquality.extract.dates import parse_date
 from blogquality.features.column import Column, Group, mean
 from blogquality.posts.dates import day_in_url, is_usable
 from blogquality.posts.entries import listed_posts
-from blogquality.posts.post import date_of_page
+from blogquality.posts.reading import date_of_page
 
 _HALF_LIFE = timedelta(days=365)
 _MAX_TIMES = 100

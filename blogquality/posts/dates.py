@@ -40,7 +40,7 @@ class UrlDate(NamedTuple):
     def midnight(self) -> datetime | None:
         """The start of its day in UTC. None if it names no day, or one that does not exist."""
         with suppress(ValueError):
-            return datetime(*self, tzinfo=UTC)  # type: ignore[misc]
+            return datetime(*self, tzinfo=UTC)
         return None
 
     @property

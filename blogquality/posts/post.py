@@ -1,22 +1,12 @@
-"""A post: what its page, its feed entry and its engine's API say of it, joined."""
+"""A post, and the little that a listing says of one."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Any, NamedTuple, Self
 
-from selectolax.lexbor import LexborHTMLParser
-
-from blogquality.errors import Refusal, UserError
-from blogquality.extract import urls
-from blogquality.extract.article.reader import Article, entry_body, without_protected
 from blogquality.extract.dates import parse_local_date
-from blogquality.extract.feeds.feed import Entry
-from blogquality.extract.html.page import Page
-from blogquality.extract.text.language import detect_language
-from blogquality.posts.dates import date_in_url, is_usable, own_day
-
-_LANGUAGE_CHARS = 600
+from blogquality.posts.dates import own_day
 
 
 @dataclass
@@ -37,100 +27,55 @@ class Post:
     language: str | None = None
     is_protected: bool = False
     """Whether a password prompt stands in for the text."""
+    blog: str | None = None
+    """The home page of its blog."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """What pipelines have added: any JSON data, which is stored with the post."""
+    feed_url: str | None = None
+    captured_at: datetime | None = None
+    """When the later of its page and its feed entry was fetched."""
 
     @property
     def published_on(self) -> date | None:
         """The blog's own calendar day."""
         return own_day(self.published_at, self.url) if self.published_at else None
 
-
-def extract_post(html: str | bytes, url: str) -> Post:
-    """The post on a page. `url` is the page's address, against which links are resolved."""
-    if not (address := urls.resolve(url, "")):
-        raise UserError(f"{url!r} is no http or https address")
-    try:
-        body = html.encode(errors="replace") if isinstance(html, str) else html
-        return post_of_page(Page(address, body))
-    except Refusal as refusal:
-        raise UserError(f"cannot read {url}: {refusal.detail}") from None
+    def to_row(self) -> dict[str, Any]:
+        """The fields that an export has."""
+        row = vars(self) | {"published_on": self.published_on}
+        return {name: value for name, value in row.items() if name != "feed_url"}
 
 
-def post_of_page(page: Page) -> Post:
-    """What a post's page says."""
-    article = Article(page)
-    text = article.body.text
-    language = detect_language(article.body.prose, page.declared_language, _LANGUAGE_CHARS)
-    return Post(
-        url=page.url,
-        title=article.title,
-        published_at=_date_of(article, page.url, language or page.declared_language),
-        author=article.author,
-        tags=article.tags,
-        text=text,
-        markdown=article.body.markdown,
-        text_source="page" if article.body.markdown else None,
-        language=language,
-        is_protected=article.is_protected,
-    )
+class ListedPost(NamedTuple):
+    """A post as an API, a feed, a sitemap or a page of posts lists it. None is "not said"."""
 
+    url: str
+    title: str | None = None
+    published_at: datetime | None = None
+    author: str | None = None
+    tags: Sequence[str] | None = None
+    version: str | None = None
+    """Changes when the listing says that the post has: a time of update, or a digest."""
 
-def date_of_page(page: Page, language: str | None) -> datetime | None:
-    """When the post on a page was published, without the cost of reading its text."""
-    return _date_of(Article(page), page.url, language)
+    @classmethod
+    def from_json(cls, url: str, said: Mapping[str, Any]) -> Self:
+        """A field that a pipeline has removed is null there, and empty here."""
+        title, author = (str(said[k] or "") if k in said else None for k in ("title", "author"))
+        tags = [str(tag) for tag in said["tags"] or ()] if "tags" in said else None
+        return cls(url, title, parse_local_date(str(said.get("published_at") or "")), author, tags)
 
+    def to_json(self) -> dict[str, Any]:
+        """What it says besides its URL and version, as an outcome stores that."""
+        at, tags = self.published_at and self.published_at.isoformat(), list(self.tags or ())
+        said = {"title": self.title, "published_at": at, "author": self.author, "tags": tags}
+        return {name: value for name, value in said.items() if value}
 
-def _date_of(article: Article, url: str, language: str | None) -> datetime | None:
-    if (named := date_in_url(url)) and named.month:
-        return article.published_at(language, named.midnight, (named.year, named.month))
-    return article.published_at(language, None, None)
-
-
-def post_of_entry(
-    entry: Entry, tree: LexborHTMLParser | None, url: str, captured_at: datetime
-) -> Post:
-    """What a feed says of the post at `url`. `tree` is the entry's."""
-    body, is_protected = entry_body(entry.html, tree, url)
-    return Post(
-        url=url,
-        title=(without_protected(entry.title) if is_protected else entry.title) or None,
-        published_at=entry.date if is_usable(entry.date, captured_at) else None,
-        author=entry.author or None,
-        tags=list(entry.categories),
-        text=body.text,
-        markdown=body.markdown,
-        text_source="feed" if body.markdown else None,
-        language=detect_language(f"{entry.title}\n{body.prose}", None, _LANGUAGE_CHARS),
-        is_protected=is_protected,
-    )
-
-
-def joined(page: Post, entry: Post | None, listed: Mapping[str, Any]) -> Post:
-    """The best of each field. `listed` is what an engine's API said, and is the most trusted.
-
-    storage/index/posts.py does the same in SQL.
-    """
-    entry = entry or Post(page.url)
-    is_page_whole = page.is_protected or 2 * len(page.text) >= len(entry.text)
-    body = page if is_page_whole and (page.markdown or page.is_protected) else entry
-    title = listed.get("title") or entry.title or page.title
-    return Post(
-        url=page.url,
-        title=without_protected(title) if page.is_protected else title,
-        published_at=parse_local_date(listed.get("published_at") or "")
-        or _with_own_offset(entry.published_at, page.published_at),
-        author=listed.get("author") or entry.author or page.author,
-        tags=list(listed.get("tags") or entry.tags or page.tags),
-        text=body.text,
-        markdown=body.markdown,
-        text_source=body.text_source,
-        language=body.language or entry.language,
-        is_protected=body.is_protected,
-    )
-
-
-def _with_own_offset(in_feed: datetime | None, on_page: datetime | None) -> datetime | None:
-    """Many feeds give UTC, where the page gives the same moment in the blog's own zone."""
-    if in_feed is None or on_page is None:
-        return in_feed or on_page
-    is_same = abs(in_feed - on_page) < timedelta(minutes=1)
-    return on_page if is_same and not in_feed.utcoffset() else in_feed
+    def over(self, post: Post) -> Post:
+        """The post, with what this says in place of its own fields."""
+        return replace(
+            post,
+            title=post.title if self.title is None else self.title or None,
+            published_at=self.published_at or post.published_at,
+            author=post.author if self.author is None else self.author or None,
+            tags=list(post.tags if self.tags is None else self.tags),
+        )

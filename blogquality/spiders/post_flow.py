@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from blogquality.crawling.harvest.batch import Harvest
@@ -39,8 +40,7 @@ class PostFlow:
         """Returns once the batch is committed."""
         assert isinstance(visit, Harvest)
         for position, post in enumerate(visit.posts):
-            item = PostItem(**vars(post), blog=visit.outcome.url or "")
-            item.tags = list(post.tags)
+            item = PostItem(**deepcopy(vars(post)))
             async with self._room:
                 entry = self._open[id(item)] = _PostInPipelines(item, visit, position)
                 self._ready.put_nowait(entry)

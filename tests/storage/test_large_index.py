@@ -6,13 +6,14 @@ import pytest
 
 from blogquality.storage.index import store
 from blogquality.storage.index.link_database import LinkDatabase
-from blogquality.storage.index.posts import post_rows
+from blogquality.storage.index.posts import stored_posts
 
 from support import imported, rss
 
 COPIES = """
 COPY (SELECT * EXCLUDE (n, long) REPLACE (
-        n AS id, key || n AS key, n::TEXT AS post, long AS text, long AS markdown)
+        n AS id, key || n AS key, key || n AS post_key,
+        n::TEXT AS post, long AS text, long AS markdown)
     FROM documents, (SELECT range AS n, repeat(n || ' moss ', 200) AS long FROM range(30000)))
 TO 'copies.parquet' (ROW_GROUP_SIZE 2048);
 CREATE OR REPLACE VIEW documents AS FROM 'copies.parquet'
@@ -32,7 +33,7 @@ def test_posts_are_sorted_without_their_texts(index, monkeypatch):
     index.execute(COPIES)
     index.execute("SET GLOBAL memory_limit = '80MB'; SET GLOBAL threads = 2")
     monkeypatch.setattr(index.memory, "run", lambda cursor, *query: cursor.execute(*query))
-    assert sum(row["markdown"].count("moss") for row in post_rows(index)) == 30_000 * 200
+    assert sum(post.markdown.count("moss") for post in stored_posts(index)) == 30_000 * 200
 
 
 def test_a_query_that_cannot_spill_gets_more_memory(index):

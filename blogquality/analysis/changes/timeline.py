@@ -149,7 +149,7 @@ class Timeline:
                         seen.add(other)
                         following.append((other, row := self.page(other, then)))
                         if depth >= least:
-                            own = {name: row and row[name] for name in ("captured_at", "digest")}
+                            own = {name: row and row[name] for name in ("captured_at", "id")}
                             found.append(
                                 {"url": url, "depth": depth, "key": row["key"] if row else other}
                                 | own

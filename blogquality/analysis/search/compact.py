@@ -15,7 +15,7 @@ from blogquality.analysis.topics.vectors import count_batches, update_counts
 from blogquality.extract.text.signs import signed_words, without_signs
 from blogquality.extract.text.stems import rules_for, search_term
 from blogquality.storage.files import replacing_path
-from blogquality.storage.index.posts import DATE_OF_KEY, DAY_OF_KEY
+from blogquality.storage.index.posts import DATED_DOCUMENTS, update_posts
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 
@@ -24,15 +24,11 @@ QueryTerms = dict[int, Floats]
 """The number of each term of a query, with its weight in each of the index's languages."""
 _ABOUT = f"""
 SELECT hash(key) AS page, site, coalesce(language, '') AS language,
-    epoch(coalesce({DATE_OF_KEY}, captured_at)) / 86400 AS day
-FROM documents ORDER BY id
+    epoch(coalesce(published_at, captured_at)) / 86400 AS day
+FROM {DATED_DOCUMENTS} ORDER BY id
 """
 _STEMS = "SELECT number FROM vocabulary WHERE ':' NOT IN stem"
-_SHOWN = f"""
-SELECT *, {DAY_OF_KEY} AS day FROM documents
-WHERE key IN (SELECT key FROM documents WHERE id IN (FROM unnest($1)))
-QUALIFY id IN (FROM unnest($1))
-"""
+_SHOWN = f"SELECT *, published_on AS day FROM {DATED_DOCUMENTS} WHERE id IN (FROM unnest($1))"
 
 
 class CompactIndex:
@@ -46,6 +42,7 @@ class CompactIndex:
         with index.building(), index.db.cursor() as cursor:
             stage = update_counts(index, "compact", _terms_of)
             index.attach(stage, "vocabulary")
+            update_posts(index)
             self._about: dict[str, Any] = index.memory.run(cursor, _ABOUT).fetchnumpy()
             stamp = f"{stage.token}-{stage.count('counts')}"
             self.path = index.home / "pruned" / f"{stamp}-{method}-{ratio:g}.npz"

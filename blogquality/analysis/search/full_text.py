@@ -12,7 +12,7 @@ from blogquality.analysis.search.fields import SCHEMA, WEIGHTS, document_of, tok
 from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
 from blogquality.storage.index.parallel import mapped, processes_for
-from blogquality.storage.index.posts import DATE_OF_KEY, DAY_OF_KEY
+from blogquality.storage.index.posts import DATED_DOCUMENTS, update_posts
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import read_state, write_state
 from blogquality.storage.index.store import Index
@@ -39,8 +39,8 @@ kept AS (
 SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
 FROM kept GROUP BY key;
 CREATE OR REPLACE TEMP TABLE changed AS
-SELECT id, anchors, {DATE_OF_KEY} AS date, {DAY_OF_KEY} AS day
-FROM documents LEFT JOIN anchors USING (key)
+SELECT id, anchors, published_at AS date, published_on AS day
+FROM {DATED_DOCUMENTS} LEFT JOIN anchors USING (key)
 QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """
 
@@ -160,6 +160,7 @@ class FullTextIndex:
         return rules
 
     def _changed(self, start: int) -> Iterator[dict[str, Any]]:
+        update_posts(self._index)
         with self._index.db.cursor() as cursor, progress("Indexing words") as advance:
             self._index.memory.run(cursor, _CHANGED, {"start": start})
             ids = cursor.sql("SELECT id FROM changed").fetchnumpy()["id"]

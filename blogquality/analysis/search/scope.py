@@ -5,17 +5,14 @@ from datetime import datetime
 
 from blogquality.analysis.changes.timeline import Timeline, key_for
 from blogquality.storage.index.cells import naive
-from blogquality.storage.index.store import ENTRY_VERSIONS, Index
+from blogquality.storage.index.store import Index
+from blogquality.storage.index.versions import documents_sql
 from blogquality.utils.periods import Period, now
 
-_DOCUMENTS = f"""
-SELECT id FROM documents
-JOIN (SELECT unnest($keys) AS key, unnest($digests) AS digest) USING (key, digest)
-UNION SELECT arg_max(id, captured_at) FROM {ENTRY_VERSIONS}
-WHERE captured_at BETWEEN $start AND $last
-    AND ($all OR key IN (FROM unnest($keys)))
-GROUP BY site, post
-"""
+_DOCUMENTS = "SELECT id " + documents_sql(
+    "FROM archived WHERE id IN (FROM unnest($captures))",
+    "captured_at BETWEEN $start AND $last AND ($all OR key IN (FROM unnest($keys)))",
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class SearchScope:
         timeline, when = Timeline(index, self.mode), self.at or now()
         reached = [
             {
-                (k["key"], k["digest"])
+                (k["key"], k["id"])
                 for k in timeline.jump(key_for(url), when, *self.jump, inward=inward)
             }
             for url, inward in ((self.linked_from, False), (self.linking_to, True))
@@ -47,11 +44,11 @@ class SearchScope:
         pages = (
             set.intersection(*reached)
             if reached
-            else {(k["key"], k["digest"]) for k in timeline.pages(when)}
+            else {(k["key"], k["id"]) for k in timeline.pages(when)}
         )
         given = {
             "keys": [key for key, _ in pages] or [""],
-            "digests": [digest or "" for _, digest in pages] or [""],
+            "captures": [-1, *(capture for _, capture in pages)],
             "start": naive(when.start) if self.mode == "exact" else datetime(1, 1, 1),  # noqa: DTZ001
             "last": naive(when.last),
             "all": not reached,

@@ -13,9 +13,10 @@ from blogquality.analysis.sql.operators import MACROS, register_operators
 from blogquality.analysis.sql.virtual_columns import PAGE, VirtualColumns
 from blogquality.errors import UserError
 from blogquality.storage.index.cells import naive
-from blogquality.storage.index.posts import posts_sql
-from blogquality.storage.index.store import ENTRY_VERSIONS, Index
+from blogquality.storage.index.posts import WITH_TEXTS, heads_at, update_posts
+from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
+from blogquality.storage.index.versions import documents_sql
 from blogquality.utils.periods import Period
 
 # For each table, its rows, and the text by which one is drawn into a sample.
@@ -44,16 +45,6 @@ _TABLES = {
         "source || ' ' || target",
     ),
 }
-_DOCUMENTS_THEN = f"""
-FROM documents WHERE id IN (
-    SELECT coalesce(saved.id, d.id) FROM documents d JOIN captures_then USING (key, digest)
-    LEFT JOIN (SELECT key, arg_max(id, captured_at) AS id FROM documents
-               WHERE found_in = 'page' AND is_stand_in IS NOT TRUE AND captured_at <= '{{0}}'
-                 AND key IN (SELECT key FROM documents WHERE is_stand_in) GROUP BY key) saved
-    ON d.is_stand_in AND saved.key = d.key
-    UNION SELECT arg_max(id, captured_at) FROM {ENTRY_VERSIONS}
-    WHERE captured_at <= '{{0}}' GROUP BY site, post)
-"""
 _WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
 _BATCH = 2_048
 
@@ -92,7 +83,7 @@ class SqlDatabase:
         with self._index.db.cursor() as cursor:
             try:
                 if is_parsed or "captures" in wanted:
-                    self._define_sources(cursor, at, mode, is_parsed=is_parsed)
+                    self._define_sources(cursor, at, mode, wanted)
                 for name in wanted:
                     view = self._view(cursor, name, words, sample, seed)
                     if name == "captures":
@@ -112,21 +103,24 @@ class SqlDatabase:
                     raise self._index.failure(error) from error
                 raise self._virtual.failure or UserError(_explained(error)) from error
 
-    def _define_sources(
-        self, cursor: Any, at: Period | None, mode: str, *, is_parsed: bool
-    ) -> None:
-        """Define the captures and documents behind the tables: all, or those of a time."""
-        captures, documents = "FROM archived", "FROM current_documents"
+    def _define_sources(self, cursor: Any, at: Period | None, mode: str, wanted: list[str]) -> None:
+        """Define the captures, documents and posts behind the tables: all, or those of a time."""
+        captures, documents, heads = "FROM archived", "FROM current_documents", "post_heads"
         if at:
             ids = [row["id"] for row in Timeline(self._index, mode).pages(at)]
-            cursor.register("ids_then", pa.table({"id": pa.array(ids, pa.int64())}))
+            cursor.register("ids_then", then := pa.table({"id": pa.array(ids, pa.int64())}))
             captures += " WHERE id IN (FROM ids_then)"
-            documents = _DOCUMENTS_THEN.format(naive(at.last))
+            documents = documents_sql(captures, f"captured_at <= '{naive(at.last)}'")
         cursor.execute(f"CREATE TEMP VIEW captures_then AS {captures}")
-        if is_parsed:
+        if "links" in wanted:
             cursor.execute(f"CREATE TEMP VIEW documents_then AS {documents}")
-            posts = posts_sql("documents_then", naive(at.last) if at else None)
-            cursor.execute(f"CREATE TEMP VIEW posts_then AS {posts}")
+        if "posts" in wanted:
+            if at:
+                found = heads_at(self._index, documents, naive(at.last), ids_then=then)
+                cursor.register(heads := "heads_then", found)
+            else:
+                update_posts(self._index)
+            cursor.execute(f"CREATE TEMP VIEW posts_then AS {WITH_TEXTS.format(heads)}")
 
     def _update(self, wanted: list[str], *, is_parsed: bool) -> None:
         if is_parsed:

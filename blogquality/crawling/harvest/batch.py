@@ -22,10 +22,13 @@ from blogquality.extract.html.assets import page_assets, sheet_assets
 from blogquality.extract.html.page import Page
 from blogquality.posts import page_kinds
 from blogquality.posts.entries import listed_posts
+from blogquality.posts.joining import joined
 from blogquality.posts.listings import wordpress_posts
 from blogquality.posts.listings.sitemaps import read_sitemap, sitemap_guesses
 from blogquality.posts.listings.wordpress_api import api_root
-from blogquality.posts.post import Post, joined, post_of_page
+from blogquality.posts.post import ListedPost, Post
+from blogquality.posts.reading import post_of_page
+from blogquality.posts.versions import Version
 from blogquality.storage.harvests import (
     PAGE_ROLE,
     HarvestBatch,
@@ -251,8 +254,11 @@ class Harvest(Visit):
         yield from self._finder.in_post(page)
         if self.batch.assets:
             yield from self._assets(page_assets(page))
-        entry = joined(Post(page.url), None, task.from_feed)
-        self.posts.append(joined(post, entry, task.from_api))
+        from_feed, from_api = (
+            ListedPost.from_json(page.url, k) for k in (task.from_feed, task.from_api)
+        )
+        entry = Version.of(from_feed.over(Post(page.url, blog=self._home_url)))
+        self.posts.append(joined(Version.of(post), entry, from_api).post)
         self.batch.posts.append(SavedPost(page.url, task.from_api, {}))
 
     def _move(self, step: Step, target: str) -> None:

@@ -22,7 +22,7 @@ from blogquality.posts.listings.last_page import LastPageSearch, ListingPage
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.listings.sitemaps import Sitemap, read_sitemap, sitemap_guesses, sitemap_kind
 from blogquality.posts.listings.wordpress_api import api_root
-from blogquality.posts.post import post_of_page
+from blogquality.posts.reading import post_of_page
 
 T = TypeVar("T")
 _DOCUMENTS = 5

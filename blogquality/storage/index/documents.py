@@ -25,6 +25,7 @@ SCHEMAS = {
             "found_in": TEXT,
             "url": TEXT,
             "key": TEXT,
+            "post_key": TEXT,
             "site": TEXT,
             "blog": TEXT,
             "digest": TEXT,

@@ -6,38 +6,30 @@ from typing import Any
 
 import pyarrow as pa
 
-from blogquality.extract.dates import parse_local_date
+from blogquality.extract import urls
 from blogquality.storage.harvests import SavedPost, StepResult
-from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_of, naive
+from blogquality.storage.index.cells import TEXT, TIME, key_of, naive
 from blogquality.storage.outcome import Outcome
 
-_BODY = ("text", "markdown", "language")
+_SHARED = {"key": TEXT, "site": TEXT, "visited_at": TIME}
 SCHEMAS = {
+    # `listed` and `edits` are JSON.
     "harvested": pa.schema(
-        {
-            "key": TEXT,
-            "blog": TEXT,
-            "visited_at": TIME,
-            "title": TEXT,
-            "published_at": TIME,
-            "utc_offset": NUMBER,
-            "published_on": pa.date32(),
-            "author": TEXT,
-            "tags": pa.list_(TEXT),
-            **dict.fromkeys(_BODY, TEXT),
-            "extra": TEXT,
-            "is_dropped": pa.bool_(),
-        }
+        _SHARED | {"blog": TEXT, "listed": TEXT, "edits": TEXT, "is_dropped": pa.bool_()}
     ),
-    "forwarded": pa.schema({"key": TEXT, "target": TEXT, "visited_at": TIME}),
+    "forwarded": pa.schema(_SHARED | {"target": TEXT}),
 }
 
 
 def rows_of(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
     """The rows that a harvest's batch adds, each with the name of its table."""
-    if not (batch := outcome.harvest):
+    if not (batch := outcome.harvest) or not outcome.url:
         return
-    shared = {"blog": outcome.url, "visited_at": naive(outcome.at)}
+    shared = {
+        "blog": outcome.url,
+        "site": urls.site_of(outcome.url),
+        "visited_at": naive(outcome.at),
+    }
     for post in batch.posts:
         yield "harvested", shared | _post_cells(post)
     for step in batch.steps:
@@ -52,14 +44,13 @@ def rows_of(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _post_cells(post: SavedPost) -> dict[str, Any]:
     """A text that a pipeline has removed is stored as empty, so that it overrules the page."""
-    said = post.listed | post.extra
-    extra = {name: value for name, value in post.extra.items() if name not in _BODY}
+    extra = dict(post.extra)
+    edits: dict[str, Any] = {k: str(extra.pop(k) or "") for k in ("text", "markdown") if k in extra}
+    edits |= {"language": extra.pop("language") or None} if "language" in extra else {}
+    edits |= {"extra": extra} if extra else {}
     return {
         "key": key_of(post.url),
-        **{k: str(post.listed[k] or "") for k in ("title", "author") if k in post.listed},
-        **{k: str(said[k] or "") for k in _BODY if k in said},
-        **date_cells(parse_local_date(str(post.listed.get("published_at") or "")), post.url),
-        "tags": [str(tag) for tag in post.listed["tags"] or ()] if "tags" in post.listed else None,
-        "extra": json.dumps(extra, ensure_ascii=False) if extra else None,
+        "listed": json.dumps(post.listed),
+        "edits": json.dumps(edits) if edits else None,
         "is_dropped": post.is_dropped,
     }

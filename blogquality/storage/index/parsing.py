@@ -15,14 +15,15 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.autodiscovery import site_of_feed
 from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
-from blogquality.extract.html import interstitials
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
-from blogquality.posts import page_kinds
 from blogquality.posts.entries import entry_url, is_post_entry
+from blogquality.posts.identity import post_key
 from blogquality.posts.marks import marks_of
-from blogquality.posts.post import Post, post_of_entry, post_of_page
-from blogquality.posts.url_kinds import is_standing_page, may_be_post
+from blogquality.posts.post import Post
+from blogquality.posts.reading import post_of_entry
+from blogquality.posts.url_kinds import may_be_post
+from blogquality.posts.versions import version_of_page
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cells import date_cells
@@ -110,6 +111,7 @@ class CaptureParser:
                 tree = entry.tree()
                 cells = named | _entry_cells(post_of_entry(entry, tree, url, capture.captured_at))
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
+                cells |= {"post_key": key} if url == home else {}
                 cells |= {"feed_url": feed.url, "is_post": is_post_entry(entry, url, home)}
                 found[-1] |= _document(cells, url, entry_references(anchors_in(tree), url))
         self._known |= read
@@ -131,41 +133,22 @@ def _cells_of_other_page(page: Page) -> dict[str, Any]:
 
 
 def _cells_if_post(page: Page, row: dict[str, Any], body: bytes) -> dict[str, Any]:
-    """Of a page that a feed or a harvest may call a post. `is_post` is what the page says.
-
-    `is_stand_in` marks what may have been served in place of the post, on a bad day or for good.
-    """
+    """Of a page that a feed or a harvest may call a post. A harvest says so in its outcome."""
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
     is_sought = role in ("post", "new post", PAGE_ROLE)
     if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
         return {}
-    post, declared = post_of_page(page), page_kinds.declares_post(page)
-    if page_kinds.says_not_found(page) or (not post.is_protected and _is_wall(page, body)):
-        return _cells_of_other_page(page) | {"is_stand_in": is_sought or role is None}
-    is_other = not declared and (declared is False or page_kinds.is_listing(page, post))
-    if is_other and page_kinds.lists_itself(page, post):
-        return _cells_of_other_page(page) | {"is_stand_in": is_sought}
-    is_other |= not declared and is_standing_page(page.url, home)
-    is_post = not is_other and bool(declared or page_kinds.looks_like_post(page, post))
-    if not is_sought and (is_other or not (post.markdown or post.is_protected)):
-        return {}
-    is_stand_in = is_sought and (is_other or not page_kinds.has_any_sign_of_post(page, post))
-    return _post_cells(post) | {
-        "is_post": is_post and role != PAGE_ROLE,
-        "is_stand_in": is_stand_in,
-    }
-
-
-def _is_wall(page: Page, body: bytes) -> bool:
-    """As a visit judges: a challenge, a wall or a notice of maintenance."""
-    if interstitials.is_challenge(200, body):
-        return True
-    return interstitials.may_be_interstitial(body) and bool(interstitials.interstitial_of(page))
+    version = version_of_page(page, body, home, is_sought=is_sought)
+    if version.is_post is None:
+        return _cells_of_other_page(page) | {"is_stand_in": version.is_stand_in}
+    is_post = version.is_post and role != PAGE_ROLE
+    return _post_cells(version.post) | {"is_post": is_post, "is_stand_in": version.is_stand_in}
 
 
 def _post_cells(post: Post) -> dict[str, Any]:
     names = ("title", "author", "tags", "language", "text", "markdown", "is_protected")
-    return {name: getattr(post, name) for name in names} | date_cells(post.published_at, post.url)
+    cells = {name: getattr(post, name) for name in names} | {"post_key": post_key(post.url)}
+    return cells | date_cells(post.published_at, post.url)
 
 
 def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:

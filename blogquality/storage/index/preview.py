@@ -7,6 +7,7 @@ from blogquality.storage.index.documents import DocumentRows
 from blogquality.storage.index.parsing import CaptureParser, request_for
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.store import PARSABLE, Index
+from blogquality.storage.index.versions import outlasted
 
 _MAX_PAGES = 10
 _OF_A_VISIT = f"""
@@ -31,4 +32,5 @@ class Preview:
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[dict[str, Any]]:
         reverts = self._documents.select(["id", "site", "post", "key", "captured_at"]).slice(0, 0)
-        return self._index.rows(sql, parameters, documents=self._documents, reverts=reverts)
+        tables = {"documents": self._documents, "reverts": reverts, "outlasted": outlasted(())}
+        return self._index.rows(sql, parameters, **tables)

@@ -17,7 +17,7 @@ from blogquality.extract.compression import zstd
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import forget_catalogue, warc_files
 from blogquality.storage.folder import require_collection
-from blogquality.storage.index import captures, documents
+from blogquality.storage.index import captures, documents, versions
 from blogquality.storage.index.memory import LEAST_BYTES, MemoryBound, Parameters
 from blogquality.storage.index.parallel import mapped, processes_for
 from blogquality.storage.index.parsing import CaptureParser, request_for, version_of
@@ -64,39 +64,6 @@ CREATE OR REPLACE VIEW archived AS
 SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE type <> 'revisit'
 UNION ALL BY NAME FROM revisits;
 """
-# A text is one document however often a feed returns to it, as when an edit is undone.
-_REVERTS = """
-CREATE OR REPLACE TABLE reverts AS
-WITH edited AS (
-    SELECT id, site, post, key, digest, captured_at AS first FROM documents WHERE found_in = 'feed'
-    QUALIFY count(*) OVER (PARTITION BY site, post) > 1),
-seen AS MATERIALIZED (FROM edited JOIN sightings USING (key, digest)),
-changes AS (
-    SELECT key AS feed_key, digest AS feed_digest, captured_at, id AS capture FROM archived
-    WHERE status = 200 AND key IN (SELECT feed_key FROM seen)
-    QUALIFY digest IS DISTINCT FROM lag(digest) OVER (PARTITION BY key ORDER BY captured_at, id))
-SELECT id, site, post, key, captured_at FROM seen JOIN changes USING (feed_key, feed_digest)
-QUALIFY captured_at <> first
-    AND id <> lag(id) OVER (PARTITION BY site, post, feed_key ORDER BY captured_at, capture, id)
-"""
-ENTRY_VERSIONS = """(
-    SELECT id, site, post, key, captured_at FROM documents WHERE found_in = 'feed'
-    UNION ALL FROM reverts)"""
-"""The documents of feed entries, each with every time from which a feed gave it."""
-CURRENT_DOCUMENTS = """
-FROM documents WHERE {scope} AND id IN (
-    SELECT d.id FROM (FROM documents WHERE {scope}) d JOIN (
-        SELECT key, arg_max(digest, (is_stand_in ISNULL, captured_at, id)) AS digest
-        FROM (FROM archived WHERE status = 200 AND {scope}) LEFT JOIN (
-            SELECT key, digest, is_stand_in FROM documents WHERE is_stand_in AND {scope})
-        USING (key, digest) GROUP BY key) USING (key, digest) WHERE found_in = 'page'
-    UNION ALL
-    SELECT arg_max(id, (captured_at, id)) FROM {entries} WHERE {scope} GROUP BY site, post)
-""".replace("{entries}", ENTRY_VERSIONS)
-"""The newest version of each document, unless that stands in for a post and an older one does not.
-
-`scope` is a condition on `site`.
-"""
 PARSABLE = """
 FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
 AND role IS DISTINCT FROM 'robots'
@@ -128,8 +95,8 @@ class Index:
     """A collection's folder `index/`, with a DuckDB connection to query it.
 
     After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
-    `documents`, `current_documents` (the newest version of each), `mentions` (their links),
-    `sightings` (the entries of each version of a feed) and `reverts`.
+    `documents`, `current_documents` (the version of each that counts), `mentions` (their links),
+    `sightings` (the entries of each version of a feed), `reverts` and `outlasted`.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -151,7 +118,7 @@ class Index:
         self.db = duckdb.connect(config=settings)  # type: ignore[arg-type]
         self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
         self._attached: dict[str, list[str]] = {}
-        self._reverts_of: tuple[str, int] | None = None
+        self._versions_of: tuple[str, int] | None = None
         self.memory = MemoryBound(self.db)
 
     def __enter__(self) -> Self:
@@ -261,11 +228,13 @@ class Index:
                 self._read_documents(stage, start, end)
             self.attach(stage, "documents")
             self.attach(stage, "sightings")
-            if self._reverts_of != (state := (stage.token, end)):
-                self.execute(_REVERTS)
-                self._reverts_of = state
+            if self._versions_of != (state := (stage.token, end)):
+                self.execute(versions.REVERTS)
+                outlasted = versions.outlasted(self.rows(versions.DOUBTED_PAGES))
+                self.execute("CREATE OR REPLACE TABLE outlasted AS FROM found", found=outlasted)
+                self._versions_of = state
             if self.attach(stage, "mentions"):
-                current = CURRENT_DOCUMENTS.format(scope="true")
+                current = versions.documents_sql()
                 self.execute(f"CREATE OR REPLACE VIEW current_documents AS {current}")
         return stage
 
@@ -302,8 +271,10 @@ class Index:
             ((row["owner"], row["post"], row["mark"]) for row in known),
         )
 
-    def execute(self, sql: str) -> None:
+    def execute(self, sql: str, **tables: Any) -> None:
         with self.db.cursor() as cursor:
+            for name, table in tables.items():
+                cursor.register(name, table)
             self.memory.run(cursor, sql)
 
     def attach(self, stage: Stage, table: str) -> bool:

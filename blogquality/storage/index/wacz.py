@@ -15,7 +15,6 @@ from blogquality import __version__
 from blogquality.errors import UserError
 from blogquality.storage.commits import SOFTWARE
 from blogquality.storage.files import replacing_path
-from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cdxj import wacz_lines
 from blogquality.storage.index.store import Index
 from blogquality.storage.redaction import redacted_copy
@@ -23,17 +22,14 @@ from blogquality.utils.progress import Advance, progress
 
 _BLOCK_LINES = 1_000
 _CDX = "index.cdx.gz"
-# Imported captures have no role, so each of their pages is listed. What a harvest got in place of
-# a post that it had saved before comes last.
-_PAGES = f"""
+# Imported captures have no role, so each of their pages is listed.
+_PAGES = """
 FROM archived
 WHERE status = 200 AND site NOTNULL AND content_file NOTNULL AND mime LIKE '%html%'
   AND (coalesce(role IN ('seed', 'home', 'post', 'new post'), true)
        OR key IN (SELECT key FROM harvested))
-QUALIFY row_number() OVER (PARTITION BY key ORDER BY
-    role IS DISTINCT FROM '{PAGE_ROLE}' OR key || visit IN (
-        SELECT key || o.id FROM harvested JOIN outcomes o USING (visited_at)) DESC,
-    captured_at DESC, id DESC) = 1
+  AND id NOT IN (SELECT capture FROM outlasted)
+QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1
 ORDER BY site, key
 """
 
@@ -48,7 +44,9 @@ class WaczSummary:
 
 def write_wacz(index: Index, path: Path) -> WaczSummary:
     """Package a collection's WARC files, as far as they are committed, with an index and pages."""
-    ends = {name: end for name, end in sorted(index.update_captures().cursor.items()) if end}
+    with index.building():
+        index.update_documents()
+        ends = {name: end for name, end in sorted(index.update_captures().cursor.items()) if end}
     if not index.value("SELECT 1 FROM archived WHERE site NOTNULL LIMIT 1"):
         raise UserError(f"{index.folder} has no captures; crawl or import some first")
     summary, blocks, total = WaczSummary(), list[bytes](), sum(ends.values())

@@ -9,7 +9,7 @@ from scrapy import signals
 
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.storage.index.posts import post_rows
+from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 
 from support import BIN, NOW, command, crawl, read_csv, run, start, wait_for
@@ -47,7 +47,7 @@ def test_a_post_pipeline_serves_a_harvest_and_watch_and_lets_blogs_pass(web, out
 
     def extras():
         with Index(out) as index:
-            return {int(row["url"].split("/")[-2]): row["extra"] for row in post_rows(index)}
+            return {int(post.url.split("/")[-2]): post.extra for post in stored_posts(index)}
 
     publish(3)
     crawl(out, [site], spider="posts", **ours)

@@ -1,0 +1,76 @@
+"""Read a post from its page, or from its entry in a feed."""
+
+from datetime import datetime
+
+from selectolax.lexbor import LexborHTMLParser
+
+from blogquality.errors import Refusal, UserError
+from blogquality.extract import urls
+from blogquality.extract.article.reader import Article, entry_body, without_protected
+from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.html.page import Page
+from blogquality.extract.text.language import detect_language
+from blogquality.posts.dates import date_in_url, is_usable
+from blogquality.posts.post import Post
+
+_LANGUAGE_CHARS = 600
+
+
+def extract_post(html: str | bytes, url: str) -> Post:
+    """The post on a page. `url` is the page's address, against which links are resolved."""
+    if not (address := urls.resolve(url, "")):
+        raise UserError(f"{url!r} is no http or https address")
+    try:
+        body = html.encode(errors="replace") if isinstance(html, str) else html
+        return post_of_page(Page(address, body))
+    except Refusal as refusal:
+        raise UserError(f"cannot read {url}: {refusal.detail}") from None
+
+
+def post_of_page(page: Page) -> Post:
+    """What a post's page says."""
+    article = Article(page)
+    text = article.body.text
+    language = detect_language(article.body.prose, page.declared_language, _LANGUAGE_CHARS)
+    return Post(
+        url=page.url,
+        title=article.title,
+        published_at=_date_of(article, page.url, language or page.declared_language),
+        author=article.author,
+        tags=article.tags,
+        text=text,
+        markdown=article.body.markdown,
+        text_source="page" if article.body.markdown else None,
+        language=language,
+        is_protected=article.is_protected,
+    )
+
+
+def date_of_page(page: Page, language: str | None) -> datetime | None:
+    """When the post on a page was published, without the cost of reading its text."""
+    return _date_of(Article(page), page.url, language)
+
+
+def _date_of(article: Article, url: str, language: str | None) -> datetime | None:
+    if (named := date_in_url(url)) and named.month:
+        return article.published_at(language, named.midnight, (named.year, named.month))
+    return article.published_at(language, None, None)
+
+
+def post_of_entry(
+    entry: Entry, tree: LexborHTMLParser | None, url: str, captured_at: datetime
+) -> Post:
+    """What a feed says of the post at `url`. `tree` is the entry's."""
+    body, is_protected = entry_body(entry.html, tree, url)
+    return Post(
+        url=url,
+        title=(without_protected(entry.title) if is_protected else entry.title) or None,
+        published_at=entry.date if is_usable(entry.date, captured_at) else None,
+        author=entry.author or None,
+        tags=list(entry.categories),
+        text=body.text,
+        markdown=body.markdown,
+        text_source="feed" if body.markdown else None,
+        language=detect_language(f"{entry.title}\n{body.prose}", None, _LANGUAGE_CHARS),
+        is_protected=is_protected,
+    )
