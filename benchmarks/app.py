@@ -12,7 +12,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
-from blogquality.demo.planted import Planted
+from blogquality.demo.planted import PlantedGraph
 
 from generated import address, serving_planted
 from harness import BIN, crawl_command, read_csv
@@ -22,7 +22,7 @@ KEY = secrets.token_hex()
 
 
 def build(folder: Path) -> None:
-    world = Planted(24_000)
+    world = PlantedGraph(24_000)
     blogs = [n for n, site in enumerate(world.sites) if site.links][:BLOGS]
     labels = {n: role for role in ("good", "ordinary") for n in world.of_role(role)[:LABELLED]}
     with serving_planted(world) as web:

@@ -6,13 +6,13 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from blogquality.demo.planted import Planted
+from blogquality.demo.planted import PlantedGraph
 
 from generated import address, serving_planted
 from harness import BIN, crawl_command, read_csv
 
 SITES, SEEDS, BUDGET = 2_000, 10, 200
-WORLD = Planted(SITES)
+WORLD = PlantedGraph(SITES)
 NUMBERS = {address(n): n for n in range(SITES)}
 
 

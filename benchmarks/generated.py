@@ -13,7 +13,7 @@ from pathlib import Path
 
 from blogquality.crawling.fetching.addresses import Resolver
 from blogquality.demo.engines import ENGINES, Publication
-from blogquality.demo.planted import Planted
+from blogquality.demo.planted import PlantedGraph
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import LANGUAGES, Habits, write_posts
 
@@ -100,7 +100,7 @@ def serving_blogs(blogs: int, *, is_small: bool = False):
     return serving(lambda host: replies(host, is_small), 0 if is_small else blogs)
 
 
-def serving_planted(world: Planted):
+def serving_planted(world: PlantedGraph):
     numbers = {address(n): n for n in range(len(world.sites))}
 
     class Pages:

@@ -30,9 +30,9 @@ from blogquality import open_collection
 from blogquality.api.crawling import run_spider
 from blogquality.blog.blog import Blog
 from blogquality.commands.crawl import say_ending, say_round
-from blogquality.crawling.ending import Ending
+from blogquality.crawling.ending import RunResult
 from blogquality.demo.engines import ENGINES, Publication
-from blogquality.demo.planted import Planted
+from blogquality.demo.planted import PlantedGraph
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.errors import UserError
@@ -89,7 +89,7 @@ class Web(Sites, Server):
 
 def plant(web, size):
     """Serve a planted blogosphere; gives its truth and its sites."""
-    world, sites = Planted(size), [web.host() for _ in range(size)]
+    world, sites = PlantedGraph(size), [web.host() for _ in range(size)]
     for n, site in enumerate(sites):
         site.pages = world.pages(n, lambda k: sites[k].url)
     return world, sites
@@ -312,7 +312,7 @@ def reported(out, execute, as_json):
             try:
                 ending = execute(lambda result: say_round(result, as_json=as_json))
             except UserError as error:
-                ending = Ending(problem=error)
+                ending = RunResult(problem=error)
             status = say_ending(ending, stdout, "-a retry=1", as_json=as_json)
     finally:
         logging.root.removeHandler(log)

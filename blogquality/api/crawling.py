@@ -16,7 +16,7 @@ from scrapy.utils import log
 from scrapy.utils.misc import load_object
 from scrapy.utils.reactor import is_reactor_installed
 
-from blogquality.crawling.ending import Ending
+from blogquality.crawling.ending import RunResult
 from blogquality.crawling.settings_reader import is_given
 from blogquality.crawling.summary import Summary
 from blogquality.errors import CrawlFailed, explain
@@ -60,7 +60,7 @@ def run_spider(
     arguments: Mapping[str, Any],
     settings: Mapping[str, Any],
     receivers: Mapping[object, Callable[..., object]] | None = None,
-) -> Ending:
+) -> RunResult:
     """Run one of our spiders to its end, with `receivers` connected to their signals.
 
     Twisted's reactor can be started only once, and a notebook has an event loop running already.
@@ -69,7 +69,7 @@ def run_spider(
     full, needs_reactor = _without_reactor(settings)
     interrupted = threading.Event()
 
-    def run() -> Ending:
+    def run() -> RunResult:
         crawler = Crawler(spider, full)
         for signal, receiver in (receivers or {}).items():
             crawler.signals.connect(receiver, signal)
@@ -89,10 +89,10 @@ def run_spider(
 
 async def _run_crawler(
     crawler: Crawler, arguments: Mapping[str, Any], interrupted: threading.Event
-) -> Ending:
-    endings: list[Ending] = []
+) -> RunResult:
+    endings: list[RunResult] = []
 
-    def on_ending(ending: Ending) -> None:
+    def on_ending(ending: RunResult) -> None:
         endings.append(ending)
 
     crawler.signals.connect(on_ending, RUN_ENDED)

@@ -12,7 +12,7 @@ from blogquality.errors import UserError
 from blogquality.storage.labels import label_key
 from blogquality.tables.declared import thesis_columns
 from blogquality.tables.exporting import export
-from blogquality.tables.own_table import Pieces
+from blogquality.tables.own_table import TableChunks
 from blogquality.tables.reading import read_in_pieces
 from blogquality.utils.messages import listed
 
@@ -46,7 +46,7 @@ def export_tables(
         warn(table.overview.attrs.get("warnings", []))
         kept = _labelled(table, only) if only else table
         if thesis_features:
-            kept = Pieces(kept.overview, map(_of_the_thesis, kept.frames))
+            kept = TableChunks(kept.overview, map(_of_the_thesis, kept.frames))
         return export(
             kept, kind, path, thesis_names=thesis_names, keep_text=keep_text, labels=labels
         )
@@ -71,7 +71,7 @@ def export_wacz(folders: Sequence[Path], out: Path, *, only: Sequence[str] = ())
 def export_rows(blogs: pd.DataFrame, out: Path, kind: str, *inputs: Path | None) -> None:
     """Write some rows of a table in a format, unless the file is one of `inputs`."""
     with writing(out, *inputs):
-        export(Pieces.of(blogs), kind, out)
+        export(TableChunks.of(blogs), kind, out)
 
 
 def _of_the_thesis(frame: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +79,7 @@ def _of_the_thesis(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[[name for name in frame if name in kept]]
 
 
-def _labelled(table: Pieces, wanted: Sequence[str]) -> Pieces:
+def _labelled(table: TableChunks, wanted: Sequence[str]) -> TableChunks:
     if not (labels := sorted(table.labels - {""})):
         raise UserError("no row has a label yet; give some under Review in blogquality serve")
     keys = set(map(label_key, wanted))
@@ -90,7 +90,7 @@ def _labelled(table: Pieces, wanted: Sequence[str]) -> Pieces:
     def kept(frame: pd.DataFrame) -> pd.DataFrame:
         return frame[frame["label"].isin(spellings)]
 
-    return Pieces(kept(table.overview), map(kept, table.frames))
+    return TableChunks(kept(table.overview), map(kept, table.frames))
 
 
 def _export_index(folders: Sequence[Path], path: Path, only: Sequence[str]) -> int:

@@ -15,7 +15,7 @@ LABEL_CHARS = 60
 _SUGGESTED = ["good", "bad"]
 
 
-class Action(NamedTuple):
+class ReviewAction(NamedTuple):
     """What was done about a blog, which is named by its key."""
 
     kind: Literal["given", "repeated", "undone"]
@@ -71,21 +71,21 @@ class Labelling:
         elif len(keys) < KEYS:
             keys.append(label)
 
-    def give(self, blog: str, typed: str, used: Sequence[str]) -> Action:
+    def give(self, blog: str, typed: str, used: Sequence[str]) -> ReviewAction:
         """Label a blog. To give it the label that it has is no step, so one undo takes it back."""
         keys = self.keys(used)
         label = _spelt(typed, [*used, *keys])
         before = self.reviewed.labels.get(blog)
         if before and label_key(before) == label_key(label):
-            return Action("repeated", blog, label)
+            return ReviewAction("repeated", blog, label)
         self._assign(keys, label, spellings_of(used))
         self._state.keys = keys
         self._state.steps.append(UndoStep(blog, before, label))
         self._state.save()
         self.reviewed.set(blog, label)
-        return Action("given", blog, label)
+        return ReviewAction("given", blog, label)
 
-    def undo(self) -> Action | None:
+    def undo(self) -> ReviewAction | None:
         """Take back the last label. Where no step is on record, the seed's label returns."""
         labels, steps = self.reviewed.labels, self._state.steps
         while steps and labels.get(steps[-1].blog) != steps[-1].after:  # as after a merge
@@ -96,7 +96,7 @@ class Labelling:
             return None
         self.reviewed.set(step.blog, step.before)
         self._state.save()
-        return Action("undone", step.blog, step.after)
+        return ReviewAction("undone", step.blog, step.after)
 
     def choose_good(self, typed: str, used: Sequence[str]) -> None:
         self._state.good = _spelt(typed, [*used, *self._state.keys]) if typed else None

@@ -14,7 +14,7 @@ from blogquality.storage.index.excerpt import write_excerpt
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.wacz import WaczSummary, write_wacz
 from blogquality.tables.exporting import export
-from blogquality.tables.own_table import Pieces
+from blogquality.tables.own_table import TableChunks
 
 
 class Format(NamedTuple):
@@ -45,7 +45,7 @@ def export_selection(index: Index, blogs: pd.DataFrame, kind: str, scratch: Path
     """Write some rows' blogs in one of the `FORMATS` into an empty folder, and return the file."""
     holds, path, addresses = FORMATS[kind].holds, scratch / FORMATS[kind].file, list(blogs["url"])
     if holds == "blogs":
-        export(Pieces.of(blogs), kind, path)
+        export(TableChunks.of(blogs), kind, path)
         return path
     if kind == "markdown":
         if count := write_posts(index, addresses, scratch / "posts", kind).posts:

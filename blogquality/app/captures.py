@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from flask import Blueprint, abort, render_template
 
 from blogquality.analysis.changes.timeline import Row, key_for
-from blogquality.analysis.changes.versions import FEED, PAGE, Lookup, VersionFinder
+from blogquality.analysis.changes.versions import FEED, PAGE, VersionFinder, VersionLookup
 from blogquality.api.changes import archived_sites
 from blogquality.app.context import given, given_time, sentence, workspace
 from blogquality.errors import UserError
@@ -65,7 +65,7 @@ def capture() -> tuple[str, int]:
     page = render_template(
         "capture.html",
         found=found,
-        timeline=Marks.of(found),
+        timeline=TimelineMarks.of(found),
         post=_post_on(found.shown) if wants_text else None,
         lost=_ways_on(found.shown["url"]) if has_failed else None,
         working=_working_version(found) if has_failed else None,
@@ -86,7 +86,7 @@ def _post_on(row: Row) -> Post | None:
     return post if is_post and post.markdown else None
 
 
-def _working_version(found: Lookup) -> Row | None:
+def _working_version(found: VersionLookup) -> Row | None:
     """For a capture of an error: the last one before it that was none, or else the next after."""
     assert found.shown
     working = [row for row in found.captures if (row["status"] or 0) < 400]
@@ -116,7 +116,7 @@ def _ways_on(address: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Marks:
+class TimelineMarks:
     """The versions on a timeline: those that differ from the one before, and the one shown."""
 
     rows: list[Row]
@@ -127,7 +127,7 @@ class Marks:
     left_out: int
 
     @classmethod
-    def of(cls, found: Lookup) -> "Marks":
+    def of(cls, found: VersionLookup) -> "TimelineMarks":
         assert found.shown
         at, all_rows = found.shown["captured_at"], found.versions
         changed = distinct(all_rows)

@@ -25,7 +25,7 @@ def attempt(name: str, work: Callable[[], None]) -> str | None:
     return None
 
 
-class Follower:
+class ChangePoller:
     """A thread that calls `read` whenever `stamp` gives something else than it last saw."""
 
     def __init__(

@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 
 from blogquality.analysis.changes.timeline import key_for
-from blogquality.api.labelling import Action
+from blogquality.api.labelling import ReviewAction
 from blogquality.app.context import (
     JUDGED_FILTERS,
     given,
@@ -72,6 +72,6 @@ def undo() -> Redirect:
     return _confirmed(action, url, url)
 
 
-def _confirmed(action: Action | None, of: str | None, url: str | None = None) -> Redirect:
+def _confirmed(action: ReviewAction | None, of: str | None, url: str | None = None) -> Redirect:
     said: dict[str, Any] = {"did": action.kind if action else "nothing", "of": of}
     return redirect(url_for(".review", url=url, **queue_arguments(), **said), 303)

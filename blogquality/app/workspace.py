@@ -15,11 +15,11 @@ from blogquality.api.analyses import Analyses
 from blogquality.api.blog_detail import ArchiveView, BlogDetail
 from blogquality.api.blog_table import BlogTable
 from blogquality.api.judging import LateCells, late_judgement
-from blogquality.api.labelling import Action, Labelling
+from blogquality.api.labelling import Labelling, ReviewAction
 from blogquality.api.scoring import find_model
 from blogquality.api.training import TrainingOptions, train_model
 from blogquality.api.visits import VisitLog
-from blogquality.app.following import Follower, attempt
+from blogquality.app.following import ChangePoller, attempt
 from blogquality.errors import UserError
 from blogquality.storage.commits import warc_files
 from blogquality.storage.heartbeat import read_heartbeat
@@ -64,10 +64,10 @@ class Workspace:
         """Why the last training failed, and the counts of the labels that it had."""
         self._last_progress: tuple[dict[str, Any], float] = {}, 0.0
         self._is_wanted_again = False
-        self._of_tables = Follower(
+        self._of_tables = ChangePoller(
             "tables", self._table_stamp, self._read_tables, self._table_stamp()
         )
-        self._of_archive = Follower("archive", self._archive_stamp, self._read_archive)
+        self._of_archive = ChangePoller("archive", self._archive_stamp, self._read_archive)
         self._read_tables()
         if model and self.table.problem:
             raise UserError(self.table.problem)
@@ -155,19 +155,19 @@ class Workspace:
     def keys(self) -> list[str]:
         return self.labelling.keys(self.table.labels)
 
-    def give_label(self, key: str, typed: str) -> Action:
+    def give_label(self, key: str, typed: str) -> ReviewAction:
         with self._writing:
             action = self.labelling.give(key, typed, self.table.labels)
             self._take_over(action)
             return action
 
-    def undo(self) -> Action | None:
+    def undo(self) -> ReviewAction | None:
         with self._writing:
             if action := self.labelling.undo():
                 self._take_over(action)
             return action
 
-    def _take_over(self, action: Action) -> None:
+    def _take_over(self, action: ReviewAction) -> None:
         if (n := self.table.row_of(action.blog)) is not None:
             self.table.relabel(n)
 

@@ -45,7 +45,7 @@ _MAX_NODES = 80
 _MAX_NAME_CHARS = 100
 
 
-class Thread(NamedTuple):
+class CommentThread(NamedTuple):
     """The names under a post, one for each comment; an empty string where none can be read."""
 
     commenters: list[str]
@@ -53,7 +53,7 @@ class Thread(NamedTuple):
     """Pingbacks and trackbacks, which another site's software leaves under its page's title."""
 
 
-def thread_of(page: Page) -> Thread:
+def thread_of(page: Page) -> CommentThread:
     """The comments that a post's page shows, in the page's order."""
     pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS)[:_MAX_COMMENTS]}
     comments: list[LexborNode] = []
@@ -69,7 +69,7 @@ def thread_of(page: Page) -> Thread:
         if comments:
             break
     names = _names(page, [*comments, *pingbacks.values()])
-    return Thread(names[: len(comments)], names[len(comments) :])
+    return CommentThread(names[: len(comments)], names[len(comments) :])
 
 
 def is_pingback(entry: Entry) -> bool:

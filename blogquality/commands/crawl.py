@@ -13,7 +13,7 @@ from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 from blogquality.utils.process import prepare_process
 
 if TYPE_CHECKING:
-    from blogquality.crawling.ending import Ending
+    from blogquality.crawling.ending import RunResult
     from blogquality.crawling.summary import RoundSummary
 
 
@@ -60,13 +60,13 @@ class Command(crawl.Command):
 
         assert self.crawler_process
         crawler = self._create_crawler(name)
-        endings: list[Ending] = []
+        endings: list[RunResult] = []
         errors: list[BaseException] = []
 
         def on_round(result: "RoundSummary") -> None:
             say_round(result, as_json=opts.json)
 
-        def on_ending(ending: "Ending") -> None:
+        def on_ending(ending: "RunResult") -> None:
             endings.append(ending)
 
         crawler.signals.connect(on_round, ROUND_ENDED)
@@ -88,7 +88,7 @@ def say_round(result: "RoundSummary", *, as_json: bool) -> None:
     print(json.dumps(asdict(result)) if as_json else result.text(), flush=True)
 
 
-def say_ending(ending: "Ending", stream: TextIO, retry_hint: str, *, as_json: bool) -> int:
+def say_ending(ending: "RunResult", stream: TextIO, retry_hint: str, *, as_json: bool) -> int:
     """Print the summary and any problem, and return the exit status."""
     if summary := ending.summary:
         text = json.dumps(asdict(summary)) if as_json else summary.text(retry_hint)

@@ -18,7 +18,7 @@ Owner = tuple[int, str]
 """A seed's rank in the list, and its blog's URL."""
 
 
-class Original(NamedTuple):
+class OriginalBlog(NamedTuple):
     """The blog that another is an alias or a copy of, and the rejection that says so."""
 
     url: str
@@ -59,10 +59,10 @@ class DuplicateFilter:
 
     async def original_of(
         self, seed: Seed, url: str, fingerprints: Mapping[str, Fingerprint]
-    ) -> Original | None:
+    ) -> OriginalBlog | None:
         """None for a new blog, which later ones are then compared with."""
         if self._sink.known.has_earlier(url, seed):
-            return Original(url, Refusal(Cause.ALIAS, "the same blog as an earlier seed"))
+            return OriginalBlog(url, Refusal(Cause.ALIAS, "the same blog as an earlier seed"))
         own = (self._sink.known.rank(seed), url)
         if self._shared:
             matches = await self._shared.add(seed.text, own, fingerprints)
@@ -71,7 +71,7 @@ class DuplicateFilter:
         for match in matches:
             rank, original = match.original
             if rank < own[0]:
-                return Original(original, Refusal(Cause.DUPLICATE, match.describe(original)))
+                return OriginalBlog(original, Refusal(Cause.DUPLICATE, match.describe(original)))
         if not self._shared:
             self._kept.add(own, fingerprints)
         return None

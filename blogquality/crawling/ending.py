@@ -14,7 +14,7 @@ from blogquality.storage.seed import texts_of
 _AGAIN = "run the same command again"
 
 
-class Ending(NamedTuple):
+class RunResult(NamedTuple):
     """A run's summary, if it has one, and what went wrong, if anything did."""
 
     summary: Summary | HarvestSummary | None = None
@@ -22,20 +22,20 @@ class Ending(NamedTuple):
     is_interrupted: bool = False
 
 
-def ending_of(setup: RunSetup, finish_reason: str, seconds: float) -> Ending:
+def ending_of(setup: RunSetup, finish_reason: str, seconds: float) -> RunResult:
     """`finish_reason` is the one for which Scrapy has closed the spider."""
     if failure := setup.run.failure:
         if not isinstance(failure, CrawlFailed | UserError):
             failure = CrawlFailed(explain(failure))
-        return Ending(problem=failure)
+        return RunResult(problem=failure)
     if finish_reason == "start_error":
-        return Ending(problem=CrawlFailed(f"the crawl failed; see the log, then {_AGAIN}"))
+        return RunResult(problem=CrawlFailed(f"the crawl failed; see the log, then {_AGAIN}"))
     summary = _harvest_summary(setup, seconds) or _summary(setup, seconds)
     if finish_reason == "memusage_exceeded":
-        return Ending(summary, CrawlFailed(f"stopped at MEMUSAGE_LIMIT_MB; {_AGAIN}"))
+        return RunResult(summary, CrawlFailed(f"stopped at MEMUSAGE_LIMIT_MB; {_AGAIN}"))
     if finish_reason == "finished":
-        return Ending(summary, _nothing_reached(setup))
-    return Ending(summary, is_interrupted=finish_reason == "shutdown")
+        return RunResult(summary, _nothing_reached(setup))
+    return RunResult(summary, is_interrupted=finish_reason == "shutdown")
 
 
 def _harvest_summary(setup: RunSetup, seconds: float) -> HarvestSummary | None:

@@ -20,7 +20,7 @@ MAX_WAITING = 100_000
 """While so many visits are under way or waiting, the source is not asked for more."""
 
 
-class Web(Protocol):
+class FetcherFactory(Protocol):
     """What the visits of one run fetch from: the live web, or an archive."""
 
     @property
@@ -42,7 +42,9 @@ class LocalExecutor:
     as plain data. A few tasks, its *lanes*, work each such queue off.
     """
 
-    def __init__(self, web: Web, measure: Measure, deliver: Measure | None = None) -> None:
+    def __init__(
+        self, web: FetcherFactory, measure: Measure, deliver: Measure | None = None
+    ) -> None:
         """`deliver` takes a harvest's batch, and commits it once its posts have been seen."""
         self._web, self._measure, self._deliver = web, measure, deliver
 
@@ -104,8 +106,8 @@ def _visit_for(spec: VisitSpec, fetcher: Fetcher, run: CrawlRun) -> Visit:
         grant = partial(run.source.grant, spec.seed)
         return Recrawl(spec, fetcher, run.config.visit, run.sink.folder, grant)
     if spec.kind == "harvest":
-        from blogquality.crawling.harvest.batch import Harvest
+        from blogquality.crawling.harvest.batch import HarvestVisit
 
         ration = partial(run.source.grant, spec.seed) if run.config.is_watch else None
-        return Harvest(spec, fetcher, run.config.visit, run.sink.folder, ration)
+        return HarvestVisit(spec, fetcher, run.config.visit, run.sink.folder, ration)
     return Visit(spec.seed, fetcher, run.config.visit)

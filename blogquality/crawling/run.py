@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from blogquality.crawling.config import CrawlConfig
-from blogquality.crawling.sink import OutcomeSink, Receipt
+from blogquality.crawling.sink import CommittedVisit, OutcomeSink
 from blogquality.crawling.sources.base import VisitSource
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import CrawlFailed, Stopped, UserError
@@ -114,7 +114,7 @@ class CrawlRun:
         if status and outcome.features:
             outcome.features[SITE_STATUS.name] = status
 
-    def add(self, receipt: Receipt) -> None:
+    def add(self, receipt: CommittedVisit) -> None:
         """Take note of a commit, whether this process wrote it or one of its workers."""
         stats, outcome = self.stats, receipt.outcome
         stats.requests += receipt.requests

@@ -112,22 +112,22 @@ def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
     from blogquality.crawling.distributed.channel import WorkerSink, WorkerSource
     from blogquality.crawling.distributed.file_leases import FileHostLeases
 
-    briefing = channel.briefing
+    worker_config = channel.worker_config
     config = replace(
-        CrawlConfig.read(settings, {}, briefing.recorded),
-        retry=briefing.is_retry,
-        is_watch=briefing.is_watch,
+        CrawlConfig.read(settings, {}, worker_config.recorded),
+        retry=worker_config.is_retry,
+        is_watch=worker_config.is_watch,
     )
     with ExitStack() as resources:
         redis = connect_redis(settings, config, resources, warns=False)
-        archive = _archive(briefing.replay)
-        imported = _imported(archive, Path(briefing.folder), resources)
+        archive = _archive(worker_config.replay)
+        imported = _imported(archive, Path(worker_config.folder), resources)
         source, sink = WorkerSource(channel), WorkerSink(channel, config)
         setup = assemble(
-            config, source, sink, resources, redis, briefing.crawl_name, archive, imported
+            config, source, sink, resources, redis, worker_config.crawl_name, archive, imported
         )
     width = config.politeness.requests_per_address
-    setup.leases = setup.leases or FileHostLeases(briefing.leases_file, width)
+    setup.leases = setup.leases or FileHostLeases(worker_config.leases_file, width)
     return setup
 
 

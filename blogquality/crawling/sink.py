@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from blogquality.crawling.config import CrawlConfig
-from blogquality.crawling.fetching.outage import Witness, witnesses_among
+from blogquality.crawling.fetching.outage import ProbeHost, probe_hosts_among
 from blogquality.crawling.known_blogs import KnownBlogs
 from blogquality.errors import harmless
 from blogquality.features.column import Column, unmeasured
@@ -23,7 +23,7 @@ from blogquality.utils.messages import listed
 logger = logging.getLogger(__name__)
 
 
-class Receipt(NamedTuple):
+class CommittedVisit(NamedTuple):
     """A visit that is in the WARC, as the run and its source hear of it."""
 
     commit: Commit
@@ -40,7 +40,7 @@ class OutcomeSink(Protocol):
     is_resumed: bool
     """Whether an earlier run has written to the folder."""
     known: KnownBlogs
-    witnesses: list[Witness]
+    probe_hosts: list[ProbeHost]
     """Some sites that have answered earlier runs."""
     verdicts: list[Verdict]
     """What the tables said when they were last written; nothing, in a worker."""
@@ -48,18 +48,18 @@ class OutcomeSink(Protocol):
     def open(self, extra_columns: Sequence[Column]) -> None:
         """Get ready for rows that have these columns besides the built-in ones."""
 
-    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
         """Commit a visit that this process has made."""
 
-    def add(self, receipt: Receipt) -> None:
+    def add(self, receipt: CommittedVisit) -> None:
         """Take note of a commit, whether this process wrote it or one of its workers."""
 
     def close(self) -> None: ...
 
 
-def write_visit(writer: WarcWriter, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+def write_visit(writer: WarcWriter, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
     requests = sum(fetch.answered_requests for fetch in fetches if not fetch.is_stored)
-    return Receipt(writer.commit(outcome, fetches), outcome, requests)
+    return CommittedVisit(writer.commit(outcome, fetches), outcome, requests)
 
 
 class CollectionSink:
@@ -73,7 +73,7 @@ class CollectionSink:
         self.collection = Collection(folder)
         self.is_resumed = bool(self.collection.manifest)
         self.known = KnownBlogs()
-        self.witnesses = witnesses_among(self.collection.commits.values())
+        self.probe_hosts = probe_hosts_among(self.collection.commits.values())
         self.verdicts: list[Verdict] = []
         self._config, self._seeds = config, seeds
         self._writer = WarcWriter(folder / "warc", config.user_agent, config.recorded)
@@ -119,10 +119,10 @@ class CollectionSink:
                 harmless(listed(untold)),
             )
 
-    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
         return write_visit(self._writer, outcome, fetches)
 
-    def add(self, receipt: Receipt) -> None:
+    def add(self, receipt: CommittedVisit) -> None:
         commit, outcome = receipt.commit, receipt.outcome
         if outcome.harvest:
             place = BatchPlace(commit.at, commit.path, commit.offset)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from shlex import quote
 from typing import Any
 
-from blogquality.crawling.sink import Receipt
+from blogquality.crawling.sink import CommittedVisit
 from blogquality.errors import harmless
 from blogquality.storage import tables
 from blogquality.utils.messages import counted
@@ -93,7 +93,7 @@ class RoundSummary:
     has_posts_left: bool = False
     """Whether the budget has cut a harvest short."""
 
-    def add(self, receipt: Receipt) -> None:
+    def add(self, receipt: CommittedVisit) -> None:
         outcome, is_measured = receipt.outcome, receipt.commit.is_measured
         self.requests += receipt.requests
         if outcome.harvest:

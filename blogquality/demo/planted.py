@@ -37,7 +37,7 @@ class PlantedSite:
     links: dict[LinkKind, list[int]] = field(default_factory=dict)
 
 
-class Calendar(dict[str, Reply]):
+class CalendarTrap(dict[str, Reply]):
     """The pages of a crawler trap: every path gives a page that links to twenty further ones."""
 
     def get(self, target: str, _: object = None) -> Reply:
@@ -45,7 +45,7 @@ class Calendar(dict[str, Reply]):
         return Reply(f"<!DOCTYPE html><title>Calendar</title><p>{links}".encode())
 
 
-class Planted:
+class PlantedGraph:
     """A link graph of `size` numbered sites with known roles, to judge discovery and ranking by.
 
     Site 0 is good, and has a mirror. One good blog's blogroll leads into the farm.
@@ -80,7 +80,7 @@ class Planted:
         """The pages of site `n` by path. `origin_of` gives the address of a site's number."""
         role = self.sites[n].role
         if role == "calendar":
-            return Calendar()
+            return CalendarTrap()
         if role == "shop":
             return {"/": Reply(b"<!DOCTYPE html><title>Shop</title><h1>Open from nine</h1>")}
         writer = 0 if role == "mirror" else n

@@ -11,7 +11,7 @@ from blogquality.blog.comments import (
     comment_system,
     listed_comment_counts,
 )
-from blogquality.blog.threads import Thread, is_pingback, thread_of
+from blogquality.blog.threads import CommentThread, is_pingback, thread_of
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
@@ -32,7 +32,7 @@ def _system(blog: Blog) -> str | None:
 
 
 @once_per_blog
-def _threads(blog: Blog) -> list[Thread]:
+def _threads(blog: Blog) -> list[CommentThread]:
     return [thread_of(post) for post in blog.posts]
 
 

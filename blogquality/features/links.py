@@ -6,7 +6,7 @@ from collections import Counter
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
 from blogquality.extract.feeds.autodiscovery import alternate_feeds, is_feed_link
-from blogquality.extract.html.navigation import ABOUT, ARCHIVE, NEXT_PAGE, Destination
+from blogquality.extract.html.navigation import ABOUT, ARCHIVE, NEXT_PAGE, StandardPage
 from blogquality.extract.html.page import Link
 from blogquality.features.column import (
     Column,
@@ -44,7 +44,7 @@ def _written_as(prefix: str, blog: Blog) -> int:
     return sum(anchor.href.lower().startswith(prefix) for anchor in blog.home.outline.anchors)
 
 
-def _leads_to(name: str, meaning: str, destination: Destination) -> Column:
+def _leads_to(name: str, meaning: str, destination: StandardPage) -> Column:
     return flag(name, meaning, lambda blog: destination.is_linked_from(blog.home))
 
 

@@ -10,15 +10,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from blogquality.crawling.distributed.briefing import (
-    Briefing,
+from blogquality.crawling.distributed.worker_config import (
     GivenSettings,
+    WorkerConfig,
     given_settings,
     handed_down,
 )
 from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.ending import ending_of
-from blogquality.crawling.executor import LocalExecutor, Web
+from blogquality.crawling.executor import FetcherFactory, LocalExecutor
 from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_worker
@@ -110,7 +110,9 @@ class VisitingSpider(Spider):
             if self._uses_workers:
                 from blogquality.crawling.distributed.pool import WorkerPool
 
-                await asyncio.wait([run.start(WorkerPool(self._briefing), schema.extra_columns)])
+                await asyncio.wait(
+                    [run.start(WorkerPool(self._worker_config), schema.extra_columns)]
+                )
             else:
                 web = self.setup.replayed or live_web(
                     self.crawler, run.config, run.sink, self.setup.leases
@@ -128,7 +130,7 @@ class VisitingSpider(Spider):
             raise CloseSpider(reason)
 
     def _items(
-        self, flow: ItemFlow, web: Web, schema: RowSchema
+        self, flow: ItemFlow, web: FetcherFactory, schema: RowSchema
     ) -> AsyncIterator[BlogItem | PostItem]:
         """Start the run in this process, and give its items."""
         assert self.setup
@@ -158,7 +160,7 @@ class VisitingSpider(Spider):
         self.crawler.signals.connect(flow.failed, signals.item_error)
         return flow
 
-    def _briefing(self) -> Briefing:
+    def _worker_config(self) -> WorkerConfig:
         assert self.setup
         config, sink = self.setup.run.config, self.setup.run.sink
         settings, from_module = handed_down(self._given)
@@ -166,7 +168,7 @@ class VisitingSpider(Spider):
         own = {"CONCURRENT_VISITS_PER_ADDRESS": share, "LOG_FILE_APPEND": True}
         settings |= {name: (value, SETTINGS_PRIORITIES["cmdline"]) for name, value in own.items()}
         ours = next(cls for cls in type(self).__mro__ if "known_arguments" in vars(cls))
-        return Briefing(
+        return WorkerConfig(
             spider=f"{ours.__module__}.{ours.__qualname__}",
             settings=settings,
             from_module=from_module,

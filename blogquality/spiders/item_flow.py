@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from scrapy.exceptions import DropItem
 from twisted.python.failure import Failure
 
-from blogquality.crawling.duplicates import Original
+from blogquality.crawling.duplicates import OriginalBlog
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.visit.visit import Visit
@@ -22,7 +22,7 @@ from blogquality.storage.folder import read_manifest, undeclared_columns
 class DropCopy(DropItem):
     """Drops a blog as an alias or a near-duplicate of another."""
 
-    def __init__(self, original: Original) -> None:
+    def __init__(self, original: OriginalBlog) -> None:
         super().__init__(original.rejection.detail)
         self.original = original
 

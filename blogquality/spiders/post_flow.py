@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from blogquality.crawling.harvest.batch import Harvest
+from blogquality.crawling.harvest.batch import HarvestVisit
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.visit.visit import Visit
 from blogquality.items import PostItem
@@ -18,7 +18,7 @@ _OTHERS = ("text", "markdown", "language")
 @dataclass
 class _PostInPipelines:
     item: PostItem
-    harvest: Harvest
+    harvest: HarvestVisit
     position: int
     is_yielded: bool = False
     is_through: asyncio.Event = field(default_factory=asyncio.Event)
@@ -38,7 +38,7 @@ class PostFlow:
 
     async def deliver(self, visit: Visit) -> None:
         """Returns once the batch is committed."""
-        assert isinstance(visit, Harvest)
+        assert isinstance(visit, HarvestVisit)
         for position, post in enumerate(visit.posts):
             item = PostItem(**deepcopy(vars(post)))
             async with self._room:

@@ -10,7 +10,7 @@ from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from blogquality.crawling.config import HARVEST_ARGUMENTS
-from blogquality.crawling.executor import LocalExecutor, Web
+from blogquality.crawling.executor import FetcherFactory, LocalExecutor
 from blogquality.crawling.harvest.setup import set_up_harvest
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup
@@ -34,7 +34,7 @@ class PostsSpider(VisitingSpider):
         return set_up_harvest(self.settings, own_seeds | self.arguments)
 
     async def _items(
-        self, flow: ItemFlow, web: Web, schema: RowSchema
+        self, flow: ItemFlow, web: FetcherFactory, schema: RowSchema
     ) -> AsyncIterator[BlogItem | PostItem]:
         assert self.setup
         run, connect = self.setup.run, self.crawler.signals.connect

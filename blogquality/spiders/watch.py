@@ -8,7 +8,7 @@ from typing import Any
 from scrapy.exceptions import DropItem
 
 from blogquality.crawling.config import WATCH_ARGUMENTS
-from blogquality.crawling.executor import LocalExecutor, Web
+from blogquality.crawling.executor import FetcherFactory, LocalExecutor
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_watch
 from blogquality.crawling.summary import RoundSummary
@@ -47,7 +47,9 @@ class WatchSpider(VisitingSpider):
     def _post_pipelines(self) -> list[Any]:
         return [pipeline for pipeline in self._pipelines if hasattr(pipeline, "process_post")]
 
-    async def _items(self, flow: ItemFlow, web: Web, schema: RowSchema) -> AsyncIterator[BlogItem]:
+    async def _items(
+        self, flow: ItemFlow, web: FetcherFactory, schema: RowSchema
+    ) -> AsyncIterator[BlogItem]:
         assert self.setup
         posts = PostFlow(self.setup.run, self._width)
         executor = LocalExecutor(web, flow.measure, posts.deliver)

@@ -10,7 +10,7 @@ from blogquality.storage import memos
 from blogquality.storage.commits import (
     BatchPlace,
     Commit,
-    Losses,
+    SkippedRecords,
     catalogue_of,
     read_commits,
     shared_names,
@@ -35,12 +35,12 @@ _PLAIN = (
 )
 
 
-def commits_in(path: Path, damage: Losses, *, mend: bool) -> tuple[list[Commit], Batches]:
+def commits_in(path: Path, damage: SkippedRecords, *, mend: bool) -> tuple[list[Commit], Batches]:
     """What `read_commits` finds. With `mend`, which needs the lock, a sound file's are kept."""
     if kept := memos.recall(catalogue_of(path), _stamp(path)):
         places = [(k, BatchPlace(datetime.fromisoformat(at), path, n)) for k, at, n in kept[1]]
         return [_from_json(data, path) for data in kept[0]], places
-    batches, own = Batches(), Losses()
+    batches, own = Batches(), SkippedRecords()
     commits = list(
         read_commits(
             path,

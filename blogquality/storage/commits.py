@@ -180,7 +180,7 @@ class BatchPlace(NamedTuple):
 
 
 @dataclass
-class Losses:
+class SkippedRecords:
     """What reading a collection's WARC files had to skip."""
 
     is_found: bool = False
@@ -193,7 +193,7 @@ def read_commits(
     *,
     mend: bool = False,
     on_record: Callable[[warc.Record], None] | None = None,
-    damage: Losses | None = None,
+    damage: SkippedRecords | None = None,
     on_batch: Callable[[Outcome, BatchPlace], None] | None = None,
 ) -> Iterator[Commit]:
     """The whole visits of one file. `mend` cuts off the tail that follows the last of them.
@@ -201,7 +201,7 @@ def read_commits(
     A visit with damage among its records counts as not made, so the next run makes it again.
     """
     committed = expected = 0
-    damaged_at, is_foreign, damage = None, False, damage or Losses()
+    damaged_at, is_foreign, damage = None, False, damage or SkippedRecords()
     with path.open("rb") as file:
         for record in warc.scan(file):
             if record.offset != expected:

@@ -11,7 +11,7 @@ from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.features.status import LIVE
 from blogquality.storage.catalogue import commits_in
-from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, Losses
+from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, SkippedRecords
 from blogquality.storage.sightings import Sighting, latest_of_each, status_after
 
 
@@ -36,7 +36,7 @@ class CurrentCommits(dict[str, Commit]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.damage = Losses()
+        self.damage = SkippedRecords()
         self._batches: dict[str, list[BatchPlace]] = {}
         self._sightings: dict[str, tuple[Sighting, ...]] = {}
         """Of the seeds that have had more than one visit."""

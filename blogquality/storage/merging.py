@@ -16,7 +16,7 @@ from blogquality.storage.state import SEED_LIST, STATE_FILES, StateFile, read_se
 
 
 @dataclass
-class Merged:
+class MergeResult:
     """The result of a merge: the new tables' verdicts, and what the user should know."""
 
     verdicts: list[Verdict] = field(default_factory=list)
@@ -25,9 +25,9 @@ class Merged:
     warnings: list[str] = field(default_factory=list)
 
 
-def merge(sources: Sequence[Path], out: Path) -> Merged:
+def merge(sources: Sequence[Path], out: Path) -> MergeResult:
     """The sources stay as they are. `out` may be a collection already, and then comes first."""
-    manifests, merged = [require_collection(source) for source in sources], Merged()
+    manifests, merged = [require_collection(source) for source in sources], MergeResult()
     with Collection(out) as collection:
         _describe(collection, [m for m in (collection.manifest, *manifests) if m], merged)
         labels = dict(collection.labels)
@@ -43,13 +43,13 @@ def merge(sources: Sequence[Path], out: Path) -> Merged:
     return merged
 
 
-def _note(merged: Merged, what: str, kept: str, other: str) -> None:
+def _note(merged: MergeResult, what: str, kept: str, other: str) -> None:
     known = map(label_key, merged.conflicts.get(what, [kept]))
     if kept and other and label_key(other) not in known:
         merged.conflicts.setdefault(what, [kept]).append(other)
 
 
-def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: Merged) -> None:
+def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: MergeResult) -> None:
     settings = manifests[0]["settings"]
     differing = sorted(
         {k for m in manifests for k, v in m["settings"].items() if settings.get(k) != v}
@@ -61,7 +61,7 @@ def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: M
     collection.describe(settings, ())
 
 
-def _take_in(source: Path, collection: Collection, merged: Merged) -> dict[str, str]:
+def _take_in(source: Path, collection: Collection, merged: MergeResult) -> dict[str, str]:
     """Copy the source's files, and return its seeds' labels in their order."""
     commits: list[Commit] = []
     for file in _finished(source, "warc/*"):

@@ -19,7 +19,7 @@ from blogquality.storage.labels import label_key, spellings_of
 from blogquality.storage.tables import replace_table
 from blogquality.tables.arff import write_arff
 from blogquality.tables.declared import BY_NAME, OF_A_MODEL, OF_THE_CRAWL, THESIS_NAMES
-from blogquality.tables.own_table import Pieces
+from blogquality.tables.own_table import TableChunks
 from blogquality.utils.messages import counted, listed
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ Frames = Iterable[pd.DataFrame]
 
 
 def export(
-    table: Pieces,
+    table: TableChunks,
     kind: str,
     path: Path,
     *,
@@ -57,7 +57,7 @@ def _with_declared_types(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(fitting)
 
 
-def _weka_labels(table: Pieces, given: Sequence[str]) -> dict[str, str]:
+def _weka_labels(table: TableChunks, given: Sequence[str]) -> dict[str, str]:
     """The labels to declare, each in one spelling, by their keys."""
     spellings = spellings_of(given or sorted(table.labels))
     if unlisted := sorted(k for k in table.labels if k and label_key(k) not in spellings):
@@ -139,7 +139,7 @@ def _write_xlsx(first: pd.DataFrame, rest: Frames, path: Path) -> None:
         workbook.save(partial)
 
 
-def _write_opml(table: Pieces, path: Path) -> int:
+def _write_opml(table: TableChunks, path: Path) -> int:
     """Write the feeds of the blogs that have not ended as a subscription list for a feed reader."""
 
     def subscriptions(frame: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from blogquality.tables.declared import BY_NAME
 _ADDRESSING = ("url", "seed", "label")
 
 
-class Pieces(NamedTuple):
+class TableChunks(NamedTuple):
     """A table as runs of rows, of which there is at least one."""
 
     overview: pd.DataFrame

@@ -23,7 +23,7 @@ from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME, OWN_NAMES, SINCE_FORMAT_1
 from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows, without_summary
 from blogquality.tables.joining import with_one_graph
-from blogquality.tables.own_table import OwnTable, Pieces
+from blogquality.tables.own_table import OwnTable, TableChunks
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.utils.credentials import without_credentials
 from blogquality.utils.messages import listed
@@ -203,16 +203,16 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
 
 
 @contextmanager
-def read_in_pieces(paths: Sequence[Path], drop: Sequence[str] = ()) -> Iterator[Pieces]:
+def read_in_pieces(paths: Sequence[Path], drop: Sequence[str] = ()) -> Iterator[TableChunks]:
     """What `read_tables` gives. That of one collection is never in memory whole."""
     with _own_table(paths[0]) if len(paths) == 1 else nullcontext() as own:
         if not own:
-            yield Pieces.of(read_tables(paths, drop))
+            yield TableChunks.of(read_tables(paths, drop))
             return
         dropped = _dropped(own.columns, drop)
         _with_reviews(own.overview, paths[0] if paths[0].is_dir() else paths[0].parent).attrs = {}
         frames = (piece.drop(columns=dropped) for piece in own.pieces())
-        yield Pieces(own.overview.drop(columns=dropped, errors="ignore"), frames)
+        yield TableChunks(own.overview.drop(columns=dropped, errors="ignore"), frames)
 
 
 def _dropped(names: Sequence[str], globs: Sequence[str]) -> list[str]:

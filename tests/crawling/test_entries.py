@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality import open_collection
-from blogquality.crawling.recrawl.news import News
+from blogquality.crawling.recrawl.feed_changes import FeedChanges
 from blogquality.demo.server import Reply
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.posts.marks import marks_of
@@ -35,7 +35,7 @@ def entries(numbers, **changed):
 
 def news(before, after):
     old, new = (parse_feed(HOME + "feed/", rss_text(*k).encode()) for k in (before, after))
-    return News.of(marks_of(old), new.entries, marks_of(new))
+    return FeedChanges.of(marks_of(old), new.entries, marks_of(new))
 
 
 LINKS = ["/{n}/", "/{n}/?utm_source=a", "/{n}/?fbclid=b", "/2025/post-{n}.html", "/", None]

@@ -23,15 +23,15 @@ def test_rounds_without_a_network_record_nothing(fake, out):
     assert fake.watch(out)[0]["alerts"] == []
 
 
-def test_a_witness_shows_that_the_only_blog_due_is_really_down(fake, out):
-    down, witness = small_blogs(fake, 2)
+def test_a_probe_host_shows_that_the_only_blog_due_is_really_down(fake, out):
+    down, probe_host = small_blogs(fake, 2)
     down.pages["/feed/"] = Reply(status=503)
-    fake.crawl(out, [down, witness])
-    witness.hits.clear()
+    fake.crawl(out, [down, probe_host])
+    probe_host.hits.clear()
     with fake.offline(down):
         summary, _ = fake.watch(out, all=0)
     assert [(k["kind"], k["url"]) for k in summary["alerts"]] == [("unreachable", down.url + "/")]
-    assert (targets(witness), summary["requests"]) == (["/robots.txt"], 1)
+    assert (targets(probe_host), summary["requests"]) == (["/robots.txt"], 1)
 
 
 def test_a_lone_blog_that_is_down_is_no_outage(fake, out):

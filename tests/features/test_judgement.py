@@ -16,7 +16,7 @@ from blogquality.features.judgement.reasons import reasons_for
 from blogquality.features.judgement.topics import keywords_of
 from blogquality.features.writing.columns import style_logit
 from blogquality.features.writing.phrases import phrases_in, plain
-from blogquality.features.writing.reading import Reading
+from blogquality.features.writing.reading import WritingSample
 
 from support import ROOT, assert_measures, blog, crawl, html, prose, rss
 
@@ -63,7 +63,10 @@ def test_reasons_say_nothing_of_what_is_unknown():
 
 def test_keywords_repeat_no_word_of_a_tag():
     titles = [f"Announcing rye bread with {each}" for each in ("caraway", "caraway", "malt")]
-    assert keywords_of(Reading([], titles, ["Rye bread"] * 2, "", "en")) == ["rye bread", "caraway"]
+    assert keywords_of(WritingSample([], titles, ["Rye bread"] * 2, "", "en")) == [
+        "rye bread",
+        "caraway",
+    ]
 
 
 def test_casino_posts_in_a_persons_blog(fake, out):

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from blogquality.analysis.changes.rendering import Assets, Browser
-from blogquality.extract.html.migration import Stretch, Way, migrated, stretches_of
+from blogquality.extract.html.migration import MarkupRange, RewriteMethod, migrated, stretches_of
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import numbered_tree, segment, without_unseen
 
@@ -14,7 +14,7 @@ class Migration:
     """A page in HTML5's elements."""
 
     markup: str
-    ways: Counter[Way]
+    ways: Counter[RewriteMethod]
     """How many stretches of elements went each way."""
     is_unchanged: bool | None = None
     """Whether it looks as before, pixel for pixel. None if that was not checked."""
@@ -23,7 +23,10 @@ class Migration:
 def migrate(page: Page) -> Migration:
     """Without a browser, nothing is renamed, since the style sheets may name its `div`."""
     stretches = stretches_of(segment(without_unseen(numbered_tree(page))))
-    ways = {each: next(way for way in each.ways if way is not Way.RENAMED) for each in stretches}
+    ways = {
+        each: next(way for way in each.ways if way is not RewriteMethod.RENAMED)
+        for each in stretches
+    }
     return Migration(migrated(page, ways), Counter(ways.values()))
 
 
@@ -32,7 +35,7 @@ def migrate_checked(page: Page, browser: Browser, assets: Assets) -> Migration:
     stretches = stretches_of(browser.render(page, assets).segments)
     before = browser.screenshot(page.url, page.new_tree().html or "", assets)
 
-    def keeps_look(ways: dict[Stretch, Way], *, new_doctype: bool = False) -> bool:
+    def keeps_look(ways: dict[MarkupRange, RewriteMethod], *, new_doctype: bool = False) -> bool:
         markup = migrated(page, ways, new_doctype=new_doctype)
         return browser.screenshot(page.url, markup, assets) == before
 

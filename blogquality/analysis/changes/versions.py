@@ -29,7 +29,7 @@ _KEY_OF_ENTRY = "SELECT key FROM sightings WHERE digest = ? AND starts_with(key,
 
 
 @dataclass
-class Lookup:
+class VersionLookup:
     """The version of an address that stands for a time, and the others that there are."""
 
     when: Period
@@ -65,7 +65,7 @@ class VersionFinder:
         usable = "nearest" if mode == "coherent" and not has_feeds else mode
         self._timeline = Timeline(index, usable, or_later=True)
 
-    def find(self, key: str, when: Period, source: str = "", digest: str = "") -> Lookup:
+    def find(self, key: str, when: Period, source: str = "", digest: str = "") -> VersionLookup:
         """By default the page, unless it failed or is from later while a feed's text is not.
 
         `source` prefers one of the two, and `digest` names a version of it, whatever its time.
@@ -90,9 +90,9 @@ class VersionFinder:
             found.source = PAGE
         return found
 
-    def find_page(self, key: str, when: Period, digest: str = "") -> Lookup:
+    def find_page(self, key: str, when: Period, digest: str = "") -> VersionLookup:
         """Only among the captures, following redirects and meta refreshes."""
-        found = Lookup(when)
+        found = VersionLookup(when)
         versions = self._timeline.versions(key) if digest else []
         if same := [row for row in versions if row["digest"] == digest]:
             found.capture, found.captures = self._timeline.choose(same, when), versions

@@ -15,7 +15,7 @@ from blogquality.analysis.learning import gain
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 from blogquality.analysis.learning.forest import Forest
 from blogquality.analysis.learning.linear import LogisticModel
-from blogquality.analysis.learning.start import Start
+from blogquality.analysis.learning.prior import JudgementPrior
 
 _TREES, _QUICK_TREES = 100, 15
 _SUBSET_SIZES = (10, 40, None)
@@ -40,7 +40,7 @@ class Ensemble:
     linear: LogisticModel
     calibration: list[float]
     """The weights of the forest and of the regression, then an offset for each class."""
-    start: Start | None = None
+    start: JudgementPrior | None = None
 
     @classmethod
     def fit(cls, data: Dataset, seed: int, *, quick: bool = False) -> Self:
@@ -55,7 +55,7 @@ class Ensemble:
         for held in (inner == n for n in range(_INNER_FOLDS)):
             if held.any() and not held.all():
                 logits[held] = LogisticModel.fit(x[~held], data.y[~held], classes).logits(x[held])
-        start = Start.fit(data)
+        start = JudgementPrior.fit(data)
         begun = start.logits(data.x) if start else np.zeros((len(data), classes))
         trust = len(data) / (len(data) + _ROWS_FOR_HALF_TRUST) if start else 1
         calibration = _calibrate(_log_probabilities(votes, logits), data.y, begun, trust)
@@ -98,7 +98,7 @@ class Ensemble:
             Forest.from_json(data["forest"]),
             LogisticModel(**data["linear"]),
             data["calibration"],
-            Start(**data["start"]) if "start" in data else None,
+            JudgementPrior(**data["start"]) if "start" in data else None,
         )
 
 

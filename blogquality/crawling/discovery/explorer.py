@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from dataclasses import dataclass
 
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
-from blogquality.crawling.discovery.finding import Finding
+from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.crawling.discovery.frontier import BestFirst, BreadthFirst, Strategy
 from blogquality.crawling.discovery.leads import Lead, LeadFilter
 from blogquality.crawling.discovery.walk import RandomWalk
@@ -64,12 +64,12 @@ class Explorer:
             if commit.seed.text in listed:
                 continue
             if not commit.seed.depth:
-                self._is_new_blog(commit.seed, Finding.of(commit))
+                self._is_new_blog(commit.seed, DiscoveryResult.of(commit))
             elif verdict.reason is None:
                 self._found_before.add(commit.seed.text)
 
     async def visits(
-        self, seeds: Sequence[Seed], finding_of: Callable[[Seed], Awaitable[Finding]]
+        self, seeds: Sequence[Seed], finding_of: Callable[[Seed], Awaitable[DiscoveryResult]]
     ) -> AsyncIterator[Seed]:
         for seed in seeds:
             self._absorb(seed, None, await finding_of(seed))
@@ -105,7 +105,7 @@ class Explorer:
                 return lead.seed(_FIRST_POSITION + self._chosen), lead
         return None
 
-    def _absorb(self, seed: Seed, followed: Lead | None, finding: Finding) -> bool:
+    def _absorb(self, seed: Seed, followed: Lead | None, finding: DiscoveryResult) -> bool:
         """Whether the visit brought a new row. A blog's copies and aliases lead nowhere."""
         is_new = self._is_new_blog(seed, finding)
         if finding.url and finding.was_reached and (is_new or not finding.is_blog):
@@ -115,7 +115,7 @@ class Explorer:
             self._strategy.learn(followed, finding, leads)
         return is_new and finding.is_measured
 
-    def _is_new_blog(self, seed: Seed, finding: Finding) -> bool:
+    def _is_new_blog(self, seed: Seed, finding: DiscoveryResult) -> bool:
         blog = finding.url if finding.is_blog else None
         self._leads.note(seed.url, blog)
         if blog is None or urls.identity(blog) in self._identities:

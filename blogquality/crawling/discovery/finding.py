@@ -10,7 +10,7 @@ from blogquality.storage.commits import Commit
 
 
 @dataclass(frozen=True)
-class Finding:
+class DiscoveryResult:
     """The part of an outcome that discovery chooses by. Machines share it through Redis."""
 
     url: str | None

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Protocol
 
 from blogquality.blog.links import LinkKind
-from blogquality.crawling.discovery.finding import Finding
+from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.crawling.discovery.leads import Lead
 from blogquality.extract import urls
 
@@ -26,7 +26,7 @@ _MAX_SOURCES = 3
 class Strategy(Protocol):
     """An order in which to follow leads."""
 
-    def learn(self, followed: Lead | None, finding: Finding, leads: list[Lead]) -> None:
+    def learn(self, followed: Lead | None, finding: DiscoveryResult, leads: list[Lead]) -> None:
         """`followed` is None for a seed."""
 
     def pop(self) -> Lead | None: ...
@@ -39,7 +39,7 @@ class BreadthFirst:
         self._queue: deque[Lead] = deque()
         self._seen: set[str] = set()
 
-    def learn(self, followed: Lead | None, finding: Finding, leads: list[Lead]) -> None:
+    def learn(self, followed: Lead | None, finding: DiscoveryResult, leads: list[Lead]) -> None:
         self._queue += (lead for lead in leads if not lead.is_known and lead.key not in self._seen)
         self._seen.update(lead.key for lead in leads)
 
@@ -68,7 +68,7 @@ class BestFirst:
         self._heap: list[tuple[bool, float, int, str]] = []
         self._order = count()
 
-    def learn(self, followed: Lead | None, finding: Finding, leads: list[Lead]) -> None:
+    def learn(self, followed: Lead | None, finding: DiscoveryResult, leads: list[Lead]) -> None:
         source = self._standings[followed.key] if followed else _Standing(None, 1, 0, True)
         credit = source.credit * (
             1 if finding.score is None else min(0.05 + 2 * finding.score, 1.2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from blogquality.analysis.graph.sites import Nodes
 from blogquality.blog.links import Citation, LinkKind
-from blogquality.crawling.discovery.finding import Finding
+from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.extract import urls
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.owners import owner_of, personal_home
@@ -56,7 +56,7 @@ class LeadFilter:
         if blog_url:
             self._blogs.add_blog(blog_url)
 
-    def leads(self, seed: Seed, finding: Finding) -> list[Lead]:
+    def leads(self, seed: Seed, finding: DiscoveryResult) -> list[Lead]:
         """One for each site or blog that the visit's links lead to, by its strongest link."""
         assert finding.url
         found: dict[str, Lead] = {}

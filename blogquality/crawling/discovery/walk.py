@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from random import Random
 
-from blogquality.crawling.discovery.finding import Finding
+from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.crawling.discovery.leads import Lead
 from blogquality.extract import urls
 
@@ -30,7 +30,7 @@ class RandomWalk:
         self._closed: set[str] = set()
         self._walkers: deque[str] = deque()
 
-    def learn(self, followed: Lead | None, finding: Finding, leads: list[Lead]) -> None:
+    def learn(self, followed: Lead | None, finding: DiscoveryResult, leads: list[Lead]) -> None:
         if followed and not finding.is_blog:  # the walk is over blogs
             leads = [k for k in leads if urls.site_of(k.url) == urls.site_of(followed.url)]
         leads = [lead for lead in leads if lead.citation.votes]

@@ -16,10 +16,10 @@ from queue import SimpleQueue
 from typing import Any
 
 from blogquality.crawling.config import CrawlConfig
-from blogquality.crawling.distributed.briefing import Briefing
-from blogquality.crawling.fetching.outage import Witness
+from blogquality.crawling.distributed.worker_config import WorkerConfig
+from blogquality.crawling.fetching.outage import ProbeHost
 from blogquality.crawling.known_blogs import KnownBlogs
-from blogquality.crawling.sink import Receipt, write_visit
+from blogquality.crawling.sink import CommittedVisit, write_visit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.features.column import Column
 from blogquality.storage.fetch import Fetch
@@ -45,7 +45,9 @@ class Channel:
         self._socket.setblocking(True)
         self._lines = self._socket.makefile("rb")
         first = self._lines.readline()
-        self.briefing = Briefing(**json.loads(first if first.endswith(b"\n") else os._exit(1)))
+        self.worker_config = WorkerConfig(
+            **json.loads(first if first.endswith(b"\n") else os._exit(1))
+        )
         self.specs: SimpleQueue[dict[str, Any] | None] = SimpleQueue()
         self.grants: dict[str, Future[int]] = {}
         threading.Thread(target=self._receive, daemon=True).start()
@@ -81,7 +83,7 @@ class WorkerSource(VisitSource):
             else:
                 return
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         self._done += 1
 
     def progress(self) -> Progress:
@@ -99,20 +101,20 @@ class WorkerSink:
 
     def __init__(self, channel: Channel, config: CrawlConfig) -> None:
         self._channel = channel
-        self.folder = Path(channel.briefing.folder)
-        self.is_resumed = channel.briefing.is_resumed
-        self.known = KnownBlogs(ranks=channel.briefing.known_blogs)
-        self.witnesses = [Witness(*each) for each in channel.briefing.witnesses]
+        self.folder = Path(channel.worker_config.folder)
+        self.is_resumed = channel.worker_config.is_resumed
+        self.known = KnownBlogs(ranks=channel.worker_config.known_blogs)
+        self.probe_hosts = [ProbeHost(*each) for each in channel.worker_config.probe_hosts]
         self.verdicts: list[Verdict] = []
         self._writer = WarcWriter(self.folder / "warc", config.user_agent, config.recorded)
 
     def open(self, extra_columns: Sequence[Column]) -> None:
         """The leader has the same pipelines, and declares their columns."""
 
-    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> Receipt:
+    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
         return write_visit(self._writer, outcome, fetches)
 
-    def add(self, receipt: Receipt) -> None:
+    def add(self, receipt: CommittedVisit) -> None:
         self.known.add(receipt.commit)
         self._channel.send(
             path=str(receipt.commit.path),

@@ -15,10 +15,10 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from blogquality.crawling.distributed.briefing import Briefing
+from blogquality.crawling.distributed.worker_config import WorkerConfig
 from blogquality.crawling.executor import MAX_WAITING
 from blogquality.crawling.run import CrawlRun
-from blogquality.crawling.sink import Receipt
+from blogquality.crawling.sink import CommittedVisit
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.errors import CrawlFailed, Stopped
 from blogquality.extract import urls
@@ -44,17 +44,17 @@ class _Worker:
     def __init__(self) -> None:
         self.dealt: dict[str, VisitSpec] = {}
 
-    async def start(self, briefing: Briefing) -> None:
+    async def start(self, worker_config: WorkerConfig) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
             self.process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-m", f"{__package__}.worker", str(theirs.fileno())),
-                pass_fds=(theirs.fileno(), briefing.leases_file),
+                pass_fds=(theirs.fileno(), worker_config.leases_file),
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for this process, which then stops them
             )
         self.reader, self.writer = await asyncio.open_connection(sock=ours)
-        self.send(**vars(briefing))
+        self.send(**vars(worker_config))
         for spec in self.dealt.values():
             self.send(spec=spec.to_json())
 
@@ -67,13 +67,13 @@ class WorkerPool:
     """An executor that deals the visits of any source out to worker processes.
 
     Each worker writes WARC files of its own into the collection, and reports each commit. This
-    process holds the lock and keeps the tables. `briefing` is called once the sink is open.
+    process holds the lock and keeps the tables. `worker_config` is called once the sink is open.
 
     A worker of `watch` that is killed gets a successor, which makes the checks that it left.
     """
 
-    def __init__(self, briefing: Callable[[], Briefing]) -> None:
-        self._briefing = briefing
+    def __init__(self, worker_config: Callable[[], WorkerConfig]) -> None:
+        self._worker_config = worker_config
         self._workers: list[_Worker] = []
         self._listeners: list[asyncio.Task[None]] = []
         self._room = asyncio.Semaphore(MAX_WAITING)
@@ -83,17 +83,19 @@ class WorkerPool:
         dealers: list[asyncio.Task[None]] = []
         with tempfile.TemporaryFile(dir=run.sink.folder) as leases:
             try:
-                briefing = replace(
-                    self._briefing(),
+                worker_config = replace(
+                    self._worker_config(),
                     is_watch=run.config.is_watch,
                     is_retry=run.config.retry,
-                    witnesses=run.sink.witnesses,
+                    probe_hosts=run.sink.probe_hosts,
                     leases_file=leases.fileno(),
                 )
                 for _ in range(run.config.workers):
-                    await (worker := _Worker()).start(briefing)
+                    await (worker := _Worker()).start(worker_config)
                     self._workers.append(worker)
-                    self._listeners.append(asyncio.create_task(self._attend(run, worker, briefing)))
+                    self._listeners.append(
+                        asyncio.create_task(self._attend(run, worker, worker_config))
+                    )
                 dealers.append(asyncio.create_task(self._deal(run)))
                 done, _ = await asyncio.wait(
                     [*dealers, *self._listeners], return_when=asyncio.FIRST_EXCEPTION
@@ -117,7 +119,7 @@ class WorkerPool:
         for worker in self._workers:
             worker.send(spec=None)
 
-    async def _attend(self, run: CrawlRun, worker: _Worker, briefing: Briefing) -> None:
+    async def _attend(self, run: CrawlRun, worker: _Worker, worker_config: WorkerConfig) -> None:
         deaths = 0
         while True:
             has_committed = await self._listen(run, worker)
@@ -130,7 +132,7 @@ class WorkerPool:
                 )
             logger.warning("A worker ended with status %d; another takes over its checks", status)
             worker.writer.close()
-            await worker.start(replace(briefing, is_resumed=True))
+            await worker.start(replace(worker_config, is_resumed=True))
             if self._is_dismissed:
                 worker.process.kill()
             elif self._is_dealt:
@@ -177,8 +179,8 @@ class WorkerPool:
                 getattr(worker.process, method)()
 
 
-def _receipt(report: dict[str, Any]) -> Receipt:
+def _receipt(report: dict[str, Any]) -> CommittedVisit:
     path, offset = Path(report["path"]), report["offset"]
     outcome = load_outcome(path, offset)
     commit = Commit.of(outcome, path, offset)
-    return Receipt(commit, outcome, report["requests"], report["feature_failures"])
+    return CommittedVisit(commit, outcome, report["requests"], report["feature_failures"])

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
-from blogquality.crawling.discovery.finding import Finding
+from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.crawling.distributed.redis_client import RedisClient, prefix_of
 from blogquality.storage.commits import Commit
 from blogquality.storage.seed import Seed
@@ -26,13 +26,13 @@ class SharedFindings:
 
     async def tell(self, commits: Iterable[Commit]) -> None:
         for commit in commits:
-            await self._set(self._key, _field(commit.seed), Finding.of(commit).to_json())
+            await self._set(self._key, _field(commit.seed), DiscoveryResult.of(commit).to_json())
             self._first = self._first or _field(commit.seed)
 
-    async def wait_for(self, seed: Seed) -> Finding:
+    async def wait_for(self, seed: Seed) -> DiscoveryResult:
         while not (text := await self._get(self._key, _field(seed))):
             await asyncio.sleep(_POLL_SECONDS)
-        return Finding.from_json(text)
+        return DiscoveryResult.from_json(text)
 
 
 def _field(seed: Seed) -> bytes:

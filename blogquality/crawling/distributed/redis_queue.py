@@ -8,7 +8,7 @@ from contextlib import suppress
 from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient, prefix_of
 from blogquality.crawling.distributed.redis_findings import SharedFindings
 from blogquality.crawling.distributed.redis_scripts import POLL, PUSH
-from blogquality.crawling.sink import Receipt
+from blogquality.crawling.sink import CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.errors import CrawlFailed
 from blogquality.storage.commits import Commit
@@ -87,7 +87,7 @@ class RedisQueue(VisitSource):
                 await self._push_all([(spec, "again" if text in visited_before else "new")])
                 self._changed.set()
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         text = receipt.commit.seed.text
         self._held.pop(text, None)
         self._done.append(text)

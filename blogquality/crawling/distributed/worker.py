@@ -16,8 +16,8 @@ def main() -> int:
     from blogquality.crawling.distributed.channel import Channel
 
     channel = Channel(int(sys.argv[1]))
-    process = AsyncCrawlerProcess(channel.briefing.scrapy_settings())
-    crawler: Any = process.create_crawler(load_object(channel.briefing.spider))
+    process = AsyncCrawlerProcess(channel.worker_config.scrapy_settings())
+    crawler: Any = process.create_crawler(load_object(channel.worker_config.spider))
     crawling = process.crawl(crawler, _channel=channel)
     process.start()
     if failure := crawling.exception() or crawler.spider.setup.run.failure:

@@ -39,7 +39,7 @@ OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE
 _TRUNCATED = {Cause.TOO_LARGE: "length", Cause.FILTERED: "length", Cause.TIMEOUT: "time"}
 
 
-class Listener(Protocol):
+class ResponseListener(Protocol):
     """Hears of a response as it arrives. It may raise a Refusal to stop the transfer."""
 
     def head_received(self, response: Response, length: int | None) -> None: ...
@@ -109,7 +109,7 @@ class Connection:
         if session:
             await session.close()
 
-    async def fetch(self, transfer: Transfer, listener: Listener) -> Fetch:
+    async def fetch(self, transfer: Transfer, listener: ResponseListener) -> Fetch:
         """Raises only an OSError that is this machine's fault."""
         fetch, cut_short = Fetch(transfer.url, datetime.now(UTC)), None
         session = await self._session_for(transfer)
@@ -238,7 +238,7 @@ async def _read(
     answer: LenientResponse,
     body: "SpooledTemporaryFile[bytes]",
     limit: SizeLimit,
-    listener: Listener,
+    listener: ResponseListener,
 ) -> None:
     most = limit.of(header_value(answer.sent_head[1], "Content-Type"))
     if answer.status >= 300:

@@ -11,7 +11,12 @@ from scrapy.exceptions import IgnoreRequest, NotSupported, StopDownload
 from scrapy.http import Response
 
 from blogquality.crawling.downloader import translation
-from blogquality.crawling.downloader.connection import OUR_FAULT, Connection, Listener, Transfer
+from blogquality.crawling.downloader.connection import (
+    OUR_FAULT,
+    Connection,
+    ResponseListener,
+    Transfer,
+)
 from blogquality.crawling.fetching.live import LiveFetcher, Permit, failed
 from blogquality.crawling.visit.fetcher import FetchRequest
 from blogquality.crawling.visit.responses import note_if_cut
@@ -107,7 +112,7 @@ class Download:
         meta["download_timeout"] = min(seconds, permit.seconds)
         meta.pop("download_latency", None)
 
-    async def transfer(self, transfer: Transfer, listener: Listener) -> Fetch:
+    async def transfer(self, transfer: Transfer, listener: ResponseListener) -> Fetch:
         """For our own handler: make the exchange over the visit's connection."""
         assert self.permit
         lease, began = self.permit.lease, monotonic()

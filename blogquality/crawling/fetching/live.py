@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.addresses import AddressGuard, Resolver
 from blogquality.crawling.fetching.heavy_work import HeavyWork
-from blogquality.crawling.fetching.outage import OutageDetector, Witness, silence_of
+from blogquality.crawling.fetching.outage import OutageDetector, ProbeHost, silence_of
 from blogquality.crawling.fetching.politeness import HostLease, HostLeases, Politeness
 from blogquality.crawling.fetching.pool import KeyedSemaphore, Slot
 from blogquality.crawling.fetching.robots import RobotsCache
@@ -70,8 +70,8 @@ class LiveWeb:
         self.waits = StoredWaits(sink.folder) if sink else None
         for host, seconds in self.waits.read().items() if self.waits else ():
             self.politeness.stay_away(host, seconds)
-        witnesses = sink.witnesses if sink else []
-        self.outages = OutageDetector(witnesses, is_watch=config.is_watch, is_retry=config.retry)
+        probe_hosts = sink.probe_hosts if sink else []
+        self.outages = OutageDetector(probe_hosts, is_watch=config.is_watch, is_retry=config.retry)
         self.robots = RobotsCache()
         self.heavy_work = HeavyWork()
         self._new_downloader, self._resolver = new_downloader, resolver
@@ -106,12 +106,12 @@ class LiveWeb:
             fetcher.busy.enter_context(self.outages.fetching())
             yield fetcher
 
-    async def ask_witness(self, witness: Witness, slot: Slot) -> Fetch:
-        guard = AddressGuard(self._resolver, has_been_public=witness.must_be_public)
+    async def ask_probe_host(self, probe_host: ProbeHost, slot: Slot) -> Fetch:
+        guard = AddressGuard(self._resolver, has_been_public=probe_host.must_be_public)
         guard.trusts_proxy = True
         async with aclosing(LiveFetcher(self, guard, slot, self._new_downloader())) as fetcher:
             return await fetcher.fetch(
-                FetchRequest(witness.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
+                FetchRequest(probe_host.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
             )
 
     async def let_responses_in(self) -> None:
@@ -168,8 +168,8 @@ class LiveFetcher:
         await self.disconnect()
         asked = []
 
-        async def ask(witness: Witness) -> None:
-            asked.append(await self._web.ask_witness(witness, self._slot))
+        async def ask(probe_host: ProbeHost) -> None:
+            asked.append(await self._web.ask_probe_host(probe_host, self._slot))
 
         if self._silent_at is not None:
             await self._web.outages.confirm(self._silent_at, ask)

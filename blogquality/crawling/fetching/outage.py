@@ -11,25 +11,29 @@ from blogquality.extract import urls
 from blogquality.storage.commits import Commit
 from blogquality.storage.fetch import Fetch
 
-_WITNESSES = 5
+_PROBE_HOSTS = 5
 _SUSPICIOUS_SITES, _HOPELESS_SITES = 3, 10
 _LOCAL_ERRORS = ("network is unreachable", "network is down", "temporary failure in name")
 _FROM_A_GATEWAY = (407, 511)
 _FROM_A_PROXY = (502, 503, 504)
 
 
-class Witness(NamedTuple):
+class ProbeHost(NamedTuple):
     """A site that has answered before, and so can show that the network works."""
 
     origin: str
     must_be_public: bool
 
 
-def witnesses_among(commits: Iterable[Commit]) -> list[Witness]:
+def probe_hosts_among(commits: Iterable[Commit]) -> list[ProbeHost]:
     """The seeds of the blogs that were measured last, the latest at the end."""
-    latest = heapq.nlargest(50 * _WITNESSES, (k for k in commits if k.is_measured), lambda k: k.at)
+    latest = heapq.nlargest(
+        50 * _PROBE_HOSTS, (k for k in commits if k.is_measured), lambda k: k.at
+    )
     seeds = {urls.origin_of(k.seed.url): k.seed for k in latest if k.seed.url}
-    return [Witness(origin, seed.must_be_public) for origin, seed in seeds.items()][_WITNESSES::-1]
+    return [ProbeHost(origin, seed.must_be_public) for origin, seed in seeds.items()][
+        _PROBE_HOSTS::-1
+    ]
 
 
 def silence_of(fetch: Fetch, *, is_proxied: bool) -> str | None:
@@ -47,15 +51,15 @@ def silence_of(fetch: Fetch, *, is_proxied: bool) -> str | None:
 class OutageDetector:
     """Holds back a visit that met silence until some site has answered since.
 
-    If no visit is left that could bring such an answer, witnesses are asked for their robots.txt.
+    If no visit is left that could bring such an answer, probe hosts are asked for their robots.txt.
     A crawl lets a few silent sites pass without that, since `retry` mends a wrong rejection.
     `watch` doubts every one, since nothing takes an alert back.
     """
 
-    def __init__(self, witnesses: Iterable[Witness], *, is_watch: bool, is_retry: bool) -> None:
+    def __init__(self, probe_hosts: Iterable[ProbeHost], *, is_watch: bool, is_retry: bool) -> None:
         self.answers = 0
         self._is_watch, self._is_retry = is_watch, is_retry
-        self._witnesses = {witness.origin: witness for witness in witnesses}
+        self._probe_hosts = {probe_host.origin: probe_host for probe_host in probe_hosts}
         self._silent: dict[str, str] = {}
         """Since the last answer: what went wrong, by origin."""
         self._fetching = 0
@@ -64,10 +68,10 @@ class OutageDetector:
 
     def note_answer(self, url: str, *, is_local: bool) -> None:
         origin = urls.origin_of(url)
-        self._witnesses.pop(origin, None)
-        self._witnesses[origin] = Witness(origin, must_be_public=not is_local)
-        if len(self._witnesses) > 2 * _WITNESSES:
-            del self._witnesses[next(iter(self._witnesses))]
+        self._probe_hosts.pop(origin, None)
+        self._probe_hosts[origin] = ProbeHost(origin, must_be_public=not is_local)
+        if len(self._probe_hosts) > 2 * _PROBE_HOSTS:
+            del self._probe_hosts[next(iter(self._probe_hosts))]
         self.answers += 1
         self._silent.clear()
         self._wake()
@@ -85,7 +89,7 @@ class OutageDetector:
             self._fetching -= 1
             self._wake()
 
-    async def confirm(self, answers: int, ask: Callable[[Witness], Awaitable[None]]) -> None:
+    async def confirm(self, answers: int, ask: Callable[[ProbeHost], Awaitable[None]]) -> None:
         """Return if a silence that was met after this many answers is the site's own.
 
         Raises Stopped if it is not. `ask` must note what comes of its request.
@@ -98,31 +102,36 @@ class OutageDetector:
                 1 if self._is_watch else _SUSPICIOUS_SITES
             ):
                 return
-            witnesses = self._best_witnesses()
-            for witness in witnesses:
-                await ask(witness)
+            probe_hosts = self._best_probe_hosts()
+            for probe_host in probe_hosts:
+                await ask(probe_host)
                 if self.answers > answers:
                     return
-            if any(witness.origin in self._silent for witness in witnesses) or self._is_hopeless():
+            if (
+                any(probe_host.origin in self._silent for probe_host in probe_hosts)
+                or self._is_hopeless()
+            ):
                 origin, problem = next(iter(self._silent.items()))
                 raise Stopped(self._failure(origin, problem))
 
-    def _best_witnesses(self) -> list[Witness]:
+    def _best_probe_hosts(self) -> list[ProbeHost]:
         """The latest first, and the silent last. A lone site cannot testify for itself."""
-        if len(self._silent.keys() | self._witnesses.keys()) < 2:
+        if len(self._silent.keys() | self._probe_hosts.keys()) < 2:
             return []
-        latest = reversed(self._witnesses.values())
-        return sorted(latest, key=lambda witness: witness.origin in self._silent)[:_WITNESSES]
+        latest = reversed(self._probe_hosts.values())
+        return sorted(latest, key=lambda probe_host: probe_host.origin in self._silent)[
+            :_PROBE_HOSTS
+        ]
 
     def _is_hopeless(self) -> bool:
-        """Without a witness, only the kind or the number of the failures can tell."""
+        """Without a probe host, only the kind or the number of the failures can tell."""
         problems = [problem.lower() for problem in self._silent.values()]
         is_local = all(any(error in problem for error in _LOCAL_ERRORS) for problem in problems)
         return not self._is_retry and (is_local or len(problems) >= _HOPELESS_SITES)
 
     def _failure(self, origin: str, problem: str) -> CrawlFailed:
         remedy = "check the network, and run the same command again"
-        if not (self._witnesses or self._is_watch):
+        if not (self._probe_hosts or self._is_watch):
             remedy += " (with --retry, if the sites are really down)"
         return CrawlFailed(f"no site answers ({origin}: {problem}), so none is blamed; {remedy}")
 

@@ -66,7 +66,7 @@ class Task(NamedTuple):
     from_feed: dict[str, Any]
 
 
-class Harvest(Visit):
+class HarvestVisit(Visit):
     """A visit that works through one batch of a blog's addresses, and notes where they lead.
 
     What it leaves out, for lack of time, bytes or welcome, stays for a later batch.

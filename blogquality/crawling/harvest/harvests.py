@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from blogquality.storage.index.store import Index
 
 
-class Harvests:
+class HarvestPlanner:
     """Makes each blog's plan from the collection, and each batch's spec from a plan."""
 
     def __init__(self, collection: Collection, index: "Index | None" = None) -> None:

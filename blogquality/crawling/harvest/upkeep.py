@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from blogquality.crawling.harvest.harvests import Harvests
+from blogquality.crawling.harvest.harvests import HarvestPlanner
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.storage import memos
@@ -36,7 +36,7 @@ class HarvestUpkeep:
     def __init__(
         self, collection: Collection, index: Index, rows: Iterable[Commit], now: datetime
     ) -> None:
-        self._harvests, self._index, self._now = Harvests(collection, index), index, now
+        self._harvests, self._index, self._now = HarvestPlanner(collection, index), index, now
         self._collection = collection
         harvested = [commit for commit in rows if collection.commits.batches_of(commit.url)]
         self._due = self._begin_sweeps(harvested)

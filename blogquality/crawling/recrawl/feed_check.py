@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from blogquality.analysis.changes.change_rate import days
 from blogquality.crawling.recrawl.alerts import changed_writing
-from blogquality.crawling.recrawl.news import News
+from blogquality.crawling.recrawl.feed_changes import FeedChanges
 from blogquality.crawling.recrawl.state import BlogState, has_lasted
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
@@ -81,16 +81,16 @@ class FeedCheck:
         except Refusal:
             return None
 
-    async def _news(self, known: list[EntryMark], feed: Feed) -> News:
-        def compare() -> News:
+    async def _news(self, known: list[EntryMark], feed: Feed) -> FeedChanges:
+        def compare() -> FeedChanges:
             entries = newest_first(feed, self._outcome.at)
-            return News.of(known, entries, marks_of(replace(feed, entries=entries)))
+            return FeedChanges.of(known, entries, marks_of(replace(feed, entries=entries)))
 
         return await self._session.compute(compare, feed.size)
 
     async def _page_back(
-        self, known: list[EntryMark], feed: Feed, news: News, *, gives_up: bool
-    ) -> News:
+        self, known: list[EntryMark], feed: Feed, news: FeedChanges, *, gives_up: bool
+    ) -> FeedChanges:
         """Add older pages until one has a known entry. If none has, say that posts were missed."""
         page, entries, requester = feed, list(feed.entries), self._session.requester
         for _ in range(_MAX_OLDER_PAGES):
@@ -116,7 +116,7 @@ class FeedCheck:
         self._outcome.alerts.append(Alert("missed", detail))
         return news
 
-    async def _record(self, news: News, feed: Feed) -> None:
+    async def _record(self, news: FeedChanges, feed: Feed) -> None:
         outcome = self._outcome
         outcome.entries, outcome.post_times = news.marks, post_times(feed, outcome.at)
         outcome.new_posts += len(news.new)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from blogquality.crawling.sink import Receipt
+from blogquality.crawling.sink import CommittedVisit
 from blogquality.storage.seed import Seed
 
 _NO_DETAILS: Mapping[str, Any] = {}
@@ -53,7 +53,7 @@ class VisitSource(ABC):
         """The visits to make. The next is asked for only when there is room for it."""
 
     @abstractmethod
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         """Hear that one of them is committed."""
 
     @abstractmethod

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 from blogquality.crawling.discovery.explorer import Explorer
-from blogquality.crawling.discovery.finding import Finding
-from blogquality.crawling.sink import CollectionSink, Receipt
+from blogquality.crawling.discovery.finding import DiscoveryResult
+from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.storage.seed import Seed
@@ -21,7 +21,7 @@ class DiscoverySource(VisitSource):
         seed_list: SeedListSource,
         sink: CollectionSink,
         explorer: Explorer,
-        finding_of: Callable[[Seed], Awaitable[Finding]] | None = None,
+        finding_of: Callable[[Seed], Awaitable[DiscoveryResult]] | None = None,
     ) -> None:
         self._seed_list, self._sink, self._explorer = seed_list, sink, explorer
         self._finding_of = finding_of or self._own_finding
@@ -35,10 +35,10 @@ class DiscoverySource(VisitSource):
             if self._seed_list.claim(seed):
                 yield VisitSpec(seed)
 
-    async def _own_finding(self, seed: Seed) -> Finding:
-        return Finding.of(await self._seed_list.commit_of(seed))
+    async def _own_finding(self, seed: Seed) -> DiscoveryResult:
+        return DiscoveryResult.of(await self._seed_list.commit_of(seed))
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         self._seed_list.done(receipt)
 
     def progress(self) -> Progress:

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, datetime
 
-from blogquality.crawling.harvest.harvests import Harvests
+from blogquality.crawling.harvest.harvests import HarvestPlanner
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.harvest.report_files import ReportFiles
-from blogquality.crawling.sink import CollectionSink, Receipt
+from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.errors import Cause
@@ -30,7 +30,7 @@ class BlogList(VisitSource):
         for seed in self.seeds:
             yield VisitSpec(seed)
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         """The harvest keeps `finished`, since it knows a blog's row."""
 
     def progress(self) -> Progress:
@@ -55,13 +55,13 @@ class HarvestSource(VisitSource):
         self.first_visits = SeedListSource(listed.seeds, sink, retry=True)
         self.reports = ReportFiles(sink.folder)
         self.began_at = datetime.now(UTC)
-        self._harvests = Harvests(sink.collection)
+        self._harvests = HarvestPlanner(sink.collection)
         self._run_file = StateFile(sink.folder / HARVEST_RUN)
         self._resumes: datetime | None = None
         """When the stopped run began that this one finishes."""
         self._room = asyncio.Semaphore(capacity)
         self._specs: asyncio.Queue[VisitSpec | None] = asyncio.Queue()
-        self._awaited: dict[str, asyncio.Future[Receipt]] = {}
+        self._awaited: dict[str, asyncio.Future[CommittedVisit]] = {}
         self._taken: set[str] = set()
         self._verdicts: dict[str, Verdict] = {}
         self._rows: dict[str | None, Commit] = {}
@@ -108,7 +108,7 @@ class HarvestSource(VisitSource):
             self._taken.add(urls.identity(home_of(commit) or ""))
             await self._sweep(self._harvests.plan(commit, self._options))
         own = self._listed.finished[seed.text] = commits[seed.text]
-        self._blogs.done(Receipt(own, own.load(), 0))
+        self._blogs.done(CommittedVisit(own, own.load(), 0))
         self._room.release()
 
     def _original_of(self, commit: Commit) -> Commit:
@@ -145,12 +145,12 @@ class HarvestSource(VisitSource):
         self._plans.remove(plan)
         plan.frontier.close()
 
-    async def _make(self, spec: VisitSpec) -> Receipt:
-        committed = self._awaited[spec.seed.text] = asyncio.Future[Receipt]()
+    async def _make(self, spec: VisitSpec) -> CommittedVisit:
+        committed = self._awaited[spec.seed.text] = asyncio.Future[CommittedVisit]()
         self._specs.put_nowait(spec)
         return await committed
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         if receipt.outcome.kind == "full":
             self.first_visits.done(receipt)
         if not (committed := self._awaited.pop(receipt.commit.seed.text)).done():

@@ -16,7 +16,7 @@ from blogquality.crawling.harvest.upkeep import HarvestUpkeep
 from blogquality.crawling.recrawl.history import VisitHistory, by_urgency, histories_of
 from blogquality.crawling.recrawl.last_captures import last_captures
 from blogquality.crawling.recrawl.recrawl import REQUESTS
-from blogquality.crawling.sink import CollectionSink, Receipt
+from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.summary import RoundSummary
 from blogquality.errors import UserError, harmless
@@ -193,7 +193,7 @@ class RecrawlSource(VisitSource):
         self._granted[seed.text] = self._granted.get(seed.text, 0) + granted
         return granted
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         self._budget += self._granted.pop(receipt.commit.seed.text) - receipt.outcome.requests
         self._round.add(receipt)
         if self._shared and not receipt.outcome.harvest:

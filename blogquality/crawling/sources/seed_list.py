@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from itertools import compress, count
 
-from blogquality.crawling.sink import CollectionSink, Receipt
+from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.storage.commits import Commit
 from blogquality.storage.fold import is_shortcut
@@ -58,7 +58,7 @@ class SeedListSource(VisitSource):
             await self._committed.wait()
         return self._sink.collection.commits[seed.text]
 
-    def done(self, receipt: Receipt) -> None:
+    def done(self, receipt: CommittedVisit) -> None:
         self._settled += self._awaited.pop(receipt.commit.seed.text, False)
         self._committed.set()
 

@@ -17,7 +17,7 @@ from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
 from blogquality.posts.dates import is_usable
 from blogquality.posts.listings import wordpress_posts
-from blogquality.posts.listings.census import Census, has_translations
+from blogquality.posts.listings.census import PostCounter, has_translations
 from blogquality.posts.listings.last_page import LastPageSearch, ListingPage
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.listings.sitemaps import Sitemap, read_sitemap, sitemap_guesses, sitemap_kind
@@ -69,7 +69,7 @@ class LifetimeLook:
 
     def _read_home(self) -> None:
         page = self._page
-        census = self._census = Census(page, self._feed, self._at, self._engine)
+        census = self._census = PostCounter(page, self._feed, self._at, self._engine)
         self._api, self._months = api_root(page), census.of_month_list(page)
         self._periods = census.archived_periods(page)
         self._first = census.listing_page(page)

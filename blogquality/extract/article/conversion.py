@@ -9,7 +9,15 @@ from blogquality.extract.article import code, media
 from blogquality.extract.article.document import QUOTE, MarkdownDocument
 from blogquality.extract.article.elements import ancestors, walk
 from blogquality.extract.article.furniture import is_unread
-from blogquality.extract.article.inline import BREAK, CODE, IMAGE, TEXT, Run, destination, escape
+from blogquality.extract.article.inline import (
+    BREAK,
+    CODE,
+    IMAGE,
+    TEXT,
+    StyledText,
+    destination,
+    escape,
+)
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.text.words import squeeze
 
@@ -41,7 +49,7 @@ def convert(
         elif tag[0] == "-":
             continue
         elif formula := _formula(node, tag):
-            converter.runs.append(Run(CODE, formula))
+            converter.runs.append(StyledText(CODE, formula))
             skips.add(node.mem_id)
         elif is_unread(node, tag) or code.is_line_numbers(node) or is_left_out(node, tag):
             converter.add_text(" " * (tag in BLOCKS))
@@ -76,7 +84,7 @@ class _Converter:
     def __init__(self, base: str, layout_tables: set[int]) -> None:
         self.base, self.layout_tables = base, layout_tables
         self.document = MarkdownDocument()
-        self.runs: list[Run] = []
+        self.runs: list[StyledText] = []
         self.styles = dict.fromkeys(_STYLES.values(), 0)
         self.emphasis = self.href = ""
         self.link_runs = 0
@@ -85,14 +93,14 @@ class _Converter:
         self.levels = [0]
         self.numbers: list[int | None] = [None]
         """For each open list, the number of its next item; None if it has bullets."""
-        self.rows: list[list[list[Run]]] | None = None
+        self.rows: list[list[list[StyledText]]] | None = None
 
     def add_text(self, text: str) -> None:
         if self.runs or text.strip():
             self._add(CODE if self.styles["`"] else TEXT, text)
 
     def _add(self, kind: int, value: str) -> None:
-        self.runs.append(Run(kind, value, self.emphasis, self.href))
+        self.runs.append(StyledText(kind, value, self.emphasis, self.href))
         self.link_runs += 1
         if self.link_runs == _MAX_LINK_RUNS:
             self.href = ""
@@ -111,7 +119,7 @@ class _Converter:
         elif tag in ("iframe", "video", "audio"):
             if source := media.player_source(node, self.base):
                 label = escape(squeeze(node.attributes.get("title") or "") or source)
-                self.runs.append(Run(IMAGE, f" [{label}]({destination(source)}) "))
+                self.runs.append(StyledText(IMAGE, f" [{label}]({destination(source)}) "))
             return False
         elif self.rows is not None:
             self._enter_in_table(tag, self.rows)
@@ -142,7 +150,7 @@ class _Converter:
             self.rows = [] if node.css_first("td + td, th + td, th + th") else None
         return True
 
-    def _enter_in_table(self, tag: str, rows: list[list[list[Run]]]) -> None:
+    def _enter_in_table(self, tag: str, rows: list[list[list[StyledText]]]) -> None:
         if tag == "tr":
             rows.append([])
         elif tag in BLOCKS:
@@ -166,7 +174,9 @@ class _Converter:
             elif tag in ("li", "blockquote"):
                 self.document.close()
 
-    def _leave_in_table(self, node: LexborNode, tag: str, rows: list[list[list[Run]]]) -> None:
+    def _leave_in_table(
+        self, node: LexborNode, tag: str, rows: list[list[list[StyledText]]]
+    ) -> None:
         if tag in ("td", "th") and rows:
             rows[-1] += [self.runs] + [[]] * (min(_number(node, "colspan"), _MAX_COLUMN_SPAN) - 1)
             self.runs = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from blogquality.extract.article.inline import IMAGE, Run, fence_for, markdown_lines, plain
+from blogquality.extract.article.inline import IMAGE, StyledText, fence_for, markdown_lines, plain
 from blogquality.utils.caching import cached_property
 
 QUOTE = "> "
@@ -72,12 +72,12 @@ class MarkdownDocument:
     def close(self) -> None:
         self._containers.pop()
 
-    def paragraph(self, runs: list[Run], *, is_caption: bool = False) -> None:
+    def paragraph(self, runs: list[StyledText], *, is_caption: bool = False) -> None:
         if (text := plain(runs)) or _has_image(runs):
             self._add(partial(_paragraph, runs))
         (self._captions if is_caption else self._texts).append(text)
 
-    def heading(self, level: int, runs: list[Run]) -> None:
+    def heading(self, level: int, runs: list[StyledText]) -> None:
         if (text := plain(runs)) or _has_image(runs):
             self._last_heading = len(self._blocks), len(self._texts)
             self._add(partial(_heading, level, runs))
@@ -103,7 +103,7 @@ class MarkdownDocument:
         if self._blocks and not self._containers:
             self._add(lambda: iter([["---"]]))
 
-    def table(self, rows: list[list[list[Run]]]) -> None:
+    def table(self, rows: list[list[list[StyledText]]]) -> None:
         texts = ["\t".join(plain(k).replace("\n", " ") for k in row).strip() for row in rows]
         if any(texts) or any(_has_image(cell) for row in rows for cell in row):
             self._add(partial(_table, rows))
@@ -141,18 +141,18 @@ class _Writer:
         self._item_depth = len(containers) if is_item else 0
 
 
-def _has_image(runs: list[Run]) -> bool:
+def _has_image(runs: list[StyledText]) -> bool:
     return any(run.kind == IMAGE for run in runs)
 
 
-def _paragraph(runs: list[Run]) -> _Parts:
+def _paragraph(runs: list[StyledText]) -> _Parts:
     for has_text, group in groupby(markdown_lines(runs), bool):
         if has_text:
             *lines, last = group
             yield [*(f"{line}\\" for line in lines), last] if lines else [last]
 
 
-def _heading(level: int, runs: list[Run]) -> _Parts:
+def _heading(level: int, runs: list[StyledText]) -> _Parts:
     line = _one_line([run._replace(emphasis="") if run.emphasis else run for run in runs])
     yield [f"{'#' * level} " + re.sub(r"(?<= )#(?=#*+$)", r"\\#", line)]
 
@@ -162,7 +162,7 @@ def _listing(code: str, language: str) -> _Parts:
     yield [fence + language, *code.split("\n"), fence]
 
 
-def _table(rows: list[list[list[Run]]]) -> _Parts:
+def _table(rows: list[list[list[StyledText]]]) -> _Parts:
     """Markdown has no table without a heading, so the first row is one."""
     cells = [[_one_line(cell).replace("|", "\\|") for cell in row] for row in rows]
     if cells := [row for row in cells if any(row)]:
@@ -171,5 +171,5 @@ def _table(rows: list[list[list[Run]]]) -> _Parts:
         yield [f"| {' | '.join(row)} |" for row in (head, ["---"] * width, *cells[1:])]
 
 
-def _one_line(runs: list[Run]) -> str:
+def _one_line(runs: list[StyledText]) -> str:
     return " ".join(filter(None, markdown_lines(runs)))

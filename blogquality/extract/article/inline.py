@@ -16,7 +16,7 @@ _PLAIN_URL = re.compile(r"[\w.~%/:?#@!$'*+,;=-]*", re.A)
 _BACKTICKS = re.compile(r"`+")
 
 
-class Run(NamedTuple):
+class StyledText(NamedTuple):
     """A stretch of a paragraph in one style."""
 
     kind: int
@@ -27,7 +27,7 @@ class Run(NamedTuple):
     href: str = ""
 
 
-def plain(runs: list[Run]) -> str:
+def plain(runs: list[StyledText]) -> str:
     """A paragraph's text, with a line for each of its lines."""
     if len(runs) == 1 and runs[0].kind == TEXT:
         return squeeze(runs[0].value)
@@ -35,13 +35,13 @@ def plain(runs: list[Run]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def markdown_lines(runs: list[Run]) -> list[str]:
+def markdown_lines(runs: list[StyledText]) -> list[str]:
     """A paragraph's lines as Markdown. Two line breaks in a row give an empty line."""
     return [_with_start_escaped(_line(line)) for line in _lines(runs)]
 
 
-def _lines(runs: list[Run]) -> list[list[Run]]:
-    lines: list[list[Run]] = [[]]
+def _lines(runs: list[StyledText]) -> list[list[StyledText]]:
+    lines: list[list[StyledText]] = [[]]
     for run in runs:
         if run.kind == BREAK:
             lines.append([])
@@ -78,7 +78,7 @@ def _with_start_escaped(line: str) -> str:
     return f"{line[:at]}\\{line[at:]}"
 
 
-def _line(runs: list[Run]) -> str:
+def _line(runs: list[StyledText]) -> str:
     parts = [""]
     for href, group in groupby(runs, attrgetter("href")):
         before, label, after = _trimmed(_styled(list(group), is_label=bool(href)))
@@ -100,7 +100,7 @@ def _trimmed(text: str) -> tuple[str, str, str]:
     return " " * text[:1].isspace(), core, " " * bool(core and text[-1].isspace())
 
 
-def _styled(runs: list[Run], *, is_label: bool) -> str:
+def _styled(runs: list[StyledText], *, is_label: bool) -> str:
     kind, value, emphasis, _ = runs[0]
     if len(runs) == 1 and kind == TEXT and not emphasis and value.isprintable():
         return escape(value)
@@ -125,12 +125,12 @@ def _styled(runs: list[Run], *, is_label: bool) -> str:
     return "".join(parts[1:])
 
 
-def _meaningful(runs: list[Run]) -> list[Run]:
+def _meaningful(runs: list[StyledText]) -> list[StyledText]:
     """Less the text that shows as nothing, which must not part two spans of code."""
     return [run for run in runs if run.value.isspace() or squeeze(run.value)]
 
 
-def _style(run: Run) -> tuple[int, str]:
+def _style(run: StyledText) -> tuple[int, str]:
     return run.kind, run.emphasis if run.kind == TEXT else ""
 
 

@@ -28,7 +28,7 @@ _NO_BOX = ' style="all: unset; display: contents"'
 _DOCTYPE = re.compile(r"\s*<!DOCTYPE[^>]*>", re.I)
 
 
-class Way(StrEnum):
+class RewriteMethod(StrEnum):
     """How a block becomes an element."""
 
     RENAMED = "renamed"
@@ -40,15 +40,15 @@ class Way(StrEnum):
 
 
 @dataclass(frozen=True)
-class Stretch:
+class MarkupRange:
     """Adjacent elements of one block, by their numbers, and the ways open to them, best first."""
 
     element: str
     numbers: tuple[str, ...]
-    ways: tuple[Way, ...]
+    ways: tuple[RewriteMethod, ...]
 
 
-def stretches_of(segments: Iterable[Segment]) -> list[Stretch]:
+def stretches_of(segments: Iterable[Segment]) -> list[MarkupRange]:
     """`segments` are those of a `numbered_tree`."""
     stretches = []
     for segment in segments:
@@ -56,24 +56,30 @@ def stretches_of(segments: Iterable[Segment]) -> list[Stretch]:
         for _, group in groupby(elements, lambda node: node.parent and node.parent.mem_id):
             nodes, name = list(group), ELEMENTS[segment.label]
             numbers = tuple(node.attributes.get(NUMBER) or "" for node in nodes)
-            stretches.append(Stretch(name, numbers, _ways(nodes, name)))
+            stretches.append(MarkupRange(name, numbers, _ways(nodes, name)))
     return stretches
 
 
-def _ways(nodes: list[LexborNode], name: str) -> tuple[Way, ...]:
+def _ways(nodes: list[LexborNode], name: str) -> tuple[RewriteMethod, ...]:
     above, parent = nodes[0].parent, nodes[0].parent
     while above is not None and above.tag != name:
         above = above.parent
     if above is not None or all(node.tag == name for node in nodes):
-        return (Way.ALREADY,)
+        return (RewriteMethod.ALREADY,)
     if len(nodes) == 1 and nodes[0].tag == "div":
-        return Way.RENAMED, Way.WRAPPED, Way.LEFT
+        return RewriteMethod.RENAMED, RewriteMethod.WRAPPED, RewriteMethod.LEFT
     is_fixed = parent is not None and parent.tag in _HAS_FIXED_CHILDREN
     is_cell = len(nodes) == 1 and nodes[0].tag in _CELLS
-    return (Way.LEFT,) if is_fixed and not is_cell else (Way.WRAPPED, Way.LEFT)
+    return (
+        (RewriteMethod.LEFT,)
+        if is_fixed and not is_cell
+        else (RewriteMethod.WRAPPED, RewriteMethod.LEFT)
+    )
 
 
-def migrated(page: Page, ways: Mapping[Stretch, Way], *, new_doctype: bool = False) -> str:
+def migrated(
+    page: Page, ways: Mapping[MarkupRange, RewriteMethod], *, new_doctype: bool = False
+) -> str:
     """The page's markup, to be saved as UTF-8. Its links still lead where they did."""
     tree, mark = numbered_tree(page), secrets.token_hex(12)
     nodes = {node.attributes[NUMBER]: node for node in tree.css(f"[{NUMBER}]")}
@@ -82,7 +88,7 @@ def migrated(page: Page, ways: Mapping[Stretch, Way], *, new_doctype: bool = Fal
         first, last = nodes[each.numbers[0]], nodes[each.numbers[-1]]
         if first.tag in _CELLS and (children := list(first.iter(include_text=True))):
             first, last = children[0], children[-1]
-        if way in (Way.RENAMED, Way.WRAPPED):
+        if way in (RewriteMethod.RENAMED, RewriteMethod.WRAPPED):
             first.insert_before(f"{mark}({way}:{each.element})")
             last.insert_after(f"{mark}(/{way}:{each.element})")
     for node in nodes.values():

@@ -13,7 +13,7 @@ _MAX_LABEL_CHARS = 40
 
 
 @dataclass(frozen=True)
-class Destination:
+class StandardPage:
     """A page that most blogs have, as the address or the whole text of a link names it."""
 
     address: str
@@ -36,7 +36,7 @@ class Destination:
         return None
 
 
-ABOUT = Destination(
+ABOUT = StandardPage(
     r"(?:/|[?&]pagename=)(?:about|ueber|uber|impressum|obo-mne|acerca|a-propos)[\w.-]{0,20}/?$",
     r"about(?: (?:me|us|(?:the|this) (?:authors?|blog|site)))?|who (?:i am|am i|we are)|imprint"
     r"|über(?: (?:mich|uns|(?:das|den|dieses|diesen) blog))?|impressum|over(?: mij| ons)|om m[ie]g"
@@ -48,11 +48,11 @@ ABOUT = Destination(
     r"|درباره\W?ی?(?: من| ما)?|من نحن|نبذة عني|परिचय|เกี่ยวกับ(?:เรา)?|소개"
     r"|[关關][于於](?:我[们們]?|本站|作者)?|プロフィール|自己紹介|このブログについて",
 )
-ARCHIVE = Destination(
+ARCHIVE = StandardPage(
     r"/(?:archives?|archiv)(?:\.html|/)?$|/(?:19|20)\d\d/\d\d/?$|_archive\.html$"
     r"|[?&](?:m=(?:19|20)\d\d(?:\d\d)?|year=(?:19|20)\d\d)(?:&|$)",
     r"(?:blog ?)?(?:archives?|archiv)|archivos?|archivio?|archief|archiwum|archívum|arkiv|arkisto"
     r"|arquivos?|arxius?|arhiv[aă]|arşiv|arsip|lưu trữ|архивы?|архіви?|αρχείο|ארכיון"
     r"|آرشیو|بایگانی|الأرشيف|पुरालेख|คลังเก็บ|아카이브|(?:文章)?(?:归档|歸檔|存档)|彙整|アーカイブ",
 )
-NEXT_PAGE = Destination(r"/page/?2/?$|/index2\.html|[?&](?:query-(?:\d+-)?)?paged?=2|updated-max=")
+NEXT_PAGE = StandardPage(r"/page/?2/?$|/index2\.html|[?&](?:query-(?:\d+-)?)?paged?=2|updated-max=")

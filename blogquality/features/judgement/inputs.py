@@ -12,7 +12,7 @@ Curve = Callable[[float], float]
 
 
 @dataclass(frozen=True)
-class Input:
+class ModelInput:
     """One column as a model reads it."""
 
     column: str
@@ -28,13 +28,13 @@ class Input:
     lack_weight: float = 1
     """How much a low value counts, beside a high one."""
 
-    def turned(self) -> "Input":
+    def turned(self) -> "ModelInput":
         return replace(self, sign=-self.sign)
 
 
-def _human(column: str, curve: Curve = math.sqrt, high: str = "", low: str = "") -> Input:
+def _human(column: str, curve: Curve = math.sqrt, high: str = "", low: str = "") -> ModelInput:
     """A sign of a person. Many people lack each of them, so its lack counts for little."""
-    return Input(column, -1, curve, high, low, lack_weight=0.4)
+    return ModelInput(column, -1, curve, high, low, lack_weight=0.4)
 
 
 def _ramp(start: float, full: float) -> Curve:
@@ -54,13 +54,15 @@ _EXPERIENCE = _human(
 _ASIDES = _human(
     "writing_aside_rate", high="It has a personal voice", low="It has no asides and no doubts"
 )
-_STOCK = Input("writing_stock_phrase_rate", 1, high="It is full of a chatbot's stock phrases")
-_STRUCTURE = Input(
+_STOCK = ModelInput("writing_stock_phrase_rate", 1, high="It is full of a chatbot's stock phrases")
+_STRUCTURE = ModelInput(
     "writing_stock_structure_share", 1, float, high="{:.0%} of its posts have a chatbot's layout"
 )
-_STYLE = Input("writing_machine_style", 1, float, high="Its wording is like a chatbot's")
-_SAME_LENGTH = Input("writing_length_variation", -1, low="Its posts are all about equally long")
-_SEARCH_TITLES = Input(
+_STYLE = ModelInput("writing_machine_style", 1, float, high="Its wording is like a chatbot's")
+_SAME_LENGTH = ModelInput(
+    "writing_length_variation", -1, low="Its posts are all about equally long"
+)
+_SEARCH_TITLES = ModelInput(
     "writing_search_title_share", 1, high="{:.0%} of its titles are made for search engines"
 )
 _CITED = _human(
@@ -70,85 +72,91 @@ _CITED = _human(
     low="Its posts cite no sources",
 )
 _CITING = _human("writing_citing_share", float, high="Nearly every post links to its sources")
-_LEAKS = Input("writing_leak_count", 1, _ramp(0, 2), "A chat or a prompt shows in a post", prior=4)
-_DECLARED = Input("writing_declares_machine", 1, float, "It says that a machine writes it", prior=5)
-_FLOOD = Input(
+_LEAKS = ModelInput(
+    "writing_leak_count", 1, _ramp(0, 2), "A chat or a prompt shows in a post", prior=4
+)
+_DECLARED = ModelInput(
+    "writing_declares_machine", 1, float, "It says that a machine writes it", prior=5
+)
+_FLOOD = ModelInput(
     "writing_daily_words", 1, _ramp(1_500, 6_000), "It publishes {:,.0f} words a day", prior=2
 )
-_LONG_TITLES = Input("writing_title_mean_words", 1, _log)
-_EVEN_TITLES = Input("writing_title_variation", -1, float, low="Its titles are all cut alike")
+_LONG_TITLES = ModelInput("writing_title_mean_words", 1, _log)
+_EVEN_TITLES = ModelInput("writing_title_variation", -1, float, low="Its titles are all cut alike")
 
 SPAM = (
     *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
     *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
-    Input("writing_shared_phrase_share", 1, high="Its posts share {:.0%} of their phrases"),
-    Input("writing_rewritten_title_share", 1, high="{:.0%} of its titles are rewrites of others"),
-    Input("production_repeated_heading_share", 1, high="Its posts have the same headings"),
-    Input("post_code_share", -1, lack_weight=0),
-    Input("writing_sales_rate", 1, high="It talks much of buying and of offers"),
-    Input("spam_repeated_phrase_share", 1, high="Its home page keeps repeating itself"),
-    Input("coherence_post_pair_cosine", 1, high="Its posts say much the same"),
+    ModelInput("writing_shared_phrase_share", 1, high="Its posts share {:.0%} of their phrases"),
+    ModelInput(
+        "writing_rewritten_title_share", 1, high="{:.0%} of its titles are rewrites of others"
+    ),
+    ModelInput("production_repeated_heading_share", 1, high="Its posts have the same headings"),
+    ModelInput("post_code_share", -1, lack_weight=0),
+    ModelInput("writing_sales_rate", 1, high="It talks much of buying and of offers"),
+    ModelInput("spam_repeated_phrase_share", 1, high="Its home page keeps repeating itself"),
+    ModelInput("coherence_post_pair_cosine", 1, high="Its posts say much the same"),
     _human("link_outgoing_host_count", _log, low="It links to hardly anyone"),
-    Input(
+    ModelInput(
         "writing_vice_share",
         1,
         _ramp(0.03, 0.3),
         "{:.0%} of its posts are on gambling, pills or the like",
         prior=6,
     ),
-    Input(
+    ModelInput(
         "writing_foreign_post_count",
         1,
         _ramp(0.5, 3),
         "{:.0f} posts push things that the blog is not about",
         prior=3,
     ),
-    Input(
+    ModelInput(
         "commerce_affiliate_link_count", 1, _ramp(1, 12), "It has {:.0f} affiliate links", prior=2
     ),
-    Input("commerce_has_ads", 1, float, "It shows ads", prior=0.5),
-    Input("spam_hidden_link_count", 1, _ramp(2, 10), "It hides {:.0f} links", prior=2),
-    Input("spam_has_doorway", 1, float, "It sends its readers on to another site", prior=1),
+    ModelInput("commerce_has_ads", 1, float, "It shows ads", prior=0.5),
+    ModelInput("spam_hidden_link_count", 1, _ramp(2, 10), "It hides {:.0f} links", prior=2),
+    ModelInput("spam_has_doorway", 1, float, "It sends its readers on to another site", prior=1),
 )
 MACHINE = (
     *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
     *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
     _human("link_outgoing_host_count", _log),
-    Input("post_median_words", 1, lambda words: _log(min(words, 600))),
+    ModelInput("post_median_words", 1, lambda words: _log(min(words, 600))),
 )
 WRITING = (
     *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED, _CITING)),
     _LONG_TITLES,
-    Input(
+    ModelInput(
         "post_median_words",
         1,
         lambda words: _log(min(max(words, 30), 5_000)),
         high="Its posts are long, about {:,.0f} words",
         low="Its posts are short, about {:,.0f} words",
     ),
-    Input(
+    ModelInput(
         "post_mean_paragraph_chars",
         1,
         lambda chars: _log(min(chars, 600)),
         high="It is written in full paragraphs",
         low="It has notes and lists more than prose",
     ),
-    Input("post_mean_outgoing_links", 1, _log),
-    Input("post_mean_internal_links", 1, _log, high="Its posts refer to each other"),
-    Input("post_question_share", 1),
-    Input("post_word_variety", 1, float, low="Its wording is repetitive"),
-    Input("post_code_share", -1, float, high="{:.0%} of its posts is code"),
-    Input("post_main_text_share", 1, float),
-    Input("writing_word_count", 1, _log, low="It has very little text of its own"),
-    Input("production_stock_post_count", -1, high="It still has an engine's sample post"),
-    Input("production_placeholder_count", -1, high="It still has its theme's sample text"),
-    Input("writing_shared_phrase_share", -1),
+    ModelInput("post_mean_outgoing_links", 1, _log),
+    ModelInput("post_mean_internal_links", 1, _log, high="Its posts refer to each other"),
+    ModelInput("post_question_share", 1),
+    ModelInput("post_word_variety", 1, float, low="Its wording is repetitive"),
+    ModelInput("post_code_share", -1, float, high="{:.0%} of its posts is code"),
+    ModelInput("post_main_text_share", 1, float),
+    ModelInput("writing_word_count", 1, _log, low="It has very little text of its own"),
+    ModelInput("production_stock_post_count", -1, high="It still has an engine's sample post"),
+    ModelInput("production_placeholder_count", -1, high="It still has its theme's sample text"),
+    ModelInput("writing_shared_phrase_share", -1),
 )
 QUALITY = (
-    Input("judged_writing", 1, float),
-    Input("activity_last_post_age_days", -1, lambda days: _log(min(max(days, 30), 3_650))),
-    Input("activity_recent_months", 1, _log),
-    Input("activity_recent_words", 1, lambda words: _log(min(words, 100_000))),
-    Input("lifetime_active_year_count", 1, _log),
+    ModelInput("judged_writing", 1, float),
+    ModelInput("activity_last_post_age_days", -1, lambda days: _log(min(max(days, 30), 3_650))),
+    ModelInput("activity_recent_months", 1, _log),
+    ModelInput("activity_recent_words", 1, lambda words: _log(min(words, 100_000))),
+    ModelInput("lifetime_active_year_count", 1, _log),
 )
 INPUTS = {"spam": SPAM, "machine": MACHINE, "writing": WRITING, "quality": QUALITY}

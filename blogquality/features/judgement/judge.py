@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from blogquality.features.judgement.inputs import INPUTS, Input
+from blogquality.features.judgement.inputs import INPUTS, ModelInput
 
 Row = Mapping[str, Any]
 Weights = Mapping[str, Any]
@@ -33,11 +33,11 @@ class Judgement:
     machine: float | None = None
     writing: float | None = None
     quality: float | None = None
-    effects: dict[str, list[tuple[Input, float]]] = field(default_factory=dict)
+    effects: dict[str, list[tuple[ModelInput, float]]] = field(default_factory=dict)
     """For each model, how far each input has moved its answer."""
 
 
-def scaled(each: Input, value: Any, centre: float, spread: float) -> float:
+def scaled(each: ModelInput, value: Any, centre: float, spread: float) -> float:
     """An input as a model sees it. An unknown value is taken for a usual one."""
     if value is None:
         return 0.0

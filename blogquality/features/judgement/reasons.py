@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from blogquality.features.judgement.inputs import Input
+from blogquality.features.judgement.inputs import ModelInput
 from blogquality.features.judgement.judge import ABANDONED_DAYS, Judgement, Row
 
 Findings = Callable[[str], list[str]]
@@ -55,7 +55,7 @@ def signs_of(result: Judgement, model: str, row: Row, findings: Findings) -> lis
     return sentences[:_SIGNS]
 
 
-def _sentence(each: Input, effect: float, row: Row) -> str:
+def _sentence(each: ModelInput, effect: float, row: Row) -> str:
     is_high = effect * each.sign > 0
     if (value := row[each.column]) is None or (is_high and not value):
         return ""

@@ -10,7 +10,7 @@ from importlib.resources import files
 from blogquality.errors import UserError
 from blogquality.extract.text.stems import stems_of, terms_of
 from blogquality.extract.text.words import words
-from blogquality.features.writing.reading import Reading
+from blogquality.features.writing.reading import WritingSample
 
 _TITLE_WEIGHT, _TAG_WEIGHT, _ABOUT_WEIGHT = 2, 2, 3
 _LEAST_SCORE, _LEAST_LEAD = 5, 1.02
@@ -47,7 +47,7 @@ class Topics:
     def names(self) -> tuple[str, ...]:
         return tuple(self._words)
 
-    def of(self, reading: Reading) -> str | None:
+    def of(self, reading: WritingSample) -> str | None:
         """The topic with the most words in the blog, unless another is nearly level with it.
 
         Each post has one vote, so that a long one does not decide alone.
@@ -80,7 +80,7 @@ def shipped_topics() -> Topics:
     return Topics(files(__package__).joinpath("topics.toml").read_text("utf-8"), "topics.toml")
 
 
-def _texts(reading: Reading) -> Iterator[tuple[Counter[str], str | None, float]]:
+def _texts(reading: WritingSample) -> Iterator[tuple[Counter[str], str | None, float]]:
     """The stems, the language and the weight of each text."""
     language = reading.language
     short = [(reading.about, _ABOUT_WEIGHT), ("\n".join(reading.tags), _TAG_WEIGHT)]
@@ -89,7 +89,7 @@ def _texts(reading: Reading) -> Iterator[tuple[Counter[str], str | None, float]]
     yield from ((post.stems, post.language, 1) for post in reading.posts)
 
 
-def keywords_of(reading: Reading) -> list[str]:
+def keywords_of(reading: WritingSample) -> list[str]:
     """The blog's commonest tags, and then the words that recur in its titles and in its posts."""
     tags = Counter(
         tag.casefold().lstrip("#") for tag in reading.tags if len(tag) <= 30 and "," not in tag

@@ -17,7 +17,7 @@ from blogquality.features.evidence import evidence_column
 from blogquality.features.judgement.weights import style_weights
 from blogquality.features.writing import signs
 from blogquality.features.writing.phrases import pattern_of, plain
-from blogquality.features.writing.reading import Reading, description_of, reading_of
+from blogquality.features.writing.reading import WritingSample, description_of, reading_of
 from blogquality.features.writing.style import style_vector
 
 STYLE_LANGUAGES = ("en", "de", "ru", "zh")
@@ -34,7 +34,7 @@ def style_logit(text: str, language: str | None, weights: tuple[Any, float]) -> 
     return float(weights[0][places] @ values + weights[1])
 
 
-def machine_style(reading: Reading, weights: tuple[Any, float] | None = None) -> float | None:
+def machine_style(reading: WritingSample, weights: tuple[Any, float] | None = None) -> float | None:
     posts = [
         k for k in reading.posts if k.language in STYLE_LANGUAGES and len(k.words) >= _STYLE_WORDS
     ]
@@ -90,8 +90,8 @@ def _column(
     name: str,
     unit: str,
     meaning: str,
-    read: Callable[[Reading], float | None],
-    evidence: Callable[[Reading], list[str] | None] | None = None,
+    read: Callable[[WritingSample], float | None],
+    evidence: Callable[[WritingSample], list[str] | None] | None = None,
 ) -> Column:
     def find(blog: Blog) -> list[str] | None:
         return evidence(reading_of(blog)) if evidence else None
@@ -106,7 +106,7 @@ def _rate(name: str, kind: str, meaning: str, *, is_shown: bool = False) -> Colu
     return _column(name, "per 1,000 words", meaning, lambda k: signs.rate(k, kind), evidence)
 
 
-def _titles(name: str, meaning: str, find: Callable[[Reading], list[str]]) -> Column:
+def _titles(name: str, meaning: str, find: Callable[[WritingSample], list[str]]) -> Column:
     return _column(name, "0 to 1", meaning, lambda k: signs.title_share(k, find(k)), find)
 
 

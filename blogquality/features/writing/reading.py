@@ -61,7 +61,7 @@ class ReadPost:
 
 
 @dataclass
-class Reading:
+class WritingSample:
     """What is read of one blog. Engines' sample posts are left out."""
 
     posts: list[ReadPost]
@@ -95,7 +95,7 @@ def _is_from_a_post(text: str, blog: Blog) -> bool:
 
 
 @once_per_blog
-def reading_of(blog: Blog) -> Reading:
+def reading_of(blog: Blog) -> WritingSample:
     entries = [k for k in blog.post_entries[:_TITLES] if not is_placeholder_post(k.title, k.html)]
     titles = {_key(entry_url(k, blog.feed, blog.url)): k.title for k in entries if blog.feed}
     posts = {
@@ -107,7 +107,7 @@ def reading_of(blog: Blog) -> Reading:
         if key not in posts or posts[key].chars < len(entry.text) / 2:
             blocks = [block for block in entry.outline.blocks if block.zone is not Zone.CODE]
             posts[key] = _post(entry.title, blocks, blog, len(entry.text) > _CHARS / 2)
-    return Reading(
+    return WritingSample(
         posts=[
             k for k in posts.values() if k.chars >= _LEAST_CHARS and not is_placeholder_text(k.text)
         ],

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from blogquality.features.column import mean
 from blogquality.features.writing.phrases import pattern_of, phrases_in, plain
-from blogquality.features.writing.reading import Reading, ReadPost
+from blogquality.features.writing.reading import ReadPost, WritingSample
 
 _LEAST_WORDS, _LEAST_TITLES = 80, 3
 _SHINGLE = 5
@@ -24,7 +24,7 @@ _TITLE_WORD = re.compile(r"[\u3041-\u9fff]{2}|[^\W\d]{3,}")
 _VICE_MENTIONS = 3
 
 
-def phrases(reading: Reading, kind: str) -> tuple[Counter[str], int]:
+def phrases(reading: WritingSample, kind: str) -> tuple[Counter[str], int]:
     """The phrases of a kind, and the words of the posts in whose language any is known."""
     if kind not in reading.found:
         found, size = Counter[str](), 0
@@ -36,23 +36,23 @@ def phrases(reading: Reading, kind: str) -> tuple[Counter[str], int]:
     return reading.found[kind]
 
 
-def rate(reading: Reading, kind: str) -> float | None:
+def rate(reading: WritingSample, kind: str) -> float | None:
     found, size = phrases(reading, kind)
     return 1000 * found.total() / size if size >= _LEAST_WORDS else None
 
 
-def commonest(reading: Reading, kind: str) -> list[str]:
+def commonest(reading: WritingSample, kind: str) -> list[str]:
     return [f'"{text}" {n} times' for text, n in phrases(reading, kind)[0].most_common(5) if n > 1]
 
 
-def aside_rate(reading: Reading) -> float | None:
+def aside_rate(reading: WritingSample) -> float | None:
     if (by_words := rate(reading, "aside")) is None:
         return None
     marks = sum(len(_BRACKETS.findall(post.text)) for post in reading.posts if post.is_whole)
     return by_words + 1000 * marks / reading.word_count
 
 
-def specific_rate(reading: Reading) -> float | None:
+def specific_rate(reading: WritingSample) -> float | None:
     """German capitalises every noun, so there only numbers count."""
     if reading.word_count < _LEAST_WORDS:
         return None
@@ -63,7 +63,7 @@ def specific_rate(reading: Reading) -> float | None:
     return 1000 * sum(map(len, found)) / reading.word_count
 
 
-def length_variation(reading: Reading) -> float | None:
+def length_variation(reading: WritingSample) -> float | None:
     return variation([post.chars for post in reading.posts if post.is_whole])
 
 
@@ -71,7 +71,7 @@ def variation(lengths: list[int]) -> float | None:
     return statistics.pstdev(lengths) / statistics.fmean(lengths) if len(lengths) > 2 else None
 
 
-def shared_phrase_share(reading: Reading) -> float | None:
+def shared_phrase_share(reading: WritingSample) -> float | None:
     runs = [set(zip(*(k.words[n:] for n in range(_SHINGLE)), strict=False)) for k in reading.posts]
     seen, shared = set[tuple[str, ...]](), set[tuple[str, ...]]()
     for each in runs:
@@ -81,7 +81,7 @@ def shared_phrase_share(reading: Reading) -> float | None:
     return statistics.median(shares) if len(shares) > 1 else None
 
 
-def stock_structure_share(reading: Reading) -> float | None:
+def stock_structure_share(reading: WritingSample) -> float | None:
     return mean(_has_stock_structure(post) for post in reading.posts if post.is_whole)
 
 
@@ -92,7 +92,7 @@ def _has_stock_structure(post: ReadPost) -> bool:
     return signs + (len(_LABELLED_LINE.findall(post.text)) >= 4) > 0
 
 
-def leaks(reading: Reading) -> list[str] | None:
+def leaks(reading: WritingSample) -> list[str] | None:
     """A phrase in quotation marks is one that the author cites, as when writing about chatbots."""
     return (
         [k for post in reading.posts for k in _unquoted(post, "leak")[:1]]
@@ -101,7 +101,7 @@ def leaks(reading: Reading) -> list[str] | None:
     )
 
 
-def declarations(reading: Reading) -> list[str]:
+def declarations(reading: WritingSample) -> list[str]:
     own = phrases_in(plain(f"{reading.about}\n{reading.footer}"), "declared", reading.language)
     in_posts = [k for post in reading.posts for k in _unquoted(post, "declared")[:1]]
     # One post that a person had a model write, and says so, makes no machine's blog.
@@ -122,7 +122,7 @@ def _unquoted(post: ReadPost, kind: str) -> list[str]:
     ]
 
 
-def vice_titles(reading: Reading) -> list[str]:
+def vice_titles(reading: WritingSample) -> list[str]:
     """Of the posts on gambling, pills, loans and the like."""
     titles = [k for k in reading.titles if phrases_in(plain(k), "vice", reading.language)]
     mentions = ((k.title, k.phrases("vice") or []) for k in reading.posts)
@@ -130,12 +130,12 @@ def vice_titles(reading: Reading) -> list[str]:
     return list(dict.fromkeys(titles))
 
 
-def vice_share(reading: Reading) -> float | None:
+def vice_share(reading: WritingSample) -> float | None:
     total = max(len(reading.titles), len(reading.posts))
     return min(1, len(vice_titles(reading)) / total) if total else None
 
 
-def foreign_titles(reading: Reading) -> list[str] | None:
+def foreign_titles(reading: WritingSample) -> list[str] | None:
     """Of the posts that sell something of which the blog's name and description say nothing."""
     if not (reading.posts or reading.titles):
         return None
@@ -155,15 +155,15 @@ def _sells(post: ReadPost) -> bool:
     return len(found) >= max(5, 0.025 * len(post.words))
 
 
-def _is_for_search(title: str, reading: Reading) -> bool:
+def _is_for_search(title: str, reading: WritingSample) -> bool:
     return bool(phrases_in(plain(title), "search_title", reading.language))
 
 
-def search_titles(reading: Reading) -> list[str]:
+def search_titles(reading: WritingSample) -> list[str]:
     return [title for title in reading.titles if _is_for_search(title, reading)]
 
 
-def rewritten_titles(reading: Reading) -> list[str]:
+def rewritten_titles(reading: WritingSample) -> list[str]:
     """Those that share most words with another, but are no numbered parts of a series."""
     sets = {k: set(_TITLE_WORD.findall(plain(k))) for k in reading.titles if not _SERIES.search(k)}
     alike = (
@@ -174,5 +174,5 @@ def rewritten_titles(reading: Reading) -> list[str]:
     return list(dict.fromkeys(title for pair in alike for title in pair))
 
 
-def title_share(reading: Reading, titles: list[str]) -> float | None:
+def title_share(reading: WritingSample, titles: list[str]) -> float | None:
     return len(titles) / len(reading.titles) if len(reading.titles) >= _LEAST_TITLES else None

@@ -32,7 +32,7 @@ _MAX_TIMES = 5_000
 _NEARLY_ALL = 0.8
 
 
-class Census:
+class PostCounter:
     """Tells one blog's posts among the addresses of a listing, by those in its feed."""
 
     def __init__(self, home: Page, feed: Feed | None, at: datetime, engine: str | None) -> None:

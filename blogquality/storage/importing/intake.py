@@ -19,9 +19,9 @@ from blogquality.storage.commits import IMPORTED_FILES, warc_files
 from blogquality.storage.files import PARTIAL, replacing_path
 from blogquality.storage.folder import Collection
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
-from blogquality.storage.importing.methods import Methods
+from blogquality.storage.importing.methods import RequestMethods
 from blogquality.storage.importing.records import Damage, Report, SourceRecord, read_records
-from blogquality.storage.importing.segments import Segments
+from blogquality.storage.importing.segments import SegmentStore
 from blogquality.storage.importing.wacz import ENDINGS
 from blogquality.storage.redaction import Redactor
 from blogquality.utils.progress import progress
@@ -70,7 +70,7 @@ def standard_records(
     `on_progress` hears how many more bytes have been read.
     """
     with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as spare:
-        segments, methods, date = Segments(scratch), Methods(), EPOCH
+        segments, methods, date = SegmentStore(scratch), RequestMethods(), EPOCH
         for place, (record, _) in enumerate(_read_all(paths, lambda _: None, on_progress)):
             segments.note(record)
             methods.note(record, place)

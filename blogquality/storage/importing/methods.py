@@ -20,7 +20,7 @@ class _Half(NamedTuple):
     """Empty for a response."""
 
 
-class Methods:
+class RequestMethods:
     """The methods of the requests in some archives, other than GET.
 
     Either record of an exchange may come first, and either may name the other. If neither does,

@@ -11,7 +11,7 @@ _CHUNK = 2**20
 _OF_ONE_SEGMENT = ("warc-segment-number", "warc-segment-total-length", "warc-block-digest")
 
 
-class Segments:
+class SegmentStore:
     """The later segments in some archives, kept in a scratch file until their first one comes."""
 
     def __init__(self, scratch: IO[bytes]) -> None:

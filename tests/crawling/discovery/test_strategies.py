@@ -12,13 +12,13 @@ from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.blog.links import Citation, LinkKind
 from blogquality.crawling.discovery import explorer
 from blogquality.crawling.discovery.explorer import DiscoveryConfig, Explorer
-from blogquality.crawling.discovery.finding import Finding
+from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.crawling.discovery.walk import RandomWalk
-from blogquality.demo.planted import Planted
+from blogquality.demo.planted import PlantedGraph
 from blogquality.extract.hosts import shipped_lists
 from blogquality.storage.seed import Seed
 
-WORLD = Planted(2_000)
+WORLD = PlantedGraph(2_000)
 
 
 def explore(seeds, visit, blogs, **quest):
@@ -39,7 +39,7 @@ def finding(url, *links, is_blog=True, score=None):
     cited = [
         Citation(k, LinkKind.BLOGROLL, True) if isinstance(k, str) else Citation(*k) for k in links
     ]
-    return Finding(url, is_blog, is_blog, True, False, score, cited, {})
+    return DiscoveryResult(url, is_blog, is_blog, True, False, score, cited, {})
 
 
 def number(url):
@@ -164,4 +164,4 @@ def test_what_a_public_site_leads_to_must_be_public():
     public = replace(finding("http://a.test/", "http://b.test/"), was_public=True)
     (seed,) = explore([public.url], lambda u: public if u == public.url else finding(u), 1)
     assert seed.must_be_public
-    assert Finding.from_json(public.to_json()) == public
+    assert DiscoveryResult.from_json(public.to_json()) == public

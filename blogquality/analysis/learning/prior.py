@@ -15,7 +15,7 @@ _ROWS_FOR_HALF = 40
 
 
 @dataclass
-class Start:
+class JudgementPrior:
     """Log odds for the second of two classes, from one of the `judged_*` columns.
 
     The more labels there are, the less it counts, since the models then learn that column too.

@@ -18,7 +18,7 @@ GivenSettings = dict[str, tuple[Any, int]]
 
 
 @dataclass(frozen=True)
-class Briefing:
+class WorkerConfig:
     """The first message from the leading process to a worker, as JSON data."""
 
     spider: str
@@ -33,7 +33,7 @@ class Briefing:
     known_blogs: dict[str, int]
     is_watch: bool = False
     is_retry: bool = False
-    witnesses: Sequence[tuple[str, bool]] = ()
+    probe_hosts: Sequence[tuple[str, bool]] = ()
     leases_file: int = -1
     """The descriptor of the file through which the workers are polite together."""
 

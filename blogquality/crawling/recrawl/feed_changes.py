@@ -14,7 +14,7 @@ _NEARLY_ALL = 0.8
 
 
 @dataclass
-class News:
+class FeedChanges:
     """The differences between a feed's entries and those that were known."""
 
     new: list[Entry] = field(default_factory=list)
