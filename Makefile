@@ -2,13 +2,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help crawl demo test check docs bench
+.PHONY: help crawl demo test test-integration lint check docs bench
 
 help:
 	@echo "make crawl SEEDS=FILE [OUT=DIR] [ARGS='-s NAME=VALUE']   crawl a list of sites"
 	@echo "make demo    fill a collection with generated blogs; needs no internet once set up"
-	@echo "make test    run the tests"
-	@echo "make check   ruff, mypy and the tests"
+	@echo "make test    run the tests that need no other program"
+	@echo "make test-integration   those that need a blog engine, Weka, Redis, Scrapyd or Chromium"
+	@echo "make lint    ruff and mypy"
+	@echo "make check   lint, test and test-integration"
 	@echo "make docs    write docs/features.md"
 	@echo "make bench   the crawl against its baselines; about 40 minutes"
 
@@ -21,13 +23,18 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	@$(BIN)/python -m compileall -q blogquality
-	$(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist worksteal -m "not integration" $(ARGS)
 
-check: .venv/.installed-dev
+test-integration: .venv/.installed-dev
+	@$(BIN)/python -m compileall -q blogquality
+	$(BIN)/pytest -q -n 4 --dist worksteal -m integration $(ARGS)
+
+lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(MAKE) test
+
+check: lint test test-integration
 
 docs: .venv/.installed
 	PYTHONUTF8=1 $(BIN)/python -m blogquality.features.reference > docs/features.md

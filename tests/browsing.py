@@ -1,7 +1,6 @@
 """The app on a port of this process, and a browser to look at it."""
 
 import logging
-import shutil
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from threading import Thread
@@ -13,7 +12,7 @@ from blogquality.app.access import AppKey
 from blogquality.app.server import create_app
 from blogquality.app.workspace import Workspace
 
-from support import APPS, WINDOWS, need, opened_app, wait_for
+from support import APPS, WINDOWS, opened_app, wait_for
 
 CHROMIUM_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
@@ -54,13 +53,11 @@ def served_in_process(folder, port=0, *, waits=True, key=""):
 
 
 @contextmanager
-def chromium_window():
+def chromium_window(program):
     """A context of Chromium, in which to open tabs. It has the cookie of every running app."""
-    need("chromium")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
-    program = shutil.which("chromium")
     with (
         sync_playwright() as driver,
         driver.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS) as chromium,

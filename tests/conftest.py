@@ -19,7 +19,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 from blogquality.cli import main  # noqa: E402
 
 from fakeweb import FakeWeb  # noqa: E402
-from support import SHARED, Web  # noqa: E402
+from support import SHARED, Web, require  # noqa: E402
+
+pytest_plugins = ["programs"]
 
 settings.register_profile(
     "seeded",
@@ -58,10 +60,7 @@ def out(tmp_path):
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real blogs and public test sets, which is not part of the project."""
-    if not (SHARED / "reference").is_dir():
-        if os.environ.get("CI"):
-            pytest.fail(f"CI needs {SHARED}")
-        pytest.skip(f"needs the corpus and reference sets in {SHARED}")
+    require((SHARED / "reference").is_dir(), f"the corpus and reference sets in {SHARED}")
     return SHARED
 
 

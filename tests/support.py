@@ -358,11 +358,19 @@ def pauses(*sites):
     return [later.began - earlier.ended for earlier, later in pairwise(hits)]
 
 
-def need(program):
-    """Skip without a program, except in CI, which must run everything."""
-    if not shutil.which(program):
-        assert not os.environ.get("CI"), f"CI needs {program}"
-        pytest.skip(f"needs {program}")
+def require(is_there, what):
+    """Skip without something, except in CI, which must run everything."""
+    if not is_there:
+        if os.environ.get("CI"):
+            pytest.fail(f"CI needs {what}")
+        pytest.skip(f"needs {what}")
+
+
+def need(tool):
+    """The path of a small tool. Servers, engines and the browser have fixtures in programs.py."""
+    path = shutil.which(tool)
+    require(path, tool)
+    return path
 
 
 def write_blogs(path, rows=60, seed=0, **columns):

@@ -83,8 +83,8 @@ def served(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def window():
-    with chromium_window() as opened:
+def window(chromium):
+    with chromium_window(chromium) as opened:
         yield opened
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from blogquality.demo.server import Reply
 
-from support import NOW, need, prose
+from support import NOW, prose
 
 CATEGORIES = ["Rivers", "Hills", "Web2"]
 TAGS = ["frost", "maps", "python3", "ferns"]
@@ -28,7 +28,7 @@ def source(title, text, **fields):
     return f"<html><head><title>{title}</title>{metas}</head><body><p>{text}</p></body></html>"
 
 
-def build(folder, settings):
+def build(pelican, folder, settings):
     """Gives each file of the site by its path."""
     (folder / "content/pages").mkdir(parents=True)
     (folder / "content/pages/about.html").write_text(source("About", "We walk."))
@@ -44,7 +44,7 @@ def build(folder, settings):
         (folder / f"content/{n}.html").write_text(post)
     settings = {"PATH": "content", "TIMEZONE": "UTC", "DEFAULT_PAGINATION": PER_PAGE, **settings}
     (folder / "pelicanconf.py").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
-    subprocess.run(["pelican", "--fatal", "errors"], cwd=folder, check=True, capture_output=True)
+    subprocess.run([pelican, "--fatal", "errors"], cwd=folder, check=True, capture_output=True)
     files = (path for path in (folder / "output").rglob("*") if path.is_file())
     return {str(path.relative_to(folder / "output")): path.read_bytes() for path in files}
 
@@ -54,10 +54,10 @@ def build(folder, settings):
     [("", {}), ("/walks", {"RELATIVE_URLS": True}), ("", {"RELATIVE_URLS": True, **FOLDERS})],
     ids=["default", "relative, in a sub-folder", "a folder for each page"],
 )
-def test_a_row_agrees_with_the_posts(fake, tmp_path, out, path, settings):
-    need("pelican")
+def test_a_row_agrees_with_the_posts(pelican, fake, tmp_path, out, path, settings):
     site = fake.host()
-    for name, body in build(tmp_path / "site", {"SITEURL": site.url + path, **settings}).items():
+    files = build(pelican, tmp_path / "site", {"SITEURL": site.url + path, **settings})
+    for name, body in files.items():
         site.pages[f"{path}/{name}".removesuffix("index.html")] = Reply(body, guess_type(name)[0])
     (row,) = fake.crawl(out, [f"{site.url}{path}/"]).rows.values()
     assert (row["generator"], row["comment_system"]) == ("pelican", "none")

@@ -5,28 +5,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
-from support import ROOT, need
+from support import ROOT, need, require
 
 # The database has no passwords and the pages link outside, hence a network of loopback alone.
 # When the first process of a PID namespace ends, in whatever way, the kernel ends the others.
 ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child"]
-THEMES = Path("/usr/share/wordpress/wp-content/themes")
 
 
-def require(condition, what):
-    if not condition:
-        assert not os.environ.get("CI"), f"CI needs {what}"
-        pytest.skip(f"needs {what}")
-
-
-def test_rows_agree_with_a_real_wordpress(shared, tmp_path):
+def test_rows_agree_with_a_real_wordpress(wordpress, chromium, shared, tmp_path):
     """One test, so that one instance serves all cases however the suite is shared out."""
-    for program in ("ip", "unshare", "php", "chromium", "/usr/sbin/mariadbd"):
-        need(program)
-    for theme in ("twentytwentyone", "twentytwentythree"):
-        require((THEMES / theme).is_dir(), f"wordpress and wordpress-theme-{theme}")
+    need("ip")
+    need("unshare")
     require((shared / "wordpress").is_dir(), shared / "wordpress")
     may_isolate = subprocess.run([*ISOLATED, "true"], check=False).returncode == 0
     require(may_isolate, "leave to make namespaces")

@@ -254,13 +254,13 @@ def test_with_the_api_refused(request, out, place, options):
     assert row["lifetime_source"] == "sitemap"
 
 
-def test_the_app_replays_a_harvested_post_with_its_image_and_fonts(at_root, out):
+def test_the_app_replays_a_harvested_post_with_its_image_and_fonts(at_root, chromium, out):
     at_root.do("configure", BLOCK)
     url = next(k["url"] for k in at_root.truth()["posts"] if "<img" in k["html"])
     with plugin(at_root, USE_FONTS):
         assert url in crawl(out, [at_root.url], spider="posts", assets=1, max_posts=4).harvested
     (at_root.folder / "access.log").write_text("")
-    with served_in_process(out) as app, chromium_window() as window:
+    with served_in_process(out) as app, chromium_window(chromium) as window:
         tab = window.new_page()
         tab.goto(f"{app.url}capture?url={quote(url)}")
         image = tab.frame_locator("iframe").get_by_alt_text("The valley").first

@@ -1,24 +1,19 @@
 """Real blogs, crawled inside a network namespace in which only they exist."""
 
 import csv
-import os
-import shutil
 import subprocess
 from collections import Counter
 
 import pytest
 
-from support import command, read_csv, run
+from support import command, need, read_csv, require, run
 
 
 @pytest.fixture
 def miniweb(shared, tmp_path):
-    can_isolate = shutil.which("ip") and shutil.which("unshare")
-    if not (
-        can_isolate and subprocess.run(["unshare", "-rn", "true"], check=False).returncode == 0
-    ):
-        assert not os.environ.get("CI"), "CI needs ip and unshare"
-        pytest.skip("needs ip, and leave to make network namespaces")
+    need("ip")
+    may_isolate = subprocess.run([need("unshare"), "-rn", "true"], check=False).returncode == 0
+    require(may_isolate, "leave to make network namespaces")
 
     def crawl(seeds):
         out = tmp_path / "out"

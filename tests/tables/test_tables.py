@@ -16,7 +16,7 @@ from blogquality.tables.arff import read_arff, write_arff
 from blogquality.tables.reading import read_table
 from blogquality.tables.seeds import read_seeds
 
-from support import need, write_blogs
+from support import write_blogs
 
 TITLE = "It's 50% done, {really}"
 
@@ -133,25 +133,15 @@ def test_arff_headers_do_not_depend_on_the_rows(cli, arff_pair):
     assert set(read_table(Path("text.arff"))["title"]) == {TITLE}
 
 
-def test_weka_trains_on_one_export_and_tests_on_another(cli, arff_pair):
-    need("weka")
+def test_weka_trains_on_one_export_and_tests_on_another(weka, cli, arff_pair):
+    def run(*words):
+        return subprocess.run([*weka, *words], capture_output=True, text=True, check=True).stdout
 
-    def weka(*words):
-        command = [
-            "java",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-cp",
-            "/usr/share/java/weka.jar",
-            *words,
-        ]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-    printed = weka("weka.classifiers.trees.J48", "-t", "de.arff", "-T", "ru.arff")
+    printed = run("weka.classifiers.trees.J48", "-t", "de.arff", "-T", "ru.arff")
     assert re.search(r"Error on test data.*Total Number of Instances +60", printed, re.S)
     assert cli("train", "de.arff", "--model", "j48", "--out", "m", "--json")["tree"] in printed
     cli("export", "de.csv", "--out", "text.arff", "--keep-text")
-    assert "Num Instances:  60" in weka("weka.core.Instances", "text.arff")
+    assert "Num Instances:  60" in run("weka.core.Instances", "text.arff")
 
 
 @given(

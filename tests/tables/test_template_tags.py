@@ -1,11 +1,9 @@
 """A post's template tags stay text: in a Markdown viewer, in Hugo and in Jekyll."""
 
 import re
-import shutil
 import subprocess
 from html import escape, unescape
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -92,17 +90,21 @@ SITES = {
 }
 
 
-@pytest.mark.parametrize("program", SITES)
-def test_a_site_generator_shows_every_tag(cli, out, tmp_path, program):
-    if not shutil.which(program):
-        pytest.skip(f"needs {program}")
+def test_hugo_shows_every_tag(hugo, cli, out, tmp_path):
+    assert_shows_every_tag(hugo, *SITES["hugo"], cli, out, tmp_path)
+
+
+def test_jekyll_shows_every_tag(jekyll, cli, out, tmp_path):
+    assert_shows_every_tag(jekyll, *SITES["jekyll"], cli, out, tmp_path)
+
+
+def assert_shows_every_tag(program, posts, files, options, cli, out, tmp_path):
     head = '<meta property="article:published_time" content="2024-03-01T00:00:00Z">'
     pages = {}
     for n, tag in enumerate(map(escape, TAGS)):
         body = "".join(place.format(tag) for place in (PLACES[n % 8], *PLACES))
         article = f"<article><h1>No{n}x {tag}</h1><div class=post-content>{body}</div></article>"
         pages[f"{HOME}{n}/"] = html(article, head)
-    posts, files, options = SITES[program]
     site = tmp_path / "site"
     cli("export", imported(out, pages), "--format", "markdown", "--out", site / posts)
     for name, text in files.items():

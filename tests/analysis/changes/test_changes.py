@@ -14,7 +14,7 @@ from blogquality.api import changes
 from blogquality.demo.server import Reply
 from blogquality.extract.html.segments import segments_of
 
-from support import HOME, NOW, crawl, html, imported, need, page, prose, rss, targets
+from support import HOME, NOW, crawl, html, imported, page, prose, rss, targets
 
 
 def teaser(n, text=None):
@@ -125,9 +125,8 @@ def test_the_command(cli):
 
 
 @pytest.fixture
-def one_browser(monkeypatch):
+def one_browser(chromium, monkeypatch):
     """All commands render in one Chromium, which saves seconds for each."""
-    need("chromium")
     with Browser() as browser:
         monkeypatch.setattr(changes, "Browser", lambda: nullcontext(browser))
         yield

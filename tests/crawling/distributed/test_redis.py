@@ -25,7 +25,6 @@ from support import (
     gated,
     html,
     is_listening,
-    need,
     pauses,
     plant,
     read_csv,
@@ -59,8 +58,7 @@ class RedisServer:
 
 
 @pytest.fixture
-def server(tmp_path):
-    need("redis-server")
+def server(redis_server, tmp_path):
     server = RedisServer(tmp_path)
     server.start()
     yield server

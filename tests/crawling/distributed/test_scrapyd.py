@@ -24,7 +24,7 @@ CONFIGURATION = "[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {}\npoll_inter
 
 
 @pytest.fixture
-def scrapyd(tmp_path):
+def scrapyd(scrapyd_server, tmp_path):
     """A server in an unrelated folder, with a copy of the checkout deployed to it."""
     port, home, checkout = free_port(), tmp_path / "server", tmp_path / "checkout"
     home.mkdir()
@@ -39,7 +39,7 @@ def scrapyd(tmp_path):
     )
     quiet = subprocess.DEVNULL
     process = subprocess.Popen(
-        [BIN / "scrapyd"], cwd=home, env=ENVIRONMENT, stdout=quiet, stderr=quiet
+        [scrapyd_server], cwd=home, env=ENVIRONMENT, stdout=quiet, stderr=quiet
     )
 
     def call(action, **fields):

@@ -1,11 +1,10 @@
 """Blogs that scripts build, through scrapy-playwright."""
 
 import re
-import shutil
 
 from blogquality.demo.server import Reply
 
-from support import FEED_LINK, ROOT, command, crawl, html, need, redirect, robots, rss, run, targets
+from support import FEED_LINK, ROOT, command, crawl, html, redirect, robots, rss, run, targets
 
 SCRIPT = """<script>fetch('/text').then(answer => answer.text()).then(text => {{
     document.head.innerHTML += '{link}';
@@ -14,8 +13,7 @@ SCRIPT = """<script>fetch('/text').then(answer => answer.text()).then(text => {{
 }})</script>"""
 
 
-def test_a_blog_that_a_script_builds(web, out):
-    need("chromium")
+def test_a_blog_that_a_script_builds(chromium, web, out):
     inner = web.host({"/": html()})
     pages = {
         "/robots.txt": robots("Disallow: /private"),
@@ -40,9 +38,7 @@ def test_a_blog_that_a_script_builds(web, out):
         documented,
     )
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*", "--no-proxy-server"]
-    launch = {
-        "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": shutil.which("chromium"), "args": flags}
-    }
+    launch = {"PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": chromium, "args": flags}}
     seeds = [built, by_feed.url + "/feed/", lure]
     result = run(command(out, seeds, strict=1, **documented, **launch, **guard), out)
     row = result.rows[built.url]

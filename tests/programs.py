@@ -1,0 +1,76 @@
+"""Fixtures for the real programs that some tests need.
+
+A test that uses one, directly or through another fixture, gets the mark `integration`:
+`make test` leaves it out, and `make test-integration` runs it. It is skipped where the program
+is absent, and fails instead if `CI` is set.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from support import BIN, need, require
+
+WORDPRESS_THEMES = Path("/usr/share/wordpress/wp-content/themes")
+_NAMES = set()
+
+
+def program(fixture):
+    _NAMES.add(fixture.__name__)
+    return pytest.fixture(fixture, scope="session")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "integration: needs a program of tests/programs.py")
+
+
+def pytest_itemcollected(item):
+    if used := _NAMES.intersection(item.fixturenames):
+        item.add_marker("integration")
+        item.extra_keyword_matches.update(used)  # for `-k chromium`
+
+
+@program
+def chromium():
+    return need("chromium")
+
+
+@program
+def hugo():
+    return need("hugo")
+
+
+@program
+def jekyll():
+    return need("jekyll")
+
+
+@program
+def pelican():
+    return need("pelican")
+
+
+@program
+def redis_server():
+    return need("redis-server")
+
+
+@program
+def scrapyd_server():
+    return need(BIN / "scrapyd")
+
+
+@program
+def weka():
+    """The words that run one of Weka's classes."""
+    jar = Path("/usr/share/java/weka.jar")
+    require(jar.is_file(), "weka")
+    return [need("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", jar]
+
+
+@program
+def wordpress():
+    need("php")
+    need("/usr/sbin/mariadbd")
+    for theme in ("twentytwentyone", "twentytwentythree"):
+        require((WORDPRESS_THEMES / theme).is_dir(), f"wordpress and wordpress-theme-{theme}")
