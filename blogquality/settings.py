@@ -19,6 +19,8 @@ REMOTE_CONTROL_ENABLED = False
 
 # Your pipelines run beside the built-in ones: see docs/extending.md.
 ITEM_PIPELINES: dict[str, int] = {}
+# Dotted paths of your own `Platform` objects, which come before the shipped ones.
+PLATFORMS: list[str] = []
 
 # Politeness
 CONTACT = ""

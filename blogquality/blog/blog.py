@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 from blogquality.extract.article.reader import prose_blocks
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.hosts import HostLists, shipped_lists
-from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.words import words
+from blogquality.platforms.base import Platform
+from blogquality.platforms.recognition import Platforms
 from blogquality.posts.dates import is_usable
 from blogquality.posts.entries import entry_url, is_post_entry, newest_first
 from blogquality.posts.listings.lifetime import Lifetime
@@ -50,6 +51,7 @@ class Blog:
     blogroll_pages: list[Page] = field(default_factory=list)
     hosts: HostLists = field(default_factory=shipped_lists)
     lifetime: Lifetime | None = None
+    platforms: Platforms = field(default_factory=Platforms)
 
     def __post_init__(self) -> None:
         self._derived: dict[object, Any] = {}  # no field, since Scrapy prints and copies those
@@ -64,9 +66,13 @@ class Blog:
         return [self.home, *self.posts, *self.topic_pages, *self.topic_indexes]
 
     @cached_property
+    def platform(self) -> Platform:
+        return self.platforms.recognise(self.home, self.feed.generator if self.feed else "")
+
+    @property
     def generator(self) -> str | None:
-        """The name of the software that made the blog, such as `wordpress`."""
-        return engine_of(self.home, self.feed.generator if self.feed else "")
+        """The lower-case name of the software that made the blog."""
+        return self.platform.name or None
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -1,9 +1,9 @@
 """The leading columns, which say what blog a row is."""
 
-from blogquality.extract.html.engines import ENGINES
 from blogquality.extract.text.language import COMMON_LANGUAGES
 from blogquality.features.column import Column, Group, Measure, unmeasured
 from blogquality.features.status import SITE_STATUS
+from blogquality.platforms.recognition import SHIPPED
 
 
 def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = ()) -> Column:
@@ -35,7 +35,10 @@ IDENTITY = Group(
             COMMON_LANGUAGES,
         ),
         _text(
-            "generator", "The blog's engine, such as `wordpress`.", lambda b: b.generator, ENGINES
+            "generator",
+            "The blog's engine, such as `wordpress`.",
+            lambda b: b.generator,
+            tuple(sorted(each.name for each in SHIPPED)),
         ),
         _text("feed_url", "The URL of the blog's main feed.", lambda b: b.feed_url),
         _text(

@@ -1,9 +1,10 @@
 """The choices and limits that shape every visit of a crawl."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
+from blogquality.platforms.recognition import Platforms
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,4 @@ class VisitConfig:
     obey_robots: bool
     agent: str
     """The name that robots.txt rules are matched against."""
+    platforms: Platforms = field(default_factory=Platforms)

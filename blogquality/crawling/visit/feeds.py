@@ -13,7 +13,6 @@ from blogquality.extract.feeds.autodiscovery import (
     guessed_feeds,
 )
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
 
 _MAX_ALTERNATES = 3
@@ -55,7 +54,9 @@ async def find_feeds(session: Session, page: Page, *, may_guess: bool = True) ->
     if not session.config.strict:
         anchors = [link for link in anchor_feeds(page) if link.role <= FeedRole.MAYBE_COMMENTS]
         others = by_preference(page, anchors)[:_MAX_ANCHORS]
-        others += guessed_feeds(page, engine_of(page)) if may_guess else []
+        if may_guess:
+            platform = session.config.platforms.recognise(page)
+            others += guessed_feeds(page, platform.feed, has_engine=bool(platform.name))
     others += [link for link in alternates if link.role > FeedRole.MAYBE_COMMENTS][:1]
     for link in others:
         if await _is_settled_by(link, session, feeds):

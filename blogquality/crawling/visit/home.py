@@ -22,7 +22,6 @@ from blogquality.extract.feeds.autodiscovery import FeedLink, main_alternate, ma
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.fields import not_a_feed
 from blogquality.extract.feeds.reader import looks_like_feed
-from blogquality.extract.html import wordpress
 from blogquality.extract.html.blog_links import blog_links
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
@@ -35,6 +34,7 @@ from blogquality.extract.owners import (
     names_in,
 )
 from blogquality.extract.placeholder_hosts import is_placeholder
+from blogquality.platforms import wordpress_site as wordpress
 from blogquality.posts.entries import is_post_of, listed_posts
 from blogquality.storage.seed import Seed
 

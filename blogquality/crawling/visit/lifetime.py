@@ -13,7 +13,6 @@ from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.autodiscovery import has_feed_address
 from blogquality.extract.feeds.paging import oldest_page_url
-from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
 from blogquality.posts.dates import is_usable
 from blogquality.posts.listings import wordpress_posts
@@ -42,7 +41,8 @@ class LifetimeLook:
         self._session, self._page, self._feed = session, home.page, home.feeds.main
         self._at, self._documents = home.at, 0
         self._oldest_post: str | None = None
-        self._engine = engine_of(home.page, self._feed.generator if self._feed else "")
+        generator = self._feed.generator if self._feed else ""
+        self._engine = session.config.platforms.recognise(home.page, generator).name or None
 
     @classmethod
     async def at(cls, session: Session, home: Home) -> Self:

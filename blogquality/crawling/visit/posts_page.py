@@ -17,10 +17,10 @@ from blogquality.extract.feeds.autodiscovery import (
     site_of_feed,
 )
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.html import wordpress
 from blogquality.extract.html.blog_links import blog_links
 from blogquality.extract.html.page import Page
 from blogquality.extract.owners import leaves_owner, lies_above
+from blogquality.platforms import wordpress_site as wordpress
 
 _MAX_CANDIDATES = 3
 

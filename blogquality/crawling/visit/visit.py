@@ -171,6 +171,7 @@ class Visit:
             topic_indexes=pages["topic index"],
             blogroll_pages=pages["blogroll"],
             hosts=self._config.hosts,
+            platforms=self._config.platforms,
             lifetime=self._samples.lifetime,
         )
         self.outcome.citations = citations_of_blog(blog)

@@ -45,19 +45,8 @@ _FEED_FILE = re.compile(
 )
 _FEED_LABEL = re.compile(r"\W*(?:rss|atom|feed)(?:[\s-](?:feed|2\.0))?\W*", re.I)
 _MAX_LINKS = 500
-_USUAL_PATHS = ("feed/", "index.xml", "atom.xml", "feed.xml", "rss.xml")
-_PATH_BY_ENGINE = {
-    "wordpress": "feed/",
-    "blogger": "feeds/posts/default",
-    "hugo": "index.xml",
-    "hexo": "atom.xml",
-    "zola": "atom.xml",
-    "jekyll": "feed.xml",
-    "pelican": "feeds/all.atom.xml",
-    "ghost": "rss/",
-    "astro": "rss.xml",
-    "gatsby": "rss.xml",
-}
+_USUAL_FILES = ("index.xml", "atom.xml", "feed.xml", "rss.xml")
+_FIRST_GUESSES = ("feed/", "index.xml", "atom.xml")
 
 
 class FeedRole(IntEnum):
@@ -214,10 +203,11 @@ def anchor_feeds(page: Page) -> list[FeedLink]:
     return list(found.values())
 
 
-def guessed_feeds(page: Page, engine: str | None) -> list[FeedLink]:
-    """Usual addresses of a feed below the page: three, or four if a blog engine has made it."""
-    paths = dict.fromkeys([_PATH_BY_ENGINE.get(engine or "", _USUAL_PATHS[0]), *_USUAL_PATHS])
-    if engine != "wordpress" and engine is not None:
-        paths.pop("feed/")
+def guessed_feeds(page: Page, own_path: str, *, has_engine: bool) -> list[FeedLink]:
+    """Usual URLs of a feed below the page: three, or four if a blog engine has made it.
+
+    `own_path` is where that engine keeps its feed, if this is known.
+    """
+    paths = [*dict.fromkeys(filter(None, (own_path, *_USUAL_FILES)))][:4]
     base = urls.origin_of(page.url) + urls.folder_of(page.url)
-    return [FeedLink(base + path, "guess") for path in list(paths)[: 4 if engine else 3]]
+    return [FeedLink(base + path, "guess") for path in (paths if has_engine else _FIRST_GUESSES)]

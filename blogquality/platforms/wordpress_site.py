@@ -8,9 +8,9 @@ import re
 
 from blogquality.extract import urls
 from blogquality.extract.html.blog_links import address_rank, name_rank
-from blogquality.extract.html.engines import engine_of
 from blogquality.extract.html.page import Page
 from blogquality.extract.owners import names_in
+from blogquality.platforms.recognition import Platforms
 
 _API_LINK = 'link[rel="https://api.w.org/"]'
 _KINDS = frozenset("home blog page single archive category tag author date search".split())
@@ -21,7 +21,10 @@ def is_wordpress(page: Page, feed_generator: str = "") -> bool:
     """Whether WordPress made the page. An image from some `/wp-content/` does not show that."""
     if page.has(_API_LINK) or "wordpress" in (page.meta("generator") or "").lower():
         return True
-    return bool(_KINDS & page.body_classes) and engine_of(page, feed_generator) == "wordpress"
+    return (
+        bool(_KINDS & page.body_classes)
+        and Platforms().recognise(page, feed_generator).name == "wordpress"
+    )
 
 
 def is_front_page(page: Page) -> bool:

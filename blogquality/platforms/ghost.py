@@ -1,0 +1,8 @@
+"""Ghost, self-hosted or at ghost.io."""
+
+from blogquality.platforms.base import Platform
+
+GHOST = Platform(
+    name="ghost",
+    feed="rss/",
+)

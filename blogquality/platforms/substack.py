@@ -1,0 +1,8 @@
+"""Substack."""
+
+from blogquality.platforms.base import Platform
+
+SUBSTACK = Platform(
+    name="substack",
+    traces=("substackcdn.com",),
+)

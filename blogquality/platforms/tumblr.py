@@ -1,0 +1,8 @@
+"""Tumblr."""
+
+from blogquality.platforms.base import Platform
+
+TUMBLR = Platform(
+    name="tumblr",
+    traces=("assets.tumblr.com",),
+)
