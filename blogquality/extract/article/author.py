@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.article.elements import key_of, label_of, name_pattern, names_of
+from blogquality.extract.article.elements import key_of, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
+from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.html.zones import Zone
 
 _METAS = (

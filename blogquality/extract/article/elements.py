@@ -1,18 +1,14 @@
 """Small helpers for the elements of a parsed page. Each costs little, however deep the tree."""
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.html.outline import BLOCKS, UNSEEN
+from blogquality.extract.html.vocabulary import plain_names
 from blogquality.extract.text.words import squeeze
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# Such classes describe a post or a state, as WordPress's `tag-comments` and `has-sidebar` do.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*[:\[]\S*)")
 _LABEL_NODES, _LABEL_CHARS = 60, 500
 
 
@@ -29,17 +25,7 @@ def names_of(node: LexborNode, *, with_id: bool = True) -> str:
     given = node.attributes
     if not given:
         return ""
-    return _plain_names(f"{given.get('class') or ''} {(with_id and given.get('id')) or ''}"[:500])
-
-
-@lru_cache(maxsize=4_096)
-def _plain_names(names: str) -> str:
-    return _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
-
-
-def name_pattern(words: str) -> re.Pattern[str]:
-    """Finds any of these words in the result of `names_of`, as a whole name or a part of one."""
-    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
+    return plain_names(f"{given.get('class') or ''} {(with_id and given.get('id')) or ''}"[:500])
 
 
 def label_of(node: LexborNode) -> str:

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.article.elements import name_pattern, names_of
+from blogquality.extract.article.elements import names_of
 from blogquality.extract.article.layout import Layout
+from blogquality.extract.html import vocabulary
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.outline import BLOCKS, is_anchor_sign
+from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.html.zones import Zone
 
 _UNREAD = frozenset(
@@ -16,21 +18,14 @@ _UNREAD = frozenset(
     "label dialog nav menu rp".split()
 )
 _FURNITURE = name_pattern(
-    r"shar(?:e|ing|edaddy|iff)\w*|social\w*|addtoany|addthis|a2a|sociable|likes?|wpl|reactions?"
-    r"|related\w*|yarpp|crp|read-next|recommended|pagination|pager|paginator|breadcrumbs?"
-    r"|toc|table[-_]?of[-_]?contents?"
-    r"|(?:post|entry|article)[-_]*(?:meta|info|tags?|footer|nav|date|actions)\w*"
-    r"|postmetadata|posted(?![-_])|byline|author(?:box|bio|info)?|saboxplugin|abh|bio|tags|tagcloud|cat-links"
-    r"|newsletter|subscribe|subscription|signup|optin|mc4wp|modal|popup|cta|donate|reward"
-    r"|ads?|adsbygoogle|advert\w*|adsense|copyright|license|comments?(?:list|s?area|form)?|respond|disqus"
-    r"|cookie-(?:bar|banner|notice|consent|law)|consent|gdpr|cmplz|copy-?(?:link|code|button|btn)"
-    r"|navigation|sidebar|reading-?time|print-?friendly|(?:go|back|scroll)-?(?:to)?-?top"
-    r"|promo|trending|popular|read-?more|also-?(?:read|like)|paywall|outbrain|taboola"
+    vocabulary.FURNITURE,
+    vocabulary.POST_FURNITURE,
+    vocabulary.COMMENTS,
+    vocabulary.NOTICES,
+    vocabulary.SIDEBAR,
 )
-_FOR_SCREEN_READERS = name_pattern(r"sr-only|screen-reader-text|visually-?hidden|mathjax_preview")
-_WRITTEN = name_pattern(
-    r"footnotes?|sidenote|caption|callout|admonition|embed|twitter-tweet|gallery"
-)
+_FOR_SCREEN_READERS = name_pattern(vocabulary.FOR_SCREEN_READERS)
+_WRITTEN = name_pattern(vocabulary.WRITTEN)
 _MAY_MATTER = frozenset(("class", "id", "hidden", "style", "role"))
 _BYLINE_LINKS = "a[rel~=author], a[rel~=tag], a[href$='#comments'], a[href$='#respond']"
 _UNDISPLAYED = re.compile(r"display:\s*none", re.I)

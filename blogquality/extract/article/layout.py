@@ -4,26 +4,17 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.article.elements import ancestors, name_pattern, names_of
+from blogquality.extract.article.elements import ancestors, names_of
+from blogquality.extract.html import vocabulary
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
+from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.html.zones import Block, Zone
 
 _WRAPPERS = "body, main, article, section, div, td, center, form"
-_MARKED = (
-    ".entry-content, .post-body, .post-content, .e-content, .gh-content, .article-entry, "
-    "[itemprop~=articleBody]"
-)
-_ELSEWHERE = name_pattern(
-    r"comments?(?:list)?|respond|related\w*|recommend\w*|popular|recent|read-(?:next|more)"
-    r"|(?:more|other|next|prev|previous|similar|latest|featured)[-_]*(?:posts?|articles?|stories)"
-    r"|next|prev|previous|pagination|pager|yarpp|crp|trending|tag-?cloud|tag_cloud|cloud"
-    r"|post-card|post-template|blogroll|dropdown|menu|widget_\w+"
-)
-_AROUND = name_pattern(
-    r"side-?bar|(?<![\w-])widget(?![\w-])|site-(?:footer|header)|navbar|colophon"
-)
+_ELSEWHERE = name_pattern(vocabulary.COMMENTS, vocabulary.OTHER_POSTS, vocabulary.LINKS_ELSEWHERE)
+_AROUND = name_pattern(vocabulary.SIDEBAR, vocabulary.SITE_FRAME)
 _MOST = 0.8
 """The share of the main text for which a wrapper is taken to be all of the post."""
 _MAX_CANDIDATES = 200
@@ -124,7 +115,8 @@ class Layout:
         for node in wrappers:
             if total and self.prose_in(node) >= _MOST * total and not self._cuts_post(node, body):
                 body = node
-        marked = [n for n in self.page.css(_MARKED)[:_MAX_CANDIDATES] if not self._is_aside(n)]
+        candidates = self.page.css(vocabulary.CONTENT_SELECTOR)[:_MAX_CANDIDATES]
+        marked = [node for node in candidates if not self._is_aside(node)]
         if marked:
             # Marks nest: the innermost of those that hold it all has no byline.
             most = max(map(self.prose_in, marked))

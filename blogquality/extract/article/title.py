@@ -6,11 +6,12 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract import urls
-from blogquality.extract.article.elements import ancestors, key_of, label_of, name_pattern, names_of
+from blogquality.extract.article.elements import ancestors, key_of, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.feeds.fields import plain_text
 from blogquality.extract.html.page import Page
+from blogquality.extract.html.vocabulary import name_pattern
 
 _HEADINGS = "h1, h2, h3, .entry-title, .post-title, .p-name, .title, [itemprop~=headline]"
 _POST_TITLE = name_pattern(

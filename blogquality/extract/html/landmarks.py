@@ -10,6 +10,8 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from blogquality.extract.html import vocabulary
+from blogquality.extract.html.vocabulary import name_pattern, plain_names
 from blogquality.extract.html.zones import Zone
 
 
@@ -42,9 +44,8 @@ class _NameRule(NamedTuple):
     """Enough to label a region, but too weak to take text out of the main text."""
 
 
-def _rule(landmark: Landmark, words: str, hints: str = "") -> _NameRule:
-    whole = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
-    return _NameRule(landmark, whole, re.compile(hints) if hints else None)
+def _rule(landmark: Landmark, *words: str, hints: str = "") -> _NameRule:
+    return _NameRule(landmark, name_pattern(*words), re.compile(hints) if hints else None)
 
 
 _NOTHING, _CHROME, _CODE = Landmark(), Landmark(Zone.CHROME), Landmark(Zone.CODE)
@@ -69,49 +70,21 @@ _BY_ROLE = {
 }
 # The first rule that matches decides.
 _BY_NAME = (
-    _rule(Landmark(Zone.NOTICE), r"cookies?(?:bar|banner|notice|consent|law)?|consent|gdpr|cmplz"),
-    _rule(
-        Landmark(Zone.COMMENTS, Label.COMMENTS),
-        r"comments?(?:list|s?area|form)?|kommentare?|respond|disqus|replies",
-    ),
-    _rule(
-        Landmark(Zone.CONTENT),
-        r"(?:entry|post|article|story|blog)[-_]*(?:content|body|text|entry)|e-content|markdown-body",
-    ),
-    _rule(_FOOTER, r"footer|copyright", r"foot(?!note|ball)|(?<![a-z])(?:ft|colophon)(?![a-z])"),
-    _rule(
-        _SIDEBAR, r"sidebar", r"side-?(?:bar|col|panel)|(?<![a-z])(?:aside|secondary|widget-area)"
-    ),
-    _rule(
-        _HEADER,
-        r"header|masthead|banner",
-        r"header|masthead|(?<![a-z])(?:head|hd|top-?bar|logo)(?![a-z])",
-    ),
-    _rule(
-        _NAVIGATION,
-        r"nav|navbar|navigation|navi|menu|breadcrumbs?",
-        r"nav(?:i|bar|igation)?(?![a-z])|menu|breadcrumb",
-    ),
-    _rule(
-        _CHROME,
-        r"widgets?|share|sharing|sharedaddy|social|related|relatedposts|pagination|pager|paginator"
-        r"|toc|meta|metadata|postmeta|postmetadata|byline|author|tags|tagcloud|newsletter|subscribe"
-        r"|license|modal|popup|ads?|advert|advertisement|caption|credits?|teaser"
-        r"|author(?:box|bio|info)|saboxplugin|abh|bio|shariff|addtoany|copy-?link|copy-?code",
-    ),
-    _rule(_CODE, r"highlight|codehilite|syntaxhighlighter|gutter"),
+    _rule(Landmark(Zone.NOTICE), vocabulary.NOTICES, "cookies?"),
+    _rule(Landmark(Zone.COMMENTS, Label.COMMENTS), vocabulary.COMMENTS),
+    _rule(Landmark(Zone.CONTENT), vocabulary.CONTENT),
+    _rule(_FOOTER, vocabulary.FOOTER, hints=vocabulary.FOOTER_HINTS),
+    _rule(_SIDEBAR, vocabulary.SIDEBAR, hints=vocabulary.SIDEBAR_HINTS),
+    _rule(_HEADER, vocabulary.HEADER, hints=vocabulary.HEADER_HINTS),
+    _rule(_NAVIGATION, vocabulary.MENUS, hints=vocabulary.MENU_HINTS),
+    _rule(_CHROME, vocabulary.FURNITURE, vocabulary.PAGE_FURNITURE),
+    _rule(_CODE, vocabulary.CODE),
 )
-# Classes that describe a post or a state, such as WordPress's `tag-cookies` and `has-sidebar`.
-# To Blogger and to page builders, the post itself is a widget.
-_DESCRIPTIVE = re.compile(
-    r"(?<!\S)(?:(?:tag|category|has|no|with|is)-\S*|\S*-(?:open|closed)"
-    r"|(?:elementor|so|hs_cos_wrapper_type)[-_]widget)"
-)
+# To Blogger, the post itself is a widget.
 _POST_WIDGET = re.compile(r"(?<!\S)widget blog(?= +blog\d| *$)", re.I)
 _DIGITS = re.compile(r"\d\d*")
 """No rule reads them, and without them most names have been seen before."""
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_OF_A_POST = re.compile(r"(?<![a-z])(?:post|entry|article|hentry)s?(?![a-z])")
+_OF_A_POST = name_pattern(r"(?:post|entry|article|hentry)s?")
 _BESIDE_CLASS = frozenset(("id", "role", "itemprop", "hidden", "style"))
 """The other attributes that matter. Most elements have none of them."""
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -174,7 +147,7 @@ def _rules_met(name: str) -> tuple[int, int]:
 
     The bit after the last hint says that it speaks of a post.
     """
-    name = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", name).lower())
+    name = plain_names(name)
     named = hinted = 0
     for n, (_, words, hints) in enumerate(_BY_NAME):
         named |= bool(words.search(name)) << n
