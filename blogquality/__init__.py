@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from blogquality.api import near_duplicate, open_collection, read_archive, same_template
+    from blogquality.api.archives import read_archive
+    from blogquality.api.collection import open_collection
     from blogquality.api.crawling import crawl
+    from blogquality.api.similarity import near_duplicate, same_template
     from blogquality.blog.blog import Blog
     from blogquality.crawling.summary import Summary
     from blogquality.errors import CrawlFailed, UserError
@@ -52,7 +54,9 @@ _HOMES = {
     "Summary": "crawling.summary",
     "UserError": "errors",
     "crawl": "api.crawling",
-    **dict.fromkeys(("near_duplicate", "open_collection", "read_archive", "same_template"), "api"),
+    **dict.fromkeys(("near_duplicate", "same_template"), "api.similarity"),
+    "open_collection": "api.collection",
+    "read_archive": "api.archives",
     "Column": "features.column",
     "FeaturePipeline": "pipelines.features",
     "PostPipeline": "pipelines.posts",

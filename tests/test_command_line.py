@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 from importlib.metadata import requires
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -15,8 +16,10 @@ from packaging.utils import canonicalize_name
 import blogquality
 from blogquality.cli import build_parser
 from blogquality.crawling.config import ARGUMENTS, WATCH_ARGUMENTS
+from blogquality.crawling.setup import out_folder
 from blogquality.errors import Cause
 from blogquality.tables.seeds import read_seeds
+from blogquality.utils.options import called_from, option
 
 from support import BIN, ENVIRONMENT, ROOT, command, read_csv, run
 
@@ -30,7 +33,12 @@ DEAD = "http://127.0.0.1:1/"
         ("blogquality", "--help"),
         ("blogquality crawl missing.txt", "no seed file missing.txt"),
         ("blogquality crawl empty.txt", "holds no seeds"),
-        (f"blogquality crawl {DEAD}", "--out DIR"),
+        ("blogquality harvest", "as in blogquality harvest FILE"),
+        (f"blogquality crawl {DEAD} --max-posts many", ": --max-posts many will not do"),
+        (f"blogquality crawl {DEAD} --seed x", ": --seed x will not do"),
+        (f"blogquality crawl {DEAD} --language de", "--language is for discovery; add --discover"),
+        (f"scrapy crawl blogs -a seeds={DEAD} -a max_posts=many", ": -a max_posts=many will not"),
+        (f"scrapy crawl blogs -a seeds={DEAD} -a language=de", "add -a discover=N"),
         ("blogquality crawl --replay . --out x", "holds no visits"),
         (f"blogquality crawl {DEAD} --out empty.txt", "is a file"),
         (f"blogquality crawl {DEAD} --out x -s DUPLICATE_THRESHOLD=80", "from 0.1 to 1"),
@@ -55,6 +63,48 @@ def test_the_folder_is_named_after_the_seed_file(web, tmp_path):
     (tmp_path / "top.txt").write_text(web.blog().url)
     run([BIN / "blogquality", "crawl", "top.txt", "-s", "DOWNLOAD_DELAY=0"], cwd=tmp_path)
     assert len(read_csv(tmp_path / "output/top/features.csv")) == 1
+
+
+def test_the_folder_is_named_after_a_url(web, tmp_path):
+    words = [BIN / "blogquality", "harvest", web.blog().url, "-s", "DOWNLOAD_DELAY=0"]
+    said = run(words, cwd=tmp_path).stderr
+    (folder,) = (tmp_path / "output").iterdir()
+    assert said == f"Writing to output/{folder.name}.\n"
+    assert len(read_csv(folder / "harvest.csv")) == 1
+
+
+@pytest.mark.parametrize(
+    ("seeds", "name"),
+    [
+        ("https://www.moss.test/", "moss.test"),
+        ("http://ann:secret@moss.test:8080/~ann/?utm_source=x", "moss.test-8080-ann"),
+        ("http://moss.test/../../..", "moss.test"),
+        ("http://moss.test/,http://fern.test/", "fern.test-and-1-more"),
+        (["http://fern.test/", "http://moss.test/"], "fern.test-and-1-more"),
+        (["mailto:ann@moss.test"], "seeds"),
+    ],
+)
+def test_the_name_of_a_folder_for_urls(seeds, name):
+    assert out_folder(None, seeds, None) == Path("output", name)
+
+
+@pytest.mark.parametrize(
+    ("caller", "expected"),
+    [
+        ("blogquality watch", ["--max-posts N", "--retry", "--model FILE", "-s MAX_WAIT=1"]),
+        ("scrapy", ["-a max_posts=N", "-a retry=1", "-s MODEL=FILE", "-s MAX_WAIT=1"]),
+        ("python", ["max_posts=N", "retry=True", "model=FILE", "settings={'MAX_WAIT': 1}"]),
+    ],
+)
+def test_an_option_is_named_as_its_caller_writes_it(caller, expected):
+    pairs = [("max_posts", "N"), ("retry", True), ("model", "FILE"), ("MAX_WAIT", 1)]
+    with called_from(caller):
+        assert [option(*pair) for pair in pairs] == expected
+
+
+def test_a_program_is_told_of_keywords(out):
+    with pytest.raises(blogquality.UserError, match=r"^language is for discovery; add discover=N$"):
+        blogquality.crawl([DEAD], out, language="de")
 
 
 def test_a_terminal_shows_progress(web, tmp_path):

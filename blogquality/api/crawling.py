@@ -22,6 +22,7 @@ from blogquality.crawling.summary import Summary
 from blogquality.errors import CrawlFailed, explain
 from blogquality.spiders.base import RUN_ENDED, VisitingSpider
 from blogquality.spiders.blogs import BlogsSpider
+from blogquality.utils.options import SETTING_OPTIONS
 
 PathLike = str | os.PathLike[str]
 _POLL_SECONDS = 0.1
@@ -41,7 +42,7 @@ def crawl(
     on, or that reaches no seed, raises CrawlFailed.
     """
     settings = dict(settings or {})
-    for option, name in (("model", "MODEL"), ("redis", "REDIS_URL")):
+    for option, name in SETTING_OPTIONS.items():
         if value := arguments.pop(option, None):
             settings[name] = os.fspath(value)
     if isinstance(arguments.get("language"), list | tuple):

@@ -19,6 +19,7 @@ from blogquality.analysis.search.scope import SearchScope
 from blogquality.api.analyses import Analyses
 from blogquality.errors import UserError
 from blogquality.storage.index.documents import BLOCKS
+from blogquality.utils.options import option
 from blogquality.utils.periods import Period
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ class SearchOptions:
         blocks = [_one_of("block", name, BLOCKS) for name in _names(in_block)]
         share = None if prune in (None, "") else _share(prune)
         if blocks and share is not None:
-            raise UserError("a compact index knows no blocks; leave out --prune or --in-block")
+            either = f"{option('prune')} or {option('in_block')}"
+            raise UserError(f"a compact index knows no blocks; leave out {either}")
         first, last, then = (None if k in (None, "") else period_of(k) for k in (since, until, at))
         return cls(
             SearchFilters(
@@ -107,7 +109,7 @@ def _share(given: object) -> float:
     with suppress(ValueError):
         if 0 <= (share := float(str(given))) < 1:
             return share
-    raise UserError(f"--prune {given} will not do; give a share, as 0.8 for 80%")
+    raise UserError(f"{option('prune', given)} will not do; give a share, as 0.8 for 80%")
 
 
 def _depths(given: Jump) -> tuple[int, int]:
@@ -117,14 +119,14 @@ def _depths(given: Jump) -> tuple[int, int]:
     with suppress(ValueError):
         if int(least) <= int(most or least):
             return int(least), int(most or least)
-    raise UserError(f"--jump {text} will not do; give a number of links, or a range as 1-3")
+    raise UserError(f"{option('jump', text)} will not do; give a number of links, as 2 or 1-3")
 
 
 def _limit(given: object) -> int:
     with suppress(ValueError):
         if (limit := int(str(given))) >= 1:
             return min(limit, _MAX_LIMIT)
-    raise UserError(f"--limit {given} will not do; give a whole number from 1 on")
+    raise UserError(f"{option('limit', given)} will not do; give a whole number from 1 on")
 
 
 def search(analyses: Analyses, words: str, options: SearchOptions) -> list[SearchResult]:
@@ -198,7 +200,8 @@ def _weight(analyses: Analyses, options: SearchOptions) -> Weight | None:
 
     if options.weight == "rank":
         if options.model:
-            logger.warning("With --weight rank, --model is not used; leave out one of them")
+            given = option("weight", "rank"), option("model")
+            logger.warning("With %s, %s is not used; leave out one of them", *given)
         return weights.by_rank(analyses.blog_graph)
     folder = analyses.index.folder
     return weights.by_score(folder, BlogDirectory(folder), options.model)

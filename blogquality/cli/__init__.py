@@ -31,6 +31,7 @@ from blogquality.cli import (
     watch,
 )
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
+from blogquality.utils.options import called_from
 from blogquality.utils.process import prepare_process
 
 COMMANDS = (
@@ -65,7 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
         name, about = module.__name__.rpartition(".")[2].rstrip("_"), module.__doc__
         command = commands.add_parser(name, help=about, description=about)
         module.configure(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, command=command.prog)
     return parser
 
 
@@ -84,7 +85,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parse(argv)
         prepare_process()
-        status: int = args.run(args)
+        with called_from(args.command):
+            status: int = args.run(args)
     except UserError as error:
         return complain(str(error), MISTAKE)
     except BrokenPipeError:  # as under `| head`

@@ -41,7 +41,6 @@ def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
     settings = Settings()
     settings.setmodule("blogquality.settings", "project")
     settings.setmodule(os.environ["SCRAPY_SETTINGS_MODULE"], "project")
-    settings.set("RETRY_HINT", "--retry")
     argv = ["scrapy", "crawl", name, *(["--json"] if args.json else [])]
     arguments = {"blogs": ARGUMENTS, "posts": HARVEST_ARGUMENTS, "watch": WATCH_ARGUMENTS}
     for argument in arguments[name]:

@@ -6,10 +6,11 @@ import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TextIO
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.utils.defer import deferred_from_coro
 
-from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain, explain
+from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain, explain, harmless
 from blogquality.utils.process import prepare_process
 
 if TYPE_CHECKING:
@@ -69,6 +70,12 @@ class Command(crawl.Command):
         def on_ending(ending: "RunResult") -> None:
             endings.append(ending)
 
+        def on_opened(spider: Any) -> None:
+            if "out" not in spider.arguments and not opts.json:
+                folder = harmless(str(spider.setup.run.sink.folder))
+                print(f"Writing to {folder}.", file=sys.stderr, flush=True)
+
+        crawler.signals.connect(on_opened, signals.spider_opened)
         crawler.signals.connect(on_round, ROUND_ENDED)
         crawler.signals.connect(on_ending, RUN_ENDED)
         crawling: Any = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
@@ -80,18 +87,17 @@ class Command(crawl.Command):
             return INTERRUPTED
         feeds = crawler.settings.getdict("FEEDS")
         stream = sys.stderr if any(str(uri).startswith("stdout:") for uri in feeds) else sys.stdout
-        hint = crawler.settings.get("RETRY_HINT", "-a retry=1")
-        return say_ending(endings[0], stream, hint, as_json=opts.json)
+        return say_ending(endings[0], stream, as_json=opts.json)
 
 
 def say_round(result: "RoundSummary", *, as_json: bool) -> None:
     print(json.dumps(asdict(result)) if as_json else result.text(), flush=True)
 
 
-def say_ending(ending: "RunResult", stream: TextIO, retry_hint: str, *, as_json: bool) -> int:
+def say_ending(ending: "RunResult", stream: TextIO, *_: str, as_json: bool) -> int:
     """Print the summary and any problem, and return the exit status."""
     if summary := ending.summary:
-        text = json.dumps(asdict(summary)) if as_json else summary.text(retry_hint)
+        text = json.dumps(asdict(summary)) if as_json else str(summary)
         print(text, file=stream, flush=True)
     if problem := ending.problem:
         return complain(str(problem), MISTAKE if isinstance(problem, UserError) else FAILED)

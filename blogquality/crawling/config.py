@@ -17,6 +17,7 @@ from blogquality.crawling.visit.fetcher import SIZE_SETTINGS
 from blogquality.errors import UserError
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
+from blogquality.utils.options import option
 
 _ARGUMENT_DEFAULTS = {
     "retry": False,
@@ -181,7 +182,7 @@ def _discovery(get: SettingsReader, arguments: Mapping[str, Any]) -> DiscoveryCo
     if strategy not in STRATEGIES:
         raise UserError(f"no strategy {strategy}; there are {', '.join(STRATEGIES)}")
     if not blogs and (idle := sorted({"strategy", "language"} & arguments.keys())):
-        raise UserError(f"{idle[0]} is for discovery; add -a discover=N (--discover N)")
+        raise UserError(f"{option(idle[0])} is for discovery; add {option('discover', 'N')}")
     caps = (get.whole(f"DISCOVERY_{cap}") for cap in ("PAGES_PER_SITE", "SITES_PER_DOMAIN"))
     return DiscoveryConfig(blogs, strategy, get.whole("random_seed", 0), *caps)
 

@@ -9,6 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from blogquality.errors import UserError
 from blogquality.tables.host_lists import read_extra_lists
+from blogquality.utils.options import option
 
 
 def is_given(settings: BaseSettings, name: str) -> bool:
@@ -44,6 +45,10 @@ class SettingsReader:
             self._settings[name] if is_explicit else self._inherited.get(name, self._settings[name])
         )
 
+    def _as_given(self, name: str) -> str:
+        """A setting may come from a file as well as from the command."""
+        return option(name, self._raw(name)) if name.islower() else f"{name}={self._raw(name)}"
+
     def text(self, name: str) -> str:
         value = self.seen[name] = str(self._raw(name) or "")
         return value
@@ -58,7 +63,7 @@ class SettingsReader:
     def flag(self, name: str) -> bool:
         word = str(self._raw(name)).lower()
         if word not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-            raise UserError(f"{name}={self._raw(name)} is no switch; write {name}=1 or {name}=0")
+            raise UserError(f"{self._as_given(name)} is no switch; give 1 or 0")
         value = self.seen[name] = word in ("1", "true", "yes", "on")
         return value
 
@@ -71,7 +76,7 @@ class SettingsReader:
             value = math.nan
         if not least <= value <= most or math.isinf(value) or ("whole" in kind and value % 1):
             bounds = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
-            raise UserError(f"{name}={self._raw(name)} will not do; give {kind} {bounds}")
+            raise UserError(f"{self._as_given(name)} will not do; give {kind} {bounds}")
         self.seen[name] = value
         return value
 

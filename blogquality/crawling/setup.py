@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from blogquality.storage.folder import require_collection
 from blogquality.storage.inputs import record_inputs
 from blogquality.storage.seed import Seed, texts_of
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
+from blogquality.utils.options import option
 
 if TYPE_CHECKING:
     from blogquality.crawling.distributed.channel import Channel
@@ -91,7 +93,7 @@ def set_up_watch(
     from blogquality.crawling.sources.schedule import RecrawlSource
 
     if "out" not in arguments:
-        raise UserError("no collection to watch; add -a out=DIR")
+        raise UserError(f"no collection to watch; add {option('out', 'DIR')}")
     folder = Path(arguments["out"]).expanduser()
     inherited = require_collection(folder)["settings"]
     config = replace(read_config(settings, arguments, inherited), is_watch=True)
@@ -197,9 +199,8 @@ def read_config(
             settings.getpriority(name) == SETTINGS_PRIORITIES["project"],
         )
         if is_projects and settings[name] not in (value, getattr(project, name, None)):
-            logger.warning(
-                "%s is %s, as the collection was crawled; -s overrides that", name, value
-            )
+            message = "%s is %s, as the collection was crawled; %s overrides that"
+            logger.warning(message, name, value, option(name, "..."))
     return config
 
 
@@ -241,7 +242,7 @@ def _seeds(
         return read_seeds(listed, label)
     if archive or may_be_none:
         return archive.seeds(label) if archive else []
-    raise UserError("no seeds; give a file or URLs, as in -a seeds=FILE or blogquality crawl FILE")
+    raise UserError(f"no seeds; give a file or URLs, as in {option('seeds', 'FILE')}")
 
 
 def _archive(path: Any) -> Archive | None:
@@ -284,9 +285,18 @@ def out_folder(given: Any, seeds: str | list[str] | None, archive: Archive | Non
     if given is not None:
         out = Path(given).expanduser()
         if archive and out.resolve() == archive.folder and not archive.has_imports:
-            raise UserError("a replay cannot write to the collection it reads; give another out")
+            raise UserError("a replay cannot write to the collection it reads; name another")
         return out
-    if archive or not isinstance(seeds, str) or is_inline(seeds):
-        what = "a replay" if archive else "a crawl without a seed file"
-        raise UserError(f"{what} needs a folder; add -a out=DIR (--out DIR for blogquality)")
+    if archive or seeds is None:
+        what = "a replay" if archive else "a crawl without seeds"
+        raise UserError(f"{what} needs a folder; add {option('out', 'DIR')}")
+    if not isinstance(seeds, str) or is_inline(seeds):
+        return Path("output", _folder_name(read_seeds(seeds)))
     return Path("output", Path(seeds.removesuffix(".gz").removesuffix(".xz")).stem)
+
+
+def _folder_name(seeds: Sequence[Seed]) -> str:
+    """A name such as `example.org-blog`. The same URLs give the same name, in any order."""
+    first, *others = sorted({urls.identity(seed.url) for seed in seeds if seed.url} or {"seeds"})
+    name = re.sub(r"[^a-zA-Z0-9.]+", "-", first)[:80].strip("-.")
+    return f"{name}-and-{len(others)}-more" if others else name

@@ -8,6 +8,7 @@ from blogquality.crawling.sink import CommittedVisit
 from blogquality.errors import harmless
 from blogquality.storage import tables
 from blogquality.utils.messages import counted
+from blogquality.utils.options import option
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,6 @@ class Summary:
         return vars(self)[key]
 
     def __str__(self) -> str:
-        return self.text("retry=True")
-
-    def text(self, retry_option: str) -> str:
         def line(number: int, what: str, file: str = "") -> str:
             place = f"{self.collection}/{file}" if file else ""
             return f"{number:>8,}  {what:<10}{place}".rstrip()
@@ -64,7 +62,7 @@ class Summary:
             lines.append(line(self.unvisited, "to go: run the same command again"))
         if self.temporary_failures:
             failures = counted(self.temporary_failures, "failure")
-            lines.append(f"{failures} may be temporary: add {retry_option} to try again.")
+            lines.append(f"{failures} may be temporary: add {option('retry', True)} to try again.")
         if self.blogs and not self.unvisited:
             lines.append(f"For the best of them: blogquality shortlist {quote(self.collection)}")
         if self.feature_failures:
@@ -124,7 +122,7 @@ class RoundSummary:
         if self.checked < self.due:
             lines.append(f"The budget leaves {counted(self.due - self.checked, 'blog')} for later.")
         elif self.blogs and not self.due:
-            lines.append("None is due yet; --all checks them all the same.")
+            lines.append(f"None is due yet; {option('all', True)} checks them all the same.")
         return "\n".join(lines)
 
 

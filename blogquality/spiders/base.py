@@ -186,7 +186,7 @@ class VisitingSpider(Spider):
             ending = ending_of(self.setup, reason, monotonic() - self._began)
             if not self.crawler.signals.send_catch_log(RUN_ENDED, ending=ending):
                 if ending.summary:
-                    self.logger.info("%s", ending.summary.text("-a retry=1"))
+                    self.logger.info("%s", ending.summary)
                 if ending.problem:
                     self.logger.error("%s", ending.problem)
 

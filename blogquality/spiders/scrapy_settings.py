@@ -18,6 +18,7 @@ from blogquality.spiders.defaults import (
     DECOMPRESSION_MIDDLEWARE,
     NETWORK_MIDDLEWARE,
 )
+from blogquality.utils.options import option
 
 logger = logging.getLogger(__name__)
 _RESOLVER = "hosts are looked up by the class that ADDRESS_RESOLVER names"
@@ -30,7 +31,7 @@ WITHOUT_EFFECT = {
     "CLOSESPIDER_ERRORCOUNT": "an error rejects one blog; use CLOSESPIDER_ITEMCOUNT or _TIMEOUT",
     "CONCURRENT_REQUESTS_PER_DOMAIN": _ONE_AT_A_TIME,
     "CONCURRENT_REQUESTS_PER_IP": "use CONCURRENT_REQUESTS_PER_ADDRESS",
-    "DEPTH_*": "use -a discover=N to follow links, and MAX_VISIT_REQUESTS to bound a visit",
+    "DEPTH_*": "use {discover} to follow links, and MAX_VISIT_REQUESTS to bound a visit",
     "DNSCACHE_*": _RESOLVER,
     "*DNS_RESOLVER": _RESOLVER,
     "DOWNLOADER_CLIENTCONTEXTFACTORY": "use DOWNLOADER_CLIENT_TLS_CIPHERS and DOWNLOAD_TLS_*",
@@ -40,7 +41,7 @@ WITHOUT_EFFECT = {
     "HTTP2_*": _HANDLER,
     "HTTPX_*": _HANDLER,
     "HTTPERROR_*": "an HTTP error is a rejection; use a downloader middleware to change a status",
-    "JOBDIR": "run the same command with the same -a out=DIR to resume",
+    "JOBDIR": "run the same command again to resume",
     "METAREFRESH_*": "a visit follows a prompt meta refresh; use a middleware to remove it",
     "REDIRECT_ENABLED": "use REDIRECT_MAX_TIMES=0",
     "*_PRIORITY_ADJUST": "requests are not scheduled; use the order of the seeds",
@@ -96,6 +97,7 @@ def check_settings(settings: BaseSettings) -> None:
 
 def warn_of_settings(settings: BaseSettings, spider: str) -> None:
     for what, advice in _without_effect(settings):
+        advice = advice.replace("{discover}", option("discover", "N"))
         logger.warning("%s has no effect on the spider %s: %s", what, spider, advice)
 
 

@@ -243,19 +243,19 @@ def lock_collection(path: Path) -> AbstractContextManager[object]:
 
 def _claim(path: Path) -> FileLock:
     if path.exists() and not path.is_dir():
-        raise UserError(f"{path} is a file; give a new or empty folder as out")
+        raise UserError(f"{path} is a file; name a new or empty folder")
     try:
         if path.exists() and not read_manifest(path) and _holds_other_files(path):
-            raise UserError(f"{path} is not a collection; give a new or empty folder as out")
+            raise UserError(f"{path} is not a collection; name a new or empty folder")
         path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(path / _LOCK, blocking=False, thread_local=False)
         lock.acquire()
     except Timeout:
         raise UserError(
-            f"another crawl is writing to {path}; wait for it, or give another folder as out"
+            f"another crawl is writing to {path}; wait for it, or name another folder"
         ) from None
     except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
-        raise UserError(f"cannot write to {path}: {error.strerror}; give another as out") from error
+        raise UserError(f"cannot write to {path}: {error.strerror}; name another folder") from error
     return lock
 
 

@@ -17,8 +17,7 @@ from blogquality.storage.redaction import redact_outcome
 from blogquality.storage.seed import Seed
 
 FORMAT = 2
-"""An outcome is written as format 1 unless it is a harvest's, or a fetch has one of these keys."""
-_FORMAT_2_KEYS = frozenset(("source", "requested", "earlier"))
+"""Format 2 adds `harvest`, and a fetch's `source`, `requested` and `earlier`."""
 
 
 class Alert(NamedTuple):
@@ -89,7 +88,7 @@ class Outcome:
             "Content-Type": "application/json",
         }
         data: dict[str, Any] = {
-            "format": 1 if all(map(_FORMAT_2_KEYS.isdisjoint, self.fetches)) else 2,
+            "format": FORMAT,
             "visit": {"id": self.id, "kind": self.kind, "at": warc.format_time(self.at)},
             "seed": asdict(self.seed),
             "url": self.url,
@@ -109,7 +108,7 @@ class Outcome:
         if self.entries is not None:
             data["entries"] = self.entries
         if self.harvest:
-            data["format"], data["harvest"] = 2, self.harvest.to_json()
+            data["harvest"] = self.harvest.to_json()
         if self.importance is not None:
             data["change"] = {
                 "importance": self.importance,

@@ -22,7 +22,7 @@ from blogquality.storage.folder import model_file
 from blogquality.tables.declared import is_flag, phrase_for
 
 FORMAT = 2
-"""Format 2 adds the ensemble's `start`. A model without one is written as format 1."""
+"""Format 2 adds the ensemble's `start`."""
 KINDS: dict[str, type[Classifier]] = {"ensemble": Ensemble, "j48": J48, "naive_bayes": NaiveBayes}
 _REASONS = 3
 _ROWS_AT_ONCE = 1_000
@@ -65,9 +65,8 @@ class Model:
         return self.classes[self.positive]
 
     def save(self, path: Path) -> None:
-        parameters = self.classifier.to_json()
         data = {
-            "format": FORMAT if "start" in parameters else 1,
+            "format": FORMAT,
             "program": f"blogquality {__version__}",
             "kind": self.kind,
             "target": self.target,
@@ -77,7 +76,7 @@ class Model:
                 {"name": a.name, "values": a.values, "median": median}
                 for a, median in zip(self.attributes, self.medians, strict=True)
             ],
-            "parameters": parameters,
+            "parameters": self.classifier.to_json(),
         }
         with replacing(path) as file:
             file.write(json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")))

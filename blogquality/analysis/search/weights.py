@@ -12,6 +12,7 @@ from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, read_rows
+from blogquality.utils.options import option
 
 
 def of_rank(over_unlinked: float) -> float:
@@ -56,5 +57,5 @@ def blog_scores(folder: Path, model: Path | None) -> dict[str, float]:
         rows = read_rows(trusted_table(folder, FEATURES), "url", "score")
         found = {url: float(k) for url, k in rows if k}
     if not found:
-        raise UserError(f"the blogs of {folder} have no scores; add --model FILE")
+        raise UserError(f"the blogs of {folder} have no scores; add {option('model', 'FILE')}")
     return found

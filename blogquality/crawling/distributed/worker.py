@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from blogquality.errors import explain
+from blogquality.utils.options import called_from
 from blogquality.utils.process import prepare_process
 
 
@@ -19,7 +20,8 @@ def main() -> int:
     process = AsyncCrawlerProcess(channel.worker_config.scrapy_settings())
     crawler: Any = process.create_crawler(load_object(channel.worker_config.spider))
     crawling = process.crawl(crawler, _channel=channel)
-    process.start()
+    with called_from(channel.worker_config.caller):
+        process.start()
     if failure := crawling.exception() or crawler.spider.setup.run.failure:
         channel.send(failure=explain(failure))
         return 1

@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
 from blogquality.errors import UserError
+from blogquality.utils.options import current_caller
 
 # These act in the leading process alone.
 _NOT_HANDED_DOWN = ("FEEDS", "FEED_URI", "JOBDIR", "CLOSESPIDER_TIMEOUT", "SPIDER_MODULES")
@@ -36,6 +37,8 @@ class WorkerConfig:
     probe_hosts: Sequence[tuple[str, bool]] = ()
     leases_file: int = -1
     """The descriptor of the file through which the workers are polite together."""
+    caller: str = field(default_factory=current_caller)
+    """The command that was typed, whose options the worker's messages name."""
 
     def scrapy_settings(self) -> Settings:
         settings = Settings()

@@ -10,6 +10,7 @@ from blogquality.errors import Cause, CrawlFailed, Stopped
 from blogquality.extract import urls
 from blogquality.storage.commits import Commit
 from blogquality.storage.fetch import Fetch
+from blogquality.utils.options import option
 
 _PROBE_HOSTS = 5
 _SUSPICIOUS_SITES, _HOPELESS_SITES = 3, 10
@@ -132,7 +133,7 @@ class OutageDetector:
     def _failure(self, origin: str, problem: str) -> CrawlFailed:
         remedy = "check the network, and run the same command again"
         if not (self._probe_hosts or self._is_watch):
-            remedy += " (with --retry, if the sites are really down)"
+            remedy += f" (with {option('retry', True)}, if the sites are really down)"
         return CrawlFailed(f"no site answers ({origin}: {problem}), so none is blamed; {remedy}")
 
     def _wake(self) -> None:

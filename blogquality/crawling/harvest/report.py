@@ -8,6 +8,7 @@ from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING
 from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.storage.harvests import LeadKind, LeadSource
 from blogquality.utils.messages import counted
+from blogquality.utils.options import option
 
 _NAMES = {
     LeadSource.API: "API",
@@ -89,7 +90,7 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     if plan.stopped_by:
         return "unfinished", f"stopped for now: {plan.stopped_by}"
     if plan.is_capped and _has_more(plan):
-        return "unfinished", f"stopped at {counted(frontier.posts, 'post')} (--max-posts)"
+        return "unfinished", f"stopped at {counted(frontier.posts, 'post')} ({option('max_posts')})"
     if plan.is_unfinished:
         return "unfinished", "the run was stopped"
     if plan.is_too_stale:

@@ -22,6 +22,7 @@ from blogquality.storage.labels import ReviewLabels, label_key
 from blogquality.storage.seed import Seed
 from blogquality.tables.seeds import read_seeds
 from blogquality.utils.messages import listed as in_words
+from blogquality.utils.options import option
 
 if TYPE_CHECKING:
     from blogquality.crawling.distributed.redis_client import RedisClient
@@ -32,20 +33,21 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> part
     options = _options(settings, arguments)
     given = parts.seed_source(arguments.get("seeds"))
     collection = _collection_at(given if given is not None else arguments.get("out"))
-    folder = parts.out_folder(arguments.get("out", collection), given, None)
-    inherited = read_manifest(folder).get("settings", {})
-    own = {name: value for name, value in arguments.items() if name == "workers"}
-    config = parts.read_config(settings, own, inherited)
     label = str(arguments.get("label", "")).strip()
     if collection:
         seeds = _blogs_of(collection)
     elif given is not None:
         seeds = list(read_seeds(given, label))
-    elif config.redis_url and settings["REDIS_CRAWL"]:
+    elif settings["REDIS_URL"] and settings["REDIS_CRAWL"]:
         seeds = []
     else:
-        raise UserError("no seeds; give a file, URLs or a collection, as in -a seeds=FILE")
+        example = option("seeds", "FILE")
+        raise UserError(f"no seeds; give a file, URLs or a collection, as in {example}")
     seeds = _only(seeds, str(arguments.get("only", "")))
+    folder = parts.out_folder(arguments.get("out", collection), given, None)
+    inherited = read_manifest(folder).get("settings", {})
+    own = {name: value for name, value in arguments.items() if name == "workers"}
+    config = parts.read_config(settings, own, inherited)
     is_in_place = collection and collection.resolve() == folder.resolve()
     with ExitStack() as resources:
         redis = parts.connect_redis(settings, config, resources)

@@ -30,9 +30,6 @@ class HarvestSummary:
     seconds: float
 
     def __str__(self) -> str:
-        return self.text("")
-
-    def text(self, retry_option: str) -> str:
         lines = [
             f"Fetched {counted(self.fetched, 'post')} with {counted(self.requests, 'request')} in "
             f"{duration(self.seconds)}; {self.saved:,} of the {self.found:,} found are saved.",

@@ -193,7 +193,7 @@ def test_no_cap_is_silent(fake, out):
     publish(site := fake.host(), posts=130)
     result = fake.harvest(out, [site], max_posts=30)
     assert counts(result, site)[:2] == ("130", "30")
-    assert "stopped at 30 posts (--max-posts)" in result.stdout
+    assert "stopped at 30 posts (max_posts)" in result.stdout
     assert counts(fake.harvest(out, [site]), site) == ("130", "130", "0", "certain")
 
 

@@ -88,7 +88,6 @@ def test_a_middleware_sees_what_it_would_in_stock_scrapy_and_looking_changes_not
         "below": (Response, b"gzip", site.pages["/"].body),
     }
     assert stored(result, site.url + "/") == [("request", None), ("response", None)]
-    assert result.outcomes()[0]["format"] == 1
 
 
 def test_watch_gives_a_middleware_the_archived_page_for_a_304(web, out):
