@@ -1,6 +1,6 @@
 """Keep Scrapy's feeds and its log file off the files that a run reads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,8 @@ def check_feed_files(settings: BaseSettings, spider: str, arguments: Mapping[str
 
 
 def _inputs(settings: BaseSettings, arguments: Mapping[str, Any]) -> list[Path]:
-    seeds = seed_source(arguments.get("seeds"))
+    given = arguments.get("seeds")  # an iterator of URLs can be read only once, and names no file
+    seeds = [] if isinstance(given, Iterator) else seed_source(given)
     named = (arguments.get("replay"), settings["MODEL"], settings["HOST_LISTS"])
     inputs = [Path(each).expanduser() for each in named if each and isinstance(each, str | Path)]
     inputs += [file for each in inputs for file in (each / "model.json", *each.glob("*.txt"))]
