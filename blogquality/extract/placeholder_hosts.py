@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
-from blogquality.extract.owners import have_one_owner, personal_home
+from blogquality.extract.owners import owner_of, personal_home
 
 _THIS_MACHINE = re.compile(r"(?:.+\.)?localhost(?:\.localdomain)?\.?|127\.0\.0\.1|0\.0\.0\.0|::1?")
 _EXAMPLE = re.compile(r"(?:www\.)?(?:example\.(?:com|org|net)|yoursite\.com)")
@@ -15,7 +15,7 @@ _EXAMPLE = re.compile(r"(?:www\.)?(?:example\.(?:com|org|net)|yoursite\.com)")
 def is_placeholder(url: str, own_url: str) -> bool:
     """Whether the host of `url` stands for that of `own_url`, the document that names it."""
     if _EXAMPLE.fullmatch(urls.host_of(url)):
-        return not have_one_owner(url, own_url)
+        return not _EXAMPLE.fullmatch(owner_of(urls.site_of(own_url)))
     return is_local_placeholder(url, own_url)
 
 
