@@ -22,6 +22,7 @@ def test_bodies_agree_with_warcio(shared, cli):
     assert len(reference) == 32
     for n, (name, expected) in enumerate(reference.items()):
         kinds, records = [r[0] for r in expected["records"]], [r[1:] for r in expected["records"]]
+        records = [[url.replace("//test@", "//"), *rest] for url, *rest in records]  # a credential
         read = described(read_archive(folder / name))
         assert (read == records) == (name not in DIFFERENT), name
         assert import_archives([folder / name], Path(str(n))).captures == len(read)
