@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.misc import load_object
 
 from blogquality.errors import UserError
+from blogquality.platforms.base import Platform
+from blogquality.platforms.recognition import Platforms
 from blogquality.tables.host_lists import read_extra_lists
 from blogquality.utils.options import option
 
@@ -15,6 +18,16 @@ from blogquality.utils.options import option
 def is_given(settings: BaseSettings, name: str) -> bool:
     """Whether the user has set it. Our defaults have the priority of Scrapy's own."""
     return (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["default"]
+
+
+def _load_platform(given: object) -> Platform:
+    try:
+        found = load_object(given.strip()) if isinstance(given, str) else given
+    except (ImportError, NameError, ValueError) as error:
+        raise UserError(f"cannot load {given} of PLATFORMS: {error}") from error
+    if not isinstance(found, Platform):
+        raise UserError(f"{given} in PLATFORMS is no Platform; name one as in myproject.moss.MOSS")
+    return found
 
 
 class SettingsReader:
@@ -59,6 +72,12 @@ class SettingsReader:
         extra = given if isinstance(given, dict) else read_extra_lists(Path(given).expanduser())
         self.seen["HOST_LISTS"] = extra
         return extra
+
+    def platforms(self) -> Platforms:
+        """The user's own are never inherited, since a collection must not name code to run."""
+        platforms = Platforms(map(_load_platform, self._settings.getlist("PLATFORMS")))
+        self.seen["PLATFORMS"] = [{"name": each.name} for each in platforms.own]
+        return platforms
 
     def flag(self, name: str) -> bool:
         word = str(self._raw(name)).lower()
