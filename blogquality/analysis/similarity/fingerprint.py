@@ -4,18 +4,20 @@ import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+if TYPE_CHECKING:
+    from datasketch import MinHash
+
 SHINGLE_WORDS = 3
 PERMUTATIONS = 256
 """At a similarity of 0.8, the estimate's standard error is 0.025."""
-SCHEME = "affine32"
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_BATCH = 512  # keeps the work in the cache
+_BATCH = 512  # datasketch takes 1 kB of memory for each shingle in a batch
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,22 +76,15 @@ def _simhash(shingles: NDArray[np.uint64]) -> int:
 
 
 def _minhash(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
-    """What datasketch's MinHash gives under `SCHEME` with seed 1. Its import takes a second."""
-    hashes = (shingles >> np.uint64(32)).astype(np.uint32)
-    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):  # MurmurHash3's finaliser
-        hashes = (hashes ^ (hashes >> shift)) * np.uint32(factor)
-    factors, terms = _permutations()
-    least = np.full(PERMUTATIONS, 2**32 - 1, np.uint32)
+    sketch, hashes = _empty_sketch().copy(), shingles >> np.uint64(32)
     for start in range(0, len(hashes), _BATCH):
-        permuted = hashes[start : start + _BATCH, None] * factors
-        permuted += terms
-        np.minimum(least, permuted.min(axis=0), out=least)
-    return least
+        sketch.update_batch(hashes[start : start + _BATCH].tolist())
+    return np.asarray(sketch.digest())
 
 
 @cache
-def _permutations() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """The odd factor and the term of each. numpy promises that RandomState never changes."""
-    random = np.random.RandomState(1)
-    factors = 2 * random.randint(0, 2**31, PERMUTATIONS, np.uint32) + 1
-    return factors, random.randint(0, 2**32, PERMUTATIONS, np.uint32)
+def _empty_sketch() -> "MinHash":
+    """Copying it is cheaper than drawing the permutations again. Shingles are hashes already."""
+    from datasketch import MinHash  # takes a second, and only a crawl needs it
+
+    return MinHash(PERMUTATIONS, seed=1, hashfunc=int, scheme="affine32")
