@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from blogquality.analysis.learning.dataset import Dataset, Floats, Ints
 
+_CELLS_FOR_THREADS = 50_000
+
 
 @dataclass
 class Forest:
@@ -26,21 +28,22 @@ class Forest:
         Returns the forest and each row's out-of-bag votes: those of the trees that saw no row of
         its site.
         """
-        from blogquality.analysis.learning.extra_trees import grow_trees  # scoring needs no sklearn
-
         present, sites = np.unique(data.y), np.unique(data.sites, return_inverse=True)[1]
         groves, roots, start = [], [], 0
         votes = np.zeros((len(data), len(data.classes)))
         for n, columns in enumerate(subsets):
             part = np.ascontiguousarray(x[:, columns], np.float32)
-            grown = grow_trees(part, data.y, trees_per_subset, seed + n)
-            offsets = np.cumsum([0, *(k.tree.node_count for k in grown)])
+            grown = _extra_trees(part, data.y, trees_per_subset, seed + n)
+            trees = [each.tree_ for each in grown.estimators_]
+            offsets = np.cumsum([0, *(tree.node_count for tree in trees)])
             shares = np.zeros((offsets[-1], len(data.classes)))
-            shares[:, present] = np.concatenate([k.tree.value[:, 0] for k in grown]).round(4)
-            for (tree, sample), offset in zip(grown, offsets[:-1], strict=True):
+            shares[:, present] = np.concatenate([tree.value[:, 0] for tree in trees]).round(4)
+            for tree, sample, offset in zip(
+                trees, grown.estimators_samples_, offsets, strict=False
+            ):
                 unseen = np.bincount(sites[sample], minlength=len(data))[sites] == 0
                 votes[unseen] += shares[offset + tree.apply(part[unseen])]
-            splits = _as_arrays([k.tree for k in grown], columns, start + offsets)
+            splits = _as_arrays(trees, columns, start + offsets)
             groves.append({**splits, "shares": shares})
             roots.append(start + offsets[:-1])
             start += offsets[-1]
@@ -81,6 +84,22 @@ class Forest:
         if (nodes["left"] < own).any() or (nodes["right"] < own).any():
             raise ValueError("a tree has a cycle")
         return cls(nodes.pop("roots"), nodes)
+
+
+def _extra_trees(x: NDArray[np.float32], y: Ints, count: int, seed: int) -> Any:
+    """A fitted `ExtraTreesClassifier`. Its classes are those that occur in `y`."""
+    from sklearn.ensemble import ExtraTreesClassifier  # slow to import, and not needed for scoring
+
+    return ExtraTreesClassifier(
+        count,
+        criterion="entropy",
+        min_samples_leaf=4,
+        max_features=1 / 3,
+        max_leaf_nodes=256,
+        bootstrap=True,
+        random_state=seed,
+        n_jobs=-1 if x.size > _CELLS_FOR_THREADS else 1,
+    ).fit(x, y)
 
 
 def _as_arrays(trees: list[Any], columns: Ints, bounds: Ints) -> dict[str, NDArray[Any]]:
