@@ -1,7 +1,6 @@
 """Dates as feeds write them: ISO 8601, RFC 822, and both in other languages."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 # Prefixes in most European languages, Turkish, Indonesian, Hebrew and Arabic. The longest wins.
@@ -81,15 +80,6 @@ _FORMS = [
         rf"(?:t(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d){_ZONE})?",
     )
 ]
-_USUAL_TIME = r"((?:[01]\d|2[0-3]):\d\d:\d\d)"
-_USUAL_ISO = re.compile(
-    rf"([12]\d{{3}}-\d\d-\d\d)(?:T{_USUAL_TIME}(?:\.\d{{1,9}})?(Z|[+-]\d\d:[0-5]\d))?", re.A
-)
-_USUAL_RFC_822 = re.compile(
-    rf"[A-Z][a-z]{{2}}, (\d\d) ([A-Z][a-z]{{2}}) ([12]\d{{3}}) {_USUAL_TIME} "
-    r"(?:GMT|([+-]\d\d[0-5]\d))",
-    re.A,
-)
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _KOREAN_HALF = re.compile(r"오(전|후) (\S+)")
 
@@ -105,9 +95,6 @@ def parse_local_date(text: str) -> datetime | None:
 
     `01/02/2024` is refused: nothing says which number is the month.
     """
-    if usual := _as_iso(text):
-        with suppress(ValueError):
-            return datetime.fromisoformat(usual)
     text = _EAST_ASIAN.sub(r"\1-\2-\3", " ".join(text[:100].lower().split()))
     text = _KOREAN_HALF.sub(lambda m: f"{m[2]} {'am' if m[1] == '전' else 'pm'} kst", text)
     for form in _FORMS:
@@ -116,16 +103,6 @@ def parse_local_date(text: str) -> datetime | None:
                 return _moment({k: v for k, v in match.groupdict().items() if v})
             except (ValueError, OverflowError):
                 continue
-    return None
-
-
-def _as_iso(text: str) -> str | None:
-    """A date in one of the two forms that nearly all have, as the standard library reads it."""
-    if match := _USUAL_ISO.fullmatch(text):
-        return f"{match[1]}T{match[2] or '00:00'}{match[3] or 'Z'}"
-    if match := _USUAL_RFC_822.fullmatch(text):
-        day, month, year, time, offset = match.groups("Z")
-        return f"{year}-{_MONTHS.get(month.lower(), 0):02}-{day}T{time}{offset}"
     return None
 
 

@@ -9,12 +9,6 @@ from pslr import privatesuffix
 
 _MAX_LENGTH = 8_000
 _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
-_PLAIN = re.compile(
-    r"((https?://(?:(?!xn--)[a-z0-9-]{1,63}+\.)++(?!xn--)[a-z][a-z0-9-]{0,62}+|(?!//))"
-    r"(?:/(?!\.|%2[eE])[\w.~%+,:=-]*+)++(?:\?[\w.~%+,:=&/-]*+)?+)(?:#[!-~]*+)?",
-    re.A,
-)
-"""A URL, or a path from the root, that a parser would leave as it is. Most links are such."""
 _ESCAPE = re.compile(r"%(?:[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*+|[0-7][0-9a-fA-F])?")
 """One escape, or a run of those beyond ASCII."""
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -35,23 +29,6 @@ def resolve(base: str, href: str) -> str | None:
 
     Escapes stay as they were written, so a request goes out as it was linked.
     """
-    if (plain := _PLAIN.fullmatch(href)) and (root := _root_of(base)):
-        url = plain[1] if plain[2] else root + plain[1][1:]
-        return url if len(url) <= _MAX_LENGTH else None
-    return _itself(base) if href[:1] in ("", "#") else _parsed(base, href)
-
-
-@lru_cache(maxsize=256)
-def _itself(base: str) -> str | None:
-    return _parsed(base, "")
-
-
-@lru_cache(maxsize=256)
-def _root_of(base: str) -> str | None:
-    return _parsed(base, "/")
-
-
-def _parsed(base: str, href: str) -> str | None:
     try:
         url = join_url(base, href)
     except ValueError:

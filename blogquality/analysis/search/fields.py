@@ -9,7 +9,8 @@ import tantivy
 from xxhash import xxh3_64_intdigest
 
 from blogquality.extract.html.landmarks import WORTH
-from blogquality.extract.text.stems import rules_for, spellings_of, tokens_of, words_to_index
+from blogquality.extract.text.signs import signed_words
+from blogquality.extract.text.stems import rules_for, spellings_of, tokens_of
 from blogquality.storage.index.documents import BLOCKS
 
 WEIGHTS = {
@@ -72,7 +73,7 @@ def _tokens(texts: Mapping[str, str], language: str | None) -> dict[str, str]:
     """The stems of each field, the stemmer that made them, and all words as they are spelled."""
     tokens, seen = {"rules": rules_for(language)}, set[str]()
     for name, text in texts.items():
-        found = words_to_index(text)
+        found = signed_words(text)
         tokens[name] = tokens_of(found, language)
         seen.update(found)
     return tokens | {"spellings": " ".join(spelling_term(k, language) for k in spellings_of(seen))}

@@ -6,15 +6,11 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article.elements import ancestors, walk
-from blogquality.extract.html import code_blocks
 
 _LINE_NUMBERS = re.compile(
     r"(?<!\S)(?:lnt?|linenos?|linenodiv|line-?number|line-numbers-(?:rows|wrapper)|(?:rouge-)?gutter"
     r"|hljs-ln-numbers|blob-num|giallo-ln|react-syntax-highlighter-line-number"
     r"|(?:crayon|urvanov-syntax-highlighter)-(?:nums|toolbar|plain-wrap|info))(?!\S)"
-)
-_MAY_BE_LINE_NUMBERS = ", ".join(
-    f"[class*={part}]" for part in ("ln", "lineno", "num", "gutter", "crayon", "urvanov")
 )
 _LISTING = re.compile(
     r"(?<!\S)(?:crayon-syntax|urvanov-syntax-highlighter-syntax|codecolorer)(?!\S)"
@@ -50,15 +46,6 @@ def _classes(node: LexborNode) -> str:
 
 def code_of(listing: LexborNode) -> str:
     """A listing's lines. Highlighters end them with a line feed, a `<br>` or an element's end."""
-    is_plain = listing.tag == "pre" and code_blocks.is_only_styled(listing)
-    if is_plain and not any(map(is_line_numbers, listing.css(_MAY_BE_LINE_NUMBERS))):
-        code = code_blocks.text_within(listing)
-    else:
-        code = _walked(listing)
-    return _CONTROL.sub("", code.replace("\xa0", " ")).strip("\n").rstrip()
-
-
-def _walked(listing: LexborNode) -> str:
     pieces = ["\n"]
     skips: set[int] = set()
     line_has_ended = False
@@ -77,7 +64,7 @@ def _walked(listing: LexborNode) -> str:
             tag[0] != "-" and is_line_numbers(node)
         ):
             skips.add(node.mem_id)
-    return "".join(pieces)
+    return _CONTROL.sub("", "".join(pieces).replace("\xa0", " ")).strip("\n").rstrip()
 
 
 def language_of(listing: LexborNode) -> str:

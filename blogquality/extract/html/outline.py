@@ -7,7 +7,6 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from blogquality.extract.html import code_blocks
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.limits import MarkupLimits, too_deep
 from blogquality.extract.html.zones import Block, Region, Zone, assign_zones
@@ -135,8 +134,6 @@ class _Walk:
                     block_tags.append(tag)
                     if zone := classify(tag, node.attributes).zone:
                         opened = self.open_region(zone)
-                    if tag == "pre" and (levels := self.read_listing(node)) is not None:
-                        child, depth = None, depth + levels
                 elif tag:
                     opened = self.enter_inline(node, tag)
                     if opened and opened.href[:1] == "#" and is_anchor_sign(node, "#"):
@@ -150,14 +147,6 @@ class _Walk:
                 continue
             node = node.next if ancestors else None
         self.end_block("body")
-
-    def read_listing(self, node: LexborNode) -> int | None:
-        """Take a `<pre>` in one step if that can be done, and give the depth within it."""
-        if self.open_links or not code_blocks.is_only_styled(node):
-            return None
-        if (levels := code_blocks.depth_within(node)) is not None:
-            self.pieces.append(code_blocks.text_within(node))
-        return levels
 
     def open_region(self, zone: Zone) -> Region | None:
         if self.open_regions[zone] == _MAX_NESTED_REGIONS:

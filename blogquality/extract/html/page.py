@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -68,11 +67,6 @@ def _tree_of(html: str) -> LexborHTMLParser:
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _ids_in_order(tree: LexborHTMLParser) -> list[int]:
-    assert tree.root is not None
-    return [node.mem_id for node in tree.root.traverse()]
-
-
 class Page:
     """An HTML page, decoded and parsed. What is derived from it is computed when first needed.
 
@@ -90,8 +84,6 @@ class Page:
         self._markup, self.__dict__["_tree"] = _parse(self.html, limits)
         assert self._tree.root is not None
         self._spans: Spans | None = {} if self.size <= _HUGE_BYTES else None
-        self._spans_in_order: list[range | None] = []
-        """For each element of a tree that was freed. They spare its successor a walk."""
         self.outline = outline(self._tree.root, limits, self._spans)
         self._is_unwieldy = self.outline.depth > _DEEP or self.size > _HUGE_BYTES
 
@@ -110,9 +102,8 @@ class Page:
         the event loop.
         """
         if self.size <= _HUGE_BYTES:
-            tree, spans, self._spans = self.__dict__.pop("_tree", None), self._spans, None
-            if tree and spans:
-                self._spans_in_order = [*map(spans.get, _ids_in_order(tree))]
+            self.__dict__.pop("_tree", None)
+            self._spans = None
 
     def take_tree(self) -> tuple[LexborHTMLParser, Spans]:
         """The tree and its spans, for a caller that changes it and is the last to need it."""
@@ -120,11 +111,7 @@ class Page:
         return self.__dict__.pop("_tree"), spans
 
     def spans(self) -> Spans:
-        """They hold until the tree is freed."""
-        if self._spans is None and self._spans_in_order:
-            with suppress(ValueError):  # a user's pipeline has changed the tree
-                found = zip(_ids_in_order(self._tree), self._spans_in_order, strict=True)
-                self._spans = {node: span for node, span in found if span is not None}
+        """Which blocks each element holds. The answer is valid until the tree is freed."""
         if (spans := self._spans) is None:
             assert self._tree.root is not None
             outline(self._tree.root, self._limits, spans := {})

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from blogquality.extract.text.words import word_spans, words
 
@@ -26,13 +26,13 @@ _SIGNED = re.compile(
 )
 
 
-def signed_words(text: str, split: Callable[[str], list[str]] = words) -> list[str]:
-    """A text's lower-cased words, with the signs that belong to them. `split` finds the others."""
+def signed_words(text: str) -> list[str]:
+    """A text's lower-cased words, with the signs that belong to them."""
     if not _HINT.search(text):
-        return split(text)
+        return words(text)
     found: list[str] = []
     for n, part in enumerate(_SIGNED.split(text)):
-        found += [part.lower().translate(_USUAL_SIGNS)] if n % 2 else split(part)
+        found += [part.lower().translate(_USUAL_SIGNS)] if n % 2 else words(part)
     return found
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 import Stemmer
 
-from blogquality.extract.text.signs import is_signed, signed_words, without_signs
-from blogquality.extract.text.words import around_chinese, stopwords, words
+from blogquality.extract.text.signs import is_signed, without_signs
+from blogquality.extract.text.words import stopwords, words
 
 LATIN = frozenset("ca cs da de en eo es et eu fi fr ga hu id it lt nl no pl pt ro sv tr".split())
 """The languages in Latin script that have a stemmer. Other scripts tell their own."""
@@ -22,7 +22,6 @@ _JOINERS = re.compile(r"'s$|['\u200c\u200d-]")
 UNSPACED = re.compile("[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 _MAX_CHARS = 60
 _CACHED = 200_000
-_SHORT = 20
 
 
 @cache
@@ -56,9 +55,6 @@ class _Tokens(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) > _CACHED:
             self.clear()
-        if word.isascii() and word.isalnum():
-            tokens = self[word] = _stem(word[:_MAX_CHARS], self._latin)
-            return tokens
         if not is_signed(word):
             tokens = " ".join(_stem(part, self._latin) for part in _parts(word))
         elif plain := without_signs(word):
@@ -102,28 +98,9 @@ def spellings_of(found: Iterable[str]) -> set[str]:
     """The words as they are spelled, in the same parts as their tokens. Chinese has no stems."""
     spellings = set()
     for word in set(found):
-        if word.isascii() and word.isalnum():
-            spellings.add(word[:_MAX_CHARS])
-        elif not UNSPACED.match(word):
+        if not UNSPACED.match(word):
             spellings.update(_parts(without_signs(word) or word))
     return spellings
-
-
-def words_to_index(text: str) -> list[str]:
-    """A text's words for `tokens_of`. Chinese goes by characters, so it need not be segmented."""
-    return signed_words(text, _unsegmented_words)
-
-
-def _unsegmented_words(text: str) -> list[str]:
-    found: list[str] = []
-    for n, part in enumerate(around_chinese(text)):
-        found += part if n % 2 else words(part) if len(part) > _SHORT else _of_short(part)
-    return found
-
-
-@lru_cache(maxsize=16_384)
-def _of_short(text: str) -> tuple[str, ...]:
-    return tuple(words(text))
 
 
 def stems_of(found: Iterable[str], language: str | None) -> Iterator[str]:

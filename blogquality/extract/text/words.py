@@ -16,14 +16,7 @@ _PART = rf"{_LETTERS}(?:[{_MARKS}]+(?:{_LETTERS})?)*"
 # Persian joins the parts of one word with a zero-width non-joiner.
 _JOINER = r"(?:['\u200c\u200d-]|(?<=\d)[.,](?=\d))"
 _WORD = re.compile(rf"{_PART}(?:{_JOINER}{_PART})*|[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+")
-_ASCII = bytes(range(128))
-_LOWER_OR_SPACE = re.sub(rb"[^a-z0-9'.,-]", b" ", bytes(range(256)).lower())
-_LOOSE_JOINER = re.compile(r"['.,-](?!(?<=[a-z0-9]['-])[a-z0-9]|(?<=[0-9].)[0-9])")
-_BEYOND_ASCII_LETTER = re.compile(
-    "[\xaa\xb2\xb3\xb5\xb9\xba\xbc-\u200d\u2070-\u218f\u2460-\u24ff\u2776-\U0001f2ff\U0001fb00-\U0010ffff]"
-)
-_HAN_RUN = re.compile(f"([{_HAN}]+)")
-_UNSPACED = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]")
+_HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _CLAUSE_CHARS = 40
 _SPELLING = {
     "’": "'",
@@ -35,7 +28,8 @@ _SPELLING = {
     **dict.fromkeys(map(chr, range(0x064B, 0x0653)), ""),  # Arabic vowel signs
 }
 _SENTENCE_END = re.compile(r"""([.!?…؟।。！？][.!?…؟।。！？]*)["'”’»«“)\]]*(?=(\S)|)""")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+"""Control characters, except those that count as white space."""
 _PIECE_CHARS = 200_000
 _SPACE = re.compile(r"[ \n]")
 
@@ -65,38 +59,17 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
-    """What `_WORD` finds. That is slow, and to split at spaces finds most words as well."""
-    if text.isascii() or not _BEYOND_ASCII_LETTER.search(beyond_ascii(text)):
-        return _ascii_words(text)
-    text = _normal(text)
-    is_spaced = not _UNSPACED.search(beyond_ascii(text))
-    found: list[str] = []
-    for piece in text.replace(", ", " ").replace(". ", " ").split():
-        if piece.isalnum() and (is_spaced or piece.isascii()):
-            found.append(piece)
-        elif is_spaced or piece.isascii():
-            found += _WORD.findall(piece)
-        else:
-            for run in _WORD.findall(piece):
-                found += _cut(run) if len(run) > _CLAUSE_CHARS else _cut_clause(run)
-    return found
-
-
-def beyond_ascii(text: str) -> str:
-    """A text's characters that are not ASCII. Most texts have few, which are quick to search."""
-    data = text.encode(errors="surrogatepass")
-    return data.translate(None, _ASCII).decode(errors="surrogatepass")
-
-
-def _ascii_words(text: str) -> list[str]:
-    """For a text that has at most quotes, dashes and the like beyond ASCII."""
-    data = text.replace("’", "'").replace("\u00ad", "").encode("ascii", "replace")
-    return _LOOSE_JOINER.sub(" ", data.translate(_LOWER_OR_SPACE).decode()).split()
+    runs = _WORD.findall(text := _normal(text))
+    if not _HAN_CHARACTER.search(text):
+        return runs
+    return [
+        word for run in runs for word in (_cut if len(run) > _CLAUSE_CHARS else _cut_clause)(run)
+    ]
 
 
 def _cut(run: str) -> tuple[str, ...]:
     """The words in a run of Chinese. Any other run is one word."""
-    if len(run) == 1 or not _HAN_RUN.match(run):
+    if len(run) == 1 or not _HAN_CHARACTER.match(run):
         return (run,)
     import rjieba
 
@@ -107,21 +80,12 @@ _cut_clause = lru_cache(maxsize=8_192)(_cut)
 """A blog's feed, its posts and its topic pages repeat the same clauses."""
 
 
-def around_chinese(text: str) -> list[str]:
-    """A text in parts, of which every second is a run of Chinese."""
-    if text.isascii() or not _HAN_RUN.search(beyond_ascii(text)):
-        return [text]
-    return _HAN_RUN.split(unicodedata.normalize("NFC", text))
-
-
 def word_spans(text: str) -> Iterator[re.Match[str]]:
     """Where the words lie in a text as it was written. A run of Chinese is one."""
     return _WORD.finditer(text)
 
 
 def _normal(text: str) -> str:
-    if text.isascii():
-        return text.lower()
     text = unicodedata.normalize("NFC", text).lower()
     for variant, usual in _SPELLING.items():
         if variant in text:
@@ -139,15 +103,11 @@ def squeeze(text: str) -> str:
     """The text as one line, with single spaces and no control characters."""
     if len(text) > _PIECE_CHARS:
         return " ".join(filter(None, map(_squeeze, _pieces(text))))
-    text = text.strip()
-    if text.isprintable() and "  " not in text:  # no other white space counts as printable
-        return text
-    text = " ".join(text.split())
-    return text if text.isprintable() else _squeeze(text)
+    return _squeeze(text)
 
 
 def _squeeze(text: str) -> str:
-    return " ".join(_CONTROL.sub("", " ".join(text.split())).split())
+    return " ".join(_CONTROL.sub("", text).split())
 
 
 @cache
