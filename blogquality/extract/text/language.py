@@ -2,12 +2,8 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING
-
-from blogquality.extract.text.words import beyond_ascii
-
-if TYPE_CHECKING:
-    from blogquality.extract.text.language_model import LanguageModel
+from tempfile import gettempdir
+from typing import Any
 
 COMMON_LANGUAGES = tuple(
     "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl "
@@ -16,14 +12,12 @@ COMMON_LANGUAGES = tuple(
 _SAMPLE_CHARS = 1_500
 _MIN_LETTERS = 12
 _URL = re.compile(r"https?://\S+")
-_NO_LETTERS = re.compile(r"[\d_\ufffd][\d_\ufffd]*")
-"""Written without `+`, with which `re` would try a match at every character."""
+_NO_LETTERS = re.compile(r"[\d_\ufffd]+")
 _SCRIPTS = {
     "han": re.compile("[\u4e00-\u9fff]+"),
     "kana": re.compile("[\u3041-\u30fa]+"),
-    "latin": re.compile("[\u00c0-\u024f]+"),
+    "latin": re.compile("[A-Za-z\u00c0-\u024f]+"),
 }
-_NO_ASCII_LETTERS = bytes(n for n in range(128) if not chr(n).isalpha())
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # A Chinese character carries about as much as three Latin letters.
 _HAN_WEIGHT = 3
@@ -34,14 +28,14 @@ def detect_language(
 ) -> str | None:
     """A text's ISO 639-1 code; None if it is too short or garbled.
 
-    `declared`, the page's own claim, only settles close calls. So many `chars` are read.
+    `declared`, the page's own claim, only settles close calls. At most `chars` are read.
     """
     sample = _sample(text, chars)
     if sample.count("\ufffd") > 0.02 * len(sample):
         return None
     sample = _NO_LETTERS.sub(" ", _URL.sub(" ", sample))
-    han, kana, latin, letters = _count_letters(sample)
-    letters += (_HAN_WEIGHT - 1) * (han + kana)
+    han, kana, latin = (sum(map(len, script.findall(sample))) for script in _SCRIPTS.values())
+    letters = sum(map(str.isalpha, sample)) + (_HAN_WEIGHT - 1) * (han + kana)
     if letters < _MIN_LETTERS:
         return None
     # Writers in other scripts quote English freely, and the reverse is rare.
@@ -49,25 +43,25 @@ def detect_language(
         return "ja" if kana > 0.2 * han else "zh"
     if latin < 0.7 * letters:
         sample = _LATIN_WORD.sub("", sample)
-    ranking = _model().likeliest(sample, 5)
-    best, chance = ranking[0]
-    if chance < 0.5:
-        likely = [code for code, p in ranking if p > chance / 3]
+    ranking = [(code, p) for code, p in load_language_model().rank(sample) if _is_offered(code)]
+    best, probability = ranking[0]
+    if probability < 0.5 * sum(p for _, p in ranking):
+        likely = [code for code, p in ranking[:5] if p > probability / 3]
         best = next((code for code in (declared, "en") if code in likely), best)
     return best
 
 
 def known_languages() -> list[str]:
     """The codes that `detect_language` can give."""
-    return _model().codes
+    return [code for code in load_language_model().labels if _is_offered(code)]
 
 
-def _count_letters(text: str) -> tuple[int, int, int, int]:
-    """How many are Chinese, kana and Latin, and how many there are in all."""
-    in_ascii = len(text.encode("ascii", "ignore").translate(None, _NO_ASCII_LETTERS))
-    beyond = beyond_ascii(text)
-    han, kana, latin = (sum(map(len, script.findall(beyond))) for script in _SCRIPTS.values())
-    return han, kana, in_ascii + latin, in_ascii + sum(map(str.isalpha, beyond))
+def _is_offered(code: str) -> bool:
+    """The three-letter codes are mostly dialects and creoles, which steal short texts from kin.
+
+    They are dropped from each ranking: py3langid's `set_languages` makes it 40% slower.
+    """
+    return len(code) == 2
 
 
 def _sample(text: str, chars: int) -> str:
@@ -79,7 +73,12 @@ def _sample(text: str, chars: int) -> str:
 
 
 @cache
-def _model() -> "LanguageModel":
-    from blogquality.extract.text.language_model import LanguageModel  # imports numpy
+def load_language_model() -> Any:
+    """py3langid's identifier. Loading it takes a second, and room for a temporary file."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # imports numpy
 
-    return LanguageModel()
+    try:
+        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    except OSError as error:
+        reason = f"{error.strerror}, while unpacking the 70 MB language model"
+        raise OSError(error.errno, reason, error.filename or gettempdir()) from error
