@@ -47,7 +47,7 @@ _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "
     "MAX_PAGE_BYTES MAX_FEED_BYTES MAX_VISIT_BYTES MAX_NESTING_DEPTH MAX_PAGE_ELEMENTS "
     "REDIRECT_MAX_TIMES DUPLICATE_THRESHOLD DUPLICATE_SIMHASH_DISTANCE DUPLICATE_MIN_WORDS "
-    "HOST_LISTS language assets"
+    "HOST_LISTS PLATFORMS language assets"
 ).split()
 # Recorded too, but only where they are set.
 _AFFECT_VALUES_IF_SET = ("RETRY_TIMES", "COOKIES_ENABLED", "DOWNLOAD_MAXSIZE")
@@ -170,6 +170,7 @@ def _visit(get: SettingsReader) -> VisitConfig:
         visit_bytes=get.whole("MAX_VISIT_BYTES"),
         markup=MarkupLimits(get.whole("MAX_NESTING_DEPTH"), get.whole("MAX_PAGE_ELEMENTS")),
         hosts=HostLists(get.host_lists()),
+        platforms=get.platforms(),
         max_wait=get.number("MAX_WAIT"),
         obey_robots=get.flag("ROBOTSTXT_OBEY"),
         agent=get.text("ROBOTSTXT_USER_AGENT") or "blogquality",

@@ -193,7 +193,7 @@ def read_config(
 ) -> CrawlConfig:
     """Warns of each setting of a project that the collection's own value overrules."""
     config = CrawlConfig.read(settings, arguments, inherited)
-    for name in sorted(inherited.keys() & config.recorded.keys() - {"HOST_LISTS"}):
+    for name in sorted(inherited.keys() & config.recorded.keys() - {"HOST_LISTS", "PLATFORMS"}):
         value, is_projects = (
             inherited[name],
             settings.getpriority(name) == SETTINGS_PRIORITIES["project"],

@@ -14,9 +14,9 @@ from blogquality.crawling.recrawl.feed_check import FeedCheck
 from blogquality.crawling.recrawl.pending import archive_pending
 from blogquality.crawling.recrawl.state import BlogState, has_lasted
 from blogquality.crawling.sources.base import VisitSpec
+from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
-from blogquality.crawling.visit.home import Home
 from blogquality.crawling.visit.responses import PERMANENT_REDIRECTS, Document, says_stop
 from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.crawling.visit.visit import Visit

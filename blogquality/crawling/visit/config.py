@@ -1,6 +1,6 @@
 """The choices and limits that shape every visit of a crawl."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
@@ -28,8 +28,8 @@ class VisitConfig:
     visit_bytes: int
     markup: MarkupLimits
     hosts: HostLists
+    platforms: Platforms
     max_wait: float
     obey_robots: bool
     agent: str
     """The name that robots.txt rules are matched against."""
-    platforms: Platforms = field(default_factory=Platforms)

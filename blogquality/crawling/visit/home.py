@@ -38,8 +38,6 @@ from blogquality.platforms import wordpress_site as wordpress
 from blogquality.posts.entries import is_post_of, listed_posts
 from blogquality.storage.seed import Seed
 
-__all__ = ["AlreadyKnown", "Home", "find_home"]
-
 _MAX_BLOG_LINKS = 2
 _GONE = (Cause.NOT_FOUND, Cause.UNREACHABLE)
 _WITHHELD = (Cause.BLOCKED, Cause.ROBOTS, Cause.CRAWL_DELAY, Cause.TOO_LARGE, Cause.TOO_DEEP)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from blogquality.blog.blogroll import blogroll_pages
-from blogquality.crawling.visit.home import Home
+from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.lifetime import LifetimeLook
 from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.session import Session

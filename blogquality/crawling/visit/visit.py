@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from blogquality.blog.blog import Blog
 from blogquality.blog.links import citations_of_blog, citations_of_page
 from blogquality.crawling.visit.assets import fetch_assets
+from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.feeds import fetch_comments
 from blogquality.crawling.visit.fetcher import Fetcher
-from blogquality.crawling.visit.home import AlreadyKnown, Home, find_home
+from blogquality.crawling.visit.home import AlreadyKnown, find_home
 from blogquality.crawling.visit.requests import ComponentFailed
 from blogquality.crawling.visit.samples import Samples
 from blogquality.crawling.visit.session import HOME_ROLES, Session
