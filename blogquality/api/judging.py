@@ -1,17 +1,15 @@
 """A collection's table with the judgement, which is made up for rows that were crawled without."""
 
 import logging
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from blogquality import __version__
-from blogquality.errors import UserError, harmless
+from blogquality.errors import harmless
 from blogquality.features import JUDGEMENT
 from blogquality.features.writing.columns import WRITING
-from blogquality.storage.files import read_json, write_json
+from blogquality.storage import memos
 from blogquality.storage.folder import read_manifest
 from blogquality.tables.reading import read_table
 from blogquality.utils.progress import progress
@@ -50,10 +48,7 @@ def with_judgement(frame: pd.DataFrame, cells: LateCells) -> pd.DataFrame:
 def _judged(folder: Path, captured: dict[str, str]) -> LateCells:
     from blogquality.crawling.rereading import reread_blogs
 
-    kept: dict[str, Any] = {}
-    with suppress(UserError, OSError):
-        kept = read_json(folder / _KEPT, 1)
-    known = kept.get("rows", {}) if kept.get("program") == __version__ else {}
+    known = memos.recall(folder / _KEPT, "") or {}
     rows = {seed: k for seed, k in known.items() if k["captured_at"] == captured.get(seed)}
     if wanted := captured.keys() - rows.keys():
         with progress("Judging") as advance:
@@ -64,7 +59,5 @@ def _judged(folder: Path, captured: dict[str, str]) -> LateCells:
                 except Exception as error:
                     logger.warning("Could not judge %s: %r", harmless(blog.url), error)
                 advance(1, len(wanted))
-        with suppress(OSError):  # a collection may be only for reading
-            (folder / _KEPT).parent.mkdir(exist_ok=True)
-            write_json(folder / _KEPT, {"format": 1, "program": __version__, "rows": rows})
+        memos.keep(folder / _KEPT, "", rows)
     return rows

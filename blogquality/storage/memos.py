@@ -22,7 +22,7 @@ def recall(path: Path, stamp: str) -> Any:
 
 
 def keep(path: Path, stamp: str, data: object) -> None:
-    """On a full disk nothing is kept, which costs only time."""
+    """Store JSON data under a stamp. On a full or read-only disk nothing is, which costs time."""
     body = json.dumps(data, separators=(",", ":"))
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

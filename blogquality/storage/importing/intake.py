@@ -10,13 +10,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from blogquality.errors import UserError
-from blogquality.storage import warc
+from blogquality.storage import memos, warc
 from blogquality.storage.capture import METHOD, Capture, is_capture
 from blogquality.storage.commits import IMPORTED_FILES, warc_files
-from blogquality.storage.files import PARTIAL, replacing_path
+from blogquality.storage.files import PARTIAL
 from blogquality.storage.folder import Collection
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
 from blogquality.storage.importing.methods import RequestMethods
@@ -154,7 +154,7 @@ def _write_file(
         if keys:
             name = IMPORTED_FILES.replace("*", xxh3_64_hexdigest(keys.tobytes()))
             partial.replace(partial.with_name(name))
-            _remember(_key_file(out, name, size), keys)
+            memos.keep(_key_file(out, name), str(size), keys.tolist())
     finally:
         partial.unlink(missing_ok=True)
     result.records += len(keys)
@@ -186,26 +186,13 @@ def _key(fields: Mapping[str, str]) -> int:
 def _known_records(folder: Path) -> set[int]:
     known: set[int] = set()
     for name, size in warc_files(folder / "warc").items():
-        cached = _key_file(folder, name, size)
-        if (keys := _recalled(cached)) is None:
+        if (keys := memos.recall(_key_file(folder, name), str(size))) is None:
             with (folder / "warc" / name).open("rb") as file:
-                keys = array("Q", (_key(record.fields) for record in warc.scan(file)))
-            _remember(cached, keys)
+                keys = [_key(record.fields) for record in warc.scan(file)]
+            memos.keep(_key_file(folder, name), str(size), keys)
         known.update(keys)
     return known
 
 
-def _key_file(folder: Path, name: str, size: int) -> Path:
-    return folder / "index" / "records" / f"{name}-{size}"
-
-
-def _recalled(path: Path) -> "array[int] | None":
-    """None if the file is missing or damaged."""
-    data = path.read_bytes() if path.exists() else b""
-    return array("Q", data[8:]) if data[:8] == xxh3_64_digest(data[8:]) else None
-
-
-def _remember(path: Path, keys: "array[int]") -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing_path(path) as partial:
-        partial.write_bytes(xxh3_64_digest(keys.tobytes()) + keys.tobytes())
+def _key_file(folder: Path, name: str) -> Path:
+    return folder / "index" / "records" / f"{name}.json"
