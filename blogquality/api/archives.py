@@ -2,9 +2,7 @@
 
 import logging
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from blogquality.storage.capture import Capture
@@ -15,7 +13,7 @@ from blogquality.storage.importing.intake import (
     import_archives,
 )
 from blogquality.storage.inputs import record_inputs
-from blogquality.storage.merging import merge
+from blogquality.storage.merging import MergeSummary, merge
 
 logger = logging.getLogger(__name__)
 
@@ -37,21 +35,6 @@ def import_into(folder: Path, archives: Sequence[Path]) -> ImportSummary:
     return summary
 
 
-@dataclass(frozen=True)
-class MergeSummary:
-    """What a collection holds after a merge, and what the user should know of it."""
-
-    blogs: int
-    rejected: Counter[str]
-    """The number of seeds without a row, by reason."""
-    label_conflicts: dict[str, list[str]]
-    """For a seed or a blog that had several labels, those labels. The first was kept."""
-    warnings: list[str]
-
-
 def merge_into(folder: Path, sources: Sequence[Path]) -> MergeSummary:
-    """Join collections in `folder`, with each blog once."""
-    merged = merge(sources, folder)
-    reasons = Counter(str(verdict.reason) for verdict in merged.verdicts if verdict.reason)
-    blogs = len(merged.verdicts) - reasons.total()
-    return MergeSummary(blogs, reasons, merged.conflicts, merged.warnings)
+    """Join collections in `folder`. The sources stay as they are."""
+    return merge(sources, folder)

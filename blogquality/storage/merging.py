@@ -1,6 +1,7 @@
 """Join collections: their WARC files side by side, and one fold over them all."""
 
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from blogquality.storage.commits import OWN_FILES, Commit, read_commits
 from blogquality.storage.files import PARTIAL, replacing_path
-from blogquality.storage.fold import Verdict, in_list_order
+from blogquality.storage.fold import in_list_order
 from blogquality.storage.folder import Collection, require_collection
 from blogquality.storage.labels import label_key
 from blogquality.storage.redaction import redacted_copy
@@ -16,18 +17,20 @@ from blogquality.storage.state import SEED_LIST, STATE_FILES, StateFile, read_se
 
 
 @dataclass
-class MergeResult:
-    """The result of a merge: the new tables' verdicts, and what the user should know."""
+class MergeSummary:
+    """What a collection holds after a merge, and what the user should know of it."""
 
-    verdicts: list[Verdict] = field(default_factory=list)
-    conflicts: dict[str, list[str]] = field(default_factory=dict)
+    blogs: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    """The number of seeds without a row, by reason."""
+    label_conflicts: dict[str, list[str]] = field(default_factory=dict)
     """For a seed or a blog that has several labels, those labels. The first one holds."""
     warnings: list[str] = field(default_factory=list)
 
 
-def merge(sources: Sequence[Path], out: Path) -> MergeResult:
-    """The sources stay as they are. `out` may be a collection already, and then comes first."""
-    manifests, merged = [require_collection(source) for source in sources], MergeResult()
+def merge(sources: Sequence[Path], out: Path) -> MergeSummary:
+    """Join collections in `out`, with each blog once. What `out` holds already comes first."""
+    manifests, merged = [require_collection(source) for source in sources], MergeSummary()
     with Collection(out) as collection:
         _describe(collection, [m for m in (collection.manifest, *manifests) if m], merged)
         labels = dict(collection.labels)
@@ -36,20 +39,24 @@ def merge(sources: Sequence[Path], out: Path) -> MergeResult:
                 kept = labels[text] = labels.get(text) or label
                 _note(merged, text, kept, label)
         collection.set_seed_list(labels)
-        merged.verdicts = collection.write_tables()
-    rows = {v.commit.url: v.label for v in merged.verdicts if v.reason is None}
-    for verdict in merged.verdicts:
+        verdicts = collection.write_tables()
+    rows = {v.commit.url: v.label for v in verdicts if v.reason is None}
+    for verdict in verdicts:
         _note(merged, verdict.duplicate_of, rows.get(verdict.duplicate_of, ""), verdict.label)
+    merged.rejected.update(str(verdict.reason) for verdict in verdicts if verdict.reason)
+    merged.blogs = len(verdicts) - merged.rejected.total()
     return merged
 
 
-def _note(merged: MergeResult, what: str, kept: str, other: str) -> None:
-    known = map(label_key, merged.conflicts.get(what, [kept]))
+def _note(merged: MergeSummary, what: str, kept: str, other: str) -> None:
+    known = map(label_key, merged.label_conflicts.get(what, [kept]))
     if kept and other and label_key(other) not in known:
-        merged.conflicts.setdefault(what, [kept]).append(other)
+        merged.label_conflicts.setdefault(what, [kept]).append(other)
 
 
-def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: MergeResult) -> None:
+def _describe(
+    collection: Collection, manifests: list[dict[str, Any]], merged: MergeSummary
+) -> None:
     settings = manifests[0]["settings"]
     differing = sorted(
         {k for m in manifests for k, v in m["settings"].items() if settings.get(k) != v}
@@ -61,7 +68,7 @@ def _describe(collection: Collection, manifests: list[dict[str, Any]], merged: M
     collection.describe(settings, ())
 
 
-def _take_in(source: Path, collection: Collection, merged: MergeResult) -> dict[str, str]:
+def _take_in(source: Path, collection: Collection, merged: MergeSummary) -> dict[str, str]:
     """Copy the source's files, and return its seeds' labels in their order."""
     commits: list[Commit] = []
     for file in _finished(source, "warc/*"):
