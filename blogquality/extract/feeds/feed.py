@@ -89,7 +89,6 @@ class Feed:
     title: str = ""
     description: str = ""
     home_url: str | None = None
-    self_url: str | None = None
     generator: str = ""
     next_url: str | None = None
     """The page with older entries, if the feed names one (RFC 5005, JSON Feed)."""

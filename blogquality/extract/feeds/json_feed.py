@@ -41,7 +41,6 @@ def read_json_feed(url: str, text: str, size: int) -> Feed:
         title=squeeze(_string(data, "title")),
         description=squeeze(_string(data, "description")),
         home_url=absolute(url, _string(data, "home_page_url")),
-        self_url=absolute(url, _string(data, "feed_url")),
         next_url=absolute(url, _string(data, "next_url")),
         is_cut=is_malformed and not re.search(r"][^]{]*}\s*$", text[-2_000:]),
     )

@@ -48,7 +48,6 @@ def read_leniently(url: str, text: str, size: int) -> Feed:
         title=_text(channel.get("title_detail")),
         description=_text(channel.get("subtitle_detail")),
         home_url=absolute(url, links.get("alternate") and channel.get("link")),
-        self_url=absolute(url, links.get("self")),
         next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(channel.get("generator") or ""),
     )

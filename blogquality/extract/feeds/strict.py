@@ -84,7 +84,6 @@ def _feed(url: str, kind: str, size: int, channel: Any, items: list[Any]) -> Fee
         title=_title(found, is_atom),
         description=plain_text(about, is_html=is_html),
         home_url=absolute(url, _link(found)),
-        self_url=absolute(url, links.get("self")),
         next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(_text(found, "generator")),
     )
