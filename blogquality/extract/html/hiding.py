@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from blogquality.extract.article.elements import ancestors
 from blogquality.extract.html.colors import background_of, color_of
 from blogquality.extract.html.page import Page
 
@@ -43,7 +44,7 @@ def hidden_elements(page: Page) -> list[HiddenElement]:
     """The outermost hidden elements, less menus and text for screen readers."""
     found: dict[int, HiddenElement] = {}
     for node, how in _candidates(page):
-        lineage = [node, *_ancestors(node)]
+        lineage = [node, *ancestors(node, _MAX_ANCESTORS)]
         near = (
             f"{n.tag} {n.attributes.get('class')} {n.id}"
             for n in lineage[:3]
@@ -62,7 +63,7 @@ def _candidates(page: Page) -> Iterator[tuple[LexborNode, str]]:
 
     def background(node: LexborNode, levels: int) -> str | None:
         if node.mem_id not in inherited:
-            parent = next(_ancestors(node), None) if levels else None
+            parent = next(ancestors(node), None) if levels else None
             inherited[node.mem_id] = background_of(node) or (
                 background(parent, levels - 1) if parent else None
             )
@@ -90,12 +91,3 @@ def _how(style: str) -> str:
     style = "".join(style.lower().split())
     trick = next((how for how, pattern in _TRICKS.items() if pattern.search(style)), "")
     return trick or ("not displayed" if _UNDISPLAYED.search(style) else "")
-
-
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    parent = node.parent
-    for _ in range(_MAX_ANCESTORS):
-        if parent is None or not parent.is_element_node:
-            return
-        yield parent
-        parent = parent.parent
