@@ -1,7 +1,6 @@
 """Tell what a theme or a plug-in has put among a post's text from what its author wrote."""
 
 import re
-from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -42,12 +41,7 @@ def is_unread(node: LexborNode, tag: str) -> bool:
         return False
     if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
         return True
-    return _is_for_screen_readers((given.get("class") or "")[:500])
-
-
-@lru_cache(maxsize=4_096)
-def _is_for_screen_readers(classes: str) -> bool:
-    return bool(_FOR_SCREEN_READERS.search(classes.lower()))
+    return bool(_FOR_SCREEN_READERS.search((given.get("class") or "")[:500].lower()))
 
 
 def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
@@ -71,22 +65,16 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
         return False
     # The id of a section repeats the words of its heading.
     names = names_of(node, with_id=not _starts_with_heading(node) or not layout.prose_in(node))
-    is_written, is_named_so = _read_names(names)
-    if is_written or tag == "figcaption" or _is_in_quote(node, tag):
+    if _WRITTEN.search(names) or tag == "figcaption" or _is_in_quote(node, tag):
         return False
-    if tag == "form" or (is_named_so and tag not in ("img", "figure")):
-        return tag in BLOCKS or _is_apart(node, layout)
+    if tag == "form" or (tag not in ("img", "figure") and _FURNITURE.search(names)):
+        return tag in BLOCKS or _is_apart(node)
     if layout.is_marked:
         return tag == "footer" or (tag == "header" and _holds_title(node, layout))
     if tag in ("div", "section", "aside", "ul") and _is_link_box(node, layout):
         return True
     zone = classify(tag, given).zone if tag in BLOCKS else None
     return zone in (Zone.CHROME, Zone.COMMENTS, Zone.NOTICE) and not layout.prose_in(node)
-
-
-@lru_cache(maxsize=4_096)
-def _read_names(names: str) -> tuple[bool, bool]:
-    return bool(_WRITTEN.search(names)), bool(_FURNITURE.search(names))
 
 
 def is_feed_footer(node: LexborNode, tag: str) -> bool:
@@ -123,7 +111,7 @@ def _is_in_quote(node: LexborNode, tag: str) -> bool:
     return tag in ("footer", "cite") and node.parent is not None and node.parent.tag == "blockquote"
 
 
-def _is_apart(node: LexborNode, layout: Layout) -> bool:
+def _is_apart(node: LexborNode) -> bool:
     """Whether an inline element is no part of a sentence, as `<span class="author">` may be."""
     beside = (node.prev, node.next)
     return not any(each and (each.text_content or "").strip() for each in beside)

@@ -85,8 +85,6 @@ _POST_WIDGET = re.compile(r"(?<!\S)widget blog(?= +blog\d| *$)", re.I)
 _DIGITS = re.compile(r"\d\d*")
 """No rule reads them, and without them most names have been seen before."""
 _OF_A_POST = name_pattern(r"(?:post|entry|article|hentry)s?")
-_BESIDE_CLASS = frozenset(("id", "role", "itemprop", "hidden", "style"))
-"""The other attributes that matter. Most elements have none of them."""
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 RUNNING = frozenset("p h2 h3 h4 h5 h6 pre blockquote article li dt dd figure -text".split())
 """The tags of running text. Their names never make them a region of the layout."""
@@ -96,8 +94,6 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
     """The zone and the label that an element claims for what it holds."""
     if not attributes or tag == "body":
         return _BY_TAG.get(tag, _NOTHING)
-    if _BESIDE_CLASS.isdisjoint(attributes):
-        return _by_class(tag, (attributes.get("class") or "")[:500])
     # A heading's id repeats its words, whatever they are.
     own_id = None if tag in HEADINGS else attributes.get("id")
     names = f"{attributes.get('class') or ''} {own_id or ''}"[:500]
@@ -112,22 +108,15 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
     return found
 
 
-@lru_cache(maxsize=4_096)
-def _by_class(tag: str, classes: str) -> Landmark:
-    return _classify(tag, "", _DIGITS.sub("0", classes))
-
-
 @lru_cache(maxsize=8192)
 def _classify(tag: str, role: str, names: str) -> Landmark:
     """A role outranks the tag, and the tag the names, unless those say comments or a notice."""
-    named = hinted = 0
-    for name in _POST_WIDGET.sub("", names).split() if "idget" in names else names.split():
-        its_rules, its_hints = _rules_met(name)
-        named, hinted = named | its_rules, hinted | its_hints
+    names = plain_names(_POST_WIDGET.sub("", names))
     zone = label = None
-    for n, (landmark, _, _) in enumerate(_BY_NAME if named or hinted else ()):
-        zone = zone or (landmark.zone if named >> n & 1 else None)
-        if not label and tag not in RUNNING and (named | hinted) >> n & 1:
+    for landmark, words, hints in _BY_NAME:
+        is_named = words.search(names)
+        zone = zone or (landmark.zone if is_named else None)
+        if not label and tag not in RUNNING and (is_named or (hints and hints.search(names))):
             label = landmark.label
     by_role, by_tag = _BY_ROLE.get(role, _NOTHING), _BY_TAG.get(tag, _NOTHING)
     if zone not in (Zone.NOTICE, Zone.COMMENTS):
@@ -136,20 +125,6 @@ def _classify(tag: str, role: str, names: str) -> Landmark:
         label = by_role.label or by_tag.label or label
     # The header of a post is not that of the page, but a <nav> to other posts is navigation.
     is_apart = label in (Label.COMMENTS, Label.SIDEBAR) or _NAVIGATION in (by_role, by_tag)
-    if not is_apart and hinted >> len(_BY_NAME):
+    if not is_apart and _OF_A_POST.search(names):
         label = None
     return Landmark(zone, label)
-
-
-@lru_cache(maxsize=16_384)
-def _rules_met(name: str) -> tuple[int, int]:
-    """As bits, the rules whose words a class or an id has, and those whose hints it has.
-
-    The bit after the last hint says that it speaks of a post.
-    """
-    name = plain_names(name)
-    named = hinted = 0
-    for n, (_, words, hints) in enumerate(_BY_NAME):
-        named |= bool(words.search(name)) << n
-        hinted |= bool(hints and hints.search(name)) << n
-    return named, hinted | bool(_OF_A_POST.search(name)) << len(_BY_NAME)
