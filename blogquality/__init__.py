@@ -19,21 +19,29 @@ if TYPE_CHECKING:
     from blogquality.items import BlogItem, PostItem
     from blogquality.pipelines.features import FeaturePipeline
     from blogquality.pipelines.posts import PostPipeline
-    from blogquality.posts.post import Post
+    from blogquality.platforms.api import ApiReply, PostsApi
+    from blogquality.platforms.base import Platform
+    from blogquality.posts.listings.page import ListingPage
+    from blogquality.posts.post import ListedPost, Post
     from blogquality.posts.reading import extract_post
     from blogquality.storage.capture import Capture
 
 __version__ = "0.1.0"
 __all__ = [
+    "ApiReply",
     "Blog",
     "BlogItem",
     "Capture",
     "Column",
     "CrawlFailed",
     "FeaturePipeline",
+    "ListedPost",
+    "ListingPage",
+    "Platform",
     "Post",
     "PostItem",
     "PostPipeline",
+    "PostsApi",
     "Summary",
     "UserError",
     "crawl",
@@ -49,7 +57,10 @@ _HOMES = {
     **dict.fromkeys(("BlogItem", "PostItem"), "items"),
     "Capture": "storage.capture",
     "CrawlFailed": "errors",
-    "Post": "posts.post",
+    **dict.fromkeys(("ListedPost", "Post"), "posts.post"),
+    "ListingPage": "posts.listings.page",
+    "Platform": "platforms.base",
+    **dict.fromkeys(("ApiReply", "PostsApi"), "platforms.api"),
     "extract_post": "posts.reading",
     "Summary": "crawling.summary",
     "UserError": "errors",

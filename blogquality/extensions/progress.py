@@ -12,6 +12,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
 from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sources.harvest import HarvestSource
 from blogquality.spiders.base import running_spider
 from blogquality.storage.heartbeat import end_heartbeat, write_heartbeat
 
@@ -81,14 +82,21 @@ class ProgressReporter:
         stats, (done, total) = self._run.stats, self._run.source.progress()
         requests = self._crawler.stats.get_value("downloader/request_count", stats.requests)
         text = f"{stats.blogs:,} blogs, {stats.rejected.total():,} rejected, {requests:,} requests"
-        if stats.posts:
-            text = f"{stats.posts:,} posts, {requests:,} requests"
+        bar, label = (done, total), text
+        if isinstance(self._run.source, HarvestSource):
+            bar = saved, known = self._run.source.post_progress()
+            text = f"{saved:,} of {known:,} posts, {requests:,} requests"
+            label = f"posts, {done:,} of {total:,} blogs, {requests:,} requests"
         if self._is_time_for("file", _FILE_SECONDS / 2):
             said = {"spider": self._spider.name, "done": done, "total": total, "text": text}
             write_heartbeat(self._folder, said)
         if self._bar:
             self._bar.update(
-                self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True
+                self._bar.task_ids[0],
+                completed=bar[0],
+                total=bar[1],
+                description=label,
+                refresh=True,
             )
         elif self._is_time_for("line", _LINE_SECONDS):
             print(f"{done:,} of {total:,} seeds: {text}", file=sys.stderr, flush=True)

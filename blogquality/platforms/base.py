@@ -1,6 +1,11 @@
 """The description of a platform, which each module of this package fills in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.page import Page
+from blogquality.platforms.api import PostsApi
 
 
 @dataclass(frozen=True)
@@ -17,3 +22,23 @@ class Platform:
     """Texts in a page's HTML, any of which shows the platform where no generator tag names one."""
     feed: str = ""
     """The path of its feed below the blog's folder, which is tried if a page names no feed."""
+
+    # Where its posts are listed
+    api: PostsApi | None = None
+    """Lists its posts for a harvest, and for a visit's count of them."""
+    counting_api: PostsApi | None = None
+    """A lighter query that serves the count in place of `api`, with the oldest posts first."""
+    sitemaps: tuple[str, ...] = ("sitemap.xml",)
+    """The usual names of its sitemap, the likeliest first, for when robots.txt names none."""
+    sitemap_urls: Callable[[Page], list[str]] | None = None
+    """In place of `sitemaps`, if the URLs depend on the home page."""
+    older_feed_url: Callable[[Feed], str | None] | None = None
+    """The next page of a feed that names none. It is asked about any blog's feed, so it must
+    recognise this platform's."""
+    oldest_feed_url: Callable[[Feed], str | None] | None = None
+    """The page of the blog's feed that has its first post."""
+    next_page_url: Callable[[Page], str | None] | None = None
+    """The next page of an HTML listing, if its pager is unusual. It is asked about any blog's
+    pages, so it must recognise this platform's pager."""
+    has_attachment_pages: bool = False
+    """Whether any URL below a post's is that of an attachment, and so no post."""

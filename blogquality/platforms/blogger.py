@@ -1,9 +1,44 @@
 """Blogger, at blogspot.com and on own domains."""
 
+import re
+
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
+
+_FEED_URL = re.compile(r"/feeds/(?:\d+/)?posts/(?:default|summary|full)/?(?:\?|$)")
+_START_INDEX = re.compile(r"([?&]start-index=)([0-9]{1,7})")
+
+
+def _older_feed_url(feed: Feed) -> str | None:
+    start = int(match[2]) if (match := _START_INDEX.search(feed.url)) else 1
+    return _feed_from(feed, start + len(feed.entries)) if feed.entries else None
+
+
+def _oldest_feed_url(feed: Feed) -> str | None:
+    return _feed_from(feed, feed.total) if feed.total else None
+
+
+def _feed_from(feed: Feed, index: int) -> str | None:
+    """The page that starts with this entry, the newest being 1; None for another's feed."""
+    if not _FEED_URL.search(feed.url):
+        return None
+    if _START_INDEX.search(feed.url):
+        return _START_INDEX.sub(lambda match: f"{match[1]}{index}", feed.url, count=1)
+    return f"{feed.url}{'&' if '?' in feed.url else '?'}start-index={index}"
+
+
+def _next_page_url(page: Page) -> str | None:
+    """On a post's page the same link leads to the post before, whose URL has no query."""
+    href = page.attribute("a.blog-pager-older-link[href*='?']", "href")
+    return page.resolve(href) if href else None
+
 
 BLOGGER = Platform(
     name="blogger",
     traces=("blogger.com/static/", "blogger.com/feeds/"),
     feed="feeds/posts/default",
+    older_feed_url=_older_feed_url,
+    oldest_feed_url=_oldest_feed_url,
+    next_page_url=_next_page_url,
 )

@@ -5,4 +5,5 @@ from blogquality.platforms.base import Platform
 GHOST = Platform(
     name="ghost",
     feed="rss/",
+    sitemaps=("sitemap-posts.xml", "sitemap.xml"),
 )

@@ -1,7 +1,7 @@
 """The list of platforms, and which of them made a page."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from blogquality.extract.html.page import Page
 from blogquality.platforms import static_sites
@@ -33,7 +33,12 @@ class Platforms:
 
     def __init__(self, own: Iterable[Platform] = ()) -> None:
         self.own = tuple(own)
-        self._by_name = {each.name: each for each in (*SHIPPED, *self.own)}
+        self._by_name = {each.name: each for each in (*self.own, *SHIPPED)}
+        self._by_name |= {each.name: each for each in self.own}  # in place of a shipped namesake
+
+    def __iter__(self) -> Iterator[Platform]:
+        """All of them, the user's own first."""
+        return iter(self._by_name.values())
 
     def named(self, name: str | None) -> Platform:
         """The platform with this name, or else one of which only the name is known."""

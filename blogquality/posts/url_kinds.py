@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from blogquality.extract import urls
 from blogquality.extract.html.topics import TOPIC_WORDS
+from blogquality.platforms.base import Platform
 from blogquality.posts.dates import archive_date, date_before_name
 from blogquality.posts.identity import POST_FOLDERS, TOPIC_FOLDERS, post_key, post_url, with_query
 
@@ -101,17 +102,14 @@ def page_number(url: str) -> tuple[str, int]:
 
 
 class UrlClassifier:
-    """Sorts a blog's URLs, by the shapes of a few that are known to be its posts.
-
-    With `engine="wordpress"`, whatever lies below a post's URL is one of its attachments.
-    """
+    """Sorts a blog's URLs, by the shapes of a few that are known to be its posts."""
 
     def __init__(
-        self, home_url: str, known_posts: Sequence[str], engine: str | None = None
+        self, home_url: str, known_posts: Sequence[str], platform: Platform | None = None
     ) -> None:
         self._home_url, self._site = home_url, urls.site_of(home_url)
         self._folder = unquote(urls.folder_of(home_url))
-        self._has_attachments = engine == "wordpress"
+        self._has_attachments = bool(platform and platform.has_attachment_pages)
         known = [post_url(url) for url in known_posts if urls.site_of(url) == self._site]
         kinds = [(url, self._plain_kind(url)) for url in known]
         # Posts may have URLs that are archives or topics elsewhere, such as /2024/05/17/.

@@ -1,17 +1,17 @@
 """What an outcome keeps of one batch of a harvest. docs/collection.md gives the format."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from types import MappingProxyType
 from typing import Any, NamedTuple, Self
+
+from blogquality.posts.post import ListedPost
 
 PAGE_ROLE = "harvested page"
 """The role of a fetch of a page that may be a post."""
 
 
 class LeadKind(StrEnum):
-    """What an address is taken for, until it is fetched. The order is that of fetching."""
+    """What a URL is taken for, until it is fetched. The order is that of fetching."""
 
     FEED = "feed"
     HOME = "home"
@@ -27,9 +27,9 @@ class LeadKind(StrEnum):
     LISTED = "listed"
     """A post by the look of a listing."""
     LIKELY = "likely"
-    """It has an address like those of the known posts."""
+    """It has a URL like those of the known posts."""
     POSSIBLE = "possible"
-    """The same, on a blog whose other pages have such addresses too."""
+    """Its URL is like those of the known posts, but so are those of the blog's other pages."""
     UNUSUAL = "unusual"
     DATE_ARCHIVE = "date archive"
     TOPIC = "topic"
@@ -41,7 +41,7 @@ class LeadKind(StrEnum):
 
 
 class LeadSource(StrEnum):
-    """Where an address was found."""
+    """Where a URL was found."""
 
     API = "api"
     FEED = "feed"
@@ -52,7 +52,7 @@ class LeadSource(StrEnum):
 
 
 class StepResult(StrEnum):
-    """What came of an address."""
+    """What came of a URL."""
 
     POST = "post"
     SAVED = "saved"
@@ -62,38 +62,40 @@ class StepResult(StrEnum):
     """It redirects, or is a copy; its one lead is the page itself."""
     REFUSED = "refused"
     FAILED = "failed"
-    """For the time being."""
+    """It has failed for the time being."""
 
 
 class HarvestLead(NamedTuple):
-    """An address that a harvest has come upon."""
+    """A URL that a harvest has come upon."""
 
     url: str
     kind: LeadKind
     source: LeadSource = LeadSource.LINK
     version: str | None = None
     """Changes when the source says that the page has: a time of update, or a digest."""
-    listed: Mapping[str, Any] = MappingProxyType({})
-    """Any of `title`, `published_at`, `author` and `tags`."""
+    post: ListedPost | None = None
+    """What an API or a feed says of it."""
 
     def to_json(self) -> list[Any]:
-        return [*self[:4], dict(self.listed)]
+        return [*self[:4], self.post.to_json() if self.post else {}]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> Self:
-        return cls(data[0], LeadKind(data[1]), LeadSource(data[2]), *data[3:])
+        url, kind, source, version, said = data
+        post = ListedPost.from_json(url, said) if said else None
+        return cls(url, LeadKind(kind), LeadSource(source), version, post)
 
 
 @dataclass
 class Step:
-    """One address that a batch has dealt with."""
+    """One URL that a batch has dealt with."""
 
     url: str
     kind: LeadKind
     result: StepResult
     detail: str = ""
     leads: list[HarvestLead] = field(default_factory=list)
-    """Less those that an earlier step of the batch has given."""
+    """The URLs that it leads to, less those that an earlier step of the batch has given."""
     total: int | None = None
     """How many posts an API says that the blog has."""
 
@@ -113,7 +115,7 @@ class SavedPost(NamedTuple):
     url: str
     """Of the capture that has the page."""
     listed: dict[str, Any]
-    """Any of `title`, `published_at` (ISO 8601), `author` and `tags`, from an API or a pipeline."""
+    """The JSON of a `ListedPost`, from an API or a pipeline. Null is a field that was removed."""
     extra: dict[str, Any]
     """What users' pipelines have added."""
     is_dropped: bool = False
@@ -122,7 +124,7 @@ class SavedPost(NamedTuple):
 
 @dataclass
 class HarvestBatch:
-    """The addresses that a batch has dealt with, and the further ones that it has come upon."""
+    """The URLs that a batch has dealt with, and the further ones that it has come upon."""
 
     posts: list[SavedPost] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -132,6 +134,8 @@ class HarvestBatch:
     max_posts: int | None = None
     is_brief: bool = False
     """Whether older pages of the feed are read only while they have unknown posts."""
+    is_processed: bool = False
+    """Whether a pipeline for posts was running. If none was, a post keeps its last `extra`."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"steps": [step.to_json() for step in self.steps]}
@@ -140,4 +144,5 @@ class HarvestBatch:
     def from_json(cls, data: dict[str, Any]) -> Self:
         posts = [SavedPost(*post) for post in data["posts"]]
         steps = [Step.from_json(step) for step in data["steps"]]
-        return cls(posts, steps, data["sweep"], data["assets"], data["max_posts"], data["is_brief"])
+        options = {name: data[name] for name in ("sweep", "assets", "max_posts", "is_brief")}
+        return cls(posts, steps, is_processed=data.get("is_processed", False), **options)

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
-from blogquality.posts.listings.last_page import LastPageSearch, ListingPage
+from blogquality.posts.listings.last_page import LastPageSearch
+from blogquality.posts.listings.pagination import HtmlListingPage
+from blogquality.posts.post import ListedPost
 
 from harvesting import publish
 from support import NOW, robots, targets
@@ -150,10 +152,13 @@ def test_the_search_for_the_last_page_is_right_or_gives_up(size, pages, rest, na
     total = (pages - 1) * size + min(rest, size)
 
     def page(n):
-        posts = {str(k): str(k) for k in range((n - 1) * size, min(total, n * size))}
-        further = [f"http://a.test/page/{n + 1}/"] if n < pages else []
-        last = pages if names_last and further else None
-        return ListingPage(f"http://a.test/page/{n}/", posts, [], further, last)
+        numbers = range((n - 1) * size, min(total, n * size))
+        return HtmlListingPage(
+            [ListedPost(f"http://a.test/{k}") for k in numbers],
+            next_url=f"http://a.test/page/{n + 1}/" if n < pages else None,
+            url=f"http://a.test/page/{n}/",
+            last_number=pages if names_last and n < pages else None,
+        )
 
     search = LastPageSearch(page(1))
     while url := search.next_url():

@@ -4,9 +4,10 @@ import pytest
 
 from blogquality.demo.server import Reply
 from blogquality.extract.feeds import autodiscovery
-from blogquality.extract.feeds.paging import older_page_url
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.placeholder_hosts import is_placeholder, on_own_host
+from blogquality.platforms.recognition import Platforms
+from blogquality.posts.listings.feeds import older_page_url
 from blogquality.posts.listings.sitemaps import read_sitemap
 
 from fakeweb import FakeFetcher
@@ -257,9 +258,9 @@ def test_what_a_feed_and_a_sitemap_name_on_localhost():
     paged = (
         f'<feed xmlns="http://www.w3.org/2005/Atom"><link rel="next" href="{LOCAL[0]}/2"/></feed>'
     )
-    assert older_page_url(parse_feed(SITE + "/f", paged.encode())) == SITE + "/2"
+    assert older_page_url(parse_feed(SITE + "/f", paged.encode()), Platforms()) == SITE + "/2"
     index = f"<sitemapindex><sitemap><loc>{LOCAL[0]}/en/sitemap.xml</loc></sitemap></sitemapindex>"
-    ((part, _),) = read_sitemap(SITE + "/sitemap.xml", index.encode()).sitemaps
+    (part,) = read_sitemap(SITE + "/sitemap.xml", index.encode(), SITE).parts
     assert part == SITE + "/en/sitemap.xml"
 
 

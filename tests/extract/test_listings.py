@@ -10,8 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.errors import Refusal
+from blogquality.platforms.api import ApiReply
+from blogquality.platforms.wordpress import WORDPRESS
 from blogquality.posts.identity import post_url
-from blogquality.posts.listings import wordpress_posts
+from blogquality.posts.listings.apis import read_api
 from blogquality.posts.listings.sitemaps import read_sitemap
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind
 
@@ -45,24 +47,28 @@ def test_a_sitemap_gives_its_addresses_however_it_is_written(paths, form, start,
     written = (escape(url) if form == "escaped" else form.format(url) for url in addresses)
     items = "".join(f"<url><loc>{k}</loc><image:loc>/i.png</image:loc></url>" for k in written)
     body = f"{start}<urlset>{items}</urlset>".encode()
-    sitemap = read_sitemap(HOME, gzip.compress(body) if is_zipped else body)
-    assert ([url for url, _ in sitemap.pages], sitemap.is_cut) == (addresses, False)
-    assert read_sitemap(HOME, body[:-12]).is_cut
+    sitemap = read_sitemap(HOME, gzip.compress(body) if is_zipped else body, HOME)
+    assert ([k.url for k in sitemap.posts], sitemap.is_cut) == (addresses, False)
+    assert read_sitemap(HOME, body[:-12], HOME).is_cut
+
+
+def reply_of(answer):
+    return ApiReply(HOME, json.dumps(answer).encode(), lambda header: "1")
 
 
 @given(st.lists(JSON, max_size=3))
 def test_any_answer_of_an_api_is_read_or_refused(answer):
-    body = json.dumps(answer).encode()
+    reply = reply_of(answer)
     with suppress(Refusal):
-        assert all(k.url.startswith(HOME) for k in wordpress_posts.read_posts(HOME, body))
+        assert all(k.url.startswith(HOME) for k in read_api(reply, [WORDPRESS.api]).posts)
     with suppress(Refusal):
-        assert len(wordpress_posts.read_census(body)) == len(answer)
+        assert len(read_api(reply, [WORDPRESS.counting_api]).posts) == len(answer)
 
 
 def test_the_api_gives_the_blogs_own_offset():
     item = {"link": "/a", "date": "2020-01-01T01:00:00", "date_gmt": "2019-12-31T19:30:00"}
-    (post,) = wordpress_posts.read_posts(HOME, json.dumps([item]).encode())
-    assert post.listed == {"published_at": "2020-01-01T01:00:00+05:30"}
+    (post,) = read_api(reply_of([item]), [WORDPRESS.api]).posts
+    assert post.to_json() == {"published_at": "2020-01-01T01:00:00+05:30"}
 
 
 @pytest.mark.parametrize(
@@ -81,7 +87,7 @@ def test_the_api_gives_the_blogs_own_offset():
     ],
 )
 def test_the_kind_of_an_address(path, kind):
-    assert UrlClassifier(HOME, [HOME + "2020/01/moss/"], "wordpress").kind_of(HOME + path) is kind
+    assert UrlClassifier(HOME, [HOME + "2020/01/moss/"], WORDPRESS).kind_of(HOME + path) is kind
 
 
 @pytest.mark.parametrize(

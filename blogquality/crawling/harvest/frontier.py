@@ -1,13 +1,14 @@
-"""The addresses that a blog's harvest knows, kept on disk. They follow from its batches alone."""
+"""The URLs that a blog's harvest knows, kept on disk. They follow from its batches alone."""
 
 import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from blogquality.extract import urls
+from blogquality.posts.post import ListedPost
 from blogquality.storage.harvests import (
     HarvestBatch,
     HarvestLead,
@@ -22,12 +23,13 @@ WAITING, EARLIER = "waiting", "earlier"
 """The states besides a step's results. A listing is `earlier` if this sweep has yet to meet it."""
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
-CREATE TABLE addresses (
+CREATE TABLE urls (
     blog INT, key TEXT, url TEXT, rank INT, state TEXT, is_fetched INT DEFAULT 0,
-    sources INT DEFAULT 0, versions TEXT DEFAULT '{}', listed TEXT DEFAULT '{}',
+    sources INT DEFAULT 0, versions TEXT DEFAULT '{}',
+    from_api TEXT, from_feed TEXT,
     barren INT DEFAULT 0, tries INT DEFAULT 0, has_assets INT DEFAULT 0, detail TEXT DEFAULT '',
     was_post INT DEFAULT 0, UNIQUE (blog, key));
-CREATE INDEX queue ON addresses (blog, state, rank);
+CREATE INDEX queue ON urls (blog, state, rank);
 """
 KINDS = list(LeadKind)
 RANKS = {kind: n for n, kind in enumerate(KINDS)}
@@ -40,19 +42,32 @@ _MAY_RETURN = (
     f"OR rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]} "
     f"AND sources <> {BITS[LeadSource.LINK]}"
 )
+_SAID = ("from_api", "from_feed")
+"""The columns that hold a ListedPost as JSON."""
 _BARREN_PAGES = 2
+"""In a first sweep, a listing is followed past so many pages in a row without a new post."""
 _numbers = count()
 
 
-class Address(NamedTuple):
-    """A row of the frontier."""
+class FrontierUrl(NamedTuple):
+    """One URL of a frontier, and what the API and the feed have said of it."""
 
     url: str
     kind: LeadKind
-    is_fetched: bool
-    listed: dict[str, dict[str, Any]]
-    """What the API and the feed have said of it, by source."""
-    detail: str
+    from_api: ListedPost
+    from_feed: ListedPost
+    is_fetched: bool = False
+    detail: str = ""
+
+    def to_json(self) -> list[Any]:
+        """What the batch that fetches it needs to know."""
+        return [self.url, self.kind, self.from_api.to_json(), self.from_feed.to_json()]
+
+    @classmethod
+    def from_json(cls, data: list[Any]) -> Self:
+        url, kind, *said = data
+        from_api, from_feed = (ListedPost.from_json(url, each) for each in said)
+        return cls(url, LeadKind(kind), from_api, from_feed)
 
 
 def open_database() -> sqlite3.Connection:
@@ -75,7 +90,7 @@ def twin_of(key: str) -> str:
 
 
 class Frontier:
-    """One blog's addresses, each with its state, in the order in which they were found."""
+    """One blog's URLs, each with its state, in the order in which they were found."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._blog = database, next(_numbers)
@@ -84,18 +99,18 @@ class Frontier:
         self.total: int | None = None
         """How many posts the API says that there are."""
         self.hits: Counter[LeadKind] = Counter()
-        """For each kind, its addresses that were posts, or led to unknown ones."""
+        """For each kind, its URLs that were posts, or led to unknown ones."""
         self.misses: Counter[LeadKind] = Counter()
         self.pages: Counter[LeadSource] = Counter()
         """For each listing, its pages that added to it."""
         self.waste = 0
         """In this sweep, the pages that were fetched and are no posts."""
         self.stale = 0
-        """In this sweep, the addresses in listings that are gone, refused or moved."""
+        """In this sweep, the URLs in listings that are gone, refused or moved."""
         self._feed_pages: set[int] = set()
 
     def close(self) -> None:
-        self._execute("DELETE FROM addresses WHERE blog = ?")
+        self._execute("DELETE FROM urls WHERE blog = ?")
 
     def begin_sweep(self, sweep: int, starts: Sequence[HarvestLead], *, is_brief: bool) -> None:
         """Read the listings again, and try again what may have been mended."""
@@ -192,34 +207,34 @@ class Frontier:
         return is_new
 
     def _inherit(self, row: sqlite3.Row, leads: Sequence[HarvestLead], result: StepResult) -> None:
-        """What the listings say of an address holds for the one that it leads to."""
+        """What the listings say of a URL holds for the one that it leads to."""
         for lead in leads:
             self._add(lead)
             key = self._key_for(lead)
             target = self._row(key)
-            listed = json.loads(row["listed"]) | json.loads(target["listed"])
+            said = {column: target[column] or row[column] for column in _SAID}
             state = result if result is StepResult.POST else target["state"]
             if state == StepResult.MOVED and row["is_fetched"]:  # the redirect has turned round
                 state = WAITING if target["tries"] < 2 else state
             sources = row["sources"] | target["sources"]
-            self._set(key, target, state, sources=sources, listed=json.dumps(listed))
+            self._set(key, target, state, sources=sources, **said)
 
     def _add(self, lead: HarvestLead, barren: int = 0) -> str | None:
-        """Says `post` for an address that is new and looks like a post, and else `source` if it
-        is new to its source."""
+        """Returns "post" for a new URL that looks like a post, "source" for any other that this
+        source had not listed yet, and else None."""
         key, rank, bit = self._key_for(lead), RANKS[lead.kind], BITS[lead.source]
         if is_new := not (row := self._row(key)):
             self._execute(
-                "INSERT INTO addresses (blog, key, url, rank, state) VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO urls (blog, key, url, rank, state) VALUES (?, ?, ?, ?, ?)",
                 *(key, lead.url, rank, WAITING),
             )
             row = self._row(key)
-        versions, listed = json.loads(row["versions"]), json.loads(row["listed"])
+        versions, said = json.loads(row["versions"]), {}
         was, state = versions.get(lead.source), row["state"]
         if lead.version:
             versions[lead.source] = lead.version
-        if lead.listed:
-            listed[lead.source] = dict(lead.listed)
+        if lead.post and (fields := lead.post.to_json()):
+            said[f"from_{lead.source}"] = json.dumps(fields)
         if lead.kind.is_candidate:
             has_changed = bool(was and lead.version and was != lead.version)
             is_vouched = rank < row["rank"] and rank <= RANKS[LeadKind.LISTED] and state != "post"
@@ -234,30 +249,31 @@ class Frontier:
             rank=min(rank, row["rank"]),
             sources=row["sources"] | bit,
             versions=json.dumps(versions),
-            listed=json.dumps(listed),
             barren=barren,
+            **said,
         )
         if is_new and rank <= RANKS[LeadKind.POSSIBLE]:
             return "post"
         return None if row["sources"] & bit else "source"
 
-    def addresses(self, condition: str, limit: int = -1, order: str = "rank") -> Iterator[Address]:
-        sql = f"SELECT * FROM addresses WHERE blog = ? AND {condition} ORDER BY {order}, rowid"
+    def select(self, condition: str, limit: int = -1, order: str = "rank") -> Iterator[FrontierUrl]:
+        sql = f"SELECT * FROM urls WHERE blog = ? AND {condition} ORDER BY {order}, rowid"
         for row in self._execute(f"{sql} LIMIT {limit}"):
-            listed, kind = json.loads(row["listed"]), KINDS[row["rank"]]
-            yield Address(row["url"], kind, bool(row["is_fetched"]), listed, row["detail"])
+            said = (json.loads(row[column] or "{}") for column in _SAID)
+            found = FrontierUrl.from_json([row["url"], KINDS[row["rank"]], *said])
+            yield found._replace(is_fetched=bool(row["is_fetched"]), detail=row["detail"])
 
-    def waiting(self, kind: LeadKind, limit: int) -> list[Address]:
+    def waiting(self, kind: LeadKind, limit: int) -> list[FrontierUrl]:
         """The oldest months come first, since a listing that is cut short lacks those."""
         order = "url" if kind is LeadKind.DATE_ARCHIVE else "rank"
-        return list(self.addresses(f"state = '{WAITING}' AND rank = {RANKS[kind]}", limit, order))
+        return list(self.select(f"state = '{WAITING}' AND rank = {RANKS[kind]}", limit, order))
 
     def count(self, condition: str) -> int:
-        sql = f"SELECT count(*) FROM addresses WHERE blog = ? AND {condition}"
+        sql = f"SELECT count(*) FROM urls WHERE blog = ? AND {condition}"
         return int(self._execute(sql).fetchone()[0])
 
     def _row(self, key: str) -> Any:
-        return self._execute("SELECT * FROM addresses WHERE blog = ? AND key = ?", key).fetchone()
+        return self._execute("SELECT * FROM urls WHERE blog = ? AND key = ?", key).fetchone()
 
     def _set(self, key: str, row: sqlite3.Row, state: str, **values: object) -> None:
         self.posts += (state == StepResult.POST) - (row["state"] == StepResult.POST)
@@ -267,17 +283,17 @@ class Frontier:
         if changed:
             columns = ", ".join(f"{name} = ?{n}" for n, name in enumerate(changed, 3))
             self._execute(
-                f"UPDATE addresses SET {columns} WHERE blog = ?1 AND key = ?2",
+                f"UPDATE urls SET {columns} WHERE blog = ?1 AND key = ?2",
                 key,
                 *changed.values(),
             )
 
     def _update(self, change: str, condition: str, *parameters: object) -> int:
-        sql = f"UPDATE addresses SET {change} WHERE blog = ? AND {condition}"
+        sql = f"UPDATE urls SET {change} WHERE blog = ? AND {condition}"
         return self._execute(sql, *parameters).rowcount
 
     def _execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
-        with as_os_error("the harvest's addresses"):
+        with as_os_error("the harvest's URLs"):
             return self._database.execute(sql, (self._blog, *parameters))
 
 

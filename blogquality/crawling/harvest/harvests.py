@@ -5,12 +5,11 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from blogquality.crawling.harvest.frontier import Address, open_database
+from blogquality.crawling.harvest.frontier import open_database
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Collection
-from blogquality.storage.harvests import LeadSource
 from blogquality.storage.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -40,35 +39,30 @@ class HarvestPlanner:
             return None
         details = {
             "home": plan.home_url,
-            "engine": plan.engine,
+            "platform": plan.platform_name,
             "has_row": plan.commit.rejection is None,
             "sweep": plan.frontier.sweep,
             "assets": plan.assets,
             "max_posts": plan.max_posts,
             "is_brief": plan.is_brief,
             "known_posts": plan.known_posts(),
-            "tasks": list(map(_task, batch)),
+            "tasks": [task.to_json() for task in batch],
             "captures": self._captures([k.url for k in batch if k.is_fetched and plan.has_past]),
         }
         return VisitSpec(plan.commit.seed, "harvest", details)
 
-    def _captures(self, addresses: list[str]) -> list[dict[str, Any]]:
-        if not addresses:
+    def _captures(self, fetched: list[str]) -> list[dict[str, Any]]:
+        if not fetched:
             return []
         from blogquality.crawling.recrawl.last_captures import captures_at
 
-        return captures_at(self._index, addresses)
+        return captures_at(self._index, fetched)
 
     @cached_property
     def _index(self) -> "Index":
-        """Only a run that fetches an address again needs it."""
+        """Only a run that fetches a URL again needs it."""
         from blogquality.storage.index.store import Index
 
         index = self._given_index or self._resources.enter_context(Index(self._collection.path))
         index.update_captures()
         return index
-
-
-def _task(address: Address) -> list[Any]:
-    said = (address.listed.get(source, {}) for source in (LeadSource.API, LeadSource.FEED))
-    return [address.url, address.kind, *said]

@@ -1,25 +1,27 @@
-"""The further addresses that a feed, a sitemap, an API's answer or a page gives a harvest."""
+"""The URLs that a listing or a page gives a harvest, each with a guess at what it leads to."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator
 
 from blogquality.extract import urls
-from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
-from blogquality.posts.dates import archive_date, is_usable
-from blogquality.posts.entries import entry_address, is_post_entry, newest_first
+from blogquality.platforms.base import Platform
+from blogquality.platforms.recognition import Platforms
+from blogquality.posts.dates import archive_date
 from blogquality.posts.identity import post_url
-from blogquality.posts.listings.archives import archive_pages, next_pages
-from blogquality.posts.listings.sitemaps import Sitemap, sitemap_kind
-from blogquality.posts.marks import marks_of
+from blogquality.posts.listings.archives import archive_pages
+from blogquality.posts.listings.page import ListingPage
+from blogquality.posts.listings.pagination import read_html_listing
+from blogquality.posts.listings.sitemaps import SitemapPage
 from blogquality.posts.page_kinds import titled_links
+from blogquality.posts.post import ListedPost
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind, page_number
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
+_KNOWN_POSTS = 30
 _MAX_DEPTH, _MAX_REPEATS = 12, 2
 _ARCHIVES = 3
 _MISJOINED = re.compile(r"/www\.|\.(?:com|org|net|edu|gov)/.|/page/\d+/(?!index\.).")
@@ -31,66 +33,54 @@ _CHAINS = {
     LeadKind.DATE_ARCHIVE: (LeadKind.DATE_ARCHIVE, LeadSource.ARCHIVE),
     LeadKind.TOPIC: (LeadKind.TOPIC, LeadSource.LINK),
 }
+"""For each kind of HTML listing: the kind of its next page, and the source of its posts."""
 
 
-def feed_leads(feed: Feed, home_url: str, at: datetime) -> Iterator[HarvestLead]:
-    marks = {id(entry): mark for entry, mark in zip(feed.entries, marks_of(feed), strict=True)}
-    seen = {urls.identity(home_url)}  # of entries that share a page, the newest speaks for it
-    for entry in newest_first(feed, at):
-        url = entry_address(entry, feed, home_url)
-        if url and urls.identity(url) not in seen and is_post_entry(entry, url, home_url):
-            seen.add(urls.identity(url))
-            date = entry.date.isoformat() if entry.date and is_usable(entry.date, at) else None
-            said = {"title": entry.title, "published_at": date, "author": entry.author}
-            listed = {k: v for k, v in (said | {"tags": list(entry.categories)}).items() if v}
-            mark = marks[id(entry)]
-            version = f"{mark.title}{mark.text}"
-            yield HarvestLead(post_url(url), LeadKind.NAMED, LeadSource.FEED, version, listed)
+def named_leads(page: ListingPage, source: LeadSource, next_kind: LeadKind) -> list[HarvestLead]:
+    """The posts in a feed or an API's reply, and its next page if it has any post."""
+    leads = [HarvestLead(k.url, LeadKind.NAMED, source, k.version, k) for k in page.posts]
+    return [*leads, HarvestLead(page.next_url, next_kind)] if leads and page.next_url else leads
 
 
 class LeadFinder:
-    """Finds leads on one blog, by the addresses of some of its posts."""
+    """Sorts the URLs in one blog's sitemaps and pages, by their likeness to some known posts'."""
 
-    def __init__(self, home_url: str, known_posts: Sequence[str], engine: str | None) -> None:
-        self._home_url = home_url
-        self._addresses = UrlClassifier(home_url, known_posts, engine)
-        self._depths = {_depth(url) for url in known_posts}
+    def __init__(self, home_url: str, platform: Platform, platforms: Platforms) -> None:
+        self._home_url, self._platform, self._platforms = home_url, platform, platforms
+        self.known_posts: list[str] = []
+        self.learn([])
 
-    def in_sitemap(self, sitemap: Sitemap, url: str) -> Iterator[HarvestLead]:
-        for part, at in sitemap.post_sitemaps:
-            yield HarvestLead(
-                part, LeadKind.SITEMAP, LeadSource.SITEMAP, at.isoformat() if at else None
-            )
-        is_listed = sitemap_kind(url) == "posts"
-        for page, at in sitemap.pages:
-            if lead := self._lead(
-                self._on_site(page, url), LeadSource.SITEMAP, is_listed=is_listed
-            ):
-                yield lead._replace(version=at.isoformat() if at else None)
+    def learn(self, posts: Iterable[str]) -> None:
+        """Take note of URLs that are surely posts."""
+        known = self.known_posts = list(dict.fromkeys([*posts, *self.known_posts]))[:_KNOWN_POSTS]
+        self._classifier = UrlClassifier(self._home_url, known, self._platform)
+        self._depths = set(map(_depth, known))
 
-    def _on_site(self, url: str, sitemap_url: str) -> str:
-        """A generated sitemap may name `localhost`, or a host that the blog has left."""
-        is_ours = urls.site_of(sitemap_url) == urls.site_of(self._home_url)
-        return urls.moved_to(url, self._home_url) if is_ours else url
+    def in_sitemap(self, sitemap: SitemapPage) -> Iterator[HarvestLead]:
+        for url, version in (sitemap.parts or {}).items():
+            yield HarvestLead(url, LeadKind.SITEMAP, LeadSource.SITEMAP, version)
+        for post in sitemap.posts:
+            if lead := self._lead(post.url, LeadSource.SITEMAP, is_listed=sitemap.has_only_posts):
+                yield lead._replace(version=post.version)
 
     def in_listing(self, page: Page, kind: LeadKind) -> Iterator[HarvestLead]:
-        """Its posts, its further pages, and for the home page the archives."""
-        further, source = _CHAINS.get(kind, (LeadKind.TOPIC, LeadSource.LINK))
-        following = next_pages(page)
-        yield from (HarvestLead(url, further) for url in following[:1])
-        if kind is LeadKind.HOME:
-            whole = [url for url in archive_pages(page) if not archive_date(url)]
-            yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
-            following += whole
-        titled, is_archive = titled_links(page), source is LeadSource.ARCHIVE
+        """Its next page, its posts and other links, and for the home page the archives."""
+        next_kind, source = _CHAINS[kind]
+        listed = set(titled_links(page))
+        if source is LeadSource.ARCHIVE:
+            listed |= {link.url for link in page.links if page.zone_of(link) is not Zone.CHROME}
+        listing = read_html_listing(page, list(map(ListedPost, listed)), self._platforms)
+        if listing.next_url:
+            yield HarvestLead(listing.next_url, next_kind)
+        archives = archive_pages(page)
+        whole = [url for url in archives if not archive_date(url)] if kind is LeadKind.HOME else []
+        yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
+        listings = {*listing.later_urls, *whole}
         for link in page.links:
-            if link.is_internal and link.url not in following:
-                is_content = page.zone_of(link) is not Zone.CHROME
-                is_listed = link.url in titled or (is_archive and is_content)
-                if lead := self._lead(link.url, source, is_listed=is_listed):
-                    yield lead
-        dated = (url for url in archive_pages(page) if archive_date(url))
-        yield from (HarvestLead(url, LeadKind.DATE_ARCHIVE) for url in dated)
+            is_new = link.is_internal and link.url not in listings
+            if is_new and (lead := self._lead(link.url, source, is_listed=link.url in listed)):
+                yield lead
+        yield from (HarvestLead(k, LeadKind.DATE_ARCHIVE) for k in archives if archive_date(k))
 
     def in_post(self, page: Page) -> Iterator[HarvestLead]:
         for link in page.links:
@@ -102,16 +92,16 @@ class LeadFinder:
             yield HarvestLead(url, LeadKind.ABOUT)
 
     def may_be_post(self, url: str) -> bool:
-        return self._addresses.may_be_post(url)
+        return self._classifier.may_be_post(url)
 
     def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> HarvestLead | None:
         url = post_url(url)
         if _is_runaway(url) or (not is_listed and _MISJOINED.search(urls.path_of(url))):
             return None
-        match self._addresses.kind_of(url):
+        match self._classifier.kind_of(url):
             case UrlKind.POST:
                 return HarvestLead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
-            case UrlKind.POSSIBLE if self._addresses.has_telling_shape:
+            case UrlKind.POSSIBLE if self._classifier.has_telling_shape:
                 return HarvestLead(url, LeadKind.UNUSUAL, source)
             case UrlKind.POSSIBLE if is_listed:
                 return HarvestLead(url, LeadKind.LISTED, source)

@@ -9,17 +9,18 @@ from blogquality.crawling.harvest.frontier import (
     BITS,
     RANKS,
     WAITING,
-    Address,
     Frontier,
+    FrontierUrl,
     key_of,
     twin_of,
 )
+from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET
 from blogquality.errors import Cause
 from blogquality.storage.commits import Commit
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, StepResult
 from blogquality.storage.outcome import Outcome
 
-BATCH = 25
+BATCH = HARVEST_BUDGET.documents
 _TRIES = 2
 _FAILURES_IN_A_ROW = 6
 _KNOWN_POSTS = 30
@@ -72,16 +73,16 @@ class HarvestPlan:
         standing = commit.load()
         row = standing.features or {}
         self.commit, self.home_url = commit, home_of(commit) or ""
-        self.engine = row.get("generator")
+        self.platform_name = row.get("generator")
         self.frontier = Frontier(database)
         self.max_posts, self.assets = options.max_posts, False
         self.is_brief, self._is_upkeep = False, options.is_upkeep
         self.swept_at: datetime | None = None
         """When the last sweep began."""
         self.read_through_at: datetime | None = None
-        """The same, of those that were not brief."""
+        """When the last full sweep began."""
         self.new_posts = 0
-        """Those that this run has saved, for the first time or again."""
+        """How many posts this run has saved, for the first time or again."""
         self.stopped_by: str | None = None
         """Why this run has given the blog up."""
         self._failures = 0
@@ -112,8 +113,18 @@ class HarvestPlan:
 
     @property
     def is_unfinished(self) -> bool:
-        """Whether the last sweep has addresses left that were never tried."""
+        """Whether the last sweep has URLs left that were never tried."""
         return bool(self.frontier.sweep and self._untried())
+
+    @property
+    def known_post_count(self) -> int:
+        """The posts that are saved, and those that wait or that an API counts, up to the cap."""
+        frontier = self.frontier
+        ranks = f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]}"
+        known = frontier.total or frontier.posts + frontier.count(
+            f"state = '{WAITING}' AND {ranks}"
+        )
+        return max(frontier.posts, min(known, self.max_posts or known))
 
     def begin(self) -> None:
         """Go on with an unfinished sweep, or else begin the next."""
@@ -139,25 +150,25 @@ class HarvestPlan:
         elif outcome.is_partial or self._failures >= _FAILURES_IN_A_ROW:
             self.stopped_by = failures[-1] if failures else "it asks us to stay away"
 
-    def next_batch(self) -> list[Address]:
+    def next_batch(self) -> list[FrontierUrl]:
         """Empty when there is no more to do in this run."""
         if self.stopped_by:
             return []
         return self._untried() or (self._untried() if self.frontier.retry(_TRIES) else [])
 
-    def _untried(self) -> list[Address]:
-        batch, keys = list[Address](), set[str]()
+    def _untried(self) -> list[FrontierUrl]:
+        batch, keys = list[FrontierUrl](), set[str]()
         room = BATCH if self.max_posts is None else self.max_posts - self.frontier.posts
         for kind, most in self._kinds_due(batch):
             most = min(most, BATCH - len(batch), room if kind.is_candidate else BATCH)
-            for address in self.frontier.waiting(kind, max(0, most)):
-                if twin_of(key := key_of(address.url, kind)) not in keys:
+            for waiting in self.frontier.waiting(kind, max(0, most)):
+                if twin_of(key := key_of(waiting.url, kind)) not in keys:
                     room -= kind.is_candidate
-                    batch.append(address)
+                    batch.append(waiting)
                     keys.add(key)
         return batch
 
-    def _kinds_due(self, batch: list[Address]) -> Iterator[tuple[LeadKind, int]]:
+    def _kinds_due(self, batch: list[FrontierUrl]) -> Iterator[tuple[LeadKind, int]]:
         """The kinds that may be fetched now, and how many of each, given the batch so far."""
         yield from ((kind, BATCH) for kind in _STARTS)
         if batch:
@@ -171,7 +182,7 @@ class HarvestPlan:
             yield LeadKind.NAMED, BATCH
             return
         yield from ((kind, 2) for kind in _LISTINGS)
-        is_listing = any(address.kind in _LISTINGS for address in batch)
+        is_listing = any(each.kind in _LISTINGS for each in batch)
         yield from ((kind, BATCH) for kind in (LeadKind.NAMED, LeadKind.LISTED))
         if not is_listing:  # which may yet say more of these
             yield from ((kind, BATCH) for kind in (LeadKind.LIKELY, LeadKind.POSSIBLE))
@@ -222,7 +233,7 @@ class HarvestPlan:
         )
 
     def _has(self, condition: str) -> bool:
-        return any(self.frontier.addresses(condition, 1))
+        return any(self.frontier.select(condition, 1))
 
     def whole_listings(self) -> list[LeadSource]:
         """The sources that name nearly all the posts that were found, and are no mere windows."""
@@ -242,13 +253,13 @@ class HarvestPlan:
         return [source for source, n in named.items() if n >= least and not is_window(source)]
 
     def known_posts(self) -> list[str]:
-        """Some addresses that are surely posts, by which others are recognised."""
+        """Some URLs that are surely posts, by which others are recognised."""
         rank = RANKS[LeadKind.NAMED]
         for condition in (
             f"state = 'post' AND rank = {rank}",
             f"state = '{WAITING}' AND rank = {rank}",
             "state = 'post'",
         ):
-            if found := [k.url for k in self.frontier.addresses(condition, _KNOWN_POSTS)]:
+            if found := [k.url for k in self.frontier.select(condition, _KNOWN_POSTS)]:
                 return found
         return []

@@ -80,9 +80,9 @@ class BlogReport:
 def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
     """The posts, assets and listings that could not be had."""
     wanted = f"({_HAS_FAILED} AND ({_IS_POST} OR {_IS_ASSET}) OR {_FAILED_LISTING})"
-    for address in plan.frontier.addresses(wanted):
-        kind = "post" if address.kind.is_candidate else address.kind.value
-        yield {"blog": plan.home_url, "url": address.url, "kind": kind, "detail": address.detail}
+    for failed in plan.frontier.select(wanted):
+        kind = "post" if failed.kind.is_candidate else failed.kind.value
+        yield {"blog": plan.home_url, "url": failed.url, "kind": kind, "detail": failed.detail}
 
 
 def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
@@ -94,11 +94,11 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     if plan.is_unfinished:
         return "unfinished", "the run was stopped"
     if plan.is_too_stale:
-        stale = f"{frontier.stale:,} listed addresses that are gone, refused or moved"
+        stale = f"{frontier.stale:,} listed URLs that are gone, refused or moved"
         return "unsure", f"stopped after {stale}; run it again to go on"
     if plan.is_trapped:
         return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
-    if home := next(frontier.addresses(f"{_HAS_FAILED} AND rank = {RANKS[LeadKind.HOME]}"), None):
+    if home := next(frontier.select(f"{_HAS_FAILED} AND rank = {RANKS[LeadKind.HOME]}"), None):
         return "unsure", f"its home page failed: {home.detail}"
     if frontier.total is not None and found < frontier.total:
         return "unsure", f"its API counts {counted(frontier.total, 'post')}, but lists fewer"
@@ -109,7 +109,7 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     if len(names) > 1:
         return "certain", f"its {', '.join(names[:-1])} and {names[-1]} agree"
     gaps = [_FAILED_LISTING, *(_GAPS[source] for source in listings if source in _GAPS)]
-    if failed := next(frontier.addresses(f"({' OR '.join(gaps)})", 1), None):
+    if failed := next(frontier.select(f"({' OR '.join(gaps)})", 1), None):
         return "unsure", f"the listing {failed.url} failed: {failed.detail}"
     if names:
         return "likely", f"only its {names[0]} can tell"

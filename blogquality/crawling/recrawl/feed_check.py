@@ -1,23 +1,24 @@
 """The part of a recrawl that reads the feed, and records each new or edited post once."""
 
 from dataclasses import replace
+from functools import partial
 
 from blogquality.analysis.changes.change_rate import days
 from blogquality.crawling.recrawl.alerts import changed_writing
 from blogquality.crawling.recrawl.feed_changes import FeedChanges
 from blogquality.crawling.recrawl.state import BlogState, has_lasted
+from blogquality.crawling.visit.listing_walk import WATCH_BUDGET, ListingWalk
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.feeds.feed import Entry, Feed
-from blogquality.extract.feeds.paging import older_page_url
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.posts.entries import entry_address, newest_first, post_times
+from blogquality.posts.listings.feeds import older_page_url
 from blogquality.posts.marks import EntryMark, marks_of
 from blogquality.storage.capture import Capture
 from blogquality.storage.outcome import Alert, Outcome
 
 _NEW_POST, _EDITED_POST = 0.7, 0.3
-_MAX_OLDER_PAGES = 10
 _MAX_PENDING = 500
 
 
@@ -92,26 +93,23 @@ class FeedCheck:
         self, known: list[EntryMark], feed: Feed, news: FeedChanges, *, gives_up: bool
     ) -> FeedChanges:
         """Add older pages until one has a known entry. If none has, say that posts were missed."""
-        page, entries, requester = feed, list(feed.entries), self._session.requester
-        for _ in range(_MAX_OLDER_PAGES):
-            if not (url := older_page_url(page)):
-                break
-            try:
-                await requester.allow_extra(2)
-                page = await self._session.feed(await self._session.get(url, "older feed"))
-            except Refusal as refusal:
-                if (refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT) and not gives_up:
-                    raise Refusal(refusal.cause, refusal.detail, temporary=True) from None
-                self._session.failures.pop(url, None)
-                break
-            have = {(k.id, k.link, k.title) for k in entries}
-            if not (older := [k for k in page.entries if (k.id, k.link, k.title) not in have]):
-                break
-            entries += older
-            news = await self._news(known, replace(feed, entries=entries))
-            if not news.has_gap:
-                news.resurfaced = []
-                return news
+        walk = ListingWalk(self._session, self._past.url, WATCH_BUDGET)
+        url, entries = older_page_url(feed, self._session.config.platforms), list(feed.entries)
+        try:
+            async for page in walk.follow(url, partial(walk.feed, role="older feed")):
+                have, url = {(k.id, k.link, k.title) for k in entries}, page.next_url
+                older = [k for k in page.feed.entries if (k.id, k.link, k.title) not in have]
+                if not older:
+                    break
+                entries += older
+                news = await self._news(known, replace(feed, entries=entries))
+                if not news.has_gap:
+                    news.resurfaced = []
+                    return news
+        except Refusal as refusal:
+            if (refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT) and not gives_up:
+                raise Refusal(refusal.cause, refusal.detail, temporary=True) from None
+            self._session.failures.pop(url or "", None)  # or it would make the visit partial
         detail = f"its feed has {len(entries)} posts, all new; earlier ones may have been missed"
         self._outcome.alerts.append(Alert("missed", detail))
         return news
@@ -125,7 +123,7 @@ class FeedCheck:
         outcome.importance = max(outcome.importance or 0, importance)
         changed: list[Entry] = [*news.new, *news.edited, *news.resurfaced]
         outcome.is_stale |= bool(changed) or news.has_new_comments
-        addresses = filter(None, (entry_address(k, feed, self._past.url) for k in changed))
-        outcome.pending = list(dict.fromkeys([*addresses, *outcome.pending]))[:_MAX_PENDING]
+        links = filter(None, (entry_address(k, feed, self._past.url) for k in changed))
+        outcome.pending = list(dict.fromkeys([*links, *outcome.pending]))[:_MAX_PENDING]
         if news.new and (old := await self._parse(self._last, feed.size)):
             outcome.alerts += changed_writing(newest_first(old, outcome.at), news.new)

@@ -65,7 +65,9 @@ class HarvestSource(VisitSource):
         self._taken: set[str] = set()
         self._verdicts: dict[str, Verdict] = {}
         self._rows: dict[str | None, Commit] = {}
-        self._plans: set[HarvestPlan] = set()
+        self._plans: dict[HarvestPlan, int] = {}
+        """The blogs that are being harvested, each with the number of its known posts."""
+        self._posts_of_finished = 0
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         self._note_beginning()
@@ -112,7 +114,7 @@ class HarvestSource(VisitSource):
         self._room.release()
 
     def _original_of(self, commit: Commit) -> Commit:
-        """The row of an earlier run, if the seed is another address of its blog."""
+        """The row of an earlier run, if the seed is another URL of its blog."""
         is_alias = commit.rejection and commit.rejection.cause is Cause.ALIAS
         is_alias = is_alias and not commit.load().redirected_from  # or it is a passing detour
         return (
@@ -135,14 +137,16 @@ class HarvestSource(VisitSource):
         return not is_of_this_run and self.first_visits.claim(seed)
 
     async def _sweep(self, plan: HarvestPlan) -> None:
-        self._plans.add(plan)
+        self._plans[plan] = 0
         is_done = self._resumes and plan.swept_at and plan.swept_at > self._resumes
         if plan.is_unfinished or not is_done:
             plan.begin()
         while spec := self._harvests.next_spec(plan):
+            self._plans[plan] = plan.known_post_count
             plan.add((await self._make(spec)).outcome)
         self.reports.add(plan)
-        self._plans.remove(plan)
+        del self._plans[plan]
+        self._posts_of_finished += plan.frontier.posts
         plan.frontier.close()
 
     async def _make(self, spec: VisitSpec) -> CommittedVisit:
@@ -158,6 +162,12 @@ class HarvestSource(VisitSource):
 
     def progress(self) -> Progress:
         return self._blogs.progress()
+
+    def post_progress(self) -> Progress:
+        """The posts that are saved, in this run or earlier, of those that are known so far."""
+        done = sum(plan.frontier.posts for plan in self._plans)
+        known = max(done, sum(self._plans.values()))
+        return Progress(self._posts_of_finished + done, self._posts_of_finished + known)
 
     async def close(self) -> None:
         try:

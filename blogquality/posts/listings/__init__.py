@@ -1,1 +1,1 @@
-"""What is known of all a blog's posts: sitemaps, engines' APIs, archive pages and addresses."""
+"""What lists a blog's posts: APIs, feeds, sitemaps and HTML pages. Each is read as ListingPages."""

@@ -1,9 +1,8 @@
 """Find the last of a listing's pages in a few requests, and so the number of its posts."""
 
 import re
-from dataclasses import dataclass
-from datetime import datetime
 
+from blogquality.posts.listings.pagination import HtmlListingPage
 from blogquality.posts.url_kinds import page_number
 
 _FIRST_GUESS = 8
@@ -11,27 +10,15 @@ _FIRST_GUESS = 8
 _UNNUMBERED_HOPS = 3
 
 
-@dataclass
-class ListingPage:
-    """One page of the home page's listing, or of an archive."""
-
-    url: str
-    posts: dict[str, str]
-    """Their addresses by their identities, in the page's order."""
-    dates: list[datetime]
-    further: list[str]
-    """The later pages that it links to, the next first."""
-    last_number: int | None
-    """The highest page that it names, if that is beyond the next."""
-    linked_number: int | None = None
-    """The highest of the listing's numbered pages that it links to, be that an earlier one."""
-
-
 class LastPageSearch:
-    """Says which page to fetch next, and is told what came of it."""
+    """Says which page to fetch next, and is told what came of it.
 
-    def __init__(self, first: ListingPage) -> None:
-        self.last: ListingPage | None = None
+    It jumps to the last page that a pager names, or else bisects. Pages without numbers in their
+    URLs are followed one by one, for a few hops.
+    """
+
+    def __init__(self, first: HtmlListingPage) -> None:
+        self.last: HtmlListingPage | None = None
         self._first = self._highest = first
         self._number, self._asked, self._missing = 1, 0, 0
         self._was_named, self._is_hopping = False, False
@@ -40,16 +27,16 @@ class LastPageSearch:
     def posts(self) -> int:
         """Once `last` is found. The first page may have a pinned post more than the others."""
         assert self.last
-        own = len(self.last.posts.keys() - self._first.posts.keys())
+        own = len(self.last.keys - self._first.keys)
         size = len(self._highest.posts)
         size = 10 if size == 11 and self._highest is self._first else size
         return len(self._first.posts) + (self._asked - 2) * size + own
 
     def next_url(self) -> str | None:
         """None when the search has ended, with or without `last`."""
-        if self.last or not self._first.posts or 0 < self._missing <= self._number + 1:
+        following, is_at_end = self._highest.next_url, 0 < self._missing <= self._number + 1
+        if self.last or is_at_end or not (following and self._first.posts):
             return None
-        following = self._highest.further[0]
         self._is_hopping |= page_number(following)[1] != self._number + 1
         if self._is_hopping:
             self._asked = self._number + 1
@@ -64,18 +51,18 @@ class LastPageSearch:
             return None
         return re.sub(rf"{self._number + 1}(?=\D*$)", str(self._asked), following)
 
-    def add(self, page: ListingPage | None) -> None:
+    def add(self, page: HtmlListingPage | None) -> None:
         """None for a page that does not exist."""
-        if page is None or page.posts.keys() <= self._first.posts.keys() or self._is_stand_in(page):
+        if page is None or page.keys <= self._first.keys or self._is_stand_in(page):
             self._missing = self._asked
-        elif page.further and self._asked + 1 != self._missing:
+        elif page.next_url and self._asked + 1 != self._missing:
             self._highest, self._number = page, self._asked
         elif self._is_hopping or page_number(page.url)[1] in (1, self._asked):
             self.last = page
         else:  # an engine may answer with its last page for any beyond it
             self.last, self._asked = page, page_number(page.url)[1]
 
-    def _is_stand_in(self, page: ListingPage) -> bool:
+    def _is_stand_in(self, page: HtmlListingPage) -> bool:
         """Whether the last page was served for one beyond it, as its link back shows."""
         is_as_asked = page_number(page.url)[1] == self._asked
         return is_as_asked and (page.linked_number or self._asked) < self._asked - 1

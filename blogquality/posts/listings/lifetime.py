@@ -1,7 +1,10 @@
 """What is known of all of a blog's posts, beyond the window of its feed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from blogquality.posts.post import ListedPost
 
 SOURCES = ("api", "feed", "sitemap", "archive", "pagination")
 
@@ -26,6 +29,11 @@ class Lifetime:
         if dates and len(dates) >= 0.9 * self.posts:
             self.dates, self.years = sorted(dates), {date.year for date in dates}
             self.first_post_at = self.dates[0]
+
+    def note_authors_and_topics(self, posts: Sequence[ListedPost]) -> None:
+        """Count them, given all the blog's posts."""
+        self.authors = len({k.author.casefold() for k in posts if k.author}) or None
+        self.topics = len({tag.casefold() for k in posts for tag in k.tags or ()}) or None
 
     def likely_dates(self, newest: list[datetime]) -> list[datetime]:
         """The posts' dates, given the sorted newest. Unknown ones are spread evenly before."""

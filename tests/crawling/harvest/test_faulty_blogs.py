@@ -52,7 +52,7 @@ def test_a_harvest_that_gives_up_on_dead_addresses_says_so_and_can_go_on(
     site.pages["/sitemap.xml"] = sitemap((url, None) for url in [*gone, *truth])
     report = fake.harvest(out, [site]).reports[site.url]
     assert report["certainty"] == "unsure"
-    assert "listed addresses that are gone, refused or moved; run it again" in report["detail"]
+    assert "listed URLs that are gone, refused or moved; run it again" in report["detail"]
     assert fake.harvest(out, [site]).harvested == truth.keys()
 
 

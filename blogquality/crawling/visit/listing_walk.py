@@ -1,0 +1,120 @@
+"""Fetch and read the pages of a blog's listings, within a budget.
+
+The count of a blog's posts, a harvest and `watch` all walk listings this way. They differ in their
+budgets and in which page they ask for next.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from blogquality.crawling.visit.responses import Document, says_stop
+from blogquality.crawling.visit.session import Session
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.html.page import Page
+from blogquality.platforms.api import ApiReply, PostsApi
+from blogquality.posts.listings.apis import read_api
+from blogquality.posts.listings.feeds import FeedPage, read_feed
+from blogquality.posts.listings.page import ListingPage
+from blogquality.posts.listings.sitemaps import SitemapPage, read_sitemap
+
+T = TypeVar("T")
+P = TypeVar("P", bound=ListingPage)
+
+
+@dataclass(frozen=True)
+class WalkBudget:
+    """How much a walk may fetch."""
+
+    documents: int
+    extra_requests: int = 0
+    """Added to the visit's allowance for each document. With none, the walk shares the visit's."""
+    stays_on_site: bool = False
+    """Whether a redirect to another site is refused."""
+    keeps_documents: bool = True
+    """Whether the visit keeps each document, so that asking for it again costs no request."""
+
+
+COUNT_BUDGET = WalkBudget(documents=5, stays_on_site=True)
+WATCH_BUDGET = WalkBudget(documents=10, extra_requests=2)
+HARVEST_BUDGET = WalkBudget(documents=25, keeps_documents=False)
+"""That of one batch."""
+
+
+class ListingWalk:
+    """One visit's walk. Each method raises a Refusal for a page that cannot be had or read.
+
+    `role` is the name under which the outcome records a fetch.
+    """
+
+    def __init__(self, session: Session, home_url: str, budget: WalkBudget) -> None:
+        self._session, self._home_url, self._budget = session, home_url, budget
+        self._documents_left = budget.documents
+        self._closed_sites: set[str] = set()
+
+    def is_closed(self, url: str) -> bool:
+        """Whether this URL's site has told us to stop."""
+        return urls.site_of(url) in self._closed_sites
+
+    async def follow(
+        self, url: str | None, read: Callable[[str], Awaitable[P]]
+    ) -> AsyncIterator[P]:
+        """The page at `url` and those after it, until the listing or the budget ends."""
+        while url and self._documents_left:
+            yield (page := await read(url))
+            url = page.next_url
+
+    async def api(self, url: str, role: str, apis: Sequence[PostsApi]) -> ListingPage:
+        def read(document: Document) -> ListingPage:
+            return read_api(ApiReply(url, document.body(), document.response.header), apis)
+
+        return await self.document(url, role, read)
+
+    async def feed(self, url: str, role: str) -> FeedPage:
+        def read(document: Document) -> FeedPage:
+            feed = parse_feed(document.url, document.body(), document.content_type, document.at)
+            return read_feed(feed, self._home_url, document.at, self._session.config.platforms)
+
+        return await self.document(url, role, read)
+
+    async def sitemap(self, url: str, role: str) -> SitemapPage:
+        return await self.document(
+            url, role, lambda document: read_sitemap(document.url, document.body(), self._home_url)
+        )
+
+    async def html(self, url: str, role: str, read: Callable[[Page], T]) -> T:
+        """The caller says how to read the page, since it knows which links are posts."""
+
+        def parse_and_read(document: Document) -> T:
+            page = self._session.parse_page(document)
+            try:
+                return read(page)
+            finally:
+                page.release_tree()
+
+        return await self.document(url, role, parse_and_read)
+
+    async def document(
+        self, url: str, role: str, read: Callable[[Document], T], *, stays: bool = False
+    ) -> T:
+        """Fetch any URL, and read it without holding up other visits. See `Session.get`."""
+        session, budget = self._session, self._budget
+        if not self._documents_left or self.is_closed(url):
+            raise Refusal(Cause.REQUEST_LIMIT, "no request is left for the blog's listings")
+        self._documents_left -= 1
+        if budget.extra_requests:
+            await session.requester.allow_extra(budget.extra_requests)
+        try:
+            within = url if budget.stays_on_site else None
+            document = await session.get(url, role, within=within, stays=stays)
+        except Refusal as refusal:
+            if says_stop(refusal):
+                self._closed_sites.add(urls.site_of(url))
+            raise
+        try:
+            return await session.compute(lambda: read(document), document.size)
+        finally:
+            if not budget.keeps_documents:
+                session.forget(document)

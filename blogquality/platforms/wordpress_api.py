@@ -1,0 +1,128 @@
+"""List a blog's posts through WordPress's REST API."""
+
+import html
+import re
+from datetime import UTC, datetime, timezone
+from typing import Any
+from urllib.parse import urlencode
+
+from blogquality.extract import urls
+from blogquality.extract.html.page import Page
+from blogquality.extract.text.words import squeeze
+from blogquality.platforms.api import ApiReply, PostsApi
+from blogquality.posts.listings.page import ListingPage
+from blogquality.posts.post import ListedPost
+
+_HOSTED = "https://public-api.wordpress.com/wp/v2/sites/"
+_PER_PAGE = 100
+_PAGE = re.compile(r"(?<=&page=)\d+$")
+_TAG = re.compile(r"<[^<>]*>")
+
+
+def api_root(page: Page) -> str | None:
+    """The API that a page names. A blog at wordpress.com has its API on another host."""
+    href = page.attribute('link[rel="https://api.w.org/"]', "href")
+    root = page.resolve(href) if href else None
+    if root and urls.site_of(root) == urls.site_of(page.url):
+        root = urls.moved_to(root, page.url)
+        return root if root.endswith("/") else root + "/"
+    is_hosted = (page.meta("generator") or "").lower() == "wordpress.com"
+    if is_hosted or (root or "").startswith(_HOSTED):
+        return f"{_HOSTED}{urls.host_of(page.url)}/"
+    return None
+
+
+def _first_url(home: Page, **parameters: str) -> str | None:
+    if not (root := api_root(home)):
+        return None
+    url = root + ("posts" if root.startswith(_HOSTED) else "wp/v2/posts")
+    query = urlencode({"per_page": _PER_PAGE, **parameters, "page": 1}, safe=",")
+    return f"{url}{'&' if '?' in url else '?'}{query}"
+
+
+def _page_of(reply: ApiReply, posts: list[ListedPost]) -> ListingPage:
+    """If a cache has dropped the headers, a full page is taken to have a next."""
+    number = int(match[0]) if (match := _PAGE.search(reply.url)) else 1
+    pages = _count(reply.header("X-WP-TotalPages")) or number + (len(posts) >= _PER_PAGE)
+    next_url = _PAGE.sub(str(number + 1), reply.url) if number < pages else None
+    return ListingPage(posts, _count(reply.header("X-WP-Total")), next_url)
+
+
+def _count(header: str) -> int | None:
+    return int(header) if header.isascii() and header.isdigit() and len(header) < 10 else None
+
+
+def _posts_url(home: Page) -> str | None:
+    fields = "link,date,date_gmt,modified_gmt,title,excerpt.protected,_links,_embedded"
+    return _first_url(home, _embed="author,wp:term", _fields=fields)
+
+
+def _read_posts(reply: ApiReply) -> ListingPage:
+    return _page_of(reply, [_post(item) for item in reply.json()])
+
+
+def _post(item: dict[str, Any]) -> ListedPost:
+    embedded = _object(item.get("_embedded"))
+    title = _text(_object(item.get("title")).get("rendered"))
+    if _object(item.get("excerpt")).get("protected"):
+        title = title.removeprefix("Protected: ")
+    terms = (term for group in _list(embedded.get("wp:term")) for term in _list(group))
+    topics = [k for k in terms if _object(k).get("taxonomy") in ("category", "post_tag")]
+    return ListedPost(
+        url=item["link"],
+        title=title or None,
+        published_at=_published_at(item),
+        author=", ".join(_names(_list(embedded.get("author")))) or None,
+        tags=_names(topics) or None,
+        version=_text(item.get("modified_gmt")) or None,
+    )
+
+
+def _counting_url(home: Page) -> str | None:
+    return _first_url(home, order="asc", _fields="date_gmt,author,categories,tags")
+
+
+def _read_for_count(reply: ApiReply) -> ListingPage:
+    """The posts have no URLs, and their authors and topics are numbers."""
+    posts = [
+        ListedPost(
+            url="",
+            published_at=datetime.fromisoformat(item["date_gmt"]).replace(tzinfo=UTC),
+            author=str(item.get("author") or ""),
+            tags=[str(k) for k in _list(item.get("categories")) + _list(item.get("tags"))],
+        )
+        for item in reply.json()
+    ]
+    if (page := _page_of(reply, posts)).total is None:
+        raise ValueError("a cache has dropped X-WP-Total, and perhaps the parameters too")
+    return page
+
+
+POSTS_API = PostsApi(_posts_url, _read_posts, is_linked=True)
+COUNTING_API = PostsApi(_counting_url, _read_for_count, is_linked=True)
+
+
+def _published_at(item: dict[str, Any]) -> datetime | None:
+    """The API gives the blog's time and UTC, both without an offset."""
+    try:
+        local, utc = (datetime.fromisoformat(item[name]) for name in ("date", "date_gmt"))
+        return local.replace(tzinfo=timezone(local - utc))
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _names(things: list[Any]) -> list[str]:
+    """The API puts an error, which has no name, in place of an author or term that it withholds."""
+    return list(dict.fromkeys(filter(None, (_text(_object(k).get("name")) for k in things))))
+
+
+def _text(value: object) -> str:
+    return squeeze(html.unescape(_TAG.sub("", value))) if isinstance(value, str) else ""
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,53 @@
+"""Find a blog's API, and read its replies. The reader may be a user's, so its result is checked."""
+
+from collections.abc import Iterable
+from datetime import UTC
+
+from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.extract.html.page import Page
+from blogquality.platforms.api import ApiReply, PostsApi
+from blogquality.platforms.base import Platform
+from blogquality.platforms.recognition import Platforms
+from blogquality.posts.listings.page import ListingPage
+from blogquality.posts.post import ListedPost
+
+_WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+"""What a reader raises for a reply that is not what it expects."""
+
+
+def api_of(
+    home: Page, platform: Platform, platforms: Platforms, *, is_for_count: bool = False
+) -> tuple[PostsApi, str] | None:
+    """The blog's API and its first URL: that of its platform, or else one that the page names."""
+    for each in (platform, *(k for k in platforms if k.api and k.api.is_linked)):
+        api = (each.counting_api if is_for_count else None) or each.api
+        if api and (href := api.first_url(home)) and (url := home.resolve(href)):
+            return api, url
+    return None
+
+
+def read_api(reply: ApiReply, apis: Iterable[PostsApi]) -> ListingPage:
+    """The page as the first of these APIs that understands it reads it, with absolute URLs.
+
+    Raises a Refusal if none does.
+    """
+    errors = []
+    for api in apis:
+        try:
+            page = api.read(reply)
+            return ListingPage(
+                [post for listed in page.posts if (post := _checked(listed, reply.url))],
+                None if page.total is None else int(page.total),
+                urls.resolve(reply.url, page.next_url) if page.next_url else None,
+            )
+        except _WRONG_SHAPE as error:
+            errors.append(f"{type(error).__name__}: {error}"[:100])
+    raise Refusal(Cause.NOT_FOUND, f"no list of posts ({'; '.join(errors)})")
+
+
+def _checked(post: ListedPost, base: str) -> ListedPost | None:
+    """None if it has no http(s) URL. A time without a zone is taken as UTC."""
+    url, at = urls.resolve(base, post.url), post.published_at
+    at = at.replace(tzinfo=UTC) if at and not at.tzinfo else at
+    return post._replace(url=url, published_at=at) if url else None

@@ -1,0 +1,128 @@
+"""Read an HTML page of posts, the home page's or an archive's, and find the pages after it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from blogquality.extract import urls
+from blogquality.extract.html.page import Link, Page
+from blogquality.platforms.recognition import Platforms
+from blogquality.posts.listings.page import ListingPage
+from blogquality.posts.post import ListedPost
+from blogquality.posts.url_kinds import page_number
+
+_OLDER = re.compile(
+    r"\W*(?:(?:older|earlier|more|previous|past) (?:posts|entries|articles|stories)|older|next"
+    r"|(?:next|previous) page|load more|ältere(?: \w+)?|nächste seite|weiter|page suivante|suivant"
+    r"|(?:articles|messages|billets) (?:plus anciens|précédents)|siguiente|página siguiente"
+    r"|entradas (?:más )?(?:antiguas|anteriores)|(?:post|articoli) (?:più|meno) (?:vecchi|recenti)"
+    r"|(?:postagens|mensagens|posts|publicações) (?:mais )?antig[ao]s|próxima(?: página)?"
+    r"|oudere (?:berichten|posts)|volgende|äldre inlägg|ældre \w+|eldre innlegg|vanhemmat \w+"
+    r"|starsze(?: \w+)?|starší(?: \w+)?|régebbi \w+|postări mai vechi|önceki kayıtlar|eski yazılar"
+    r"|postingan lama|bài đăng cũ hơn|предыдущие(?: \w+)?|следующая(?: страница)?|далее|раньше"
+    r"|старіші \w+|παλαιότερ\w+ \w+|רשומות ישנות יותר|הבא|(?:نوشته|پست)\W?های (?:قدیمی|کهنه)\W?تر"
+    r"|(?:رسائل|مشاركات) أقدم|التالي|下一[页頁]|(?:较早|較舊|更早|更旧)的?(?:文章|博文)"
+    r"|次のページ|次へ|(?:前|過去)の投稿|다음(?: 페이지)?|이전 글 목록)\W*",
+    re.I,
+)
+_MAX_LABEL_CHARS = 40
+_NEXT = "link[rel~=next i][href], a[rel~=next i][href]"
+_NUMBERED = re.compile(r"[/=]\d{1,5}/?$")
+_PAGE_OF = re.compile(
+    r"\b(?:page|seite|p[aá]gina):? (\d{1,5}) ?(?:of|von|de|sur|di|/) ?(\d{1,5})\b", re.I
+)
+
+
+@dataclass(kw_only=True)
+class HtmlListingPage(ListingPage):
+    """The posts that an HTML page lists, and what its pager says."""
+
+    url: str
+    later_urls: list[str] = field(default_factory=list)
+    """All the later pages that it links to, `next_url` first."""
+    last_number: int | None = None
+    """The number of the last page, if the pager names one beyond the next or says "2 of 9"."""
+    linked_number: int | None = None
+    """The highest number among the listing's other pages that it links to, earlier or later."""
+    dates: list[datetime] = field(default_factory=list)
+    """Of nearly all its posts, in no order; or else empty."""
+
+    @property
+    def keys(self) -> set[str]:
+        """The identities of its posts."""
+        return {urls.identity(post.url) for post in self.posts}
+
+
+def read_html_listing(page: Page, posts: list[ListedPost], platforms: Platforms) -> HtmlListingPage:
+    """`posts` are those of the page's links that the caller takes for posts."""
+    later, number = _later_pages(page, platforms), page_number(page.url)[1]
+    counters = list(_PAGE_OF.finditer(page.text)) if later else []
+    said = next((int(k[2]) for k in counters if int(k[1]) == number), 0)
+    last = max([said, *(page_number(url)[1] for url in later)])
+    return HtmlListingPage(
+        posts,
+        next_url=later[0] if later else None,
+        url=page.url,
+        later_urls=later,
+        last_number=last if last > number + 1 or counters else None,
+        linked_number=_highest_linked(page),
+    )
+
+
+def _later_pages(page: Page, platforms: Platforms) -> list[str]:
+    """The later pages of this listing that it links to, the next one first.
+
+    Pages of other listings, such as a tag's in the sidebar, and earlier pages are left out.
+    """
+    site = urls.site_of(page.url)
+    for url in (each.next_page_url(page) for each in platforms if each.next_page_url):
+        if url and urls.site_of(url) == site:
+            return distinct_urls([url], page)
+    listing, number = page_number(page.url)
+    listing = urls.identity(listing)
+    hrefs = (node.attributes["href"] or "" for node in page.css(_NEXT))
+    named = [url for href in hrefs if (url := page.resolve(href))]
+    named += [link.url for link in page.links if is_labelled(link, _OLDER)]
+    numbered: list[tuple[int, str]] = []
+    unnumbered: list[str] = []
+    is_named = set(named)
+    for url in dict.fromkeys((*named, *(link.url for link in page.links))):
+        if urls.site_of(url) != site:
+            continue
+        its_listing, its_number = page_number(url)
+        if its_number > 1:
+            is_ours = urls.identity(its_listing) == listing or url in is_named
+            if is_ours and its_number > number:
+                numbered.append((its_number, url))
+        elif url in is_named and urls.identity(url) != listing and _may_continue(url):
+            unnumbered.append(url)
+    found = [url for _, url in sorted(numbered, key=lambda pair: pair[0])] + unnumbered
+    if not found and listing == urls.identity(page.url):  # the second page may have the number 1
+        found = [url for url in named if urls.identity(page_number(url)[0]) == listing]
+    return distinct_urls(found, page)
+
+
+def _may_continue(url: str) -> bool:
+    """On a post, "next" leads to another post, whose URL has no page number or cursor."""
+    return ("?" in url and not re.search(r"[?&]p=\d", url)) or bool(_NUMBERED.search(url))
+
+
+def _highest_linked(page: Page) -> int | None:
+    listing, own = page_number(page.url)
+    if own == 1:
+        return None
+    linked = (page_number(link.url) for link in page.links if link.is_internal)
+    return max((n for of, n in linked if of == listing and n not in (1, own)), default=None)
+
+
+def is_labelled(link: Link, label: re.Pattern[str]) -> bool:
+    return len(link.label) < _MAX_LABEL_CHARS and bool(label.fullmatch(link.label))
+
+
+def distinct_urls(found: Iterable[str], page: Page) -> list[str]:
+    """The first URL of each page, less those of `page` itself."""
+    first = {urls.identity(page.url): page.url}
+    for url in found:
+        first.setdefault(urls.identity(url), url)
+    return list(first.values())[1:]
