@@ -1,7 +1,7 @@
 """The fields of a document in the full-text index, and their weights."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -64,13 +64,9 @@ def spelling_term(word: str, language: str | None) -> str:
     return f"{rules_for(language)}:{word}"
 
 
-def tokenizer(_: None) -> Callable[[list[Any]], dict[str, str]]:
-    """The job that turns a document's id, language and texts by field into its tokens."""
-    return lambda item: _tokens(item[2], item[1])
-
-
-def _tokens(texts: Mapping[str, str], language: str | None) -> dict[str, str]:
-    """The stems of each field, the stemmer that made them, and all words as they are spelled."""
+def tokenize(row: Mapping[str, Any]) -> dict[str, str]:
+    """The stems of a document's fields, the stemmer that made them, and its words as spelled."""
+    language, texts = row["language"], {name: row[name] for name in WEIGHTS if row[name]}
     tokens, seen = {"rules": rules_for(language)}, set[str]()
     for name, text in texts.items():
         found = signed_words(text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import tantivy
 
-from blogquality.analysis.search.fields import SCHEMA, WEIGHTS, document_of, tokenizer
+from blogquality.analysis.search.fields import SCHEMA, document_of, tokenize
 from blogquality.analysis.search.queries import SearchFilters, build_query, parse_query
 from blogquality.extract.text.stems import rules_for
 from blogquality.storage.index.parallel import mapped, processes_for
@@ -140,21 +140,15 @@ class FullTextIndex:
     def _extend(self, engine: tantivy.Index, start: int) -> set[str]:
         writer, rules = engine.writer(_HEAP_BYTES, 1), set[str]()
         is_new = engine.searcher().num_docs == 0
-        waiting: dict[int, dict[str, Any]] = {}
-
-        def texts() -> Iterator[list[Any]]:
-            for row in self._changed(start):
-                waiting[row["id"]] = row
-                yield [row["id"], row["language"], {k: row[k] for k in WEIGHTS if row[k]}]
-
         fresh = self._index.value("SELECT count(*) FROM documents WHERE id >= ?", [start])
         processes = processes_for(fresh, _DOCUMENTS_A_PROCESS)
-        with closing(mapped(tokenizer, None, texts(), processes)) as tokenized:
-            for (number, language, _), tokens in tokenized:
+        with closing(mapped(tokenize, self._changed(start), processes)) as tokenized:
+            for row, tokens in tokenized:
                 if not is_new:
-                    writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "id", number))
-                writer.add_document(document_of(waiting.pop(number), tokens))
-                rules.add(rules_for(language))
+                    old = tantivy.Query.term_query(SCHEMA, "id", row["id"])
+                    writer.delete_documents_by_query(old)
+                writer.add_document(document_of(row, tokens))
+                rules.add(rules_for(row["language"]))
         writer.commit()
         writer.wait_merging_threads()
         return rules

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from datetime import date, datetime
 from typing import Any
 
 import pyarrow as pa
@@ -67,7 +66,6 @@ SCHEMAS = {
 }
 _BATCH_BYTES = 24 * 2**20
 _LINK_BYTES = 200
-_DATES = {"published_at": datetime.fromisoformat, "published_on": date.fromisoformat}
 
 
 class DocumentRows:
@@ -92,7 +90,7 @@ class DocumentRows:
         return self._size > _BATCH_BYTES
 
     def add(self, row: dict[str, Any], parsed: Parsed) -> None:
-        """Take a capture, as `request_for` gave it, in the order of the ids."""
+        """Take a row of `archived` with what was parsed from it, in the order of the ids."""
         if "fault" in parsed:
             logger.warning("Left %s out of the index: %s", harmless(row["url"]), parsed["fault"])
         elif "page" in parsed:
@@ -110,10 +108,9 @@ class DocumentRows:
 
     def _add(self, row: dict[str, Any], document: dict[str, Any], more: dict[str, Any]) -> None:
         cells, links = document["cells"], document["links"]
-        cells |= {name: read(cells[name]) for name, read in _DATES.items() if name in cells}
         cells |= {"id": self._count, "chars": len(cells["text"]), "capture": row["id"], **more}
         cells["has_body"] = bool(cells.get("markdown", cells["text"]))
-        self._documents.append(cells | {"captured_at": datetime.fromisoformat(row["captured_at"])})
+        self._documents.append(cells | {"captured_at": row["captured_at"]})
         self._tuples["mentions"] += ((self._count, document["source"], *link) for link in links)
         self._count += 1
         self._size += sum(len(cells.get(name) or "") for name in ("text", "markdown", *BLOCKS))

@@ -1,123 +1,79 @@
-"""Spread the work of indexing over the cores, in processes that speak JSON lines.
+"""Spread the work of indexing over the cores, with joblib's process pool, loky.
 
-They are started afresh: a fork would copy DuckDB's threads, and `multiprocessing` would run the
-user's script again.
+A fork would copy DuckDB's threads, and `multiprocessing` would run the user's script again.
+`joblib.Parallel` would pile up results ahead of a slow reader, so its pool is used directly.
 """
 
-import json
 import os
-import subprocess
-import sys
+import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from importlib import import_module
+from concurrent.futures import BrokenExecutor, Future
 from itertools import islice
-from queue import SimpleQueue
+from multiprocessing import current_process
 from typing import Any
 
 from blogquality.utils.process import prepare_process
 
-Job = Callable[[Any], Callable[[Any], Any]]
-"""A class or function of a module. Given its setting, it gives the work to do on one item."""
 _MAX_PROCESSES = 8
 _CHUNK = 16
 _CHUNKS_AHEAD = 6
+_work: Callable[[Any], Any]
+"""In a worker process, its own copy of the work."""
 
 
 def processes_for(items: int, items_each: int) -> int:
     """As many as there are cores, if each has enough to do to pay for its start."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(cores, _MAX_PROCESSES, items // items_each))
+    if items < 2 * items_each or current_process().daemon:  # a daemon may start no process
+        return 1
+    from joblib import cpu_count
+
+    return min(int(cpu_count()), _MAX_PROCESSES, items // items_each)
 
 
 def mapped(
-    job: Job, setting: Any, items: Iterable[Any], processes: int
+    work: Callable[[Any], Any], items: Iterable[Any], processes: int
 ) -> Generator[tuple[Any, Any], None, None]:
-    """Each item with its result, in order. All three are JSON data.
+    """Each item with its result, in order.
 
-    A process gets its items in their order, so it may leave out what it has given before.
+    A process gets its items in their order, so `work` may leave out what it has given before.
     """
     if processes == 1:
-        work = job(setting)
         yield from ((item, work(item)) for item in items)
         return
-    started, idle, own = list[_Process](), SimpleQueue[_Process](), threading.local()
+    from joblib.externals.loky import ProcessPoolExecutor
 
-    def take_one() -> None:
-        own.process = idle.get()
-
-    def do(chunk: list[Any]) -> list[tuple[Any, Any]]:
-        return list(zip(chunk, own.process.ask(chunk), strict=True))
-
-    threads = ThreadPoolExecutor(processes, initializer=take_one)
-    waiting = deque[Future[list[tuple[Any, Any]]]]()
+    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(work, os.getpid()))
+    rest, waiting = iter(items), deque[tuple[list[Any], Future[list[Any]]]]()
     try:
-        for _ in range(processes):
-            started.append(_Process(job, setting))
-            idle.put(started[-1])
-        rest = iter(items)
-        while chunk := list(islice(rest, _CHUNK)):
-            waiting.append(threads.submit(do, chunk))
-            if len(waiting) > _CHUNKS_AHEAD * processes:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
+        while (chunk := list(islice(rest, _CHUNK))) or waiting:
+            if chunk:
+                waiting.append((chunk, pool.submit(_do, chunk)))
+            if not chunk or len(waiting) > _CHUNKS_AHEAD * processes:
+                asked, future = waiting.popleft()
+                yield from zip(asked, future.result(), strict=True)
+    except BrokenExecutor as error:
+        raise OSError("a process that indexes was killed") from error
     finally:
-        for process in started:
-            process.kill()
-        threads.shutdown(cancel_futures=True)
-        for process in started:
-            process.close()
+        for _, future in waiting:
+            future.cancel()
+        pool.shutdown()
 
 
-class _Process:
-    def __init__(self, job: Any, setting: Any) -> None:
-        self._first = json.dumps([job.__module__, job.__qualname__, setting]) + "\n"
-        self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for this process
-        )
-        self.kill = self._popen.kill
-
-    def ask(self, chunk: list[Any]) -> Any:
-        assert self._popen.stdin and self._popen.stdout
-        with suppress(BrokenPipeError):
-            self._popen.stdin.write(f"{self._first}{json.dumps(chunk)}\n".encode())
-            self._popen.stdin.flush()
-        self._first, line = "", self._popen.stdout.readline()
-        if not line.endswith(b"\n"):
-            raise OSError(f"a process that indexes ended with status {self._popen.wait()}")
-        answer = json.loads(line)
-        if isinstance(answer, dict):
-            raise OSError(*answer["error"])
-        return answer
-
-    def close(self) -> None:
-        with suppress(BrokenPipeError), self._popen:
-            pass
-
-
-def _serve() -> None:
-    prepare_process()
-    answers, sys.stdout = sys.stdout, sys.stderr
-    module, name, setting = json.loads(sys.stdin.readline() or sys.exit())
-    work = getattr(import_module(module), name)(setting)
-    for line in sys.stdin:
-        try:
-            answer: object = [work(item) for item in json.loads(line)]
-        except OSError as error:
-            answer = {"error": [error.errno, error.strerror or str(error)]}
-        print(json.dumps(answer), file=answers, flush=True)
-
-
-if __name__ == "__main__":
-    try:
-        _serve()
-    except (BrokenPipeError, json.JSONDecodeError):  # the asking process has been killed
+def _start(work: Callable[[Any], Any], parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
         os._exit(1)
+
+    global _work
+    _work = work
+    prepare_process()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _do(chunk: list[Any]) -> list[Any]:
+    return [_work(item) for item in chunk]

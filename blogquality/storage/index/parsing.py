@@ -1,7 +1,7 @@
 """Read one capture: the text and the links of a page, or of each entry of a feed."""
 
-from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
+from collections.abc import Iterable
+from datetime import UTC
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -30,21 +30,9 @@ from blogquality.storage.index.cells import date_cells
 from blogquality.storage.warc import DamagedRecord
 
 _MAX_ANCHOR_CHARS = 300
-_ASKED = (
-    "id",
-    "url",
-    "key",
-    "site",
-    "blog",
-    "digest",
-    "role",
-    "mime",
-    "content_file",
-    "content_offset",
-)
 _identity = lru_cache(8_192)(urls.identity)
 Parsed = dict[str, Any]
-"""JSON data: a `page`, a feed's `entries`, the `fault` for which there is neither, or nothing.
+"""A `page`, a feed's `entries`, the `fault` for which there is neither, or nothing.
 
 A page and an entry have a document's `cells` and its `links`. An entry that was read before has
 only its `key`, `digest` and `mark`.
@@ -56,21 +44,16 @@ def version_of(key: str, digest: str | None) -> int:
     return xxh3_64_intdigest(f"{key} {digest}".encode(errors="replace"))
 
 
-def request_for(row: Mapping[str, Any]) -> dict[str, Any]:
-    """What a `CaptureParser` needs of a row of `archived`, as JSON data."""
-    return {name: row[name] for name in _ASKED} | {"captured_at": row["captured_at"].isoformat()}
-
-
 class CaptureParser:
-    """Parses captures, in any process. Its setting is the WARC folder, and the known versions."""
+    """Parses rows of `archived`, in any process. It skips feed entries of the `known` versions."""
 
-    def __init__(self, setting: tuple[str, list[int]]) -> None:
-        self._folder, self._known = Path(setting[0]), set(setting[1])
+    def __init__(self, warc_folder: Path, known: Iterable[int] = ()) -> None:
+        self._folder, self._known = warc_folder, set(known)
 
     def __call__(self, row: dict[str, Any]) -> Parsed:
         """A damaged record, or a fault of ours, costs only that one."""
         place = self._folder / row["content_file"], row["content_offset"]
-        at = datetime.fromisoformat(row["captured_at"]).replace(tzinfo=UTC)
+        at = row["captured_at"].replace(tzinfo=UTC)
         try:
             return self._read(row, Capture(row["url"], at, 200, row["mime"], place))
         except (OSError, MemoryError):
@@ -119,8 +102,7 @@ class CaptureParser:
 
 
 def _document(cells: dict[str, Any], source: str, links: Iterable[Reference]) -> dict[str, Any]:
-    dates = {name: value.isoformat() for name, value in cells.items() if isinstance(value, date)}
-    return {"cells": cells | dates, "source": source, "links": [_link_cells(k) for k in links]}
+    return {"cells": cells, "source": source, "links": [_link_cells(k) for k in links]}
 
 
 def _link_cells(link: Reference) -> tuple[Any, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from blogquality.storage.index.documents import DocumentRows
-from blogquality.storage.index.parsing import CaptureParser, request_for
+from blogquality.storage.index.parsing import CaptureParser
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.store import PARSABLE, Index
 from blogquality.storage.index.versions import outlasted
@@ -20,12 +20,10 @@ class Preview:
     """Answers queries as an index does, but its `documents` are only those of one visit."""
 
     def __init__(self, index: Index, visit_id: str) -> None:
-        captures = [request_for(row) for row in index.rows(_OF_A_VISIT, [visit_id])]
+        captures = list(index.rows(_OF_A_VISIT, [visit_id]))
         last = {row["blog"] or row["site"]: row["id"] for row in captures}
-        rows, parse = (
-            DocumentRows(set(), PostIds(last, ()), 0),
-            CaptureParser((str(index.folder / "warc"), [])),
-        )
+        rows = DocumentRows(set(), PostIds(last, ()), 0)
+        parse = CaptureParser(index.folder / "warc")
         for row in captures:
             rows.add(row, parse(row))
         self._index, self._documents = index, rows.take()["documents"]

@@ -20,7 +20,7 @@ from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents, versions
 from blogquality.storage.index.memory import LEAST_BYTES, MemoryBound, Parameters
 from blogquality.storage.index.parallel import mapped, processes_for
-from blogquality.storage.index.parsing import CaptureParser, request_for, version_of
+from blogquality.storage.index.parsing import CaptureParser, version_of
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.state_file import STATE, distrust
@@ -244,12 +244,12 @@ class Index:
             f"SELECT key, digest FROM documents WHERE site IN (SELECT site {new})", [start]
         )
         seen = {version_of(**row) for row in known}
-        setting = str(self.folder / "warc"), list(seen)
+        parse = CaptureParser(self.folder / "warc", seen)
         rows = documents.DocumentRows(seen, self._post_ids(new, start), stage.count("documents"))
         total = self.value(f"SELECT count(DISTINCT (key, digest)) {new}", [start])
         captures = self.rows(f"{new} ORDER BY id", [start])
-        wanted = (request_for(row) for row in captures if rows.is_new(row["key"], row["digest"]))
-        parsing = mapped(CaptureParser, setting, wanted, processes_for(total, _PAGES_A_PROCESS))
+        wanted = (row for row in captures if rows.is_new(row["key"], row["digest"]))
+        parsing = mapped(parse, wanted, processes_for(total, _PAGES_A_PROCESS))
         with progress("Reading pages") as advance, closing(parsing):
             for row, parsed in parsing:
                 if parsed.get("is_damaged"):
