@@ -120,7 +120,7 @@ COMMERCE = Group(
     "Commerce",
     "Signs that a blog earns money or follows its readers, sought on the home page and "
     "the sampled posts. No script is run, so what a tag manager adds later is not seen. "
-    "Services are recognised by [host lists](judging.md#host-lists). The WARC keeps "
+    "Services are recognised by [host lists](measuring.md#host-lists). The WARC keeps "
     "the elements and links behind each value, and `blogquality check` shows them.",
     (
         evidence_column(

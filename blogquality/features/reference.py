@@ -18,9 +18,9 @@ An unknown value is an empty cell, never 0. That goes for a mean of nothing, the
 value, a division by zero, and anything from a page that could not be fetched. Booleans are `1` and
 `0`.
 
-The last column of each table gives the feature's name in [the thesis](glossary.md#the-thesis). The
+The last column of each table gives the feature's name in [the thesis](measuring.md#the-thesis). The
 thesis gives names without definitions, so the meanings here are ours. [Measuring](measuring.md)
-explains words, languages and main text, and the [glossary](glossary.md) has the other terms.
+explains words, languages and main text.
 """
 
 

@@ -90,7 +90,7 @@ OUTSIDE = Group(
 DISCOVERY = Group(
     "Discovery",
     "How the crawl came to the blog: from the seed list, or by "
-    "[discovery](discovery.md). Models do not use these columns.",
+    "[discovery](links.md#discovery). Models do not use these columns.",
     (
         unmeasured(
             "discovery_depth",

@@ -1,6 +1,7 @@
 """What changed between two versions of a page, after Vi-DIFF, and how much that matters.
 
-The formula for importance is ours: docs/changes.md has it.
+The formulas are ours. A change's amount is its block's weight times its operation's factor times
+its size. Changes that the author did not make, as in clocks, counters and ads, have size 0.
 """
 
 import math
@@ -127,7 +128,7 @@ class Diff:
 
     @property
     def importance(self) -> float:
-        """How much the changes matter, from 0 for none or mere noise to 1."""
+        """From 0 to 1. A new post gives about 0.7, and edits under 0.5 unless most is replaced."""
         amount = sum(change.amount for change in self.changes)
         whole = (
             sum(self._weights[block] * _size(item) for item, block in self._block_of.items()) / 2

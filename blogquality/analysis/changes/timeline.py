@@ -46,7 +46,7 @@ def period_of(time: object) -> Period:
 class Timeline:
     """A view of the archive that finds the capture of a page, and its links, for a given time.
 
-    `mode` says how a capture is chosen; docs/time.md has the four. The rows that it returns are
+    `mode` says how a capture is chosen: see docs/methods.md. The rows that it returns are
     those of the index's `archived`. With `or_later`, a page that the mode finds no capture of gets
     its first one after the time.
     """

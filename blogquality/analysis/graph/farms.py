@@ -1,7 +1,7 @@
 """Flag groups of sites whose reputation is nearly all of their own making.
 
-The shapes and their thresholds are ours. A closed circle of friends can look the same, so a flag is
-a reason to look, and no score is changed by it.
+It seeks dense cliques, closed rings, and stars whose boosters exchange links only with one centre.
+The thresholds are ours. A closed circle of friends can look the same, so no score is changed.
 """
 
 from collections.abc import Iterator

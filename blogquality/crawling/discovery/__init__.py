@@ -1,1 +1,1 @@
-"""Find more blogs by following links out of the seeds. docs/discovery.md has the methods."""
+"""Find more blogs by following links out of the seeds. docs/links.md has the strategies."""

@@ -1,0 +1,92 @@
+"""The commands of the three guides, on loopback sites."""
+
+import gzip
+import re
+import shlex
+from collections import defaultdict
+from pathlib import Path
+from xml.etree import ElementTree
+
+from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.writing import Habits, write_posts
+
+from support import BIN, NOW, ROOT, read_csv, run, serving, warc_record
+
+
+def commands_of(guide):
+    page = (ROOT / f"docs/{guide}.md").read_text("utf-8")
+    return "".join(re.findall(r"```sh\n(.*?)```", page, re.S))
+
+
+def follow(commands, cli, in_the_app=None):
+    """What the commands printed, by their names."""
+    printed = defaultdict(str)
+    for _, verb, *words in map(shlex.split, commands.splitlines()):
+        if verb == "serve":
+            paths = (word if word.startswith("-") else Path(word).resolve() for word in words)
+            with serving(*paths) as app:
+                in_the_app(app)
+        elif verb in ("crawl", "harvest", "watch"):
+            quickly = [BIN / "blogquality", verb, *words, "-s", "DOWNLOAD_DELAY=0"]
+            printed[verb] += run(quickly, cwd=Path.cwd()).stdout
+        elif words[-2:-1] == [">"]:
+            Path(words[-1]).write_text(cli(verb, *words[:-2]))
+        else:
+            printed[verb] += cli(verb, *words)
+    return printed
+
+
+def test_studying_blogs(web, cli):
+    for name, posts in (("top", 5), ("sample", 2)):
+        blogs = [web.blog(language=code, posts=posts, topics=1) for code in ("en", "de") * 5]
+        Path(f"{name}.txt").write_text("\n".join(blog.url for blog in blogs))
+    printed = follow(commands_of("studying-blogs"), cli)
+    assert ": top (10.0)" in printed["train"]
+    assert re.search(r"\n +en +10 +1\.000", printed["compare"])
+    assert "{sample,top}" in Path("blogs.arff").read_text()
+    assert "Wrote 50 posts" in printed["export"]
+    assert read_csv(Path("output/top-again/features.csv")) == read_csv(
+        Path("output/top/features.csv")
+    )
+
+
+def test_keeping_a_directory(web, cli):
+    known, friends = web.host(), [web.blog() for _ in range(3)]
+    posts, blogroll = write_posts("known", "en", NOW, Habits()), tuple(k.url for k in friends)
+    blogroll = (web.host().url, *blogroll)
+    known.pages = Publication(known.url, "Known", "en", ENGINES["ghost"], posts, blogroll).pages()
+    Path("feeds.opml").write_text(f'<opml><body><outline xmlUrl="{known.url}/rss/"/></body></opml>')
+
+    def review(app):
+        assert "under Review" in cli(
+            "export", "candidates", "--only", "good", "--out", "a.opml", status=2
+        )
+        for site, label in ((known, "bad"), (friends[0], "good")):
+            assert app.post("review", url=site.url, label=label).status == 303
+
+    printed = follow(commands_of("keeping-a-directory"), cli, review)
+    assert "3  discovered" in printed["crawl"]
+    assert "Of the rejected, 0 came from your list" in printed["crawl"]
+    assert "no ads" in {row["rule"] for row in read_csv(Path("verdicts.csv"))}
+    assert "of 4 blogs" in printed["watch"]
+    listed = ElementTree.parse("directory.opml").iter("outline")
+    assert [outline.get("htmlUrl") for outline in listed] == [friends[0].url + "/"]
+
+
+def test_saving_a_blog(web, cli):
+    site, posts = web.host(), write_posts("old", "en", NOW, Habits(topics=4))
+    old, site.pages = (
+        Publication(site.url, "Old", "en", ENGINES["hugo"], k).pages() for k in (posts[2:], posts)
+    )
+    records = (warc_record(site.url + path, reply) for path, reply in old.items())
+    Path("old.warc.gz").write_bytes(b"".join(map(gzip.compress, records)))
+
+    def read(app):
+        assert app.get("capture", url=f"{site.url}/posts/1/").status == 200
+
+    commands = commands_of("saving-a-blog").replace("https://blog.example.org", site.url)
+    printed = follow(commands, cli, read)
+    assert "8 of the 8 found are saved" in printed["harvest"]
+    assert len(list(Path("posts").glob("*/*.md"))) == 8
+    assert f"New post: {site.url}/posts/8/" in printed["diff"]
+    assert printed["search"].count(" 1. ") == 2
