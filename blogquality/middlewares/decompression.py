@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.utils._download_handlers import make_response
+from scrapy.responsetypes import responsetypes
 
 from blogquality.crawling.downloader.download import Download
 from blogquality.crawling.visit.fetcher import too_large
@@ -44,15 +44,16 @@ class DecompressionMiddleware:
         download.note_decoded(response.body, body)
         headers = response.headers.copy()
         del headers["Content-Encoding"]
-        return make_response(
+        kind = responsetypes.from_args(headers, response.url, body=body)
+        return kind(
             response.url,
             response.status,
             headers,
             body,
             response.flags,
-            response.certificate,
-            response.ip_address,
-            response.protocol,
+            certificate=response.certificate,
+            ip_address=response.ip_address,
+            protocol=response.protocol,
         )
 
     async def _decoded(self, response: Response, download: Download) -> bytes:

@@ -85,6 +85,6 @@ def _minhash(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
 @cache
 def _empty_sketch() -> "MinHash":
     """Copying it is cheaper than drawing the permutations again. Shingles are hashes already."""
-    from datasketch import MinHash  # takes a second, and only a crawl needs it
+    from datasketch import MinHash  # slow to import, and not needed to read fingerprints
 
     return MinHash(PERMUTATIONS, seed=1, hashfunc=int, scheme="affine32")

@@ -15,9 +15,9 @@ from scrapy.core.downloader.handlers import DownloadHandlerProtocol
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
-from scrapy.utils._download_handlers import check_stop_download, normalize_bind_address
 from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy.utils.url import add_http_if_no_scheme
+from twisted.python.failure import Failure
 from yarl import URL
 
 from blogquality.crawling.downloader.connection import Transfer
@@ -70,9 +70,8 @@ class RecordingHandler:
             request.headers.to_tuple_list(),
         )
         proxy = URL(add_http_if_no_scheme(meta["proxy"])) if meta.get("proxy") else None
-        bind = normalize_bind_address(
-            meta.get("bindaddress") or self._settings["DOWNLOAD_BIND_ADDRESS"]
-        )
+        bind = meta.get("bindaddress") or self._settings["DOWNLOAD_BIND_ADDRESS"]
+        bind = (bind, 0) if isinstance(bind, str) and bind else bind
         needs_tls = url.startswith("https:") or (proxy and proxy.scheme == "https")
         return Transfer(
             url=url,
@@ -130,6 +129,10 @@ class _Signals:
         return refusal.detail == BROKE_OFF and self._may_lose_data and not fails
 
     def _send(self, signal: object, **arguments: Any) -> None:
-        self.stop = check_stop_download(signal, self._crawler, self._request, **arguments)
+        results = self._crawler.signals.send_catch_log(
+            signal, request=self._request, spider=self._crawler.spider, **arguments
+        )
+        errors = (result.value for _, result in results if isinstance(result, Failure))
+        self.stop = next((error for error in errors if isinstance(error, StopDownload)), None)
         if self.stop:
             raise Refusal(Cause.FILTERED, STOPPED)

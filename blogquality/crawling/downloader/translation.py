@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 from scrapy import exceptions
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
-from scrapy.utils._download_handlers import make_response
+from scrapy.responsetypes import responsetypes
 from w3lib.encoding import http_content_type_encoding
 
 from blogquality.crawling.visit.fetcher import BROKE_OFF, DROPPED, SizeLimit, too_large
@@ -26,10 +26,11 @@ def scrapy_response(url: str, fetch: stored.Fetch) -> Response:
     """A response of the class that Scrapy's own handlers would choose."""
     response = fetch.response
     assert response
-    return make_response(
+    headers = Headers(response.headers)
+    return responsetypes.from_args(headers, url, body=response.body)(
         url,
         response.status,
-        Headers(response.headers),
+        headers,
         response.body,
         flags=["dataloss"] if response.truncated == "disconnect" else None,
         ip_address=ip_address(fetch.address) if fetch.address else None,
