@@ -23,15 +23,21 @@ def post_prose(blog: Blog) -> Prose:
 
 
 @once_per_blog
-def post_links(blog: Blog) -> list[Link]:
-    """The links in the posts' own text."""
+def links_by_post(blog: Blog) -> list[list[Link]]:
+    """The links in each post's own text."""
     own = {id(block) for blocks in blog.post_blocks for block in blocks}
     return [
-        link
+        [
+            link
+            for link in post.links
+            if link.anchor.block < len(post.blocks) and id(post.blocks[link.anchor.block]) in own
+        ]
         for post in blog.posts
-        for link in post.links
-        if link.anchor.block < len(post.blocks) and id(post.blocks[link.anchor.block]) in own
     ]
+
+
+def _links(blog: Blog) -> list[Link]:
+    return [link for links in links_by_post(blog) for link in links]
 
 
 def _per_post(name: str, unit: str, meaning: str, total: Callable[[Blog], int]) -> Column:
@@ -121,23 +127,19 @@ POSTS = Group(
             "post_mean_outgoing_links",
             "links",
             "Links to other hosts per post.",
-            lambda b: sum(not link.is_internal for link in post_links(b)),
+            lambda b: sum(not link.is_internal for link in _links(b)),
         ),
         _per_post(
             "post_mean_internal_links",
             "links",
             "Links to the blog's other pages per post.",
-            lambda b: sum(
-                k.is_internal and not k.anchor.href.startswith("#") for k in post_links(b)
-            ),
+            lambda b: sum(k.is_internal and not k.anchor.href.startswith("#") for k in _links(b)),
         ),
         _per_post(
             "post_mean_cited_hosts",
             "hosts",
             "Distinct other hosts that the posts link to, per post.",
-            lambda b: len(
-                {urls.site_of(link.url) for link in post_links(b) if not link.is_internal}
-            ),
+            lambda b: len({urls.site_of(link.url) for link in _links(b) if not link.is_internal}),
         ),
         share(
             "post_code_share",

@@ -15,6 +15,7 @@ from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean
 from blogquality.features.evidence import evidence_column
 from blogquality.features.judgement.weights import style_weights
+from blogquality.features.posts import links_by_post
 from blogquality.features.writing import signs
 from blogquality.features.writing.phrases import pattern_of, plain
 from blogquality.features.writing.reading import WritingSample, description_of, reading_of
@@ -46,13 +47,7 @@ def machine_style(reading: WritingSample, weights: tuple[Any, float] | None = No
 @once_per_blog
 def _citing_share(blog: Blog) -> float | None:
     """In the sampled posts, and in the feed's entries that are no excerpts."""
-    counts = []
-    for post, blocks in zip(blog.posts, blog.post_blocks, strict=True):
-        own = {id(block) for block in blocks}
-        links = (k for k in post.links if k.anchor.block < len(post.blocks) and not k.is_internal)
-        counts.append(
-            len({urls.site_of(k.url) for k in links if id(post.blocks[k.anchor.block]) in own})
-        )
+    counts = [sum(not k.is_internal for k in links) for links in links_by_post(blog)]
     for entry in blog.post_entries[len(blog.posts) : 10]:
         if len(entry.text) > 1_500:
             cited = (urls.resolve(blog.url, k.href) for k in entry.outline.anchors[:200])
