@@ -18,16 +18,14 @@ _STYLE = (
 _AD = '<ins class="adsbygoogle"></ins>'
 
 
-def populate(
-    server: Server, blogs: int = BLOGS
-) -> tuple[list[tuple[str, str]], Callable[[], None]]:
+def populate(server: Server) -> tuple[list[tuple[str, str]], Callable[[], None]]:
     """Put the sites on the server. Return each one's URL and label, and a function to pass time.
 
     After the blogs come a copy of the first, a shop without a feed, a site whose robots.txt forbids
     everything, and an address at which nothing listens.
     """
     random, now = Random(1), datetime.now(UTC)
-    sites = [server.site() for _ in range(blogs)]
+    sites = [server.site() for _ in range(BLOGS)]
     seeds, publications, liked = [], [], sites[::2] + sites[1::6]
     for n, site in enumerate(sites):
         is_tended = n % 2 == 0

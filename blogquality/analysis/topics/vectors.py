@@ -139,9 +139,9 @@ class TermVectors:
         order = np.argsort(np.concatenate([k for k, _ in pieces]))
         self.of_pages = sparse.vstack([piece for _, piece in pieces], format="csr")[order]
 
-    def _weighted(self, counts: Any, most: int = PAGE_TERMS) -> Any:
+    def _weighted(self, counts: Any) -> Any:
         counts.data = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        return top_terms(counts, most)
+        return top_terms(counts, PAGE_TERMS)
 
     @cached_property
     def row_of_key(self) -> dict[str, int]:

@@ -67,13 +67,13 @@ class VisitPool:
         self._memory = memory
         self._held: dict[Slot, int] = {}
         self._total = 0
-        self._freed = asyncio.Event()
+        self.freed = asyncio.Event()
 
     async def enter(self) -> "Slot":
         """A slot for a new visit. Those that have begun come first for memory."""
         slot = Slot(self)
         while self.waiting_for_memory or not self.has_memory_for(slot):
-            await self.wait_for_leaver()
+            await self.freed.wait()
         await slot.acquire()
         self._open += 1
         return slot
@@ -90,15 +90,12 @@ class VisitPool:
     def remove(self, slot: "Slot") -> None:
         self._open -= 1
         self._total -= self._held.pop(slot, 0)
-        self._freed.set()
-        self._freed.clear()
+        self.freed.set()
+        self.freed.clear()
 
     def has_memory_for(self, slot: "Slot") -> bool:
         """When memory is short only the oldest visits go on, since only they can free some."""
         return self._total < self._memory or slot in islice(self._held, _ALWAYS_PROCEED)
-
-    async def wait_for_leaver(self) -> None:
-        await self._freed.wait()
 
 
 class Slot:
@@ -133,7 +130,7 @@ class Slot:
             self.release()
             self._pool.waiting_for_memory += 1
             try:
-                await self._pool.wait_for_leaver()
+                await self._pool.freed.wait()
             finally:
                 self._pool.waiting_for_memory -= 1
         await self.acquire()
