@@ -38,7 +38,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def each_line(text: str) -> Iterator[str]:
-    """The same, one at a time."""
+    """Yield the lines with their ends, without holding them all."""
     return (line[0] for line in _LINE.finditer(text))
 
 

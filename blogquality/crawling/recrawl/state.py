@@ -32,9 +32,9 @@ class BlogState:
     failures: list[float]
     """The times of the visits in a row, up to now, that found it down."""
     troubles: list[float]
-    """The same of those that failed in any way, or were partial."""
+    """The times of the visits in a row, up to now, that failed in any way or were partial."""
     partials: list[float]
-    """The same of those that were partial, though the blog answered."""
+    """The times of the visits in a row, up to now, that were partial though the blog answered."""
     is_settled: bool
     """Whether the archive's last feed and home page are good, and have been taken note of."""
     last_answer: float

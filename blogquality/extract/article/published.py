@@ -38,7 +38,7 @@ _NEAR, _MAX_MARKED, _MAX_LINE_CHARS = 14, 300, 200
 _DAY = timedelta(days=1)
 
 
-class _Custom(NamedTuple):
+class _DateStyle(NamedTuple):
     """How a page writes its dates."""
 
     language: str | None
@@ -64,10 +64,10 @@ def find_date(
     is_day_first = language not in _DAY_LAST_LANGUAGES or page.has(
         "html[lang=en-GB i], html[lang=en-AU i]"
     )
-    custom = _Custom(language, is_day_first)
+    style = _DateStyle(language, is_day_first)
     declared = _parsed([*data.values("datePublished"), *map(page.meta, _METAS)])
-    marked = sorted(_marked_dates(layout, custom), key=lambda each: each[0])
-    shown = [*marked, *_byline_dates(layout, custom)]
+    marked = sorted(_marked_dates(layout, style), key=lambda each: each[0])
+    shown = [*marked, *_byline_dates(layout, style)]
     shown.sort(key=lambda each: each[0])
     vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
     every = [*declared, *(date for _, dates in shown for date in dates), *vague]
@@ -102,26 +102,26 @@ def _parsed(texts: list[str | None]) -> list[datetime]:
     return [date for date in dates if date and date.year in _YEARS]
 
 
-def _written(text: str, custom: _Custom) -> Iterator[tuple[bool, list[datetime]]]:
+def _written(text: str, style: _DateStyle) -> Iterator[tuple[bool, list[datetime]]]:
     """The dates in a line, each with whether the words before it speak of a change."""
-    text = custom.usual(text)
-    for start, dates in written_dates(text, custom.is_day_first):
+    text = style.usual(text)
+    for start, dates in written_dates(text, style.is_day_first):
         if dates[0].year in _YEARS:
             yield bool(_CHANGED.search(text[max(0, start - 35) : start].lower())), dates
 
 
-def _marked_dates(layout: Layout, custom: _Custom) -> Iterator[tuple[float, list[datetime]]]:
+def _marked_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, list[datetime]]]:
     """The dates of the post's own date elements, each after its rank: the lower, the surer."""
     for node in layout.page.css(_MARKED)[:_MAX_MARKED]:
         if layout.chars_in(node) > _MAX_LINE_CHARS or node.tag in ("body", "html"):
             continue
         given, label = node.attributes, label_of(node)
         values = [given.get(name) for name in ("datetime", "content", "title", "data-date")]
-        is_changed, dates = next(_written(label, custom), (False, []))
+        is_changed, dates = next(_written(label, style), (False, []))
         dates = (
-            _parsed([*values, custom.usual(label)])[:1]
+            _parsed([*values, style.usual(label)])[:1]
             or dates
-            or next(_written(values[0] or "", custom), (False, []))[1]
+            or next(_written(values[0] or "", style), (False, []))[1]
         )
         if not dates:
             continue
@@ -153,7 +153,7 @@ def _is_changed(node: LexborNode, names: str) -> bool:
     )
 
 
-def _byline_dates(layout: Layout, custom: _Custom) -> Iterator[tuple[float, list[datetime]]]:
+def _byline_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, list[datetime]]]:
     """The dates in the short lines around the title and at the ends of the text."""
     for index, block in layout.lines_near(_NEAR):
         if len(block.text) > _MAX_LINE_CHARS or block.zone in (Zone.COMMENTS, Zone.CODE):
@@ -162,6 +162,6 @@ def _byline_dates(layout: Layout, custom: _Custom) -> Iterator[tuple[float, list
         is_prose = index in layout.span and block.zone is not Zone.CHROME
         if is_prose and len(block.text) > (40 if layout.is_marked else 100):
             continue
-        for is_changed, dates in _written(block.text, custom):
+        for is_changed, dates in _written(block.text, style):
             if layout.is_own_line(index):
                 yield layout.distance(index) + 1 + 100 * is_changed, dates

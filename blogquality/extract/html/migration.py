@@ -41,26 +41,26 @@ class RewriteMethod(StrEnum):
 
 @dataclass(frozen=True)
 class MarkupRange:
-    """Adjacent elements of one block, by their numbers, and the ways open to them, best first."""
+    """Adjacent elements of one block, by their numbers, and the methods that suit, best first."""
 
     element: str
     numbers: tuple[str, ...]
-    ways: tuple[RewriteMethod, ...]
+    methods: tuple[RewriteMethod, ...]
 
 
-def stretches_of(segments: Iterable[Segment]) -> list[MarkupRange]:
+def ranges_of(segments: Iterable[Segment]) -> list[MarkupRange]:
     """`segments` are those of a `numbered_tree`."""
-    stretches = []
+    ranges = []
     for segment in segments:
         elements = [node for node in segment.nodes if node.is_element_node and node.parent]
         for _, group in groupby(elements, lambda node: node.parent and node.parent.mem_id):
             nodes, name = list(group), ELEMENTS[segment.label]
             numbers = tuple(node.attributes.get(NUMBER) or "" for node in nodes)
-            stretches.append(MarkupRange(name, numbers, _ways(nodes, name)))
-    return stretches
+            ranges.append(MarkupRange(name, numbers, _methods(nodes, name)))
+    return ranges
 
 
-def _ways(nodes: list[LexborNode], name: str) -> tuple[RewriteMethod, ...]:
+def _methods(nodes: list[LexborNode], name: str) -> tuple[RewriteMethod, ...]:
     above, parent = nodes[0].parent, nodes[0].parent
     while above is not None and above.tag != name:
         above = above.parent
@@ -78,19 +78,19 @@ def _ways(nodes: list[LexborNode], name: str) -> tuple[RewriteMethod, ...]:
 
 
 def migrated(
-    page: Page, ways: Mapping[MarkupRange, RewriteMethod], *, new_doctype: bool = False
+    page: Page, methods: Mapping[MarkupRange, RewriteMethod], *, new_doctype: bool = False
 ) -> str:
     """The page's markup, to be saved as UTF-8. Its links still lead where they did."""
     tree, mark = numbered_tree(page), secrets.token_hex(12)
     nodes = {node.attributes[NUMBER]: node for node in tree.css(f"[{NUMBER}]")}
     # The tree cannot rename or move a node, so marks in its text say where that is to be done.
-    for each, way in ways.items():
+    for each, method in methods.items():
         first, last = nodes[each.numbers[0]], nodes[each.numbers[-1]]
         if first.tag in _CELLS and (children := list(first.iter(include_text=True))):
             first, last = children[0], children[-1]
-        if way in (RewriteMethod.RENAMED, RewriteMethod.WRAPPED):
-            first.insert_before(f"{mark}({way}:{each.element})")
-            last.insert_after(f"{mark}(/{way}:{each.element})")
+        if method in (RewriteMethod.RENAMED, RewriteMethod.WRAPPED):
+            first.insert_before(f"{mark}({method}:{each.element})")
+            last.insert_after(f"{mark}(/{method}:{each.element})")
     for node in nodes.values():
         del node.attrs[NUMBER]
     text = _with_head(tree, page)

@@ -22,7 +22,7 @@ class MemoryBound:
         self._rows: dict[str, int] = {}
 
     def run(self, cursor: Any, sql: str, parameters: Parameters = ()) -> Any:
-        """Execute statements. One that runs out of memory is repeated with more, and then with all.
+        """Execute statements. One that runs out of memory is retried with ever higher limits.
 
         The parameters are those of the last statement. Returns the cursor, which has its result.
         """
