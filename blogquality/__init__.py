@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from blogquality.blog.blog import Blog
     from blogquality.crawling.summary import Summary
     from blogquality.errors import CrawlFailed, UserError
+    from blogquality.extract.html.marks import Marks
     from blogquality.features.column import Column
     from blogquality.items import BlogItem, PostItem
     from blogquality.pipelines.features import FeaturePipeline
@@ -37,6 +38,7 @@ __all__ = [
     "FeaturePipeline",
     "ListedPost",
     "ListingPage",
+    "Marks",
     "Platform",
     "Post",
     "PostItem",
@@ -59,6 +61,7 @@ _HOMES = {
     "CrawlFailed": "errors",
     **dict.fromkeys(("ListedPost", "Post"), "posts.post"),
     "ListingPage": "posts.listings.page",
+    "Marks": "extract.html.marks",
     "Platform": "platforms.base",
     **dict.fromkeys(("ApiReply", "PostsApi"), "platforms.api"),
     "extract_post": "posts.reading",

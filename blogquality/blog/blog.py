@@ -16,7 +16,7 @@ from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.words import words
 from blogquality.platforms.base import Platform
-from blogquality.platforms.recognition import Platforms
+from blogquality.platforms.recognition import Platforms, marks_for
 from blogquality.posts.dates import is_usable
 from blogquality.posts.entries import entry_url, is_post_entry, newest_first
 from blogquality.posts.listings.lifetime import Lifetime
@@ -106,7 +106,7 @@ class Blog:
         shared = max(2, len(self.posts))
 
         def own(post: Page) -> list[Block]:
-            if (prose := prose_blocks(post)) is None:
+            if (prose := prose_blocks(post, marks_for(post))) is None:
                 return []
             found, main = (
                 [b for b in k if seen[b.text] < shared] for k in (prose, post.main_blocks)

@@ -4,6 +4,7 @@ import re
 
 from blogquality.blog.threads import thread_of
 from blogquality.extract.html.page import Page
+from blogquality.platforms.recognition import PATTERNS, marks_for
 
 # What each service's embed leaves in a page. Bare names would match themes' unused settings.
 _SYSTEMS = (
@@ -28,10 +29,7 @@ _SYSTEMS = (
     ("intensedebate", ("intensedebate.com/js",)),
 )
 SERVICES = tuple(name for name, _ in _SYSTEMS)
-_FORM = (
-    "form#commentform, form[action*=comment i], textarea[name*=comment i], #comment-editor,"
-    " a[href*='blogger.com/comment']"
-)
+_FORM = "form[action*=comment i], textarea[name*=comment i]"
 _THREAD_HEADINGS = ":is(h2, h3, h4):is(#comments, #comments-title, .comments-title)"
 _COUNT = re.compile(
     r"(\d{1,6})\s*(?:条|個|个|件の)?\s*(?:comment|kommentar|comentari|comentári|komentar|reacti"
@@ -41,7 +39,9 @@ _COUNT = re.compile(
 )
 _NONE = re.compile(r"\b(?:no|keine?|leave|add|sin|nessun|нет|بدون)\b|hinterlass|schreib|暂无", re.I)
 _ONE = re.compile(r"\b(?:one|ein|eine|un|один|یک)\b", re.I)
-_TO_COMMENTS = re.compile(r"#(?:comments?|respond|comment-form|kommentare)$|blogger\.com/comment")
+_TO_COMMENTS = re.compile(
+    rf"#(?:comments?|respond|comment-form|kommentare)$|{PATTERNS.comment_link}"
+)
 
 
 def comment_system(pages: list[Page]) -> str | None:
@@ -49,9 +49,13 @@ def comment_system(pages: list[Page]) -> str | None:
     for name, traces in _SYSTEMS:
         if any(trace in page.html for page in pages for trace in traces):
             return name
-    if any(page.has(_FORM) or commenters(page) or listed_comment_counts(page) for page in pages):
+    if any(_has_form(page) or commenters(page) or listed_comment_counts(page) for page in pages):
         return "native"
     return None
+
+
+def _has_form(page: Page) -> bool:
+    return page.has(f"{_FORM}, {marks_for(page).comment_form}")
 
 
 def commenters(page: Page) -> list[str]:

@@ -4,17 +4,11 @@ import re
 
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import words
+from blogquality.platforms.recognition import PATTERNS
 
 _TEXT = re.compile(
-    r"Welcome to (?:<[^<>]*>)?(?:Hexo|WordPress|Ghost|Jekyll)"
-    r"|find this post in your _posts directory"
-    r"|Willkommen (?:bei|zur deutschen Version von) WordPress|欢迎使用 ?WordPress"
-    r"|This article offers a sample of basic Markdown|Emoji can be enabled in a Hugo project"
-    r"|Mathematical notation in a Hugo project|Hugo ships with several Built-in Shortcodes"
-    r"|This is (?:your (?:very )?first post|an example (?:post|page))"
-    r"|This is (?:\W*|<strong>)bold\b"
-    r"|Hugo uses the excellent|Goto (?:<[^<>]*>)?hugo releases|Jekyll has a rule that any directory"
-    r"|Lorem (?:ipsum dolor sit amet|est tota propiore)"
+    rf"{PATTERNS.sample_post}|This is (?:your (?:very )?first post|an example (?:post|page))"
+    r"|This is (?:\W*|<strong>)bold\b|Lorem ipsum dolor sit amet"
 )
 _TITLE = re.compile(
     r"\W*(?:hello,? world|hallo welt|привет,? мир|سلام دنیا|世界，您好|test(?: post)?|untitled"
@@ -22,18 +16,14 @@ _TITLE = re.compile(
     re.I,
 )
 _TAG = re.compile(r"<[^<>]*>")
-_WELCOME = re.compile(r"^[^.!。]{0,40}(?:WordPress|وردپرس)[^.!。]{0,25}[.!。]")
+_WELCOME = re.compile(rf"^[^.!。]{{0,40}}(?:{PATTERNS.greeting})[^.!。]{{0,25}}[.!。]")
 _TEST_WORDS, _SAMPLE_WORDS = 5, 35
-_PLACEHOLDER = re.compile(
-    r"my new hugo site|just another wordpress|your awesome title|write an awesome description"
-    r"|john doe|lorem ipsum|a pelican blog|you can (?:modify those|add) links|my octopress blog"
-    r"|a blogging framework for hackers|eine weitere wordpress|又一个 ?wordpress"
-    r"|mindblown: a blog about philosophy"
-)
+_PLACEHOLDER = re.compile(rf"{PATTERNS.sample_phrase}|john doe|lorem ipsum")
 _ENGINES_LINE = re.compile(
     r"(?:recent|latest|last \d+) (?:content|posts|notes) (?:on|in|from) "
     r"|(?:a )?(?:\w+ ){0,3}theme for "
-    r"|(?:(?:site|blog|your|my|example\w*) )*description\W*$|thoughts, stories and ideas|\W*$",
+    r"|(?:(?:site|blog|your|my|example\w*) )*description\W*$"
+    rf"|{PATTERNS.stock_description}|\W*$",
     re.I,
 )
 _PLACEHOLDER_URL = re.compile(

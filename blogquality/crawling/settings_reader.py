@@ -1,5 +1,6 @@
 """Read one argument or setting at a time, with its type and bounds, or say what is wrong."""
 
+import logging
 import math
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,8 +12,11 @@ from scrapy.utils.misc import load_object
 from blogquality.errors import UserError
 from blogquality.platforms.base import Platform
 from blogquality.platforms.recognition import Platforms
+from blogquality.storage.own_platforms import platforms_as_json, recorded_platforms
 from blogquality.tables.host_lists import read_extra_lists
 from blogquality.utils.options import option
+
+logger = logging.getLogger(__name__)
 
 
 def is_given(settings: BaseSettings, name: str) -> bool:
@@ -21,12 +25,15 @@ def is_given(settings: BaseSettings, name: str) -> bool:
 
 
 def _load_platform(given: object) -> Platform:
+    """`given` is a dotted path, or in a project's settings perhaps the platform itself."""
     try:
         found = load_object(given.strip()) if isinstance(given, str) else given
-    except (ImportError, NameError, ValueError) as error:
-        raise UserError(f"cannot load {given} of PLATFORMS: {error}") from error
-    if not isinstance(found, Platform):
-        raise UserError(f"{given} in PLATFORMS is no Platform; name one as in myproject.moss.MOSS")
+        if not isinstance(found, Platform):
+            raise ValueError("it is no Platform; name one as in myproject.platforms.MOSS")
+        found.check()
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        name = given.name if isinstance(given, Platform) else given
+        raise UserError(f"cannot use {name} of PLATFORMS: {error}") from error
     return found
 
 
@@ -74,10 +81,19 @@ class SettingsReader:
         return extra
 
     def platforms(self) -> Platforms:
-        """The user's own are never inherited, since a collection must not name code to run."""
-        platforms = Platforms(map(_load_platform, self._settings.getlist("PLATFORMS")))
-        self.seen["PLATFORMS"] = [{"name": each.name} for each in platforms.own]
-        return platforms
+        """Only the settings name code to import. A collection gives data, such as the marks."""
+        own = [_load_platform(each) for each in self._settings.getlist("PLATFORMS")]
+        names = {each.name for each in own}
+        for platform in recorded_platforms(self._inherited):
+            if platform.name not in names:
+                own.append(platform)
+                logger.warning(
+                    "This collection was made with the platform %s, which PLATFORMS does not "
+                    "name. Its traces and marks still count, but its API and other code do not.",
+                    platform.name,
+                )
+        self.seen["PLATFORMS"] = platforms_as_json(own)
+        return Platforms(own)
 
     def flag(self, name: str) -> bool:
         word = str(self._raw(name)).lower()

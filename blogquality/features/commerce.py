@@ -10,6 +10,7 @@ from blogquality.extract.html.page import Link, Page
 from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group
 from blogquality.features.evidence import evidence_column, home_and_posts, opening_tag
+from blogquality.platforms.recognition import PATTERNS
 
 _AD_SLOT = re.compile(
     r"(?<!\S)(?:adsbygoogle|div-gpt-ad|ezoic-pub-ad|yandex_rtb|adthrive-ad|carbonads|wwads-cn"
@@ -19,7 +20,8 @@ _POPUP = re.compile(
     r"(?:newsletter|subscri\w{2,5}|sign-?up|opt-?in|exit)[-_]?(?:popup|modal|overlay|intent)"
     r"|(?:popup|modal)[-_](?:newsletter|subscri|sign-?up)|pum-overlay|elementor-location-popup"
 )
-_PAYWALL = re.compile(r"(?<!\S)(?:paywall|gh-post-upgrade-cta|(?:members|subscribers?)-only)")
+_PAYWALL = re.compile(rf"(?<!\S)(?:paywall|{PATTERNS.paywall_class}|(?:members|subscribers?)-only)")
+_STOCK_SCRIPT = re.compile(PATTERNS.stock_script)
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s*:\s*"?[Ff]alse')
 _AFFILIATE_URL = re.compile(
     r"//(?:www\.)?amazon\.[a-z.]+/.*[?&]tag=|[?&](?:aff|aff_?id|affiliate(?:_id)?|a_aid|irclickid)="
@@ -38,6 +40,8 @@ def _services(blog: Blog) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {kind: {} for kind in KINDS}
     for page in home_and_posts(blog):
         for element, address in embedded_addresses(page):
+            if element == "inline script" and _STOCK_SCRIPT.search(address):
+                continue
             for kind, entry in blog.hosts.matches(address):
                 found[kind].setdefault(entry, f"{element} loads {address[:120]} on {page.url}")
     return found

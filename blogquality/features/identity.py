@@ -36,7 +36,7 @@ IDENTITY = Group(
         ),
         _text(
             "generator",
-            "The blog's engine, such as `wordpress`.",
+            "The blog's engine or host, by its name in lower case.",
             lambda b: b.generator,
             tuple(sorted(each.name for each in SHIPPED)),
         ),

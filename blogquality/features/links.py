@@ -5,8 +5,7 @@ from collections import Counter
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import alternate_feeds, is_feed_link
-from blogquality.extract.html.navigation import ABOUT, ARCHIVE, NEXT_PAGE, StandardPage
+from blogquality.extract.html.navigation import ABOUT, ARCHIVE, StandardPage
 from blogquality.extract.html.page import Link
 from blogquality.features.column import (
     Column,
@@ -18,7 +17,12 @@ from blogquality.features.column import (
     share,
     summary_statistics,
 )
+from blogquality.platforms.recognition import PATTERNS
+from blogquality.sites.autodiscovery import alternate_feeds, is_feed_link
 
+_NEXT_PAGE = StandardPage(
+    rf"/page/?2/?$|/index2\.html|[?&](?:query-(?:\d+-)?)?paged?=2|{PATTERNS.older_posts_query}"
+)
 _SOCIAL = re.compile(
     r"(?:.*\.)?(?:(?:facebook|twitter|x|instagram|linkedin|youtube|pinterest|tiktok|reddit|weibo"
     r"|zhihu|vk|xing|github|gitlab)\.com|t\.me|bsky\.app|threads\.net|mastodon\.\w+)"
@@ -140,7 +144,7 @@ LINKS = Group(
             ARCHIVE,
         ),
         _leads_to(
-            "link_has_next_page", "The home page links to a second page of posts.", NEXT_PAGE
+            "link_has_next_page", "The home page links to a second page of posts.", _NEXT_PAGE
         ),
     ),
 )

@@ -7,7 +7,6 @@ from collections import Counter
 from blogquality.blog.blog import MAX_TEXT_CHARS, Blog, once_per_blog
 from blogquality.extract import urls
 from blogquality.extract.html.hiding import HiddenElement, hidden_elements
-from blogquality.extract.html.interstitials import refresh_target
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.extract.text.words import squeeze, words
@@ -16,6 +15,7 @@ from blogquality.features.column import Column, Group, ratio, share
 from blogquality.features.evidence import evidence_column, home_and_posts, opening_tag
 from blogquality.features.html import meta_keywords
 from blogquality.features.posts import post_prose
+from blogquality.sites.interstitials import refresh_target
 
 _MIN_WORDS = 30
 _LABEL_WORDS = 4

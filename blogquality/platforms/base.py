@@ -1,11 +1,14 @@
 """The description of a platform, which each module of this package fills in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.marks import NO_MARKS, Marks
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import PostsApi
+from blogquality.platforms.patterns import Patterns
+from blogquality.platforms.site_structure import SiteStructure
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Platform:
     """Texts in a page's HTML, any of which shows the platform where no generator tag names one."""
     feed: str = ""
     """The path of its feed below the blog's folder, which is tried if a page names no feed."""
+    marks: Marks = NO_MARKS
+    """How its pages mark a post's text, a password prompt and their own kind."""
 
     # Where its posts are listed
     api: PostsApi | None = None
@@ -42,3 +47,21 @@ class Platform:
     pages, so it must recognise this platform's pager."""
     has_attachment_pages: bool = False
     """Whether any URL below a post's is that of an attachment, and so no post."""
+
+    # For shipped platforms only
+    patterns: Patterns = field(default_factory=Patterns)
+    structure: SiteStructure | None = None
+    """If it makes whole sites, whose front page need not be the blog."""
+    has_stale_comment_counts: bool = False
+    """Whether its main feed answers 304 though the counts of comments in it have changed."""
+
+    def check(self) -> None:
+        """Raises a ValueError that says what a user has filled in wrongly."""
+        if not (isinstance(self.name, str) and self.name and self.name == self.name.lower()):
+            raise ValueError("its name must be text in lower case")
+        for name, texts in (("traces", self.traces), ("sitemaps", self.sitemaps)):
+            if isinstance(texts, str) or not all(k and isinstance(k, str) for k in texts):
+                raise ValueError(f'its {name} must be a tuple of texts, as in {name}=("one",)')
+        if not isinstance(self.marks, Marks):
+            raise ValueError('its marks must be given as in Marks(post_body=".text")')
+        self.marks.check()

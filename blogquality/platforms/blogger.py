@@ -3,8 +3,10 @@
 import re
 
 from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.marks import Marks
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
+from blogquality.platforms.patterns import Patterns
 
 _FEED_URL = re.compile(r"/feeds/(?:\d+/)?posts/(?:default|summary|full)/?(?:\?|$)")
 _START_INDEX = re.compile(r"([?&]start-index=)([0-9]{1,7})")
@@ -34,6 +36,19 @@ def _next_page_url(page: Page) -> str | None:
     return page.resolve(href) if href else None
 
 
+_PATTERNS = Patterns(
+    blog_host=r"blogspot\.com",
+    country_host="blogspot",
+    feed_url=r"/feeds/[\w/]{1,60}/default",
+    page_path=r"/p/.*\.html",
+    copy_parameter="showComment|m=[01]",
+    older_posts_query="updated-max=",
+    period_query="updated-min=",
+    comment_link=r"blogger\.com/comment",
+    warning_name=r"interstitial/\w+|blogin\.g",
+    warning_markup=r"<iframe[^<>]{1,300}blogger\.com/(?:blogin\.g|content-warning|interstitial)",
+    stock_script=r"/google_top_exp\.js$",
+)
 BLOGGER = Platform(
     name="blogger",
     traces=("blogger.com/static/", "blogger.com/feeds/"),
@@ -41,4 +56,8 @@ BLOGGER = Platform(
     older_feed_url=_older_feed_url,
     oldest_feed_url=_oldest_feed_url,
     next_page_url=_next_page_url,
+    marks=Marks(
+        post_body=".post-body", comment_form="#comment-editor, a[href*='blogger.com/comment']"
+    ),
+    patterns=_PATTERNS,
 )

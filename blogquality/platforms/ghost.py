@@ -1,9 +1,24 @@
 """Ghost, self-hosted or at ghost.io."""
 
+from blogquality.extract.html.marks import Marks
 from blogquality.platforms.base import Platform
+from blogquality.platforms.patterns import Patterns
 
 GHOST = Platform(
     name="ghost",
     feed="rss/",
     sitemaps=("sitemap-posts.xml", "sitemap.xml"),
+    marks=Marks(
+        post_body=".gh-content",
+        post_classes="post-template",
+        listing_classes="home-template, tag-template, author-template, archive-template, paged",
+        other_classes="page-template",
+    ),
+    patterns=Patterns(
+        blog_host=r"ghost\.io",
+        standing_name="ghost",
+        paywall_class="gh-post-upgrade-cta",
+        sample_post="Welcome to (?:<[^<>]*>)?Ghost",
+        stock_description="thoughts, stories and ideas",
+    ),
 )

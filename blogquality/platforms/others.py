@@ -1,9 +1,45 @@
-"""Engines and hosts of which little more than the name is known."""
+"""Engines and hosts of which too little is known to fill a module."""
 
+import re
+
+from blogquality.extract.html.marks import Marks
 from blogquality.platforms.base import Platform
+from blogquality.platforms.patterns import Patterns
 
 _NAMES = (
-    "docusaurus, dotclear, drupal, eleventy, joomla, livejournal, mkdocs, movable type, "
-    "publii, quarto, serendipity, textpattern, typecho, typepad, typo3, vuepress, wix"
+    "docusaurus, dotclear, drupal, eleventy, joomla, mkdocs, movable type, publii, quarto, "
+    "serendipity, textpattern, typecho, typo3, vuepress, wix"
 )
-OTHERS = tuple(Platform(name) for name in _NAMES.split(", "))
+_SITEMAPS = ("sitemap-index.xml", "sitemap.xml")
+OTHERS = (
+    Platform("zola", traces=("getzola.org",), feed="atom.xml"),
+    Platform("hakyll", traces=("jaspervdj.be/hakyll",)),
+    Platform("astro", feed="rss.xml", sitemaps=_SITEMAPS),
+    Platform("gatsby", feed="rss.xml", sitemaps=_SITEMAPS),
+    Platform("typepad", patterns=Patterns(blog_host=r"typepad\.com")),
+    Platform(
+        "livejournal", patterns=Patterns(blog_host=r"livejournal\.com", warning_name=r"adult_\w+")
+    ),
+    *map(Platform, _NAMES.split(", ")),
+)
+
+_HOSTS = (
+    "beehiiv.com dreamwidth.org insanejournal.com medium.com "
+    "weebly.com jimdo.com jimdofree.com jimdosite.com webnode.page "
+    "godaddysites.com bearblog.dev micro.blog mataroa.blog hashnode.dev neocities.org nekoweb.org "
+    "posthaven.com svbtle.com writeas.com blot.im pika.page prose.sh weblog.lol omg.lol "
+    "leaflet.pub superblog.click over-blog.com over-blog.fr over-blog.net canalblog.com "
+    "hautetfort.com eklablog.com unblog.fr blogger.de twoday.net blogsport.de myblog.de blogg.se "
+    "blogg.no blog.hu altervista.org blogs.sapo.pt blogia.com noblogs.org diary.ru ucoz.ru "
+    "blogfa.com blog.ir persianblog.ir blogsky.com mihanblog.com rozblog.com parsiblog.com "
+    "loxblog.com tistory.com egloos.com postype.com fc2.com fc2.net web.fc2.com hatenablog.com "
+    "hateblo.jp seesaa.net exblog.jp jugem.jp blog.jp livedoor.blog cocolog-nifty.com "
+    "blog.ss-blog.jp lofter.com blog.163.com blog.sohu.com blog.caixin.com blogbus.com pixnet.net "
+    "mystrikingly.com zhubai.love xlog.app"
+).split()
+UNRECOGNISED = Platform(
+    name="",
+    marks=Marks(password_form="#staticrypt-form, input[name=protectPassword]"),
+    patterns=Patterns(blog_host="|".join((r"blog\d*\.fc2\.com", *map(re.escape, _HOSTS)))),
+)
+"""The marks and hosts of software that a page is never said to be made by."""

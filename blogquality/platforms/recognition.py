@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
+from blogquality.extract.html.marks import Marks
 from blogquality.extract.html.page import Page
-from blogquality.platforms import static_sites
 from blogquality.platforms.base import Platform
 from blogquality.platforms.blogger import BLOGGER
 from blogquality.platforms.ghost import GHOST
-from blogquality.platforms.others import OTHERS
+from blogquality.platforms.hexo import HEXO
+from blogquality.platforms.hugo import HUGO
+from blogquality.platforms.jekyll import JEKYLL, OCTOPRESS
+from blogquality.platforms.nikola import NIKOLA
+from blogquality.platforms.others import OTHERS, UNRECOGNISED
+from blogquality.platforms.patterns import Patterns
+from blogquality.platforms.pelican import PELICAN
+from blogquality.platforms.site_structure import SiteStructure
 from blogquality.platforms.squarespace import SQUARESPACE
 from blogquality.platforms.substack import SUBSTACK
 from blogquality.platforms.tumblr import TUMBLR
@@ -18,13 +26,20 @@ SHIPPED = (
     WORDPRESS,
     BLOGGER,
     GHOST,
-    *static_sites.GENERATORS,
+    OCTOPRESS,
+    HEXO,
+    HUGO,
+    PELICAN,
+    JEKYLL,
+    NIKOLA,
     SUBSTACK,
     TUMBLR,
     SQUARESPACE,
     *OTHERS,
 )
 """Of two platforms whose traces a page has, the earlier one made it."""
+MARKS = Marks.union(each.marks for each in (*SHIPPED, UNRECOGNISED))
+PATTERNS = Patterns.union(each.patterns for each in (*SHIPPED, UNRECOGNISED))
 _FIRST_WORD = re.compile(r"[^\W\d_][\w.]{1,30}")
 
 
@@ -33,6 +48,7 @@ class Platforms:
 
     def __init__(self, own: Iterable[Platform] = ()) -> None:
         self.own = tuple(own)
+        self.extra_marks = Marks.union(each.marks for each in self.own)
         self._by_name = {each.name: each for each in (*self.own, *SHIPPED)}
         self._by_name |= {each.name: each for each in self.own}  # in place of a shipped namesake
 
@@ -57,6 +73,30 @@ class Platforms:
                 return self._by_name[found.name]
         first_word = _FIRST_WORD.search(tags[0]) if tags else None
         return Platform(first_word[0] if first_word else "")
+
+    def of_generator(self, generator: str) -> Platform | None:
+        """The platform that a feed's generator names."""
+        return _by_tag([*self], [generator.lower()])
+
+    def structure_of(self, page: Page, feed_generator: str = "") -> SiteStructure | None:
+        """The structure of the page's site, if its engine is certain and has one."""
+        for platform in self:
+            if (site := platform.structure) and (
+                site.is_signed(page)
+                or (site.states_kind(page) and self.recognise(page, feed_generator) is platform)
+            ):
+                return site
+        return None
+
+
+def marks_for(page: Page) -> Marks:
+    """All marks that count on a page: the shipped ones, and those of the user's platforms."""
+    return _with_shipped(page.extra_marks)
+
+
+@lru_cache(maxsize=16)
+def _with_shipped(marks: Marks) -> Marks:
+    return Marks.union((MARKS, marks))
 
 
 def _by_tag(platforms: Sequence[Platform], tags: list[str]) -> Platform | None:

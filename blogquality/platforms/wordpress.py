@@ -4,9 +4,12 @@ import re
 
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.marks import Marks
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
+from blogquality.platforms.patterns import Patterns
 from blogquality.platforms.wordpress_api import COUNTING_API, POSTS_API, api_root
+from blogquality.platforms.wordpress_site import WordPressSite
 
 _FEED_URL = re.compile(r"/feed(?:/(?:rss2?|atom|rdf))?/?(?:\?|$)|[?&]feed=")
 _PAGED = re.compile(r"([?&]paged=)([0-9]{1,6})")
@@ -35,6 +38,42 @@ def _feed_with(feed: Feed, parameter: str) -> str:
     return f"{feed.url}{'&' if '?' in feed.url else '?'}{parameter}"
 
 
+_MARKS = Marks(
+    password_form="form.post-password-form, input[name=post_password]",
+    comment_form="form#commentform",
+    emoji_classes="wp-smiley",
+    post_classes="single-post",
+    listing_classes="archive, category, tag, author, date, paged, search-results",
+    other_classes="attachment, single-attachment, page-template, page-id-N",
+    not_found_classes="error404",
+)
+_PATTERNS = Patterns(
+    blog_host=r"wordpress\.com|home\.blog|wpcomstaging\.com|edublogs\.org|hypotheses\.org",
+    install_folder="wp|wordpress",
+    api_url=r"/wp-json/|rest_route=|/xmlrpc\.php",
+    machinery_url=(
+        r"/(?:wp-(?:admin|content|includes|json)|attachment)/|/(?:wp-[a-z-]+|xmlrpc)\.php"
+        r"|[?&](?:attachment(?:_id)?|page_id|rest_route)="
+    ),
+    standing_name="sample-page",
+    copy_parameter="replytocom|cpage|like_comment|_wpnonce|nb",
+    sign_in_name="wp-login",
+    protected_label=(
+        "Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"
+        "|Zabezpieczon[ey]|Защищено|密码保护|受保护|受保護的內容|保護中|보호된 글"
+    ),
+    protected_excerpt="There is no excerpt because this is a protected post",
+    sample_post=(
+        "Welcome to (?:<[^<>]*>)?WordPress|Willkommen (?:bei|zur deutschen Version von) WordPress"
+        "|欢迎使用 ?WordPress"
+    ),
+    greeting="WordPress|وردپرس",
+    sample_phrase=(
+        "just another wordpress|eine weitere wordpress|又一个 ?wordpress"
+        "|mindblown: a blog about philosophy"
+    ),
+    shortcode=r"caption|gallery|embed|code|sourcecode|(?:vc|et_pb)_\w{1,30}",
+)
 WORDPRESS = Platform(
     name="wordpress",
     traces=("/wp-content/", "/wp-includes/"),
@@ -45,4 +84,8 @@ WORDPRESS = Platform(
     older_feed_url=_older_feed_url,
     oldest_feed_url=lambda feed: _feed_with(feed, "order=ASC"),
     has_attachment_pages=True,
+    marks=_MARKS,
+    patterns=_PATTERNS,
+    structure=WordPressSite(),
+    has_stale_comment_counts=True,
 )

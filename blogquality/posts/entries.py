@@ -6,10 +6,12 @@ from datetime import datetime
 
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
+from blogquality.extract.html.marks import class_set
 from blogquality.extract.html.page import Page
-from blogquality.extract.placeholder_hosts import is_local_placeholder
+from blogquality.platforms.recognition import marks_for
 from blogquality.posts.dates import date_in_url, is_usable
 from blogquality.posts.url_kinds import has_post_path, is_file, is_standing_page, may_be_post
+from blogquality.sites.placeholder_hosts import is_local_placeholder
 
 _REDIRECTOR = re.compile(r"https?://(?:[^/]+/~r/|feedpress\.me/link/|feeds\.feedblitz\.com/~/)")
 _POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(> h3)"
@@ -104,7 +106,9 @@ def is_post_of(page: Page, feed: Feed) -> bool:
     if feed.home_url and urls.identity(feed.home_url) == key:
         return False
     named = date_in_url(page.url) if may_be_post(page.url, urls.origin_of(page.url) + "/") else None
-    is_single = (named and named.month) or page.css("body.single-post, body.post-template")
+    is_single = (named and named.month) or page.body_classes & class_set(
+        marks_for(page).post_classes
+    )
     root = urls.origin_of(page.url) + "/"
     posts = [url for entry in feed.entries if (url := entry_url(entry, feed, root))]
     folders = {_parent_of(url) for url in posts}

@@ -4,6 +4,7 @@ import re
 
 from blogquality.extract import urls
 from blogquality.extract.html.topics import TOPIC_WORDS
+from blogquality.platforms.recognition import PATTERNS
 from blogquality.posts.dates import archive_date
 
 POST_FOLDERS = r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?"
@@ -12,8 +13,7 @@ _FOLDER = re.compile(f"{POST_FOLDERS}|{TOPIC_FOLDERS}", re.I)
 _MAY_BE_COPY = re.compile(r"\?|%3[fF]|/(?:amp|print|comment-page-)")
 _COPY_PATH = re.compile(r"(?<=[^/]/)(?:amp|print|comment-page-\d+)(?:/|/index\.html?)?$")
 _COPY_PARAMETER = re.compile(
-    r"(?:amp|noamp|print|replytocom|cpage|showComment|share|like_comment|_wpnonce|nb)(?:=|$)"
-    r"|m=[01]$|(?:output|format)=(?:amp|print)$"
+    rf"(?:amp|noamp|print|share|{PATTERNS.copy_parameter})(?:=|$)|(?:output|format)=(?:amp|print)$"
 )
 _QUOTED_QUERY = re.compile(r"%3F(?=[\w-]+=)", re.I)
 """As in the links of a site that was made from a mirror."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from blogquality.extract.article.reader import without_protected
 from blogquality.posts.post import ListedPost, Post
+from blogquality.posts.reading import without_protected
 from blogquality.posts.versions import Version
 
 

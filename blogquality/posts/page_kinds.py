@@ -4,17 +4,13 @@ import re
 from collections import defaultdict
 
 from blogquality.extract import urls
+from blogquality.extract.html.marks import class_set
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
+from blogquality.platforms.recognition import marks_for
 from blogquality.posts.post import Post
 
-_POST_CLASSES = frozenset(("single-post", "post-template", "layout--post", "post-page"))
-_LISTING_CLASSES = frozenset(
-    "archive category tag author date paged search-results home-template tag-template "
-    "author-template archive-template".split()
-)
-_OTHER_CLASSES = frozenset(("attachment", "single-attachment", "error404", "page-template"))
-_WORDPRESS_PAGE = re.compile(r"page-id-\d+")
+_TRAILING_NUMBER = re.compile(r"-\d+$")
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:BlogPosting|(?:News|Tech)?Article)"')
 _ARTICLE = (
     "[itemtype*=BlogPosting], .h-entry, .hentry, .post-content, .post-body, .entry-content, article"
@@ -70,22 +66,21 @@ def original_of(page: Page) -> str | None:
 
 def declares_post(page: Page) -> bool | None:
     """Whether the page's engine or title says that it is a post; None if neither says."""
-    classes = page.body_classes
-    if classes & _OTHER_CLASSES or any(map(_WORDPRESS_PAGE.fullmatch, classes)):
+    marks = marks_for(page)
+    if _has_class(page, marks.other_classes) or _has_class(page, marks.not_found_classes):
         return False
-    if classes & _POST_CLASSES:
+    if _has_post_class(page):
         return True
     return False if _NOT_FOUND.search(page.title or "") else None
 
 
 def says_not_found(page: Page) -> bool:
     """Whether it is a "soft 404". A post with such a title is marked as one, or has more to say."""
-    classes = page.body_classes
-    if "error404" in classes:
+    if _has_class(page, marks_for(page).not_found_classes):
         return True
     if not any(_NOT_FOUND.search(title) or _APOLOGY.fullmatch(title) for title in _titles(page)):
         return False
-    is_marked = classes & _POST_CLASSES or _is_marked_as_article(page)
+    is_marked = _has_post_class(page) or _is_marked_as_article(page)
     return not is_marked and len(page.main_text) <= _MAX_APOLOGY_CHARS
 
 
@@ -110,7 +105,7 @@ def _is_only_listing(page: Page, post: Post) -> bool:
 
 def is_listing(page: Page, post: Post) -> bool:
     """Whether the page is mainly a list of other pages. A post may end with related ones."""
-    if page.body_classes & _LISTING_CLASSES and not _is_marked_as_article(page):
+    if _has_class(page, marks_for(page).listing_classes) and not _is_marked_as_article(page):
         return True
     if page.meta("article:published_time") and len(post.text) > 500:
         return False
@@ -137,6 +132,16 @@ def has_any_sign_of_post(page: Page, post: Post) -> bool:
 def looks_like_post(page: Page, post: Post) -> bool:
     """For a page that nothing else speaks for."""
     return bool(post.published_at) and (_is_marked_as_article(page) or page.has(_ARTICLE))
+
+
+def _has_class(page: Page, classes: str) -> bool:
+    """Whether `<body>` has one of them. `page-id-N` stands for `page-id-1` and so on."""
+    numbered = {_TRAILING_NUMBER.sub("-N", name) for name in page.body_classes}
+    return not class_set(classes).isdisjoint(numbered | page.body_classes)
+
+
+def _has_post_class(page: Page) -> bool:
+    return _has_class(page, f"{marks_for(page).post_classes}, layout--post, post-page")
 
 
 def _titles(page: Page) -> list[str]:

@@ -1,19 +1,24 @@
 """Read a post from its page, or from its entry in a feed."""
 
+import re
 from datetime import datetime
 
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
-from blogquality.extract.article.reader import Article, entry_body, without_protected
+from blogquality.extract.article.document import MarkdownDocument
+from blogquality.extract.article.reader import Article, entry_body
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
+from blogquality.platforms.recognition import MARKS, PATTERNS, marks_for
 from blogquality.posts.dates import date_in_url, is_usable
 from blogquality.posts.post import Post
 
 _LANGUAGE_CHARS = 600
+_PROTECTED_LABEL = re.compile(rf"^(?:{PATTERNS.protected_label})\s?[:：]\s*")
+_PROTECTED_EXCERPT = re.compile(rf"\s*(?:<p>)?(?:{PATTERNS.protected_excerpt})")
 
 
 def extract_post(html: str | bytes, url: str) -> Post:
@@ -29,12 +34,12 @@ def extract_post(html: str | bytes, url: str) -> Post:
 
 def post_of_page(page: Page) -> Post:
     """What a post's page says."""
-    article = Article(page)
+    article = Article(page, marks_for(page))
     text = article.body.text
     language = detect_language(article.body.prose, page.declared_language, _LANGUAGE_CHARS)
     return Post(
         url=page.url,
-        title=article.title,
+        title=without_protected(article.title) if article.is_protected else article.title,
         published_at=_date_of(article, page.url, language or page.declared_language),
         author=article.author,
         tags=article.tags,
@@ -48,7 +53,7 @@ def post_of_page(page: Page) -> Post:
 
 def date_of_page(page: Page, language: str | None) -> datetime | None:
     """When the post on a page was published, without the cost of reading its text."""
-    return _date_of(Article(page), page.url, language)
+    return _date_of(Article(page, marks_for(page)), page.url, language)
 
 
 def _date_of(article: Article, url: str, language: str | None) -> datetime | None:
@@ -61,7 +66,10 @@ def post_of_entry(
     entry: Entry, tree: LexborHTMLParser | None, url: str, captured_at: datetime
 ) -> Post:
     """What a feed says of the post at `url`. `tree` is the entry's."""
-    body, is_protected = entry_body(entry.html, tree, url)
+    found = (
+        None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(entry.html, tree, url, MARKS)
+    )
+    body, is_protected = found or MarkdownDocument(), found is None
     return Post(
         url=url,
         title=(without_protected(entry.title) if is_protected else entry.title) or None,
@@ -74,3 +82,8 @@ def post_of_entry(
         language=detect_language(f"{entry.title}\n{body.prose}", None, _LANGUAGE_CHARS),
         is_protected=is_protected,
     )
+
+
+def without_protected(title: str | None) -> str | None:
+    """A title less the label, such as "Protected: ", that an engine puts before it."""
+    return _PROTECTED_LABEL.sub("", title or "") or None

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from blogquality.extract import urls
 from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.platforms.base import Platform
+from blogquality.platforms.recognition import PATTERNS
 from blogquality.posts.dates import archive_date, date_before_name
 from blogquality.posts.identity import POST_FOLDERS, TOPIC_FOLDERS, post_key, post_url, with_query
 
@@ -39,9 +40,9 @@ _FILE = re.compile(
     re.I,
 )
 _MACHINERY = re.compile(
-    r"/(?:wp-(?:admin|content|includes|json)|cdn-cgi|feeds|attachment)/|/(?:wp-[a-z-]+|xmlrpc)\.php"
+    rf"{PATTERNS.machinery_url}|/(?:cdn-cgi|feeds)/"
     r"|/(?:feed(?:/(?:rss2?|atom|rdf))?|trackback|embed)/?$"
-    r"|[?&](?:feed|s|q|search|attachment(?:_id)?|page_id|rest_route|sitemap|action|preview)=",
+    r"|[?&](?:feed|s|q|search|sitemap|action|preview)=",
     re.I,
 )
 _STANDING_NAMES = (
@@ -49,7 +50,7 @@ _STANDING_NAMES = (
     r"|404|offline|privacy(?:-policy)?|datenschutz(?:erkl\w+)?|imprint|terms(?:-of-\w+)?|legal|now"
     r"|disclaimer|licen[cs]e|colophon|uses|cv|resume|portfolio|projects|talks|publications|links?"
     r"|friends|blogroll|guestbook|subscribe|newsletter|sitemap|log-?in|sign-?(?:in|up)|register"
-    r"|account|cart|checkout|shop|donate|sample-page|ghost|admin|faq|impressum|关于|友链"
+    rf"|account|cart|checkout|shop|donate|{PATTERNS.standing_name}|admin|faq|impressum|关于|友链"
     r"|(?:ueber|obo-mne|acerca|a-propos)(?:-m\w{1,3}|-uns|-de)?|uber-(?:mich|uns)|about-m\w{1,3}"
 )
 _BELOW_HOME = re.compile(
@@ -61,6 +62,9 @@ _STANDING_NAME = re.compile(rf"/(?:{_STANDING_NAMES}){_END}", re.I)
 _PATH_IN_QUERY = re.compile(r"/(?:index\.php)?\?/?(?=[^=&]*/[^=&]*$)")
 """Dotclear and Serendipity without URL rewriting: `/index.php?post/2024/05/17/moss`."""
 _SCRIPT = re.compile(r"(?:^|\.(?:php|aspx?|cgi|pl|cfm|jsp))$")
+_PAGE_PATH = re.compile(PATTERNS.page_path)
+_OLDER_POSTS = re.compile(PATTERNS.older_posts_query)
+_PERIOD = re.compile(PATTERNS.period_query)
 _Shape = tuple[str, ...]
 
 
@@ -178,11 +182,11 @@ class UrlClassifier:
             return UrlKind.OTHER if first != url else None
         if _TOPIC.search(target):
             return UrlKind.TOPIC
-        if "updated-min=" in query:
+        if _PERIOD.search(query):
             return UrlKind.ARCHIVE
         if (
             first != url
-            or "updated-max=" in query
+            or _OLDER_POSTS.search(query)
             or urls.identity(url) == urls.identity(self._home_url)
         ):
             return UrlKind.PAGINATION
@@ -224,8 +228,7 @@ class UrlClassifier:
             and not self._plain_kind(parent)
             and _shape(parent) in self._shapes
         )
-        is_blogger_page = path.startswith("/p/") and path.endswith(".html")
-        return UrlKind.OTHER if is_below_post or is_blogger_page else UrlKind.POSSIBLE
+        return UrlKind.OTHER if is_below_post or _PAGE_PATH.fullmatch(path) else UrlKind.POSSIBLE
 
 
 def may_be_post(url: str, home_url: str) -> bool:

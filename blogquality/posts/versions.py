@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from blogquality.extract.html import interstitials
 from blogquality.extract.html.page import Page
 from blogquality.posts import page_kinds
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_page
 from blogquality.posts.url_kinds import is_standing_page
+from blogquality.sites import interstitials
 
 
 @dataclass

@@ -13,9 +13,11 @@ from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.compression import decompress
 from blogquality.extract.headers import header_value
+from blogquality.extract.html.marks import NO_MARKS
 from blogquality.extract.html.page import Page
 from blogquality.storage import warc
 from blogquality.storage.fetch import NOT_MODIFIED, Response
+from blogquality.storage.own_platforms import extra_marks_of
 
 TYPES = ("response", "revisit", "resource")
 METHOD = "X-Request-Method"
@@ -126,8 +128,9 @@ class Capture:
         url = urls.resolve(self.url, "")
         if not url or not ("html" in self.mime if self.mime else _MARKUP.match(self.body)):
             return None
+        marks = extra_marks_of(self._place[0]) if isinstance(self._place, tuple) else NO_MARKS
         try:
-            return Page(url, self.body, self.content_type)
+            return Page(url, self.body, self.content_type, extra_marks=marks)
         except Refusal:
             return None
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.html.interstitials import Interstitial
 from blogquality.features.status import DEAD, ENDED, FAILING, LIVE, PARKED, site_status
+from blogquality.sites.interstitials import Interstitial
 from blogquality.storage.outcome import Outcome
 
 ALERT_OF = {LIVE: "back", FAILING: "unreachable", DEAD: "died", PARKED: "parked"}

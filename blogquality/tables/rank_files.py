@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.extract.owners import owner_of, speaks_for_site
+from blogquality.sites.owners import owner_of, speaks_for_site
 from blogquality.tables.delimited import SAMPLE_LINES, Row, find_separator, split_rows
 from blogquality.tables.user_files import stream_lines
 

@@ -6,7 +6,7 @@ import pytest
 
 from blogquality.demo.server import Reply
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.html.blog_links import blog_links
+from blogquality.sites.blog_links import blog_links
 
 import fakeweb
 from fakeweb import FakeFetcher

@@ -3,12 +3,12 @@
 import pytest
 
 from blogquality.demo.server import Reply
-from blogquality.extract.feeds import autodiscovery
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.extract.placeholder_hosts import is_placeholder, on_own_host
 from blogquality.platforms.recognition import Platforms
 from blogquality.posts.listings.feeds import older_page_url
 from blogquality.posts.listings.sitemaps import read_sitemap
+from blogquality.sites import autodiscovery
+from blogquality.sites.placeholder_hosts import is_placeholder, on_own_host
 
 from fakeweb import FakeFetcher
 from support import HOME, html, page, prose, redirect, rss, targets

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.html.interstitials import is_challenge, refresh_target
 from blogquality.extract.html.landmarks import Label, classify
 from blogquality.extract.html.limits import DEFAULT_LIMITS, bounded
 from blogquality.extract.html.selecting import select_in_parts
@@ -12,6 +11,7 @@ from blogquality.extract.html.tokens import attribute_names, tokens
 from blogquality.extract.html.zones import Zone
 from blogquality.extract.text import words as words_module
 from blogquality.features import COLUMNS
+from blogquality.sites.interstitials import is_challenge, refresh_target
 
 from support import HOME, blog, page, prose
 

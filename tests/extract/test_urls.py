@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.extract import urls
-from blogquality.extract.owners import is_sent_to_platform, names_in, owner_of
+from blogquality.sites.owners import is_sent_to_platform, names_in, owner_of
 
 from support import HOME
 

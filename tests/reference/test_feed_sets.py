@@ -16,12 +16,12 @@ from blogquality.errors import Refusal
 from blogquality.extract.charset import decode
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds import reader as feed_reader
-from blogquality.extract.feeds.autodiscovery import alternate_feeds
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.lenient import read_leniently
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.feeds.strict import read_strictly
 from blogquality.extract.html.page import Page
+from blogquality.sites.autodiscovery import alternate_feeds
 
 from support import HOME
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from blogquality.analysis.changes.timeline import Row, Timeline
 from blogquality.extract import urls
-from blogquality.extract.html.interstitials import refresh_target
+from blogquality.sites.interstitials import refresh_target
 from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index
 from blogquality.utils.periods import Period

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from blogquality.analysis.graph.digraph import Flags, Graph, Ints, matrix_of
 from blogquality.blog.links import LinkKind
 from blogquality.extract import urls
-from blogquality.extract.owners import speaks_for_site
+from blogquality.sites.owners import speaks_for_site
 
 KINDS = tuple(LinkKind)
 """A kind's number is its place here."""

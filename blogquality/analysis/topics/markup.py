@@ -3,17 +3,19 @@
 import html
 import re
 
+from blogquality.platforms.recognition import PATTERNS
+
 _ENTITY = re.compile(r"&(?:amp;)?#?\w{2,10};")
 _MARKUP = re.compile(
     r"""</?[a-z][\w:-]{0,30}(?:\s[^<>=\n]{0,40}=[^<>\n]{0,500})?\s?/?>  # a tag
     | <[a-z]\w{0,10}\s(?=[\w-]{1,30}=)  # the start of one that an excerpt has cut off
     | (?<![\w-])[a-z-]{1,30}=["“”][^"“”\n]{0,500}["“”]?  # an attribute
     | \{[{%][^{}\n]{0,300}[}%]\}  # Liquid, Jinja, Hugo's shortcodes
-    | \[/?(?:caption|gallery|embed|code|sourcecode|(?:vc|et_pb)_\w{1,30})\b  # WordPress's
     | \\(?:begin|end)\{\w{1,20}\*?\} | \\[a-z]+  # TeX
     | (?<=\])\([^\s()]{1,500}\)  # the target of a link in Markdown
     | https?://[!-~]+
-    """,
+    """
+    rf"| \[/?(?:{PATTERNS.shortcode})\b",
     re.I | re.X,
 )
 

@@ -9,7 +9,7 @@ from blogquality.blog.links import Citation, LinkKind
 from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.extract import urls
 from blogquality.extract.hosts import HostLists
-from blogquality.extract.owners import owner_of, personal_home
+from blogquality.sites.owners import owner_of, personal_home
 from blogquality.storage.seed import Seed
 
 _NO_PAGE = re.compile(

@@ -10,9 +10,10 @@ from blogquality.analysis.changes.change_rate import ChangeRate, days
 from blogquality.crawling.recrawl.state import BlogState
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.extract.placeholder_hosts import is_placeholder
 from blogquality.features.status import LIVE
+from blogquality.platforms.recognition import Platforms
 from blogquality.posts.marks import EntryMark
+from blogquality.sites.placeholder_hosts import is_placeholder
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
 from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index
@@ -151,10 +152,11 @@ def _feed_to_check(standing: Outcome) -> str | None:
 
 
 def _hidden_comments(standing: Outcome) -> str | None:
-    """WordPress answers 304 for its main feed though the counts of comments in it have changed."""
+    """The comments feed of a lively blog whose main feed will not show that it has new comments."""
     row = standing.features or {}
     age = row.get("comment_feed_last_age_days")
-    if row.get("generator") != "wordpress" or not isinstance(age, float) or age > _LIVELY_DAYS:
+    platform = Platforms().named(str(row.get("generator")))
+    if not platform.has_stale_comment_counts or not isinstance(age, float) or age > _LIVELY_DAYS:
         return None
     answers = (k for k in standing.fetches if k.get("status") in (200, 304))
     return next((k["url"] for k in answers if k["role"] == "comments feed"), None)

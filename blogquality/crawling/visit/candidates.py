@@ -8,10 +8,10 @@ from blogquality.crawling.visit.feeds import Feeds
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.feeds.autodiscovery import alternate_feeds
 from blogquality.extract.feeds.reader import looks_like_feed
-from blogquality.extract.html.interstitials import refresh_target
 from blogquality.extract.html.page import Page
+from blogquality.sites.autodiscovery import alternate_feeds
+from blogquality.sites.interstitials import refresh_target
 
 _MAX_REFRESHES = 3
 _SITEMAP = re.compile(rb"<(?:urlset|sitemapindex)\s")

@@ -8,7 +8,10 @@ from blogquality.crawling.visit.feeds import Feeds, comments_url, fetch_feed, fi
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import (
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.page import Page
+from blogquality.extract.html.parking import parking_signs
+from blogquality.sites.autodiscovery import (
     FeedLink,
     FeedRole,
     alternate_feeds,
@@ -17,17 +20,14 @@ from blogquality.extract.feeds.autodiscovery import (
     page_of_feed,
     role_by_url,
 )
-from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.html.page import Page
-from blogquality.extract.html.parking import parking_signs
-from blogquality.extract.owners import (
+from blogquality.sites.owners import (
     is_personal,
     is_sent_to_platform,
     leaves_owner,
     lies_above,
     names_in,
 )
-from blogquality.extract.placeholder_hosts import is_placeholder
+from blogquality.sites.placeholder_hosts import is_placeholder
 
 _OF_AUTHOR = re.compile(r"/authors?/", re.I)
 
@@ -99,7 +99,8 @@ class HomeSearch:
             return True
         if is_personal(feed.url):
             return url == self._named and bool(names_in(url) or urls.path_of(url) != "/")
-        if self._is_partial or "wordpress" in feed.generator.lower():
+        platform = self._session.config.platforms.of_generator(feed.generator)
+        if self._is_partial or (platform and platform.structure):  # such a site has one owner
             return True
         if self._has_page_besides(url):
             return False

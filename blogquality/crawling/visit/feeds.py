@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
-from blogquality.extract.feeds.autodiscovery import (
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.page import Page
+from blogquality.sites.autodiscovery import (
     FeedLink,
     FeedRole,
     alternate_feeds,
@@ -12,8 +14,6 @@ from blogquality.extract.feeds.autodiscovery import (
     by_preference,
     guessed_feeds,
 )
-from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.html.page import Page
 
 _MAX_ALTERNATES = 3
 _MAX_ANCHORS = 2

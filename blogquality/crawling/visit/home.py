@@ -13,19 +13,20 @@ from blogquality.crawling.visit.candidates import (
 from blogquality.crawling.visit.feed_home import HomeSearch
 from blogquality.crawling.visit.feeds import find_feeds
 from blogquality.crawling.visit.moved_feed import homes_of_dead_feed, is_gone
-from blogquality.crawling.visit.posts_page import posts_page
+from blogquality.crawling.visit.posts_page import is_posts_page, posts_page
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import FeedLink, main_alternate, may_be_feed_address
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.fields import not_a_feed
 from blogquality.extract.feeds.reader import looks_like_feed
-from blogquality.extract.html.blog_links import blog_links
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
-from blogquality.extract.owners import (
+from blogquality.posts.entries import is_post_of, listed_posts
+from blogquality.sites.autodiscovery import FeedLink, main_alternate, may_be_feed_address
+from blogquality.sites.blog_links import blog_links
+from blogquality.sites.owners import (
     have_one_owner,
     is_personal,
     is_sent_to_platform,
@@ -33,9 +34,7 @@ from blogquality.extract.owners import (
     lies_above,
     names_in,
 )
-from blogquality.extract.placeholder_hosts import is_placeholder
-from blogquality.platforms import wordpress_site as wordpress
-from blogquality.posts.entries import is_post_of, listed_posts
+from blogquality.sites.placeholder_hosts import is_placeholder
 from blogquality.storage.seed import Seed
 
 _MAX_BLOG_LINKS = 2
@@ -271,11 +270,12 @@ class _SeedSearch:
 
     async def _from_page(self, found: Home) -> Home:
         page, feed, link = found.page, found.feeds.main, found.feeds.link
+        site = self._session.config.platforms.structure_of(page)
         # Nobody chose a discovered address as a home page, so its feed has the last word.
         is_in_doubt = (
             self._seed.depth
             and urls.identity(page.url) != urls.site_of(page.url)
-            and not (wordpress.is_wordpress(page) and wordpress.is_posts_page(page))
+            and not (site and is_posts_page(site, page))
         )
         if feed and link and (is_in_doubt or is_post_of(page, feed)):
             try:

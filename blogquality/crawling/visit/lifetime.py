@@ -6,12 +6,11 @@ from functools import partial
 from inspect import isawaitable
 from typing import Self
 
-from blogquality.crawling.visit.home import Home
+from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.listing_walk import COUNT_BUDGET, ListingWalk
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import has_feed_address
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.counting import PostCounter
 from blogquality.posts.listings.home_clues import HomeClues
@@ -21,6 +20,7 @@ from blogquality.posts.listings.pagination import HtmlListingPage
 from blogquality.posts.listings.sitemaps import SitemapPage, sitemap_guesses, sitemap_kind
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import post_of_page
+from blogquality.sites.autodiscovery import has_feed_address
 
 _ROLE = "lifetime"
 _SITEMAP_PARTS = 2

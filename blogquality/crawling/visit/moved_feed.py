@@ -8,14 +8,15 @@ from blogquality.crawling.visit.feeds import find_feeds
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import main_alternate, page_of_feed
 from blogquality.extract.html.page import Page
-from blogquality.extract.owners import is_personal, leaves_owner, names_in
+from blogquality.platforms.recognition import PATTERNS
 from blogquality.posts.page_kinds import says_not_found
+from blogquality.sites.autodiscovery import main_alternate, page_of_feed
+from blogquality.sites.owners import is_personal, leaves_owner, names_in
 
 _FEED_PARTS = re.compile(r"/(?:feeds?|rss2?|atom)(?=/|$)|\.(?:rss|atom|rdf|xml)$", re.I)
 _FEED_FILE = re.compile(r"/[^/]*(?:feed|rss|atom)[^/]*\.\w+$", re.I)
-_SITES_BLOG = re.compile(r"/(?:(?:we)?blog|posts?|wp|wordpress)/?", re.I)
+_SITES_BLOG = re.compile(rf"/(?:(?:we)?blog|posts?|{PATTERNS.install_folder})/?", re.I)
 """Folders from which a site's blog may have moved to its root. `/news/` may have been another."""
 _WITHHELD = (Cause.BLOCKED, Cause.ROBOTS, Cause.CRAWL_DELAY)
 

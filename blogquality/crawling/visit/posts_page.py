@@ -1,4 +1,4 @@
-"""From any page of a WordPress site to the one that lists all its posts."""
+"""From any page of a site whose structure is known to the page that lists all its posts."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
@@ -9,18 +9,18 @@ from blogquality.crawling.visit.feeds import comments_url, find_feeds
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import (
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.html.page import Page
+from blogquality.platforms.site_structure import SitePage, SiteStructure
+from blogquality.sites.autodiscovery import (
     FeedRole,
     alternate_feeds,
     main_alternate,
     role_by_url,
     site_of_feed,
 )
-from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.html.blog_links import blog_links
-from blogquality.extract.html.page import Page
-from blogquality.extract.owners import leaves_owner, lies_above
-from blogquality.platforms import wordpress_site as wordpress
+from blogquality.sites.blog_links import address_rank, blog_links, name_rank
+from blogquality.sites.owners import leaves_owner, lies_above, names_in
 
 _MAX_CANDIDATES = 3
 
@@ -34,17 +34,25 @@ async def posts_page(
     stand at another address than on a good day.
     """
     feed = found.feeds.main
-    if not wordpress.is_wordpress(found.page, feed.generator if feed else ""):
+    site = session.config.platforms.structure_of(found.page, feed.generator if feed else "")
+    if site is None:
         return found
     home, front_url = found, _front_url(found)
-    if not wordpress.is_posts_page(found.page):
-        if not wordpress.is_front_page(found.page):
+    if not is_posts_page(site, found.page):
+        if not site.is_front_page(found.page):
             home = await _on_site(session, front_url, found, "the blog's front page") or found
-        if home is not found or _is_front(home.page, front_url):
+        if home is not found or _is_front(site, home.page, front_url):
             check_known(home.page.url)
-            if wordpress.is_static_page(home.page):
-                home = await _behind(session, home, start, feed) or home
+            if site.is_static_page(home.page):
+                home = await _behind(session, site, home, start, feed) or home
     return await _with_main_feed(session, home, found, front_url)
+
+
+def is_posts_page(site: SiteStructure, page: Page) -> bool:
+    """Whether it is the first page of all posts. If the page does not say, its URL decides."""
+    if site.states_kind(page):
+        return site.is_posts_page(page)
+    return address_rank(page.url) is not None and not names_in(page.url)
 
 
 def _front_url(found: Home) -> str:
@@ -60,12 +68,12 @@ def _front_url(found: Home) -> str:
     return urls.origin_of(page.url) + urls.folder_of(page.url)
 
 
-def _is_front(page: Page, front_url: str) -> bool:
-    return wordpress.is_front_page(page) or urls.identity(page.url) == urls.identity(front_url)
+def _is_front(site: SiteStructure, page: Page, front_url: str) -> bool:
+    return site.is_front_page(page) or urls.identity(page.url) == urls.identity(front_url)
 
 
 async def _on_site(session: Session, url: str, beside: Home, subject: str) -> Home | None:
-    """Another page of the same WordPress site, if it can be had."""
+    """Another page of the same site, if it can be had."""
     site = urls.site_of(beside.page.url)
     if urls.site_of(url) != site or urls.identity(url) == urls.identity(beside.page.url):
         return None
@@ -85,18 +93,20 @@ def _has_other_feed(page: Page, known: Page) -> bool:
     return bool(main_alternate(page) and main_alternate(known)) and own.isdisjoint(other)
 
 
-async def _behind(session: Session, front: Home, start: Page, feed: Feed | None) -> Home | None:
+async def _behind(
+    session: Session, site: SiteStructure, front: Home, start: Page, feed: Feed | None
+) -> Home | None:
     """The posts page of a site with a static front page."""
     tried, to_beat = {urls.identity(front.page.url)}, max(1, _posts_shown(front.page, feed))
-    async for url in _candidates(session, front.page, start):
+    async for url in _candidates(session, site, front.page, start):
         if urls.identity(url) in tried:
             continue
         tried.add(urls.identity(url))
         home = await _on_site(session, url, front, "the blog's posts page")
         # A page builder lists the posts on an ordinary page.
         if home and (
-            wordpress.is_posts_page(home.page)
-            or (wordpress.is_static_page(home.page) and _posts_shown(home.page, feed) > to_beat)
+            is_posts_page(site, home.page)
+            or (site.is_static_page(home.page) and _posts_shown(home.page, feed) > to_beat)
         ):
             return home
         if len(tried) > _MAX_CANDIDATES:
@@ -104,17 +114,30 @@ async def _behind(session: Session, front: Home, start: Page, feed: Feed | None)
     return None
 
 
-async def _candidates(session: Session, front: Page, start: Page) -> AsyncIterator[str]:
+async def _candidates(
+    session: Session, site: SiteStructure, front: Page, start: Page
+) -> AsyncIterator[str]:
     """A theme need not link to the posts page, so the site's list of pages comes last."""
-    for url in (*wordpress.posts_page_hints(start), *blog_links(front, with_news=True)[:2]):
+    for url in (*site.posts_page_hints(start), *blog_links(front, with_news=True)[:2]):
         yield url
     listed = [urls.origin_of(front.url) + urls.folder_of(front.url) + "blog/"]
-    if list_url := wordpress.page_list_url(front):
+    if list_url := site.page_list_url(front):
         with suppress(Refusal):
             document = await session.get(list_url, "page list")
-            listed = wordpress.likely_posts_pages(document.url, document.body())
+            listed = _likely_posts_pages(site.read_page_list(document.url, document.body()))
     for url in listed:
         yield url
+
+
+def _likely_posts_pages(pages: list[SitePage]) -> list[str]:
+    """Those named like a blog, and then the empty ones: the posts page shows no text of its own."""
+    named, empty = [], []
+    for url, title, is_empty in pages:
+        if ranks := [k for k in (name_rank(title), address_rank(url)) if k is not None]:
+            named.append((min(ranks), url))
+        elif is_empty:
+            empty.append(url)
+    return [url for _, url in sorted(named)] + empty
 
 
 def _posts_shown(page: Page, feed: Feed | None) -> int:

@@ -11,7 +11,7 @@ from blogquality.extract import urls
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
 from blogquality.extract.feeds.reader import looks_like_feed
-from blogquality.extract.html.interstitials import Interstitial, is_challenge
+from blogquality.sites.interstitials import Interstitial, is_challenge
 from blogquality.storage.fetch import Fetch, Response
 
 CHALLENGE = "a bot challenge"

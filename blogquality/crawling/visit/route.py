@@ -2,7 +2,7 @@
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.html.interstitials import Interstitial, interstitial_at
+from blogquality.sites.interstitials import Interstitial, interstitial_at
 
 
 class Route:

@@ -11,12 +11,12 @@ from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.route import Route
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import alternate_feeds, has_feed_address
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
-from blogquality.extract.html import interstitials
-from blogquality.extract.html.interstitials import Interstitial
 from blogquality.extract.html.page import Page
+from blogquality.sites import interstitials
+from blogquality.sites.autodiscovery import alternate_feeds, has_feed_address
+from blogquality.sites.interstitials import Interstitial
 from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
@@ -100,7 +100,8 @@ class Session:
         if document.size > self.config.page_bytes:
             raise too_large(self.config.page_bytes, self.config.size_settings)
         if document.url not in self.pages:
-            page = Page(document.url, document.body(), document.content_type, self.config.markup)
+            limits, marks = self.config.markup, self.config.platforms.extra_marks
+            page = Page(document.url, document.body(), document.content_type, limits, marks)
             self.pages[document.url] = page
         return self.pages[document.url]
 

@@ -36,10 +36,13 @@ _MAX_LINK_RUNS = 50
 
 
 def convert(
-    body: LexborNode, base: str, is_left_out: Callable[[LexborNode, str], bool]
+    body: LexborNode,
+    base: str,
+    is_left_out: Callable[[LexborNode, str], bool],
+    emoji_classes: frozenset[str] = frozenset(),
 ) -> MarkdownDocument:
     """The content of an element, less what `is_left_out`. Links are resolved against `base`."""
-    converter = _Converter(base, _layout_tables(body))
+    converter = _Converter(base, _layout_tables(body), emoji_classes)
     skips: set[int] = set()
     for node, tag, starts in walk(body, skips):
         if tag == "-text":
@@ -81,8 +84,8 @@ def _layout_tables(body: LexborNode) -> set[int]:
 
 
 class _Converter:
-    def __init__(self, base: str, layout_tables: set[int]) -> None:
-        self.base, self.layout_tables = base, layout_tables
+    def __init__(self, base: str, layout_tables: set[int], emoji_classes: frozenset[str]) -> None:
+        self.base, self.layout_tables, self.emoji_classes = base, layout_tables, emoji_classes
         self.document = MarkdownDocument()
         self.runs: list[StyledText] = []
         self.styles = dict.fromkeys(_STYLES.values(), 0)
@@ -193,7 +196,7 @@ class _Converter:
         self.emphasis = "".join([mark for mark in ("~~", "**", "*") if self.styles[mark]])
 
     def _add_image(self, node: LexborNode) -> None:
-        if emoji := media.emoji_of(node):
+        if emoji := media.emoji_of(node, self.emoji_classes):
             self.add_text(emoji)
         elif source := media.image_source(node, self.base):
             alt = escape(squeeze(node.attributes.get("alt") or ""))

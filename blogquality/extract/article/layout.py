@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 from blogquality.extract.article.elements import ancestors, names_of
 from blogquality.extract.html import vocabulary
 from blogquality.extract.html.landmarks import classify
+from blogquality.extract.html.marks import either
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.vocabulary import name_pattern
@@ -23,8 +24,10 @@ _MAX_CANDIDATES = 200
 class Layout:
     """Where a page's post lies, and what else on the page belongs to it."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, post_body: str) -> None:
+        """`post_body` selects what platforms mark as a post's text."""
         self.page = page
+        self._marked = either(vocabulary.CONTENT_SELECTOR, post_body)
         self._spans = page.spans()
         self._chars_before = [0, *accumulate(len(block.text) for block in page.blocks)]
         self._links_before = [0, *accumulate(block.link_chars for block in page.blocks)]
@@ -109,13 +112,16 @@ class Layout:
         return False
 
     def _find_body(self) -> tuple[LexborNode, bool]:
+        # A user's own mark is believed. The shipped ones are weighed, since themes misuse them.
+        if (selector := self.page.extra_marks.post_body) and (own := self.page.css(selector)):
+            return max(own[:_MAX_CANDIDATES], key=self.chars_in), True
         wrappers = self.page.css(_WRAPPERS) or self.page.css("html")
         total = self._prose_before[-1]
         body = wrappers[0]
         for node in wrappers:
             if total and self.prose_in(node) >= _MOST * total and not self._cuts_post(node, body):
                 body = node
-        candidates = self.page.css(vocabulary.CONTENT_SELECTOR)[:_MAX_CANDIDATES]
+        candidates = self.page.css(self._marked)[:_MAX_CANDIDATES]
         marked = [node for node in candidates if not self._is_aside(node)]
         if marked:
             # Marks nest: the innermost of those that hold it all has no byline.

@@ -37,10 +37,11 @@ def _widest(srcset: str | None) -> str | None:
     return max(found)[1] if found else None
 
 
-def emoji_of(image: LexborNode) -> str | None:
-    """The characters that WordPress and others have replaced with this image."""
+def emoji_of(image: LexborNode, emoji_classes: frozenset[str]) -> str | None:
+    """The characters that the image stands for, if it has one of these classes, or `emoji`."""
     classes = (image.attributes.get("class") or "").split()
-    return image.attributes.get("alt") if "emoji" in classes or "wp-smiley" in classes else None
+    is_emoji = "emoji" in classes or not emoji_classes.isdisjoint(classes)
+    return image.attributes.get("alt") if is_emoji else None
 
 
 def player_source(player: LexborNode, base: str) -> str | None:

@@ -18,35 +18,27 @@ from blogquality.extract.article.published import find_date
 from blogquality.extract.article.stock_lines import stock_blocks
 from blogquality.extract.article.tags import find_tags
 from blogquality.extract.article.title import find_title, site_names
+from blogquality.extract.html.marks import Marks, class_set
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block, Zone
 
-_PASSWORD_PROMPT = (
-    "form.post-password-form, input[name=post_password], #hexo-blog-encrypt, "
-    ".hugo-encryptor-container, #staticrypt-form, input[name=protectPassword]"
-)
 _PASSWORD_FIELD = "input[type=password i]"
 _MAX_PROMPT_CHARS = 200
 _COMMENTS = re.compile(r"(?:\d+ )?(?:comments?|kommentare?|комментарии|评论)\W{0,3}", re.I)
-_NO_EXCERPT = re.compile(r"\s*(?:<p>)?There is no excerpt because this is a protected post")
-PROTECTED = re.compile(
-    r"^(?:Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"
-    r"|Zabezpieczon[ey]|Защищено|密码保护|受保护|受保護的內容|保護中|보호된 글)\s?[:：]\s*"
-)
 
 
 class Article:
     """A post's page. It holds elements of the page's tree, so it is made, read and dropped."""
 
-    def __init__(self, page: Page) -> None:
-        self._layout, self._data = Layout(page), LinkedData(page)
+    def __init__(self, page: Page, marks: Marks) -> None:
+        self._layout, self._data = Layout(page, marks.post_body), LinkedData(page)
+        self._emoji_classes = class_set(marks.emoji_classes)
         self._sites = site_names(page, self._data)
-        title, heading = find_title(self._layout, self._data, self._sites)
+        self.title, heading = find_title(self._layout, self._data, self._sites)
         if heading is not None:
             self._layout.set_heading(heading)
-        self.is_protected = _asks_for_password(self._layout)
-        self.title = without_protected(title) if self.is_protected else title
+        self.is_protected = _asks_for_password(self._layout, marks.password_form)
 
     def published_at(
         self, language: str | None, url_day: datetime | None, url_month: tuple[int, int] | None
@@ -73,19 +65,19 @@ class Article:
             span = layout.span_of(node) if stock and tag in BLOCKS else None
             return bool(span and stock.issuperset(span)) or is_furniture(node, tag, layout)
 
-        found = convert(layout.body, layout.page.base, is_left_out)
+        found = convert(layout.body, layout.page.base, is_left_out, self._emoji_classes)
         if found.ends_with_heading and (
             not layout.is_marked or _COMMENTS.fullmatch(found.text.rpartition("\n")[2])
         ):
             found.drop_last_heading()
         if not found.is_empty or not layout.prose_in(layout.body):
             return found
-        return convert(layout.body, layout.page.base, lambda *_: False)
+        return convert(layout.body, layout.page.base, lambda *_: False, self._emoji_classes)
 
 
-def _asks_for_password(layout: Layout) -> bool:
+def _asks_for_password(layout: Layout, prompt: str) -> bool:
     """By a known prompt, or by a lone password field in a post with next to no text."""
-    if any(map(layout.is_own, layout.page.css(_PASSWORD_PROMPT)[:10])):
+    if any(map(layout.is_own, layout.page.css(prompt)[:10])):
         return True
     if layout.prose_in(layout.body) > _MAX_PROMPT_CHARS:
         return False
@@ -99,9 +91,9 @@ def _is_lone_field(field: LexborNode) -> bool:
     return not form.css_first("input[type=text i], input[type=email i], input:not([type])")
 
 
-def prose_blocks(page: Page) -> list[Block] | None:
+def prose_blocks(page: Page, marks: Marks) -> list[Block] | None:
     """Those of a page's blocks that are its post's prose; None for a password prompt."""
-    article = Article(page)
+    article = Article(page, marks)
     if article.is_protected:
         return None
     lines = re.split(r"[\n\t]", article.body.prose)
@@ -123,15 +115,12 @@ def _start_of(text: str) -> str:
     return "".join(text[:100].split())[:20]
 
 
-def entry_body(html: str, tree: LexborHTMLParser | None, url: str) -> tuple[MarkdownDocument, bool]:
-    """The content of a feed's entry, and whether a password prompt stands in for it."""
+def entry_body(
+    html: str, tree: LexborHTMLParser | None, url: str, marks: Marks
+) -> MarkdownDocument | None:
+    """The content of a feed's entry; None if a password prompt stands in for it."""
     if tree is None or (body := tree.body) is None:
-        return MarkdownDocument(), False
-    if ("password" in html and body.css_first(_PASSWORD_PROMPT)) or _NO_EXCERPT.match(html):
-        return MarkdownDocument(), True
-    return convert(body, url, is_feed_footer), False
-
-
-def without_protected(title: str | None) -> str | None:
-    """A title less the "Protected: " that WordPress puts before it."""
-    return PROTECTED.sub("", title or "") or None
+        return MarkdownDocument()
+    if "password" in html and body.css_first(marks.password_form):
+        return None
+    return convert(body, url, is_feed_footer, class_set(marks.emoji_classes))

@@ -23,5 +23,4 @@ def embedded_addresses(page: Page) -> Iterator[tuple[str, str]]:
             yield node.tag or "", source.partition("//")[2]
     for node in page.css("script:not([src], [type*=json])"):
         for address in _ADDRESS.findall(node.text()[:_MAX_SCRIPT_CHARS].replace("\\/", "/")):
-            if not address.endswith("/google_top_exp.js"):  # on every Blogger page, ads or not
-                yield "inline script", address
+            yield "inline script", address

@@ -1,4 +1,4 @@
-"""Recognise a home page's links to the about page, the archive and the next page of posts.
+"""Recognise a home page's links to standard pages, such as the about page and the archive.
 
 An address such as `/?page_id=2` says nothing, so a link's text counts too.
 """
@@ -55,4 +55,3 @@ ARCHIVE = StandardPage(
     r"|arquivos?|arxius?|arhiv[aă]|arşiv|arsip|lưu trữ|архивы?|архіви?|αρχείο|ארכיון"
     r"|آرشیو|بایگانی|الأرشيف|पुरालेख|คลังเก็บ|아카이브|(?:文章)?(?:归档|歸檔|存档)|彙整|アーカイブ",
 )
-NEXT_PAGE = StandardPage(r"/page/?2/?$|/index2\.html|[?&](?:query-(?:\d+-)?)?paged?=2|updated-max=")

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.limits import DEFAULT_LIMITS, MarkupLimits, allowed_copies, bounded
+from blogquality.extract.html.marks import NO_MARKS, Marks
 from blogquality.extract.html.outline import Anchor, Spans, outline
 from blogquality.extract.html.screening import maybe_copied
 from blogquality.extract.html.selecting import select_in_parts
@@ -74,9 +75,16 @@ class Page:
     """
 
     def __init__(
-        self, url: str, body: bytes, content_type: str = "", limits: MarkupLimits = DEFAULT_LIMITS
+        self,
+        url: str,
+        body: bytes,
+        content_type: str = "",
+        limits: MarkupLimits = DEFAULT_LIMITS,
+        extra_marks: Marks = NO_MARKS,
     ) -> None:
         self.url = url
+        self.extra_marks = extra_marks
+        """Those of the user's own platforms, in the run that fetched the page."""
         self.size = len(body)
         self._limits = limits
         self._resolved: dict[str, str | None] = {}

@@ -10,10 +10,7 @@ from functools import lru_cache
 CONTENT = (
     r"(?:entry|post|article|story|blog)[-_]*(?:content|body|text|entry)|e-content|markdown-body"
 )
-CONTENT_SELECTOR = (
-    ".entry-content, .post-body, .post-content, .e-content, .gh-content, .article-entry, "
-    "[itemprop~=articleBody]"
-)
+CONTENT_SELECTOR = ".entry-content, .post-content, .e-content, [itemprop~=articleBody]"
 """The CSS selector of those marks that are sure to hold a post's text and little else."""
 CODE = r"highlight|codehilite|syntaxhighlighter|gutter"
 COMMENTS = r"comments?(?:list|s?area|form)?|kommentare?|respond|disqus|replies"

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
-from blogquality.extract.placeholder_hosts import is_placeholder
 from blogquality.platforms.recognition import Platforms
 from blogquality.posts.dates import is_usable
 from blogquality.posts.entries import entry_address, is_post_entry, newest_first
@@ -13,6 +12,7 @@ from blogquality.posts.identity import post_url
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import ListedPost
+from blogquality.sites.placeholder_hosts import is_placeholder
 
 
 @dataclass(kw_only=True)

@@ -7,9 +7,9 @@ from operator import itemgetter
 from typing import Any
 
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import FeedRole, alternate_feeds, by_preference
 from blogquality.extract.feeds.reader import looks_like_feed
-from blogquality.extract.owners import personal_home
+from blogquality.sites.autodiscovery import FeedRole, alternate_feeds, by_preference
+from blogquality.sites.owners import personal_home
 from blogquality.storage.capture import Capture
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.index.store import Index

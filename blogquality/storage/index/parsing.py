@@ -12,7 +12,6 @@ from blogquality.blog.blog import MAX_TEXT_CHARS
 from blogquality.blog.links import Reference, entry_references, references
 from blogquality.errors import Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.autodiscovery import site_of_feed
 from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
@@ -24,6 +23,7 @@ from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import version_of_page
+from blogquality.sites.autodiscovery import site_of_feed
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cells import date_cells

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
-from blogquality.extract.owners import owner_of, personal_home
+from blogquality.sites.owners import owner_of, personal_home
 
 _THIS_MACHINE = re.compile(r"(?:.+\.)?localhost(?:\.localdomain)?\.?|127\.0\.0\.1|0\.0\.0\.0|::1?")
 _EXAMPLE = re.compile(r"(?:www\.)?(?:example\.(?:com|org|net)|yoursite\.com)")

@@ -5,27 +5,11 @@ from functools import lru_cache
 from urllib.parse import parse_qsl, unquote
 
 from blogquality.extract import urls
+from blogquality.platforms.recognition import PATTERNS
 
-# Hosts that give each blog a subdomain, and that the public suffix list may lack.
-_BLOG_HOSTS = (
-    "wordpress.com home.blog wpcomstaging.com edublogs.org hypotheses.org substack.com beehiiv.com "
-    "tumblr.com livejournal.com dreamwidth.org insanejournal.com typepad.com medium.com ghost.io "
-    "squarespace.com weebly.com jimdo.com jimdofree.com jimdosite.com webnode.page "
-    "godaddysites.com bearblog.dev micro.blog mataroa.blog hashnode.dev neocities.org nekoweb.org "
-    "posthaven.com svbtle.com writeas.com blot.im pika.page prose.sh weblog.lol omg.lol "
-    "leaflet.pub superblog.click over-blog.com over-blog.fr over-blog.net canalblog.com "
-    "hautetfort.com eklablog.com unblog.fr blogger.de twoday.net blogsport.de myblog.de blogg.se "
-    "blogg.no blog.hu altervista.org blogs.sapo.pt blogia.com noblogs.org diary.ru ucoz.ru "
-    "blogfa.com blog.ir persianblog.ir blogsky.com mihanblog.com rozblog.com parsiblog.com "
-    "loxblog.com tistory.com egloos.com postype.com fc2.com fc2.net web.fc2.com hatenablog.com "
-    "hateblo.jp seesaa.net exblog.jp jugem.jp blog.jp livedoor.blog cocolog-nifty.com "
-    "blog.ss-blog.jp lofter.com blog.163.com blog.sohu.com blog.caixin.com blogbus.com pixnet.net "
-    "mystrikingly.com zhubai.love xlog.app"
-).split()
-_ON_BLOG_HOST = re.compile(
-    rf"(?:^|\.)([^.]+\.(?:blog\d*\.fc2\.com|{'|'.join(map(re.escape, _BLOG_HOSTS))}))$"
-)
-_ON_BLOGSPOT = re.compile(r"(?:^|\.)([^.]+)\.blogspot\.(?:com|(?:com?\.)?[a-z]{2})$")
+# The public suffix list lacks many of these hosts.
+_ON_BLOG_HOST = re.compile(rf"(?:^|\.)([^.]+\.(?:{PATTERNS.blog_host}))$")
+_IN_A_COUNTRY = re.compile(rf"(?<=\.)({PATTERNS.country_host})\.(?:com?\.)?[a-z]{{2}}$")
 _PERSONAL_FOLDER = re.compile(r"/(?:~|%7e|@|users?/|people/)[^/]+", re.I)
 _PERSONAL = re.compile(
     r"/(?:~|%7e|@|%40|(?:u|users?|people|members?|profiles?)/)[^/?]"
@@ -33,7 +17,10 @@ _PERSONAL = re.compile(
     re.I,
 )
 _LANGUAGE = r"(?:en|de|fr|es|it|nl|pt|ru|fa|zh|cn|ja)(?:-[a-z]{2})?"
-_BLOG_WORDS = rf"blogs?|weblog|journal|posts?|articles|writing|notes|news|wp|wordpress|{_LANGUAGE}"
+_BLOG_WORDS = (
+    r"blogs?|weblog|journal|posts?|articles|writing|notes|news"
+    rf"|{PATTERNS.install_folder}|{_LANGUAGE}"
+)
 _BLOG_FOLDER = re.compile(rf"(?:/(?:{_BLOG_WORDS}))*/", re.I)
 # What any site may have in the address of its front page, its blog or its feed.
 _COMMON_WORD = re.compile(
@@ -53,9 +40,7 @@ def owner_of(site: str) -> str:
     host = urls.host_of(f"http://{site}/")
     if ":" in host or "." not in host or host.replace(".", "").isdigit():
         return site
-    if blog := _ON_BLOGSPOT.search(host):
-        return f"{blog[1]}.blogspot.com"
-    if blog := _ON_BLOG_HOST.search(host):
+    if blog := _ON_BLOG_HOST.search(_IN_A_COUNTRY.sub(r"\1.com", host)):
         return blog[1]
     return urls.domain_of(host) or ".".join(host.split(".")[-2:])
 

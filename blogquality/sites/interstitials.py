@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
+from blogquality.platforms.recognition import PATTERNS
 
 _CHALLENGE_TITLE = re.compile(
     rb"<(?:title|h1)[^<>]*>\s*(?:just a moment|one moment, please|attention required|ddos-guard"
@@ -77,19 +78,19 @@ _ACCEPT = re.compile(
 )
 _PHP_ERROR = re.compile(r"^(?:Fatal|Parse) error ?: .{1,2000} on line \d+$", re.M | re.S)
 _CONSENT_WORDS = re.compile(r"cookies|consent|einwilligung|файлы cookie")
-_BLOGGER_WARNING = re.compile(
-    rb"<iframe[^<>]{1,300}blogger\.com/(?:blogin\.g|content-warning|interstitial)"
-)
+_WARNING_MARKUP = re.compile(PATTERNS.warning_markup.encode())
 _ADDRESSES = {
     Interstitial.CONSENT: (
         r"^https?://(?:consent|guce|myprivacy)\."
         r"|/(?:consent|cookie-?(?:wall|consent)|privacy-?(?:gate|wall))/?\?"
     ),
     Interstitial.WARNING: (
-        r"/(?:safe-mode|content-warning|interstitial/\w+|blogin\.g|age-?(?:gate|check|verification)"
-        r"|adult_\w+)(?:\.\w+|/)?\?"
+        rf"/(?:{PATTERNS.warning_name}|content-warning|age-?(?:gate|check|verification))"
+        r"(?:\.\w+|/)?\?"
     ),
-    Interstitial.SIGN_IN: r"/(?:wp-login|(?:service)?log-?in|sign[-_]?in)(?:\.\w+|/)?(?:\?|$)",
+    Interstitial.SIGN_IN: (
+        rf"/(?:{PATTERNS.sign_in_name}|(?:service)?log-?in|sign[-_]?in)(?:\.\w+|/)?(?:\?|$)"
+    ),
     Interstitial.MAINTENANCE: (
         r"^https?://[^/]+/(?:cgi-sys/)?(?:maintenance|offline|50[0234]|suspendedpage)"
         r"(?:\.\w+|/)?(?:\?|$)"
@@ -108,7 +109,7 @@ def is_challenge(status: int, body: bytes) -> bool:
 
 def may_be_interstitial(body: bytes) -> bool:
     """A cheap test that spares nearly all of a blog's pages the parsing for the other two."""
-    if _BLOGGER_WARNING.search(body):
+    if _WARNING_MARKUP.search(body):
         return True
     if len(body) > _MAX_WALL_BYTES:
         return False
@@ -125,7 +126,7 @@ def interstitial_at(url: str) -> Interstitial | None:
 
 def interstitial_of(page: Page) -> Interstitial | None:
     """What the page is, if it has nothing of its own. A post on such a subject has more to it."""
-    if _BLOGGER_WARNING.search(page.html.encode()):
+    if _WARNING_MARKUP.search(page.html.encode()):
         return Interstitial.WARNING
     size, links = len(page.words), len(page.links)
     if size > _MAX_WALL_WORDS or links > _MAX_WALL_LINKS or page.has("article"):

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page
-from blogquality.extract.owners import have_one_owner, is_personal, names_in
+from blogquality.sites.owners import have_one_owner, is_personal, names_in
 
 _BLOG = r"(?:we)?blog|блог|و?بلاگ|博客|部落格|網誌|网志|ブログ"
 _WRITING = (

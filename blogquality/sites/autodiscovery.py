@@ -9,12 +9,13 @@ from urllib.parse import unquote
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page
 from blogquality.extract.html.topics import TOPIC_WORDS
-from blogquality.extract.placeholder_hosts import is_local_placeholder, is_placeholder, on_own_host
+from blogquality.platforms.recognition import PATTERNS
+from blogquality.sites.placeholder_hosts import is_local_placeholder, is_placeholder, on_own_host
 
 _FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:x[.-])?(?:rss|atom)\b.*|feed\+json)")
 # These are also the types of APIs, search indexes and metadata, so only their content can tell.
 _VAGUE_TYPES = frozenset(("application/json", "application/xml", "text/xml", "application/rdf+xml"))
-_NEVER_FEEDS = re.compile(r"/wp-json/|rest_route=|oembed|sitemap|/xmlrpc\.php", re.I)
+_NEVER_FEEDS = re.compile(rf"{PATTERNS.api_url}|oembed|sitemap", re.I)
 _COMMENT_WORDS = (
     r"comment|kommentar|comentari|comentári|komentar|reacties"
     r"|коммент|نظرات|دیدگاه|评论|評論|コメント"
@@ -35,8 +36,8 @@ _FEED_FOLDER = re.compile(rf"/(?:feeds?|rss2?|atom|xml|comments|{TOPIC_WORDS})(?
 _FEED_URL = re.compile(
     r"/(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?/?(?:\?|$)|\.(?:rss|atom|rdf)(?:\?|$)"
     r"|(?:feed|rss2?|atom|index)[\w.-]{0,20}\.xml(?:\?|$)|/feed\.json|/(?:rss|feed|atom)\.php"
-    r"|[?&](?:feed|format|alt)=(?:comments-)?(?:rss|atom)|/feeds/[\w/]{1,60}/default"
-    r"|//feeds2?\.feedburner\.com/.",
+    r"|[?&](?:feed|format|alt)=(?:comments-)?(?:rss|atom)"
+    rf"|{PATTERNS.feed_url}|//feeds2?\.feedburner\.com/.",
     re.I,
 )
 _FEED_QUERY = re.compile(r"[?&](?:feed|format|alt|type|output)=(?:rss|atom|feed)", re.I)
@@ -142,7 +143,7 @@ def _role(page: Page, url: str, title: str, siblings: Collection[str] = ()) -> F
     if role := role_by_url(url, urls.folder_of(page.url)):
         return role
     titled_comments = bool(_COMMENTS_TITLE.search(title))
-    # WordPress gives each post a comments feed at its own address plus `feed/`.
+    # A feed just below the page, beside one that lies higher, may be that of a post's comments.
     is_own = urls.identity(url) == urls.identity(page.url) + "/feed"
     if (
         is_own
