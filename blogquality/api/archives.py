@@ -25,13 +25,14 @@ def read_archive(path: str | os.PathLike[str]) -> Iterator[Capture]:
 
 def import_into(folder: Path, archives: Sequence[Path]) -> ImportSummary:
     """Import archives into a collection, and write the CDXJ index that replay tools read."""
-    from blogquality.storage.index import cdxj
-    from blogquality.storage.index.store import Index
+    from blogquality.exports import cdxj
+    from blogquality.exports.selection import Selection
 
     summary = import_archives(archives, folder)
     record_inputs(folder, archives_in(archives))
-    with Index(folder) as index:
-        cdxj.write_cdxj(index, index.home / cdxj.FILE)
+    selection = Selection([folder])
+    with selection.opened:
+        cdxj.write(selection, selection.index.home / "captures.cdxj")
     return summary
 
 

@@ -10,7 +10,9 @@ from blogquality.analysis.changes.timeline import key_for, period_of
 from blogquality.analysis.sql.database import SqlDatabase
 from blogquality.analysis.sql.functions import read_functions
 from blogquality.api.analyses import Analyses
+from blogquality.errors import UserError
 from blogquality.storage.capture import Capture
+from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.store import Index
 
 if TYPE_CHECKING:
@@ -123,10 +125,16 @@ class OpenCollection:
         return [result.to_json() for result in search(Analyses(self._index), text, options)]
 
     def posts(self, blog: str | None = None) -> Iterator["Post"]:
-        """The posts of all blogs, or of the one at this address; each blog's oldest first."""
-        from blogquality.api.posts import read_posts
+        """The posts of all blogs, or of the one at this URL; each blog's oldest first."""
+        from blogquality.storage.index.posts import stored_posts
 
-        return read_posts(self._index, blog)
+        if blog is None:
+            return stored_posts(self._index)
+        self._index.update_documents()
+        known = [row["blog"] for row in self._index.rows("SELECT DISTINCT blog FROM documents")]
+        if not (wanted := [url for url in known if url and key_of(url) == key_for(blog)]):
+            raise UserError(f"{self._index.folder} has no blog at {blog}")
+        return stored_posts(self._index, wanted)
 
     def captures(self, url: str | None = None) -> Iterator[Capture]:
         """All captures in the archive's order, or those of one address from the oldest on."""

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 
 from blogquality.analysis.changes.timeline import key_for
 from blogquality.api.blog_table import BlogTable, records
-from blogquality.api.selection import FORMATS, export_selection
+from blogquality.api.exporting import export_for_download
 from blogquality.app.context import (
     JUDGED_FILTERS,
     choices_for,
@@ -17,6 +17,8 @@ from blogquality.app.context import (
     paged,
     workspace,
 )
+from blogquality.exports.formats import FORMATS
+from blogquality.exports.selection import Selection
 
 views = Blueprint("listing", __name__)
 _FILTERED = JUDGED_FILTERS | {"label": "label", "verdict": "verdict", "site": "site_status"}
@@ -98,7 +100,7 @@ def download() -> Response:
     frame = table.for_export(rows) if FORMATS[kind].holds == "blogs" else table.blogs.loc[rows]
     scratch = tempfile.TemporaryDirectory(prefix="blogquality-", ignore_cleanup_errors=True)
     with scratch:  # an open file outlives its name
-        path = export_selection(space.index, frame, kind, Path(scratch.name))
+        path = export_for_download(Selection.of(frame, space.index), kind, Path(scratch.name))
         return send_file(path.open("rb"), FORMATS[kind].mime, True, path.name)
 
 

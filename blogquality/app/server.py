@@ -17,7 +17,6 @@ from werkzeug.exceptions import BadRequest, HTTPException
 from blogquality.analysis.curation.rhythm import first_post_on
 from blogquality.analysis.curation.shortlist import CAUSES, described
 from blogquality.analysis.learning.model import number
-from blogquality.api.selection import FORMATS
 from blogquality.app import (
     blog,
     captures,
@@ -35,6 +34,7 @@ from blogquality.app.guard import StaleForm, guard
 from blogquality.app.prose import prose
 from blogquality.app.workspace import Workspace
 from blogquality.errors import UserError
+from blogquality.exports.formats import FORMATS
 from blogquality.storage.warc import format_time
 from blogquality.tables.declared import explanation_of, is_flag, phrase_for
 

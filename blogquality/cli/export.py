@@ -1,7 +1,6 @@
 """Write a collection's features, its posts or its archive, in a format for other programs."""
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
 
 from blogquality.cli.terminal import (
@@ -13,23 +12,17 @@ from blogquality.cli.terminal import (
     warn,
 )
 from blogquality.errors import UserError
-from blogquality.utils.messages import counted, listed
+from blogquality.exports.formats import FORMATS, name_of
+from blogquality.utils.messages import listed
 
-_FORMATS = ("csv", "xlsx", "arff", "parquet", "opml", "cdxj", "wacz", "jsonl", "markdown")
-_OF_FEATURES = ("csv", "xlsx", "arff", "parquet")
-_OF_POSTS = ("jsonl", "markdown", "parquet")
-_CHANGES = {
-    "kept": "Kept {files} that you edited or added: {names}. Delete one to have it written anew.",
-    "outdated": "Kept {files} that you edited, though the post is now renamed or gone: {names}.",
-    "removed": "Removed {files} of posts that are now renamed or gone: {names}.",
-}
+_NAMES = list(dict.fromkeys(map(name_of, FORMATS)))
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("tables", nargs="+", type=Path, metavar="DIR", help="collections or tables, to be joined")
     add("--out", type=Path, required=True, metavar="FILE", help="the file or folder to write")
-    add("--format", choices=_FORMATS, help="default: by the file's ending")
+    add("--format", choices=_NAMES, help="default: by the file's ending")
     add("--posts", action="store_true", help="Parquet: a row for each post, not for each blog")
     add(
         "--names",
@@ -58,65 +51,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.api.exporting import export_tables
+    from blogquality.api.exporting import export
+    from blogquality.exports.selection import Selection
 
-    kind = args.format or args.out.suffix[1:].lower()
-    if kind not in _FORMATS:
-        raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_FORMATS)}")
-    if args.features == "thesis" and (args.posts or kind not in _OF_FEATURES):
-        raise UserError(
-            f"--features is for a table of blogs, as {listed(_OF_FEATURES)}; leave it out"
-        )
-    if args.posts or kind in ("jsonl", "markdown"):
-        return _write_posts(args, kind)
-    if kind == "wacz":
-        return _write_wacz(args)
-    rows = export_tables(
+    kind = _kind(args)
+    selection = Selection(
         args.tables,
-        args.out,
-        kind,
         only=args.only,
-        drop=args.drop,
+        drop=args.drop if FORMATS[kind].has_columns else (),
         thesis_features=args.features == "thesis",
         thesis_names=args.names == "thesis",
         keep_text=args.keep_text,
         labels=args.labels,
         warn=warn,
     )
+    summary = export(selection, args.out, kind)
     if args.json:
-        say_json({"file": str(args.out), "format": kind, "rows": rows})
+        say_json({"file": str(args.out), "format": name_of(kind), **summary.data})
     else:
-        say(f"Wrote {counted(rows, 'row')} to {args.out}.")
+        say(*summary.lines)
     return 0
 
 
-def _write_posts(args: argparse.Namespace, kind: str) -> int:
-    from blogquality.api.posts import export_posts
-
-    if kind not in _OF_POSTS:
-        raise UserError(f"posts cannot be written as {kind}; add --format {'|'.join(_OF_POSTS)}")
-    posts, duplicates, changes = export_posts(args.tables, args.out, kind, only=args.only)
-    files = asdict(changes) if changes else {}
-    if args.json:
-        summary = {"file": str(args.out), "format": kind, "rows": posts, "duplicates": duplicates}
-        say_json(summary | files)
-        return 0
-    marked = f"; near-duplicates marked: {duplicates:,}" if duplicates else ""
-    written = posts - len(files.get("kept", ()))
-    say(f"Wrote {counted(written, 'post')} to {args.out}{marked}.")
-    for what, names in files.items():
-        if names:
-            say(_CHANGES[what].format(files=counted(len(names), "file"), names=listed(names)))
-    return 0
-
-
-def _write_wacz(args: argparse.Namespace) -> int:
-    from blogquality.api.exporting import export_wacz
-
-    held = export_wacz(args.tables, args.out, only=args.only)
-    if args.json:
-        say_json({"file": str(args.out), "format": "wacz", **vars(held)})
-    else:
-        captures, pages = counted(held.captures, "capture"), counted(held.pages, "page")
-        say(f"Wrote {captures} and a list of {pages} to {args.out}. Open it in ReplayWeb.page.")
-    return 0
+def _kind(args: argparse.Namespace) -> str:
+    """The key in `FORMATS` that the options ask for."""
+    kind: str = args.format or args.out.suffix[1:].lower()
+    if kind not in _NAMES:
+        raise UserError(f"cannot tell a format from {args.out}; add --format {'|'.join(_NAMES)}")
+    if args.features == "thesis" and (args.posts or not FORMATS[kind].has_columns):
+        tables = listed([name for name, each in FORMATS.items() if each.has_columns])
+        raise UserError(f"--features is for a table of blogs, as {tables}; leave it out")
+    of_posts = {name_of(key): key for key, each in FORMATS.items() if each.holds == "posts"}
+    if args.posts and kind not in of_posts:
+        names = "|".join(sorted(of_posts))
+        raise UserError(f"posts cannot be written as {kind}; add --format {names}")
+    return of_posts[kind] if args.posts else kind

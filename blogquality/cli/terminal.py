@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from blogquality.errors import harmless
 from blogquality.utils.periods import period
-from blogquality.utils.progress import progress
+from blogquality.utils.progress import tracked
 
 if TYPE_CHECKING:
     from blogquality.api.training import TrainingOptions
@@ -147,12 +147,4 @@ def approximate(missing: Sequence[str]) -> str:
 
 def tracker(title: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
     """A function that passes steps through, and shows a bar on a terminal as they are taken."""
-
-    def track(steps: Sequence[Any]) -> Iterable[Any]:
-        with progress(title) as advance:
-            advance(0, len(steps))
-            for step in steps:
-                yield step
-                advance(1, len(steps))
-
-    return track
+    return lambda steps: tracked(steps, title, len(steps))

@@ -1,1 +1,1 @@
-"""Users' files in and exports out: seed lists, feature tables, rank files and edge lists."""
+"""Reading users' files: seed lists, feature tables, rank files and edge lists."""

@@ -1,9 +1,8 @@
-"""Read and write Weka's ARFF format."""
+"""Read Weka's ARFF format."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any, TextIO
+from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +11,6 @@ from blogquality.errors import UserError
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}%]+""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.I)
-_PLAIN = re.compile(r"[A-Za-z0-9_.+-]+")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -94,28 +92,3 @@ def _row(line: str, declared: list[tuple[str, Any]]) -> list[Any]:
             raise ValueError(f"{cell!r} is not declared for {name}")
         row.append(float(cell) if kind is float and cell is not None else cell)
     return row
-
-
-def _quote(text: str) -> str:
-    if _PLAIN.fullmatch(text):
-        return text
-    for plain, escaped in {"\\": "\\", "'": "'", "%": "%", "\n": "n", "\r": "r", "\t": "t"}.items():
-        text = text.replace(plain, "\\" + escaped)
-    return f"'{text}'"
-
-
-def write_arff(frame: pd.DataFrame, file: TextIO, more: Iterable[pd.DataFrame] = ()) -> None:
-    """Write a table and `more` of its rows. Categoricals are nominal, and other text a string."""
-    file.write("@relation blogs\n\n")
-    for name, column in frame.items():
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            kind = "{" + ",".join(map(_quote, column.cat.categories)) + "}"
-        else:
-            kind = "numeric" if pd.api.types.is_numeric_dtype(column) else "string"
-        file.write(f"@attribute {_quote(name)} {kind}\n")
-    file.write("\n@data\n")
-    for row in (row for k in chain([frame], more) for row in k.itertuples(index=False, name=None)):
-        cells = (
-            "?" if pd.isna(v) else _quote(v) if isinstance(v, str) else f"{v:.15g}" for v in row
-        )
-        file.write(",".join(cells) + "\n")

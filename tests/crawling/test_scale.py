@@ -9,10 +9,11 @@ import weakref
 import pandas as pd
 import pytest
 
-from blogquality.api.exporting import export_tables
+from blogquality.api.exporting import export
 from blogquality.crawling import executor
 from blogquality.crawling.harvest.upkeep import HarvestUpkeep
 from blogquality.crawling.visit.visit import Visit
+from blogquality.exports.selection import Selection
 from blogquality.storage import catalogue, folder, tables
 from blogquality.storage.fold import CurrentCommits
 from blogquality.storage.labels import ReviewLabels
@@ -107,9 +108,8 @@ def test_an_export_in_pieces_is_that_of_the_whole_table(fake, out, tmp_path, mon
     for only in ((), ["bad"]):
         files = [tmp_path / f"{name}.{kind}" for name in ("pieces", "whole")]
         for table, file in zip((out, copy / "features.csv"), files, strict=True):
-            assert export_tables([table], file, kind, only=only, drop=["html_*"]) == (
-                len(only) or 3
-            )
+            summary = export(Selection([table], only=only, drop=["html_*"]), file, kind)
+            assert summary.data == {"rows": len(only) or 3}
         if kind == "parquet":
             pd.testing.assert_frame_equal(*map(pd.read_parquet, files))
         else:

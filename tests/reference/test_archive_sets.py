@@ -3,8 +3,8 @@ from hashlib import sha1
 from pathlib import Path
 
 from blogquality import open_collection, read_archive
+from blogquality.exports.cdxj import surt
 from blogquality.storage.importing.intake import import_archives
-from blogquality.storage.index.cdxj import surt
 
 DIFFERENT = {
     "warcio/example-bad-non-chunked.warc.gz": "compressed whole, which warcio refuses; we read it",

@@ -11,8 +11,8 @@ from warcio.archiveiterator import ArchiveIterator
 
 from blogquality import open_collection
 from blogquality.demo.server import Reply
-from blogquality.storage.index import wacz
-from blogquality.storage.index.cdxj import wacz_key
+from blogquality.exports import wacz
+from blogquality.exports.wacz import wacz_key
 
 from support import HOME, article, crawl, html, imported
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from blogquality import UserError
-from blogquality.tables.export_folder import EMPTY_MARKER, RECORD, ExportFolder, FolderChanges
+from blogquality.exports.folder import EMPTY_MARKER, RECORD, ExportFolder, FolderChanges
 
 from support import HOME, NOW, imported, rss
 

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.errors import UserError
-from blogquality.tables.arff import read_arff, write_arff
+from blogquality.exports.arff import write_arff
+from blogquality.tables.arff import read_arff
 from blogquality.tables.reading import read_table
 from blogquality.tables.seeds import read_seeds
 

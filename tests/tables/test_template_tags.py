@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from blogquality.exports.template_tags import without_live_tags
 from blogquality.extract.article.conversion import convert
-from blogquality.tables.template_tags import without_live_tags
 
 from support import HOME, html, imported
 

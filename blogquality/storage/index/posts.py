@@ -18,6 +18,7 @@ from blogquality.storage.index.preview import Preview
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.versions import HEAD, documents_sql, post_in, version_in
+from blogquality.utils.progress import tracked
 from blogquality.utils.scratch import scratch_database
 
 # DuckDB can neither sort nor join many long texts in little memory. So a post's `body` only names
@@ -89,7 +90,7 @@ def update_posts(index: Index) -> None:
         if not stage.cursor:
             if stage.count("post_heads"):  # an earlier run was killed
                 stage.clear()
-            for heads in _tables_of(_joined(index, documents_sql())):
+            for heads in _tables_of(tracked(_joined(index, documents_sql()), "Joining posts")):
                 stage.add({"post_heads": heads}, {})
             stage.add({}, {"is_whole": True})
         index.attach(stage, "post_heads")

@@ -1,0 +1,49 @@
+"""The formats that `blogquality export` and the app offer.
+
+A new one is a module with a function `write(selection, path)`, and a line in `FORMATS`.
+"""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from blogquality.exports.selection import ExportSummary, Selection
+
+
+class Format(NamedTuple):
+    """A format for export. Its module is imported only when it is written."""
+
+    holds: Literal["blogs", "posts", "captures"]
+    title: str
+    writer: str
+    """`module:function`, in this package."""
+    mime: str = "application/octet-stream"
+    """The type of the app's download. A folder is sent as a ZIP file."""
+    has_columns: bool = False
+    """Whether it is a table of blogs, whose columns can be chosen."""
+    is_folder: bool = False
+
+    def write(self, selection: "Selection", path: Path) -> "ExportSummary":
+        summary: ExportSummary = resolve_name(f"{__package__}.{self.writer}")(selection, path)
+        return summary
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+FORMATS = {
+    "opml": Format("blogs", "OPML", "opml:write", "text/x-opml"),
+    "csv": Format("blogs", "CSV", "csv:write", "text/csv", has_columns=True),
+    "xlsx": Format("blogs", "xlsx", "xlsx:write", _XLSX, has_columns=True),
+    "parquet": Format("blogs", "Parquet", "parquet:write_blogs", has_columns=True),
+    "arff": Format("blogs", "ARFF", "arff:write", has_columns=True),
+    "markdown": Format("posts", "Markdown", "markdown:write", "application/zip", is_folder=True),
+    "jsonl": Format("posts", "JSON Lines", "jsonl:write"),
+    "posts-parquet": Format("posts", "Parquet", "parquet:write_posts"),
+    "wacz": Format("captures", "WACZ", "wacz:write", "application/wacz"),
+    "cdxj": Format("captures", "CDXJ", "cdxj:write"),
+}
+
+
+def name_of(kind: str) -> str:
+    """A format's name in `--format` and as a file's ending. `--posts` stands for the prefix."""
+    return kind.removeprefix("posts-")

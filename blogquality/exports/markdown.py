@@ -1,0 +1,150 @@
+"""Posts as Markdown files with front matter, in a folder for each blog."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
+
+from blogquality.exports.folder import EMPTY_MARKER, ExportFolder
+from blogquality.exports.posts import ExportedPost, SelectedPosts, as_json
+from blogquality.exports.selection import ExportSummary, Selection
+from blogquality.exports.template_tags import without_live_tags
+from blogquality.extract import urls
+from blogquality.storage.commits import warc_files
+from blogquality.storage.index.posts import stored_posts
+from blogquality.storage.index.store import Index
+from blogquality.storage.labels import label_key
+from blogquality.utils.messages import counted, listed
+
+_FRONT_MATTER = {
+    "title": "title",
+    "date": "published_at",
+    "author": "author",
+    "tags": "tags",
+    "language": "language",
+    "source": "url",
+    "blog": "blog",
+    "text_source": "text_source",
+    "protected": "is_protected",
+    "duplicate_of": "duplicate_of",
+    "extra": "extra",
+}
+_CHANGES = {
+    "kept": "Kept {files} that you edited or added: {names}. Delete one to have it written anew.",
+    "outdated": "Kept {files} that you edited, though the post is now renamed or gone: {names}.",
+    "removed": "Removed {files} of posts that are now renamed or gone: {names}.",
+}
+_NAME_BYTES = 100
+_TAG_START = re.compile(r"\{(?=[{%])")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+
+
+def write(selection: Selection, path: Path) -> ExportSummary:
+    # A collection is known by its first WARC file, whose name stays when the folder moves.
+    first = min(warc_files(selection.index.folder / "warc"), default="")
+    folder = ExportFolder(path, f"markdown {first} {sorted(set(map(label_key, selection.only)))}")
+    posts = SelectedPosts(selection)
+    _adopt_unrecorded(selection.index, folder)
+    _write_files(posts, folder)
+    summary = posts.summary(path, unwritten=len(folder.changes.kept))
+    for change, names in asdict(folder.changes).items():
+        summary.data[change] = names
+        if names:
+            files = counted(len(names), "file")
+            summary.lines.append(_CHANGES[change].format(files=files, names=listed(names)))
+    return summary
+
+
+def _write_files(posts: Iterable[ExportedPost], folder: ExportFolder) -> None:
+    taken: set[int] = set()
+    with folder.exporting():
+        for post in posts:
+            blog = _safe_name(urls.identity(post.blog or urls.origin_of(post.url) + "/"), keep=".")
+            name = _name_of(post)
+            while hash((blog, name)) in taken:
+                name = f"{_name_of(post)}-{xxh32_hexdigest((name + post.url).encode())}"
+            taken.add(hash((blog, name)))
+            # In JSON such a brace can only stand within a string, where it may be escaped.
+            head = _TAG_START.sub(r"\\u007b", _front_matter(post))
+            text = f"{head}{without_live_tags(post.markdown)}\n"
+            folder.write(f"{blog}/{name}.md", _subject(post), text.encode())
+
+
+def _adopt_unrecorded(index: Index, folder: ExportFolder) -> None:
+    """Compare the files that have no record with the posts, as they were then and as they are."""
+    if unrecorded := _unrecorded(folder):
+        exported = datetime.fromtimestamp((folder.path / EMPTY_MARKER).stat().st_mtime, UTC)
+        for post in chain(stored_posts(index, until=exported), stored_posts(index)):
+            files = unrecorded.get(post.url, {})
+            for name, front_matter in list(files.items()):
+                if _adopt(ExportedPost(**vars(post)), name, front_matter, folder):
+                    del files[name]
+
+
+def _unrecorded(folder: ExportFolder) -> dict[str, dict[str, dict[str, Any]]]:
+    """The front matter of the files that were exported without a record, by post's URL and path."""
+    found: dict[str, dict[str, dict[str, Any]]] = {}
+    for file in folder.path.glob("*/*.md") if (folder.path / EMPTY_MARKER).exists() else ():
+        name = file.relative_to(folder.path).as_posix()
+        if folder.is_recorded(name):
+            continue
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            head = file.read_text("utf-8").removeprefix("---\n").partition("\n---\n")[0]
+            pairs = (line.split(": ", 1) for line in head.split("\n"))
+            fields = {key: json.loads(value) for key, value in pairs}
+            found.setdefault(fields["source"], {})[name] = fields
+    return found
+
+
+def _adopt(post: ExportedPost, name: str, fields: dict[str, Any], folder: ExportFolder) -> bool:
+    """Record an unrecorded file as a version of a post. Returns whether it is unedited.
+
+    It may have an earlier title, as long as its name is made of that title.
+    """
+
+    def is_named_for(version: ExportedPost) -> bool:
+        stem = re.escape(_name_of(version)) + r"(?:-[0-9a-f]{8})?"
+        return bool(re.fullmatch(stem, Path(name).stem))
+
+    if is_named_for(post):  # so any other spelling of the title in the file is the user's
+        fields["title"] = post.title
+    retitled = replace(post, title=str(fields.get("title") or ""))
+    earlier = retitled if is_named_for(retitled) else post
+    earlier = replace(earlier, duplicate_of=fields.get("duplicate_of"))
+    content = f"{_front_matter(earlier)}{post.markdown}\n".encode()
+    folder.adopt(name, _subject(post), content)
+    return (folder.path / name).read_bytes() == content
+
+
+def _front_matter(post: ExportedPost) -> str:
+    values = {key: getattr(post, name) for key, name in _FRONT_MATTER.items()}
+    fields = (f"{key}: {as_json(value)}\n" for key, value in values.items() if value)
+    return f"---\n{''.join(fields)}---\n\n"
+
+
+def _subject(post: ExportedPost) -> str:
+    """The same under any title. The time tells apart entries without a link, which share a URL."""
+    when = post.published_at.timestamp() if post.published_at else ""
+    return xxh3_64_hexdigest(f"{post.url} {when}".encode(errors="replace"))
+
+
+def _name_of(post: ExportedPost) -> str:
+    title = post.title or unquote(urls.path_of(post.url))
+    return _safe_name(f"{post.published_on or ''} {title}")
+
+
+def _safe_name(text: str, keep: str = "") -> str:
+    """Letters, digits and hyphens, in a form that no file system takes for another name."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in keep else " " for c in folded)
+    name = "-".join(kept.split()).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-.")
+    return f"post-{name}".strip("-") if not name or _DEVICE.match(name) else name
