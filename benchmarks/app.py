@@ -12,10 +12,9 @@ from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
-from blogquality.demo.planted import PlantedGraph
-
 from generated import address, serving_planted
 from harness import BIN, crawl_command, read_csv
+from planted import PlantedGraph
 
 BLOGS, LABELLED = 20_000, 300
 KEY = secrets.token_hex()

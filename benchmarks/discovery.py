@@ -6,10 +6,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from blogquality.demo.planted import PlantedGraph
-
 from generated import address, serving_planted
 from harness import BIN, crawl_command, read_csv
+from planted import PlantedGraph
 
 SITES, SEEDS, BUDGET = 2_000, 10, 200
 WORLD = PlantedGraph(SITES)

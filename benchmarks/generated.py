@@ -13,9 +13,10 @@ from pathlib import Path
 
 from blogquality.crawling.fetching.addresses import Resolver
 from blogquality.demo.engines import ENGINES, Publication
-from blogquality.demo.planted import PlantedGraph
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import LANGUAGES, Habits, write_posts
+
+from planted import PlantedGraph
 
 NOW = datetime(2025, 6, 1, tzinfo=UTC)
 MISSING = Reply(status=404).to_bytes()

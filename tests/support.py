@@ -32,7 +32,6 @@ from blogquality.blog.blog import Blog
 from blogquality.commands.crawl import say_ending, say_round
 from blogquality.crawling.ending import RunResult
 from blogquality.demo.engines import ENGINES, Publication
-from blogquality.demo.planted import PlantedGraph
 from blogquality.demo.server import Reply, Server
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.errors import UserError
@@ -89,6 +88,8 @@ class Web(Sites, Server):
 
 def plant(web, size):
     """Serve a planted blogosphere; gives its truth and its sites."""
+    from benchmarks.planted import PlantedGraph  # not on the path of the tests' subprocesses
+
     world, sites = PlantedGraph(size), [web.host() for _ in range(size)]
     for n, site in enumerate(sites):
         site.pages = world.pages(n, lambda k: sites[k].url)

@@ -8,13 +8,13 @@ from statistics import mean
 
 import pytest
 
+from benchmarks.planted import PlantedGraph
 from blogquality.analysis.similarity.index import DuplicateRule
 from blogquality.blog.links import Citation, LinkKind
 from blogquality.crawling.discovery import explorer
 from blogquality.crawling.discovery.explorer import DiscoveryConfig, Explorer
 from blogquality.crawling.discovery.finding import DiscoveryResult
 from blogquality.crawling.discovery.walk import RandomWalk
-from blogquality.demo.planted import PlantedGraph
 from blogquality.extract.hosts import shipped_lists
 from blogquality.storage.seed import Seed
 
