@@ -1,8 +1,11 @@
 """What the item pipelines receive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any, TypeVar
+
+from itemadapter.adapter import DictAdapter, ItemAdapter
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.blog.blog import Blog
@@ -14,8 +17,11 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False, repr=False)
-class BlogItem:
-    """A blog on its way to a row. Seeds that turn out to be no blog never become items."""
+class BlogItem(MutableMapping[str, Value]):
+    """A blog on its way to a row. Seeds that turn out to be no blog never become items.
+
+    As a mapping, and to ItemAdapter and Scrapy's exporters, it is that row: `item["title"]`.
+    """
 
     blog: Blog
     features: dict[str, Value]
@@ -54,13 +60,53 @@ class BlogItem:
         parts = (getattr(self.blog, each.name) for each in fields(self.blog))
         return [list(part) if isinstance(part, list) else part for part in parts]
 
+    def __getitem__(self, name: str) -> Value:
+        return self.features[name]
+
+    def __setitem__(self, name: str, value: Value) -> None:
+        self.features[name] = value
+
+    def __delitem__(self, name: str) -> None:
+        del self.features[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.features)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def __hash__(self) -> int:
+        return hash(self.seed.text)
+
     def __repr__(self) -> str:
         return f"<BlogItem {self.blog.url}>"
+
+
+class _BlogItemAdapter(DictAdapter):
+    """Shows Scrapy the row, and not the dataclass, whose parsed pages cannot be serialised."""
+
+    @classmethod
+    def is_item(cls, item: Any) -> bool:
+        return isinstance(item, BlogItem)
+
+    @classmethod
+    def is_item_class(cls, item_class: type) -> bool:
+        return issubclass(item_class, BlogItem)
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self.item, name) if name in ("blog", "features") else self.item[name]
+
+
+ItemAdapter.ADAPTER_CLASSES.appendleft(_BlogItemAdapter)  # type: ignore[attr-defined]
+_ISO_8601 = {"serializer": lambda time: time and time.isoformat()}
 
 
 @dataclass(repr=False)
 class PostItem(Post):
     """A harvested post on its way through the pipelines."""
+
+    published_at: datetime | None = field(default=None, metadata=_ISO_8601)
+    captured_at: datetime | None = field(default=None, metadata=_ISO_8601)
 
     def __repr__(self) -> str:
         return f"<PostItem {self.url}>"
