@@ -18,7 +18,6 @@ from scrapy.utils.misc import load_object
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.ending import ending_of
-from blogquality.crawling.executor import LocalExecutor
 from blogquality.crawling.fetching import live, politeness
 from blogquality.crawling.fetching.live import LiveWeb, failed
 from blogquality.crawling.harvest.setup import set_up_harvest
@@ -32,6 +31,7 @@ from blogquality.crawling.visit.visit import Visit
 from blogquality.demo.server import ReceivedRequest, Reply, Site, look_up
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
+from blogquality.items import PostItem
 from blogquality.pipelines.duplicates import DuplicatesPipeline
 from blogquality.pipelines.features import FeaturePipeline
 from blogquality.spiders.defaults import apply_defaults
@@ -247,8 +247,7 @@ class FakeWeb(Sites):
         classes = map(load_object, settings["ITEM_PIPELINES_BASE"])
         pipelines = [kind() for kind in classes if issubclass(kind, FeaturePipeline)]
         flow, duplicates = ItemFlow(run, RowSchema(pipelines), 8), DuplicatesPipeline(setup)
-        visiting = run.start(LocalExecutor(web, flow.measure))
-        async for item in flow.items(visiting, web.let_responses_in):
+        async for item in flow.items(web, {PostItem: _unchanged}):
             for pipeline in pipelines:
                 pipeline.process_item(item)
             try:
@@ -256,3 +255,7 @@ class FakeWeb(Sites):
             except DropItem as drop:
                 flow.dropped(item, drop)
         await run.close()
+
+
+async def _unchanged(item):
+    return item

@@ -42,9 +42,7 @@ class LocalExecutor:
     as plain data. A few tasks, its *lanes*, work each such queue off.
     """
 
-    def __init__(
-        self, web: FetcherFactory, measure: Measure, deliver: Measure | None = None
-    ) -> None:
+    def __init__(self, web: FetcherFactory, measure: Measure, deliver: Measure) -> None:
         """`deliver` takes a harvest's batch, and commits it once its posts have been seen."""
         self._web, self._measure, self._deliver = web, measure, deliver
 
@@ -90,7 +88,7 @@ class LocalExecutor:
                 await visit.run(partial(run.sink.known.has_earlier, seed=spec.seed))
                 if visit.has_blog:
                     await self._measure(visit)
-                elif self._deliver and visit.outcome.harvest:
+                elif visit.outcome.harvest:
                     await self._deliver(visit)
                 else:
                     run.commit(visit)

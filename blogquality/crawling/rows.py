@@ -7,6 +7,8 @@ from blogquality.errors import UserError
 from blogquality.features import COLUMNS
 from blogquality.features.column import Column, Value, unmeasured
 
+_SHIPPED = ("blogquality.", "scrapy.", "scrapy_redis.")
+
 
 class RowSchema:
     """The built-in columns, and those in the `columns` of the given pipelines.
@@ -19,11 +21,13 @@ class RowSchema:
         self.extra_columns: list[Column] = []
         self.may_get_undeclared = False
         """Whether a user's pipeline for blogs declares no columns, and so may set any."""
+        self.has_post_pipeline = False
         needed: list[str] = []
         for pipeline in pipelines:
-            is_shipped = type(pipeline).__module__.startswith(("blogquality.", "scrapy."))
+            is_shipped = type(pipeline).__module__.startswith(_SHIPPED)
             is_plain = not (getattr(pipeline, "columns", ()) or hasattr(pipeline, "process_post"))
             self.may_get_undeclared |= is_plain and not is_shipped
+            self.has_post_pipeline |= hasattr(pipeline, "process_post")
             needed += getattr(pipeline, "model_columns", ())
             for column in getattr(pipeline, "columns", ()):
                 if isinstance(column, Column) and self._columns.get(column.name) is not column:

@@ -40,5 +40,3 @@ class Watchdog:
             finish_closing(engine)
         elif self._spider.flow and engine.scraper.slot and engine.scraper.slot.is_idle():
             self._spider.flow.reject_lost()
-            if self._spider.post_flow:
-                self._spider.post_flow.release_lost()

@@ -21,6 +21,4 @@ class CollectionPipeline:
     def process_item(self, item: BlogItem) -> BlogItem:
         if self._spider.flow:
             self._spider.flow.accept(item)
-        if self._spider.post_flow:
-            self._spider.post_flow.accept(item)
         return item

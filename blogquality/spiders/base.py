@@ -1,13 +1,15 @@
 """What our spiders share: each is the Scrapy face of one run."""
 
 import asyncio
+import warnings
 from collections.abc import AsyncIterator, Sequence
 from time import monotonic
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
+from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from blogquality.crawling.distributed.worker_config import (
@@ -18,20 +20,17 @@ from blogquality.crawling.distributed.worker_config import (
 )
 from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.ending import ending_of
-from blogquality.crawling.executor import FetcherFactory, LocalExecutor
 from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_worker
 from blogquality.errors import UserError
+from blogquality.extract.text.language import load_language_model
 from blogquality.items import BlogItem, PostItem
 from blogquality.spiders import scrapy_settings
 from blogquality.spiders.defaults import COMPONENTS, apply_defaults
 from blogquality.spiders.feed_files import check_feed_files
 from blogquality.spiders.heavy_blogs import HeavyBlogs
 from blogquality.spiders.item_flow import ItemFlow
-
-if TYPE_CHECKING:
-    from blogquality.spiders.post_flow import PostFlow
 
 RUN_ENDED = object()
 """A signal, with the argument `ending`. If nothing receives it, the ending is logged."""
@@ -50,7 +49,6 @@ class VisitingSpider(Spider):
     setup: RunSetup | None = None
     """None under `scrapy shell`, `fetch` and `parse`, which make no run."""
     flow: ItemFlow | None = None
-    post_flow: "PostFlow | None" = None
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         # Those with an underscore are Scrapyd's, such as `_job`, and our own.
@@ -75,6 +73,9 @@ class VisitingSpider(Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         if not crawler.settings.frozen:
             apply_defaults(crawler.settings)  # a runner has reset them if it was given the crawler
+            for attribute, name in scrapy_settings.REDIS_ATTRIBUTES.items():
+                if _has_value(value := getattr(spider, attribute, None)):
+                    crawler.settings.set(name, value, "cmdline")
         spider._given = given_settings(crawler.settings)
         crawler.signals.connect(spider._end, signals.spider_closed)
         return spider
@@ -86,6 +87,13 @@ class VisitingSpider(Spider):
         """Check the settings and take the collection. Our add-on calls this, after all others."""
         settings = self.settings
         scrapy_settings.check_settings(settings)
+        # Scrapy calls RedisPipeline's interface outdated, which no user can mend.
+        warnings.filterwarnings("ignore", r"[\w.]*\bRedisPipeline\.process_item")
+        if scrapy_settings.replace_redis_scheduler(settings) and not self._channel:
+            self.logger.warning(
+                "In place of scrapy-redis's SCHEDULER and DUPEFILTER_CLASS, this spider shares a "
+                "queue of its own in that Redis, which loses no work to a kill"
+            )
         if not self._channel:
             check_feed_files(settings, self.name, self.arguments)
             scrapy_settings.warn_of_settings(settings, self.name)
@@ -101,27 +109,21 @@ class VisitingSpider(Spider):
 
     async def start(self) -> AsyncIterator[BlogItem | PostItem]:
         assert self.setup
-        run, pipelines = self.setup.run, self._pipelines
+        run = self.setup.run
         try:
-            schema = RowSchema(pipelines)
-        except UserError as error:
+            schema = RowSchema(self._pipelines)
+            if not self._uses_workers:
+                load_language_model()  # now, so that a full disk stops the run and costs no blog
+        except (UserError, OSError) as error:
             run.fail(error)
         else:
             if self._uses_workers:
                 from blogquality.crawling.distributed.pool import WorkerPool
 
-                await asyncio.wait(
-                    [run.start(WorkerPool(self._worker_config), schema.extra_columns)]
-                )
+                pool = WorkerPool(self._worker_config)
+                await asyncio.wait([run.start(pool, schema.extra_columns)])
             else:
-                web = self.setup.replayed or live_web(
-                    self.crawler, run.config, run.sink, self.setup.leases
-                )
-                # A replay has no requests that a heavy blog could keep waiting.
-                heavy = HeavyBlogs(pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
-                if heavy and run.source.progress().total >= _LONG_LIST:
-                    await heavy.load()  # for a moment that takes much memory, which is free now
-                async for item in self._items(self._flow(schema, heavy), web, schema):
+                async for item in await self._items(self.setup, schema):
                     yield item
                     del item
         if run.is_complete:  # now, so that the tables are final when the pipelines close
@@ -129,13 +131,30 @@ class VisitingSpider(Spider):
         if reason := "failed" if run.failure else run.stop_reason:
             raise CloseSpider(reason)
 
-    def _items(
-        self, flow: ItemFlow, web: FetcherFactory, schema: RowSchema
+    async def _items(
+        self, setup: RunSetup, schema: RowSchema
     ) -> AsyncIterator[BlogItem | PostItem]:
-        """Start the run in this process, and give its items."""
-        assert self.setup
-        visiting = self.setup.run.start(LocalExecutor(web, flow.measure), schema.extra_columns)
-        return flow.items(visiting, web.let_responses_in)
+        """The items of a run whose visits are made in this process."""
+        run, crawler = setup.run, self.crawler
+        web = setup.replayed or live_web(crawler, run.config, run.sink, setup.leases)
+        # A replay has no requests that a heavy blog could keep waiting.
+        heavy = HeavyBlogs(self._pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
+        if heavy and run.source.progress().total >= _LONG_LIST:
+            await heavy.load()  # for a moment that takes much memory, which is free now
+        width = max(1, self.settings.getint("CONCURRENT_ITEMS"))
+        flow = self.flow = ItemFlow(run, schema, width, heavy)
+        crawler.signals.connect(flow.accept, signals.item_scraped)
+        crawler.signals.connect(flow.dropped, signals.item_dropped)
+        crawler.signals.connect(flow.failed, signals.item_error)
+        aside = {
+            kind: ItemPipelineManager(*pipelines, crawler=crawler).process_item_async
+            for kind, pipelines in self._aside().items()
+        }
+        return flow.items(web, aside)
+
+    def _aside(self) -> dict[type, list[Any]]:
+        """The class of items that the spider stores but does not yield, and their pipelines."""
+        return {}
 
     async def close_run(self) -> None:
         if self.setup:
@@ -147,20 +166,7 @@ class VisitingSpider(Spider):
         pipelines: Sequence[Any] = self.crawler.engine.scraper.itemproc.middlewares
         return pipelines
 
-    @property
-    def _width(self) -> int:
-        """How many items may be in the pipelines at once."""
-        return max(1, self.settings.getint("CONCURRENT_ITEMS"))
-
-    def _flow(self, schema: RowSchema, heavy: HeavyBlogs | None) -> ItemFlow:
-        assert self.setup
-        flow = self.flow = ItemFlow(self.setup.run, schema, self._width, heavy)
-        self.crawler.signals.connect(flow.accept, signals.item_scraped)
-        self.crawler.signals.connect(flow.dropped, signals.item_dropped)
-        self.crawler.signals.connect(flow.failed, signals.item_error)
-        return flow
-
-    def _worker_config(self) -> WorkerConfig:
+    def _worker_config(self, leases_file: int) -> WorkerConfig:
         assert self.setup
         config, sink = self.setup.run.config, self.setup.run.sink
         settings, from_module = handed_down(self._given)
@@ -178,6 +184,10 @@ class VisitingSpider(Spider):
             is_resumed=sink.is_resumed,
             crawl_name=self.setup.crawl_name,
             known_blogs=sink.known.ranks,
+            is_watch=config.is_watch,
+            is_retry=config.retry,
+            probe_hosts=sink.probe_hosts,
+            leases_file=leases_file,
         )
 
     async def _end(self, reason: str) -> None:

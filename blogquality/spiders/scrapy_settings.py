@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -48,7 +49,7 @@ WITHOUT_EFFECT = {
     "REFERER_ENABLED": _NO_REFERER,
     "REFERRER_POLIC*": _NO_REFERER,
     "ROBOTSTXT_PARSER": "robots.txt is read with Protego; see ROBOTSTXT_OBEY and _USER_AGENT",
-    "SCHEDULER*": "visits bypass the scheduler; use REDIS_URL to share a queue",
+    "SCHEDULER*": "visits bypass the scheduler; with REDIS_URL they share a queue, which persists",
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": "use MAX_HELD_BYTES",
     "URLLENGTH_LIMIT": "use a downloader middleware that raises IgnoreRequest",
 }
@@ -58,7 +59,14 @@ _AGREEING = {
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
     "CONCURRENT_REQUESTS_PER_IP": 0,
     "REFERER_ENABLED": False,
+    "SCHEDULER_PERSIST": True,
 }
+REDIS_ATTRIBUTES = {
+    "redis_key": "REDIS_START_URLS_KEY",
+    "redis_encoding": "REDIS_ENCODING",
+    "max_idle_time": "MAX_IDLE_TIME_BEFORE_CLOSE",
+}
+"""The arguments or attributes of scrapy-redis's spiders, and the settings that they overrule."""
 _STOCK = "scrapy.downloadermiddlewares."
 _RETRY = _STOCK + "retry.RetryMiddleware"
 _COOKIES = _STOCK + "cookies.CookiesMiddleware"
@@ -121,6 +129,24 @@ def _without_effect(settings: BaseSettings) -> Iterator[tuple[str, str]]:
         if not hasattr(middleware, "process_start"):
             advice = "items come from start(); use process_start, or a downloader middleware"
             yield f"{middleware.__name__} in SPIDER_MIDDLEWARES", advice
+
+
+def replace_redis_scheduler(settings: BaseSettings) -> bool:
+    """Take scrapy-redis's scheduler for a wish to share the crawl. Says whether it was named.
+
+    It must not run: it unpickles what it finds in Redis, and deletes its keys when it closes.
+    """
+    if is_named := is_from_scrapy_redis(settings["SCHEDULER"]):
+        key = settings["REDIS_START_URLS_KEY"] or "%(name)s:start_urls"
+        stock = {name: vars(default_settings)[name] for name in ("SCHEDULER", "DUPEFILTER_CLASS")}
+        settings.setdict(stock | {"REDIS_START_URLS_KEY": key}, "cmdline")
+    return is_named
+
+
+def is_from_scrapy_redis(component: Any) -> bool:
+    with suppress(ImportError, NameError, ValueError, TypeError, AttributeError):
+        return any(k.__module__.startswith("scrapy_redis.") for k in load_object(component).__mro__)
+    return False  # the error is reported where the component is loaded
 
 
 def follow_disabled_middlewares(settings: BaseSettings) -> None:

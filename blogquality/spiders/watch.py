@@ -1,21 +1,13 @@
 """`scrapy crawl watch`: the same visits and pipelines, on the blogs that a collection has."""
 
-import asyncio
-from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from scrapy.exceptions import DropItem
-
 from blogquality.crawling.config import WATCH_ARGUMENTS
-from blogquality.crawling.executor import FetcherFactory, LocalExecutor
-from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.setup import RunSetup, set_up_watch
 from blogquality.crawling.summary import RoundSummary
-from blogquality.items import BlogItem, PostItem
+from blogquality.items import PostItem
 from blogquality.spiders.base import VisitingSpider
-from blogquality.spiders.item_flow import ItemFlow
-from blogquality.spiders.post_flow import PostFlow
 
 ROUND_ENDED = object()
 """A signal, with the argument `result`."""
@@ -47,31 +39,8 @@ class WatchSpider(VisitingSpider):
     def _post_pipelines(self) -> list[Any]:
         return [pipeline for pipeline in self._pipelines if hasattr(pipeline, "process_post")]
 
-    async def _items(
-        self, flow: ItemFlow, web: FetcherFactory, schema: RowSchema
-    ) -> AsyncIterator[BlogItem]:
-        assert self.setup
-        posts = PostFlow(self.setup.run, self._width)
-        executor = LocalExecutor(web, flow.measure, posts.deliver)
-        visiting = self.setup.run.start(executor, schema.extra_columns)
-        processing = asyncio.create_task(self._process(posts, posts.items(visiting)))
-        async for item in flow.items(visiting, web.let_responses_in):
-            yield item
-            del item
-        await processing
-
-    async def _process(self, flow: PostFlow, posts: AsyncIterator[PostItem]) -> None:
-        async for post in posts:
-            processed: object = post
-            try:
-                for pipeline in self._post_pipelines:
-                    processed = await pipeline.process_item(processed)
-                flow.accept(processed)
-            except DropItem:
-                flow.dropped(post)
-            except Exception:
-                self.logger.exception("Processing %s failed", post.url)
-            flow.failed(post)  # no effect if it is through
+    def _aside(self) -> dict[type, list[Any]]:
+        return {PostItem: self._post_pipelines}
 
     def _round_ended(self, result: RoundSummary) -> None:
         from blogquality.storage.index.posts import has_work_of_pipelines

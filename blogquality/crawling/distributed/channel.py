@@ -20,7 +20,7 @@ from blogquality.crawling.distributed.worker_config import WorkerConfig
 from blogquality.crawling.fetching.outage import ProbeHost
 from blogquality.crawling.known_blogs import KnownBlogs
 from blogquality.crawling.sink import CommittedVisit, write_visit
-from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
+from blogquality.crawling.sources.base import VisitSource, VisitSpec
 from blogquality.features.column import Column
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.fold import Verdict
@@ -71,23 +71,15 @@ class WorkerSource(VisitSource):
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._done = self._received = 0
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         while True:
             if self._channel.specs.empty():
                 await asyncio.sleep(_POLL_SECONDS)
             elif data := self._channel.specs.get():
-                self._received += 1
                 yield VisitSpec.from_json(data)
             else:
                 return
-
-    def done(self, receipt: CommittedVisit) -> None:
-        self._done += 1
-
-    def progress(self) -> Progress:
-        return Progress(self._done, self._received)
 
     async def grant(self, seed: Seed, requests: int) -> int:
         """The budget is the leader's, so that all workers keep within one."""

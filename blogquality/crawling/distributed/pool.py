@@ -67,12 +67,13 @@ class WorkerPool:
     """An executor that deals the visits of any source out to worker processes.
 
     Each worker writes WARC files of its own into the collection, and reports each commit. This
-    process holds the lock and keeps the tables. `worker_config` is called once the sink is open.
+    process holds the lock and keeps the tables. `worker_config` is called once the sink is open,
+    with the descriptor of the file that has the leases on hosts.
 
     A worker of `watch` that is killed gets a successor, which makes the checks that it left.
     """
 
-    def __init__(self, worker_config: Callable[[], WorkerConfig]) -> None:
+    def __init__(self, worker_config: Callable[[int], WorkerConfig]) -> None:
         self._worker_config = worker_config
         self._workers: list[_Worker] = []
         self._listeners: list[asyncio.Task[None]] = []
@@ -83,13 +84,7 @@ class WorkerPool:
         dealers: list[asyncio.Task[None]] = []
         with tempfile.TemporaryFile(dir=run.sink.folder) as leases:
             try:
-                worker_config = replace(
-                    self._worker_config(),
-                    is_watch=run.config.is_watch,
-                    is_retry=run.config.retry,
-                    probe_hosts=run.sink.probe_hosts,
-                    leases_file=leases.fileno(),
-                )
+                worker_config = self._worker_config(leases.fileno())
                 for _ in range(run.config.workers):
                     await (worker := _Worker()).start(worker_config)
                     self._workers.append(worker)

@@ -32,10 +32,10 @@ class WorkerConfig:
     is_resumed: bool
     crawl_name: str
     known_blogs: dict[str, int]
-    is_watch: bool = False
-    is_retry: bool = False
-    probe_hosts: Sequence[tuple[str, bool]] = ()
-    leases_file: int = -1
+    is_watch: bool
+    is_retry: bool
+    probe_hosts: Sequence[tuple[str, bool]]
+    leases_file: int
     """The descriptor of the file through which the workers are polite together."""
     caller: str = field(default_factory=current_caller)
     """The command that was typed, whose options the worker's messages name."""

@@ -27,7 +27,7 @@ class VisitSpec:
         return replace(self, seed=replace(self.seed, position=rank))
 
     def to_json(self) -> dict[str, Any]:
-        """A first visit is its seed's fields alone, which is format 1 of the Redis queue."""
+        """A first visit is its seed's fields alone, since Redis may hold millions of them."""
         rest = {} if self.kind == "visit" else {"kind": self.kind, "details": self.details}
         return asdict(self.seed) | rest
 
@@ -52,12 +52,11 @@ class VisitSource(ABC):
     def __aiter__(self) -> AsyncIterator[VisitSpec]:
         """The visits to make. The next is asked for only when there is room for it."""
 
-    @abstractmethod
-    def done(self, receipt: CommittedVisit) -> None:
+    def done(self, receipt: CommittedVisit) -> None:  # noqa: B027
         """Hear that one of them is committed."""
 
-    @abstractmethod
-    def progress(self) -> Progress: ...
+    def progress(self) -> Progress:
+        return Progress(0, 0)
 
     async def grant(self, seed: Seed, requests: int) -> int:
         """How many of the further requests that a visit asks for it may make."""
