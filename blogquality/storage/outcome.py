@@ -16,8 +16,11 @@ from blogquality.storage.harvests import HarvestBatch
 from blogquality.storage.redaction import redact_outcome
 from blogquality.storage.seed import Seed
 
-FORMAT = 2
-"""Format 2 adds `harvest`, and a fetch's `source`, `requested` and `earlier`."""
+FORMAT = 3
+"""Format 2 adds `harvest`, and a fetch's `source`, `requested` and `earlier`.
+
+Format 3 adds a harvest's `is_processed`.
+"""
 
 
 class Alert(NamedTuple):

@@ -13,9 +13,11 @@ from blogquality.storage.outcome import Outcome
 
 _SHARED = {"key": TEXT, "site": TEXT, "visited_at": TIME}
 SCHEMAS = {
-    # `listed` and `edits` are JSON.
+    # `listed`, `edits` and `extra` are JSON. `extra` is NULL if no pipeline for posts was running.
     "harvested": pa.schema(
-        _SHARED | {"blog": TEXT, "listed": TEXT, "edits": TEXT, "is_dropped": pa.bool_()}
+        _SHARED
+        | dict.fromkeys(("blog", "listed", "edits", "extra"), TEXT)
+        | {"is_dropped": pa.bool_()}
     ),
     "forwarded": pa.schema(_SHARED | {"target": TEXT}),
 }
@@ -31,7 +33,7 @@ def rows_of(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
         "visited_at": naive(outcome.at),
     }
     for post in batch.posts:
-        yield "harvested", shared | _post_cells(post)
+        yield "harvested", shared | _post_cells(post, is_processed=batch.is_processed)
     for step in batch.steps:
         if step.result is StepResult.MOVED and step.leads:
             yield (
@@ -42,15 +44,15 @@ def rows_of(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
             yield "forwarded", shared | {"key": key_of(step.url), "target": key_of(step.detail)}
 
 
-def _post_cells(post: SavedPost) -> dict[str, Any]:
+def _post_cells(post: SavedPost, *, is_processed: bool) -> dict[str, Any]:
     """A text that a pipeline has removed is stored as empty, so that it overrules the page."""
     extra = dict(post.extra)
     edits: dict[str, Any] = {k: str(extra.pop(k) or "") for k in ("text", "markdown") if k in extra}
     edits |= {"language": extra.pop("language") or None} if "language" in extra else {}
-    edits |= {"extra": extra} if extra else {}
     return {
         "key": key_of(post.url),
         "listed": json.dumps(post.listed),
         "edits": json.dumps(edits) if edits else None,
+        "extra": json.dumps(extra) if extra or is_processed else None,
         "is_dropped": post.is_dropped,
     }

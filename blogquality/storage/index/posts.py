@@ -56,6 +56,7 @@ DATED_DOCUMENTS = """(
     ) p USING (key))"""
 """The documents, each with the date of its post. It needs `update_posts`."""
 # A permanent redirect, or a harvest, has moved a page. Two moves in a row are followed.
+# A post keeps its last `extra` that is not NULL, as a row keeps its extra columns.
 _BY_PLACE = f"""
 WITH redirects AS (
     SELECT key, location_key AS target, captured_at FROM archived
@@ -63,6 +64,7 @@ WITH redirects AS (
       AND captured_at <= {{until}} AND {{scope}}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1),
 saved AS MATERIALIZED (
+    SELECT * REPLACE (arg_max(extra, visited_at) OVER (PARTITION BY key) AS extra)
     FROM harvested WHERE visited_at <= {{until}} AND {{scope}}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY visited_at DESC) = 1),
 moves AS MATERIALIZED (
@@ -74,7 +76,7 @@ moves AS MATERIALIZED (
 SELECT found.*, coalesce(second.target, first.target, post_key, found.key) AS place
 FROM (SELECT {HEAD}, post_key FROM ({{documents}}) d
       WHERE is_post NOTNULL OR key IN (SELECT key FROM saved)
-      UNION ALL BY NAME SELECT key, blog, listed, edits, is_dropped FROM saved) found
+      UNION ALL BY NAME SELECT key, blog, listed, edits, extra, is_dropped FROM saved) found
 LEFT JOIN moves first ON first.key = found.key LEFT JOIN moves second ON second.key = first.target
 ORDER BY place, id
 """
@@ -122,7 +124,8 @@ def _joined(
                 )
             else:
                 listed = ListedPost.from_json(row["key"], json.loads(row["listed"]))
-                edits = json.loads(row["edits"] or "{}") | {"blog": row["blog"]}
+                edits, extra = (json.loads(row[name] or "{}") for name in ("edits", "extra"))
+                edits |= {"blog": row["blog"], "extra": extra}
                 place.harvested[row["key"]] = Harvested(listed, edits, row["is_dropped"])
         yield from place.posts()
 
@@ -222,4 +225,5 @@ def has_work_of_pipelines(folder: Path) -> bool:
     """Whether a pipeline has ever dropped a post of the collection, or changed it."""
     with Index(folder) as index:
         index.update_captures()
-        return bool(index.value("SELECT bool_or(is_dropped OR edits NOTNULL) FROM harvested"))
+        is_changed = "is_dropped OR edits NOTNULL OR extra <> '{}'"
+        return bool(index.value(f"SELECT bool_or({is_changed}) FROM harvested"))

@@ -3,16 +3,23 @@
 import json
 import signal
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
+import pytest
 from scrapy import signals
 
+from blogquality import PostPipeline
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 
 from support import BIN, NOW, command, crawl, read_csv, run, start, wait_for
+
+
+def timeless(post):
+    return post.to_row() | {"captured_at": None}
 
 
 def test_posts_pass_through_pipelines_into_the_collection_and_a_feed(web, out, tmp_path):
@@ -62,16 +69,39 @@ def test_a_post_pipeline_serves_a_harvest_and_watch_and_lets_blogs_pass(web, out
     assert extras()[8] == {}
 
 
+@pytest.mark.parametrize("spider", ["watch", "posts"])
+def test_an_edited_post_keeps_its_extra_unless_a_pipeline_for_posts_runs(web, out, spider):
+    site, (written,) = web.host(), write_posts("x", "en", NOW, Habits(posts=1))
+    again = {"once": 1, "all": 1} if spider == "watch" else {}
+
+    class Unchanged(PostPipeline):
+        def process_post(self, post):
+            return post
+
+    def saved(words, spider, *pipelines, **options):
+        edited = replace(written, title=words, paragraphs=[*written.paragraphs, words * 40])
+        site.pages = Publication(site.url, "A blog", "en", ENGINES["hugo"], [edited]).pages()
+        options["ITEM_PIPELINES"] = dict.fromkeys(pipelines, 500)
+        result = crawl(out, None if out.exists() else [site], spider=spider, **options)
+        (post,) = result.posts.values()
+        assert words.strip() in post.text
+        return post.extra
+
+    assert saved("Moss grows. ", "posts", "fakes.PostsOnly") == {"number": 1}
+    assert saved("Ferns unroll. ", spider, **again) == {"number": 1}
+    assert saved("Lichens wait. ", spider, Unchanged, **again) == {}
+
+
 def test_a_pipeline_sees_the_post_that_the_table_has(web, out):
     seen = {}
 
     def note(item):
-        seen[item.url] = {k: v for k, v in vars(item).items() if k not in ("blog", "extra")}
+        seen[item.url] = timeless(item)
 
     sites = [web.blog(engine, posts=13) for engine in ("wordpress", "blogger", "jekyll")]
     result = crawl(out, sites, spider="posts", signals={signals.item_scraped: note})
     assert len(seen) == 39
-    assert seen == {url: vars(post) for url, post in result.posts.items()}
+    assert seen == {url: timeless(post) for url, post in result.posts.items()}
 
 
 def test_the_command_with_workers(web, out, tmp_path):
@@ -111,7 +141,7 @@ def test_ten_kills_end_with_the_posts_of_an_unbroken_harvest(web, tmp_path):
         process.wait()
     result = crawl(out, sites, spider="posts")
     assert len(result.posts) == 300
-    assert result.posts == unbroken.posts
+    assert [*map(timeless, result.posts.values())] == [*map(timeless, unbroken.posts.values())]
     assert {k["certainty"] for k in result.reports.values()} == {"certain"}
     assert 0 < sum(int(k["fetched"]) for k in result.reports.values()) < 300
     assert sum(len(site.hits) for site in sites) <= usual + 10 * 2 * 27

@@ -60,7 +60,7 @@ def test_what_a_middleware_returns_is_measured_and_the_wire_is_kept(web, out):
     assert site.pages["/"].body in gzip.decompress(path.read_bytes())
     with open_collection(out) as collection:
         assert [capture.body for capture in collection.captures(site.url)] == [PAGE]
-    assert result.outcomes()[0]["format"] == 2
+    assert result.outcomes()[0]["format"] == 3
     again = assert_replays(result)
     assert crawl(out.with_name("third"), replay=again.out).rows == result.rows
 
