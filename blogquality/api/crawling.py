@@ -22,6 +22,7 @@ from blogquality.crawling.summary import Summary
 from blogquality.errors import CrawlFailed, explain
 from blogquality.spiders.base import RUN_ENDED, VisitingSpider
 from blogquality.spiders.blogs import BlogsSpider
+from blogquality.spiders.scrapy_settings import is_from_scrapy_redis
 from blogquality.utils.options import SETTING_OPTIONS
 
 PathLike = str | os.PathLike[str]
@@ -116,6 +117,8 @@ def _without_reactor(given: Mapping[str, Any]) -> tuple[Settings, bool]:
         settings.setmodule(module, "project")
     settings.setdict(given, "cmdline")
     needs_reactor = any(map(_is_twisted, settings["DOWNLOAD_HANDLERS"].values()))
+    # RedisPipeline works in the reactor's threads.
+    needs_reactor |= any(map(is_from_scrapy_redis, settings.getdict("ITEM_PIPELINES")))
     needs_reactor |= is_given(settings, "TWISTED_REACTOR_ENABLED") and settings.getbool(
         "TWISTED_REACTOR_ENABLED"
     )

@@ -51,6 +51,7 @@ _AFFECT_VALUES = (
 ).split()
 # Recorded too, but only where they are set.
 _AFFECT_VALUES_IF_SET = ("RETRY_TIMES", "COOKIES_ENABLED", "DOWNLOAD_MAXSIZE")
+_REDIS_SETTINGS = "URL HOST PORT DB PARAMS START_URLS_KEY".split()
 _RETRY_SETTINGS = ("RETRY_ENABLED", "RETRY_TIMES", "RETRY_HTTP_CODES", "RETRY_EXCEPTIONS")
 
 
@@ -69,9 +70,7 @@ class CrawlConfig:
     concurrency: int
     """Visits at once, in each process."""
     workers: int
-    redis_url: str
-    lease_seconds: float
-    outage_seconds: float
+    uses_redis: bool
     held_bytes: int
     lookup_seconds: float
     visit_seconds: float
@@ -111,9 +110,7 @@ class CrawlConfig:
             retry=get.flag("retry"),
             concurrency=get.whole("CONCURRENT_REQUESTS"),
             workers=get.whole("workers", 1, 256),
-            redis_url=get.text("REDIS_URL"),
-            lease_seconds=get.number("REDIS_LEASE", 1),
-            outage_seconds=get.number("REDIS_OUTAGE"),
+            uses_redis=uses_redis(settings),
             held_bytes=get.whole("MAX_HELD_BYTES"),
             lookup_seconds=lookup_seconds,
             visit_seconds=get.number("VISIT_TIMEOUT", 0.01),
@@ -147,6 +144,11 @@ class WatchConfig:
             weight=weight,
             model=Path(model).expanduser() if (model := get.text("MODEL")) else None,
         )
+
+
+def uses_redis(settings: BaseSettings) -> bool:
+    """Any of scrapy-redis's settings for the server or the start URLs makes a run a shared one."""
+    return any(settings[f"REDIS_{name}"] for name in _REDIS_SETTINGS)
 
 
 def _visit(get: SettingsReader) -> VisitConfig:

@@ -89,6 +89,8 @@ def _nothing_reached(setup: RunSetup) -> CrawlFailed | UserError | None:
     seed_list, queue = setup.seed_list, setup.queue
     if not seed_list or (queue.has_reached_any if queue else seed_list.has_reached_any()):
         return None
+    if queue and not queue.is_listed:
+        return None  # it has waited for start URLs, of which there may have been none
     if seed_list.seeds and not any(seed.url for seed in seed_list.seeds):
         return UserError("no seed is a web address; write one URL on each line")
     reasons = {verdict.reason for verdict in setup.run.sink.verdicts} - {Cause.INVALID_URL}

@@ -57,14 +57,19 @@ class RunSetup:
     queue: "RedisQueue | None" = None
 
 
-def set_up_crawl(settings: BaseSettings, arguments: Mapping[str, Any]) -> RunSetup:
+def set_up_crawl(
+    settings: BaseSettings, arguments: Mapping[str, Any], spider: str = "blogs"
+) -> RunSetup:
     archive = _archive(arguments.get("replay"))
     config = read_config(settings, arguments, archive.settings if archive else {})
     label = str(arguments.get("label", "")).strip()
     listed = seed_source(arguments.get("seeds"))
-    seeds = _seeds(
-        listed, archive, label, may_be_none=bool(config.redis_url and settings["REDIS_CRAWL"])
-    )
+    if listed is not None:
+        seeds = read_seeds(listed, label)
+    elif archive or config.uses_redis:
+        seeds = archive.seeds(label) if archive else []
+    else:
+        raise UserError(f"no seeds; give a file or URLs, as in {option('seeds', 'FILE')}")
     folder = out_folder(arguments.get("out"), listed, archive)
     with ExitStack() as resources:
         imported = _imported(archive, folder, resources)
@@ -72,17 +77,33 @@ def set_up_crawl(settings: BaseSettings, arguments: Mapping[str, Any]) -> RunSet
             seeds = _with_imported(seeds, imported, label)
         if config.sample:
             seeds = sample_of(seeds, config.sample, config.discovery.random_seed)
-        if config.discovery.blogs and not seeds:
-            raise UserError(
-                "discovery needs the seeds on every machine; give the same list to each"
-            )
-        redis = connect_redis(settings, config, resources)
+        if not seeds and (config.discovery.blogs or config.sample):
+            raise UserError("discovery and sampling need seeds; give the same list to each machine")
+        redis, start_urls = connect_redis(settings, config, resources), None
         name = str(settings["REDIS_CRAWL"] or crawl_name(seeds, config)) if redis else ""
+        if redis and not seeds and not archive:
+            from blogquality.crawling.distributed.redis_start_urls import StartUrls
+
+            start_urls = StartUrls(redis, settings, spider, label)
+            name = str(settings["REDIS_CRAWL"] or start_urls.name)
         sink = CollectionSink(folder, config, seeds)
         record_inputs(folder, seed_file(listed))
-        seed_list = SeedListSource(seeds, sink, retry=config.retry)
-        source, explorer, queue = _sources(seed_list, sink, config, redis, name)
+        commits, explorer, queue = sink.collection.commits, None, None
+        # Seeds that came through Redis are in no list, but may need a retry all the same.
+        own = [commit.seed for commit in commits.values()] if start_urls else seeds
+        source: VisitSource = (seed_list := SeedListSource(own, sink, retry=config.retry))
+        if config.discovery.blogs:
+            explorer = Explorer(config.discovery, config.visit.hosts, config.duplicates)
+            source = DiscoverySource(seed_list, sink, explorer)
+        if redis:
+            from blogquality.crawling.distributed.redis_queue import RedisQueue
+
+            # Visits that queue for a host take no slot in the pool, so hold more than fit there.
+            capacity, specs = 2 * config.concurrency * config.workers, list(map(VisitSpec, seeds))
+            source = queue = RedisQueue(redis, name, source, specs, commits, capacity, start_urls)
         setup = assemble(config, source, sink, resources, redis, name, archive, imported)
+    if start_urls:
+        logger.warning("No seeds are given; waiting for URLs on the key %s", start_urls.name)
     setup.seed_list, setup.explorer, setup.queue = seed_list, explorer, queue
     return setup
 
@@ -161,43 +182,14 @@ def assemble(
     )
 
 
-def _sources(
-    seed_list: SeedListSource,
-    sink: CollectionSink,
-    config: CrawlConfig,
-    redis: "RedisClient | None",
-    name: str,
-) -> "tuple[VisitSource, Explorer | None, RedisQueue | None]":
-    """The seed list, perhaps inside discovery, perhaps inside a queue in Redis."""
-    source: VisitSource = seed_list
-    explorer = findings = queue = None
-    if config.discovery.blogs:
-        explorer = Explorer(config.discovery, config.visit.hosts, config.duplicates)
-        if redis:
-            from blogquality.crawling.distributed.redis_findings import SharedFindings
-
-            findings = SharedFindings(redis, name)
-        source = DiscoverySource(seed_list, sink, explorer, findings.wait_for if findings else None)
-    if redis:
-        from blogquality.crawling.distributed.redis_queue import RedisQueue
-
-        # Visits that queue for a host take no slot in the pool, so hold some more than fit there.
-        capacity = 2 * config.concurrency * config.workers
-        listed, commits = list(map(VisitSpec, seed_list.seeds)), sink.collection.commits
-        source = queue = RedisQueue(redis, name, source, listed, commits, capacity, findings)
-    return source, explorer, queue
-
-
 def read_config(
     settings: BaseSettings, arguments: Mapping[str, Any], inherited: Mapping[str, Any]
 ) -> CrawlConfig:
     """Warns of each setting of a project that the collection's own value overrules."""
     config = CrawlConfig.read(settings, arguments, inherited)
     for name in sorted(inherited.keys() & config.recorded.keys() - {"HOST_LISTS", "PLATFORMS"}):
-        value, is_projects = (
-            inherited[name],
-            settings.getpriority(name) == SETTINGS_PRIORITIES["project"],
-        )
+        value = inherited[name]
+        is_projects = settings.getpriority(name) == SETTINGS_PRIORITIES["project"]
         if is_projects and settings[name] not in (value, getattr(project, name, None)):
             message = "%s is %s, as the collection was crawled; %s overrides that"
             logger.warning(message, name, value, option(name, "..."))
@@ -205,14 +197,11 @@ def read_config(
 
 
 def crawl_name(seeds: Sequence[Seed], config: CrawlConfig) -> str:
-    """A digest of what decides the visits. Its text is part of format 1 of the Redis keys."""
+    """The name in Redis of a crawl that was given none: a digest of what decides its visits."""
     texts, how = list(texts_of(seeds)), config.discovery
     if how.blogs:  # discovery depends on the seeds' order, and on all but how far it goes
-        texts.append(
-            f"(Quest(blogs=0, strategy={how.strategy!r}, random_seed={how.random_seed}, "
-            f"pages_per_site={how.pages_per_site}, sites_per_domain={how.sites_per_domain}), "
-            f"{config.languages!r})"
-        )
+        limits = how.pages_per_site, how.sites_per_domain
+        texts += map(str, (how.strategy, how.random_seed, *limits, *config.languages))
     else:
         texts.sort()
     return _digest(texts)
@@ -223,26 +212,16 @@ def _digest(texts: Sequence[str]) -> str:
 
 
 def seed_source(given: Any) -> str | list[str] | None:
-    """A program may give a path, or any iterable of addresses."""
+    """A program may give a path, or any iterable of URLs."""
     if given is None:
         return None
     return str(given) if isinstance(given, str | os.PathLike) else [str(each) for each in given]
 
 
 def seed_file(listed: str | list[str] | None) -> list[Path]:
-    """The path that the seeds are read from, or nothing if they are given as addresses."""
+    """The path that the seeds are read from, or nothing if they are given as URLs."""
     is_path = isinstance(listed, str) and not is_inline(listed)
     return [Path(str(listed)).expanduser()] if is_path else []
-
-
-def _seeds(
-    listed: str | list[str] | None, archive: Archive | None, label: str, *, may_be_none: bool
-) -> Sequence[Seed]:
-    if listed is not None:
-        return read_seeds(listed, label)
-    if archive or may_be_none:
-        return archive.seeds(label) if archive else []
-    raise UserError(f"no seeds; give a file or URLs, as in {option('seeds', 'FILE')}")
 
 
 def _archive(path: Any) -> Archive | None:
@@ -270,11 +249,11 @@ def _with_imported(seeds: Sequence[Seed], imported: "ImportedWeb", label: str) -
 def connect_redis(
     settings: BaseSettings, config: CrawlConfig, resources: ExitStack, *, warns: bool = True
 ) -> "RedisClient | None":
-    if not config.redis_url:
+    if not config.uses_redis:
         return None
     from blogquality.crawling.distributed.redis_client import RedisClient
 
-    client = RedisClient(settings, config.lease_seconds, config.outage_seconds)
+    client = RedisClient(settings)
     resources.callback(client.close)
     if warns:
         client.warn_of_eviction()

@@ -93,7 +93,7 @@ class CollectionSink:
     def _order(self) -> dict[str, int]:
         """The places in the collection's list of the seeds that may carry another position."""
         config, labels, commits = self._config, self.collection.labels, self.collection.commits
-        if config.redis_url and not config.is_watch:
+        if config.uses_redis and not config.is_watch:
             return {}  # they carry their place in the queue, which is the same on every machine
         seeds = self._seeds
         if isinstance(seeds, SeedList) and not config.discovery.blogs and seeds.texts == [*labels]:

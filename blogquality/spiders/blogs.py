@@ -14,21 +14,22 @@ from blogquality.crawling.visit.visit import Visit
 from blogquality.items import BlogItem
 from blogquality.spiders.base import VisitingSpider
 from blogquality.spiders.item_flow import item_of
+from blogquality.spiders.scrapy_settings import REDIS_ATTRIBUTES
 from blogquality.tables.seeds import read_seeds
 
 
 class BlogsSpider(VisitingSpider):
-    """The spider that fills a collection. docs/interface.md lists its arguments."""
+    """The spider that fills a collection. docs/scrapy.md lists its arguments."""
 
     name = "blogs"
-    known_arguments = ARGUMENTS
+    known_arguments = (*ARGUMENTS, *REDIS_ATTRIBUTES)
 
     def new_setup(self) -> RunSetup:
         own_seeds = {"seeds": self.start_urls} if self.start_urls else {}
-        return set_up_crawl(self.settings, own_seeds | self.arguments)
+        return set_up_crawl(self.settings, own_seeds | self.arguments, self.name)
 
     async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[BlogItem]:
-        """For `scrapy parse URL`: visit that one address, and store nothing."""
+        """For `scrapy parse URL`: visit that one URL, and store nothing."""
         config = CrawlConfig.read(self.settings, self.arguments, {})
         (seed,) = read_seeds([response.url], self.arguments.get("label", ""))
         slot = await VisitPool(1, config.held_bytes).enter()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import re
 import secrets
 import threading
@@ -19,12 +20,15 @@ from redis.retry import Retry
 from scrapy.settings import BaseSettings
 from scrapy_redis.connection import get_redis_from_settings
 
+from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.errors import CrawlFailed, UserError, harmless
+from blogquality.utils.credentials import without_credentials
 
 logger = logging.getLogger(__name__)
 ALIVE = "blogquality:alive:"
 """Leases belong to a process for as long as its key under this prefix lives."""
 FORMAT = 1
+_IDLE_TIME = "MAX_IDLE_TIME_BEFORE_CLOSE"
 _CREDENTIALS = re.compile(r"^(\w+://)?(?![^@]*[?&]password=).*@|\?.*", re.S)
 
 
@@ -33,36 +37,43 @@ def prefix_of(crawl: str) -> str:
     return f"blogquality:{FORMAT}:{crawl}:"
 
 
+def _connection_settings(given: BaseSettings) -> BaseSettings:
+    """A command is not repeated behind our back, since its first try may have taken effect.
+
+    Our keys are UTF-8 on every machine, and answers stay bytes, which a start URL may need.
+    """
+    ours = {"retry": Retry(NoBackoff(), 0), "retry_on_timeout": False, "socket_connect_timeout": 5}
+    parameters = ours | given.getdict("REDIS_PARAMS") | {"decode_responses": False}
+    where = {name: given[name] for name in ("REDIS_URL", "REDIS_HOST", "REDIS_PORT", "REDIS_DB")}
+    return BaseSettings(where | {"REDIS_PARAMS": parameters, "REDIS_ENCODING": "utf-8"})
+
+
 class RedisClient:
     """A connection that waits out an outage, and renews the key that shows this process alive."""
 
-    def __init__(self, settings: BaseSettings, lease_seconds: float, outage_seconds: float) -> None:
-        self.id = secrets.token_hex(8)
-        self.lease_seconds = lease_seconds
-        self._outage_seconds = outage_seconds
-        self._where = _CREDENTIALS.sub(r"\1", settings["REDIS_URL"])
+    def __init__(self, settings: BaseSettings) -> None:
+        self.id, get = secrets.token_hex(8), SettingsReader(settings, {}, {})
+        self.lease_seconds = get.number("REDIS_LEASE", 1)
+        self._outage_seconds = get.number("REDIS_OUTAGE")
+        self.idle_seconds = (get.has(_IDLE_TIME) and get.number(_IDLE_TIME)) or math.inf
+        """How long a crawl that has no list waits for work."""
+        url = get.text("REDIS_URL")
+        self._where = _CREDENTIALS.sub(r"\1", url) or "REDIS_HOST"
         # The parser would take a part of such a password for the port, and quote it.
-        if re.match(r"rediss?://(?![^@]*[?&]password=).*[/?#\[\]].*@", settings["REDIS_URL"]):
+        if re.match(r"rediss?://(?![^@]*[?&]password=).*[/?#\[\]].*@", url):
             raise UserError(
                 f"cannot use Redis at {self._where}: its password has one of / ? # [ ]; "
                 "write those as %2F %3F %23 %5B %5D"
             )
-        own = settings.copy()
-        # A command is not repeated behind our back: its first try may have taken effect.
-        ours = {
-            "retry": Retry(NoBackoff(), 0),
-            "retry_on_timeout": False,
-            "socket_connect_timeout": 5,
-        }
-        own.set("REDIS_PARAMS", ours | settings.getdict("REDIS_PARAMS"), "cmdline")
         try:
-            self.server: Any = get_redis_from_settings(own)
+            self.server: Any = get_redis_from_settings(_connection_settings(settings))
+            if not url:
+                place = self.server.get_connection_kwargs()
+                self._where = place.get("path") or f"{place['host']}:{place['port']}"
             self._beat()
-        except (RedisError, ValueError) as error:
-            raise UserError(
-                f"cannot use Redis at {self._where}: {str(error).rstrip('.')}; "
-                "start it, or correct the URL"
-            ) from error
+        except (RedisError, ValueError, TypeError, ImportError, NameError) as error:
+            problem = without_credentials(f"cannot use Redis at {self._where}: {error}".rstrip("."))
+            raise UserError(f"{problem}; start it, or correct its settings") from error
         self._threads = ThreadPoolExecutor(4, "redis")
         self._closed = threading.Event()
         self._is_away = False
@@ -88,9 +99,9 @@ class RedisClient:
             with suppress(RedisError):
                 self._beat()
 
-    def script(self, source: str) -> Callable[..., Any]:
-        """A Lua script as a coroutine function of its arguments, which waits out an outage."""
-        registered = self.server.register_script(source)
+    def script(self, *parts: str) -> Callable[..., Any]:
+        """The parts of a Lua script as one coroutine function, which waits out an outage."""
+        registered = self.server.register_script("".join(parts))
         return lambda *arguments: self._call(registered, arguments)
 
     async def _call(self, script: Any, arguments: Sequence[object]) -> Any:

@@ -9,9 +9,7 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local host, address, me = 'blogquality:host:' .. ARGV[1], 'blogquality:address:' .. ARGV[2], ARGV[3]
 """
 # Returns the milliseconds to wait, 0 if the lease is taken, or -1 if someone else has it.
-_TAKE = (
-    _NOW
-    + """
+_TAKE = """
 local alive, crawl_delay, width = ARGV[4], tonumber(ARGV[5]), tonumber(ARGV[6])
 local state = redis.call('HMGET', host, 'owner', 'answered', 'ready')
 if state[1] and state[1] ~= me and redis.call('EXISTS', alive .. state[1]) == 1 then return -1 end
@@ -30,10 +28,7 @@ redis.call('EXPIRE', address, 3600)
 redis.call('EXPIRE', host, 3600)
 return 0
 """
-)
-_GIVE_BACK = (
-    _NOW
-    + """
+_GIVE_BACK = """
 if redis.call('HGET', host, 'owner') == me then
   redis.call('HDEL', host, 'owner')
   redis.call('HDEL', address, ARGV[1])
@@ -42,7 +37,6 @@ local wait = tonumber(ARGV[4])
 redis.call('HSET', host, 'answered', now, 'ready', now + wait)
 redis.call('EXPIRE', host, 3600 + math.floor(wait / 1000))
 """
-)
 
 
 class RedisHostLeases:
@@ -50,7 +44,7 @@ class RedisHostLeases:
 
     def __init__(self, client: RedisClient, requests_per_address: int) -> None:
         self._id, self._width = client.id, requests_per_address
-        self._take, self._give_back = client.script(_TAKE), client.script(_GIVE_BACK)
+        self._take, self._give_back = client.script(_NOW, _TAKE), client.script(_NOW, _GIVE_BACK)
 
     async def take(self, host: str, address: str, crawl_delay: float) -> float:
         delay = _milliseconds(crawl_delay)

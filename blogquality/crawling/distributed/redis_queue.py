@@ -2,18 +2,24 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
+from time import monotonic
 
 from blogquality.crawling.distributed.redis_client import ALIVE, RedisClient, prefix_of
 from blogquality.crawling.distributed.redis_findings import SharedFindings
-from blogquality.crawling.distributed.redis_scripts import POLL, PUSH
+from blogquality.crawling.distributed.redis_scripts import CHECK, POLL, PUSH
+from blogquality.crawling.distributed.redis_start_urls import StartUrls
 from blogquality.crawling.sink import CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
+from blogquality.crawling.sources.discovery import DiscoverySource
 from blogquality.errors import CrawlFailed
 from blogquality.storage.commits import Commit
-from blogquality.storage.seed import Seed
+from blogquality.utils.options import option
 
+logger = logging.getLogger(__name__)
 _BATCH = 500
 _LEASES_AT_ONCE = 16
 _IDLE_SECONDS = 0.25
@@ -30,6 +36,7 @@ class RedisQueue(VisitSource):
     `listed` are the visits known at the start, done or not, in the order that is to be their rank.
     `commits` are this machine's, by seed. At most `capacity` leases are held at once. A visit
     that the source gives is made again if its seed is in `commits` or in `again`.
+    What is pushed to `start_urls` is taken when there is room and nothing else to lease.
     """
 
     def __init__(
@@ -40,13 +47,19 @@ class RedisQueue(VisitSource):
         listed: Sequence[VisitSpec],
         commits: Mapping[str, Commit],
         capacity: int,
-        findings: SharedFindings | None = None,
+        start_urls: StartUrls | None = None,
         again: Iterable[str] = (),
     ) -> None:
         self._client, self._prefix = client, prefix_of(name)
         self._source, self._commits, self._capacity = source, commits, capacity
-        self._findings, self._again = findings, set(again)
-        self._push, self._poll = client.script(PUSH), client.script(POLL)
+        self._start_urls, self._again = start_urls, set(again)
+        self._findings = None
+        if isinstance(source, DiscoverySource):
+            self._findings = SharedFindings(client, name)
+            source.finding_of = self._findings.wait_for
+        self.is_listed = bool(listed)
+        """Whether any machine has brought a list. The crawl ends when all lists are done."""
+        self._push, self._poll = client.script(CHECK, PUSH), client.script(CHECK, POLL)
         self._specs = {spec.seed.text: spec for spec in listed}
         self._held: dict[str, VisitSpec] = {}
         self._done: list[str] = []
@@ -57,10 +70,11 @@ class RedisQueue(VisitSource):
         """Whether any site has answered, on any machine."""
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
-        """Ends when no visit is waiting or leased, to anyone, and the source has no more."""
+        """Ends when no visit is waiting or leased, to anyone, and no more are to be expected."""
         visited_before = {*self._commits, *self._again}
         await self._announce()
         feeding = asyncio.create_task(self._feed(visited_before))
+        busy_at = monotonic()
         try:
             while True:
                 self._changed.clear()
@@ -71,21 +85,39 @@ class RedisQueue(VisitSource):
                 self._held |= {spec.seed.text: spec for spec in leased}
                 for spec in leased:
                     yield spec
-                if is_fed and not is_open and not self._held:
-                    return
+                if len(leased) < wanted and await self._take_start_urls(wanted - len(leased)):
+                    is_open = True
+                if is_open or self._held or not is_fed:
+                    busy_at = monotonic()
+                elif self.is_listed or monotonic() - busy_at >= self._client.idle_seconds:
+                    break
                 if not leased:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._changed.wait(), _IDLE_SECONDS)
         finally:
             feeding.cancel()
+        if self._specs and not self._commits:
+            logger.warning(
+                "Redis says that other runs have done all these seeds. To visit them anew, add %s",
+                option("REDIS_CRAWL", "NEW_NAME"),
+            )
 
     async def _feed(self, visited_before: set[str]) -> None:
         async for spec in self._source:
             text = spec.seed.text
             if text in visited_before or text not in self._specs:
                 self._specs[text] = spec
-                await self._push_all([(spec, "again" if text in visited_before else "new")])
+                await self._push_all([_entry(spec, "again" if text in visited_before else "new")])
                 self._changed.set()
+
+    async def _take_start_urls(self, count: int) -> bool:
+        """Whether there were any. As in scrapy-redis, one that is done is visited again."""
+        if not (self._start_urls and (first := await self._start_urls.first(count))):
+            return False
+        entries = [seed and _entry(VisitSpec(seed), "again") for _, seed in first]
+        await self._push_all(entries, self._start_urls.key, *(message for message, _ in first))
+        self._changed.set()
+        return True
 
     def done(self, receipt: CommittedVisit) -> None:
         text = receipt.commit.seed.text
@@ -98,9 +130,6 @@ class RedisQueue(VisitSource):
     def progress(self) -> Progress:
         """The progress of all machines, once Redis has been asked."""
         return self._progress or self._source.progress()
-
-    async def grant(self, seed: Seed, requests: int) -> int:
-        return await self._source.grant(seed, requests)
 
     async def close(self) -> None:
         """Acknowledge the last commits of a run that is stopped."""
@@ -120,19 +149,18 @@ class RedisQueue(VisitSource):
             "known": self._progress.total if self._progress else 0,
             "expected": self._polls + 1,
             "reached": self.has_reached_any,
+            "listed": self.is_listed,
             "life": int(1000 * self._client.lease_seconds),
         }
-        queue, me = self._prefix + "queue", self._client.id
-        answer = await self._poll(queue, self._prefix, ALIVE, me, json.dumps(order))
-        polls, still_open, known, reached, leased = answer
+        answer = await self._poll(self._prefix, self._client.id, ALIVE, json.dumps(order))
+        polls, still_open, known, reached, listed, leased = answer
         del self._done[: len(done)]
         is_in_step, self._polls = polls == order["expected"], polls
         self._progress = Progress(known - still_open, known)
         self.has_reached_any |= bool(reached)
+        self.is_listed |= bool(listed)
         specs = [VisitSpec.from_json(json.loads(data)).ranked(int(rank)) for data, rank in leased]
-        # With no seed known, this is a machine without a list that came before the others.
-        is_open = bool(still_open) or not known
-        return is_in_step, is_open, [spec for spec in specs if spec.seed.text not in self._held]
+        return is_in_step, still_open > 0, [k for k in specs if k.seed.text not in self._held]
 
     async def _exchange(self, wanted: int) -> tuple[list[VisitSpec], bool]:
         is_in_step, is_open, leased = await self._ask(wanted)
@@ -148,19 +176,21 @@ class RedisQueue(VisitSource):
     async def _announce(self) -> None:
         await self._tell(list(self._commits))
         others = {k: VisitSpec(c.seed) for k, c in self._commits.items() if k not in self._specs}
-        specs = list((self._specs | others | self._held).values())
+        entries = (
+            _entry(spec, "held" if k in self._held else "done" if k in self._commits else "new")
+            for k, spec in (self._specs | others | self._held).items()
+        )
+        while batch := list(islice(entries, _BATCH)):
+            await self._push_all(batch)
 
-        def state(text: str) -> str:
-            return "held" if text in self._held else "done" if text in self._commits else "new"
-
-        for start in range(0, len(specs), _BATCH):
-            await self._push_all((k, state(k.seed.text)) for k in specs[start : start + _BATCH])
-
-    async def _push_all(self, states: Iterable[tuple[VisitSpec, str]]) -> None:
-        batch = [(spec.seed.text, json.dumps(spec.to_json()), state) for spec, state in states]
-        await self._push(self._prefix + "queue", self._prefix, json.dumps(batch), self._client.id)
+    async def _push_all(self, entries: Sequence[object], *taken: bytes) -> None:
+        await self._push(self._prefix, self._client.id, json.dumps(entries), *taken)
 
     async def _tell(self, texts: list[str]) -> None:
         """Before a visit is acknowledged, or a death in between would leave all others waiting."""
         if self._findings:
             await self._findings.tell(self._commits[text] for text in texts)
+
+
+def _entry(spec: VisitSpec, state: str) -> tuple[str, str, str]:
+    return spec.seed.text, json.dumps(spec.to_json()), state

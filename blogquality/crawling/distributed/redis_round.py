@@ -32,11 +32,14 @@ local taken = math.min(tonumber(redis.call('HGET', ARGV[1], 'budget') or 0), ton
 if taken > 0 then redis.call('HINCRBY', ARGV[1], 'budget', -taken) end
 return taken
 """
-_CLAIM = """
-local round, alive, me, blog = ARGV[1], ARGV[2], ARGV[3], 'blog ' .. ARGV[4]
-for _, done in ipairs(cjson.decode(ARGV[5])) do
+_NOTE_DONE = """
+local round, me = ARGV[1], ARGV[2]
+for _, done in ipairs(cjson.decode(ARGV[3])) do
   redis.call('HSET', round, 'blog ' .. done, 'done')
 end
+"""
+_CLAIM = """
+local alive, blog = ARGV[4], 'blog ' .. ARGV[5]
 local holder = redis.call('HGET', round, blog)
 if holder == 'done' then return 'done' end
 if holder and holder ~= me and redis.call('EXISTS', alive .. holder) == 1 then return 'busy' end
@@ -44,13 +47,9 @@ redis.call('HSET', round, blog, me)
 return 'ours'
 """
 _LEAVE = """
-local round, me = ARGV[1], ARGV[2]
-for _, done in ipairs(cjson.decode(ARGV[4])) do
-  redis.call('HSET', round, 'blog ' .. done, 'done')
-end
 local members = string.gsub(redis.call('HGET', round, 'members') or '', me, '')
 redis.call('HSET', round, 'members', members)
-redis.call('HINCRBY', round, 'budget', ARGV[3])
+redis.call('HINCRBY', round, 'budget', ARGV[4])
 """
 
 
@@ -61,7 +60,8 @@ class SharedRound:
         self._key, self._me, self._config = prefix_of(name) + "round", client.id, config
         self._folder = f"{socket.gethostname()}:{folder.resolve()}".encode(errors="replace")
         self._join, self._take = client.script(_JOIN), client.script(_TAKE)
-        self._claim, self._leave = client.script(_CLAIM), client.script(_LEAVE)
+        self._claim = client.script(_NOTE_DONE, _CLAIM)
+        self._leave = client.script(_NOTE_DONE, _LEAVE)
         self._done: list[str] = []
 
     async def join(self) -> None:
@@ -76,7 +76,7 @@ class SharedRound:
 
     async def claim(self, blog: str) -> Literal["ours", "busy", "done"]:
         """A blog is `busy` while a machine that is alive checks it."""
-        answer = await self._claim(self._key, ALIVE, self._me, blog, self._take_done())
+        answer = await self._claim(self._key, self._me, self._take_done(), ALIVE, blog)
         return "ours" if answer == b"ours" else "busy" if answer == b"busy" else "done"
 
     def note_done(self, blog: str) -> None:
@@ -84,7 +84,7 @@ class SharedRound:
         self._done.append(blog)
 
     async def leave(self, unused: int) -> None:
-        await self._leave(self._key, self._me, unused, self._take_done())
+        await self._leave(self._key, self._me, self._take_done(), unused)
 
     def _take_done(self) -> str:
         done, self._done = self._done, []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.settings import BaseSettings
 
 from blogquality.crawling import setup as parts
-from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.config import CrawlConfig, uses_redis
 from blogquality.crawling.harvest.plan import HarvestOptions, home_of
 from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.crawling.sink import CollectionSink
@@ -38,7 +38,7 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> part
         seeds = _blogs_of(collection)
     elif given is not None:
         seeds = list(read_seeds(given, label))
-    elif settings["REDIS_URL"] and settings["REDIS_CRAWL"]:
+    elif uses_redis(settings) and settings["REDIS_CRAWL"]:
         seeds = []
     else:
         example = option("seeds", "FILE")

@@ -11,27 +11,19 @@ from blogquality.storage.seed import Seed
 
 
 class DiscoverySource(VisitSource):
-    """Follows links until enough blogs are found.
+    """Follows links until enough blogs are found."""
 
-    `finding_of` waits for what a visit has found, if visits are also made on other machines.
-    """
-
-    def __init__(
-        self,
-        seed_list: SeedListSource,
-        sink: CollectionSink,
-        explorer: Explorer,
-        finding_of: Callable[[Seed], Awaitable[DiscoveryResult]] | None = None,
-    ) -> None:
+    def __init__(self, seed_list: SeedListSource, sink: CollectionSink, explorer: Explorer) -> None:
         self._seed_list, self._sink, self._explorer = seed_list, sink, explorer
-        self._finding_of = finding_of or self._own_finding
+        self.finding_of: Callable[[Seed], Awaitable[DiscoveryResult]] = self._own_finding
+        """Waits for what a visit has found. A queue in Redis replaces it, to hear all machines."""
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         seeds = self._seed_list.seeds
         self._explorer.recall(self._sink.verdicts, seeds)
         async for spec in self._seed_list:
             yield spec
-        async for seed in self._explorer.visits(seeds, self._finding_of):
+        async for seed in self._explorer.visits(seeds, self.finding_of):
             if self._seed_list.claim(seed):
                 yield VisitSpec(seed)
 

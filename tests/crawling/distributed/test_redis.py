@@ -2,12 +2,10 @@ import asyncio
 import json
 import shutil
 import signal
-import subprocess
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-import redis
 
 from blogquality.crawling.distributed import redis_queue
 from blogquality.crawling.distributed.redis_client import RedisClient
@@ -19,64 +17,17 @@ from fakeweb import settings_of
 from support import (
     HOME,
     Crawl,
-    command,
     crawl,
-    free_port,
     gated,
     html,
-    is_listening,
     pauses,
     plant,
     read_csv,
     robots,
     rss,
-    start,
     targets,
     wait_for,
 )
-
-
-class RedisServer:
-    """It keeps nothing on disk, so a restart loses everything."""
-
-    def __init__(self, folder):
-        self.port, self._folder = free_port(), folder
-        self.url = f"redis://127.0.0.1:{self.port}"
-        self.client = redis.Redis.from_url(self.url, decode_responses=True)
-
-    def start(self):
-        words = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self._process = subprocess.Popen(words, cwd=self._folder, stdout=subprocess.DEVNULL)
-        wait_for(lambda: is_listening(self.port))
-
-    def stop(self):
-        self._process.kill()
-        self._process.wait()
-
-    def workers(self):
-        return sum(self.client.scard(key) for key in self.client.keys("*:workers"))
-
-
-@pytest.fixture
-def server(redis_server, tmp_path):
-    server = RedisServer(tmp_path)
-    server.start()
-    yield server
-    server.stop()
-
-
-@pytest.fixture
-def worker(server, tmp_path):
-    started = []
-
-    def launch(name, seeds, **options):
-        options = {"REDIS_URL": server.url, "REDIS_LEASE": 5, "CONCURRENT_REQUESTS": 2, **options}
-        started.append(start(command(tmp_path / name, seeds, **options)))
-        return started[-1]
-
-    yield launch
-    for process in started:
-        process.kill()
 
 
 def finish(*processes):
@@ -220,7 +171,7 @@ def test_a_lost_key_loses_no_seed(server, monkeypatch, lost):
         done = list.count
 
     async def run(stop_after):
-        with closing(RedisClient(settings_of({"REDIS_URL": server.url}), 5, 5)) as client:
+        with closing(RedisClient(settings_of({"REDIS_URL": server.url}))) as client:
             waiting = Listed(spec for spec in specs if spec.seed.text not in commits)
             queue = RedisQueue(client, "x", waiting, specs, commits, 2)
             async for spec in queue:
@@ -290,8 +241,8 @@ def test_the_queue_carries_any_kind_of_visit_to_another_machine(server):
     async def lease_elsewhere():
         settings = settings_of({"REDIS_URL": server.url})
         with (
-            closing(RedisClient(settings, 5, 5)) as one,
-            closing(RedisClient(settings, 5, 5)) as other,
+            closing(RedisClient(settings)) as one,
+            closing(RedisClient(settings)) as other,
         ):
             giving = asyncio.ensure_future(
                 anext(aiter(RedisQueue(one, "x", source(spec), [], {}, 0)))
