@@ -203,7 +203,7 @@ COHERENCE = Group(
     "distinct words that they share, divided by the sum of each one's distinct words. "
     "He's score is [a share of similar pairs](measuring.md#coherence). The first five "
     "columns are the thesis's. They compare whole topic pages in the order of their "
-    "addresses, and so mostly measure the template, which is the text that the theme "
+    "URLs, and so mostly measure the template, which is the text that the theme "
     "puts on every page. The `own` columns leave out that template. The `category` "
     "columns compare the feed's ten most used categories, each as the text of its "
     "recent entries, and the `post` columns compare single posts; both serve blogs "

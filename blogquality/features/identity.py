@@ -17,7 +17,7 @@ IDENTITY = Group(
     (
         _text("url", "The URL of the blog's home page, after redirects.", lambda b: b.url),
         unmeasured(
-            "seed", str, "", "The address that led to the blog, as it was written in the seed list."
+            "seed", str, "", "The URL that led to the blog, as it was written in the seed list."
         ),
         unmeasured(
             "label", str, "", "The class that you gave the blog, such as `good`, for training."

@@ -39,7 +39,7 @@ def _format(name: str, pattern: str) -> Column:
     ending = re.compile(rf"\.(?:{pattern})(?:\?|$)", re.I)
     return count(
         f"image_{name.lower()}_count",
-        f"Images whose address has the file ending of {name}.",
+        f"Images whose URL has the file extension of {name}.",
         lambda b: sum(bool(ending.search(url)) for url in _sources(b)),
     )
 
@@ -49,7 +49,7 @@ IMAGES = Group(
     "Measured on the home page's markup. The image files themselves are not read.",
     (
         count("image_count", "`<img>` elements.", count_tags("img"), "nrImgLinks"),
-        count("image_distinct_count", "Distinct image addresses.", lambda b: len(set(_sources(b)))),
+        count("image_distinct_count", "Distinct image URLs.", lambda b: len(set(_sources(b)))),
         count("image_inline_svg_count", "`<svg>` elements.", count_tags("svg")),
         _format("JPEG", "jpe?g"),
         _format("PNG", "png"),

@@ -123,7 +123,7 @@ LINKS = Group(
         ),
         count(
             "link_feed_count",
-            "Links whose address or text suggests a feed.",
+            "Links whose URL or text suggests a feed.",
             lambda b: sum(map(is_feed_link, b.home.links)),
             "nrhtmlLinkstoFeeds",
         ),
@@ -135,7 +135,7 @@ LINKS = Group(
         ),
         _leads_to(
             "link_has_about",
-            "The home page links to an about page or an imprint, by the link's address or text.",
+            "The home page links to an about page or an imprint, by the link's URL or text.",
             ABOUT,
         ),
         _leads_to(

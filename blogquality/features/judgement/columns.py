@@ -57,9 +57,9 @@ def judgement_group(measured: Iterable[Group]) -> Group:
             ),
             chance(
                 "spam",
-                "The chance that it is made for search engines or money, and not for readers.",
+                "The probability that it is made for search engines or money, and not for readers.",
             ),
-            chance("machine", "The chance that a language model writes most of it."),
+            chance("machine", "The probability that a language model writes most of it."),
             chance("writing", "What a reader gets from it, however old it is."),
             chance("quality", "How far it is worth following now."),
             Column(

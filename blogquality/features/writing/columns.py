@@ -232,7 +232,7 @@ WRITING = Group(
             "writing_portfolio_share",
             float,
             "0 to 1",
-            "Share of the feed's entries whose addresses name projects, talks or publications.",
+            "Share of the feed's entries whose URLs name projects, talks or publications.",
             lambda b: mean(bool(_PORTFOLIO.search(k.link)) for k in b.entries[:100]),
         ),
         evidence_column(
