@@ -43,7 +43,8 @@ def detect_language(
         return "ja" if kana > 0.2 * han else "zh"
     if latin < 0.7 * letters:
         sample = _LATIN_WORD.sub("", sample)
-    ranking = [(code, p) for code, p in load_language_model().rank(sample) if _is_offered(code)]
+    ranked: list[tuple[str, float]] = load_language_model().rank(sample)
+    ranking = [(code, p) for code, p in ranked if _is_offered(code)]
     best, probability = ranking[0]
     if probability < 0.5 * sum(p for _, p in ranking):
         likely = [code for code, p in ranking[:5] if p > probability / 3]
