@@ -121,6 +121,15 @@ def test_a_terminal_shows_progress(web, tmp_path):
     assert re.search(rb"0/1.*0 blogs, 0 rejected, [1-9] requests.*Visited 1 seed ", shown, re.S)
 
 
+def test_help_lists_each_command_under_its_task_and_the_everyday_ones_first():
+    groups = build_parser().format_help().split("\n\n")
+    everyday = next(group for group in groups if "  crawl " in group)
+    assert re.findall(r"^  (\w+)", everyday, re.M)[:3] == ["crawl", "shortlist", "harvest"]
+    modules = {path.stem.rstrip("_") for path in ROOT.glob("blogquality/cli/[a-z]*.py")}
+    listed = re.findall(r"^  ([a-z]+) ", "\n".join(groups[groups.index(everyday) :]), re.M)
+    assert sorted(listed) == sorted(modules - {"results", "spider", "terminal"})
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, blogquality.cli as c; c.build_parser(); print(*sys.modules)"
     assert not {"scrapy", "numpy", "pandas"} & set(run([sys.executable, "-c", code]).stdout.split())

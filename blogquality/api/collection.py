@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from blogquality.analysis.changes.timeline import key_for, period_of
 from blogquality.analysis.sql.database import SqlDatabase
-from blogquality.analysis.sql.functions import read_functions
 from blogquality.api.analyses import Analyses
 from blogquality.errors import UserError
 from blogquality.storage.capture import Capture
@@ -18,7 +17,7 @@ from blogquality.storage.index.store import Index
 if TYPE_CHECKING:
     import pandas as pd
 
-    from blogquality.api.search import Jump, Names, Time
+    from blogquality.api.search import Time
     from blogquality.posts.post import Post
 
 
@@ -27,11 +26,6 @@ def open_collection(
 ) -> "OpenCollection":
     """Open a collection for reading. `functions` become virtual columns of the table `captures`."""
     return OpenCollection(Index(Path(path)), functions)
-
-
-def open_with_functions(path: Path, python_file: Path | None) -> "OpenCollection":
-    """Open a collection with the virtual columns that a user's file defines. This runs the file."""
-    return open_collection(path, read_functions(python_file) if python_file else ())
 
 
 class OpenCollection:
@@ -77,52 +71,18 @@ class OpenCollection:
         """One of the tables that `query` knows, with its stored columns."""
         return self.query(f"FROM {table}")
 
-    def search(
-        self,
-        words: str | Iterable[str],
-        *,
-        language: "Names | None" = None,
-        site: str | None = None,
-        since: "Time | None" = None,
-        until: "Time | None" = None,
-        weight: str | None = None,
-        model: str | os.PathLike[str] | None = None,
-        at: "Time | None" = None,
-        mode: str = "recent",
-        in_block: "Names | None" = None,
-        linked_from: str | None = None,
-        linking_to: str | None = None,
-        jump: "Jump" = 1,
-        prune: float | str | None = None,
-        pruning: str = "gaussian",
-        limit: int | str = 10,
-    ) -> list[dict[str, Any]]:
+    def search(self, words: str | Iterable[str], **options: Any) -> list[dict[str, Any]]:
         """Search as `blogquality search` does, and return the list that its `--json` prints.
 
-        The keywords are the command's options. Each takes the same text, or the natural value: a
-        list of names, a year, date or datetime, a number, or a pair of numbers for `jump`.
+        The keywords are the command's options, such as `site`, `since`, `in_block` and `limit`.
+        Each takes the same text, or the natural value: a list of names, a year, date or datetime,
+        a number, or a pair of numbers for `jump`.
         """
         from blogquality.api.search import SearchOptions, search
 
-        options = SearchOptions.parse(
-            language=language,
-            site=site,
-            since=since,
-            until=until,
-            weight=weight,
-            model=model,
-            at=at,
-            mode=mode,
-            in_block=in_block,
-            linked_from=linked_from,
-            linking_to=linking_to,
-            jump=jump,
-            prune=prune,
-            pruning=pruning,
-            limit=limit,
-        )
+        parsed = SearchOptions.parse(**options)
         text = words if isinstance(words, str) else " ".join(words)
-        return [result.to_json() for result in search(Analyses(self._index), text, options)]
+        return [result.to_json() for result in search(Analyses(self._index), text, parsed)]
 
     def posts(self, blog: str | None = None) -> Iterator["Post"]:
         """The posts of all blogs, or of the one at this URL; each blog's oldest first."""

@@ -3,54 +3,26 @@
 import argparse
 import os
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
+from importlib import import_module
+from keyword import iskeyword
 from typing import NoReturn
 
 from blogquality import __version__
-from blogquality.cli import (
-    categorize,
-    check,
-    compare,
-    crawl,
-    diff,
-    export,
-    harvest,
-    import_,
-    merge,
-    query,
-    rank,
-    related,
-    score,
-    search,
-    segment,
-    serve,
-    shortlist,
-    similar,
-    train,
-    watch,
-)
 from blogquality.errors import FAILED, INTERRUPTED, MISTAKE, UserError, complain
 from blogquality.utils.options import called_from
 from blogquality.utils.process import prepare_process
 
-COMMANDS = (
-    *(
-        crawl,
-        shortlist,
-        harvest,
-        import_,
-        merge,
-        export,
-        train,
-        score,
-        compare,
-        check,
-        rank,
-        related,
-    ),
-    *(query, search, categorize, similar, segment, diff, watch, serve),
-)
+COMMANDS = {
+    "everyday": ("crawl", "shortlist", "harvest", "export", "serve"),
+    "keep a directory": ("check", "watch", "related", "categorize", "merge"),
+    "study blogs": ("query", "search", "rank", "similar", "train", "score", "compare"),
+    "archives and their pages": ("import", "diff", "segment"),
+}
+"""The commands by task, as `--help` lists them. Each is a module with `configure` and `run`."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,14 +31,26 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="blogquality", description="Find, measure and archive blogs.")
+    parser = _Parser(
+        prog="blogquality",
+        description="Find, measure and archive blogs.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--version", action="version", version=f"blogquality {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in COMMANDS:
-        name, about = module.__name__.rpartition(".")[2].rstrip("_"), module.__doc__
-        command = commands.add_parser(name, help=about, description=about)
-        module.configure(command)
-        command.set_defaults(run=module.run, command=command.prog)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True, help="one of those below")
+    lines, width = [], max(40, shutil.get_terminal_size().columns - 2)
+    for task, names in COMMANDS.items():
+        lines.append(f"\n{task}:")
+        for name in names:
+            module = import_module(f"{__name__}.{name}{'_' if iskeyword(name) else ''}")
+            command = commands.add_parser(name, description=module.__doc__)
+            module.configure(command)
+            if name != "serve":
+                command.add_argument("--json", action="store_true", help="print the result as JSON")
+            command.set_defaults(run=module.run, command=command.prog)
+            about = str(module.__doc__).partition(". ")[0].removesuffix(".")
+            lines += textwrap.wrap(f"  {name:<12}{about}", width, subsequent_indent=" " * 14)
+    parser.epilog = "\n".join([*lines, "\nFor a command's options: blogquality COMMAND --help"])
     return parser
 
 
@@ -86,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parse(argv)
         prepare_process()
         with called_from(args.command):
-            status: int = args.run(args)
+            return args.run(args) or 0
     except UserError as error:
         return complain(str(error), MISTAKE)
     except BrokenPipeError:  # as under `| head`
@@ -98,4 +82,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         return complain(f"{where}{error.strerror or error}", MISTAKE if is_mistake else FAILED)
     except KeyboardInterrupt:
         return INTERRUPTED
-    return status

@@ -4,14 +4,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from blogquality.cli.terminal import (
-    add_json,
-    say,
-    say_json,
-    say_table,
-    say_written,
-    warn,
-)
+from blogquality.cli.terminal import say, say_json, say_table, say_written, warn
 from blogquality.utils.messages import counted
 
 
@@ -34,10 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the least for a match (default: 0.7)",
     )
     add("--out", type=Path, metavar="FILE", help="write a CSV with a row for each")
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.categories import COLUMNS, categorize
     from blogquality.api.outputs import write_rows
 
@@ -51,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         write_rows(args.out, COLUMNS, rows, args.folder, args.examples)
     if args.json:
         say_json(rows)
-        return 0
+        return
     clear = sorted(
         (row for row in rows if row["category"]), key=lambda r: (r["category"], -r["confidence"])
     )
@@ -61,4 +53,3 @@ def run(args: argparse.Namespace) -> int:
     counts.append(f"{len(rows) - len(clear):,} without a clear match")
     say(f"Of {counted(len(rows), 'blog' if result.of_blogs else 'post')}: {', '.join(counts)}.")
     say_written(args.out)
-    return 0

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, say, say_json, say_table, say_written
+from blogquality.cli.terminal import say, say_json, say_table, say_written
 from blogquality.errors import UserError
 
 
@@ -15,10 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--example", action="store_true", help="print the example rules, to copy and change")
     add("--out", type=Path, metavar="FILE", help="write a CSV with a row for each blog and rule")
     add("--opml", type=Path, metavar="FILE", help="write the blogs that pass as OPML")
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.analysis.curation.rules import PASS, example_rules
     from blogquality.api.exporting import export_rows
     from blogquality.api.outputs import output_file, require_distinct, write_rows
@@ -26,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.example:
         print(example_rules(), end="")
-        return 0
+        return
     if args.table is None:
         raise UserError("name a collection, as in blogquality check output/blogs")
     require_distinct(args.out, args.opml)
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         write_rows(args.out, COLUMNS, checked.rows(), args.table, args.rules)
     if args.json:
         say_json([{"url": url, **asdict(check)} for url, check in checked.blogs])
-        return 0
+        return
     if not (args.out or args.opml):
         for url, check in checked.blogs:
             say(f"{check.verdict:<8} {url}")
@@ -52,4 +51,3 @@ def run(args: argparse.Namespace) -> int:
     counts = [(name, *(tally[verdict] for verdict in VERDICTS)) for name, tally in tallies]
     say_table([("", *VERDICTS), *counts])
     say_written(args.out, args.opml)
-    return 0

@@ -19,14 +19,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", default="language", metavar="COLUMN", help="default: language")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.training import compare_groups
 
     result = compare_groups(training_options(args), args.by, tracker("Training"))
     warn(result["warnings"])
     if args.json:
         say_json(result)
-        return 0
+        return
     groups = result["groups"]
     say(*result["notes"])
     if result["too_small"]:
@@ -45,4 +45,3 @@ def run(args: argparse.Namespace) -> int:
     say_table(
         [("", *groups)] + [(name, *(f"{b:.3f}" for b in bits.values())) for name, bits in gains]
     )
-    return 0

@@ -2,7 +2,7 @@
 
 import argparse
 
-from blogquality.cli.spider import add_settings, run_spider
+from blogquality.cli.spider import add_shared, run_spider
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--language", metavar="A,B", help="keep only the discovered blogs in these languages")
     add("--sample", metavar="N", help="crawl only N of the seeds, drawn at random")
     add("--seed", dest="random_seed", metavar="N", help="for random choices (default: 1)")
-    add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
-    add("--redis", metavar="URL", help="share the crawl with other machines through this Redis")
-    add_settings(parser)
+    add_shared(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_spider("blogs", args, REDIS_URL=args.redis)
+    return run_spider("blogs", args)

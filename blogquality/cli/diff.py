@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.cli.terminal import (
-    add_json,
     add_limit,
     approximate,
     say,
@@ -34,10 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--render", action="store_true", help="lay both out in Chromium, and compare their looks")
     add("--out", type=Path, metavar="FILE", help="write an HTML page with both side by side")
     add_limit(parser, 40)
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.changes import compare_captures, open_captures
     from blogquality.api.outputs import write_text
 
@@ -55,7 +53,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         _say(comparison.to_json(), args.limit)
         say_written(args.out)
-    return 0
 
 
 def _say(data: dict[str, Any], limit: int) -> None:

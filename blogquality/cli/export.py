@@ -3,14 +3,7 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import (
-    add_drop,
-    add_json,
-    comma_list,
-    say,
-    say_json,
-    warn,
-)
+from blogquality.cli.terminal import add_drop, comma_list, say, say_json, warn
 from blogquality.errors import UserError
 from blogquality.exports.formats import FORMATS, name_of
 from blogquality.utils.messages import listed
@@ -47,10 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="ARFF: keep URLs and titles, which classifiers refuse",
     )
     add("--labels", type=comma_list, default=[], metavar="A,B", help="ARFF: the labels to declare")
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.exporting import export
     from blogquality.exports.selection import Selection
 
@@ -70,7 +62,6 @@ def run(args: argparse.Namespace) -> int:
         say_json({"file": str(args.out), "format": name_of(kind), **summary.data})
     else:
         say(*summary.lines)
-    return 0
 
 
 def _kind(args: argparse.Namespace) -> str:

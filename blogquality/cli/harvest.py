@@ -2,7 +2,7 @@
 
 import argparse
 
-from blogquality.cli.spider import add_settings, run_spider
+from blogquality.cli.spider import add_shared, run_spider
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,10 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--label", metavar="NAME", help="a label for the seeds that have none")
     add("--assets", action="store_const", const=1, help="save images, style sheets and fonts too")
     add("--max-posts", metavar="N", help="stop at this many posts of a blog (default: all)")
-    add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
-    add("--redis", metavar="URL", help="share the blogs with other machines through this Redis")
-    add_settings(parser)
+    add_shared(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_spider("posts", args, REDIS_URL=args.redis)
+    return run_spider("posts", args)

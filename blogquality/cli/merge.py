@@ -3,17 +3,16 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, say, say_json, warn
+from blogquality.cli.terminal import say, say_json, warn
 from blogquality.utils.messages import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", type=Path, metavar="DIR", help="a collection")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the joined one")
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.archives import merge_into
 
     merged = merge_into(args.out, args.sources)
@@ -34,4 +33,3 @@ def run(args: argparse.Namespace) -> int:
     else:
         rejections = counted(merged.rejected.total(), "rejection")
         say(f"{args.out} has {counted(merged.blogs, 'blog')} and {rejections}.")
-    return 0

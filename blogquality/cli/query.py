@@ -7,7 +7,7 @@ import sys
 from itertools import chain
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, add_time, say_written
+from blogquality.cli.terminal import add_time, say_written
 from blogquality.errors import UserError
 
 _FORMATS = ("table", "csv", "json", "parquet")
@@ -27,7 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_time(parser)
     add("--format", choices=_FORMATS, help="default: by the file's ending; CSV when piped")
     add("--out", type=Path, metavar="FILE", help="write the result here")
-    add_json(parser)
 
 
 def _files_in(sql: str) -> list[Path]:
@@ -37,8 +36,9 @@ def _files_in(sql: str) -> list[Path]:
     return [*map(Path, found), Path("/dev/stdin")]
 
 
-def run(args: argparse.Namespace) -> int:
-    from blogquality.api.collection import open_with_functions
+def run(args: argparse.Namespace) -> None:
+    from blogquality.analysis.sql.functions import read_functions
+    from blogquality.api.collection import open_collection
     from blogquality.api.outputs import writing
     from blogquality.cli.results import print_result, write_result
 
@@ -49,8 +49,9 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("Parquet needs a file; add --out FILE")
     sql = sys.stdin.read() if args.sql == "-" else args.sql.encode(errors="replace").decode()
     options = {name: getattr(args, name) for name in ("sample", "seed", "at", "mode")}
+    functions = read_functions(args.functions) if args.functions else ()
     with (
-        open_with_functions(args.folder, args.functions) as collection,
+        open_collection(args.folder, functions) as collection,
         collection.stream_query(sql, **options) as rows,
     ):
         if args.out:
@@ -61,4 +62,3 @@ def run(args: argparse.Namespace) -> int:
             print_result(rows, kind)
     if not args.json:
         say_written(args.out)
-    return 0

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from blogquality.cli.terminal import add_json, say, say_json, say_table, say_written
+from blogquality.cli.terminal import say, say_json, say_table, say_written
 from blogquality.utils.messages import counted, listed
 
 _SHOWN = 10
@@ -25,10 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="join a Tranco, Majestic or Common Crawl rank file to features.csv; may be repeated",
     )
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.ranking import rank
 
     files = {"table_file": args.out, "graphml_file": args.graphml}
@@ -38,7 +37,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         _say(summary)
         say_written(args.out, args.graphml)
-    return 0
 
 
 def _say(summary: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, add_limit, say, say_json
+from blogquality.cli.terminal import add_limit, say, say_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,10 +14,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--by", choices=("both", "links", "words"), default="both", help="default: both")
     add("--all", action="store_true", help="also list sites that are only linked to")
     add_limit(parser, 10)
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.analyses import open_analyses
     from blogquality.api.related import ended_blogs, related_blogs
 
@@ -32,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         )
     if args.json:
         say_json([asdict(blog) for blog in found.blogs])
-        return 0
+        return
     if found.keywords:
         say(f"{found.url} writes of {', '.join(found.keywords)}.", "")
     if not found.blogs:
@@ -46,4 +45,3 @@ def run(args: argparse.Namespace) -> int:
         ):
             if evidence:
                 say(f"       {what} {', '.join(evidence)}")
-    return 0

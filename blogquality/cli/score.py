@@ -3,14 +3,7 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import (
-    add_json,
-    add_limit,
-    say,
-    say_json,
-    say_table,
-    say_written,
-)
+from blogquality.cli.terminal import add_limit, say, say_json, say_table, say_written
 from blogquality.utils.messages import counted
 
 
@@ -20,10 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", type=Path, metavar="FILE", help="a model.json (default: the collection's own)")
     add("--out", type=Path, metavar="FILE", help="write a CSV of url, score and reasons")
     add_limit(parser, 3)
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.outputs import write_rows
     from blogquality.api.scoring import COLUMNS, listed_reasons, score_table
 
@@ -33,10 +25,9 @@ def run(args: argparse.Namespace) -> int:
         write_rows(args.out, COLUMNS, rows, args.table, scored.model_file)
     if args.json:
         say_json(rows)
-        return 0
+        return
     say(f"Of {counted(len(rows), 'row')}, these have the highest chance of {scored.positive}:")
     for row in sorted(rows, key=lambda row: -row["score"])[: args.limit]:
         reasons = [("", reason) for reason in listed_reasons(row["reasons"])]
         say_table([(f"{row['score']:.3f}", row["url"]), *reasons])
     say_written(args.out)
-    return 0

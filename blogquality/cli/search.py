@@ -6,14 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from blogquality.cli.terminal import (
-    add_json,
-    add_limit,
-    add_time,
-    say,
-    say_json,
-    say_table,
-)
+from blogquality.cli.terminal import add_limit, add_time, say, say_json, say_table
 from blogquality.errors import harmless
 
 if TYPE_CHECKING:
@@ -46,10 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pruning", choices=_PRUNINGS, default=_PRUNINGS[0], help=f"default: {_PRUNINGS[0]}")
     add("--distill", action="store_true", help="list the topic's hubs and authorities")
     add_limit(parser, 10)
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.analyses import open_analyses
     from blogquality.api.search import SearchOptions, distill, search
 
@@ -60,7 +52,6 @@ def run(args: argparse.Namespace) -> int:
             _say_distilled(distill(analyses, words, options), as_json=args.json)
         else:
             _say_results(search(analyses, words, options), as_json=args.json)
-    return 0
 
 
 def _say_results(results: list["SearchResult"], *, as_json: bool) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json, approximate, say, say_json, say_table, warn
+from blogquality.cli.terminal import approximate, say, say_json, say_table, warn
 from blogquality.errors import FAILED, complain
 from blogquality.utils.periods import period
 
@@ -21,7 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--at", type=period, metavar="DATE", help="default: the last capture")
     add("--render", action="store_true", help="use the rectangles that Chromium gives")
     add("--out", type=Path, metavar="FILE", help="write the page with its blocks as HTML5 elements")
-    add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--rules", type=Path, metavar="FILE", help="for the verdicts (default: the example rules)")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.app.access import KEY_VARIABLE, AppKey
     from blogquality.app.server import listen, serve
     from blogquality.app.workspace import Workspace

@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from blogquality.cli.terminal import add_json, comma_list, say, say_json, say_written
+from blogquality.cli.terminal import comma_list, say, say_json, say_written
 from blogquality.errors import UserError
 from blogquality.utils.messages import clipped, counted
 
@@ -25,10 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--language", type=comma_list, default=[], metavar="A,B", help="only these, as in en,de")
     add("--rules", type=Path, metavar="FILE", help="set aside the blogs that fail these rules")
     add("--out", type=Path, metavar="FILE", help="write a .csv, .opml or .html file")
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.shortlist import ENDINGS, make_shortlist, write_shortlist
 
     if args.top < 1:
@@ -42,11 +41,10 @@ def run(args: argparse.Namespace) -> int:
         write_shortlist(found, args.out, args.table, *filter(None, [args.rules]))
     if args.json:
         say_json(asdict(found))
-        return 0
+        return
     _say_best(found)
     _say_set_aside(found)
     say_written(args.out)
-    return 0
 
 
 def _indented(text: str | None) -> list[str]:

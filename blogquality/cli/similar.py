@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from blogquality.cli.terminal import add_json, add_limit, say, say_json, say_table
+from blogquality.cli.terminal import add_limit, say, say_json, say_table
 from blogquality.errors import UserError
 from blogquality.utils.messages import counted
 from blogquality.utils.periods import period
@@ -23,12 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--collection", type=Path, metavar="DIR", help="where captures are, written URL or URL@DATE"
     )
     add_limit(parser, 20)
-    add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     if args.other is None:
-        return _list_groups(Path(args.one), args)
+        _list_groups(Path(args.one), args)
+        return
     from blogquality.api.similarity import all_similarities
 
     found = all_similarities(*(_page(given, args.collection) for given in (args.one, args.other)))
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
             n: vars(r) | {"alike": bool(r)} for each in found.values() for n, r in each.items()
         }
         say_json(verdicts | tests)
-        return 0
+        return
     say_table(
         [
             (
@@ -51,7 +51,6 @@ def run(args: argparse.Namespace) -> int:
             for name, result in each.items()
         ]
     )
-    return 0
 
 
 def _page(given: str, collection: Path | None) -> "Page":
@@ -72,7 +71,7 @@ def _page(given: str, collection: Path | None) -> "Page":
         return page_of(find_capture(index, url, when))
 
 
-def _list_groups(folder: Path, args: argparse.Namespace) -> int:
+def _list_groups(folder: Path, args: argparse.Namespace) -> None:
     from blogquality.api.analyses import open_analyses
     from blogquality.api.related import similar_groups
 
@@ -82,7 +81,7 @@ def _list_groups(folder: Path, args: argparse.Namespace) -> int:
         found = similar_groups(analyses)
     if args.json:
         say_json(found)
-        return 0
+        return
     for title, groups in zip(
         ("near-duplicate pages", "blogs that share a template"), found.values(), strict=True
     ):
@@ -97,4 +96,3 @@ def _list_groups(folder: Path, args: argparse.Namespace) -> int:
                 *(f"       {url}" for url in group[1:_MEMBERS_SHOWN]),
             )
         say("")
-    return 0

@@ -6,12 +6,15 @@ import re
 import sys
 from pathlib import Path
 
-from blogquality.cli.terminal import add_json
 from blogquality.errors import UserError
+from blogquality.utils.options import SETTING_OPTIONS
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_shared(parser: argparse.ArgumentParser) -> None:
+    """The options that all three spiders take."""
     add = parser.add_argument
+    add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
+    add("--redis", metavar="URL", help="share the work with other machines through this Redis")
     add("--model", metavar="FILE", help="score each blog with this model.json")
     add(
         "-s",
@@ -21,11 +24,10 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting; may be repeated",
     )
-    add_json(parser)
 
 
-def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
-    """The options that have the names of its arguments become those. `named` are settings."""
+def run_spider(name: str, args: argparse.Namespace) -> int:
+    """The options that have the names of the spider's arguments become those."""
     if wrong := [setting for setting in args.set if "=" not in setting]:
         name = re.split(r"[\s:]", wrong[0].strip())[0]  # the rest may be a password
         raise UserError(f"-s {name} has no value; write -s NAME=VALUE")
@@ -46,7 +48,7 @@ def run_spider(name: str, args: argparse.Namespace, **named: str | None) -> int:
     for argument in arguments[name]:
         if (value := getattr(args, argument)) is not None:
             argv += ["-a", f"{argument}={value}"]
-    given = (f"{key}={value}" for key, value in (named | {"MODEL": args.model}).items() if value)
+    given = [f"{v}={getattr(args, k)}" for k, v in SETTING_OPTIONS.items() if getattr(args, k)]
     for setting in (*args.set, *given):
         argv += ["-s", setting]
     try:

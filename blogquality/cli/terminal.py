@@ -26,10 +26,6 @@ def comma_list(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-
-
 def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
     def number(text: str) -> int:
         if int(text) < 1:
@@ -89,7 +85,6 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add(
         "--seed", type=seed, default=1, metavar="N", help="for the folds and the model (default: 1)"
     )
-    add_json(parser)
 
 
 def training_options(args: argparse.Namespace) -> "TrainingOptions":

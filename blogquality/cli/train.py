@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help=about)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from blogquality.api.training import train_model
 
     track = tracker("Cross-validating")
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     evaluation = trained.evaluation
     if args.json:
         say_json(evaluation)
-        return 0
+        return
     _say_data(evaluation)
     if args.model == "j48":
         say("", *evaluation["tree"].splitlines(), "", f"Leaves: {trained.tree_leaves}")
@@ -42,7 +42,6 @@ def run(args: argparse.Namespace) -> int:
         f"Wrote {trained.file}, evaluation.json and report.html.",
         f"Scores are the chance of {evaluation['positive']}; --positive names another class.",
     )
-    return 0
 
 
 def _say_data(e: dict[str, Any]) -> None:

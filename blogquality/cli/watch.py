@@ -2,7 +2,7 @@
 
 import argparse
 
-from blogquality.cli.spider import add_settings, run_spider
+from blogquality.cli.spider import add_shared, run_spider
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="whom a short budget favours: rank (the default), score, quality or none",
     )
     add("--assets", action="store_const", const=1, help="archive style sheets and images too")
-    add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
-    add("--redis", metavar="URL", help="share each round with other machines through this Redis")
-    add_settings(parser)
+    add_shared(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_spider("watch", args, REDIS_URL=args.redis)
+    return run_spider("watch", args)

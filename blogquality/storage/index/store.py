@@ -4,7 +4,7 @@ import errno
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from datetime import UTC
 from pathlib import Path
 from typing import Any, Self
@@ -133,7 +133,7 @@ class Index:
     def building(self) -> Iterator[None]:
         """Hold the index's lock. A failure to write or read its files becomes an IndexFailed."""
         try:
-            with self._lock:
+            with nullcontext() if self._lock.is_locked else progress("Indexing"), self._lock:
                 yield
         except Exception as error:
             if isinstance(error, IndexFailed) or not (
