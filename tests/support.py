@@ -314,7 +314,7 @@ def reported(out, execute, as_json):
                 ending = execute(lambda result: say_round(result, as_json=as_json))
             except UserError as error:
                 ending = RunResult(problem=error)
-            status = say_ending(ending, stdout, "-a retry=1", as_json=as_json)
+            status = say_ending(ending, stdout, as_json=as_json)
     finally:
         logging.root.removeHandler(log)
     return Crawl(out, status, stdout.getvalue(), stderr.getvalue())

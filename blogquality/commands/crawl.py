@@ -94,7 +94,7 @@ def say_round(result: "RoundSummary", *, as_json: bool) -> None:
     print(json.dumps(asdict(result)) if as_json else result.text(), flush=True)
 
 
-def say_ending(ending: "RunResult", stream: TextIO, *_: str, as_json: bool) -> int:
+def say_ending(ending: "RunResult", stream: TextIO, *, as_json: bool) -> int:
     """Print the summary and any problem, and return the exit status."""
     if summary := ending.summary:
         text = json.dumps(asdict(summary)) if as_json else str(summary)
