@@ -1,6 +1,8 @@
 """A user's platform, described in one file, has its posts counted and harvested by its API."""
 
 import json
+import re
+import sys
 from datetime import date
 
 import pytest
@@ -8,9 +10,20 @@ import pytest
 from blogquality.demo.server import Endpoint, Reply
 
 from harvesting import counts
-from support import html, prose, rss, targets
+from support import ROOT, html, prose, rss, targets
 
 PLATFORMS = "inkwell.INKWELL"
+
+
+@pytest.fixture(autouse=True)
+def inkwell_as_the_manual_prints_it(tmp_path, monkeypatch):
+    manual = (ROOT / "docs/extending.md").read_text()
+    (tmp_path / "inkwell.py").write_text(
+        re.search(r'```python\n("""Inkwell.*?)```', manual, re.S)[1]
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    yield
+    sys.modules.pop("inkwell", None)
 
 
 def inkwell_blog(site, *, has_feed=True, has_count=True, posts=12):

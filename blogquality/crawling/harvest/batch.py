@@ -189,14 +189,12 @@ class HarvestVisit(Visit):
             self._finder.learn(listed_posts(page))
         platforms = self._config.platforms
         platform = self._platform if self._platform.api else platforms.recognise(page)
-        is_blog = self._has_row or len(self._finder.known_posts) >= _POSTS_OF_A_BLOG
         # On a platform that makes no feeds, only the API can tell whether a site has posts.
-        if (is_blog or (platform.api and not platform.feed)) and (
-            found := api_of(page, platform, platforms)
-        ):
-            yield HarvestLead(found[1], LeadKind.API)
-        elif not is_blog:
+        may_be_blog = self._has_row or (platform.api and not platform.feed)
+        if not may_be_blog and len(self._finder.known_posts) < _POSTS_OF_A_BLOG:
             return
+        if found := api_of(page, platform, platforms):
+            yield HarvestLead(found[1], LeadKind.API)
         named = self._session.requester.own_sitemaps(page.url)
         for url in named or sitemap_guesses(page, self._platform)[:2]:
             yield HarvestLead(url, LeadKind.SITEMAP)

@@ -14,10 +14,9 @@ from blogquality.posts.dates import archive_date
 from blogquality.posts.identity import post_url
 from blogquality.posts.listings.archives import archive_pages
 from blogquality.posts.listings.page import ListingPage
-from blogquality.posts.listings.pagination import read_html_listing
+from blogquality.posts.listings.pagination import later_pages
 from blogquality.posts.listings.sitemaps import SitemapPage
 from blogquality.posts.page_kinds import titled_links
-from blogquality.posts.post import ListedPost
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind, page_number
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
@@ -64,18 +63,20 @@ class LeadFinder:
                 yield lead._replace(version=post.version)
 
     def in_listing(self, page: Page, kind: LeadKind) -> Iterator[HarvestLead]:
-        """Its next page, its posts and other links, and for the home page the archives."""
+        """Its next page, for the home page the archives, and every link that may be a post.
+
+        A count takes only sure posts from a page. A harvest can fetch the doubtful ones and see.
+        """
         next_kind, source = _CHAINS[kind]
-        listed = set(titled_links(page))
+        listed = titled_links(page)
         if source is LeadSource.ARCHIVE:
             listed |= {link.url for link in page.links if page.zone_of(link) is not Zone.CHROME}
-        listing = read_html_listing(page, list(map(ListedPost, listed)), self._platforms)
-        if listing.next_url:
-            yield HarvestLead(listing.next_url, next_kind)
+        later = later_pages(page, self._platforms)
+        yield from (HarvestLead(url, next_kind) for url in later[:1])
         archives = archive_pages(page)
         whole = [url for url in archives if not archive_date(url)] if kind is LeadKind.HOME else []
         yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
-        listings = {*listing.later_urls, *whole}
+        listings = {*later, *whole}
         for link in page.links:
             is_new = link.is_internal and link.url not in listings
             if is_new and (lead := self._lead(link.url, source, is_listed=link.url in listed)):

@@ -39,8 +39,6 @@ class HtmlListingPage(ListingPage):
     """The posts that an HTML page lists, and what its pager says."""
 
     url: str
-    later_urls: list[str] = field(default_factory=list)
-    """All the later pages that it links to, `next_url` first."""
     last_number: int | None = None
     """The number of the last page, if the pager names one beyond the next or says "2 of 9"."""
     linked_number: int | None = None
@@ -56,7 +54,7 @@ class HtmlListingPage(ListingPage):
 
 def read_html_listing(page: Page, posts: list[ListedPost], platforms: Platforms) -> HtmlListingPage:
     """`posts` are those of the page's links that the caller takes for posts."""
-    later, number = _later_pages(page, platforms), page_number(page.url)[1]
+    later, number = later_pages(page, platforms), page_number(page.url)[1]
     counters = list(_PAGE_OF.finditer(page.text)) if later else []
     said = next((int(k[2]) for k in counters if int(k[1]) == number), 0)
     last = max([said, *(page_number(url)[1] for url in later)])
@@ -64,13 +62,12 @@ def read_html_listing(page: Page, posts: list[ListedPost], platforms: Platforms)
         posts,
         next_url=later[0] if later else None,
         url=page.url,
-        later_urls=later,
         last_number=last if last > number + 1 or counters else None,
         linked_number=_highest_linked(page),
     )
 
 
-def _later_pages(page: Page, platforms: Platforms) -> list[str]:
+def later_pages(page: Page, platforms: Platforms) -> list[str]:
     """The later pages of this listing that it links to, the next one first.
 
     Pages of other listings, such as a tag's in the sidebar, and earlier pages are left out.
