@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -175,7 +176,7 @@ class HarvestVisit(Visit):
             return []
         page = self._session.parse_page(document)
         if step.kind.is_candidate:
-            return list(self._in_candidate(step, task, page))
+            return list(self._in_candidate(step, task, page, document.at))
         if step.kind is LeadKind.HOME:
             return list(self._in_home(page))
         if step.kind is LeadKind.ABOUT:
@@ -203,7 +204,9 @@ class HarvestVisit(Visit):
         yield from self._finder.in_listing(page, LeadKind.HOME)
         yield from self._assets_of(page)
 
-    def _in_candidate(self, step: Step, task: FrontierUrl, page: Page) -> Iterator[HarvestLead]:
+    def _in_candidate(
+        self, step: Step, task: FrontierUrl, page: Page, at: datetime
+    ) -> Iterator[HarvestLead]:
         if step.url in self._session.detours and not self._finder.may_be_post(page.url):
             detail = f"redirects for the time being to {page.url}"
             raise Refusal(Cause.UNREACHABLE, detail, temporary=True)
@@ -220,7 +223,7 @@ class HarvestVisit(Visit):
             if page_kinds.is_listing(page, post):
                 yield from self._finder.in_listing(page, LeadKind.TOPIC)
             return
-        step.result = StepResult.POST
+        step.result, post.captured_at = StepResult.POST, at
         if urls.identity(page.url) != urls.identity(step.url):
             step.detail = page.url
         yield from self._finder.in_post(page)
