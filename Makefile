@@ -1,6 +1,9 @@
 # Each target sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+# One worker more than two cores, since tests also wait. Each compiles the tests unless it may keep
+# the bytecode.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist worksteal
 
 .PHONY: help crawl demo test test-integration lint check docs bench
 
@@ -22,12 +25,10 @@ demo: .venv/.installed
 	@$(BIN)/python -m blogquality.demo
 
 test: .venv/.installed-dev
-	@$(BIN)/python -m compileall -q blogquality
-	$(BIN)/pytest -q -n 4 --dist worksteal -m "not integration" $(ARGS)
+	$(PYTEST) -m "not integration" $(ARGS)
 
 test-integration: .venv/.installed-dev
-	@$(BIN)/python -m compileall -q blogquality
-	$(BIN)/pytest -q -n 4 --dist worksteal -m integration $(ARGS)
+	$(PYTEST) -m integration $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .

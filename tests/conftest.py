@@ -16,8 +16,15 @@ os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
 # A shell's background job ignores Ctrl-C, and so would the crawls that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+import savings  # noqa: E402
+
+savings.apply()
+savings.give_duckdb_one_thread()
+savings.keep_files_in_memory()  # before `support` copies the environment
+
 from blogquality.cli import main  # noqa: E402
 
+import zygote  # noqa: E402
 from fakeweb import FakeWeb  # noqa: E402
 from support import SHARED, Web, require  # noqa: E402
 
@@ -32,6 +39,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if config.getoption("numprocesses", None):
+        zygote.server_folder()  # before pytest's workers start, so that they share one
 
 
 def pytest_collection_modifyitems(items):

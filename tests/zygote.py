@@ -1,85 +1,128 @@
-"""Run a command or a script in a process forked from one that has done the slow imports.
+"""Run a command, a script or a crawl's worker in a process forked from zygote_server.py.
 
-Most of a small crawl's time is its start. The child is a real process with its own reactor,
-descriptors and exit status.
+Most of a small crawl's time is its start, which that server has made once for the whole run of
+pytest. The child is a real process with its own reactor, descriptors and exit status.
 """
 
-import multiprocessing
+import asyncio
+import atexit
+import json
 import os
-import resource
-import runpy
+import select
 import signal
+import socket
+import subprocess
 import sys
 import tempfile
-from importlib.metadata import entry_points
+from contextlib import suppress
 from pathlib import Path
-from subprocess import TimeoutExpired
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["zygote_imports"])
-os.environ["PYTHONPATH"] = str(Path(__file__).parent)
-
-
-def _child(words, cwd, environment, folder, limits):
-    for limit, most in (limits or {}).items():
-        resource.setrlimit(limit, (most, most))
-    for descriptor in (1, 2):
-        os.dup2(os.open(Path(folder, str(descriptor)), os.O_WRONLY), descriptor)
-    os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(environment)
-    sys.argv = words
-    if words[0].endswith(".py"):
-        runpy.run_path(words[0], run_name="__main__")
-        return
-    (script,) = entry_points(group="console_scripts", name=Path(words[0]).name)
-    sys.exit(script.load()())
+FOLDER = "PYTEST_ZYGOTE"
+"""The environment variable that tells pytest's workers where the server's socket is."""
+_WORKER = (sys.executable, "-m", "blogquality.crawling.distributed.worker")
+start_afresh = asyncio.create_subprocess_exec
 
 
-class Process:
-    """As much of Popen as the tests use."""
+def server_folder():
+    """Start the server, unless it runs. It ends with this process, and ends its children."""
+    if FOLDER not in os.environ:
+        folder = tempfile.TemporaryDirectory(prefix="zygote-")
+        with socket.create_server(f"{folder.name}/socket", family=socket.AF_UNIX) as listener:
+            server = subprocess.Popen(
+                [sys.executable, Path(__file__).with_name("zygote_server.py")],
+                env={**os.environ, "LISTENER": str(listener.fileno())},
+                pass_fds=[listener.fileno()],
+                stdin=subprocess.PIPE,
+                start_new_session=True,
+            )
+        atexit.register(lambda: (server.stdin.close(), folder.cleanup()))
+        os.environ[FOLDER] = folder.name
+    return Path(os.environ[FOLDER])
 
-    def __init__(self, words, cwd, environment, limits=None):
-        self.args, self._folder = [str(word) for word in words], tempfile.TemporaryDirectory()
-        for name in "12":
-            Path(self._folder.name, name).touch()
-        given = (self.args, cwd, environment, self._folder.name, limits)
-        self._process = _CONTEXT.Process(target=_child, args=given, daemon=True)
-        self._process.start()
-        self.pid = self._process.pid
 
-    @property
-    def returncode(self):
-        return self._process.exitcode
+class _Forked:
+    """`files` are descriptors of ours, by the numbers that they get in the child."""
 
-    def children(self):
-        """The ids of the processes that it has started."""
-        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
-        return [int(pid) for path in lists for pid in path.read_text().split()]
+    def __init__(self, words, cwd, environment, files, limits=None):
+        self.args, self._status = [str(word) for word in words], None
+        environment = {**environment, FOLDER: str(server_folder())}
+        request = [self.args, str(cwd), environment, list(files), list((limits or {}).items())]
+        self._line = socket.socket(socket.AF_UNIX)
+        self._line.connect(str(server_folder() / "socket"))
+        socket.send_fds(self._line, [b" "], list(files.values()))
+        self._line.sendall(json.dumps(request).encode() + b"\n")
+        self.pid = self._number()
 
-    def poll(self):
-        return self.returncode
+    def _number(self):
+        """The server sends two: the child's id, and later its exit status."""
+        return int(self._line.recv(12, socket.MSG_WAITALL))
 
-    def printed(self):
-        return tuple(Path(self._folder.name, name).read_text("utf-8") for name in "12")
+    def poll(self, seconds=0):
+        if self._status is None:
+            (poller := select.poll()).register(self._line, select.POLLIN)
+            if poller.poll(1_000 * seconds):
+                with self._line:
+                    self._status = self._number()
+        return self._status
 
-    def wait(self, timeout=240):
-        self._process.join(timeout)
-        if self.returncode is None:
-            self.kill()
-            raise TimeoutExpired(self.args, timeout)
-        return self.returncode
-
-    def communicate(self, timeout=240):
-        self.wait(timeout)
-        return self.printed()
+    returncode = property(poll)
 
     def send_signal(self, number):
         if self.returncode is None:
-            os.kill(self.pid, number)
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
 
     def kill(self):
         self.send_signal(signal.SIGKILL)
 
     def terminate(self):
         self.send_signal(signal.SIGTERM)
+
+
+class Process(_Forked):
+    """As much of Popen as the tests use. It prints to the `terminal`, if it is given one."""
+
+    def __init__(self, words, cwd, environment, limits=None, terminal=None):
+        self._folder = tempfile.TemporaryDirectory()
+        with (
+            Path(self._folder.name, "1").open("wb") as stdout,
+            Path(self._folder.name, "2").open("wb") as stderr,
+        ):
+            files = {1: terminal or stdout.fileno(), 2: terminal or stderr.fileno()}
+            super().__init__(words, cwd, environment, files, limits)
+
+    def children(self):
+        """The ids of the workers that it has started."""
+        return [int(path.suffix[1:]) for path in server_folder().glob(f"{self.pid}.*")]
+
+    def printed(self):
+        return tuple(Path(self._folder.name, name).read_text("utf-8") for name in "12")
+
+    def wait(self, timeout=240):
+        if self.poll(timeout) is None:
+            self.kill()
+            raise subprocess.TimeoutExpired(self.args, timeout)
+        return self.returncode
+
+    def communicate(self, timeout=240):
+        self.wait(timeout)
+        return self.printed()
+
+
+class _Worker(_Forked):
+    """As much of asyncio's Process as the pool of workers uses."""
+
+    async def wait(self):
+        while self.returncode is None:
+            await asyncio.sleep(0.02)
+        return self.returncode
+
+
+async def fork_worker(*words, **options):
+    """In place of `asyncio.create_subprocess_exec`, to which it leaves every other program."""
+    if words[:3] != _WORKER:
+        return await start_afresh(*words, **options)
+    files = {number: number for number in (1, 2, *options["pass_fds"])}
+    worker = _Worker(words[1:], Path.cwd(), options["env"], files)
+    (server_folder() / f"{os.getpid()}.{worker.pid}").touch()
+    return worker

@@ -25,13 +25,14 @@ def index(cli):
     entry = {"title": "Moss", "link": "http://moss.test/2024/moss", "description": "It grows."}
     imported("c", {"http://moss.test/feed": rss(entry)})
     with store.Index(Path("c")) as index:
+        index.execute("SET GLOBAL threads = 2")
         index.update_documents()
         yield index
 
 
 def test_posts_are_sorted_without_their_texts(index, monkeypatch):
     index.execute(COPIES)
-    index.execute("SET GLOBAL memory_limit = '80MB'; SET GLOBAL threads = 2")
+    index.execute("SET GLOBAL memory_limit = '80MB'")
     monkeypatch.setattr(index.memory, "run", lambda cursor, *query: cursor.execute(*query))
     assert sum(post.markdown.count("moss") for post in stored_posts(index)) == 30_000 * 200
 
