@@ -284,7 +284,7 @@ def command(out, seeds=None, *extra, spider="blogs", **options):
 
 def checked(result, status, tracebacks):
     assert result.status == status, result.stdout + result.stderr
-    assert "DeprecationWarning" not in result.stderr
+    assert "DeprecationWarning" not in result.stderr, result.stderr
     assert tracebacks or "Traceback" not in result.stderr, result.stderr
     return result
 
