@@ -39,8 +39,6 @@ def prepare_process() -> None:
     # Each BLAS thread and each malloc arena reserves address space, which `ulimit -v` counts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # After a kill, the index's pool would warn of the semaphores that it goes on to remove.
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -34,3 +34,9 @@ def test_a_script_needs_no_main_guard(tmp_path):
         "print(list(mapped(abs, [-1], 2)))\n"
     )
     assert run([sys.executable, tmp_path / "script.py"]).stdout == "once\n[(-1, 1)]\n"
+
+
+def test_the_environment_is_left_as_it_was(monkeypatch):
+    monkeypatch.delenv("PYTHONWARNINGS", raising=False)
+    assert list(mapped(os.getenv, ["PYTHONWARNINGS"], 2)) == [("PYTHONWARNINGS", None)]
+    assert "PYTHONWARNINGS" not in os.environ

@@ -43,9 +43,7 @@ def mapped(
     if processes == 1:
         yield from ((item, work(item)) for item in items)
         return
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(work, os.getpid()))
+    pool = _new_pool(work, processes)
     rest, waiting = iter(items), deque[tuple[list[Any], Future[list[Any]]]]()
     try:
         while (chunk := list(islice(rest, _CHUNK))) or waiting:
@@ -60,6 +58,22 @@ def mapped(
         for _, future in waiting:
             future.cancel()
         pool.shutdown()
+
+
+def _new_pool(work: Callable[[Any], Any], processes: int) -> Any:
+    """Its tracker process removes the semaphores after a kill, and need not warn of that.
+
+    The variable must not stay set: with it, Scrapy keeps Python's warnings out of its log.
+    """
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    quiet = "ignore:resource_tracker"
+    os.environ.setdefault("PYTHONWARNINGS", quiet)
+    try:
+        return ProcessPoolExecutor(processes, initializer=_start, initargs=(work, os.getpid()))
+    finally:
+        if os.environ.get("PYTHONWARNINGS") == quiet:
+            os.environ.pop("PYTHONWARNINGS", None)
 
 
 def _start(work: Callable[[Any], Any], parent: int) -> None:
