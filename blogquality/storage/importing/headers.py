@@ -4,7 +4,9 @@ import base64
 import hashlib
 import re
 import uuid
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from itertools import chain, islice
 from urllib.parse import quote
 
 from blogquality.extract.dates import parse_date
@@ -35,30 +37,35 @@ def standard_fields(record: SourceRecord, previous: datetime, report: Report) ->
     kind, written = first.get("WARC-Type", "").lower(), first.get("WARC-Date", "")
     own = {"WARC-Type": kind, "Content-Length": str(record.length)}
     if not kind or (kind in TYPES and not first.get("WARC-Target-URI")):
-        report("a record has no type or no address; it is kept")
+        report("a record has no type or no URL; it is kept")
     response = response_of(warc.Record(own, record.block, 0, 0))
     if not re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", written) or not warc.parse_time(written):
         moment = _date(written) or (response and parse_date(response.header("Date"))) or previous
         own |= {"WARC-Date": f"{moment:%Y-%m-%dT%H:%M:%SZ}", "X-Original-WARC-Date": written}
+    sha1 = _sha1(record.chunks())
     if not first.get("WARC-Record-ID"):
-        name = f"{first.get('WARC-Target-URI')} {written} {record.sha1.hex()}"
+        name = f"{first.get('WARC-Target-URI')} {written} {sha1.hex()}"
         own["WARC-Record-ID"] = f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, name)}>"
-    digest = base64.b32encode(record.sha1).decode()
+    digest = base64.b32encode(sha1).decode()
     own["WARC-Block-Digest"] = f"sha1:{digest}"
     scheme, _, claimed = first.get("WARC-Block-Digest", "").partition(":")
-    if scheme.lower() == "sha1" and claimed.upper() not in (digest, record.sha1.hex().upper()):
+    if scheme.lower() == "sha1" and claimed.upper() not in (digest, sha1.hex().upper()):
         own["X-Original-WARC-Block-Digest"] = first["WARC-Block-Digest"]
         # Tools disagree about what a revisit's digest covers.
         if kind != "revisit" and "WARC-Truncated" not in first:
             report("a record does not match its digest; it is kept")
     if kind in ("response", "resource") and not first.get("WARC-Payload-Digest"):
-        payload = hashlib.sha1(response.body if response else record.block, usedforsecurity=False)
-        if record.overflow:
-            record.overflow.seek(0)
-            while chunk := record.overflow.read(2**20):
-                payload.update(chunk)
-        own["WARC-Payload-Digest"] = "sha1:" + base64.b32encode(payload.digest()).decode()
+        start = response.body if response else record.block
+        payload = _sha1(chain([start], islice(record.chunks(), 1, None)))
+        own["WARC-Payload-Digest"] = "sha1:" + base64.b32encode(payload).decode()
     return [*((name, value) for name, value in given if name not in own), *own.items()]
+
+
+def _sha1(chunks: Iterable[bytes]) -> bytes:
+    digest = hashlib.sha1(usedforsecurity=False)
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.digest()
 
 
 def _text(name: str, value: bytes) -> str:

@@ -20,7 +20,7 @@ from blogquality.storage.files import PARTIAL
 from blogquality.storage.folder import Collection
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
 from blogquality.storage.importing.methods import RequestMethods
-from blogquality.storage.importing.records import Damage, Report, SourceRecord, read_records
+from blogquality.storage.importing.records import Damage, SourceRecord, read_records
 from blogquality.storage.importing.segments import SegmentStore
 from blogquality.storage.importing.wacz import ENDINGS
 from blogquality.storage.redaction import Redactor
@@ -41,6 +41,10 @@ class ImportSummary:
     damage: list[Damage] = field(default_factory=list)
 
 
+def _ignore(_: object) -> None:
+    pass
+
+
 def archives_in(paths: Sequence[Path]) -> list[Path]:
     """The archives among `paths`, where a folder stands for those under it.
 
@@ -55,14 +59,14 @@ def archives_in(paths: Sequence[Path]) -> list[Path]:
             raise UserError(f"{path} holds no .warc, .arc or .wacz file; name the archives")
         found += inside or [path]
     for path in found:
-        next(read_records(path, lambda _: None))
+        next(read_records(path, _ignore, _ignore))
     return found
 
 
 def standard_records(
     paths: Sequence[Path],
     on_damage: Callable[[Damage], None],
-    on_progress: Callable[[int], None] = lambda _: None,
+    on_progress: Callable[[int], None] = _ignore,
 ) -> Iterator[tuple[Fields, SourceRecord]]:
     """The archives' records with their segments joined, and the answers to POSTs marked.
 
@@ -71,31 +75,18 @@ def standard_records(
     """
     with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as spare:
         segments, methods, date = SegmentStore(scratch), RequestMethods(), EPOCH
-        for place, (record, _) in enumerate(_read_all(paths, lambda _: None, on_progress)):
+        first = (found for path in paths for found in read_records(path, _ignore, on_progress))
+        for place, (record, _) in enumerate(first):
             segments.note(record)
             methods.note(record, place)
-        for place, (record, report) in enumerate(_read_all(paths, on_damage, on_progress)):
+        second = (found for path in paths for found in read_records(path, on_damage, on_progress))
+        for place, (record, report) in enumerate(second):
             if method := methods.answered_by(record, place):
                 record = replace(record, fields=[*record.fields, (METHOD, method.encode())])
             if whole := segments.resolved(record, report, spare):
                 fields = standard_fields(whole, date, report)
                 date = datetime.fromisoformat(dict(fields)["WARC-Date"])
                 yield fields, whole
-
-
-def _read_all(
-    paths: Sequence[Path], on_damage: Callable[[Damage], None], on_progress: Callable[[int], None]
-) -> Iterator[tuple[SourceRecord, Report]]:
-    done = 0
-
-    def reach(offset: int) -> None:
-        nonlocal done
-        on_progress(max(0, offset - done))
-        done = max(done, offset)
-
-    for path in paths:
-        done = 0
-        yield from read_records(path, on_damage, reach)
 
 
 def captures_in(path: Path, on_damage: Callable[[Damage], None]) -> Iterator[Capture]:

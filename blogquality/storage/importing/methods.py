@@ -24,7 +24,7 @@ class RequestMethods:
     """The methods of the requests in some archives, other than GET.
 
     Either record of an exchange may come first, and either may name the other. If neither does,
-    neighbours with one address belong together.
+    neighbours with one URL belong together.
     """
 
     def __init__(self) -> None:
@@ -58,9 +58,8 @@ class RequestMethods:
 def _are_one_exchange(first: _Half, second: _Half) -> bool:
     if first.url != second.url or bool(first.method) == bool(second.method):
         return False
-    return (
-        bool(first.method) or second.date[:19] <= first.date[:19]
-    )  # no request follows its answer
+    # No request follows its answer.
+    return bool(first.method) or second.date[:19] <= first.date[:19]
 
 
 def _ids(record: SourceRecord) -> list[bytes]:

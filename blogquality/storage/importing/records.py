@@ -3,7 +3,7 @@
 warcio and FastWARC stop at the first damaged record, and refuse a file that is compressed whole.
 """
 
-import hashlib
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -37,9 +37,11 @@ class SourceRecord:
     fields: list[tuple[str, bytes]]
     block: bytes
     """The record's content; only its start, if there is `overflow`."""
-    sha1: bytes
-    length: int
     overflow: IO[bytes] | None = None
+
+    @cached_property
+    def length(self) -> int:
+        return len(self.block) + (self.overflow.seek(0, os.SEEK_END) if self.overflow else 0)
 
     def field(self, name: str) -> str:
         """The value of a field, whatever its case; nothing if it is absent."""
@@ -50,7 +52,7 @@ class SourceRecord:
         return {name.lower(): value for name, value in reversed(self.fields)}
 
     def chunks(self) -> Iterator[bytes]:
-        """The whole content."""
+        """The whole content, starting with `block`."""
         yield self.block
         if self.overflow:
             self.overflow.seek(0)
@@ -80,14 +82,15 @@ Report = Callable[[str], None]
 
 
 def read_records(
-    path: Path,
-    on_damage: Callable[[Damage], None],
-    on_progress: Callable[[int], None] | None = None,
+    path: Path, on_damage: Callable[[Damage], None], on_progress: Callable[[int], None]
 ) -> Iterator[tuple[SourceRecord, Report]]:
-    """Yield each record of an archive, with a function that reports a flaw at its offset."""
+    """Yield each record of an archive, with a function that reports a flaw at its offset.
+
+    `on_progress` hears how many more bytes have been read.
+    """
     if not path.is_file():
         raise UserError(f"no archive {path}; check the path")
-    has_records, held = False, list[Damage]()
+    has_records, held, done = False, list[Damage](), 0
 
     def tell(damage: Damage) -> None:
         """A file that is no archive at all gets one message, and no list of flaws."""
@@ -101,8 +104,8 @@ def read_records(
                 while held:
                     on_damage(held.pop(0))
                 yield found
-                if on_progress:
-                    on_progress(file.tell())
+                on_progress(max(0, file.tell() - done))
+                done = max(done, file.tell())
     if not has_records:
         why = f" ({held[0].problem.removeprefix(_LOST)})" if held else ""
         raise UserError(f"{path} holds no WARC or ARC record{why}; give a web archive")
@@ -158,28 +161,21 @@ def _read(stream: ArchiveStream, is_arc: bool, scratch: ExitStack, report: Repor
         block = error.remains
     if len(block) < min(length, _IN_MEMORY) and not _has_end(block, length, is_arc):
         report(f"the file ends after {len(block)} of a record's {length} bytes; those are kept")
-        return _whole([*fields, ("WARC-Truncated", b"unspecified")], block)
+        return SourceRecord([*fields, ("WARC-Truncated", b"unspecified")], block)
     if length > len(block) == _IN_MEMORY:
         overflow = scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        digest, left = hashlib.sha1(block, usedforsecurity=False), length - len(block)
+        left = length - len(block)
         while left and (chunk := stream.read(min(left, _HEAD_BYTES))):
-            digest.update(chunk)
             left -= overflow.write(chunk)
         stream.check()
         if left:
             raise _MalformedRecord("the file ends within it")
-        return SourceRecord(fields, block, digest.digest(), length, overflow)
+        return SourceRecord(fields, block, overflow)
     stream.check()
     if len(block) < length or not _is_at_boundary(stream, is_arc, block):
         block = _repaired(stream, is_arc, block, length)
         report(f"a record says that it has {length} bytes, and has {len(block)}; it is kept")
-    return _whole(fields, block)
-
-
-def _whole(fields: list[tuple[str, bytes]], block: bytes) -> SourceRecord:
-    return SourceRecord(
-        fields, block, hashlib.sha1(block, usedforsecurity=False).digest(), len(block)
-    )
+    return SourceRecord(fields, block)
 
 
 def _has_end(block: bytes, length: int, is_arc: bool) -> bool:
@@ -194,9 +190,8 @@ def _is_at_boundary(stream: ArchiveStream, is_arc: bool, block: bytes) -> bool:
     if not rest or _STARTS[is_arc].match(rest):
         return True
     # What follows is no record. That is its fault, unless this one has swallowed the next.
-    return ahead.startswith(b"\n" if is_arc else (b"\r\n\r\n", b"\n\n")) and not _NEXT[
-        is_arc
-    ].search(block)
+    has_ended = ahead.startswith(b"\n" if is_arc else (b"\r\n\r\n", b"\n\n"))
+    return has_ended and not _NEXT[is_arc].search(block)
 
 
 def _repaired(stream: ArchiveStream, is_arc: bool, block: bytes, length: int) -> bytes:
@@ -242,13 +237,11 @@ def _arc_head(stream: ArchiveStream) -> tuple[list[tuple[str, bytes]], int]:
         fields = [("WARC-Type", b"warcinfo"), ("Content-Type", b"text/plain")]
         return [*fields, ("WARC-Date", date), ("WARC-Filename", url[11:])], int(length)
     is_http = stream.peek(5).upper() == b"HTTP/"
+    mime = b"application/http; msgtype=response" if is_http else about.split(b" ")[0]
     return [
         ("WARC-Type", b"response" if is_http or url.startswith(b"dns:") else b"resource"),
         ("WARC-Date", date),
         ("WARC-Target-URI", url),
         ("WARC-IP-Address", address),
-        (
-            "Content-Type",
-            b"application/http; msgtype=response" if is_http else about.split(b" ")[0],
-        ),
+        ("Content-Type", mime),
     ], int(length)

@@ -1,6 +1,5 @@
 """Join the segments of a record that was split over several (WARC 1.1, clause 7)."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
@@ -63,11 +62,10 @@ class SegmentStore:
     def _joined(
         self, first: SourceRecord, origin: str, report: Report, spare: IO[bytes]
     ) -> SourceRecord:
-        digest, start = hashlib.sha1(usedforsecurity=False), bytearray()
         spare.seek(0)
         spare.truncate()
+        start = bytearray()
         for chunk in self._chunks(first, origin):
-            digest.update(chunk)
             if len(start) < _CHUNK:
                 start += chunk
             else:
@@ -83,7 +81,7 @@ class SegmentStore:
             of_whole = ("warc-record-id", "warc-payload-digest")
             fields = [(f"X-Original-{k}" if k.lower() in of_whole else k, v) for k, v in fields]
             fields += [] if first.field("WARC-Truncated") else [("WARC-Truncated", b"unspecified")]
-        return SourceRecord(fields, bytes(start), digest.digest(), length, spare)
+        return SourceRecord(fields, bytes(start), spare if spare.tell() else None)
 
 
 def _place_in_series(record: SourceRecord) -> tuple[str, int]:
