@@ -81,8 +81,11 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
+    """The text is written piece by piece, since a seed list may have millions of entries."""
+    path.parent.mkdir(exist_ok=True)
     with replacing(path) as file:
-        file.write(json.dumps(data, ensure_ascii=False, indent=1) + "\n")
+        json.dump(data, file, ensure_ascii=False, indent=1)
+        file.write("\n")
 
 
 def read_json(path: Path, newest_format: int) -> dict[str, Any]:

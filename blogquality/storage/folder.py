@@ -190,15 +190,13 @@ class Collection(Snapshot):
     """
 
     def __init__(self, path: Path) -> None:
-        self._lock = _claim(path)
-        try:
+        with ExitStack() as held:
+            held.enter_context(lock_collection(path))
             super().__init__(path, mend=True)
             for folder in (path, path / "warc", path / "state"):
                 remove_leftovers(folder)
             self.adopt_tables()
-        except BaseException:
-            self.close()
-            raise
+            self._lock = held.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -207,7 +205,7 @@ class Collection(Snapshot):
         self.close()
 
     def close(self) -> None:
-        self._lock.release()
+        self._lock.close()
 
     def describe(self, settings: Mapping[str, Any], extra_columns: Iterable[Column]) -> None:
         extras = self.manifest.get("extra_columns", {}) | {
@@ -236,27 +234,19 @@ class Collection(Snapshot):
 
 def lock_collection(path: Path) -> AbstractContextManager[object]:
     """Hold the lock for writing. Raises a UserError if a crawl has it."""
-    held = ExitStack()
-    held.callback(_claim(path).release)
-    return held
-
-
-def _claim(path: Path) -> FileLock:
     if path.exists() and not path.is_dir():
         raise UserError(f"{path} is a file; name a new or empty folder")
     try:
         if path.exists() and not read_manifest(path) and _holds_other_files(path):
             raise UserError(f"{path} is not a collection; name a new or empty folder")
         path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / _LOCK, blocking=False, thread_local=False)
-        lock.acquire()
+        return FileLock(path / _LOCK, blocking=False, thread_local=False).acquire()
     except Timeout:
         raise UserError(
             f"another crawl is writing to {path}; wait for it, or name another folder"
         ) from None
     except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
         raise UserError(f"cannot write to {path}: {error.strerror}; name another folder") from error
-    return lock
 
 
 def _holds_other_files(path: Path) -> bool:

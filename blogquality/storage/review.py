@@ -35,17 +35,10 @@ class ReviewState:
     def read(cls, folder: Path) -> Self:
         data = read_json(folder / _FILE, FORMAT)
         steps = [UndoStep(*step) for step in data.get("steps", ())]
-        return cls(
-            folder,
-            data.get("keys", []),
-            data.get("good"),
-            steps,
-            data.get("are_keys_chosen", False),
-        )
+        are_keys_chosen = data.get("are_keys_chosen", False)
+        return cls(folder, data.get("keys", []), data.get("good"), steps, are_keys_chosen)
 
     def save(self) -> None:
-        (self.folder / _FILE).parent.mkdir(exist_ok=True)
-        data = {"keys": self.keys, "good": self.good, "steps": self.steps[-_MAX_STEPS:]}
-        write_json(
-            self.folder / _FILE, {"format": FORMAT, **data, "are_keys_chosen": self.are_keys_chosen}
-        )
+        data = {"format": FORMAT, "keys": self.keys, "good": self.good}
+        data |= {"steps": self.steps[-_MAX_STEPS:], "are_keys_chosen": self.are_keys_chosen}
+        write_json(self.folder / _FILE, data)

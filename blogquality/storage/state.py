@@ -1,6 +1,5 @@
 """The files in `state/` that hold what no crawl can bring back."""
 
-import json
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from filelock import FileLock
 
 from blogquality.storage import warc
-from blogquality.storage.files import read_json, replacing, write_json
+from blogquality.storage.files import read_json, write_json
 from blogquality.utils.credentials import without_credentials
 
 FORMAT = 1
@@ -32,17 +31,8 @@ def read_seed_list(folder: Path) -> dict[str, str]:
     return seeds
 
 
-def write_seed_list(folder: Path, labels: Mapping[str, str]) -> None:
-    """A line at a time, since the list may have millions."""
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    lines = (
-        f"{',' * bool(n)}\n  {encode(k)}: {encode(v)}" for n, (k, v) in enumerate(labels.items())
-    )
-    (folder / SEED_LIST).parent.mkdir(exist_ok=True)
-    with replacing(folder / SEED_LIST) as file:
-        file.write(f'{{\n "format": {FORMAT},\n "seeds": {{')
-        file.writelines(lines)
-        file.write("\n }\n}\n")
+def write_seed_list(folder: Path, labels: dict[str, str]) -> None:
+    write_json(folder / SEED_LIST, {"format": FORMAT, "seeds": labels})
 
 
 class StateFile:
