@@ -5,7 +5,7 @@ import io
 import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -89,17 +89,12 @@ def parse_table(text: str) -> Any:
     return table
 
 
-def read_batches(path: Path) -> Iterator[Any]:
-    """One of the two tables in pieces, each from `parse_table`. There is at least one."""
-    with open_table(path) as file:
-        yield from batches_of(file)
-
-
 def open_table(path: Path) -> TextIO:
     return path.open(encoding="utf-8-sig", errors="replace")
 
 
-def batches_of(file: TextIO) -> Iterator[Any]:
+def read_batches(file: TextIO) -> Iterator[Any]:
+    """One of the two tables in pieces, each from `parse_table`. There is at least one."""
     header = file.readline()
     yield parse_table(header + "".join(file.readlines(_CHARS_AT_ONCE)))
     while lines := file.readlines(_CHARS_AT_ONCE):
@@ -109,26 +104,23 @@ def batches_of(file: TextIO) -> Iterator[Any]:
 
 def read_rows(path: Path, *names: str) -> Iterator[list[str]]:
     """The named cells of each row. A missing column is empty, and a missing file has no rows."""
-    for batch in read_batches(path) if path.exists() else ():
-        given = set(batch.column_names)
-        columns = (batch[n].to_pylist() if n in given else [""] * len(batch) for n in names)
-        yield from ([plain_text(text) for text in row] for row in zip(*columns, strict=True))
+    with open_table(path) if path.exists() else io.StringIO() as file:
+        for batch in read_batches(file):
+            given = set(batch.column_names)
+            columns = (batch[n].to_pylist() if n in given else [""] * len(batch) for n in names)
+            yield from ([plain_text(text) for text in row] for row in zip(*columns, strict=True))
 
 
-def _lines(columns: Sequence[str], rows: Iterable[Row], *, header: bool) -> Iterator[str]:
-    line = io.StringIO()
-    writer = csv.writer(line, lineterminator="\n")
-    cells = ([cell(row.get(name)) for name in columns] for row in rows)
-    for each in chain([columns] * header, cells):
-        writer.writerow(each)
-        yield line.getvalue()
-        line.seek(0)
-        line.truncate()
+def _write(file: TextIO, columns: Sequence[str], rows: Iterable[Row], *, header: bool) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    if header:
+        writer.writerow(columns)
+    writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
 
 
 def replace_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     with replacing(path) as file:
-        file.writelines(_lines(columns, rows, header=True))
+        _write(file, columns, rows, header=True)
 
 
 def replace_own_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -136,7 +128,7 @@ def replace_own_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -
     journal = TableJournal(path)
     with replacing_path(path) as partial:
         with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines(_lines(columns, rows, header=True))
+            _write(file, columns, rows, header=True)
         new, old = checksum_of(partial), [checksum_of(path)] if path.exists() else []
         if old and old != [new] and not journal.is_intact():
             _keep_edited(path)
@@ -160,8 +152,9 @@ def _keep_edited(path: Path) -> None:
 
 def append_row(path: Path, columns: Sequence[str], row: Row) -> None:
     """Add a row to a collection's table, and carry its checksum on."""
-    data = "".join(_lines(columns, [row], header=False)).encode(errors="replace")
-    TableJournal(path).append(data)
+    line = io.StringIO()
+    _write(line, columns, [row], header=False)
+    TableJournal(path).append(line.getvalue().encode(errors="replace"))
 
 
 def holds_rows(path: Path, rows: Iterable[Row], relabel: Callable[[dict[str, str]], str]) -> bool:

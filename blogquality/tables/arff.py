@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from blogquality.errors import UserError
+from blogquality.tables.delimited import lines_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}%]+""")
@@ -15,12 +16,12 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def looks_like_arff(text: str) -> bool:
-    first = next((line for line in _lines(text[:200_000]) if line[1]), (0, ""))
-    return first[1].lower().startswith("@relation")
+    _, first = next(_lines(text), (0, ""))
+    return first.lower().startswith("@relation")
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if (line := line.strip()) and not line.startswith("%"):
             yield number, line
 

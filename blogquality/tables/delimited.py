@@ -32,13 +32,8 @@ Row = tuple[int, list[str]]
 """The number of the line on which a row starts, and its cells."""
 
 
-def lines_of(text: str) -> list[str]:
+def lines_of(text: str) -> Iterator[str]:
     """The lines with their ends. Unlike `str.splitlines`, this breaks only where editors do."""
-    return _LINE.findall(text)
-
-
-def each_line(text: str) -> Iterator[str]:
-    """Yield the lines with their ends, without holding them all."""
     return (line[0] for line in _LINE.finditer(text))
 
 
@@ -95,10 +90,8 @@ def split_lines(lines: Iterable[str], separator: str | None, source: str) -> Ite
             yield number, line.split(separator)
             continue
         try:
-            yield (
-                number,
-                next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True)),
-            )
+            reader = csv.reader([line], delimiter=separator or " ", skipinitialspace=True)
+            yield number, next(reader)
         except csv.Error as error:
             raise UserError(f"{source}, line {number}: {error}; save it as CSV again") from error
 

@@ -50,7 +50,7 @@ def _plain_ends(data: bytes) -> list[Any] | None:
     """Sources and targets of a list of plain numbers, which Arrow reads ten times as fast."""
     comments = re.match(rb"(?:[#%].*\n)*", data)
     body = data[comments.end() :] if comments else data
-    separator = _separator(lines_of(body[:100].decode("ascii", "replace"))[:1]) or " "
+    separator = _separator([next(lines_of(body[:100].decode("ascii", "replace")), "")]) or " "
     if not body[:1].isdigit() or body.translate(None, f"0123456789\r\n{separator}".encode()):
         return None
     try:

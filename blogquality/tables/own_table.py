@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-from blogquality.storage.tables import batches_of
+from blogquality.storage.tables import read_batches
 from blogquality.tables.cells import typed_frame
 from blogquality.tables.declared import BY_NAME
 
-_ADDRESSING = ("url", "seed", "label")
+_IDENTIFYING = ("url", "seed", "label")
 
 
 class TableChunks(NamedTuple):
@@ -37,19 +37,19 @@ class OwnTable:
     def __init__(self, file: TextIO, source: str) -> None:
         self._file, self._source = file, source
         kept = []
-        for batch in batches_of(file):
+        for batch in read_batches(file):
             self.columns: list[str] = batch.column_names
             kept.append(
-                batch.select([k for k in self.columns if k in _ADDRESSING or k not in BY_NAME])
+                batch.select([k for k in self.columns if k in _IDENTIFYING or k not in BY_NAME])
             )
         self.overview = self._typed(pa.concat_tables(kept), 0)
-        """Of all rows: addresses, labels, and the columns whose cells decide their type."""
+        """Of all rows: URLs, labels, and the columns whose cells decide their type."""
 
     def pieces(self) -> Iterator[pd.DataFrame]:
         """At least one, and no row that a running crawl has added since the overview."""
         self._file.seek(0)
         start = 0
-        for batch in batches_of(self._file):
+        for batch in read_batches(self._file):
             known = self.overview[start : start + len(batch)]
             rest = batch.slice(0, len(known)).drop_columns(list(known))
             numbers = _declared_numbers(rest)

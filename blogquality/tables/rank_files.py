@@ -1,7 +1,7 @@
 """Look up blogs in a rank file that the user has downloaded: Tranco, Majestic or Common Crawl."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -60,14 +60,6 @@ def _tranco(cells: list[str]) -> RankFormat | None:
     return RankFormat("tranco", 1, {"outside_tranco_rank": 0}) if is_known else None
 
 
-_RECOGNISERS: tuple[Callable[[list[str]], RankFormat | None], ...] = (
-    _common_crawl,
-    _majestic,
-    _tranco,
-)
-"""Each gives its provider's format if a row is that provider's header or one of its rows."""
-
-
 def look_up(path: Path, blogs: Iterable[str]) -> tuple[str, dict[str, Ranks]]:
     """The file's provider, and the ranks of the blogs that it lists. The file is streamed."""
     names = {blog: _names(blog) for blog in blogs}
@@ -96,7 +88,8 @@ def _opened(path: Path) -> tuple[RankFormat, Iterator[Row]]:
     rows = split_rows(chain(start, lines), find_separator(start) or " ", str(path))
     head = list(islice((row for row in rows if any(map(str.strip, row[1]))), _HEAD_LINES))
     stripped = [[cell.strip() for cell in cells] for _, cells in head]
-    for recognise in _RECOGNISERS:
+    # Each gives its provider's format if a row is that provider's header or one of its rows.
+    for recognise in (_common_crawl, _majestic, _tranco):
         for place, cells in enumerate(stripped):
             if layout := recognise(cells):
                 for above in stripped[:place]:

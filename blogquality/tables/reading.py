@@ -33,17 +33,12 @@ _MAX_TITLE_ROWS = 20
 
 def read_table(path: Path) -> pd.DataFrame:
     """The table of a collection or a file. Columns with the thesis's names get ours."""
+    source = path = _table_file(path)
     with _own_table(path) as own:
         if own:
-            frame = pd.concat(own.pieces(), ignore_index=True)
-            return _with_reviews(frame, path if path.is_dir() else path.parent)
-    source = path = path / FEATURES if (is_folder := path.is_dir()) else path
+            return _with_reviews(pd.concat(own.pieces(), ignore_index=True), path.parent)
     if path.name in TABLES and _is_in_collection(path):
         source = trusted_table(path.parent, path.name)
-    elif is_folder and not path.exists():
-        raise UserError(
-            f"{path.parent} is no collection: it has no {FEATURES}; crawl into it first"
-        )
     data = read_bytes(source, "table")
     if data.startswith(b"PAR1"):
         frame = _from_parquet(path, data)
@@ -63,10 +58,18 @@ def read_table(path: Path) -> pd.DataFrame:
     return _with_reviews(frame, path.parent) if path.name == FEATURES else frame
 
 
+def _table_file(path: Path) -> Path:
+    """A folder stands for its features.csv."""
+    if not path.is_dir():
+        return path
+    if not ((path / FEATURES).exists() or _is_in_collection(path / FEATURES)):
+        raise UserError(f"{path} is no collection: it has no {FEATURES}; crawl into it first")
+    return path / FEATURES
+
+
 @contextmanager
 def _own_table(path: Path) -> Iterator[OwnTable | None]:
     """If the path names a collection's features, and no column is to be renamed."""
-    path = path / FEATURES if path.is_dir() else path
     if not (path.name == FEATURES and _is_in_collection(path)):
         yield None
         return
@@ -102,9 +105,9 @@ def _with_reviews(frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
 def read_cells(path: Path, what: str) -> list[Row]:
     """The rows of a CSV or xlsx file, each with its number."""
     data = read_bytes(path, what)
-    return (
-        _sheet_cells(path, data) if data.startswith(ZIP_START) else _split(text_of(data), str(path))
-    )
+    if data.startswith(ZIP_START):
+        return _sheet_cells(path, data)
+    return _split(text_of(data), str(path))
 
 
 def _sheet_cells(path: Path, data: bytes) -> list[Row]:
@@ -128,7 +131,7 @@ def _from_parquet(path: Path, data: bytes) -> pd.DataFrame:
 
 
 def _split(text: str, source: str) -> list[Row]:
-    lines = lines_of(text)
+    lines = list(lines_of(text))
     if text.startswith("```"):  # as it was copied from a chat or a README
         lines = ["\n" if line.startswith("```") else line for line in lines]
     return list(split_rows(lines, find_separator(lines) or ",", source))
@@ -190,10 +193,8 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
             name = path.resolve().parent.name if path.name == FEATURES else path.resolve().stem
             frame["label"] = frame["label"].astype(object).fillna(name)
     for name in frames[0]:
-        if (
-            len({pd.api.types.is_numeric_dtype(f[name]) for f in frames if f[name].notna().any()})
-            > 1
-        ):
+        filled = (frame[name] for frame in frames if frame[name].notna().any())
+        if len(set(map(pd.api.types.is_numeric_dtype, filled))) > 1:
             raise UserError(
                 f"the column {name} has numbers in one table and text in another; --drop it"
             )
@@ -205,12 +206,13 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
 @contextmanager
 def read_in_pieces(paths: Sequence[Path], drop: Sequence[str] = ()) -> Iterator[TableChunks]:
     """What `read_tables` gives. That of one collection is never in memory whole."""
-    with _own_table(paths[0]) if len(paths) == 1 else nullcontext() as own:
+    path = _table_file(paths[0])
+    with _own_table(path) if len(paths) == 1 else nullcontext() as own:
         if not own:
             yield TableChunks.of(read_tables(paths, drop))
             return
         dropped = _dropped(own.columns, drop)
-        _with_reviews(own.overview, paths[0] if paths[0].is_dir() else paths[0].parent).attrs = {}
+        _with_reviews(own.overview, path.parent).attrs = {}
         frames = (piece.drop(columns=dropped) for piece in own.pieces())
         yield TableChunks(own.overview.drop(columns=dropped, errors="ignore"), frames)
 

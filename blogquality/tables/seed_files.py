@@ -14,10 +14,10 @@ from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.tables.delimited import (
     Row,
-    each_line,
     find_separator,
     is_hint,
     is_summary,
+    lines_of,
     split_lines,
     split_rows,
 )
@@ -115,15 +115,15 @@ def _from_workbook(path: Path, data: bytes) -> Iterable[SeedLine]:
 
 def _from_text(path: Path, text: str) -> Iterator[SeedLine]:
     """The text is gone through line by line, since a list may have millions."""
-    start = islice(each_line(text), _PEEK_ROWS)
+    start = islice(lines_of(text), _PEEK_ROWS)
     sample = [re.sub(r"\s#.*", "", line) for line in start if not _is_comment(line)]
     sample = [line for line in sample if line.strip()]
     separator = find_separator(sample)
     if separator is None or not _is_table(sample, separator):
-        return _from_rows((n, _plain_cells(line)) for n, line in enumerate(each_line(text), 1))
+        return _from_rows((n, _plain_cells(line)) for n, line in enumerate(lines_of(text), 1))
 
     def lines() -> Iterator[str]:
-        for line in each_line(text):
+        for line in lines_of(text):
             yield "" if _is_comment(line) and not _header(line.split(separator)) else line
 
     try:

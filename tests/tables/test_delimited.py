@@ -24,7 +24,7 @@ from blogquality.tables.rank_files import look_up
     ],
 )
 def test_the_separator_is_found(text, separator):
-    assert find_separator(lines_of(text)) == separator
+    assert find_separator(list(lines_of(text))) == separator
 
 
 @given(
@@ -35,12 +35,12 @@ def test_the_separator_is_found(text, separator):
 def test_what_the_csv_module_writes_under_a_header_is_read_back(rows, separator, ending):
     rows = [["one", "two"], *map(list, rows)]
     csv.writer(file := io.StringIO(), delimiter=separator, lineterminator=ending).writerows(rows)
-    lines = lines_of(file.getvalue())
+    lines = list(lines_of(file.getvalue()))
     assert [cells for _, cells in split_rows(lines, find_separator(lines), "t")] == rows
 
 
 def test_a_row_has_the_number_of_its_first_line():
-    lines = lines_of('sep=;\ra;"b\rc"\rd\u2028;e')
+    lines = list(lines_of('sep=;\ra;"b\rc"\rd\u2028;e'))
     assert list(split_rows(lines, ";", "t")) == [(1, []), (2, ["a", "b\rc"]), (4, ["d\u2028", "e"])]
 
 

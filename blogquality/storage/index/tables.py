@@ -6,17 +6,16 @@ import pyarrow as pa
 
 from blogquality.features import COLUMNS
 from blogquality.storage.folder import read_manifest
+from blogquality.storage.index.cells import TEXT
 from blogquality.storage.index.store import Index
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.state import LABELS
-from blogquality.storage.tables import FEATURES, REJECTED, read_batches
+from blogquality.storage.tables import FEATURES, REJECTED, open_table, read_batches
 
-_SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE", "bool": "BOOLEAN", "str": "VARCHAR"}
-_RELABEL = """
-UPDATE feature_rows SET label = nullif(given, '')
-FROM (SELECT unnest($1) AS address, unnest($2) AS given) WHERE url = address
-"""
+_SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE", "bool": "BOOLEAN"}
+_LABELS = "SELECT url, seed, coalesce(label, '') AS written FROM feature_rows"
+_RELABEL = "UPDATE feature_rows r SET label = nullif(g.label, '') FROM given g WHERE r.url = g.url"
 
 
 class Tables:
@@ -39,15 +38,9 @@ class Tables:
         if not reviewed.labels or (not is_new and self._stamps.get(LABELS) == reviewed.labels):
             return False
         self._stamps[LABELS] = reviewed.labels
-        rows = list(
-            self._index.rows("SELECT url, seed, coalesce(label, '') AS written FROM feature_rows")
-        )
-        given = [
-            [row["url"] for row in rows] or [""],
-            [reviewed.label(**row) for row in rows] or [""],
-        ]
-        with self._index.db.cursor() as cursor:
-            self._index.memory.run(cursor, _RELABEL, given)
+        labels = {row["url"]: reviewed.label(**row) for row in self._index.rows(_LABELS)}
+        given = {"url": list(labels), "label": list(labels.values())}
+        self._index.execute(_RELABEL, given=pa.table(given, pa.schema(dict.fromkeys(given, TEXT))))
         return True
 
     def _load(self, name: str, table: str) -> bool:
@@ -56,18 +49,14 @@ class Tables:
         if self._stamps.get(name) == (stat.st_mtime_ns, stat.st_size):
             return False
         extras = read_manifest(self._index.folder).get("extra_columns", {})
-        types = {k: v["type"] for k, v in extras.items()} | {
-            c.name: c.type.__name__ for c in COLUMNS
-        }
-        pieces = read_batches(path)
-        first = next(pieces)
-        batches = pa.RecordBatchReader.from_batches(
-            first.schema,
-            (batch for piece in chain([first], pieces) for batch in piece.to_batches()),
-        )
-        cells = ", ".join(_typed(k, _SQL_TYPES[types.get(k, "str")]) for k in first.column_names)
-        with self._index.db.cursor() as cursor:
-            cursor.register("text_rows", batches)
+        types = {name: about["type"] for name, about in extras.items()}
+        types |= {column.name: column.type.__name__ for column in COLUMNS}
+        with open_table(path) as file, self._index.db.cursor() as cursor:
+            pieces = read_batches(file)
+            first = next(pieces)
+            batches = (batch for piece in chain([first], pieces) for batch in piece.to_batches())
+            cursor.register("text_rows", pa.RecordBatchReader.from_batches(first.schema, batches))
+            cells = ", ".join(_typed(k, types.get(k, "str")) for k in first.column_names)
             cursor.execute(f"CREATE OR REPLACE TABLE {table} AS SELECT {cells} FROM text_rows")
         self._stamps[name] = stat.st_mtime_ns, stat.st_size
         return True
@@ -82,6 +71,6 @@ def _typed(column: str, kind: str) -> str:
     name = named(column)
     if column == "captured_at":
         return f"TRY_CAST({name} AS TIMESTAMP) AS {name}"
-    if kind == "VARCHAR":
+    if kind == "str":
         return rf"regexp_replace(nullif({name}, ''), '^''([=+@-])', '\1') AS {name}"
-    return f"TRY_CAST({name} AS {kind}) AS {name}"
+    return f"TRY_CAST({name} AS {_SQL_TYPES[kind]}) AS {name}"
