@@ -48,8 +48,9 @@ class Platform:
     has_attachment_pages: bool = False
     """Whether any URL below a post's is that of an attachment, and so no post."""
 
-    # For shipped platforms only
+    # Its other traits
     patterns: Patterns = field(default_factory=Patterns)
+    """Only shipped platforms can have these."""
     structure: SiteStructure | None = None
     """If it makes whole sites, whose front page need not be the blog."""
     has_stale_comment_counts: bool = False
@@ -62,6 +63,8 @@ class Platform:
         for name, texts in (("traces", self.traces), ("sitemaps", self.sitemaps)):
             if isinstance(texts, str) or not all(k and isinstance(k, str) for k in texts):
                 raise ValueError(f'its {name} must be a tuple of texts, as in {name}=("one",)')
+        if not all(isinstance(api, PostsApi | None) for api in (self.api, self.counting_api)):
+            raise ValueError("its API must be given as in PostsApi(first_url, read)")
         if not isinstance(self.marks, Marks):
             raise ValueError('its marks must be given as in Marks(post_body=".text")')
         self.marks.check()

@@ -40,6 +40,7 @@ _PATTERNS = Patterns(
     blog_host=r"blogspot\.com",
     country_host="blogspot",
     feed_url=r"/feeds/[\w/]{1,60}/default",
+    feed_name="posts/default",
     page_path=r"/p/.*\.html",
     copy_parameter="showComment|m=[01]",
     older_posts_query="updated-max=",

@@ -7,10 +7,11 @@ from blogquality.platforms.base import Platform
 from blogquality.platforms.patterns import Patterns
 
 _NAMES = (
-    "docusaurus, dotclear, drupal, eleventy, joomla, mkdocs, movable type, publii, quarto, "
-    "serendipity, textpattern, typecho, typo3, vuepress, wix"
+    "docusaurus, drupal, eleventy, joomla, mkdocs, movable type, publii, quarto, "
+    "textpattern, typecho, typo3, vuepress, wix"
 )
 _SITEMAPS = ("sitemap-index.xml", "sitemap.xml")
+_WITHOUT_REWRITING = Patterns(path_in_query=r"/(?:index\.php)?\?/?(?=[^=&]*/[^=&]*$)")
 OTHERS = (
     Platform("zola", traces=("getzola.org",), feed="atom.xml"),
     Platform("hakyll", traces=("jaspervdj.be/hakyll",)),
@@ -20,6 +21,8 @@ OTHERS = (
     Platform(
         "livejournal", patterns=Patterns(blog_host=r"livejournal\.com", warning_name=r"adult_\w+")
     ),
+    Platform("dotclear", patterns=_WITHOUT_REWRITING),
+    Platform("serendipity", patterns=_WITHOUT_REWRITING),
     *map(Platform, _NAMES.split(", ")),
 )
 

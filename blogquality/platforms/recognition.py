@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from blogquality.errors import UserError
 from blogquality.extract.html.marks import Marks
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
 from blogquality.platforms.blogger import BLOGGER
+from blogquality.platforms.feed_services import FEED_SERVICES
 from blogquality.platforms.ghost import GHOST
 from blogquality.platforms.hexo import HEXO
 from blogquality.platforms.hugo import HUGO
@@ -39,7 +41,9 @@ SHIPPED = (
 )
 """Of two platforms whose traces a page has, the earlier one made it."""
 MARKS = Marks.union(each.marks for each in (*SHIPPED, UNRECOGNISED))
-PATTERNS = Patterns.union(each.patterns for each in (*SHIPPED, UNRECOGNISED))
+PATTERNS = Patterns.union((*(each.patterns for each in (*SHIPPED, UNRECOGNISED)), FEED_SERVICES))
+_SHIPPED_PATTERNS = {Patterns(), *(each.patterns for each in SHIPPED)}
+"""A user may derive a platform from a shipped one, and so have its patterns."""
 _FIRST_WORD = re.compile(r"[^\W\d_][\w.]{1,30}")
 
 
@@ -49,8 +53,15 @@ class Platforms:
     def __init__(self, own: Iterable[Platform] = ()) -> None:
         self.own = tuple(own)
         self.extra_marks = Marks.union(each.marks for each in self.own)
-        self._by_name = {each.name: each for each in (*self.own, *SHIPPED)}
-        self._by_name |= {each.name: each for each in self.own}  # in place of a shipped namesake
+        self._by_name = {each.name: each for each in self.own}
+        for shipped in SHIPPED:
+            self._by_name.setdefault(shipped.name, shipped)
+        for platform in self.own:
+            if platform.patterns not in _SHIPPED_PATTERNS:
+                raise UserError(
+                    f"cannot use {platform.name} of PLATFORMS: only built-in platforms can have "
+                    "patterns, as these must be the same in every run; leave them out"
+                )
 
     def __iter__(self) -> Iterator[Platform]:
         """All of them, the user's own first."""
@@ -91,11 +102,12 @@ class Platforms:
 
 def marks_for(page: Page) -> Marks:
     """All marks that count on a page: the shipped ones, and those of the user's platforms."""
-    return _with_shipped(page.extra_marks)
+    return with_shipped(page.extra_marks)
 
 
 @lru_cache(maxsize=16)
-def _with_shipped(marks: Marks) -> Marks:
+def with_shipped(marks: Marks) -> Marks:
+    """The marks of the user's platforms together with those of the shipped ones."""
     return Marks.union((MARKS, marks))
 
 

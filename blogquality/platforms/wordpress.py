@@ -56,6 +56,8 @@ _PATTERNS = Patterns(
         r"|[?&](?:attachment(?:_id)?|page_id|rest_route)="
     ),
     standing_name="sample-page",
+    page_parameter="p|page_id|cat|tag|m|author",
+    copy_name=r"comment-page-\d+",
     copy_parameter="replytocom|cpage|like_comment|_wpnonce|nb",
     sign_in_name="wp-login",
     protected_label=(

@@ -8,12 +8,12 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.marks import class_set
 from blogquality.extract.html.page import Page
-from blogquality.platforms.recognition import marks_for
+from blogquality.platforms.recognition import PATTERNS, marks_for
 from blogquality.posts.dates import date_in_url, is_usable
 from blogquality.posts.url_kinds import has_post_path, is_file, is_standing_page, may_be_post
 from blogquality.sites.placeholder_hosts import is_local_placeholder
 
-_REDIRECTOR = re.compile(r"https?://(?:[^/]+/~r/|feedpress\.me/link/|feeds\.feedblitz\.com/~/)")
+_REDIRECTOR = re.compile(rf"https?://(?:{PATTERNS.entry_redirector})")
 _POST_TITLES = ":is(h1, h2, h3) > a[href], a[rel~=bookmark], a:has(> h2), a:has(> h3)"
 
 

@@ -10,8 +10,9 @@ from blogquality.posts.dates import archive_date
 POST_FOLDERS = r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?"
 TOPIC_FOLDERS = rf"(?:all-)?(?:{TOPIC_WORDS}|authors?|autor|auteur|series|type)"
 _FOLDER = re.compile(f"{POST_FOLDERS}|{TOPIC_FOLDERS}", re.I)
-_MAY_BE_COPY = re.compile(r"\?|%3[fF]|/(?:amp|print|comment-page-)")
-_COPY_PATH = re.compile(r"(?<=[^/]/)(?:amp|print|comment-page-\d+)(?:/|/index\.html?)?$")
+_COPY_NAME = f"amp|print|{PATTERNS.copy_name}"
+_MAY_BE_COPY = re.compile(rf"\?|%3[fF]|/(?:{_COPY_NAME})")
+_COPY_PATH = re.compile(rf"(?<=[^/]/)(?:{_COPY_NAME})(?:/|/index\.html?)?$")
 _COPY_PARAMETER = re.compile(
     rf"(?:amp|noamp|print|share|{PATTERNS.copy_parameter})(?:=|$)|(?:output|format)=(?:amp|print)$"
 )

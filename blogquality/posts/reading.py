@@ -10,9 +10,10 @@ from blogquality.extract import urls
 from blogquality.extract.article.document import MarkdownDocument
 from blogquality.extract.article.reader import Article, entry_body
 from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.html.marks import NO_MARKS, Marks
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
-from blogquality.platforms.recognition import MARKS, PATTERNS, marks_for
+from blogquality.platforms.recognition import PATTERNS, marks_for, with_shipped
 from blogquality.posts.dates import date_in_url, is_usable
 from blogquality.posts.post import Post
 
@@ -63,11 +64,16 @@ def _date_of(article: Article, url: str, language: str | None) -> datetime | Non
 
 
 def post_of_entry(
-    entry: Entry, tree: LexborHTMLParser | None, url: str, captured_at: datetime
+    entry: Entry,
+    tree: LexborHTMLParser | None,
+    url: str,
+    captured_at: datetime,
+    extra_marks: Marks = NO_MARKS,
 ) -> Post:
-    """What a feed says of the post at `url`. `tree` is the entry's."""
+    """What a feed says of the post at `url`. `tree` is the entry's, `extra_marks` the user's."""
+    marks = with_shipped(extra_marks)
     found = (
-        None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(entry.html, tree, url, MARKS)
+        None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(entry.html, tree, url, marks)
     )
     body, is_protected = found or MarkdownDocument(), found is None
     return Post(

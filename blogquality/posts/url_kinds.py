@@ -59,8 +59,7 @@ _BELOW_HOME = re.compile(
     re.I,
 )
 _STANDING_NAME = re.compile(rf"/(?:{_STANDING_NAMES}){_END}", re.I)
-_PATH_IN_QUERY = re.compile(r"/(?:index\.php)?\?/?(?=[^=&]*/[^=&]*$)")
-"""Dotclear and Serendipity without URL rewriting: `/index.php?post/2024/05/17/moss`."""
+_PATH_IN_QUERY = re.compile(PATTERNS.path_in_query)
 _SCRIPT = re.compile(r"(?:^|\.(?:php|aspx?|cgi|pl|cfm|jsp))$")
 _PAGE_PATH = re.compile(PATTERNS.page_path)
 _OLDER_POSTS = re.compile(PATTERNS.older_posts_query)
@@ -222,7 +221,7 @@ class UrlClassifier:
             return UrlKind.POSSIBLE
         parent = urls.origin_of(url) + path.rstrip("/").rpartition("/")[0] + "/"
         if shape[0] == "folder" and shape[-1] == "number" and ALL_POSTS.search(parent):
-            return UrlKind.PAGINATION  # Octopress's /posts/2/
+            return UrlKind.PAGINATION  # as in /posts/2/
         is_below_post = urls.identity(parent) in self._known or (
             self._has_attachments
             and not self._plain_kind(parent)
@@ -266,7 +265,7 @@ def _shape(url: str) -> _Shape:
         return "query", path, match[1].lower()
     if query and _SCRIPT.search(path):
         return "query", path, *(parameter.partition("=")[0] for parameter in query.split("&"))
-    if dated := date_before_name(path):  # Jekyll puts a post's categories before the date
+    if dated := date_before_name(path):  # a post's categories may stand before the date
         return "dated", re.sub(r"\d+", "0", dated[0]), str(path.count("/", dated.end()))
     *folders, name = path.split("/")[1:] or [""]
     is_number = re.fullmatch(r"\d+(?:\.html?)?", name)

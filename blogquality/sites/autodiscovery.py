@@ -29,7 +29,9 @@ _COMMENTS_TITLE = re.compile(_COMMENT_WORDS, re.I)
 _TOPIC_URL = re.compile(rf"/(?:{TOPIC_WORDS}|authors?|-)/[^/]|[?&](?:cat|tag|category)=", re.I)
 _TOPIC_TITLE = re.compile(r"\b(?:categor|kategorie|tag\b|schlagwort)|рубрик|метк", re.I)
 _MAIN_NAME = re.compile(
-    r"(?:feeds?/)?(?:posts/default|(?:all|index|feed|rss2?|atom|posts|blog|main)\b[\w.]*)?/?", re.I
+    rf"(?:feeds?/)?(?:{PATTERNS.feed_name}|(?:all|index|feed|rss2?|atom|posts|blog|main)\b[\w.]*)?"
+    "/?",
+    re.I,
 )
 _USUAL_NAME = re.compile(r"[/=.](?:index|feed|rss2?|atom|default)(?:\.\w+|/)?$", re.I)
 _FEED_FOLDER = re.compile(rf"/(?:feeds?|rss2?|atom|xml|comments|{TOPIC_WORDS})(?:/|$)", re.I)
@@ -37,7 +39,7 @@ _FEED_URL = re.compile(
     r"/(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?/?(?:\?|$)|\.(?:rss|atom|rdf)(?:\?|$)"
     r"|(?:feed|rss2?|atom|index)[\w.-]{0,20}\.xml(?:\?|$)|/feed\.json|/(?:rss|feed|atom)\.php"
     r"|[?&](?:feed|format|alt)=(?:comments-)?(?:rss|atom)"
-    rf"|{PATTERNS.feed_url}|//feeds2?\.feedburner\.com/.",
+    rf"|{PATTERNS.feed_url}",
     re.I,
 )
 _FEED_QUERY = re.compile(r"[?&](?:feed|format|alt|type|output)=(?:rss|atom|feed)", re.I)
@@ -45,6 +47,8 @@ _FEED_FILE = re.compile(
     r"\.xml$|/(?:feeds?|rss2?|atom)(?:\.\w+|/@[^/]+/?|/)?$|^/(?:feed|rss)/[^/]+$", re.I
 )
 _FEED_LABEL = re.compile(r"\W*(?:rss|atom|feed)(?:[\s-](?:feed|2\.0))?\W*", re.I)
+_FEED_HOST = re.compile(rf"(?:feeds?\d?|rss|{PATTERNS.feed_subdomain})\.")
+_FEED_SERVICE = re.compile(PATTERNS.subscription_host)
 _MAX_LINKS = 500
 _USUAL_FILES = ("index.xml", "atom.xml", "feed.xml", "rss.xml")
 _FIRST_GUESSES = ("feed/", "index.xml", "atom.xml")
@@ -125,7 +129,7 @@ def role_by_url(url: str, folder: str = "/") -> FeedRole:
 
 def site_of_feed(url: str) -> str | None:
     """The site in whose folder a feed lies; None on a host that only serves others' feeds."""
-    if re.match(r"feeds?\d?\.|rss\.|feedproxy\.|feedpress\.", urls.host_of(url)):
+    if _FEED_HOST.match(urls.host_of(url)):
         return None
     path = urls.path_of(url)
     found = _FEED_FOLDER.search(path)
@@ -194,14 +198,17 @@ def anchor_feeds(page: Page) -> list[FeedLink]:
     """Visible links that look like the page's own feeds, and not like a blogroll's."""
     found: dict[str, FeedLink] = {}
     for link in page.links:
-        is_own = link.is_internal or (
-            _FEED_LABEL.fullmatch(link.label or "rss")
-            and ("feedburner" in urls.host_of(link.url) or is_placeholder(link.url, page.url))
-        )
-        if is_own and is_feed_link(link):
+        if (link.is_internal or _is_own_elsewhere(link, page)) and is_feed_link(link):
             own = _link(page, link.url, "anchor")
             found.setdefault(own.url, replace(own, role=_role(page, own.url, link.label)))
     return list(found.values())
+
+
+def _is_own_elsewhere(link: Link, page: Page) -> bool:
+    """Whether it is a plain "RSS" link to a feed service, or to a placeholder host."""
+    if not _FEED_LABEL.fullmatch(link.label or "rss"):
+        return False
+    return bool(_FEED_SERVICE.search(urls.host_of(link.url))) or is_placeholder(link.url, page.url)
 
 
 def guessed_feeds(page: Page, own_path: str, *, has_engine: bool) -> list[FeedLink]:

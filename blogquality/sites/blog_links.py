@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page
+from blogquality.platforms.recognition import PATTERNS
 from blogquality.sites.owners import have_one_owner, is_personal, names_in
 
 _BLOG = r"(?:we)?blog|блог|و?بلاگ|博客|部落格|網誌|网志|ブログ"
@@ -23,7 +24,7 @@ _NAMES = [re.compile(rf"{_BEFORE}(?:{words})(?: من)?") for words in (_BLOG, _W
 _NEWS_RANK = 2
 _MAX_NAME_CHARS = 40
 _MAX_LINKS = 1_000
-_PAGE_BY_QUERY = re.compile(r"[?&](?:p|page_id|cat|tag|m|author)=")
+_PAGE_BY_QUERY = re.compile(rf"[?&](?:{PATTERNS.page_parameter})=")
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,4}$", re.I)
 
 

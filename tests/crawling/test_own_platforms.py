@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 
@@ -22,6 +22,8 @@ MOSS = Platform(
     feed="spores.xml",
     marks=Marks(post_body=".frond", password_form=".moss-lock"),
 )
+ENGINES = r"wordpress|\bwp-|\bghost\b|substack|tumblr|dotclear|serendipity"
+WITHOUT_SITEMAP = replace(MOSS, sitemaps=())
 SETTING = f"{__name__}.MOSS"
 TEXT, PLUG = prose("text", 70), prose("plug", 40)
 
@@ -71,9 +73,20 @@ def test_the_core_names_no_engine():
         path.relative_to(package).as_posix()
         for path in package.rglob("*.py")
         if path.relative_to(package).parts[0] not in ("platforms", "demo")
-        if re.search(r"wordpress|\bwp-|\bghost\b|substack|tumblr", path.read_text("utf-8"), re.I)
+        if re.search(ENGINES, path.read_text("utf-8"), re.I)
     ]
     assert naming == []
+
+
+def test_one_may_be_derived_from_a_shipped_one():
+    own = replace(Platforms().named("wordpress"), feed="spores.xml")
+    assert Platforms([own]).named("wordpress") is own
+
+
+def test_it_may_have_no_sitemap(fake, out):
+    site = moss_blog(fake)
+    result = fake.crawl(out, [site], PLATFORMS=f"{__name__}.WITHOUT_SITEMAP")
+    assert result.rows[site.url]["generator"] == "moss"
 
 
 def test_its_feed_is_found_and_its_marks_count_in_the_index_and_after_a_merge(fake, out):
@@ -136,6 +149,8 @@ def test_worker_processes_load_it(web, out):
         ([Platform("moss", traces="/moss/")], "tuple of texts"),
         ([Platform("moss", marks=Marks(post_body="div["))], "no CSS selector"),
         ([Platform("moss", marks=Marks(post_classes=("a", "b")))], "one text"),
+        ([Platform("moss", api=print)], "PostsApi"),
+        ([Platform("moss", patterns=Patterns(blog_host="moss.test"))], "only built-in"),
     ],
 )
 def test_a_wrong_setting_is_explained(given, message):

@@ -11,7 +11,6 @@ from blogquality.crawling.recrawl.state import BlogState
 from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.features.status import LIVE
-from blogquality.platforms.recognition import Platforms
 from blogquality.posts.marks import EntryMark
 from blogquality.sites.placeholder_hosts import is_placeholder
 from blogquality.storage.commits import SAMPLE_ROLES, Commit, load_outcome
@@ -69,9 +68,10 @@ class VisitHistory:
             is_partial=standing.is_partial,
             worked=worked,
             failed=failed,
+            platform=str(row.get("generator") or ""),
             feed_url=_feed_to_check(standing),
             has_feed=row.get("feed_status") == "ok",
-            comments_url=_hidden_comments(standing),
+            comments_url=_lively_comments_url(standing),
             has_ads=None if has_ads is None else bool(has_ads),
             health=ALERT_OF.get(self.status, "back"),
             failures=self._streak(lambda visit: is_down(visit["reason"], visit["detail"])),
@@ -151,12 +151,10 @@ def _feed_to_check(standing: Outcome) -> str | None:
     return None if status == Cause.PRIVATE_ADDRESS else url
 
 
-def _hidden_comments(standing: Outcome) -> str | None:
-    """The comments feed of a lively blog whose main feed will not show that it has new comments."""
-    row = standing.features or {}
-    age = row.get("comment_feed_last_age_days")
-    platform = Platforms().named(str(row.get("generator")))
-    if not platform.has_stale_comment_counts or not isinstance(age, float) or age > _LIVELY_DAYS:
+def _lively_comments_url(standing: Outcome) -> str | None:
+    """The comments feed of a blog that has had a comment of late."""
+    age = (standing.features or {}).get("comment_feed_last_age_days")
+    if not isinstance(age, float) or age > _LIVELY_DAYS:
         return None
     answers = (k for k in standing.fetches if k.get("status") in (200, 304))
     return next((k["url"] for k in answers if k["role"] == "comments feed"), None)

@@ -114,8 +114,9 @@ class Recrawl(Visit):
                 outcome.is_partial = refusal.temporary and not self._has_long_been_partial
 
     async def _look_at_comments(self) -> None:
-        url = self._past.comments_url
-        if url and self._is_feed_not_modified():
+        """On some platforms, new comments do not end the main feed's 304s."""
+        url, platform = self._past.comments_url, self._config.platforms.named(self._past.platform)
+        if url and platform.has_stale_comment_counts and self._is_feed_not_modified():
             await self._session.requester.allow(1)
             if await self._feed_check.has_new_comments(url, self._revisits.last(url)):
                 self.outcome.is_stale = True

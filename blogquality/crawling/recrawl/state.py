@@ -22,10 +22,11 @@ class BlogState:
     """The sampled pages that the row rests on."""
     failed: list[str]
     """Those that the row had to do without."""
+    platform: str
     feed_url: str | None
     has_feed: bool
     comments_url: str | None
-    """A feed of recent comments, if the main feed's validators take no account of them."""
+    """Its feed of comments, if that has recent ones."""
     has_ads: bool | None
     health: str
     """Its `site_status`, by the name of its alert: `back`, `unreachable`, `died` or `parked`."""
@@ -46,7 +47,7 @@ class BlogState:
     """New or edited posts that are yet to be archived."""
     is_stale: bool
     """Whether the row is to be replaced: it is partial, or a change was seen since."""
-    kind: str | None = None
+    kind: str | None
     """The row's `judged_kind`; empty if that is unclear, and None if it was not judged."""
 
 

@@ -95,6 +95,8 @@ class LifetimeLook:
         return self._counter.lifetime_of_api(posts, total) if posts and total else None
 
     async def _by_sitemap(self) -> Lifetime | None:
+        if not self._sitemaps:
+            return None
         url, *others = self._sitemaps
         sitemap = await self._sitemap(url)
         # Without an index, robots.txt may be naming the parts itself.

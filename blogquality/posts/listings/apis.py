@@ -20,9 +20,11 @@ def api_of(
     home: Page, platform: Platform, platforms: Platforms, *, is_for_count: bool = False
 ) -> tuple[PostsApi, str] | None:
     """The blog's API and its first URL: that of its platform, or else one that the page names."""
-    for each in (platform, *(k for k in platforms if k.api and k.api.is_linked)):
+    for each in (platform, *platforms):
         api = (each.counting_api if is_for_count else None) or each.api
-        if api and (href := api.first_url(home)) and (url := home.resolve(href)):
+        if not api or not (each is platform or api.is_linked):
+            continue
+        if (href := api.first_url(home)) and (url := home.resolve(href)):
             return api, url
     return None
 
