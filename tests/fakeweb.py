@@ -220,25 +220,25 @@ class FakeWeb(Sites):
 
         def execute(on_round):
             if spider == "watch":
-                setup = set_up_watch(settings, arguments, on_round)
+                run = set_up_watch(settings, arguments, on_round)
             elif spider == "posts":
-                setup = set_up_harvest(settings, arguments)
+                run = set_up_harvest(settings, arguments)
             else:
-                setup = set_up_crawl(settings, arguments)
+                run = set_up_crawl(settings, arguments)
             with (
                 self._monkeypatch.context() as patch,
                 asyncio.Runner(loop_factory=lambda: _SkippingLoop(self._now)) as runner,
             ):
                 patch.setattr(politeness, "monotonic", runner.get_loop().time)
-                runner.run(self._run(setup, settings))
+                runner.run(self._run(run, settings))
                 self._now = runner.get_loop().time()
-            return ending_of(setup, "finished", 0)
+            return ending_of(run, "finished", 0)
 
         return checked(reported(out, execute, "--json" in extra), status, tracebacks=False)
 
-    async def _run(self, setup, settings):
-        run, seconds = setup.run, settings.getfloat("DOWNLOAD_TIMEOUT")
-        web = setup.replayed or LiveWeb(
+    async def _run(self, run, settings):
+        seconds = settings.getfloat("DOWNLOAD_TIMEOUT")
+        web = run.replayed or LiveWeb(
             run.config,
             lambda: _Downloader(self._sites, seconds),
             _Resolver(1),
@@ -246,7 +246,7 @@ class FakeWeb(Sites):
         )
         classes = map(load_object, settings["ITEM_PIPELINES_BASE"])
         pipelines = [kind() for kind in classes if issubclass(kind, FeaturePipeline)]
-        flow, duplicates = ItemFlow(run, RowSchema(pipelines), 8), DuplicatesPipeline(setup)
+        flow, duplicates = ItemFlow(run, RowSchema(pipelines), 8), DuplicatesPipeline(None, run)
         async for item in flow.items(web, {PostItem: _unchanged}):
             for pipeline in pipelines:
                 pipeline.process_item(item)

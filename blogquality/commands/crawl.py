@@ -72,7 +72,7 @@ class Command(crawl.Command):
 
         def on_opened(spider: Any) -> None:
             if "out" not in spider.arguments and not opts.json:
-                folder = harmless(str(spider.setup.run.sink.folder))
+                folder = harmless(str(spider.run.sink.folder))
                 print(f"Writing to {folder}.", file=sys.stderr, flush=True)
 
         crawler.signals.connect(on_opened, signals.spider_opened)

@@ -4,8 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from blogquality.crawling.harvest.summary import HarvestSummary
-from blogquality.crawling.setup import RunSetup
+from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sources.discovery import DiscoverySource
 from blogquality.crawling.sources.harvest import HarvestSource
 from blogquality.crawling.summary import Summary
 from blogquality.errors import Cause, CrawlFailed, UserError, explain
@@ -22,24 +23,23 @@ class RunResult(NamedTuple):
     is_interrupted: bool = False
 
 
-def ending_of(setup: RunSetup, finish_reason: str, seconds: float) -> RunResult:
+def ending_of(run: CrawlRun, finish_reason: str, seconds: float) -> RunResult:
     """`finish_reason` is the one for which Scrapy has closed the spider."""
-    if failure := setup.run.failure:
+    if failure := run.failure:
         if not isinstance(failure, CrawlFailed | UserError):
             failure = CrawlFailed(explain(failure))
         return RunResult(problem=failure)
     if finish_reason == "start_error":
         return RunResult(problem=CrawlFailed(f"the crawl failed; see the log, then {_AGAIN}"))
-    summary = _harvest_summary(setup, seconds) or _summary(setup, seconds)
+    summary = _harvest_summary(run, seconds) or _summary(run, seconds)
     if finish_reason == "memusage_exceeded":
         return RunResult(summary, CrawlFailed(f"stopped at MEMUSAGE_LIMIT_MB; {_AGAIN}"))
     if finish_reason == "finished":
-        return RunResult(summary, _nothing_reached(setup))
+        return RunResult(summary, _nothing_reached(run))
     return RunResult(summary, is_interrupted=finish_reason == "shutdown")
 
 
-def _harvest_summary(setup: RunSetup, seconds: float) -> HarvestSummary | None:
-    run = setup.run
+def _harvest_summary(run: CrawlRun, seconds: float) -> HarvestSummary | None:
     if not isinstance(run.source, HarvestSource):
         return None
     blogs, (done, total) = run.source.reports.blogs, run.source.progress()
@@ -56,17 +56,17 @@ def _harvest_summary(setup: RunSetup, seconds: float) -> HarvestSummary | None:
     )
 
 
-def _summary(setup: RunSetup, seconds: float) -> Summary | None:
-    sink, stats = setup.run.sink, setup.run.stats
-    if not (setup.seed_list and isinstance(sink, CollectionSink)):
+def _summary(run: CrawlRun, seconds: float) -> Summary | None:
+    sink, stats, seed_list = run.sink, run.stats, run.seed_list
+    if not (seed_list and isinstance(sink, CollectionSink)):
         return None
     verdicts = sink.verdicts
     reasons = Counter(str(verdict.reason) for verdict in verdicts if verdict.reason)
-    if setup.queue:
-        done, total = setup.queue.progress()
+    if run.queue:
+        done, total = run.queue.progress()
         unvisited = total - done
     else:
-        unvisited = sum(k not in sink.collection.commits for k in texts_of(setup.seed_list.seeds))
+        unvisited = sum(k not in sink.collection.commits for k in texts_of(seed_list.seeds))
     found = Counter(bool(verdict.reason) for verdict in verdicts if verdict.commit.seed.depth)
     return Summary(
         collection=str(sink.folder),
@@ -74,7 +74,7 @@ def _summary(setup: RunSetup, seconds: float) -> Summary | None:
         blogs=len(verdicts) - reasons.total(),
         discovered=found[False],
         discovery_rejected=found[True],
-        frontier_empty=bool(setup.explorer and setup.explorer.is_exhausted),
+        frontier_empty=isinstance(seed_list, DiscoverySource) and seed_list.explorer.is_exhausted,
         rejected=dict(reasons.most_common()),
         unvisited=unvisited,
         temporary_failures=sum(verdict.commit.is_temporary for verdict in verdicts),
@@ -85,15 +85,15 @@ def _summary(setup: RunSetup, seconds: float) -> Summary | None:
     )
 
 
-def _nothing_reached(setup: RunSetup) -> CrawlFailed | UserError | None:
-    seed_list, queue = setup.seed_list, setup.queue
+def _nothing_reached(run: CrawlRun) -> CrawlFailed | UserError | None:
+    seed_list, queue = run.seed_list, run.queue
     if not seed_list or (queue.has_reached_any if queue else seed_list.has_reached_any()):
         return None
     if queue and not queue.is_listed:
         return None  # it has waited for start URLs, of which there may have been none
     if seed_list.seeds and not any(seed.url for seed in seed_list.seeds):
         return UserError("no seed is a web address; write one URL on each line")
-    reasons = {verdict.reason for verdict in setup.run.sink.verdicts} - {Cause.INVALID_URL}
+    reasons = {verdict.reason for verdict in run.sink.verdicts} - {Cause.INVALID_URL}
     if reasons == {Cause.FILTERED}:
         return None  # the user's own middleware has ignored them all
     where = "see the log" if reasons == {Cause.ERROR} else "check the network"

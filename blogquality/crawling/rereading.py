@@ -10,7 +10,7 @@ from scrapy.settings import Settings
 from blogquality import settings as own_settings
 from blogquality.blog.blog import Blog
 from blogquality.crawling.config import CrawlConfig
-from blogquality.crawling.fetching.replay import ReplayFetcher
+from blogquality.crawling.fetching.replay import ReplayedWeb, ReplayFetcher
 from blogquality.crawling.visit.visit import Visit
 from blogquality.storage.archive import Archive
 
@@ -23,8 +23,7 @@ def reread_blogs(folder: Path, seeds: Container[str] | None = None) -> Iterator[
     with ThreadPoolExecutor(1) as thread:  # a notebook has an event loop running already
         for seed in archive.seeds():
             if seeds is None or seed.text in seeds:
-                fetcher = ReplayFetcher(archive, archive.fetch_list(seed), config.agent)
-                visit = Visit(seed, fetcher, config)
+                visit = Visit(seed, ReplayFetcher(ReplayedWeb(archive, config.agent), seed), config)
                 thread.submit(asyncio.run, visit.run(lambda _: False)).result()
                 if visit.has_blog:
                     yield seed.text, visit.blog()

@@ -6,16 +6,24 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from blogquality.crawling.config import CrawlConfig
+from blogquality.crawling.duplicates import DuplicateFilter
+from blogquality.crawling.fetching.politeness import HostLeases
+from blogquality.crawling.fetching.replay import ReplayedWeb
 from blogquality.crawling.sink import CommittedVisit, OutcomeSink
 from blogquality.crawling.sources.base import VisitSource
+from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import CrawlFailed, Stopped, UserError
 from blogquality.features.column import Column
 from blogquality.features.status import SITE_STATUS
-from blogquality.storage.archive import Archive
 from blogquality.storage.outcome import Outcome
+
+if TYPE_CHECKING:
+    from blogquality.crawling.distributed.redis_client import RedisClient
+    from blogquality.crawling.distributed.redis_queue import RedisQueue
 
 logger = logging.getLogger(__name__)
 Executor = Callable[["CrawlRun"], Awaitable[None]]
@@ -39,8 +47,9 @@ class CrawlRun:
     """The owner of a run: it opens and closes the sink, and alone records why the run failed.
 
     Visits go from `source` to an executor, and their outcomes through `commit` to `sink`. After a
-    failure nothing more is committed. `resources` are closed with the run, after the sink.
-    `replayed` is the archive that stands in for the web, if one does.
+    failure nothing more is committed. It takes over `resources`, and closes them after the sink.
+    `replayed` stands in for the web, if given. With `redis`, the run shares its hosts' waits and
+    its fingerprints with the other machines of the crawl `crawl_name`.
     """
 
     def __init__(
@@ -48,28 +57,39 @@ class CrawlRun:
         config: CrawlConfig,
         source: VisitSource,
         sink: OutcomeSink,
-        resources: ExitStack | None = None,
-        replayed: Archive | None = None,
+        resources: ExitStack,
+        redis: "RedisClient | None",
+        crawl_name: str = "",
+        replayed: ReplayedWeb | None = None,
     ) -> None:
         self.config, self.source, self.sink = config, source, sink
+        self.crawl_name, self.replayed = crawl_name, replayed
+        self.leases: HostLeases | None = None
+        fingerprints = None
+        if redis:
+            from blogquality.crawling.distributed.redis_index import RedisDuplicateIndex
+            from blogquality.crawling.distributed.redis_leases import RedisHostLeases
+
+            self.leases = RedisHostLeases(redis, config.politeness.requests_per_address)
+            if not config.is_watch:  # which measures too few blogs to fill a shared index
+                fingerprints = RedisDuplicateIndex(redis, crawl_name, config.duplicates)
+        self.duplicates = DuplicateFilter(config.duplicates, sink, fingerprints)
+        self.seed_list: SeedListSource | None = None
+        self.queue: RedisQueue | None = None
+        """These two are the parts of `source` that the summary asks, where it has them."""
         self.stats = RunStats()
         self.is_complete = False
         """Whether every visit of the source was made."""
+        self.failure: BaseException | None = None
         self.stop_reason: str | None = None
         """Why a worker has ended the run early, in Scrapy's words."""
-        self._resources = resources or ExitStack()
-        self._replayed = replayed
-        self._failure: BaseException | None = None
         self._visiting: asyncio.Task[None] | None = None
         self._closing: asyncio.Task[None] | None = None
-
-    @property
-    def failure(self) -> BaseException | None:
-        return self._failure
+        self._resources = resources.pop_all()
 
     def fail(self, error: BaseException) -> None:
         """End the run for this cause, unless it has failed already."""
-        self._failure = self._failure or error
+        self.failure = self.failure or error
         self.stop()
 
     def start(self, executor: Executor, extra_columns: Sequence[Column] = ()) -> asyncio.Task[None]:
@@ -101,7 +121,7 @@ class CrawlRun:
 
     def commit(self, visit: Visit, feature_failures: int = 0) -> None:
         """Write a visit that this process has made."""
-        if not self._failure and not self._closing:
+        if not self.failure and not self._closing:
             with self._failing_on_disk_errors():
                 visit.conclude()
                 self._carry_status(visit.outcome)
@@ -110,7 +130,7 @@ class CrawlRun:
 
     def _carry_status(self, outcome: Outcome) -> None:
         """A replay repeats a blog's last good visit, but the site may have ended since then."""
-        status = self._replayed and outcome.url and self._replayed.site_status(outcome.url)
+        status = self.replayed and outcome.url and self.replayed.archive.site_status(outcome.url)
         if status and outcome.features:
             outcome.features[SITE_STATUS.name] = status
 
@@ -143,6 +163,7 @@ class CrawlRun:
 
     async def _close(self) -> None:
         self.stop()
+        self.duplicates.forget()
         if self._visiting:
             await asyncio.wait([self._visiting])
         with self._resources, self._failing_on_disk_errors():

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +14,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from blogquality import settings as project
 from blogquality.crawling.config import CrawlConfig, WatchConfig
-from blogquality.crawling.discovery.explorer import Explorer
-from blogquality.crawling.duplicates import DuplicateFilter
-from blogquality.crawling.fetching.politeness import HostLeases
 from blogquality.crawling.fetching.replay import ReplayedWeb
 from blogquality.crawling.run import CrawlRun
-from blogquality.crawling.sink import CollectionSink, OutcomeSink
-from blogquality.crawling.sources.base import VisitSource, VisitSpec
+from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.sources.discovery import DiscoverySource
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.crawling.summary import RoundSummary
@@ -36,30 +33,14 @@ from blogquality.utils.options import option
 if TYPE_CHECKING:
     from blogquality.crawling.distributed.channel import Channel
     from blogquality.crawling.distributed.redis_client import RedisClient
-    from blogquality.crawling.distributed.redis_queue import RedisQueue
     from blogquality.storage.index.imported import ImportedWeb
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class RunSetup:
-    """A run that is ready to start, and the parts that its spider and its summary need."""
-
-    run: CrawlRun
-    duplicates: DuplicateFilter
-    replayed: ReplayedWeb | None = None
-    leases: HostLeases | None = None
-    crawl_name: str = ""
-    """Under which the crawl is known in Redis."""
-    seed_list: SeedListSource | None = None
-    explorer: Explorer | None = None
-    queue: "RedisQueue | None" = None
-
-
 def set_up_crawl(
     settings: BaseSettings, arguments: Mapping[str, Any], spider: str = "blogs"
-) -> RunSetup:
+) -> CrawlRun:
     archive = _archive(arguments.get("replay"))
     config = read_config(settings, arguments, archive.settings if archive else {})
     label = str(arguments.get("label", "")).strip()
@@ -72,9 +53,9 @@ def set_up_crawl(
         raise UserError(f"no seeds; give a file or URLs, as in {option('seeds', 'FILE')}")
     folder = out_folder(arguments.get("out"), listed, archive)
     with ExitStack() as resources:
-        imported = _imported(archive, folder, resources)
-        if imported and listed is None:
-            seeds = _with_imported(seeds, imported, label)
+        replayed = _replayed(archive, folder, config, resources)
+        if replayed and replayed.imported and listed is None:
+            seeds = _with_imported(seeds, replayed.imported, label)
         if config.sample:
             seeds = sample_of(seeds, config.sample, config.discovery.random_seed)
         if not seeds and (config.discovery.blogs or config.sample):
@@ -88,29 +69,29 @@ def set_up_crawl(
             name = str(settings["REDIS_CRAWL"] or start_urls.name)
         sink = CollectionSink(folder, config, seeds)
         record_inputs(folder, seed_file(listed))
-        commits, explorer, queue = sink.collection.commits, None, None
+        commits, queue = sink.collection.commits, None
         # Seeds that came through Redis are in no list, but may need a retry all the same.
         own = [commit.seed for commit in commits.values()] if start_urls else seeds
-        source: VisitSource = (seed_list := SeedListSource(own, sink, retry=config.retry))
         if config.discovery.blogs:
-            explorer = Explorer(config.discovery, config.visit.hosts, config.duplicates)
-            source = DiscoverySource(seed_list, sink, explorer)
+            source: SeedListSource = DiscoverySource(own, sink, config)
+        else:
+            source = SeedListSource(own, sink, retry=config.retry)
         if redis:
             from blogquality.crawling.distributed.redis_queue import RedisQueue
 
             # Visits that queue for a host take no slot in the pool, so hold more than fit there.
             capacity, specs = 2 * config.concurrency * config.workers, list(map(VisitSpec, seeds))
-            source = queue = RedisQueue(redis, name, source, specs, commits, capacity, start_urls)
-        setup = assemble(config, source, sink, resources, redis, name, archive, imported)
+            queue = RedisQueue(redis, name, source, specs, commits, capacity, start_urls)
+        run = CrawlRun(config, queue or source, sink, resources, redis, name, replayed)
     if start_urls:
         logger.warning("No seeds are given; waiting for URLs on the key %s", start_urls.name)
-    setup.seed_list, setup.explorer, setup.queue = seed_list, explorer, queue
-    return setup
+    run.seed_list, run.queue = source, queue
+    return run
 
 
 def set_up_watch(
     settings: BaseSettings, arguments: Mapping[str, Any], on_round: Callable[[RoundSummary], object]
-) -> RunSetup:
+) -> CrawlRun:
     from blogquality.crawling.sources.schedule import RecrawlSource
 
     if "out" not in arguments:
@@ -128,58 +109,24 @@ def set_up_watch(
             name = settings["REDIS_CRAWL"] or _digest(sorted(sink.collection.labels))
             shared = SharedRound(redis, f"watch-{name}", folder, rounds)
         source = RecrawlSource(sink, rounds, config.visit.requests, on_round, shared)
-        return assemble(config, source, sink, resources, redis)
+        return CrawlRun(config, source, sink, resources, redis)
 
 
-def set_up_worker(settings: BaseSettings, channel: "Channel") -> RunSetup:
+def set_up_worker(settings: BaseSettings, channel: "Channel") -> CrawlRun:
     from blogquality.crawling.distributed.channel import WorkerSink, WorkerSource
     from blogquality.crawling.distributed.file_leases import FileHostLeases
 
-    worker_config = channel.worker_config
-    config = replace(
-        CrawlConfig.read(settings, {}, worker_config.recorded),
-        retry=worker_config.is_retry,
-        is_watch=worker_config.is_watch,
-    )
+    told = channel.worker_config
+    config = CrawlConfig.read(settings, {}, told.recorded)
+    config = replace(config, retry=told.is_retry, is_watch=told.is_watch)
     with ExitStack() as resources:
         redis = connect_redis(settings, config, resources, warns=False)
-        archive = _archive(worker_config.replay)
-        imported = _imported(archive, Path(worker_config.folder), resources)
+        replayed = _replayed(_archive(told.replay), Path(told.folder), config, resources)
         source, sink = WorkerSource(channel), WorkerSink(channel, config)
-        setup = assemble(
-            config, source, sink, resources, redis, worker_config.crawl_name, archive, imported
-        )
+        run = CrawlRun(config, source, sink, resources, redis, told.crawl_name, replayed)
     width = config.politeness.requests_per_address
-    setup.leases = setup.leases or FileHostLeases(worker_config.leases_file, width)
-    return setup
-
-
-def assemble(
-    config: CrawlConfig,
-    source: VisitSource,
-    sink: OutcomeSink,
-    resources: ExitStack,
-    redis: "RedisClient | None" = None,
-    name: str = "",
-    archive: Archive | None = None,
-    imported: "ImportedWeb | None" = None,
-) -> RunSetup:
-    """The run takes over the resources."""
-    leases = fingerprints = None
-    if redis:
-        from blogquality.crawling.distributed.redis_index import RedisDuplicateIndex
-        from blogquality.crawling.distributed.redis_leases import RedisHostLeases
-
-        leases = RedisHostLeases(redis, config.politeness.requests_per_address)
-        if not config.is_watch:  # which measures too few blogs to fill a shared index
-            fingerprints = RedisDuplicateIndex(redis, name, config.duplicates)
-    return RunSetup(
-        run=CrawlRun(config, source, sink, resources.pop_all(), archive),
-        duplicates=DuplicateFilter(config, sink, archive, fingerprints),
-        replayed=ReplayedWeb(archive, imported, config.visit.agent) if archive else None,
-        leases=leases,
-        crawl_name=name,
-    )
+    run.leases = run.leases or FileHostLeases(told.leases_file, width)
+    return run
 
 
 def read_config(
@@ -228,14 +175,17 @@ def _archive(path: Any) -> Archive | None:
     return Archive(Path(path).expanduser()) if path else None
 
 
-def _imported(archive: Archive | None, out: Path, resources: ExitStack) -> "ImportedWeb | None":
-    if not (archive and archive.has_imports):
-        return None
-    from blogquality.storage.index.imported import ImportedWeb
-    from blogquality.storage.index.store import Index
+def _replayed(
+    archive: Archive | None, out: Path, config: CrawlConfig, resources: ExitStack
+) -> ReplayedWeb | None:
+    imported = None
+    if archive and archive.has_imports:
+        from blogquality.storage.index.imported import ImportedWeb
+        from blogquality.storage.index.store import Index
 
-    index = resources.enter_context(Index(archive.folder))
-    return ImportedWeb(index, in_place=out.resolve() == archive.folder)
+        index = resources.enter_context(Index(archive.folder))
+        imported = ImportedWeb(index, in_place=out.resolve() == archive.folder)
+    return ReplayedWeb(archive, config.visit.agent, imported) if archive else None
 
 
 def _with_imported(seeds: Sequence[Seed], imported: "ImportedWeb", label: str) -> list[Seed]:

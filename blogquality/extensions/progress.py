@@ -4,16 +4,16 @@ import logging
 import math
 import sys
 import time
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from scrapy import signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
+from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sink import CollectionSink
 from blogquality.crawling.sources.harvest import HarvestSource
-from blogquality.spiders.base import running_spider
+from blogquality.spiders.base import RunComponent, VisitingSpider
 from blogquality.storage.heartbeat import end_heartbeat, write_heartbeat
 
 if TYPE_CHECKING:
@@ -24,25 +24,19 @@ _FILE_SECONDS = 1
 _LINE_SECONDS = 60
 
 
-class ProgressReporter:
+class ProgressReporter(RunComponent):
     """Shows the progress of the process that holds the collection. Workers show none."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._spider, setup = running_spider(crawler)
-        self._run, self._folder = setup.run, setup.run.sink.folder
-        if not isinstance(self._run.sink, CollectionSink):
+    def __init__(self, spider: VisitingSpider, run: CrawlRun) -> None:
+        super().__init__(spider, run)
+        if not isinstance(run.sink, CollectionSink):
             raise NotConfigured
         self._told = {"line": time.monotonic(), "file": -math.inf}
         self._bar: rich.progress.Progress | None = None
         self._handlers: list[logging.StreamHandler] = []  # type: ignore[type-arg]
         self._timer = create_looping_call(self._show)
-        crawler.signals.connect(self._start, signals.spider_opened)
-        crawler.signals.connect(self._stop, signals.spider_closed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        spider.crawler.signals.connect(self._start, signals.spider_opened)
+        spider.crawler.signals.connect(self._stop, signals.spider_closed)
 
     def _start(self) -> None:
         if sys.stderr.isatty():
@@ -79,25 +73,21 @@ class ProgressReporter:
             handler.setStream(sys.stderr)
 
     def _show(self) -> None:
-        stats, (done, total) = self._run.stats, self._run.source.progress()
-        requests = self._crawler.stats.get_value("downloader/request_count", stats.requests)
+        stats, (done, total) = self.run.stats, self.run.source.progress()
+        requests = self.spider.crawler.stats.get_value("downloader/request_count", stats.requests)
         text = f"{stats.blogs:,} blogs, {stats.rejected.total():,} rejected, {requests:,} requests"
-        bar, label = (done, total), text
-        if isinstance(self._run.source, HarvestSource):
-            bar = saved, known = self._run.source.post_progress()
-            text = f"{saved:,} of {known:,} posts, {requests:,} requests"
+        steps, all_steps, label = done, total, text
+        if isinstance(self.run.source, HarvestSource):
+            steps, all_steps = self.run.source.post_progress()
+            text = f"{steps:,} of {all_steps:,} posts, {requests:,} requests"
             label = f"posts, {done:,} of {total:,} blogs, {requests:,} requests"
         if self._is_time_for("file", _FILE_SECONDS / 2):
-            said = {"spider": self._spider.name, "done": done, "total": total, "text": text}
-            write_heartbeat(self._folder, said)
+            said = {"spider": self.spider.name, "done": done, "total": total, "text": text}
+            write_heartbeat(self.run.sink.folder, said)
         if self._bar:
-            self._bar.update(
-                self._bar.task_ids[0],
-                completed=bar[0],
-                total=bar[1],
-                description=label,
-                refresh=True,
-            )
+            (task,) = self._bar.task_ids
+            self._bar.update(task, completed=steps, total=all_steps, description=label)
+            self._bar.refresh()
         elif self._is_time_for("line", _LINE_SECONDS):
             print(f"{done:,} of {total:,} seeds: {text}", file=sys.stderr, flush=True)
 
@@ -108,7 +98,7 @@ class ProgressReporter:
         return is_time
 
     def _stop(self) -> None:
-        end_heartbeat(self._folder)
+        end_heartbeat(self.run.sink.folder)
         if self._timer.running:
             self._timer.stop()
         if self._bar:

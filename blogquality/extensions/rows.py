@@ -30,14 +30,14 @@ class RowExporter(FeedExporter):
             return
         if not isinstance(item, BlogItem):
             super().item_scraped(item, spider)
-        elif isinstance(spider, VisitingSpider) and not spider.setup:  # `scrapy parse`
+        elif isinstance(spider, VisitingSpider) and not spider.run:  # `scrapy parse`
             super().item_scraped(item.features, spider)
 
     async def close_spider(self, spider: Spider) -> None:
-        if isinstance(spider, VisitingSpider) and spider.setup:
+        if isinstance(spider, VisitingSpider) and spider.run:
             await spider.close_run()
             wants_all = all(feed.get("overwrite") for feed in self.feeds.values())
-            for row in _rows_of(spider.setup.run, wants_all=wants_all):
+            for row in _rows_of(spider.run, wants_all=wants_all):
                 super().item_scraped(row, spider)
         await super().close_spider(spider)
 

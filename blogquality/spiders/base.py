@@ -22,7 +22,8 @@ from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.ending import ending_of
 from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.rows import RowSchema
-from blogquality.crawling.setup import RunSetup, set_up_worker
+from blogquality.crawling.run import CrawlRun
+from blogquality.crawling.setup import set_up_worker
 from blogquality.errors import UserError
 from blogquality.extract.text.language import load_language_model
 from blogquality.items import BlogItem, PostItem
@@ -46,7 +47,7 @@ class VisitingSpider(Spider):
     """
 
     known_arguments: ClassVar[tuple[str, ...]]
-    setup: RunSetup | None = None
+    run: CrawlRun | None = None
     """None under `scrapy shell`, `fetch` and `parse`, which make no run."""
     flow: ItemFlow | None = None
 
@@ -80,7 +81,7 @@ class VisitingSpider(Spider):
         crawler.signals.connect(spider._end, signals.spider_closed)
         return spider
 
-    def new_setup(self) -> RunSetup:
+    def new_run(self) -> CrawlRun:
         raise NotImplementedError
 
     def set_up(self) -> None:
@@ -100,16 +101,16 @@ class VisitingSpider(Spider):
         scrapy_settings.follow_disabled_middlewares(settings)
         if type(self).start.__module__.startswith("scrapy.commands"):
             return  # `scrapy parse` and `scrapy fetch` put a request of their own in its place
-        self.setup = set_up_worker(settings, self._channel) if self._channel else self.new_setup()
-        scrapy_settings.align_with(self.setup.run.config, settings)
-        self._uses_workers |= self.setup.run.config.workers > 1
+        self.run = set_up_worker(settings, self._channel) if self._channel else self.new_run()
+        scrapy_settings.align_with(self.run.config, settings)
+        self._uses_workers |= self.run.config.workers > 1
         if self._uses_workers:  # this process then downloads nothing, and sees no item
             settings.set("CLOSESPIDER_TIMEOUT_NO_ITEM", 0, "cmdline")
             settings.set("DOWNLOAD_HANDLERS", COMPONENTS["DOWNLOAD_HANDLERS"], "cmdline")
 
     async def start(self) -> AsyncIterator[BlogItem | PostItem]:
-        assert self.setup
-        run = self.setup.run
+        run = self.run
+        assert run
         try:
             schema = RowSchema(self._pipelines)
             if not self._uses_workers:
@@ -123,20 +124,18 @@ class VisitingSpider(Spider):
                 pool = WorkerPool(self._worker_config)
                 await asyncio.wait([run.start(pool, schema.extra_columns)])
             else:
-                async for item in await self._items(self.setup, schema):
+                async for item in await self._items(run, schema):
                     yield item
                     del item
         if run.is_complete:  # now, so that the tables are final when the pipelines close
-            await self.close_run()
+            await run.close()
         if reason := "failed" if run.failure else run.stop_reason:
             raise CloseSpider(reason)
 
-    async def _items(
-        self, setup: RunSetup, schema: RowSchema
-    ) -> AsyncIterator[BlogItem | PostItem]:
+    async def _items(self, run: CrawlRun, schema: RowSchema) -> AsyncIterator[BlogItem | PostItem]:
         """The items of a run whose visits are made in this process."""
-        run, crawler = setup.run, self.crawler
-        web = setup.replayed or live_web(crawler, run.config, run.sink, setup.leases)
+        crawler = self.crawler
+        web = run.replayed or live_web(crawler, run.config, run.sink, run.leases)
         # A replay has no requests that a heavy blog could keep waiting.
         heavy = HeavyBlogs(self._pipelines, web.heavy_work) if isinstance(web, LiveWeb) else None
         if heavy and run.source.progress().total >= _LONG_LIST:
@@ -157,9 +156,8 @@ class VisitingSpider(Spider):
         return {}
 
     async def close_run(self) -> None:
-        if self.setup:
-            self.setup.duplicates.forget()
-            await self.setup.run.close()
+        if self.run:
+            await self.run.close()
 
     @property
     def _pipelines(self) -> Sequence[Any]:
@@ -167,8 +165,8 @@ class VisitingSpider(Spider):
         return pipelines
 
     def _worker_config(self, leases_file: int) -> WorkerConfig:
-        assert self.setup
-        config, sink = self.setup.run.config, self.setup.run.sink
+        assert self.run
+        config, sink = self.run.config, self.run.sink
         settings, from_module = handed_down(self._given)
         share = max(1, config.politeness.visits_per_address // config.workers)
         own = {"CONCURRENT_VISITS_PER_ADDRESS": share, "LOG_FILE_APPEND": True}
@@ -182,7 +180,7 @@ class VisitingSpider(Spider):
             folder=str(sink.folder),
             replay=str(self.arguments["replay"]) if "replay" in self.arguments else None,
             is_resumed=sink.is_resumed,
-            crawl_name=self.setup.crawl_name,
+            crawl_name=self.run.crawl_name,
             known_blogs=sink.known.ranks,
             is_watch=config.is_watch,
             is_retry=config.retry,
@@ -192,8 +190,8 @@ class VisitingSpider(Spider):
 
     async def _end(self, reason: str) -> None:
         await self.close_run()
-        if self.setup and not self._channel:
-            ending = ending_of(self.setup, reason, monotonic() - self._began)
+        if self.run and not self._channel:
+            ending = ending_of(self.run, reason, monotonic() - self._began)
             if not self.crawler.signals.send_catch_log(RUN_ENDED, ending=ending):
                 if ending.summary:
                     self.logger.info("%s", ending.summary)
@@ -201,12 +199,18 @@ class VisitingSpider(Spider):
                     self.logger.error("%s", ending.problem)
 
 
-def running_spider(crawler: Crawler) -> tuple[VisitingSpider, RunSetup]:
-    """For a component that needs a run. It stays off where there is none."""
-    spider = crawler.spider
-    if not (isinstance(spider, VisitingSpider) and spider.setup):
-        raise NotConfigured
-    return spider, spider.setup
+class RunComponent:
+    """The base of pipelines and extensions that need a run. They stay off where there is none."""
+
+    def __init__(self, spider: VisitingSpider, run: CrawlRun) -> None:
+        self.spider, self.run = spider, run
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        spider = crawler.spider
+        if not (isinstance(spider, VisitingSpider) and spider.run):
+            raise NotConfigured
+        return cls(spider, spider.run)
 
 
 def _has_value(argument: Any) -> bool:

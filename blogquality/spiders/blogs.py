@@ -9,7 +9,8 @@ from scrapy.http import Response
 from blogquality.crawling.config import ARGUMENTS, CrawlConfig
 from blogquality.crawling.downloader.engine import live_web
 from blogquality.crawling.fetching.pool import VisitPool
-from blogquality.crawling.setup import RunSetup, set_up_crawl
+from blogquality.crawling.run import CrawlRun
+from blogquality.crawling.setup import set_up_crawl
 from blogquality.crawling.visit.visit import Visit
 from blogquality.items import BlogItem
 from blogquality.spiders.base import VisitingSpider
@@ -24,7 +25,7 @@ class BlogsSpider(VisitingSpider):
     name = "blogs"
     known_arguments = (*ARGUMENTS, *REDIS_ATTRIBUTES)
 
-    def new_setup(self) -> RunSetup:
+    def new_run(self) -> CrawlRun:
         own_seeds = {"seeds": self.start_urls} if self.start_urls else {}
         return set_up_crawl(self.settings, own_seeds | self.arguments, self.name)
 

@@ -13,7 +13,7 @@ from scrapy.exceptions import DropItem
 from scrapy.utils.serialize import ScrapyJSONEncoder
 from twisted.python.failure import Failure
 
-from blogquality.crawling.duplicates import OriginalBlog
+from blogquality.crawling.duplicates import DropCopy
 from blogquality.crawling.executor import FetcherFactory, LocalExecutor
 from blogquality.crawling.harvest.batch import HarvestVisit
 from blogquality.crawling.rows import RowSchema
@@ -28,14 +28,6 @@ from blogquality.storage.folder import read_manifest, undeclared_columns
 logger = logging.getLogger(__name__)
 Pipelines = Callable[[Any], Awaitable[object]]
 """Passes an item through some pipelines, and returns what the last one returned."""
-
-
-class DropCopy(DropItem):
-    """Drops a blog as an alias or a near-duplicate of another."""
-
-    def __init__(self, original: OriginalBlog) -> None:
-        super().__init__(original.rejection.detail)
-        self.original = original
 
 
 @dataclass(eq=False)
@@ -166,7 +158,7 @@ class ItemFlow:
         outcome = entry.visit.outcome
         if isinstance(item, BlogItem):
             if isinstance(error, DropCopy):
-                outcome.duplicate_of, outcome.rejection = error.original
+                outcome.duplicate_of, outcome.rejection = error.original, error.rejection
             elif isinstance(error, DropItem):
                 outcome.rejection = Refusal(Cause.FILTERED, str(error))
             else:

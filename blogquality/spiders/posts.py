@@ -4,7 +4,7 @@ from typing import Any
 
 from blogquality.crawling.config import HARVEST_ARGUMENTS
 from blogquality.crawling.harvest.setup import set_up_harvest
-from blogquality.crawling.setup import RunSetup
+from blogquality.crawling.run import CrawlRun
 from blogquality.items import BlogItem
 from blogquality.spiders.base import VisitingSpider
 
@@ -18,7 +18,7 @@ class PostsSpider(VisitingSpider):
     name = "posts"
     known_arguments = HARVEST_ARGUMENTS
 
-    def new_setup(self) -> RunSetup:
+    def new_run(self) -> CrawlRun:
         own_seeds = {"seeds": self.start_urls} if self.start_urls else {}
         return set_up_harvest(self.settings, own_seeds | self.arguments)
 

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.crawling.config import WATCH_ARGUMENTS
-from blogquality.crawling.setup import RunSetup, set_up_watch
+from blogquality.crawling.run import CrawlRun
+from blogquality.crawling.setup import set_up_watch
 from blogquality.crawling.summary import RoundSummary
 from blogquality.items import PostItem
 from blogquality.spiders.base import VisitingSpider
@@ -32,7 +33,7 @@ class WatchSpider(VisitingSpider):
                 )
             self.settings.set("HTTPCACHE_ENABLED", False, "cmdline")
 
-    def new_setup(self) -> RunSetup:
+    def new_run(self) -> CrawlRun:
         return set_up_watch(self.settings, self.arguments, self._round_ended)
 
     @property

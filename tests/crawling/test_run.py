@@ -19,7 +19,7 @@ SEEDS = [HOME + "a", HOME + "b"]
 
 
 def execute(out, executor):
-    run = set_up_crawl(settings_of({}), {"seeds": SEEDS, "out": out}).run
+    run = set_up_crawl(settings_of({}), {"seeds": SEEDS, "out": out})
 
     async def main():
         await asyncio.wait([run.start(executor)])

@@ -22,7 +22,7 @@ def main() -> int:
     crawling = process.crawl(crawler, _channel=channel)
     with called_from(channel.worker_config.caller):
         process.start()
-    if failure := crawling.exception() or crawler.spider.setup.run.failure:
+    if failure := crawling.exception() or crawler.spider.run.failure:
         channel.send(failure=explain(failure))
         return 1
     reason = crawler.stats.get_value("finish_reason")

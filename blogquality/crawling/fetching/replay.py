@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,21 +21,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+@dataclass
 class ReplayedWeb:
     """The web as an archive has it. Visits run one at a time, since none of them waits."""
 
+    archive: Archive
+    agent: str
+    imported: "ImportedWeb | None" = None
     capacity = 1
-
-    def __init__(self, archive: Archive, imported: "ImportedWeb | None", agent: str) -> None:
-        self._archive = archive
-        self._imported = imported
-        self._agent = agent
 
     @asynccontextmanager
     async def fetcher(self, seed: Seed, slot: Slot) -> AsyncIterator["ReplayFetcher"]:
-        yield ReplayFetcher(
-            self._archive, self._archive.fetch_list(seed), self._agent, self._imported
-        )
+        yield ReplayFetcher(self, seed)
 
     async def let_responses_in(self) -> None:
         await asyncio.sleep(0)
@@ -51,27 +49,19 @@ class ReplayFetcher:
 
     has_been_public = True  # unknown, and so taken as the safer of the two
 
-    def __init__(
-        self,
-        archive: Archive,
-        entries: list[dict[str, Any]],
-        agent: str,
-        imported: "ImportedWeb | None" = None,
-    ) -> None:
-        self._imported = imported
+    def __init__(self, web: ReplayedWeb, seed: Seed) -> None:
+        self._web = web
         self._began: datetime | None = None
-        self._archive = archive
-        self._agent = agent
         self._answers: dict[str, list[dict[str, Any]]] = {}
         self._exhausted: set[str] = set()
-        for entry in entries:
+        for entry in web.archive.fetch_list(seed):
             self._answers.setdefault(entry.get("requested", entry["url"]), []).append(entry)
 
     async def fetch(self, request: FetchRequest) -> Fetch:
         return self._next(request.url)
 
     async def robots(self, request: FetchRequest, *, again: bool) -> RobotsFetch:
-        return RobotsFetch.read(self._next(request.url), self._agent)
+        return RobotsFetch.read(self._next(request.url), self._web.agent)
 
     def may_repeat(self, url: str) -> bool:
         return url not in self._exhausted and url in self._answers
@@ -86,28 +76,21 @@ class ReplayFetcher:
         return []
 
     def _next(self, url: str) -> Fetch:
-        fetch = self._recorded(url) or (self._imported and self._imported.fetch(url, self._began))
-        if (
-            fetch
-            and fetch.response
-            and fetch.response.status == 200
-            and not url.endswith("/robots.txt")
-        ):
+        imported = self._web.imported
+        fetch = self._recorded(url) or (imported and imported.fetch(url, self._began))
+        if not fetch:
+            failure = Refusal(Cause.NOT_ARCHIVED, f"the archive lacks {url}", temporary=True)
+            return Fetch(url, self._began or datetime.now(UTC), failure=failure)
+        if fetch.response and fetch.response.status == 200 and not url.endswith("/robots.txt"):
             self._began = self._began or fetch.at
-        failure = Refusal(Cause.NOT_ARCHIVED, f"the archive lacks {url}", temporary=True)
-        return fetch or Fetch(url, self._began or datetime.now(UTC), failure=failure)
+        return fetch
 
     def _recorded(self, url: str) -> Fetch | None:
         """A visit to imported captures may have been given another spelling of the URL."""
-        pages = (
-            each
-            for other, each in self._answers.items()
-            if urls.identity(other) == urls.identity(url)
-        )
-        if answers := self._answers.get(url) or next(
-            (k for k in pages if k[0].get("status") == 200), None
-        ):
+        alike = (v for k, v in self._answers.items() if urls.identity(k) == urls.identity(url))
+        pages = (answers for answers in alike if answers[0].get("status") == 200)
+        if answers := self._answers.get(url) or next(pages, None):
             if len(answers) == 1:
                 self._exhausted.add(url)
-            return self._archive.load(answers.pop(0) if len(answers) > 1 else answers[0])
+            return self._web.archive.load(answers.pop(0) if len(answers) > 1 else answers[0])
         return None

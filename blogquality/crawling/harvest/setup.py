@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
 from blogquality.crawling import setup as parts
-from blogquality.crawling.config import CrawlConfig, uses_redis
+from blogquality.crawling.config import uses_redis
 from blogquality.crawling.harvest.plan import HarvestOptions, home_of
+from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.crawling.sink import CollectionSink
 from blogquality.crawling.sources.base import VisitSpec
@@ -24,12 +25,8 @@ from blogquality.tables.seeds import read_seeds
 from blogquality.utils.messages import listed as in_words
 from blogquality.utils.options import option
 
-if TYPE_CHECKING:
-    from blogquality.crawling.distributed.redis_client import RedisClient
-    from blogquality.crawling.distributed.redis_queue import RedisQueue
 
-
-def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> parts.RunSetup:
+def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> CrawlRun:
     options = _options(settings, arguments)
     given = parts.seed_source(arguments.get("seeds"))
     collection = _collection_at(given if given is not None else arguments.get("out"))
@@ -54,23 +51,17 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> part
         name = "posts-" + str(settings["REDIS_CRAWL"] or parts.crawl_name(seeds, config))
         sink = CollectionSink(folder, config, () if is_in_place else seeds)
         record_inputs(folder, parts.seed_file(given))
-        blogs, capacity = BlogList(seeds), config.concurrency * config.workers
-        queue = _queue(redis, name, blogs, sink, config) if redis else None
+        blogs, capacity, queue = BlogList(seeds), config.concurrency * config.workers, None
+        if redis:
+            from blogquality.crawling.distributed.redis_queue import RedisQueue
+
+            commits, specs = sink.collection.commits, list(map(VisitSpec, seeds))
+            begun = {text for text, each in commits.items() if commits.batches_of(home_of(each))}
+            queue = RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
         source = HarvestSource(blogs, queue or blogs, sink, options, capacity)
-        setup = parts.assemble(config, source, sink, resources, redis, name)
-    setup.seed_list, setup.queue = source.first_visits, queue
-    return setup
-
-
-def _queue(
-    redis: "RedisClient", name: str, blogs: BlogList, sink: CollectionSink, config: CrawlConfig
-) -> "RedisQueue":
-    from blogquality.crawling.distributed.redis_queue import RedisQueue
-
-    specs, capacity = list(map(VisitSpec, blogs.seeds)), config.concurrency * config.workers
-    commits = sink.collection.commits
-    begun = {text for text, commit in commits.items() if commits.batches_of(home_of(commit))}
-    return RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
+        run = CrawlRun(config, source, sink, resources, redis, name)
+    run.seed_list, run.queue = source.first_visits, queue
+    return run
 
 
 def _options(settings: BaseSettings, arguments: Mapping[str, Any]) -> HarvestOptions:
@@ -87,7 +78,7 @@ def _collection_at(given: object) -> Path | None:
     path = Path(given).expanduser()
     try:
         return path if path.is_dir() and read_manifest(path) else None
-    except OSError:  # a list of addresses may be too long for a path
+    except OSError:  # a list of URLs may be too long for a path
         return None
 
 
