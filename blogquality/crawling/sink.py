@@ -11,7 +11,7 @@ from blogquality.crawling.known_blogs import KnownBlogs
 from blogquality.errors import harmless
 from blogquality.features.column import Column, unmeasured
 from blogquality.storage import tables
-from blogquality.storage.commits import BatchPlace, Commit
+from blogquality.storage.commits import Commit
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.fold import Verdict
 from blogquality.storage.folder import Collection, undeclared_columns
@@ -124,12 +124,9 @@ class CollectionSink:
 
     def add(self, receipt: CommittedVisit) -> None:
         commit, outcome = receipt.commit, receipt.outcome
-        if outcome.harvest:
-            place = BatchPlace(commit.at, commit.path, commit.offset)
-            self.collection.commits.add_batch(outcome.url or "", place)
-            return
         if commit.is_check:
             self._has_new_rows |= self.collection.commits.changes_status(commit)
+        if commit.is_check or commit.is_batch:
             self.collection.commits.add(commit)
             return
         self.known.add(commit)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.errors import Cause, Refusal, harmless
@@ -59,6 +59,8 @@ class Commit:
     offset: int
     is_check: bool = False
     """Whether `watch` only looked for change. Such a visit counts for `site_status` alone."""
+    is_batch: bool = False
+    """Whether it is a batch of a harvest, and no visit."""
     sighting: Sighting | None = None
     extra_columns: frozenset[str] = frozenset()
     """The columns of its row that a user's pipeline or a model filled, if only with unknown."""
@@ -91,7 +93,8 @@ class Commit:
             or bool(rejection and rejection.cause is Cause.RETRY_AFTER),
             path=path,
             offset=offset,
-            is_check=outcome.kind != "full",
+            is_check=outcome.kind == "check",
+            is_batch=outcome.harvest is not None,
             sighting=Sighting.of(outcome),
             extra_columns=shared_names(frozenset(outcome.features or ()) - _BUILT_IN),
         )
@@ -168,17 +171,6 @@ def load_outcome(path: Path, offset: int) -> Outcome:
     return outcome
 
 
-class BatchPlace(NamedTuple):
-    """Where the outcome of a harvest's batch lies."""
-
-    at: datetime
-    path: Path
-    offset: int
-
-    def load(self) -> Outcome:
-        return load_outcome(self.path, self.offset)
-
-
 @dataclass
 class SkippedRecords:
     """What reading a collection's WARC files had to skip."""
@@ -194,9 +186,8 @@ def read_commits(
     mend: bool = False,
     on_record: Callable[[warc.Record], None] | None = None,
     damage: SkippedRecords | None = None,
-    on_batch: Callable[[Outcome, BatchPlace], None] | None = None,
 ) -> Iterator[Commit]:
-    """The whole visits of one file. `mend` cuts off the tail that follows the last of them.
+    """The whole visits and batches of one file. `mend` cuts off the tail after the last of them.
 
     A visit with damage among its records counts as not made, so the next run makes it again.
     """
@@ -216,10 +207,8 @@ def read_commits(
                     damage.seeds[outcome.seed.text] = outcome.seed
                     message = "%s is damaged at byte %d; a visit to %s is skipped"
                     logger.warning(message, path, damaged_at, harmless(outcome.seed.text))
-                elif outcome.kind in ("full", "check"):
+                elif outcome.kind in ("full", "check") or outcome.harvest:
                     yield Commit.of(outcome, path, record.offset)
-                elif outcome.harvest and on_batch:
-                    on_batch(outcome, BatchPlace(outcome.at, path, record.offset))
                 committed, damaged_at = record.end, None
     if damaged_at is not None:
         logger.warning("%s is damaged at byte %d; its last visit is skipped", path, damaged_at)

@@ -11,7 +11,7 @@ from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.features.status import LIVE
 from blogquality.storage.catalogue import commits_in
-from blogquality.storage.commits import OWN_FILES, BatchPlace, Commit, SkippedRecords
+from blogquality.storage.commits import OWN_FILES, Commit, SkippedRecords
 from blogquality.storage.sightings import Sighting, latest_of_each, status_after
 
 
@@ -37,7 +37,7 @@ class CurrentCommits(dict[str, Commit]):
     def __init__(self) -> None:
         super().__init__()
         self.damage = SkippedRecords()
-        self._batches: dict[str, list[BatchPlace]] = {}
+        self._batches: dict[str, list[Commit]] = {}
         self._sightings: dict[str, tuple[Sighting, ...]] = {}
         """Of the seeds that have had more than one visit."""
 
@@ -45,21 +45,19 @@ class CurrentCommits(dict[str, Commit]):
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
         commits = cls()
         for file in sorted((folder / "warc").glob(OWN_FILES)):
-            found, batches = commits_in(file, commits.damage, mend=mend)
-            commits.add(*found)
-            for home, place in batches:
-                commits.add_batch(home, place)
+            commits.add(*commits_in(file, commits.damage, mend=mend))
         return commits
 
-    def add_batch(self, home_url: str, place: BatchPlace) -> None:
-        self._batches.setdefault(urls.identity(home_url), []).append(place)
-
-    def batches_of(self, home_url: str | None) -> list[BatchPlace]:
-        """Those of the harvests of the blog at this address, oldest first."""
-        return sorted(self._batches.get(urls.identity(home_url), ())) if home_url else []
+    def batches_of(self, home_url: str | None) -> list[Commit]:
+        """The batches of all harvests of the blog at this URL, oldest first."""
+        batches = self._batches.get(urls.identity(home_url), []) if home_url else []
+        return sorted(batches, key=lambda batch: (batch.at, batch.path, batch.offset))
 
     def add(self, *commits: Commit) -> None:
         for new in commits:
+            if new.is_batch:
+                self._batches.setdefault(urls.identity(new.url or ""), []).append(new)
+                continue
             text = new.seed.text
             if new.is_check or text in self:
                 self._sightings[text] = latest_of_each([*self._sightings_of(text), new.sighting])
@@ -86,7 +84,7 @@ class CurrentCommits(dict[str, Commit]):
     def statuses(self) -> dict[str, str]:
         """The `site_status` of each measured blog that is not live, by the blog's identity.
 
-        The visits of all seeds that led to a blog's address count.
+        The visits of all seeds that led to a blog's URL count.
         """
         seen: dict[str | None, list[Sighting | None]] = {
             commit.identity: [] for commit in self.values() if commit.is_measured
