@@ -26,7 +26,6 @@ from blogquality.storage.capture import Capture
 from blogquality.storage.commits import load_outcome
 from blogquality.storage.index.link_database import StoredLink
 from blogquality.storage.index.posts import newest_posts
-from blogquality.storage.index.preview import Preview
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
@@ -101,12 +100,10 @@ class BlogDetail:
 
         Until the index has come to the blog, they are those that the visit of its row has met.
         """
-        if self._visit is None and self.readiness["posts"] != "ready":
-            return []
-        source: Index | Preview = self._index
-        if self._visit and self.readiness["posts"] != "ready":
-            source = Preview(self._index, self._visit["id"])
-        return newest_posts(source, self._row["url"], LATEST)
+        if self.readiness["posts"] == "ready":
+            return newest_posts(self._index, self._row["url"], LATEST, None)
+        visit = self._visit
+        return newest_posts(self._index, self._row["url"], LATEST, visit["id"]) if visit else []
 
     @property
     def keywords(self) -> list[str]:

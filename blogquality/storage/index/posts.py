@@ -1,7 +1,7 @@
 """The posts of a collection. SQL gathers the versions at each URL, and `posts/` joins them."""
 
 import json
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby, islice
 from operator import itemgetter
@@ -14,7 +14,7 @@ from blogquality.extract import urls
 from blogquality.posts.joining import Harvested, JoinedPost, Place
 from blogquality.posts.post import ListedPost, Post
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_of, naive
-from blogquality.storage.index.preview import Preview
+from blogquality.storage.index.preview import preview_tables
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.versions import HEAD, documents_sql, post_in, version_in
@@ -105,7 +105,7 @@ def heads_at(index: Index, documents: str, until: datetime, **tables: Any) -> An
 
 
 def _joined(
-    index: Index | Preview,
+    index: Index,
     documents: str,
     site: str | None = None,
     until: datetime | None = None,
@@ -113,15 +113,13 @@ def _joined(
 ) -> Iterator[JoinedPost]:
     limit, scope = f"TIMESTAMP '{until or 'infinity'}'", "site = $1" if site else "true"
     sql = _BY_PLACE.format(documents=documents, until=limit, scope=scope)
-    for key, rows in groupby(
-        index.rows(sql, [site] if site else (), **tables), itemgetter("place")
-    ):
+    found = index.rows(sql, [site] if site else (), **tables)
+    for key, rows in groupby(found, itemgetter("place")):
         place = Place(key)
         for row in rows:
             if row["found_in"]:
-                (place.pages if row["found_in"] == "page" else place.entries).append(
-                    version_in(row)
-                )
+                versions = place.pages if row["found_in"] == "page" else place.entries
+                versions.append(version_in(row))
             else:
                 listed = ListedPost.from_json(row["key"], json.loads(row["listed"]))
                 edits, extra = (json.loads(row[name] or "{}") for name in ("edits", "extra"))
@@ -161,43 +159,45 @@ def stored_posts(
         heads += " WHERE site IN (FROM unnest($1))"
         given = [["", *{urls.site_of(url) for url in blogs}]]
     bodies = f"SELECT id, text, markdown FROM documents WHERE id IN (SELECT body {heads})"
-    with scratch_database(
-        "the posts' texts"
-    ) as spool:  # where they wait while the heads are sorted
+    rows = index.rows(f"{heads} ORDER BY blog, published_at, url, title", given, **then)
+    keys = set(map(key_of, blogs or ()))
+    # The texts wait on disk while the heads are sorted.
+    with scratch_database("the posts' texts") as spool:
         spool.execute("CREATE TABLE bodies (id INTEGER PRIMARY KEY, text, markdown)")
-        spool.executemany(
-            "INSERT INTO bodies VALUES (:id, :text, :markdown)", index.rows(bodies, given, **then)
-        )
-        keys = set(map(key_of, blogs or ()))
-        for row in index.rows(f"{heads} ORDER BY blog, published_at, url, title", given, **then):
+        texts = index.rows(bodies, given, **then)
+        spool.executemany("INSERT INTO bodies VALUES (:id, :text, :markdown)", texts)
+        for row in rows:
             if blogs is None or _belongs_to(keys, row["blog"], row["url"]):
-                found = spool.execute(
-                    "SELECT text, markdown FROM bodies WHERE id = ?", [row["body"]]
-                )
-                yield _with_texts(row, found.fetchone() or ("", ""))
+                body = spool.execute("SELECT text, markdown FROM bodies WHERE id = :body", row)
+                yield _with_texts(row, *body.fetchone() or ())
 
 
-def _with_texts(head: Mapping[str, Any], texts: Iterable[str | None]) -> Post:
-    own = dict(zip(("text", "markdown"), texts, strict=True))
+def _with_texts(head: Mapping[str, Any], text: str | None = "", markdown: str | None = "") -> Post:
+    """A joined post, given its body's texts. Those that a pipeline has set take their place."""
     return post_in(
         head,
-        **{name: text or "" if head[name] is None else head[name] for name, text in own.items()},
+        text=text or "" if head["text"] is None else head["text"],
+        markdown=markdown or "" if head["markdown"] is None else head["markdown"],
         text_source=head["text_source"],
         extra=json.loads(head["extra"] or "{}"),
     )
 
 
-def newest_posts(index: Index | Preview, blog: str, with_texts: int) -> list[Post]:
-    """One blog's posts, the newest first, without the work on others. The first few have texts."""
+def newest_posts(index: Index, blog: str, with_texts: int, visit_id: str | None) -> list[Post]:
+    """One blog's posts, the newest first, without the work on others. The first few have texts.
+
+    With `visit_id` they come from that visit's captures, and need no `update_documents`.
+    """
     site, keys = urls.site_of(blog), {key_of(blog)}
-    found = _joined(index, documents_sql(scope="site = $1"), site)
+    tables = preview_tables(index, visit_id) if visit_id else {}
+    found = _joined(index, documents_sql(scope="site = $1"), site, **tables)
     heads = [_head_of(k) for k in found if _belongs_to(keys, k.post.blog, k.post.url)]
     heads.sort(key=itemgetter("url"))
     heads.sort(key=lambda head: (bool(head["published_at"]), head["published_at"]), reverse=True)
     sql = "SELECT id, text, markdown FROM documents WHERE site = ? AND id IN (FROM unnest(?))"
-    rows = index.rows(sql, [site, [-1, *(head["body"] for head in heads[:with_texts])]])
+    rows = index.rows(sql, [site, [-1, *(head["body"] for head in heads[:with_texts])]], **tables)
     texts = {row["id"]: (row["text"], row["markdown"]) for row in rows}
-    return [_with_texts({"utc_offset": 0} | k, texts.get(k["body"], ("", ""))) for k in heads]
+    return [_with_texts({"utc_offset": 0} | k, *texts.get(k["body"], ())) for k in heads]
 
 
 def _belongs_to(blogs: Container[str], owner: str | None, url: str) -> bool:
@@ -207,7 +207,7 @@ def _belongs_to(blogs: Container[str], owner: str | None, url: str) -> bool:
 
 
 def lies_in(key: str, folders: Container[str]) -> bool:
-    """Whether the key of an address is one of these, or below one of them."""
+    """Whether the key of a URL is one of these, or below one of them."""
     parts = key.partition("?")[0].split("/")
     return any("/".join(parts[:n]) in folders for n in range(1, len(parts) + 1))
 

@@ -1,6 +1,5 @@
 """One blog's documents, parsed on the spot while the index has not come to them."""
 
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from blogquality.storage.index.documents import DocumentRows
@@ -16,19 +15,13 @@ QUALIFY row_number() OVER (PARTITION BY role = 'post' ORDER BY id) <= {_MAX_PAGE
 """
 
 
-class Preview:
-    """Answers queries as an index does, but its `documents` are only those of one visit."""
-
-    def __init__(self, index: Index, visit_id: str) -> None:
-        captures = list(index.rows(_OF_A_VISIT, [visit_id]))
-        last = {row["blog"] or row["site"]: row["id"] for row in captures}
-        rows = DocumentRows(set(), PostIds(last, ()), 0)
-        parse = CaptureParser(index.folder / "warc")
-        for row in captures:
-            rows.add(row, parse(row))
-        self._index, self._documents = index, rows.take()["documents"]
-
-    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[dict[str, Any]]:
-        reverts = self._documents.select(["id", "site", "post", "key", "captured_at"]).slice(0, 0)
-        tables = {"documents": self._documents, "reverts": reverts, "outlasted": outlasted(())}
-        return self._index.rows(sql, parameters, **tables)
+def preview_tables(index: Index, visit_id: str) -> dict[str, Any]:
+    """Arrow tables of one visit's documents alone, to stand in for the index's in `Index.rows`."""
+    captures = list(index.rows(_OF_A_VISIT, [visit_id]))
+    last = {row["blog"] or row["site"]: row["id"] for row in captures}
+    rows, parse = DocumentRows(set(), PostIds(last, ()), 0), CaptureParser(index.folder / "warc")
+    for row in captures:
+        rows.add(row, parse(row))
+    documents = rows.take()["documents"]
+    reverts = documents.select(["id", "site", "post", "key", "captured_at"]).slice(0, 0)
+    return {"documents": documents, "reverts": reverts, "outlasted": outlasted(())}
