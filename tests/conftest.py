@@ -69,6 +69,14 @@ def out(tmp_path):
     return tmp_path / "out"
 
 
+@pytest.fixture
+def quick_training(monkeypatch):
+    """Few trees and folds, for a test that does not look at how good the model is."""
+    monkeypatch.setattr("blogquality.analysis.learning.ensemble._TREES", 5)
+    monkeypatch.setattr("blogquality.analysis.learning.ensemble._QUICK_TREES", 2)
+    monkeypatch.setattr("blogquality.analysis.learning.evaluation.FOLDS", 2)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real blogs and public test sets, which is not part of the project."""

@@ -3,7 +3,6 @@ import contextlib
 import os
 import pty
 import re
-import subprocess
 import sys
 import tomllib
 from importlib.metadata import requires
@@ -21,6 +20,7 @@ from blogquality.errors import Cause
 from blogquality.tables.seeds import read_seeds
 from blogquality.utils.options import called_from, option
 
+import zygote
 from support import BIN, ENVIRONMENT, ROOT, command, read_csv, run
 
 MANUAL = "\n".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
@@ -111,7 +111,7 @@ def test_a_terminal_shows_progress(web, tmp_path):
     ours, theirs = pty.openpty()
     environment = {**ENVIRONMENT, "TERM": "xterm", "COLUMNS": "100"}
     words = command(tmp_path / "out", [web.blog()], DOWNLOAD_DELAY=0.1)
-    process = subprocess.Popen(words, cwd=ROOT, env=environment, stdout=theirs, stderr=theirs)
+    process = zygote.Process(words, ROOT, environment, terminal=theirs)
     os.close(theirs)
     shown = b""
     with os.fdopen(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):

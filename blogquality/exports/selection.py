@@ -127,7 +127,7 @@ class Selection:
 
 def plain_rows(frame: pd.DataFrame) -> list[list[Any]]:
     """The rows as Python's own values, with None for those that are missing."""
-    rows: list[list[Any]] = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows: list[list[Any]] = frame.to_numpy(object, na_value=None).tolist()
     return rows
 
 

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogquality.analysis.learning import ensemble, evaluation
 from blogquality.app.sanitizing import sanitize
 from blogquality.extract.urls import identity
 from blogquality.storage.labels import ReviewLabels
@@ -194,10 +193,8 @@ def test_odd_addresses_get_an_answer(served, view, status):
 
 
 def test_labels_survive_a_kill_and_reach_training_exports_and_merges(
-    served, serve, tab, cli, tmp_path, monkeypatch
+    served, serve, tab, cli, tmp_path, quick_training
 ):
-    monkeypatch.setattr(ensemble, "_TREES", 5)
-    monkeypatch.setattr(evaluation, "FOLDS", 2)
     folder = shutil.copytree(served.folder, tmp_path / "c")
     labels = ["good", "bad"] * 5 + ["good"]
 

@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from blogquality.analysis.learning import ensemble, evaluation
 from blogquality.analysis.learning.labels import likely_positive, rejects
 from blogquality.api.labelling import Labelling
 from blogquality.demo.engines import ENGINES, Publication
@@ -66,12 +65,6 @@ def homes(crawled):
 @pytest.fixture
 def folder(crawled, tmp_path):
     return shutil.copytree(crawled[0], tmp_path / "blogs")
-
-
-@pytest.fixture
-def quick_training(monkeypatch):
-    monkeypatch.setattr(ensemble, "_TREES", 5)
-    monkeypatch.setattr(evaluation, "FOLDS", 2)
 
 
 def exported(app, query):
@@ -157,8 +150,16 @@ def test_a_blog_that_has_ended_is_marked_and_never_recommended(folder, homes, st
             assert "never recommended" in texts(answer, "#ended")[0]
             assert "has not ended" in texts(answer, "#rules li")[0]
             assert "Live site" not in answer.text
-        related = [k for url in homes[1:] for k in texts(app.get(f"blog?url={url}"), "#related a")]
-        assert ("Blog 0" in related, "Blog 1" in related) == (False, True)
+
+
+def test_a_blog_that_has_ended_is_related_to_none(folder, homes):
+    changed = {"Blog 0": "dead", "Blog 1": "failing", "Blog 2": "parked", "Blog 3": "hijacked"}
+    rewrite(
+        folder, lambda rows: [k | {"site_status": changed.get(k["title"], "live")} for k in rows]
+    )
+    with served_in_process(folder) as app:
+        related = {k for url in homes for k in texts(app.get(f"blog?url={url}"), "#related a")}
+    assert related & changed.keys() == {"Blog 1"}
 
 
 def test_review_these_reviews_only_these(folder, homes):

@@ -15,7 +15,6 @@ from warcio.archiveiterator import ArchiveIterator
 
 from blogquality.analysis.curation.rhythm import Rhythm
 from blogquality.analysis.curation.signs import signs_in
-from blogquality.analysis.learning import ensemble, evaluation
 from blogquality.api.labelling import Labelling
 from blogquality.api.shortlist import make_shortlist
 from blogquality.app import context, workspace
@@ -278,10 +277,7 @@ def test_reviewing_from_the_keyboard(folder, tab):
     tab.set_viewport_size({"width": 1280, "height": 720})
 
 
-def test_the_good_label_is_the_one_that_is_scored(folder, homes, cli, monkeypatch):
-    monkeypatch.setattr(ensemble, "_TREES", 5)
-    monkeypatch.setattr(evaluation, "FOLDS", 2)
-
+def test_the_good_label_is_the_one_that_is_scored(folder, homes, cli, quick_training):
     def exported(app):
         return list(csv.DictReader(io.StringIO(app.get("export?format=csv").text)))
 

@@ -10,6 +10,7 @@ import pytest
 import blogquality
 from blogquality import Column, CrawlFailed, FeaturePipeline, UserError
 
+import zygote
 from support import Crawl, html, read_csv, targets
 
 QUICK = {"DOWNLOAD_DELAY": 0}
@@ -61,7 +62,9 @@ def test_mistakes_and_failures_are_raised_and_free_the_folder(web, out):
     assert blogquality.crawl(site.url, out=out, settings=QUICK).blogs == 1
 
 
-def test_a_handler_that_needs_twisteds_reactor_gets_a_process(web, out):
+def test_a_handler_that_needs_twisteds_reactor_gets_a_process(web, out, monkeypatch):
+    """This worker is started as a user's is. Those of the other tests are forked."""
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", zygote.start_afresh)
     site, handlers = (
         web.blog(),
         {"http": "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"},

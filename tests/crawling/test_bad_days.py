@@ -13,6 +13,7 @@ from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 
+from fakeweb import FakeWeb
 from support import FEED_LINK, NOW, crawl, html, in_turn, redirect, rss, rss_text, targets
 
 BUSY = Reply(b"Busy", status=503)
@@ -59,14 +60,25 @@ def blog(fake):
     return Blog(fake.host(), 1)
 
 
+@pytest.fixture(scope="module")
+def clean_tables(tmp_path_factory):
+    """What a crawl on a good day makes of `blog`, by the number of its posts."""
+    tables = {}
+    for posts in (4, 5):
+        with pytest.MonkeyPatch.context() as patch:
+            fake, out = FakeWeb(patch), tmp_path_factory.mktemp("clean") / "out"
+            tables[posts] = fake.crawl(out, [Blog(fake.host(), 1, published=posts)]).timeless()
+    return tables
+
+
 def kinds(summary):
     return [alert["kind"] for alert in summary["alerts"]]
 
 
 @pytest.mark.parametrize("prefix", ["/posts/", "/tags/", "/index.xml"])
 @pytest.mark.parametrize("fault", [BUSY, CHALLENGE, SIGN_IN, Reply(), redirect("/", 302)])
-def test_retry_finishes_a_partial_visit(fake, blog, out, prefix, fault):
-    clean = fake.crawl(out.with_name("clean"), [blog]).timeless()
+def test_retry_finishes_a_partial_visit(fake, blog, clean_tables, out, prefix, fault):
+    clean = clean_tables[4]
     blog.fail(prefix, fault)
     first = fake.crawl(out, [blog])
     assert (first.timeless() != clean, "1 failure may be temporary" in first.stdout) == (True, True)
@@ -119,7 +131,9 @@ def test_a_site_is_not_finally_no_blog_while_its_feed_fails(fake, out):
         ("/", CONSENT),
     ],
 )
-def test_a_row_stands_through_a_failure_and_then_catches_up(fake, blog, out, prefix, fault):
+def test_a_row_stands_through_a_failure_and_then_catches_up(
+    fake, blog, clean_tables, out, prefix, fault
+):
     before = fake.crawl(out, [blog]).rows
     blog.publish()
     blog.fail(prefix, fault)
@@ -131,7 +145,7 @@ def test_a_row_stands_through_a_failure_and_then_catches_up(fake, blog, out, pre
     second, result = fake.watch(out, all=0)
     assert first["new_posts"] + second["new_posts"] == 1
     assert "/posts/5/" in targets(blog.site)
-    assert result.timeless() == fake.crawl(out.with_name("clean"), [blog]).timeless()
+    assert result.timeless() == clean_tables[5]
 
 
 def test_a_failure_that_lasts_is_taken_as_the_truth_and_tried_ever_less_often(fake, blog, out):

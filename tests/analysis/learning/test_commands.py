@@ -209,7 +209,7 @@ def test_the_thesis_models_learn_from_the_judgement_only_when_asked(cli, kind):
     assert learned_from("--features", "thesis") == {"feed_mean_gap_days", "html_bytes"}
 
 
-def test_no_comparison_learns_from_the_judgement_unless_asked(cli):
+def test_no_comparison_learns_from_the_judgement_unless_asked(cli, quick_training):
     judged_by_its_labels()
     assert "judged_quality" not in cli("compare", "t.csv", "--json")["information_gain"]
     asked = cli("compare", "t.csv", "--model", "j48", "--features", "all", "--json")

@@ -6,7 +6,6 @@ from pathlib import Path
 from blogquality.crawling.distributed.pool import worker_of
 from blogquality.tables.seeds import read_seeds
 
-import zygote
 from support import (
     command,
     crawl,
@@ -57,9 +56,7 @@ def test_workers_leave_the_collection_of_one_process_and_resume_with_another_num
     result.assert_valid_warc()
 
 
-def test_workers_are_polite_to_a_host_that_they_share(web, tmp_path, monkeypatch):
-    """These workers are started as a user's are. Those of the other tests are forked."""
-    monkeypatch.setattr("asyncio.create_subprocess_exec", zygote.start_afresh)
+def test_workers_are_polite_to_a_host_that_they_share(web, tmp_path):
     target = web.host(
         {"/robots.txt": robots("Crawl-delay: 1")} | {f"/{n}/": html() for n in (0, 1)}
     )
