@@ -34,11 +34,8 @@ class Archive:
     def __init__(self, path: Path) -> None:
         if not path.exists():
             raise UserError(f"nothing to replay at {path}; give a collection's folder")
-        files = (
-            [path]
-            if path.is_file()
-            else sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
-        )
+        inside = sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
+        files = [path] if path.is_file() else inside
         self._responses: dict[str, tuple[Path, int | None, int]] = {}
         self._commits = CurrentCommits()
         for file in files:
@@ -65,14 +62,11 @@ class Archive:
 
     def _locate(self, file: Path, record: warc.Record) -> None:
         """A response directly follows its request, if it has one."""
-        if record.fields.get("WARC-Type") in ("response", "conversion"):
-            self._responses[record.fields.get("WARC-Record-ID", "-")] = (
-                file,
-                self._request,
-                record.offset,
-            )
-        is_request = record.fields.get("WARC-Type") == "request"
-        self._request = record.offset if is_request and not file.match(IMPORTED_FILES) else None
+        kind, record_id = record.fields.get("WARC-Type"), record.fields.get("WARC-Record-ID", "-")
+        if kind in ("response", "conversion"):
+            self._responses[record_id] = file, self._request, record.offset
+        is_own_request = kind == "request" and not file.match(IMPORTED_FILES)
+        self._request = record.offset if is_own_request else None
 
     def seeds(self, label: str = "") -> list[Seed]:
         def label_of(seed: Seed) -> str:

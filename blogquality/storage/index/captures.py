@@ -79,30 +79,26 @@ def extend_captures(stage: Stage, folder: Path, advance: Advance) -> None:
     sizes = warc_files(folder)
     if any(sizes.get(name, -1) < offset for name, offset in stage.cursor.items()):
         stage.clear()  # a file was taken away
-    cursor, records, outcomes = stage.cursor, Rows(), Rows()
-    of_batches: dict[str, Rows] = {table: [] for table in harvested.SCHEMAS}
+    cursor, rows = stage.cursor, {table: Rows() for table in SCHEMAS}
     total = sum(size - cursor.get(name, 0) for name, size in sizes.items())
 
     def flush() -> None:
-        for n, row in enumerate(records, stage.count("records")):
+        for n, row in enumerate(rows["records"], stage.count("records")):
             row["id"] = n
-        table = pa.Table.from_pylist(records, SCHEMAS["records"])
-        others = {k: pa.Table.from_pylist(rows, SCHEMAS[k]) for k, rows in of_batches.items()}
-        stage.add({"records": table, "outcomes": _outcome_table(outcomes), **others}, cursor)
-        for rows in (records, outcomes, *of_batches.values()):
-            rows.clear()
+        stage.add({table: _arrow_table(table, rows[table]) for table in rows}, cursor)
+        rows.update({table: [] for table in rows})
 
     for name, size in sizes.items():
         if size > cursor.get(name, 0):
             for captures, outcome, record in _settled(folder / name, cursor.get(name, 0)):
-                records += captures
+                rows["records"] += captures
                 if outcome:
-                    outcomes.append(_visit_row(outcome, folder / name, record))
+                    rows["outcomes"].append(_visit_row(outcome, name, record.offset))
                     for table, row in harvested.rows_of(outcome):
-                        of_batches[table].append(row)
+                        rows[table].append(row)
                 advance(record.end - cursor.get(name, 0), total)
                 cursor[name] = record.end
-                if len(records) + 10 * len(outcomes) >= _BATCH:
+                if len(rows["records"]) + 10 * len(rows["outcomes"]) >= _BATCH:
                     flush()
     if cursor != stage.cursor:
         flush()
@@ -121,13 +117,9 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Outcome | None, war
                 yield list(pending.values()), None, record
                 pending.clear()
             elif outcome := Outcome.parse(record):
-                blog = (
-                    outcome.url
-                    if outcome.kind != "full" or Commit.of(outcome, path, 0).identity
-                    else None
-                )
+                is_blog = outcome.kind != "full" or Commit.of(outcome, path, 0).identity
                 for fetch in outcome.exchanges:
-                    owner = None if fetch["role"] == "robots" else blog
+                    owner = outcome.url if is_blog and fetch["role"] != "robots" else None
                     pending.get(fetch.get("record_id", ""), {}).update(
                         blog=owner, role=fetch["role"], visit=outcome.id
                     )
@@ -137,15 +129,16 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Outcome | None, war
 
 def _capture_row(record: warc.Record) -> dict[str, Any]:
     fields, response = record.fields, response_of(record)
-    address = fields.get("WARC-Target-URI", "")
-    url, kind = urls.resolve(address, ""), fields["WARC-Type"]
+    target = fields.get("WARC-Target-URI", "")
+    url, kind = urls.resolve(target, ""), fields["WARC-Type"]
     content_type = response.header("Content-Type") if response else fields.get("Content-Type", "")
     moved = response.header("Location") if response and 300 <= response.status < 400 else ""
     location = url and moved and urls.resolve(url, moved.encode(errors="replace").decode())
     head = len(record.block) - len(response.body) if response else 0
+    original = fields.get("WARC-Refers-To-Target-URI") or target
     refers_to = warc.parse_time(fields.get("WARC-Refers-To-Date", ""))
     return {
-        "url": address,
+        "url": target,
         "captured_at": naive(datetime.fromisoformat(fields["WARC-Date"])),
         "status": response.status if response else 200 if kind == "resource" and url else None,
         "mime": mime_of(content_type.encode(errors="replace").decode()),
@@ -155,14 +148,12 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
         "location": location or None,
         "location_key": urls.identity(location) if location else None,
         "site": url and urls.site_of(url),
-        "key": urls.identity(url) if url else address,
+        "key": urls.identity(url) if url else target,
         "etag": _validator(response, "ETag"),
         "last_modified": _validator(response, "Last-Modified"),
         "offset": record.offset,
         "stored_bytes": record.end - record.offset,
-        "refers_to_key": key_of(fields.get("WARC-Refers-To-Target-URI") or address)
-        if kind == "revisit"
-        else None,
+        "refers_to_key": key_of(original) if kind == "revisit" else None,
         "refers_to_at": refers_to and naive(refers_to),
     }
 
@@ -172,7 +163,7 @@ def _validator(response: Response | None, name: str) -> str | None:
     return value if value and value.isascii() and value.isprintable() else None
 
 
-def _visit_row(outcome: Outcome, path: Path, record: warc.Record) -> dict[str, Any]:
+def _visit_row(outcome: Outcome, file: str, offset: int) -> dict[str, Any]:
     rejection = outcome.rejection
     own = (
         *(outcome.id, outcome.kind, naive(outcome.at), outcome.seed.text, outcome.url),
@@ -180,12 +171,15 @@ def _visit_row(outcome: Outcome, path: Path, record: warc.Record) -> dict[str, A
         *(outcome.requests, outcome.importance, outcome.new_posts, outcome.edited_posts),
         *(outcome.is_partial, outcome.entries is not None),
         [alert._asdict() for alert in outcome.alerts],
-        *(outcome.post_times, outcome.pending, outcome.is_stale, path.name, record.offset),
+        *(outcome.post_times, outcome.pending, outcome.is_stale, file, offset),
     )
     return (outcome.features or {}) | dict(zip(_VISIT, own, strict=True))
 
 
-def _outcome_table(rows: Rows) -> Any:
+def _arrow_table(table: str, rows: Rows) -> Any:
+    """Besides its schema's columns, `outcomes` has those of the visits' features."""
+    if table != "outcomes":
+        return pa.Table.from_pylist(rows, SCHEMAS[table])
     names = dict.fromkeys([*_VISIT, *(name for row in rows for name in row)])
     types = _DECLARED | _VISIT
     return pa.table({n: _array([row.get(n) for row in rows], types.get(n)) for n in names})

@@ -36,12 +36,11 @@ def rows_of(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "harvested", shared | _post_cells(post, is_processed=batch.is_processed)
     for step in batch.steps:
         if step.result is StepResult.MOVED and step.leads:
-            yield (
-                "forwarded",
-                shared | {"key": key_of(step.url), "target": key_of(step.leads[0].url)},
-            )
-        elif step.result is StepResult.POST and step.detail:
-            yield "forwarded", shared | {"key": key_of(step.url), "target": key_of(step.detail)}
+            target = step.leads[0].url
+        else:
+            target = step.detail if step.result is StepResult.POST else ""
+        if target:
+            yield "forwarded", shared | {"key": key_of(step.url), "target": key_of(target)}
 
 
 def _post_cells(post: SavedPost, *, is_processed: bool) -> dict[str, Any]:

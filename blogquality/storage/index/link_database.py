@@ -89,11 +89,8 @@ class LinkDatabase:
     def _site_numbers(self) -> dict[str, int]:
         return {urls.site_of(origin): n for n, origin in enumerate(self.origins)}
 
-    def urls_on(self, site: str) -> list[int]:
-        numbers: list[int] = np.flatnonzero(
-            self.site_of_url == self._site_numbers.get(site, -1)
-        ).tolist()
-        return numbers
+    def urls_on(self, site: str) -> Ints:
+        return np.flatnonzero(self.site_of_url == self._site_numbers.get(site, -1))
 
     def all_links(self) -> tuple[Ints, Ints, Ints, Flags]:
         """Every link's source, target, number of its kind, and whether it votes, as four arrays."""
@@ -105,10 +102,8 @@ class LinkDatabase:
             if only_to in (None, target):
                 label = self._labels(n // _LABELS_PER_BLOCK)[n % _LABELS_PER_BLOCK]
                 (rel, _, anchor), code = label.partition("\t"), int(self._kinds[n])
-                ends = self.urls[source], self.urls[target]
-                yield StoredLink(
-                    *ends, anchor, KINDS[code % _VOTES], tuple(rel.split()), code >= _VOTES
-                )
+                ends, kind = (self.urls[source], self.urls[target]), KINDS[code % _VOTES]
+                yield StoredLink(*ends, anchor, kind, tuple(rel.split()), code >= _VOTES)
 
     def links_to(self, target: int, *, foreign: bool = False) -> Iterator[StoredLink]:
         """The links to a URL's number. With `foreign`, only those from other sites."""
@@ -134,11 +129,8 @@ def _build(memory: MemoryBound, cursor: Any, folder: Path) -> None:
 
     write_urls(folder / "urls", ordered_urls())
     write_blocks(folder / "origins", [" ".join(o for _, o in origins.values()).encode()], level=3)
-    columns: dict[str, list[Any]] = {
-        "source": [np.zeros(0, np.int32)],
-        "target": [np.zeros(0, np.int32)],
-        "kind": [np.zeros(0, np.uint8)],
-    }
+    types = {"source": np.int32, "target": np.int32, "kind": np.uint8}
+    columns: dict[str, list[Any]] = {name: [np.zeros(0, kind)] for name, kind in types.items()}
 
     def label_blocks() -> Iterator[bytes]:
         labels: list[str] = []

@@ -1,5 +1,6 @@
 """The `state.json` of a part of the index, whose checksums show damage to it and to its files."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable
@@ -69,8 +70,5 @@ def _describe(path: Path) -> list[Any]:
 
 @lru_cache(maxsize=1024)
 def _digest(path: Path, stamp: object) -> str:
-    digest = xxh3_64()
     with path.open("rb") as file:
-        while chunk := file.read(2**20):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, xxh3_64).hexdigest()  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -87,10 +88,6 @@ def _is_about_files(error: BaseException) -> bool:
     return isinstance(error, kinds) or type(error) is duckdb.Error
 
 
-def quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 class Index:
     """A collection's folder `index/`, with a DuckDB connection to query it.
 
@@ -135,10 +132,10 @@ class Index:
         try:
             with nullcontext() if self._lock.is_locked else progress("Indexing"), self._lock:
                 yield
+        except IndexFailed:
+            raise
         except Exception as error:
-            if isinstance(error, IndexFailed) or not (
-                isinstance(error, OSError) or _is_about_files(error)
-            ):
+            if not (isinstance(error, OSError) or _is_about_files(error)):
                 raise
             raise self.failure(error) from error
 
@@ -282,7 +279,7 @@ class Index:
         files = stage.files(table)
         if self._attached.get(table) == files:
             return False
-        listed = ", ".join(quoted(unglobbed(file)) for file in files)
+        listed = ", ".join(map(_path_literal, files))
         self.execute(
             f"CREATE OR REPLACE VIEW {table} AS FROM read_parquet([{listed}], "
             f"union_by_name = {table == 'outcomes'}, hive_partitioning = false)"
@@ -292,6 +289,6 @@ class Index:
         return True
 
 
-def unglobbed(path: str) -> str:
-    """Escape a path for DuckDB, which would take it for a glob."""
-    return "".join(f"[{c}]" if c in "[*?" else c for c in path)
+def _path_literal(path: str) -> str:
+    """Quote a path for DuckDB, which would take it for a glob."""
+    return "'" + re.sub(r"[\[*?]", r"[\g<0>]", path).replace("'", "''") + "'"
