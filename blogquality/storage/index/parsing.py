@@ -27,6 +27,7 @@ from blogquality.sites.autodiscovery import site_of_feed
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.index.cells import date_cells
+from blogquality.storage.own_platforms import extra_marks_of
 from blogquality.storage.warc import DamagedRecord
 
 _MAX_ANCHOR_CHARS = 300
@@ -40,7 +41,7 @@ only its `key`, `digest` and `mark`.
 
 
 def version_of(key: str, digest: str | None) -> int:
-    """A number for one content at one address, by which it is parsed only once."""
+    """A number for one content at one URL, by which it is parsed only once."""
     return xxh3_64_intdigest(f"{key} {digest}".encode(errors="replace"))
 
 
@@ -85,6 +86,7 @@ class CaptureParser:
     def _entries(self, feed: Feed, row: dict[str, Any], capture: Capture) -> list[dict[str, Any]]:
         home = row["blog"] or site_of_feed(feed.url) or feed.home_url
         home, found, read = home or urls.origin_of(feed.url) + "/", [], set()
+        extra_marks = extra_marks_of(self._folder / row["content_file"])
         for entry, mark in zip(feed.entries, marks_of(feed), strict=True):
             url, key = _place(entry, feed, home)
             named = {"key": key, "digest": _digest(entry.title, entry.html, *entry.categories)}
@@ -92,7 +94,9 @@ class CaptureParser:
             if (version := version_of(**named)) not in self._known:
                 read.add(version)
                 tree = entry.tree()
-                cells = named | _entry_cells(post_of_entry(entry, tree, url, capture.captured_at))
+                post = post_of_entry(entry, tree, url, capture.captured_at, extra_marks)
+                cells = named | _post_cells(post)
+                cells |= {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
                 cells |= {"post_key": key} if url == home else {}
                 cells |= {"feed_url": feed.url, "is_post": is_post_entry(entry, url, home)}
@@ -134,15 +138,11 @@ def _post_cells(post: Post) -> dict[str, Any]:
 
 
 def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
-    """An entry's URL and key. A link blog's entries may have no address of their own at all."""
+    """An entry's URL and key. A link blog's entries may have no URL of their own at all."""
     url = entry_url(entry, feed, home)
     if url is None or _identity(url) == _identity(home):
         return home, f"{_identity(home)}#{_digest(entry.link, entry.title)}"
     return url, _identity(url)
-
-
-def _entry_cells(post: Post) -> dict[str, Any]:
-    return _post_cells(post) | {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
 
 
 def _digest(*texts: str) -> str:
