@@ -28,7 +28,7 @@ _MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)
 
 
 def is_capture(fields: Mapping[str, str]) -> bool:
-    """Whether a record shows what its address holds. The answer to a POST does not."""
+    """Whether a record shows what its URL holds. The answer to a POST does not."""
     return fields.get("WARC-Type") in TYPES and METHOD not in fields
 
 
@@ -59,7 +59,7 @@ def unchunked(body: bytes) -> bytes:
 
 @dataclass
 class Capture:
-    """One archived response for one address at one time.
+    """One archived response for one URL at one time.
 
     A revisit has the content of the capture that it refers to, if the archive has that.
     """

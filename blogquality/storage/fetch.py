@@ -103,7 +103,7 @@ class Origin(StrEnum):
 
 @dataclass(slots=True)
 class Fetch:
-    """What came of asking for one address: a response, a failure, or both if it broke off."""
+    """What came of asking for one URL: a response, a failure, or both if it broke off."""
 
     url: str
     at: datetime
@@ -119,7 +119,7 @@ class Fetch:
     """If nothing has changed. `response` then has the archived content."""
     origin: Origin | None = None
     requested: str | None = None
-    """The address that the visit asked for, if a middleware or a browser went on to `url`."""
+    """The URL that the visit asked for, if a middleware or a browser went on to `url`."""
     earlier: list["Fetch"] = field(default_factory=list)
     """The exchanges that a middleware repeated, changed or refused on the way to this result."""
 

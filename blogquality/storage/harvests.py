@@ -104,8 +104,9 @@ class Step:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        enums = {"kind": LeadKind(data["kind"]), "result": StepResult(data["result"])}
-        return cls(**data | enums | {"leads": list(map(HarvestLead.from_json, data["leads"]))})
+        kind, result = LeadKind(data["kind"]), StepResult(data["result"])
+        leads = [HarvestLead.from_json(lead) for lead in data["leads"]]
+        return cls(data["url"], kind, result, data["detail"], leads, data["total"])
 
 
 class SavedPost(NamedTuple):
@@ -143,4 +144,5 @@ class HarvestBatch:
     def from_json(cls, data: dict[str, Any]) -> Self:
         posts = [SavedPost(*post) for post in data["posts"]]
         steps = [Step.from_json(step) for step in data["steps"]]
-        return cls(**data | {"posts": posts, "steps": steps})
+        options = {name: data[name] for name in ("sweep", "assets", "max_posts", "is_brief")}
+        return cls(posts, steps, is_processed=data.get("is_processed", False), **options)

@@ -38,7 +38,7 @@ class Outcome:
     at: datetime
     """When the visit began."""
     url: str | None = None
-    """The blog's home page, or else the address at which the visit ended."""
+    """The blog's home page, or else the URL at which the visit ended."""
     rejection: Refusal | None = None
     duplicate_of: str | None = None
     features: dict[str, Value] | None = None
@@ -49,7 +49,7 @@ class Outcome:
     is_partial: bool = False
     """Whether something failed that a later visit may well get."""
     redirected_from: str | None = None
-    """The address that led to `url` by a temporary redirect, and so the one to ask for again."""
+    """The URL that led to `url` by a temporary redirect, and so the one to ask for again."""
     citations: list[Citation] = field(default_factory=list)
     was_public: bool = False
     """True if any URL came from a public site; its links may not lead to local addresses."""

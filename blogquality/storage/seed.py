@@ -1,4 +1,4 @@
-"""The address that a visit starts from. Each outcome stores its seed."""
+"""The URL that a visit starts from. Each outcome stores its seed."""
 
 import sys
 from array import array
@@ -12,12 +12,12 @@ from blogquality.utils.credentials import without_credentials
 
 @dataclass(frozen=True, slots=True)
 class Seed:
-    """One entry of a seed list, or an address that discovery chose, with how it was found."""
+    """One entry of a seed list, or a URL that discovery chose, with how it was found."""
 
     text: str
     """As written, trimmed and less any password. Two seeds are the same if their texts are."""
     url: str | None
-    """None if the text is no web address."""
+    """None if the text is no URL."""
     label: str
     position: int
     line: int
@@ -47,7 +47,7 @@ class SeedList(Sequence[Seed]):
         self._subscriptions: dict[int, tuple[str, str | None]] = {}
 
     def append(self, text: str, label: str, line: int, site: str, feed_url: str | None) -> None:
-        """`site` is the address as written, which differs from `text` if that names the feed."""
+        """`site` is the URL as written, which differs from `text` if that names the feed."""
         if feed_url or site != text:
             self._subscriptions[len(self.texts)] = site, feed_url
         self.texts.append(text)

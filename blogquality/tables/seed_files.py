@@ -30,9 +30,7 @@ _URL_HEADERS = (
     "links uri seed seeds domain host site blog feedurl xmlurl feed адрес ссылка сайт 网址 آدرس"
 ).split()
 _LABEL_HEADERS = "label labels class klasse метка برچسب".split()
-_ADDRESS = re.compile(
-    r"\s*(?:\w+://\S|[^\s/@,;|]+\.[^\W\d]{2}[^\s/,;|]*(?:/\S*)?\s*$|[\d.]{7,}:\d)"
-)
+_URL = re.compile(r"\s*(?:\w+://\S|[^\s/@,;|]+\.[^\W\d]{2}[^\s/,;|]*(?:/\S*)?\s*$|[\d.]{7,}:\d)")
 _OUTLINE_TAG = re.compile(
     r"""<outline(?=[\s/>])(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*+>|</outline\s*>""", re.I
 )
@@ -73,7 +71,7 @@ def _from_opml(text: str) -> Iterator[SeedLine]:
         position = start
         feed = (given.get("xmlurl") or "").strip()
         site = without_credentials(given.get("htmlurl") or given.get("url") or "").strip()
-        yield SeedLine(number, site if _ADDRESS.match(site) else feed or site, feed=feed)
+        yield SeedLine(number, site if _URL.match(site) else feed or site, feed=feed)
 
 
 def _outlines(text: str) -> list[tuple[int, Mapping[str, str | None]]]:
@@ -98,17 +96,17 @@ def _outlines(text: str) -> list[tuple[int, Mapping[str, str | None]]]:
 
 
 def _from_workbook(path: Path, data: bytes) -> Iterable[SeedLine]:
-    """The first sheet that has addresses. A cell that shows a link's title stands for the link."""
+    """The first sheet that has URLs. A cell that shows a link's title stands for the link."""
     for sheet in workbook_of(path, data).worksheets:
         rows = []
         for number, cells in enumerate(sheet.iter_rows(), 1):
             texts = ["" if cell.value is None else str(cell.value) for cell in cells]
             texts = list(map(without_credentials, texts))
             for n, cell in enumerate(cells):
-                if cell.hyperlink and cell.hyperlink.target and not _ADDRESS.match(texts[n]):
+                if cell.hyperlink and cell.hyperlink.target and not _URL.match(texts[n]):
                     texts[n] = cell.hyperlink.target
             rows.append((number, texts))
-        if any(_ADDRESS.match(text) for _, texts in rows for text in texts):
+        if any(_URL.match(text) for _, texts in rows for text in texts):
             return _from_rows(rows)
     return []
 
@@ -156,8 +154,8 @@ def _plain_cells(line: str) -> list[str]:
 
 
 def _header(cells: list[str]) -> tuple[int, int | None] | None:
-    """The columns of address and label, if this row is a header."""
-    if any(_ADDRESS.match(cell.strip('"')) for cell in cells):
+    """The columns of URL and label, if this row is a header."""
+    if any(_URL.match(cell.strip('"')) for cell in cells):
         return None
     names = [re.sub(r"\(.*\)|[\W_]", "", cell).lower() for cell in cells]
     url = next((names.index(name) for name in _URL_HEADERS if name in names), None)
@@ -169,8 +167,8 @@ def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
     rest = ((number, cells) for number, cells in given if any(map(str.strip, cells)))
     rows = list(islice(rest, _PEEK_ROWS))
     peek = [cells for _, cells in rows]
-    start = next((n for n, cells in enumerate(peek) if any(map(_ADDRESS.match, cells))), len(peek))
-    # The header is the last one above the first address; a title may stand above it.
+    start = next((n for n, cells in enumerate(peek) if any(map(_URL.match, cells))), len(peek))
+    # The header is the last one above the first URL; a title may stand above it.
     at = next((n for n in reversed(range(start)) if _header(peek[n])), None)
     header = peek[at] if at is not None else None
     single = [cells for cells in peek if len(_listed(cells)) < 2]
@@ -182,9 +180,9 @@ def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
         cells = [*cells, *[""] * (max(url, label or 0) + 1 - len(cells))]
         text = cells[url].strip() or " ".join(cell for cell in cells if cell.strip())
         own = "" if label is None else cells[label]
-        if "://" not in text and not _ADDRESS.match(text) and is_summary(cells):
+        if "://" not in text and not _URL.match(text) and is_summary(cells):
             continue
-        # Under a header a further address has its meaning, and a label may be `asp.net`.
+        # Under a header a further URL has its meaning, and a label may be `asp.net`.
         is_table_row = len(cells) <= len(header or ()) or (has_labels and len(cells) == 2)
         if len(cells) > 1 and ("://" in own or not is_table_row) and (texts := _listed(cells)):
             own = ""
@@ -195,20 +193,20 @@ def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
 
 
 def _listed(cells: list[str]) -> list[str]:
-    """The addresses in cells that hold nothing else; otherwise none."""
+    """The URLs in cells that hold nothing else; otherwise none."""
     parts = (part.strip("\"'") for cell in cells for part in _GAP.split(cell))
     texts = [text for part in parts for text in _hosts_apart(part) if text]
-    return texts if all(map(_is_address, texts)) else []
+    return texts if all(map(_is_url, texts)) else []
 
 
 def _hosts_apart(text: str) -> list[str]:
-    """No host has a comma, so one before the path parts two addresses."""
+    """No host has a comma, so one before the path parts two URLs."""
     hosts = re.match(r"(?:(?:\w+://)?[^/?#,;|]++[,;|]+)*+", text)
     end = hosts.end() if hosts else 0
     return [*_SEPARATOR.split(text[:end]), text[end:]]
 
 
-def _is_address(text: str) -> bool:
+def _is_url(text: str) -> bool:
     url = typed_url(text) if "://" not in text else None
     return "://" in text or bool(url and is_known_host(urls.host_of(url)))
 
@@ -221,10 +219,10 @@ def is_known_host(host: str) -> bool:
 
 
 def _columns_by_content(rows: list[list[str]]) -> tuple[int, int | None]:
-    """Without a header: the column with most addresses, and as labels a lone other column."""
+    """Without a header: the column with most URLs, and as labels a lone other column."""
     width = max(map(len, rows), default=1)
     url = max(
-        range(width), key=lambda n: sum(bool(_ADDRESS.match("".join(r[n : n + 1]))) for r in rows)
+        range(width), key=lambda n: sum(bool(_URL.match("".join(r[n : n + 1]))) for r in rows)
     )
     others = {n for row in rows for n, cell in enumerate(row) if n != url and cell.strip()}
     label = others.pop() if len(others) == 1 else None

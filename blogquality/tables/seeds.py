@@ -19,7 +19,7 @@ _FILE_NAME = re.compile(r"\.(?:txt|csv|tsv|xlsx?|opml|xml|gz|xz|md|list)$", re.I
 
 
 def is_inline(source: str) -> bool:
-    """Whether `source` holds addresses. A misspelt file name is not taken for a host."""
+    """Whether `source` holds URLs. A misspelt file name is not taken for a host."""
     if "://" in source:
         return True
     if len(source) < 4096 and len(Path(source).name) < 256 and Path(source).exists():
@@ -30,7 +30,7 @@ def is_inline(source: str) -> bool:
 
 
 def read_seeds(source: str | Sequence[str], label: str = "") -> Sequence[Seed]:
-    """The distinct seeds of a file, of addresses with commas, or of a list, in their order.
+    """The distinct seeds of a file, of URLs with commas, or of a list, in their order.
 
     `label` goes to those that have none of their own.
     """
@@ -50,7 +50,7 @@ def read_seeds(source: str | Sequence[str], label: str = "") -> Sequence[Seed]:
             seeds.append(text, _trim(line.label) or label, line.number, site, feed)
     if not seeds:
         name = source if isinstance(source, str) else "the list"
-        raise UserError(f"{name} holds no seeds; write one address on each line")
+        raise UserError(f"{name} holds no seeds; write one URL on each line")
     return seeds
 
 
@@ -68,7 +68,7 @@ def sample_of(seeds: Sequence[Seed], size: int, random_seed: int) -> list[Seed]:
 
 
 def _split(source: str) -> list[str]:
-    """Passwords go first, since a comma or a space in one parts no addresses."""
+    """Passwords go first, since a comma or a space in one parts no URLs."""
     return _INLINE_GAP.split(_trim(source))
 
 

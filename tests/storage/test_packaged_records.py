@@ -104,6 +104,18 @@ def test_segments_across_files_and_with_one_missing(cli):
     Crawl(Path("whole"), 0, "", "").assert_valid_warc()
 
 
+def test_a_request_in_segments_loses_its_credentials(cli):
+    first, second = b"GET / HTTP/1.1\r\nAccept: */*\r\n", b"Cookie: id=secret\r\n\r\n"
+    later = {"Segment_Origin_ID": "<urn:a>", "Segment_Total_Length": len(first + second)}
+    Path("a").write_bytes(
+        warc_record(HOME, first, kind="request", Record_ID="<urn:a>", Segment_Number=1)
+        + warc_record(HOME, second, kind="continuation", Segment_Number=2, **later)
+    )
+    cli("import", "a", "--out", "c")
+    (stored,) = (gzip.decompress(path.read_bytes()) for path in Path("c/warc").iterdir())
+    assert b"Accept: */*" in stored and b"secret" not in stored
+
+
 def exchange(n, method, link):
     at, asked, answered = NOW + timedelta(seconds=n), f"<urn:q{n}>", f"<urn:a{n}>"
     of_request = {"Concurrent_To": answered} if link == "request" else {}

@@ -1,4 +1,4 @@
-"""The types of the index's columns, and how times and addresses are kept in them."""
+"""The types of the index's columns, and how times and URLs are kept in them."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -28,6 +28,7 @@ def date_cells(published_at: datetime | None, url: str) -> dict[str, Any]:
     }
 
 
-def key_of(address: str) -> str:
-    url = urls.resolve(address, "")
-    return urls.identity(url) if url else address
+def key_of(text: str) -> str:
+    """The identity of a URL. A text that is no URL stays as it is."""
+    url = urls.resolve(text, "")
+    return urls.identity(url) if url else text

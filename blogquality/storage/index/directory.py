@@ -1,4 +1,4 @@
-"""A collection's blogs, and which of them an address belongs to."""
+"""A collection's blogs, and which of them a URL belongs to."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -42,15 +42,15 @@ class BlogDirectory:
         """The node of a page, which a visit may have fetched for a blog."""
         return self.nodes.of(blog or url)
 
-    def node(self, address: str) -> int:
-        """The node of an address that a user gave. A host alone will do for its only blog."""
-        url, names = typed_url(address.strip()), self.nodes.names
+    def node(self, typed: str) -> int:
+        """The node of a URL that a user gave. A host alone will do for its only blog."""
+        url, names = typed_url(typed.strip()), self.nodes.names
         node = self.nodes.find(url) if url else None
         if url and node not in self.blogs and urls.path_of(url) == "/":
             on_site = [n for n in self.blogs if urls.site_of(names[n]) == urls.site_of(url)]
             node = on_site[0] if len(on_site) == 1 else node
         if node is None:
             raise UserError(
-                f"{self._folder} knows nothing of {address}; give a url from its {FEATURES}"
+                f"{self._folder} knows nothing of {typed}; give a url from its {FEATURES}"
             )
         return node

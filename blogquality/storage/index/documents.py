@@ -80,7 +80,7 @@ class DocumentRows:
         self._tuples: dict[str, list[tuple[Any, ...]]] = {"mentions": [], "sightings": []}
 
     def is_new(self, key: str, digest: str) -> bool:
-        """True only the first time that a content is met at an address."""
+        """True only the first time that a content is met at a URL."""
         count = len(self._versions)
         self._versions.add(version_of(key, digest))
         return len(self._versions) > count

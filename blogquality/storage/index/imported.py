@@ -41,7 +41,7 @@ class ImportedWeb:
         index.execute(f"CREATE TABLE imported AS FROM archived WHERE {_IMPORTED} ORDER BY site")
 
     def home_pages(self, skipped_sites: Collection[str]) -> Iterator[str]:
-        """Yield the shortest address of each blog. That is a post's if the home page is missing."""
+        """Yield the shortest URL of each blog. That is a post's if the home page is missing."""
         for site, rows in groupby(self._index.rows(_NEWEST), itemgetter("site")):
             if site not in skipped_sites:
                 yield from self._homes(map(self._index.capture, rows))

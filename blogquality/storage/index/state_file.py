@@ -71,4 +71,4 @@ def _describe(path: Path) -> list[Any]:
 @lru_cache(maxsize=1024)
 def _digest(path: Path, stamp: object) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxh3_64).hexdigest()
