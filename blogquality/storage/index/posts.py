@@ -105,14 +105,11 @@ def heads_at(index: Index, documents: str, until: datetime, **tables: Any) -> An
 
 
 def _joined(
-    index: Index,
-    documents: str,
-    site: str | None = None,
-    until: datetime | None = None,
-    **tables: Any,
+    index: Index, query: str, site: str | None = None, until: datetime | None = None, **tables: Any
 ) -> Iterator[JoinedPost]:
+    """The posts among the documents that `query` selects."""
     limit, scope = f"TIMESTAMP '{until or 'infinity'}'", "site = $1" if site else "true"
-    sql = _BY_PLACE.format(documents=documents, until=limit, scope=scope)
+    sql = _BY_PLACE.format(documents=query, until=limit, scope=scope)
     found = index.rows(sql, [site] if site else (), **tables)
     for key, rows in groupby(found, itemgetter("place")):
         place = Place(key)
