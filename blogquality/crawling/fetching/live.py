@@ -109,10 +109,9 @@ class LiveWeb:
     async def ask_probe_host(self, probe_host: ProbeHost, slot: Slot) -> Fetch:
         guard = AddressGuard(self._resolver, has_been_public=probe_host.must_be_public)
         guard.trusts_proxy = True
+        request = FetchRequest(probe_host.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
         async with aclosing(LiveFetcher(self, guard, slot, self._new_downloader())) as fetcher:
-            return await fetcher.fetch(
-                FetchRequest(probe_host.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
-            )
+            return await fetcher.fetch(request)
 
     async def let_responses_in(self) -> None:
         await self.heavy_work.let_responses_in()
@@ -165,7 +164,7 @@ class LiveFetcher:
 
     async def finish(self) -> list[Fetch]:
         self.busy.close()
-        await self.disconnect()
+        await self._downloader.disconnect()
         asked = []
 
         async def ask(probe_host: ProbeHost) -> None:
@@ -209,9 +208,6 @@ class LiveFetcher:
         self._slot.charge(_PARSED_BYTES_PER_BYTE * size)
         return await self._web.heavy_work.run(work, size)
 
-    async def disconnect(self) -> None:
-        await self._downloader.disconnect()
-
     async def _admit(self, url: str, via: str | None, *, is_proxied: bool = False) -> list[str]:
         if self._seconds_left <= 0:
             raise Refusal(Cause.TIMEOUT, self.timeout_detail, temporary=True)
@@ -228,8 +224,8 @@ class LiveFetcher:
 
     async def _download(self, request: FetchRequest) -> Fetch:
         fetch = await self._downloader.download(request, self)
-        if self._slot.is_crowded:
-            await self.disconnect()
+        if self._slot.pool.is_crowded:
+            await self._downloader.disconnect()
         self._slot.charge(sum(len(k.response.body) for k in (*fetch.earlier, fetch) if k.response))
         if self._is_proxied and (problem := _proxy_problem(fetch)):
             raise Stopped(CrawlFailed(f"{problem}; mend that, and run the same command again"))

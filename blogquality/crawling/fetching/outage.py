@@ -28,13 +28,11 @@ class ProbeHost(NamedTuple):
 
 def probe_hosts_among(commits: Iterable[Commit]) -> list[ProbeHost]:
     """The seeds of the blogs that were measured last, the latest at the end."""
-    latest = heapq.nlargest(
-        50 * _PROBE_HOSTS, (k for k in commits if k.is_measured), lambda k: k.at
-    )
+    measured = (commit for commit in commits if commit.is_measured)
+    latest = heapq.nlargest(50 * _PROBE_HOSTS, measured, lambda commit: commit.at)
     seeds = {urls.origin_of(k.seed.url): k.seed for k in latest if k.seed.url}
-    return [ProbeHost(origin, seed.must_be_public) for origin, seed in seeds.items()][
-        _PROBE_HOSTS::-1
-    ]
+    hosts = [ProbeHost(origin, seed.must_be_public) for origin, seed in seeds.items()]
+    return hosts[_PROBE_HOSTS::-1]
 
 
 def silence_of(fetch: Fetch, *, is_proxied: bool) -> str | None:
@@ -43,10 +41,9 @@ def silence_of(fetch: Fetch, *, is_proxied: bool) -> str | None:
         status = fetch.response.status
         is_relayed = status in _FROM_A_GATEWAY or (is_proxied and status in _FROM_A_PROXY)
         return f"HTTP {status}" if is_relayed else None
-    failure = fetch.failure
-    return (
-        failure.detail if failure and failure.cause in (Cause.UNREACHABLE, Cause.TIMEOUT) else None
-    )
+    if fetch.failure and fetch.failure.cause in (Cause.UNREACHABLE, Cause.TIMEOUT):
+        return fetch.failure.detail
+    return None
 
 
 class OutageDetector:
@@ -99,30 +96,23 @@ class OutageDetector:
         while self.answers == answers and self._fetching:
             await self._changed.wait()
         async with self._deciding:
-            if self.answers > answers or len(self._silent) < (
-                1 if self._is_watch else _SUSPICIOUS_SITES
-            ):
+            suspicious = 1 if self._is_watch else _SUSPICIOUS_SITES
+            if self.answers > answers or len(self._silent) < suspicious:
                 return
             probe_hosts = self._best_probe_hosts()
             for probe_host in probe_hosts:
                 await ask(probe_host)
                 if self.answers > answers:
                     return
-            if (
-                any(probe_host.origin in self._silent for probe_host in probe_hosts)
-                or self._is_hopeless()
-            ):
-                origin, problem = next(iter(self._silent.items()))
-                raise Stopped(self._failure(origin, problem))
+            if any(each.origin in self._silent for each in probe_hosts) or self._is_hopeless():
+                raise Stopped(self._failure())
 
     def _best_probe_hosts(self) -> list[ProbeHost]:
         """The latest first, and the silent last. A lone site cannot testify for itself."""
         if len(self._silent.keys() | self._probe_hosts.keys()) < 2:
             return []
         latest = reversed(self._probe_hosts.values())
-        return sorted(latest, key=lambda probe_host: probe_host.origin in self._silent)[
-            :_PROBE_HOSTS
-        ]
+        return sorted(latest, key=lambda each: each.origin in self._silent)[:_PROBE_HOSTS]
 
     def _is_hopeless(self) -> bool:
         """Without a probe host, only the kind or the number of the failures can tell."""
@@ -130,7 +120,8 @@ class OutageDetector:
         is_local = all(any(error in problem for error in _LOCAL_ERRORS) for problem in problems)
         return not self._is_retry and (is_local or len(problems) >= _HOPELESS_SITES)
 
-    def _failure(self, origin: str, problem: str) -> CrawlFailed:
+    def _failure(self) -> CrawlFailed:
+        origin, problem = next(iter(self._silent.items()))
         remedy = "check the network, and run the same command again"
         if not (self._probe_hosts or self._is_watch):
             remedy += f" (with {option('retry', True)}, if the sites are really down)"

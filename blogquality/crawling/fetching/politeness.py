@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Protocol
@@ -90,34 +90,28 @@ class Politeness:
                 raise asks_too_much(asked, self._config.max_wait)
             while (wait := max(host.ready, self._start) - monotonic()) > 0:
                 await asyncio.sleep(wait)
-            while wait := await self._enter(stack := AsyncExitStack(), name, address, slot):
+            while True:
+                async with self._busy_addresses.hold(address, slot):
+                    shared = self._shared
+                    wait = await shared.take(name, address, host.crawl_delay) if shared else 0
+                    if not wait:
+                        lease = HostLease(self._config.delay, monotonic())
+                        try:
+                            yield lease
+                        finally:
+                            await self._give_back(name, address, lease)
+                        return
                 if wait > max(self._config.max_wait, self._config.delay, _MAX_SLOW_WAIT) + 1:
                     raise asks_too_much(wait, self._config.max_wait)
                 slot.release()
                 await asyncio.sleep(_POLL_SECONDS if wait == BUSY else wait)
-            async with stack:
-                lease = HostLease(self._config.delay, monotonic())
-                try:
-                    yield lease
-                finally:
-                    host.answered = monotonic()
-                    host.wait = self._wait_after(lease)
 
-    async def _enter(self, held: AsyncExitStack, name: str, address: str, slot: Slot) -> float:
-        """Take a lane of the address and the shared lease into `held`; or neither, and say why."""
-        async with AsyncExitStack() as stack:
-            await stack.enter_async_context(self._busy_addresses.hold(address, slot))
-            if self._shared:
-                if wait := await self._shared.take(name, address, self._host(name).crawl_delay):
-                    return wait
-                stack.push_async_callback(self._give_back, self._shared, name, address)
-            held.push_async_exit(stack.pop_all())
-            return 0
-
-    async def _give_back(self, shared: HostLeases, name: str, address: str) -> None:
-        task = asyncio.current_task()
-        if not (task and task.cancelling()):  # a process that ends frees all its leases anyway
-            await shared.give_back(name, address, max(0.0, self._host(name).ready - monotonic()))
+    async def _give_back(self, name: str, address: str, lease: HostLease) -> None:
+        host, task = self._host(name), asyncio.current_task()
+        host.answered, host.wait = monotonic(), self._wait_after(lease)
+        # A process that ends frees all its shared leases anyway.
+        if self._shared and not (task and task.cancelling()):
+            await self._shared.give_back(name, address, max(0.0, host.ready - monotonic()))
 
     def slow_down(self, name: str, crawl_delay: float) -> None:
         host = self._host(name)

@@ -102,39 +102,35 @@ class Slot:
     """One visit's right to run, which it releases while it waits, and the memory charged to it."""
 
     def __init__(self, pool: VisitPool) -> None:
-        self._pool = pool
+        self.pool = pool
         self._is_held = False
         self.has_waited = False
         """Whether its visit was turned away as `Crowded` before, and so may queue now."""
 
     async def acquire(self) -> None:
         if not self._is_held:
-            await self._pool.slots.acquire()
+            await self.pool.slots.acquire()
             self._is_held = True
 
     def release(self) -> None:
         if self._is_held:
             self._is_held = False
-            self._pool.slots.release()
-
-    @property
-    def is_crowded(self) -> bool:
-        return self._pool.is_crowded
+            self.pool.slots.release()
 
     def charge(self, size: int) -> None:
         """Count this many more bytes as held until the visit leaves."""
-        self._pool.charge(self, size)
+        self.pool.charge(self, size)
 
     async def wait_for_memory(self) -> None:
-        while not self._pool.has_memory_for(self):
+        while not self.pool.has_memory_for(self):
             self.release()
-            self._pool.waiting_for_memory += 1
+            self.pool.waiting_for_memory += 1
             try:
-                await self._pool.freed.wait()
+                await self.pool.freed.wait()
             finally:
-                self._pool.waiting_for_memory -= 1
+                self.pool.waiting_for_memory -= 1
         await self.acquire()
 
     def leave(self) -> None:
         self.release()
-        self._pool.remove(self)
+        self.pool.remove(self)
