@@ -1,9 +1,10 @@
 """Where a run's outcomes go: into the WARC files, and from there into the tables."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Sequence, Set
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.fetching.outage import ProbeHost, probe_hosts_among
@@ -33,50 +34,50 @@ class CommittedVisit(NamedTuple):
     feature_failures: int = 0
 
 
-class OutcomeSink(Protocol):
+class OutcomeSink(ABC):
     """The writing end of a run. Each method may raise an OSError, which ends the run."""
 
-    folder: Path
     is_resumed: bool
     """Whether an earlier run has written to the folder."""
     known: KnownBlogs
     probe_hosts: list[ProbeHost]
     """Some sites that have answered earlier runs."""
-    verdicts: list[Verdict]
-    """What the tables said when they were last written; nothing, in a worker."""
 
-    def open(self, extra_columns: Sequence[Column]) -> None:
-        """Get ready for rows that have these columns besides the built-in ones."""
+    def __init__(self, folder: Path, config: CrawlConfig) -> None:
+        self.folder = folder
+        self.verdicts: list[Verdict] = []
+        """What the tables said when they were last written; nothing, in a worker."""
+        self._writer = WarcWriter(folder / "warc", config.user_agent, config.recorded)
+
+    def open(self, extra_columns: Sequence[Column]) -> None:  # noqa: B027
+        """Get ready for rows with these further columns. A worker leaves that to its leader."""
 
     def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
         """Commit a visit that this process has made."""
+        requests = sum(fetch.answered_requests for fetch in fetches if not fetch.is_stored)
+        return CommittedVisit(self._writer.commit(outcome, fetches), outcome, requests)
 
+    @abstractmethod
     def add(self, receipt: CommittedVisit) -> None:
         """Take note of a commit, whether this process wrote it or one of its workers."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self._writer.close()
 
 
-def write_visit(writer: WarcWriter, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
-    requests = sum(fetch.answered_requests for fetch in fetches if not fetch.is_stored)
-    return CommittedVisit(writer.commit(outcome, fetches), outcome, requests)
-
-
-class CollectionSink:
+class CollectionSink(OutcomeSink):
     """The sink of the process that holds a collection's lock, which alone keeps the tables.
 
     Making one takes the lock. `seeds` join the collection's list when the sink is opened.
     """
 
     def __init__(self, folder: Path, config: CrawlConfig, seeds: Sequence[Seed] = ()) -> None:
-        self.folder = folder
         self.collection = Collection(folder)
+        super().__init__(folder, config)
         self.is_resumed = bool(self.collection.manifest)
         self.known = KnownBlogs()
         self.probe_hosts = probe_hosts_among(self.collection.commits.values())
-        self.verdicts: list[Verdict] = []
         self._config, self._seeds = config, seeds
-        self._writer = WarcWriter(folder / "warc", config.user_agent, config.recorded)
         self._has_new_rows = False
         self._unfilled: set[str] = set()
 
@@ -119,9 +120,6 @@ class CollectionSink:
                 harmless(listed(untold)),
             )
 
-    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
-        return write_visit(self._writer, outcome, fetches)
-
     def add(self, receipt: CommittedVisit) -> None:
         commit, outcome = receipt.commit, receipt.outcome
         if commit.is_check:
@@ -158,12 +156,10 @@ class CollectionSink:
         """Show the visit in its table at once. `update_tables` replaces both with final ones."""
         label = self.collection.labels.get(commit.seed.text, commit.seed.label)
         if rejection := outcome.rejection:
-            verdict = Verdict(
-                commit, label, rejection.cause, rejection.detail, outcome.duplicate_of or ""
-            )
-            tables.append_row(
-                self.folder / tables.REJECTED, tables.REJECTED_COLUMNS, tables.rejected_row(verdict)
-            )
+            original = outcome.duplicate_of or ""
+            verdict = Verdict(commit, label, rejection.cause, rejection.detail, original)
+            row = tables.rejected_row(verdict)
+            tables.append_row(self.folder / tables.REJECTED, tables.REJECTED_COLUMNS, row)
         else:
             row = tables.feature_row(Verdict(commit, label), outcome.features or {})
             tables.append_row(self.folder / tables.FEATURES, self.collection.columns, row)
@@ -177,6 +173,6 @@ class CollectionSink:
     def close(self) -> None:
         with self.collection:
             try:
-                self._writer.close()
+                super().close()
             finally:
                 self.update_tables()

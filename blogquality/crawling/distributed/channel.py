@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from concurrent.futures import Future
 from dataclasses import asdict
 from pathlib import Path
@@ -19,14 +19,9 @@ from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.distributed.worker_config import WorkerConfig
 from blogquality.crawling.fetching.outage import ProbeHost
 from blogquality.crawling.known_blogs import KnownBlogs
-from blogquality.crawling.sink import CommittedVisit, write_visit
+from blogquality.crawling.sink import CommittedVisit, OutcomeSink
 from blogquality.crawling.sources.base import VisitSource, VisitSpec
-from blogquality.features.column import Column
-from blogquality.storage.fetch import Fetch
-from blogquality.storage.fold import Verdict
-from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
-from blogquality.storage.writer import WarcWriter
 
 _PR_SET_PDEATHSIG = 1
 _POLL_SECONDS = 0.02
@@ -45,9 +40,9 @@ class Channel:
         self._socket.setblocking(True)
         self._lines = self._socket.makefile("rb")
         first = self._lines.readline()
-        self.worker_config = WorkerConfig(
-            **json.loads(first if first.endswith(b"\n") else os._exit(1))
-        )
+        if not first.endswith(b"\n"):
+            os._exit(1)
+        self.worker_config = WorkerConfig(**json.loads(first))
         self.specs: SimpleQueue[dict[str, Any] | None] = SimpleQueue()
         self.grants: dict[str, Future[int]] = {}
         threading.Thread(target=self._receive, daemon=True).start()
@@ -88,23 +83,15 @@ class WorkerSource(VisitSource):
         return await asyncio.wrap_future(answer)
 
 
-class WorkerSink:
+class WorkerSink(OutcomeSink):
     """A sink that appends to WARC files of its own, and tells the leader where each commit lies."""
 
     def __init__(self, channel: Channel, config: CrawlConfig) -> None:
-        self._channel = channel
-        self.folder = Path(channel.worker_config.folder)
-        self.is_resumed = channel.worker_config.is_resumed
-        self.known = KnownBlogs(ranks=channel.worker_config.known_blogs)
-        self.probe_hosts = [ProbeHost(*each) for each in channel.worker_config.probe_hosts]
-        self.verdicts: list[Verdict] = []
-        self._writer = WarcWriter(self.folder / "warc", config.user_agent, config.recorded)
-
-    def open(self, extra_columns: Sequence[Column]) -> None:
-        """The leader has the same pipelines, and declares their columns."""
-
-    def write(self, outcome: Outcome, fetches: Sequence[Fetch]) -> CommittedVisit:
-        return write_visit(self._writer, outcome, fetches)
+        self._channel, told = channel, channel.worker_config
+        super().__init__(Path(told.folder), config)
+        self.is_resumed = told.is_resumed
+        self.known = KnownBlogs(ranks=told.known_blogs)
+        self.probe_hosts = [ProbeHost(*each) for each in told.probe_hosts]
 
     def add(self, receipt: CommittedVisit) -> None:
         self.known.add(receipt.commit)
@@ -114,6 +101,3 @@ class WorkerSink:
             requests=receipt.requests,
             feature_failures=receipt.feature_failures,
         )
-
-    def close(self) -> None:
-        self._writer.close()
