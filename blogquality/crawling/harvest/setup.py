@@ -58,7 +58,7 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> Craw
             commits, specs = sink.collection.commits, list(map(VisitSpec, seeds))
             begun = {text for text, each in commits.items() if commits.batches_of(home_of(each))}
             queue = RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
-        source = HarvestSource(blogs, queue or blogs, sink, options, capacity)
+        source = HarvestSource(seeds, queue or blogs, sink, options, capacity)
         run = CrawlRun(config, source, sink, resources, redis, name)
     run.seed_list, run.queue = source.first_visits, queue
     return run

@@ -1,11 +1,12 @@
 """The visits of a seed list, and then those that its links lead to."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.discovery.explorer import Explorer
 from blogquality.crawling.discovery.finding import DiscoveryResult
-from blogquality.crawling.sink import CollectionSink
+from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.storage.seed import Seed
@@ -16,6 +17,7 @@ class DiscoverySource(SeedListSource):
 
     def __init__(self, seeds: Sequence[Seed], sink: CollectionSink, config: CrawlConfig) -> None:
         super().__init__(seeds, sink, retry=config.retry)
+        self._committed = asyncio.Event()
         self.explorer = Explorer(config.discovery, config.visit.hosts, config.duplicates)
         self.finding_of: Callable[[Seed], Awaitable[DiscoveryResult]] = self._own_finding
         """Waits for what a visit has found. A queue in Redis replaces it, to hear all machines."""
@@ -25,11 +27,20 @@ class DiscoverySource(SeedListSource):
         async for spec in super().__aiter__():
             yield spec
         async for seed in self.explorer.visits(self.seeds, self.finding_of):
-            if self.claim(seed):
+            if self.needs_visit(seed):
+                self._awaited.setdefault(seed.text, False)
                 yield VisitSpec(seed)
 
     async def _own_finding(self, seed: Seed) -> DiscoveryResult:
-        return DiscoveryResult.of(await self.commit_of(seed))
+        await asyncio.sleep(0)
+        while seed.text in self._awaited:
+            self._committed.clear()
+            await self._committed.wait()
+        return DiscoveryResult.of(self._sink.collection.commits[seed.text])
+
+    def done(self, receipt: CommittedVisit) -> None:
+        super().done(receipt)
+        self._committed.set()
 
     def progress(self) -> Progress:
         """A blog that is to be discovered counts as one seed."""

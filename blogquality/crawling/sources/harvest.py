@@ -31,7 +31,7 @@ class BlogList(VisitSource):
             yield VisitSpec(seed)
 
     def done(self, receipt: CommittedVisit) -> None:
-        """The harvest keeps `finished`, since it knows a blog's row."""
+        self.finished[receipt.commit.seed.text] = receipt.commit
 
     def progress(self) -> Progress:
         return Progress(len(self.finished), len(self.seeds))
@@ -40,19 +40,19 @@ class BlogList(VisitSource):
 class HarvestSource(VisitSource):
     """Harvests the blogs that `blogs` gives, at most `capacity` at once and a batch at a time.
 
-    `blogs` is `listed`, or a queue in Redis around it, and hears of a blog only at its end.
+    `blogs` is a `BlogList` of `seeds`, or a Redis queue around it, and hears of a blog at its end.
     """
 
     def __init__(
         self,
-        listed: BlogList,
+        seeds: Sequence[Seed],
         blogs: VisitSource,
         sink: CollectionSink,
         options: HarvestOptions,
         capacity: int,
     ) -> None:
-        self._listed, self._blogs, self._sink, self._options = listed, blogs, sink, options
-        self.first_visits = SeedListSource(listed.seeds, sink, retry=True)
+        self._blogs, self._sink, self._options = blogs, sink, options
+        self.first_visits = SeedListSource(seeds, sink, retry=True)
         self.reports = ReportFiles(sink.folder)
         self.began_at = datetime.now(UTC)
         self._harvests = HarvestPlanner(sink.collection)
@@ -91,7 +91,7 @@ class HarvestSource(VisitSource):
 
     async def _harvest_all(self) -> None:
         self._verdicts = {k.commit.id: k for k in self._sink.verdicts}
-        listed = {seed.text for seed in self._listed.seeds}
+        listed = {seed.text for seed in self.first_visits.seeds}
         rows = (k.commit for k in self._sink.verdicts if not k.reason)
         self._rows = {k.identity: k for k in rows if k.seed.text not in listed}
         async with asyncio.TaskGroup() as tasks:
@@ -109,7 +109,7 @@ class HarvestSource(VisitSource):
         else:
             self._taken.add(urls.identity(home_of(commit) or ""))
             await self._sweep(self._harvests.plan(commit, self._options))
-        own = self._listed.finished[seed.text] = commits[seed.text]
+        own = commits[seed.text]
         self._blogs.done(CommittedVisit(own, own.load(), 0))
         self._room.release()
 
@@ -117,9 +117,9 @@ class HarvestSource(VisitSource):
         """The row of an earlier run, if the seed is another URL of its blog."""
         is_alias = commit.rejection and commit.rejection.cause is Cause.ALIAS
         is_alias = is_alias and not commit.load().redirected_from  # or it is a passing detour
-        return (
-            self._rows.get(urls.identity(commit.url), commit) if is_alias and commit.url else commit
-        )
+        if is_alias and commit.url:
+            return self._rows.get(urls.identity(commit.url), commit)
+        return commit
 
     def _rejection(self, commit: Commit) -> str | None:
         """By the tables, or by the visit itself if they were written before it."""
@@ -134,7 +134,7 @@ class HarvestSource(VisitSource):
     def _needs_visit(self, seed: Seed) -> bool:
         commit = self._sink.collection.commits.get(seed.text)
         is_of_this_run = commit and self._resumes and commit.at > self._resumes
-        return not is_of_this_run and self.first_visits.claim(seed)
+        return not is_of_this_run and self.first_visits.needs_visit(seed)
 
     async def _sweep(self, plan: HarvestPlan) -> None:
         self._plans[plan] = 0
@@ -155,8 +155,6 @@ class HarvestSource(VisitSource):
         return await committed
 
     def done(self, receipt: CommittedVisit) -> None:
-        if receipt.outcome.kind == "full":
-            self.first_visits.done(receipt)
         if not (committed := self._awaited.pop(receipt.commit.seed.text)).done():
             committed.set_result(receipt)
 

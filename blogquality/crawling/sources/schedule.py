@@ -146,9 +146,8 @@ class RecrawlSource(VisitSource):
             for position, (text, label) in enumerate(labels.items())
             if text not in commits
         }
-        return [
-            seed for text, seed in (listed | commits.damage.seeds).items() if text not in commits
-        ]
+        seeds = listed | commits.damage.seeds
+        return [seed for text, seed in seeds.items() if text not in commits]
 
     def _due(self, index: Index) -> list[VisitHistory]:
         rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)

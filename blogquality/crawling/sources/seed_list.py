@@ -1,12 +1,10 @@
 """The visits of a seed list."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
 from itertools import compress, count
 
 from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
-from blogquality.storage.commits import Commit
 from blogquality.storage.fold import is_shortcut
 from blogquality.storage.seed import Seed, texts_of
 
@@ -21,12 +19,11 @@ class SeedListSource(VisitSource):
         self._awaited: dict[str, bool] = {}
         """For each seed whose visit is to come, whether it is one of the list's own."""
         self._settled = 0
-        self._committed = asyncio.Event()
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         commits = self._sink.collection.commits
         is_pending = bytes(
-            text not in commits or self._needs_visit(self.seeds[n])
+            text not in commits or self.needs_visit(self.seeds[n])
             for n, text in enumerate(texts_of(self.seeds))
         )
         self._settled = is_pending.count(0)
@@ -35,13 +32,7 @@ class SeedListSource(VisitSource):
             self._awaited[seed.text] = True
             yield VisitSpec(seed)
 
-    def claim(self, seed: Seed) -> bool:
-        """Whether the seed needs a visit. If so, `commit_of` waits for that visit."""
-        if is_pending := self._needs_visit(seed):
-            self._awaited.setdefault(seed.text, False)
-        return is_pending
-
-    def _needs_visit(self, seed: Seed) -> bool:
+    def needs_visit(self, seed: Seed) -> bool:
         commit = self._sink.collection.commits.get(seed.text)
         return (
             commit is None
@@ -51,16 +42,8 @@ class SeedListSource(VisitSource):
             or (is_shortcut(commit) and not self._sink.known.has_earlier(commit.url or "", seed))
         )
 
-    async def commit_of(self, seed: Seed) -> Commit:
-        await asyncio.sleep(0)
-        while seed.text in self._awaited:
-            self._committed.clear()
-            await self._committed.wait()
-        return self._sink.collection.commits[seed.text]
-
     def done(self, receipt: CommittedVisit) -> None:
         self._settled += self._awaited.pop(receipt.commit.seed.text, False)
-        self._committed.set()
 
     def progress(self) -> Progress:
         return Progress(self._settled, len(self.seeds))
