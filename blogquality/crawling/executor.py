@@ -8,6 +8,8 @@ from functools import partial
 from typing import Protocol
 
 from blogquality.crawling.fetching.pool import Crowded, Slot, VisitPool
+from blogquality.crawling.harvest.batch import HarvestVisit
+from blogquality.crawling.recrawl.recrawl import Recrawl
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.fetcher import Fetcher
@@ -98,14 +100,10 @@ class LocalExecutor:
 
 def _visit_for(spec: VisitSpec, fetcher: Fetcher, run: CrawlRun) -> Visit:
     """The one place that knows the kinds of visit."""
+    grant = partial(run.source.grant, spec.seed)
     if spec.kind == "recrawl":
-        from blogquality.crawling.recrawl.recrawl import Recrawl
-
-        grant = partial(run.source.grant, spec.seed)
         return Recrawl(spec, fetcher, run.config.visit, run.sink.folder, grant)
     if spec.kind == "harvest":
-        from blogquality.crawling.harvest.batch import HarvestVisit
-
-        ration = partial(run.source.grant, spec.seed) if run.config.is_watch else None
+        ration = grant if run.config.is_watch else None
         return HarvestVisit(spec, fetcher, run.config.visit, run.sink.folder, ration)
     return Visit(spec.seed, fetcher, run.config.visit)

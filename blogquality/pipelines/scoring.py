@@ -18,7 +18,7 @@ class ScorePipeline:
     """Fills `score` and `score_reasons`, after users' pipelines, whose columns it may need."""
 
     columns = (
-        unmeasured("score", float, "0 to 1", "The chance of the model's positive class."),
+        unmeasured("score", float, "0 to 1", "The probability of the model's positive class."),
         unmeasured("score_reasons", str, "", "The features that moved it most."),
     )
 
@@ -42,9 +42,6 @@ class ScorePipeline:
         return cls(Path(crawler.settings["MODEL"]).expanduser())
 
     def process_item(self, item: BlogItem) -> BlogItem:
-        if not isinstance(item, BlogItem):
-            return item
-        item.features["score"], item.features["score_reasons"] = self._model.score_one(
-            item.features
-        )
+        if isinstance(item, BlogItem):
+            item["score"], item["score_reasons"] = self._model.score_one(item.features)
         return item

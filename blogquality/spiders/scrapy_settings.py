@@ -121,10 +121,8 @@ def _without_effect(settings: BaseSettings) -> Iterator[tuple[str, str]]:
     if any(slot.get("concurrency", 1) != 1 for slot in settings.getdict("DOWNLOAD_SLOTS").values()):
         yield "concurrency in DOWNLOAD_SLOTS", _ONE_AT_A_TIME
     for path in sorted(_disabled(settings) & _DONE_BY_THE_VISIT.keys()):
-        yield (
-            f"None for {path.rpartition('.')[2]} in DOWNLOADER_MIDDLEWARES",
-            _DONE_BY_THE_VISIT[path],
-        )
+        name = path.rpartition(".")[2]
+        yield f"None for {name} in DOWNLOADER_MIDDLEWARES", _DONE_BY_THE_VISIT[path]
     for middleware in map(load_object, _enabled(settings, "SPIDER_MIDDLEWARES")):
         if not hasattr(middleware, "process_start"):
             advice = "items come from start(); use process_start, or a downloader middleware"

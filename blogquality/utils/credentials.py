@@ -1,4 +1,4 @@
-"""Take the name and password out of an address, even of one that no URL parser accepts."""
+"""Take the name and password out of a URL, even of one that no URL parser accepts."""
 
 import re
 
@@ -24,7 +24,7 @@ _AFTER_SCHEME = re.compile(
 _WITHOUT_SCHEME = re.compile(
     rf"{_FIELD_START}(?!{_NO_NAME})(?:"
     rf"{_NAME}{_WORD}{{1,2048}}?@(?={_HOST})"
-    # A separator is the password's only if no address stands before the `@`.
+    # A separator is the password's only if no URL stands before the `@`.
     rf"|(?<![^\n]){_NAME}(?:(?!://|\.\w\w)\S){{1,256}}@"
     rf"|[\w.%+-]{{1,256}}+@(?=[\w.:-]++/))",
     re.I,
@@ -32,9 +32,9 @@ _WITHOUT_SCHEME = re.compile(
 
 
 def without_credentials(text: str) -> str:
-    """The text less the `name:password@` of each address in it.
+    """The text less the `name:password@` of each URL in it.
 
-    People do not escape passwords, so one may hold any character. Addresses for mail stay, and so
+    People do not escape passwords, so one may hold any character. E-mail addresses stay, and so
     does an `@` in a path or a query.
     """
     if "@" not in text:

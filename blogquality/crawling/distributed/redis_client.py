@@ -111,14 +111,10 @@ class RedisClient:
                 answer = await loop.run_in_executor(self._threads, script, (), arguments)
             except RedisError as error:
                 is_outage = isinstance(error, RedisConnectionError | RedisTimeoutError)
-                if (
-                    not is_outage
-                    or isinstance(error, AuthenticationError)
-                    or time.monotonic() > deadline
-                ):
-                    raise CrawlFailed(
-                        f"lost Redis at {self._where}: {error}; run the same command again"
-                    ) from error
+                is_refused = not is_outage or isinstance(error, AuthenticationError)
+                if is_refused or time.monotonic() > deadline:
+                    problem = f"lost Redis at {self._where}: {error}"
+                    raise CrawlFailed(f"{problem}; run the same command again") from error
                 if not self._is_away:
                     logger.warning("Redis at %s is away; waiting for it", self._where)
                 self._is_away = True

@@ -189,10 +189,8 @@ class Connection:
         self, fetch: Fetch, answer: LenientResponse, addresses: list[str] | None
     ) -> None:
         sent = answer.request_info
-        lines = [
-            f"{sent.method} {sent.url.raw_path_qs} HTTP/1.1",
-            *map(": ".join, sent.headers.items()),
-        ]
+        request_line = f"{sent.method} {sent.url.raw_path_qs} HTTP/1.1"
+        lines = [request_line, *map(": ".join, sent.headers.items())]
         fetch.request = "\r\n".join(lines).encode(errors="replace") + b"\r\n\r\n"
         status_line, headers = answer.sent_head
         version, rest = status_line.split(maxsplit=1)

@@ -73,9 +73,9 @@ class Download:
         """None for a request that belongs to no visit."""
         return request.meta.get(META_KEY)
 
-    def url_of(self, address: str) -> str:
-        """The address of one of Scrapy's requests or responses, in the visit's spelling."""
-        return address if address == self.wanted.url else urls.resolve(address, "") or address
+    def url_of(self, url: str) -> str:
+        """The URL of one of Scrapy's requests or responses, in the visit's spelling."""
+        return url if url == self.wanted.url else urls.resolve(url, "") or url
 
     async def depart(self, request: Request) -> None:
         """Wait for a permit for a request that no middleware has answered, and bound it."""
@@ -156,11 +156,10 @@ class Download:
         if self._from_wire:
             await self._end_exchange(self._from_wire)
         elif self.permit and error is not self._own_error and not _is_our_fault(error):
+            refusal = translation.handler_refusal(error, self.wanted.limit, self.timeout_detail)
             if isinstance(error, NotSupported):
                 self._end_run(CrawlFailed(f"the download handler does not work: {error}"))
-            elif refusal := translation.handler_refusal(
-                error, self.wanted.limit, self.timeout_detail
-            ):
+            elif refusal:
                 self._own(error)
                 await self._end_exchange(failed(self.url_of(request.url), refusal))
         await self.release()
@@ -214,19 +213,20 @@ class Download:
         elif "cached" in response.flags:
             origin = Origin.CACHE
             at = datetime.fromtimestamp(request.meta.get("cache_timestamp", at.timestamp()), UTC)
-        fetch = Fetch(self._address_of(response), at, origin=origin)
+        fetch = Fetch(self._response_url(response), at, origin=origin)
         fetch.response = translation.stored_response(response)
         fetch.address = str(response.ip_address) if response.ip_address else None
         return fetch
 
-    def _address_of(self, response: Response) -> str:
+    def _response_url(self, response: Response) -> str:
         url = self.url_of(response.url)
         return url if url.startswith(_WEB) else self.wanted.url
 
     async def _trespass(self, request: Request, response: Response) -> Refusal | None:
         """Another handler looks hosts up and may follow redirects, so it is checked afterwards."""
         guard, is_proxied = self.fetcher.guard, bool(request.meta.get("proxy"))
-        via, host = urls.host_of(self.url_of(request.url)), urls.host_of(self._address_of(response))
+        via = urls.host_of(self.url_of(request.url))
+        host = urls.host_of(self._response_url(response))
         try:
             if host != via:
                 await guard.addresses(host, via=via, is_proxied=is_proxied)
@@ -247,7 +247,7 @@ class Download:
 
     def _conversion(self, returned: Response | Exception) -> Fetch:
         if isinstance(returned, Response):
-            fetch = Fetch(self._address_of(returned), datetime.now(UTC))
+            fetch = Fetch(self._response_url(returned), datetime.now(UTC))
             fetch.response = translation.stored_response(returned)
         elif isinstance(returned, IgnoreRequest):
             detail = str(returned) or "a middleware ignored the request"

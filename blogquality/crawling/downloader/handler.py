@@ -64,11 +64,8 @@ class RecordingHandler:
 
     def _transfer(self, request: Request, download: Download) -> Transfer:
         assert download.permit
-        url, meta, pairs = (
-            download.url_of(request.url),
-            request.meta,
-            request.headers.to_tuple_list(),
-        )
+        url, meta = download.url_of(request.url), request.meta
+        pairs = request.headers.to_tuple_list()
         proxy = URL(add_http_if_no_scheme(meta["proxy"])) if meta.get("proxy") else None
         bind = meta.get("bindaddress") or self._settings["DOWNLOAD_BIND_ADDRESS"]
         bind = (bind, 0) if isinstance(bind, str) and bind else bind
