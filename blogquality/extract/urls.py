@@ -1,6 +1,7 @@
 """URLs as browsers read them, and the keys under which two URLs count as the same."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
@@ -86,6 +87,15 @@ def identity(url: str) -> str:
     if parameters and (kept := [p for p in parameters.split("&") if p and not _TRACKING.match(p)]):
         rest += "?" + "&".join(kept)
     return site_of(url) + (_ESCAPE.sub(_normal_escape, rest) if "%" in rest else rest)
+
+
+def distinct(found: Iterable[str], besides: str | None = None) -> Iterator[str]:
+    """The first URL of each `identity`, less that of the page `besides`."""
+    seen = {identity(besides)} if besides else set()
+    for url in found:
+        if (key := identity(url)) not in seen:
+            seen.add(key)
+            yield url
 
 
 def without_tracking(url: str) -> str:

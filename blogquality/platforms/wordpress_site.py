@@ -35,8 +35,7 @@ class WordPressSite:
             return [_PAGE_NUMBER.sub("", page.url)]
         if self.is_static_page(page):  # there the class marks the page's own parent
             return []
-        items = page.css(".current_page_parent > a[href]")
-        return [url for item in items if (url := page.resolve(item.attributes["href"] or ""))][:1]
+        return page.urls_at(".current_page_parent > a[href]")[:1]
 
     def page_list_url(self, page: Page) -> str | None:
         api = page.resolve(href) if (href := page.attribute(_API_LINK, "href")) else None

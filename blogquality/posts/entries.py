@@ -45,7 +45,7 @@ def entry_url(entry: Entry, feed: Feed, home_url: str) -> str | None:
     return next(filter(None, (_on_site(link, feed, home_url) for link in links)), None)
 
 
-def entry_address(entry: Entry, feed: Feed, home_url: str) -> str | None:
+def entry_request_url(entry: Entry, feed: Feed, home_url: str) -> str | None:
     """What to ask for to get an entry's post: its URL, or else the redirector of a feed service."""
     is_redirector = _REDIRECTOR.match(entry.link)
     return entry_url(entry, feed, home_url) or (
@@ -54,7 +54,7 @@ def entry_address(entry: Entry, feed: Feed, home_url: str) -> str | None:
 
 
 def _on_site(link: str, feed: Feed, home_url: str) -> str | None:
-    """The link as an address of the blog's, even if the feed names `localhost` or an old host."""
+    """The link as a URL of the blog's, even if the feed names `localhost` or an old host."""
     url = link.partition("#")[0]
     if not url or urls.site_of(url) == urls.site_of(home_url):
         return urls.moved_to(url, home_url) if url else None
@@ -72,30 +72,25 @@ def _on_site(link: str, feed: Feed, home_url: str) -> str | None:
 
 
 def listed_posts(page: Page) -> list[str]:
-    """The distinct posts that a page links to, by their addresses or by their headings."""
-    titled = {page.resolve(node.attributes.get("href") or "") for node in page.css(_POST_TITLES)}
-    found: dict[str, str] = {}
-    for link in page.links:
-        if link.is_internal and (link.url in titled or has_post_path(link.url)):
-            found.setdefault(urls.identity(link.url), link.url)
-    return [url for url in found.values() if may_be_post(url, page.url)]
+    """The distinct posts that a page links to, by their URLs or by their headings."""
+    titled = set(page.urls_at(_POST_TITLES))
+    internal = (link.url for link in page.links if link.is_internal)
+    found = urls.distinct(url for url in internal if url in titled or has_post_path(url))
+    return [url for url in found if may_be_post(url, page.url)]
 
 
 def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[str]:
     """Distinct posts to sample: the feed's, newest first, then those on the home page."""
 
-    def candidates() -> Iterator[str | None]:
+    def candidates() -> Iterator[str]:
         if feed:
             for entry in newest_first(feed, captured_at):
-                url = entry_address(entry, feed, home.url)
-                yield url if is_post_entry(entry, url, home.url) else None
+                url = entry_request_url(entry, feed, home.url)
+                if url and is_post_entry(entry, url, home.url) and not is_file(url):
+                    yield url
         yield from listed_posts(home)
 
-    seen = {urls.identity(home.url)}
-    for url in candidates():
-        if url and (key := urls.identity(url)) not in seen and not is_file(url):
-            seen.add(key)
-            yield url
+    return urls.distinct(candidates(), besides=home.url)
 
 
 def is_post_of(page: Page, feed: Feed) -> bool:
@@ -105,11 +100,10 @@ def is_post_of(page: Page, feed: Feed) -> bool:
     key = urls.identity(page.url)
     if feed.home_url and urls.identity(feed.home_url) == key:
         return False
-    named = date_in_url(page.url) if may_be_post(page.url, urls.origin_of(page.url) + "/") else None
-    is_single = (named and named.month) or page.body_classes & class_set(
-        marks_for(page).post_classes
-    )
     root = urls.origin_of(page.url) + "/"
+    named = date_in_url(page.url) if may_be_post(page.url, root) else None
+    post_classes = class_set(marks_for(page).post_classes)
+    is_single = (named and named.month) or page.body_classes & post_classes
     posts = [url for entry in feed.entries if (url := entry_url(entry, feed, root))]
     folders = {_parent_of(url) for url in posts}
     is_beside_them = page.meta("article:published_time") and _parent_of(page.url) in folders

@@ -29,10 +29,10 @@ def post_url(url: str) -> str:
     """A post's own URL, given that of a copy: for AMP, print, phones, comments or tracking."""
     if not _MAY_BE_COPY.search(url):
         return url
-    address, _, query = urls.without_tracking(with_query(url)).partition("?")
+    base, _, query = urls.without_tracking(with_query(url)).partition("?")
     kept = "&".join(p for p in query.split("&") if p and not _COPY_PARAMETER.match(p))
-    origin = urls.origin_of(address)
-    path = address[len(origin) :]
+    origin = urls.origin_of(base)
+    path = base[len(origin) :]
     own = _COPY_PATH.sub("", path)
     # A post or a tag may itself be called "amp" or "print".
     is_folder = _FOLDER.fullmatch(own.rstrip("/").rpartition("/")[2])

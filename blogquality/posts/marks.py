@@ -72,15 +72,15 @@ def _digest(text: str) -> str | None:
     return xxh32_hexdigest(text.encode(errors="replace")) if text else None
 
 
-def _cleaned(address: str, own_sites: set[str]) -> str:
+def _cleaned(written: str, own_sites: set[str]) -> str:
     """A URL less its tracking parameters, and less the blog's host, which a move changes."""
-    url = address.startswith(("http://", "https://")) and urls.resolve(address, "")
+    url = written.startswith(("http://", "https://")) and urls.resolve(written, "")
     if not url:
-        return address
+        return written
     page, _, query = post_key(url).partition("?")
     if (site := urls.site_of(url)) in own_sites:
         page = page.removeprefix(site)
-    fragment = address.partition("#")[2]
+    fragment = written.partition("#")[2]
     return f"{page}?{query}#{'' if '=' in fragment else fragment}"
 
 

@@ -36,7 +36,7 @@ _LEAST_WORDS = 20
 
 
 def titled_links(page: Page) -> set[str]:
-    """The addresses that the page presents as posts, by linking their headings."""
+    """The URLs that the page presents as posts, by linking their headings."""
     return {url for group in titled_groups(page) for url in group}
 
 
@@ -85,13 +85,13 @@ def says_not_found(page: Page) -> bool:
 
 
 def is_listing_in_place_of(title: str | None, page: Page, post: Post) -> bool:
-    """Whether the address of a post with this title gave a list, such as the home page."""
+    """Whether the URL of a post with this title gave a list, such as the home page."""
     shown = "\n".join(_titles(page)).casefold()
     return bool(title and title.casefold() not in shown) and _is_only_listing(page, post)
 
 
 def lists_itself(page: Page, post: Post) -> bool:
-    """Whether a post's address gave a list in which that post is only one of several."""
+    """Whether a post's URL gave a list in which that post is only one of several."""
     own = urls.identity(page.url)
     if not _is_only_listing(page, post):
         return False

@@ -23,12 +23,12 @@ _PROTECTED_EXCERPT = re.compile(rf"\s*(?:<p>)?(?:{PATTERNS.protected_excerpt})")
 
 
 def extract_post(html: str | bytes, url: str) -> Post:
-    """The post on a page. `url` is the page's address, against which links are resolved."""
-    if not (address := urls.resolve(url, "")):
-        raise UserError(f"{url!r} is no http or https address")
+    """The post on a page. `url` is the page's URL, against which links are resolved."""
+    if not (resolved := urls.resolve(url, "")):
+        raise UserError(f"{url!r} is no http or https URL")
     try:
         body = html.encode(errors="replace") if isinstance(html, str) else html
-        return post_of_page(Page(address, body))
+        return post_of_page(Page(resolved, body))
     except Refusal as refusal:
         raise UserError(f"cannot read {url}: {refusal.detail}") from None
 

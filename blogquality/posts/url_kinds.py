@@ -91,17 +91,17 @@ def _plain(url: str) -> str:
 
 def page_number(url: str) -> tuple[str, int]:
     """The first page of the listing that this URL is a page of, and its number there."""
-    address, _, query = url.partition("?")
+    base, _, query = url.partition("?")
     parameters, number = [], 1
     for parameter in filter(None, query.split("&")):
         if match := _PAGE_IN_QUERY.fullmatch(parameter):
             number = int(match[1])
         else:
             parameters.append(parameter)
-    origin, path = urls.origin_of(address), urls.path_of(address)
+    origin, path = urls.origin_of(base), urls.path_of(base)
     if match := _PAGE_IN_PATH.search(path):
-        address, number = origin + path[: match.start()], int(match[1])
-    return address + ("?" + "&".join(parameters) if parameters else ""), number
+        base, number = origin + path[: match.start()], int(match[1])
+    return base + ("?" + "&".join(parameters) if parameters else ""), number
 
 
 class UrlClassifier:
@@ -120,15 +120,11 @@ class UrlClassifier:
         self._odd_shapes = {shape for shape, n in odd.items() if n > 1 and 2 * n > len(known)}
         known = [url for url, kind in kinds if not kind and not self._is_standing_page(url)]
         self._known = {urls.identity(url) for url in known}
-        self._all_shapes = [_shape(url) for url in known]
-        self._shapes = set(self._all_shapes)
-
-    @property
-    def has_telling_shape(self) -> bool:
+        shapes = [_shape(url) for url in known]
+        self._shapes = set(shapes)
+        are_most_telling = 2 * sum(map(self._is_telling, shapes)) > len(shapes)
+        self.has_telling_shape = are_most_telling or bool(self._odd_shapes)
         """Whether a URL shows that it is a post's, as `/posts/slug/` does and `/slug/` not."""
-        return 2 * sum(map(self._is_telling, self._all_shapes)) > len(self._all_shapes) or bool(
-            self._odd_shapes
-        )
 
     def has_usual_shape(self, url: str) -> bool:
         """Whether it has a known post's shape, perhaps in another language's folder."""
@@ -158,9 +154,8 @@ class UrlClassifier:
 
     def rules_out(self, url: str) -> bool:
         """Whether it is no post wherever the blog keeps them, which may be outside its folder."""
-        is_above = "?" not in url and self._folder.startswith(
-            urls.decoded_path(url).rstrip("/") + "/"
-        )
+        as_folder = urls.decoded_path(url).rstrip("/") + "/"
+        is_above = "?" not in url and self._folder.startswith(as_folder)
         is_copy = post_key(url) != urls.identity(url)
         is_day = (period := archive_date(url)) and period.day  # a diary's posts have no other name
         is_other = self._plain_kind(url) and not is_day
@@ -183,11 +178,8 @@ class UrlClassifier:
             return UrlKind.TOPIC
         if _PERIOD.search(query):
             return UrlKind.ARCHIVE
-        if (
-            first != url
-            or _OLDER_POSTS.search(query)
-            or urls.identity(url) == urls.identity(self._home_url)
-        ):
+        is_home = urls.identity(url) == urls.identity(self._home_url)
+        if is_home or first != url or _OLDER_POSTS.search(query):
             return UrlKind.PAGINATION
         is_list = ALL_POSTS.search(path) and path.rstrip("/").count("/") <= 2 and not query
         return UrlKind.ARCHIVE if is_list else None

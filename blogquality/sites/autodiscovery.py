@@ -47,6 +47,7 @@ _FEED_FILE = re.compile(
     r"\.xml$|/(?:feeds?|rss2?|atom)(?:\.\w+|/@[^/]+/?|/)?$|^/(?:feed|rss)/[^/]+$", re.I
 )
 _FEED_LABEL = re.compile(r"\W*(?:rss|atom|feed)(?:[\s-](?:feed|2\.0))?\W*", re.I)
+_FEED_SCHEME = re.compile(r"^feed:(?://(?!http)|(?=http))")
 _FEED_HOST = re.compile(rf"(?:feeds?\d?|rss|{PATTERNS.feed_subdomain})\.")
 _FEED_SERVICE = re.compile(PATTERNS.subscription_host)
 _MAX_LINKS = 500
@@ -66,7 +67,7 @@ class FeedRole(IntEnum):
 
 @dataclass(frozen=True)
 class FeedLink:
-    """A candidate for a blog's feed: its address, how it was found and what it seems to hold."""
+    """A candidate for a blog's feed: its URL, how it was found and what it seems to hold."""
 
     url: str
     source: str
@@ -90,10 +91,8 @@ def alternate_feeds(page: Page) -> list[FeedLink]:
     for node in page.css('link[rel~="alternate" i][href][type]')[:_MAX_LINKS]:
         attributes = node.attributes
         kind = (attributes["type"] or "").partition(";")[0].strip().lower()
-        href = (attributes["href"] or "").strip()
-        url = (
-            page.resolve(re.sub(r"^feed:(?://(?!http)|(?=http))", _unfeed, href)) if href else None
-        )
+        href = _FEED_SCHEME.sub(_unfeed, (attributes["href"] or "").strip())
+        url = page.resolve(href) if href else None
         is_certain = bool(_FEED_TYPE.fullmatch(kind))
         if url and (is_certain or (kind in _VAGUE_TYPES and not _NEVER_FEEDS.search(url))):
             found.setdefault(url, (attributes.get("title") or "", is_certain))
@@ -118,12 +117,11 @@ def _unfeed(match: re.Match[str]) -> str:
 
 
 def role_by_url(url: str, folder: str = "/") -> FeedRole:
-    """What a feed seems to hold by its address alone, below the folder of the page naming it."""
+    """What a feed seems to hold by its URL alone, below the folder of the page naming it."""
     target = unquote(url[len(urls.origin_of(url)) :]).removeprefix(folder[:-1])
     if _COMMENTS_URL.search(target):
-        return (
-            FeedRole.POST_COMMENTS if re.search(r"/\d{6,}/comments", target) else FeedRole.COMMENTS
-        )
+        is_of_post = re.search(r"/\d{6,}/comments", target)
+        return FeedRole.POST_COMMENTS if is_of_post else FeedRole.COMMENTS
     return FeedRole.TOPIC if _TOPIC_URL.search(target) else FeedRole.MAIN
 
 
@@ -179,18 +177,24 @@ def main_alternate(page: Page) -> FeedLink | None:
     return next((k for k in links if k.is_certain and k.role <= FeedRole.MAYBE_COMMENTS), None)
 
 
-def has_feed_address(url: str) -> bool:
+def has_main_feed(page: Page, feed_url: str) -> bool:
+    """Whether this is the feed that the page puts forward for its posts."""
+    link = main_alternate(page)
+    return link is not None and urls.identity(link.url) == urls.identity(feed_url)
+
+
+def is_feed_url(url: str) -> bool:
     return bool(_FEED_URL.search(url))
 
 
-def may_be_feed_address(url: str) -> bool:
-    """Like `has_feed_address`, for a URL that a user gave: any XML file but a sitemap counts."""
+def may_be_feed_url(url: str) -> bool:
+    """Like `is_feed_url`, for a URL that a user gave: any XML file but a sitemap counts."""
     is_likely = _FEED_QUERY.search(url) or _FEED_FILE.search(urls.path_of(url))
-    return has_feed_address(url) or bool(is_likely and not _NEVER_FEEDS.search(url))
+    return is_feed_url(url) or bool(is_likely and not _NEVER_FEEDS.search(url))
 
 
 def is_feed_link(link: Link) -> bool:
-    """Whether a visible link seems to lead to a feed, by its address or its text."""
+    """Whether a visible link seems to lead to a feed, by its URL or its text."""
     return bool(_FEED_URL.search(link.url) or _FEED_LABEL.fullmatch(link.label))
 
 

@@ -36,15 +36,15 @@ def name_rank(text: str) -> int | None:
     return next((rank for rank, names in enumerate(_NAMES) if names.fullmatch(name)), None)
 
 
-def address_rank(url: str) -> int | None:
-    """The `name_rank` of the last part of an address. With a query, the path names no page."""
+def url_rank(url: str) -> int | None:
+    """The `name_rank` of the last part of a URL. With a query, the path names no page."""
     if _PAGE_BY_QUERY.search(url):
         return None
     return name_rank(urls.decoded_path(url).rstrip("/").rpartition("/")[2].partition(".")[0])
 
 
 def blog_links(page: Page, *, with_news: bool = False) -> list[str]:
-    """The addresses that may be the blog of the page's owner, the likeliest first."""
+    """The URLs that may be the blog of the page's owner, the likeliest first."""
     by_label: defaultdict[str, set[str]] = defaultdict(set)
     links = page.links[:_MAX_LINKS]
     for link in links:
@@ -56,17 +56,14 @@ def blog_links(page: Page, *, with_news: bool = False) -> list[str]:
         rank = _rank(link, label_rank)
         if rank is not None and (with_news or rank < _NEWS_RANK) and _is_just_below(page, link):
             found.append((rank, link.url))
-    distinct: dict[str, str] = {}
-    for _, url in sorted(found, key=lambda each: each[0]):
-        distinct.setdefault(urls.identity(url), url)
-    distinct.pop(urls.identity(page.url), None)
-    return list(distinct.values())
+    found.sort(key=lambda each: each[0])
+    return list(urls.distinct((url for _, url in found), besides=page.url))
 
 
 def _rank(link: Link, label_rank: int | None) -> int | None:
     """The best rank among the link's label, its path and, on another host, its subdomain."""
     host_rank = None if link.is_internal else name_rank(urls.site_of(link.url).partition(".")[0])
-    ranks = (label_rank, address_rank(link.url), host_rank)
+    ranks = (label_rank, url_rank(link.url), host_rank)
     return min((rank for rank in ranks if rank is not None), default=None)
 
 

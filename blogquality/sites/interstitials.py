@@ -79,7 +79,7 @@ _ACCEPT = re.compile(
 _PHP_ERROR = re.compile(r"^(?:Fatal|Parse) error ?: .{1,2000} on line \d+$", re.M | re.S)
 _CONSENT_WORDS = re.compile(r"cookies|consent|einwilligung|файлы cookie")
 _WARNING_MARKUP = re.compile(PATTERNS.warning_markup.encode())
-_ADDRESSES = {
+_URLS = {
     Interstitial.CONSENT: (
         r"^https?://(?:consent|guce|myprivacy)\."
         r"|/(?:consent|cookie-?(?:wall|consent)|privacy-?(?:gate|wall))/?\?"
@@ -108,20 +108,20 @@ def is_challenge(status: int, body: bytes) -> bool:
 
 
 def may_be_interstitial(body: bytes) -> bool:
-    """A cheap test that spares nearly all of a blog's pages the parsing for the other two."""
-    if _WARNING_MARKUP.search(body):
+    """A cheap test, which spares most pages the parsing that a wall or a meta refresh needs."""
+    if _WARNING_MARKUP.search(body) or _REFRESH_TAG.search(body, 0, _MAX_CHALLENGE_BYTES):
         return True
     if len(body) > _MAX_WALL_BYTES:
         return False
-    if not _OWN_CONTENT.search(body) or _REFRESH_TAG.search(body, 0, _MAX_CHALLENGE_BYTES):
+    if not _OWN_CONTENT.search(body):
         return True
     title = _TITLE.search(body)
     return bool(title and _ANY_HEADING.search(title[1].decode(errors="replace").lower().strip()))
 
 
 def interstitial_at(url: str) -> Interstitial | None:
-    """What lies at the target of a temporary redirect, by its address."""
-    return next((kind for kind, known in _ADDRESSES.items() if re.search(known, url, re.I)), None)
+    """What lies at the target of a temporary redirect, by its URL."""
+    return next((kind for kind, known in _URLS.items() if re.search(known, url, re.I)), None)
 
 
 def interstitial_of(page: Page) -> Interstitial | None:

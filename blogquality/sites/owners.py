@@ -1,4 +1,4 @@
-"""Who stands behind an address: its registered domain, and the folder that a person has there."""
+"""Who stands behind a URL: its registered domain, and the folder that a person has there."""
 
 import re
 from functools import lru_cache
@@ -22,7 +22,7 @@ _BLOG_WORDS = (
     rf"|{PATTERNS.install_folder}|{_LANGUAGE}"
 )
 _BLOG_FOLDER = re.compile(rf"(?:/(?:{_BLOG_WORDS}))*/", re.I)
-# What any site may have in the address of its front page, its blog or its feed.
+# What any site may have in the URL of its front page, its blog or its feed.
 _COMMON_WORD = re.compile(
     rf"{_BLOG_WORDS}|(?:feeds?|rss|atom|rdf|xml|json)\d*|[0-2]|php|html?|aspx?|cgi|axd|index"
     r"|default|all|main|full|latest|recent|entries|comments?|syndication|api|www|site|home"
@@ -61,12 +61,12 @@ def speaks_for_site(blog_url: str) -> bool:
 
 
 def is_personal(url: str) -> bool:
-    """Whether the address plainly is that of one of a site's users, as `/feed/@ada` is."""
+    """Whether the URL plainly is that of one of a site's users, as `/feed/@ada` is."""
     return bool(_PERSONAL.search(url, len(urls.origin_of(url))))
 
 
 def names_in(url: str) -> set[str]:
-    """The words of an address that may say whose it is: `ada` in `/rss/ada.xml` or `/?id=ada`."""
+    """The words of a URL that may say whose it is: `ada` in `/rss/ada.xml` or `/?id=ada`."""
     query = parse_qsl(urls.without_tracking(url).partition("?")[2])
     values = [v for key, v in query if key.lower() not in _FORMAT_PARAMETERS and "/" not in v]
     return set(filter(None, (v.lower() for v in values))) | _names(urls.path_of(url))
@@ -99,6 +99,6 @@ def leaves_owner(asked: str, reached: str) -> bool:
 
 
 def is_sent_to_platform(asked: str, reached: str) -> bool:
-    """Whether what plainly was one user's address redirects to the platform's front page."""
+    """Whether what plainly was one user's URL redirects to the platform's front page."""
     is_users = is_personal(asked) or not have_one_owner(asked, reached)
     return is_users and leaves_owner(asked, reached) and not _names(urls.path_of(reached))

@@ -1,4 +1,4 @@
-"""From links to the addresses worth a visit, within the caps."""
+"""From links to the URLs worth a visit, within the caps."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ _NO_PAGE = re.compile(
 
 @dataclass(slots=True)
 class Lead:
-    """An address that may be a blog, and the link that led to it."""
+    """A URL that may be a blog, and the link that led to it."""
 
     key: str
     """The identity of the blog, if it is known, or else of `url`."""
@@ -59,7 +59,7 @@ class LeadFilter:
     def leads(self, seed: Seed, finding: DiscoveryResult) -> list[Lead]:
         """One for each site or blog that the visit's links lead to, by its strongest link."""
         assert finding.url
-        found: dict[str, Lead] = {}
+        found, depth = dict[str, Lead](), seed.depth + 1
         for citation in sorted(finding.citations, key=lambda each: each.strength, reverse=True):
             if self._hosts.is_platform(citation.url):
                 continue
@@ -67,13 +67,9 @@ class LeadFilter:
             url = _likely_home(citation, finding.url) if known is None else self._blogs.names[known]
             key = urls.identity(url)
             if key not in found:
-                found[key] = Lead(
-                    key, url, citation, finding.url, seed.depth + 1, finding.was_public
-                )
-                found[key].is_known = known is not None or key in self._tried
-            if urls.identity(citation.url) != key and not _NO_PAGE.search(
-                urls.path_of(citation.url)
-            ):
+                lead = found[key] = Lead(key, url, citation, finding.url, depth, finding.was_public)
+                lead.is_known = known is not None or key in self._tried
+            if urls.identity(citation.url) != key and _is_page(citation.url):
                 found[key].deeper = [*found[key].deeper, citation.url][: self._pages_per_site]
         return list(found.values())
 
@@ -99,8 +95,9 @@ class LeadFilter:
 def _likely_home(citation: Citation, source: str) -> str:
     """A blogroll names home pages, and so does a site's link to its own blog. Others name posts."""
     is_own = urls.site_of(citation.url) == urls.site_of(source)
-    if (citation.kind is LinkKind.BLOGROLL or is_own) and not _NO_PAGE.search(
-        urls.path_of(citation.url)
-    ):
-        return citation.url
-    return personal_home(citation.url)
+    is_home = (citation.kind is LinkKind.BLOGROLL or is_own) and _is_page(citation.url)
+    return citation.url if is_home else personal_home(citation.url)
+
+
+def _is_page(url: str) -> bool:
+    return not _NO_PAGE.search(urls.path_of(url))

@@ -14,10 +14,10 @@ _MAX_STEPS = 300
 class RandomWalk:
     """The strategy that walks the links at random, corrected for popularity.
 
-    A plain walk comes to a blog about as often as it is linked to.
-    Here a link's chance is divided by the links to its target that have been seen so far. Unlike
-    Metropolis-Hastings this needs no visit that is then thrown away. Restarts lead to the seeds,
-    so a group that links only to itself holds a walker for a few steps and no longer.
+    A plain walk comes to a blog about as often as it is linked to. Here a link's probability is
+    divided by the links to its target that have been seen so far. Unlike Metropolis-Hastings this
+    needs no visit that is then thrown away. Restarts lead to the seeds, so a group that links only
+    to itself holds a walker for a few steps and no longer.
     """
 
     def __init__(self, random_seed: int, *, is_corrected: bool = True) -> None:
@@ -54,7 +54,7 @@ class RandomWalk:
         return self._open.pop(key)
 
     def _walk(self) -> str | None:
-        """Until it comes to an address that is new."""
+        """Until it comes to a URL that is new."""
         here = self._walkers.popleft() if self._walkers else ""
         for _ in range(_MAX_STEPS):
             links = self._links.get(here)

@@ -15,19 +15,21 @@ from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET, ListingWalk
 from blogquality.crawling.visit.requests import ComponentFailed
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.revisits import RevisitCache
+from blogquality.crawling.visit.route import refusal_for_detour
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.html.assets import page_assets, sheet_assets
+from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.posts import page_kinds
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.sitemaps import sitemap_guesses
-from blogquality.posts.post import Post
+from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.reading import post_of_page
 from blogquality.posts.versions import Version
 from blogquality.storage.harvests import (
@@ -74,7 +76,7 @@ class HarvestVisit(Visit):
         self.outcome.kind, self.outcome.url = "harvest", details["home"]
         self._home_url, self._has_row = details["home"], details["has_row"]
         self._platform = config.platforms.named(details["platform"])
-        self._tasks = [FrontierUrl.from_json(task) for task in details["tasks"]]
+        self._tasks = [FrontierUrl(*task) for task in details["tasks"]]
         self._walk = ListingWalk(self._session, self._home_url, HARVEST_BUDGET)
         self._finder = LeadFinder(self._home_url, self._platform, config.platforms)
         self._finder.learn(details["known_posts"])
@@ -88,7 +90,7 @@ class HarvestVisit(Visit):
             if self._walk.is_closed(task.url):
                 continue
             await requester.allow(_REQUESTS_A_STEP + self._config.redirects)
-            step = Step(task.url, task.kind, StepResult.SAVED)
+            step = Step(task.url, LeadKind(task.kind), StepResult.SAVED)
             try:
                 await self._take(step, task)
                 failures = 0
@@ -110,11 +112,13 @@ class HarvestVisit(Visit):
         return "VISIT_TIMEOUT" in refusal.detail and bool(self.batch.steps)
 
     async def _take(self, step: Step, task: FrontierUrl) -> None:
-        if revisits := self._session.requester.revisits:
-            # A post is asked for again only if a listing says that it has changed.
-            revisits.trusts_validators = not step.kind.is_candidate
+        # A post is asked for again only if a listing says that it has changed.
+        self._session.requester.revisits.trusts_validators = not step.kind.is_candidate
         try:
-            self._add(step, await self._leads_of(step, task))
+            for lead in await self._leads_of(step, task):
+                if lead[:4] not in self._given:
+                    self._given.add(lead[:4])
+                    step.leads.append(lead)
         except Moved as moved:
             self._move(step, moved.url)
         except Refusal:
@@ -171,7 +175,7 @@ class HarvestVisit(Visit):
         return []
 
     def _in_page(self, step: Step, task: FrontierUrl, document: Document) -> list[HarvestLead]:
-        if document.content_type and "html" not in document.content_type.lower():
+        if not document.is_html:
             step.result = StepResult.NO_POST
             return []
         page = self._session.parse_page(document)
@@ -199,23 +203,24 @@ class HarvestVisit(Visit):
         named = self._session.requester.own_sitemaps(page.url)
         for url in named or sitemap_guesses(page, self._platform)[:2]:
             yield HarvestLead(url, LeadKind.SITEMAP)
-        if self.batch.assets:
-            yield from self._finder.about(page)
+        if self.batch.assets and (about := ABOUT.link_from(page)):
+            yield HarvestLead(about, LeadKind.ABOUT)
         yield from self._finder.in_listing(page, LeadKind.HOME)
         yield from self._assets_of(page)
 
     def _in_candidate(
         self, step: Step, task: FrontierUrl, page: Page, at: datetime
     ) -> Iterator[HarvestLead]:
-        if step.url in self._session.detours and not self._finder.may_be_post(page.url):
-            detail = f"redirects for the time being to {page.url}"
-            raise Refusal(Cause.UNREACHABLE, detail, temporary=True)
+        if step.url in self._session.detours and not self._finder.classifier.may_be_post(page.url):
+            raise refusal_for_detour(page.url)
         original = page_kinds.original_of(page) if step.kind is not LeadKind.NAMED else None
-        if original and self._finder.may_be_post(original):
+        if original and self._finder.classifier.may_be_post(original):
             raise Moved(original)
         if page_kinds.says_not_found(page):
             raise Refusal(Cause.NOT_FOUND, "its page says that it was not found")
-        post, title = post_of_page(page), task.from_api.title or task.from_feed.title
+        from_api = ListedPost.from_json(task.url, task.from_api)
+        from_feed = ListedPost.from_json(task.url, task.from_feed)
+        post, title = post_of_page(page), from_api.title or from_feed.title
         if page_kinds.is_listing_in_place_of(title, page, post):
             raise Refusal(Cause.NOT_FOUND, "a list of other posts stands in its place")
         if not _is_post(step.kind, page, post):
@@ -228,15 +233,15 @@ class HarvestVisit(Visit):
             step.detail = page.url
         yield from self._finder.in_post(page)
         yield from self._assets_of(page)
-        entry = Version.of(task.from_feed.over(Post(page.url, blog=self._home_url)))
-        self.posts.append(joined(Version.of(post), entry, task.from_api).post)
-        self.batch.posts.append(SavedPost(page.url, task.from_api.to_json(), {}))
+        entry = Version.of(from_feed.over(Post(page.url, blog=self._home_url)))
+        self.posts.append(joined(Version.of(post), entry, from_api).post)
+        self.batch.posts.append(SavedPost(page.url, from_api.to_json(), {}))
 
     def _move(self, step: Step, target: str) -> None:
         step.result, step.detail = StepResult.MOVED, f"leads to {target}"
         is_on_site = urls.site_of(target) == urls.site_of(self._home_url)
         is_named = step.kind is LeadKind.NAMED and urls.path_of(target) != "/"
-        if is_on_site and (is_named or self._finder.may_be_post(target)):
+        if is_on_site and (is_named or self._finder.classifier.may_be_post(target)):
             step.leads = [HarvestLead(target, step.kind)]
         elif step.kind in (LeadKind.NAMED, LeadKind.LISTED):
             step.result = StepResult.REFUSED
@@ -247,12 +252,6 @@ class HarvestVisit(Visit):
     def _assets(self, found: Iterable[str]) -> list[HarvestLead]:
         is_unwanted = self._config.hosts.is_ad_or_tracker
         return [HarvestLead(url, LeadKind.ASSET) for url in found if not is_unwanted(url)]
-
-    def _add(self, step: Step, leads: Iterable[HarvestLead]) -> None:
-        for lead in leads:
-            if lead[:4] not in self._given:
-                self._given.add(lead[:4])
-                step.leads.append(lead)
 
 
 def _is_post(kind: LeadKind, page: Page, post: Post) -> bool:

@@ -5,10 +5,9 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from blogquality.extract import urls
-from blogquality.posts.post import ListedPost
 from blogquality.storage.harvests import (
     HarvestBatch,
     HarvestLead,
@@ -35,12 +34,12 @@ KINDS = list(LeadKind)
 RANKS = {kind: n for n, kind in enumerate(KINDS)}
 BITS = {source: 1 << n for n, source in enumerate(LeadSource)}
 _CHAINED = (LeadKind.API, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
+LOOKS_LIKE_POST = f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]}"
 _READ_EACH_SWEEP = RANKS[LeadKind.ABOUT]
 # A 403 or a 404 may have been a bad day's. No sweep would come upon a listing's deep page again.
 _MAY_RETURN = (
     f"rank IN ({RANKS[LeadKind.PAGINATION]}, {RANKS[LeadKind.ARCHIVE]}) "
-    f"OR rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]} "
-    f"AND sources <> {BITS[LeadSource.LINK]}"
+    f"OR {LOOKS_LIKE_POST} AND sources <> {BITS[LeadSource.LINK]}"
 )
 _SAID = ("from_api", "from_feed")
 """The columns that hold a ListedPost as JSON."""
@@ -50,24 +49,15 @@ _numbers = count()
 
 
 class FrontierUrl(NamedTuple):
-    """One URL of a frontier, and what the API and the feed have said of it."""
+    """One URL of a frontier, as JSON data."""
 
     url: str
     kind: LeadKind
-    from_api: ListedPost
-    from_feed: ListedPost
-    is_fetched: bool = False
-    detail: str = ""
-
-    def to_json(self) -> list[Any]:
-        """What the batch that fetches it needs to know."""
-        return [self.url, self.kind, self.from_api.to_json(), self.from_feed.to_json()]
-
-    @classmethod
-    def from_json(cls, data: list[Any]) -> Self:
-        url, kind, *said = data
-        from_api, from_feed = (ListedPost.from_json(url, each) for each in said)
-        return cls(url, LeadKind(kind), from_api, from_feed)
+    from_api: dict[str, Any]
+    from_feed: dict[str, Any]
+    """These two are the JSON of a `ListedPost`: what the API and the feed have said of it."""
+    is_fetched: bool
+    detail: str
 
 
 def open_database() -> sqlite3.Connection:
@@ -150,13 +140,13 @@ class Frontier:
         if not (row := self._row(key)):  # the batch that found it is damaged
             self._add(lead := HarvestLead(step.url, step.kind))
             row = self._row(key := self._key_for(lead))
-        self._set(key, row, step.result, tries=row["tries"] + 1, is_fetched=1, detail=step.detail)
-        self._update(f"has_assets = {int(batch.assets)}", "key = ?", key)
+        values = {"tries": row["tries"] + 1, "detail": step.detail, "has_assets": batch.assets}
+        self._set(row, step.result, is_fetched=1, **values)
         self.total = self.total if step.total is None else step.total
         if step.result is StepResult.MOVED:
             self._inherit(row, step.leads[:1], StepResult.MOVED)
         elif step.result is StepResult.POST and step.detail:  # by a temporary redirect
-            self._set(key, self._row(key), StepResult.MOVED)
+            self._set(self._row(key), StepResult.MOVED)
             self._inherit(row, [HarvestLead(step.detail, step.kind)], StepResult.POST)
         elif step.result is StepResult.POST:
             self._absorb_twin(key)
@@ -180,9 +170,9 @@ class Frontier:
 
     def _absorb_twin(self, key: str) -> None:
         if (twin := self._row(twin_of(key))) and twin["state"] == WAITING and not twin["was_post"]:
-            self._set(twin_of(key), twin, StepResult.MOVED)
+            self._set(twin, StepResult.MOVED)
             row = self._row(key)
-            self._set(key, row, row["state"], sources=row["sources"] | twin["sources"])
+            self._set(row, row["state"], sources=row["sources"] | twin["sources"])
 
     def _score(self, step: Step, row: sqlite3.Row, *, is_fruitful: bool) -> None:
         if step.result is not StepResult.FAILED:
@@ -210,31 +200,28 @@ class Frontier:
         """What the listings say of a URL holds for the one that it leads to."""
         for lead in leads:
             self._add(lead)
-            key = self._key_for(lead)
-            target = self._row(key)
+            target = self._row(self._key_for(lead))
             said = {column: target[column] or row[column] for column in _SAID}
             state = result if result is StepResult.POST else target["state"]
             if state == StepResult.MOVED and row["is_fetched"]:  # the redirect has turned round
                 state = WAITING if target["tries"] < 2 else state
             sources = row["sources"] | target["sources"]
-            self._set(key, target, state, sources=sources, **said)
+            self._set(target, state, sources=sources, **said)
 
     def _add(self, lead: HarvestLead, barren: int = 0) -> str | None:
         """Returns "post" for a new URL that looks like a post, "source" for any other that this
         source had not listed yet, and else None."""
         key, rank, bit = self._key_for(lead), RANKS[lead.kind], BITS[lead.source]
         if is_new := not (row := self._row(key)):
-            self._execute(
-                "INSERT INTO urls (blog, key, url, rank, state) VALUES (?, ?, ?, ?, ?)",
-                *(key, lead.url, rank, WAITING),
-            )
+            sql = "INSERT INTO urls (blog, key, url, rank, state) VALUES (?, ?, ?, ?, ?)"
+            self._execute(sql, key, lead.url, rank, WAITING)
             row = self._row(key)
-        versions, said = json.loads(row["versions"]), {}
+        versions, values = json.loads(row["versions"]), dict[str, object](barren=barren)
         was, state = versions.get(lead.source), row["state"]
         if lead.version:
             versions[lead.source] = lead.version
         if lead.post and (fields := lead.post.to_json()):
-            said[f"from_{lead.source}"] = json.dumps(fields)
+            values[f"from_{lead.source}"] = json.dumps(fields)
         if lead.kind.is_candidate:
             has_changed = bool(was and lead.version and was != lead.version)
             is_vouched = rank < row["rank"] and rank <= RANKS[LeadKind.LISTED] and state != "post"
@@ -242,16 +229,8 @@ class Frontier:
                 state = WAITING
         elif state == EARLIER and not (was and was == lead.version):
             state = WAITING
-        self._set(
-            key,
-            row,
-            state,
-            rank=min(rank, row["rank"]),
-            sources=row["sources"] | bit,
-            versions=json.dumps(versions),
-            barren=barren,
-            **said,
-        )
+        values |= {"rank": min(rank, row["rank"]), "sources": row["sources"] | bit}
+        self._set(row, state, versions=json.dumps(versions), **values)
         if is_new and rank <= RANKS[LeadKind.POSSIBLE]:
             return "post"
         return None if row["sources"] & bit else "source"
@@ -259,9 +238,9 @@ class Frontier:
     def select(self, condition: str, limit: int = -1, order: str = "rank") -> Iterator[FrontierUrl]:
         sql = f"SELECT * FROM urls WHERE blog = ? AND {condition} ORDER BY {order}, rowid"
         for row in self._execute(f"{sql} LIMIT {limit}"):
-            said = (json.loads(row[column] or "{}") for column in _SAID)
-            found = FrontierUrl.from_json([row["url"], KINDS[row["rank"]], *said])
-            yield found._replace(is_fetched=bool(row["is_fetched"]), detail=row["detail"])
+            from_api, from_feed = (json.loads(row[column] or "{}") for column in _SAID)
+            kind, is_fetched = KINDS[row["rank"]], bool(row["is_fetched"])
+            yield FrontierUrl(row["url"], kind, from_api, from_feed, is_fetched, row["detail"])
 
     def waiting(self, kind: LeadKind, limit: int) -> list[FrontierUrl]:
         """The oldest months come first, since a listing that is cut short lacks those."""
@@ -275,22 +254,18 @@ class Frontier:
     def _row(self, key: str) -> Any:
         return self._execute("SELECT * FROM urls WHERE blog = ? AND key = ?", key).fetchone()
 
-    def _set(self, key: str, row: sqlite3.Row, state: str, **values: object) -> None:
+    def _set(self, row: sqlite3.Row, state: str, **values: object) -> None:
         self.posts += (state == StepResult.POST) - (row["state"] == StepResult.POST)
         if state in (StepResult.POST, StepResult.MOVED):
             values["was_post"] = state == StepResult.POST
         changed = {k: v for k, v in {"state": str(state), **values}.items() if row[k] != v}
         if changed:
             columns = ", ".join(f"{name} = ?{n}" for n, name in enumerate(changed, 3))
-            self._execute(
-                f"UPDATE urls SET {columns} WHERE blog = ?1 AND key = ?2",
-                key,
-                *changed.values(),
-            )
+            sql = f"UPDATE urls SET {columns} WHERE blog = ?1 AND key = ?2"
+            self._execute(sql, row["key"], *changed.values())
 
-    def _update(self, change: str, condition: str, *parameters: object) -> int:
-        sql = f"UPDATE urls SET {change} WHERE blog = ? AND {condition}"
-        return self._execute(sql, *parameters).rowcount
+    def _update(self, change: str, condition: str) -> int:
+        return self._execute(f"UPDATE urls SET {change} WHERE blog = ? AND {condition}").rowcount
 
     def _execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         with as_os_error("the harvest's URLs"):

@@ -1,6 +1,5 @@
 """The harvests of a collection's blogs, as the sources of a run take them up."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,6 @@ from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Collection
-from blogquality.storage.outcome import Outcome
 
 if TYPE_CHECKING:
     from blogquality.storage.index.store import Index
@@ -29,10 +27,8 @@ class HarvestPlanner:
         self._resources.close()
 
     def plan(self, commit: Commit, options: HarvestOptions) -> HarvestPlan:
-        return HarvestPlan(self._database, commit, self._batches(commit), options)
-
-    def _batches(self, commit: Commit) -> Iterator[Outcome]:
-        return (place.load() for place in self._collection.commits.batches_of(home_of(commit)))
+        batches = (place.load() for place in self._collection.commits.batches_of(home_of(commit)))
+        return HarvestPlan(self._database, commit, batches, options)
 
     def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
         if not (batch := plan.next_batch()):
@@ -46,7 +42,7 @@ class HarvestPlanner:
             "max_posts": plan.max_posts,
             "is_brief": plan.is_brief,
             "known_posts": plan.known_posts(),
-            "tasks": [task.to_json() for task in batch],
+            "tasks": batch,
             "captures": self._captures([k.url for k in batch if k.is_fetched and plan.has_past]),
         }
         return VisitSpec(plan.commit.seed, "harvest", details)

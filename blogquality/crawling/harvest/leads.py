@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from blogquality.extract import urls
-from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
 from blogquality.platforms.base import Platform
@@ -52,7 +51,7 @@ class LeadFinder:
     def learn(self, posts: Iterable[str]) -> None:
         """Take note of URLs that are surely posts."""
         known = self.known_posts = list(dict.fromkeys([*posts, *self.known_posts]))[:_KNOWN_POSTS]
-        self._classifier = UrlClassifier(self._home_url, known, self._platform)
+        self.classifier = UrlClassifier(self._home_url, known, self._platform)
         self._depths = set(map(_depth, known))
 
     def in_sitemap(self, sitemap: SitemapPage) -> Iterator[HarvestLead]:
@@ -88,21 +87,14 @@ class LeadFinder:
             if link.is_internal and (lead := self._lead(link.url, LeadSource.LINK)):
                 yield lead
 
-    def about(self, home: Page) -> Iterator[HarvestLead]:
-        if url := ABOUT.link_from(home):
-            yield HarvestLead(url, LeadKind.ABOUT)
-
-    def may_be_post(self, url: str) -> bool:
-        return self._classifier.may_be_post(url)
-
     def _lead(self, url: str, source: LeadSource, *, is_listed: bool = False) -> HarvestLead | None:
         url = post_url(url)
         if _is_runaway(url) or (not is_listed and _MISJOINED.search(urls.path_of(url))):
             return None
-        match self._classifier.kind_of(url):
+        match self.classifier.kind_of(url):
             case UrlKind.POST:
                 return HarvestLead(url, LeadKind.LISTED if is_listed else LeadKind.LIKELY, source)
-            case UrlKind.POSSIBLE if self._classifier.has_telling_shape:
+            case UrlKind.POSSIBLE if self.classifier.has_telling_shape:
                 return HarvestLead(url, LeadKind.UNUSUAL, source)
             case UrlKind.POSSIBLE if is_listed:
                 return HarvestLead(url, LeadKind.LISTED, source)

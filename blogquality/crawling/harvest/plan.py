@@ -7,6 +7,7 @@ from datetime import datetime
 
 from blogquality.crawling.harvest.frontier import (
     BITS,
+    LOOKS_LIKE_POST,
     RANKS,
     WAITING,
     Frontier,
@@ -87,10 +88,8 @@ class HarvestPlan:
         """Why this run has given the blog up."""
         self._failures = 0
         self._starts = [HarvestLead(standing.redirected_from or self.home_url, LeadKind.HOME)]
-        if (
-            isinstance(feed := row.get("feed_url"), str)
-            and row.get("feed_status") != "private_address"
-        ):
+        feed = row.get("feed_url")
+        if isinstance(feed, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS:
             self._starts.append(HarvestLead(feed, LeadKind.FEED))
         for outcome in batches:
             self._fold(outcome)
@@ -99,17 +98,16 @@ class HarvestPlan:
         self.assets = self.assets if options.assets is None else options.assets
 
     def _fold(self, outcome: Outcome) -> None:
-        assert outcome.harvest
-        if outcome.harvest.sweep != self.frontier.sweep:
-            self.frontier.begin_sweep(
-                outcome.harvest.sweep, self._starts, is_brief=outcome.harvest.is_brief
-            )
-        if any(step.kind in _STARTS for step in outcome.harvest.steps):
+        batch = outcome.harvest
+        assert batch
+        if batch.sweep != self.frontier.sweep:
+            self.frontier.begin_sweep(batch.sweep, self._starts, is_brief=batch.is_brief)
+        if any(step.kind in _STARTS for step in batch.steps):
             self.swept_at = outcome.at
-            self.read_through_at = self.read_through_at if outcome.harvest.is_brief else outcome.at
-        self.frontier.add(outcome.harvest)
-        self.assets = outcome.harvest.assets
-        self.max_posts = outcome.harvest.max_posts if self._is_upkeep else self.max_posts
+            self.read_through_at = self.read_through_at if batch.is_brief else outcome.at
+        self.frontier.add(batch)
+        self.assets = batch.assets
+        self.max_posts = batch.max_posts if self._is_upkeep else self.max_posts
 
     @property
     def is_unfinished(self) -> bool:
@@ -120,10 +118,8 @@ class HarvestPlan:
     def known_post_count(self) -> int:
         """The posts that are saved, and those that wait or that an API counts, up to the cap."""
         frontier = self.frontier
-        ranks = f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]}"
-        known = frontier.total or frontier.posts + frontier.count(
-            f"state = '{WAITING}' AND {ranks}"
-        )
+        is_waiting = f"state = '{WAITING}' AND {LOOKS_LIKE_POST}"
+        known = frontier.total or frontier.posts + frontier.count(is_waiting)
         return max(frontier.posts, min(known, self.max_posts or known))
 
     def begin(self) -> None:

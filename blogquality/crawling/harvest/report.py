@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING
+from blogquality.crawling.harvest.frontier import BITS, LOOKS_LIKE_POST, RANKS, WAITING
 from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.storage.harvests import LeadKind, LeadSource
 from blogquality.utils.messages import counted
@@ -19,11 +19,11 @@ _NAMES = {
 }
 # A broken link in a post's text is no lost post.
 _IS_POST = (
-    f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]} "
-    f"AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} "
+    f"{LOOKS_LIKE_POST} AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} "
     f"AND sources <> {BITS[LeadSource.LINK]})"
 )
 _HAS_FAILED = "state IN ('failed', 'refused')"
+_IS_LEFT = f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
 _FAILED_LISTING = f"state = 'failed' AND rank <= {RANKS[LeadKind.ARCHIVE]}"
 # A part that a listing names and withholds. A sitemap that was only guessed at is none.
@@ -89,7 +89,7 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     frontier = plan.frontier
     if plan.stopped_by:
         return "unfinished", f"stopped for now: {plan.stopped_by}"
-    if plan.is_capped and _has_more(plan):
+    if plan.is_capped and frontier.count(_IS_LEFT):
         return "unfinished", f"stopped at {counted(frontier.posts, 'post')} ({option('max_posts')})"
     if plan.is_unfinished:
         return "unfinished", "the run was stopped"
@@ -114,7 +114,3 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     if names:
         return "likely", f"only its {names[0]} can tell"
     return "unsure", "nothing lists all its posts"
-
-
-def _has_more(plan: HarvestPlan) -> bool:
-    return bool(plan.frontier.count(f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
@@ -20,12 +19,6 @@ _AT_ONCE = 64
 _LAST_NEWS = """
 SELECT seed, max(visited_at) AS at FROM outcomes WHERE new_posts + edited_posts > 0 GROUP BY seed
 """
-
-
-class _SweepState(NamedTuple):
-    swept_at: datetime
-    read_through_at: datetime
-    is_unfinished: bool
 
 
 class HarvestUpkeep:
@@ -74,19 +67,22 @@ class HarvestUpkeep:
         self._index.update_captures()
         news = {row["seed"]: row["at"].replace(tzinfo=UTC) for row in self._index.rows(_LAST_NEWS)}
         for commit in commits:
-            state, at = self._state_of(commit), news.get(commit.seed.text)
-            is_old = self._now - state.read_through_at > _READ_THROUGH
-            if is_old or state.is_unfinished or (at and at > state.swept_at):
+            swept_at, read_through_at, is_unfinished = self._last_sweep(commit)
+            needs_full_sweep = is_unfinished or self._now - read_through_at > _READ_THROUGH
+            if needs_full_sweep or news.get(commit.seed.text, swept_at) > swept_at:
                 plan = self._plan(commit)
-                plan.is_brief = not (is_old or state.is_unfinished)
+                plan.is_brief = not needs_full_sweep
                 plan.begin()
                 yield plan
 
     def _plan(self, commit: Commit) -> HarvestPlan:
         return self._harvests.plan(commit, HarvestOptions(is_upkeep=True))
 
-    def _state_of(self, commit: Commit) -> _SweepState:
-        """A plan is folded from all of a blog's batches, so this is kept until it has another."""
+    def _last_sweep(self, commit: Commit) -> tuple[datetime, datetime, bool]:
+        """When the last sweep began, when the last full one did, and whether it is unfinished.
+
+        A plan is folded from all of a blog's batches, so this is kept until the blog has another.
+        """
         batches = self._collection.commits.batches_of(commit.url)
         stamp = f"{commit.id} {len(batches)} {batches[-1].at}"
         name = xxh3_64_hexdigest(commit.seed.text.encode(errors="replace"))
@@ -96,6 +92,4 @@ class HarvestUpkeep:
             times = (str(at or commit.at) for at in (plan.swept_at, plan.read_through_at))
             memos.keep(path, stamp, kept := [*times, plan.is_unfinished])
             plan.frontier.close()
-        return _SweepState(
-            datetime.fromisoformat(kept[0]), datetime.fromisoformat(kept[1]), kept[2]
-        )
+        return datetime.fromisoformat(kept[0]), datetime.fromisoformat(kept[1]), kept[2]

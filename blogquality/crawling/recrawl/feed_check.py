@@ -12,7 +12,7 @@ from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.posts.entries import entry_address, newest_first, post_times
+from blogquality.posts.entries import entry_request_url, newest_first, post_times
 from blogquality.posts.listings.feeds import older_page_url
 from blogquality.posts.marks import EntryMark, marks_of
 from blogquality.storage.capture import Capture
@@ -123,7 +123,7 @@ class FeedCheck:
         outcome.importance = max(outcome.importance or 0, importance)
         changed: list[Entry] = [*news.new, *news.edited, *news.resurfaced]
         outcome.is_stale |= bool(changed) or news.has_new_comments
-        links = filter(None, (entry_address(k, feed, self._past.url) for k in changed))
+        links = filter(None, (entry_request_url(k, feed, self._past.url) for k in changed))
         outcome.pending = list(dict.fromkeys([*links, *outcome.pending]))[:_MAX_PENDING]
         if news.new and (old := await self._parse(self._last, feed.size)):
             outcome.alerts += changed_writing(newest_first(old, outcome.at), news.new)

@@ -58,11 +58,11 @@ class VisitHistory:
         row, marked = standing.features or {}, self._last_marked()
         answered = [visit for visit in self.visits if not _had_trouble(visit)] or self.visits
         has_ads = row.get("commerce_has_ads")
-        worked, failed = _addresses(standing)
+        worked, failed = _sampled_urls(standing)
         is_compared = marked is None or marked is last or last["importance"] is not None
         return BlogState(
             url=self.commit.url or "",
-            home_address=standing.redirected_from or self.commit.url or "",
+            request_url=standing.redirected_from or self.commit.url or "",
             first_visit=days(self.visits[0]["visited_at"]),
             measured_at=days(self.commit.at),
             is_partial=standing.is_partial,
@@ -133,8 +133,8 @@ def _had_trouble(visit: VisitRow) -> bool:
     return visit["is_partial"] or visit["reason"] not in (None, *_SETTLED_REASONS)
 
 
-def _addresses(standing: Outcome) -> tuple[list[str], list[str]]:
-    """The sampled addresses that answered the visit that gave the row, and those that did not."""
+def _sampled_urls(standing: Outcome) -> tuple[list[str], list[str]]:
+    """The sampled URLs that answered the visit that gave the row, and those that did not."""
     last = {fetch["url"]: fetch for fetch in standing.fetches if fetch["role"] in SAMPLE_ROLES}
     is_good = {u: k.get("status") in _GOOD and "failure" not in k for u, k in last.items()}
     return [u for u in last if is_good[u]], [u for u in last if not is_good[u]]

@@ -1,4 +1,4 @@
-"""Ask the index for the last capture of each address that a recrawl may fetch."""
+"""Ask the index for the last capture of each URL that a recrawl may fetch."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,9 +23,9 @@ QUALIFY row_number() OVER (PARTITION BY url ORDER BY captured_at DESC, id DESC) 
 _OF_SITES = "site IN (FROM unnest(?)) AND coalesce(role, '') NOT IN ('harvested page', 'listing')"
 
 
-def captures_at(index: Index, addresses: Sequence[str]) -> list[dict[str, Any]]:
-    """The rows of a `RevisitCache` for these addresses, as JSON data."""
-    rows = index.rows(_LAST.format("url IN (FROM unnest(?))"), [addresses])
+def captures_at(index: Index, wanted: Sequence[str]) -> list[dict[str, Any]]:
+    """The rows of a `RevisitCache` for these URLs, as JSON data."""
+    rows = index.rows(_LAST.format("url IN (FROM unnest(?))"), [wanted])
     return [_as_json(row) for row in rows]
 
 

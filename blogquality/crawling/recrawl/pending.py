@@ -15,8 +15,7 @@ async def archive_pending(session: Session, outcome: Outcome, past: BlogState) -
     A page that is missing gets one more visit, since a feed may be published before its pages.
     """
     failures = 0
-    if session.requester.revisits:
-        session.requester.revisits.trusts_validators = False
+    session.requester.revisits.trusts_validators = False
     for url in outcome.pending[:_POSTS_AT_ONCE]:
         await session.requester.allow(2)
         is_in_doubt = outcome.is_partial or url not in past.pending

@@ -19,6 +19,7 @@ from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.responses import PERMANENT_REDIRECTS, Document, says_stop
 from blogquality.crawling.visit.revisits import RevisitCache
+from blogquality.crawling.visit.route import refusal_for_detour
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -58,7 +59,7 @@ class Recrawl(Visit):
         outcome.kind, outcome.url = "check", past.url
         outcome.pending, outcome.importance = list(past.pending), 0
         outcome.is_stale = past.is_stale or days(outcome.at) - past.measured_at > _REMEASURE_DAYS
-        self._folder, self._last_home = folder, past.home_address
+        self._folder, self._last_home = folder, past.request_url
         self._has_long_failed = has_lasted(past.troubles, days(outcome.at))
         self._has_long_been_partial = has_lasted(past.partials, days(outcome.at))
         self._revisits = requester.revisits = RevisitCache(folder, spec.details["captures"])
@@ -100,7 +101,8 @@ class Recrawl(Visit):
             return
         try:
             document = await self._session.get(url, "feed")
-            outcome.is_stale |= document.url != url and self._has_moved(url)
+            has_moved = not self._session.statuses_of(url).isdisjoint(PERMANENT_REDIRECTS)
+            outcome.is_stale |= has_moved and document.url != url
             if not (self._past.is_settled and self._past.has_feed and self._is_unchanged(document)):
                 await self._feed_check.compare(await self._session.feed(document))
             self._feed = document
@@ -126,14 +128,9 @@ class Recrawl(Visit):
         feed = self._feed
         return bool(feed and any(k.url == feed.url and k.is_not_modified for k in self.fetches))
 
-    def _has_moved(self, url: str) -> bool:
-        """Whether the address has answered with a permanent redirect."""
-        answers = (k.response for k in self.fetches if k.url == url and k.response)
-        return any(answer.status in PERMANENT_REDIRECTS for answer in answers)
-
     def _needs_home(self) -> bool:
         """The home page is spared for a week if the feed alone took all of the usual requests."""
-        url, requester = self._past.home_address, self._session.requester
+        url, requester = self._past.request_url, self._session.requester
         if self._feed is None:
             return True
         has_robots = any(urls.origin_of(fetch.url) == urls.origin_of(url) for fetch in self.fetches)
@@ -153,7 +150,7 @@ class Recrawl(Visit):
         """Whether what answers there may be measured as this blog."""
         outcome, past = self.outcome, self._past
         try:
-            document = await self._session.get(past.home_address, "home")
+            document = await self._session.get(past.request_url, "home")
         except Refusal as refusal:
             if refusal.cause is not Cause.REQUEST_LIMIT:
                 raise
@@ -168,23 +165,16 @@ class Recrawl(Visit):
             outcome.is_stale, outcome.is_partial, outcome.pending = False, False, []
             return False
         is_elsewhere = urls.identity(page.url) != urls.identity(past.url)
-        if (
-            is_elsewhere
-            and past.home_address in self._session.detours
-            and not self._has_long_failed
-        ):
-            return self._wait_out_detour(page.url)
+        is_on_detour = is_elsewhere and past.request_url in self._session.detours
+        if is_on_detour and not self._has_long_failed:
+            if self._feed is None:
+                raise refusal_for_detour(page.url)
+            outcome.is_partial = True
+            return False
         outcome.is_stale |= is_elsewhere and page.url != self._revisits.final(past.url)
         outcome.is_stale |= past.health == "parked"
         await self._compare_home(page)
         return True
-
-    def _wait_out_detour(self, target: str) -> bool:
-        if self._feed is None:
-            detail = f"redirects for the time being to {target}"
-            raise Refusal(Cause.UNREACHABLE, detail, temporary=True)
-        self.outcome.is_partial = True
-        return False
 
     async def _compare_home(self, page: Page) -> None:
         outcome, last = self.outcome, self._revisits.last(self._revisits.final(self._past.url))

@@ -12,8 +12,8 @@ class BlogState:
     """A blog's past, as JSON data. Times are in days."""
 
     url: str
-    home_address: str
-    """What to ask for: the URL, or an address that redirects there for the time being."""
+    request_url: str
+    """What to ask for: `url`, or a URL that redirects there for the time being."""
     first_visit: float
     measured_at: float
     is_partial: bool

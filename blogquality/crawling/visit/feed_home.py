@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, may_pass, sent_away
+from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, sent_away
 from blogquality.crawling.visit.feeds import Feeds, comments_url, fetch_feed, find_feeds
+from blogquality.crawling.visit.responses import may_pass
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -117,7 +118,7 @@ class HomeSearch:
         return any(other and urls.identity(other) != urls.identity(url) for other in others)
 
     def _is_named(self, url: str) -> bool:
-        """Whether the feed names this living page, perhaps by an address that redirects to it."""
+        """Whether the feed names this living page, perhaps by a URL that redirects to it."""
         page, named = self._unlinked[url].page, self._named
         if named is None or parking_signs(page, self._session.config.hosts):
             return False

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from blogquality.crawling.visit.responses import may_pass
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.feeds.feed import Feed
@@ -39,7 +40,7 @@ class Feeds:
 
 
 async def find_feeds(session: Session, page: Page, *, may_guess: bool = True) -> Feeds:
-    """Addresses and titles only order the candidates: what a feed holds decides."""
+    """URLs and titles only order the candidates: what a feed holds decides."""
     alternates = by_preference(page, alternate_feeds(page))
     feeds = Feeds(comments_url=comments_url(page))
     named = [link for link in alternates if link.role <= FeedRole.MAYBE_COMMENTS]
@@ -82,8 +83,7 @@ async def fetch_feed(session: Session, link: FeedLink) -> tuple[FeedLink, Feed]:
         try:
             return replace(link, url=url), await session.feed(await session.get(url, "feed"))
         except Refusal as refusal:
-            is_passing = refusal.temporary and refusal.cause is not Cause.NOT_ARCHIVED
-            if is_passing or refusal.cause in (*_GO_AWAY, Cause.ROBOTS):
+            if may_pass(refusal) or refusal.cause in (*_GO_AWAY, Cause.ROBOTS):
                 raise
             failures.append(refusal.copy())
     # A site that is itself local may really have its feed on `localhost`. For a public
@@ -104,9 +104,8 @@ async def _is_settled_by(link: FeedLink, session: Session, feeds: Feeds) -> bool
         if link.is_certain and feeds.link is None:
             feeds.link, feeds.failure = link, refusal.copy()
         return refusal.cause in _GO_AWAY and (link.is_certain or refusal.temporary)
-    if feed.holds_comments or (
-        link.role is not FeedRole.MAIN and link.role is not FeedRole.TOPIC and not feed.entries
-    ):
+    may_be_comments = link.role not in (FeedRole.MAIN, FeedRole.TOPIC)
+    if feed.holds_comments or (may_be_comments and not feed.entries):
         if feeds.comments is None and link.role is not FeedRole.POST_COMMENTS:
             feeds.comments_url, feeds.comments = link.url, feed
         return False

@@ -42,7 +42,7 @@ def too_large(limit: int, settings: str) -> Refusal:
 
 @dataclass(frozen=True)
 class FetchRequest:
-    """One address that a visit wants. The visit follows redirects itself."""
+    """One URL that a visit wants. The visit follows redirects itself."""
 
     url: str
     role: str
@@ -53,7 +53,7 @@ class FetchRequest:
     attempts: int = 1
     """The requests that the visit has left, should a middleware try again."""
     archived: Capture | None = None
-    """The archive's last response for the address. An unchanged one is stored as a revisit."""
+    """The archive's last response for the URL. An unchanged one is stored as a revisit."""
     conditions: Mapping[str, str] = field(default_factory=dict)
     """The headers that ask for a 304 if that response is still current."""
     wants_feed: bool = False

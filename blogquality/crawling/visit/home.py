@@ -6,7 +6,6 @@ from blogquality.crawling.visit.candidates import (
     Home,
     about,
     fetch_candidate,
-    may_pass,
     read_candidate,
     sent_away,
 )
@@ -14,7 +13,7 @@ from blogquality.crawling.visit.feed_home import HomeSearch
 from blogquality.crawling.visit.feeds import find_feeds
 from blogquality.crawling.visit.moved_feed import homes_of_dead_feed, is_gone
 from blogquality.crawling.visit.posts_page import is_posts_page, posts_page
-from blogquality.crawling.visit.responses import Document
+from blogquality.crawling.visit.responses import Document, may_pass
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -24,7 +23,12 @@ from blogquality.extract.feeds.reader import looks_like_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.posts.entries import is_post_of, listed_posts
-from blogquality.sites.autodiscovery import FeedLink, main_alternate, may_be_feed_address
+from blogquality.sites.autodiscovery import (
+    FeedLink,
+    has_main_feed,
+    main_alternate,
+    may_be_feed_url,
+)
 from blogquality.sites.blog_links import blog_links
 from blogquality.sites.owners import (
     have_one_owner,
@@ -49,15 +53,11 @@ class AlreadyKnown(Exception):
         self.url = url
 
 
-async def find_home(
-    session: Session, seed: Seed, is_known: Callable[[str], bool], last_home: str | None = None
-) -> Home:
-    """`last_home` is where the seed has led before. It counts if the seed now leads nowhere."""
-    return await _SeedSearch(session, seed, is_known, last_home).run()
+class SeedSearch:
+    """The search for one seed's blog.
 
-
-class _SeedSearch:
-    """The search for one seed's blog."""
+    `last_home` is where the seed has led before. It counts if the seed now leads nowhere.
+    """
 
     def __init__(
         self, session: Session, seed: Seed, is_known: Callable[[str], bool], last_home: str | None
@@ -77,7 +77,7 @@ class _SeedSearch:
 
     async def _from_url(self) -> Home:
         url = self._seed.url
-        is_feed = bool(url and (self._seed.feed_url or may_be_feed_address(url)))
+        is_feed = bool(url and (self._seed.feed_url or may_be_feed_url(url)))
         try:
             document = await self._open()
         except Refusal as refusal:
@@ -88,7 +88,7 @@ class _SeedSearch:
                 return home
             raise
         if url and is_feed and await self._stands_in_for_feed(url, document):
-            landing = None if may_be_feed_address(document.url) else document.url
+            landing = None if may_be_feed_url(document.url) else document.url
             if home := await self._after_move(url, landing):
                 return home
             raise not_a_feed(url) if landing is None else sent_away(self._session, url, landing)
@@ -224,8 +224,8 @@ class _SeedSearch:
             raise max(site, failure, key=may_pass)
         is_unknown = why.cause is Cause.NOT_ARCHIVED
         if is_personal(feed_url) and lies_above(site.url, feed_url) and not is_unknown:
-            own = main_alternate((await read_candidate(self._session, site)).page)
-            if own is None or urls.identity(own.url) != urls.identity(feed_url):
+            home = await read_candidate(self._session, site)
+            if not has_main_feed(home.page, feed_url):
                 raise failure
         try:
             return await self._from_document(site)
@@ -271,7 +271,7 @@ class _SeedSearch:
     async def _from_page(self, found: Home) -> Home:
         page, feed, link = found.page, found.feeds.main, found.feeds.link
         site = self._session.config.platforms.structure_of(page)
-        # Nobody chose a discovered address as a home page, so its feed has the last word.
+        # Nobody chose a discovered URL as a home page, so its feed has the last word.
         is_in_doubt = (
             self._seed.depth
             and urls.identity(page.url) != urls.site_of(page.url)

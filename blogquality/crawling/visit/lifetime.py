@@ -4,7 +4,6 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from inspect import isawaitable
-from typing import Self
 
 from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.listing_walk import COUNT_BUDGET, ListingWalk
@@ -20,7 +19,7 @@ from blogquality.posts.listings.pagination import HtmlListingPage
 from blogquality.posts.listings.sitemaps import SitemapPage, sitemap_guesses, sitemap_kind
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import post_of_page
-from blogquality.sites.autodiscovery import has_feed_address
+from blogquality.sites.autodiscovery import is_feed_url
 
 _ROLE = "lifetime"
 _SITEMAP_PARTS = 2
@@ -29,7 +28,10 @@ _UNCOUNTED_API_PAGES = 3
 
 
 class LifetimeLook:
-    """Asks a blog's listings in turn, the surest and cheapest first, until one has a good count."""
+    """Asks a blog's listings in turn, the surest and cheapest first, until one has a good count.
+
+    It reads the home page when it is made, while that page's tree is at hand.
+    """
 
     def __init__(self, session: Session, home: Home) -> None:
         page, feed, platforms = home.page, home.feeds.main, session.config.platforms
@@ -40,15 +42,10 @@ class LifetimeLook:
         self._clues = HomeClues(page, feed, home.at, self._counter)
         self._api = api_of(page, self._platform, platforms, is_for_count=True)
         named = session.requester.own_sitemaps(page.url)
-        named = [url for url in named if sitemap_kind(url) != "other" and not has_feed_address(url)]
+        named = [url for url in named if sitemap_kind(url) != "other" and not is_feed_url(url)]
         self._sitemaps = list(dict.fromkeys(named)) or sitemap_guesses(page, self._platform)[:1]
         self._oldest_post: str | None = None
         page.release_tree()
-
-    @classmethod
-    async def at(cls, session: Session, home: Home) -> Self:
-        """Reads the home page at once, while its tree is at hand."""
-        return await session.compute(lambda: cls(session, home), home.page.size)
 
     @property
     def is_unwelcome(self) -> bool:

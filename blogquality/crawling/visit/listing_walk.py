@@ -12,7 +12,6 @@ from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import ApiReply, PostsApi
 from blogquality.posts.listings.apis import read_api
@@ -51,6 +50,7 @@ class ListingWalk:
 
     def __init__(self, session: Session, home_url: str, budget: WalkBudget) -> None:
         self._session, self._home_url, self._budget = session, home_url, budget
+        self._platforms = session.config.platforms
         self._documents_left = budget.documents
         self._closed_sites: set[str] = set()
 
@@ -74,8 +74,7 @@ class ListingWalk:
 
     async def feed(self, url: str, role: str) -> FeedPage:
         def read(document: Document) -> FeedPage:
-            feed = parse_feed(document.url, document.body(), document.content_type, document.at)
-            return read_feed(feed, self._home_url, document.at, self._session.config.platforms)
+            return read_feed(document.as_feed(), self._home_url, document.at, self._platforms)
 
         return await self.document(url, role, read)
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import AsyncIterator
 
-from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, may_pass
+from blogquality.crawling.visit.candidates import Home, about, fetch_candidate
 from blogquality.crawling.visit.feeds import find_feeds
+from blogquality.crawling.visit.responses import may_pass
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.html.page import Page
 from blogquality.platforms.recognition import PATTERNS
 from blogquality.posts.page_kinds import says_not_found
-from blogquality.sites.autodiscovery import main_alternate, page_of_feed
+from blogquality.sites.autodiscovery import has_main_feed, page_of_feed
 from blogquality.sites.owners import is_personal, leaves_owner, names_in
 
 _FEED_PARTS = re.compile(r"/(?:feeds?|rss2?|atom)(?=/|$)|\.(?:rss|atom|rdf|xml)$", re.I)
@@ -49,7 +49,7 @@ async def homes_of_dead_feed(
         page = home.page
         if says_not_found(page) or leaves_owner(url, page.url):
             continue
-        is_linked = _links_to(page, feed_url)
+        is_linked = has_main_feed(page, feed_url)
         if is_linked or not names or _has_name(page.url, names, feed_url):
             home.feeds = await find_feeds(session, page)
             if is_linked or not names or _has_own_feed(home, names):
@@ -60,8 +60,8 @@ def _owner_names(feed_url: str) -> set[str]:
     """The words of a feed's URL that may tell it from other blogs' feeds on the same site."""
     if is_personal(feed_url):
         return names_in(feed_url)
-    address, mark, query = feed_url.partition("?")
-    path = _FEED_FILE.sub("/", urls.path_of(address))
+    base, mark, query = feed_url.partition("?")
+    path = _FEED_FILE.sub("/", urls.path_of(base))
     names = names_in(urls.origin_of(feed_url) + path + mark + query)
     return names - {urls.site_of(feed_url).partition(".")[0]}
 
@@ -80,11 +80,6 @@ def _candidates(feed_url: str, names: set[str], landing: str | None) -> list[str
     root = origin + "/" if is_sites_blog else None
     found = (None if is_front else landing, named, own, root)
     return list(dict.fromkeys(filter(None, found)))
-
-
-def _links_to(page: Page, feed_url: str) -> bool:
-    link = main_alternate(page)
-    return link is not None and urls.identity(link.url) == urls.identity(feed_url)
 
 
 def _has_name(url: str, names: set[str], beside: str) -> bool:

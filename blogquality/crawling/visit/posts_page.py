@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from blogquality.crawling.visit.candidates import Home, about, fetch_candidate, may_pass
+from blogquality.crawling.visit.candidates import Home, about, fetch_candidate
 from blogquality.crawling.visit.feeds import comments_url, find_feeds
+from blogquality.crawling.visit.responses import may_pass
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Refusal
 from blogquality.extract import urls
@@ -19,7 +20,7 @@ from blogquality.sites.autodiscovery import (
     role_by_url,
     site_of_feed,
 )
-from blogquality.sites.blog_links import address_rank, blog_links, name_rank
+from blogquality.sites.blog_links import blog_links, name_rank, url_rank
 from blogquality.sites.owners import leaves_owner, lies_above, names_in
 
 _MAX_CANDIDATES = 3
@@ -31,7 +32,7 @@ async def posts_page(
     """The posts page; failing that the front page, or else the page that was found.
 
     `start` is the seed's own page. A failure that may pass is raised, since the row would else
-    stand at another address than on a good day.
+    stand at another URL than on a good day.
     """
     feed = found.feeds.main
     site = session.config.platforms.structure_of(found.page, feed.generator if feed else "")
@@ -39,9 +40,11 @@ async def posts_page(
         return found
     home, front_url = found, _front_url(found)
     if not is_posts_page(site, found.page):
-        if not site.is_front_page(found.page):
+        is_front = site.is_front_page(found.page)
+        if not is_front:
             home = await _on_site(session, front_url, found, "the blog's front page") or found
-        if home is not found or _is_front(site, home.page, front_url):
+        is_front |= home is not found or urls.identity(found.page.url) == urls.identity(front_url)
+        if is_front:
             check_known(home.page.url)
             if site.is_static_page(home.page):
                 home = await _behind(session, site, home, start, feed) or home
@@ -52,7 +55,7 @@ def is_posts_page(site: SiteStructure, page: Page) -> bool:
     """Whether it is the first page of all posts. If the page does not say, its URL decides."""
     if site.states_kind(page):
         return site.is_posts_page(page)
-    return address_rank(page.url) is not None and not names_in(page.url)
+    return url_rank(page.url) is not None and not names_in(page.url)
 
 
 def _front_url(found: Home) -> str:
@@ -66,10 +69,6 @@ def _front_url(found: Home) -> str:
         if urls.site_of(url) == urls.site_of(page.url) and not is_itself:
             return urls.origin_of(page.url) + urls.folder_of(url)
     return urls.origin_of(page.url) + urls.folder_of(page.url)
-
-
-def _is_front(site: SiteStructure, page: Page, front_url: str) -> bool:
-    return site.is_front_page(page) or urls.identity(page.url) == urls.identity(front_url)
 
 
 async def _on_site(session: Session, url: str, beside: Home, subject: str) -> Home | None:
@@ -133,7 +132,7 @@ def _likely_posts_pages(pages: list[SitePage]) -> list[str]:
     """Those named like a blog, and then the empty ones: the posts page shows no text of its own."""
     named, empty = [], []
     for url, title, is_empty in pages:
-        if ranks := [k for k in (name_rank(title), address_rank(url)) if k is not None]:
+        if ranks := [k for k in (name_rank(title), url_rank(url)) if k is not None]:
             named.append((min(ranks), url))
         elif is_empty:
             empty.append(url)

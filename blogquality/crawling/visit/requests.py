@@ -46,7 +46,7 @@ class Requester:
         self.bytes = 0
         self.grant: Callable[[int], Awaitable[int]] | None = None
         """Where further requests come from, if they are rationed. It may give fewer than asked."""
-        self.revisits: RevisitCache | None = None
+        self.revisits = RevisitCache()
         self._fetcher, self._config = fetcher, config
         self._robots: dict[str, RobotsFetch] = {}
         self._rules_by_origin: dict[str, RobotsRules] = {}
@@ -87,10 +87,8 @@ class Requester:
             raise Refusal(Cause.REQUEST_LIMIT, detail)
         if self.bytes >= self._config.visit_bytes:
             raise Refusal(Cause.TOO_LARGE, "the visit has had all its bytes (MAX_VISIT_BYTES)")
-        archived = self.revisits.last(url) if self.revisits else None
-        conditions = (
-            self.revisits.conditions(archived) if self.revisits and role != "robots" else {}
-        )
+        archived = self.revisits.last(url)
+        conditions = {} if role == "robots" else self.revisits.conditions(archived)
         return FetchRequest(url, role, limit, via, self.unspent, archived, conditions, wants_feed)
 
     def _record(self, role: str, fetch: Fetch, tries: int) -> bool:
@@ -118,7 +116,7 @@ class Requester:
         return tries == 1 and self.repeats < _MAX_REPEATS and responses.is_passing_error(fetch)
 
     async def ask_robots(self, url: str, via: str | None) -> None:
-        """Raises a Refusal unless the address may be fetched."""
+        """Raises a Refusal unless the URL may be fetched."""
         if not self._config.obey_robots:
             return
         rules = await self._rules(urls.origin_of(url) + "/robots.txt", via)

@@ -10,7 +10,8 @@ from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
-from blogquality.extract.feeds.reader import looks_like_feed
+from blogquality.extract.feeds.feed import Feed
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.sites.interstitials import Interstitial, is_challenge
 from blogquality.storage.fetch import Fetch, Response
 
@@ -40,8 +41,16 @@ class Document:
     def content_type(self) -> str:
         return self.response.header("Content-Type")
 
+    @property
+    def is_html(self) -> bool:
+        """Also if the server names no type."""
+        return not self.content_type or "html" in self.content_type.lower()
+
     def body(self) -> bytes:
         return self.decoded or _decoded(self.response, self.size)
+
+    def as_feed(self) -> Feed:
+        return parse_feed(self.url, self.body(), self.content_type, self.at)
 
     def weight(self) -> int:
         """The bytes of plain text that would be as much work to parse and measure."""
@@ -79,6 +88,11 @@ def is_passing_error(fetch: Fetch) -> bool:
     )
 
 
+def may_pass(refusal: Refusal) -> bool:
+    """Whether the site may answer another time. What an archive lacks, it lacks for good."""
+    return refusal.temporary and refusal.cause is not Cause.NOT_ARCHIVED
+
+
 def says_stop(refusal: Refusal) -> bool:
     """A challenge or a 429 is about us; a plain 403 or a sign-in page may be about one page."""
     is_about_us = refusal.temporary and refusal.detail != Interstitial.SIGN_IN
@@ -94,13 +108,9 @@ def refusal_for(interstitial: Interstitial) -> Refusal:
 def note_if_cut(fetch: Fetch) -> None:
     """Fail a body that only the closing of the connection ended, if it stops in mid-document."""
     response = fetch.response
-    framing = ("Content-Length", "Transfer-Encoding", "Content-Encoding")
-    if (
-        not response
-        or fetch.failure
-        or response.status != 200
-        or any(map(response.header, framing))
-    ):
+    if not response or fetch.failure or response.status != 200:
+        return
+    if any(map(response.header, ("Content-Length", "Transfer-Encoding", "Content-Encoding"))):
         return
     if _stops_short(response.body, response.header("Content-Type")):
         fetch.failure = Refusal(Cause.UNREACHABLE, BROKE_OFF, temporary=True)
@@ -152,8 +162,8 @@ def document_of(fetch: Fetch, limit: SizeLimit) -> Document:
     body = _decoded(response, most)
     if len(body) > most:
         raise too_large(most, limit.settings)
-    if _is_challenge(response, body):
-        raise _challenged(response)
+    if challenge := _challenge_in(response, body):
+        raise challenge
     return Document(fetch.url, fetch.at, response, len(body), body)
 
 
@@ -163,8 +173,8 @@ def _refusal(response: Response) -> Refusal:
         body = _decoded(response, _ERROR_PAGE_BYTES)
     except Refusal:
         body = b""
-    if _is_challenge(response, body):
-        return _challenged(response)
+    if challenge := _challenge_in(response, body):
+        return challenge
     if status in (401, 402, 403, 406, 418, 429, 451, 999):
         return Refusal(Cause.BLOCKED, f"HTTP {status}", temporary=status == 429)
     if status in (404, 410):
@@ -172,12 +182,8 @@ def _refusal(response: Response) -> Refusal:
     return Refusal(Cause.UNREACHABLE, f"HTTP {status}", temporary=status >= 500 or status == 408)
 
 
-def _is_challenge(response: Response, body: bytes) -> bool:
-    announced = response.header("cf-mitigated") == "challenge" or response.header(
-        "x-amzn-waf-action"
-    )
-    return bool(announced) or is_challenge(response.status, body)
-
-
-def _challenged(response: Response) -> Refusal:
-    return Refusal(Cause.BLOCKED, f"{CHALLENGE} (HTTP {response.status})", temporary=True)
+def _challenge_in(response: Response, body: bytes) -> Refusal | None:
+    is_announced = response.header("cf-mitigated") == "challenge"
+    if is_announced or response.header("x-amzn-waf-action") or is_challenge(response.status, body):
+        return Refusal(Cause.BLOCKED, f"{CHALLENGE} (HTTP {response.status})", temporary=True)
+    return None

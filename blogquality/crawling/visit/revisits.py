@@ -17,9 +17,9 @@ _CONDITIONS = {"If-None-Match": "etag", "If-Modified-Since": "last_modified"}
 
 
 class RevisitCache:
-    """The archive's last response for each of a blog's addresses, with its validators."""
+    """The archive's last response for each of a blog's URLs, with its validators."""
 
-    def __init__(self, folder: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    def __init__(self, folder: Path = Path(), rows: Iterable[Mapping[str, Any]] = ()) -> None:
         self.trusts_validators = True
         """If not, no request is conditional. What is unchanged still becomes a revisit."""
         self._folder = folder
@@ -38,7 +38,7 @@ class RevisitCache:
             return None
 
     def final(self, url: str) -> str:
-        """Where the address's permanent redirects led."""
+        """Where the URL's permanent redirects led."""
         for _ in range(5):
             row = self._rows.get(url, {})
             url = (row.get("status") in PERMANENT_REDIRECTS and row.get("location")) or url
@@ -55,12 +55,8 @@ class RevisitCache:
 def note_revisit(fetch: Fetch, last: Capture | None) -> None:
     """If nothing has changed, make the fetch a revisit that has the archived response."""
     answer, known = fetch.response, last and last.response
-    if (
-        not (answer and known and last and last.record)
-        or fetch.failure
-        or fetch.is_stored
-        or fetch.revisit
-    ):
+    is_fresh = not (fetch.failure or fetch.is_stored or fetch.revisit)
+    if not (is_fresh and answer and known and last and last.record):
         return
     if (answer.status == 304 and known.status == 200) or _is_same(answer, known):
         fetch.revisit = Revisit(last.record.fields, replace(answer, body=b""), len(known.body))
@@ -70,10 +66,8 @@ def note_revisit(fetch: Fetch, last: Capture | None) -> None:
 def _is_same(answer: Response, known: Response) -> bool:
     """Some servers put the time in each gzip header."""
     coding = answer.header("Content-Encoding")
-    if not answer.body or (answer.status, coding) != (
-        known.status,
-        known.header("Content-Encoding"),
-    ):
+    is_alike = answer.status == known.status and coding == known.header("Content-Encoding")
+    if not (answer.body and is_alike):
         return False
     if answer.body == known.body or not coding or len(answer.body) != len(known.body):
         return answer.body == known.body

@@ -1,4 +1,4 @@
-"""The redirects from one address."""
+"""The redirects from one URL."""
 
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -6,21 +6,21 @@ from blogquality.sites.interstitials import Interstitial, interstitial_at
 
 
 class Route:
-    """Where an address has led so far, and whether it has led there for good."""
+    """Where a URL has led so far, and whether it has led there for good."""
 
     def __init__(self, url: str, max_redirects: int) -> None:
         self.url = url
         self.via: str | None = None
         self.has_cookie = False
-        """Once a cookie is set, an address that was passed may answer differently."""
+        """Once a cookie is set, a URL that was passed may answer differently."""
         self._passed = [url]
         self._max_redirects = max_redirects
         self._last_permanent: str | None = None
-        """The address that gave the first temporary redirect."""
+        """The URL that gave the first temporary redirect."""
 
     @property
     def detour(self) -> str | None:
-        """The last address that is the page's for good, if the route has left it for another."""
+        """The last URL that is the page's for good, if the route has left it for another."""
         source = self._last_permanent
         return source if source and urls.identity(source) != urls.identity(self.url) else None
 
@@ -45,3 +45,8 @@ class Route:
     def join(self, end: str, detour: str | None) -> None:
         """Go on as an earlier route from here did."""
         self.url, self._last_permanent = end, self._last_permanent or detour
+
+
+def refusal_for_detour(target: str) -> Refusal:
+    """For a URL whose temporary redirect leads to a page that cannot be its own."""
+    return Refusal(Cause.UNREACHABLE, f"redirects for the time being to {target}", temporary=True)

@@ -8,6 +8,7 @@ from blogquality.blog.blogroll import blogroll_pages
 from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.lifetime import LifetimeLook
 from blogquality.crawling.visit.responses import Document, says_stop
+from blogquality.crawling.visit.route import refusal_for_detour
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
@@ -34,14 +35,16 @@ class Samples:
         self._session = session
         self._home_url = ""
         self._asked_for: dict[str, str] = {}
-        """For each page's identity, the address that brought it."""
+        """For each page's identity, the URL that brought it."""
 
     async def fetch(self, home: Home) -> None:
         page, config = home.page, self._session.config
         self._home_url = page.url
         self._asked_for[urls.identity(page.url)] = ""
         topics, indexes = topic_links(page, page.url), topic_indexes(page)
-        look = None if home.feeds.is_withheld else await LifetimeLook.at(self._session, home)
+        look = None
+        if not home.feeds.is_withheld:
+            look = await self._session.compute(lambda: LifetimeLook(self._session, home), page.size)
         page.release_tree()
         await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
         page.release_tree()
@@ -80,26 +83,22 @@ class Samples:
                 misses += refusal.cause not in (Cause.ROBOTS, Cause.NOT_ARCHIVED)
                 self.is_unwelcome = says_stop(refusal)
                 continue
-            key, kind = urls.identity(document.url), document.content_type.lower()
+            key = urls.identity(document.url)
             if key in self._asked_for:
                 misses += 1
                 self._drop_if_stand_in(url, document)
-            elif (kind and "html" not in kind) or not self._is_on_site(document):
+            elif not document.is_html or urls.site_of(document.url) != urls.site_of(self._home_url):
                 misses += 1
             else:
                 self._asked_for[key] = url
                 found.append(document)
 
-    def _is_on_site(self, document: Document) -> bool:
-        return urls.site_of(document.url) == urls.site_of(self._home_url)
-
     def _drop_if_stand_in(self, url: str, document: Document) -> None:
-        """A page to which several addresses redirect for the time being is none of them."""
+        """A page to which several URLs redirect for the time being is none of them."""
         session = self._session
         for asked in (url, self._asked_for[urls.identity(document.url)]):
             if asked in session.detours:
-                detail = f"redirects for the time being to {document.url}"
-                session.failures[asked] = Refusal(Cause.UNREACHABLE, detail, temporary=True)
+                session.failures[asked] = refusal_for_detour(document.url)
                 if asked != url:
                     for found in self.documents.values():
                         found[:] = [each for each in found if each.url != document.url]
@@ -122,7 +121,7 @@ class Samples:
 
 
 def _check_is_own(page: Page, role: str, home: Page) -> None:
-    """Some servers answer any address, with an apology or with the home page."""
+    """Some servers answer any URL, with an apology or with the home page."""
     if says_not_found(page):
         raise Refusal(Cause.NOT_FOUND, "it says that it was not found")
     if role == "post" and page.html == home.html:

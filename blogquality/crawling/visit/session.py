@@ -1,4 +1,4 @@
-"""From an address to a document: past redirects and meta refreshes, but never past a wall."""
+"""From a URL to a document: past redirects and meta refreshes, but never past a wall."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -12,12 +12,11 @@ from blogquality.crawling.visit.route import Route
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
-from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.feeds.reader import looks_like_feed
 from blogquality.extract.html.page import Page
 from blogquality.sites import interstitials
-from blogquality.sites.autodiscovery import alternate_feeds, has_feed_address
+from blogquality.sites.autodiscovery import alternate_feeds, is_feed_url
 from blogquality.sites.interstitials import Interstitial
-from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
 HOME_ROLES = ("seed", "home")
@@ -25,7 +24,7 @@ _MAX_STUB_CHARS = 500
 
 
 class Moved(Exception):
-    """An address has moved for good, and the caller has asked not to follow it."""
+    """A URL has moved for good, and the caller has asked not to follow it."""
 
     def __init__(self, url: str) -> None:
         self.url = url
@@ -37,20 +36,17 @@ class Session:
     def __init__(self, fetcher: Fetcher, config: VisitConfig) -> None:
         self.config = config
         self.requester = Requester(fetcher, config)
+        self.fetches = self.requester.fetches
         self.pages: dict[str, Page] = {}
         self.failures: dict[str, Refusal] = {}
-        """Why an address gave no document, or no feed."""
+        """Why a URL gave no document, or no feed."""
         self.detours: dict[str, str] = {}
-        """For an address that led to another page by a temporary redirect: the URL that sent it."""
+        """For a URL that led to another page by a temporary redirect: the URL that sent it."""
         self.weight = 0
         """That of all documents so far, less assets."""
         self._fetcher = fetcher
         self._documents: dict[str, Document | Refusal] = {}
         self._feeds: dict[str, Feed] = {}
-
-    @property
-    def fetches(self) -> list[tuple[str, Fetch]]:
-        return self.requester.fetches
 
     async def get(
         self, url: str, role: str, *, within: str | None = None, stays: bool = False
@@ -75,10 +71,14 @@ class Session:
         self.pages.pop(document.url, None)
         self._feeds.pop(document.url, None)
 
-    def detour_to(self, url: str) -> str | None:
-        """The address that redirected to this document's URL for the time being, if one did.
+    def statuses_of(self, url: str) -> set[int]:
+        """The HTTP statuses with which this URL has answered."""
+        return {k.response.status for _, k in self.fetches if k.url == url and k.response}
 
-        A feed's URL that redirects to a page is not that page's address.
+    def detour_to(self, url: str) -> str | None:
+        """The URL that redirected to this document's URL for the time being, if one did.
+
+        A feed's URL that redirects to a page is not that page's URL.
         """
         feeds = {k.requested or k.url for role, k in self.fetches if role.endswith("feed")}
         feeds -= {k.requested or k.url for role, k in self.fetches if role in HOME_ROLES}
@@ -94,7 +94,7 @@ class Session:
     async def page(self, document: Document) -> Page:
         if document.url in self.pages:
             return self.pages[document.url]
-        return await self._fetcher.parse(lambda: self.parse_page(document), document.size)
+        return await self.compute(lambda: self.parse_page(document), document.size)
 
     def parse_page(self, document: Document) -> Page:
         if document.size > self.config.page_bytes:
@@ -107,12 +107,7 @@ class Session:
 
     async def feed(self, document: Document) -> Feed:
         if document.url not in self._feeds:
-            self._feeds[document.url] = await self._fetcher.parse(
-                lambda: parse_feed(
-                    document.url, document.body(), document.content_type, document.at
-                ),
-                document.size,
-            )
+            self._feeds[document.url] = await self.compute(document.as_feed, document.size)
         return self._feeds[document.url]
 
     async def _follow(self, asked: str, role: str, within: str | None, *, stays: bool) -> Document:
@@ -136,7 +131,7 @@ class Session:
     async def _step(self, route: Route, role: str, within: str | None) -> Document | None:
         """Make one request. Either it brings the document, or the route goes on."""
         limit, wants_feed = self._size_limit(role), role.endswith("feed")
-        wants_feed |= role == "seed" and has_feed_address(route.url)
+        wants_feed |= role == "seed" and is_feed_url(route.url)
         fetch = await self.requester.fetch(route.url, role, limit, route.via, wants_feed=wants_feed)
         if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
             route.has_cookie = True
@@ -146,16 +141,18 @@ class Session:
             if wall is Interstitial.CONSENT or wall is Interstitial.WARNING:
                 raise responses.refusal_for(wall)  # to go on might be to accept
             return None
-        if fetch.requested:  # a browser or a middleware has gone on to another address
+        if fetch.requested:  # a browser or a middleware has gone on to another URL
             _check_site(fetch.url, within)
             await self.requester.ask_robots(fetch.url, route.url)
         document = responses.document_of(fetch, limit)
         self.requester.bytes += document.size
-        self.weight += document.weight() if role != "asset" else 0
-        if role != "asset" and (target := await self._look_behind(document, route, role)):
+        if role == "asset":
+            return document.packed()
+        self.weight += document.weight()
+        if target := await self._look_behind(document, route, role):
             route.go_on(target, is_permanent=True)
             return None
-        return document if within is None and role != "asset" else document.packed()
+        return document if within is None else document.packed()
 
     async def _look_behind(self, document: Document, route: Route, role: str) -> str | None:
         """Where a meta refresh leads. Raises a Refusal if the document stands in for another."""
@@ -163,8 +160,7 @@ class Session:
         if not body.strip():
             cause = Cause.NOT_A_FEED if role.endswith("feed") else Cause.NOT_A_BLOG
             raise Refusal(cause, f"{document.url} is empty", temporary=True)
-        kind = document.content_type.lower()
-        if (kind and "html" not in kind) or not interstitials.may_be_interstitial(body):
+        if not (document.is_html and interstitials.may_be_interstitial(body)):
             return None
         if looks_like_feed(body):
             return None
@@ -182,7 +178,7 @@ class Session:
             page.release_tree()
         if target is None or has_content:
             return None
-        del self.pages[document.url]  # with a cookie, the address may give the real page
+        del self.pages[document.url]  # with a cookie, the URL may give the real page
         return target
 
     def _size_limit(self, role: str) -> SizeLimit:

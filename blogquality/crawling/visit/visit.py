@@ -12,8 +12,9 @@ from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.feeds import fetch_comments
 from blogquality.crawling.visit.fetcher import Fetcher
-from blogquality.crawling.visit.home import AlreadyKnown, find_home
+from blogquality.crawling.visit.home import AlreadyKnown, SeedSearch
 from blogquality.crawling.visit.requests import ComponentFailed
+from blogquality.crawling.visit.responses import may_pass
 from blogquality.crawling.visit.samples import Samples
 from blogquality.crawling.visit.session import HOME_ROLES, Session
 from blogquality.errors import Cause, Refusal
@@ -77,7 +78,7 @@ class Visit:
 
     async def _find(self, is_known: Callable[[str], bool]) -> Home:
         outcome, session = self.outcome, self._session
-        home = self._home = await find_home(session, outcome.seed, is_known, self._last_home)
+        home = self._home = await SeedSearch(session, outcome.seed, is_known, self._last_home).run()
         outcome.url, outcome.redirected_from = home.page.url, session.detour_to(home.page.url)
         return home
 
@@ -108,7 +109,7 @@ class Visit:
     def _may_pass(self, url: str, refusal: Refusal) -> bool:
         if refusal.cause is Cause.REQUEST_LIMIT:  # second tries have taken this page's request
             return self._session.requester.repeats > 0
-        return refusal.temporary and refusal.cause is not Cause.NOT_ARCHIVED
+        return may_pass(refusal)
 
     def _reject(self, refusal: Refusal) -> None:
         outcome, session = self.outcome, self._session

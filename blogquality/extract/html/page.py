@@ -168,6 +168,11 @@ class Page:
             self._resolved[href] = urls.resolve(self.base, href)
         return self._resolved[href]
 
+    def urls_at(self, selector: str, attribute: str = "href") -> list[str]:
+        """The http(s) URLs that the matching elements lead to."""
+        hrefs = (node.attributes.get(attribute) or "" for node in self.css(selector))
+        return [url for href in hrefs if (url := self.resolve(href))]
+
     @cached_property
     def base(self) -> str:
         """The URL against which the page's links are resolved."""

@@ -6,7 +6,7 @@ from blogquality.extract import urls
 from blogquality.extract.html.navigation import ARCHIVE
 from blogquality.extract.html.page import Link, Page
 from blogquality.posts.dates import UrlDate, archive_date
-from blogquality.posts.listings.pagination import distinct_urls, is_labelled
+from blogquality.posts.listings.pagination import is_labelled
 from blogquality.posts.url_kinds import ALL_POSTS
 
 _ALL_POSTS_LABEL = re.compile(
@@ -22,11 +22,11 @@ def archive_pages(page: Page) -> list[str]:
     """The linked pages that list all posts, the likeliest first; then years, then months."""
     ranks = ((_archive_rank(link), link.url) for link in page.links if link.is_internal)
     ranked = [(rank, url) for rank, url in ranks if rank is not None]
-    for option in page.css("select option[value*='/']"):  # a drop-down list of months
-        url = page.resolve(option.attributes["value"] or "")
-        if url and urls.site_of(url) == urls.site_of(page.url) and archive_date(url):
-            ranked.append((4, url))
-    return distinct_urls([url for _, url in sorted(ranked, key=lambda pair: pair[0])], page)
+    months = page.urls_at("select option[value*='/']", "value")  # in a drop-down list
+    site = urls.site_of(page.url)
+    ranked += [(4, url) for url in months if urls.site_of(url) == site and archive_date(url)]
+    ranked.sort(key=lambda pair: pair[0])
+    return list(urls.distinct((url for _, url in ranked), besides=page.url))
 
 
 def _archive_rank(link: Link) -> int | None:

@@ -7,7 +7,7 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.platforms.recognition import Platforms
 from blogquality.posts.dates import is_usable
-from blogquality.posts.entries import entry_address, is_post_entry, newest_first
+from blogquality.posts.entries import entry_request_url, is_post_entry, newest_first
 from blogquality.posts.identity import post_url
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.marks import marks_of
@@ -27,7 +27,7 @@ def read_feed(feed: Feed, home_url: str, at: datetime, platforms: Platforms) -> 
     marks = {id(entry): mark for entry, mark in zip(feed.entries, marks_of(feed), strict=True)}
     posts, seen = [], {urls.identity(home_url)}
     for entry in newest_first(feed, at):
-        url = entry_address(entry, feed, home_url)
+        url = entry_request_url(entry, feed, home_url)
         if url and urls.identity(url) not in seen and is_post_entry(entry, url, home_url):
             seen.add(urls.identity(url))
             mark = marks[id(entry)]

@@ -103,7 +103,6 @@ class HomeClues:
 
 def _has_translations(home: Page) -> bool:
     """Whether the blog has home pages in other languages, whose posts its feed lacks."""
-    links = home.css("link[rel=alternate][hreflang][href]:not([type*=xml])")
-    others = (home.resolve(link.attributes["href"] or "") for link in links)
+    others = home.urls_at("link[rel=alternate][hreflang][href]:not([type*=xml])")
     site, own = urls.site_of(home.url), urls.identity(home.url)
-    return any(url and urls.site_of(url) == site and urls.identity(url) != own for url in others)
+    return any(urls.site_of(url) == site and urls.identity(url) != own for url in others)

@@ -1,7 +1,6 @@
 """Read an HTML page of posts, the home page's or an archive's, and find the pages after it."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -75,12 +74,10 @@ def later_pages(page: Page, platforms: Platforms) -> list[str]:
     site = urls.site_of(page.url)
     for url in (each.next_page_url(page) for each in platforms if each.next_page_url):
         if url and urls.site_of(url) == site:
-            return distinct_urls([url], page)
+            return list(urls.distinct([url], besides=page.url))
     listing, number = page_number(page.url)
     listing = urls.identity(listing)
-    hrefs = (node.attributes["href"] or "" for node in page.css(_NEXT))
-    named = [url for href in hrefs if (url := page.resolve(href))]
-    named += [link.url for link in page.links if is_labelled(link, _OLDER)]
+    named = page.urls_at(_NEXT) + [link.url for link in page.links if is_labelled(link, _OLDER)]
     numbered: list[tuple[int, str]] = []
     unnumbered: list[str] = []
     is_named = set(named)
@@ -97,7 +94,7 @@ def later_pages(page: Page, platforms: Platforms) -> list[str]:
     found = [url for _, url in sorted(numbered, key=lambda pair: pair[0])] + unnumbered
     if not found and listing == urls.identity(page.url):  # the second page may have the number 1
         found = [url for url in named if urls.identity(page_number(url)[0]) == listing]
-    return distinct_urls(found, page)
+    return list(urls.distinct(found, besides=page.url))
 
 
 def _may_continue(url: str) -> bool:
@@ -115,11 +112,3 @@ def _highest_linked(page: Page) -> int | None:
 
 def is_labelled(link: Link, label: re.Pattern[str]) -> bool:
     return len(link.label) < _MAX_LABEL_CHARS and bool(label.fullmatch(link.label))
-
-
-def distinct_urls(found: Iterable[str], page: Page) -> list[str]:
-    """The first URL of each page, less those of `page` itself."""
-    first = {urls.identity(page.url): page.url}
-    for url in found:
-        first.setdefault(urls.identity(url), url)
-    return list(first.values())[1:]

@@ -129,8 +129,7 @@ def sitemap_kind(url: str) -> Literal["posts", "other"] | None:
 
 def sitemap_guesses(home: Page, platform: Platform) -> list[str]:
     """Where the blog's sitemap may be if robots.txt names none, the likeliest first."""
-    links = home.css("link[rel~=sitemap i][href]")
-    guesses = [home.resolve(link.attributes["href"] or "") for link in links]
+    guesses = home.urls_at("link[rel~=sitemap i][href]")
     guesses += [k.url for k in home.links if k.is_internal and k.url.endswith("/sitemap.xml")]
     if platform.sitemap_urls:
         guesses += platform.sitemap_urls(home)
