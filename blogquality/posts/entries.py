@@ -71,12 +71,15 @@ def _on_site(link: str, feed: Feed, home_url: str) -> str | None:
     return urls.origin_of(home_url) + target
 
 
-def listed_posts(page: Page) -> list[str]:
-    """The distinct posts that a page links to, by their URLs or by their headings."""
+def listed_posts(page: Page, home_url: str | None = None) -> list[str]:
+    """The distinct posts that a page links to, by their URLs or by their headings.
+
+    `home_url` is the blog's home page, if that is another page.
+    """
     titled = set(page.urls_at(_POST_TITLES))
     internal = (link.url for link in page.links if link.is_internal)
     found = urls.distinct(url for url in internal if url in titled or has_post_path(url))
-    return [url for url in found if may_be_post(url, page.url)]
+    return [url for url in found if may_be_post(url, home_url or page.url)]
 
 
 def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[str]:

@@ -98,3 +98,9 @@ def test_the_date_in_a_posts_url(path, named):
 )
 def test_the_date_of_an_archive_page(path, named):
     assert archive_date(HOME + path) == named
+
+
+def test_a_topics_page_lists_no_other_topic_as_a_post():
+    body = '<h2><a href="/tags/fern/">Fern</a></h2><h2><a href="/2024/03/rain/">Rain</a></h2>'
+    assert listed_posts(page(body, url=HOME + "tags/moss/"), HOME) == [HOME + "2024/03/rain/"]
+    assert listed_posts(page(body, url=HOME + "tags/moss.html"), HOME) == [HOME + "2024/03/rain/"]
