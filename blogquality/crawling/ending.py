@@ -92,7 +92,7 @@ def _nothing_reached(run: CrawlRun) -> CrawlFailed | UserError | None:
     if queue and not queue.is_listed:
         return None  # it has waited for start URLs, of which there may have been none
     if seed_list.seeds and not any(seed.url for seed in seed_list.seeds):
-        return UserError("no seed is a web address; write one URL on each line")
+        return UserError("no seed is a URL; write one on each line")
     reasons = {verdict.reason for verdict in run.sink.verdicts} - {Cause.INVALID_URL}
     if reasons == {Cause.FILTERED}:
         return None  # the user's own middleware has ignored them all
