@@ -30,8 +30,7 @@ def server_folder():
         with socket.create_server(f"{folder.name}/socket", family=socket.AF_UNIX) as listener:
             server = subprocess.Popen(
                 [sys.executable, Path(__file__).with_name("zygote_server.py")],
-                # With any PYTHONWARNINGS at the start, Scrapy would keep warnings out of its log.
-                env={**os.environ, "LISTENER": str(listener.fileno()), "PYTHONWARNINGS": ""},
+                env={**os.environ, "LISTENER": str(listener.fileno())},
                 pass_fds=[listener.fileno()],
                 stdin=subprocess.PIPE,
                 start_new_session=True,
