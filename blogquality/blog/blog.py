@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import Any, TypeVar
 
+from blogquality.extract import urls
 from blogquality.extract.article.reader import prose_blocks
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.hosts import HostLists, shipped_lists
@@ -98,6 +99,15 @@ class Blog:
         return [
             k for k in self.entries if feed and is_post_entry(k, entry_url(k, feed, home), home)
         ]
+
+    def key_of(self, entry: Entry) -> str:
+        """The `urls.identity` of an entry's post, by which its page is found; empty if unknown."""
+        url = entry_url(entry, self.feed, self.url) if self.feed else None
+        return urls.identity(url) if url else ""
+
+    def age_in_days(self, date: datetime) -> float:
+        """The time from a date to the visit; 0 for a later date."""
+        return max(0.0, (self.captured_at - date) / timedelta(days=1))
 
     @cached_property
     def post_blocks(self) -> list[list[Block]]:

@@ -49,11 +49,6 @@ def _words(blog: Blog) -> float | None:
     return None if posts is None or length is None else posts * length
 
 
-def _age(blog: Blog) -> float | None:
-    dates = post_dates(blog)
-    return max(0.0, (blog.captured_at - dates[-1]) / timedelta(days=1)) if dates else None
-
-
 ACTIVITY = Group(
     "Activity",
     "How much the blog has written lately. The dates are the feed's, or else those that "
@@ -67,7 +62,7 @@ ACTIVITY = Group(
             float,
             "days",
             "Age of the newest post at capture time, by the feed or else by the pages.",
-            _age,
+            lambda b: b.age_in_days(post_dates(b)[-1]) if post_dates(b) else None,
         ),
         Column(
             "activity_recent_posts",

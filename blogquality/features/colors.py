@@ -4,7 +4,7 @@ from collections import Counter
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.colors import color_uses
-from blogquality.features.column import Column, Group, count, mean, ratio, share
+from blogquality.features.column import Column, Group, count, mean, share, top_share
 
 
 @once_per_blog
@@ -34,7 +34,7 @@ COLORS = Group(
         share(
             "color_most_frequent_share",
             "Share of all colour uses that set the most used colour.",
-            lambda b: ratio(max(_uses(b).values(), default=0), _uses(b).total()),
+            lambda b: top_share(_uses(b)),
         ),
         share(
             "color_gray_share",

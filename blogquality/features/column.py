@@ -3,6 +3,7 @@
 import math
 import re
 import statistics
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -119,6 +120,11 @@ def count_tags(*names: str) -> Callable[[Blog], int]:
 def ratio(part: float | None, whole: float | None) -> float | None:
     """The quotient; unknown if either number is, or if `whole` is 0."""
     return part / whole if part is not None and whole else None
+
+
+def top_share(counts: Counter[str]) -> float | None:
+    """The share that the commonest item has of all; unknown for no items."""
+    return ratio(max(counts.values(), default=0), counts.total())
 
 
 def mean(values: Iterable[float]) -> float | None:

@@ -15,9 +15,8 @@ from blogquality.blog.threads import CommentThread, is_pingback, thread_of
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
-from blogquality.features.column import Column, Group, count, flag, mean, ratio, share
+from blogquality.features.column import Column, Group, count, flag, mean, share, top_share
 from blogquality.posts.dates import is_usable
-from blogquality.posts.entries import entry_url
 
 _MAX_UNREAD_SHARE = 0.1
 """A deleted comment has no name, and should not cost a long thread its count."""
@@ -48,13 +47,8 @@ def _post_commenters(blog: Blog) -> list[list[str]]:
 
 
 def _is_said_to_have_comments(post: Page, blog: Blog) -> bool:
-    commented = (
-        entry_url(entry, blog.feed, blog.url)
-        for entry in blog.recent_entries
-        if blog.feed and entry.comment_count
-    )
-    key = urls.identity(post.url)
-    return any(url and urls.identity(url) == key for url in commented) or announces_comments(post)
+    commented = (blog.key_of(entry) for entry in blog.recent_entries if entry.comment_count)
+    return urls.identity(post.url) in commented or announces_comments(post)
 
 
 def _post_commenter_count(blog: Blog) -> int | None:
@@ -95,11 +89,6 @@ def _feed_commenter_count(blog: Blog) -> int | None:
     return len(_feed_commenters(blog)) if is_known else None
 
 
-def _top_commenter_share(blog: Blog) -> float | None:
-    signed = _feed_commenters(blog)
-    return ratio(max(signed.values(), default=0), signed.total())
-
-
 def _dates(blog: Blog) -> list[datetime]:
     dates = (entry.date for entry in _feed_comments(blog))
     return sorted(date for date in dates if date and is_usable(date, blog.captured_at))
@@ -108,11 +97,6 @@ def _dates(blog: Blog) -> list[datetime]:
 def _mean_gap(blog: Blog) -> float | None:
     dates = _dates(blog)
     return (dates[-1] - dates[0]) / timedelta(days=len(dates) - 1) if len(dates) > 1 else None
-
-
-def _last_age(blog: Blog) -> float | None:
-    dates = _dates(blog)
-    return max(0.0, (blog.captured_at - dates[-1]) / timedelta(days=1)) if dates else None
 
 
 COMMENTS = Group(
@@ -195,7 +179,7 @@ COMMENTS = Group(
         share(
             "comment_feed_top_commenter_share",
             "Share of the comments feed's signed comments that are by its most frequent commenter.",
-            _top_commenter_share,
+            lambda b: top_share(_feed_commenters(b)),
         ),
         Column(
             "comment_feed_mean_words",
@@ -216,7 +200,7 @@ COMMENTS = Group(
             float,
             "days",
             "Age of the newest comment in the comments feed, at capture time.",
-            _last_age,
+            lambda b: min(map(b.age_in_days, _dates(b)), default=None),
         ),
     ),
 )

@@ -20,20 +20,18 @@ from blogquality.features.column import (
     ratio,
     share,
     summary_statistics,
+    top_share,
 )
-from blogquality.posts.entries import entry_url
-
-_DAY = timedelta(days=1)
 
 
 @once_per_blog
 def _gaps(blog: Blog) -> list[float]:
-    return [(later - earlier) / _DAY for earlier, later in pairwise(blog.post_dates)]
+    return [(later - earlier) / timedelta(days=1) for earlier, later in pairwise(blog.post_dates)]
 
 
 @once_per_blog
 def _ages(blog: Blog) -> list[float]:
-    return [max(0.0, (blog.captured_at - date) / _DAY) for date in blog.post_dates]
+    return [blog.age_in_days(date) for date in blog.post_dates]
 
 
 def _regularity(blog: Blog) -> float | None:
@@ -56,16 +54,12 @@ def _posts_within(days: int) -> Measure:
 
 def _is_full_text(blog: Blog) -> bool | None:
     """Whether entries are whole posts: judged against their pages, or else by signs of a cut."""
-    assert blog.feed
-    pages = {
-        urls.identity(p.url): n
-        for p, w in zip(blog.posts, blog.post_words, strict=True)
-        if (n := len(w))
-    }
+    pages = zip(blog.posts, blog.post_words, strict=True)
+    lengths = {urls.identity(page.url): len(words) for page, words in pages if words}
     coverage = [
-        len(entry.words) / pages[key]
+        len(entry.words) / lengths[key]
         for entry in blog.recent_entries
-        if (url := entry_url(entry, blog.feed, blog.url)) and (key := urls.identity(url)) in pages
+        if (key := blog.key_of(entry)) in lengths
     ]
     if coverage:
         return (median(coverage) or 0) >= 0.7
@@ -74,6 +68,7 @@ def _is_full_text(blog: Blog) -> bool | None:
     return (_cut_off_share(blog) or 0) < 0.3 and max(_entry_words(blog)) > 150
 
 
+@once_per_blog
 def _cut_off_share(blog: Blog) -> float | None:
     return mean(map(is_cut_off, blog.recent_entries))
 
@@ -254,7 +249,7 @@ _COLUMNS = (
     share(
         "feed_top_author_share",
         "Share of the entries with an author that are by the most frequent one.",
-        lambda b: ratio(max(_authors(b).values(), default=0), _authors(b).total()),
+        lambda b: top_share(_authors(b)),
     ),
     count("feed_category_count", "Distinct categories and tags.", lambda b: len(_categories(b))),
     Column(

@@ -10,7 +10,7 @@ from blogquality.features.activity import post_dates
 from blogquality.features.column import Column, Group, Measure, count
 from blogquality.posts.listings.lifetime import SOURCES, Lifetime
 
-_DAY, _MONTH = timedelta(days=1), timedelta(days=365.25 / 12)
+_MONTH = timedelta(days=365.25 / 12)
 
 
 def _known(read: Callable[[Lifetime], object]) -> Measure:
@@ -19,7 +19,7 @@ def _known(read: Callable[[Lifetime], object]) -> Measure:
 
 def _age(blog: Blog) -> float | None:
     first = blog.lifetime and blog.lifetime.first_post_at
-    return max(0.0, (blog.captured_at - first) / _DAY) if first else None
+    return blog.age_in_days(first) if first else None
 
 
 def _rate(blog: Blog) -> float | None:

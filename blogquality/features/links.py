@@ -13,9 +13,9 @@ from blogquality.features.column import (
     count,
     flag,
     mean,
-    ratio,
     share,
     summary_statistics,
+    top_share,
 )
 from blogquality.platforms.recognition import PATTERNS
 from blogquality.sites.autodiscovery import alternate_feeds, is_feed_link
@@ -78,7 +78,7 @@ LINKS = Group(
         share(
             "link_top_host_share",
             "Share of the links to other hosts that go to the most linked one.",
-            lambda b: ratio(max(_outgoing_sites(b).values(), default=0), len(outgoing_links(b))),
+            lambda b: top_share(_outgoing_sites(b)),
         ),
         share(
             "link_outgoing_https_share",

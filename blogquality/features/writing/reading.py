@@ -16,7 +16,7 @@ from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import stems_of
 from blogquality.extract.text.words import words
 from blogquality.features.writing.phrases import phrases_in, plain
-from blogquality.posts.entries import entry_url, listed_posts
+from blogquality.posts.entries import listed_posts
 
 _POSTS, _TITLES = 10, 40
 _CHARS, _END_CHARS = 3_000, 1_000
@@ -97,13 +97,13 @@ def _is_from_a_post(text: str, blog: Blog) -> bool:
 @once_per_blog
 def reading_of(blog: Blog) -> WritingSample:
     entries = [k for k in blog.post_entries[:_TITLES] if not is_placeholder_post(k.title, k.html)]
-    titles = {_key(entry_url(k, blog.feed, blog.url)): k.title for k in entries if blog.feed}
-    posts = {
-        _key(page.url): _post(titles.get(_key(page.url)) or page.title or "", blocks, blog, True)
-        for page, blocks in zip(blog.posts, blog.post_blocks, strict=True)
-    }
+    titles = {blog.key_of(entry): entry.title for entry in entries}
+    posts = {}
+    for page, blocks in zip(blog.posts, blog.post_blocks, strict=True):
+        key = urls.identity(page.url)
+        posts[key] = _post(titles.get(key) or page.title or "", blocks, blog, True)
     for entry in entries[:_POSTS]:
-        key = _key(entry_url(entry, blog.feed, blog.url) if blog.feed else None) or entry.title
+        key = blog.key_of(entry) or entry.title
         if key not in posts or posts[key].chars < len(entry.text) / 2:
             blocks = [block for block in entry.outline.blocks if block.zone is not Zone.CODE]
             posts[key] = _post(entry.title, blocks, blog, len(entry.text) > _CHARS / 2)
@@ -117,10 +117,6 @@ def reading_of(blog: Blog) -> WritingSample:
         language=blog.language,
         footer=blog.home.text[-400:],
     )
-
-
-def _key(url: str | None) -> str:
-    return urls.identity(url) if url else ""
 
 
 def _post(title: str, blocks: list[Block], blog: Blog, is_whole: bool) -> ReadPost:
