@@ -87,21 +87,19 @@ def _entries(blog: Blog) -> list[Vector]:
     return [content_vector(words(e.title) + e.words, blog.language) for e in blog.recent_entries]
 
 
-@once_per_blog
 def _categories(blog: Blog) -> list[Vector]:
     return list(_category_vectors(blog).values())
 
 
+@once_per_blog
 def _category_vectors(blog: Blog) -> dict[str, Vector]:
     """A term vector for each of the feed's most used categories, to stand in for topic pages."""
     by_category: dict[str, list[Vector]] = {}
     for entry, vector in zip(blog.recent_entries, _entries(blog), strict=True):
         for name in entry.categories:
             by_category.setdefault(name.casefold(), []).append(vector)
-    busiest = sorted(by_category, key=lambda name: (-len(by_category[name]), name))[
-        :_MAX_CATEGORIES
-    ]
-    return {name: _total(by_category[name]) for name in sorted(busiest)}
+    busiest = sorted(by_category, key=lambda name: (-len(by_category[name]), name))
+    return {name: _total(by_category[name]) for name in sorted(busiest[:_MAX_CATEGORIES])}
 
 
 def topic_cosines(blog: Blog) -> tuple[list[str], list[list[float]]]:

@@ -1,10 +1,10 @@
 """Measures of running text, shared by the columns on the home page and on posts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from blogquality.extract.text.words import sentence_marks, stopwords
 from blogquality.features.column import mean, ratio
+from blogquality.utils.caching import cached_property
 
 _UNSPACED = ("zh", "ja", "th", "km", "lo", "my")
 _WINDOW = 100

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from datetime import datetime
-from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -22,6 +21,7 @@ from blogquality.extract.html.marks import Marks, class_set
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block, Zone
+from blogquality.utils.caching import cached_property
 
 _PASSWORD_FIELD = "input[type=password i]"
 _MAX_PROMPT_CHARS = 200

@@ -27,7 +27,7 @@ def judgement_group(measured: Iterable[Group]) -> Group:
     def findings(blog: Blog) -> Findings:
         return lambda name: (find(blog) if (find := by_name[name].evidence) else None) or []
 
-    def chance(model: str, meaning: str) -> Column:
+    def probability(model: str, meaning: str) -> Column:
         def evidence(blog: Blog) -> list[str]:
             is_doubted = (getattr(judged(blog), model) or 0) >= 0.3
             return signs_of(judged(blog), model, row_of(blog), findings(blog)) if is_doubted else []
@@ -55,13 +55,13 @@ def judgement_group(measured: Iterable[Group]) -> Group:
                 lambda blog: judged(blog).kind,
                 values=KINDS,
             ),
-            chance(
+            probability(
                 "spam",
                 "The probability that it is made for search engines or money, and not for readers.",
             ),
-            chance("machine", "The probability that a language model writes most of it."),
-            chance("writing", "What a reader gets from it, however old it is."),
-            chance("quality", "How far it is worth following now."),
+            probability("machine", "The probability that a language model writes most of it."),
+            probability("writing", "What a reader gets from it, however old it is."),
+            probability("quality", "How far it is worth following now."),
             Column(
                 "judged_topic",
                 str,
@@ -87,5 +87,5 @@ def judgement_group(measured: Iterable[Group]) -> Group:
     )
 
 
-def _rounded(chance: float | None) -> float | None:
-    return None if chance is None else round(chance, 4)
+def _rounded(probability: float | None) -> float | None:
+    return None if probability is None else round(probability, 4)

@@ -11,9 +11,9 @@ Row = Mapping[str, Any]
 Weights = Mapping[str, Any]
 KINDS = ("personal", "organisation", "portfolio", "placeholder", "machine", "spam")
 SUSPECTED = 0.7
-"""The chance from which a blog is called spam or machine-written. To wrong a person costs most."""
+"""The probability from which a blog is called spam or machine. To wrong a person costs most."""
 DOUBTED = 0.5
-"""From this chance on, a blog is not called anything, and not recommended either."""
+"""From this probability on, a blog is not called anything, and not recommended either."""
 ABANDONED_DAYS = 730
 _LEAST_WORDS, _PLACEHOLDER_WORDS = 100, 250
 _MAX_DEVIATIONS = 2.5
@@ -118,23 +118,10 @@ def _is_placeholder(row: Row) -> bool:
     return is_read and bool(is_empty) and posts - stock <= 4
 
 
-COLUMNS_READ = tuple(
-    dict.fromkeys(
-        [
-            *(
-                k.column
-                for inputs in INPUTS.values()
-                for k in inputs
-                if k.column != "judged_writing"
-            ),
-            *("writing_we_rate", "feed_author_count", "lifetime_author_count", "feed_entry_count"),
-            *("lifetime_post_count", "post_sampled_count"),
-            *(
-                "writing_portfolio_share",
-                "writing_firm_count",
-                "writing_test_title_share",
-                "language",
-            ),
-        ]
-    )
-)
+_READ_FOR_KIND = (
+    "writing_we_rate feed_author_count lifetime_author_count feed_entry_count lifetime_post_count "
+    "post_sampled_count writing_portfolio_share writing_firm_count "
+    "writing_test_title_share language"
+).split()
+_READ_BY_MODELS = {each.column for inputs in INPUTS.values() for each in inputs}
+COLUMNS_READ = tuple(sorted(_READ_BY_MODELS.union(_READ_FOR_KIND) - {"judged_writing"}))

@@ -70,12 +70,10 @@ def _activity(row: Row) -> str:
         return ""
     if days < 46:
         last = "within the last weeks"
+    elif days <= ABANDONED_DAYS:
+        last = f"{days / 30.4:.0f} months ago"
     else:
-        last = (
-            f"{days / 365.25:.0f} years ago"
-            if days > ABANDONED_DAYS
-            else f"{days / 30.4:.0f} months ago"
-        )
+        last = f"{days / 365.25:.0f} years ago"
     if (posts or 0) < 2:
         return f"Its last post came {last}"
     if (years := row["lifetime_active_year_count"] or 0) >= _LONG_KEPT_YEARS:

@@ -23,6 +23,5 @@ def shipped() -> dict[str, Any]:
 def style_weights() -> tuple[Any, float]:
     """A weight for each input of `style_vector`, and the intercept."""
     style = shipped()["style"]
-    return np.frombuffer(base64.b64decode(style["weights"]), "<f2").astype(float), style[
-        "intercept"
-    ]
+    weights = np.frombuffer(base64.b64decode(style["weights"]), "<f2")
+    return weights.astype(float), style["intercept"]

@@ -88,12 +88,10 @@ def _column(
     read: Callable[[WritingSample], float | None],
     evidence: Callable[[WritingSample], list[str] | None] | None = None,
 ) -> Column:
-    def find(blog: Blog) -> list[str] | None:
-        return evidence(reading_of(blog)) if evidence else None
-
+    """A column that is measured on a blog's `WritingSample`."""
     measure = once_per_blog(lambda blog: read(reading_of(blog)))
-    kind = int if unit == "count" else float
-    return Column(name, kind, unit, meaning, measure, evidence=evidence and find)
+    find = (lambda blog: evidence(reading_of(blog))) if evidence else None
+    return Column(name, int if unit == "count" else float, unit, meaning, measure, evidence=find)
 
 
 def _rate(name: str, kind: str, meaning: str, *, is_shown: bool = False) -> Column:

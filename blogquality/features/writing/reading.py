@@ -1,8 +1,7 @@
 """The part of a blog's writing that is read closely: a dozen posts, and the titles of more."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.blog.placeholder_posts import (
@@ -17,6 +16,7 @@ from blogquality.extract.text.stems import stems_of
 from blogquality.extract.text.words import words
 from blogquality.features.writing.phrases import phrases_in, plain
 from blogquality.posts.entries import listed_posts
+from blogquality.utils.caching import cached_property
 
 _POSTS, _TITLES = 10, 40
 _CHARS, _END_CHARS = 3_000, 1_000
@@ -72,7 +72,6 @@ class WritingSample:
     language: str | None
     footer: str = ""
     """The end of the home page's text."""
-    found: dict[str, tuple[Counter[str], int]] = field(default_factory=dict)
 
     @cached_property
     def word_count(self) -> int:

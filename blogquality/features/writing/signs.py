@@ -1,11 +1,11 @@
 """What a reader notices in a blog's posts and titles. Each is None with too little to go on."""
 
 import re
-import statistics
 from collections import Counter
+from collections.abc import Iterator
 from itertools import combinations
 
-from blogquality.features.column import mean
+from blogquality.features.column import deviation, mean, median, ratio
 from blogquality.features.writing.phrases import pattern_of, phrases_in, plain
 from blogquality.features.writing.reading import ReadPost, WritingSample
 
@@ -21,19 +21,18 @@ _SERIES = re.compile(
     re.I,
 )
 _TITLE_WORD = re.compile(r"[\u3041-\u9fff]{2}|[^\W\d]{3,}")
+_CITES_OR_DENIES = re.compile(r"[\"«「'].{0,3}$|(?:not|no|never|n't) \S{0,12} ?$")
 _VICE_MENTIONS = 3
 
 
 def phrases(reading: WritingSample, kind: str) -> tuple[Counter[str], int]:
     """The phrases of a kind, and the words of the posts in whose language any is known."""
-    if kind not in reading.found:
-        found, size = Counter[str](), 0
-        for post in reading.posts:
-            if (own := post.phrases(kind)) is not None:
-                found.update(own)
-                size += len(post.words)
-        reading.found[kind] = found, size
-    return reading.found[kind]
+    found, size = Counter[str](), 0
+    for post in reading.posts:
+        if (own := post.phrases(kind)) is not None:
+            found.update(own)
+            size += len(post.words)
+    return found, size
 
 
 def rate(reading: WritingSample, kind: str) -> float | None:
@@ -68,7 +67,7 @@ def length_variation(reading: WritingSample) -> float | None:
 
 
 def variation(lengths: list[int]) -> float | None:
-    return statistics.pstdev(lengths) / statistics.fmean(lengths) if len(lengths) > 2 else None
+    return ratio(deviation(lengths), mean(lengths)) if len(lengths) > 2 else None
 
 
 def shared_phrase_share(reading: WritingSample) -> float | None:
@@ -78,7 +77,7 @@ def shared_phrase_share(reading: WritingSample) -> float | None:
         shared |= seen & each
         seen |= each
     shares = [len(each & shared) / len(each) for each in runs if len(each) >= 15]
-    return statistics.median(shares) if len(shares) > 1 else None
+    return median(shares) if len(shares) > 1 else None
 
 
 def stock_structure_share(reading: WritingSample) -> float | None:
@@ -93,33 +92,25 @@ def _has_stock_structure(post: ReadPost) -> bool:
 
 
 def leaks(reading: WritingSample) -> list[str] | None:
-    """A phrase in quotation marks is one that the author cites, as when writing about chatbots."""
-    return (
-        [k for post in reading.posts for k in _unquoted(post, "leak")[:1]]
-        if reading.posts
-        else None
-    )
+    return list(_unquoted(reading, "leak")) if reading.posts else None
 
 
 def declarations(reading: WritingSample) -> list[str]:
     own = phrases_in(plain(f"{reading.about}\n{reading.footer}"), "declared", reading.language)
-    in_posts = [k for post in reading.posts for k in _unquoted(post, "declared")[:1]]
+    in_posts = list(_unquoted(reading, "declared"))
     # One post that a person had a model write, and says so, makes no machine's blog.
     is_usual = 2 * len(in_posts) >= max(len(reading.posts), 3)
     return [f'the site says "{phrase}"' for phrase in own or ()][:1] + in_posts * is_usual
 
 
-def _unquoted(post: ReadPost, kind: str) -> list[str]:
-    pattern = pattern_of(kind, post.language)
-    found = pattern.finditer(post.plain) if pattern else ()
-    return [
-        f'"{match[0]}" in "{post.title[:60]}"'
-        for match in found
-        if not re.search(
-            r"[\"«「'].{0,3}$|(?:not|no|never|n't) \S{0,12} ?$",
-            post.plain[max(0, match.start() - 20) : match.start()],
-        )
-    ]
+def _unquoted(reading: WritingSample, kind: str) -> Iterator[str]:
+    """Each post's first phrase of a kind. One in quotation marks is only cited by the author."""
+    for post in reading.posts:
+        pattern = pattern_of(kind, post.language)
+        for match in pattern.finditer(post.plain) if pattern else ():
+            if not _CITES_OR_DENIES.search(post.plain, max(0, match.start() - 20), match.start()):
+                yield f'"{match[0]}" in "{post.title[:60]}"'
+                break
 
 
 def vice_titles(reading: WritingSample) -> list[str]:
