@@ -1,7 +1,10 @@
 """Each shortcut for usual input gives what the general way gives."""
 
 import random
+from html import escape
 
+from blogquality.extract.feeds.lenient import read_leniently
+from blogquality.extract.feeds.strict import read_strictly
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of, texts_by_label
 
@@ -34,3 +37,18 @@ def test_a_page_that_is_parsed_again_has_the_same_spans():
     page.release_tree()
     page.css("svg")[0].decompose()
     assert ("div", range(1, 3)) in by_element()
+
+
+def test_the_fast_reader_reads_entities_and_garbled_text_as_feedparser_does():
+    pieces = "&amp; &#039; &foo; &apos; &nbsp; & ; < </b> moss é Ã© â\x80\x99 \x93 \x81 苔".split()
+    taken = 0
+    for text in map(escape, mixtures(pieces, 4)[:300]):
+        fields = "".join(
+            f"<{k}>{text}</{k}>" for k in ("title", "description", "category", "author")
+        )
+        item = f"<item><link>/1</link>{fields}</item>"
+        xml = f'<rss version="2.0"><channel>{fields}{item}</channel></rss>'
+        if fast := read_strictly("http://moss.example/", xml, 1):
+            assert fast == read_leniently("http://moss.example/", xml, 1), text
+            taken += 1
+    assert taken > 150

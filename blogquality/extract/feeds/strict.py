@@ -4,6 +4,8 @@ It gives what feedparser gives, and declines any feed with something that it is 
 """
 
 import re
+from contextlib import suppress
+from html.entities import entitydefs
 from typing import Any
 
 from lxml import etree
@@ -38,6 +40,7 @@ _IGNORED = re.compile(
 )
 _TYPES = {"html": True, "text/html": True, "text": False, "text/plain": False}
 _C1_CONTROL = re.compile("[\x80-\x9f]")
+_MAIL_AND_NAME = re.compile(r"\A[\w.+-]+@[a-z0-9.-]+\.[a-z]{2,4} \(([^()@]+)\)\Z")
 _MAY_BE_HTML = re.compile(r"</|&#?\w+;")
 
 
@@ -57,9 +60,8 @@ def read_strictly(url: str, text: str, size: int) -> Feed | None:
         root = etree.fromstring(text.encode(), parser)
         if root.tag == _ATOM + "feed":
             return _feed(url, "atom", size, root, root.findall(_ATOM + "entry"))
-        if (root.tag, root.get("version"), len(root)) == ("rss", "2.0", 1) and root[
-            0
-        ].tag == "channel":
+        is_rss = root.tag == "rss" and root.get("version") == "2.0"
+        if is_rss and [child.tag for child in root] == ["channel"]:
             return _feed(url, "rss20", size, root[0], root[0].findall("item"))
     except (etree.XMLSyntaxError, UnicodeError, _Unsure):
         pass
@@ -94,7 +96,7 @@ def _entry(url: str, is_atom: bool, found: Children, feed_author: str) -> Entry:
     if not link or (not is_atom and "summary" in found):
         raise _Unsure
     bodies = [_typed(found, name) for name in ("content", "summary")]
-    body, is_html = next((b for b in bodies if b[0]), (_text(found, "description"), True))
+    body, is_html = next((b for b in bodies if b[0].strip()), (_text(found, "description"), True))
     terms = (
         each.get("term") or _own_text(each) or each.get("label")
         for each in found.get("category", ())
@@ -135,18 +137,16 @@ def _own_text(element: Any) -> str:
     if len(element):
         raise _Unsure
     text = str(element.text or "").strip()
-    if not text.isascii() and _needs_repair(text):
-        raise _Unsure
-    return text
+    return text if text.isascii() else _repaired(text)
 
 
-def _needs_repair(text: str) -> bool:
-    """feedparser mends UTF-8 that was encoded twice, and Windows-1252 taken for Latin-1."""
-    try:
-        text.encode("latin-1").decode()
-    except UnicodeError:
-        return bool(_C1_CONTROL.search(text))
-    return True
+def _repaired(text: str) -> str:
+    """As in feedparser: mend UTF-8 that was encoded twice, and Windows-1252 taken for Latin-1."""
+    with suppress(UnicodeError):
+        text = text.encode("latin-1").decode()
+    return _C1_CONTROL.sub(
+        lambda c: c[0].encode("latin-1").decode("cp1252", "ignore") or c[0], text
+    )
 
 
 def _text(found: Children, name: str) -> str:
@@ -167,7 +167,10 @@ def _typed(found: Children, name: str) -> tuple[str, bool]:
 def _title(found: Children, is_atom: bool) -> str:
     title, is_html = _typed(found, "title")
     if not is_atom and not is_html and _MAY_BE_HTML.search(title):
-        raise _Unsure  # RSS does not say whether a title is HTML
+        # RSS does not say whether a title is HTML. feedparser goes by its tags and entities.
+        if "<" in title:
+            raise _Unsure
+        is_html = all(name in entitydefs for name in re.findall(r"&(\w+);", title))
     return plain_text(title, is_html=is_html)
 
 
@@ -190,15 +193,12 @@ def _author(found: Children) -> str:
     if "author" not in found:
         return ""
     author = _only(found, "author")
-    name = author.findtext(_ATOM + "name") if len(author) else _own_text(author)
-    if not len(author) and (
-        match := re.fullmatch(r"[\w.+-]+@[a-z0-9.-]+\.[a-z]{2,4} \(([^()@]+)\)", name or "")
-    ):
-        name = match[1]
-    if (
-        "@" in (name or "")
-        or (len(author) and not (name or "").strip())
-        or _C1_CONTROL.search(name or "")
-    ):
+    if len(author):
+        name: str = author.findtext(_ATOM + "name", "")
+        if not name.strip():
+            raise _Unsure
+    else:
+        name = _MAIL_AND_NAME.sub(r"\1", _own_text(author))
+    if "@" in name or _C1_CONTROL.search(name):
         raise _Unsure
-    return squeeze(name or "")
+    return squeeze(name)
