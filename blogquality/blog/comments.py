@@ -2,7 +2,6 @@
 
 import re
 
-from blogquality.blog.threads import thread_of
 from blogquality.extract.html.page import Page
 from blogquality.platforms.recognition import PATTERNS, marks_for
 
@@ -44,23 +43,18 @@ _TO_COMMENTS = re.compile(
 )
 
 
-def comment_system(pages: list[Page]) -> str | None:
-    """A service's name, `native` for the engine's own, or None if the pages show none."""
+def comment_service(pages: list[Page]) -> str | None:
+    """The name of the service whose embed the pages have, if any."""
     for name, traces in _SYSTEMS:
         if any(trace in page.html for page in pages for trace in traces):
             return name
-    if any(_has_form(page) or commenters(page) or listed_comment_counts(page) for page in pages):
-        return "native"
     return None
 
 
-def _has_form(page: Page) -> bool:
-    return page.has(f"{_FORM}, {marks_for(page).comment_form}")
-
-
-def commenters(page: Page) -> list[str]:
-    """The author of each comment on a post's page; an empty string where none is named."""
-    return thread_of(page).commenters
+def invites_comments(page: Page) -> bool:
+    """Whether a page has a form for a comment, or links such as "3 comments"."""
+    has_form = page.has(f"{_FORM}, {marks_for(page).comment_form}")
+    return has_form or bool(listed_comment_counts(page))
 
 
 def announces_comments(page: Page) -> bool:

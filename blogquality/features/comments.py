@@ -8,7 +8,8 @@ from blogquality.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
 from blogquality.blog.comments import (
     SERVICES,
     announces_comments,
-    comment_system,
+    comment_service,
+    invites_comments,
     listed_comment_counts,
 )
 from blogquality.blog.threads import CommentThread, is_pingback, thread_of
@@ -24,9 +25,13 @@ _MAX_UNREAD_SHARE = 0.1
 
 @once_per_blog
 def _system(blog: Blog) -> str | None:
-    found = comment_system([*blog.posts, blog.home])
-    if found or blog.comments_feed_url:
-        return found or "native"
+    pages = [*blog.posts, blog.home]
+    if service := comment_service(pages):
+        return service
+    if blog.comments_feed_url or any(map(invites_comments, pages)):
+        return "native"
+    if any(thread.commenters for thread in (*_threads(blog), thread_of(blog.home))):
+        return "native"
     return "none" if blog.posts else None
 
 

@@ -10,7 +10,6 @@ from html import unescape
 
 import pytest
 
-from blogquality.blog.comments import commenters
 from blogquality.blog.threads import is_pingback, thread_of
 from blogquality.errors import Refusal
 from blogquality.extract.charset import decode
@@ -163,7 +162,7 @@ def test_comment_feeds_are_told_by_their_content(feeds):
         found = parsed[f"{name}.xml"].entries
         assert (len(found), len({entry.author for entry in found})) == want
     page = Page(HOME, (feeds / "comments/wordpress/post-2.html").read_bytes())
-    readers, pingbacks = commenters(page), thread_of(page).pingbacks
+    readers, pingbacks = thread_of(page)
     assert (len(readers + pingbacks), len(set(readers + pingbacks))) == (13, 12)
     assert len(pingbacks) == sum(map(is_pingback, parsed["post-comments-2.xml"].entries)) == 5
 

@@ -107,7 +107,8 @@ def squeeze(text: str) -> str:
 
 
 def _squeeze(text: str) -> str:
-    return " ".join(_CONTROL.sub("", text).split())
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(_CONTROL.sub("", line).split())
 
 
 @cache
