@@ -4,11 +4,13 @@ import json
 import re
 import sys
 from dataclasses import fields, replace
+from datetime import UTC, datetime
 
 import pytest
 
 from blogquality import Marks, Platform, UserError, extract_post
 from blogquality.crawling.config import CrawlConfig
+from blogquality.demo.server import Reply
 from blogquality.platforms.patterns import Patterns
 from blogquality.platforms.recognition import PATTERNS, SHIPPED, Platforms
 from blogquality.storage.merging import merge
@@ -24,6 +26,7 @@ MOSS = Platform(
 )
 ENGINES = r"wordpress|\bwp-|\bghost\b|substack|tumblr|dotclear|serendipity"
 WITHOUT_SITEMAP = replace(MOSS, sitemaps=())
+STALE_COUNTS = replace(MOSS, has_stale_comment_counts=True)
 SETTING = f"{__name__}.MOSS"
 TEXT, PLUG = prose("text", 70), prose("plug", 40)
 
@@ -87,6 +90,29 @@ def test_it_may_have_no_sitemap(fake, out):
     site = moss_blog(fake)
     result = fake.crawl(out, [site], PLATFORMS=f"{__name__}.WITHOUT_SITEMAP")
     assert result.rows[site.url]["generator"] == "moss"
+
+
+@pytest.mark.parametrize(("name", "is_asked"), [("MOSS", False), ("STALE_COUNTS", True)])
+def test_watch_asks_for_the_comments_if_it_says_that_a_304_hides_them(fake, out, name, is_asked):
+    site = moss_blog(fake)
+    link = '<link rel="alternate" type="application/rss+xml" href="/comments/feed/">'
+    site.pages["/"] = html('<img src="/moss-assets/logo.png">', head=link)
+    comment = {"link": "/posts/one/#comment-1", "pubDate": datetime.now(UTC).isoformat()}
+    site.pages["/comments/feed/"] = rss(comment)
+    site.pages["/spores.xml"] = replace(site.pages["/spores.xml"], headers={"ETag": '"a"'})
+    fake.crawl(out, [site], PLATFORMS=f"{__name__}.{name}")
+    site.pages["/spores.xml"] = Reply(status=304)
+    site.hits.clear()
+    fake.watch(out, PLATFORMS=f"{__name__}.{name}")
+    assert ("/comments/feed/" in [hit.target for hit in site.hits]) == is_asked
+
+
+def test_its_marks_count_in_feed_entries(fake, out):
+    site = moss_blog(fake)
+    locked = f"{site.url}/posts/locked/"
+    prompt = '<![CDATA[<p class="moss-lock">The password, please</p>]]>'
+    site.pages["/spores.xml"] = rss({"link": locked, "description": prompt}, link=site.url)
+    assert fake.crawl(out, [site], PLATFORMS=SETTING).posts[locked].is_protected
 
 
 def test_its_feed_is_found_and_its_marks_count_in_the_index_and_after_a_merge(fake, out):
