@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from blogquality.storage.labels import label_key
 from blogquality.storage.review import ReviewState
 from blogquality.tables.overwriting import check_place
 from blogquality.tables.reading import read_tables
+from blogquality.utils.progress import tracked
+
+_FOLDS_BAR: Tracker = partial(tracked, title="Cross-validating")
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class TrainingOptions:
     """What to learn from which rows and columns: the options that `train` and `compare` share."""
 
     tables: Sequence[Path]
-    kind: str = "ensemble"
+    model: str = "ensemble"
     target: str | None = None
     positive: str | None = None
     classes: Sequence[str] = ()
@@ -49,7 +53,7 @@ def train_model(
     *,
     features_kept: Sequence[int] = KEPT,
     warn: Callable[[list[str]], None] = lambda _: None,
-    track: Tracker = iter,
+    track: Tracker = _FOLDS_BAR,
     on_model: Callable[[], None] | None = None,
 ) -> TrainedModel:
     """Train a model into the folder `out`, by default the collection's own `model`.
@@ -59,7 +63,7 @@ def train_model(
     soon as the model can be used, before it is evaluated.
     """
     frame, out = read_tables(options.tables, options.drop), out or _own_folder(options.tables)
-    cleansed = _cleansed(frame, options, "all" if options.kind == "ensemble" else "measured")
+    cleansed = _cleansed(frame, options, "all" if options.model == "ensemble" else "measured")
     file = out / MODEL_FILE
     for name in (MODEL_FILE, EVALUATION, REPORT):
         check_place(out / name, options.tables, is_model=True)
@@ -68,16 +72,16 @@ def train_model(
     out.mkdir(parents=True, exist_ok=True)
     warn(cleansed.warnings)
     evaluation, tree = train(
-        cleansed, out, options.kind, options.seed, track, features_kept, on_model
+        cleansed, out, options.model, options.seed, track, features_kept, on_model
     )
     warn(evaluation["warnings"][len(cleansed.warnings) :])
     return TrainedModel(file, evaluation, sum(1 for _ in tree.root.leaves()))
 
 
-def compare_groups(options: TrainingOptions, by: str, track: Tracker = iter) -> dict[str, Any]:
+def compare_groups(options: TrainingOptions, by: str) -> dict[str, Any]:
     """Train a model for each value of the column `by`, and test each on every group."""
     cleansed = _cleansed(read_tables(options.tables, options.drop), options, "measured")
-    return compare(cleansed, by, options.kind, options.seed, track)
+    return compare(cleansed, by, options.model, options.seed, partial(tracked, title="Training"))
 
 
 def report_of(model_file: Path | None) -> Path | None:
@@ -87,7 +91,7 @@ def report_of(model_file: Path | None) -> Path | None:
 
 
 def _cleansed(frame: Any, options: TrainingOptions, default_features: str) -> CleansedTable:
-    """By default the score is the chance of the label that was called good in review."""
+    """By default the score is the probability of the label that was called good in review."""
     features = options.features or default_features
     cleansed = cleanse(frame, options.target, options.positive, options.classes, features)
     if options.positive is None and cleansed.target == "label":

@@ -2,15 +2,7 @@
 
 import argparse
 
-from blogquality.cli.terminal import (
-    add_training,
-    say,
-    say_json,
-    say_table,
-    tracker,
-    training_options,
-    warn,
-)
+from blogquality.cli.terminal import add_training, options_of, say, say_json, say_table, warn
 from blogquality.utils.messages import listed
 
 
@@ -20,9 +12,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.api.training import compare_groups
+    from blogquality.api.training import TrainingOptions, compare_groups
 
-    result = compare_groups(training_options(args), args.by, tracker("Training"))
+    result = compare_groups(options_of(args, TrainingOptions), args.by)
     warn(result["warnings"])
     if args.json:
         say_json(result)

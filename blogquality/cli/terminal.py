@@ -5,15 +5,12 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TypeVar
 
 from blogquality.errors import harmless
 from blogquality.utils.periods import period
-from blogquality.utils.progress import tracked
 
-if TYPE_CHECKING:
-    from blogquality.api.training import TrainingOptions
-
+_Options = TypeVar("_Options")
 _MODELS = {
     "default": "ensemble",
     "nb": "naive_bayes",
@@ -73,7 +70,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     add(
         "--classes", type=comma_list, default=[], metavar="A,B", help="use only these classes' rows"
     )
-    add("--positive", metavar="LABEL", help="the class whose chance is the score")
+    add("--positive", metavar="LABEL", help="the class whose probability is the score")
     add(
         "--features",
         type=str.lower,
@@ -87,20 +84,9 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def training_options(args: argparse.Namespace) -> "TrainingOptions":
-    """The values of the arguments that `add_training` added."""
-    from blogquality.api.training import TrainingOptions
-
-    return TrainingOptions(
-        args.tables,
-        args.model,
-        args.target,
-        args.positive,
-        args.classes,
-        args.drop,
-        args.seed,
-        args.features,
-    )
+def options_of(args: argparse.Namespace, declared: Callable[..., _Options]) -> _Options:
+    """Fill a dataclass or a TypedDict with the arguments that are named as its fields."""
+    return declared(**{name: getattr(args, name) for name in declared.__annotations__})
 
 
 def say(*lines: str) -> None:
@@ -138,8 +124,3 @@ def approximate(missing: Sequence[str]) -> str:
         f"The rendering is approximate: the archive lacks {len(missing):,} of its style sheets and "
         "images. A crawl with --assets archives them."
     )
-
-
-def tracker(title: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
-    """A function that passes steps through, and shows a bar on a terminal as they are taken."""
-    return lambda steps: tracked(steps, title, len(steps))

@@ -4,15 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from blogquality.cli.terminal import (
-    add_training,
-    say,
-    say_json,
-    say_table,
-    tracker,
-    training_options,
-    warn,
-)
+from blogquality.cli.terminal import add_training, options_of, say, say_json, say_table, warn
 from blogquality.utils.messages import listed
 
 _SHOWN_FEATURES = 10
@@ -25,10 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.api.training import train_model
+    from blogquality.api.training import TrainingOptions, train_model
 
-    track = tracker("Cross-validating")
-    trained = train_model(training_options(args), args.out, warn=warn, track=track)
+    trained = train_model(options_of(args, TrainingOptions), args.out, warn=warn)
     evaluation = trained.evaluation
     if args.json:
         say_json(evaluation)

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
@@ -36,7 +36,8 @@ def progress(title: str) -> Iterator[Advance]:
 
 
 def tracked(items: Iterable[_Item], title: str, total: int | None = None) -> Iterator[_Item]:
-    """Pass items through, with a bar that counts them."""
+    """Pass items through, with a bar that counts them. A list needs no `total`."""
+    total = len(items) if isinstance(items, Sized) else total
     with progress(title) as advance:
         for item in items:
             yield item
