@@ -2,23 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from blogquality.analysis.changes.timeline import key_for, period_of
 from blogquality.analysis.sql.database import SqlDatabase
-from blogquality.api.analyses import Analyses
+from blogquality.api.search import SearchKeywords, SearchOptions, Time, search
 from blogquality.errors import UserError
+from blogquality.posts.post import Post
 from blogquality.storage.capture import Capture
 from blogquality.storage.index.cells import key_of
+from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from blogquality.api.search import Time
-    from blogquality.posts.post import Post
 
 
 def open_collection(
@@ -52,42 +50,31 @@ class OpenCollection:
         *,
         sample: float = 1,
         seed: int = 1,
-        at: "Time | None" = None,
+        at: Time | None = None,
         mode: str = "recent",
     ) -> "pd.DataFrame":
         """Run SQL as `blogquality query` does, and return the result as a data frame."""
-        with self.stream_query(sql, sample=sample, seed=seed, at=at, mode=mode) as reader:
-            return reader.read_pandas()
-
-    @contextmanager
-    def stream_query(
-        self, sql: str, *, sample: float, seed: int, at: "Time | None", mode: str
-    ) -> Iterator[Any]:
-        """Run SQL, and yield an Arrow reader of a result that need not fit in memory."""
         with self._database.query(sql, sample, seed, period_of(at) if at else None, mode) as reader:
-            yield reader
+            return reader.read_pandas()
 
     def frame(self, table: str) -> "pd.DataFrame":
         """One of the tables that `query` knows, with its stored columns."""
         return self.query(f"FROM {table}")
 
-    def search(self, words: str | Iterable[str], **options: Any) -> list[dict[str, Any]]:
+    def search(
+        self, words: str | Iterable[str], **options: Unpack[SearchKeywords]
+    ) -> list[dict[str, Any]]:
         """Search as `blogquality search` does, and return the list that its `--json` prints.
 
         The keywords are the command's options, such as `site`, `since`, `in_block` and `limit`.
         Each takes the same text, or the natural value: a list of names, a year, date or datetime,
         a number, or a pair of numbers for `jump`.
         """
-        from blogquality.api.search import SearchOptions, search
-
-        parsed = SearchOptions.parse(**options)
         text = words if isinstance(words, str) else " ".join(words)
-        return [result.to_json() for result in search(Analyses(self._index), text, parsed)]
+        return [result.to_json() for result in search(self._index, text, SearchOptions(**options))]
 
-    def posts(self, blog: str | None = None) -> Iterator["Post"]:
+    def posts(self, blog: str | None = None) -> Iterator[Post]:
         """The posts of all blogs, or of the one at this URL; each blog's oldest first."""
-        from blogquality.storage.index.posts import stored_posts
-
         if blog is None:
             return stored_posts(self._index)
         self._index.update_documents()
@@ -97,7 +84,7 @@ class OpenCollection:
         return stored_posts(self._index, wanted)
 
     def captures(self, url: str | None = None) -> Iterator[Capture]:
-        """All captures in the archive's order, or those of one address from the oldest on."""
+        """All captures in the archive's order, or those of one URL from the oldest on."""
         self._index.update_captures()
         if url is None:
             rows = self._index.rows("FROM archived ORDER BY id")

@@ -1,14 +1,15 @@
 """What is alike within a collection: blogs related to one, near-duplicates, shared templates."""
 
-from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from blogquality.analysis.related.blogs import RelatedBlog
+from blogquality.analysis.related.blogs import RelatedBlog, RelatedBlogFinder
 from blogquality.analysis.related.groups import duplicate_pages, shared_templates
-from blogquality.api.analyses import Analyses
+from blogquality.analysis.topics.vectors import TermVectors
 from blogquality.features.status import ENDED, SITE_STATUS
+from blogquality.storage.index.blog_graph import BlogGraph
 from blogquality.storage.index.directory import BlogDirectory
+from blogquality.storage.index.store import Index
 from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, read_rows
 
@@ -22,36 +23,28 @@ class RelatedBlogs:
     blogs: list[RelatedBlog]
 
 
-def related_blogs(
-    analyses: Analyses,
-    address: str,
-    limit: int,
-    by: str = "both",
-    *,
-    any_site: bool = False,
-    without: Set[str] = frozenset(),
-) -> RelatedBlogs:
-    """The blogs like the one that an address belongs to, `by` their `links`, `words` or `both`.
+def related_blogs(folder: Path, url: str, limit: int, by: str, *, any_site: bool) -> RelatedBlogs:
+    """The blogs like the one that a URL belongs to, `by` their `links`, `words` or `both`.
 
-    With `any_site`, sites that are only linked to are listed too. The URLs in `without` are not.
+    With `any_site`, sites that are only linked to are listed too. Blogs that have ended are not.
     """
-    directory = analyses.blog_graph.directory
-    node = directory.node(address)
-    found = analyses.related.of(node, limit + len(without), by, any_site=any_site)
-    blogs = [blog for blog in found if blog.url not in without][:limit]
-    return RelatedBlogs(directory.nodes.names[node], analyses.vectors.keywords(node), blogs)
+    with Index(folder) as index:
+        rows = read_rows(trusted_table(folder, FEATURES), "url", SITE_STATUS.name)
+        ended = {blog for blog, status in rows if status in ENDED}
+        graph = BlogGraph(index)
+        node = graph.directory.node(url)
+        vectors = TermVectors(index, graph.directory)
+        found = RelatedBlogFinder(graph, vectors).of(
+            node, limit + len(ended), by, any_site=any_site
+        )
+        blogs = [blog for blog in found if blog.url not in ended][:limit]
+        return RelatedBlogs(graph.nodes.names[node], vectors.keywords(node), blogs)
 
 
-def ended_blogs(folder: Path) -> set[str]:
-    """The URLs of a collection's blogs that are dead, parked or hijacked."""
-    rows = read_rows(trusted_table(folder, FEATURES), "url", SITE_STATUS.name)
-    return {url for url, status in rows if status in ENDED}
-
-
-def similar_groups(analyses: Analyses) -> dict[str, list[list[str]]]:
+def similar_groups(folder: Path) -> dict[str, list[list[str]]]:
     """The URLs of the pages that are `near_duplicates`, and of the blogs that share `templates`."""
-    index = analyses.index
-    return {
-        "near_duplicates": duplicate_pages(index),
-        "templates": shared_templates(index, BlogDirectory(index.folder)),
-    }
+    with Index(folder) as index:
+        return {
+            "near_duplicates": duplicate_pages(index),
+            "templates": shared_templates(index, BlogDirectory(folder)),
+        }

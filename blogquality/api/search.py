@@ -7,24 +7,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from blogquality.analysis.changes.coherence import MODES
 from blogquality.analysis.changes.timeline import period_of
 from blogquality.analysis.search import pruning as prunings
 from blogquality.analysis.search import results
+from blogquality.analysis.search.full_text import FullTextIndex, PageCount
 from blogquality.analysis.search.queries import SearchFilters
 from blogquality.analysis.search.results import SearchIndex, SearchResult, Weight
 from blogquality.analysis.search.scope import SearchScope
-from blogquality.api.analyses import Analyses
 from blogquality.errors import UserError
+from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.index.documents import BLOCKS
+from blogquality.storage.index.store import Index
 from blogquality.utils.options import option
 from blogquality.utils.periods import Period
 
 if TYPE_CHECKING:
     from blogquality.analysis.search.distilling import DistilledPage
-    from blogquality.analysis.search.full_text import PageCount
 
 Names = str | Iterable[str]
 """A list of names, or one string with commas between them."""
@@ -34,64 +35,60 @@ _MAX_LIMIT = 2**31 - 1
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class SearchOptions:
-    """The checked options of a search. Make them with `parse`."""
+class SearchKeywords(TypedDict, total=False):
+    """The options of `blogquality search`, each as the same text or as a Python value."""
 
-    filters: SearchFilters
-    scope: SearchScope
+    language: Names | None
+    site: str | None
+    since: Time | None
+    until: Time | None
     weight: str | None
-    model: Path | None
-    prune: float | None
-    """The share of postings that the compact index lacks; None for the full-text index."""
+    model: str | os.PathLike[str] | None
+    at: Time | None
+    mode: str
+    in_block: Names | None
+    linked_from: str | None
+    linking_to: str | None
+    jump: Jump
+    prune: float | str | None
     pruning: str
-    limit: int
+    limit: int | str
 
-    @classmethod
-    def parse(
-        cls,
-        *,
-        language: Names | None = None,
-        site: str | None = None,
-        since: Time | None = None,
-        until: Time | None = None,
-        weight: str | None = None,
-        model: str | os.PathLike[str] | None = None,
-        at: Time | None = None,
-        mode: str = "recent",
-        in_block: Names | None = None,
-        linked_from: str | None = None,
-        linking_to: str | None = None,
-        jump: Jump = 1,
-        prune: float | str | None = None,
-        pruning: str = "gaussian",
-        limit: int | str = 10,
-    ) -> Self:
-        """Check the options of `blogquality search`, given as text or as Python values.
 
-        None and the empty string both leave an option out. A mistake is a UserError.
-        """
-        blocks = [_one_of("block", name, BLOCKS) for name in _names(in_block)]
-        share = None if prune in (None, "") else _share(prune)
-        if blocks and share is not None:
+class SearchOptions:
+    """The checked options of a search. A wrong value is a UserError.
+
+    None and the empty string both leave an option out.
+    """
+
+    def __init__(self, **given: Unpack[SearchKeywords]) -> None:
+        if unknown := given.keys() - SearchKeywords.__optional_keys__:
+            raise TypeError(f"search() got an unexpected keyword argument {min(unknown)!r}")
+        blocks = [_one_of("block", name, BLOCKS) for name in _names(given.get("in_block"))]
+        self.prune = _share(given.get("prune"))
+        """The share of postings that the compact index lacks; None for the full-text index."""
+        if blocks and self.prune is not None:
             either = f"{option('prune')} or {option('in_block')}"
             raise UserError(f"a compact index knows no blocks; leave out {either}")
-        first, last, then = (None if k in (None, "") else period_of(k) for k in (since, until, at))
-        return cls(
-            SearchFilters(
-                language=",".join(_names(language)),
-                site=site,
-                since=first.start if first else None,
-                before=last.end if last else None,
-                blocks=blocks,
-            ),
-            SearchScope(then, _one_of("mode", mode, MODES), linked_from, linking_to, _depths(jump)),
-            _one_of("weight", weight, ("rank", "score")) if weight else None,
-            Path(model) if model else None,
-            share,
-            _one_of("pruning", pruning, list(prunings.METHODS)),
-            _limit(limit),
+        times = given.get("since"), given.get("until"), given.get("at")
+        since, until, at = (None if time in (None, "") else period_of(time) for time in times)
+        self.filters = SearchFilters(
+            language=",".join(_names(given.get("language"))),
+            site=given.get("site"),
+            since=since.start if since else None,
+            before=until.end if until else None,
+            blocks=blocks,
         )
+        mode = _one_of("mode", given.get("mode", "recent"), MODES)
+        depths = _depths(given.get("jump", 1))
+        self.scope = SearchScope(
+            at, mode, given.get("linked_from"), given.get("linking_to"), depths
+        )
+        weight, model = given.get("weight"), given.get("model")
+        self.weight = _one_of("weight", weight, ("rank", "score")) if weight else None
+        self.model = Path(model) if model else None
+        self.pruning = _one_of("pruning", given.get("pruning", "gaussian"), list(prunings.METHODS))
+        self.limit = _limit(given.get("limit", 10))
 
 
 def _names(given: Names | None) -> list[str]:
@@ -105,7 +102,9 @@ def _one_of(what: str, given: str, known: Sequence[str]) -> str:
     return given
 
 
-def _share(given: object) -> float:
+def _share(given: object) -> float | None:
+    if given in (None, ""):
+        return None
     with suppress(ValueError):
         if 0 <= (share := float(str(given))) < 1:
             return share
@@ -129,10 +128,10 @@ def _limit(given: object) -> int:
     raise UserError(f"{option('limit', given)} will not do; give a whole number from 1 on")
 
 
-def search(analyses: Analyses, words: str, options: SearchOptions) -> list[SearchResult]:
+def search(index: Index, words: str, options: SearchOptions) -> list[SearchResult]:
     """The best pages for some words, each once."""
-    index, filters = _index_and_filters(analyses, options)
-    return results.search(index, words, filters, options.limit, _weight(analyses, options))
+    searched, filters = _index_and_filters(index, options)
+    return results.search(searched, words, filters, options.limit, _weight(index, options))
 
 
 @dataclass(frozen=True)
@@ -140,14 +139,14 @@ class ResultPage:
     """One page of a search's results, and how many pages of the archive it finds in all."""
 
     results: list[SearchResult]
-    count: "PageCount"
+    count: PageCount
     without: dict[str, int]
     """If nothing is found: how many are without one filter, by its name, or without `all`."""
 
 
-def search_page(analyses: Analyses, words: str, options: SearchOptions, skip: int) -> ResultPage:
-    """The results after the first `skip`, up to the options' limit, from the full-text index."""
-    index, filters = analyses.full_text, options.filters
+def search_page(index: FullTextIndex, words: str, options: SearchOptions, skip: int) -> ResultPage:
+    """The results after the first `skip`, up to the options' limit."""
+    filters = options.filters
     count = index.count(words, filters)
     if count.pages:
         found = results.search(index, words, filters, options.limit, skip=skip)
@@ -164,44 +163,38 @@ def search_page(analyses: Analyses, words: str, options: SearchOptions, skip: in
     return ResultPage([], count, {name: pages for name, pages in counts.items() if pages})
 
 
-def distill(
-    analyses: Analyses, words: str, options: SearchOptions
-) -> dict[str, list["DistilledPage"]]:
+def distill(index: Index, words: str, options: SearchOptions) -> dict[str, list["DistilledPage"]]:
     """The `authorities` and the `hubs` among the pages that a search finds and their neighbours."""
     from blogquality.analysis.search import distilling
     from blogquality.analysis.topics.vectors import TermVectors
-    from blogquality.storage.index.directory import BlogDirectory
 
-    index, filters = _index_and_filters(analyses, options)
-    roots = [page["key"] for _, page in index.best_pages(words, filters, distilling.ROOTS)]
-    vectors = TermVectors(analyses.index, BlogDirectory(analyses.index.folder))
-    return distilling.distill(analyses.index, vectors, roots, options.limit)
+    searched, filters = _index_and_filters(index, options)
+    roots = [page["key"] for _, page in searched.best_pages(words, filters, distilling.ROOTS)]
+    vectors = TermVectors(index, BlogDirectory(index.folder))
+    return distilling.distill(index, vectors, roots, options.limit)
 
 
-def _index_and_filters(
-    analyses: Analyses, options: SearchOptions
-) -> tuple[SearchIndex, SearchFilters]:
-    """The index comes first: opening it brings up to date the documents that the scope reads."""
-    index: SearchIndex
+def _index_and_filters(index: Index, options: SearchOptions) -> tuple[SearchIndex, SearchFilters]:
+    """The search index is opened first, which updates the documents that the scope reads."""
+    searched: SearchIndex
     if options.prune is None:
-        index = analyses.full_text
+        searched = FullTextIndex(index)
     else:
         from blogquality.analysis.search.compact import CompactIndex
 
-        index = CompactIndex(analyses.index, options.prune, options.pruning)
-    return index, replace(options.filters, documents=options.scope.documents(analyses.index))
+        searched = CompactIndex(index, options.prune, options.pruning)
+    return searched, replace(options.filters, documents=options.scope.documents(index))
 
 
-def _weight(analyses: Analyses, options: SearchOptions) -> Weight | None:
+def _weight(index: Index, options: SearchOptions) -> Weight | None:
     if not options.weight and not options.model:
         return None
     from blogquality.analysis.search import weights
-    from blogquality.storage.index.directory import BlogDirectory
+    from blogquality.storage.index.blog_graph import BlogGraph
 
     if options.weight == "rank":
         if options.model:
             given = option("weight", "rank"), option("model")
             logger.warning("With %s, %s is not used; leave out one of them", *given)
-        return weights.by_rank(analyses.blog_graph)
-    folder = analyses.index.folder
-    return weights.by_score(folder, BlogDirectory(folder), options.model)
+        return weights.by_rank(BlogGraph(index))
+    return weights.by_score(index.folder, BlogDirectory(index.folder), options.model)

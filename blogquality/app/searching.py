@@ -24,7 +24,7 @@ def results() -> tuple[str, int]:
     }
     skip = size * (min(max(1, request.args.get("page", 1, int)), _LAST_PAGE) - 1)
     try:
-        options = SearchOptions.parse(
+        options = SearchOptions(
             language=given("language"),
             site=given("site"),
             since=given("since"),
@@ -35,7 +35,7 @@ def results() -> tuple[str, int]:
     except UserError as error:
         return render_template("search.html", problem=sentence(error), **shown), 400
     if analyses and given("q"):
-        found = search_page(analyses, given("q"), options, skip)
+        found = search_page(analyses.full_text, given("q"), options, skip)
         reached = min(found.count.pages, _LAST_PAGE * size)
         shown |= {"found": found, "skip": skip, "reached": reached}
         shown["pager"] = paged(reached, size)[1]

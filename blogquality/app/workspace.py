@@ -145,7 +145,7 @@ class Workspace:
         self._archive = replace(self._archive, listed=log)
         self.index.update_documents()
         self._archive = replace(self._archive, parsed=log)
-        analyses = Analyses(self.index).build_all()
+        analyses = Analyses(self.index)
         self._archive = replace(self._archive, analysed=log, analyses=analyses)
         if late := late_judgement(self.folder, self.table.blogs):
             self._late |= late

@@ -4,6 +4,7 @@ import argparse
 import glob
 import re
 import sys
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
@@ -37,10 +38,11 @@ def _files_in(sql: str) -> list[Path]:
 
 
 def run(args: argparse.Namespace) -> None:
+    from blogquality.analysis.sql.database import SqlDatabase
     from blogquality.analysis.sql.functions import read_functions
-    from blogquality.api.collection import open_collection
     from blogquality.api.outputs import writing
     from blogquality.cli.results import print_result, write_result
+    from blogquality.storage.index.store import Index
 
     ending = args.out.suffix[1:].lower() if args.out else ""
     usual = "table" if sys.stdout.isatty() and not args.out else "csv"
@@ -48,11 +50,12 @@ def run(args: argparse.Namespace) -> None:
     if kind == "parquet" and not args.out:
         raise UserError("Parquet needs a file; add --out FILE")
     sql = sys.stdin.read() if args.sql == "-" else args.sql.encode(errors="replace").decode()
-    options = {name: getattr(args, name) for name in ("sample", "seed", "at", "mode")}
     functions = read_functions(args.functions) if args.functions else ()
     with (
-        open_collection(args.folder, functions) as collection,
-        collection.stream_query(sql, **options) as rows,
+        closing(Index(args.folder)) as index,
+        SqlDatabase(index, functions).query(
+            sql, args.sample, args.seed, args.at, args.mode
+        ) as rows,
     ):
         if args.out:
             inputs = (args.folder, args.functions, *_files_in(sql))

@@ -17,18 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.api.analyses import open_analyses
-    from blogquality.api.related import ended_blogs, related_blogs
+    from blogquality.api.related import related_blogs
 
-    with open_analyses(args.folder) as analyses:
-        found = related_blogs(
-            analyses,
-            args.url,
-            args.limit,
-            args.by,
-            any_site=args.all,
-            without=ended_blogs(args.folder),
-        )
+    found = related_blogs(args.folder, args.url, args.limit, args.by, any_site=args.all)
     if args.json:
         say_json([asdict(blog) for blog in found.blogs])
         return

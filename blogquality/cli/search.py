@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from blogquality.cli.terminal import add_limit, add_time, say, say_json, say_table
+from blogquality.cli.terminal import add_limit, add_time, options_of, say, say_json, say_table
 from blogquality.errors import harmless
 
 if TYPE_CHECKING:
@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from blogquality.analysis.search.results import SearchResult
 
 _PRUNINGS = ("gaussian", "sliding", "fixed", "tcp", "random")
-_OPTIONS = (
-    "language site since until weight model at mode in_block linked_from linking_to jump prune "
-    "pruning limit"
-).split()
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,16 +38,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.api.analyses import open_analyses
-    from blogquality.api.search import SearchOptions, distill, search
+    from blogquality.api.search import SearchKeywords, SearchOptions, distill, search
+    from blogquality.storage.index.store import Index
 
-    words = " ".join(args.words)
-    options = SearchOptions.parse(**{name: getattr(args, name) for name in _OPTIONS})
-    with open_analyses(args.folder) as analyses:
+    words, options = " ".join(args.words), SearchOptions(**options_of(args, SearchKeywords))
+    with Index(args.folder) as index:
         if args.distill:
-            _say_distilled(distill(analyses, words, options), as_json=args.json)
+            _say_distilled(distill(index, words, options), as_json=args.json)
         else:
-            _say_results(search(analyses, words, options), as_json=args.json)
+            _say_results(search(index, words, options), as_json=args.json)
 
 
 def _say_results(results: list["SearchResult"], *, as_json: bool) -> None:

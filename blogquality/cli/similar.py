@@ -72,13 +72,11 @@ def _page(given: str, collection: Path | None) -> "Page":
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> None:
-    from blogquality.api.analyses import open_analyses
     from blogquality.api.related import similar_groups
 
     if not folder.is_dir():
         raise UserError(f"{folder} is no collection; name one, or two pages")
-    with open_analyses(folder) as analyses:
-        found = similar_groups(analyses)
+    found = similar_groups(folder)
     if args.json:
         say_json(found)
         return

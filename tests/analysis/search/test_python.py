@@ -1,14 +1,14 @@
 """`collection.search()` beside the command."""
 
 from datetime import UTC, date, datetime, timedelta
-from inspect import signature
 from pathlib import Path
+from typing import Unpack, get_type_hints
 
 import pytest
 
 from blogquality import UserError, open_collection
 from blogquality.api.collection import OpenCollection
-from blogquality.api.search import SearchOptions
+from blogquality.api.search import SearchKeywords, SearchOptions
 from blogquality.cli import build_parser
 
 from support import article, html, imported, prose
@@ -68,13 +68,18 @@ def test_python_and_the_command_find_the_same(folder, collection, cli, flags, op
     assert {result["title"] for result in printed} == titles
 
 
-def test_every_option_of_the_command_is_a_keyword_with_its_default():
+def test_every_option_of_the_command_is_a_typed_keyword_with_its_default():
     defaults = vars(build_parser().parse_args(["search", "c"]))
-    for name in ("run", "folder", "words", "json", "distill"):
+    for name in ("run", "command", "folder", "words", "json", "distill"):
         del defaults[name]
-    for function in (OpenCollection.search, SearchOptions.parse):
-        parameters = signature(function).parameters.values()
-        assert {k.name: k.default for k in parameters if k.kind is k.KEYWORD_ONLY} == defaults
+    assert get_type_hints(OpenCollection.search)["options"] == Unpack[SearchKeywords]
+    assert set(get_type_hints(SearchKeywords)) == set(defaults)
+    assert vars(SearchOptions()) == vars(SearchOptions(**defaults))
+
+
+def test_a_misspelt_keyword_is_refused(collection):
+    with pytest.raises(TypeError, match="'langauge'"):
+        collection.search("berry", langauge="en")
 
 
 @pytest.mark.parametrize(
