@@ -1,4 +1,4 @@
-"""Read other tools' archives, import them, and merge collections."""
+"""Read other tools' archives, and import them."""
 
 import logging
 import os
@@ -13,7 +13,6 @@ from blogquality.storage.importing.intake import (
     import_archives,
 )
 from blogquality.storage.inputs import record_inputs
-from blogquality.storage.merging import MergeSummary, merge
 
 logger = logging.getLogger(__name__)
 
@@ -34,8 +33,3 @@ def import_into(folder: Path, archives: Sequence[Path]) -> ImportSummary:
     with selection.opened:
         cdxj.write(selection, selection.index.home / "captures.cdxj")
     return summary
-
-
-def merge_into(folder: Path, sources: Sequence[Path]) -> MergeSummary:
-    """Join collections in `folder`. The sources stay as they are."""
-    return merge(sources, folder)

@@ -1,14 +1,14 @@
 """The page that shows two versions side by side."""
 
+from operator import itemgetter
 from typing import Any
 
 from flask import Blueprint, render_template
 
 from blogquality.analysis.changes.blocks import blocks_of
-from blogquality.analysis.changes.comparison import PageComparison, PageVersion
-from blogquality.analysis.changes.timeline import Row, key_for
+from blogquality.analysis.changes.comparison import PageComparison, PageVersion, previous_version
+from blogquality.analysis.changes.timeline import Row, Timeline, key_for
 from blogquality.analysis.changes.versions import FEED, PAGE
-from blogquality.api.changes import compare_captures
 from blogquality.app.captures import finder
 from blogquality.app.context import given, given_time, sentence, workspace
 from blogquality.app.prose import entry_html
@@ -17,11 +17,12 @@ from blogquality.extract.html.page import Page
 from blogquality.utils.periods import Period, instant, now
 
 views = Blueprint("diffs", __name__)
+_TIME = itemgetter("captured_at")
 
 
 @views.get("/diff")
 def diff() -> tuple[str, int]:
-    """`other` is the address of the old side if that is another page, as a duplicate's original."""
+    """`other` is the URL of the old side if that is another page, as a duplicate's original."""
     try:
         start, end = given_time("from"), given_time("to")
     except UserError as error:
@@ -58,7 +59,7 @@ def diff() -> tuple[str, int]:
     except UserError as error:
         return render_template("diff.html", problem=sentence(error), **shown), 200
     old, new = comparison.old.row, comparison.new.row
-    shown["is_old_later"] = bool(start and _time(old).start >= start.end)
+    shown["is_old_later"] = bool(start and instant(old["captured_at"]).start >= start.end)
     data, rows = comparison.to_json(), comparison.rows()
     return render_template("diff.html", data=data, rows=rows, old=old, new=new, **shown), 200
 
@@ -67,23 +68,23 @@ def _of_two_pages(new: Row, start: Period | None) -> PageComparison:
     old = finder("recent").find_page(key_for(given("other")), start or now()).capture
     if old is None:
         raise UserError(f"the archive has no capture of {given('other')}")
-    return compare_captures(
-        workspace().index, new["url"], _time(old), _time(new), old_url=old["url"]
-    )
+    index = workspace().index
+    page = Timeline(index).require(new["url"], instant(_TIME(new)))  # `new` may be a feed's entry
+    return PageComparison(PageVersion.of(index, old), PageVersion.of(index, page))
 
 
 def _of_page(old: Row | None, new: Row) -> PageComparison:
+    index = workspace().index
     try:
-        return compare_captures(
-            workspace().index, new["url"], _time(old) if old else None, _time(new)
-        )
+        sides = sorted((old or previous_version(index, new, None), new), key=_TIME)
+        return PageComparison(*(PageVersion.of(index, row) for row in sides))
     except UserError as error:
         raise UserError("there is no earlier HTML page to compare that capture with") from error
 
 
 def _of_entries(old: Row | None, new: Row, versions: list[Row]) -> PageComparison:
     earlier = [row for row in versions if row["captured_at"] < new["captured_at"]]
-    sides = sorted((old or (earlier or versions)[-1], new), key=lambda row: row["captured_at"])
+    sides = sorted((old or (earlier or versions)[-1], new), key=_TIME)
     return PageComparison(*map(_entry_version, sides))
 
 
@@ -94,7 +95,3 @@ def _entry_version(row: Row) -> PageVersion:
 
 def _moment(row: Row) -> str:
     return f"{row['captured_at']:%Y-%m-%d %H:%M:%S} UTC"
-
-
-def _time(row: Row) -> Period:
-    return instant(row["captured_at"])

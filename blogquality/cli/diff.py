@@ -1,18 +1,10 @@
 """Show what changed between two captures of a page, and how much that matters."""
 
 import argparse
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from blogquality.cli.terminal import (
-    add_limit,
-    approximate,
-    say,
-    say_json,
-    say_table,
-    say_written,
-)
+from blogquality.cli.terminal import add_limit, approximate, say, say_json, say_table, say_written
 from blogquality.utils.messages import clipped, counted
 from blogquality.utils.periods import period
 
@@ -36,16 +28,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.api.changes import compare_captures, open_captures
+    from blogquality.api.changes import compare_captures
     from blogquality.api.outputs import write_text
 
-    with (
-        open_captures(args.folder) as index,
-        open_captures(args.against) if args.against else nullcontext() as other,
-    ):
-        comparison = compare_captures(
-            index, args.url, args.old, args.new, old_index=other, render=args.render
-        )
+    comparison = compare_captures(
+        args.folder, args.url, args.old, args.new, against=args.against, render=args.render
+    )
     if args.out:
         write_text(args.out, [comparison.html()], args.folder, args.against)
     if args.json:

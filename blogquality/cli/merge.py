@@ -13,9 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.api.archives import merge_into
+    from blogquality.storage.merging import merge
 
-    merged = merge_into(args.out, args.sources)
+    merged = merge(args.sources, args.out)
     warn(merged.warnings)
     warn(
         f"Conflicting labels for {what}: {', '.join(labels)}. The first is kept."

@@ -24,12 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from blogquality.api.changes import migrate_page, open_captures, segment_page
+    from blogquality.api.changes import segment_page
 
-    with open_captures(args.folder) as index:
-        version = segment_page(index, args.url, args.at, render=args.render)
-        if args.out:
-            migration = migrate_page(index, args.url, args.out, args.at, render=args.render)
+    version, migration = segment_page(args.folder, args.url, args.at, args.out, render=args.render)
     if version.missing:
         warn([approximate(version.missing)])
     segments = [block.segment for block in version.blocks]
@@ -42,9 +39,9 @@ def run(args: argparse.Namespace) -> int:
         )
     else:
         say_table([(k.label, f"{k.weight:.2f}", k.text[:80]) for k in segments])
-        if args.out:
+        if migration:
             ways = ", ".join(f"{n} {way}" for way, n in sorted(migration.ways.items()))
             say(f"Wrote {args.out} (blocks: {ways or 'none'}). {_LOOKS[migration.is_unchanged]}")
-    if args.out and migration.is_unchanged is False:
+    if migration and migration.is_unchanged is False:
         return complain(f"{args.out} does not look like the capture; compare the two", FAILED)
     return 0

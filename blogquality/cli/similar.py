@@ -10,7 +10,7 @@ from blogquality.utils.messages import counted
 from blogquality.utils.periods import period
 
 if TYPE_CHECKING:
-    from blogquality.extract.html.page import Page
+    from blogquality.api.similarity import Markup
 
 _MEMBERS_SHOWN = 8
 
@@ -53,22 +53,20 @@ def run(args: argparse.Namespace) -> None:
     )
 
 
-def _page(given: str, collection: Path | None) -> "Page":
+def _page(given: str, collection: Path | None) -> "Markup":
     """Read an argument as a file's name, or as a capture written URL or URL@DATE."""
-    from blogquality.api.changes import find_capture, open_captures
-    from blogquality.api.similarity import page_of
+    from blogquality.api.changes import find_capture
 
     if collection is None and "://" in given:
         raise UserError(f"{given} is not fetched; add --collection DIR to take its capture")
     if collection is None or ("://" not in given and Path(given).is_file()):
-        return page_of(Path(given))
+        return Path(given)
     url, _, date = given.rpartition("@")
     try:
         when = period(date)
     except ValueError:
         url, when = given, None
-    with open_captures(collection) as index:
-        return page_of(find_capture(index, url, when))
+    return find_capture(collection, url, when)
 
 
 def _list_groups(folder: Path, args: argparse.Namespace) -> None:
