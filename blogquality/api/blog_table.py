@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from blogquality.analysis.changes.timeline import key_for
-from blogquality.analysis.curation.rules import FAIL, read_rules
+from blogquality.analysis.curation.rules import read_rules
 from blogquality.analysis.curation.shortlist import STATUS_COLUMNS, status_of
 from blogquality.analysis.learning.labels import leaning_of
 from blogquality.analysis.learning.model import Model
@@ -18,6 +18,7 @@ from blogquality.api.labelling import Labelling
 from blogquality.api.rules import BlogCheck, check_blog
 from blogquality.api.scoring import listed_reasons
 from blogquality.errors import UserError
+from blogquality.exports.selection import plain_rows
 from blogquality.extract import urls
 from blogquality.features.status import ENDED, site_status
 from blogquality.storage.index.store import Index
@@ -29,9 +30,9 @@ class BlogTable:
 
     It reads the two tables that have been loaded into the index, and gives each blog its score and
     its verdict by the rules. If the model cannot be used, `problem` says why. The score is the
-    chance of the review's good label if the model knows that. `judged` has each blog's `status` on
-    the shortlist, which goes by its label, and by the rules if a file gave them. `late` fills in
-    the judgement of rows that were crawled without.
+    probability of the review's good label if the model knows that. `judged` has each blog's
+    `status` on the shortlist, which goes by its label, and by the rules if a file gave them. `late`
+    fills in the judgement of rows that were crawled without.
     """
 
     def __init__(
@@ -77,7 +78,7 @@ class BlogTable:
         self._statuses: list[tuple[str, str]] = []
         """Each blog's status on the shortlist, and what that is if its label rejects it."""
         for row, check in zip(cells, checks, strict=True):
-            failed = [name for name, k in check.rules.items() if rules and k.verdict == FAIL]
+            failed = check.failed if rules else []
             self._statuses.append((status_of(row, failed), status_of(row, is_rejected=True)))
         self.judged = blogs.reindex(columns=[*STATUS_COLUMNS, "judged_topic", "judged_reasons"])
         statuses = map(self._status, range(len(blogs)), blogs["url"], blogs["label"])
@@ -85,9 +86,7 @@ class BlogTable:
         self._rows = {key_for(seed): n for n, seed in enumerate(blogs["seed"])}
         self._rows |= {urls.identity(url): n for n, url in enumerate(blogs["url"])}
         self._searched = (blogs["title"].fillna("") + " " + blogs["url"]).astype(str).str.casefold()
-        self.is_reviewed = np.zeros(len(blogs), bool)
-        for key in review.reviewed.labels.keys() & self._rows.keys():
-            self.relabel(self._rows[key])
+        self.is_reviewed = np.fromiter(map(review.reviewed.has, blogs["url"]), bool)
 
     @property
     def labels(self) -> list[str]:
@@ -104,7 +103,7 @@ class BlogTable:
         return bool(self.judged["judged_reasons"].notna().any())
 
     def row_of(self, key: str) -> int | None:
-        """The number of the row of the blog whose address or seed has this key, or None."""
+        """The number of the row of the blog whose URL or seed has this key, or None."""
         return self._rows.get(key)
 
     def blog(self, n: int) -> dict[str, Any]:
@@ -121,7 +120,7 @@ class BlogTable:
         return self._statuses[n][self._review.rejects(url, label)]
 
     def has_ended(self, url: str) -> bool:
-        """Whether the collection has a blog at this address that is dead, parked or hijacked."""
+        """Whether the collection has a blog at this URL that is dead, parked or hijacked."""
         n = self.row_of(key_for(url))
         return n is not None and bool(self.is_ended[n])
 
@@ -196,7 +195,7 @@ class BlogTable:
         return order
 
     def select_rejected(self, reason: str, typed: str) -> pd.DataFrame:
-        """The rejections for a reason whose address contains a text. An empty one allows any."""
+        """The rejections for a reason whose URL contains a text. An empty one allows any."""
         frame = self.rejected
         kept = frame["reason"] == reason if reason else pd.Series(True, frame.index)
         if typed:
@@ -205,14 +204,14 @@ class BlogTable:
         return frame[kept]
 
     def rejection_of(self, key: str) -> dict[str, Any] | None:
-        """The rejection of the seed that has this key, or that led to an address with it."""
+        """The rejection of the seed that has this key, or that led to a URL with it."""
         n = next((n for n, keys in enumerate(self._rejected_keys) if key in keys), None)
         return None if n is None else records(self.rejected.iloc[[n]])[0]
 
     @cached_property
     def _rejected_keys(self) -> list[list[str]]:
-        addresses = self.rejected[["seed", "url"]].fillna("").to_numpy().tolist()
-        return [[key_for(address) for address in pair if address] for pair in addresses]
+        pairs = self.rejected[["seed", "url"]].fillna("").to_numpy().tolist()
+        return [[key_for(url) for url in pair if url] for pair in pairs]
 
     @cached_property
     def _rejected_texts(self) -> list[str]:
@@ -251,8 +250,5 @@ def _frame(index: Index, table: str) -> pd.DataFrame:
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """A frame's rows as dictionaries, with None for what is unknown."""
-    rows = frame.to_numpy(object).tolist()
-    return [
-        {k: None if pd.isna(v) else v for k, v in zip(frame.columns, row, strict=True)}
-        for row in rows
-    ]
+    names = list(frame)
+    return [dict(zip(names, row, strict=True)) for row in plain_rows(frame)]

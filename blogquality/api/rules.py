@@ -33,6 +33,10 @@ class BlogCheck:
     verdict: str
     rules: dict[str, RuleResult]
 
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, result in self.rules.items() if result.verdict == FAIL]
+
 
 def check_blog(
     rules: Sequence[Rule], row: Mapping[Any, Any], evidence: Mapping[str, list[str]] | None = None

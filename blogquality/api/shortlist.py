@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from blogquality.analysis.curation.rules import FAIL, read_rules
+from blogquality.analysis.curation.rules import read_rules
 from blogquality.analysis.curation.shortlist import ListedBlog, Shortlist
 from blogquality.api.exporting import export_rows
 from blogquality.api.judging import judged_table
@@ -44,11 +44,9 @@ def make_shortlist(
         frame = _having(frame, column, what, wanted) if wanted else frame
     blogs, review = [], Labelling(table)
     for row in frame.to_dict("records"):
-        results = check_blog(rules, row).rules
-        failed = [name for name, k in results.items() if k.verdict == FAIL]
         url = str(row["url"])
         is_rejected = review.reviewed.has(url) and review.rejects(url, row.get("label"))
-        blogs.append(ListedBlog.of(row, failed, is_rejected=is_rejected))
+        blogs.append(ListedBlog.of(row, check_blog(rules, row).failed, is_rejected=is_rejected))
     return Shortlist.of(blogs, top)
 
 

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 from urllib.parse import unquote
 
@@ -129,8 +131,8 @@ class TimelineMarks:
     @classmethod
     def of(cls, found: VersionLookup) -> "TimelineMarks":
         assert found.shown
-        at, all_rows = found.shown["captured_at"], found.versions
-        changed = distinct(all_rows)
+        at = found.shown["captured_at"]
+        changed = [next(run) for _, run in groupby(found.versions, itemgetter("digest"))]
         before = [row for row in changed if row["captured_at"] <= at]
         after = [row for row in changed if row["captured_at"] > at]
         own = before[-1] if before and found.source == FEED else found.shown
@@ -140,8 +142,3 @@ class TimelineMarks:
         rows = [*before[-_MARKS // 2 :], own, *after[: _MARKS // 2]]
         left_out = len(before) + 1 + len(after) - len(rows)
         return cls(rows, own, earlier, after[0] if after else None, len(changed), left_out)
-
-
-def distinct(versions: list[Row]) -> list[Row]:
-    """Those that differ from the one before."""
-    return [k for n, k in enumerate(versions) if not n or k["digest"] != versions[n - 1]["digest"]]

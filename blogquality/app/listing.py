@@ -64,14 +64,11 @@ def blogs() -> str:
     rows, pager = paged(len(chosen))
     unknown = [k for k in ("score", "judged_quality") if not _has_values(table, k)]
     columns = list(dict.fromkeys([*(k for k in _SHOWN if k not in unknown), sort]))
-    shown = list(
-        dict.fromkeys(["url", "site_status", *columns, *(rule.column for rule in table.rules)])
-    )
     return render_template(
         "blogs.html",
         activity=activity,
         table=table,
-        rows=records(table.blogs.loc[chosen[rows], shown]),
+        rows=records(table.blogs.loc[chosen[rows]]),
         pager=pager,
         columns=columns,
         sort=sort,

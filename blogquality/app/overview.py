@@ -20,7 +20,6 @@ from blogquality.app.context import (
 views = Blueprint("overview", __name__)
 _ALERTS = 20
 _TABS = ("shortlist", *CAUSES)
-_LISTED = ["url", "title", "language", "label", "description", "score", "site_status"]
 
 
 @views.get("/")
@@ -62,12 +61,10 @@ def shortlist() -> str:
     status = _tab(totals.index)
     chosen = narrowed[statuses == status]
     rows, pager = paged(len(chosen))
-    columns = [*_LISTED, *(name for name in table.blogs if name.startswith("judged_"))]
-    columns = list(dict.fromkeys([*columns, *(rule.column for rule in table.rules)]))
     return render_template(
         "shortlist.html",
         **counts,
-        rows=records(table.blogs.loc[chosen[rows]].reindex(columns=columns)),
+        rows=records(table.blogs.loc[chosen[rows]]),
         pager=pager,
         status=status,
         statuses={k: totals.get(k, 0) for k in _TABS if k in totals or k == status},
