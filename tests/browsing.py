@@ -40,7 +40,7 @@ def served_in_process(folder, port=0, *, waits=True, key=""):
     Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     try:
         wait_for(lambda: not (waits and workspace.is_indexing))
-        with opened_app(key.address(server.port)) as app:
+        with opened_app(key.url(server.port)) as app:
             app.port, app.workspace, app.flask, app.key = server.port, workspace, flask, key.text
             yield app
     finally:

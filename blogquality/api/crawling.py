@@ -38,7 +38,7 @@ def crawl(
 ) -> Summary:
     """Crawl as `blogquality crawl` does, and return its summary. It may be called again and again.
 
-    `seeds` is a file, or addresses. `settings` are given as `-s` gives them, and `arguments` are
+    `seeds` is a file, or URLs. `settings` are given as `-s` gives them, and `arguments` are
     the spider's, such as `label` or `discover`. A mistake raises UserError; a crawl that cannot go
     on, or that reaches no seed, raises CrawlFailed.
     """

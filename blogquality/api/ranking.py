@@ -91,7 +91,7 @@ def _trusted(blog_graph: BlogGraph, trust: str | None) -> Flags | None:
     if spellings := {label for label in labels if label_key(label) == label_key(trust)}:
         nodes = [n for n, blog in blog_graph.blogs.items() if blog.label in spellings]
     elif Path(trust).is_file():
-        nodes = [blog_graph.directory.node(address) for address in _read_names(trust)]
+        nodes = [blog_graph.directory.node(url) for url in _read_names(trust)]
     else:
         raise UserError(f"no blog has the label {trust}; there are {', '.join(labels) or 'none'}")
     return _marked(blog_graph.graph, nodes, trust)

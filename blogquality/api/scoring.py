@@ -38,9 +38,9 @@ def score_table(table: Path, given_model: Path | None) -> ScoredTable:
     if path is None:
         raise UserError(f"{table} has no model of its own; train one, or add --model FILE")
     model = Model.load(path)
-    addresses = frame["url"].fillna("") if "url" in frame else [""] * len(frame)
+    urls = frame["url"].fillna("") if "url" in frame else [""] * len(frame)
     rows = [
         {"url": url, "score": score, "reasons": reasons}
-        for url, (score, reasons) in zip(addresses, model.score(frame), strict=True)
+        for url, (score, reasons) in zip(urls, model.score(frame), strict=True)
     ]
     return ScoredTable(path, model.positive_class, rows)

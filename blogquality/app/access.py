@@ -33,7 +33,7 @@ class AppKey:
             )
         self.text = self.chosen or secrets.token_hex(_SECRET_BYTES)
 
-    def address(self, port: int) -> str:
+    def url(self, port: int) -> str:
         """What to open in a browser."""
         return f"http://127.0.0.1:{port}/?{urlencode({'key': self.text})}"
 
@@ -92,7 +92,7 @@ def set_key(app: Flask, key: AppKey, secret: str) -> None:
 
 
 def asset_key() -> str:
-    """A sandboxed page sends no cookie, so the addresses of its images, styles and fonts hold this.
+    """A sandboxed page sends no cookie, so the URLs of its images, styles and fonts hold this.
 
     It opens nothing else.
     """
@@ -116,7 +116,7 @@ def check_key() -> Response | None:
     is_reading = request.method in ("GET", "HEAD")
     given = request.args.get("key") if is_reading else None
     if given and any(map(_is_key, [given, *parse_qs(given.partition("?")[2]).get("key", [])])):
-        session["has_key"] = True  # the form takes the key, or the whole address that has it
+        session["has_key"] = True  # the form takes the key, or the whole URL that has it
     g.has_key = bool(session.get("has_key")) or has_bearer_key()
     if g.has_key and given is not None:
         rest = urlencode(_without_key(request.url))

@@ -1,4 +1,4 @@
-"""The page that shows an address as it was at a time, with its timeline."""
+"""The page that shows a URL as it was at a time, with its timeline."""
 
 import re
 from dataclasses import dataclass
@@ -58,10 +58,10 @@ def capture() -> tuple[str, int]:
     if not given("url"):
         sites = archived_sites(workspace().index, _SITES)
         return render_template("capture.html", sites=sites, **shown), 200
-    address, _, fragment = given("url").partition("#")
-    found = versions.find(key_for(address), when, given("source"), given("version"))
+    wanted, _, fragment = given("url").partition("#")
+    found = versions.find(key_for(wanted), when, given("source"), given("version"))
     if not found.shown:
-        return render_template("capture.html", lost=_ways_on(address), **shown), 404
+        return render_template("capture.html", lost=_alternatives(wanted), **shown), 404
     wants_text = found.source == PAGE and given("view") == "text"
     has_failed = found.source == PAGE and (found.shown["status"] or 0) >= 400
     page = render_template(
@@ -69,10 +69,10 @@ def capture() -> tuple[str, int]:
         found=found,
         timeline=TimelineMarks.of(found),
         post=_post_on(found.shown) if wants_text else None,
-        lost=_ways_on(found.shown["url"]) if has_failed else None,
+        lost=_alternatives(found.shown["url"]) if has_failed else None,
         working=_working_version(found) if has_failed else None,
         fragment=fragment,
-        is_forwarded=found.source == PAGE and found.shown["key"] != key_for(address),
+        is_forwarded=found.source == PAGE and found.shown["key"] != key_for(wanted),
         **shown,
     )
     return page, 200
@@ -96,11 +96,11 @@ def _working_version(found: VersionLookup) -> Row | None:
     return before[-1] if before else next(iter(working), None)
 
 
-def _ways_on(address: str) -> dict[str, Any]:
+def _alternatives(wanted: str) -> dict[str, Any]:
     """For a page that the archive lacks: its blog's home if that is held, and words to seek."""
-    url, space = typed_url(address), workspace()
+    url, space = typed_url(wanted), workspace()
     if url is None:
-        return {"words": address}
+        return {"words": wanted}
     parts = urls.identity(url).partition("?")[0].split("/")
     above = ["/".join(parts[:n]) for n in range(len(parts), 0, -1)]
     row = next((n for n in map(space.table.row_of, above) if n is not None), None)

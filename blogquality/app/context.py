@@ -51,7 +51,7 @@ def paged(total: int, size: int = PAGE_ROWS) -> tuple[slice, dict[str, int]]:
 
 
 def sentence(error: UserError | str) -> str:
-    """An error's message as a sentence. One that starts with an address or a value keeps that."""
+    """An error's message as a sentence. One that starts with a URL or a value keeps that."""
     text = str(error).removesuffix(".")
     is_word = re.match(r"[a-z]+ (?!is no time)", text)
     return (text[0].upper() + text[1:] if is_word else text) + "."

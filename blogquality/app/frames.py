@@ -11,7 +11,7 @@ from blogquality.app.access import asset_key
 from blogquality.app.captures import finder, journey
 from blogquality.app.context import given, given_time, workspace
 from blogquality.app.file_types import asset_type
-from blogquality.app.sanitizing import Address, sanitize
+from blogquality.app.sanitizing import UrlRewriter, sanitize
 from blogquality.app.stand_ins import STAND_IN_STYLE, with_stand_ins
 from blogquality.extract import urls
 from blogquality.extract.charset import decode
@@ -54,7 +54,7 @@ _TEXT_CHARS = 500_000
 _NO_CSS_SYNTAX = {ord(mark): f"%{ord(mark):02X}" for mark in "()'"}
 
 
-def _assets(at: str) -> Address:
+def _assets(at: str) -> UrlRewriter:
     start = url_for(".asset", key=asset_key(), at=at)
     return lambda url: f"{start}&{urlencode({'url': url})}".translate(_NO_CSS_SYNTAX)
 
@@ -78,7 +78,7 @@ def frame() -> Response:
     return _sandboxed(text or f"{len(found.body):,} bytes of {found.mime}", "text/plain")
 
 
-def _inert(page: Page, asset: Address) -> str:
+def _inert(page: Page, asset: UrlRewriter) -> str:
     is_text, start = given("view") == "text", url_for("captures.capture")
     kept = {k: v for k, v in (journey() | {"view": is_text and "text"}).items() if v}
     assets = assets_of_page(page)
@@ -135,9 +135,9 @@ def asset(key: str) -> Response:
     found = space.index.capture(row) if row and row["status"] == 200 else None
     mime = found and asset_type(found)
     if found and mime == "text/css":
-        style, address = decode(found.body, found.content_type).text, _assets(given("at"))
+        style, local = decode(found.body, found.content_type).text, _assets(given("at"))
         response = _sandboxed(
-            with_addresses(style, lambda k: address(urls.resolve(found.url, k) or "")), "text/css"
+            with_addresses(style, lambda k: local(urls.resolve(found.url, k) or "")), "text/css"
         )
     elif found and mime:
         response = _sandboxed(found.body, mime)

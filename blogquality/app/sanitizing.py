@@ -1,4 +1,4 @@
-"""Sanitize an archived page: take its code out, and turn its addresses toward the archive.
+"""Sanitize an archived page: take its code out, and turn its URLs toward the archive.
 
 The sandbox in which it is served keeps it harmless. This is for what a sandbox lets by, such as a
 preconnect or a link to the live web, and for making the page work at all.
@@ -13,7 +13,7 @@ from blogquality.extract.html.limits import DEFAULT_LIMITS
 from blogquality.extract.html.page import Page, parse_html
 from blogquality.extract.html.styles import with_addresses
 
-Address = Callable[[str], str]
+UrlRewriter = Callable[[str], str]
 _REMOVED = (
     "script, iframe, frame, frameset, object, embed, applet, base, template, portal, fencedframe, "
     "meta[http-equiv], meta[charset], meta[name=referrer], source:not(picture > source), track, "
@@ -26,17 +26,22 @@ _DROPPED = frozenset(
 
 
 def sanitize(
-    page: Page, link: Address, asset: Address, saved: Container[str] = (), *, styled: bool = True
+    page: Page,
+    link: UrlRewriter,
+    asset: UrlRewriter,
+    saved: Container[str] = (),
+    *,
+    styled: bool = True,
 ) -> str:
-    """A page's HTML made safe. `link` and `asset` give the app's address for an absolute URL.
+    """A page's HTML made safe. `link` and `asset` give the app's own URL for an absolute one.
 
     A `srcset` keeps only the candidates that are `saved`, since a browser tries no second one.
     Unless it is `styled`, the page loses its styles, and so whatever hid its text.
     """
 
-    def embedded(address: str) -> str:
-        url = page.resolve(address)
-        return asset(url) if url else address if address.startswith("data:") else "data:,"
+    def embedded(href: str) -> str:
+        url = page.resolve(href)
+        return asset(url) if url else href if href.startswith("data:") else "data:,"
 
     tree = page.new_tree()
     for sheet in tree.css("link[rel~=stylesheet i]:not([rel~=alternate i])"):
@@ -79,7 +84,7 @@ def _strip(tree: LexborHTMLParser) -> None:
         node.decompose(recursive=False)
 
 
-def _rewrite(node: LexborNode, page: Page, link: Address, embedded: Address) -> None:
+def _rewrite(node: LexborNode, page: Page, link: UrlRewriter, embedded: UrlRewriter) -> None:
     given = node.attributes
     for name in given:
         if name.startswith("on") or name in _DROPPED or name in ("integrity", "crossorigin"):

@@ -104,7 +104,7 @@ def create_app(workspace: Workspace, key: AppKey) -> Flask:
 
 
 def here(**changes: Any) -> str:
-    """This view's address with other arguments, back on the first page unless one is given."""
+    """This view's URL with other arguments, back on the first page unless one is given."""
     given: Mapping[str, Any] = {
         k: v for k, v in request.args.items() if v and not k.startswith("_")
     }
@@ -123,6 +123,6 @@ def shown(value: Any, column: str = "") -> str:
 
 
 def short(url: str) -> str:
-    """A URL for reading, without its scheme. What could disguise an address stays escaped."""
+    """A URL for reading, without its scheme. What could disguise a URL stays escaped."""
     plain = unquote(url)
     return (plain if plain.isprintable() else url).partition("://")[2].removesuffix("/") or url

@@ -117,7 +117,7 @@ def _sources(player: LexborNode) -> list[str]:
     written = [shown_source(node.attributes) for node in (player, *player.css("source, embed"))]
     written += [given.get("data") or ""]
     written += [k.attributes.get("value") or "" for k in player.css("param[name=movie i]")]
-    return [address for address in written if address.strip()]
+    return [url for url in written if url.strip()]
 
 
 def _is_hidden(player: LexborNode) -> bool:

@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         say_json(rows)
         return
-    say(f"Of {counted(len(rows), 'row')}, these have the highest chance of {scored.positive}:")
+    say(f"Of {counted(len(rows), 'row')}, these have the highest probability of {scored.positive}:")
     for row in sorted(rows, key=lambda row: -row["score"])[: args.limit]:
         reasons = [("", reason) for reason in listed_reasons(row["reasons"])]
         say_table([(f"{row['score']:.3f}", row["url"]), *reasons])

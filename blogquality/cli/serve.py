@@ -26,8 +26,8 @@ def run(args: argparse.Namespace) -> None:
     key = AppKey(os.environ.get(KEY_VARIABLE, ""))
     with listen(args.port, _PORT) as listener:
         workspace = Workspace(args.folder, args.model, args.rules)
-        address = key.address(listener.getsockname()[1])
-        print(f"{harmless(str(args.folder))} is at {address} until you press Ctrl-C.", flush=True)
+        url = key.url(listener.getsockname()[1])
+        print(f"{harmless(str(args.folder))} is at {url} until you press Ctrl-C.", flush=True)
         serve(workspace, listener, key)
     workspace.close()
     sys.stdout.flush()

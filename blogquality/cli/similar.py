@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from blogquality.api.similarity import Markup
 
 _MEMBERS_SHOWN = 8
+_GROUPS = {"near_duplicates": "near-duplicate pages", "templates": "blogs that share a template"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -78,17 +79,10 @@ def _list_groups(folder: Path, args: argparse.Namespace) -> None:
     if args.json:
         say_json(found)
         return
-    for title, groups in zip(
-        ("near-duplicate pages", "blogs that share a template"), found.values(), strict=True
-    ):
-        say(
-            f"{counted(len(groups), 'group')} of {title}"
-            + ("; --json lists all." if groups else ".")
-        )
-        for group in groups[: args.limit]:
-            say(
-                "",
-                f"{len(group):>5}  {group[0]}",
-                *(f"       {url}" for url in group[1:_MEMBERS_SHOWN]),
-            )
+    for kind, groups in found.items():
+        ending = "; --json lists all." if groups else "."
+        say(f"{counted(len(groups), 'group')} of {_GROUPS[kind]}{ending}")
+        for first, *others in groups[: args.limit]:
+            say("", f"{1 + len(others):>5}  {first}")
+            say(*(f"       {url}" for url in others[: _MEMBERS_SHOWN - 1]))
         say("")
