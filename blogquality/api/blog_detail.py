@@ -12,7 +12,6 @@ from blogquality.analysis.curation.rhythm import Rhythm
 from blogquality.analysis.curation.signs import Sign, signs_in
 from blogquality.analysis.related.blogs import RelatedBlog
 from blogquality.api.analyses import Analyses
-from blogquality.api.related import related_blogs
 from blogquality.api.visits import VisitLog
 from blogquality.blog.blog import Blog
 from blogquality.errors import Refusal
@@ -164,8 +163,8 @@ class BlogDetail:
         return list(strongest.values())
 
     def related_blogs(self, has_ended: Callable[[str], bool]) -> list[RelatedBlog]:
-        """The blogs most like it, less those at whose address a blog has ended."""
+        """The blogs most like it, less those at whose URL a blog has ended."""
         if not self._analyses or self._node is None:
             return []
-        found = related_blogs(self._analyses, self._row["url"], _RELATED_READ).blogs
+        found = self._analyses.related.of(self._node, _RELATED_READ)
         return [blog for blog in found if not has_ended(blog.url)][:_RELATED]
