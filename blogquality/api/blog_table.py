@@ -86,7 +86,7 @@ class BlogTable:
         self._rows = {key_for(seed): n for n, seed in enumerate(blogs["seed"])}
         self._rows |= {urls.identity(url): n for n, url in enumerate(blogs["url"])}
         self._searched = (blogs["title"].fillna("") + " " + blogs["url"]).astype(str).str.casefold()
-        self.is_reviewed = np.fromiter(map(review.reviewed.has, blogs["url"]), bool)
+        self.is_reviewed = np.array([review.reviewed.has(url) for url in blogs["url"]], bool)
 
     @property
     def labels(self) -> list[str]:
