@@ -22,11 +22,12 @@ from blogquality.crawling.summary import Summary
 from blogquality.errors import CrawlFailed, explain
 from blogquality.spiders.base import RUN_ENDED, VisitingSpider
 from blogquality.spiders.blogs import BlogsSpider
-from blogquality.spiders.scrapy_settings import is_from_scrapy_redis
+from blogquality.spiders.scrapy_settings import is_built_on
 from blogquality.utils.options import SETTING_OPTIONS
 
 PathLike = str | os.PathLike[str]
 _POLL_SECONDS = 0.1
+_TWISTED_HANDLERS = [f"scrapy.core.downloader.handlers.{name}" for name in ("http11", "http2")]
 _REACTORLESS_HANDLER = "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"
 
 
@@ -116,9 +117,10 @@ def _without_reactor(given: Mapping[str, Any]) -> tuple[Settings, bool]:
     if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
         settings.setmodule(module, "project")
     settings.setdict(given, "cmdline")
-    needs_reactor = any(map(_is_twisted, settings["DOWNLOAD_HANDLERS"].values()))
+    handlers, pipelines = settings["DOWNLOAD_HANDLERS"].values(), settings.getdict("ITEM_PIPELINES")
+    needs_reactor = any(is_built_on(handler, *_TWISTED_HANDLERS) for handler in handlers)
     # RedisPipeline works in the reactor's threads.
-    needs_reactor |= any(map(is_from_scrapy_redis, settings.getdict("ITEM_PIPELINES")))
+    needs_reactor |= any(is_built_on(pipeline, "scrapy_redis.") for pipeline in pipelines)
     needs_reactor |= is_given(settings, "TWISTED_REACTOR_ENABLED") and settings.getbool(
         "TWISTED_REACTOR_ENABLED"
     )
@@ -132,14 +134,6 @@ def _without_reactor(given: Mapping[str, Any]) -> tuple[Settings, bool]:
     for scheme in ("http", "https"):
         settings["DOWNLOAD_HANDLERS_BASE"][scheme] = _REACTORLESS_HANDLER
     return settings, needs_reactor
-
-
-def _is_twisted(handler: Any) -> bool:
-    try:
-        bases = load_object(handler).__mro__
-    except (ImportError, NameError, ValueError, TypeError, AttributeError):
-        return False  # none, or one that the spider's own check will refuse
-    return any(base.__module__.endswith((".handlers.http11", ".handlers.http2")) for base in bases)
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

@@ -12,6 +12,7 @@ from scrapy.utils.misc import load_object
 from blogquality.crawling.downloader.download import Download
 from blogquality.errors import Refusal
 from blogquality.extract import urls
+from blogquality.spiders.scrapy_settings import is_built_on
 
 _NOT_PAGES = ("robots", "feed", "comments feed", "asset")
 _NOT_NEEDED = ("image", "media", "font")
@@ -25,9 +26,7 @@ class BrowserMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         handlers = crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
-        classes = (load_object(handlers[name]) for name in ("http", "https") if handlers[name])
-        bases = (base for handler in classes for base in getattr(handler, "__mro__", ()))
-        if not any(base.__module__.startswith("scrapy_playwright") for base in bases):
+        if not any(is_built_on(handlers[name], "scrapy_playwright") for name in ("http", "https")):
             raise NotConfigured
         return cls()
 
@@ -63,11 +62,9 @@ async def _guard(download: Download, request: Request, route: Any) -> None:
     asked, page_host = route.request, urls.host_of(download.url_of(request.url))
     is_allowed = asked.resource_type not in _NOT_NEEDED
     if is_allowed and (url := urls.resolve(asked.url, "")):
-        is_proxied = bool(request.meta.get("proxy"))
+        guard, is_proxied = download.fetcher.guard, bool(request.meta.get("proxy"))
         try:
-            await download.fetcher.guard.addresses(
-                urls.host_of(url), via=page_host, is_proxied=is_proxied
-            )
+            await guard.addresses(urls.host_of(url), via=page_host, is_proxied=is_proxied)
         except Refusal:
             is_allowed = False
     await (route.fallback() if is_allowed else route.abort())

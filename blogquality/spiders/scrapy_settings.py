@@ -134,16 +134,17 @@ def replace_redis_scheduler(settings: BaseSettings) -> bool:
 
     It must not run: it unpickles what it finds in Redis, and deletes its keys when it closes.
     """
-    if is_named := is_from_scrapy_redis(settings["SCHEDULER"]):
+    if is_named := is_built_on(settings["SCHEDULER"], "scrapy_redis."):
         key = settings["REDIS_START_URLS_KEY"] or "%(name)s:start_urls"
         stock = {name: vars(default_settings)[name] for name in ("SCHEDULER", "DUPEFILTER_CLASS")}
         settings.setdict(stock | {"REDIS_START_URLS_KEY": key}, "cmdline")
     return is_named
 
 
-def is_from_scrapy_redis(component: Any) -> bool:
+def is_built_on(component: Any, *modules: str) -> bool:
+    """Whether a class or one of its bases is from a module whose name starts with one of these."""
     with suppress(ImportError, NameError, ValueError, TypeError, AttributeError):
-        return any(k.__module__.startswith("scrapy_redis.") for k in load_object(component).__mro__)
+        return any(base.__module__.startswith(modules) for base in load_object(component).__mro__)
     return False  # the error is reported where the component is loaded
 
 
