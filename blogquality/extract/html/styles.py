@@ -1,7 +1,7 @@
-"""Find and rewrite the addresses in a style sheet."""
+"""Find and rewrite the URLs in a style sheet."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,13 +17,14 @@ _TOKEN = re.compile(
 )
 _FONT_FORMAT = re.compile(r"(?:woff2?|truetype|opentype|collection)(?:-variations)?", re.I)
 _OBSOLETE_FONT = re.compile(r"\.(?:eot|svgz?)(?:[?#]|$)", re.I)
+_NOT_FETCHED = re.compile(r"data:|#", re.I)
 
 Role = Literal["import", "font", "spare font", "image"]
 
 
 @dataclass(slots=True)
-class StyleAddress:
-    """An address in a style sheet, with its escapes undone."""
+class StyleUrl:
+    """A URL in a style sheet, with its escapes undone."""
 
     text: str
     role: Role
@@ -31,45 +32,27 @@ class StyleAddress:
     span: tuple[int, int]
     """Where it is written, with its quotes."""
 
-    @property
-    def is_fetched(self) -> bool:
-        return bool(self.text) and not self.text[:5].lower().startswith(("data:", "#"))
 
-
-def addresses_in(style: str) -> list[StyleAddress]:
-    """The addresses in `url()`, `image-set()` and `@import`, less `data:` and fragments."""
-    return [address for address in _addresses(style) if address.is_fetched]
-
-
-def with_addresses(style: str, change: Callable[[str], str]) -> str:
-    """The style sheet with each of its addresses replaced by what `change` gives for it."""
-    pieces, position = [], 0
-    for address in sorted(addresses_in(style), key=lambda address: address.span):
-        changed = re.sub(r'["\\\n<]', lambda mark: f"\\{ord(mark[0]):x} ", change(address.text))
-        pieces += [style[position : address.span[0]], f'"{changed}"']
-        position = address.span[1]
-    return "".join(pieces) + style[position:]
-
-
-def _addresses(style: str) -> Iterator[StyleAddress]:
+def addresses_in(style: str) -> list[StyleUrl]:
+    """The URLs in `url()`, `image-set()` and `@import`, in order, less `data:` and fragments."""
     rule, set_depth = "", 0
-    sources: list[StyleAddress] = []  # of the open @font-face
-    declaration_start = 0
+    found: list[StyleUrl] = []
+    sources: list[StyleUrl] = []  # of the open @font-face
+    is_new_declaration = False
     for token in _TOKEN.finditer(style):
         kind = token.lastgroup or ""
         if kind == "url" or (kind == "string" and (rule == "@import" or set_depth == 1)):
-            address = StyleAddress(_unquoted(token[kind]), "image", token.span(kind))
+            url = StyleUrl(_unquoted(token[kind]), "image", token.span(kind))
             if rule == "@font-face":
-                address.role = "spare font" if _OBSOLETE_FONT.search(address.text) else "font"
-                if declaration_start == len(sources):  # a later `src` overrides
-                    yield from _as_spare(sources)
-                    sources, declaration_start = [], -1
-                sources.append(address)
+                url.role = "spare font" if _OBSOLETE_FONT.search(url.text) else "font"
+                if is_new_declaration:  # a later `src` overrides
+                    _keep_first_fonts(sources, 0)
+                    sources, is_new_declaration = [], False
+                sources.append(url)
             elif rule == "@import":
-                address.role, rule = "import", ""
-                yield address
-            elif not rule:
-                yield address
+                url.role, rule = "import", ""
+            if rule != "@namespace":
+                found.append(url)
         elif kind == "format" and sources:
             sources[-1].role = "font" if _FONT_FORMAT.fullmatch(token[kind]) else "spare font"
         elif kind == "mark":
@@ -79,21 +62,28 @@ def _addresses(style: str) -> Iterator[StyleAddress]:
             elif mark == "image-set(" or (mark in "()" and set_depth):
                 set_depth += -1 if mark == ")" else 1
             elif mark == ";" and rule == "@font-face":
-                declaration_start = len(sources)
+                is_new_declaration = True
             elif mark in ";}":
-                yield from _first_usable(sources)
-                rule, set_depth, sources, declaration_start = "", 0, [], 0
-    yield from _first_usable(sources)
+                _keep_first_fonts(sources, 1)
+                rule, set_depth, sources = "", 0, []
+    _keep_first_fonts(sources, 1)
+    return [url for url in found if url.text and not _NOT_FETCHED.match(url.text)]
 
 
-def _as_spare(sources: list[StyleAddress]) -> Iterator[StyleAddress]:
-    return (StyleAddress(source.text, "spare font", source.span) for source in sources)
+def with_addresses(style: str, change: Callable[[str], str]) -> str:
+    """The style sheet with each of its URLs replaced by what `change` gives for it."""
+    pieces, position = [], 0
+    for url in addresses_in(style):
+        changed = re.sub(r'["\\\n<]', lambda mark: f"\\{ord(mark[0]):x} ", change(url.text))
+        pieces += [style[position : url.span[0]], f'"{changed}"']
+        position = url.span[1]
+    return "".join(pieces) + style[position:]
 
 
-def _first_usable(sources: list[StyleAddress]) -> list[StyleAddress]:
-    """A font's sources, with all that follow the first usable one marked as spare."""
-    taken = next((n + 1 for n, source in enumerate(sources) if source.role == "font"), 0)
-    return [*sources[:taken], *_as_spare(sources[taken:])]
+def _keep_first_fonts(sources: list[StyleUrl], count: int) -> None:
+    """Mark all but the first `count` usable sources of a font as spare."""
+    for source in [source for source in sources if source.role == "font"][count:]:
+        source.role = "spare font"
 
 
 def _unquoted(written: str) -> str:
