@@ -49,7 +49,7 @@ def _written_as(prefix: str, blog: Blog) -> int:
 
 
 def _leads_to(name: str, meaning: str, destination: StandardPage) -> Column:
-    return flag(name, meaning, lambda blog: destination.is_linked_from(blog.home))
+    return flag(name, meaning, lambda blog: bool(destination.link_from(blog.home)))
 
 
 LINKS = Group(

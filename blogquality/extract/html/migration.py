@@ -70,11 +70,9 @@ def _methods(nodes: list[LexborNode], name: str) -> tuple[RewriteMethod, ...]:
         return RewriteMethod.RENAMED, RewriteMethod.WRAPPED, RewriteMethod.LEFT
     is_fixed = parent is not None and parent.tag in _HAS_FIXED_CHILDREN
     is_cell = len(nodes) == 1 and nodes[0].tag in _CELLS
-    return (
-        (RewriteMethod.LEFT,)
-        if is_fixed and not is_cell
-        else (RewriteMethod.WRAPPED, RewriteMethod.LEFT)
-    )
+    if is_fixed and not is_cell:
+        return (RewriteMethod.LEFT,)
+    return RewriteMethod.WRAPPED, RewriteMethod.LEFT
 
 
 def migrated(

@@ -1,6 +1,6 @@
 """Recognise a home page's links to standard pages, such as the about page and the archive.
 
-An address such as `/?page_id=2` says nothing, so a link's text counts too.
+A URL such as `/?page_id=2` says nothing, so a link's text counts too.
 """
 
 import re
@@ -14,21 +14,19 @@ _MAX_LABEL_CHARS = 40
 
 @dataclass(frozen=True)
 class StandardPage:
-    """A page that most blogs have, as the address or the whole text of a link names it."""
+    """A page that most blogs have, as the URL or the whole text of a link names it."""
 
-    address: str
+    url: str
     label: str | None = None
 
-    def is_linked_from(self, page: Page) -> bool:
-        return self.link_from(page) is not None
-
     def link_from(self, page: Page) -> str | None:
-        address = re.compile(self.address, re.I)
+        """The URL of the first link to it on a page."""
+        pattern = re.compile(self.url, re.I)
         label = re.compile(rf"\W*(?:{self.label})\W*", re.I) if self.label else None
         for link in page.links:
             if not link.is_internal:
                 continue
-            if address.search(link.url) or address.search(urls.path_of(link.url)):
+            if pattern.search(link.url) or pattern.search(urls.path_of(link.url)):
                 return link.url
             is_named = label and len(link.label) < _MAX_LABEL_CHARS and label.fullmatch(link.label)
             if is_named and urls.identity(link.url) != urls.identity(page.url):

@@ -6,14 +6,16 @@ The rules are ours. Without rectangles they go by names, order and amounts of te
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import groupby, pairwise
+from operator import or_
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blogquality.extract.html.boxes import Box
 from blogquality.extract.html.landmarks import RUNNING, WORTH, Label, classify
 from blogquality.extract.html.limits import DEFAULT_LIMITS
-from blogquality.extract.html.outline import BLOCKS, Outline, outline
+from blogquality.extract.html.outline import BLOCKS, outline
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Block
 from blogquality.utils.caching import cached_property
@@ -38,12 +40,9 @@ class Segment:
     """The page's weights sum to 1."""
 
     @cached_property
-    def outlines(self) -> list[Outline]:
-        return [outline(node, DEFAULT_LIMITS) for node in self.nodes]
-
-    @cached_property
     def text(self) -> str:
-        return "\n".join(block.text for each in self.outlines for block in each.blocks)
+        outlines = (outline(node, DEFAULT_LIMITS) for node in self.nodes)
+        return "\n".join(block.text for each in outlines for block in each.blocks)
 
 
 @dataclass(eq=False)
@@ -56,29 +55,22 @@ class _Piece:
     label: Label | None = None
 
     def __post_init__(self) -> None:
-        is_text = self.node.tag == "-text"
-        self.size = len(self.node.text(strip=True)) + (
-            0 if is_text else _IMAGE_CHARS * len(self.node.css("img"))
-        )
+        self.size = len(self.node.text(strip=True)) + _IMAGE_CHARS * len(self._select("img"))
+
+    def _select(self, selector: str) -> list[LexborNode]:
+        return [] if self.node.tag == "-text" else self.node.css(selector)
 
     @cached_property
     def link_chars(self) -> int:
-        return (
-            0
-            if self.node.tag == "-text"
-            else sum([len(a.text(strip=True)) for a in self.node.css("a")])
-        )
+        return sum(len(link.text(strip=True)) for link in self._select("a"))
 
     @cached_property
-    def kind_of_teaser(self) -> tuple[str | None, ...] | None:
+    def kind_of_teaser(self) -> tuple[str | None, str] | None:
         """Its tag and first class, if it has a heading as a post in a list does."""
         if self.node.tag == "-text" or not self.node.css_first("h2, h3, article, time"):
             return None
-        return (
-            (self.node.tag, *names[:1])
-            if (names := (self.node.attributes.get("class") or "").split())
-            else None
-        )
+        names = (self.node.attributes.get("class") or "").split()
+        return (self.node.tag, names[0]) if names else None
 
     @property
     def prose(self) -> float:
@@ -139,22 +131,15 @@ def segment(body: LexborNode, box_of: BoxOf | None = None) -> list[Segment]:
     segments = []
     for label, run in groupby(pieces, lambda piece: piece.label or Label.ARTICLE):
         own = list(run)
-        segments.append(Segment(label, [piece.node for piece in own], _union(own)))
-        amount = own[0].box and segments[-1].box and segments[-1].box.area
-        segments[-1].weight = (
-            WORTH[label] * (amount or sum(piece.size for piece in own) or 1) ** 0.5
-        )
+        boxes = [piece.box for piece in own if piece.box]
+        box = reduce(or_, boxes) if boxes else None
+        amount = box.area if box and own[0].box else 0
+        weight = WORTH[label] * (amount or sum(piece.size for piece in own) or 1) ** 0.5
+        segments.append(Segment(label, [piece.node for piece in own], box, weight))
     total = sum(each.weight for each in segments)
     for each in segments:
         each.weight /= total
     return segments
-
-
-def _union(pieces: list[_Piece]) -> Box | None:
-    boxes = [piece.box for piece in pieces if piece.box]
-    for box in boxes[1:]:
-        boxes[0] |= box
-    return boxes[0] if boxes else None
 
 
 def _split(parent: _Piece, whole: _Piece, box_of: BoxOf | None, depth: int) -> Iterator[_Piece]:
@@ -174,14 +159,13 @@ def _split(parent: _Piece, whole: _Piece, box_of: BoxOf | None, depth: int) -> I
         if child.label is None and is_text:
             child.label = Label.ARTICLE
         elif child.label is None and depth < _MAX_DEPTH and child.node.tag not in RUNNING:
-            parts = (
-                list(_split(child, whole, box_of, depth + 1))
-                if child.size > 0.15 * whole.size
-                else _lone(child)
-            )
-            if _is_worth_splitting(parts, child, whole):
-                yield from parts
-                continue
+            if child.size <= 0.15 * whole.size:
+                child.label = _label_within(child.node)
+            else:
+                parts = list(_split(child, whole, box_of, depth + 1))
+                if parts and _is_worth_splitting(parts, child, whole):
+                    yield from parts
+                    continue
         yield child
 
 
@@ -199,27 +183,21 @@ def _children(parent: _Piece, box_of: BoxOf | None) -> list[_Piece]:
     return [piece for piece in found if piece.size]
 
 
-def _lone(piece: _Piece) -> list[_Piece]:
+def _label_within(node: LexborNode) -> Label | None:
     """A small wrapper is whatever the one element inside it is."""
-    node = piece.node
     for _ in range(4):
-        inside = [
-            child for child in node.iter() if child.is_element_node and child.text(strip=True)
-        ]
+        inside = [each for each in node.iter() if each.is_element_node and each.text(strip=True)]
         if len(inside) != 1:
             break
         node = inside[0]
-        piece.label = piece.label or _label_of(node)
-    return []
+        if label := _label_of(node):
+            return label
+    return None
 
 
 def _is_worth_splitting(parts: list[_Piece], piece: _Piece, whole: _Piece) -> bool:
-    if not parts:
-        return False
     is_named = any(part.label not in (None, Label.ARTICLE) for part in parts)
-    if piece.size > 0.9 * whole.size:
-        return True
-    return is_named and piece.prose > 0.4 * whole.prose
+    return piece.size > 0.9 * whole.size or (is_named and piece.prose > 0.4 * whole.prose)
 
 
 def _label_the_rest(pieces: list[_Piece], whole: _Piece) -> None:
