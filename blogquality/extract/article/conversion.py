@@ -32,7 +32,7 @@ _NOT_IN_DATA_TABLES = "table, pre, h1, h2, blockquote, td > p + p + p, td > br +
 _NUMBER = re.compile(r"[0-9]{1,6}")
 _MAX_COLUMN_SPAN = 20
 _MAX_LINK_RUNS = 50
-"""A link that was never closed ends here, or else each later paragraph would repeat its address."""
+"""A link that was never closed ends here, or else each later paragraph would repeat its URL."""
 
 
 def convert(
@@ -125,7 +125,10 @@ class _Converter:
                 self.runs.append(StyledText(IMAGE, f" [{label}]({destination(source)}) "))
             return False
         elif self.rows is not None:
-            self._enter_in_table(tag, self.rows)
+            if tag == "tr":
+                self.rows.append([])
+            elif tag in BLOCKS:
+                self._add(BREAK, " ")
         elif tag in BLOCKS:
             return self._enter_block(node, tag)
         return True
@@ -152,12 +155,6 @@ class _Converter:
         elif tag == "table" and node.mem_id not in self.layout_tables:
             self.rows = [] if node.css_first("td + td, th + td, th + th") else None
         return True
-
-    def _enter_in_table(self, tag: str, rows: list[list[list[StyledText]]]) -> None:
-        if tag == "tr":
-            rows.append([])
-        elif tag in BLOCKS:
-            self._add(BREAK, " ")
 
     def leave(self, node: LexborNode, tag: str) -> None:
         if tag in _STYLES:

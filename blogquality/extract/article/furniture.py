@@ -118,6 +118,5 @@ def _is_apart(node: LexborNode) -> bool:
 
 
 def _holds_title(node: LexborNode, layout: Layout) -> bool:
-    return layout.heading is not None and layout.span_of(layout.heading).start in layout.span_of(
-        node
-    )
+    heading = layout.heading
+    return heading is not None and layout.span_of(heading).start in layout.span_of(node)

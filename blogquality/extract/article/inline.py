@@ -1,7 +1,7 @@
 """Write a paragraph's text, emphasis, code, links and images as Markdown. Text stays text."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import quote
@@ -66,8 +66,6 @@ def destination(url: str) -> str:
 
 def fence_for(code: str, least: int) -> str:
     """More backticks than the code has in a row."""
-    if "`" not in code:
-        return "`" * least
     return "`" * max([least, *(len(ticks) + 1 for ticks in _BACKTICKS.findall(code))])
 
 
@@ -87,11 +85,8 @@ def _line(runs: list[StyledText]) -> str:
             if not before and parts[-1].endswith("!"):  # or else the link would be an image
                 parts[-1] = parts[-1][:-1] + "\\!"
         parts += filter(None, (before, label, after))
-    return "".join(_without_double_spaces(parts)).strip()
-
-
-def _without_double_spaces(parts: list[str]) -> list[str]:
-    return [part for n, part in enumerate(parts) if part != " " or parts[n - 1] != " "]
+    single_spaced = (part for before, part in pairwise(parts) if not before == part == " ")
+    return "".join(single_spaced).strip()
 
 
 def _trimmed(text: str) -> tuple[str, str, str]:

@@ -159,12 +159,8 @@ class Layout:
     def _is_aside(self, node: LexborNode) -> bool:
         span = self.span_of(node)
         zones = {block.zone for block in self.page.blocks[span.start : span.stop][:50]}
-        return (
-            bool(zones)
-            and Zone.CONTENT not in zones
-            and Zone.CODE not in zones
-            and not node.css_first("form")
-        )
+        is_outside = bool(zones) and zones.isdisjoint((Zone.CONTENT, Zone.CODE))
+        return is_outside and not node.css_first("form")
 
     def _cuts_post(self, inner: LexborNode, outer: LexborNode) -> bool:
         """Whether paragraphs or like sections stand beside an element, which is then a part."""

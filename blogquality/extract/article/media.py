@@ -1,4 +1,4 @@
-"""The addresses of a post's links, images and embedded players."""
+"""The URLs of a post's links, images and embedded players."""
 
 import re
 

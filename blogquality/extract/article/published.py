@@ -66,8 +66,7 @@ def find_date(
     )
     style = _DateStyle(language, is_day_first)
     declared = _parsed([*data.values("datePublished"), *map(page.meta, _METAS)])
-    marked = sorted(_marked_dates(layout, style), key=lambda each: each[0])
-    shown = [*marked, *_byline_dates(layout, style)]
+    shown = [*_marked_dates(layout, style), *_byline_dates(layout, style)]
     shown.sort(key=lambda each: each[0])
     vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
     every = [*declared, *(date for _, dates in shown for date in dates), *vague]
@@ -78,10 +77,10 @@ def find_date(
     elif url_month:
         agreeing = [date for date in every if (date.year, date.month) == url_month]
         sure = [*declared, *agreeing, *sure]
-    return most_exact(sure[0], every) if sure else None
+    return _most_exact(sure[0], every) if sure else None
 
 
-def most_exact(date: datetime, others: list[datetime]) -> datetime:
+def _most_exact(date: datetime, others: list[datetime]) -> datetime:
     """The same date from another source, if that adds the time of day or the blog's own offset."""
     if _is_day_alone(date):
         timed = (o for o in others if o.date() == date.date() and not _is_day_alone(o))

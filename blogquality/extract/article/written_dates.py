@@ -29,10 +29,10 @@ _CHINESE_MONTHS = "十二 十一 十 九 八 七 六 五 四 三 二 一".split(
 _CHINESE_MONTH = re.compile(f"({'|'.join(_CHINESE_MONTHS)})月")
 
 
-def written_dates(text: str, is_day_first: bool | None) -> Iterator[tuple[int, list[datetime]]]:
+def written_dates(text: str, is_day_first: bool) -> Iterator[tuple[int, list[datetime]]]:
     """Each date in a text: where it starts, and what it may mean, as midnight in UTC.
 
-    `03/04/2024` has two meanings, unless it is known whether the day comes first.
+    `03/04/2024` has two meanings, unless the day is known to come first.
     """
     if not _HAS_DATE.search(text):
         return
@@ -44,18 +44,15 @@ def written_dates(text: str, is_day_first: bool | None) -> Iterator[tuple[int, l
             yield match.start(), meanings
 
 
-def _meanings(parts: dict[str, str], is_day_first: bool | None) -> list[datetime]:
+def _meanings(parts: dict[str, str], is_day_first: bool) -> list[datetime]:
     year = int(parts["year"]) + 2000 * (len(parts["year"]) == 2)
-    if "one" not in parts:
-        return _days(year, [(month_number(parts["month"]), int(parts["day"]))])
-    one, other = int(parts["one"]), int(parts["other"])
-    both = _days(year, list(dict.fromkeys([(other, one), (one, other)])))
-    return both[:1] if is_day_first else both
-
-
-def _days(year: int, months_and_days: list[tuple[int, int]]) -> list[datetime]:
+    if "one" in parts:
+        one, other = int(parts["one"]), int(parts["other"])
+        readings = [(other, one), (one, other)]
+    else:
+        readings = [(month_number(parts["month"]), int(parts["day"]))]
     found = []
-    for month, day in months_and_days:
+    for month, day in dict.fromkeys(readings):
         with suppress(ValueError):
             found.append(datetime(year, month, day, tzinfo=UTC))
-    return found
+    return found[:1] if is_day_first else found
