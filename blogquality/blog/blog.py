@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import Any, TypeVar
 
+from blogquality.blog.blogroll import Blogroll, blogroll_of
 from blogquality.extract import urls
 from blogquality.extract.article.reader import prose_blocks
 from blogquality.extract.feeds.feed import Entry, Feed
@@ -74,6 +75,10 @@ class Blog:
     def generator(self) -> str | None:
         """The lower-case name of the software that made the blog."""
         return self.platform.name or None
+
+    @cached_property
+    def blogroll(self) -> Blogroll:
+        return blogroll_of(self.home)
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -46,7 +46,7 @@ class Reference(NamedTuple):
 
 
 class Citation(NamedTuple):
-    """A site's strongest link to one address. The link graph is built from these."""
+    """A site's strongest link to one URL. The link graph is built from these."""
 
     url: str
     kind: LinkKind
@@ -102,7 +102,7 @@ def _is_absolute(anchor: Anchor) -> bool:
 
 def citations_of_blog(blog: Blog) -> list[Citation]:
     """The links to other sites in all that a visit read."""
-    roll, found = blogroll_of(blog.home).urls, list[Reference]()
+    roll, found = blog.blogroll.urls, list[Reference]()
     for page in (*blog.pages, *blog.blogroll_pages):
         found += references(page, filter(_is_absolute, page.outline.anchors), roll)
     for entry in blog.recent_entries:

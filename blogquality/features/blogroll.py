@@ -1,14 +1,7 @@
 """Columns on the blogroll, a blog's list of other blogs."""
 
-from blogquality.blog.blog import Blog, once_per_blog
-from blogquality.blog.blogroll import XFN, Blogroll, blogroll_of
+from blogquality.blog.blogroll import XFN
 from blogquality.features.column import Column, Group, count
-
-
-@once_per_blog
-def _blogroll(blog: Blog) -> Blogroll:
-    return blogroll_of(blog.home)
-
 
 BLOGROLL = Group(
     "Blogroll",
@@ -17,7 +10,7 @@ BLOGROLL = Group(
         count(
             "blogroll_site_count",
             "Distinct other hosts in the blogroll.",
-            lambda b: len(_blogroll(b).sites),
+            lambda b: len(b.blogroll.sites),
         ),
         Column(
             "blogroll_markup",
@@ -26,7 +19,7 @@ BLOGROLL = Group(
             "How the blogroll was recognised: by the XOXO list microformat (`xoxo`), a class "
             'name (`class`), XFN relations (`xfn`) or a heading such as "Links" (`heading`); '
             "`none` if there is none.",
-            lambda b: _blogroll(b).markup or "none",
+            lambda b: b.blogroll.markup or "none",
             values=("xoxo", "class", "xfn", "heading", "none"),
         ),
         count(
