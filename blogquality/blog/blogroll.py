@@ -50,31 +50,25 @@ def blogroll_pages(home: Page) -> list[str]:
 
 def blogroll_of(page: Page) -> Blogroll:
     """The page's blogroll, from all the ways to mark one. Its `urls` are empty if it has none."""
-
-    def selected(selector: str) -> list[str | None]:
-        return [page.resolve(node.attributes.get("href") or "") for node in page.css(selector)]
-
-    ways: dict[str, list[str | None]] = {
+    ways = {
         # Some themes call the whole sidebar an XOXO outline; a blogroll has no lists inside it.
-        "xoxo": selected(".xoxo:not(:has(ul)) a[href]"),
-        "class": selected(_MARKED),
+        "xoxo": page.urls_at(".xoxo:not(:has(ul)) a[href]"),
+        "class": page.urls_at(_MARKED),
         "xfn": [link.url for link in page.links if XFN.intersection(link.rel)],
         "heading": _under_headings(page),
     }
     own = urls.site_of(page.url)
-    listed = {
-        way: {u for u in found if u and urls.site_of(u) != own} for way, found in ways.items()
-    }
+    listed = {way: {u for u in found if urls.site_of(u) != own} for way, found in ways.items()}
     return Blogroll(frozenset().union(*listed.values()), next(filter(listed.get, listed), None))
 
 
-def _under_headings(page: Page) -> list[str | None]:
+def _under_headings(page: Page) -> list[str]:
     """The outgoing links in the blocks that directly follow a heading such as "Blogroll"."""
     outgoing: dict[int, list[str]] = {}
     for link in page.links:
         if not link.is_internal and link.label:
             outgoing.setdefault(link.anchor.block, []).append(link.url)
-    found: list[str | None] = []
+    found: list[str] = []
     in_list = False
     for index, block in enumerate(page.blocks):
         if in_list and index in outgoing and block.tag[0] != "h":

@@ -23,7 +23,7 @@ def _distinct(kind: str, blog: Blog) -> int:
 def _filed_posts(page: Page) -> int:
     """A sidebar's recent posts are not the topic's. A sidebar that holds all posts is none."""
     links = Counter(link.url for link in page.links)
-    links.subtract(page.resolve(a.attributes["href"] or "") or "" for a in page.css(_IN_SIDEBARS))
+    links.subtract(page.urls_at(_IN_SIDEBARS))
     posts = listed_posts(page)
     return sum(links[url] > 0 for url in posts) or len(posts)
 
