@@ -22,7 +22,7 @@ def populate(server: Server) -> tuple[list[tuple[str, str]], Callable[[], None]]
     """Put the sites on the server. Return each one's URL and label, and a function to pass time.
 
     After the blogs come a copy of the first, a shop without a feed, a site whose robots.txt forbids
-    everything, and an address at which nothing listens.
+    everything, and a URL at which nothing listens.
     """
     random, now = Random(1), datetime.now(UTC)
     sites = [server.site() for _ in range(BLOGS)]
@@ -36,7 +36,7 @@ def populate(server: Server) -> tuple[list[tuple[str, str]], Callable[[], None]]
         )
         habits = _habits(random, care)
         habits = replace(habits, posts=_OLD_BLOG_POSTS) if n in (2, 4) else habits
-        # The numbers are part of the addresses, and hosts with the same paths look like mirrors.
+        # The numbers are part of the URLs, and hosts with the same paths look like mirrors.
         posts = [
             replace(post, number=100 * n + post.number)
             for post in write_posts(str(n), language, newest, habits)

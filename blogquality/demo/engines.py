@@ -15,7 +15,7 @@ from blogquality.demo.writing import GeneratedPost
 
 @dataclass(frozen=True)
 class BlogEngine:
-    """The conventions of one blog engine: its addresses, its feed's format and its markup.
+    """The conventions of one blog engine: its URLs, its feed's format and its markup.
 
     The paths are format strings. A post's gets its date as `d` and its number as `n`, and a topic's
     gets the topic's name.

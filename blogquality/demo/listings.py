@@ -13,7 +13,7 @@ _MAX_PER_PAGE = 100
 
 
 def sitemap(entries: Iterable[tuple[str, datetime | None]], *, is_index: bool = False) -> Reply:
-    """A sitemap of these addresses, each with the time of its last change if that is given."""
+    """A sitemap of these URLs, each with the time of its last change if that is given."""
     root, name = ("sitemapindex", "sitemap") if is_index else ("urlset", "url")
     items = "".join(
         f"<{name}><loc>{url}</loc>"

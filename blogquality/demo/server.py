@@ -128,7 +128,7 @@ class Server:
         return site
 
     def dead_url(self, address: str = "127.0.0.1") -> str:
-        """An address that refuses connections: its port is held, but nothing listens there."""
+        """A URL that refuses connections: its port is held, but nothing listens there."""
         held = socket.socket()
         held.bind((address, 0))
         self._held.append(held)

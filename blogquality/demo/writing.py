@@ -14,7 +14,7 @@ LANGUAGES = ("en", "de", "ru", "fa", "zh")
 
 @dataclass(frozen=True)
 class GeneratedPost:
-    """An invented post, before an engine gives it an address and markup."""
+    """An invented post, before an engine gives it a URL and markup."""
 
     number: int
     title: str

@@ -39,7 +39,7 @@ class RobotsRules:
         self.size = len(body)
         named = (match[1] for line in lines if (match := _SITEMAP.match(line)))
         self.sitemaps = list(dict.fromkeys(named))
-        """The addresses of the sitemaps that it names, as written. They belong to no group."""
+        """The URLs of the sitemaps that it names, as written. They belong to no group."""
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, _ANYONE)

@@ -1,4 +1,4 @@
-"""Web addresses as people type them: without a scheme, in quotes, or with `feed:` in front."""
+"""URLs as people type them: without a scheme, in quotes, or with `feed:` in front."""
 
 import re
 
@@ -7,7 +7,7 @@ from blogquality.utils.credentials import without_credentials
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)+[a-z0-9-]{1,63}\.?|[0-9a-f:]*:[0-9a-f:.]+")
-_WEB_ADDRESS = re.compile(r"https?://[^/\s]+(?:/[^\x00-\x1f]*)?", re.I)
+_WEB_URL = re.compile(r"https?://[^/\s]+(?:/[^\x00-\x1f]*)?", re.I)
 _ONE_LABEL = re.compile(r"[a-z0-9_-]{1,63}")
 
 
@@ -16,11 +16,11 @@ def typed_url(text: str) -> str | None:
     text = re.sub(r"^feed:(?://|(?=http))", "", text.strip("<>\"'"), flags=re.I)
     text = without_credentials(text)
     is_bare = not _SCHEME.match(text)
-    address = "http://" + text.removeprefix("//") if is_bare else text
+    written = "http://" + text.removeprefix("//") if is_bare else text
     is_mail = is_bare and "@" in text.partition("/")[0]
-    if is_mail or not _WEB_ADDRESS.fullmatch(address) or " http" in address:
+    if is_mail or not _WEB_URL.fullmatch(written) or " http" in written:
         return None
-    url = urls.resolve("http://seed.invalid/", address)
+    url = urls.resolve("http://seed.invalid/", written)
     if url is None:
         return None
     host = urls.host_of(url)

@@ -100,9 +100,9 @@ def distinct(found: Iterable[str], besides: str | None = None) -> Iterator[str]:
 
 def without_tracking(url: str) -> str:
     """A resolved URL less the tracking parameters that `identity` ignores."""
-    address, _, query = url.partition("?")
+    base, _, query = url.partition("?")
     kept = "&".join(p for p in query.split("&") if not _TRACKING.match(p))
-    return f"{address}?{kept}" if kept else address
+    return f"{base}?{kept}" if kept else base
 
 
 def _normal_escape(match: re.Match[str]) -> str:
@@ -118,5 +118,5 @@ def domain_of(host: str) -> str | None:
 
 
 def moved_to(url: str, home_url: str) -> str:
-    """The address on the blog's own origin. Generated files name `localhost` or an old host."""
+    """The URL on the blog's own origin. Generated files name `localhost` or an old host."""
     return origin_of(home_url) + url[len(origin_of(url)) :]

@@ -52,7 +52,7 @@ def content_vector(terms: Iterable[str], language: str | None) -> Vector:
 
 
 def _topic_pages(blog: Blog) -> list[Page]:
-    """The topic pages, sorted by address, since the thesis's measures depend on the order."""
+    """The topic pages, sorted by URL, since the thesis's measures depend on the order."""
     return sorted(blog.topic_pages, key=lambda page: urls.identity(page.url))
 
 

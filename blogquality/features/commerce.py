@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.hosts import KINDS
-from blogquality.extract.html.embeds import embedded_addresses
+from blogquality.extract.html.embeds import embedded_urls
 from blogquality.extract.html.page import Link, Page
 from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group
@@ -39,11 +39,11 @@ def _services(blog: Blog) -> dict[str, dict[str, str]]:
     """For each kind of host list, the entries that the blog loads from, and where it does."""
     found: dict[str, dict[str, str]] = {kind: {} for kind in KINDS}
     for page in home_and_posts(blog):
-        for element, address in embedded_addresses(page):
-            if element == "inline script" and _STOCK_SCRIPT.search(address):
+        for element, url in embedded_urls(page):
+            if element == "inline script" and _STOCK_SCRIPT.search(url):
                 continue
-            for kind, entry in blog.hosts.matches(address):
-                found[kind].setdefault(entry, f"{element} loads {address[:120]} on {page.url}")
+            for kind, entry in blog.hosts.matches(url):
+                found[kind].setdefault(entry, f"{element} loads {url[:120]} on {page.url}")
     return found
 
 

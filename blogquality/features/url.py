@@ -1,4 +1,4 @@
-"""Columns on the blog's address."""
+"""Columns on the blog's URL."""
 
 from blogquality.blog.blog import Blog
 from blogquality.extract import urls

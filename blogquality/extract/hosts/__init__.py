@@ -22,9 +22,9 @@ class HostLists:
                 host, _, path = entry.partition("/")
                 self._by_host.setdefault(host, []).append((kind, path, entry))
 
-    def matches(self, address: str) -> Iterable[tuple[str, str]]:
-        """The kind and entry of each match for an address without its scheme."""
-        host, _, path = address.lower().partition("/")
+    def matches(self, bare_url: str) -> Iterable[tuple[str, str]]:
+        """The kind and entry of each match for a URL without its scheme."""
+        host, _, path = bare_url.lower().partition("/")
         host = host.partition(":")[0]
         while host:
             for kind, start, entry in self._by_host.get(host, ()):
@@ -50,6 +50,6 @@ def shipped_lists() -> HostLists:
 
 
 def parse_entries(text: str) -> list[str]:
-    """The entries in a list's text. A hosts file, whose lines start with an address, works too."""
+    """The entries in a list. A hosts file, whose lines start with an IP address, works too."""
     lines = (line.partition("#")[0].lower().split() for line in text.splitlines())
     return [re.sub(r"^(?:https?://|\*?\.)|/$", "", fields[-1]) for fields in lines if fields]

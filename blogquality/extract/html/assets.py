@@ -54,7 +54,7 @@ def assets_of_page(page: Page) -> list[Asset]:
     """A page's assets with their kinds. Of scripts, only those of its own domain count."""
     written = [*_of_links(page), *_of_images(page), *_of_styles(page), *_offered(page)]
     written += [(AssetKind.SCRIPT, k.attributes["src"]) for k in page.css("script[src]")]
-    found = [(kind, page.resolve(address)) for kind, address in written if _is_address(address)]
+    found = [(kind, page.resolve(href)) for kind, href in written if _is_url(href)]
     return _ranked(
         page.url,
         ((k, url) for k, url in found if k != AssetKind.SCRIPT or _is_own(url, page.url)),
@@ -63,18 +63,18 @@ def assets_of_page(page: Page) -> list[Asset]:
 
 def assets_of_sheet(url: str, css: str) -> list[Asset]:
     """A style sheet's assets with their kinds. Of a font, only the file that a browser takes."""
-    return _ranked(url, ((kind, urls.resolve(url, address)) for kind, address in _of_style(css)))
+    return _ranked(url, ((kind, urls.resolve(url, href)) for kind, href in _of_style(css)))
 
 
 def shown_source(attributes: Mapping[str, str | None]) -> str:
-    """The address that an element shows once any lazy loader has run."""
+    """The URL that an element shows once any lazy loader has run."""
     return next(filter(None, map(attributes.get, _LAZY_SOURCES)), source_of(attributes))
 
 
 def candidates_of(attributes: Mapping[str, str | None]) -> list[tuple[str, str]]:
-    """The address and the descriptor, such as `2x`, of each candidate in an element's `srcset`."""
+    """The URL and the descriptor, such as `2x`, of each candidate in an element's `srcset`."""
     written = next(filter(None, map(attributes.get, _SOURCE_SETS)), "")
-    return [(address, size.strip()) for address, size in _CANDIDATE.findall(written)]
+    return [(url, size.strip()) for url, size in _CANDIDATE.findall(written)]
 
 
 def _ranked(own_url: str, assets: Iterable[tuple[AssetKind, str | None]]) -> list[Asset]:
@@ -85,7 +85,7 @@ def _ranked(own_url: str, assets: Iterable[tuple[AssetKind, str | None]]) -> lis
     return [(kind, url) for url, kind in kinds.items()]
 
 
-def _is_address(written: str | None) -> TypeGuard[str]:
+def _is_url(written: str | None) -> TypeGuard[str]:
     """False also for what a script's template has left, such as `{{ image }}`."""
     text = (written or "").strip()
     return bool(text) and not text.startswith(("#", "data:")) and not re.search(r"[{$]\{", text)
@@ -118,7 +118,7 @@ def _of_images(page: Page) -> Iterator[_Written]:
         given = node.attributes
         yield AssetKind.IMAGE, shown_source(given)
         yield AssetKind.VARIANT, given.get("src")
-        yield from ((AssetKind.VARIANT, address) for address, _ in candidates_of(given))
+        yield from ((AssetKind.VARIANT, url) for url, _ in candidates_of(given))
         yield from ((AssetKind.EXTRA, given.get(name)) for name in _FULL_SIZES)
     for given in (node.attributes for node in page.css("image, use")):
         yield AssetKind.IMAGE, given.get("href") or given.get("xlink:href")

@@ -41,7 +41,7 @@ def inside(ancestors: Iterable[str], selector: str) -> str:
 
 
 def source_of(attributes: Mapping[str, str | None]) -> str:
-    """What an element loads. Lazy loaders keep the real address in `data-src`."""
+    """What an element loads. Lazy loaders keep the real URL in `data-src`."""
     return attributes.get("data-src") or attributes.get("src") or ""
 
 

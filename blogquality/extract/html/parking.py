@@ -3,7 +3,7 @@
 import re
 
 from blogquality.extract.hosts import HostLists
-from blogquality.extract.html.embeds import embedded_addresses
+from blogquality.extract.html.embeds import embedded_urls
 from blogquality.extract.html.page import Page
 
 _FOR_SALE = re.compile(
@@ -21,9 +21,9 @@ def parking_signs(page: Page, hosts: HostLists) -> list[str]:
     """
     if len(page.text) > 20 * _MAX_WORDS or len(page.words) > _MAX_WORDS:
         return []
-    addresses = [page.url.partition("//")[2], *(address for _, address in embedded_addresses(page))]
+    loaded = [page.url.partition("//")[2], *(url for _, url in embedded_urls(page))]
     signs = [
-        f"uses {entry}" for a in addresses for kind, entry in hosts.matches(a) if kind == "parking"
+        f"uses {entry}" for url in loaded for kind, entry in hosts.matches(url) if kind == "parking"
     ]
     unlinked = (
         block.text for block in page.blocks if block.zone != "content" and block.prose_chars

@@ -85,7 +85,7 @@ def _topic(url: str, fragment: str, home_url: str, is_marked: bool) -> Topic | N
         if _is_in_blog(path, home_url) and "feed=" not in url:
             return _named(match[1], unquote_plus(match[2]), url)
     elif match := _IN_PATH.fullmatch(path):
-        # Categories nest, but deeper below a topic's address lie its posts.
+        # Categories nest, but deeper below a topic's URL lie its posts.
         is_shallow = is_marked or match[3].count("/") <= (0 if _IS_TAG.fullmatch(match[2]) else 2)
         if _is_in_blog(match[1], home_url) and is_shallow and not _NO_TOPIC.search(match[3]):
             return _named(match[2], match[3], url)
@@ -115,7 +115,7 @@ def topic_indexes(home: Page) -> list[str]:
 
 
 def topic_urls(topics: Iterable[Topic]) -> list[str]:
-    """The distinct topic pages: the most linked first, then by address."""
+    """The distinct topic pages: the most linked first, then by URL."""
     spelling: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for topic in topics:
