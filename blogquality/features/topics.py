@@ -20,11 +20,11 @@ def _distinct(kind: str, blog: Blog) -> int:
     return len({t.name for links in _links_by_page(blog) for t in links if t.kind == kind})
 
 
-def _filed_posts(page: Page) -> int:
+def _filed_posts(page: Page, blog: Blog) -> int:
     """A sidebar's recent posts are not the topic's. A sidebar that holds all posts is none."""
     links = Counter(link.url for link in page.links)
     links.subtract(page.urls_at(_IN_SIDEBARS))
-    posts = listed_posts(page)
+    posts = listed_posts(page, blog.url)
     return sum(links[url] > 0 for url in posts) or len(posts)
 
 
@@ -51,7 +51,7 @@ TOPICS = Group(
             float,
             "posts",
             "Mean number of posts that a topic page links to, outside its sidebars.",
-            lambda b: mean(map(_filed_posts, b.topic_pages)),
+            lambda b: mean(_filed_posts(page, b) for page in b.topic_pages),
         ),
     ),
 )
