@@ -1,11 +1,11 @@
 """Groups of similar sets, without comparing all pairs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
+from blogquality.analysis.similarity.index import band_hashes
 
 _BANDS, _ROWS = 48, 4
 """Proposes 99.8% of the pairs at a Jaccard similarity of 0.6, and 0.5% of those at 0.1."""
@@ -20,9 +20,8 @@ def groups(
     Each joins the group of an earlier one that shares a band with it and that it is like. It is
     compared with that group's first member, so no chain leads from one text to a different one.
     """
-    keys = np.fromiter((key for sketch in sketches for key in _keys(sketch)), np.uint32).reshape(
-        -1, _BANDS
-    )
+    hashes = (key & 0xFFFFFFFF for each in sketches for key in band_hashes(each, _BANDS, _ROWS))
+    keys = np.fromiter(hashes, np.uint32).reshape(-1, _BANDS)
     buckets = np.empty(keys.shape, np.int32)
     for band in range(_BANDS):
         _, which, sizes = np.unique(keys[:, band], return_inverse=True, return_counts=True)
@@ -37,9 +36,3 @@ def groups(
         for bucket in own if leader == n else ():
             leaders[bucket] = [*leaders.get(bucket, ())[1 - _LEADERS :], n]
     return sorted((group for group in found.values() if len(group) > 1), key=len, reverse=True)
-
-
-def _keys(sketch: Fingerprint) -> Sequence[int]:
-    width = 4 * _ROWS
-    bands = (sketch.minhash[n * width : (n + 1) * width] for n in range(_BANDS))
-    return [xxh3_64_intdigest(band) & 0xFFFFFFFF for band in bands]

@@ -1,15 +1,19 @@
-"""Find the blogs that a new one nearly copies, without comparing all pairs."""
+"""Find the blogs that a new one nearly copies, without comparing all pairs.
+
+Blogs that share a bucket are candidates. The buckets are the bands of MinHash LSH, and the blocks
+of the SimHash's bits (Manku, Jain and Das Sarma, WWW 2007).
+"""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
 from blogquality.analysis.similarity.fingerprint import PERMUTATIONS, Fingerprint
-from blogquality.analysis.similarity.simhash import SimHashTables, block_masks, signed
 from blogquality.utils.scratch import as_os_error, open_scratch
 
 T = TypeVar("T")
@@ -18,8 +22,8 @@ _MAX_BANDS = 16
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -65536;  -- in KiB; until that is full, nothing is written
-CREATE TABLE entries (id INTEGER PRIMARY KEY, simhash INTEGER, minhash BLOB);
-CREATE TABLE bands (key INTEGER, entry INTEGER, PRIMARY KEY (key, entry)) WITHOUT ROWID;
+CREATE TABLE entries (id INTEGER PRIMARY KEY, simhash BLOB, minhash BLOB);
+CREATE TABLE buckets (key TEXT, entry INTEGER, simhash BLOB, PRIMARY KEY (key, entry)) WITHOUT ROWID
 """
 
 
@@ -79,26 +83,29 @@ def verified(
     return sorted(found, key=lambda match: -match.similarity)
 
 
-def band_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[int]:
+def band_hashes(fingerprint: Fingerprint, bands: int, rows: int) -> list[int]:
     """A 64-bit hash of each LSH band."""
-    bands, rows = bands_for(rule.threshold)
     width, data = 4 * rows, fingerprint.minhash
     return [xxh3_64_intdigest(data[n * width : (n + 1) * width], seed=n) for n in range(bands)]
 
 
+def _block_masks(distance: int) -> list[int]:
+    """Bit masks for k + 1 blocks: SimHashes that differ in at most k bits agree in one."""
+    edges = [64 * n // (distance + 1) for n in range(distance + 2)]
+    return [(1 << high) - (1 << low) for low, high in pairwise(edges)]
+
+
 def bucket_keys(fingerprint: Fingerprint, rule: DuplicateRule) -> list[str]:
-    """The LSH bands and the SimHash blocks as text, for an index that is kept elsewhere."""
-    blocks = (fingerprint.simhash & mask for mask in block_masks(rule.simhash_distance))
-    return [f"{key:x}" for key in band_keys(fingerprint, rule)] + [
-        f"s{n}:{block:x}" for n, block in enumerate(blocks)
-    ]
+    """The names of a fingerprint's buckets. Those of the SimHash's blocks start with `s`."""
+    bands = band_hashes(fingerprint, *bands_for(rule.threshold))
+    blocks = (fingerprint.simhash & mask for mask in _block_masks(rule.simhash_distance))
+    return [f"{band:x}" for band in bands] + [f"s{n}:{block:x}" for n, block in enumerate(blocks)]
 
 
 class DuplicateIndex(Generic[T]):
     """An index of blogs' fingerprints that finds the near-duplicates of a new blog.
 
-    SimHash tables and MinHash LSH propose candidates; the whole MinHash verifies them. Only the
-    owners are in memory. The rest is in a temporary SQLite file, which goes with the index.
+    Only the owners are in memory. The rest is in a temporary SQLite file, deleted with the index.
     """
 
     def __init__(self, rule: DuplicateRule) -> None:
@@ -107,31 +114,34 @@ class DuplicateIndex(Generic[T]):
         self._db = open_scratch()
         weakref.finalize(self, self._db.close)
         self._db.executescript(_SCHEMA)
-        self._tables = SimHashTables(rule.simhash_distance, self._db)
 
     def add(self, owner: T, fingerprints: Mapping[str, Fingerprint]) -> None:
         with as_os_error("fingerprints"):
             for fingerprint in fingerprints.values():
-                entry, marks = len(self._owners), (signed(fingerprint.simhash), fingerprint.minhash)
-                self._db.execute("INSERT INTO entries VALUES (?, ?, ?)", (entry, *marks))
+                entry = len(self._owners), fingerprint.simhash.to_bytes(8)
+                stored = (*entry, fingerprint.minhash)
+                self._db.execute("INSERT INTO entries VALUES (?, ?, ?)", stored)
                 self._owners.append(owner)
-                bands = ((signed(key), entry) for key in band_keys(fingerprint, self._rule))
-                self._db.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", bands)
-                self._tables.add(entry, fingerprint.simhash)
+                rows = ((key, *entry) for key in bucket_keys(fingerprint, self._rule))
+                self._db.executemany("INSERT OR IGNORE INTO buckets VALUES (?, ?, ?)", rows)
 
     def matches(self, fingerprints: Mapping[str, Fingerprint]) -> list[Match[T]]:
         """The indexed blogs that reach the rule's threshold, the most similar first."""
-        entries: set[int] = set()
         with as_os_error("fingerprints"):
-            for fingerprint in fingerprints.values():
-                keys = [signed(key) for key in band_keys(fingerprint, self._rule)]
-                sharing = f"SELECT entry FROM bands WHERE key IN ({', '.join('?' * len(keys))})"
-                entries.update(entry for (entry,) in self._db.execute(sharing, keys))
-                entries |= self._tables.near(fingerprint.simhash)
+            entries = {n for each in fingerprints.values() for n in self._candidates(each)}
             candidates = [(self._owners[n], self._fingerprint(n)) for n in sorted(entries)]
         return verified(fingerprints, candidates, self._rule)
+
+    def _candidates(self, fingerprint: Fingerprint) -> Iterator[int]:
+        """The entries that share a band, or whose SimHash is near. A block alone is too common."""
+        keys = bucket_keys(fingerprint, self._rule)
+        sharing = f"SELECT * FROM buckets WHERE key IN ({', '.join('?' * len(keys))})"
+        for key, entry, simhash in self._db.execute(sharing, keys):
+            distance = (fingerprint.simhash ^ int.from_bytes(simhash)).bit_count()
+            if not key.startswith("s") or distance <= self._rule.simhash_distance:
+                yield entry
 
     def _fingerprint(self, entry: int) -> Fingerprint:
         stored = self._db.execute("SELECT simhash, minhash FROM entries WHERE id = ?", [entry])
         simhash, minhash = stored.fetchone()
-        return Fingerprint(simhash % 2**64, minhash)
+        return Fingerprint(int.from_bytes(simhash), minhash)

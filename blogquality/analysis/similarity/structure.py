@@ -60,9 +60,8 @@ def _label(node: LexborNode) -> str | None:
     name = next(iter((given.get("class") or "").split()), "")
     if tag in ("script", "link"):
         file = (given.get("src") or given.get("href") or "").partition("?")[0].rpartition("/")[2]
-        name = (
-            file if tag == "script" or given.get("rel") == "stylesheet" else given.get("rel") or ""
-        )
+        rel = given.get("rel") or ""
+        name = file if tag == "script" or rel == "stylesheet" else rel
     elif tag == "meta":
         name = given.get("name") or ""
     elif not name and tag in _WRITING:

@@ -1,4 +1,3 @@
-import sqlite3
 from hashlib import sha1
 from random import Random
 
@@ -6,7 +5,6 @@ import pytest
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule, bucket_keys
-from blogquality.analysis.similarity.simhash import SimHashTables
 
 from support import prose
 
@@ -16,17 +14,19 @@ def fingerprints(words):
 
 
 @pytest.mark.parametrize("distance", [0, 3, 6])
-def test_simhash_tables_agree_with_brute_force(distance):
+def test_candidates_by_simhash_agree_with_brute_force(distance):
     random = Random(distance)
     centres = [random.getrandbits(64) for _ in range(10)]
     marks = [
         c ^ sum(1 << b for b in random.sample(range(64), n % 6)) for c in centres for n in range(30)
     ]
-    tables = SimHashTables(distance, sqlite3.connect(""))
+    # No two MinHashes share a band, and the threshold accepts every candidate.
+    index = DuplicateIndex(DuplicateRule(0, distance))
     for key, mark in enumerate(marks):
-        tables.add(key, mark)
+        index.add(key, {"feed": Fingerprint(mark, random.randbytes(1024))})
     for mark in marks:
-        assert tables.near(mark) == {
+        matches = index.matches({"feed": Fingerprint(mark, random.randbytes(1024))})
+        assert {match.original for match in matches} == {
             k for k, m in enumerate(marks) if (m ^ mark).bit_count() <= distance
         }
 
