@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from blogquality.analysis.graph.digraph import Flags, Graph, Ints
 
@@ -33,10 +32,5 @@ def bow_tie(graph: Graph, components: Ints) -> NDArray[np.str_]:
 
 
 def _reached(links: Any, start: Flags) -> Flags:
-    """The nodes reachable from `start`, by one search from an added node that links to them."""
-    size = len(start)
-    grown = sparse.vstack([links, sparse.csr_array(start[None].astype(float))], format="csr")
-    grown.resize((size + 1, size + 1))
-    reached = np.zeros(size + 1, bool)
-    reached[breadth_first_order(grown, size, return_predecessors=False)] = True
-    return reached[:size]
+    """The nodes that can be reached from any of those in `start`."""
+    return np.asarray(dijkstra(links, indices=np.flatnonzero(start), min_only=True) < np.inf)

@@ -67,12 +67,10 @@ def _cores(mutual: Any) -> Iterator[Ints]:
 
 def _boosting(size: int, sources: Ints, targets: Ints) -> Flags:
     """A star: many sites that exchange links with one centre, and with nothing else."""
-    is_leaf = (np.bincount(sources, minlength=size) == 1) & (
-        np.bincount(targets, minlength=size) == 1
-    )
+    out_degrees, in_degrees = (np.bincount(ends, minlength=size) for ends in (sources, targets))
     goes_to, comes_from = np.zeros(size, int), np.zeros(size, int)
     goes_to[sources], comes_from[targets] = targets, sources
-    is_leaf &= goes_to == comes_from
+    is_leaf = (out_degrees == 1) & (in_degrees == 1) & (goes_to == comes_from)
     boosters = np.bincount(goes_to[is_leaf], minlength=size)
-    is_centre = (boosters >= _BOOSTERS) & (boosters >= 0.8 * np.bincount(targets, minlength=size))
+    is_centre = (boosters >= _BOOSTERS) & (boosters >= 0.8 * in_degrees)
     return np.asarray(is_centre | (is_leaf & is_centre[goes_to]))

@@ -22,7 +22,7 @@ KINDS = tuple(LinkKind)
 class Nodes:
     """The numbered nodes of a site graph, and the mapping from any URL to its node.
 
-    A node is a blog or, for addresses that belong to none, a site. Each is named by a URL.
+    A node is a blog or, for URLs that belong to none, a site. Each is named by a URL.
     """
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Nodes:
         return self._blogs[key]
 
     def add_address(self, url: str, node: int) -> None:
-        """Assign all that lies under this address to the node, as after a redirect from there."""
+        """Assign all that lies under this URL to the node, as after a redirect from there."""
         site, folder = urls.site_of(url), urls.folder_of(url)
         if "?" not in url:
             self._folders.setdefault(site, {}).setdefault(folder, node)
@@ -47,7 +47,7 @@ class Nodes:
             self._rest.setdefault(site, node)
 
     def is_divided(self, site: str) -> bool:
-        """Whether addresses on this site may belong to different nodes."""
+        """Whether URLs on this site may belong to different nodes."""
         return bool(self._folders.get(site, {}).keys() - {"/"})
 
     def find(self, url: str) -> int | None:
