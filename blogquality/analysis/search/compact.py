@@ -1,6 +1,5 @@
 """A compact index: the postings of titles and main texts, pruned. It knows no phrases."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,10 @@ SELECT hash(key) AS page, site, coalesce(language, '') AS language,
 FROM {DATED_DOCUMENTS} ORDER BY id
 """
 _STEMS = "SELECT number FROM vocabulary WHERE ':' NOT IN stem"
-_SHOWN = f"SELECT *, published_on AS day FROM {DATED_DOCUMENTS} WHERE id IN (FROM unnest($1))"
+_SHOWN = f"""
+SELECT *, coalesce(published_at, captured_at) AS date, published_on AS day, NULL AS anchors
+FROM {DATED_DOCUMENTS} WHERE id IN (FROM unnest($1))
+"""
 
 
 class CompactIndex:
@@ -52,10 +54,9 @@ class CompactIndex:
                 stems = index.memory.run(cursor, _STEMS).fetchnumpy()["number"]
                 self._postings = _build(stage, stems, self._about["day"], ratio, method)
                 self.path.parent.mkdir(exist_ok=True)
-                for stale in (
-                    k for k in self.path.parent.iterdir() if not k.name.startswith(f"{stamp}-")
-                ):
-                    stale.unlink()
+                for other in self.path.parent.iterdir():
+                    if not other.name.startswith(f"{stamp}-"):
+                        other.unlink()
                 with replacing_path(self.path) as partial, partial.open("wb") as file:
                     sparse.save_npz(file, self._postings)
         self._languages, self._language_numbers = np.unique(
@@ -111,13 +112,7 @@ class CompactIndex:
     ) -> list[tuple[float, dict[str, Any]]]:
         best = self.best(self.terms(text), filters, limit)
         rows = {row["id"]: row for row in self._index.rows(_SHOWN, [[-1, *(n for _, n in best)]])}
-        dates = {
-            n: datetime.fromtimestamp(round(86_400 * self._about["day"][n]), UTC) for n in rows
-        }
-        return [
-            (score, stored_fields(rows[n] | {"date": dates[n], "anchors": None}))
-            for score, n in best
-        ]
+        return [(score, stored_fields(rows[n])) for score, n in best]
 
 
 def _terms_of(text: str, language: str | None) -> list[tuple[str, str]]:
@@ -139,9 +134,8 @@ def _build(stage: Stage, stems: Ints, times: Floats, ratio: float, method: str) 
     if not pieces:
         return sparse.csr_array(shape, dtype=np.uint16)
     documents = np.concatenate([ids[counts.row] for ids, counts in pieces]).astype(np.int32)
-    terms, often = (
-        np.concatenate([getattr(k, name) for _, k in pieces]) for name in ("col", "data")
-    )
+    terms = np.concatenate([counts.col for _, counts in pieces])
+    often = np.concatenate([counts.data for _, counts in pieces])
     lengths, found = np.bincount(documents, often, shape[1]), np.bincount(terms, minlength=shape[0])
     idf = np.log1p((shape[1] - found + 0.5) / (found + 0.5))
     damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1e-9))

@@ -52,15 +52,14 @@ def distill(
     links = list(index.rows(_NEIGHBOURHOOD, [roots])) if roots else []
     if not links:
         return {"authorities": [], "hubs": []}
-    addresses = {k[f"{end}_key"]: k[end] for k in links for end in ("target", "source")}
-    numbers = {key: n for n, key in enumerate(addresses)}
-    anchors: dict[str, list[str]] = {key: [] for key in addresses}
+    urls = {k[f"{end}_key"]: k[end] for k in links for end in ("target", "source")}
+    numbers = {key: n for n, key in enumerate(urls)}
+    anchors: dict[str, list[str]] = {key: [] for key in urls}
     for link in links:
         anchors[link["target_key"]].append(link["anchor"])
     relevance = _relevance(vectors, roots, anchors)
-    sources, targets = (
-        np.array([numbers[k[end]] for k in links]) for end in ("source_key", "target_key")
-    )
+    sources = np.array([numbers[link["source_key"]] for link in links])
+    targets = np.array([numbers[link["target_key"]] for link in links])
     is_kept = (relevance[sources] > 0) & (relevance[targets] > 0)
 
     def weighted(site: str, page: str, by: Floats) -> Any:
@@ -75,24 +74,17 @@ def distill(
         rounds=10,
     )
 
+    def title_of(key: str) -> str | None:
+        row = vectors.row_of_key.get(key)
+        anchor = max(anchors[key], key=len, default="")
+        return (anchor if row is None else vectors.pages[row]["title"]) or None
+
     def listed(scores: Floats) -> list[DistilledPage]:
-        keys, found = list(addresses), []
+        keys, found = list(urls), []
         for n in np.lexsort((-relevance, -scores.round(6)))[:limit]:
-            row = vectors.row_of_key.get(keys[n])
-            title = (
-                max(anchors[keys[n]], key=len, default="")
-                if row is None
-                else vectors.pages[row]["title"]
-            )
             if scores[n] > 0:
-                found.append(
-                    DistilledPage(
-                        addresses[keys[n]],
-                        title or None,
-                        float(f"{scores[n]:.4g}"),
-                        round(float(relevance[n]), 4),
-                    )
-                )
+                score, cosine = float(f"{scores[n]:.4g}"), round(float(relevance[n]), 4)
+                found.append(DistilledPage(urls[keys[n]], title_of(keys[n]), score, cosine))
         return found
 
     return {"authorities": listed(authorities), "hubs": listed(hubs)}
@@ -101,7 +93,7 @@ def distill(
 def _relevance(vectors: TermVectors, roots: list[str], anchors: dict[str, list[str]]) -> Floats:
     """Each node's cosine with the topic, or 0 if that is too low.
 
-    A page that the archive lacks is known by its address and the links to it.
+    A page that the archive lacks is known by its URL and the links to it.
     """
     rows = vectors.row_of_key
     results = vectors.of_pages[[rows[key] for key in roots if key in rows]]

@@ -24,7 +24,7 @@ _HEAP_BYTES = 64_000_000
 _AT_ONCE = 4_000
 _DOCUMENTS_A_PROCESS = 2_000
 _COUNTED = 10_000
-# A document is written again when its address gets a new version, a date or a new anchor text.
+# A document is written again when its URL gets a new version, a date or a new anchor text.
 _CHANGED = f"""
 CREATE OR REPLACE TEMP TABLE anchors AS
 WITH moved AS (SELECT DISTINCT key, location_key FROM archived WHERE key <> location_key),
@@ -57,13 +57,12 @@ class FullTextIndex:
 
     def __init__(self, index: Index) -> None:
         self._index, self._folder = index, index.home / "search"
-        self._state: dict[str, Any] = {}
-        self.update()
-
-    @property
-    def rules(self) -> list[str]:
-        """The stemmers that the Latin words in the index went through."""
-        return list(self._state["rules"])
+        with index.building():
+            stage = index.update_documents()
+            try:
+                self._open(stage)
+            except ValueError as error:  # tantivy's only kind
+                raise index.failure(error) from error
 
     def best_pages(
         self, text: str, filters: SearchFilters, limit: int
@@ -99,21 +98,10 @@ class FullTextIndex:
         pages = {page for page, _ in hits}
         return PageCount(round(len(pages) * 2**63 / (2**63 - min(pages))), is_exact=False)
 
-    def update(self) -> None:
+    def _open(self, stage: Stage) -> None:
         """Index the documents that are new or changed. A damaged index is built again."""
-        with self._index.building():
-            stage, state = self._index.update_documents(), read_state(self._folder)
-            if state.get("basis") != stage.token:
-                state = {}
-            if not state or state != self._state or state["documents"] < stage.count("documents"):
-                try:
-                    self._open(stage, state)
-                except ValueError as error:  # tantivy's only kind
-                    raise self._index.failure(error) from error
-
-    def _open(self, stage: Stage, state: dict[str, Any]) -> None:
-        engine = None
-        if state:
+        engine, state = None, read_state(self._folder)
+        if state.get("basis") == stage.token:
             with suppress(ValueError, OSError):
                 engine = tantivy.Index(SCHEMA, str(self._folder), reuse=True)
         if engine is None:
@@ -128,7 +116,9 @@ class FullTextIndex:
             state["rules"] = sorted({*state["rules"], *rules})
             engine.reload()
             write_state(self._folder, state, self._files())
-        self._state, self.searcher = state, engine.searcher()
+        self.searcher = engine.searcher()
+        self.rules: list[str] = state["rules"]
+        """The stemmers that the Latin words in the index went through."""
 
     def _files(self) -> list[str]:
         """tantivy's list of its segments, and their files. It deletes others when it sees fit."""

@@ -93,13 +93,12 @@ def _components(terms: Ints, times: Floats) -> Ints:
         for _ in range(_ROUNDS if k > 1 else 1):
             for share in shares:
                 mass = np.bincount(term, share, len(counts)) + 1e-9
-                offset = (time - (np.bincount(term, share * time, len(counts)) / mass)[term]) ** 2
-                variance = (
-                    np.bincount(term, share * offset, len(counts)) / mass + _LEAST_DEVIATION_DAYS**2
-                )
-                share[:] = (mass / counts / np.sqrt(variance))[term] * np.exp(
-                    -offset / 2 / variance[term]
-                ) + 1e-30
+                mean = np.bincount(term, share * time, len(counts)) / mass
+                offset = (time - mean[term]) ** 2
+                variance = np.bincount(term, share * offset, len(counts)) / mass
+                variance += _LEAST_DEVIATION_DAYS**2
+                height = mass / counts / np.sqrt(variance)
+                share[:] = height[term] * np.exp(-offset / 2 / variance[term]) + 1e-30
             density = shares.sum(axis=0)
             shares /= density
         bic = (3 * k - 1) * np.log(counts) - 2 * np.bincount(term, np.log(density), len(counts))

@@ -1,9 +1,10 @@
 """The documents that a search may find, by time and by links."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from blogquality.analysis.changes.timeline import Timeline, key_for
+from blogquality.analysis.changes.timeline import Row, Timeline, key_for
 from blogquality.storage.index.cells import naive
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.versions import documents_sql
@@ -33,24 +34,18 @@ class SearchScope:
         if not (self.at or self.linked_from or self.linking_to):
             return None
         timeline, when = Timeline(index, self.mode), self.at or now()
-        reached = [
-            {
-                (k["key"], k["id"])
-                for k in timeline.jump(key_for(url), when, *self.jump, inward=inward)
-            }
+        found: list[Iterable[Row]] = [
+            timeline.jump(key_for(url), when, *self.jump, inward=inward)
             for url, inward in ((self.linked_from, False), (self.linking_to, True))
             if url
         ]
-        pages = (
-            set.intersection(*reached)
-            if reached
-            else {(k["key"], k["id"]) for k in timeline.pages(when)}
-        )
+        sets = [{(k["key"], k["id"]) for k in rows} for rows in found or [timeline.pages(when)]]
+        pages = set.intersection(*sets)
         given = {
             "keys": [key for key, _ in pages] or [""],
             "captures": [-1, *(capture for _, capture in pages)],
             "start": naive(when.start) if self.mode == "exact" else datetime(1, 1, 1),  # noqa: DTZ001
             "last": naive(when.last),
-            "all": not reached,
+            "all": not found,
         }
         return [row["id"] for row in index.rows(_DOCUMENTS, given)]

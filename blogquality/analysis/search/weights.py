@@ -50,9 +50,8 @@ def blog_scores(folder: Path, model: Path | None) -> dict[str, float]:
         from blogquality.tables.reading import read_table
 
         frame = read_table(folder)
-        found = dict(
-            zip(frame["url"], Model.load(model).predict_scores(frame).tolist(), strict=True)
-        )
+        predicted = Model.load(model).predict_scores(frame)
+        found = dict(zip(frame["url"], predicted.tolist(), strict=True))
     else:
         rows = read_rows(trusted_table(folder, FEATURES), "url", "score")
         found = {url: float(k) for url, k in rows if k}
