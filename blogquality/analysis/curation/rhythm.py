@@ -57,11 +57,9 @@ def captured_on(row: Mapping[str, Any]) -> date:
 
 def first_post_on(row: Mapping[str, Any]) -> date | None:
     age = row.get("lifetime_first_post_age_days")
-    return (
-        None
-        if age is None
-        else (datetime.fromisoformat(row["captured_at"]) - timedelta(age)).date()
-    )
+    if age is None:
+        return None
+    return (datetime.fromisoformat(row["captured_at"]) - timedelta(age)).date()
 
 
 def _month(day: date) -> int:

@@ -52,9 +52,8 @@ class Rule:
             return RuleResult(UNKNOWN, f"{self.column} is unknown")
         holds = all(_TESTS[test](self.column, value, given) for test, given in self.tests.items())
         shown = value if isinstance(value, str) else f"{value:.7g}"
-        return RuleResult(
-            PASS if holds else FAIL, "; ".join((f"{self.column} is {shown}", *findings))
-        )
+        evidence = "; ".join((f"{self.column} is {shown}", *findings))
+        return RuleResult(PASS if holds else FAIL, evidence)
 
 
 def overall(results: Mapping[str, RuleResult]) -> str:

@@ -24,10 +24,10 @@ CAUSES = {
     "rules": "Failing your rules",
     "unjudged": "Too little text to judge",
 }
-_CHANCES = ("judged_spam", "judged_machine")
+_SUSPICIONS = ("judged_spam", "judged_machine")
 STATUS_COLUMNS = (
     *(SITE_STATUS.name, "spam_is_parked"),
-    *("judged_kind", "judged_quality", "activity_last_post_age_days", *_CHANCES),
+    *("judged_kind", "judged_quality", "activity_last_post_age_days", *_SUSPICIONS),
 )
 _TITLE_GAP = re.compile(r"(?:^|\s)[|–—·-](?:\s|$)")
 _NO_NAMES = ("", "home", "homepage", "home page", "index", "blog", "posts", "blog posts")
@@ -67,7 +67,7 @@ class ListedBlog:
 
     @property
     def name(self) -> str:
-        """Its home page's title, less a "Home" and what the theme repeats; or its address."""
+        """Its home page's title, less a "Home" and what the theme repeats; or its URL."""
         parts = dict.fromkeys(map(str.strip, _TITLE_GAP.split(self.title or "")))
         name = " – ".join(part for part in parts if part.casefold() not in _NO_NAMES)
         return clipped(name or self.url.partition("//")[2].strip("/") or self.url, 80)
@@ -103,7 +103,7 @@ def status_of(
         return str(row["judged_kind"])
     if is_rejected:
         return "rejected"
-    if any((row.get(name) or 0) >= DOUBTED for name in _CHANCES):
+    if any((row.get(name) or 0) >= DOUBTED for name in _SUSPICIONS):
         return "doubtful"
     if (row.get("activity_last_post_age_days") or 0) > ABANDONED_DAYS:
         return "abandoned"

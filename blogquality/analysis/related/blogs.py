@@ -1,7 +1,6 @@
 """Find the blogs that are like a given one, by their links and their words."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -35,25 +34,18 @@ class RelatedBlogFinder:
 
     def __init__(self, blog_graph: BlogGraph, vectors: TermVectors) -> None:
         self._blog_graph, self._vectors = blog_graph, vectors
-
-    @cached_property
-    def _link_similarities(self) -> tuple[LinkSimilarity, LinkSimilarity]:
-        """Co-citation and coupling, without links to platforms.
-
-        That two blogs both link to some page of Wikipedia says nothing of either.
-        """
-        graph = self._blog_graph.graph
-        links = graph.chosen.multiply(
-            ~np.array(list(map(shipped_lists().is_platform, graph.names)), bool)
-        ).tocsr()
+        graph = blog_graph.graph
+        # That two blogs both link to a platform, such as Wikipedia, says nothing of either.
+        is_platform = np.array(list(map(shipped_lists().is_platform, graph.names)), bool)
+        links = graph.chosen.multiply(~is_platform).tocsr()
         links.eliminate_zeros()
-        return LinkSimilarity(links.T.tocsr()), LinkSimilarity(links)
+        self._parents, self._children = LinkSimilarity(links.T.tocsr()), LinkSimilarity(links)
 
     def of(
         self, node: int, limit: int, by: str = "both", *, any_site: bool = False
     ) -> list[RelatedBlog]:
         """The blogs most like a node, `by` links, words or both. `any_site` admits other sites."""
-        blog_graph, (parents, children) = self._blog_graph, self._link_similarities
+        blog_graph, parents, children = self._blog_graph, self._parents, self._children
         cocitation, coupling = parents.cosines(node), children.cosines(node)
         of_blogs = self._vectors.of_blogs
         words = of_blogs @ of_blogs[[node]].toarray().ravel()

@@ -32,22 +32,22 @@ def duplicate_pages(index: Index) -> list[list[str]]:
     Only the newest version of each page or feed entry counts, and only with 50 words or more.
     """
     total = index.update_documents().count("documents")
-    addresses, sketches = list[str](), list[Fingerprint]()
+    urls, sketches = list[str](), list[Fingerprint]()
     with progress("Sketching pages") as advance:
         for row in index.rows(_ONE_EACH):
             if len(found := words(row["text"])) >= _LEAST_WORDS:
-                addresses.append(row["url"])
+                urls.append(row["url"])
                 sketches.append(Fingerprint.of([found]))
             advance(1, total)
     least = TEXT_METHODS["shingles"].threshold
     found_groups = groups(sketches, lambda a, b: sketches[a].similarity(sketches[b]) >= least)
-    return [sorted(addresses[n] for n in group) for group in found_groups]
+    return [sorted(urls[n] for n in group) for group in found_groups]
 
 
 def shared_templates(index: Index, directory: BlogDirectory) -> list[list[str]]:
     """Groups of the URLs of blogs whose home pages share a template.
 
-    In a collection without blogs, each site's shortest address stands for its home page.
+    In a collection without blogs, each site's shortest URL stands for its home page.
     """
     index.update_captures()
     homes = [key_of(directory.nodes.names[node]) for node in (*directory.blogs, *directory.copies)]
@@ -55,12 +55,12 @@ def shared_templates(index: Index, directory: BlogDirectory) -> list[list[str]]:
         rows = index.rows(_NEWEST.format("key IN (FROM unnest(?))", "key"), [homes])
     else:
         rows = index.rows(_NEWEST.format("site NOTNULL", "site"))
-    addresses, paths, sketches = list[str](), list[np.ndarray](), list[Fingerprint]()
+    urls, paths, sketches = list[str](), list[np.ndarray](), list[Fingerprint]()
     for row in rows:
         if page := index.capture(row).page:
             own = tag_paths(skeleton(page))
-            addresses.append(page.url)
+            urls.append(page.url)
             paths.append(np.array([hash(path) for path in own]))
             sketches.append(Fingerprint.of([[path] for path in own]))
     found = groups(sketches, lambda a, b: path_cosine(set(paths[a]), set(paths[b])) >= SAME_THEME)
-    return [[addresses[n] for n in group] for group in found]
+    return [[urls[n] for n in group] for group in found]

@@ -141,11 +141,11 @@ class SqlDatabase:
             stored = "*" if "page" in words else "* EXCLUDE (page)"
             return f"SELECT {', '.join([stored, *added])} FROM ({rows})"
         if name == "blogs" and "keywords" in words:
-            self._store_keywords()
+            cursor.register("blog_keywords", self._keywords())
             return f"FROM ({rows}) LEFT JOIN blog_keywords USING (url)"
         return rows
 
-    def _store_keywords(self) -> None:
+    def _keywords(self) -> Any:
         from blogquality.analysis.topics.vectors import TermVectors
         from blogquality.storage.index.directory import BlogDirectory
 
@@ -156,9 +156,7 @@ class SqlDatabase:
             for n in directory.blogs
         ]
         schema = pa.schema({"url": pa.string(), "keywords": pa.list_(pa.string())})
-        with self._index.db.cursor() as cursor:
-            cursor.execute("DROP TABLE IF EXISTS blog_keywords")
-            cursor.from_arrow(pa.Table.from_pylist(rows, schema)).create("blog_keywords")
+        return pa.Table.from_pylist(rows, schema)
 
 
 def _explained(error: Exception) -> str:

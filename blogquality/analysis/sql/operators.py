@@ -26,22 +26,21 @@ Register = Callable[[str, Callable[..., Any], list[str], str], None]
 
 
 def register_operators(index: Index, register: Register) -> None:
-    def page(address: str, moment: str, mode: str) -> Row | None:
-        return Timeline(index, mode).page(key_for(address), period_of(moment))
+    def page(url: str, moment: str, mode: str) -> Row | None:
+        return Timeline(index, mode).page(key_for(url), period_of(moment))
 
-    def find_page(address: str, moment: str, mode: str) -> int | None:
-        return (page(address, moment, mode) or {}).get("id")
+    def find_page(url: str, moment: str, mode: str) -> int | None:
+        return (page(url, moment, mode) or {}).get("id")
 
-    def find_out(address: str, moment: str, mode: str) -> list[Row]:
-        return _only(_LINK, Timeline(index, mode).links_out(page(address, moment, mode)))
+    def find_out(url: str, moment: str, mode: str) -> list[Row]:
+        return _only(_LINK, Timeline(index, mode).links_out(page(url, moment, mode)))
 
-    def find_in(address: str, moment: str, mode: str) -> list[Row]:
-        return _only(_LINK, Timeline(index, mode).links_in(key_for(address), period_of(moment)))
+    def find_in(url: str, moment: str, mode: str) -> list[Row]:
+        return _only(_LINK, Timeline(index, mode).links_in(key_for(url), period_of(moment)))
 
-    def find_jump(address: str, moment: str, mode: str, least: int, most: int) -> list[Row]:
-        return _only(
-            _STEP, Timeline(index, mode).jump(key_for(address), period_of(moment), least, most)
-        )
+    def find_jump(url: str, moment: str, mode: str, least: int, most: int) -> list[Row]:
+        steps = Timeline(index, mode).jump(key_for(url), period_of(moment), least, most)
+        return _only(_STEP, steps)
 
     texts = ["VARCHAR"] * 3
     register("find_page", find_page, texts, "BIGINT")

@@ -13,7 +13,6 @@ from selectolax.lexbor import SelectolaxError
 from blogquality.analysis.sql.functions import declared_type, type_of
 from blogquality.errors import UserError
 from blogquality.extract.html.landmarks import Label
-from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of
 from blogquality.extract.text.words import squeeze
 from blogquality.storage.capture import Capture
@@ -24,13 +23,8 @@ PAGE = (
     "coalesce(status, 0), coalesce(mime, ''), url)"
 )
 """All that is needed to open a capture, as one value."""
-BUILT_IN: dict[str, Callable[[Page], str | None]] = {
-    "title": lambda page: page.title,
-    "text": lambda page: page.text,
-    "main_text": lambda page: page.main_text,
-    "language": lambda page: page.language,
-    "html": lambda page: page.html,
-}
+BUILT_IN = ("title", "text", "main_text", "language", "html")
+"""The attributes of a `Page` that are columns."""
 _VECTOR = 2_048
 _PROBES = 50
 
@@ -82,7 +76,7 @@ class VirtualColumns:
 
     def _all_built_ins(self, page: str) -> dict[str, str | None]:
         parsed = self._capture(page).page
-        return {name: BUILT_IN[name](parsed) for name in self._named} if parsed else {}
+        return {name: getattr(parsed, name) for name in self._named} if parsed else {}
 
     def _built_in(self, page: str, name: str) -> str | None:
         if len(self._named) > 1:
@@ -93,9 +87,9 @@ class VirtualColumns:
         if label not in tuple(Label):
             raise UserError(f"no block {label}; there are {', '.join(Label)}")
         parsed = self._capture(page).page
-        return (
-            "\n".join(k.text for k in segments_of(parsed) if k.label == label) if parsed else None
-        )
+        if parsed is None:
+            return None
+        return "\n".join(k.text for k in segments_of(parsed) if k.label == label)
 
     def _select(self, page: str, selector: str) -> list[Any] | None:
         parsed = self._capture(page).page
@@ -124,16 +118,15 @@ class VirtualColumns:
         def call(page: str) -> Any:
             capture = self._capture(page)
             try:
-                return (
-                    (capture.page and function(capture.page)) if wants_page else function(capture)
-                )
+                argument = capture.page if wants_page else capture
+                return argument and function(argument)
             except Exception as error:
                 raise UserError(f"{name} failed on {capture.url}: {error!r}; mend it") from error
 
         kind = declared_type(function) or type_of(
             call(page) for (page,) in pages.limit(_PROBES).fetchall() if page
         )
-        self.register(f"own_{name}", lambda page: call(page), ["VARCHAR"], kind)
+        self.register(f"own_{name}", call, ["VARCHAR"], kind)
         self._registered.add(name)
 
     def register(

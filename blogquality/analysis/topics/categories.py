@@ -52,17 +52,13 @@ class CategoryClassifier:
         shares = _shares(vectors)
         scores = OBSERVATIONS * ((shares @ self._gains.T).toarray() - NO_CATEGORY_GAIN)
         probabilities = softmax(np.pad(scores, ((0, 0), (0, 1))), axis=1)[:, :-1]
-        best = probabilities.argmax(axis=1)
-        evidence = sparse.csr_array(shares.multiply(self._gains[best]))
-        return [
-            CategoryMatch(
-                self.names[k] if probability >= least else None,
-                round(float(probability), 4),
-                self.names[k],
-                evidence[[n]],
-            )
-            for n, (k, probability) in enumerate(zip(best, probabilities.max(axis=1), strict=True))
-        ]
+        evidence = sparse.csr_array(shares.multiply(self._gains[probabilities.argmax(axis=1)]))
+        matches = []
+        for n, row in enumerate(probabilities):
+            nearest, confidence = self.names[row.argmax()], float(row.max())
+            category = nearest if confidence >= least else None
+            matches.append(CategoryMatch(category, round(confidence, 4), nearest, evidence[[n]]))
+        return matches
 
 
 def _shares(vectors: Any) -> Any:

@@ -30,7 +30,7 @@ class CategoryExample:
     line: int
     category: str
     content: str
-    """An address, or words."""
+    """A URL, or words."""
 
     @property
     def url(self) -> str | None:
@@ -59,7 +59,7 @@ def read_examples(path: Path) -> list[CategoryExample]:
             for k in (names, contents)
         )
         if not category or not content:
-            raise UserError(f"{path}, line {line}: give an address or a text, and its category")
+            raise UserError(f"{path}, line {line}: give a URL or a text, and its category")
         category = spellings.setdefault(label_key(category), category)
         examples.append(CategoryExample(line, category, without_credentials(content)))
     if not examples:
@@ -74,42 +74,37 @@ class Categorizer:
         self, vectors: TermVectors, directory: BlogDirectory, examples: list[CategoryExample]
     ) -> None:
         self._vectors, self._directory = vectors, directory
-        found = [(example, self._vector(example)) for example in examples]
-        self.by_blogs = all(self._blog(example) is not None for example in examples if example.url)
+        self.unusable: list[CategoryExample] = []
+        labels, rows = [], []
+        for example in examples:
+            vector = self._vector(example)
+            if vector is None or not vector.nnz:
+                self.unusable.append(example)
+            else:
+                labels.append(example.category)
+                rows.append(vector)
+        self.by_blogs = all(self._blog(k.url) is not None for k in examples if k.url)
         """Whether no example is a single page."""
-        usable = [
-            (example.category, vector)
-            for example, vector in found
-            if vector is not None and vector.nnz
-        ]
-        self.unusable = [example for example, vector in found if vector is None or not vector.nnz]
-        if lost := sorted(
-            {example.category for example in examples} - {name for name, _ in usable}
-        ):
+        if lost := sorted({example.category for example in examples} - set(labels)):
             raise UserError(
                 f"the collection has no text for any example of {lost[0]}; "
                 "name blogs or pages that it holds, or give words"
             )
-        labels, rows = zip(*usable, strict=True)
-        self._categories = CategoryClassifier(
-            sparse.vstack(rows, format="csr"), labels, vectors.of_pages
-        )
+        matrix = sparse.vstack(rows, format="csr")
+        self._categories = CategoryClassifier(matrix, labels, vectors.of_pages)
 
-    def _blog(self, example: CategoryExample) -> int | None:
+    def _blog(self, url: str) -> int | None:
+        """The node whose home page has this URL."""
         nodes = self._directory.nodes
-        node = nodes.find(example.url or "")
-        return (
-            node
-            if node is not None and key_of(nodes.names[node]) == key_of(example.url or "")
-            else None
-        )
+        node = nodes.find(url)
+        return node if node is not None and key_of(nodes.names[node]) == key_of(url) else None
 
     def _vector(self, example: CategoryExample) -> Any:
         vectors = self._vectors
         if example.url is None:
             return vectors.of_texts([example.content])
-        of_blogs = vectors.of_blogs
-        if (node := self._blog(example)) is not None:
+        of_blogs = vectors.of_blogs  # first, since it gives imported sites their nodes
+        if (node := self._blog(example.url)) is not None:
             return of_blogs[[node]]
         row = vectors.row_of_key.get(key_of(example.url))
         return None if row is None else vectors.of_pages[[row]]
@@ -131,10 +126,9 @@ class Categorizer:
             chosen = chosen or list(range(len(vectors.pages)))
             about = [(vectors.pages[n]["url"], vectors.pages[n]["title"]) for n in chosen]
             matrix = vectors.of_pages[chosen]
+        matches = self._categories.match(matrix, least)
         return [
             {"url": url, "title": title, "category": match.category, "confidence": match.confidence}
             | {"words": ", ".join(vectors.top_words(match.evidence, 5)) if match.category else None}
-            for (url, title), match in zip(
-                about, self._categories.match(matrix, least), strict=True
-            )
+            for (url, title), match in zip(about, matches, strict=True)
         ]

@@ -31,7 +31,7 @@ _AT_ONCE = 4_000
 Terms = Callable[[str, str | None], list[tuple[str, str]]]
 """Gives the stem and the spelling of each term in a text of some language."""
 _TEXTS = "SELECT id, title, text, language FROM documents WHERE id BETWEEN ? AND ? ORDER BY id"
-# An address has one vector: that of its page or of its feed entry, whichever has more text.
+# A URL has one vector: that of its page or of its feed entry, whichever has more text.
 _PAGES = """
 SELECT id, key, url, title, blog, language,
     bool_or(is_post IS TRUE) OVER (PARTITION BY key)
@@ -72,11 +72,8 @@ def _count(
     rows: dict[str, Rows] = {"counts": [], "vocabulary": []}
     known, spellings = len(numbers), Counter[tuple[int, str, str]]()
     for document in documents:
-        text = (
-            ""
-            if is_placeholder_text(document["text"])
-            else without_markup(f"{document['title'] or ''}\n{document['text']}")
-        )
+        is_empty = is_placeholder_text(document["text"])
+        text = "" if is_empty else without_markup(f"{document['title'] or ''}\n{document['text']}")
         counts: Counter[int] = Counter()
         for (stem, word), times in Counter(terms(text, document["language"])).items():
             number = numbers.setdefault(stem, len(numbers))
@@ -97,15 +94,10 @@ def count_batches(stage: Stage, wanted: Ints | None = None) -> Iterator[tuple[In
     """Yield batches of documents' ids, each with the matrix of their term counts."""
     for file in stage.files("counts"):
         for batch in parquet.ParquetFile(file).iter_batches(_AT_ONCE):
-            ids, terms = batch["document"].to_numpy(), batch["terms"]
-            parts = (
-                batch["times"].flatten().to_numpy(),
-                terms.flatten().to_numpy(),
-                terms.offsets.to_numpy(),
-            )
-            counts = sparse.csr_array(
-                parts, (len(ids), stage.count("vocabulary")), np.float32, copy=True
-            )
+            ids, terms, times = batch["document"].to_numpy(), batch["terms"], batch["times"]
+            parts = tuple(k.to_numpy() for k in (times.flatten(), terms.flatten(), terms.offsets))
+            shape = len(ids), stage.count("vocabulary")
+            counts = sparse.csr_array(parts, shape, np.float32, copy=True)
             kept = slice(None) if wanted is None else np.flatnonzero(np.isin(ids, wanted))
             yield ids[kept], counts[kept]
 
