@@ -53,9 +53,7 @@ def _divide(
     test: SplitTest, data: Dataset, rows: Ints, weights: Floats
 ) -> Iterator[tuple[Ints, Floats]]:
     """Yield each branch's rows and weights. A row without the value enters every branch in part."""
-    branch = SplitTest(0, test.branches, test.threshold).branch_of(
-        data.x[rows, test.attribute, None]
-    )
+    branch = test.branch_of(data.x[rows, test.attribute])
     missing = np.isnan(branch)
     sizes = np.bincount(branch[~missing].astype(int), weights[~missing], test.branches)
     shares = sizes / sizes.sum() if sizes.sum() else np.full(test.branches, 1 / test.branches)

@@ -23,9 +23,8 @@ class SplitTest:
     threshold: float | None = None
     """None for a nominal attribute, which has a branch for each value."""
 
-    def branch_of(self, x: Floats) -> Floats:
-        """Each row's branch; NaN where its value is missing."""
-        column = x[:, self.attribute]
+    def branch_of(self, column: Floats) -> Floats:
+        """The branch for each value of the attribute; NaN where the value is missing."""
         if self.threshold is None:
             return column
         return np.where(np.isnan(column), np.nan, column >= self.threshold + TOLERANCE)
@@ -48,10 +47,8 @@ def best_test(data: Dataset, rows: Ints, weights: Floats) -> SplitTest | None:
     for start in range(0, len(numeric), step):
         candidates += _cuts(data, rows, by_class, numeric[start : start + step])
     for n, attribute in enumerate(data.attributes):
-        if attribute.values and (
-            found := _branches(data.x[rows, n], by_class, n, len(attribute.values))
-        ):
-            candidates.append(found)
+        if attribute.values:
+            candidates += _branches(data.x[rows, n], by_class, n, len(attribute.values))
 
     # An attribute with nearly a value for each row would drag the average up.
     is_wide = [len(a.values or ()) >= 0.3 * len(data) for a in data.attributes]
@@ -72,16 +69,17 @@ def _candidate(test: SplitTest, gain: float, sizes: list[float], total: float) -
     return _Candidate(test, gain, gain * total / split if split > TOLERANCE else 0.0)
 
 
-def _branches(column: Floats, by_class: Floats, attribute: int, values: int) -> _Candidate | None:
+def _branches(column: Floats, by_class: Floats, attribute: int, values: int) -> list[_Candidate]:
+    """The test of a nominal attribute, unless under two of its branches have rows enough."""
     known = ~np.isnan(column)
     table = np.zeros((values, by_class.shape[1]))
     np.add.at(table, column[known].astype(int), by_class[known])
     sizes = table.sum(axis=1)
     if np.count_nonzero(sizes > MIN_LEAF - TOLERANCE) < 2:
-        return None
+        return []
     total = float(by_class.sum())
     gain = float(information(table.sum(axis=0)) - information(table).sum()) / total
-    return _candidate(SplitTest(attribute, values), gain, sizes.tolist(), total)
+    return [_candidate(SplitTest(attribute, values), gain, sizes.tolist(), total)]
 
 
 def _cuts(data: Dataset, rows: Ints, by_class: Floats, columns: list[int]) -> list[_Candidate]:
@@ -104,13 +102,11 @@ def _cuts(data: Dataset, rows: Ints, by_class: Floats, columns: list[int]) -> li
 
     found = []
     first_best = (gains > gains.max(axis=1, keepdims=True) - TOLERANCE).argmax(axis=1)
-    for n, (at, cuts) in enumerate(
-        zip(first_best.tolist(), allowed.sum(axis=1).tolist(), strict=True)
-    ):
+    for n, at in enumerate(first_best.tolist()):
+        cuts = int(allowed[n].sum())
         # The more cuts there were to choose from, the less the best one means.
         if cuts and (gain := gains[n, at] - math.log2(cuts) / total) > TOLERANCE:
             test = SplitTest(columns[n], 2, (x[n, at] + x[n, at + 1]) / 2)
-            found.append(
-                _candidate(test, gain, [left[n, at], known_weight[n] - left[n, at]], total)
-            )
+            sizes = [left[n, at], known_weight[n] - left[n, at]]
+            found.append(_candidate(test, gain, sizes, total))
     return found

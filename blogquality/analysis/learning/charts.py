@@ -35,25 +35,18 @@ def tree_boxes(tree: J48, attributes: Sequence[Attribute], classes: Sequence[str
     boxes: list[NodeBox] = []
 
     def place(
-        node: TreeNode, above: TreeNode, x: float, row: int, branch: str, parent: NodeBox | None
-    ) -> int:
-        text = (
-            attributes[node.test.attribute].name if node.test else leaf_text(node, above, classes)
-        )
-        kind = None if node.test else leaf_class(node, above)
-        box = NodeBox(x, _ROW * (row + 0.5), _CHAR * len(text) + 18, text, kind, branch, parent)
+        node: TreeNode, above: TreeNode, x: float, branch: str, parent: NodeBox | None
+    ) -> None:
+        test, y = node.test, _ROW * (len(boxes) + 0.5)
+        text = attributes[test.attribute].name if test else leaf_text(node, above, classes)
+        kind = None if test else leaf_class(node, above)
+        box = NodeBox(x, y, _CHAR * len(text) + 18, text, kind, branch, parent)
         boxes.append(box)
-        if node.test is None:
-            return row + 1
-        labels = [branch_text(node.test, n, attributes) for n in range(len(node.children))]
-        for n, (child, label) in enumerate(zip(node.children, labels, strict=True)):
-            start = box.x + 14
-            row = place(
-                child, node, start + _CHAR * max(map(len, labels)) + 24, row + (n == 0), label, box
-            )
-        return row
+        labels = [branch_text(test, n, attributes) for n in range(test.branches)] if test else []
+        for child, label in zip(node.children, labels, strict=True):
+            place(child, node, x + 14 + _CHAR * max(map(len, labels)) + 24, label, box)
 
-    place(tree.root, tree.root, 2, 0, "", None)
+    place(tree.root, tree.root, 2, "", None)
     return boxes
 
 
@@ -87,12 +80,6 @@ def distribution(data: Dataset, n: int) -> dict[str, Any]:
 
 def curve_points(by_kept: list[dict[str, Any]]) -> list[tuple[float, float, int]]:
     """The curve of AUC (from 0.4 to 1) over features kept (on a log scale), in a unit square."""
-    widest = math.log(max(2, by_kept[-1]["features"]))
-    return [
-        (
-            math.log(point["features"]) / widest,
-            max(0, (point["auc"] - 0.4) / 0.6),
-            point["features"],
-        )
-        for point in by_kept
-    ]
+    aucs = {point["features"]: point["auc"] for point in by_kept}
+    widest = math.log(max(2, *aucs))
+    return [(math.log(n) / widest, max(0, (auc - 0.4) / 0.6), n) for n, auc in aucs.items()]

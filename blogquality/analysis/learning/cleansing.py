@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,7 @@ MIN_CLASS_SITES = 3
 _MAX_CLASSES = 50
 _LEAK_THRESHOLD = 0.95
 _PLATFORM_SITES = 10
+_SITE_COLUMNS = ("url", "site", "host", "domain", "hostid")
 _ID_NAME = re.compile(r"(?:.*[_ -]|host|site|row|blog|doc)?id|index|row|rank|unnamed: \d+", re.I)
 
 
@@ -47,10 +48,10 @@ class CleansedTable:
     positive: int
     frame: pd.DataFrame
     """The rows that were kept, with all their columns."""
-    dropped: dict[str, list[str]] = field(default_factory=dict)
+    dropped: dict[str, list[str]]
     """Column names by the reason for dropping them."""
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notes: list[str]
+    warnings: list[str]
 
 
 def cleanse(
@@ -69,12 +70,13 @@ def cleanse(
     notes: list[str] = []
     frame = frame.assign(**{target: _spelt_alike(frame[target])})
     declared = values_of(frame[target])
-    classes = list(dict.fromkeys(_class_named(name, declared) for name in classes))
-    positive = positive and _class_named(positive, declared)
+    spellings = spellings_of(declared)
+    classes = list(dict.fromkeys(spellings.get(label_key(name), name) for name in classes))
+    positive = positive and spellings.get(label_key(positive), positive)
     frame = _labelled_rows(frame, target, classes, notes)
     labels = as_text(frame[target])
     # Weka counts a declared class without rows, and J48's least branch size depends on that count.
-    unused = set(declared) - set(as_text(frame[target])) if not notes else set()
+    unused = set(declared) - set(labels) if not notes else set()
     names = tuple(name for name in declared if name in unused or (labels == name).any())
 
     dropped: dict[str, list[str]] = {}
@@ -122,11 +124,6 @@ def _spelt_alike(labels: pd.Series) -> pd.Series:
     return labels.astype(object).map(lambda k: spellings.get(label_key(str(k))), "ignore")
 
 
-def _class_named(name: str, classes: Sequence[str]) -> str:
-    """A class as the table spells it. A name that is no class is returned as it is."""
-    return spellings_of(classes).get(label_key(name), name)
-
-
 def _labelled_rows(
     frame: pd.DataFrame, target: str, classes: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
@@ -152,16 +149,14 @@ def _labelled_rows(
             f"too few rows ({counts} sites); training needs {MIN_ROWS} rows, "
             f"and {MIN_CLASS_SITES} sites in each of two classes"
         )
-    for number, why in (
-        (labels.isna().sum(), f"without a {target}"),
-        (labels.isin(set(present) - set(wanted)).sum(), "of other classes"),
-        (
-            labels.isin(rare).sum(),
-            f"of classes with under {MIN_CLASS_SITES} sites ({listed(rare)})",
-        ),
-    ):
-        if number:
-            notes.append(f"Left out {counted(number, 'row')} {why}.")
+    left_out = {
+        f"without a {target}": labels.isna(),
+        "of other classes": labels.isin(set(present) - set(wanted)),
+        f"of classes with under {MIN_CLASS_SITES} sites ({listed(rare)})": labels.isin(rare),
+    }
+    for why, rows in left_out.items():
+        if rows.any():
+            notes.append(f"Left out {counted(rows.sum(), 'row')} {why}.")
     return frame[kept].reset_index(drop=True)
 
 
@@ -192,9 +187,7 @@ def _sites(frame: pd.DataFrame, target: str) -> Ints:
     equal rows are one site.
     """
     lower = {name.lower(): name for name in frame}
-    column = next(
-        (lower[n] for n in ("url", "site", "host", "domain", "hostid") if n in lower), None
-    )
+    column = next((lower[name] for name in _SITE_COLUMNS if name in lower), None)
 
     def row_hashes() -> pd.Series:
         return pd.util.hash_pandas_object(frame.drop(columns=target), index=False).astype(str)

@@ -22,6 +22,8 @@ class Attribute:
     name: str
     values: tuple[str, ...] | None = None
     """The values of a nominal attribute; a row holds the index of its value. None for a number."""
+    median: float | None = None
+    """A number's median in the table, which the reason for a score shows beside the value."""
 
     def code_of(self, value: Any) -> float:
         if self.values is None:
@@ -70,7 +72,10 @@ def values_of(column: pd.Series) -> tuple[str, ...]:
 
 
 def attribute_of(name: str, column: pd.Series) -> Attribute:
-    return Attribute(name, None if pd.api.types.is_numeric_dtype(column) else values_of(column))
+    if not pd.api.types.is_numeric_dtype(column):
+        return Attribute(name, values_of(column))
+    known = column[np.isfinite(column.astype(float))].astype(float)
+    return Attribute(name, median=float(np.median(known)) if len(known) else None)
 
 
 def encode(frame: pd.DataFrame, attributes: Sequence[Attribute]) -> Floats:

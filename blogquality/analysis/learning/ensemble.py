@@ -40,7 +40,7 @@ class Ensemble:
     linear: LogisticModel
     calibration: list[float]
     """The weights of the forest and of the regression, then an offset for each class."""
-    start: JudgementPrior | None = None
+    prior: JudgementPrior | None = None
 
     @classmethod
     def fit(cls, data: Dataset, seed: int, *, quick: bool = False) -> Self:
@@ -55,30 +55,29 @@ class Ensemble:
         for held in (inner == n for n in range(_INNER_FOLDS)):
             if held.any() and not held.all():
                 logits[held] = LogisticModel.fit(x[~held], data.y[~held], classes).logits(x[held])
-        start = JudgementPrior.fit(data)
-        begun = start.logits(data.x) if start else np.zeros((len(data), classes))
-        trust = len(data) / (len(data) + _ROWS_FOR_HALF_TRUST) if start else 1
-        calibration = _calibrate(_log_probabilities(votes, logits), data.y, begun, trust)
-        return cls(inputs, forest, LogisticModel.fit(x, data.y, classes), calibration, start)
+        prior = JudgementPrior.fit(data)
+        base = prior.logits(data.x) if prior else np.zeros((len(data), classes))
+        trust = len(data) / (len(data) + _ROWS_FOR_HALF_TRUST) if prior else 1
+        calibration = _calibrate(_log_probabilities(votes, logits), data.y, base, trust)
+        return cls(inputs, forest, LogisticModel.fit(x, data.y, classes), calibration, prior)
 
     def predict_proba(self, x: Floats) -> Floats:
         encoded = _one_hot(x, self.inputs)
-        log_probabilities = _log_probabilities(
-            self.forest.traverse(encoded)[0], self.linear.logits(encoded)
-        )
+        votes, _ = self.forest.traverse(encoded)
+        log_probabilities = _log_probabilities(votes, self.linear.logits(encoded))
         logits = log_probabilities @ self.calibration[:2] + self.calibration[2:]
-        return np.asarray(softmax(logits + (self.start.logits(x) if self.start else 0), axis=1))
+        return np.asarray(softmax(logits + (self.prior.logits(x) if self.prior else 0), axis=1))
 
     def contributions(self, x: Floats, positive: int) -> Floats:
         encoded = _one_hot(x, self.inputs)
-        # Around even odds, a change in the chance is a quarter of that in the log odds.
+        # Around even odds, a change in the probability is a quarter of that in the log odds.
         by_input = 4 * self.calibration[0] * self.forest.traverse(encoded, positive)[1]
         by_input += self.calibration[1] * self.linear.contributions(encoded, positive)
         contributions = np.zeros(x.shape)
         np.add.at(contributions.T, [attribute for attribute, _ in self.inputs], by_input.T)
-        if self.start:
-            logits = self.start.logits(x)
-            contributions[:, self.start.attribute] += 2 * logits[:, positive] - logits.sum(axis=1)
+        if self.prior:
+            logits = self.prior.logits(x)
+            contributions[:, self.prior.attribute] += 2 * logits[:, positive] - logits.sum(axis=1)
         return contributions
 
     def to_json(self) -> dict[str, Any]:
@@ -87,7 +86,7 @@ class Ensemble:
             "forest": self.forest.to_json(),
             "linear": asdict(self.linear),
             "calibration": self.calibration,
-            **({"start": asdict(self.start)} if self.start else {}),
+            **({"start": asdict(self.prior)} if self.prior else {}),
         }
 
     @classmethod
@@ -127,21 +126,20 @@ def _log_probabilities(votes: Floats, logits: Floats) -> Floats:
     return np.log(np.stack([votes, softmax(logits, axis=1)], axis=-1) + _FLOOR)
 
 
-def _calibrate(log_probabilities: Floats, y: Ints, begun: Floats, trust: float) -> list[float]:
+def _calibrate(log_probabilities: Floats, y: Ints, base: Floats, trust: float) -> list[float]:
     """Fit the mix by Platt's scaling, on predictions for rows that neither model had seen.
 
-    `begun` are the logits that the mix adds to, and `trust` scales its weights' prior.
+    `base` are the logits that the mix adds to, and `trust` scales its weights' prior.
     """
     classes = log_probabilities.shape[1]
     truth, start = np.eye(classes)[y], np.array([trust / 2, trust / 2, *np.zeros(classes)])
 
     def loss(p: Floats) -> tuple[float, Floats]:
-        predicted = log_softmax(log_probabilities @ p[:2] + p[2:] + begun, axis=1)
+        predicted = log_softmax(log_probabilities @ p[:2] + p[2:] + base, axis=1)
         error, drift = np.exp(predicted) - truth, p - start
         gradient = np.r_[np.einsum("rc,rcp->p", error, log_probabilities), error.sum(axis=0)]
-        return _PRIOR_STRENGTH * drift @ drift / 2 - (
-            truth * predicted
-        ).sum(), gradient + _PRIOR_STRENGTH * drift
+        penalty = _PRIOR_STRENGTH * drift @ drift / 2
+        return penalty - (truth * predicted).sum(), gradient + _PRIOR_STRENGTH * drift
 
     # Weights below zero would turn the order of the rows around.
     bounds = [(0.05, 10.0)] * 2 + [(-30.0, 30.0)] * classes

@@ -29,10 +29,9 @@ def folds(data: Dataset, seed: int) -> list[Fold]:
     count = min(FOLDS, len(np.unique(data.sites)), int(data.class_counts.max()))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
-        split = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
-        return [
-            (train, test) for train, test in split.split(data.x, data.y, data.sites) if len(test)
-        ]
+        splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+        splits = splitter.split(data.x, data.y, data.sites)
+        return [(train, test) for train, test in splits if len(test)]
 
 
 def cross_validate(
@@ -47,9 +46,8 @@ def cross_validate(
     probabilities = {k: np.zeros((len(data), len(data.classes))) for k in (*kept, everything)}
     for train, test in folds(data, seed) if splits is None else splits:
         training = data.rows(train)
-        probabilities[everything][test] = (
-            KINDS[kind].fit(training, seed).predict_proba(data.x[test])
-        )
+        model = KINDS[kind].fit(training, seed)
+        probabilities[everything][test] = model.predict_proba(data.x[test])
         ranked = [n for n, _ in gain.rank(training)] if kept else []
         for k in kept:
             best = sorted(ranked[:k])
@@ -67,6 +65,7 @@ def evaluate(
     fewer = [k for k in kept if k < everything]
     probabilities = cross_validate(data, kind, seed, fewer, track(splits))
     majority = np.tile(data.class_counts / len(data), (len(data), 1))
+    counts = zip(data.classes, data.class_counts.tolist(), strict=True)
     figures = metrics.summarise(data, probabilities[everything], cleansed.positive, seed)
     return {
         "format": FORMAT,
@@ -78,9 +77,7 @@ def evaluate(
         "features": everything,
         "folds": len(splits),
         "seed": seed,
-        "class_counts": {
-            c: int(n) for c, n in zip(data.classes, data.class_counts, strict=True) if n
-        },
+        "class_counts": {name: n for name, n in counts if n},
         "dropped": cleansed.dropped,
         "notes": cleansed.notes,
         "warnings": cleansed.warnings + _doubts(figures["auc"]),

@@ -64,14 +64,12 @@ class Forest:
             )
             below = np.where(goes_left, nodes["left"][at], nodes["right"][at])
             if (below == at).all():
-                return nodes["shares"][at].mean(axis=1), contributions.reshape(x.shape) / len(
-                    self.roots
-                )
+                votes = nodes["shares"][at].mean(axis=1)
+                return votes, contributions.reshape(x.shape) / len(self.roots)
             if positive is not None:
                 change = nodes["shares"][below, positive] - nodes["shares"][at, positive]
-                contributions += np.bincount(
-                    (rows * x.shape[1] + tested).ravel(), change.ravel(), x.size
-                )
+                cells = rows * x.shape[1] + tested
+                contributions += np.bincount(cells.ravel(), change.ravel(), x.size)
             at = below
 
     def to_json(self) -> dict[str, Any]:

@@ -37,11 +37,8 @@ def uncertainty_coefficient(column: Floats, y: Ints, is_nominal: bool) -> float:
 
 
 def _gain(table: Floats) -> float:
-    if not table.sum():
-        return 0.0
-    return max(
-        0.0, float((information(table.sum(axis=0)) - information(table).sum()) / table.sum())
-    )
+    gained = information(table.sum(axis=0)) - information(table).sum()
+    return max(0.0, float(gained / table.sum())) if table.sum() else 0.0
 
 
 def _table(column: Floats, y: Ints, is_nominal: bool) -> tuple[Floats, Floats, float]:

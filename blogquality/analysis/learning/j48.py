@@ -59,7 +59,7 @@ def _steps(node: TreeNode, x: Floats, weights: Floats) -> Iterator[tuple[int, Fl
     """
     if node.test is None or not weights.any():
         return
-    branch = node.test.branch_of(x)
+    branch = node.test.branch_of(x[:, node.test.attribute])
     for n, child in enumerate(node.children):
         if child.counts.sum() > TOLERANCE:
             share = child.counts.sum() / node.counts.sum()

@@ -1,6 +1,5 @@
 """Measures of predictions, and their intervals."""
 
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -52,23 +51,17 @@ def summarise(data: Dataset, probabilities: Floats, positive: int, seed: int) ->
     present, size = np.flatnonzero(data.class_counts), len(data.classes)
     curves = [RocCurve(probabilities[:, n], data.y == n) for n in present]
     cells = data.y * size + probabilities.argmax(axis=1)
-
-    def confusion(weights: Floats) -> Floats:
-        return (
-            np.bincount(cells, weights, size * size)
-            .reshape(size, size)[np.ix_(present, present)]
-            .astype(float)
-        )
-
     random, sites = np.random.default_rng(seed), np.unique(data.sites, return_inverse=True)[1]
-    count, ones = int(sites.max()) + 1, np.ones(len(data))
-    draws = (
-        np.bincount(random.integers(count, size=count), minlength=count)[sites].astype(float)
-        for _ in range(_RESAMPLES)
-    )
+    count, weights = int(sites.max()) + 1, np.ones(len(data))
     # In each array, the first entry is for the rows as they are, and the others for the resamples.
-    counted = [(confusion(k), [each.auc(k) for each in curves]) for k in chain([ones], draws)]
-    matrices, aucs = map(np.array, zip(*counted, strict=True))
+    matrices = np.empty((1 + _RESAMPLES, len(present), len(present)))
+    aucs = np.empty((1 + _RESAMPLES, len(present)))
+    for n in range(1 + _RESAMPLES):
+        confusion = np.bincount(cells, weights, size * size).reshape(size, size)
+        matrices[n] = confusion[np.ix_(present, present)]
+        aucs[n] = [curve.auc(weights) for curve in curves]
+        draws = np.bincount(random.integers(count, size=count), minlength=count)
+        weights = draws[sites].astype(float)
     right = matrices.diagonal(axis1=1, axis2=2)
     precision, recall = (_ratio(right, matrices.sum(axis=axis)) for axis in (1, 2))
     return {
@@ -76,7 +69,7 @@ def summarise(data: Dataset, probabilities: Floats, positive: int, seed: int) ->
         "balanced_accuracy": _estimate(_mean_of_known(recall)),
         "auc": _estimate(_mean_of_known(aucs)),
         "brier": round(float(np.mean((probabilities[:, positive] - (data.y == positive)) ** 2)), 4),
-        "confusion": confusion(ones).astype(int).tolist(),
+        "confusion": matrices[0].astype(int).tolist(),
         "classes": {
             data.classes[c]: {
                 "precision": _estimate(precision[:, n]),
@@ -99,7 +92,5 @@ def _estimate(values: Floats) -> dict[str, float | None]:
     value, known = values[0], values[1:][~np.isnan(values[1:])]
     if np.isnan(value) or not len(known):
         return dict.fromkeys(("value", "low", "high"))
-    numbers = (value, *np.percentile(known, (2.5, 97.5)))
-    return {
-        key: round(float(n), 4) for key, n in zip(("value", "low", "high"), numbers, strict=True)
-    }
+    numbers = (round(float(n), 4) for n in (value, *np.percentile(known, (2.5, 97.5))))
+    return dict(zip(("value", "low", "high"), numbers, strict=True))

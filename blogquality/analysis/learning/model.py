@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -37,27 +37,13 @@ class Model:
     classes: tuple[str, ...]
     positive: int
     attributes: tuple[Attribute, ...]
-    medians: list[float | None]
-    """Each numeric attribute's median in training, which a reason shows beside the value."""
     classifier: Classifier
 
     @classmethod
     def train(cls, cleansed: CleansedTable, kind: str, seed: int) -> Self:
         data = cleansed.data
-        medians = [
-            float(np.nanmedian(column)) if a.values is None and not np.isnan(column).all() else None
-            for a, column in zip(data.attributes, data.x.T, strict=True)
-        ]
-        classifier = KINDS[kind].fit(data, seed)
-        return cls(
-            kind,
-            cleansed.target,
-            data.classes,
-            cleansed.positive,
-            data.attributes,
-            medians,
-            classifier,
-        )
+        fitted = KINDS[kind].fit(data, seed)
+        return cls(kind, cleansed.target, data.classes, cleansed.positive, data.attributes, fitted)
 
     @property
     def positive_class(self) -> str:
@@ -72,10 +58,7 @@ class Model:
             "target": self.target,
             "classes": self.classes,
             "positive": self.positive_class,
-            "attributes": [
-                {"name": a.name, "values": a.values, "median": median}
-                for a, median in zip(self.attributes, self.medians, strict=True)
-            ],
+            "attributes": [asdict(attribute) for attribute in self.attributes],
             "parameters": self.classifier.to_json(),
         }
         with replacing(path) as file:
@@ -95,10 +78,9 @@ class Model:
                 classes=tuple(data["classes"]),
                 positive=data["classes"].index(data["positive"]),
                 attributes=tuple(
-                    Attribute(a["name"], a["values"] and tuple(a["values"]))
+                    Attribute(a["name"], a["values"] and tuple(a["values"]), a["median"])
                     for a in data["attributes"]
                 ),
-                medians=[a["median"] for a in data["attributes"]],
                 classifier=KINDS[data["kind"]].from_json(data["parameters"]),
             )
             model.classifier.predict_proba(np.zeros((1, len(model.attributes))))
@@ -108,55 +90,48 @@ class Model:
 
     def score(self, frame: pd.DataFrame) -> list[tuple[float, str]]:
         """For each row, the probability of the positive class, and the reasons for it in words."""
-        return self._score(encode(frame, self.attributes))
+        return [each for x in self._batches(frame) for each in self._score(x)]
 
     def predict_scores(self, frame: pd.DataFrame) -> Floats:
         """For each row, the probability of the positive class. Much faster than `score`."""
-        x = encode(frame, self.attributes)
-        parts = (x[start : start + _ROWS_AT_ONCE] for start in range(0, len(x), _ROWS_AT_ONCE))
-        return np.concatenate(
-            [[], *(self.classifier.predict_proba(k)[:, self.positive] for k in parts)]
-        )
+        batches = (self.classifier.predict_proba(x)[:, self.positive] for x in self._batches(frame))
+        return np.concatenate([[], *batches])
 
     def score_one(self, row: Mapping[str, Any]) -> tuple[float, str]:
         """The score and reasons of one row in a pipeline, without the cost of a data frame."""
         x = [attribute.code_of(row.get(attribute.name)) for attribute in self.attributes]
         return self._score(np.array([x]))[0]
 
+    def _batches(self, frame: pd.DataFrame) -> list[Floats]:
+        x = encode(frame, self.attributes)
+        return [x[start : start + _ROWS_AT_ONCE] for start in range(0, len(x), _ROWS_AT_ONCE)]
+
     def _score(self, x: Floats) -> list[tuple[float, str]]:
-        scored: list[tuple[float, str]] = []
-        for start in range(0, len(x), _ROWS_AT_ONCE):
-            part = x[start : start + _ROWS_AT_ONCE]
-            probabilities = self.classifier.predict_proba(part)[:, self.positive].round(6).tolist()
-            reasons = map(self._reasons, part, self.classifier.contributions(part, self.positive))
-            scored += zip(probabilities, reasons, strict=True)
-        return scored
+        probabilities = self.classifier.predict_proba(x)[:, self.positive].round(6).tolist()
+        reasons = map(self._reasons, x, self.classifier.contributions(x, self.positive))
+        return list(zip(probabilities, reasons, strict=True))
 
     def _reasons(self, row: Floats, contributions: Floats) -> str:
-        strongest = np.argsort(-np.abs(contributions), kind="stable")[:_REASONS]
-        return (
-            "; ".join(
-                f"{'raised' if contributions[n] > 0 else 'lowered'} because "
-                + self._describe(n, row[n])
-                for n in strongest.tolist()
-                if abs(contributions[n]) > 1e-9
-            )
-            or "no feature moved the score"
-        )
+        reasons = []
+        for n in np.argsort(-np.abs(contributions), kind="stable")[:_REASONS].tolist():
+            if abs(contributions[n]) > 1e-9:
+                effect = "raised" if contributions[n] > 0 else "lowered"
+                reasons.append(f"{effect} because {_describe(self.attributes[n], row[n])}")
+        return "; ".join(reasons) or "no feature moved the score"
 
-    def _describe(self, n: int, value: float) -> str:
-        attribute, median = self.attributes[n], self.medians[n]
-        subject = phrase_for(attribute.name)
-        if np.isnan(value):
-            return f"“{subject}” is unknown"
-        if attribute.values:
-            return f"“{subject}” is {attribute.values[int(value)]}"
-        if is_flag(attribute.name):
-            return f"“{subject}” is {'true' if value else 'false'}"
-        if median is None or value == median:
-            return f"“{subject}” is {number(value)}"
-        level = "more" if value > median else "less"
-        return f"“{subject}” is {number(value)}, {level} than the usual {number(median)}"
+
+def _describe(attribute: Attribute, value: float) -> str:
+    subject, median = phrase_for(attribute.name), attribute.median
+    if np.isnan(value):
+        return f"“{subject}” is unknown"
+    if attribute.values:
+        return f"“{subject}” is {attribute.values[int(value)]}"
+    if is_flag(attribute.name):
+        return f"“{subject}” is {'true' if value else 'false'}"
+    if median is None or value == median:
+        return f"“{subject}” is {number(value)}"
+    level = "more" if value > median else "less"
+    return f"“{subject}” is {number(value)}, {level} than the usual {number(median)}"
 
 
 def number(value: float) -> str:

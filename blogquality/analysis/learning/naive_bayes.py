@@ -30,12 +30,8 @@ class NaiveBayes:
             if attribute.values is None:
                 tables.append(_curves(column[known], by_class))
             else:
-                seen = np.array(
-                    [
-                        np.bincount(v.astype(int), minlength=len(attribute.values)) + 1
-                        for v in by_class
-                    ]
-                )
+                size = len(attribute.values)
+                seen = np.array([np.bincount(v.astype(int), minlength=size) + 1 for v in by_class])
                 tables.append({"chances": (seen / seen.sum(axis=1, keepdims=True)).T.tolist()})
         return cls((counts / counts.sum()).tolist(), tables)
 
@@ -52,9 +48,8 @@ class NaiveBayes:
         return log_likelihoods
 
     def predict_proba(self, x: Floats) -> Floats:
-        return np.asarray(
-            softmax(np.log(self.priors) + self._log_likelihoods(x).sum(axis=1), axis=1)
-        )
+        totals = np.log(self.priors) + self._log_likelihoods(x).sum(axis=1)
+        return np.asarray(softmax(totals, axis=1))
 
     def contributions(self, x: Floats, positive: int) -> Floats:
         log_likelihoods = self._log_likelihoods(x)

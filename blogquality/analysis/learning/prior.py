@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from blogquality.analysis.learning.dataset import Dataset, Floats
 from blogquality.analysis.learning.labels import leaning_of
@@ -41,8 +41,8 @@ class JudgementPrior:
         odds = np.nan_to_num(odds - centre)
         leaning = np.sign(leaning_of(data.classes[1]) - leaning_of(data.classes[0]))
         expected = 0.7 * leaning * (1 if column == "judged_quality" else -1)
-        chances = expit(np.outer(_SLOPES, odds) * np.where(data.y == 1, 1, -1))
-        fit = np.log(chances).sum(axis=1) - (_SLOPES - expected) ** 2 / (0.3 if leaning else 1)
+        likelihoods = expit(np.outer(_SLOPES, odds) * np.where(data.y == 1, 1, -1))
+        fit = np.log(likelihoods).sum(axis=1) - (_SLOPES - expected) ** 2 / (0.3 if leaning else 1)
         share = _ROWS_FOR_HALF / (_ROWS_FOR_HALF + len(data))
         return cls(n, round(centre, 6), round(float(_SLOPES[fit.argmax()]) * share, 6))
 
@@ -51,6 +51,5 @@ class JudgementPrior:
         return np.column_stack([np.zeros(len(x)), odds])
 
 
-def _log_odds(chances: Floats) -> Floats:
-    chances = np.clip(chances, _EDGE, 1 - _EDGE)
-    return np.asarray(np.log(chances / (1 - chances)))
+def _log_odds(probabilities: Floats) -> Floats:
+    return np.asarray(logit(np.clip(probabilities, _EDGE, 1 - _EDGE)))

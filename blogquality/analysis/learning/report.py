@@ -1,6 +1,5 @@
 """report.html: one page that needs nothing else."""
 
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -22,20 +21,16 @@ def with_interval(estimate: dict[str, Any]) -> str:
     return "{value:.3f} ({low:.2f} to {high:.2f})".format(**estimate)
 
 
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["interval"] = with_interval
-    return environment.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
-
-
 def render_report(evaluation: dict[str, Any], data: Dataset, tree: J48) -> str:
     index = {attribute.name: n for n, attribute in enumerate(data.attributes)}
     leaders = [index[row["feature"]] for row in evaluation["information_gain"][:_DISTRIBUTIONS]]
     boxes = charts.tree_boxes(tree, data.attributes, data.classes)
-    return _template().render(
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["interval"] = with_interval
+    source = files(__package__).joinpath("report.html").read_text("utf-8")
+    return environment.from_string(source).render(
         e=evaluation,
         classes=[(n, name) for n, name in enumerate(data.classes) if name in evaluation["classes"]],
         colour=lambda n: _COLOURS[n % len(_COLOURS)],

@@ -24,7 +24,7 @@ def train(
     kept: Sequence[int] = KEPT,
     on_model: Callable[[], None] | None = None,
 ) -> tuple[dict[str, Any], J48]:
-    """Evaluate and train a model, and write its three files into the folder `out`.
+    """Evaluate and train a model, and write its three files into the existing folder `out`.
 
     Returns the evaluation, and the decision tree that the report shows. With `on_model` the model
     is written first, and that is called before the evaluation, which takes ten times as long.
@@ -32,7 +32,6 @@ def train(
     data = cleansed.data
     model = Model.train(cleansed, kind, seed)
     if on_model:
-        out.mkdir(parents=True, exist_ok=True)
         for outdated in (EVALUATION, REPORT):
             (out / outdated).unlink(missing_ok=True)
         model.save(out / MODEL_FILE)
@@ -40,7 +39,6 @@ def train(
     evaluation = evaluate(cleansed, kind, seed, track, kept)
     tree = model.classifier if isinstance(model.classifier, J48) else J48.fit(data, seed)
     evaluation["tree"] = tree.text(data.attributes, data.classes)
-    out.mkdir(parents=True, exist_ok=True)
     write_json(out / EVALUATION, evaluation)
     with replacing(out / REPORT) as file:
         file.write(render_report(evaluation, data, tree))
