@@ -30,11 +30,8 @@ _MAX_ITEMS = 5_000
 _MAX_ANCESTORS = 30
 
 
-@dataclass(frozen=True, eq=False)
 class Ancestor:
-    """An element of one version of a page. Its `mem_id` is only unique while that tree lives."""
-
-    mem_id: int
+    """Stands for one element of one version of a page, even after that page's tree is freed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +42,7 @@ class DiffItem:
     """`text`, `link` or `image`."""
     name: str
     """The text, the link's text, or the image's `alt`."""
-    address: str = ""
+    url: str = ""
     is_ad: bool = False
     is_post: bool = False
     """Whether it links to one of the site's posts."""
@@ -54,7 +51,7 @@ class DiffItem:
 
     @property
     def content(self) -> tuple[str, str, str]:
-        return self.kind, self.name, self.address
+        return self.kind, self.name, self.url
 
 
 @dataclass(eq=False)
@@ -73,10 +70,10 @@ def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlo
         items: list[DiffItem] = []
         for node in segment.nodes:
             ads = {part[:3] for box in _ad_boxes(node) for part in _parts(page, box)}
-            for kind, name, address, is_paid, holder in _parts(page, node):
-                is_ad = is_paid or (kind, name, address) in ads
-                is_post = kind == "link" and not is_ad and _is_post(address, page, segment, posts)
-                items.append(DiffItem(kind, name, address, is_ad, is_post, _path(holder, paths)))
+            for kind, name, url, is_paid, holder in _parts(page, node):
+                is_ad = is_paid or (kind, name, url) in ads
+                is_post = kind == "link" and not is_ad and _is_post(url, page, segment, posts)
+                items.append(DiffItem(kind, name, url, is_ad, is_post, _path(holder, paths)))
         blocks.append(DiffBlock(segment, items[:_MAX_ITEMS]))
     return blocks
 
@@ -89,14 +86,14 @@ def _path(element: LexborNode, known: dict[int, tuple[Ancestor, ...]]) -> tuple[
         node = node.parent
     path = known.get(node.mem_id, ())
     for number in reversed(below):
-        path = known[number] = (Ancestor(number), *path[:_MAX_ANCESTORS])
+        path = known[number] = (Ancestor(), *path[:_MAX_ANCESTORS])
     return path
 
 
 def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
     """Whether a link leads to one of the site's posts.
 
-    Some themes lay an empty link over each teaser, and give posts plain addresses.
+    Some themes lay an empty link over each teaser, and give posts plain URLs.
     """
     is_own = urls.site_of(url) == urls.site_of(page.url) and may_be_post(url, page.url)
     return urls.identity(url) in listed or (
@@ -107,17 +104,15 @@ def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
 def _ad_boxes(node: LexborNode) -> Iterator[LexborNode]:
     for box in node.css(_AD_CANDIDATES) if node.is_element_node else ():
         names = f"{box.attributes.get('class')} {box.attributes.get('id')}"
-        if (
-            _AD.search(re.sub(r"(?:tag|category|has|no)-\S*", "", names))
-            and len(box.text()) < 1_000
-        ):
+        names = re.sub(r"(?:tag|category|has|no)-\S*", "", names)
+        if _AD.search(names) and len(box.text()) < 1_000:
             yield box
 
 
 def _parts(page: Page, node: LexborNode) -> Iterator[tuple[str, str, str, bool, LexborNode]]:
     """Yield each item in the page's order.
 
-    It has its kind, name and address, whether its address or `rel` marks an ad, and its element.
+    It has its kind, name and URL, whether its URL or `rel` marks an ad, and its element.
     """
     spans: Spans = {}
     whole, is_ad = outline(node, DEFAULT_LIMITS, spans), shipped_lists().is_ad_or_tracker

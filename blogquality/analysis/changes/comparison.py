@@ -89,9 +89,8 @@ class PageComparison:
             return data
         similarity = self.diff.layout_similarity
         missing = sorted({*self.old.missing, *self.new.missing})
-        looks_same = (
-            similarity is None or similarity >= SAME_LAYOUT
-        ) and self.diff.importance < 0.01
+        is_same_layout = similarity is None or similarity >= SAME_LAYOUT
+        looks_same = is_same_layout and self.diff.importance < 0.01
         looks_same &= set(self.old.missing) == set(self.new.missing)
         return data | {
             "layout": similarity,
@@ -106,21 +105,13 @@ class PageComparison:
         states = {
             k: change.operation for change in diff.changes for k in (change.old, change.new) if k
         }
-        pairs: list[tuple[DiffBlock | None, DiffBlock | None]] = [
-            (diff.blocks.get(block), block) for block in diff.new
-        ]
+        sides = [(diff.blocks[k].items if k in diff.blocks else [], k.items, k) for k in diff.new]
         for n, block in enumerate(diff.old):
             if block not in diff.blocks.values():
-                pairs.insert(n, (block, None))
+                sides.insert(n, (block.items, [], block))
         return [
-            {
-                "label": either.segment.label,
-                "lines": _lines(
-                    old.items if old else [], new.items if new else [], diff.items, states
-                ),
-            }
-            for old, new in pairs
-            if (either := new or old)
+            {"label": block.segment.label, "lines": _lines(old, new, diff.items, states)}
+            for old, new, block in sides
         ]
 
     def html(self) -> str:
@@ -128,11 +119,8 @@ class PageComparison:
         from jinja2 import Environment
 
         source = files(__package__).joinpath("comparison.html").read_text("utf-8")
-        return (
-            Environment(autoescape=True)
-            .from_string(source)
-            .render(data=self.to_json(), rows=self.rows())
-        )
+        template = Environment(autoescape=True).from_string(source)
+        return template.render(data=self.to_json(), rows=self.rows())
 
 
 Line = tuple[DiffItem | None, DiffItem | None, str]

@@ -12,7 +12,7 @@ from typing import Any
 
 from blogquality.analysis.changes import matching
 from blogquality.analysis.changes.blocks import DiffBlock, DiffItem
-from blogquality.analysis.changes.matching import stable_address, stable_text
+from blogquality.analysis.changes.matching import stable_text, stable_url
 from blogquality.analysis.changes.pairing import pair_in_context
 from blogquality.extract.html.landmarks import Label
 from blogquality.extract.text.words import words
@@ -29,21 +29,21 @@ class Change:
 
     operation: str
     label: Label
-    old: DiffItem | None
-    new: DiffItem | None
+    old: DiffItem | None = None
+    new: DiffItem | None = None
     """Both are None if the change is that of a whole block."""
     amount: float = 0
 
     def to_json(self) -> dict[str, Any]:
         item = self.new or self.old
-        data = {
+        sides = {"old": self.old, "new": self.new}
+        return {
             "operation": self.operation,
             "kind": item.kind if item else "block",
             "block": self.label,
+            **{k: v and {"text": v.name, "url": v.url or None} for k, v in sides.items()},
+            "amount": round(self.amount, 4),
         }
-        sides = {"old": self.old, "new": self.new}
-        shown = {k: v and {"text": v.name, "url": v.address or None} for k, v in sides.items()}
-        return data | shown | {"amount": round(self.amount, 4)}
 
 
 class Diff:
@@ -56,14 +56,14 @@ class Diff:
         """Each new block's old one. `items` has the same for the items."""
         self._weights = _weights(old) | _weights(new)
         self.items = pair_in_context(_items(old), _items(new))
-        self._known = {k.address for block in old for k in block.items}
+        self._known = {k.url for k in _items(old)}
         items = list(self._item_changes())
         self.changes = [*self._block_changes(items), *items]
 
     def _item_changes(self) -> Iterator[Change]:
         pairs, places = self.items, {item: n for n, item in enumerate(self._block_of)}
         new = _items(self.new)
-        equal = [k for k in new if k in pairs and _same(k, pairs[k])]
+        equal = [k for k in new if k in pairs and k.content == pairs[k].content]
         # Of many equal items, such as a tag under each post, none can be said to have moved.
         times = Counter(item.content for item in places)
         single = [k for k in equal if times[k.content] == 2]
@@ -77,12 +77,12 @@ class Diff:
         for item in new:
             if item not in pairs:
                 yield self._change("inserted", None, item)
-            elif not _same(item, pairs[item]):
+            elif item.content != pairs[item].content:
                 yield self._change("updated", pairs[item], item)
             elif item in moved:
                 yield self._change("moved", pairs[item], item)
         kept = set(pairs.values())
-        for item in (item for block in self.old for item in block.items if item not in kept):
+        for item in (item for item in _items(self.old) if item not in kept):
             yield self._change("deleted", item, None)
 
     def _change(self, operation: str, old: DiffItem | None, new: DiffItem | None) -> Change:
@@ -90,13 +90,8 @@ class Diff:
         assert item
         block = self._block_of[item]
         size = _updated_size(old, new) if operation == "updated" and old and new else _size(item)
-        return Change(
-            operation,
-            block.segment.label,
-            old,
-            new,
-            self._weights[block] * _OPERATIONS[operation] * size,
-        )
+        amount = self._weights[block] * _OPERATIONS[operation] * size
+        return Change(operation, block.segment.label, old, new, amount)
 
     def _block_changes(self, items: list[Change]) -> Iterator[Change]:
         paired = [block for block in self.new if block in self.blocks]
@@ -104,36 +99,32 @@ class Diff:
         touched = {self._block_of[k] for change in items for k in (change.old, change.new) if k}
         for block in self.new:
             if block not in self.blocks:
-                yield Change("inserted", block.segment.label, None, None)
+                yield Change("inserted", block.segment.label)
             elif block in moved or touched & {block, self.blocks[block]}:
-                yield Change(
-                    "moved" if block in moved else "updated", block.segment.label, None, None
-                )
+                yield Change("moved" if block in moved else "updated", block.segment.label)
         for block in (block for block in self.old if block not in self.blocks.values()):
-            yield Change("deleted", block.segment.label, None, None)
+            yield Change("deleted", block.segment.label)
 
     @property
     def new_posts(self) -> dict[str, float]:
         """The URL of each newly linked post, with its block's weight.
 
-        A new address alone does not count: some new text must come with it.
+        A new URL alone does not count: some new text must come with it.
         """
         inserted = [c.new for c in self.changes if c.operation == "inserted" and c.new]
-        titles, found = {k.name for block in self.old for k in block.items}, dict[str, float]()
+        titles, found = {k.name for k in _items(self.old)}, dict[str, float]()
         if any(stable_text(item.name) and item.name not in titles for item in inserted):
-            for item in (k for k in inserted if k.is_post and k.address not in self._known):
+            for item in (k for k in inserted if k.is_post and k.url not in self._known):
                 weight = self._weights[self._block_of[item]]
-                found[item.address] = max(found.get(item.address, 0), weight)
+                found[item.url] = max(found.get(item.url, 0), weight)
         return found
 
     @property
     def importance(self) -> float:
         """From 0 to 1. A new post gives about 0.7, and edits under 0.5 unless most is replaced."""
         amount = sum(change.amount for change in self.changes)
-        whole = (
-            sum(self._weights[block] * _size(item) for item, block in self._block_of.items()) / 2
-        )
-        share = min(1, amount / whole) if whole else 0
+        both = sum(self._weights[block] * _size(item) for item, block in self._block_of.items())
+        share = min(1, 2 * amount / both) if both else 0
         edits = (1 - math.exp(-amount)) * (1 + share**2) / 2
         return round(1 - (1 - edits) * math.exp(-_NEW_POST * sum(self.new_posts.values())), 4)
 
@@ -156,18 +147,14 @@ def _weights(blocks: list[DiffBlock]) -> dict[DiffBlock, float]:
     return {block: block.segment.weight / most for block in blocks}
 
 
-def _same(one: DiffItem, other: DiffItem) -> bool:
-    return (one.name, one.address) == (other.name, other.address)
-
-
 def _size(item: DiffItem) -> float:
     if item.is_ad:
         return 0
-    return _LINK_OR_IMAGE if item.address else min(1, len(stable_text(item.name)) / _TEXT_CHARS)
+    return _LINK_OR_IMAGE if item.url else min(1, len(stable_text(item.name)) / _TEXT_CHARS)
 
 
 def _updated_size(old: DiffItem, new: DiffItem) -> float:
     before, after = ({stable_text(word) for word in words(item.name)} - {""} for item in (old, new))
     if before != after and stable_text(old.name) != stable_text(new.name):
         return _size(new) * len(before ^ after) / len(before | after)
-    return 0 if stable_address(old.address) == stable_address(new.address) else _size(new) / 5
+    return 0 if stable_url(old.url) == stable_url(new.url) else _size(new) / 5

@@ -31,7 +31,7 @@ def stable_text(text: str) -> str:
     return _VOLATILE.sub("", text)
 
 
-def stable_address(url: str) -> str:
+def stable_url(url: str) -> str:
     """The URL without its scheme, its query, and any hash in its file's name."""
     return _STAMP.sub("", url)
 
@@ -87,9 +87,8 @@ def pair_blocks(old: list[DiffBlock], new: list[DiffBlock]) -> dict[DiffBlock, D
         return shared + 0.3 * (a.segment.label is b.segment.label)
 
     pairs: dict[DiffBlock, DiffBlock] = {}
-    for value, a, b in sorted(
-        ((similarity(a, b), a, b) for a in new for b in old), key=lambda k: -k[0]
-    ):
+    scored = [(similarity(a, b), a, b) for a in new for b in old]
+    for value, a, b in sorted(scored, key=lambda k: -k[0]):
         if value >= 0.3 and a not in pairs and b not in pairs.values():
             pairs[a] = b
     return pairs

@@ -12,8 +12,8 @@ from blogquality.analysis.changes.matching import (
     out_of_order,
     pair_edited_texts,
     pair_items,
-    stable_address,
     stable_text,
+    stable_url,
 )
 
 _LONG_CHARS = 100
@@ -23,11 +23,12 @@ _NEIGHBOURS = 50
 
 def pair_in_context(old: list[DiffItem], new: list[DiffItem]) -> dict[DiffItem, DiffItem]:
     """Map each new item that was there before, perhaps in other words, to its old self."""
-    repeated = {k for side in (old, new) for k, n in _counted(side).items() if n > 1}
+    counts = (Counter(item.content for item in side) for side in (old, new))
+    repeated = {content for side in counts for content, n in side.items() if n > 1}
     telling = {
         item
         for item in (*old, *new)
-        if item.content not in repeated and (item.address or stable_text(item.name))
+        if item.content not in repeated and (item.url or stable_text(item.name))
     }
     pairs: dict[DiffItem, DiffItem] = {}
     pair_items(old, new, pairs, lambda k: k.content if k in telling else None)
@@ -45,18 +46,18 @@ def pair_in_context(old: list[DiffItem], new: list[DiffItem]) -> dict[DiffItem, 
     in_order = {k for item in pairs.keys() - moved for k in (item, pairs[item])}
     gap = _gaps(old, in_order) | _gaps(new, in_order)
     context = {k: surroundings.landmark(k, landmarks) for k in (*old, *new) if k not in landmarks}
-    names = Counter(k.name for k in (*old, *new) if k.address)
+    names = Counter(k.name for k in (*old, *new) if k.url)
     keys: tuple[Callable[[DiffItem], Hashable], ...] = (
         lambda k: context[k] and (k.content, context[k], gap[k]),
         lambda k: (k.content, gap[k], context[k] is None),
         lambda k: context[k] and (k.content, context[k]),
         lambda k: (k.content, gap[k]),
-        lambda k: (k.address, gap[k]) if k.address else None,
-        lambda k: k.address if k.address and k in telling else None,
+        lambda k: (k.url, gap[k]) if k.url else None,
+        lambda k: k.url if k.url and k in telling else None,
         lambda k: None if k.is_post else (_stable(k), gap[k], context[k] is None),
         lambda k: None if k.is_post else (_stable(k), gap[k]),
-        # A post whose address changes keeps its title. Many links say only "Read more".
-        lambda k: k.name if k.address and k in telling and names[k.name] == 2 else None,
+        # A post whose URL changes keeps its title. Many links say only "Read more".
+        lambda k: k.name if k.url and k in telling and names[k.name] == 2 else None,
         lambda k: k.content if len(k.name) >= _LONG_CHARS else None,
     )
     for key in keys:
@@ -87,10 +88,6 @@ class _Surroundings:
         return None
 
 
-def _counted(items: list[DiffItem]) -> Counter[Hashable]:
-    return Counter(item.content for item in items)
-
-
 def _gaps(items: list[DiffItem], in_order: set[DiffItem]) -> dict[DiffItem, int]:
     """For each item, how many of the landmarks that have kept their order come before it."""
     gaps, passed = {}, 0
@@ -105,4 +102,4 @@ def _is_slight(item: DiffItem) -> bool:
 
 
 def _stable(item: DiffItem) -> tuple[str, str]:
-    return stable_text(item.name), stable_address(item.address)
+    return stable_text(item.name), stable_url(item.url)

@@ -96,26 +96,18 @@ class Browser:
 
     @contextmanager
     def _showing(self, url: str, markup: str, assets: Assets) -> Iterator[list[str]]:
-        """Load a page. Gives the addresses of the style sheets and images that it lacks."""
+        """Load a page. Gives the URLs of the style sheets and images that it lacks."""
         missing: list[str] = []
         pending = [re.sub(r'loading="lazy"', "", markup).encode(errors="replace")]
 
         def answer(route: Any) -> None:
             request = route.request
             if request.resource_type == "document":  # after the first: a frame, or a refresh
-                is_first = bool(pending)
-                body = pending.pop() if is_first else b""
-                route.fulfill(
-                    status=200 if is_first else 204,
-                    body=body,
-                    content_type="text/html; charset=utf-8",
-                )
+                status, body = (200, pending.pop()) if pending else (204, b"")
+                route.fulfill(status=status, body=body, content_type="text/html; charset=utf-8")
             elif found := assets(request.url):
-                route.fulfill(
-                    body=found[0],
-                    content_type=found[1],
-                    headers={"Access-Control-Allow-Origin": "*"},
-                )
+                headers = {"Access-Control-Allow-Origin": "*"}
+                route.fulfill(body=found[0], content_type=found[1], headers=headers)
             else:
                 if request.resource_type in ("stylesheet", "image"):
                     missing.append(request.url)

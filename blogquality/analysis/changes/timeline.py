@@ -28,9 +28,9 @@ FROM mentions JOIN documents d ON d.id = document WHERE found_in = 'page' AND
 """
 
 
-def key_for(address: str) -> str:
-    """The index's key for an address as a user writes it, perhaps without a scheme."""
-    return key_of(typed_url(address.strip()) or address)
+def key_for(url: str) -> str:
+    """The index's key for a URL as a user writes it, perhaps without a scheme."""
+    return key_of(typed_url(url.strip()) or url)
 
 
 def period_of(time: object) -> Period:
@@ -58,25 +58,22 @@ class Timeline:
         self._post_days: dict[str, list[float]] = {}
 
     def versions(self, key: str) -> list[Row]:
-        """All captures of an address, oldest first."""
+        """All captures of a URL, oldest first."""
         return list(self._index.rows(f"{_VERSIONS} AND key = ? ORDER BY captured_at, id", [key]))
 
     def page(self, key: str, when: Period) -> Row | None:
         """The capture for a time, following redirects as far as the archive has their targets."""
         row = self.choose(self.versions(key), when)
         for _ in range(_REDIRECTS):
-            target = (
-                row
-                and row["location_key"]
-                and self.choose(self.versions(row["location_key"]), when)
-            )
+            onward = row and row["location_key"]
+            target = onward and self.choose(self.versions(onward), when)
             if not target:
                 break
             row = target
         return row
 
     def pages(self, when: Period, keys: Iterable[str] | None = None) -> Iterator[Row]:
-        """The capture for a time of every address, or of `keys`, with only identifying columns."""
+        """The capture for a time of every URL, or of `keys`, with only identifying columns."""
         only, given = ("", []) if keys is None else ("AND key IN (FROM unnest(?))", [list(keys)])
         columns = "key, captured_at, id, site, digest"
         sql = f"SELECT {columns} {_VERSIONS} {only} ORDER BY key, captured_at, id"
@@ -85,14 +82,10 @@ class Timeline:
                 yield row
 
     def choose(self, rows: list[Row], when: Period) -> Row | None:
-        """Of one address's captures, oldest first, the one for a time."""
+        """Of one URL's captures, oldest first, the one for a time."""
         if self._mode == "exact":
-            within = (
-                row
-                for row in reversed(rows)
-                if naive(when.start) <= row["captured_at"] < naive(when.end)
-            )
-            return next(within, None)
+            start, end = naive(when.start), naive(when.end)
+            return next((row for row in reversed(rows) if start <= row["captured_at"] < end), None)
         is_between = rows and rows[0]["captured_at"] < naive(when.last) < rows[-1]["captured_at"]
         posts = self._posts(rows[0]["site"]) if is_between and self._mode == "coherent" else []
         versions = CaptureSeries(
@@ -103,36 +96,32 @@ class Timeline:
 
     def _posts(self, site: str) -> list[float]:
         if site not in self._post_days:
-            self._post_days[site] = [
-                days(row["published_at"]) for row in self._index.rows(_DATES, [site])
-            ]
+            posts = self._index.rows(_DATES, [site])
+            self._post_days[site] = [days(post["published_at"]) for post in posts]
         return self._post_days[site]
 
     def links_out(self, page: Row | None) -> list[Row]:
         if page is None:
             return []
-        return list(
-            self._index.rows(f"{_LINKS} d.key = ? AND digest = ?", [page["key"], page["digest"]])
-        )
+        sql = f"{_LINKS} d.key = ? AND digest = ?"
+        return list(self._index.rows(sql, [page["key"], page["digest"]]))
 
     def links_in(self, key: str, when: Period) -> list[Row]:
         ever = list(self._index.rows(f"{_LINKS} target_key = ? AND d.key <> target_key", [key]))
-        then = (
-            {(k["key"], k["digest"]) for k in self.pages(when, {link["key"] for link in ever})}
-            if ever
-            else set()
-        )
+        pages = self.pages(when, {link["key"] for link in ever}) if ever else ()
+        then = {(page["key"], page["digest"]) for page in pages}
         return [link for link in ever if (link["key"], link["digest"]) in then]
 
     def jump(
         self, key: str, when: Period, least: int, most: int, *, inward: bool = False
     ) -> list[Row]:
-        """The addresses whose shortest path has so many links, each with its capture's time.
+        """The URLs whose shortest path has so many links, each with its capture's time.
 
         In coherent mode each step starts from the time of the page that it comes from.
         """
         seen, found = {key}, list[Row]()
         level = [(key, self.page(key, when))]
+        far_url, far_key = ("source", "key") if inward else ("target", "target_key")
         for depth in range(1, most + 1):
             following = []
             for source, page in level:
@@ -140,40 +129,34 @@ class Timeline:
                 if page and self._mode == "coherent":
                     then = instant(page["captured_at"])
                 for link in self.links_in(source, then) if inward else self.links_out(page):
-                    url, other = (
-                        (link["source"], link["key"])
-                        if inward
-                        else (link["target"], link["target_key"])
-                    )
-                    if other not in seen:
-                        seen.add(other)
-                        following.append((other, row := self.page(other, then)))
-                        if depth >= least:
-                            own = {name: row and row[name] for name in ("captured_at", "id")}
-                            found.append(
-                                {"url": url, "depth": depth, "key": row["key"] if row else other}
-                                | own
-                            )
+                    if (other := link[far_key]) in seen:
+                        continue
+                    seen.add(other)
+                    row = self.page(other, then)
+                    following.append((other, row))
+                    if depth >= least:
+                        capture = row or {"key": other, "captured_at": None, "id": None}
+                        found.append(capture | {"url": link[far_url], "depth": depth})
             if not (level := following):
                 break
         return found
 
-    def require(self, address: str, when: Period | None = None) -> Row:
-        """The capture of an address for a time, by default its last, or else a UserError."""
-        row = self.page(key_for(address), when or now())
+    def require(self, url: str, when: Period | None = None) -> Row:
+        """The capture of a URL for a time, by default its last, or else a UserError."""
+        row = self.page(key_for(url), when or now())
         if row is None:
             then = f" from {when.last:%Y-%m-%d %H:%M} or before" if when else ""
-            first = self.versions(key_for(address))[:1]
+            first = self.versions(key_for(url))[:1]
             advice = (
                 f"its first is from {first[0]['captured_at']:%Y-%m-%dT%H:%M:%S}"
                 if first
                 else "query its table captures"
             )
-            raise UserError(f"{self._index.folder} has no capture of {address}{then}; {advice}")
+            raise UserError(f"{self._index.folder} has no capture of {url}{then}; {advice}")
         return row
 
     def archived(self, keys: list[str]) -> set[str]:
-        """Those of these addresses that were ever captured with the status 200."""
+        """Those of these URLs that were ever captured with the status 200."""
         return {row["key"] for row in self._index.rows(_ARCHIVED, [keys])} if keys else set()
 
     def assets(self, page: Row) -> Callable[[str], tuple[bytes, str] | None]:

@@ -1,4 +1,4 @@
-"""What the archive holds of one address: its page's captures, and its entry's texts in feeds."""
+"""What the archive holds of one URL: its page's captures, and its entry's texts in feeds."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -24,13 +24,13 @@ _ENTRIES = """
 SELECT key, digest, url, site, title, author, markdown, chars, feed_url, published_on
 FROM documents WHERE key = ? AND found_in = 'feed'
 """
-# An entry without an address of its own has its blog's, and a key that goes on with `#`.
+# An entry without a URL of its own has its blog's, and a key that goes on with `#`.
 _KEY_OF_ENTRY = "SELECT key FROM sightings WHERE digest = ? AND starts_with(key, ? || '#')"
 
 
 @dataclass
 class VersionLookup:
-    """The version of an address that stands for a time, and the others that there are."""
+    """The version of a URL that stands for a time, and the others that there are."""
 
     when: Period
     captures: list[Row] = field(default_factory=list)
@@ -57,7 +57,7 @@ class VersionLookup:
 
 
 class VersionFinder:
-    """Finds what to show of an address at a time. `has_feeds` says that the documents are read."""
+    """Finds what to show of a URL at a time. `has_feeds` says that the documents are read."""
 
     def __init__(self, index: Index, mode: str, *, has_feeds: bool) -> None:
         self._index, self._has_feeds = index, has_feeds
@@ -130,12 +130,8 @@ def _changes(sightings: list[Row]) -> list[Row]:
         feeds.setdefault(row["feed_key"], []).append(row)
     kept: list[Row] = []
     for rows in sorted(feeds.values(), key=lambda rows: -max(row["chars"] for row in rows)):
-        times = [row["captured_at"] for row in kept]
-        fresh = (
-            row
-            for row in rows
-            if not times
-            or not times[0] - _ONE_VISIT <= row["captured_at"] <= times[-1] + _ONE_VISIT
-        )
-        kept = sorted([*kept, *fresh], key=itemgetter("captured_at"))
+        if kept:
+            first, last = kept[0]["captured_at"] - _ONE_VISIT, kept[-1]["captured_at"] + _ONE_VISIT
+            rows = [row for row in rows if not first <= row["captured_at"] <= last]
+        kept = sorted([*kept, *rows], key=itemgetter("captured_at"))
     return [next(run) for _, run in groupby(kept, itemgetter("title", "markdown"))]
