@@ -15,6 +15,7 @@ from blogquality.extract.html.page import Page, source_of
 from blogquality.extract.html.segments import Segment, segments_of
 from blogquality.extract.text.words import squeeze
 from blogquality.posts.entries import listed_posts
+from blogquality.posts.identity import post_key
 from blogquality.posts.url_kinds import may_be_post
 
 _AD_CANDIDATES = "ins, " + ", ".join(
@@ -43,6 +44,8 @@ class DiffItem:
     name: str
     """The text, the link's text, or the image's `alt`."""
     url: str = ""
+    key: str = ""
+    """The URL as it is compared: the same after a move to HTTPS, or with tracking parameters."""
     is_ad: bool = False
     is_post: bool = False
     """Whether it links to one of the site's posts."""
@@ -51,7 +54,7 @@ class DiffItem:
 
     @property
     def content(self) -> tuple[str, str, str]:
-        return self.kind, self.name, self.url
+        return self.kind, self.name, self.key
 
 
 @dataclass(eq=False)
@@ -73,7 +76,8 @@ def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlo
             for kind, name, url, is_paid, holder in _parts(page, node):
                 is_ad = is_paid or (kind, name, url) in ads
                 is_post = kind == "link" and not is_ad and _is_post(url, page, segment, posts)
-                items.append(DiffItem(kind, name, url, is_ad, is_post, _path(holder, paths)))
+                key = post_key(url) if kind == "link" else url and urls.identity(url)
+                items.append(DiffItem(kind, name, url, key, is_ad, is_post, _path(holder, paths)))
         blocks.append(DiffBlock(segment, items[:_MAX_ITEMS]))
     return blocks
 

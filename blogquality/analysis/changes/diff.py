@@ -56,7 +56,6 @@ class Diff:
         """Each new block's old one. `items` has the same for the items."""
         self._weights = _weights(old) | _weights(new)
         self.items = pair_in_context(_items(old), _items(new))
-        self._known = {k.url for k in _items(old)}
         items = list(self._item_changes())
         self.changes = [*self._block_changes(items), *items]
 
@@ -112,11 +111,12 @@ class Diff:
         A new URL alone does not count: some new text must come with it.
         """
         inserted = [c.new for c in self.changes if c.operation == "inserted" and c.new]
-        titles, found = {k.name for k in _items(self.old)}, dict[str, float]()
+        titles, known = {k.name for k in _items(self.old)}, {k.key for k in _items(self.old)}
+        first_urls, found = dict[str, str](), dict[str, float]()
         if any(stable_text(item.name) and item.name not in titles for item in inserted):
-            for item in (k for k in inserted if k.is_post and k.url not in self._known):
-                weight = self._weights[self._block_of[item]]
-                found[item.url] = max(found.get(item.url, 0), weight)
+            for item in (k for k in inserted if k.is_post and k.key not in known):
+                url = first_urls.setdefault(item.key, item.url)
+                found[url] = max(found.get(url, 0), self._weights[self._block_of[item]])
         return found
 
     @property
@@ -157,4 +157,4 @@ def _updated_size(old: DiffItem, new: DiffItem) -> float:
     before, after = ({stable_text(word) for word in words(item.name)} - {""} for item in (old, new))
     if before != after and stable_text(old.name) != stable_text(new.name):
         return _size(new) * len(before ^ after) / len(before | after)
-    return 0 if stable_url(old.url) == stable_url(new.url) else _size(new) / 5
+    return 0 if stable_url(old.key) == stable_url(new.key) else _size(new) / 5

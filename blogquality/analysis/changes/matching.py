@@ -18,10 +18,7 @@ _VOLATILE = re.compile(
     r"|(?<=\d)(?:st|nd|rd|th|k)\b|s\b|[\d\W]",
     re.I,
 )
-_STAMP = re.compile(
-    r"^https?://(?:www\.)?|\?.*|[._-](?=[a-z]*\d)[0-9a-z]{6,}(?=\.\w+(?:\?|$))|\b[0-9a-f]{16,}\b",
-    re.I,
-)
+_STAMP = re.compile(r"\?.*|[._-](?=[a-z]*\d)[0-9a-z]{6,}(?=\.\w+(?:\?|$))|\b[0-9a-f]{16,}\b", re.I)
 _SURVIVING = 0.5
 _COMMON = 50
 
@@ -31,9 +28,9 @@ def stable_text(text: str) -> str:
     return _VOLATILE.sub("", text)
 
 
-def stable_url(url: str) -> str:
-    """The URL without its scheme, its query, and any hash in its file's name."""
-    return _STAMP.sub("", url)
+def stable_url(key: str) -> str:
+    """An item's `key` without its query, and without any hash in its file's name."""
+    return _STAMP.sub("", key)
 
 
 def pair_items(

@@ -52,8 +52,8 @@ def pair_in_context(old: list[DiffItem], new: list[DiffItem]) -> dict[DiffItem, 
         lambda k: (k.content, gap[k], context[k] is None),
         lambda k: context[k] and (k.content, context[k]),
         lambda k: (k.content, gap[k]),
-        lambda k: (k.url, gap[k]) if k.url else None,
-        lambda k: k.url if k.url and k in telling else None,
+        lambda k: (k.key, gap[k]) if k.key else None,
+        lambda k: k.key if k.key and k in telling else None,
         lambda k: None if k.is_post else (_stable(k), gap[k], context[k] is None),
         lambda k: None if k.is_post else (_stable(k), gap[k]),
         # A post whose URL changes keeps its title. Many links say only "Read more".
@@ -102,4 +102,4 @@ def _is_slight(item: DiffItem) -> bool:
 
 
 def _stable(item: DiffItem) -> tuple[str, str]:
-    return stable_text(item.name), stable_url(item.url)
+    return stable_text(item.name), stable_url(item.key)

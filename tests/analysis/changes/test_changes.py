@@ -1,3 +1,4 @@
+import re
 from contextlib import nullcontext
 from datetime import timedelta
 from pathlib import Path
@@ -12,6 +13,7 @@ from blogquality.analysis.changes.diff import Diff
 from blogquality.analysis.changes.rendering import Browser
 from blogquality.api import changes
 from blogquality.demo.server import Reply
+from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of
 
 from support import HOME, NOW, crawl, html, imported, page, prose, rss, targets
@@ -80,6 +82,41 @@ def test_a_new_post_matters():
         for operation in ("inserted", "deleted")
         for kind in ("text", "link")
     }
+
+
+def linking_twice(posts, link):
+    """A home page whose teasers have a "Read more", and whose links follow a pattern."""
+    teasers = (teaser(n, f'{prose(-n, 60)} <a href="/2025/01/p{n}/">Read more</a>') for n in posts)
+    return re.sub(r'(?<=href=")(/2025/[^"]+)/', link, home(posts=teasers))
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        r"https://moss.test\1/",
+        r"http://www.moss.test\1/",
+        r"\1",
+        r"\1/index.html",
+        r"\1/?utm_source=home",
+        r"\1/?amp=1",
+    ],
+)
+def test_posts_are_not_new_under_another_form_of_their_urls(link):
+    old = linking_twice((3, 2, 1), r"\1/")
+    assert diff(old, linking_twice((3, 2, 1), link)).changes == []
+    grown = linking_twice((3, 2, 1), link).replace("<main>", f"<main>{teaser(4)}")
+    assert list(diff(old, grown).new_posts) == [f"{HOME}2025/01/p4/"]
+
+
+def test_links_and_images_are_the_same_after_a_move_to_https():
+    moved = Page("https://www.moss.test/", home().encode())
+    assert Diff(blocks_of(page(home())), blocks_of(moved)).changes == []
+
+
+def test_a_new_post_counts_once_whatever_its_links_add():
+    more = f'{prose(-4, 60)} <a href="/2025/01/p4/?utm_medium=more">Read more</a>'
+    result = diff(home(), home(posts=(teaser(4, more), 3, 2, 1)))
+    assert list(result.new_posts) == [f"{HOME}2025/01/p4/"]
 
 
 @pytest.mark.parametrize(
