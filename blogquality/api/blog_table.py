@@ -232,7 +232,8 @@ class BlogTable:
         waiting = ~self.is_reviewed
         for name, value in equal.items():
             waiting &= (self.cells(name) == value).to_numpy(bool)
-        return order[waiting[order]]
+        queue: np.ndarray = order[waiting[order]]
+        return queue
 
 
 def _frame(index: Index, table: str) -> pd.DataFrame:
