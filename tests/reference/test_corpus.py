@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from support import command, need, read_csv, require, run
+from support import ENVIRONMENT, command, need, read_csv, require, run
 
 
 @pytest.fixture
@@ -17,9 +17,10 @@ def miniweb(shared, tmp_path):
 
     def crawl(seeds):
         out = tmp_path / "out"
-        return run(
-            [shared / "bin/miniweb", "--log", tmp_path / "log", "--", *command(out, seeds)], out
-        )
+        words = [shared / "bin/miniweb", "--log", tmp_path / "log", "--", *command(out, seeds)]
+        # miniweb keeps the unpacked corpus in TMPDIR, and that is too much to leave in memory.
+        on_disk = dict(ENVIRONMENT.items() - {("TMPDIR", "/dev/shm")})
+        return run(words, out, env=on_disk)
 
     return crawl
 
