@@ -72,9 +72,7 @@ def post_of_entry(
 ) -> Post:
     """What a feed says of the post at `url`. `tree` is the entry's, `extra_marks` the user's."""
     marks = with_shipped(extra_marks)
-    found = (
-        None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(entry.html, tree, url, marks)
-    )
+    found = None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(tree, url, marks)
     body, is_protected = found or MarkdownDocument(), found is None
     return Post(
         url=url,

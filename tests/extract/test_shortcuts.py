@@ -3,10 +3,14 @@
 import random
 from html import escape
 
+from blogquality.extract.article.reader import entry_body
+from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.feeds.lenient import read_leniently
 from blogquality.extract.feeds.strict import read_strictly
+from blogquality.extract.html.marks import NO_MARKS
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of, texts_by_label
+from blogquality.platforms.recognition import with_shipped
 
 
 def mixtures(pieces, most):
@@ -52,3 +56,8 @@ def test_the_fast_reader_reads_entities_and_garbled_text_as_feedparser_does():
             assert fast == read_leniently("http://moss.example/", xml, 1), text
             taken += 1
     assert taken > 150
+
+
+def test_an_entrys_prompt_need_not_say_password():
+    tree = Entry(html='<div id="hexo-blog-encrypt">9f3c</div>').tree()
+    assert entry_body(tree, "http://moss.example/", with_shipped(NO_MARKS)) is None

@@ -115,12 +115,10 @@ def _start_of(text: str) -> str:
     return "".join(text[:100].split())[:20]
 
 
-def entry_body(
-    html: str, tree: LexborHTMLParser | None, url: str, marks: Marks
-) -> MarkdownDocument | None:
+def entry_body(tree: LexborHTMLParser | None, url: str, marks: Marks) -> MarkdownDocument | None:
     """The content of a feed's entry; None if a password prompt stands in for it."""
     if tree is None or (body := tree.body) is None:
         return MarkdownDocument()
-    if "password" in html and body.css_first(marks.password_form):
+    if body.css_first(marks.password_form):
         return None
     return convert(body, url, is_feed_footer, class_set(marks.emoji_classes))
