@@ -67,7 +67,8 @@ class DiffBlock:
 
 def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlock]:
     """Split a page into blocks for a diff. `segments` may come from a rendering of it."""
-    posts = {urls.identity(url) for url in listed_posts(page)}
+    home = urls.origin_of(page.url) + "/"
+    posts = {urls.identity(url) for url in listed_posts(page, home)}
     blocks, paths = [], dict[int, tuple[Ancestor, ...]]()
     for segment in segments_of(page) if segments is None else segments:
         items: list[DiffItem] = []
@@ -75,7 +76,7 @@ def blocks_of(page: Page, segments: list[Segment] | None = None) -> list[DiffBlo
             ads = {part[:3] for box in _ad_boxes(node) for part in _parts(page, box)}
             for kind, name, url, is_paid, holder in _parts(page, node):
                 is_ad = is_paid or (kind, name, url) in ads
-                is_post = kind == "link" and not is_ad and _is_post(url, page, segment, posts)
+                is_post = kind == "link" and not is_ad and _is_post(url, home, segment, posts)
                 key = post_key(url) if kind == "link" else url and urls.identity(url)
                 items.append(DiffItem(kind, name, url, key, is_ad, is_post, _path(holder, paths)))
         blocks.append(DiffBlock(segment, items[:_MAX_ITEMS]))
@@ -94,12 +95,12 @@ def _path(element: LexborNode, known: dict[int, tuple[Ancestor, ...]]) -> tuple[
     return path
 
 
-def _is_post(url: str, page: Page, segment: Segment, listed: set[str]) -> bool:
+def _is_post(url: str, home: str, segment: Segment, listed: set[str]) -> bool:
     """Whether a link leads to one of the site's posts.
 
     Some themes lay an empty link over each teaser, and give posts plain URLs.
     """
-    is_own = urls.site_of(url) == urls.site_of(page.url) and may_be_post(url, page.url)
+    is_own = urls.site_of(url) == urls.site_of(home) and may_be_post(url, home)
     return urls.identity(url) in listed or (
         is_own and not listed and segment.label is Label.ARTICLE
     )

@@ -113,6 +113,14 @@ def test_links_and_images_are_the_same_after_a_move_to_https():
     assert Diff(blocks_of(page(home())), blocks_of(moved)).changes == []
 
 
+def test_a_new_tag_on_the_page_of_a_tag_is_no_post():
+    def tag_page(*tags):
+        items = "".join(f'<h2><a href="/tag/{tag}/">All about {tag}</a></h2>' for tag in tags)
+        return blocks_of(Page(f"{HOME}tag/", f"<main>{items}<p>{prose(1, 60)}</main>".encode()))
+
+    assert not Diff(tag_page("moss", "fern"), tag_page("moss", "fern", "lichen")).new_posts
+
+
 def test_a_new_post_counts_once_whatever_its_links_add():
     more = f'{prose(-4, 60)} <a href="/2025/01/p4/?utm_medium=more">Read more</a>'
     result = diff(home(), home(posts=(teaser(4, more), 3, 2, 1)))
