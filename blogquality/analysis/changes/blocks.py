@@ -31,8 +31,11 @@ _MAX_ITEMS = 5_000
 _MAX_ANCESTORS = 30
 
 
+@dataclass(frozen=True, eq=False)
 class Ancestor:
-    """Stands for one element of one version of a page, even after that page's tree is freed."""
+    """An element of one version of a page. Its `mem_id` is only unique while that tree lives."""
+
+    mem_id: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +94,7 @@ def _path(element: LexborNode, known: dict[int, tuple[Ancestor, ...]]) -> tuple[
         node = node.parent
     path = known.get(node.mem_id, ())
     for number in reversed(below):
-        path = known[number] = (Ancestor(), *path[:_MAX_ANCESTORS])
+        path = known[number] = (Ancestor(number), *path[:_MAX_ANCESTORS])
     return path
 
 
