@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     say(
         "",
         f"Wrote {trained.file}, evaluation.json and report.html.",
-        f"Scores are the chance of {evaluation['positive']}; --positive names another class.",
+        f"Scores are the probability of {evaluation['positive']}; --positive names another class.",
     )
 
 

@@ -134,5 +134,5 @@ def test_a_dozen_labels_start_from_the_judgement(cli, monkeypatch):
 def test_the_unwanted_class_is_never_taken_for_the_good_one(cli, names):
     table = labelled("t.csv", names, 13, noise=1)
     printed = cli("train", table, "--out", "m", "--model", "naive_bayes")
-    assert f"the chance of {names[0]};" in printed
+    assert f"the probability of {names[0]};" in printed
     assert "no better than chance" in printed

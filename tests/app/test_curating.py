@@ -236,7 +236,7 @@ def test_the_good_label_has_the_top_beside_spam(folder, homes, quick_training, g
         assert texts(app.get("review?url=" + homes[0]), ".bar .primary") == [f"1 {good}", "2 spam"]
         app.post("model")
         wait_for(lambda: not app.workspace.training)
-        assert f"Chance of “{good}”" in app.get("blogs").text
+        assert f"Probability of “{good}”" in app.get("blogs").text
         assert exported(app, "")[0] in BEST[:7]
 
 
@@ -244,10 +244,10 @@ def test_a_model_that_scores_spam_lists_the_least_suspect_first(folder, homes, q
     with served_in_process(folder) as app:
         for n, url in enumerate(homes):
             app.post("review", url=url, label="keep" if n < 7 else "spam")
-    assert "the chance of keep;" in cli("train", folder)
+    assert "the probability of keep;" in cli("train", folder)
     cli("train", folder, "--positive", "spam")
     with served_in_process(folder) as app:
-        assert "Chance of “spam”" in app.get("blogs").text
+        assert "Probability of “spam”" in app.get("blogs").text
         assert texts(app.get("blogs"), ".name a")[0] in BEST[:7]
         app.post("model/labels", good="spam")
         assert texts(app.get("blogs"), ".name a")[0] not in BEST[:7]
@@ -268,7 +268,7 @@ def test_the_models_page_is_up_to_date_after_training(folder, homes, quick_train
         report = tab.frame_locator("iframe").locator("body")
         expect(report).to_contain_text("Its main topic", timeout=120_000)
         assert not any(mark in report.inner_text() for mark in ("](", "`"))
-        expect(tab.locator("#scored")).to_have_text("Scores are now the chance of keep.")
+        expect(tab.locator("#scored")).to_have_text("Scores are now the probability of keep.")
 
 
 @pytest.mark.parametrize(

@@ -301,7 +301,7 @@ def test_the_good_label_is_the_one_that_is_scored(folder, homes, cli, quick_trai
             assert (rows[0]["label"], rows[0]["score_label"]) == (good, good)
             assert rows[0]["score_reasons"].startswith("raised")
             for name in ("blogs", "overview", view("blog", homes[0]), view("review", homes[0])):
-                assert f"Chance of “{good}”" in app.get(name).text
+                assert f"Probability of “{good}”" in app.get(name).text
         assert app.post("model/labels", key="wheat").status == 303
         assert texts(app.get("review"), ".bar .primary") == ["1 wheat", "2 chaff"]
     cli("train", folder)
