@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from urllib.parse import unquote
 
 from blogquality.extract import urls
@@ -222,6 +223,7 @@ class UrlClassifier:
         return UrlKind.OTHER if is_below_post or _PAGE_PATH.fullmatch(path) else UrlKind.POSSIBLE
 
 
+@lru_cache(maxsize=2_048)  # a blog's pages link to the same posts again and again
 def may_be_post(url: str, home_url: str) -> bool:
     """False for a listing, a file, a copy or a standing page. It needs no known posts."""
     return not UrlClassifier(home_url, ()).rules_out(url)
