@@ -32,6 +32,13 @@ class Command(crawl.Command):
             assert self.settings is not None
             self.settings.set("LOG_LEVEL", "WARNING", "default")
             prepare_process()
+            if self.settings["LOG_FILE"]:  # which Scrapy opens, and may empty, before any spider
+                from blogquality.spiders.feed_files import check_feed_files
+
+                try:
+                    check_feed_files(self.settings, args[0], opts.spargs)
+                except UserError as error:
+                    sys.exit(complain(str(error), MISTAKE))
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from blogquality.spiders.base import VisitingSpider

@@ -14,6 +14,8 @@ from blogquality.spiders.feed_files import check_feed_files
 from blogquality.storage.inputs import record_inputs
 from blogquality.storage.state import read_seed_list
 
+from support import command, run
+
 STORED = Path(__file__).parents[1] / "stored"
 
 
@@ -159,3 +161,11 @@ def test_scrapys_feeds_keep_off_the_inputs(seeds):
             check(name, **arguments)
     for name in ("rows.csv", "stdout:", "c/rows.csv"):
         check(name, seeds="blogs.csv", out="c")
+
+
+def test_the_log_file_does_not_empty_the_seed_list(web, out):
+    seeds = out.with_suffix(".txt")
+    seeds.write_text(url := web.host().url)
+    refused = run(command(out, seeds, LOG_FILE=seeds, LOG_FILE_APPEND=0), status=2)
+    assert "will not write over" in refused.stderr
+    assert seeds.read_text() == url
