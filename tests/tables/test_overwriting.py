@@ -53,7 +53,7 @@ def refused(cli, *words):
 def test_a_seed_list_is_known_by_its_content(cli, seeds, form):
     write("blogs.csv", form.format(seeds[0]))
     Path("link.csv").symlink_to("blogs.csv")
-    for command in (
+    for words in (
         ("export", "c", "--out", "blogs.csv"),
         ("export", "c/features.csv", "--out", "link.csv"),
         ("export", "c", "--format", "jsonl", "--out", "c/../blogs.csv"),
@@ -61,7 +61,7 @@ def test_a_seed_list_is_known_by_its_content(cli, seeds, form):
         ("check", "c", "--opml", "blogs.csv"),
         ("query", "c", "SELECT url, label FROM blogs", "--out", "blogs.csv"),
     ):
-        assert "seed list" in refused(cli, *command)
+        assert "seed list" in refused(cli, *words)
 
 
 def test_an_export_with_a_column_of_notes_stays(cli, seeds):
