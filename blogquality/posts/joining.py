@@ -51,16 +51,17 @@ class Place:
         pages = [k for k in self.pages if harvested or k.is_post is not None]
         page = max(pages, key=lambda k: (k.key == self.key, k.id), default=None)
         if len(self.entries) > 1:
-            page = harvested = None
-        for entry in list[Version | None](self.entries) or [None]:
-            if not (first := entry or page) or (harvested and harvested.is_dropped):
-                continue
-            if not harvested and first.is_post:
+            yield from (joined(None, entry) for entry in self.entries if entry.is_post)
+            return
+        entry = self.entries[0] if self.entries else None
+        if not (first := entry or page):
+            return
+        if harvested is None:
+            if first.is_post:
                 yield joined(page, entry)
-            elif harvested:
-                found = joined(page, entry, harvested.listed)
-                post = replace(found.post, **harvested.edits)
-                yield found._replace(post=post, edits=harvested.edits)
+        elif not harvested.is_dropped:
+            found = joined(page, entry, harvested.listed)
+            yield found._replace(post=replace(found.post, **harvested.edits), edits=harvested.edits)
 
     def _split(self) -> list["Place"]:
         """A deleted post may redirect to the home page or another site. It stays where it was."""

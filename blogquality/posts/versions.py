@@ -42,7 +42,9 @@ class Version:
 
 def replaces(new: Version | None, saved: Version) -> bool:
     """Whether a later capture of a page counts in place of the saved one. None is an error."""
-    return not new.is_stand_in if new else not saved.is_writing
+    if new is None:
+        return not saved.is_writing
+    return not new.is_stand_in
 
 
 def passed_over(captures: Iterable[tuple[int, Version | None]]) -> Iterator[tuple[int, Version]]:
