@@ -147,9 +147,11 @@ def stored_posts(
     index: Index, blogs: Sequence[str] | None = None, until: datetime | None = None
 ) -> Iterator[Post]:
     """The posts of all blogs or of some, now or as of a time, blog by blog and oldest first."""
-    update_posts(index)
     heads, given, then = "FROM post_heads", list[Any](), {}
-    if until:
+    if until is None:
+        update_posts(index)
+    else:
+        index.update_documents()
         documents = documents_sql(when=f"captured_at <= '{naive(until)}'")
         then["post_heads"] = heads_at(index, documents, naive(until))
     if blogs is not None:
