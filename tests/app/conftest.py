@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from importlib.util import find_spec
@@ -39,6 +40,17 @@ class Served:
     live: Site
     """What the hostile blog tries to reach."""
     hostile_title: str = TITLE
+
+
+@pytest.fixture
+def homes(crawled):
+    """For a module whose fixture `crawled` gives a collection and its blogs' home pages."""
+    return crawled[1]
+
+
+@pytest.fixture
+def folder(crawled, tmp_path):
+    return shutil.copytree(crawled[0], tmp_path / "blogs")
 
 
 @pytest.fixture

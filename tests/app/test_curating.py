@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 from dataclasses import replace
 from datetime import UTC, datetime
 from xml.etree import ElementTree
@@ -55,16 +54,6 @@ def crawled(tmp_path_factory):
     rewrite(folder, lambda rows: list(map(judged, rows)))
     with served_in_process(folder):
         return folder, [site.url + "/" for site in sites]
-
-
-@pytest.fixture
-def homes(crawled):
-    return crawled[1]
-
-
-@pytest.fixture
-def folder(crawled, tmp_path):
-    return shutil.copytree(crawled[0], tmp_path / "blogs")
 
 
 def exported(app, query):

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 import zipfile
 from datetime import date, datetime, timedelta, timezone
 from threading import Event
@@ -64,16 +63,6 @@ def crawled(tmp_path_factory):
         crawl(folder, sites)
     with served_in_process(folder):
         return folder, [site.url + "/" for site in sites]
-
-
-@pytest.fixture
-def homes(crawled):
-    return crawled[1]
-
-
-@pytest.fixture
-def folder(crawled, tmp_path):
-    return shutil.copytree(crawled[0], tmp_path / "blogs")
 
 
 @pytest.fixture(scope="module")
