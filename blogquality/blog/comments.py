@@ -3,31 +3,9 @@
 import re
 
 from blogquality.extract.html.page import Page
+from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.platforms.recognition import PATTERNS, marks_for
 
-# What each service's embed leaves in a page. Bare names would match themes' unused settings.
-_SYSTEMS = (
-    ("giscus", ("giscus.app/client.js",)),
-    ("utterances", ("utteranc.es/client.js",)),
-    ("gitalk", ("new Gitalk(", 'id="gitalk-container"')),
-    ("gitment", ("new Gitment(",)),
-    ("valine", ("new Valine(", 'id="vcomments"', "Valine.min.js")),
-    ("waline", ("Waline.init(", "@waline/client", "new Waline(")),
-    ("twikoo", ("twikoo.init(",)),
-    ("artalk", ("Artalk.init(",)),
-    ("disqus", ("disqus.com/embed.js", "disqus.com/count.js", 'id="disqus_thread"')),
-    ("commento", ("/commento.js", "/comentario.js")),
-    ("isso", ("data-isso",)),
-    ("remark42", ("remark_config",)),
-    ("cusdis", ("cusdis_thread",)),
-    ("hyvor", ("talk.hyvor.com",)),
-    ("livere", ("cdn-city.livere.com",)),
-    ("changyan", ("changyan.sohu.com",)),
-    ("duoshuo", ('class="ds-thread"',)),
-    ("facebook", ('class="fb-comments"',)),
-    ("intensedebate", ("intensedebate.com/js",)),
-)
-SERVICES = tuple(name for name, _ in _SYSTEMS)
 _FORM = "form[action*=comment i], textarea[name*=comment i]"
 _THREAD_HEADINGS = ":is(h2, h3, h4):is(#comments, #comments-title, .comments-title)"
 _COUNT = re.compile(
@@ -45,7 +23,7 @@ _TO_COMMENTS = re.compile(
 
 def comment_service(pages: list[Page]) -> str | None:
     """The name of the service whose embed the pages have, if any."""
-    for name, traces in _SYSTEMS:
+    for name, traces in COMMENT_SERVICES.items():
         if any(trace in page.html for page in pages for trace in traces):
             return name
     return None

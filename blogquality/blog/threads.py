@@ -8,30 +8,13 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.html.marks import Marks, either
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import squeeze
+from blogquality.platforms.recognition import marks_for
 
-# One element for each comment; the first selector that finds one by a reader is used.
-_COMMENTS = (
-    "li.comment, li[id^=li-comment-]",
-    "[id^=div-comment-], dd.comment-body",
-    "[itemprop=comment], .p-comment, .u-comment",
-    ":is(.commentlist, .comment-list) > li",
-    ":is(article, div).comment[id^=comment-], div.comment[id^=c]:has(.comment-body),"
-    " a[id^=comment-] + .comment",
-    ", ".join(f":is(li, article, div)[id^=comment-{digit}]" for digit in range(1, 10)),
-)
+_NUMBERED = ", ".join(f":is(li, article, div)[id^=comment-{digit}]" for digit in range(1, 10))
 _PINGBACKS = ":is(li, article, div, dd):is(.pingback, .trackback)"
-# From the surest mark of a name to the vaguest.
-_AUTHORS = (
-    ".fn",
-    "[class*=author-name], [class*=author_name], [class*=author__name], [class*=auth-name],"
-    " .username, .comment-user",
-    "[itemprop=author], .p-author",
-    ".comment-author, .comment_author, .author, [class$=-author], [class*='-author ']",
-    "cite:not(blockquote *)",
-    "a.url",
-)
 _EMPHASIS = frozenset(("a", "b", "cite", "strong"))
 _BESIDE_A_NAME = re.compile(r"date|time|reply|permalink|meta|says|avatar|badge")
 _DATE = re.compile(r"\d:\d\d|\d\w*,? (?:19|20)\d\d\b")
@@ -53,11 +36,36 @@ class CommentThread(NamedTuple):
     """Pingbacks and trackbacks, which another site's software leaves under its page's title."""
 
 
+def _comment_selectors(marks: Marks) -> tuple[str, ...]:
+    """Each gives one element for each comment. The first that finds one by a reader is used."""
+    return (
+        either("li.comment", marks.comment),
+        marks.comment_body,
+        "[itemprop=comment], .p-comment, .u-comment",
+        ":is(.commentlist, .comment-list) > li",
+        either(":is(article, div).comment[id^=comment-]", marks.possible_comment),
+        _NUMBERED,
+    )
+
+
+def _author_selectors(marks: Marks) -> tuple[str, ...]:
+    """From the surest mark of a name to the vaguest."""
+    return (
+        ".fn",
+        "[class*=author-name], [class*=author_name], [class*=author__name], [class*=auth-name], "
+        + marks.comment_author,
+        "[itemprop=author], .p-author",
+        ".comment-author, .comment_author, .author, [class$=-author], [class*='-author ']",
+        "cite:not(blockquote *)",
+        "a.url",
+    )
+
+
 def thread_of(page: Page) -> CommentThread:
     """The comments that a post's page shows, in the page's order."""
     pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS)[:_MAX_COMMENTS]}
     comments: list[LexborNode] = []
-    for selector in _COMMENTS:
+    for selector in _comment_selectors(marks_for(page)):
         found = {node.mem_id: node for node in page.css(selector)[:_MAX_COMMENTS]}
         for key, node in found.items():
             if key in pingbacks or _is_body_of(node, pingbacks):
@@ -97,7 +105,7 @@ def _names(page: Page, comments: list[LexborNode]) -> list[str]:
     """Each comment's own author, never that of a reply inside it."""
     names = dict.fromkeys((comment.mem_id for comment in comments), "")
     owners: dict[int, int | None] = {key: key for key in names}
-    for selector in _AUTHORS:
+    for selector in _author_selectors(marks_for(page)):
         if all(names.values()):
             break
         for node in page.css(selector):

@@ -113,7 +113,7 @@ def _normal_escape(match: re.Match[str]) -> str:
 
 
 def domain_of(host: str) -> str | None:
-    """The registered domain by the public suffix list, so each blogspot.com blog has its own."""
+    """The registered domain by the public suffix list, which knows many hosts of blogs."""
     return privatesuffix(host, accept_unknown=False)
 
 

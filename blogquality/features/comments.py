@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from blogquality.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
 from blogquality.blog.comments import (
-    SERVICES,
     announces_comments,
     comment_service,
     invites_comments,
@@ -17,6 +16,7 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.features.column import Column, Group, count, flag, mean, share, top_share
+from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.posts.dates import is_usable
 
 _MAX_UNREAD_SHARE = 0.1
@@ -119,7 +119,7 @@ COMMENTS = Group(
             "What handles the comments: a service such as `disqus`, the blog's own engine "
             "(`native`), or `none`.",
             _system,
-            values=(*SERVICES, "native", "none"),
+            values=(*COMMENT_SERVICES, "native", "none"),
         ),
         flag(
             "comment_is_possible",

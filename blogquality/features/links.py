@@ -21,8 +21,9 @@ from blogquality.platforms.recognition import PATTERNS
 from blogquality.sites.autodiscovery import alternate_feeds, is_feed_link
 
 _NEXT_PAGE = StandardPage(
-    rf"/page/?2/?$|/index2\.html|[?&](?:query-(?:\d+-)?)?paged?=2|{PATTERNS.older_posts_query}"
+    rf"/page/?2/?$|/index2\.html|[?&](?:{PATTERNS.pager_prefix})?paged?=2|{PATTERNS.older_posts_query}"
 )
+_ARCHIVE = StandardPage(f"{ARCHIVE.url}|{PATTERNS.archive_link}", ARCHIVE.label)
 _SOCIAL = re.compile(
     r"(?:.*\.)?(?:(?:facebook|twitter|x|instagram|linkedin|youtube|pinterest|tiktok|reddit|weibo"
     r"|zhihu|vk|xing|github|gitlab)\.com|t\.me|bsky\.app|threads\.net|mastodon\.\w+)"
@@ -141,7 +142,7 @@ LINKS = Group(
         _leads_to(
             "link_has_archive",
             "The home page links to an archive of posts, or to a month of it.",
-            ARCHIVE,
+            _ARCHIVE,
         ),
         _leads_to(
             "link_has_next_page", "The home page links to a second page of posts.", _NEXT_PAGE

@@ -4,9 +4,9 @@ from collections import Counter
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract.html.page import Page, inside
-from blogquality.extract.html.topics import Topic, topic_indexes, topic_links
 from blogquality.features.column import Column, Group, count, flag, mean
 from blogquality.posts.entries import listed_posts
+from blogquality.sites.topics import Topic, topic_indexes, topic_links
 
 _IN_SIDEBARS = inside(("aside", "[role=complementary]", "#sidebar", ".widget-area"), "a[href]")
 

@@ -36,15 +36,28 @@ def _next_page_url(page: Page) -> str | None:
     return page.resolve(href) if href else None
 
 
+_MARKS = Marks(
+    post_body=".post-body",
+    post_date=".timestamp-link",
+    comment_form="#comment-editor, a[href*='blogger.com/comment']",
+    comment_body="dd.comment-body",
+    possible_comment="div.comment[id^=c]:has(.comment-body)",
+    comment_author=".comment-user",
+)
 _PATTERNS = Patterns(
     blog_host=r"blogspot\.com",
     country_host="blogspot",
     feed_url=r"/feeds/[\w/]{1,60}/default",
     feed_name="posts/default",
+    post_comments_feed_url=r"/\d{6,}/comments",
+    topic_feed_url="/-/[^/]",
     page_path=r"/p/.*\.html",
     copy_parameter="showComment|m=[01]",
     older_posts_query="updated-max=",
     period_query="updated-min=",
+    period_url=r"/((?:19|20)\d\d)_(0?[1-9]|1[0-2])_\d\d_archive\.html",
+    archive_link=r"_archive\.html$",
+    topic_prefix="search/",
     comment_link=r"blogger\.com/comment",
     warning_name=r"interstitial/\w+|blogin\.g",
     warning_markup=r"<iframe[^<>]{1,300}blogger\.com/(?:blogin\.g|content-warning|interstitial)",
@@ -57,8 +70,6 @@ BLOGGER = Platform(
     older_feed_url=_older_feed_url,
     oldest_feed_url=_oldest_feed_url,
     next_page_url=_next_page_url,
-    marks=Marks(
-        post_body=".post-body", comment_form="#comment-editor, a[href*='blogger.com/comment']"
-    ),
+    marks=_MARKS,
     patterns=_PATTERNS,
 )

@@ -7,7 +7,7 @@ from blogquality.platforms.base import Platform
 from blogquality.platforms.patterns import Patterns
 
 _NAMES = (
-    "docusaurus, drupal, eleventy, joomla, mkdocs, movable type, publii, quarto, "
+    "docusaurus, eleventy, joomla, mkdocs, movable type, publii, quarto, "
     "textpattern, typecho, typo3, vuepress, wix"
 )
 _SITEMAPS = ("sitemap-index.xml", "sitemap.xml")
@@ -20,6 +20,10 @@ OTHERS = (
     Platform("typepad", patterns=Patterns(blog_host=r"typepad\.com")),
     Platform(
         "livejournal", patterns=Patterns(blog_host=r"livejournal\.com", warning_name=r"adult_\w+")
+    ),
+    Platform(
+        "drupal",
+        marks=Marks(possible_comment="a[id^=comment-] + .comment", comment_author=".username"),
     ),
     Platform("dotclear", patterns=_WITHOUT_REWRITING),
     Platform("serendipity", patterns=_WITHOUT_REWRITING),

@@ -41,6 +41,8 @@ def _feed_with(feed: Feed, parameter: str) -> str:
 _MARKS = Marks(
     password_form="form.post-password-form, input[name=post_password]",
     comment_form="form#commentform",
+    comment="li[id^=li-comment-]",
+    comment_body="[id^=div-comment-]",
     emoji_classes="wp-smiley",
     post_classes="single-post",
     listing_classes="archive, category, tag, author, date, paged, search-results",
@@ -51,6 +53,7 @@ _PATTERNS = Patterns(
     blog_host=r"wordpress\.com|home\.blog|wpcomstaging\.com|edublogs\.org|hypotheses\.org",
     install_folder="wp|wordpress",
     api_url=r"/wp-json/|rest_route=|/xmlrpc\.php",
+    comments_feed_url="withcomments=",
     machinery_url=(
         r"/(?:wp-(?:admin|content|includes|json)|attachment)/|/(?:wp-[a-z-]+|xmlrpc)\.php"
         r"|[?&](?:attachment(?:_id)?|page_id|rest_route)="
@@ -59,6 +62,13 @@ _PATTERNS = Patterns(
     page_parameter="p|page_id|cat|tag|m|author",
     copy_name=r"comment-page-\d+",
     copy_parameter="replytocom|cpage|like_comment|_wpnonce|nb",
+    period_url=(
+        r"[?&](?:m=((?:19|20)\d\d)(?:(0[1-9]|1[0-2])([0-3]\d)?)?"
+        r"|year=((?:19|20)\d\d)&monthnum=(0?[1-9]|1[0-2]))"
+    ),
+    archive_link=r"[?&]m=(?:19|20)\d\d(?:\d\d)?(?:&|$)",
+    pager_prefix=r"query-(?:\d+-)?",
+    topic_parameter="category_name",
     sign_in_name="wp-login",
     protected_label=(
         "Protected|Geschützt|Protégé|Protegido|Protetto|Beveiligd|Beschermd|Skyddad|Beskyttet"

@@ -3,9 +3,9 @@
 import re
 
 from blogquality.extract import urls
-from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.platforms.recognition import PATTERNS
 from blogquality.posts.dates import archive_date
+from blogquality.sites.topics import TOPIC_WORDS
 
 POST_FOLDERS = r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?"
 TOPIC_FOLDERS = rf"(?:all-)?(?:{TOPIC_WORDS}|authors?|autor|auteur|series|type)"

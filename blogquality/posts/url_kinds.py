@@ -8,11 +8,11 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from blogquality.extract import urls
-from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.platforms.base import Platform
 from blogquality.platforms.recognition import PATTERNS
 from blogquality.posts.dates import archive_date, date_before_name
 from blogquality.posts.identity import POST_FOLDERS, TOPIC_FOLDERS, post_key, post_url, with_query
+from blogquality.sites.topics import TOPIC_WORDS
 
 _END = r"(?:\.html?|/)?$"
 ALL_POSTS = re.compile(
@@ -23,14 +23,14 @@ ALL_POSTS = re.compile(
 _PAGE_IN_PATH = re.compile(
     r"(?<=/)(?:(?:page|pagina|seite|strona|sayfa)[/_:-]?|index[_-]?)(\d{1,6})" + _END, re.I
 )
-_PAGE_IN_QUERY = re.compile(r"(?:query-(?:\d+-)?)?(?:paged?|pg|pagina|seite)=(\d{1,6})")
+_PAGE_IN_QUERY = re.compile(rf"(?:{PATTERNS.pager_prefix})?(?:paged?|pg|pagina|seite)=(\d{{1,6}})")
 _POST_NUMBER = re.compile(r"(?:^|&)(p|id|post|post_id|entry|article|itemid)=[^&]+$", re.I)
 _POST_FOLDER = re.compile(POST_FOLDERS, re.I)
 _IN_POST_FOLDER = re.compile(rf"/(?:{POST_FOLDERS})/[^/?]|[?&]p=\d")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|index\.php|pages?", re.I)
 _TOPIC = re.compile(
     rf"/{TOPIC_FOLDERS}(?:[/:]|\.html?$|$)"
-    rf"|[?&](?:{TOPIC_WORDS}|category_name|author(?:_name)?)=",
+    rf"|[?&](?:{TOPIC_WORDS}|{PATTERNS.topic_parameter}|author(?:_name)?)=",
     re.I,
 )
 _FILE = re.compile(

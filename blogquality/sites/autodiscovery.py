@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page
-from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.platforms.recognition import PATTERNS
 from blogquality.sites.placeholder_hosts import is_local_placeholder, is_placeholder, on_own_host
+from blogquality.sites.topics import TOPIC_WORDS
 
 _FEED_TYPE = re.compile(r"(?:application|text)/(?:(?:x[.-])?(?:rss|atom)\b.*|feed\+json)")
 # These are also the types of APIs, search indexes and metadata, so only their content can tell.
@@ -22,11 +22,13 @@ _COMMENT_WORDS = (
 )
 _COMMENTS_URL = re.compile(
     r"(?:^|[/=._-])(?:comments?|kommentare)(?:[/._-]?(?:feed|rss2?|atom|default|xml|index)|/?$)"
-    r"|(?:feed|rss|atom)[/._-]?comments?\b|withcomments=",
+    rf"|(?:feed|rss|atom)[/._-]?comments?\b|{PATTERNS.comments_feed_url}",
     re.I,
 )
 _COMMENTS_TITLE = re.compile(_COMMENT_WORDS, re.I)
-_TOPIC_URL = re.compile(rf"/(?:{TOPIC_WORDS}|authors?|-)/[^/]|[?&](?:cat|tag|category)=", re.I)
+_TOPIC_URL = re.compile(
+    rf"/(?:{TOPIC_WORDS}|authors?)/[^/]|[?&](?:cat|tag|category)=|{PATTERNS.topic_feed_url}", re.I
+)
 _TOPIC_TITLE = re.compile(r"\b(?:categor|kategorie|tag\b|schlagwort)|рубрик|метк", re.I)
 _MAIN_NAME = re.compile(
     rf"(?:feeds?/)?(?:{PATTERNS.feed_name}|(?:all|index|feed|rss2?|atom|posts|blog|main)\b[\w.]*)?"
@@ -120,7 +122,7 @@ def role_by_url(url: str, folder: str = "/") -> FeedRole:
     """What a feed seems to hold by its URL alone, below the folder of the page naming it."""
     target = unquote(url[len(urls.origin_of(url)) :]).removeprefix(folder[:-1])
     if _COMMENTS_URL.search(target):
-        is_of_post = re.search(r"/\d{6,}/comments", target)
+        is_of_post = re.search(PATTERNS.post_comments_feed_url, target)
         return FeedRole.POST_COMMENTS if is_of_post else FeedRole.COMMENTS
     return FeedRole.TOPIC if _TOPIC_URL.search(target) else FeedRole.MAIN
 

@@ -3,9 +3,9 @@ from itertools import permutations
 import pytest
 
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.extract.html.topics import topic_indexes, topic_links
 from blogquality.posts.entries import entry_url
 from blogquality.sites.autodiscovery import alternate_feeds, by_preference, site_of_feed
+from blogquality.sites.topics import topic_indexes, topic_links
 
 from support import HOME, page, rss_text
 

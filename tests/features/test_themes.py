@@ -11,7 +11,7 @@ from blogquality.blog.threads import thread_of
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.landmarks import Label, classify
-from blogquality.extract.html.topics import topic_links
+from blogquality.sites.topics import topic_links
 
 from support import HOME, assert_measures, blog, page, rss_text
 

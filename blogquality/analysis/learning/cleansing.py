@@ -197,7 +197,7 @@ def _sites(frame: pd.DataFrame, target: str) -> Ints:
     names = as_text(frame[column])
     keys = [_site_keys(text) for text in (names.fillna(row_hashes()) if names.hasnans else names)]
     domains, hosts, blogs = (pd.Series(each) for each in zip(*keys, strict=True))
-    # The public suffix list knows blogspot.com, but not every platform.
+    # The public suffix list knows some hosts of blogs, but not all.
     sites = domains.where(hosts.groupby(domains).transform("nunique") <= _PLATFORM_SITES, hosts)
     is_all_one_host = hosts.nunique() < MIN_CLASS_SITES
     return np.asarray(pd.factorize(blogs if is_all_one_host else sites)[0])

@@ -10,7 +10,7 @@ _MARKUP = re.compile(
     r"""</?[a-z][\w:-]{0,30}(?:\s[^<>=\n]{0,40}=[^<>\n]{0,500})?\s?/?>  # a tag
     | <[a-z]\w{0,10}\s(?=[\w-]{1,30}=)  # the start of one that an excerpt has cut off
     | (?<![\w-])[a-z-]{1,30}=["“”][^"“”\n]{0,500}["“”]?  # an attribute
-    | \{[{%][^{}\n]{0,300}[}%]\}  # Liquid, Jinja, Hugo's shortcodes
+    | \{[{%][^{}\n]{0,300}[}%]\}  # a tag of a template language
     | \\(?:begin|end)\{\w{1,20}\*?\} | \\[a-z]+  # TeX
     | (?<=\])\([^\s()]{1,500}\)  # the target of a link in Markdown
     | https?://[!-~]+

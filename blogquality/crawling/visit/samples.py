@@ -13,10 +13,10 @@ from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
-from blogquality.extract.html.topics import Topic, topic_indexes, topic_links, topic_urls
 from blogquality.posts.entries import post_urls
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.page_kinds import says_not_found
+from blogquality.sites.topics import Topic, topic_indexes, topic_links, topic_urls
 
 logger = logging.getLogger(__name__)
 _ROLES = ("post", "topic index", "topic", "blogroll")

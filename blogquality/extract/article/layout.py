@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from blogquality.extract.article.elements import ancestors, names_of
 from blogquality.extract.html import vocabulary
 from blogquality.extract.html.landmarks import classify
-from blogquality.extract.html.marks import either
+from blogquality.extract.html.marks import Marks, either
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.vocabulary import name_pattern
@@ -24,10 +24,9 @@ _MAX_CANDIDATES = 200
 class Layout:
     """Where a page's post lies, and what else on the page belongs to it."""
 
-    def __init__(self, page: Page, post_body: str) -> None:
-        """`post_body` selects what platforms mark as a post's text."""
-        self.page = page
-        self._marked = either(vocabulary.CONTENT_SELECTOR, post_body)
+    def __init__(self, page: Page, marks: Marks) -> None:
+        self.page, self.marks = page, marks
+        self._marked = either(vocabulary.CONTENT_SELECTOR, marks.post_body)
         self._spans = page.spans()
         self._chars_before = [0, *accumulate(len(block.text) for block in page.blocks)]
         self._links_before = [0, *accumulate(block.link_chars for block in page.blocks)]

@@ -13,6 +13,7 @@ from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.article.persian_dates import in_western_terms
 from blogquality.extract.article.written_dates import written_dates
 from blogquality.extract.dates import parse_local_date
+from blogquality.extract.html.marks import either
 from blogquality.extract.html.zones import Zone
 
 _METAS = (
@@ -24,7 +25,7 @@ _METAS = (
 _VAGUE_METAS = ("date", "dc.date", "dcterms.date")
 _MARKED = (
     "time, [itemprop~=datePublished], [itemprop~=dateCreated], [property~=datePublished], "
-    "[class*=publish i], [class*=date i], [class*=datum i], .timestamp-link, .posted-on, .post-time"
+    "[class*=publish i], [class*=date i], [class*=datum i], .posted-on, .post-time"
 )
 _SAYS_PUBLISHED = re.compile(r"publish|pubdate|created|entry-date|post-?date|date-header")
 _SAYS_MODIFIED = re.compile(r"modif|updated?(?![a-z])|lastmod|edited")
@@ -111,7 +112,7 @@ def _written(text: str, style: _DateStyle) -> Iterator[tuple[bool, list[datetime
 
 def _marked_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, list[datetime]]]:
     """The dates of the post's own date elements, each after its rank: the lower, the surer."""
-    for node in layout.page.css(_MARKED)[:_MAX_MARKED]:
+    for node in layout.page.css(either(_MARKED, layout.marks.post_date))[:_MAX_MARKED]:
         if layout.chars_in(node) > _MAX_LINE_CHARS or node.tag in ("body", "html"):
             continue
         given, label = node.attributes, label_of(node)

@@ -32,7 +32,7 @@ class Article:
     """A post's page. It holds elements of the page's tree, so it is made, read and dropped."""
 
     def __init__(self, page: Page, marks: Marks) -> None:
-        self._layout, self._data = Layout(page, marks.post_body), LinkedData(page)
+        self._layout, self._data = Layout(page, marks), LinkedData(page)
         self._emoji_classes = class_set(marks.emoji_classes)
         self._sites = site_names(page, self._data)
         self.title, heading = find_title(self._layout, self._data, self._sites)

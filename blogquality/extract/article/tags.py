@@ -12,7 +12,7 @@ from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.feeds.fields import plain_text
 
 _TOPIC_URL = re.compile(
-    r"/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|schlagwort|topics?|search/label|etiquetas?)"
+    r"/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|schlagwort|topics?|label|etiquetas?)"
     r"(?:/[^/?#]|(?:\.html|/)?#.)|[?&](?:tag|cat|category)=",
     re.I,
 )

@@ -108,7 +108,7 @@ def _score(
     is_headline = "headline" in (node.attributes.get("itemprop") or "").split()
     is_marked = is_headline or bool(_POST_TITLE.search(names))
     likeness = max((_likeness(key, claim) for claim in claims), default=0.0)
-    if is_marked and key in ends:  # as in Blogger's "Site: Title"
+    if is_marked and key in ends:  # as in "Site: Title"
         likeness = 1
     is_inside = start > layout.span.start and layout.prose_between(layout.span.start, start) > 300
     if not (is_marked or likeness or node.tag == "h1" or (node.tag == "h2" and not claims)):

@@ -15,7 +15,7 @@ from blogquality.extract.text.words import squeeze, words
 from blogquality.utils.caching import cached_property
 
 _MAX_ENTRY_CHARS = 1_000_000
-_COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]showComment=|#c\d+$|#isso-\d")
+_COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]\w*[cC]omment=\d|#c\d+$|#isso-\d")
 
 
 @dataclass
@@ -93,7 +93,7 @@ class Feed:
     next_url: str | None = None
     """The page with older entries, if the feed names one (RFC 5005, JSON Feed)."""
     total: int | None = None
-    """How many entries all its pages have, if it says so, as Blogger's does."""
+    """How many entries all its pages have, if it says so (OpenSearch's `totalResults`)."""
     is_cut: bool = False
     """Whether the document ends before its closing tag or brace."""
 

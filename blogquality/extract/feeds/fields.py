@@ -61,11 +61,8 @@ def whole_number(text: object) -> int | None:
 
 
 def distinct_names(values: Iterable[object]) -> tuple[str, ...]:
-    """An entry's categories, each once and in their order."""
-    # Blogger files every post under a schema URL.
-    names = (
-        squeeze(v) for v in values if isinstance(v, str) and not v.startswith("http://schemas")
-    )
+    """An entry's categories, each once and in their order. A URL is for programs, and no name."""
+    names = (squeeze(v) for v in values if isinstance(v, str) and not re.match("https?://", v))
     return tuple(dict.fromkeys(name for name in names if name))
 
 

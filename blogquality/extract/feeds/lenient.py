@@ -64,7 +64,7 @@ def _xml_entry(url: str, entry: Any, feed_author: str) -> Entry:
     body = next((b for b in bodies if b.get("value", "").strip()), {})
     content = body.get("value", "")
     count = entry.get("slash_comments") or entry.get("thr_total") or ""
-    # FeedBurner and its like put their own redirector in the link.
+    # Where the link is a redirector, an `origLink` of any namespace has the post's URL.
     original = next((v for k, v in entry.items() if k.endswith("_origlink")), None)
     return Entry(
         title=_text(entry.get("title_detail")),

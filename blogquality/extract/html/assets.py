@@ -164,7 +164,7 @@ def _is_image_file(url: str) -> bool:
 
 
 def _is_full_size(target: str, shown: str | None, page: Page) -> bool:
-    """Whether the link around an image leads to an image. Blogger's have no file ending."""
+    """Whether the link around an image leads to an image file, or to the same image server."""
     return _is_image_file(target) or (
         shown is not None
         and not _is_own(target, page.url)

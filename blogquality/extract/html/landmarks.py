@@ -80,8 +80,6 @@ _BY_NAME = (
     _rule(_CHROME, vocabulary.FURNITURE, vocabulary.PAGE_FURNITURE),
     _rule(_CODE, vocabulary.CODE),
 )
-# To Blogger, the post itself is a widget.
-_POST_WIDGET = re.compile(r"(?<!\S)widget blog(?= +blog\d| *$)", re.I)
 _DIGITS = re.compile(r"\d\d*")
 """No rule reads them, and without them most names have been seen before."""
 _OF_A_POST = name_pattern(r"(?:post|entry|article|hentry)s?")
@@ -111,7 +109,9 @@ def classify(tag: str, attributes: Mapping[str, str | None]) -> Landmark:
 @lru_cache(maxsize=8192)
 def _classify(tag: str, role: str, names: str) -> Landmark:
     """A role outranks the tag, and the tag the names, unless those say comments or a notice."""
-    names = plain_names(_POST_WIDGET.sub("", names))
+    names = plain_names(names)
+    if "blog" in (each := names.split()):  # a widget that is the blog itself is no furniture
+        names = " ".join(name for name in each if name != "widget")
     zone = label = None
     for landmark, words, hints in _BY_NAME:
         is_named = words.search(names)

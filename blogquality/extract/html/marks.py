@@ -1,7 +1,7 @@
 """The markup by which a platform's themes say what a page, or a part of one, is."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import lru_cache
 from typing import Self
 
@@ -17,10 +17,20 @@ class Marks:
 
     post_body: str = ""
     """Selects the element that holds a post's text and little else."""
+    post_date: str = ""
+    """Selects an element with a post's date."""
     password_form: str = ""
     """Selects the prompt that stands in for the text of a protected post."""
     comment_form: str = ""
     """Selects the form for a comment, or the link to it."""
+    comment: str = ""
+    """Selects one element for each comment. It may hold the replies."""
+    comment_body: str = ""
+    """Selects a part of each comment, for pages on which `comment` finds none."""
+    possible_comment: str = ""
+    """Selects what counts as a comment only if no surer mark finds one."""
+    comment_author: str = ""
+    """Selects the name of a comment's author."""
     emoji_classes: str = ""
     """Of an image that stands for the characters in its `alt`."""
     post_classes: str = ""
@@ -40,7 +50,8 @@ class Marks:
         """Raises a ValueError unless all are texts, and the selectors are valid."""
         if not all(isinstance(mark, str) for mark in astuple(self)):
             raise ValueError("each of its marks must be one text, with commas between its parts")
-        for selector in filter(None, (self.post_body, self.password_form, self.comment_form)):
+        selectors = (mark for name, mark in asdict(self).items() if not name.endswith("_classes"))
+        for selector in filter(None, selectors):
             try:
                 LexborHTMLParser("").css(selector)
             except SelectolaxError:

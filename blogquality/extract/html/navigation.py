@@ -35,7 +35,7 @@ class StandardPage:
 
 
 ABOUT = StandardPage(
-    r"(?:/|[?&]pagename=)(?:about|ueber|uber|impressum|obo-mne|acerca|a-propos)[\w.-]{0,20}/?$",
+    r"(?:/|[?&]page\w*=)(?:about|ueber|uber|impressum|obo-mne|acerca|a-propos)[\w.-]{0,20}/?$",
     r"about(?: (?:me|us|(?:the|this) (?:authors?|blog|site)))?|who (?:i am|am i|we are)|imprint"
     r"|über(?: (?:mich|uns|(?:das|den|dieses|diesen) blog))?|impressum|over(?: mij| ons)|om m[ie]g"
     r"|om oss?|tietoa|minusta|[àa] propos(?: de moi)?|qui suis-je|mentions légales"
@@ -47,8 +47,8 @@ ABOUT = StandardPage(
     r"|[关關][于於](?:我[们們]?|本站|作者)?|プロフィール|自己紹介|このブログについて",
 )
 ARCHIVE = StandardPage(
-    r"/(?:archives?|archiv)(?:\.html|/)?$|/(?:19|20)\d\d/\d\d/?$|_archive\.html$"
-    r"|[?&](?:m=(?:19|20)\d\d(?:\d\d)?|year=(?:19|20)\d\d)(?:&|$)",
+    r"/(?:archives?|archiv)(?:\.html|/)?$|/(?:19|20)\d\d/\d\d/?$"
+    r"|[?&]year=(?:19|20)\d\d(?:&|$)",
     r"(?:blog ?)?(?:archives?|archiv)|archivos?|archivio?|archief|archiwum|archívum|arkiv|arkisto"
     r"|arquivos?|arxius?|arhiv[aă]|arşiv|arsip|lưu trữ|архивы?|архіви?|αρχείο|ארכיון"
     r"|آرشیو|بایگانی|الأرشيف|पुरालेख|คลังเก็บ|아카이브|(?:文章)?(?:归档|歸檔|存档)|彙整|アーカイブ",

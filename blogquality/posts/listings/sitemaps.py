@@ -16,11 +16,11 @@ from blogquality.extract.charset import decode
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
 from blogquality.extract.html.page import Page
-from blogquality.extract.html.topics import TOPIC_WORDS
 from blogquality.platforms.base import Platform
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.post import ListedPost
 from blogquality.sites.placeholder_hosts import is_placeholder
+from blogquality.sites.topics import TOPIC_WORDS
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 """The protocol's limit, after decompression."""

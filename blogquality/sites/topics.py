@@ -8,6 +8,7 @@ from urllib.parse import unquote, unquote_plus
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
+from blogquality.platforms.recognition import PATTERNS
 
 _TAGS = (
     "tags?|tagged|labels?|keywords?|schlagworte?|schlagwoerter|stichworte?|etiquetas?|[eé]tiquettes?"
@@ -21,8 +22,10 @@ _CATEGORIES = (
 TOPIC_WORDS = f"{_TAGS}|{_CATEGORIES}"
 _IS_TAG = re.compile(_TAGS, re.I)
 _MAY_BE_TOPIC = re.compile(rf"(?:^|[/?&])(?:{TOPIC_WORDS}|all-|%[de])")
-_IN_PATH = re.compile(rf"(.*?/)(?:search/)?({TOPIC_WORDS})/(.+?)(?:\.html?|/)?", re.I)
-_IN_QUERY = re.compile(rf"(?:^|&)({TOPIC_WORDS}|category_name)=([^&]+)", re.I)
+_IN_PATH = re.compile(
+    rf"(.*?/)(?:{PATTERNS.topic_prefix})?({TOPIC_WORDS})/(.+?)(?:\.html?|/)?", re.I
+)
+_IN_QUERY = re.compile(rf"(?:^|&)({TOPIC_WORDS}|{PATTERNS.topic_parameter})=([^&]+)", re.I)
 _INDEX = re.compile(rf"(.*/)(?:all-)?({TOPIC_WORDS})(?:\.html?|/)?", re.I)
 _NO_TOPIC = re.compile(
     r"(?:^|/)(?:page/[\d.]+|feed|rss|atom)$|/(?:page|index)[-_]?\d+$|^index\d+$"
@@ -31,7 +34,7 @@ _NO_TOPIC = re.compile(
 _RELATIVE = re.compile(r"(?!https?:|www\.)[^/#]")
 # A topic's page has posts' text, where a link that lacks its `https://` is relative too.
 _RELATIVE_PAGE = re.compile(_RELATIVE.pattern + r".*(?:/|\.html?)$")
-_LATER_PAGE = re.compile(r"[?&](?:paged?=(?!1(?:&|$))\d|updated-max=)")
+_LATER_PAGE = re.compile(rf"[?&](?:paged?=(?!1(?:&|$))\d|{PATTERNS.older_posts_query})")
 _PAGE_NUMBER = re.compile(r"[-_/]?\d{1,3}")
 _NO_LETTER = re.compile(r"[\W_]+")
 
@@ -44,7 +47,7 @@ class Topic:
     """`tag` or `category`."""
     name: str
     url: str | None
-    """None where the topic is only an anchor on a shared page, as Jekyll themes have it."""
+    """None where the topic is only an anchor on a shared page."""
 
 
 def topic_links(page: Page, home_url: str) -> list[Topic]:
