@@ -35,13 +35,8 @@ _MANY_TITLES = 3
 _LEAST_WORDS = 20
 
 
-def titled_links(page: Page) -> set[str]:
-    """The URLs that the page presents as posts, by linking their headings."""
-    return {url for group in titled_groups(page) for url in group}
-
-
 def titled_groups(page: Page) -> list[list[str]]:
-    """The same, in groups of like headings: a sidebar's differ from those of the main list."""
+    """The URLs of linked headings, in groups of like ones: a sidebar's differ from the list's."""
     groups = defaultdict(list)
     for node in page.css(_TITLE_LINKS):
         if (url := page.resolve(node.attributes.get("href") or "")) and (parent := node.parent):
@@ -84,23 +79,17 @@ def says_not_found(page: Page) -> bool:
     return not is_marked and len(page.main_text) <= _MAX_APOLOGY_CHARS
 
 
-def is_listing_in_place_of(title: str | None, page: Page, post: Post) -> bool:
-    """Whether the URL of a post with this title gave a list, such as the home page."""
-    shown = "\n".join(_titles(page)).casefold()
-    return bool(title and title.casefold() not in shown) and _is_only_listing(page, post)
+def shows_title(page: Page, title: str) -> bool:
+    return title.casefold() in "\n".join(_titles(page)).casefold()
 
 
-def lists_itself(page: Page, post: Post) -> bool:
-    """Whether a post's URL gave a list in which that post is only one of several."""
-    own = urls.identity(page.url)
-    if not _is_only_listing(page, post):
+def is_list_in_place_of(title: str | None, page: Page) -> bool:
+    """Whether a listing at a post's URL lacks the post's title, or has it as one among several."""
+    if _is_marked_as_article(page):
         return False
-    groups = (set(map(urls.identity, group)) for group in titled_groups(page))
-    return any(own in group and len(group) > _MANY_TITLES for group in groups)
-
-
-def _is_only_listing(page: Page, post: Post) -> bool:
-    return not (declares_post(page) or _is_marked_as_article(page)) and is_listing(page, post)
+    own, groups = urls.identity(page.url), (set(map(urls.identity, k)) for k in titled_groups(page))
+    lists_itself = any(own in group and len(group) > _MANY_TITLES for group in groups)
+    return lists_itself or bool(title and not shows_title(page, title))
 
 
 def is_listing(page: Page, post: Post) -> bool:
@@ -109,7 +98,7 @@ def is_listing(page: Page, post: Post) -> bool:
         return True
     if page.meta("article:published_time") and len(post.text) > 500:
         return False
-    own, titled = urls.identity(page.url), titled_links(page)
+    own, titled = urls.identity(page.url), set().union(*titled_groups(page))
     others = {
         link.url
         for link in page.links

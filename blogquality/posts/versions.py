@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from enum import IntEnum, auto
+from typing import NamedTuple, Self
 
 from blogquality.extract.html.page import Page
 from blogquality.posts import page_kinds
@@ -57,23 +58,71 @@ def passed_over(captures: Iterable[tuple[int, Version | None]]) -> Iterator[tupl
             saved = version if version and not version.is_stand_in else None
 
 
-def version_of_page(page: Page, body: bytes, home_url: str, *, is_sought: bool) -> Version:
-    """`is_sought` says that a feed or a listing has called the page a post."""
+class Vouching(IntEnum):
+    """How strongly a blog's listings say that a page is a post."""
+
+    UNKNOWN = auto()
+    """They were not asked, as for an imported page."""
+    NONE = auto()
+    LIKELY = auto()
+    """Its URL has a shape that only posts have."""
+    LISTED = auto()
+    """A page of posts, or a sitemap of posts, shows it as one."""
+    NAMED = auto()
+    """A feed or an API calls it one."""
+
+
+class PageVerdict(NamedTuple):
+    """What one capture of a page is taken for."""
+
+    version: Version
+    is_accepted: bool = False
+    """Whether it is a post, by what the page shows and what its listings say together."""
+    is_listing: bool = False
+    fault: str | None = None
+    """Why the post that should be at this URL is not, if something else plainly stands there."""
+
+
+def judge_page(
+    page: Page, body: bytes, home_url: str, vouching: Vouching, title: str | None = None
+) -> PageVerdict:
+    """The less its listings say for a page, the more it must show. `title` is what they call it."""
     post, declared = post_of_page(page), page_kinds.declares_post(page)
-    version = Version.of(post)
-    if page_kinds.says_not_found(page) or (not post.is_protected and _is_wall(page, body)):
-        version.is_stand_in = True
-        return version
-    is_other = not declared and (declared is False or page_kinds.is_listing(page, post))
-    if is_other and page_kinds.lists_itself(page, post):
-        version.is_stand_in = is_sought
-        return version
-    is_other |= not declared and is_standing_page(page.url, home_url)
-    if is_sought or (not is_other and (post.markdown or post.is_protected)):
-        version.is_post = not is_other and bool(declared or page_kinds.looks_like_post(page, post))
-    if is_sought:
-        version.is_stand_in = is_other or not page_kinds.has_any_sign_of_post(page, post)
-    return version
+    version, is_sought = Version.of(post), vouching >= Vouching.LISTED
+    is_listing = not declared and page_kinds.is_listing(page, post)
+    if page_kinds.says_not_found(page):
+        return _stand_in(version, "its page says that it was not found")
+    if not post.is_protected and _is_wall(page, body):
+        return _stand_in(version, "a wall or a notice stands in its place")
+    if is_sought and is_listing and page_kinds.is_list_in_place_of(title, page):
+        return _stand_in(version, "a list of other posts stands in its place")
+
+    is_other = not declared and (
+        declared is False or is_listing or is_standing_page(page.url, home_url)
+    )
+    has_text = bool(post.markdown or post.is_protected)
+    looks_like_post = bool(declared or page_kinds.looks_like_post(page, post))
+    has_sign = bool(declared or page_kinds.has_any_sign_of_post(page, post))
+    if vouching is Vouching.NAMED:
+        if not (has_sign or (page_kinds.shows_title(page, title) if title else has_text)):
+            return _stand_in(version, "its page shows nothing of the post")
+        is_accepted = True
+    elif is_other or is_sought:
+        is_accepted = not is_other and has_sign
+    elif page_kinds.has_content(post):
+        is_accepted = looks_like_post or vouching is Vouching.LIKELY
+    else:  # a short note, or else a page such as "Links" to which the theme gives a date
+        is_accepted = bool(declared) or (looks_like_post and vouching is Vouching.UNKNOWN)
+
+    if is_sought or (has_text and not is_other):
+        version.is_post = looks_like_post and not is_other
+    version.is_stand_in = is_sought and not is_accepted
+    return PageVerdict(version, is_accepted, is_listing)
+
+
+def _stand_in(version: Version, fault: str) -> PageVerdict:
+    version.is_stand_in = True
+    return PageVerdict(version, fault=fault)
 
 
 def _is_wall(page: Page, body: bytes) -> bool:

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from blogquality.demo.listings import sitemap
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
+from blogquality.posts.listings.html import HtmlListingPage
 from blogquality.posts.listings.last_page import LastPageSearch
-from blogquality.posts.listings.pagination import HtmlListingPage
 from blogquality.posts.post import ListedPost
 
 from harvesting import publish

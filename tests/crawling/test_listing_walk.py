@@ -12,7 +12,7 @@ from blogquality.crawling.visit.session import Session
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.errors import Cause, Refusal
 from blogquality.platforms.recognition import Platforms
-from blogquality.posts.listings.pagination import read_html_listing
+from blogquality.posts.listings.pagination import later_pages
 
 from fakeweb import FakeFetcher, settings_of
 from harvesting import publish
@@ -83,8 +83,8 @@ def test_a_walk_may_be_kept_on_the_site():
     ],
 )
 def test_the_next_page_of_an_html_listing(path, links, following):
-    listing = read_html_listing(page(links, url=HOME + path), [], Platforms())
-    assert listing.next_url == (following and HOME + following)
+    later = later_pages(page(links, url=HOME + path), Platforms())
+    assert later[:1] == ([HOME + following] if following else [])
 
 
 @pytest.mark.parametrize(("engine", "most"), [("wordpress", None), ("hugo", None), ("hugo", 30)])

@@ -30,8 +30,7 @@ from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.sitemaps import sitemap_guesses
 from blogquality.posts.post import ListedPost, Post
-from blogquality.posts.reading import post_of_page
-from blogquality.posts.versions import Version
+from blogquality.posts.versions import Version, Vouching, judge_page
 from blogquality.storage.harvests import (
     PAGE_ROLE,
     HarvestBatch,
@@ -50,6 +49,11 @@ _REQUESTS_A_STEP = 4
 _FAILURES_IN_A_ROW = 3
 _POSTS_OF_A_BLOG = 2
 """A site that has no feed is harvested only if its home page lists so many."""
+_VOUCHING = {
+    LeadKind.NAMED: Vouching.NAMED,
+    LeadKind.LISTED: Vouching.LISTED,
+    LeadKind.LIKELY: Vouching.LIKELY,
+}
 
 
 class HarvestVisit(Visit):
@@ -138,6 +142,8 @@ class HarvestVisit(Visit):
                 return await self._in_api(step)
             case LeadKind.SITEMAP:
                 return await self._in_sitemap(step)
+            case LeadKind.PAGINATION | LeadKind.ARCHIVE | LeadKind.DATE_ARCHIVE | LeadKind.TOPIC:
+                return await self._in_listing(step)
             case LeadKind.ASSET:
                 return await self._walk.document(step.url, "asset", self._in_asset)
         is_candidate, read = step.kind.is_candidate, partial(self._in_page, step, task)
@@ -168,6 +174,12 @@ class HarvestVisit(Visit):
         weight = 500 * len(sitemap.posts)
         return await self._session.compute(lambda: list(self._finder.in_sitemap(sitemap)), weight)
 
+    async def _in_listing(self, step: Step) -> list[HarvestLead]:
+        finder, is_archive = self._finder, step.kind in (LeadKind.ARCHIVE, LeadKind.DATE_ARCHIVE)
+        page = await self._walk.html(step.url, "listing", finder.reader, is_archive=is_archive)
+        weight = 500 * len(page.links)
+        return await self._session.compute(lambda: list(finder.in_listing(page, step.kind)), weight)
+
     def _in_asset(self, document: Document) -> list[HarvestLead]:
         if "css" in document.content_type or urls.path_of(document.url).endswith(".css"):
             css = decode(document.body(), document.content_type).text
@@ -180,14 +192,12 @@ class HarvestVisit(Visit):
             return []
         page = self._session.parse_page(document)
         if step.kind.is_candidate:
-            return list(self._in_candidate(step, task, page, document.at))
+            return list(self._in_candidate(step, task, page, document))
         if step.kind is LeadKind.HOME:
-            return list(self._in_home(page))
-        if step.kind is LeadKind.ABOUT:
-            return self._assets_of(page)
-        return list(self._finder.in_listing(page, step.kind))
+            return list(self._in_home(page, document.at))
+        return self._assets_of(page)
 
-    def _in_home(self, page: Page) -> Iterator[HarvestLead]:
+    def _in_home(self, page: Page, at: datetime) -> Iterator[HarvestLead]:
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
         if not self._finder.known_posts:
@@ -205,36 +215,36 @@ class HarvestVisit(Visit):
             yield HarvestLead(url, LeadKind.SITEMAP)
         if self.batch.assets and (about := ABOUT.link_from(page)):
             yield HarvestLead(about, LeadKind.ABOUT)
-        yield from self._finder.in_listing(page, LeadKind.HOME)
+        yield from self._finder.in_listing(self._finder.reader.read(page, at), LeadKind.HOME)
         yield from self._assets_of(page)
 
     def _in_candidate(
-        self, step: Step, task: FrontierUrl, page: Page, at: datetime
+        self, step: Step, task: FrontierUrl, page: Page, document: Document
     ) -> Iterator[HarvestLead]:
         if step.url in self._session.detours and not self._finder.classifier.may_be_post(page.url):
             raise refusal_for_detour(page.url)
         original = page_kinds.original_of(page) if step.kind is not LeadKind.NAMED else None
         if original and self._finder.classifier.may_be_post(original):
             raise Moved(original)
-        if page_kinds.says_not_found(page):
-            raise Refusal(Cause.NOT_FOUND, "its page says that it was not found")
         from_api = ListedPost.from_json(task.url, task.from_api)
         from_feed = ListedPost.from_json(task.url, task.from_feed)
-        post, title = post_of_page(page), from_api.title or from_feed.title
-        if page_kinds.is_listing_in_place_of(title, page, post):
-            raise Refusal(Cause.NOT_FOUND, "a list of other posts stands in its place")
-        if not _is_post(step.kind, page, post):
+        vouching, title = _VOUCHING.get(step.kind, Vouching.NONE), from_api.title or from_feed.title
+        verdict = judge_page(page, document.body(), self._home_url, vouching, title)
+        if verdict.fault:
+            raise Refusal(Cause.NOT_FOUND, verdict.fault)
+        if not verdict.is_accepted:
             step.result = StepResult.NO_POST
-            if page_kinds.is_listing(page, post):
-                yield from self._finder.in_listing(page, LeadKind.TOPIC)
+            if verdict.is_listing:
+                listing = self._finder.reader.read(page, document.at)
+                yield from self._finder.in_listing(listing, LeadKind.TOPIC)
             return
-        step.result, post.captured_at = StepResult.POST, at
+        step.result, verdict.version.post.captured_at = StepResult.POST, document.at
         if urls.identity(page.url) != urls.identity(step.url):
             step.detail = page.url
         yield from self._finder.in_post(page)
         yield from self._assets_of(page)
         entry = Version.of(from_feed.over(Post(page.url, blog=self._home_url)))
-        self.posts.append(joined(Version.of(post), entry, from_api).post)
+        self.posts.append(joined(verdict.version, entry, from_api).post)
         self.batch.posts.append(SavedPost(page.url, from_api.to_json(), {}))
 
     def _move(self, step: Step, target: str) -> None:
@@ -252,16 +262,3 @@ class HarvestVisit(Visit):
     def _assets(self, found: Iterable[str]) -> list[HarvestLead]:
         is_unwanted = self._config.hosts.is_ad_or_tracker
         return [HarvestLead(url, LeadKind.ASSET) for url in found if not is_unwanted(url)]
-
-
-def _is_post(kind: LeadKind, page: Page, post: Post) -> bool:
-    """The less its listings say for a page, the more the page must show."""
-    declared = page_kinds.declares_post(page)
-    if kind is LeadKind.NAMED or declared:
-        return True
-    if declared is False or page_kinds.is_listing(page, post):
-        return False
-    if kind is LeadKind.LISTED:
-        return page_kinds.has_any_sign_of_post(page, post)
-    is_likely = kind is LeadKind.LIKELY or page_kinds.looks_like_post(page, post)
-    return is_likely and page_kinds.has_content(post)

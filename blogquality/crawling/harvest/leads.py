@@ -6,16 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
-from blogquality.extract.html.zones import Zone
 from blogquality.platforms.base import Platform
 from blogquality.platforms.recognition import Platforms
 from blogquality.posts.dates import archive_date
 from blogquality.posts.identity import post_url
-from blogquality.posts.listings.archives import archive_pages
+from blogquality.posts.listings.html import HtmlListingPage, HtmlListingReader
 from blogquality.posts.listings.page import ListingPage
-from blogquality.posts.listings.pagination import later_pages
 from blogquality.posts.listings.sitemaps import SitemapPage
-from blogquality.posts.page_kinds import titled_links
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind, page_number
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
@@ -52,6 +49,7 @@ class LeadFinder:
         """Take note of URLs that are surely posts."""
         known = self.known_posts = list(dict.fromkeys([*posts, *self.known_posts]))[:_KNOWN_POSTS]
         self.classifier = UrlClassifier(self._home_url, known, self._platform)
+        self.reader = HtmlListingReader(self.classifier, self._platforms)
         self._depths = set(map(_depth, known))
 
     def in_sitemap(self, sitemap: SitemapPage) -> Iterator[HarvestLead]:
@@ -61,26 +59,21 @@ class LeadFinder:
             if lead := self._lead(post.url, LeadSource.SITEMAP, is_listed=sitemap.has_only_posts):
                 yield lead._replace(version=post.version)
 
-    def in_listing(self, page: Page, kind: LeadKind) -> Iterator[HarvestLead]:
+    def in_listing(self, page: HtmlListingPage, kind: LeadKind) -> Iterator[HarvestLead]:
         """Its next page, for the home page the archives, and every link that may be a post.
 
         A count takes only sure posts from a page. A harvest can fetch the doubtful ones and see.
         """
         next_kind, source = _CHAINS[kind]
-        listed = titled_links(page)
-        if source is LeadSource.ARCHIVE:
-            listed |= {link.url for link in page.links if page.zone_of(link) is not Zone.CHROME}
-        later = later_pages(page, self._platforms)
-        yield from (HarvestLead(url, next_kind) for url in later[:1])
-        archives = archive_pages(page)
-        whole = [url for url in archives if not archive_date(url)] if kind is LeadKind.HOME else []
+        if page.next_url:
+            yield HarvestLead(page.next_url, next_kind)
+        dated = [url for url in page.archives if archive_date(url)]
+        whole = [url for url in page.archives if url not in dated] if kind is LeadKind.HOME else []
         yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
-        listings = {*later, *whole}
-        for link in page.links:
-            is_new = link.is_internal and link.url not in listings
-            if is_new and (lead := self._lead(link.url, source, is_listed=link.url in listed)):
+        for url, is_shown in page.links.items():
+            if url not in whole and (lead := self._lead(url, source, is_listed=is_shown)):
                 yield lead
-        yield from (HarvestLead(k, LeadKind.DATE_ARCHIVE) for k in archives if archive_date(k))
+        yield from (HarvestLead(url, LeadKind.DATE_ARCHIVE) for url in dated)
 
     def in_post(self, page: Page) -> Iterator[HarvestLead]:
         for link in page.links:

@@ -13,9 +13,9 @@ from blogquality.extract import urls
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.counting import PostCounter
 from blogquality.posts.listings.home_clues import HomeClues
+from blogquality.posts.listings.html import HtmlListingPage
 from blogquality.posts.listings.last_page import LastPageSearch
 from blogquality.posts.listings.lifetime import Lifetime
-from blogquality.posts.listings.pagination import HtmlListingPage
 from blogquality.posts.listings.sitemaps import SitemapPage, sitemap_guesses, sitemap_kind
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import post_of_page
@@ -156,8 +156,9 @@ class LifetimeLook:
         return Lifetime(source, search.posts, min(search.last.dates, default=None))
 
     async def _listing(self, url: str, source: str) -> HtmlListingPage:
-        read = partial(self._counter.read_page, is_archive=source == "archive")
-        return await self._walk.html(url, _ROLE, read)
+        return await self._walk.html(
+            url, _ROLE, self._counter.reader, is_archive=source == "archive"
+        )
 
     async def _completed(self, lifetime: Lifetime) -> Lifetime:
         """With the first post's date and the active years, if other sources tell them."""
@@ -188,5 +189,9 @@ class LifetimeLook:
                 return paged.first_post_at
         if not self._oldest_post:
             return None
-        post = await self._walk.html(self._oldest_post, _ROLE, post_of_page)
+        post = await self._walk.document(
+            self._oldest_post,
+            _ROLE,
+            lambda document: post_of_page(self._session.parse_page(document)),
+        )
         return min(self._counter.usable([post.published_at]), default=None)

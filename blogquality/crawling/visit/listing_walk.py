@@ -12,10 +12,10 @@ from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.html.page import Page
 from blogquality.platforms.api import ApiReply, PostsApi
 from blogquality.posts.listings.apis import read_api
 from blogquality.posts.listings.feeds import FeedPage, read_feed
+from blogquality.posts.listings.html import HtmlListingPage, HtmlListingReader
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.listings.sitemaps import SitemapPage, read_sitemap
 
@@ -83,17 +83,18 @@ class ListingWalk:
             url, role, lambda document: read_sitemap(document.url, document.body(), self._home_url)
         )
 
-    async def html(self, url: str, role: str, read: Callable[[Page], T]) -> T:
-        """The caller says how to read the page, since it knows which links are posts."""
-
-        def parse_and_read(document: Document) -> T:
+    async def html(
+        self, url: str, role: str, reader: HtmlListingReader, *, is_archive: bool = False
+    ) -> HtmlListingPage:
+        def read(document: Document) -> HtmlListingPage:
+            if not document.is_html:
+                return HtmlListingPage([], url=document.url)
             page = self._session.parse_page(document)
-            try:
-                return read(page)
-            finally:
-                page.release_tree()
+            listing = reader.read(page, document.at, is_archive=is_archive)
+            page.release_tree()
+            return listing
 
-        return await self.document(url, role, parse_and_read)
+        return await self.document(url, role, read)
 
     async def document(
         self, url: str, role: str, read: Callable[[Document], T], *, stays: bool = False

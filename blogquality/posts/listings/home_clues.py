@@ -6,7 +6,7 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
 from blogquality.posts.dates import archive_date
-from blogquality.posts.listings.archives import archive_pages, counts_by_period, period_of
+from blogquality.posts.listings.archives import counts_by_period, period_of
 from blogquality.posts.listings.counting import PostCounter
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.url_kinds import UrlKind
@@ -22,8 +22,8 @@ class HomeClues:
 
     def __init__(self, home: Page, feed: Feed | None, at: datetime, counter: PostCounter) -> None:
         self._feed, self._at, self._counter = feed, at, counter
-        self.first_page = counter.read_page(home)
-        linked = archive_pages(home)
+        self.first_page = counter.reader.read(home, at)
+        linked = self.first_page.archives
         self.archives = [
             url
             for url in linked
@@ -66,7 +66,8 @@ class HomeClues:
             if (linked.year, linked.month or 12) < (oldest.year, oldest.month - 1):
                 return None
         full_pages = (first.last_number or 1 + bool(first.next_url)) - 1
-        if full_pages * len(first.posts) >= size or len(first.keys - counter.in_feed) > size // 20:
+        beyond_feed = first.keys.difference(counter.in_feed)
+        if full_pages * len(first.posts) >= size or len(beyond_feed) > size // 20:
             return None
         return counter.lifetime_of_feed()
 

@@ -2,7 +2,7 @@
 
 import re
 
-from blogquality.posts.listings.pagination import HtmlListingPage
+from blogquality.posts.listings.html import HtmlListingPage
 from blogquality.posts.url_kinds import page_number
 
 _FIRST_GUESS = 8

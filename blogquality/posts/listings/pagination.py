@@ -1,14 +1,10 @@
-"""Read an HTML page of posts, the home page's or an archive's, and find the pages after it."""
+"""Read the pager of an HTML page of posts."""
 
 import re
-from dataclasses import dataclass, field
-from datetime import datetime
 
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page
 from blogquality.platforms.recognition import Platforms
-from blogquality.posts.listings.page import ListingPage
-from blogquality.posts.post import ListedPost
 from blogquality.posts.url_kinds import page_number
 
 _OLDER = re.compile(
@@ -33,37 +29,12 @@ _PAGE_OF = re.compile(
 )
 
 
-@dataclass(kw_only=True)
-class HtmlListingPage(ListingPage):
-    """The posts that an HTML page lists, and what its pager says."""
-
-    url: str
-    last_number: int | None = None
-    """The number of the last page, if the pager names one beyond the next or says "2 of 9"."""
-    linked_number: int | None = None
-    """The highest number among the listing's other pages that it links to, earlier or later."""
-    dates: list[datetime] = field(default_factory=list)
-    """Of nearly all its posts, in no order; or else empty."""
-
-    @property
-    def keys(self) -> set[str]:
-        """The identities of its posts."""
-        return {urls.identity(post.url) for post in self.posts}
-
-
-def read_html_listing(page: Page, posts: list[ListedPost], platforms: Platforms) -> HtmlListingPage:
-    """`posts` are those of the page's links that the caller takes for posts."""
-    later, number = later_pages(page, platforms), page_number(page.url)[1]
-    counters = list(_PAGE_OF.finditer(page.text)) if later else []
+def last_number(page: Page, later: list[str]) -> int | None:
+    """That of the last page, if one of the `later` ones is beyond the next, or it says "2 of 9"."""
+    number, counters = page_number(page.url)[1], list(_PAGE_OF.finditer(page.text)) if later else []
     said = next((int(k[2]) for k in counters if int(k[1]) == number), 0)
     last = max([said, *(page_number(url)[1] for url in later)])
-    return HtmlListingPage(
-        posts,
-        next_url=later[0] if later else None,
-        url=page.url,
-        last_number=last if last > number + 1 or counters else None,
-        linked_number=_highest_linked(page),
-    )
+    return last if last > number + 1 or counters else None
 
 
 def later_pages(page: Page, platforms: Platforms) -> list[str]:
@@ -102,7 +73,7 @@ def _may_continue(url: str) -> bool:
     return ("?" in url and not re.search(r"[?&]p=\d", url)) or bool(_NUMBERED.search(url))
 
 
-def _highest_linked(page: Page) -> int | None:
+def highest_linked(page: Page) -> int | None:
     listing, own = page_number(page.url)
     if own == 1:
         return None

@@ -22,7 +22,7 @@ from blogquality.posts.marks import marks_of
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry
 from blogquality.posts.url_kinds import may_be_post
-from blogquality.posts.versions import version_of_page
+from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
 from blogquality.storage.capture import Capture
 from blogquality.storage.harvests import PAGE_ROLE
@@ -124,7 +124,9 @@ def _cells_if_post(page: Page, row: dict[str, Any], body: bytes) -> dict[str, An
     is_sought = role in ("post", "new post", PAGE_ROLE)
     if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
         return {}
-    version = version_of_page(page, body, home, is_sought=is_sought)
+    # A role does not say which listing led to the page, so none counts as named.
+    vouching = Vouching.LISTED if is_sought else Vouching.UNKNOWN
+    version = judge_page(page, body, home, vouching).version
     if version.is_post is None:
         return _cells_of_other_page(page) | {"is_stand_in": version.is_stand_in}
     is_post = version.is_post and role != PAGE_ROLE
