@@ -11,22 +11,17 @@ from blogquality.extract import urls
 # blog. Zones and slow clocks explain a day in the future.
 _FIRST_BLOG = datetime(1994, 1, 1, tzinfo=UTC)
 _CLOCK_SLACK = timedelta(days=1)
-_YEAR, _MONTH, _DAY = r"((?:19|20)\d\d)", r"(0?[1-9]|1[0-2])", r"(0?[1-9]|[12]\d|3[01])"
+YEAR, MONTH, DAY = r"((?:19|20)\d\d)", r"(0?[1-9]|1[0-2])", r"(0?[1-9]|[12]\d|3[01])"
 _FORMS = (
-    rf"{_YEAR}[/_-]{_MONTH}[_-]{_DAY}(?=[/_.-]|$)",
-    rf"{_YEAR}[/_-]{_MONTH}/{_DAY}(?=/|$)",
-    rf"(?<=/){_YEAR}(0[1-9]|1[0-2])([0-3]\d)(?=[/_.-]|$)",
-    rf"(?<=/){_YEAR}[/_-]{_MONTH}(?=/)",
-    rf"(?<=/){_YEAR}(?=/)",
+    rf"{YEAR}[/_-]{MONTH}[_-]{DAY}(?=[/_.-]|$)",
+    rf"{YEAR}[/_-]{MONTH}/{DAY}(?=/|$)",
+    rf"(?<=/){YEAR}(0[1-9]|1[0-2])([0-3]\d)(?=[/_.-]|$)",
+    rf"(?<=/){YEAR}[/_-]{MONTH}(?=/)",
+    rf"(?<=/){YEAR}(?=/)",
 )
 """The ways to write a date in a path, the most exact first."""
 _DATES = [re.compile(rf"(?<=[/_-]){form}") for form in _FORMS]
 _DATE_BEFORE_NAME = re.compile(rf"/(?:{'|'.join(_FORMS)})[/_-](?=[^/])")
-_ARCHIVE = re.compile(
-    rf"/{_YEAR}(?:/{_MONTH}(?:/{_DAY})?|-(0[1-9]|1[0-2]))?(?:/|/index\.html)?$"
-    rf"|/{_YEAR}_{_MONTH}_\d\d_archive\.html$"
-    rf"|[?&](?:m={_YEAR}(?:(0[1-9]|1[0-2])([0-3]\d)?)?|year={_YEAR}(?:&monthnum={_MONTH})?)$"
-)
 
 
 class UrlDate(NamedTuple):
@@ -52,7 +47,7 @@ class UrlDate(NamedTuple):
 def date_in_url(url: str) -> UrlDate | None:
     """The date in a post's URL. `/2024/03/10-tips` names a month, and `/2024/10-tips` a year."""
     path = urls.path_of(url)
-    return next(filter(None, (_date_of(form.search(path)) for form in _DATES)), None)
+    return next(filter(None, (matched_date(form.search(path)) for form in _DATES)), None)
 
 
 def day_in_url(url: str) -> datetime | None:
@@ -65,12 +60,8 @@ def date_before_name(path: str) -> re.Match[str] | None:
     return _DATE_BEFORE_NAME.search(path)
 
 
-def archive_date(url: str) -> UrlDate | None:
-    """The year, month or day whose posts an archive page lists. None for any other page."""
-    return _date_of(_ARCHIVE.search(url))
-
-
-def _date_of(match: re.Match[str] | None) -> UrlDate | None:
+def matched_date(match: re.Match[str] | None) -> UrlDate | None:
+    """The date whose year, month and day are the groups that have matched."""
     return UrlDate(*map(int, filter(None, match.groups()))) if match else None
 
 

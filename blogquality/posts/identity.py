@@ -4,7 +4,7 @@ import re
 
 from blogquality.extract import urls
 from blogquality.platforms.recognition import PATTERNS
-from blogquality.posts.dates import archive_date
+from blogquality.posts.periods import archive_date
 from blogquality.sites.topics import TOPIC_WORDS
 
 POST_FOLDERS = r"posts?|p|blog|articles?|archives?|entry|entries|notes?|essays?"

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 from blogquality.extract import urls
 from blogquality.platforms.base import Platform
 from blogquality.platforms.recognition import PATTERNS
-from blogquality.posts.dates import archive_date, date_before_name
+from blogquality.posts.dates import date_before_name
 from blogquality.posts.identity import POST_FOLDERS, TOPIC_FOLDERS, post_key, post_url, with_query
+from blogquality.posts.periods import archive_date
 from blogquality.sites.topics import TOPIC_WORDS
 
 _END = r"(?:\.html?|/)?$"

@@ -4,10 +4,11 @@ import pytest
 
 from blogquality.extract import urls
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.posts.dates import archive_date, date_in_url
+from blogquality.posts.dates import date_in_url
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.identity import post_key
 from blogquality.posts.marks import marks_of
+from blogquality.posts.periods import archive_date
 from blogquality.posts.url_kinds import UrlClassifier, may_be_post
 
 from support import HOME, page, rss_text

@@ -8,11 +8,11 @@ from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
 from blogquality.platforms.recognition import Platforms
-from blogquality.posts.dates import archive_date
 from blogquality.posts.identity import post_url
 from blogquality.posts.listings.html import HtmlListingPage, HtmlListingReader
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.listings.sitemaps import SitemapPage
+from blogquality.posts.periods import archive_date
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind, page_number
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 

@@ -5,8 +5,9 @@ import re
 from blogquality.extract import urls
 from blogquality.extract.html.navigation import ARCHIVE
 from blogquality.extract.html.page import Link, Page
-from blogquality.posts.dates import UrlDate, archive_date
+from blogquality.posts.dates import UrlDate
 from blogquality.posts.listings.pagination import is_labelled
+from blogquality.posts.periods import archive_date
 from blogquality.posts.url_kinds import ALL_POSTS
 
 _ALL_POSTS_LABEL = re.compile(

@@ -5,10 +5,10 @@ from datetime import datetime
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
-from blogquality.posts.dates import archive_date
 from blogquality.posts.listings.archives import counts_by_period, period_of
 from blogquality.posts.listings.counting import PostCounter
 from blogquality.posts.listings.lifetime import Lifetime
+from blogquality.posts.periods import archive_date
 from blogquality.posts.url_kinds import UrlKind
 
 _CUT_LISTS = (5, 6, 10, 12, 24)
