@@ -19,6 +19,10 @@ from blogquality.storage.index.state_file import read_state, write_state
 
 _FAN_IN = 16
 _SMALL_BYTES = 4 * 2**20
+_TINY_BYTES = 32 * 2**10
+"""Up to this size, setting up each column's compression would be most of the work."""
+_PACKED = {"compression": "zstd"}
+_PLAIN = {"compression": "none", "use_dictionary": False}
 _GRACE_SECONDS = 3_600
 Rows = list[dict[str, Any]]
 
@@ -77,8 +81,9 @@ class Stage:
 
     def _write(self, table: str, rows: Any) -> dict[str, int]:
         path = self._folder / f"{table}-{secrets.token_hex(6)}.parquet"
+        packing = _PACKED if rows.get_total_buffer_size() > _TINY_BYTES else _PLAIN
         try:
-            parquet.write_table(rows, path, compression="zstd", row_group_size=20_000)
+            parquet.write_table(rows, path, row_group_size=20_000, **packing)
         except OSError:
             path.unlink(missing_ok=True)  # on a full disk it must not wait for the sweep
             raise

@@ -61,9 +61,10 @@ SELECT r.* REPLACE (
     o.file AS content_file, o."offset" AS content_offset
 FROM again r LEFT JOIN (FROM by_digest UNION ALL FROM by_time) USING (id)
 LEFT JOIN originals o ON o.id = original;
+"""
+_ARCHIVED = """
 CREATE OR REPLACE VIEW archived AS
 SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE type <> 'revisit'
-UNION ALL BY NAME FROM revisits;
 """
 PARSABLE = """
 FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
@@ -211,8 +212,15 @@ class Index:
             for table in ("outcomes", "harvested", "forwarded"):
                 self.attach(stage, table)
             if self.attach(stage, "records"):
-                self.execute(_REVISITS)
+                self._define_archived()
         return stage
+
+    def _define_archived(self) -> None:
+        """Only an archive that has revisits pays for the joins that find their originals."""
+        if self.value("SELECT true FROM records WHERE type = 'revisit' LIMIT 1"):
+            self.execute(f"{_REVISITS} {_ARCHIVED} UNION ALL BY NAME FROM revisits")
+        else:
+            self.execute(_ARCHIVED)
 
     def update_documents(self) -> Stage:
         """Parse the pages and feeds that were committed since the last call."""
