@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from blogquality.extract.text.signs import signed_word_spans, signed_words, without_signs
@@ -50,14 +51,20 @@ def _matches(text: str, wanted: Sequence[str], language: str | None) -> list[tup
         known: dict[str, set[str]] = {}
         for start, stop in signed_word_spans(text):
             if (written := text[start:stop]) not in known:
-                own = signed_words(written)
-                known[written] = stems.intersection(tokens_of(own, language).split())
-                known[written] |= whole.intersection(own)
+                own, tokens = _read(written, language)
+                known[written] = stems.intersection(tokens) | whole.intersection(own)
             if known[written]:
                 found.append((start, stop, min(known[written])))
                 if len(found) >= 2 * _MAX_MATCHES:
                     break
     return sorted(found)
+
+
+@lru_cache(8_192)
+def _read(written: str, language: str | None) -> tuple[list[str], list[str]]:
+    """A written word's words and tokens. The results of a search have most words in common."""
+    own = signed_words(written)
+    return own, tokens_of(own, language).split()
 
 
 def _passage(text: str, matches: list[tuple[int, int, str]]) -> tuple[str, list[Span]]:

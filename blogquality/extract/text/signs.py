@@ -43,7 +43,7 @@ def signed_word_spans(text: str) -> Iterator[tuple[int, int]]:
         return ((start + k.start(), start + k.end()) for k in word_spans(text[start:stop]))
 
     at = 0
-    for name in _SIGNED.finditer(text):
+    for name in _SIGNED.finditer(text) if _HINT.search(text) else ():
         yield from between(at, name.start())
         yield name.span(1)
         at = name.end()
