@@ -13,6 +13,8 @@ prepare_process()
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
+# Processes that index would only take turns with pytest's workers. Their tests ask for them.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 # A shell's background job ignores Ctrl-C, and so would the crawls that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -41,6 +41,7 @@ from blogquality.storage.fetch import Fetch, Response
 from blogquality.tables.seeds import read_seeds
 
 from fakes import FakeResolver
+from savings import reused_database
 from support import HOME, Sites, checked, options_of, reported
 
 _REAL_NOW = datetime.now
@@ -234,7 +235,8 @@ class FakeWeb(Sites):
                 self._now = runner.get_loop().time()
             return ending_of(run, "finished", 0)
 
-        return checked(reported(out, execute, "--json" in extra), status, tracebacks=False)
+        with reused_database():
+            return checked(reported(out, execute, "--json" in extra), status, tracebacks=False)
 
     async def _run(self, run, settings):
         seconds = settings.getfloat("DOWNLOAD_TIMEOUT")

@@ -7,8 +7,10 @@ import asyncio
 import os
 import shutil
 import tempfile
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from threading import current_thread, main_thread
+from unittest.mock import patch
 
 import duckdb
 from flask import Flask
@@ -43,6 +45,40 @@ def give_duckdb_one_thread():
     """On small tables more only cost time. Forked processes and test_large_index.py have more."""
     connect = duckdb.connect
     duckdb.connect = lambda config=(): connect(config=dict(config) | {"threads": 1})
+
+
+class _EmptiedDatabase:
+    """One DuckDB database for index after index: to empty it takes 1 ms, and to start one 20."""
+
+    _EMPTY = """ATTACH ':memory:' AS aside; USE aside; DETACH memory;
+        ATTACH ':memory:' AS memory; USE memory; DETACH aside"""
+
+    def __init__(self):
+        self._database = self._lent = None
+
+    def _is_lent(self):
+        try:
+            return bool(self._lent and self._lent.execute("SELECT 1"))
+        except duckdb.ConnectionException:  # it has been closed
+            return False
+
+    def connect(self, start, config):
+        if current_thread() is not main_thread() or self._is_lent():
+            return start(config=config)
+        self._database = self._database or start(config=config)
+        self._database.execute(self._EMPTY)
+        for name in ("memory_limit", "temp_directory"):
+            self._database.execute(f"SET GLOBAL {name} = '{config[name]}'")
+        self._lent = self._database.cursor()
+        return self._lent
+
+
+_EMPTIED = _EmptiedDatabase()
+
+
+def reused_database():
+    """A context for work that registers no SQL function, since that would outlast the emptying."""
+    return patch.object(duckdb, "connect", partial(_EMPTIED.connect, duckdb.connect))
 
 
 def keep_files_in_memory():

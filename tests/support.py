@@ -26,7 +26,6 @@ import pytest
 from fastwarc import warc as fastwarc
 from warcio.archiveiterator import ArchiveIterator
 
-from blogquality import open_collection
 from blogquality.api.crawling import run_spider
 from blogquality.blog.blog import Blog
 from blogquality.commands.crawl import say_ending, say_round
@@ -42,9 +41,12 @@ from blogquality.spiders.blogs import BlogsSpider
 from blogquality.spiders.posts import PostsSpider
 from blogquality.spiders.watch import ROUND_ENDED, WatchSpider
 from blogquality.storage.importing.intake import import_archives
+from blogquality.storage.index.posts import stored_posts
+from blogquality.storage.index.store import Index
 from blogquality.storage.tables import replace_table
 
 import zygote
+from savings import reused_database
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -201,8 +203,8 @@ class Crawl:
 
     @property
     def posts(self):
-        with open_collection(self.out) as collection:
-            return {post.url: post for post in collection.posts()}
+        with reused_database(), Index(self.out) as index:
+            return {post.url: post for post in stored_posts(index)}
 
     @property
     def harvested(self):

@@ -21,20 +21,20 @@ def visits(sites):
 
 @pytest.fixture
 def sites(web):
-    """Fifty blogs, of which the last five copy the first five."""
-    return [web.blog(text=str(n % 45), posts=4) for n in range(50)]
+    """Thirty blogs, of which the last five copy the first five."""
+    return [web.blog(text=str(n % 25), posts=4, paragraphs=1) for n in range(30)]
 
 
 def test_stops_and_kills_end_in_the_tables_of_an_unbroken_run(sites, tmp_path):
     unbroken = crawl(tmp_path / "unbroken", sites)
-    assert (len(unbroken.rows), len(unbroken.rejected)) == (45, 5)
+    assert (len(unbroken.rows), len(unbroken.rejected)) == (25, 5)
     out, random = tmp_path / "out", Random(1)
     words = command(out, sites, CONCURRENT_REQUESTS=4)
     for stop in (signal.SIGINT, signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
         done = committed(out)
         for site in sites:
             site.hits.clear()
-        requests = random.randint(50, 80)
+        requests = random.randint(35, 50)
         process = start(words)
         wait_for(lambda requests=requests: sum(len(site.hits) for site in sites) >= requests)
         process.send_signal(stop)
@@ -46,19 +46,19 @@ def test_stops_and_kills_end_in_the_tables_of_an_unbroken_run(sites, tmp_path):
         elif torn := [p for p in out.glob("warc/*") if random.random() < 0.5]:
             with torn[0].open("ab") as file:
                 file.write(torn[0].read_bytes()[:100])
-    assert 0 < len(committed(out)) < 50
+    assert 0 < len(committed(out)) < 30
     result = crawl(out, sites)
     assert result.timeless() == unbroken.timeless()
-    assert len(result.outcomes()) == 50
+    assert len(result.outcomes()) == 30
     result.assert_valid_warc()
 
 
 def test_a_stop_after_five_items_leaves_the_rest_for_the_same_command(sites, tmp_path):
     out = tmp_path / "out"
-    first = crawl(out, sites[:30], CLOSESPIDER_ITEMCOUNT=5, CONCURRENT_REQUESTS=4)
-    assert 5 <= len(first.rows) < 30
-    rows = crawl(out, sites[:30]).rows
-    assert [row["topic_page_count"] for row in rows.values()] == ["3"] * 30
+    first = crawl(out, sites[:20], CLOSESPIDER_ITEMCOUNT=5, CONCURRENT_REQUESTS=4)
+    assert 5 <= len(first.rows) < 20
+    rows = crawl(out, sites[:20]).rows
+    assert [row["topic_page_count"] for row in rows.values()] == ["3"] * 20
 
 
 def test_a_failed_write_stops_the_crawl_and_loses_nothing(sites, tmp_path):
