@@ -23,6 +23,7 @@ _NAMES_BY_MODULE = {
     "pipelines.posts": ["PostPipeline"],
     "platforms.api": ["ApiReply", "PostsApi"],
     "platforms.base": ["Platform"],
+    "posts.comment": ["Comment"],
     "posts.listings.page": ["ListingPage"],
     "posts.post": ["ListedPost", "Post"],
     "posts.reading": ["extract_post"],
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from blogquality.platforms.api import ApiReply as ApiReply
     from blogquality.platforms.api import PostsApi as PostsApi
     from blogquality.platforms.base import Platform as Platform
+    from blogquality.posts.comment import Comment as Comment
     from blogquality.posts.listings.page import ListingPage as ListingPage
     from blogquality.posts.post import ListedPost as ListedPost
     from blogquality.posts.post import Post as Post

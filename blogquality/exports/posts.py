@@ -39,6 +39,11 @@ SCHEMA = pa.schema(
         "captured_at": _TIME,
         "duplicate_of": _TEXT,
         "extra": _TEXT,
+        "id": _TEXT,
+        "authors": pa.list_(_TEXT),
+        "completeness": _TEXT,
+        "former_urls": pa.list_(_TEXT),
+        "record_id": _TEXT,
     }
 )
 """The fields of an exported post, in their order."""

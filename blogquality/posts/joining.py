@@ -89,6 +89,7 @@ def joined(
         title=in_feed.title or on_page.title,
         published_at=_with_own_offset(in_feed.published_at, on_page.published_at),
         author=in_feed.author or on_page.author,
+        authors=list(in_feed.authors or on_page.authors),
         tags=list(in_feed.tags or on_page.tags),
         blog=in_feed.blog or on_page.blog,
         feed_url=in_feed.feed_url,

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from blogquality.extract.dates import parse_local_date
+from blogquality.posts.comment import Comment
 from blogquality.posts.dates import own_day
+
+Completeness = Literal["whole", "teaser", "summary", "protected"]
 
 
 @dataclass
@@ -18,6 +21,7 @@ class Post:
     published_at: datetime | None = None
     """With the blog's own offset. A date without a time or a zone is midnight in UTC."""
     author: str | None = None
+    """The first of `authors`."""
     tags: list[str] = field(default_factory=list)
     """Its tags and categories."""
     text: str = ""
@@ -34,6 +38,16 @@ class Post:
     feed_url: str | None = None
     captured_at: datetime | None = None
     """When the later of its page and its feed entry was fetched."""
+    id: str | None = None
+    """Unique in its collection, and the same after a move."""
+    authors: list[str] = field(default_factory=list)
+    completeness: Completeness | None = None
+    """A `teaser` has the rest for members, and a `summary` is a feed's excerpt."""
+    former_urls: list[str] = field(default_factory=list)
+    comments: list[Comment] | None = None
+    """Oldest first. None if it is unknown whether there are any."""
+    record_id: str | None = None
+    """The WARC record that the text came from."""
 
     @property
     def published_on(self) -> date | None:
@@ -56,26 +70,32 @@ class ListedPost(NamedTuple):
     tags: Sequence[str] | None = None
     version: str | None = None
     """Changes when the listing says that the post has: a time of update, or a digest."""
+    co_authors: Sequence[str] = ()
+    """Those after `author`."""
 
     @classmethod
     def from_json(cls, url: str, said: Mapping[str, Any]) -> Self:
         """A field that a pipeline has removed is null there, and empty here."""
         title, author = (str(said[k] or "") if k in said else None for k in ("title", "author"))
         tags = [str(tag) for tag in said["tags"] or ()] if "tags" in said else None
-        return cls(url, title, parse_local_date(str(said.get("published_at") or "")), author, tags)
+        at = parse_local_date(str(said.get("published_at") or ""))
+        return cls(url, title, at, author, tags, co_authors=said.get("co_authors") or ())
 
     def to_json(self) -> dict[str, Any]:
         """What it says besides its URL and version, as an outcome stores that."""
         at, tags = self.published_at and self.published_at.isoformat(), list(self.tags or ())
         said = {"title": self.title, "published_at": at, "author": self.author, "tags": tags}
+        said["co_authors"] = list(self.co_authors)
         return {name: value for name, value in said.items() if value}
 
     def over(self, post: Post) -> Post:
         """The post, with what this says in place of its own fields."""
+        authors = post.authors if self.author is None else [self.author, *self.co_authors]
         return replace(
             post,
             title=post.title if self.title is None else self.title or None,
             published_at=self.published_at or post.published_at,
             author=post.author if self.author is None else self.author or None,
+            authors=list(filter(None, authors)),
             tags=list(post.tags if self.tags is None else self.tags),
         )

@@ -36,13 +36,14 @@ def extract_post(html: str | bytes, url: str) -> Post:
 def post_of_page(page: Page) -> Post:
     """What a post's page says."""
     article = Article(page, marks_for(page))
-    text = article.body.text
+    text, author = article.body.text, article.author
     language = detect_language(article.body.prose, page.declared_language, _LANGUAGE_CHARS)
     return Post(
         url=page.url,
         title=without_protected(article.title) if article.is_protected else article.title,
         published_at=_date_of(article, page.url, language or page.declared_language),
-        author=article.author,
+        author=author,
+        authors=[author] if author else [],
         tags=article.tags,
         text=text,
         markdown=article.body.markdown,
@@ -79,6 +80,7 @@ def post_of_entry(
         title=(without_protected(entry.title) if is_protected else entry.title) or None,
         published_at=entry.date if is_usable(entry.date, captured_at) else None,
         author=entry.author or None,
+        authors=[entry.author] if entry.author else [],
         tags=list(entry.categories),
         text=body.text,
         markdown=body.markdown,

@@ -44,6 +44,7 @@ SCHEMAS = {
     "records": pa.schema(
         {
             "id": NUMBER,
+            "record_id": TEXT,
             "url": TEXT,
             "captured_at": TIME,
             "status": pa.int32(),
@@ -138,6 +139,7 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
     original = fields.get("WARC-Refers-To-Target-URI") or target
     refers_to = warc.parse_time(fields.get("WARC-Refers-To-Date", ""))
     return {
+        "record_id": fields.get("WARC-Record-ID"),
         "url": target,
         "captured_at": naive(datetime.fromisoformat(fields["WARC-Date"])),
         "status": response.status if response else 200 if kind == "resource" and url else None,

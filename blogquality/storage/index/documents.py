@@ -42,7 +42,10 @@ SCHEMAS = {
             "is_post": pa.bool_(),
             "is_protected": pa.bool_(),
             "is_stand_in": pa.bool_(),
+            "completeness": TEXT,
+            "record_id": TEXT,
             "author": TEXT,
+            "authors": pa.list_(TEXT),
             "tags": pa.list_(TEXT),
             "feed_url": TEXT,
             "post": TEXT,
@@ -110,7 +113,7 @@ class DocumentRows:
         cells, links = document["cells"], document["links"]
         cells |= {"id": self._count, "chars": len(cells["text"]), "capture": row["id"], **more}
         cells["has_body"] = bool(cells.get("markdown", cells["text"]))
-        self._documents.append(cells | {"captured_at": row["captured_at"]})
+        self._documents.append(cells | {name: row[name] for name in ("captured_at", "record_id")})
         self._tuples["mentions"] += ((self._count, document["source"], *link) for link in links)
         self._count += 1
         self._size += sum(len(cells.get(name) or "") for name in ("text", "markdown", *BLOCKS))

@@ -134,7 +134,8 @@ def _cells_if_post(page: Page, row: dict[str, Any], body: bytes) -> dict[str, An
 
 
 def _post_cells(post: Post) -> dict[str, Any]:
-    names = ("title", "author", "tags", "language", "text", "markdown", "is_protected")
+    names: tuple[str, ...] = ("title", "author", "authors", "tags", "language")
+    names += ("text", "markdown", "completeness", "is_protected")
     cells = {name: getattr(post, name) for name in names} | {"post_key": post_key(post.url)}
     return cells | date_cells(post.published_at, post.url)
 

@@ -37,6 +37,8 @@ _HEADS = pa.schema(
         "text_source": TEXT,
         "is_protected": pa.bool_(),
         "extra": TEXT,
+        **dict.fromkeys(("id", "completeness", "record_id"), TEXT),
+        **dict.fromkeys(("authors", "former_urls"), pa.list_(TEXT)),
         "body": NUMBER,
         "keys": pa.list_(TEXT),
     }
@@ -178,6 +180,8 @@ def _with_texts(head: Mapping[str, Any], text: str | None = "", markdown: str | 
         text=text or "" if head["text"] is None else head["text"],
         markdown=markdown or "" if head["markdown"] is None else head["markdown"],
         text_source=head["text_source"],
+        id=head["id"],
+        former_urls=head["former_urls"],
         extra=json.loads(head["extra"] or "{}"),
     )
 

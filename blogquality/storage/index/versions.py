@@ -33,7 +33,7 @@ _ENTRY_VERSIONS = """(
 """The documents of feed entries, each with every time from which a feed gave it."""
 HEAD = """d.id, d.key, d.url, d.blog, d.found_in, d.captured_at, d.title, d.language, d.chars,
     d.published_at, d.utc_offset, d.author, d.tags, d.feed_url, d.has_body, d.is_post,
-    d.is_protected, d.is_stand_in"""
+    d.is_protected, d.is_stand_in, d.authors, d.completeness, d.record_id"""
 """What `version_in` needs of a document `d`."""
 # A redirect from http to https is no version of the page.
 DOUBTED_PAGES = f"""
@@ -100,7 +100,10 @@ def post_in(row: Mapping[str, Any], **more: Any) -> Post:
     return Post(
         row["url"],
         published_at=at and at.replace(tzinfo=UTC).astimezone(zone),
+        authors=row["authors"] or [],
         tags=row["tags"] or [],
+        completeness=row["completeness"],
+        record_id=row["record_id"],
         is_protected=bool(row["is_protected"]),
         captured_at=row["captured_at"].replace(tzinfo=UTC),
         **more,
