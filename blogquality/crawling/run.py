@@ -12,7 +12,7 @@ from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.duplicates import DuplicateFilter
 from blogquality.crawling.fetching.politeness import HostLeases
 from blogquality.crawling.fetching.replay import ReplayedWeb
-from blogquality.crawling.sink import CommittedVisit, OutcomeSink
+from blogquality.crawling.sink import CollectionSink, CommittedVisit, OutcomeSink
 from blogquality.crawling.sources.base import VisitSource
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.crawling.visit.visit import Visit
@@ -101,10 +101,24 @@ class CrawlRun:
         try:
             self.sink.open(extra_columns)
             await executor(self)
+            await self._carry_harvests()
             self.is_complete = True
         except (Exception, Stopped, BaseExceptionGroup) as error:
             self._visiting = None
             self._end_for(error)
+
+    async def _carry_harvests(self) -> None:
+        """A replay measures each blog again, and takes its harvest over as it is."""
+        if not (self.replayed and isinstance(self.sink, CollectionSink)):
+            return
+        archive, commits = self.replayed.archive, self.sink.collection.commits
+        if archive.folder == self.sink.folder.resolve():
+            return
+        had = {batch.id for batches in commits.batches_by_seed().values() for batch in batches}
+        for commit in list(commits.values()):
+            for outcome, fetches in archive.batches_of(commit.seed, had):
+                self.sink.add(self.sink.write(outcome, fetches))
+                await asyncio.sleep(0)
 
     def _end_for(self, error: BaseException) -> None:
         if isinstance(error, BaseExceptionGroup):

@@ -1,5 +1,7 @@
 """Read a collection's WARC files back, visit by visit, without changing them."""
 
+import uuid
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,6 +17,7 @@ from blogquality.storage.commits import IMPORTED_FILES, read_commits
 from blogquality.storage.fetch import Fetch, Origin, refusal_from_json
 from blogquality.storage.fold import CurrentCommits, blog_holders, in_list_order, is_shortcut
 from blogquality.storage.folder import read_manifest
+from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 from blogquality.storage.state import read_seed_list
 
@@ -55,6 +58,7 @@ class Archive:
         self._by_url = {commit.seed.url: commit for commit in reversed(ordered)}
         self._seeds = [commit.seed for commit in ordered]
         self._statuses = self._commits.statuses()
+        self._batches = self._commits.batches_by_seed()
 
     def site_status(self, url: str) -> str | None:
         """The status that the archive's visits leave the blog at this URL with, unless live."""
@@ -91,6 +95,20 @@ class Archive:
         views = {_FIRST + view.removeprefix(_FIRST): mark for view, mark in first.items()}
         own = commit.load_fingerprints()
         return views | {k: v for k, v in own.items() if k.startswith(_FIRST)}
+
+    def batches_of(self, seed: Seed, had: Container[str]) -> Iterator[tuple[Outcome, list[Fetch]]]:
+        """The batches that harvested the seed's blog, to be stored anew, but for the ids in `had`.
+
+        A copy's id follows from its original's, so a replay that was killed can go on.
+        """
+        commit = self._commits.get(seed.text) or self._by_url.get(seed.url)
+        for batch in self._batches.get(commit.seed.text, ()) if commit else ():
+            if (copy := f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, batch.id)}>") not in had:
+                outcome = batch.load()
+                fetches = [self.load(entry) for entry in outcome.fetches]
+                roles = (entry["role"] for entry in outcome.fetches)
+                entries = list(map(Fetch.to_json, fetches, roles))
+                yield replace(outcome, id=copy, seed=seed, fetches=entries), fetches
 
     def load(self, entry: dict[str, Any]) -> Fetch:
         """An entry of a fetch list, as a fetch that can be stored anew."""

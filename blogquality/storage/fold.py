@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +15,8 @@ from blogquality.features.status import LIVE
 from blogquality.storage.catalogue import commits_in
 from blogquality.storage.commits import OWN_FILES, Commit, SkippedRecords
 from blogquality.storage.sightings import Sighting, latest_of_each, status_after
+
+_WRITTEN = attrgetter("at", "path", "offset")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,14 @@ class CurrentCommits(dict[str, Commit]):
     def batches_of(self, home_url: str | None) -> list[Commit]:
         """The batches of all harvests of the blog at this URL, oldest first."""
         batches = self._batches.get(urls.identity(home_url), []) if home_url else []
-        return sorted(batches, key=lambda batch: (batch.at, batch.path, batch.offset))
+        return sorted(batches, key=_WRITTEN)
+
+    def batches_by_seed(self) -> dict[str, list[Commit]]:
+        """The batches of each seed's text, oldest first, also those from before its blog moved."""
+        found: dict[str, list[Commit]] = {}
+        for batch in sorted(chain(*self._batches.values()), key=_WRITTEN):
+            found.setdefault(batch.seed.text, []).append(batch)
+        return found
 
     def add(self, *commits: Commit) -> None:
         for new in commits:
