@@ -6,33 +6,52 @@ from datetime import UTC, datetime, timedelta
 from xxhash import xxh3_64_hexdigest
 
 from blogquality.crawling.harvest.harvests import HarvestPlanner
-from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan
+from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.sources.base import VisitSpec
+from blogquality.errors import Cause
 from blogquality.storage import memos
 from blogquality.storage.commits import Commit
+from blogquality.storage.fold import Verdict
 from blogquality.storage.folder import Collection
 from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
 _READ_THROUGH = timedelta(days=30)
+_WITHOUT_FEED = timedelta(hours=23)
+"""Just under a day, so that a daily run never skips one."""
 _AT_ONCE = 64
 _LAST_NEWS = """
 SELECT seed, max(visited_at) AS at FROM outcomes WHERE new_posts + edited_posts > 0 GROUP BY seed
 """
 
 
+def harvested_blogs(collection: Collection, verdicts: Iterable[Verdict]) -> list[Commit]:
+    """Those that have a row, and those that lack one only for want of a feed."""
+    harvested = collection.commits.batches_by_seed()
+    blogs = (k.commit for k in verdicts if k.reason in (None, Cause.NOT_A_BLOG))
+    blogs = (k for k in blogs if not k.rejection or k.seed.text in harvested)
+    return [commit for commit in blogs if collection.commits.batches_of(home_of(commit))]
+
+
 class HarvestUpkeep:
     """One round's sweeps. A harvested blog gets one if its feed has had news since its last, if
     that is unfinished, or if its listings have not been read to their ends for a month.
+
+    A blog without a feed gets one a day, or with `everyone` in each round.
     """
 
     def __init__(
-        self, collection: Collection, index: Index, rows: Iterable[Commit], now: datetime
+        self,
+        collection: Collection,
+        index: Index,
+        blogs: list[Commit],
+        now: datetime,
+        *,
+        everyone: bool,
     ) -> None:
-        self._harvests, self._index, self._now = HarvestPlanner(collection, index), index, now
-        self._collection = collection
-        harvested = [commit for commit in rows if collection.commits.batches_of(commit.url)]
-        self._due = self._begin_sweeps(harvested)
+        self._harvests, self._index = HarvestPlanner(collection, index), index
+        self._collection, self._everyone, self._now = collection, everyone, now
+        self._due = self._begin_sweeps(blogs)
         self._idle: list[HarvestPlan] = []
         self._busy: dict[str, HarvestPlan] = {}
 
@@ -69,7 +88,10 @@ class HarvestUpkeep:
         for commit in commits:
             swept_at, read_through_at, is_unfinished = self._last_sweep(commit)
             needs_full_sweep = is_unfinished or self._now - read_through_at > _READ_THROUGH
-            if needs_full_sweep or news.get(commit.seed.text, swept_at) > swept_at:
+            may_have_news = news.get(commit.seed.text, swept_at) > swept_at
+            if commit.rejection:
+                may_have_news = self._everyone or self._now - swept_at > _WITHOUT_FEED
+            if needs_full_sweep or may_have_news:
                 plan = self._plan(commit)
                 plan.is_brief = not needs_full_sweep
                 plan.begin()
@@ -83,7 +105,7 @@ class HarvestUpkeep:
 
         A plan is folded from all of a blog's batches, so this is kept until the blog has another.
         """
-        batches = self._collection.commits.batches_of(commit.url)
+        batches = self._collection.commits.batches_of(home_of(commit))
         stamp = f"{commit.id} {len(batches)} {batches[-1].at}"
         name = xxh3_64_hexdigest(commit.seed.text.encode(errors="replace"))
         path = self._collection.path / "index" / "sweeps" / f"{name}.json"

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.search.weights import blog_scores, of_rank, of_score
 from blogquality.crawling.config import WatchConfig
-from blogquality.crawling.harvest.upkeep import HarvestUpkeep
+from blogquality.crawling.harvest.upkeep import HarvestUpkeep, harvested_blogs
 from blogquality.crawling.recrawl.history import VisitHistory, by_urgency, histories_of
 from blogquality.crawling.recrawl.last_captures import last_captures
 from blogquality.crawling.recrawl.recrawl import REQUESTS
@@ -60,7 +60,9 @@ class RecrawlSource(VisitSource):
         self._upkeep: HarvestUpkeep | None = None
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
-        if all(verdict.reason for verdict in self._sink.verdicts) and not self._lost_seeds():
+        collection, verdicts = self._sink.collection, self._sink.verdicts
+        has_row = not all(verdict.reason for verdict in verdicts)
+        if not (has_row or self._lost_seeds() or harvested_blogs(collection, verdicts)):
             raise UserError(f"{self._folder} has no blog to watch; crawl or replay into it")
         clock = asyncio.get_running_loop().time
         with Index(self._folder) as index:
@@ -122,8 +124,9 @@ class RecrawlSource(VisitSource):
     async def _sweeps(self, index: Index) -> AsyncIterator[VisitSpec]:
         """The batches that keep harvested blogs complete, from what the checks have left."""
         self._sink.update_tables()
-        rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)
-        upkeep = HarvestUpkeep(self._sink.collection, index, rows, datetime.now(UTC))
+        collection, everyone = self._sink.collection, self._config.everyone
+        blogs = harvested_blogs(collection, self._sink.verdicts)
+        upkeep = HarvestUpkeep(collection, index, blogs, datetime.now(UTC), everyone=everyone)
         with closing(upkeep):
             self._upkeep = upkeep
             while True:
