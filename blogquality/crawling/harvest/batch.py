@@ -28,7 +28,7 @@ from blogquality.posts import page_kinds
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
-from blogquality.posts.listings.sitemaps import sitemap_guesses
+from blogquality.posts.listings.sitemaps import sitemaps_of
 from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.versions import Version, Vouching, judge_page
 from blogquality.storage.harvests import (
@@ -210,8 +210,8 @@ class HarvestVisit(Visit):
             return
         if found := api_of(page, platform, platforms):
             yield HarvestLead(found[1], LeadKind.API)
-        named = self._session.requester.own_sitemaps(page.url)
-        for url in named or sitemap_guesses(page, self._platform)[:2]:
+        named = self._session.requester.named_sitemaps(page.url)
+        for url in sitemaps_of(page, self._platform, named):
             yield HarvestLead(url, LeadKind.SITEMAP)
         if self.batch.assets and (about := ABOUT.link_from(page)):
             yield HarvestLead(about, LeadKind.ABOUT)

@@ -55,9 +55,12 @@ class LeadFinder:
     def in_sitemap(self, sitemap: SitemapPage) -> Iterator[HarvestLead]:
         for url, version in (sitemap.parts or {}).items():
             yield HarvestLead(url, LeadKind.SITEMAP, LeadSource.SITEMAP, version)
+        is_listed, is_doubted = sitemap.name_says == "posts", sitemap.name_says == "other"
         for post in sitemap.posts:
-            if lead := self._lead(post.url, LeadSource.SITEMAP, is_listed=sitemap.has_only_posts):
-                yield lead._replace(version=post.version)
+            if lead := self._lead(post.url, LeadSource.SITEMAP, is_listed=is_listed):
+                is_unusual = is_doubted and lead.kind is LeadKind.POSSIBLE
+                kind = LeadKind.UNUSUAL if is_unusual else lead.kind
+                yield lead._replace(kind=kind, version=post.version)
 
     def in_listing(self, page: HtmlListingPage, kind: LeadKind) -> Iterator[HarvestLead]:
         """Its next page, for the home page the archives, and every link that may be a post.

@@ -41,7 +41,8 @@ class LifetimeLook:
         self._counter = PostCounter(page, feed, home.at, self._platform, platforms)
         self._clues = HomeClues(page, feed, home.at, self._counter)
         self._api = api_of(page, self._platform, platforms, is_for_count=True)
-        named = session.requester.own_sitemaps(page.url)
+        site, named = urls.site_of(page.url), session.requester.named_sitemaps(page.url)
+        named = [url for url in named if urls.site_of(url) == site]
         named = [url for url in named if sitemap_kind(url) != "other" and not is_feed_url(url)]
         self._sitemaps = list(dict.fromkeys(named)) or sitemap_guesses(page, self._platform)[:1]
         self._oldest_post: str | None = None
@@ -97,7 +98,7 @@ class LifetimeLook:
         url, *others = self._sitemaps
         sitemap = await self._sitemap(url)
         # Without an index, robots.txt may be naming the parts itself.
-        parts = others if sitemap.parts is None else list(sitemap.parts)
+        parts = others if sitemap.parts is None else sitemap.likely_parts
         if len(parts) > _SITEMAP_PARTS:
             return await self._by_sitemap_parts(parts) if sitemap.parts else None
         posts = await self._posts_in(sitemap)

@@ -133,12 +133,11 @@ class Requester:
             )
         self._fetcher.slow_down(url, rules.crawl_delay)
 
-    def own_sitemaps(self, url: str) -> list[str]:
-        """The sitemaps on this URL's site that its robots.txt names, if that has been fetched."""
-        origin, site = urls.origin_of(url), urls.site_of(url)
-        rules = self._rules_by_origin.get(origin)
+    def named_sitemaps(self, url: str) -> list[str]:
+        """The sitemaps that the robots.txt of this URL names, if that has been fetched."""
+        rules = self._rules_by_origin.get(origin := urls.origin_of(url))
         named = (urls.resolve(origin, href) for href in (rules.sitemaps if rules else ()))
-        return [sitemap for sitemap in named if sitemap and urls.site_of(sitemap) == site]
+        return list(filter(None, named))
 
     async def _rules(self, url: str, via: str | None) -> RobotsRules | None:
         """None for no rules: a 4xx, or redirects that lead nowhere (RFC 9309, 2.3.1)."""

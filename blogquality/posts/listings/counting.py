@@ -82,7 +82,7 @@ class PostCounter:
         kinds = {url: self.reader.kind_of(url) for url in (post_url(k.url) for k in sitemap.posts)}
         sure = [url for url, kind in kinds.items() if kind is UrlKind.POST]
         possible = [url for url, kind in kinds.items() if kind is UrlKind.POSSIBLE]
-        if sitemap.has_only_posts:
+        if sitemap.name_says == "posts":
             sure += possible
         elif not self.classifier.has_telling_shape:
             if len(sure) + len(possible) < 50:  # among few, each page that is no post matters

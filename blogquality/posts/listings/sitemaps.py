@@ -5,6 +5,7 @@ and undeclared prefixes, and an XML parser loses entries over each of these.
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +16,7 @@ from blogquality.extract import urls
 from blogquality.extract.charset import decode
 from blogquality.extract.compression import decompress
 from blogquality.extract.dates import parse_date
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
 from blogquality.posts.listings.page import ListingPage
@@ -37,29 +39,41 @@ _OTHER = re.compile(
     r"|videos?|media|products?|news|misc|archives?|local|geo|addl|external)\b"
 )
 _CUSTOM_TYPE = re.compile(r"\bposts (?!post \d)[a-z][a-z0-9 ]* \d+ xml")
+SitemapKind = Literal["posts", "other"] | None
+_LIKELIEST_FIRST = ("posts", None, "other")
 
 
 @dataclass(kw_only=True)
 class SitemapPage(ListingPage):
     """A sitemap. Its `posts` are all its URLs, each with its `lastmod` as the version."""
 
-    has_only_posts: bool
-    """Whether its name says so. If not, its URLs may be any of the blog's pages."""
+    name_says: SitemapKind
+    """The protocol gives a name no meaning, so this is only a hint of what its URLs are."""
     parts: dict[str, str | None] | None
-    """For an index: the URL and `lastmod` of each further sitemap that may list posts."""
+    """For an index: the URL and `lastmod` of each further sitemap, the likeliest first."""
     is_cut: bool
     """Whether the document ends before its closing tag."""
 
+    @property
+    def likely_parts(self) -> list[str]:
+        """The parts that are named for posts, or else all whose names say nothing."""
+        kinds = {url: sitemap_kind(url) for url in self.parts or ()}
+        wanted = "posts" if "posts" in kinds.values() else None
+        return [url for url, kind in kinds.items() if kind == wanted]
+
 
 def read_sitemap(url: str, body: bytes, home_url: str) -> SitemapPage:
-    """A sitemap in XML or text, gzipped or not. Raises a Refusal if the body is none."""
+    """XML, text or a feed, gzipped or not. Raises a Refusal if the body is no sitemap."""
     body = decompress(body, "", MAX_SITEMAP_BYTES)
     if len(body) > MAX_SITEMAP_BYTES:
         raise Refusal(Cause.TOO_LARGE, f"{url} is larger than a sitemap may be (50 MB)")
+    if looks_like_feed(body):
+        entries = parse_feed(url, body).entries
+        links = ((urls.resolve(url, k.link), k.updated or k.date) for k in entries if k.link)
+        listed = [ListedPost(link, version=at and at.isoformat()) for link, at in links if link]
+        return SitemapPage(_own(listed, url, home_url), name_says=None, parts=None, is_cut=False)
     items, is_cut = _items(url, _COMMENT.sub("", decode(body, "application/xml")[0]))
-    # A generated sitemap may name `localhost`, or a host that the blog has left.
-    is_ours = urls.site_of(url) == urls.site_of(home_url)
-    posts, parts = [], {}
+    listed, parts = [], {}
     for item in items:
         if item.get("loc") and (loc := urls.resolve(url, item["loc"])):
             changed = parse_date(item["lastmod"]) if item.get("lastmod") else None
@@ -67,14 +81,26 @@ def read_sitemap(url: str, body: bytes, home_url: str) -> SitemapPage:
             if item["kind"] == "sitemap":
                 parts[urls.moved_to(loc, url) if is_placeholder(loc, url) else loc] = version
             else:
-                loc = urls.moved_to(loc, home_url) if is_ours else loc
-                posts.append(ListedPost(loc, version=version))
+                listed.append(ListedPost(loc, version=version))
+    in_order = sorted(parts, key=lambda part: _LIKELIEST_FIRST.index(sitemap_kind(part)))
     return SitemapPage(
-        posts,
-        has_only_posts=sitemap_kind(url) == "posts",
-        parts=_with_posts(parts) if parts else None,
+        _own(listed, url, home_url),
+        name_says=sitemap_kind(url),
+        parts={part: parts[part] for part in in_order} or None,
         is_cut=is_cut,
     )
+
+
+def _own(listed: list[ListedPost], sitemap_url: str, home_url: str) -> list[ListedPost]:
+    """Those of the blog's site, in the home page's spelling of it.
+
+    A sitemap on that site that names none was made for `localhost`, or a host that it has left.
+    """
+    site, sites = urls.site_of(home_url), Counter(urls.site_of(k.url) for k in listed)
+    if sites and site not in sites and urls.site_of(sitemap_url) == site:
+        site = max(sites, key=sites.__getitem__)
+    own = (k for k in listed if urls.site_of(k.url) == site)
+    return [k._replace(url=urls.moved_to(k.url, home_url)) for k in own]
 
 
 def _items(url: str, text: str) -> tuple[list[dict[str, str]], bool]:
@@ -104,18 +130,12 @@ def _xml_items(text: str, prefix: str, root: str) -> tuple[list[dict[str, str]],
     return items[:-1] if is_cut else items, is_cut
 
 
-def _with_posts(parts: dict[str, str | None]) -> dict[str, str | None]:
-    """The sitemaps that are named for posts, or else all whose names say nothing."""
-    wanted = "posts" if "posts" in map(sitemap_kind, parts) else None
-    return {url: version for url, version in parts.items() if sitemap_kind(url) == wanted}
-
-
 def _unescaped(text: str) -> str:
     """Only XML's entities, since a bare `&copy=1` is a parameter."""
     return _ENTITY.sub(lambda match: replace_entities(match[0]), text)
 
 
-def sitemap_kind(url: str) -> Literal["posts", "other"] | None:
+def sitemap_kind(url: str) -> SitemapKind:
     """What a sitemap's name says that it lists: posts alone, or none. None if it does not say."""
     path, _, query = url.lower().partition("?")
     name = path.rstrip("/").rpartition("/")[2] if "/" in path.partition("//")[2] else ""
@@ -125,6 +145,13 @@ def sitemap_kind(url: str) -> Literal["posts", "other"] | None:
     if _OTHER.search(name) or _CUSTOM_TYPE.search(name):
         return "other"
     return "posts" if _POSTS.search(name) else None
+
+
+def sitemaps_of(home: Page, platform: Platform, named: list[str]) -> list[str]:
+    """All that robots.txt has `named`. If none is on the blog's site, two guesses come first."""
+    named = [urls.moved_to(k, home.url) if is_placeholder(k, home.url) else k for k in named]
+    has_own = any(urls.site_of(url) == urls.site_of(home.url) for url in named)
+    return list(dict.fromkeys([*([] if has_own else sitemap_guesses(home, platform)[:2]), *named]))
 
 
 def sitemap_guesses(home: Page, platform: Platform) -> list[str]:
