@@ -7,6 +7,7 @@ and undeclared prefixes, and an XML parser loses entries over each of these.
 import re
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from w3lib.html import replace_entities
@@ -70,14 +71,13 @@ def read_sitemap(url: str, body: bytes, home_url: str) -> SitemapPage:
     if looks_like_feed(body):
         entries = parse_feed(url, body).entries
         links = ((urls.resolve(url, k.link), k.updated or k.date) for k in entries if k.link)
-        listed = [ListedPost(link, version=at and at.isoformat()) for link, at in links if link]
+        listed = [ListedPost(link, version=_version(at)) for link, at in links if link]
         return SitemapPage(_own(listed, url, home_url), name_says=None, parts=None, is_cut=False)
     items, is_cut = _items(url, _COMMENT.sub("", decode(body, "application/xml")[0]))
     listed, parts = [], {}
     for item in items:
         if item.get("loc") and (loc := urls.resolve(url, item["loc"])):
-            changed = parse_date(item["lastmod"]) if item.get("lastmod") else None
-            version = changed.isoformat() if changed else None
+            version = _version(parse_date(item["lastmod"]) if item.get("lastmod") else None)
             if item["kind"] == "sitemap":
                 parts[urls.moved_to(loc, url) if is_placeholder(loc, url) else loc] = version
             else:
@@ -89,6 +89,10 @@ def read_sitemap(url: str, body: bytes, home_url: str) -> SitemapPage:
         parts={part: parts[part] for part in in_order} or None,
         is_cut=is_cut,
     )
+
+
+def _version(changed: datetime | None) -> str | None:
+    return changed.isoformat() if changed else None
 
 
 def _own(listed: list[ListedPost], sitemap_url: str, home_url: str) -> list[ListedPost]:
