@@ -11,13 +11,14 @@ from blogquality.blog.comments import (
     invites_comments,
     listed_comment_counts,
 )
-from blogquality.blog.threads import CommentThread, is_pingback, thread_of
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.features.column import Column, Group, count, flag, mean, share, top_share
 from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.posts.dates import is_usable
+from blogquality.posts.thread.finding import is_pingback
+from blogquality.posts.thread.reading import CommentThread
 
 _MAX_UNREAD_SHARE = 0.1
 """A deleted comment has no name, and should not cost a long thread its count."""
@@ -30,14 +31,14 @@ def _system(blog: Blog) -> str | None:
         return service
     if blog.comments_feed_url or any(map(invites_comments, pages)):
         return "native"
-    if any(thread.commenters for thread in (*_threads(blog), thread_of(blog.home))):
+    if any(thread.commenters for thread in (*_threads(blog), CommentThread(blog.home))):
         return "native"
     return "none" if blog.posts else None
 
 
 @once_per_blog
 def _threads(blog: Blog) -> list[CommentThread]:
-    return [thread_of(post) for post in blog.posts]
+    return [CommentThread(post) for post in blog.posts]
 
 
 @once_per_blog
@@ -47,7 +48,7 @@ def _post_commenters(blog: Blog) -> list[list[str]]:
     names = [thread.commenters for thread in threads]
     if not any(names) and _system(blog) not in ("native", "none"):
         return []
-    bare = (post for post, thread in zip(blog.posts, threads, strict=True) if not any(thread))
+    bare = (post for post, thread in zip(blog.posts, threads, strict=True) if not thread.shown)
     return [] if any(_is_said_to_have_comments(post, blog) for post in bare) else names
 
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogquality.blog.excerpts import is_cut_off
-from blogquality.blog.threads import thread_of
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.landmarks import Label, classify
+from blogquality.posts.thread.reading import CommentThread
 from blogquality.sites.topics import topic_links
 
 from support import HOME, assert_measures, blog, page, rss_text
@@ -50,13 +50,13 @@ def test_a_thread_is_read_in_any_markup(item, byline, comments):
         body = byline.format(name=name, n=n) + "<p>Well said.</p>"
         replies, later = (markup, "") if has_replies else ("", markup)
         markup = item.format(kind=kind, n=n, body=body, replies=replies) + later
-    thread = thread_of(page(f"<ol>{markup}</ol>"))
+    thread = CommentThread(page(f"<ol>{markup}</ol>"))
     assert thread.commenters == [name for name, kind, _ in comments if kind == "comment"]
     assert thread.pingbacks == [name for name, kind, _ in comments if kind != "comment"]
 
 
 def test_pingbacks_without_a_class_are_told_by_their_text():
-    thread = thread_of(
+    thread = CommentThread(
         page(
             "<ol class=commentlist><li><cite>Links</cite><p>[…] see this […]</p>"
             "<li>Pingback: <a class=url href=//x.test>More links</a>"
@@ -68,7 +68,7 @@ def test_pingbacks_without_a_class_are_told_by_their_text():
 
 def test_a_comment_never_takes_the_name_of_its_reply():
     markup = "<li class=comment>Hm<ol><li class=comment><b class=fn>Ann</b></ol>"
-    assert thread_of(page(markup)).commenters == ["", "Ann"]
+    assert CommentThread(page(markup)).commenters == ["", "Ann"]
 
 
 @pytest.mark.parametrize(

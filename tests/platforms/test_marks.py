@@ -5,12 +5,12 @@ from datetime import date
 import pytest
 
 from blogquality import Marks
-from blogquality.blog.threads import thread_of
 from blogquality.extract.feeds.fields import distinct_names
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.zones import Zone
 from blogquality.posts.reading import post_of_page
+from blogquality.posts.thread.reading import CommentThread
 from blogquality.sites.autodiscovery import FeedRole, role_by_url
 
 from support import HOME, html, prose
@@ -20,8 +20,8 @@ from support import HOME, html, prose
 def test_own_marks_find_comments_and_their_authors(field):
     body = html("".join(f"<p class=note><i>{k}</i> Nice</p>" for k in ("Ann", "Bob"))).body
     marks = Marks(comment_author=".note i", **{field: ".note"})
-    assert thread_of(Page(HOME, body)).commenters == []
-    assert thread_of(Page(HOME, body, extra_marks=marks)).commenters == ["Ann", "Bob"]
+    assert CommentThread(Page(HOME, body)).commenters == []
+    assert CommentThread(Page(HOME, body, extra_marks=marks)).commenters == ["Ann", "Bob"]
 
 
 def test_an_own_mark_finds_the_date():

@@ -10,7 +10,6 @@ from html import unescape
 
 import pytest
 
-from blogquality.blog.threads import is_pingback, thread_of
 from blogquality.errors import Refusal
 from blogquality.extract.charset import decode
 from blogquality.extract.dates import parse_date
@@ -20,6 +19,8 @@ from blogquality.extract.feeds.lenient import read_leniently
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.feeds.strict import read_strictly
 from blogquality.extract.html.page import Page
+from blogquality.posts.thread.finding import is_pingback
+from blogquality.posts.thread.reading import CommentThread
 from blogquality.sites.autodiscovery import alternate_feeds
 
 from support import HOME
@@ -162,7 +163,8 @@ def test_comment_feeds_are_told_by_their_content(feeds):
         found = parsed[f"{name}.xml"].entries
         assert (len(found), len({entry.author for entry in found})) == want
     page = Page(HOME, (feeds / "comments/wordpress/post-2.html").read_bytes())
-    readers, pingbacks = thread_of(page)
+    thread = CommentThread(page)
+    readers, pingbacks = thread.commenters, thread.pingbacks
     assert (len(readers + pingbacks), len(set(readers + pingbacks))) == (13, 12)
     assert len(pingbacks) == sum(map(is_pingback, parsed["post-comments-2.xml"].entries)) == 5
 

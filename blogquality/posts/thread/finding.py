@@ -28,12 +28,12 @@ _MAX_NODES = 80
 _MAX_NAME_CHARS = 100
 
 
-class CommentThread(NamedTuple):
-    """The names under a post, one for each comment; an empty string where none can be read."""
+class Shown(NamedTuple):
+    """A comment's element, with its author's name; an empty string where none can be read."""
 
-    commenters: list[str]
-    pingbacks: list[str]
-    """Pingbacks and trackbacks, which another site's software leaves under its page's title."""
+    node: LexborNode
+    author: str
+    is_pingback: bool
 
 
 def _comment_selectors(marks: Marks) -> tuple[str, ...]:
@@ -61,7 +61,7 @@ def _author_selectors(marks: Marks) -> tuple[str, ...]:
     )
 
 
-def thread_of(page: Page) -> CommentThread:
+def find_comments(page: Page) -> list[Shown]:
     """The comments that a post's page shows, in the page's order."""
     pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS)[:_MAX_COMMENTS]}
     comments: list[LexborNode] = []
@@ -76,8 +76,9 @@ def thread_of(page: Page) -> CommentThread:
                 comments.append(node)
         if comments:
             break
-    names = _names(page, [*comments, *pingbacks.values()])
-    return CommentThread(names[: len(comments)], names[len(comments) :])
+    nodes = [*comments, *pingbacks.values()]
+    named = zip(nodes, _names(page, nodes), strict=True)
+    return [Shown(node, name, node.mem_id in pingbacks) for node, name in named]
 
 
 def is_pingback(entry: Entry) -> bool:
