@@ -34,3 +34,6 @@ class PostsApi:
     TypeError, LookupError or AttributeError that reading it causes."""
     is_linked: bool = False
     """Whether `first_url` looks for a link to the API, and so can be tried on any blog."""
+    text_url: Callable[[Page], str | None] | None = None
+    """In place of `first_url` in a harvest of texts, if only another query gives each post's
+    `html`. `read` gets its replies too."""

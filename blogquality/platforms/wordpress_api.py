@@ -53,7 +53,7 @@ def _count(header: str) -> int | None:
 
 
 def _posts_url(home: Page) -> str | None:
-    fields = "link,date,date_gmt,modified_gmt,title,excerpt.protected,_links,_embedded"
+    fields = "id,link,date,date_gmt,modified_gmt,title,excerpt.protected,_links,_embedded"
     return _first_url(home, _embed="author,wp:term", _fields=fields)
 
 
@@ -75,6 +75,7 @@ def _post(item: dict[str, Any]) -> ListedPost:
         author=", ".join(_names(_list(embedded.get("author")))) or None,
         tags=_names(topics) or None,
         version=_text(item.get("modified_gmt")) or None,
+        id=item.get("id"),
     )
 
 

@@ -27,7 +27,7 @@ class Post:
     text: str = ""
     markdown: str = ""
     text_source: str | None = None
-    """`page` or `feed`; None if there is no text."""
+    """`page`, `feed` or `api`; None if there is no text."""
     language: str | None = None
     is_protected: bool = False
     """Whether a password prompt stands in for the text."""
@@ -72,6 +72,13 @@ class ListedPost(NamedTuple):
     """Changes when the listing says that the post has: a time of update, or a digest."""
     co_authors: Sequence[str] = ()
     """Those after `author`."""
+    id: str | None = None
+    """What its platform calls it, as in the URLs and replies of an API of comments."""
+    comment_count: int | None = None
+    html: str | None = None
+    """Its whole text, never an excerpt. A harvest of texts then needs no page."""
+    gate: Literal["teaser", "protected"] | None = None
+    """Whether it is for members, or behind a password. Its `html` is then not used."""
 
     @classmethod
     def from_json(cls, url: str, said: Mapping[str, Any]) -> Self:
@@ -79,14 +86,16 @@ class ListedPost(NamedTuple):
         title, author = (str(said[k] or "") if k in said else None for k in ("title", "author"))
         tags = [str(tag) for tag in said["tags"] or ()] if "tags" in said else None
         at = parse_local_date(str(said.get("published_at") or ""))
-        return cls(url, title, at, author, tags, co_authors=said.get("co_authors") or ())
+        more = {name: said[name] for name in ("id", "comment_count") if name in said}
+        return cls(url, title, at, author, tags, None, said.get("co_authors") or (), **more)
 
     def to_json(self) -> dict[str, Any]:
-        """What it says besides its URL and version, as an outcome stores that."""
+        """What it says besides its URL, version and text, as an outcome stores that."""
         at, tags = self.published_at and self.published_at.isoformat(), list(self.tags or ())
         said = {"title": self.title, "published_at": at, "author": self.author, "tags": tags}
-        said["co_authors"] = list(self.co_authors)
-        return {name: value for name, value in said.items() if value}
+        said |= {"co_authors": list(self.co_authors), "id": self.id}
+        count = {} if self.comment_count is None else {"comment_count": self.comment_count}
+        return {name: value for name, value in said.items() if value} | count
 
     def over(self, post: Post) -> Post:
         """The post, with what this says in place of its own fields."""

@@ -49,7 +49,14 @@ def read_api(reply: ApiReply, apis: Iterable[PostsApi]) -> ListingPage:
 
 
 def _checked(post: ListedPost, base: str) -> ListedPost | None:
-    """None if it has no http(s) URL. A time without a zone is taken as UTC."""
+    """None if it has no http(s) URL. A time without a zone is taken as UTC.
+
+    An API may give away what the blog keeps for its members. That text is left out.
+    """
     url, at = urls.resolve(base, post.url), post.published_at
     at = at.replace(tzinfo=UTC) if at and not at.tzinfo else at
-    return post._replace(url=url, published_at=at) if url else None
+    html = post.html if isinstance(post.html, str) and not post.gate else None
+    own_id = None if post.id is None else str(post.id)
+    count = None if post.comment_count is None else int(post.comment_count)
+    checked = post._replace(published_at=at, html=html, id=own_id, comment_count=count)
+    return checked._replace(url=url) if url else None
