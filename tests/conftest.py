@@ -73,11 +73,19 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def quick_training(monkeypatch):
-    """Few trees and folds, for a test that does not look at how good the model is."""
+def short_report(monkeypatch):
+    """The usual model, with two folds and one point on the curve. Each of them costs models."""
+    from blogquality.api.training import train_model
+
+    monkeypatch.setattr("blogquality.analysis.learning.evaluation.FOLDS", 2)
+    monkeypatch.setitem(train_model.__kwdefaults__, "features_kept", (2,))
+
+
+@pytest.fixture
+def quick_training(monkeypatch, short_report):
+    """Few trees as well, for a test that does not look at how good the model is."""
     monkeypatch.setattr("blogquality.analysis.learning.ensemble._TREES", 5)
     monkeypatch.setattr("blogquality.analysis.learning.ensemble._QUICK_TREES", 2)
-    monkeypatch.setattr("blogquality.analysis.learning.evaluation.FOLDS", 2)
 
 
 @pytest.fixture(scope="session")

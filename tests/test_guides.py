@@ -36,7 +36,7 @@ def follow(commands, cli, in_the_app=None):
     return printed
 
 
-def test_studying_blogs(web, cli):
+def test_studying_blogs(web, cli, short_report):
     for name, posts in (("top", 5), ("sample", 2)):
         blogs = [web.blog(language=code, posts=posts, topics=1) for code in ("en", "de") * 5]
         Path(f"{name}.txt").write_text("\n".join(blog.url for blog in blogs))

@@ -119,8 +119,7 @@ def labelled(path, names, rows, noise=0.0):
     return write_blogs(path, rows, judged_quality=quality, **others, **label)
 
 
-def test_a_dozen_labels_start_from_the_judgement(cli, monkeypatch):
-    monkeypatch.setattr("blogquality.analysis.learning.evaluation.FOLDS", 2)  # only for its report
+def test_a_dozen_labels_start_from_the_judgement(cli, short_report):
     cli("train", labelled("few.csv", ("keep", "reject"), 12), "--out", "m")
     model = json.loads(Path("m/model.json").read_text())
     assert (model["format"], model["positive"]) == (2, "keep")
