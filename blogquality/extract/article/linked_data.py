@@ -36,6 +36,10 @@ class LinkedData:
         """A property of the post, or else of its page. A person or a firm is given by its name."""
         return next(filter(None, (self._names(thing.get(name)) for thing in self._own)), [])
 
+    def raw(self, name: str) -> object:
+        """A property of the post as the JSON has it, or None."""
+        return next(filter(None, (thing.get(name) for thing in self._own)), None)
+
     @property
     def site_names(self) -> list[str]:
         sites = self._typed(re.compile(r"WebSite|^Blog$"))
