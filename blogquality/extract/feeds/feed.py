@@ -11,6 +11,7 @@ from blogquality.extract.html.limits import DEFAULT_LIMITS
 from blogquality.extract.html.outline import Anchor, Outline, outline
 from blogquality.extract.html.page import parse_html
 from blogquality.extract.html.zones import Block, Zone
+from blogquality.extract.text.names import MAX_AUTHORS, distinct, split_names
 from blogquality.extract.text.words import squeeze, words
 from blogquality.utils.caching import cached_property
 
@@ -39,6 +40,16 @@ class Entry:
     updated: datetime | None = None
     related_link: str = ""
     """Atom's `rel="related"`, where a link blog whose `link` leads elsewhere names its own post."""
+    co_authors: tuple[str, ...] = ()
+    """Those that the feed names after `author`."""
+    has_content: bool = False
+    """Whether `html` is from the element for the content, not from a summary or a description."""
+
+    @property
+    def authors(self) -> list[str]:
+        """All of them, also where one field has "Ada Marsh and Ben Stone"."""
+        given = (self.author, *self.co_authors[:MAX_AUTHORS])
+        return distinct(name for each in given for name in split_names(each[:1_000]))
 
     def tree(self) -> LexborHTMLParser | None:
         """Of its content; None if that is beyond the parser's limits. It is too large to keep."""

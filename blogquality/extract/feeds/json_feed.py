@@ -16,6 +16,7 @@ from blogquality.extract.feeds.fields import (
     not_a_feed,
     too_large,
 )
+from blogquality.extract.text.names import MAX_AUTHORS, distinct
 from blogquality.extract.text.words import squeeze
 
 
@@ -67,23 +68,26 @@ def _salvage_json(text: str) -> dict[str, Any]:
 def _json_entry(url: str, item: dict[str, Any], feed: dict[str, Any]) -> Entry:
     tags = item.get("tags")
     plain = _string(item, "content_text") or _string(item, "summary")
+    author, *co_authors = _json_authors(item) or _json_authors(feed) or [""]
     return Entry(
         title=squeeze(_string(item, "title")),
         link=entry_link(url, _string(item, "url")),
         date=first_date(_string(item, key) for key in ("date_published", "date_modified")),
-        author=_json_author(item) or _json_author(feed),
+        author=author,
+        co_authors=tuple(co_authors),
         categories=distinct_names(tags if isinstance(tags, list) else ()),
         html=_string(item, "content_html") or as_html(plain),
+        has_content=bool(_string(item, "content_html") or _string(item, "content_text")),
         has_enclosure=bool(item.get("attachments")),
         id=str(item["id"]) if isinstance(item.get("id"), int) else _string(item, "id"),
         updated=first_date([_string(item, "date_modified")]),
     )
 
 
-def _json_author(owner: dict[str, Any]) -> str:
+def _json_authors(owner: dict[str, Any]) -> list[str]:
     authors = owner.get("authors")
-    first = authors[0] if isinstance(authors, list) and authors else owner.get("author")
-    return squeeze(_string(first, "name"))
+    given = authors if isinstance(authors, list) and authors else [owner.get("author")]
+    return distinct(squeeze(_string(each, "name")) for each in given[:MAX_AUTHORS])
 
 
 def _string(data: object, key: str) -> str:

@@ -18,6 +18,7 @@ from blogquality.extract.feeds.fields import (
     plain_text,
     whole_number,
 )
+from blogquality.extract.text.names import distinct
 from blogquality.extract.text.words import squeeze
 
 _LINKED_AUTHOR = re.compile(r"mailto:\S+ \((.+)\)")
@@ -38,13 +39,13 @@ def read_leniently(url: str, text: str, size: int) -> Feed:
         raise not_a_feed(url) from error
     channel = parsed.feed
     links, kind = _links_by_relation(channel), _format(parsed.get("version") or "", text)
-    author = _author(channel) if kind == "atom" else ""  # RFC 4287, 4.2.1
+    authors = _authors(channel) if kind == "atom" else []  # RFC 4287, 4.2.1
     return Feed(
         url=url,
         format=kind,
         size=size,
         is_malformed=bool(parsed.bozo),
-        entries=[_xml_entry(url, entry, author) for entry in parsed.entries],
+        entries=[_xml_entry(url, entry, authors) for entry in parsed.entries],
         title=_text(channel.get("title_detail")),
         description=_text(channel.get("subtitle_detail")),
         home_url=absolute(url, links.get("alternate") and channel.get("link")),
@@ -59,23 +60,26 @@ def _format(version: str, text: str) -> str:
     return "rss09" if version.startswith("rss09") else "rss10" if version == "rss10" else "rss20"
 
 
-def _xml_entry(url: str, entry: Any, feed_author: str) -> Entry:
+def _xml_entry(url: str, entry: Any, feed_authors: list[str]) -> Entry:
     bodies = [*entry.get("content", ()), entry.get("summary_detail") or {}]
     body = next((b for b in bodies if b.get("value", "").strip()), {})
     content = body.get("value", "")
     count = entry.get("slash_comments") or entry.get("thr_total") or ""
     # Where the link is a redirector, an `origLink` of any namespace has the post's URL.
     original = next((v for k, v in entry.items() if k.endswith("_origlink")), None)
+    authors = _authors(entry) or _authors(entry.get("source") or {}) or feed_authors or [""]
     return Entry(
         title=_text(entry.get("title_detail")),
         link=entry_link(url, original if isinstance(original, str) else None)
         or entry_link(url, entry.get("link")),
         date=first_date(dict.get(entry, key) for key in ("published", "created", "updated")),
-        author=_author(entry) or _author(entry.get("source") or {}) or feed_author,
+        author=authors[0],
+        co_authors=tuple(authors[1:]),
         categories=distinct_names(
             tag.get("term") or tag.get("label") for tag in entry.get("tags", ())
         ),
         html=as_html(content) if body.get("type") == "text/plain" else content,
+        has_content=any(k.get("value", "").strip() for k in entry.get("content", ())),
         comment_count=whole_number(count),
         has_enclosure=any(link.get("rel") == "enclosure" for link in entry.get("links", ())),
         is_reply="thr_in-reply-to" in entry,
@@ -87,6 +91,12 @@ def _xml_entry(url: str, entry: Any, feed_author: str) -> Entry:
 
 def _links_by_relation(element: Any) -> dict[str, str]:
     return {link.get("rel"): link.get("href") for link in element.get("links", ())}
+
+
+def _authors(element: Any) -> list[str]:
+    """feedparser's `author` is the last of several."""
+    several = distinct(squeeze(each.get("name") or "") for each in element.get("authors", ()))
+    return several if len(several) > 1 else distinct([_author(element)])
 
 
 def _author(element: Any) -> str:

@@ -1,0 +1,71 @@
+"""Tell the co-authors in a byline apart, and join two accounts of who wrote a post."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+AND = r"and|und|et|y|e|en|och|og|i|и|و|with|&|\+"
+"""The words between two names."""
+_AND = re.compile(rf",? (?:{AND}) | / ")
+_ALWAYS_BETWEEN = re.compile(r" ?[;、，] ?")
+_PARTICLES = frozenset(
+    "and und et y e & de del della da di du dos la le van von der den ter al bin the of".split()
+)
+_TITLE = re.compile(r"(?:[JS]r|I{2,3}|Ph\.? ?D|M\.?D|MBA|MSc|Esq|R\.?[DN]|CPA|CFA)\.?")
+_NO_PERSON = re.compile(
+    r"\b(?:the|of|for|inc|ltd|llc|llp|gmbh|co|company|sons|partners|associates|group|team|staff"
+    r"|foundation|institute|university|college|school|department|office|cent(?:er|re)|society"
+    r"|association|agency|administration|services?|solutions|studios?|media|news|press|times"
+    r"|magazine|blog|editor|writer|reporter|correspondent|contributor|director|manager|president"
+    r"|founder|officer|engineer|developer|analyst|specialist|consultant|professor|scientist"
+    r"|senior|chief|lead|head|marketing|ceo|cto)\b",
+    re.I,
+)
+MAX_AUTHORS = 20
+
+
+def split_names(byline: str) -> list[str]:
+    """The people in "Ada Marsh, Ben Stone and Cy Moor".
+
+    It takes full names to tell, so "Smith, John" and "Barnes and Noble" stay whole.
+    """
+    return distinct(name for part in _ALWAYS_BETWEEN.split(byline) for name in _people(part))
+
+
+def _people(text: str) -> list[str]:
+    parts = _AND.split(text)
+    names = [name for part in parts for name in _between_commas(part)]
+    return names if all(map(_is_full_name, names)) else [text]
+
+
+def _between_commas(text: str) -> list[str]:
+    names: list[str] = []
+    for part in text.split(", "):
+        if names and _TITLE.fullmatch(part):
+            names[-1] += f", {part}"
+        else:
+            names.append(part)
+    is_surname_first = len(names) == 2 and names[0].split(" ")[0].lower() in _PARTICLES
+    return names if all(map(_is_full_name, names)) and not is_surname_first else [text]
+
+
+def _is_full_name(text: str) -> bool:
+    return 2 <= len(text.split()) <= 5 and is_capitalised(text) and not _NO_PERSON.search(text)
+
+
+def is_capitalised(name: str) -> bool:
+    """As a name is, and a sentence about its bearer is not."""
+    return all(not word[0].islower() or word in _PARTICLES for word in name.split())
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Each name once, in its first spelling."""
+    found: dict[str, str] = {}
+    for name in filter(None, map(str.strip, names)):
+        found.setdefault(name.casefold(), name)
+    return list(found.values())[:MAX_AUTHORS]
+
+
+def with_co_authors(trusted: Sequence[str], other: Sequence[str]) -> list[str]:
+    """The trusted names, unless another source has them all and more: many give only the first."""
+    is_part = {name.casefold() for name in trusted} < {name.casefold() for name in other}
+    return list(other if is_part else trusted)
