@@ -7,6 +7,7 @@ from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.marks import NO_MARKS, Marks
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import PostsApi
+from blogquality.platforms.comments_api import CommentsApi
 from blogquality.platforms.patterns import Patterns
 from blogquality.platforms.site_structure import SiteStructure
 
@@ -22,7 +23,7 @@ class Platform:
     """In lower case. It is the value of the column `generator`, and a page or feed whose generator
     tag contains it is this platform's."""
     traces: tuple[str, ...] = ()
-    """Texts in a page's HTML, any of which shows the platform where no generator tag names one."""
+    """Texts in a page's HTML, any of which shows the platform where nothing surer names one."""
     feed: str = ""
     """The path of its feed below the blog's folder, which is tried if a page names no feed."""
     marks: Marks = NO_MARKS
@@ -45,6 +46,8 @@ class Platform:
     next_page_url: Callable[[Page], str | None] | None = None
     """The next page of an HTML listing, if its pager is unusual. It is asked about any blog's
     pages, so it must recognise this platform's pager."""
+    comments: tuple[CommentsApi, ...] = ()
+    """The APIs and feeds that list its comments, the best first."""
     has_attachment_pages: bool = False
     """Whether any URL below a post's is that of an attachment, and so no post."""
 
@@ -55,6 +58,19 @@ class Platform:
     """If it makes whole sites, whose front page need not be the blog."""
     has_stale_comment_counts: bool = False
     """Whether its main feed answers 304 though the counts of comments in it have changed."""
+    has_whole_descriptions: bool = False
+    """Whether its feeds have a post's whole text in `<description>`, however short that is."""
+    has_unmarked_previews: bool = False
+    """Whether its feeds give the preview of a post for members as if that were the whole post."""
+
+    # More ways to recognise it
+    signature: str = ""
+    """Selects an element that only its pages have. It is surer than a trace, which a page may have
+    only because it shows a picture from there."""
+    has_generator_tag: bool = True
+    """If not, a page whose tag contains its name was made by something else."""
+    built_with: str = ""
+    """The name of an engine that it runs, and that its pages' generator tag may so name."""
 
     def check(self) -> None:
         """Raises a ValueError that says what a user has filled in wrongly."""
@@ -65,6 +81,10 @@ class Platform:
                 raise ValueError(f'its {name} must be a tuple of texts, as in {name}=("one",)')
         if not all(isinstance(api, PostsApi | None) for api in (self.api, self.counting_api)):
             raise ValueError("its API must be given as in PostsApi(first_url, read)")
+        is_tuple = isinstance(self.comments, tuple)
+        if not (is_tuple and all(isinstance(api, CommentsApi) for api in self.comments)):
+            raise ValueError("its comments must be given as in (CommentsApi(url_pattern, read),)")
         if not isinstance(self.marks, Marks):
             raise ValueError('its marks must be given as in Marks(post_body=".text")')
         self.marks.check()
+        Marks(post_body=self.signature).check()

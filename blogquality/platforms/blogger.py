@@ -6,6 +6,7 @@ from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.marks import Marks
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
+from blogquality.platforms.blogger_comments import BLOGGER_COMMENTS
 from blogquality.platforms.patterns import Patterns
 
 _FEED_URL = re.compile(r"/feeds/(?:\d+/)?posts/(?:default|summary|full)/?(?:\?|$)")
@@ -70,6 +71,7 @@ BLOGGER = Platform(
     older_feed_url=_older_feed_url,
     oldest_feed_url=_oldest_feed_url,
     next_page_url=_next_page_url,
+    comments=BLOGGER_COMMENTS,
     marks=_MARKS,
     patterns=_PATTERNS,
 )

@@ -2,14 +2,19 @@
 
 from blogquality.extract.html.marks import Marks
 from blogquality.platforms.base import Platform
+from blogquality.platforms.ghost_comments import GHOST_COMMENTS
 from blogquality.platforms.patterns import Patterns
 
 GHOST = Platform(
     name="ghost",
     feed="rss/",
     sitemaps=("sitemap-posts.xml", "sitemap.xml"),
+    has_unmarked_previews=True,
+    comments=GHOST_COMMENTS,
     marks=Marks(
+        comment_loader="[data-ghost-comments], [data-ghost-comments-counts-api]",
         post_body=".gh-content",
+        teaser=".gh-post-upgrade-cta",
         post_classes="post-template",
         listing_classes="home-template, tag-template, author-template, archive-template, paged",
         other_classes="page-template",

@@ -8,7 +8,7 @@ from blogquality.platforms.patterns import Patterns
 
 _NAMES = (
     "docusaurus, eleventy, joomla, mkdocs, movable type, publii, quarto, "
-    "textpattern, typecho, typo3, vuepress, wix"
+    "textpattern, typecho, typo3, vuepress"
 )
 _SITEMAPS = ("sitemap-index.xml", "sitemap.xml")
 _WITHOUT_REWRITING = Patterns(path_in_query=r"/(?:index\.php)?\?/?(?=[^=&]*/[^=&]*$)")
@@ -17,10 +17,6 @@ OTHERS = (
     Platform("hakyll", traces=("jaspervdj.be/hakyll",)),
     Platform("astro", feed="rss.xml", sitemaps=_SITEMAPS),
     Platform("gatsby", feed="rss.xml", sitemaps=_SITEMAPS),
-    Platform("typepad", patterns=Patterns(blog_host=r"typepad\.com")),
-    Platform(
-        "livejournal", patterns=Patterns(blog_host=r"livejournal\.com", warning_name=r"adult_\w+")
-    ),
     Platform(
         "drupal",
         marks=Marks(possible_comment="a[id^=comment-] + .comment", comment_author=".username"),
@@ -31,16 +27,15 @@ OTHERS = (
 )
 
 _HOSTS = (
-    "beehiiv.com dreamwidth.org insanejournal.com medium.com "
-    "weebly.com jimdo.com jimdofree.com jimdosite.com webnode.page "
-    "godaddysites.com bearblog.dev micro.blog mataroa.blog hashnode.dev neocities.org nekoweb.org "
-    "posthaven.com svbtle.com writeas.com blot.im pika.page prose.sh weblog.lol omg.lol "
+    "insanejournal.com weebly.com jimdo.com jimdofree.com jimdosite.com webnode.page "
+    "godaddysites.com mataroa.blog neocities.org nekoweb.org "
+    "posthaven.com svbtle.com blot.im pika.page prose.sh weblog.lol omg.lol "
     "leaflet.pub superblog.click over-blog.com over-blog.fr over-blog.net canalblog.com "
     "hautetfort.com eklablog.com unblog.fr blogger.de twoday.net blogsport.de myblog.de blogg.se "
     "blogg.no blog.hu altervista.org blogs.sapo.pt blogia.com noblogs.org diary.ru ucoz.ru "
     "blogfa.com blog.ir persianblog.ir blogsky.com mihanblog.com rozblog.com parsiblog.com "
-    "loxblog.com tistory.com egloos.com postype.com fc2.com fc2.net web.fc2.com hatenablog.com "
-    "hateblo.jp seesaa.net exblog.jp jugem.jp blog.jp livedoor.blog cocolog-nifty.com "
+    "loxblog.com tistory.com egloos.com postype.com fc2.com fc2.net web.fc2.com "
+    "seesaa.net exblog.jp jugem.jp blog.jp livedoor.blog cocolog-nifty.com "
     "blog.ss-blog.jp lofter.com blog.163.com blog.sohu.com blog.caixin.com blogbus.com pixnet.net "
     "mystrikingly.com zhubai.love xlog.app"
 ).split()

@@ -5,15 +5,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from blogquality.errors import UserError
-from blogquality.extract.html.marks import Marks
+from blogquality.extract import urls
+from blogquality.extract.html.marks import Marks, either
 from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
+from blogquality.platforms.bear import BEAR
+from blogquality.platforms.beehiiv import BEEHIIV
 from blogquality.platforms.blogger import BLOGGER
+from blogquality.platforms.devto import DEVTO
+from blogquality.platforms.dreamwidth import DREAMWIDTH
 from blogquality.platforms.feed_services import FEED_SERVICES
 from blogquality.platforms.ghost import GHOST
+from blogquality.platforms.hashnode import HASHNODE
+from blogquality.platforms.hatena import HATENA
 from blogquality.platforms.hexo import HEXO
 from blogquality.platforms.hugo import HUGO
 from blogquality.platforms.jekyll import JEKYLL, OCTOPRESS
+from blogquality.platforms.livejournal import LIVEJOURNAL
+from blogquality.platforms.medium import MEDIUM
+from blogquality.platforms.microblog import MICROBLOG
 from blogquality.platforms.nikola import NIKOLA
 from blogquality.platforms.others import OTHERS, UNRECOGNISED
 from blogquality.platforms.patterns import Patterns
@@ -22,7 +32,10 @@ from blogquality.platforms.site_structure import SiteStructure
 from blogquality.platforms.squarespace import SQUARESPACE
 from blogquality.platforms.substack import SUBSTACK
 from blogquality.platforms.tumblr import TUMBLR
+from blogquality.platforms.typepad import TYPEPAD
+from blogquality.platforms.wix import WIX
 from blogquality.platforms.wordpress import WORDPRESS
+from blogquality.platforms.writeas import WRITEAS, WRITEFREELY
 
 SHIPPED = (
     WORDPRESS,
@@ -37,6 +50,19 @@ SHIPPED = (
     SUBSTACK,
     TUMBLR,
     SQUARESPACE,
+    BEAR,
+    BEEHIIV,
+    DEVTO,
+    DREAMWIDTH,
+    HASHNODE,
+    HATENA,
+    LIVEJOURNAL,
+    MEDIUM,
+    MICROBLOG,
+    TYPEPAD,
+    WIX,
+    WRITEAS,
+    WRITEFREELY,
     *OTHERS,
 )
 """Of two platforms whose traces a page has, the earlier one made it."""
@@ -44,6 +70,7 @@ MARKS = Marks.union(each.marks for each in (*SHIPPED, UNRECOGNISED))
 PATTERNS = Patterns.union((*(each.patterns for each in (*SHIPPED, UNRECOGNISED)), FEED_SERVICES))
 _SHIPPED_PATTERNS = {Patterns(), *(each.patterns for each in SHIPPED)}
 """A user may derive a platform from a shipped one, and so have its patterns."""
+_HOSTS = {k.blog_host: re.compile(rf"(?:^|\.)(?:{k.blog_host})$") for k in _SHIPPED_PATTERNS}
 _FIRST_WORD = re.compile(r"[^\W\d_][\w.]{1,30}")
 
 
@@ -72,7 +99,7 @@ class Platforms:
         return self._by_name.get(name or "") or Platform(name or "")
 
     def recognise(self, page: Page, feed_generator: str = "") -> Platform:
-        """The platform that made a page, by its generator tag, its feed's, or its traces.
+        """The platform that made a page, by its generator tag, its feed's, its host or its markup.
 
         An unknown one is named after the first word of the page's tag, and has an empty name if
         there is no tag.
@@ -80,7 +107,10 @@ class Platforms:
         nodes = page.css('meta[name="generator" i]')
         tags = [(node.attributes.get("content") or "").lower() for node in nodes]
         for group in (self.own, SHIPPED):
-            if found := _by_tag(group, [*tags, feed_generator.lower()]) or _by_trace(group, page):
+            tagged = [each for each in group if each.has_generator_tag]
+            found = _by_tag(tagged, tags) or _by_tag(group, [feed_generator.lower()])
+            hosts = [each for each in group if not found or each.built_with == found.name]
+            if found := _by_signature(hosts, page) or found or _by_trace(group, page):
                 return self._by_name[found.name]
         first_word = _FIRST_WORD.search(tags[0]) if tags else None
         return Platform(first_word[0] if first_word else "")
@@ -115,6 +145,18 @@ def _by_tag(platforms: Sequence[Platform], tags: list[str]) -> Platform | None:
     for tag in filter(None, tags):
         if named := [each for each in platforms if each.name in tag]:
             return min(named, key=lambda each: tag.index(each.name))
+    return None
+
+
+def _by_signature(platforms: Sequence[Platform], page: Page) -> Platform | None:
+    """By the page's host, or by an element. One search rules out all signatures on most pages."""
+    host = urls.host_of(page.url)
+    for each in platforms:
+        if each.patterns.blog_host and _HOSTS[each.patterns.blog_host].search(host):
+            return each
+    signed = [each for each in platforms if each.signature]
+    if signed and page.has(either(*(each.signature for each in signed))):
+        return next((each for each in signed if page.has(each.signature)), None)
     return None
 
 

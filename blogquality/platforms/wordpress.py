@@ -9,6 +9,7 @@ from blogquality.extract.html.page import Page
 from blogquality.platforms.base import Platform
 from blogquality.platforms.patterns import Patterns
 from blogquality.platforms.wordpress_api import COUNTING_API, POSTS_API, api_root
+from blogquality.platforms.wordpress_comments import WORDPRESS_COMMENTS
 from blogquality.platforms.wordpress_site import WordPressSite
 
 _FEED_URL = re.compile(r"/feed(?:/(?:rss2?|atom|rdf))?/?(?:\?|$)|[?&]feed=")
@@ -38,7 +39,18 @@ def _feed_with(feed: Feed, parameter: str) -> str:
     return f"{feed.url}{'&' if '?' in feed.url else '?'}{parameter}"
 
 
+_WALLS = (
+    ".jetpack-subscribe-paywall, .wp-block-premium-content-logged-out-view, "
+    ".pmpro_content_message, .mepr-unauthorized-message, .rcp_restricted, .members-access-error, "
+    ".wc-memberships-content-restricted-message, .leaky_paywall_message_wrap, "
+    "#wpmem_restricted_msg, .swpm-post-not-logged-in-msg, .swpm-more-tag-not-logged-in, "
+    ".ihc-locker-wrap, .memberful-global-marketing-content, .patreon-campaign-banner, "
+    ".newspack-content-gate__gate"
+)
+"""Those of WordPress.com, and of the plug-ins for memberships."""
 _MARKS = Marks(
+    teaser=_WALLS,
+    furniture=".sharedaddy, .wordads-ad-wrapper, #jp-post-flair",
     password_form="form.post-password-form, input[name=post_password]",
     comment_form="form#commentform",
     comment="li[id^=li-comment-]",
@@ -96,6 +108,7 @@ WORDPRESS = Platform(
     older_feed_url=_older_feed_url,
     oldest_feed_url=lambda feed: _feed_with(feed, "order=ASC"),
     has_attachment_pages=True,
+    comments=WORDPRESS_COMMENTS,
     marks=_MARKS,
     patterns=_PATTERNS,
     structure=WordPressSite(),

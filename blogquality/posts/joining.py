@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from blogquality.posts.post import ListedPost, Post
+from blogquality.posts.post import Completeness, ListedPost, Post
 from blogquality.posts.reading import without_protected
 from blogquality.posts.versions import Version
+
+_MAX_EXCERPT_CHARS = 600
 
 
 class Harvested(NamedTuple):
@@ -76,13 +78,9 @@ class Place:
 def joined(
     page: Version | None, entry: Version | None, listed: ListedPost | None = None
 ) -> JoinedPost:
-    """The best of each field: the API's, or else the feed's, or else the page's.
-
-    The text is the page's, unless the feed has over twice as much.
-    """
+    """The best of each field: the API's, or else the feed's, or else the page's."""
     on_page, in_feed = (each.post if each else Post("") for each in (page, entry))
-    is_page_whole = page and on_page.text_source and 2 * page.chars >= (entry.chars if entry else 0)
-    body = page if is_page_whole or on_page.is_protected else entry
+    body, completeness = _fuller(page, entry)
     post = replace(
         body.post if body else Post(""),
         url=on_page.url if page and (not entry or entry.key != page.key) else in_feed.url,
@@ -93,6 +91,7 @@ def joined(
         tags=list(in_feed.tags or on_page.tags),
         blog=in_feed.blog or on_page.blog,
         feed_url=in_feed.feed_url,
+        completeness=completeness,
         captured_at=max(filter(None, (on_page.captured_at, in_feed.captured_at)), default=None),
     )
     post = listed.over(post) if listed else post
@@ -100,6 +99,28 @@ def joined(
     if on_page.is_protected:
         post.title = without_protected(post.title)
     return JoinedPost(post, body, page, entry)
+
+
+def _fuller(
+    page: Version | None, entry: Version | None
+) -> tuple[Version | None, Completeness | None]:
+    """The one that gives the text, and how complete that is.
+
+    It is the page, unless the feed has over twice as much. A feed may give a teaser without saying
+    so, and a little longer than the page's. Only far more text shows that it has the whole post.
+    """
+    on_page = page.post.completeness if page else None
+    if page and (page.post.is_protected or (on_page == "teaser" and not entry)):
+        return page, on_page
+    if page and page.post.text_source and 2 * page.chars >= (entry.chars if entry else 0):
+        return page, on_page
+    if not (page and entry):
+        return entry, entry and entry.post.completeness
+    in_feed = entry.post.completeness
+    if on_page != "teaser":
+        return entry, in_feed or on_page
+    is_whole = in_feed != "summary" and entry.chars > 2 * page.chars + _MAX_EXCERPT_CHARS
+    return entry if entry.post.text_source else page, "whole" if is_whole else "teaser"
 
 
 def _with_own_offset(in_feed: datetime | None, on_page: datetime | None) -> datetime | None:

@@ -15,7 +15,8 @@ from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
 from blogquality.platforms.recognition import PATTERNS, marks_for, with_shipped
 from blogquality.posts.dates import date_in_url, is_usable
-from blogquality.posts.post import Post
+from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.post import Completeness, Post
 
 _LANGUAGE_CHARS = 600
 _PROTECTED_LABEL = re.compile(rf"^(?:{PATTERNS.protected_label})\s?[:：]\s*")
@@ -36,8 +37,8 @@ def extract_post(html: str | bytes, url: str) -> Post:
 def post_of_page(page: Page) -> Post:
     """What a post's page says."""
     article = Article(page, marks_for(page))
-    text, author = article.body.text, article.author
-    language = detect_language(article.body.prose, page.declared_language, _LANGUAGE_CHARS)
+    body, author = (article.preview or article).body, article.author
+    language = detect_language(body.prose, page.declared_language, _LANGUAGE_CHARS)
     return Post(
         url=page.url,
         title=without_protected(article.title) if article.is_protected else article.title,
@@ -45,12 +46,22 @@ def post_of_page(page: Page) -> Post:
         author=author,
         authors=[author] if author else [],
         tags=article.tags,
-        text=text,
-        markdown=article.body.markdown,
-        text_source="page" if article.body.markdown else None,
+        text=body.text,
+        markdown=body.markdown,
+        text_source="page" if body.markdown else None,
         language=language,
         is_protected=article.is_protected,
+        completeness=_completeness_of(article),
     )
+
+
+def _completeness_of(article: Article) -> Completeness | None:
+    """None if the page has no text, and gives no reason for that."""
+    if article.is_protected:
+        return "protected"
+    if article.preview:
+        return "teaser"
+    return None if article.body.is_empty else "whole"
 
 
 def date_of_page(page: Page, language: str | None) -> datetime | None:
@@ -69,12 +80,14 @@ def post_of_entry(
     tree: LexborHTMLParser | None,
     url: str,
     captured_at: datetime,
+    texts: FeedTexts,
     extra_marks: Marks = NO_MARKS,
 ) -> Post:
-    """What a feed says of the post at `url`. `tree` is the entry's, `extra_marks` the user's."""
+    """What a feed says of the post at `url`. `tree` is the entry's, `texts` its feed's."""
     marks = with_shipped(extra_marks)
     found = None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(tree, url, marks)
     body, is_protected = found or MarkdownDocument(), found is None
+    extent = "summary" if body.is_empty else texts.completeness(entry, tree, url, body.text)
     return Post(
         url=url,
         title=(without_protected(entry.title) if is_protected else entry.title) or None,
@@ -87,6 +100,7 @@ def post_of_entry(
         text_source="feed" if body.markdown else None,
         language=detect_language(f"{entry.title}\n{body.prose}", None, _LANGUAGE_CHARS),
         is_protected=is_protected,
+        completeness="protected" if is_protected else extent,
     )
 
 

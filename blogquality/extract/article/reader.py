@@ -17,6 +17,7 @@ from blogquality.extract.article.published import find_date
 from blogquality.extract.article.stock_lines import stock_blocks
 from blogquality.extract.article.tags import find_tags
 from blogquality.extract.article.title import find_title, site_names
+from blogquality.extract.article.walls import preview_of
 from blogquality.extract.html.marks import Marks, class_set
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
@@ -55,13 +56,22 @@ class Article:
         return find_tags(self._layout, self._data)
 
     @cached_property
+    def preview(self) -> "Article | None":
+        """The open part of a post whose rest is behind a wall; None if there is no wall."""
+        page = None if self.is_protected else preview_of(self._layout)
+        return page and Article(page, self._layout.marks)
+
+    @cached_property
     def body(self) -> MarkdownDocument:
         layout = self._layout
         if self.is_protected:
             return MarkdownDocument()
         stock = stock_blocks(layout)
+        marked = {node.mem_id for node in layout.page.css(layout.marks.furniture)}
 
         def is_left_out(node: LexborNode, tag: str) -> bool:
+            if node.mem_id in marked:
+                return True
             span = layout.span_of(node) if stock and tag in BLOCKS else None
             return bool(span and stock.issuperset(span)) or is_furniture(node, tag, layout)
 

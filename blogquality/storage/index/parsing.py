@@ -17,6 +17,7 @@ from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
 from blogquality.posts.entries import entry_url, is_post_entry
+from blogquality.posts.excerpts import FeedTexts
 from blogquality.posts.identity import post_key
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import Post
@@ -86,7 +87,7 @@ class CaptureParser:
     def _entries(self, feed: Feed, row: dict[str, Any], capture: Capture) -> list[dict[str, Any]]:
         home = row["blog"] or site_of_feed(feed.url) or feed.home_url
         home, found, read = home or urls.origin_of(feed.url) + "/", [], set()
-        extra_marks = extra_marks_of(self._folder / row["content_file"])
+        texts, extra_marks = FeedTexts(feed), extra_marks_of(self._folder / row["content_file"])
         for entry, mark in zip(feed.entries, marks_of(feed), strict=True):
             url, key = _place(entry, feed, home)
             named = {"key": key, "digest": _digest(entry.title, entry.html, *entry.categories)}
@@ -94,7 +95,7 @@ class CaptureParser:
             if (version := version_of(**named)) not in self._known:
                 read.add(version)
                 tree = entry.tree()
-                post = post_of_entry(entry, tree, url, capture.captured_at, extra_marks)
+                post = post_of_entry(entry, tree, url, capture.captured_at, texts, extra_marks)
                 cells = named | _post_cells(post)
                 cells |= {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}

@@ -1,0 +1,14 @@
+"""Bear, at bearblog.dev and on own domains."""
+
+from blogquality.extract.html.marks import Marks
+from blogquality.platforms.base import Platform
+from blogquality.platforms.patterns import Patterns
+
+BEAR = Platform(
+    name="bear",
+    signature="meta[content=look-for-the-bear-necessities]",
+    has_generator_tag=False,
+    feed="feed/",
+    marks=Marks(furniture="#upvote-form"),
+    patterns=Patterns(blog_host=r"bearblog\.dev"),
+)

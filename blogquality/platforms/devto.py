@@ -1,0 +1,14 @@
+"""DEV, which has a blog in each folder of dev.to."""
+
+from blogquality.extract.html.marks import Marks
+from blogquality.platforms.base import Platform
+from blogquality.platforms.dev_comments import DEV_COMMENTS
+from blogquality.platforms.patterns import Patterns
+
+DEVTO = Platform(
+    name="dev.to",
+    signature="meta[property='forem:name']",
+    comments=DEV_COMMENTS,
+    marks=Marks(post_body="#article-body"),
+    patterns=Patterns(blog_host=r"dev\.to"),
+)

@@ -1,0 +1,17 @@
+"""Medium, at medium.com, on its subdomains and on own domains."""
+
+from blogquality.extract.html.marks import Marks
+from blogquality.platforms.base import Platform
+from blogquality.platforms.patterns import Patterns
+
+MEDIUM = Platform(
+    name="medium",
+    signature="link[href^='android-app://com.medium.reader'], meta[content='com.medium.reader']",
+    has_generator_tag=False,
+    feed="feed",
+    marks=Marks(
+        comment_loader="meta[content='com.medium.reader']",
+        post_author="head:has(> meta[content='com.medium.reader']) > meta[name=author]",
+    ),
+    patterns=Patterns(blog_host=r"medium\.com"),
+)
