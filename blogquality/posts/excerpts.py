@@ -53,16 +53,12 @@ class FeedTexts:
         return None if self._platform and self._platform.has_unmarked_previews else "whole"
 
     def _is_excerpt(self, entry: Entry, text: str) -> bool:
-        if _ELLIPSIS.search(text[-10:]) and (
-            self._has_ellipses or not getattr(entry, "has_content", False)
-        ):
+        if _ELLIPSIS.search(text[-10:]) and (self._has_ellipses or not entry.has_content):
             return self._has_ellipses or not self._has_whole_descriptions
         if self._cut_length and abs(len(_plain(entry)) - self._cut_length) <= 2:
             return True
         # A note without a title has nothing that it could be the summary of.
-        return not (
-            getattr(entry, "has_content", False) or self._has_whole_descriptions or not entry.title
-        )
+        return not (entry.has_content or self._has_whole_descriptions or not entry.title)
 
     @cached_property
     def _sample(self) -> list[tuple[Entry, str]]:
@@ -89,11 +85,7 @@ class FeedTexts:
         """Whether it puts whole posts where other feeds have a summary."""
         if self._platform and self._platform.has_whole_descriptions:
             return True
-        described = [
-            (entry, text)
-            for entry, text in self._sample
-            if not getattr(entry, "has_content", False)
-        ]
+        described = [(entry, text) for entry, text in self._sample if not entry.has_content]
         long = sum(
             len(text) > (_LONG_CHARS if _BLOCK_TAG.search(entry.html) else _VERY_LONG_CHARS)
             for entry, text in described

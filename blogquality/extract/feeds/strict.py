@@ -108,6 +108,7 @@ def _entry(url: str, is_atom: bool, found: Children, feed_author: str) -> Entry:
         author=_author(found) or feed_author,
         categories=distinct_names(terms),
         html=body if is_html else as_html(body),
+        has_content=bool(bodies[0][0].strip()),
         comment_count=whole_number(_text(found, "count")),
         has_enclosure="enclosure" in found
         or any(k.get("rel") == "enclosure" for k in found["link"]),
