@@ -20,7 +20,7 @@ _PATH = "members/api/comments/"
 _QUERY = "limit=100&page=1"
 _PAGE = re.compile(r"(?<=&page=)\d+$")
 _OF_REPLIES = re.compile(r"/comments/(\w+)/replies/")
-_NAMES_ONLY = "include=post,replies&fields=id,post_id,status"
+_NAMES_ONLY = "include=post,replies&fields=id,post_id,url"
 """Without texts, since the listing also has the comments under posts that are for members."""
 
 
@@ -46,12 +46,14 @@ def _read(reply: ApiReply) -> CommentsPage:
     for item in array(data["comments"]):
         replies = array(item.get("replies") or [])
         found = [_comment(item, thread), *(_comment(each, item["id"]) for each in replies)]
+        count = (item.get("count") or {}).get("replies", 0)
+        has_more = not thread and count > len(replies)
         if has_texts:
             page.comments += (comment for comment in found if comment.html)  # or it is hidden
-        else:
-            page.comments += (ListedComment(k.id, None, item["post"]["url"]) for k in found)
-        if has_texts and not thread and (item.get("count") or {}).get("replies", 0) > len(replies):
-            page.next_urls.append(f"{root}{item['id']}/replies/?{_QUERY}")
+            page.next_urls += [f"{root}{item['id']}/replies/?{_QUERY}"] * has_more
+        else:  # the count stands for the replies that are left out
+            ids = [*(comment.id for comment in found), *[f"{item['id']}+{count}"] * has_more]
+            page.comments += (ListedComment(each, None, item["post"]["url"]) for each in ids)
     if number := data["meta"]["pagination"]["next"]:
         page.next_urls.append(_PAGE.sub(str(int(number)), reply.url))
     return page
