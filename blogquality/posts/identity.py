@@ -1,6 +1,8 @@
-"""Which URLs lead to the same post. `marks.py` recognises a post whose URL has changed."""
+"""Which URLs lead to the same post. `marks.py` and `twins.py` recognise it at a new URL."""
 
 import re
+
+from xxhash import xxh3_64_hexdigest
 
 from blogquality.extract import urls
 from blogquality.platforms.recognition import PATTERNS
@@ -18,6 +20,11 @@ _COPY_PARAMETER = re.compile(
 )
 _QUOTED_QUERY = re.compile(r"%3F(?=[\w-]+=)", re.I)
 """As in the links of a site that was made from a mirror."""
+
+
+def post_id(first_name: str) -> str:
+    """The id of the post that was first seen under this name. Users store it: never change this."""
+    return xxh3_64_hexdigest(first_name.encode(errors="replace"))
 
 
 def post_key(url: str) -> str:

@@ -1,11 +1,13 @@
 """Join what a post's page, its feed entry and its harvest say into one post."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from blogquality.extract import urls
+from blogquality.posts.identity import post_id
 from blogquality.posts.post import Completeness, ListedPost, Post
 from blogquality.posts.reading import without_protected
 from blogquality.posts.versions import Version
@@ -34,45 +36,91 @@ class JoinedPost(NamedTuple):
     edits: Mapping[str, Any] = {}
 
 
+class Address(NamedTuple):
+    """Where a post is, and where it was."""
+
+    first_key: str
+    """Of the URL at which the collection first had it. Its id follows from this."""
+    url: str | None = None
+    former_urls: Sequence[str] = ()
+
+
 @dataclass
 class Place:
-    """All that leads to one URL: its own pages and entries, and those that redirect to it."""
+    """The pages and entries at all URLs of one post. `key` is that of its present URL.
+
+    Entries come in the order in which they were first seen, each with a lasting name as its `id`.
+    """
 
     key: str
     pages: list[Version] = field(default_factory=list)
     entries: list[Version] = field(default_factory=list)
     harvested: dict[str, Harvested] = field(default_factory=dict)
+    address: Address | None = None
+    """None for a post that has had one URL only."""
 
     def posts(self) -> Iterator[JoinedPost]:
         """One as a rule. Entries that all link to one page stand alone."""
-        versions, harvested = [*self.pages, *self.entries], self.harvested.get(self.key)
-        is_post_here = harvested or any(k.key == self.key and k.is_writing for k in versions)
-        if not is_post_here and any(k.key != self.key for k in versions):
-            yield from (post for place in self._split() for post in place.posts())
-            return
-        pages = [k for k in self.pages if harvested or k.is_post is not None]
-        page = max(pages, key=lambda k: (k.key == self.key, k.id), default=None)
-        if len(self.entries) > 1:
-            yield from (joined(None, entry) for entry in self.entries if entry.is_post)
-            return
-        entry = self.entries[0] if self.entries else None
-        if not (first := entry or page):
-            return
-        if harvested is None:
-            if first.is_post:
-                yield joined(page, entry)
-        elif not harvested.is_dropped:
-            found = joined(page, entry, harvested.listed)
-            yield found._replace(post=replace(found.post, **harvested.edits), edits=harvested.edits)
+        entries, address = self._distinct_entries(), self.address or Address(self.key)
+        if len(entries) > 1:
+            for n, (name, entry) in enumerate(entries):
+                if entry.is_post:
+                    found = joined(None, entry)
+                    found.post.id = post_id(name if n else address.first_key)
+                    yield found
+        elif one := self._post(entries[0][1] if entries else None):
+            one.post.id = post_id(address.first_key)
+            one.post.url = address.url or one.post.url
+            one.post.former_urls = list(address.former_urls)
+            yield one
 
-    def _split(self) -> list["Place"]:
-        """A deleted post may redirect to the home page or another site. It stays where it was."""
-        places = defaultdict[str, Place](lambda: Place("", harvested=self.harvested))
-        for page in self.pages:
-            places[page.key].pages.append(page)
+    def _post(self, entry: Version | None) -> JoinedPost | None:
+        harvested = self._harvested()
+        pages = [k for k in self.pages if harvested or k.is_post is not None]
+        page = max(pages, key=self._worth, default=None)
+        if not (entry or page):
+            return None
+        if harvested is None:
+            is_post = entry.is_post if entry else any(k.is_post for k in pages)
+            return joined(page, entry) if is_post else None
+        if harvested.is_dropped:
+            return None
+        found = joined(page, entry, harvested.listed)
+        return found._replace(post=replace(found.post, **harvested.edits), edits=harvested.edits)
+
+    def _worth(self, page: Version) -> tuple[Any, ...]:
+        """A wall at the new URL does not replace what was saved at the old one."""
+        is_walled = page.post.is_protected or page.post.completeness == "teaser"
+        return not page.is_stand_in, not is_walled, page.key == self.key, page.id
+
+    def _harvested(self) -> Harvested | None:
+        """What pipelines have added at an earlier URL stays."""
+        others = list(self.harvested.values())
+        if not (own := self.harvested.get(self.key) or next(reversed(others), None)):
+            return None
+        extras = (k.edits["extra"] for k in (own, *reversed(others)) if "extra" in k.edits)
+        return own._replace(edits={**own.edits, "extra": next(extras, {})})
+
+    def _distinct_entries(self) -> list[tuple[str, Version]]:
+        """Each with its first name. After a move, the new feed has the old one's entries again."""
+        found: list[tuple[str, Version]] = []
+        known = defaultdict[object, list[int]](list)
+        are_one = len({_feed_of(k) for k in self.entries}) == len(self.entries) > 1
+        are_one = are_one and len({k.post.blog for k in self.entries}) > 1
         for entry in self.entries:
-            places[entry.key].entries.append(entry)
-        return [replace(place, key=key) for key, place in places.items()]
+            post = entry.post
+            same = known[are_one or post.title or (post.published_at, entry.chars)]
+            n = next((n for n in same if _feed_of(found[n][1]) != _feed_of(entry)), None)
+            if n is None:
+                same.append(len(found))
+                found.append((post.id or entry.key, entry))
+            elif entry.key == self.key or found[n][1].key != self.key:
+                found[n] = found[n][0], entry
+        return found
+
+
+def _feed_of(entry: Version) -> tuple[str, str]:
+    return entry.key, urls.site_of(entry.post.blog or entry.post.url)
 
 
 def joined(

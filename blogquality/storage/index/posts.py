@@ -13,7 +13,9 @@ import pyarrow as pa
 from blogquality.extract import urls
 from blogquality.posts.joining import Harvested, JoinedPost, Place
 from blogquality.posts.post import ListedPost, Post
+from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_of, naive
+from blogquality.storage.index.places import Places
 from blogquality.storage.index.preview import preview_tables
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
@@ -57,30 +59,23 @@ DATED_DOCUMENTS = """(
         FROM (SELECT unnest(keys) AS key, published_at, published_on FROM post_heads) GROUP BY key
     ) p USING (key))"""
 """The documents, each with the date of its post. It needs `update_posts`."""
-# A permanent redirect, or a harvest, has moved a page. Two moves in a row are followed.
-# A post keeps its last `extra` that is not NULL, as a row keeps its extra columns.
+# A post keeps its last `extra` that is not NULL, as a row keeps its extra columns. An entry's
+# lasting name is its first key, with its first mark less the time of update and the comments.
 _BY_PLACE = f"""
-WITH redirects AS (
-    SELECT key, location_key AS target, captured_at FROM archived
-    WHERE (status = 200 OR status IN (301, 308) AND location_key <> key)
-      AND captured_at <= {{until}} AND {{scope}}
-    QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1),
-saved AS MATERIALIZED (
+WITH saved AS MATERIALIZED (
     SELECT * REPLACE (arg_max(extra, visited_at) OVER (PARTITION BY key) AS extra)
     FROM harvested WHERE visited_at <= {{until}} AND {{scope}}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY visited_at DESC) = 1),
-moves AS MATERIALIZED (
-    SELECT key, arg_max(target, captured_at) AS target FROM (
-        FROM redirects WHERE target <> key UNION ALL
-        SELECT f.key, target, f.visited_at FROM forwarded f LEFT JOIN saved USING (key)
-        WHERE f.visited_at <= {{until}} AND coalesce(f.visited_at >= saved.visited_at, true))
-    GROUP BY key)
-SELECT found.*, coalesce(second.target, first.target, post_key, found.key) AS place
-FROM (SELECT {HEAD}, post_key FROM ({{documents}}) d
+firsts AS (
+    SELECT site, post, min(captured_at) AS first_at,
+        arg_min(key || string_split(mark, ',')[:5]::TEXT, (captured_at, id)) AS first_name
+    FROM documents WHERE post NOTNULL AND {{scope}} GROUP BY ALL)
+SELECT found.*, coalesce(place, key) AS place
+FROM (SELECT {HEAD}, first_at, first_name FROM ({{documents}}) d LEFT JOIN firsts USING (site, post)
       WHERE is_post NOTNULL OR key IN (SELECT key FROM saved)
-      UNION ALL BY NAME SELECT key, blog, listed, edits, extra, is_dropped FROM saved) found
-LEFT JOIN moves first ON first.key = found.key LEFT JOIN moves second ON second.key = first.target
-ORDER BY place, id
+      UNION ALL BY NAME
+      SELECT key, blog, listed, edits, extra, is_dropped, visited_at AS first_at FROM saved) found
+LEFT JOIN places USING (key) ORDER BY place, first_at, id
 """
 _ROWS_AT_ONCE = 20_000
 
@@ -107,24 +102,41 @@ def heads_at(index: Index, documents: str, until: datetime, **tables: Any) -> An
 
 
 def _joined(
-    index: Index, query: str, site: str | None = None, until: datetime | None = None, **tables: Any
+    index: Index,
+    query: str,
+    sites: Sequence[str] = (),
+    until: datetime | None = None,
+    **tables: Any,
 ) -> Iterator[JoinedPost]:
-    """The posts among the documents that `query` selects."""
-    limit, scope = f"TIMESTAMP '{until or 'infinity'}'", "site = $1" if site else "true"
-    sql = _BY_PLACE.format(documents=query, until=limit, scope=scope)
-    found = index.rows(sql, [site] if site else (), **tables)
+    """The posts among the documents that `query` selects, of all sites or of some."""
+    limit, moves = f"TIMESTAMP '{until or 'infinity'}'", BlogMoves(index, until)
+
+    def ask(sql: str, **more: Any) -> Iterator[dict[str, Any]]:
+        sql = sql.format(documents=query, until=limit, scope=_scope(sites))
+        return index.rows(sql, sites, **tables, **more)
+
+    places = Places(ask, moves)
+    found = ask(_BY_PLACE, places=places.table())
     for key, rows in groupby(found, itemgetter("place")):
-        place = Place(key)
+        place = Place(key, address=places.addresses.get(key))
         for row in rows:
             if row["found_in"]:
                 versions = place.pages if row["found_in"] == "page" else place.entries
                 versions.append(version_in(row))
+                versions[-1].post.id = row["first_name"]
             else:
                 listed = ListedPost.from_json(row["key"], json.loads(row["listed"]))
                 edits, extra = (json.loads(row[name] or "{}") for name in ("edits", "extra"))
-                edits |= {"blog": row["blog"], "extra": extra}
+                edits |= {"blog": row["blog"]} | ({"extra": extra} if row["extra"] else {})
                 place.harvested[row["key"]] = Harvested(listed, edits, row["is_dropped"])
-        yield from place.posts()
+        for each in place.posts():
+            each.post.blog = each.post.blog and moves.home(each.post.blog)
+            yield each
+
+
+def _scope(sites: Sequence[str]) -> str:
+    """A condition on `site`, for a query that is given the sites as its parameters."""
+    return f"site IN ({', '.join(f'${n + 1}' for n in range(len(sites)))})" if sites else "true"
 
 
 def _tables_of(posts: Iterator[JoinedPost]) -> Iterator[Any]:
@@ -157,8 +169,10 @@ def stored_posts(
         documents = documents_sql(when=f"captured_at <= '{naive(until)}'")
         then["post_heads"] = heads_at(index, documents, naive(until))
     if blogs is not None:
+        moves = BlogMoves(index, until and naive(until))
+        blogs = list(map(moves.home, blogs))
         heads += " WHERE site IN (FROM unnest($1))"
-        given = [["", *{urls.site_of(url) for url in blogs}]]
+        given = [["", *moves.sites(blogs)]]
     bodies = f"SELECT id, text, markdown FROM documents WHERE id IN (SELECT body {heads})"
     rows = index.rows(f"{heads} ORDER BY blog, published_at, url, title", given, **then)
     keys = set(map(key_of, blogs or ()))
@@ -191,14 +205,16 @@ def newest_posts(index: Index, blog: str, with_texts: int, visit_id: str | None)
 
     With `visit_id` they come from that visit's captures, and need no `update_documents`.
     """
-    site, keys = urls.site_of(blog), {key_of(blog)}
+    moves = BlogMoves(index)
+    sites, keys = sorted(moves.sites([blog])), {key_of(moves.home(blog))}
     tables = preview_tables(index, visit_id) if visit_id else {}
-    found = _joined(index, documents_sql(scope="site = $1"), site, **tables)
+    found = _joined(index, documents_sql(scope=_scope(sites)), sites, **tables)
     heads = [_head_of(k) for k in found if _belongs_to(keys, k.post.blog, k.post.url)]
     heads.sort(key=itemgetter("url"))
     heads.sort(key=lambda head: (bool(head["published_at"]), head["published_at"]), reverse=True)
-    sql = "SELECT id, text, markdown FROM documents WHERE site = ? AND id IN (FROM unnest(?))"
-    rows = index.rows(sql, [site, [-1, *(head["body"] for head in heads[:with_texts])]], **tables)
+    sql = f"SELECT id, text, markdown FROM documents WHERE {_scope(sites)}"
+    sql += f" AND id IN (FROM unnest(${len(sites) + 1}))"
+    rows = index.rows(sql, [*sites, [-1, *(k["body"] for k in heads[:with_texts])]], **tables)
     texts = {row["id"]: (row["text"], row["markdown"]) for row in rows}
     return [_with_texts({"utc_offset": 0} | k, *texts.get(k["body"], ())) for k in heads]
 
