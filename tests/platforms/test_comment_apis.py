@@ -67,7 +67,7 @@ def test_ghost_leads_to_further_replies_and_its_next_page():
 
 
 def test_blogger_gives_parents_and_profiles_and_pages_on_the_blog_s_host():
-    body = f"""<feed xmlns="http://www.w3.org/2005/Atom"
+    body = """<feed xmlns="http://www.w3.org/2005/Atom"
         xmlns:openSearch="http://a9.com/-/spec/opensearchrss/1.0/">
         <openSearch:totalResults>2</openSearch:totalResults>
         <entry><id>tag:9</id><content type="html">Yes</content>
