@@ -1,14 +1,16 @@
 """The versions of a post, and the one rule for which of them counts."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from blogquality.extract.html.page import Page
 from blogquality.posts import page_kinds
+from blogquality.posts.edits import WALL_WORDS, Relation, relation
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_page
+from blogquality.posts.sketch import Sketch
 from blogquality.posts.url_kinds import is_standing_page
 from blogquality.sites import interstitials
 
@@ -30,6 +32,10 @@ class Version:
     """Whether its own page or feed calls it a post. None for a page that was not read as one."""
     is_stand_in: bool = False
     """Whether it may have been served in place of a post, on a bad day or for good."""
+    packed_sketch: bytes | None = None
+    """The `Sketch` of a text that the post comes without."""
+    shows_post: bool = True
+    """False for a page that has no date or markup of a post, whatever its listings say."""
 
     @classmethod
     def of(cls, post: Post) -> Self:
@@ -40,22 +46,32 @@ class Version:
         """Whether it was read as a post, and is not in place of one."""
         return self.is_post is not None and not self.is_stand_in
 
+    @cached_property
+    def sketch(self) -> Sketch:
+        return Sketch.from_bytes(self.packed_sketch) if self.packed_sketch else Sketch.of(self.post)
+
+    def relation_to(self, saved: Self) -> Relation:
+        return relation(self.post, self.sketch, saved.post, saved.sketch)
+
+
+def is_same_writing(later: Version, saved: Version) -> bool:
+    """Whether two versions are of one post, though either may have only a part of it."""
+    return later.relation_to(saved) is not Relation.OTHER
+
 
 def replaces(new: Version | None, saved: Version) -> bool:
-    """Whether a later capture of a page counts in place of the saved one. None is an error."""
-    if new is None:
-        return not saved.is_writing
-    return not new.is_stand_in
+    """Whether a later version counts in place of the saved one. None is an error.
 
-
-def passed_over(captures: Iterable[tuple[int, Version | None]]) -> Iterator[tuple[int, Version]]:
-    """Of one page's numbered captures, oldest first: each that does not count, and what does."""
-    saved = None
-    for number, version in captures:
-        if saved and not replaces(version, saved):
-            yield number, saved
-        else:
-            saved = version if version and not version.is_stand_in else None
+    A post gives way only to an edit of the same writing, or to a more complete one.
+    """
+    if saved.is_post is None:
+        return saved.is_stand_in or not (new and new.is_stand_in)
+    if not new or new.is_post is None:
+        return False
+    was_notice = not saved.shows_post and saved.sketch.words < WALL_WORDS
+    if new.is_writing and (saved.is_stand_in or (was_notice and new.shows_post)):
+        return True
+    return new.relation_to(saved) is Relation.EDIT
 
 
 class Vouching(IntEnum):
@@ -116,7 +132,7 @@ def judge_page(
 
     if is_sought or (has_text and not is_other):
         version.is_post = looks_like_post and not is_other
-    version.is_stand_in = is_sought and not is_accepted
+    version.is_stand_in, version.shows_post = is_sought and not is_accepted, looks_like_post
     return PageVerdict(version, is_accepted, is_listing)
 
 

@@ -19,7 +19,7 @@ from blogquality.storage.seed import Seed
 FORMAT = 3
 """Format 2 adds `harvest`, and a fetch's `source`, `requested` and `earlier`.
 
-Format 3 adds a harvest's `is_processed`.
+Format 3 adds `owner`, and a harvest's `is_processed`.
 """
 
 
@@ -65,6 +65,8 @@ class Outcome:
     """New posts that are yet to be archived."""
     is_stale: bool = False
     """Whether the blog has changed, and is yet to be measured again."""
+    owner: str | None = None
+    """`other` if the site is in other hands, `unclear` if it may be, and `same` if it is back."""
     harvest: HarvestBatch | None = None
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
@@ -110,6 +112,8 @@ class Outcome:
             data["redirected_from"] = self.redirected_from
         if self.entries is not None:
             data["entries"] = self.entries
+        if self.owner:
+            data["owner"] = self.owner
         if self.harvest:
             data["harvest"] = self.harvest.to_json()
         if self.importance is not None:
@@ -162,6 +166,7 @@ class Outcome:
             pending=change.get("pending", []),
             is_stale=change.get("stale", False),
             harvest=HarvestBatch.from_json(data["harvest"]) if "harvest" in data else None,
+            owner=data.get("owner"),
             id=data["visit"]["id"],
             kind=data["visit"]["kind"],
         )

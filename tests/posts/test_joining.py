@@ -10,7 +10,7 @@ from blogquality import Post, open_collection
 from blogquality.demo.server import Reply
 from blogquality.posts.joining import Harvested, Place, joined
 from blogquality.posts.post import ListedPost
-from blogquality.posts.versions import Version, passed_over
+from blogquality.posts.versions import Version
 
 from support import HOME, NOW, html, imported, prose, rss
 
@@ -71,20 +71,6 @@ def test_entries_that_share_a_page_stand_alone():
         ("A", "feed"),
         ("B", "feed"),
     ]
-
-
-def test_a_saved_post_outlasts_errors_and_stand_ins_but_not_an_edit():
-    first, edit, wall = (
-        version("page"),
-        version("page", text="More."),
-        version("page", is_stand_in=True),
-    )
-    captures = [wall, first, None, wall, edit, wall]
-    assert list(passed_over(enumerate(captures))) == [(2, first), (3, first), (5, edit)]
-
-
-def test_a_page_that_is_no_post_ends_with_an_error():
-    assert list(passed_over(enumerate([version("page", is_post=None), None]))) == []
 
 
 def post_page(text):

@@ -24,8 +24,8 @@ _TABLES = {
     "blogs": ("FROM feature_rows", "url"),
     "rejected": ("FROM rejected_rows", "seed"),
     "visits": (
-        'SELECT * EXCLUDE (file, "offset", post_times, pending, is_stale, alerts, has_entries) '
-        "FROM outcomes",
+        'SELECT * EXCLUDE (file, "offset", post_times, pending, is_stale, alerts, has_entries, '
+        "site_owner) FROM outcomes",
         "id",
     ),
     "alerts": (

@@ -37,6 +37,7 @@ _VISIT = {
     "post_times": pa.list_(NUMBER),
     "pending": pa.list_(TEXT),
     "is_stale": pa.bool_(),
+    "site_owner": TEXT,
     "file": TEXT,
     "offset": NUMBER,
 }
@@ -173,7 +174,7 @@ def _visit_row(outcome: Outcome, file: str, offset: int) -> dict[str, Any]:
         *(outcome.requests, outcome.importance, outcome.new_posts, outcome.edited_posts),
         *(outcome.is_partial, outcome.entries is not None),
         [alert._asdict() for alert in outcome.alerts],
-        *(outcome.post_times, outcome.pending, outcome.is_stale, file, offset),
+        *(outcome.post_times, outcome.pending, outcome.is_stale, outcome.owner, file, offset),
     )
     return (outcome.features or {}) | dict(zip(_VISIT, own, strict=True))
 

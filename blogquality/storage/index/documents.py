@@ -42,6 +42,8 @@ SCHEMAS = {
             "is_post": pa.bool_(),
             "is_protected": pa.bool_(),
             "is_stand_in": pa.bool_(),
+            "shows_post": pa.bool_(),
+            "sketch": pa.binary(),
             "completeness": TEXT,
             "record_id": TEXT,
             "author": TEXT,

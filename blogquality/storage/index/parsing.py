@@ -22,6 +22,7 @@ from blogquality.posts.identity import post_key
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry
+from blogquality.posts.sketch import Sketch
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
@@ -78,7 +79,7 @@ class CaptureParser:
         if page := capture.page:
             cells = {name: row[name] for name in ("key", "site", "blog", "digest")}
             links = list(references(page))
-            cells |= _cells_if_post(page, row, capture.body) or _cells_of_other_page(page)
+            cells |= _cells_if_post(page, row, capture) or _cells_of_other_page(page)
             texts = {k.value: text[:MAX_TEXT_CHARS] for k, text in texts_by_label(page).items()}
             cells |= {"found_in": "page", "url": page.url, **texts}
             return {"page": _document(cells, url, links)}
@@ -119,25 +120,28 @@ def _cells_of_other_page(page: Page) -> dict[str, Any]:
     return {"title": page.title, "language": page.language, "text": page.main_text[:MAX_TEXT_CHARS]}
 
 
-def _cells_if_post(page: Page, row: dict[str, Any], body: bytes) -> dict[str, Any]:
+def _cells_if_post(page: Page, row: dict[str, Any], capture: Capture) -> dict[str, Any]:
     """Of a page that a feed or a harvest may call a post. A harvest says so in its outcome."""
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
     is_sought = role in ("post", "new post", PAGE_ROLE)
     if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
         return {}
-    # A role does not say which listing led to the page, so none counts as named.
+    # A role does not say which listing led to the page. `versions.py` adds the harvest's word.
     vouching = Vouching.LISTED if is_sought else Vouching.UNKNOWN
-    version = judge_page(page, body, home, vouching).version
+    version = judge_page(page, capture.body, home, vouching).version
     if version.is_post is None:
         return _cells_of_other_page(page) | {"is_stand_in": version.is_stand_in}
     is_post = version.is_post and role != PAGE_ROLE
-    return _post_cells(version.post) | {"is_post": is_post, "is_stand_in": version.is_stand_in}
+    is_cut = bool(capture.response and capture.response.truncated)
+    cells = _post_cells(version.post, is_cut=is_cut) | {"shows_post": version.shows_post}
+    return cells | {"is_post": is_post, "is_stand_in": version.is_stand_in}
 
 
-def _post_cells(post: Post) -> dict[str, Any]:
+def _post_cells(post: Post, *, is_cut: bool = False) -> dict[str, Any]:
     names: tuple[str, ...] = ("title", "author", "authors", "tags", "language")
     names += ("text", "markdown", "completeness", "is_protected")
     cells = {name: getattr(post, name) for name in names} | {"post_key": post_key(post.url)}
+    cells["sketch"] = Sketch.of(post, is_cut=is_cut).to_bytes()
     return cells | date_cells(post.published_at, post.url)
 
 

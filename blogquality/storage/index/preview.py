@@ -6,7 +6,7 @@ from blogquality.storage.index.documents import DocumentRows
 from blogquality.storage.index.parsing import CaptureParser
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.store import PARSABLE, Index
-from blogquality.storage.index.versions import outlasted
+from blogquality.storage.index.versions import not_counted
 
 _MAX_PAGES = 10
 _OF_A_VISIT = f"""
@@ -23,5 +23,5 @@ def preview_tables(index: Index, visit_id: str) -> dict[str, Any]:
     for row in captures:
         rows.add(row, parse(row))
     documents = rows.take()["documents"]
-    reverts = documents.select(["id", "site", "post", "key", "captured_at"]).slice(0, 0)
-    return {"documents": documents, "reverts": reverts, "outlasted": outlasted(())}
+    reverts = documents.select(["id", "site", "post", "key", "captured_at", "capture"]).slice(0, 0)
+    return {"documents": documents, "reverts": reverts, **not_counted(())}

@@ -94,7 +94,8 @@ class Index:
 
     After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
     `documents`, `current_documents` (the version of each that counts), `mentions` (their links),
-    `sightings` (the entries of each version of a feed), `reverts` and `outlasted`.
+    `sightings` (the entries of each version of a feed), `reverts`, and what does not count:
+    `outlasted` and `passed_entries`.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -209,8 +210,10 @@ class Index:
         with self.building(), progress("Listing captures") as advance:
             stage = Stage(self.home / "captures", captures.SCHEMAS)
             captures.extend_captures(stage, self.folder / "warc", advance)
-            for table in ("outcomes", "harvested", "forwarded"):
+            for table in ("outcomes", "forwarded"):
                 self.attach(stage, table)
+            if self.attach(stage, "harvested"):
+                self.execute(versions.OWN_HARVESTED)
             if self.attach(stage, "records"):
                 self._define_archived()
         return stage
@@ -235,8 +238,9 @@ class Index:
             self.attach(stage, "sightings")
             if self._versions_of != (state := (stage.token, end)):
                 self.execute(versions.REVERTS)
-                outlasted = versions.outlasted(self.rows(versions.DOUBTED_PAGES))
-                self.execute("CREATE OR REPLACE TABLE outlasted AS FROM found", found=outlasted)
+                for name, found in versions.not_counted(self.rows(versions.HISTORIES)).items():
+                    self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM found", found=found)
+                self.execute(versions.OVERRULED)
                 self._versions_of = state
             if self.attach(stage, "mentions"):
                 current = versions.documents_sql()

@@ -1,6 +1,6 @@
-"""Choose among a post's versions by time. `posts/versions.py` says which of them count."""
+"""Choose among a post's versions by time. `posts/history.py` says which of them count."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, timedelta, timezone
 from itertools import groupby
 from operator import itemgetter
@@ -8,51 +8,99 @@ from typing import Any
 
 import pyarrow as pa
 
+from blogquality.posts.history import PAGE, Appearance, passed_over
 from blogquality.posts.post import Post
-from blogquality.posts.versions import Version, passed_over
+from blogquality.posts.versions import Version
 from blogquality.storage.index.cells import NUMBER
 
-# A text is one document however often a feed returns to it, as when an edit is undone.
-REVERTS = """
+FOREIGN = """coalesce(
+    visit IN (SELECT id FROM outcomes WHERE site_owner IN ('other', 'unclear')), false)"""
+"""Whether a capture was made while its site was in other hands, or may have been."""
+# A text is one document however often a feed returns to it, as when an edit is undone, or when
+# a site is in its owner's hands again.
+REVERTS = f"""
 CREATE OR REPLACE TABLE reverts AS
 WITH edited AS (
-    SELECT id, site, post, key, digest, captured_at AS first FROM documents WHERE found_in = 'feed'
-    QUALIFY count(*) OVER (PARTITION BY site, post) > 1),
+    SELECT id, site, post, key, digest, capture AS first FROM documents WHERE found_in <> 'page'
+    QUALIFY count(*) OVER (PARTITION BY site, post, found_in) > 1
+        OR capture IN (SELECT id FROM archived WHERE {FOREIGN})),
 seen AS MATERIALIZED (FROM edited JOIN sightings USING (key, digest)),
 changes AS (
-    SELECT key AS feed_key, digest AS feed_digest, captured_at, id AS capture FROM archived
-    WHERE status = 200 AND key IN (SELECT feed_key FROM seen)
-    QUALIFY digest IS DISTINCT FROM lag(digest) OVER (PARTITION BY key ORDER BY captured_at, id))
-SELECT id, site, post, key, captured_at FROM seen JOIN changes USING (feed_key, feed_digest)
-QUALIFY captured_at <> first
-    AND id <> lag(id) OVER (PARTITION BY site, post, feed_key ORDER BY captured_at, capture, id)
+    SELECT key AS feed_key, digest AS feed_digest, captured_at, id AS capture, {FOREIGN} AS lost
+    FROM archived WHERE status = 200 AND key IN (SELECT feed_key FROM seen)
+    QUALIFY (digest, lost) IS DISTINCT FROM
+        lag((digest, lost)) OVER (PARTITION BY key ORDER BY captured_at, id))
+SELECT id, site, post, key, captured_at, capture
+FROM seen JOIN changes USING (feed_key, feed_digest)
+QUALIFY capture <> first AND (id, lost) IS DISTINCT FROM
+    lag((id, lost)) OVER (PARTITION BY site, post, feed_key ORDER BY captured_at, capture, id)
 """
 _ENTRY_VERSIONS = """(
-    SELECT id, site, post, key, captured_at FROM documents WHERE found_in = 'feed'
-    UNION ALL FROM reverts)"""
-"""The documents of feed entries, each with every time from which a feed gave it."""
+    SELECT id, site, post, key, found_in, captured_at, capture FROM documents
+    WHERE found_in <> 'page' UNION ALL BY NAME
+    FROM reverts JOIN (SELECT id, found_in FROM documents) USING (id))"""
+"""The documents of listings' entries, each with every capture from which a listing gave it."""
 HEAD = """d.id, d.key, d.url, d.blog, d.found_in, d.captured_at, d.title, d.language, d.chars,
     d.published_at, d.utc_offset, d.author, d.tags, d.feed_url, d.has_body, d.is_post,
-    d.is_protected, d.is_stand_in, d.authors, d.completeness, d.record_id"""
+    d.is_protected, d.is_stand_in, d.authors, d.completeness, d.record_id, d.sketch,
+    d.shows_post"""
 """What `version_in` needs of a document `d`."""
-# A redirect from http to https is no version of the page.
-DOUBTED_PAGES = f"""
-WITH captures AS (FROM archived WHERE content_file NOTNULL AND key IS DISTINCT FROM location_key)
-SELECT c.key AS page, c.id AS capture, {HEAD} FROM captures c LEFT JOIN documents d
-    ON c.status = 200 AND d.key = c.key AND d.digest = c.digest AND found_in = 'page'
-WHERE c.key IN (SELECT key FROM documents WHERE found_in = 'page') AND c.key IN (
-    SELECT key FROM documents WHERE is_stand_in UNION SELECT key FROM captures WHERE status <> 200)
-ORDER BY c.key, c.captured_at, c.id
+# An entry's `post` begins with the key that it first had. A redirect from http to https is no
+# version of the page. Only a harvest knows which listing has named a page, so its word holds.
+HISTORIES = f"""
+WITH captures AS (
+    SELECT id, key, digest, status, captured_at, visit FROM archived
+    WHERE content_file NOTNULL AND key IS DISTINCT FROM location_key
+      AND key IN (SELECT key FROM documents WHERE found_in = 'page')),
+pages AS MATERIALIZED (
+    SELECT c.key AS place, 'page' AS source, c.id AS capture, c.captured_at AS seen_at, visit, d.id
+    FROM captures c LEFT JOIN (SELECT id, key, digest FROM documents WHERE found_in = 'page') d
+    ON c.status = 200 AND d.key = c.key AND d.digest = c.digest),
+saved AS (
+    SELECT p.id FROM pages p JOIN outcomes o ON o.id = visit
+    JOIN harvested h ON h.key = place AND h.visited_at = o.visited_at),
+seen AS MATERIALIZED (
+    SELECT *, capture IN (SELECT id FROM archived WHERE {FOREIGN}) AS is_foreign FROM (
+        FROM pages UNION ALL BY NAME
+        SELECT split_part(post, ' ', 1) AS place, found_in AS source, post AS entry, capture,
+            captured_at AS seen_at, id
+        FROM {_ENTRY_VERSIONS})),
+changed AS (
+    SELECT place FROM seen GROUP BY place
+    HAVING count(DISTINCT coalesce(id, -1)) > count(DISTINCT (source, entry)) OR bool_or(is_foreign)
+        OR count(DISTINCT source) > 1 AND max(seen_at) - min(seen_at) > INTERVAL 1 HOUR)
+SELECT place, source, entry, s.capture, seen_at, is_foreign, {HEAD},
+    d.id IN (FROM saved WHERE id NOTNULL) AS is_saved
+FROM seen s LEFT JOIN documents d USING (id) WHERE place IN (FROM changed)
+ORDER BY place, seen_at, s.capture, d.id
 """
-"""The captures of the pages that have ever failed, or had something served in their place."""
+"""All that was seen at each URL where there is something to choose."""
+OWN_HARVESTED = """
+CREATE TABLE IF NOT EXISTS overruled (key TEXT, visited_at TIMESTAMP);
+CREATE OR REPLACE VIEW own_harvested AS
+FROM harvested ANTI JOIN overruled USING (key, visited_at) UNION ALL
+SELECT * REPLACE ('{}' AS listed, NULL AS edits, NULL AS extra)
+FROM harvested h SEMI JOIN overruled USING (key, visited_at)
+WHERE visited_at = (SELECT min(visited_at) FROM harvested WHERE key = h.key)
+"""
+"""`harvested`, less what listings and pipelines said of a page that does not count."""
+OVERRULED = """
+CREATE OR REPLACE TABLE overruled AS
+SELECT DISTINCT key, visited_at FROM (
+    SELECT key, visit FROM archived WHERE status = 200 AND id IN (SELECT capture FROM outlasted)
+    UNION ALL SELECT d.key, visit FROM passed_entries p JOIN archived c ON c.id = p.capture
+    JOIN (SELECT id, key FROM documents WHERE found_in = 'api') d ON d.id = p.id)
+JOIN outcomes o ON o.id = visit WHERE kind = 'harvest'
+"""
 _DOCUMENTS = """
 FROM documents WHERE {scope} AND id IN (
     SELECT coalesce(o.document, d.id) FROM ({captures}) c LEFT JOIN outlasted o ON o.capture = c.id
     LEFT JOIN (SELECT id, key, digest FROM documents WHERE found_in = 'page' AND {scope}) d
     USING (key, digest)
     UNION ALL
-    SELECT arg_max(id, (captured_at, id)) FROM {entries} WHERE {scope} AND {when}
-    GROUP BY site, post)
+    SELECT arg_max(id, (captured_at, id))
+    FROM {entries} ANTI JOIN passed_entries USING (id, capture)
+    WHERE {scope} AND {when} GROUP BY site, post, found_in)
 """
 _LAST_CAPTURES = """
 SELECT key, arg_max(id, (captured_at, id)) AS id, arg_max(digest, (captured_at, id)) AS digest
@@ -70,23 +118,43 @@ def documents_sql(captures: str | None = None, when: str = "true", scope: str = 
     return _DOCUMENTS.format(captures=captures, entries=_ENTRY_VERSIONS, when=when, scope=scope)
 
 
-def outlasted(doubted_pages: Iterable[Mapping[str, Any]]) -> Any:
-    """An Arrow table of each `capture` that does not count, and the `document` that does."""
-    found = [
-        {"capture": capture, "document": saved.id}
-        for _, rows in groupby(doubted_pages, itemgetter("page"))
-        for capture, saved in passed_over(
-            (row["capture"], version_in(row) if row["url"] else None) for row in rows
+def not_counted(histories: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Two Arrow tables of what does not count, given the rows of `HISTORIES`.
+
+    `outlasted` has each such `capture` of a page, and the `document` that counts or else -1.
+    `passed_entries` has the `id` of each such entry, and the `capture` that showed it.
+    """
+    pages, entries = [], []
+    for _, rows in groupby(histories, itemgetter("place")):
+        for each, saved in passed_over(list(_appearances(rows))):
+            if each.source == PAGE:
+                pages.append({"capture": each.capture, "document": saved.id if saved else -1})
+            elif each.version:
+                entries.append({"capture": each.capture, "id": each.version.id})
+    return {
+        name: pa.Table.from_pylist(found, pa.schema({"capture": NUMBER, column: NUMBER}))
+        for name, column, found in (
+            ("outlasted", "document", pages),
+            ("passed_entries", "id", entries),
         )
-    ]
-    return pa.Table.from_pylist(found, pa.schema({"capture": NUMBER, "document": NUMBER}))
+    }
+
+
+def _appearances(rows: Iterable[Mapping[str, Any]]) -> Iterator[Appearance]:
+    versions: dict[int | None, Version | None] = {None: None}
+    for row in rows:
+        if row["id"] not in versions:
+            version = versions[row["id"]] = version_in(row)
+            version.is_stand_in &= not (row["is_saved"] and row["is_post"] is not None)
+        said = row["source"], row["entry"], row["is_foreign"]
+        yield Appearance(row["capture"], row["seen_at"], versions[row["id"]], *said)
 
 
 def version_in(row: Mapping[str, Any]) -> Version:
     """The version that a document's `HEAD` describes. Its post has no text."""
     post = post_in(row, text_source=row["found_in"] if row["has_body"] else None)
     post.text_source = None if post.is_protected else post.text_source
-    flags = row["is_post"], bool(row["is_stand_in"])
+    flags = row["is_post"], bool(row["is_stand_in"]), row["sketch"], row["shows_post"] is not False
     return Version(post, row["chars"], row["key"], row["id"], *flags)
 
 
