@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 _NAMES_BY_MODULE = {
     "api.archives": ["read_archive"],
     "api.collection": ["open_collection"],
-    "api.crawling": ["crawl"],
+    "api.crawling": ["crawl", "harvest"],
     "api.similarity": ["near_duplicate", "same_template"],
     "blog.blog": ["Blog"],
     "crawling.summary": ["Summary"],
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from blogquality.api.archives import read_archive as read_archive
     from blogquality.api.collection import open_collection as open_collection
     from blogquality.api.crawling import crawl as crawl
+    from blogquality.api.crawling import harvest as harvest
     from blogquality.api.similarity import near_duplicate as near_duplicate
     from blogquality.api.similarity import same_template as same_template
     from blogquality.blog.blog import Blog as Blog

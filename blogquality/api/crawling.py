@@ -1,4 +1,4 @@
-"""Crawl from a script or a notebook. See docs/python.md."""
+"""Crawl or harvest from a script or a notebook. See docs/python.md."""
 
 import asyncio
 import logging
@@ -17,11 +17,13 @@ from scrapy.utils.misc import load_object
 from scrapy.utils.reactor import is_reactor_installed
 
 from blogquality.crawling.ending import RunResult
+from blogquality.crawling.harvest.summary import HarvestSummary
 from blogquality.crawling.settings_reader import is_given
 from blogquality.crawling.summary import Summary
 from blogquality.errors import CrawlFailed, explain
 from blogquality.spiders.base import RUN_ENDED, VisitingSpider
 from blogquality.spiders.blogs import BlogsSpider
+from blogquality.spiders.posts import PostsSpider
 from blogquality.spiders.scrapy_settings import is_built_on
 from blogquality.utils.options import SETTING_OPTIONS
 
@@ -43,18 +45,42 @@ def crawl(
     the spider's, such as `label` or `discover`. A mistake raises UserError; a crawl that cannot go
     on, or that reaches no seed, raises CrawlFailed.
     """
-    settings = dict(settings or {})
-    for option, name in SETTING_OPTIONS.items():
-        if value := arguments.pop(option, None):
-            settings[name] = os.fspath(value)
     if isinstance(arguments.get("language"), list | tuple):
         arguments["language"] = ",".join(arguments["language"])
     if "seed" in arguments:
         arguments["random_seed"] = arguments.pop("seed")
-    ending = run_spider(BlogsSpider, {"seeds": seeds, "out": out, **arguments}, settings)
+    summary = _summary_of(BlogsSpider, {"seeds": seeds, "out": out, **arguments}, settings)
+    assert isinstance(summary, Summary)
+    return summary
+
+
+def harvest(
+    seeds: PathLike | Iterable[str] | None = None,
+    out: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **arguments: Any,
+) -> HarvestSummary:
+    """Harvest as `blogquality harvest` does, and return its summary.
+
+    It is called as `crawl` is. `seeds` may also be a collection, and `arguments` are those of the
+    spider `posts`, such as `text_only` or `max_posts`.
+    """
+    given = {name: value for name, value in {"out": out, **arguments}.items() if value is not None}
+    summary = _summary_of(PostsSpider, {"seeds": seeds, **given}, settings)
+    assert isinstance(summary, HarvestSummary)
+    return summary
+
+
+def _summary_of(
+    spider: type[VisitingSpider], arguments: dict[str, Any], given: Mapping[str, Any] | None
+) -> object:
+    settings = dict(given or {})
+    for option, name in SETTING_OPTIONS.items():
+        if value := arguments.pop(option, None):
+            settings[name] = os.fspath(value)
+    ending = run_spider(spider, arguments, settings)
     if ending.problem:
         raise ending.problem
-    assert isinstance(ending.summary, Summary)
     return ending.summary
 
 

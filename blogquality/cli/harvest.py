@@ -12,6 +12,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only", metavar="A,B", help="only the blogs with these labels")
     add("--label", metavar="NAME", help="a label for the seeds that have none")
     add("--assets", action="store_const", const=1, help="save images, style sheets and fonts too")
+    add(
+        "--text-only",
+        action="store_const",
+        const=1,
+        help="fetch no page of a post that an API or a feed has whole",
+    )
     add("--max-posts", metavar="N", help="stop at this many posts of a blog (default: all)")
     add_shared(parser)
 

@@ -206,6 +206,7 @@ class Publication:
             "author": 1,
             "categories": [crc32(post.topic.encode())],
             "tags": [],
+            "_embedded": {"wp:term": [[{"taxonomy": "category", "name": post.topic}]]},
         }
 
     def _path(self, post: GeneratedPost) -> str:

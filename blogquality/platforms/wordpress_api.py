@@ -3,7 +3,7 @@
 import html
 import re
 from datetime import UTC, datetime, timezone
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from blogquality.extract import urls
@@ -16,6 +16,16 @@ from blogquality.posts.post import ListedPost
 _HOSTED = "https://public-api.wordpress.com/wp/v2/sites/"
 _PER_PAGE = 100
 _PAGE = re.compile(r"(?<=&page=)\d+$")
+_FIELDS = "id,link,date,date_gmt,modified_gmt,title,excerpt.protected,categories,tags"
+_EMBEDDED_TERMS = 10
+"""Older versions embed only so many of a post's tags, and of its categories."""
+# How Jetpack and the common plug-ins for memberships mark a post that not everyone may read.
+_ACCESS = "_jetpack_newsletter_access"
+_GATE_FLAG = re.compile(r"_jetpack_memberships_contains_pa\w+_content")
+_GATE_CLASS = re.compile(
+    r"pmpro-(?:level-required|no-access)|rcp-(?:is-restricted|no-access)|membership-content"
+    r"|access-restricted|mepr-unauthorized"
+)
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -52,9 +62,12 @@ def _count(header: str) -> int | None:
     return int(header) if header.isascii() and header.isdigit() and len(header) < 10 else None
 
 
-def _posts_url(home: Page) -> str | None:
-    fields = "id,link,date,date_gmt,modified_gmt,title,excerpt.protected,_links,_embedded"
-    return _first_url(home, _embed="author,wp:term", _fields=fields)
+def _posts_url(home: Page, fields: str = _FIELDS) -> str | None:
+    return _first_url(home, _embed="author,wp:term", _fields=f"{fields},_links,_embedded")
+
+
+def _text_url(home: Page) -> str | None:
+    return _posts_url(home, f"{_FIELDS},content,meta,class_list")
 
 
 def _read_posts(reply: ApiReply) -> ListingPage:
@@ -64,19 +77,40 @@ def _read_posts(reply: ApiReply) -> ListingPage:
 def _post(item: dict[str, Any]) -> ListedPost:
     embedded = _object(item.get("_embedded"))
     title = _text(_object(item.get("title")).get("rendered"))
-    if _object(item.get("excerpt")).get("protected"):
+    if (gate := _gate(item)) == "protected":
         title = title.removeprefix("Protected: ")
-    terms = (term for group in _list(embedded.get("wp:term")) for term in _list(group))
-    topics = [k for k in terms if _object(k).get("taxonomy") in ("category", "post_tag")]
+    terms = [term for group in _list(embedded.get("wp:term")) for term in _list(group)]
+    topics, has_more_tags = [], False
+    for taxonomy, ids in (("category", "categories"), ("post_tag", "tags")):
+        topics += (named := [k for k in terms if _object(k).get("taxonomy") == taxonomy])
+        has_more_tags |= _EMBEDDED_TERMS <= len(named) < len(_list(item.get(ids)))
+    authors = _names(_list(embedded.get("author")))
     return ListedPost(
         url=item["link"],
         title=title or None,
         published_at=_published_at(item),
-        author=", ".join(_names(_list(embedded.get("author")))) or None,
+        author=authors[0] if authors else None,
+        co_authors=authors[1:],
         tags=_names(topics) or None,
         version=_text(item.get("modified_gmt")) or None,
         id=item.get("id"),
+        html=_object(item.get("content")).get("rendered"),
+        gate=gate,
+        has_more_tags=has_more_tags,
     )
+
+
+def _gate(item: dict[str, Any]) -> Literal["teaser", "protected"] | None:
+    if any(_object(item.get(part)).get("protected") for part in ("excerpt", "content")):
+        return "protected"
+    meta, classes = _object(item.get("meta")), item.get("class_list")
+    classes = _list(classes) or list(_object(classes).values())  # PHP makes a sparse list an object
+    is_gated = (
+        meta.get(_ACCESS) not in (None, "", "everybody")
+        or any(value and _GATE_FLAG.fullmatch(name) for name, value in meta.items())
+        or any(_GATE_CLASS.fullmatch(str(name)) for name in classes)
+    )
+    return "teaser" if is_gated else None
 
 
 def _counting_url(home: Page) -> str | None:
@@ -99,7 +133,7 @@ def _read_for_count(reply: ApiReply) -> ListingPage:
     return page
 
 
-POSTS_API = PostsApi(_posts_url, _read_posts, is_linked=True)
+POSTS_API = PostsApi(_posts_url, _read_posts, is_linked=True, text_url=_text_url)
 COUNTING_API = PostsApi(_counting_url, _read_for_count, is_linked=True)
 
 

@@ -10,6 +10,7 @@ from blogquality.posts.comment import Comment
 from blogquality.posts.dates import own_day
 
 Completeness = Literal["whole", "teaser", "summary", "protected"]
+_FLAGS = ("has_more_tags", "gives_text")
 
 
 @dataclass
@@ -79,6 +80,10 @@ class ListedPost(NamedTuple):
     """Its whole text, never an excerpt. A harvest of texts then needs no page."""
     gate: Literal["teaser", "protected"] | None = None
     """Whether it is for members, or behind a password. Its `html` is then not used."""
+    has_more_tags: bool = False
+    """Whether `tags` are only some of them."""
+    gives_text: bool = False
+    """Whether a harvest has taken its text from a listing, and not from its page."""
 
     @classmethod
     def from_json(cls, url: str, said: Mapping[str, Any]) -> Self:
@@ -86,7 +91,7 @@ class ListedPost(NamedTuple):
         title, author = (str(said[k] or "") if k in said else None for k in ("title", "author"))
         tags = [str(tag) for tag in said["tags"] or ()] if "tags" in said else None
         at = parse_local_date(str(said.get("published_at") or ""))
-        more = {name: said[name] for name in ("id", "comment_count") if name in said}
+        more = {name: said[name] for name in ("id", "comment_count", *_FLAGS) if name in said}
         return cls(url, title, at, author, tags, None, said.get("co_authors") or (), **more)
 
     def to_json(self) -> dict[str, Any]:
@@ -94,17 +99,19 @@ class ListedPost(NamedTuple):
         at, tags = self.published_at and self.published_at.isoformat(), list(self.tags or ())
         said = {"title": self.title, "published_at": at, "author": self.author, "tags": tags}
         said |= {"co_authors": list(self.co_authors), "id": self.id}
+        said |= {name: getattr(self, name) for name in _FLAGS}
         count = {} if self.comment_count is None else {"comment_count": self.comment_count}
         return {name: value for name, value in said.items() if value} | count
 
     def over(self, post: Post) -> Post:
         """The post, with what this says in place of its own fields."""
         authors = post.authors if self.author is None else [self.author, *self.co_authors]
+        tags = post.tags if self.tags is None else self.tags
         return replace(
             post,
             title=post.title if self.title is None else self.title or None,
             published_at=self.published_at or post.published_at,
             author=post.author if self.author is None else self.author or None,
             authors=list(filter(None, authors)),
-            tags=list(post.tags if self.tags is None else self.tags),
+            tags=list(dict.fromkeys([*tags, *post.tags]) if self.has_more_tags else tags),
         )

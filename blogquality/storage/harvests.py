@@ -1,13 +1,18 @@
 """What an outcome keeps of one batch of a harvest. docs/collection.md gives the format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from blogquality.posts.post import ListedPost
+from blogquality.storage.comment_steps import CommentStep
 
 PAGE_ROLE = "harvested page"
 """The role of a fetch of a page that may be a post."""
+API_ROLE = "api"
+"""The role of a fetch of an API's list of posts."""
+_OPTIONAL_IN_STEP = ("last_page", "text_source")
 
 
 class LeadKind(StrEnum):
@@ -97,16 +102,22 @@ class Step:
     leads: list[HarvestLead] = field(default_factory=list)
     """The URLs that it leads to, less those that an earlier step of the batch has given."""
     total: int | None = None
-    """How many posts an API says that the blog has."""
+    """How many posts the listing says that it has."""
+    last_page: Sequence[int] | None = None
+    """If the home page names its last page: its number, and how many posts the first has."""
+    text_source: LeadSource | None = None
+    """For a post whose page was not fetched: the listing that had it whole."""
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"leads": [lead.to_json() for lead in self.leads]}
+        fields = {k: v for k, v in vars(self).items() if v or k not in _OPTIONAL_IN_STEP}
+        return fields | {"leads": [lead.to_json() for lead in self.leads]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         kind, result = LeadKind(data["kind"]), StepResult(data["result"])
         leads = [HarvestLead.from_json(lead) for lead in data["leads"]]
-        return cls(data["url"], kind, result, data["detail"], leads, data["total"])
+        more = {name: data[name] for name in _OPTIONAL_IN_STEP if name in data}
+        return cls(data["url"], kind, result, data["detail"], leads, data["total"], **more)
 
 
 class SavedPost(NamedTuple):
@@ -136,13 +147,21 @@ class HarvestBatch:
     """Whether older pages of the feed are read only while they have unknown posts."""
     is_processed: bool = False
     """Whether a pipeline for posts was running. If none was, a post keeps its last `extra`."""
+    text_only: bool = False
+    """Whether posts that an API or a feed has whole are taken from there."""
+    comments: list[CommentStep] = field(default_factory=list)
+    comment_round: int = 0
+    """Counts the times that the search for comments was begun."""
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"steps": [step.to_json() for step in self.steps]}
+        steps, comments = [k.to_json() for k in self.steps], [k.to_json() for k in self.comments]
+        return vars(self) | {"steps": steps, "comments": comments}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         posts = [SavedPost(*post) for post in data["posts"]]
         steps = [Step.from_json(step) for step in data["steps"]]
         options = {name: data[name] for name in ("sweep", "assets", "max_posts", "is_brief")}
-        return cls(posts, steps, is_processed=data.get("is_processed", False), **options)
+        options |= {name: data.get(name, False) for name in ("is_processed", "text_only")}
+        options["comments"] = [CommentStep.from_json(k) for k in data.get("comments", ())]
+        return cls(posts, steps, comment_round=data.get("comment_round", 0), **options)

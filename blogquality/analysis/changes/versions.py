@@ -22,7 +22,7 @@ ORDER BY a.captured_at, a.id
 """
 _ENTRIES = """
 SELECT key, digest, url, site, title, author, markdown, chars, feed_url, published_on
-FROM documents WHERE key = ? AND found_in = 'feed'
+FROM documents WHERE key = ? AND found_in <> 'page'
 """
 # An entry without a URL of its own has its blog's, and a key that goes on with `#`.
 _KEY_OF_ENTRY = "SELECT key FROM sightings WHERE digest = ? AND starts_with(key, ? || '#')"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
+from blogquality.crawling.harvest.texts import ListedText, TextTaker
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
@@ -28,10 +29,12 @@ from blogquality.posts import page_kinds
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
+from blogquality.posts.listings.feeds import FeedPage
 from blogquality.posts.listings.sitemaps import sitemaps_of
 from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.versions import Version, Vouching, judge_page
 from blogquality.storage.harvests import (
+    API_ROLE,
     PAGE_ROLE,
     HarvestBatch,
     HarvestLead,
@@ -49,6 +52,7 @@ _REQUESTS_A_STEP = 4
 _FAILURES_IN_A_ROW = 3
 _POSTS_OF_A_BLOG = 2
 """A site that has no feed is harvested only if its home page lists so many."""
+_UTF_8 = "text/html; charset=utf-8"
 _VOUCHING = {
     LeadKind.NAMED: Vouching.NAMED,
     LeadKind.LISTED: Vouching.LISTED,
@@ -75,7 +79,10 @@ class HarvestVisit(Visit):
         self.posts: list[Post] = []
         """One for each of the batch's saved posts."""
         self.batch = self.outcome.harvest = HarvestBatch(
-            **{name: details[name] for name in ("sweep", "assets", "max_posts", "is_brief")}
+            **{
+                name: details[name]
+                for name in ("sweep", "assets", "max_posts", "is_brief", "text_only")
+            }
         )
         self.outcome.kind, self.outcome.url = "harvest", details["home"]
         self._home_url, self._has_row = details["home"], details["has_row"]
@@ -85,10 +92,38 @@ class HarvestVisit(Visit):
         self._finder = LeadFinder(self._home_url, self._platform, config.platforms)
         self._finder.learn(details["known_posts"])
         self._given: set[tuple[object, ...]] = set()
+        marks, wanted = config.platforms.extra_marks, details["texts"]
+        self._taker = TextTaker(self._home_url, marks, wanted) if wanted else None
+        self._feed_pages: list[tuple[FeedPage, datetime]] = []
+        self._texts: list[ListedText] = []
         requester.revisits = RevisitCache(folder, details["captures"])
         requester.budget, requester.grant = details.get("requests", 0), grant
 
     async def _make(self, is_known: Callable[[str], bool]) -> None:
+        await self._take_tasks()
+        if self._taker:
+            await self._take_texts(self._taker)
+
+    async def _read_texts(self, texts: Iterator[ListedText], size: int) -> None:
+        self._texts += await self._session.compute(lambda: list(texts), size)
+
+    async def _take_texts(self, taker: TextTaker) -> None:
+        """Save the posts that the batch's listings had whole. An API goes before the feed."""
+        if not any(k.kind is LeadKind.API for step in self.batch.steps for k in step.leads):
+            for page, at in self._feed_pages:
+                await self._read_texts(taker.from_feed(page, at), page.feed.size)
+        for post, listed, html, source in self._texts:
+            step = Step(post.url, LeadKind.NAMED, StepResult.POST, text_source=source)
+            if self.batch.assets:
+                step.leads = self._assets_of(Page(post.url, html.encode(errors="replace"), _UTF_8))
+            said = listed if source is LeadSource.API else ListedPost(post.url)
+            self.batch.steps.append(step)
+            self.posts.append(post)
+            self.batch.posts.append(
+                SavedPost(post.url, said._replace(gives_text=True).to_json(), {})
+            )
+
+    async def _take_tasks(self) -> None:
         requester, failures = self._session.requester, 0
         for task in self._tasks:
             if self._walk.is_closed(task.url):
@@ -152,20 +187,27 @@ class HarvestVisit(Visit):
 
     async def _in_feed(self, step: Step) -> list[HarvestLead]:
         page = await self._walk.feed(step.url, step.kind.value)
+        step.total, taker = page.total, self._taker
+        if taker and not self._platform.has_unmarked_previews:
+            self._feed_pages.append((page, self.fetches[-1].at))
         if step.kind is LeadKind.FEED:
             self._finder.learn(post.url for post in page.posts)
-            if self.fetches[-1].is_unchanged:  # then so are its older pages
+            # If it is unchanged, so are its older pages.
+            if self.fetches[-1].is_unchanged and not (taker and taker.lacks_posts):
                 page.next_url = None
         return named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
 
     async def _in_api(self, step: Step) -> list[HarvestLead]:
         # A blog without a row has no known platform, so every other platform's API is tried too.
         apis = [each.api for each in (self._platform, *self._config.platforms) if each.api]
-        page = await self._walk.api(step.url, "api", list(dict.fromkeys(apis)))
+        page = await self._walk.api(step.url, API_ROLE, list(dict.fromkeys(apis)))
         own = [k for k in page.posts if urls.site_of(k.url) == urls.site_of(self._home_url)]
         if page.posts and not own:
             raise Refusal(Cause.NOT_FOUND, "it lists no post of this site")
         page.posts, step.total = own, page.total if own else None
+        if self._taker:
+            size = sum(len(post.html or "") for post in own)
+            await self._read_texts(self._taker.from_api(own, self.fetches[-1].at), size)
         return named_leads(page, LeadSource.API, LeadKind.API)
 
     async def _in_sitemap(self, step: Step) -> list[HarvestLead]:
@@ -177,7 +219,7 @@ class HarvestVisit(Visit):
     async def _in_listing(self, step: Step) -> list[HarvestLead]:
         finder, is_archive = self._finder, step.kind in (LeadKind.ARCHIVE, LeadKind.DATE_ARCHIVE)
         page = await self._walk.html(step.url, "listing", finder.reader, is_archive=is_archive)
-        weight = 500 * len(page.links)
+        step.total, weight = page.total, 500 * len(page.links)
         return await self._session.compute(lambda: list(finder.in_listing(page, step.kind)), weight)
 
     def _in_asset(self, document: Document) -> list[HarvestLead]:
@@ -194,10 +236,10 @@ class HarvestVisit(Visit):
         if step.kind.is_candidate:
             return list(self._in_candidate(step, task, page, document))
         if step.kind is LeadKind.HOME:
-            return list(self._in_home(page, document.at))
+            return list(self._in_home(step, page, document.at))
         return self._assets_of(page)
 
-    def _in_home(self, page: Page, at: datetime) -> Iterator[HarvestLead]:
+    def _in_home(self, step: Step, page: Page, at: datetime) -> Iterator[HarvestLead]:
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
         if not self._finder.known_posts:
@@ -208,14 +250,17 @@ class HarvestVisit(Visit):
         may_be_blog = self._has_row or (platform.api and not platform.feed)
         if not may_be_blog and len(self._finder.known_posts) < _POSTS_OF_A_BLOG:
             return
-        if found := api_of(page, platform, platforms):
+        if found := api_of(page, platform, platforms, is_for_texts=self.batch.text_only):
             yield HarvestLead(found[1], LeadKind.API)
         named = self._session.requester.named_sitemaps(page.url)
         for url in sitemaps_of(page, self._platform, named):
             yield HarvestLead(url, LeadKind.SITEMAP)
         if self.batch.assets and (about := ABOUT.link_from(page)):
             yield HarvestLead(about, LeadKind.ABOUT)
-        yield from self._finder.in_listing(self._finder.reader.read(page, at), LeadKind.HOME)
+        listing = self._finder.reader.read(page, at)
+        step.total = listing.total
+        step.last_page = (listing.last_number, len(listing.posts)) if listing.last_number else None
+        yield from self._finder.in_listing(listing, LeadKind.HOME)
         yield from self._assets_of(page)
 
     def _in_candidate(

@@ -27,7 +27,7 @@ CREATE TABLE urls (
     sources INT DEFAULT 0, versions TEXT DEFAULT '{}',
     from_api TEXT, from_feed TEXT,
     barren INT DEFAULT 0, tries INT DEFAULT 0, has_assets INT DEFAULT 0, detail TEXT DEFAULT '',
-    was_post INT DEFAULT 0, UNIQUE (blog, key));
+    was_post INT DEFAULT 0, lacks_page INT DEFAULT 0, UNIQUE (blog, key));
 CREATE INDEX queue ON urls (blog, state, rank);
 """
 KINDS = list(LeadKind)
@@ -131,6 +131,28 @@ class Frontier:
         self._update(f"state = '{WAITING}'", f"{is_page} AND NOT has_assets")
         self.posts = self.count("state = 'post'")
 
+    def want_pages(self) -> None:
+        """Have the pages fetched of the posts that were taken from a listing."""
+        self._update(f"state = '{WAITING}'", "state = 'post' AND lacks_page")
+        self.posts = self.count("state = 'post'")
+
+    def want_feed(self) -> None:
+        """Have the feed read again, for the texts that an API was expected to give."""
+        self._update(f"state = '{WAITING}'", f"state = 'saved' AND rank = {RANKS[LeadKind.FEED]}")
+
+    def settled(self, source: LeadSource) -> dict[str, str | None]:
+        """The keys of the posts that are not to be taken from this listing.
+
+        One that has a version is taken again if that changes. A feed is trusted less than an API
+        or a page, and so gives no post that either has given.
+        """
+        by_api = f"sources & {BITS[LeadSource.API]}"
+        is_api = source is LeadSource.API
+        version = f"iif({is_api} OR lacks_page AND NOT {by_api}, json_extract(versions, ?2), NULL)"
+        condition = f"state IN ('post', 'moved') OR NOT {is_api} AND {by_api}"
+        sql = f"SELECT key, {version} FROM urls WHERE blog = ?1 AND ({condition})"
+        return {row[0]: row[1] for row in self._execute(sql, f"$.{source}")}
+
     def add(self, batch: HarvestBatch) -> None:
         for step in batch.steps:
             self._take(step, batch)
@@ -141,8 +163,10 @@ class Frontier:
             self._add(lead := HarvestLead(step.url, step.kind))
             row = self._row(key := self._key_for(lead))
         values = {"tries": row["tries"] + 1, "detail": step.detail, "has_assets": batch.assets}
-        self._set(row, step.result, is_fetched=1, **values)
-        self.total = self.total if step.total is None else step.total
+        values["lacks_page"] = bool(step.text_source)
+        self._set(row, step.result, is_fetched=row["is_fetched"] or not step.text_source, **values)
+        if step.kind is LeadKind.API and step.total is not None:
+            self.total = step.total
         if step.result is StepResult.MOVED:
             self._inherit(row, step.leads[:1], StepResult.MOVED)
         elif step.result is StepResult.POST and step.detail:  # by a temporary redirect

@@ -41,6 +41,8 @@ class HarvestPlanner:
             "assets": plan.assets,
             "max_posts": plan.max_posts,
             "is_brief": plan.is_brief,
+            "text_only": plan.text_only,
+            "texts": plan.wanted_texts(batch),
             "known_posts": plan.known_posts(),
             "tasks": batch,
             "captures": self._captures([k.url for k in batch if k.is_fetched and plan.has_past]),

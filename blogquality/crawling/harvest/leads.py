@@ -49,7 +49,7 @@ class LeadFinder:
         """Take note of URLs that are surely posts."""
         known = self.known_posts = list(dict.fromkeys([*posts, *self.known_posts]))[:_KNOWN_POSTS]
         self.classifier = UrlClassifier(self._home_url, known, self._platform)
-        self.reader = HtmlListingReader(self.classifier, self._platforms)
+        self.reader = HtmlListingReader(self.classifier, self._platforms, reads_totals=True)
         self._depths = set(map(_depth, known))
 
     def in_sitemap(self, sitemap: SitemapPage) -> Iterator[HarvestLead]:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from blogquality.crawling.harvest.frontier import (
     BITS,
@@ -15,10 +16,11 @@ from blogquality.crawling.harvest.frontier import (
     key_of,
     twin_of,
 )
+from blogquality.crawling.harvest.totals import StatedTotals
 from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET
 from blogquality.errors import Cause
 from blogquality.storage.commits import Commit
-from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, StepResult
+from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, Step, StepResult
 from blogquality.storage.outcome import Outcome
 
 BATCH = HARVEST_BUDGET.documents
@@ -29,13 +31,38 @@ _WASTE, _WASTE_A_POST = 200, 2
 _STALE_A_WASTE = 10
 """A listing that is out of date has an end, and the posts may well come after its dead entries."""
 _STARTS = (LeadKind.FEED, LeadKind.HOME)
-_LISTINGS = (LeadKind.SITEMAP, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
+_PAGES = (LeadKind.PAGINATION, LeadKind.ARCHIVE)
+_LISTINGS = (LeadKind.SITEMAP, LeadKind.OLDER_FEED, *_PAGES)
+_FEEDS = (LeadKind.FEED, LeadKind.OLDER_FEED)
 _EXTRAS = (LeadKind.ABOUT, LeadKind.ASSET)
 # These are tried last, and only while they bring posts: so many misses, and more for each hit.
 _RESERVES = {LeadKind.UNUSUAL: 6, LeadKind.DATE_ARCHIVE: 4, LeadKind.TOPIC: 3}
 _MISSES_A_HIT, _PATIENCE_WITHOUT_LISTING = 3, 6
 _WINDOWS = (10, 15, 20, 25, 30, 40, 50, 100)
 _NEARLY_ALL = 0.95
+_IS_API = f"rank = {RANKS[LeadKind.API]}"
+HAS_FAILED = "state IN ('failed', 'refused')"
+_API_HAS_FAILED = f"{HAS_FAILED} AND {_IS_API}"
+GAPS = {
+    LeadSource.API: _API_HAS_FAILED,
+    LeadSource.PAGINATION: f"{HAS_FAILED} AND rank = {RANKS[LeadKind.PAGINATION]}",
+    LeadSource.ARCHIVE: f"{HAS_FAILED} AND rank = {RANKS[LeadKind.ARCHIVE]}",
+    LeadSource.SITEMAP: f"rank = {RANKS[LeadKind.SITEMAP]} AND detail <> '' "
+    f"AND (state = 'saved' OR sources & {BITS[LeadSource.SITEMAP]})",
+}
+"""A part that a listing names and withholds. A sitemap that was only guessed at is none."""
+_FOLDER = "rtrim(key, replace(key, '/', ''))"
+_LISTED_UNUSUAL = (
+    f"FROM urls WHERE blog = ?1 AND rank = {RANKS[LeadKind.UNUSUAL]} "
+    f"AND sources <> {BITS[LeadSource.LINK]} GROUP BY {_FOLDER}"
+)
+_OF_ANOTHER_TYPE = (
+    f"state = '{WAITING}' AND rank = {RANKS[LeadKind.UNUSUAL]} AND "
+    f"({_FOLDER} IN (SELECT {_FOLDER} {_LISTED_UNUSUAL} HAVING 2 * sum(was_post) > sum(is_fetched))"
+    f" OR {{}} AND rowid IN (SELECT min(rowid) {_LISTED_UNUSUAL} HAVING NOT max(is_fetched)))"
+)
+"""The first URL of each folder that a listing has, and the others where those are posts."""
+_FOLDER_MISSES = 20
 
 
 @dataclass(frozen=True)
@@ -44,8 +71,9 @@ class HarvestOptions:
 
     assets: bool | None = None
     max_posts: int | None = None
+    text_only: bool = False
     is_upkeep: bool = False
-    """If so, each blog keeps the `max_posts` of its last harvest."""
+    """If so, each blog keeps the `max_posts` and `text_only` of its last harvest."""
 
 
 def home_of(commit: Commit) -> str | None:
@@ -56,6 +84,10 @@ def home_of(commit: Commit) -> str | None:
         return None
     pages = (k for k in commit.load().fetches if k["role"] == "seed" and k.get("status") == 200)
     return next((fetch["url"] for fetch in pages), None)
+
+
+def _is_refused_api(step: Step) -> bool:
+    return step.kind is LeadKind.API and step.result is not StepResult.SAVED
 
 
 class HarvestPlan:
@@ -77,6 +109,8 @@ class HarvestPlan:
         self.platform_name = row.get("generator")
         self.frontier = Frontier(database)
         self.max_posts, self.assets = options.max_posts, False
+        self.text_only, self.totals = False, StatedTotals()
+        self._last_max_posts: int | None = None
         self.is_brief, self._is_upkeep = False, options.is_upkeep
         self.swept_at: datetime | None = None
         """When the last sweep began."""
@@ -96,17 +130,28 @@ class HarvestPlan:
         self.has_past = bool(self.frontier.sweep)
         """Whether an earlier run has harvested any of the blog."""
         self.assets = self.assets if options.assets is None else options.assets
+        is_as_before = self.text_only and self._last_max_posts == self.max_posts
+        self._rereads = options.text_only and not is_as_before
+        """Whether listings that were read may have texts that were not taken."""
+        self.text_only = self.text_only if options.is_upkeep else options.text_only
 
     def _fold(self, outcome: Outcome) -> None:
         batch = outcome.harvest
         assert batch
         if batch.sweep != self.frontier.sweep:
             self.frontier.begin_sweep(batch.sweep, self._starts, is_brief=batch.is_brief)
+            self.totals = StatedTotals()
+        if self.text_only and not batch.text_only:
+            self.frontier.want_pages()
         if any(step.kind in _STARTS for step in batch.steps):
             self.swept_at = outcome.at
             self.read_through_at = self.read_through_at if batch.is_brief else outcome.at
         self.frontier.add(batch)
-        self.assets = batch.assets
+        self.totals.add(batch)
+        if batch.text_only and any(_is_refused_api(step) for step in batch.steps):
+            self.frontier.want_feed()
+        self.assets, self.text_only = batch.assets, batch.text_only
+        self._last_max_posts = batch.max_posts
         self.max_posts = batch.max_posts if self._is_upkeep else self.max_posts
 
     @property
@@ -125,10 +170,13 @@ class HarvestPlan:
     def begin(self) -> None:
         """Go on with an unfinished sweep, or else begin the next."""
         frontier = self.frontier
-        if self.is_unfinished:
+        if self.is_unfinished and not self._rereads:
             frontier.forgive()
         else:
             frontier.begin_sweep(frontier.sweep + 1, self._starts, is_brief=self.is_brief)
+            self.totals = StatedTotals()
+        if not self.text_only:
+            frontier.want_pages()
         if self.assets:
             frontier.want_assets()
 
@@ -162,7 +210,25 @@ class HarvestPlan:
                     room -= kind.is_candidate
                     batch.append(waiting)
                     keys.add(key)
-        return batch
+        return batch or self._of_other_types(min(room, BATCH))
+
+    def _of_other_types(self, most: int) -> list[FrontierUrl]:
+        """An API lists one type of post, in one language. Others have folders of their own."""
+        frontier = self.frontier
+        if most <= 0 or self.is_trapped or not frontier.pages[LeadSource.API]:
+            return []
+        may_try_more = frontier.misses[LeadKind.UNUSUAL] < _FOLDER_MISSES
+        return list(frontier.select(_OF_ANOTHER_TYPE.format(may_try_more), most))
+
+    def wanted_texts(self, batch: list[FrontierUrl]) -> dict[str, Any] | None:
+        """For a `TextTaker`, if this batch is to take posts from an API or a feed."""
+        kinds = {task.kind for task in batch}
+        if not (self.text_only and kinds & {LeadKind.API, *_FEEDS}):
+            return None
+        source = LeadSource.API if LeadKind.API in kinds else LeadSource.FEED
+        room = None if self.max_posts is None else self.max_posts - self.frontier.posts
+        lacks_posts = self._has(f"state = '{WAITING}' AND rank = {RANKS[LeadKind.NAMED]}")
+        return {"settled": self.frontier.settled(source), "room": room, "lacks_posts": lacks_posts}
 
     def _kinds_due(self, batch: list[FrontierUrl]) -> Iterator[tuple[LeadKind, int]]:
         """The kinds that may be fetched now, and how many of each, given the batch so far."""
@@ -174,20 +240,52 @@ class HarvestPlan:
         if self.is_capped or self.is_trapped:
             return
         yield LeadKind.API, 1
-        if self.trusts_api:
-            yield LeadKind.NAMED, BATCH
+        if any(each.kind is LeadKind.API for each in batch):
+            # Posts wait for what the API says of them, but a capped harvest needs only its start.
+            has_begun = self._has(f"state = 'saved' AND {_IS_API}")
+            if self.max_posts is not None and has_begun and not self.text_only:
+                yield LeadKind.NAMED, BATCH
             return
-        yield from ((kind, 2) for kind in _LISTINGS)
+        has_api = self.is_api_whole
+        if self.text_only and not has_api and self._may_feed_give_texts:
+            yield LeadKind.OLDER_FEED, 1
+            if any(each.kind is LeadKind.OLDER_FEED for each in batch):
+                return
+        # The long listings are spared if the sitemap bears out the API, or the feed with the texts.
+        is_sparing = has_api or self._has("lacks_page")
+        yield from ((kind, 2) for kind in ((LeadKind.SITEMAP,) if is_sparing else _LISTINGS))
         is_listing = any(each.kind in _LISTINGS for each in batch)
         yield from ((kind, BATCH) for kind in (LeadKind.NAMED, LeadKind.LISTED))
         if not is_listing:  # which may yet say more of these
             yield from ((kind, BATCH) for kind in (LeadKind.LIKELY, LeadKind.POSSIBLE))
+        if is_sparing and not batch and not self._is_borne_out:
+            yield from ((kind, 2) for kind in (_PAGES if has_api else _LISTINGS))
         for kind in _RESERVES:
             if not batch:
                 yield kind, self._patience(kind)
 
+    @property
+    def _may_feed_give_texts(self) -> bool:
+        """A capped harvest does not read to its end a feed that has only summaries."""
+        return (
+            self.max_posts is None
+            or self.frontier.pages[LeadSource.FEED] < 2
+            or self._has("lacks_page")
+        )
+
+    @property
+    def _is_borne_out(self) -> bool:
+        """Whether the sitemap and another listing name the same posts, and no total is higher."""
+        sound = self.sound_listings()
+        return len(sound) > 1 and LeadSource.SITEMAP in sound and not self._lacks_stated_posts
+
+    @property
+    def _lacks_stated_posts(self) -> bool:
+        return bool(self.totals.gap(self.frontier.count(f"(was_post OR {LOOKS_LIKE_POST})")))
+
     def _patience(self, kind: LeadKind) -> int:
-        frontier, listings = self.frontier, len(self.whole_listings())
+        frontier = self.frontier
+        listings = 0 if self._lacks_stated_posts else len(self.whole_listings())
         if listings > 1 and kind is not LeadKind.UNUSUAL:
             return 0
         base = _RESERVES[kind] * (1 if listings else _PATIENCE_WITHOUT_LISTING)
@@ -211,19 +309,15 @@ class HarvestPlan:
         return _WASTE + _WASTE_A_POST * self.frontier.posts
 
     @property
-    def trusts_api(self) -> bool:
-        """Whether an API is listing the posts, or has listed all that it counts and the feed has.
+    def is_api_whole(self) -> bool:
+        """Whether an API has listed all the posts that it counts, and those that the feed has.
 
         Caches drop an API's parameters or headers, and plug-ins hide posts from it.
         """
-        is_api, by_api = f"rank = {RANKS[LeadKind.API]}", f"sources & {BITS[LeadSource.API]}"
-        if self._has(f"state IN ('failed', 'refused') AND {is_api}"):
-            return False
-        if self._has(f"state = '{WAITING}' AND {is_api}"):
-            return True
-        total, by_feed = self.frontier.total, f"sources & {BITS[LeadSource.FEED]}"
+        by_api, by_feed = (f"sources & {BITS[k]}" for k in (LeadSource.API, LeadSource.FEED))
         return (
-            total is not None
+            (total := self.frontier.total) is not None
+            and not self._has(_API_HAS_FAILED)
             and self.frontier.count(by_api) >= total
             and not self._has(f"state = 'post' AND {by_feed} AND NOT {by_api}")
         )
@@ -247,6 +341,10 @@ class HarvestPlan:
 
         least = max(1, _NEARLY_ALL * frontier.posts)
         return [source for source, n in named.items() if n >= least and not is_window(source)]
+
+    def sound_listings(self) -> list[LeadSource]:
+        """The whole listings of which no part is missing."""
+        return [k for k in self.whole_listings() if k not in GAPS or not self._has(GAPS[k])]
 
     def known_posts(self) -> list[str]:
         """Some URLs that are surely posts, by which others are recognised."""

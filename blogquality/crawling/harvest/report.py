@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from blogquality.crawling.harvest.frontier import BITS, LOOKS_LIKE_POST, RANKS, WAITING
-from blogquality.crawling.harvest.plan import HarvestPlan
+from blogquality.crawling.harvest.plan import GAPS, HAS_FAILED, HarvestPlan
 from blogquality.storage.harvests import LeadKind, LeadSource
 from blogquality.utils.messages import counted
 from blogquality.utils.options import option
@@ -22,17 +22,9 @@ _IS_POST = (
     f"{LOOKS_LIKE_POST} AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} "
     f"AND sources <> {BITS[LeadSource.LINK]})"
 )
-_HAS_FAILED = "state IN ('failed', 'refused')"
 _IS_LEFT = f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
 _FAILED_LISTING = f"state = 'failed' AND rank <= {RANKS[LeadKind.ARCHIVE]}"
-# A part that a listing names and withholds. A sitemap that was only guessed at is none.
-_GAPS = {
-    LeadSource.PAGINATION: f"state = 'refused' AND rank = {RANKS[LeadKind.PAGINATION]}",
-    LeadSource.ARCHIVE: f"state = 'refused' AND rank = {RANKS[LeadKind.ARCHIVE]}",
-    LeadSource.SITEMAP: f"rank = {RANKS[LeadKind.SITEMAP]} AND detail <> '' "
-    f"AND (state = 'saved' OR sources & {BITS[LeadSource.SITEMAP]})",
-}
 
 
 @dataclass(frozen=True)
@@ -53,9 +45,9 @@ class BlogReport:
     @classmethod
     def of(cls, plan: HarvestPlan) -> Self:
         frontier = plan.frontier
-        failed = frontier.count(f"{_HAS_FAILED} AND {_IS_POST}")
+        failed = frontier.count(f"{HAS_FAILED} AND {_IS_POST}")
         has_left_some = plan.stopped_by or plan.is_capped or plan.is_trapped or plan.is_unfinished
-        lacking = f"({_HAS_FAILED} OR state = '{WAITING}')" if has_left_some else _HAS_FAILED
+        lacking = f"({HAS_FAILED} OR state = '{WAITING}')" if has_left_some else HAS_FAILED
         found = frontier.count(f"(was_post OR {lacking} AND {_IS_POST})")
         certainty, detail = _certainty(plan, found)
         if rejection := plan.commit.rejection:
@@ -71,7 +63,7 @@ class BlogReport:
             failed=failed,
             fetched=plan.new_posts,
             assets=frontier.count(f"state = 'saved' AND {_IS_ASSET}") if plan.assets else None,
-            failed_assets=frontier.count(f"{_HAS_FAILED} AND {_IS_ASSET}") if plan.assets else None,
+            failed_assets=frontier.count(f"{HAS_FAILED} AND {_IS_ASSET}") if plan.assets else None,
             certainty=certainty,
             detail=detail,
         )
@@ -79,7 +71,7 @@ class BlogReport:
 
 def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
     """The posts, assets and listings that could not be had."""
-    wanted = f"({_HAS_FAILED} AND ({_IS_POST} OR {_IS_ASSET}) OR {_FAILED_LISTING})"
+    wanted = f"({HAS_FAILED} AND ({_IS_POST} OR {_IS_ASSET}) OR {_FAILED_LISTING})"
     for failed in plan.frontier.select(wanted):
         kind = "post" if failed.kind.is_candidate else failed.kind.value
         yield {"blog": plan.home_url, "url": failed.url, "kind": kind, "detail": failed.detail}
@@ -98,19 +90,28 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
         return "unsure", f"stopped after {stale}; run it again to go on"
     if plan.is_trapped:
         return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
-    if home := next(frontier.select(f"{_HAS_FAILED} AND rank = {RANKS[LeadKind.HOME]}"), None):
+    if home := next(frontier.select(f"{HAS_FAILED} AND rank = {RANKS[LeadKind.HOME]}"), None):
         return "unsure", f"its home page failed: {home.detail}"
-    if frontier.total is not None and found < frontier.total:
-        return "unsure", f"its API counts {counted(frontier.total, 'post')}, but lists fewer"
-    if frontier.total is not None and plan.trusts_api:
-        return "certain", f"its API counts {counted(frontier.total, 'post')}"
-    listings = plan.whole_listings()
-    names = [_NAMES[source] for source in listings]
-    if len(names) > 1:
-        return "certain", f"its {', '.join(names[:-1])} and {names[-1]} agree"
-    gaps = [_FAILED_LISTING, *(_GAPS[source] for source in listings if source in _GAPS)]
-    if failed := next(frontier.select(f"({' OR '.join(gaps)})", 1), None):
-        return "unsure", f"the listing {failed.url} failed: {failed.detail}"
-    if names:
-        return "likely", f"only its {names[0]} can tell"
-    return "unsure", "nothing lists all its posts"
+    if gap := plan.totals.gap(found):
+        return "unsure", gap
+    return _agreement(plan)
+
+
+def _agreement(plan: HarvestPlan) -> tuple[str, str]:
+    """No listing is trusted alone: an API, for one, counts a single type of post."""
+    frontier, listings, sound = plan.frontier, plan.whole_listings(), plan.sound_listings()
+    # A sitemap's missing part may hold posts of a type that no other listing has.
+    gaps = [GAPS[LeadSource.SITEMAP]] if frontier.pages[LeadSource.SITEMAP] else []
+    if len(sound) < 2:
+        gaps += [_FAILED_LISTING, *(GAPS[source] for source in listings if source in GAPS)]
+    if gaps and (failed := next(frontier.select(f"({' OR '.join(gaps)})", 1), None)):
+        certainty = "likely" if len(sound) > 1 else "unsure"
+        return certainty, f"the listing {failed.url} failed: {failed.detail}"
+    names = [_NAMES[source] for source in sound]
+    if len(names) < 2:
+        only = names and ("likely", f"only its {names[0]} can tell")
+        return only or ("unsure", "nothing lists all its posts")
+    named = f"its {', '.join(names[:-1])} and {names[-1]}"
+    if missed := frontier.count(f"state = 'post' AND NOT sources & {sum(BITS[k] for k in sound)}"):
+        return "likely", f"{named} leave out {counted(missed, 'post')}"
+    return "certain", f"{named} agree"

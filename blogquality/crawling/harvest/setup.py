@@ -69,6 +69,7 @@ def _options(settings: BaseSettings, arguments: Mapping[str, Any]) -> HarvestOpt
     return HarvestOptions(
         assets=get.flag("assets") if "assets" in arguments else None,
         max_posts=get.whole("max_posts") if "max_posts" in arguments else None,
+        text_only="text_only" in arguments and get.flag("text_only"),
     )
 
 

@@ -83,6 +83,7 @@ class HarvestSource(VisitSource):
 
     def _note_beginning(self) -> None:
         asked = [self._options.assets, self._options.max_posts]
+        asked += [True] * self._options.text_only
         stopped = self._run_file.read()
         if "began" in stopped and stopped.get("options") == asked:
             self._resumes = datetime.fromisoformat(stopped["began"])

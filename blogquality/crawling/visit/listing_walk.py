@@ -34,11 +34,13 @@ class WalkBudget:
     """Whether a redirect to another site is refused."""
     keeps_documents: bool = True
     """Whether the visit keeps each document, so that asking for it again costs no request."""
+    outlasts_challenges: bool = False
+    """Whether the walk goes on after a challenge at an API or a sitemap."""
 
 
 COUNT_BUDGET = WalkBudget(documents=5, stays_on_site=True)
 WATCH_BUDGET = WalkBudget(documents=10, extra_requests=2)
-HARVEST_BUDGET = WalkBudget(documents=25, keeps_documents=False)
+HARVEST_BUDGET = WalkBudget(documents=25, keeps_documents=False, outlasts_challenges=True)
 """That of one batch."""
 
 
@@ -70,7 +72,7 @@ class ListingWalk:
         def read(document: Document) -> ListingPage:
             return read_api(ApiReply(url, document.body(), document.response.header), apis)
 
-        return await self.document(url, role, read)
+        return await self.document(url, role, read, is_for_machines=True)
 
     async def feed(self, url: str, role: str) -> FeedPage:
         def read(document: Document) -> FeedPage:
@@ -79,9 +81,10 @@ class ListingWalk:
         return await self.document(url, role, read)
 
     async def sitemap(self, url: str, role: str) -> SitemapPage:
-        return await self.document(
-            url, role, lambda document: read_sitemap(document.url, document.body(), self._home_url)
-        )
+        def read(document: Document) -> SitemapPage:
+            return read_sitemap(document.url, document.body(), self._home_url)
+
+        return await self.document(url, role, read, is_for_machines=True)
 
     async def html(
         self, url: str, role: str, reader: HtmlListingReader, *, is_archive: bool = False
@@ -97,9 +100,19 @@ class ListingWalk:
         return await self.document(url, role, read)
 
     async def document(
-        self, url: str, role: str, read: Callable[[Document], T], *, stays: bool = False
+        self,
+        url: str,
+        role: str,
+        read: Callable[[Document], T],
+        *,
+        stays: bool = False,
+        is_for_machines: bool = False,
     ) -> T:
-        """Fetch any URL, and read it without holding up other visits. See `Session.get`."""
+        """Fetch any URL, and read it without holding up other visits. See `Session.get`.
+
+        Firewalls often guard what `is_for_machines` alone. In a walk that can do without it, a
+        challenge there refuses that URL, and does not close the site.
+        """
         session, budget = self._session, self._budget
         if not self._documents_left or self.is_closed(url):
             raise Refusal(Cause.REQUEST_LIMIT, "no request is left for the blog's listings")
@@ -110,6 +123,9 @@ class ListingWalk:
             within = url if budget.stays_on_site else None
             document = await session.get(url, role, within=within, stays=stays)
         except Refusal as refusal:
+            is_challenge = says_stop(refusal) and refusal.cause is Cause.BLOCKED
+            if is_challenge and is_for_machines and budget.outlasts_challenges:
+                raise Refusal(refusal.cause, refusal.detail) from None
             if says_stop(refusal):
                 self._closed_sites.add(urls.site_of(url))
             raise

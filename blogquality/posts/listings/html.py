@@ -14,6 +14,7 @@ from blogquality.posts.identity import post_url
 from blogquality.posts.listings.archives import archive_pages
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.listings.pagination import highest_linked, last_number, later_pages
+from blogquality.posts.listings.totals import stated_total
 from blogquality.posts.page_kinds import titled_groups
 from blogquality.posts.post import ListedPost
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind, reads_like_post
@@ -52,6 +53,7 @@ class HtmlListingReader:
     platforms: Platforms
     known: Mapping[str, datetime | None] = field(default_factory=dict)
     """The identities of URLs that are surely posts, with their dates."""
+    reads_totals: bool = False
 
     def read(self, page: Page, at: datetime, *, is_archive: bool = False) -> HtmlListingPage:
         """Posts are shown by linked headings; in an archive, also by any link in its body."""
@@ -66,6 +68,7 @@ class HtmlListingReader:
         later = later_pages(page, self.platforms)
         return HtmlListingPage(
             posts,
+            total=stated_total(page) if self.reads_totals else None,
             next_url=later[0] if later else None,
             url=page.url,
             links={link.url: link.url in shown for link in links if link.url not in later},

@@ -191,8 +191,8 @@ def test_a_short_post_about_missing_pages_is_a_post(fake, out):
 
 
 def test_a_run_of_broken_posts_does_not_keep_the_next_run_from_the_others(fake, out):
-    truth = publish(site := fake.host(), "wordpress")
-    broken = list(truth)[15:23]
+    truth = publish(site := fake.host(), "wordpress", without=["/wp-sitemap-"])
+    broken = list(truth)[15:27]
     site.pages |= {url.removeprefix(site.url): Reply(status=500) for url in broken}
     assert len(fake.harvest(out, [site]).harvested) == 15
     fake.pass_days(1)
