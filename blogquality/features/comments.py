@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 
 from blogquality.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
 from blogquality.blog.comments import (
-    announces_comments,
-    comment_service,
     invites_comments,
     listed_comment_counts,
 )
@@ -17,6 +15,7 @@ from blogquality.extract.html.page import Page
 from blogquality.features.column import Column, Group, count, flag, mean, share, top_share
 from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.posts.dates import is_usable
+from blogquality.posts.thread.announcements import comment_service, has_comment_loader
 from blogquality.posts.thread.finding import is_pingback
 from blogquality.posts.thread.reading import CommentThread
 
@@ -29,11 +28,16 @@ def _system(blog: Blog) -> str | None:
     pages = [*blog.posts, blog.home]
     if service := comment_service(pages):
         return service
-    if blog.comments_feed_url or any(map(invites_comments, pages)):
+    if blog.comments_feed_url or any(map(invites_comments, pages)) or _is_loaded_by_script(blog):
         return "native"
     if any(thread.commenters for thread in (*_threads(blog), CommentThread(blog.home))):
         return "native"
     return "none" if blog.posts else None
+
+
+@once_per_blog
+def _is_loaded_by_script(blog: Blog) -> bool:
+    return any(map(has_comment_loader, (*blog.posts, blog.home)))
 
 
 @once_per_blog
@@ -48,13 +52,19 @@ def _post_commenters(blog: Blog) -> list[list[str]]:
     names = [thread.commenters for thread in threads]
     if not any(names) and _system(blog) not in ("native", "none"):
         return []
-    bare = (post for post, thread in zip(blog.posts, threads, strict=True) if not thread.shown)
-    return [] if any(_is_said_to_have_comments(post, blog) for post in bare) else names
+    if _is_loaded_by_script(blog):
+        # Such a page shows no comments or only the first few.
+        is_whole = all(thread.announced == len(thread.shown) for thread in threads)
+        return names if is_whole else []
+    pairs = zip(blog.posts, threads, strict=True)
+    is_unread = any(not t.shown and (t.announced or _has_count(post, blog)) for post, t in pairs)
+    return [] if is_unread else names
 
 
-def _is_said_to_have_comments(post: Page, blog: Blog) -> bool:
+def _has_count(post: Page, blog: Blog) -> bool:
+    """Whether the feed says that the post has comments."""
     commented = (blog.key_of(entry) for entry in blog.recent_entries if entry.comment_count)
-    return urls.identity(post.url) in commented or announces_comments(post)
+    return urls.identity(post.url) in commented
 
 
 def _post_commenter_count(blog: Blog) -> int | None:
@@ -109,8 +119,8 @@ COMMENTS = Group(
     "Comments",
     "Comments are counted in four places: the home page's links (`comment_listed_*`), "
     "the main feed (`comment_entry_*`), the sampled posts (`comment_post_*`) and the "
-    "comments feed (`comment_feed_*`). Those that a service such as Disqus loads by "
-    "script cannot be counted, and are unknown. Pingbacks and trackbacks are no comments, "
+    "comments feed (`comment_feed_*`). Those that a script loads, as for Disqus or "
+    "Ghost, cannot be counted, and are unknown. Pingbacks and trackbacks are no comments, "
     "but the numbers that a blog states itself may include them.",
     (
         Column(

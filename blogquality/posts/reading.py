@@ -17,6 +17,7 @@ from blogquality.platforms.recognition import PATTERNS, marks_for, with_shipped
 from blogquality.posts.dates import date_in_url, is_usable
 from blogquality.posts.excerpts import FeedTexts
 from blogquality.posts.post import Completeness, Post
+from blogquality.posts.thread.reading import CommentThread
 
 _LANGUAGE_CHARS = 600
 _PROTECTED_LABEL = re.compile(rf"^(?:{PATTERNS.protected_label})\s?[:：]\s*")
@@ -34,8 +35,8 @@ def extract_post(html: str | bytes, url: str) -> Post:
         raise UserError(f"cannot read {url}: {refusal.detail}") from None
 
 
-def post_of_page(page: Page) -> Post:
-    """What a post's page says."""
+def post_of_page(page: Page, *, with_comments: bool = True) -> Post:
+    """What a post's page says. A caller that has no use for the comments can save their cost."""
     article = Article(page, marks_for(page))
     body, author = (article.preview or article).body, article.author
     language = detect_language(body.prose, page.declared_language, _LANGUAGE_CHARS)
@@ -52,6 +53,7 @@ def post_of_page(page: Page) -> Post:
         language=language,
         is_protected=article.is_protected,
         completeness=_completeness_of(article),
+        comments=CommentThread(page).comments if with_comments else None,
     )
 
 

@@ -63,7 +63,7 @@ def test_pingbacks_without_a_class_are_told_by_their_text():
             "<li><cite>Ann</cite><blockquote>[…] ferns […]</blockquote><p>Quite.</ol>"
         )
     )
-    assert thread == (["Ann"], ["Links", "More links"])
+    assert (thread.commenters, thread.pingbacks) == (["Ann"], ["Links", "More links"])
 
 
 def test_a_comment_never_takes_the_name_of_its_reply():

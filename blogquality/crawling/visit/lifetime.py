@@ -193,6 +193,6 @@ class LifetimeLook:
         post = await self._walk.document(
             self._oldest_post,
             _ROLE,
-            lambda document: post_of_page(self._session.parse_page(document)),
+            lambda document: post_of_page(self._session.parse_page(document), with_comments=False),
         )
         return min(self._counter.usable([post.published_at]), default=None)

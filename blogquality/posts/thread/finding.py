@@ -1,90 +1,201 @@
-"""Read the thread under a post: who wrote each comment, and which are only pingbacks."""
+"""Find the comments on a page, and who wrote each. It is cheap enough for every sampled post."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from blogquality.extract.article.elements import label_of, names_of
 from blogquality.extract.feeds.feed import Entry
-from blogquality.extract.html.marks import Marks, either
+from blogquality.extract.html.marks import Marks, class_set, either
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import squeeze
 from blogquality.platforms.recognition import marks_for
+from blogquality.posts.thread.nesting import Enclosing
+from blogquality.posts.thread.unmarked import has_own_words, unmarked_comments
 
-_NUMBERED = ", ".join(f":is(li, article, div)[id^=comment-{digit}]" for digit in range(1, 10))
 _PINGBACKS = ":is(li, article, div, dd):is(.pingback, .trackback)"
+_MICROFORMATS = ".p-comment, .u-comment, .h-cite"
+_REACTIONS = frozenset(
+    f"{prefix}{kind}"
+    for prefix in ("", "p-", "u-", "h-", "webmention-", "webmention--")
+    for kind in ("like", "repost", "bookmark", "favorite", "like-of", "repost-of", "bookmark-of")
+)
+_MENTIONS = frozenset(("mention", "p-mention", "u-mention", "webmention-mention"))
+_ID = re.compile(
+    r"(?:^c|(?:^|[-_])(?:comm?ent|kommentar|cmt))[-_]?(?:id[-_]?|cmt)?(\d{1,20}|[0-9a-f]{24,40})$",
+    re.I,
+)
+_BLOCKS = frozenset("li article div section dd tr table p blockquote".split())
+_ELSEWHERE = re.compile(
+    r"(?:recent|latest|last|newest|popular|letzte|neueste)[-_]*[ck]omment"
+    r"|comments?[-_]*preview|preview[-_]*comment|facepile"
+)
+_ASIDE = re.compile(r"(?<!\S)(?:side-?bar(?:-?\d)?|widget-area|secondary|preview)(?!\S)")
+_OF_RESPONSES = re.compile(r"comment|webmention|repl(?:y|ies)|responses")
 _EMPHASIS = frozenset(("a", "b", "cite", "strong"))
 _BESIDE_A_NAME = re.compile(r"date|time|reply|permalink|meta|says|avatar|badge")
 _DATE = re.compile(r"\d:\d\d|\d\w*,? (?:19|20)\d\d\b")
-_PINGBACK_LABEL = re.compile(r"(?:ping|track)back\s*(?::|by\b|from\b|von\b)", re.I)
+PINGBACK_LABEL = re.compile(r"(?:ping|track)back\s*(?::|by\b|from\b|von\b)", re.I)
 # What engines store of the linking page: a pingback's excerpt, or a trackback's title and excerpt.
 _EXCERPT = re.compile(r"\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]", re.S)
 _TITLED_EXCERPT = re.compile(r"\s*(?:<p>)?<strong>[^<>]+</strong>\s*(?:</p>|\n\n)")
-_MAX_COMMENTS = 20_000
 _MAX_NODES = 80
 """How far into one comment its name and its first words are sought."""
 _MAX_NAME_CHARS = 100
 
 
-class Shown(NamedTuple):
-    """A comment's element, with its author's name; an empty string where none can be read."""
+@dataclass
+class ShownComment:
+    """Where a comment stands on its page."""
 
     node: LexborNode
-    author: str
-    is_pingback: bool
+    """It may hold the replies."""
+    is_pingback: bool = False
+    beside: list[LexborNode] = field(default_factory=list)
+    """Its byline and footer, if they are the neighbours of `node` in a definition list."""
+    author: str = ""
+    """Empty unless the markup says which words are the name."""
+    author_node: LexborNode | None = None
 
 
-def _comment_selectors(marks: Marks) -> tuple[str, ...]:
-    """Each gives one element for each comment. The first that finds one by a reader is used."""
-    return (
-        either("li.comment", marks.comment),
-        marks.comment_body,
-        "[itemprop=comment], .p-comment, .u-comment",
-        ":is(.commentlist, .comment-list) > li",
-        either(":is(article, div).comment[id^=comment-]", marks.possible_comment),
-        _NUMBERED,
-    )
-
-
-def _author_selectors(marks: Marks) -> tuple[str, ...]:
-    """From the surest mark of a name to the vaguest."""
-    return (
-        ".fn",
-        "[class*=author-name], [class*=author_name], [class*=author__name], [class*=auth-name], "
-        + marks.comment_author,
-        "[itemprop=author], .p-author",
-        ".comment-author, .comment_author, .author, [class$=-author], [class*='-author ']",
-        "cite:not(blockquote *)",
-        "a.url",
-    )
-
-
-def find_comments(page: Page) -> list[Shown]:
-    """The comments that a post's page shows, in the page's order."""
-    pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS)[:_MAX_COMMENTS]}
+def find_comments(page: Page) -> list[ShownComment]:
+    """The comments that a page shows, in the page's order, and then its pingbacks."""
+    marks, places = marks_for(page), _Places()
+    pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS) if places.admits(node)}
     comments: list[LexborNode] = []
-    for selector in _comment_selectors(marks_for(page)):
-        found = {node.mem_id: node for node in page.css(selector)[:_MAX_COMMENTS]}
+    for candidates in _candidates(page, marks):
+        found = {node.mem_id: node for node in candidates if places.admits(node)}
         for key, node in found.items():
-            if key in pingbacks or _is_body_of(node, pingbacks):
+            if key in pingbacks or _is_body_of(node, pingbacks) or _is_reaction(node):
                 continue
             if _reads_as_pingback(node, found):
                 pingbacks[key] = node
-            else:
+            elif _has_id(node) or has_own_words(node):
                 comments.append(node)
         if comments:
             break
-    nodes = [*comments, *pingbacks.values()]
-    named = zip(nodes, _names(page, nodes), strict=True)
-    return [Shown(node, name, node.mem_id in pingbacks) for node, name in named]
+    for node in _webmentions(page, [*comments, *pingbacks.values()], places):
+        if _MENTIONS.isdisjoint(_classes(node)):
+            comments.append(node)
+        else:
+            pingbacks[node.mem_id] = node
+    shown = [
+        ShownComment(node, node.mem_id in pingbacks, _beside(node))
+        for node in (*comments, *pingbacks.values())
+    ]
+    _add_names(page, marks, shown)
+    return shown
+
+
+def id_in(name: str | None) -> str | None:
+    """The engine's id of a comment, in an element's id or a URL's fragment like `comment-123`."""
+    found = _ID.search(name[-100:]) if name else None
+    return found[1] if found else None
 
 
 def is_pingback(entry: Entry) -> bool:
     """Whether an entry of a comments feed has the form of a pingback or a trackback."""
     is_trackback = _TITLED_EXCERPT.match(entry.html) and entry.text.endswith(("…", "...", "…]"))
     return bool(is_trackback or _EXCERPT.fullmatch(entry.text))
+
+
+def _candidates(page: Page, marks: Marks) -> Iterator[list[LexborNode]]:
+    """Each has one element for each comment. The first that has one by a reader is used."""
+    yield page.css(either("li.comment", marks.comment))
+    yield page.css(marks.comment_body)
+    yield page.css(":is(.commentlist, .comment-list) > li")
+    yield page.css(either(":is(article, div).comment[id^=comment-]", marks.possible_comment))
+    yield page.css("[itemprop=comment], [itemtype$='schema.org/Comment' i]")
+    named = [node for node in page.css("[id*=omment]") if node.tag in _BLOCKS]
+    yield _outermost_numbered(named)
+    yield unmarked_comments(page, named)
+
+
+def _outermost_numbered(nodes: list[LexborNode]) -> list[LexborNode]:
+    by_id: dict[str, LexborNode] = {}
+    for node in nodes:
+        if (number := id_in(node.id)) and number not in by_id and label_of(node):
+            by_id[number] = node
+    return list(by_id.values())
+
+
+class _Places:
+    """Tells a post's thread from recent comments, previews and samples of code."""
+
+    def __init__(self) -> None:
+        self._barred = Enclosing(lambda node: node.id == "comments" or self._is_barred(node))
+        self._region = Enclosing(lambda node: node.id == "comments" or self._is_aside(node))
+
+    def admits(self, node: LexborNode) -> bool:
+        barred = self._barred.at(node)
+        if barred and barred.id == "comments":
+            # A box named "latest comments" may hold the thread, unless it is in a sidebar.
+            box = self._barred.at(barred.parent)
+            barred = box if box and box.id != "comments" and self._region.at(box) else None
+        if barred:
+            return False
+        region = self._region.at(node)
+        # Some themes do put the thread in a sidebar or a form, but then each comment has its id.
+        return region is None or region.id == "comments" or bool(id_in(node.id))
+
+    @staticmethod
+    def _is_barred(node: LexborNode) -> bool:
+        if node.tag in ("pre", "code"):
+            return True
+        return node.tag not in ("body", "html") and bool(_ELSEWHERE.search(names_of(node)))
+
+    @staticmethod
+    def _is_aside(node: LexborNode) -> bool:
+        if node.tag in ("aside", "nav", "form"):
+            is_named = bool(_OF_RESPONSES.search(names_of(node)))
+            # A form of another name may be around the whole page.
+            return is_named if node.tag == "form" else not is_named
+        return node.tag not in ("body", "html") and bool(_ASIDE.search(names_of(node)))
+
+
+def _classes(node: LexborNode) -> frozenset[str]:
+    return class_set(node.attributes.get("class") or "")
+
+
+def _has_id(node: LexborNode) -> bool:
+    return any(id_in(each.id) for each in islice(node.traverse(), 5) if each.is_element_node)
+
+
+def _is_reaction(node: LexborNode) -> bool:
+    return not _REACTIONS.isdisjoint(_classes(node))
+
+
+def _webmentions(page: Page, others: list[LexborNode], places: _Places) -> list[LexborNode]:
+    """The responses in microformats that stand apart from the engine's own comments."""
+    if not (nodes := page.css(_MICROFORMATS)):
+        return []
+    keys, own_keys = {node.mem_id for node in others}, {node.mem_id for node in nodes}
+    other, own = Enclosing.among(keys), Enclosing.among(own_keys)
+    holders = {holder.mem_id for node in others if (holder := own.at(node))}
+    section = Enclosing(lambda node: bool(_OF_RESPONSES.search(names_of(node))))
+    likes = Enclosing(lambda node: not {"likes", "reposts"}.isdisjoint(names_of(node).split()))
+
+    def is_response(node: LexborNode) -> bool:
+        classes = _classes(node)
+        if not classes.isdisjoint(("p-comment", "u-comment", *_MENTIONS)):
+            return True
+        # A bare citation may as well be what the post itself answers or quotes.
+        if any(name.endswith(("in-reply-to", "-of")) for name in classes) or likes.at(node):
+            return False
+        around = section.at(node)
+        return bool(around and around.tag != "body" and "context" not in names_of(around))
+
+    return [
+        node
+        for node in nodes
+        if not (other.at(node) or node.mem_id in holders or _is_reaction(node))
+        and is_response(node)
+        and places.admits(node)
+        and label_of(node)
+    ]
 
 
 def _is_body_of(node: LexborNode, items: dict[int, LexborNode]) -> bool:
@@ -99,32 +210,52 @@ def _reads_as_pingback(comment: LexborNode, comments: dict[int, LexborNode]) -> 
             break
         if node.tag == "-text" and (text := (node.text_content or "").strip()):
             texts.append(text)
-    return bool(texts and (_PINGBACK_LABEL.match(texts[0]) or any(map(_EXCERPT.fullmatch, texts))))
+    return bool(texts and (PINGBACK_LABEL.match(texts[0]) or any(map(_EXCERPT.fullmatch, texts))))
 
 
-def _names(page: Page, comments: list[LexborNode]) -> list[str]:
+def _beside(node: LexborNode) -> list[LexborNode]:
+    if node.tag != "dd":
+        return []
+    before, after = neighbour(node, "prev"), neighbour(node, "next")
+    found = [before] if before and before.tag == "dt" else []
+    is_footer = after and after.tag == "dd" and _classes(after) != _classes(node)
+    return [*found, after] if found and after and is_footer else found
+
+
+def neighbour(node: LexborNode, side: str) -> LexborNode | None:
+    """The element that is `prev` or `next` to a node."""
+    other: LexborNode | None = getattr(node, side)
+    while other is not None and not other.is_element_node:
+        other = getattr(other, side)
+    return other
+
+
+def _author_selectors(marks: Marks) -> tuple[str, ...]:
+    """From the surest mark of a name to the vaguest."""
+    return (
+        ".fn, .p-author .p-name, [itemprop=author] [itemprop=name]",
+        "[class*=author-name], [class*=author_name], [class*=author__name], [class*=auth-name], "
+        + marks.comment_author,
+        "[itemprop=author], .p-author, .u-author",
+        ".comment-author, .comment_author, .author, [class$=-author], [class*='-author ']",
+        "cite:not(blockquote *)",
+        "a.url",
+    )
+
+
+def _add_names(page: Page, marks: Marks, shown: list[ShownComment]) -> None:
     """Each comment's own author, never that of a reply inside it."""
-    names = dict.fromkeys((comment.mem_id for comment in comments), "")
-    owners: dict[int, int | None] = {key: key for key in names}
-    for selector in _author_selectors(marks_for(page)):
-        if all(names.values()):
+    owners = {part.mem_id: each for each in shown for part in (each.node, *each.beside)}
+    enclosing = Enclosing.among(owners)
+    for selector in _author_selectors(marks):
+        if all(each.author for each in shown):
             break
         for node in page.css(selector):
-            owner = None if node.mem_id in names else _owner(node, owners)
-            if owner is not None and not names[owner]:
-                names[owner] = _name_in(node)
-    return list(names.values())
-
-
-def _owner(node: LexborNode | None, owners: dict[int, int | None]) -> int | None:
-    """The nearest comment around a node. The way up is remembered, so no step is taken twice."""
-    way = []
-    while node is not None and node.mem_id not in owners:
-        way.append(node.mem_id)
-        node = node.parent
-    owner = None if node is None else owners[node.mem_id]
-    owners.update(dict.fromkeys(way, owner))
-    return owner
+            part = enclosing.at(node)
+            owner = owners[part.mem_id] if part else None
+            if owner and not owner.author and node.mem_id != owner.node.mem_id:
+                owner.author = _name_in(node)
+                owner.author_node = node if owner.author else None
 
 
 def _name_in(byline: LexborNode) -> str:
@@ -145,5 +276,6 @@ def _parts(parent: LexborNode) -> Iterator[LexborNode]:
         if node.is_element_node:
             marks = f"{node.tag} {node.attributes.get('class') or ''}"
             is_permalink = "#comment" in (node.attributes.get("href") or "")
-            if not (is_permalink or node.tag == "noscript" or _BESIDE_A_NAME.search(marks)):
+            is_unread = node.tag in ("noscript", "script", "style")
+            if not (is_permalink or is_unread or _BESIDE_A_NAME.search(marks)):
                 yield from _parts(node)
