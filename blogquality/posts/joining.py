@@ -58,6 +58,8 @@ class Place:
     harvested: dict[str, Harvested] = field(default_factory=dict)
     address: Address | None = None
     """None for a post that has had one URL only."""
+    from_api: list[Version] = field(default_factory=list)
+    """An API's version stands in for the page, if a harvest has saved the post."""
 
     def posts(self) -> Iterator[JoinedPost]:
         """One as a rule. Entries that all link to one page stand alone."""
@@ -78,6 +80,8 @@ class Place:
         harvested = self._harvested()
         pages = [k for k in self.pages if harvested or k.is_post is not None]
         page = max(pages, key=self._worth, default=None)
+        if harvested:
+            page = self._page_or_api(page, entry, is_text_listed=harvested.listed.gives_text)
         if not (entry or page):
             return None
         if harvested is None:
@@ -88,10 +92,25 @@ class Place:
         found = joined(page, entry, harvested.listed)
         return found._replace(post=replace(found.post, **harvested.edits), edits=harvested.edits)
 
+    def _page_or_api(
+        self, page: Version | None, entry: Version | None, *, is_text_listed: bool
+    ) -> Version | None:
+        """A harvest of texts fetches no page again, so there the later version counts.
+
+        What an API gave on the day that the page had a wall is not for everyone.
+        """
+        api = max(self.from_api, key=self._worth, default=None)
+        if page is None or not (page.post.text_source or _is_walled(page)) or page.is_stand_in:
+            return api or page
+        if _is_walled(page):
+            return api if api and _is_later(page, api, timedelta(days=1)) else page
+        listed = api or entry
+        is_stale = is_text_listed and listed and not _is_walled(listed) and _is_later(listed, page)
+        return api if is_stale else page
+
     def _worth(self, page: Version) -> tuple[Any, ...]:
         """A wall at the new URL does not replace what was saved at the old one."""
-        is_walled = page.post.is_protected or page.post.completeness == "teaser"
-        return not page.is_stand_in, not is_walled, page.key == self.key, page.id
+        return not page.is_stand_in, not _is_walled(page), page.key == self.key, page.id
 
     def _harvested(self) -> Harvested | None:
         """What pipelines have added at an earlier URL stays."""
@@ -117,6 +136,15 @@ class Place:
             elif entry.key == self.key or found[n][1].key != self.key:
                 found[n] = found[n][0], entry
         return found
+
+
+def _is_walled(version: Version) -> bool:
+    return version.post.is_protected or version.post.completeness == "teaser"
+
+
+def _is_later(one: Version, other: Version, by: timedelta = timedelta()) -> bool:
+    first, second = other.post.captured_at, one.post.captured_at
+    return bool(first and second and second - first >= by)
 
 
 def _feed_of(entry: Version) -> tuple[str, str]:

@@ -44,7 +44,7 @@ class TextTaker:
         """A post whose tags are cut short is left to its page, which may show the rest."""
         for listed, entry in (texts := ApiTexts(posts, self._home_url, self._marks)):
             if self._is_wanted(listed) and not listed.has_more_tags:
-                post = texts.read(listed, entry, entry.tree(), at)
+                post = texts.read(entry, entry.tree(), at)
                 yield from self._take(post, listed, entry, LeadSource.API, at)
 
     def from_feed(self, page: FeedPage, at: datetime) -> Iterator[ListedText]:

@@ -20,18 +20,19 @@ class ApiTexts:
 
     def __init__(self, posts: Iterable[ListedPost], home_url: str, marks: Marks) -> None:
         site, self._marks = urls.site_of(home_url), marks
-        self._posts = [k for k in posts if k.html is not None and urls.site_of(k.url) == site]
-        entries = list(map(_entry_of, self._posts))
+        self._posts = {
+            k.url: k for k in posts if k.html is not None and urls.site_of(k.url) == site
+        }
+        entries = list(map(_entry_of, self._posts.values()))
         self.feed = Feed(home_url, "api", sum(len(k.html) for k in entries), False, entries)
         self._texts = FeedTexts(self.feed)
 
     def __iter__(self) -> Iterator[tuple[ListedPost, Entry]]:
-        return zip(self._posts, self.feed.entries, strict=True)
+        return zip(self._posts.values(), self.feed.entries, strict=True)
 
-    def read(
-        self, listed: ListedPost, entry: Entry, tree: LexborHTMLParser | None, at: datetime
-    ) -> Post:
+    def read(self, entry: Entry, tree: LexborHTMLParser | None, at: datetime) -> Post:
         """`tree` is the entry's. A plug-in may put its wall, or "Read more", into a reply too."""
+        listed = self._posts[entry.link]
         post = listed.over(post_of_entry(entry, tree, listed.url, at, self._texts, self._marks))
         if listed.gate == "protected":
             return replace(post, is_protected=True, completeness="protected")

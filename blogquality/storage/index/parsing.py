@@ -1,11 +1,12 @@
-"""Read one capture: the text and the links of a page, or of each entry of a feed."""
+"""Read one capture: the text and the links of a page, or of each post in a feed or an API."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from blogquality.blog.blog import MAX_TEXT_CHARS
@@ -16,9 +17,12 @@ from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
+from blogquality.platforms.api import ApiReply
 from blogquality.posts.entries import entry_url, is_post_entry
 from blogquality.posts.excerpts import FeedTexts
 from blogquality.posts.identity import post_key
+from blogquality.posts.listings.api_texts import ApiTexts
+from blogquality.posts.listings.apis import SHIPPED_APIS, read_api
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry
@@ -27,13 +31,14 @@ from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
 from blogquality.storage.capture import Capture
-from blogquality.storage.harvests import PAGE_ROLE
+from blogquality.storage.harvests import API_ROLE, PAGE_ROLE
 from blogquality.storage.index.cells import date_cells
 from blogquality.storage.own_platforms import extra_marks_of
 from blogquality.storage.warc import DamagedRecord
 
 _MAX_ANCHOR_CHARS = 300
 _identity = lru_cache(8_192)(urls.identity)
+_EntryReader = Callable[[Entry, LexborHTMLParser | None, str], dict[str, Any]]
 Parsed = dict[str, Any]
 """A `page`, a feed's `entries`, the `fault` for which there is neither, or nothing.
 
@@ -69,6 +74,8 @@ class CaptureParser:
     def _read(self, row: dict[str, Any], capture: Capture) -> Parsed:
         url = urls.resolve(capture.url, "")
         assert url
+        if row["role"] == API_ROLE and row["blog"]:
+            return self._api_reply(url, row, capture)
         if looks_like_feed(capture.body):
             try:
                 feed = parse_feed(url, capture.body, capture.content_type, capture.captured_at)
@@ -87,21 +94,49 @@ class CaptureParser:
 
     def _entries(self, feed: Feed, row: dict[str, Any], capture: Capture) -> list[dict[str, Any]]:
         home = row["blog"] or site_of_feed(feed.url) or feed.home_url
-        home, found, read = home or urls.origin_of(feed.url) + "/", [], set()
+        home = home or urls.origin_of(feed.url) + "/"
         texts, extra_marks = FeedTexts(feed), extra_marks_of(self._folder / row["content_file"])
+
+        def read(entry: Entry, tree: LexborHTMLParser | None, url: str) -> dict[str, Any]:
+            post = post_of_entry(entry, tree, url, capture.captured_at, texts, extra_marks)
+            cells = {"found_in": "feed", "feed_url": feed.url}
+            return _post_cells(post) | cells | {"is_post": is_post_entry(entry, url, home)}
+
+        return self._documents_of(feed, home, read)
+
+    def _api_reply(self, url: str, row: dict[str, Any], capture: Capture) -> Parsed:
+        """Its texts count as posts only where a harvest says so in its outcome."""
+        assert capture.response
+        try:
+            page = read_api(ApiReply(url, capture.body, capture.response.header), SHIPPED_APIS)
+        except Refusal:
+            return {}
+        extra_marks = extra_marks_of(self._folder / row["content_file"])
+        texts = ApiTexts(page.posts, row["blog"], extra_marks)
+
+        def read(entry: Entry, tree: LexborHTMLParser | None, _url: str) -> dict[str, Any]:
+            post = texts.read(entry, tree, capture.captured_at)
+            return _post_cells(post) | {"found_in": "api", "is_post": False}
+
+        return {"entries": self._documents_of(texts.feed, row["blog"], read, API_ROLE)}
+
+    def _documents_of(
+        self, feed: Feed, home: str, cells_of: _EntryReader, *salt: str
+    ) -> list[dict[str, Any]]:
+        """`salt` keeps an API's version apart from a feed's that has the same text."""
+        found, read = [], set()
         for entry, mark in zip(feed.entries, marks_of(feed), strict=True):
             url, key = _place(entry, feed, home)
-            named = {"key": key, "digest": _digest(entry.title, entry.html, *entry.categories)}
+            digest = _digest(entry.title, entry.html, *entry.categories, *salt)
+            named = {"key": key, "digest": digest}
             found.append(named | {"mark": mark})
             if (version := version_of(**named)) not in self._known:
                 read.add(version)
                 tree = entry.tree()
-                post = post_of_entry(entry, tree, url, capture.captured_at, texts, extra_marks)
-                cells = named | _post_cells(post)
-                cells |= {"found_in": "feed", "article": post.text[:MAX_TEXT_CHARS]}
+                cells = named | cells_of(entry, tree, url)
+                cells["article"] = cells["text"][:MAX_TEXT_CHARS]
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
                 cells |= {"post_key": key} if url == home else {}
-                cells |= {"feed_url": feed.url, "is_post": is_post_entry(entry, url, home)}
                 found[-1] |= _document(cells, url, entry_references(anchors_in(tree), url))
         self._known |= read
         return found

@@ -121,7 +121,8 @@ def _joined(
         place = Place(key, address=places.addresses.get(key))
         for row in rows:
             if row["found_in"]:
-                versions = place.pages if row["found_in"] == "page" else place.entries
+                by_source = {"page": place.pages, "feed": place.entries, "api": place.from_api}
+                versions = by_source[row["found_in"]]
                 versions.append(version_in(row))
                 versions[-1].post.id = row["first_name"]
             else:
