@@ -13,6 +13,7 @@ from blogquality.analysis.sql.operators import MACROS, register_operators
 from blogquality.analysis.sql.virtual_columns import PAGE, VirtualColumns
 from blogquality.errors import UserError
 from blogquality.storage.index.cells import naive
+from blogquality.storage.index.comments import comments_at, update_comments
 from blogquality.storage.index.posts import WITH_TEXTS, heads_at, update_posts
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.tables import Tables
@@ -38,6 +39,7 @@ _TABLES = {
         "url || epoch_us(captured_at)",
     ),
     "posts": ("FROM posts_then", "url"),
+    "comments": ("FROM comments_then", "post_id || id"),
     "links": (
         "SELECT source, target, anchor, kind, rel, votes, blog, d.site AS source_site, "
         "regexp_extract(target_key, '^[^/?]*') AS target_site, found_in, captured_at "
@@ -45,6 +47,7 @@ _TABLES = {
         "source || ' ' || target",
     ),
 }
+_PARSED = {"posts", "comments", "links"}
 _WORD = re.compile(r"'(?:[^']|'')*'|--.*|(\w+)")
 _BATCH = 2_048
 
@@ -78,7 +81,7 @@ class SqlDatabase:
         macros = sorted(words & MACROS.keys())
         words |= {"captures"} if "page_at" in macros else set()
         wanted = [name for name in _TABLES if name in words or is_about_all]
-        is_parsed = bool(macros or {"posts", "links"} & {*wanted} or (at and mode == "coherent"))
+        is_parsed = bool(macros or _PARSED & {*wanted} or (at and mode == "coherent"))
         self._update(wanted, is_parsed=is_parsed)
         with self._index.db.cursor() as cursor:
             try:
@@ -114,13 +117,18 @@ class SqlDatabase:
         cursor.execute(f"CREATE TEMP VIEW captures_then AS {captures}")
         if "links" in wanted:
             cursor.execute(f"CREATE TEMP VIEW documents_then AS {documents}")
-        if "posts" in wanted:
+        if "posts" in wanted or "comments" in wanted:
             if at:
                 found = heads_at(self._index, documents, naive(at.last), ids_then=then)
                 cursor.register(heads := "heads_then", found)
             else:
                 update_posts(self._index)
             cursor.execute(f"CREATE TEMP VIEW posts_then AS {WITH_TEXTS.format(heads)}")
+        if "comments" in wanted and at:
+            cursor.register("comments_then", comments_at(self._index, found, at.last))
+        elif "comments" in wanted:
+            update_comments(self._index, update_posts(self._index))
+            cursor.execute("CREATE TEMP VIEW comments_then AS FROM post_comments")
 
     def _update(self, wanted: list[str], *, is_parsed: bool) -> None:
         if is_parsed:

@@ -13,7 +13,7 @@ from blogquality.storage import warc
 from blogquality.storage.capture import is_capture, mime_of, response_of
 from blogquality.storage.commits import IMPORTED_FILES, Commit, warc_files
 from blogquality.storage.fetch import Response
-from blogquality.storage.index import harvested
+from blogquality.storage.index import comment_rows, harvested
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME, key_of, naive
 from blogquality.storage.index.stage import Rows, Stage
 from blogquality.storage.outcome import Outcome
@@ -71,6 +71,7 @@ SCHEMAS = {
     ),
     "outcomes": pa.schema(_VISIT),
     **harvested.SCHEMAS,
+    "comment_notes": comment_rows.COMMENT_NOTES,
 }
 _ARROW_TYPES = {int: NUMBER, float: pa.float64(), bool: pa.bool_(), str: TEXT}
 _DECLARED = {column.name: _ARROW_TYPES[column.type] for column in COLUMNS}
@@ -98,6 +99,7 @@ def extend_captures(stage: Stage, folder: Path, advance: Advance) -> None:
                     rows["outcomes"].append(_visit_row(outcome, name, record.offset))
                     for table, row in harvested.rows_of(outcome):
                         rows[table].append(row)
+                    rows["comment_notes"] += comment_rows.notes_of(outcome)
                 advance(record.end - cursor.get(name, 0), total)
                 cursor[name] = record.end
                 if len(rows["records"]) + 10 * len(rows["outcomes"]) >= _BATCH:

@@ -10,6 +10,7 @@ from blogquality.errors import harmless
 from blogquality.extract.html.landmarks import Label
 from blogquality.posts.marks import EntryMark
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME
+from blogquality.storage.index.comment_rows import THREADS
 from blogquality.storage.index.parsing import Parsed, version_of
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.stage import Rows
@@ -68,13 +69,14 @@ SCHEMAS = {
     ),
     # Each entry of each version of a feed, also one that `documents` has from an earlier version.
     "sightings": pa.schema(dict.fromkeys(("feed_key", "feed_digest", "key", "digest"), TEXT)),
+    "threads": THREADS,
 }
 _BATCH_BYTES = 24 * 2**20
 _LINK_BYTES = 200
 
 
 class DocumentRows:
-    """The rows that parsed captures add to the three tables, until they are taken.
+    """The rows that parsed captures add to the tables, until they are taken.
 
     `versions` has the `version_of` each document that there is already, and `count` their number.
     """
@@ -82,7 +84,11 @@ class DocumentRows:
     def __init__(self, versions: set[int], post_ids: PostIds, count: int) -> None:
         self._versions, self._post_ids, self._count = versions, post_ids, count
         self._documents, self._size = Rows(), 0
-        self._tuples: dict[str, list[tuple[Any, ...]]] = {"mentions": [], "sightings": []}
+        self._tuples: dict[str, list[tuple[Any, ...]]] = {
+            "mentions": [],
+            "sightings": [],
+            "threads": [],
+        }
 
     def is_new(self, key: str, digest: str) -> bool:
         """True only the first time that a content is met at a URL."""
@@ -96,6 +102,10 @@ class DocumentRows:
 
     def add(self, row: dict[str, Any], parsed: Parsed) -> None:
         """Take a row of `archived` with what was parsed from it, in the order of the ids."""
+        for post_key, comments, origin in parsed.get("threads", ()):
+            cells = row["key"], post_key, comments, origin, row["id"], row["captured_at"]
+            self._tuples["threads"].append(cells)
+            self._size += _LINK_BYTES + len(comments or "")
         if "fault" in parsed:
             logger.warning("Left %s out of the index: %s", harmless(row["url"]), parsed["fault"])
         elif "page" in parsed:

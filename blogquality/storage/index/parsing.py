@@ -31,8 +31,10 @@ from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
 from blogquality.storage.capture import Capture
+from blogquality.storage.comment_steps import COMMENTS_PAGE_ROLE, COMMENTS_ROLE
 from blogquality.storage.harvests import API_ROLE, PAGE_ROLE
 from blogquality.storage.index.cells import date_cells
+from blogquality.storage.index.comment_rows import threads_in, threads_on_page
 from blogquality.storage.own_platforms import extra_marks_of
 from blogquality.storage.warc import DamagedRecord
 
@@ -43,7 +45,7 @@ Parsed = dict[str, Any]
 """A `page`, a feed's `entries`, the `fault` for which there is neither, or nothing.
 
 A page and an entry have a document's `cells` and its `links`. An entry that was read before has
-only its `key`, `digest` and `mark`.
+only its `key`, `digest` and `mark`. `threads` has the comments that the capture holds.
 """
 
 
@@ -74,6 +76,8 @@ class CaptureParser:
     def _read(self, row: dict[str, Any], capture: Capture) -> Parsed:
         url = urls.resolve(capture.url, "")
         assert url
+        if row["role"] in (COMMENTS_ROLE, COMMENTS_PAGE_ROLE):
+            return {"threads": threads_in(capture, row["role"], row["blog"] or url)}
         if row["role"] == API_ROLE and row["blog"]:
             return self._api_reply(url, row, capture)
         if looks_like_feed(capture.body):
@@ -89,7 +93,9 @@ class CaptureParser:
             cells |= _cells_if_post(page, row, capture) or _cells_of_other_page(page)
             texts = {k.value: text[:MAX_TEXT_CHARS] for k, text in texts_by_label(page).items()}
             cells |= {"found_in": "page", "url": page.url, **texts}
-            return {"page": _document(cells, url, links)}
+            is_post = "post_key" in cells
+            threads = threads_on_page(page, cells["completeness"]) if is_post else []
+            return {"page": _document(cells, url, links), "threads": threads}
         return {}
 
     def _entries(self, feed: Feed, row: dict[str, Any], capture: Capture) -> list[dict[str, Any]]:

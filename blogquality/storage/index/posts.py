@@ -15,6 +15,7 @@ from blogquality.posts.joining import Harvested, JoinedPost, Place
 from blogquality.posts.post import ListedPost, Post
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_of, naive
+from blogquality.storage.index.comments import StoredComments, stored_comments
 from blogquality.storage.index.places import Places
 from blogquality.storage.index.preview import preview_tables
 from blogquality.storage.index.stage import Stage
@@ -80,7 +81,7 @@ LEFT JOIN places USING (key) ORDER BY place, first_at, id
 _ROWS_AT_ONCE = 20_000
 
 
-def update_posts(index: Index) -> None:
+def update_posts(index: Index) -> Stage:
     """Give SQL the table `post_heads`, which is kept until the collection grows."""
     with index.building():
         read = index.update_documents()
@@ -93,6 +94,7 @@ def update_posts(index: Index) -> None:
                 stage.add({"post_heads": heads}, {})
             stage.add({}, {"is_whole": True})
         index.attach(stage, "post_heads")
+    return stage
 
 
 def heads_at(index: Index, documents: str, until: datetime, **tables: Any) -> Any:
@@ -178,17 +180,26 @@ def stored_posts(
     rows = index.rows(f"{heads} ORDER BY blog, published_at, url, title", given, **then)
     keys = set(map(key_of, blogs or ()))
     # The texts wait on disk while the heads are sorted.
-    with scratch_database("the posts' texts") as spool:
+    some = None if blogs is None else index.rows(heads, given, **then)
+    with (
+        scratch_database("the posts' texts") as spool,
+        stored_comments(index, some, until) as comments,
+    ):
         spool.execute("CREATE TABLE bodies (id INTEGER PRIMARY KEY, text, markdown)")
         texts = index.rows(bodies, given, **then)
         spool.executemany("INSERT INTO bodies VALUES (:id, :text, :markdown)", texts)
         for row in rows:
             if blogs is None or _belongs_to(keys, row["blog"], row["url"]):
                 body = spool.execute("SELECT text, markdown FROM bodies WHERE id = :body", row)
-                yield _with_texts(row, *body.fetchone() or ())
+                yield _with_texts(row, comments, *body.fetchone() or ())
 
 
-def _with_texts(head: Mapping[str, Any], text: str | None = "", markdown: str | None = "") -> Post:
+def _with_texts(
+    head: Mapping[str, Any],
+    comments: StoredComments,
+    text: str | None = "",
+    markdown: str | None = "",
+) -> Post:
     """A joined post, given its body's texts. Those that a pipeline has set take their place."""
     return post_in(
         head,
@@ -196,6 +207,7 @@ def _with_texts(head: Mapping[str, Any], text: str | None = "", markdown: str | 
         markdown=markdown or "" if head["markdown"] is None else head["markdown"],
         text_source=head["text_source"],
         id=head["id"],
+        comments=comments.of(head),
         former_urls=head["former_urls"],
         extra=json.loads(head["extra"] or "{}"),
     )
@@ -217,7 +229,10 @@ def newest_posts(index: Index, blog: str, with_texts: int, visit_id: str | None)
     sql += f" AND id IN (FROM unnest(${len(sites) + 1}))"
     rows = index.rows(sql, [*sites, [-1, *(k["body"] for k in heads[:with_texts])]], **tables)
     texts = {row["id"]: (row["text"], row["markdown"]) for row in rows}
-    return [_with_texts({"utc_offset": 0} | k, *texts.get(k["body"], ())) for k in heads]
+    with stored_comments(index, heads, **tables) as comments:
+        return [
+            _with_texts({"utc_offset": 0} | k, comments, *texts.get(k["body"], ())) for k in heads
+        ]
 
 
 def _belongs_to(blogs: Container[str], owner: str | None, url: str) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from blogquality.storage.index.comment_rows import THREADS
 from blogquality.storage.index.documents import DocumentRows
 from blogquality.storage.index.parsing import CaptureParser
 from blogquality.storage.index.post_ids import PostIds
@@ -22,6 +23,7 @@ def preview_tables(index: Index, visit_id: str) -> dict[str, Any]:
     rows, parse = DocumentRows(set(), PostIds(last, ()), 0), CaptureParser(index.folder / "warc")
     for row in captures:
         rows.add(row, parse(row))
-    documents = rows.take()["documents"]
+    taken = rows.take()
+    documents, threads = taken["documents"], taken["threads"] or THREADS.empty_table()
     reverts = documents.select(["id", "site", "post", "key", "captured_at", "capture"]).slice(0, 0)
-    return {"documents": documents, "reverts": reverts, **not_counted(())}
+    return {"documents": documents, "threads": threads, "reverts": reverts, **not_counted(())}

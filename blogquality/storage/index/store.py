@@ -210,7 +210,7 @@ class Index:
         with self.building(), progress("Listing captures") as advance:
             stage = Stage(self.home / "captures", captures.SCHEMAS)
             captures.extend_captures(stage, self.folder / "warc", advance)
-            for table in ("outcomes", "forwarded"):
+            for table in ("outcomes", "forwarded", "comment_notes"):
                 self.attach(stage, table)
             if self.attach(stage, "harvested"):
                 self.execute(versions.OWN_HARVESTED)
@@ -236,6 +236,7 @@ class Index:
                 self._read_documents(stage, start, end)
             self.attach(stage, "documents")
             self.attach(stage, "sightings")
+            self.attach(stage, "threads")
             if self._versions_of != (state := (stage.token, end)):
                 self.execute(versions.REVERTS)
                 for name, found in versions.not_counted(self.rows(versions.HISTORIES)).items():
