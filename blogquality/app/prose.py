@@ -10,8 +10,10 @@ from flask import url_for
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
+from mdit_py_plugins.footnote import footnote_plugin
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_MARKDOWN.use(footnote_plugin, inline=False)
 _OF_TEXT = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open")
 _WITHIN_A_LINE = ("inline", "td_open", "th_open")
 _MAX_CHARS = 200_000

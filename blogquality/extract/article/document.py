@@ -18,14 +18,20 @@ _Parts = Iterator[list[str]]
 
 @dataclass(slots=True)
 class _Container:
-    """A quote or a list's item."""
+    """A quote, a list's item or a footnote."""
 
     mark: str
     has_lines: bool = False
 
     @property
     def prefix(self) -> str:
-        return " " * len(self.mark) if self.has_lines and self.mark != QUOTE else self.mark
+        if not self.has_lines or self.mark == QUOTE:
+            return self.mark
+        return " " * (4 if self.is_note else len(self.mark))
+
+    @property
+    def is_note(self) -> bool:
+        return self.mark.startswith("[^")
 
 
 class MarkdownDocument:
@@ -66,7 +72,7 @@ class MarkdownDocument:
         return "\n".join([*prose, *self._captions])
 
     def open(self, mark: str) -> None:
-        """Begin a quote with `> `, or a list's item with such as `- `."""
+        """Begin a quote with `> `, a list's item with such as `- `, or a footnote with `[^1]: `."""
         self._containers.append(_Container(mark))
 
     def close(self) -> None:
@@ -101,10 +107,15 @@ class MarkdownDocument:
 
     def rule(self) -> None:
         if self._blocks and not self._containers:
-            self._add(lambda: iter([["---"]]))
+            self._add(_rule)
+
+    def drop_last_rule(self) -> None:
+        """A renderer draws its own line above the footnotes."""
+        if self._blocks and self._blocks[-1][1] is _rule:
+            self._blocks.pop()
 
     def table(self, rows: list[list[list[StyledText]]]) -> None:
-        texts = ["\t".join(plain(k).replace("\n", " ") for k in row).strip() for row in rows]
+        texts = ["\t".join(plain(k).replace("\n", " ") for k in row).rstrip() for row in rows]
         if any(texts) or any(_has_image(cell) for row in rows for cell in row):
             self._add(partial(_table, rows))
             self._texts += texts
@@ -130,6 +141,7 @@ class _Writer:
         mark = containers[len(begun)].mark if len(begun) < len(containers) else QUOTE
         # Only a list that starts at 1 can follow its parent's text without an empty line.
         may_follow = len(begun) < self._item_depth or mark in ("- ", "1. ")
+        may_follow &= not mark.startswith("[^")
         if self.lines and not (self._item_depth and mark != QUOTE and may_follow):
             self.lines.append("".join(each.prefix for each in begun).rstrip())
         for line in lines:
@@ -137,7 +149,8 @@ class _Writer:
             self.lines.append(marks + line if line else marks.rstrip())
             for each in containers:
                 each.has_lines = True
-        is_item = containers[-1].mark != QUOTE and not lines[-1].startswith("|")
+        last = containers[-1]
+        is_item = last.mark != QUOTE and not last.is_note and not lines[-1].startswith("|")
         self._item_depth = len(containers) if is_item else 0
 
 
@@ -155,6 +168,10 @@ def _paragraph(runs: list[StyledText]) -> _Parts:
 def _heading(level: int, runs: list[StyledText]) -> _Parts:
     line = _one_line([run._replace(emphasis="") if run.emphasis else run for run in runs])
     yield [f"{'#' * level} " + re.sub(r"(?<= )#(?=#*+$)", r"\\#", line)]
+
+
+def _rule() -> _Parts:
+    yield ["---"]
 
 
 def _listing(code: str, language: str) -> _Parts:

@@ -1,11 +1,13 @@
 """Tell what a theme or a plug-in has put among a post's text from what its author wrote."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.article.elements import names_of
+from blogquality.extract.article.elements import label_of, names_of
 from blogquality.extract.article.layout import Layout
+from blogquality.extract.article.media import neighbours
 from blogquality.extract.html import vocabulary
 from blogquality.extract.html.landmarks import classify
 from blogquality.extract.html.outline import BLOCKS, is_anchor_sign
@@ -13,7 +15,7 @@ from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.html.zones import Zone
 
 _UNREAD = frozenset(
-    "head title script style template noscript svg select textarea noframes button input "
+    "head title script style template svg select textarea noframes button input "
     "label dialog nav menu rp".split()
 )
 _FURNITURE = name_pattern(
@@ -24,6 +26,8 @@ _FURNITURE = name_pattern(
     vocabulary.SIDEBAR,
 )
 _FOR_SCREEN_READERS = name_pattern(vocabulary.FOR_SCREEN_READERS)
+_FOR_SOME_SCREENS = re.compile(r"hid(?:e|den)|d-(?:\w\w-)?none|mobile|desktop|print-only")
+_SLIDE = name_pattern(r"slides?|slideshow|gallery|carousel|spoiler")
 _WRITTEN = name_pattern(vocabulary.WRITTEN)
 _MAY_MATTER = frozenset(("class", "id", "hidden", "style", "role"))
 _BYLINE_LINKS = "a[rel~=author], a[rel~=tag], a[href$='#comments'], a[href$='#respond']"
@@ -35,13 +39,32 @@ _FEED_FOOTER = re.compile(r"The post .{1,300} (?:appeared first|first appeared) 
 def is_unread(node: LexborNode, tag: str) -> bool:
     """Whether an element holds nothing to read, wherever it stands."""
     if tag in _UNREAD:
-        return tag != "button" or not node.css_first("img")  # it may zoom an image
+        return tag not in ("button", "label") or not node.css_first("img")  # it may zoom an image
     given = node.attributes
     if not given:
         return False
     if tag == "a" and is_anchor_sign(node, given.get("href") or ""):
         return True
-    return bool(_FOR_SCREEN_READERS.search((given.get("class") or "")[:500].lower()))
+    classes = (given.get("class") or "")[:500].lower()
+    if classes.startswith("mathjax") and any(k.tag == "script" for k in neighbours(node)):
+        return True  # the script has the formula that is drawn here
+    return bool(
+        _FOR_SCREEN_READERS.search(classes) or "-duplicate" in classes or "-cloned" in classes
+    )
+
+
+def twins_of(node: LexborNode) -> list[LexborNode]:
+    """The neighbours with the same text as an element that only some screens or readers get."""
+    given = node.attributes
+    if given.get("aria-hidden") != "true" and not _is_for_some(given.get("class") or ""):
+        return []
+    text = label_of(node)
+    return [each for each in neighbours(node) if text and label_of(each) == text]
+
+
+@lru_cache(maxsize=4_096)
+def _is_for_some(classes: str) -> bool:
+    return bool(_FOR_SOME_SCREENS.search(classes[:500]))
 
 
 def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
@@ -60,7 +83,8 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
     ):
         return False
     if "hidden" in given or _UNDISPLAYED.search(given.get("style") or ""):
-        return tag not in ("pre", "img")
+        is_shown_later = given.get("hidden") == "until-found" or _SLIDE.search(names_of(node))
+        return tag not in ("pre", "img") and not is_shown_later
     if tag in _RUNNING:
         return False
     # The id of a section repeats the words of its heading.
@@ -78,9 +102,11 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
 
 
 def is_feed_footer(node: LexborNode, tag: str) -> bool:
-    """Whether an element of a feed's entry is the line that a plug-in adds, or a counting pixel."""
+    """Whether an element of a feed's entry is hidden, a plug-in's last line or a counting pixel."""
     if tag == "img":
         return node.attributes.get("width") == node.attributes.get("height") == "1"
+    if _UNDISPLAYED.search(node.attributes.get("style") or ""):
+        return tag != "pre" and not _SLIDE.search(names_of(node))
     return tag == "p" and bool(_FEED_FOOTER.fullmatch(node.text().strip()))
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from blogquality.extract.text.words import squeeze
 
-TEXT, CODE, IMAGE, BREAK = range(4)
+TEXT, CODE, IMAGE, BREAK, NOTE = range(5)
 _SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{0,40}(?:;|$))")
 _MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]~_&]")
 _BLOCK_START = re.compile(r"[#>|:=+-]|\d{1,9}(?=[.)](?: |$))")
@@ -21,7 +21,7 @@ class StyledText(NamedTuple):
 
     kind: int
     value: str
-    """The text; of an image, its Markdown."""
+    """The text; of an image, its Markdown; of a reference to a footnote, such as `[1]`."""
     emphasis: str = ""
     """The opening marks, such as `**`."""
     href: str = ""
@@ -109,8 +109,12 @@ def _styled(runs: list[StyledText], *, is_label: bool) -> str:
         if kind == CODE and core and not (is_label and "]:" in core):
             fence, pad = fence_for(core, 1), " " * ("`" in core)
             core = f"{fence}{pad}{core}{pad}{fence}"
+        elif kind == NOTE:
+            core = core.replace("[", "[^")
         elif kind != IMAGE:
             core = escape(core)
+            if n and groups[n - 1][0] == NOTE and not before and core.startswith(("(", ":")):
+                core = f"\\{core}"  # or else the reference would be a link, or the note itself
         if emphasis and core:
             is_last = n + 1 == len(groups)
             following = " " if is_last or after or groups[n + 1][2] else groups[n + 1][3][:1]

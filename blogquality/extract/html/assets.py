@@ -57,7 +57,7 @@ def assets_of_page(page: Page) -> list[Asset]:
     found = [(kind, page.resolve(href)) for kind, href in written if _is_url(href)]
     return _ranked(
         page.url,
-        ((k, url) for k, url in found if k != AssetKind.SCRIPT or _is_own(url, page.url)),
+        ((k, url) for k, url in found if k != AssetKind.SCRIPT or is_own(url, page.url)),
     )
 
 
@@ -91,7 +91,8 @@ def _is_url(written: str | None) -> TypeGuard[str]:
     return bool(text) and not text.startswith(("#", "data:")) and not re.search(r"[{$]\{", text)
 
 
-def _is_own(url: str | None, page_url: str) -> bool:
+def is_own(url: str | None, page_url: str) -> bool:
+    """Whether a URL is on a page's site, or on another host of its domain."""
     if url is None:
         return False
     domain = urls.domain_of(urls.host_of(page_url))
@@ -145,7 +146,7 @@ def _of_style(css: str) -> Iterator[Asset]:
 
 def _offered(page: Page) -> Iterator[_Written]:
     for link in page.links:
-        if link.is_internal and _is_image_file(link.url):
+        if link.is_internal and is_image_file(link.url):
             yield AssetKind.EXTRA, link.url
     for image in page.css("a[href] > img, a[href] > * > img"):
         parent = image.parent
@@ -158,15 +159,15 @@ def _offered(page: Page) -> Iterator[_Written]:
         yield AssetKind.EXTRA, source_of(node.attributes)
 
 
-def _is_image_file(url: str) -> bool:
+def is_image_file(url: str) -> bool:
     path = urls.path_of(url)
     return bool(_IMAGE_FILE.search(path)) and not _PAGE_ABOUT_A_FILE.search(path)
 
 
 def _is_full_size(target: str, shown: str | None, page: Page) -> bool:
     """Whether the link around an image leads to an image file, or to the same image server."""
-    return _is_image_file(target) or (
+    return is_image_file(target) or (
         shown is not None
-        and not _is_own(target, page.url)
+        and not is_own(target, page.url)
         and target.split("/")[2:5] == shown.split("/")[2:5]
     )
