@@ -67,7 +67,7 @@ def whole_blogs() -> Iterator[Labelled]:
 def ours(body: bytes, url: str) -> dict:
     post = extract_post(body, url)
     day = post.published_on and post.published_on.isoformat()
-    return {"text": post.text, "title": post.title, "date": day, "author": post.author}
+    return {"text": post.text, "title": post.title, "date": day, "author": post.authors}
 
 
 def theirs(body: bytes, url: str) -> dict:
@@ -91,7 +91,10 @@ def scores(found: dict, label: dict, slack_days: int = 0) -> dict[str, float]:
     result = {"text": word_f1(found["text"], label["text"])} if label.get("text") else {}
     for name in ("title", "author"):
         if label.get(name):
-            result[name] = terms(found[name]) == terms(label[name])
+            one, other = (terms(each[name]) for each in (found, label))
+            if name == "author":  # a list of names has no "and"
+                one, other = ([k for k in each if k not in ("and", "und")] for each in (one, other))
+            result[name] = one == other
     if re.match(r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d", label.get("date") or ""):
         wanted = date.fromisoformat(label["date"][:10])
         gap = found["date"] and date.fromisoformat(found["date"]) - wanted

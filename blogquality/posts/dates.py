@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from blogquality.extract import urls
+from blogquality.extract.article.published import Published
+from blogquality.extract.time_zones import in_zone_of_clock, possible_days
 
 # Generators write the year 1 or 1970 for "no date", and authors pin pages with dates before any
 # blog. Zones and slow clocks explain a day in the future.
@@ -70,9 +72,30 @@ def is_usable(moment: datetime | None, captured_at: datetime) -> bool:
     return moment is not None and _FIRST_BLOG <= moment <= captured_at + _CLOCK_SLACK
 
 
-def own_day(published_at: datetime, url: str) -> date:
-    """The day by the blog's calendar. Where an engine gives all times in UTC, the URL tells."""
-    is_timed_in_utc = not published_at.utcoffset() and published_at.time() != time()
-    named = day_in_url(url) if is_timed_in_utc and url.count("/") > 2 else None
-    days = {(published_at + timedelta(hours=zone)).date() for zone in (-12, 14)}
-    return named.date() if named and named.date() in days else published_at.date()
+def own_day(published_at: datetime, url: str, shown_on: date | None = None) -> date:
+    """The day by the blog's calendar: the one that the post's page shows for this moment.
+
+    Failing that, where an engine gives all times in UTC, the URL tells.
+    """
+    if shown_on and shown_on in possible_days(published_at):
+        return shown_on
+    named = day_in_url(url) if _is_timed_in_utc(published_at) and url.count("/") > 2 else None
+    is_named = named and named.date() in possible_days(published_at)
+    return named.date() if named and is_named else published_at.date()
+
+
+def joined_date(listed: datetime | None, on_page: Published) -> Published:
+    """The moment that a feed or an API gives, with the page's zone and day for it."""
+    if listed is None or on_page.at is None:
+        return on_page if listed is None else Published(listed)
+    is_same = abs(listed - on_page.at) < timedelta(minutes=1)
+    if is_same and not listed.utcoffset():
+        return on_page
+    if _is_timed_in_utc(listed) and on_page.at.time() != time():
+        listed = in_zone_of_clock(listed, on_page.at)  # a page may give its time without a zone
+    day = on_page.shown_on or (None if _is_timed_in_utc(on_page.at) else on_page.at.date())
+    return Published(listed, day if day in possible_days(listed) - {listed.date()} else None)
+
+
+def _is_timed_in_utc(moment: datetime) -> bool:
+    return not moment.utcoffset() and moment.time() != time()

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple, Self
 
+from blogquality.extract.article.published import Published
 from blogquality.extract.dates import parse_local_date
+from blogquality.extract.text.names import with_co_authors
 from blogquality.posts.comment import Comment
-from blogquality.posts.dates import own_day
+from blogquality.posts.dates import joined_date, own_day
 
 Completeness = Literal["whole", "teaser", "summary", "protected"]
 _FLAGS = ("has_more_tags", "gives_text")
@@ -49,16 +51,18 @@ class Post:
     """Oldest first. None if it is unknown whether there are any."""
     record_id: str | None = None
     """The WARC record that the text came from."""
+    shown_on: date | None = None
+    """The day that its page shows, if `published_at` falls on another, as it may in UTC."""
 
     @property
     def published_on(self) -> date | None:
         """The blog's own calendar day."""
-        return own_day(self.published_at, self.url) if self.published_at else None
+        return own_day(self.published_at, self.url, self.shown_on) if self.published_at else None
 
     def to_row(self) -> dict[str, Any]:
         """The fields that an export has."""
         row = vars(self) | {"published_on": self.published_on}
-        return {name: value for name, value in row.items() if name != "feed_url"}
+        return {name: value for name, value in row.items() if name not in ("feed_url", "shown_on")}
 
 
 class ListedPost(NamedTuple):
@@ -105,13 +109,17 @@ class ListedPost(NamedTuple):
 
     def over(self, post: Post) -> Post:
         """The post, with what this says in place of its own fields."""
-        authors = post.authors if self.author is None else [self.author, *self.co_authors]
+        authors = post.authors if self.author is None else []
+        if self.author:
+            authors = with_co_authors([self.author, *self.co_authors], post.authors)
+        at, shown_on = joined_date(self.published_at, Published(post.published_at, post.shown_on))
         tags = post.tags if self.tags is None else self.tags
         return replace(
             post,
             title=post.title if self.title is None else self.title or None,
-            published_at=self.published_at or post.published_at,
-            author=post.author if self.author is None else self.author or None,
-            authors=list(filter(None, authors)),
+            published_at=at,
+            shown_on=shown_on,
+            author=post.author if self.author is None else next(iter(authors), None),
+            authors=list(authors),
             tags=list(dict.fromkeys([*tags, *post.tags]) if self.has_more_tags else tags),
         )

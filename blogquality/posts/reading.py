@@ -8,7 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
 from blogquality.extract.article.document import MarkdownDocument
+from blogquality.extract.article.published import Published
 from blogquality.extract.article.reader import Article, entry_body
+from blogquality.extract.article.untitled import is_made_up
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.marks import NO_MARKS, Marks
 from blogquality.extract.html.page import Page
@@ -38,14 +40,17 @@ def extract_post(html: str | bytes, url: str) -> Post:
 def post_of_page(page: Page, *, with_comments: bool = True) -> Post:
     """What a post's page says. A caller that has no use for the comments can save their cost."""
     article = Article(page, marks_for(page))
-    body, author = (article.preview or article).body, article.author
+    body, authors = (article.preview or article).body, article.authors
     language = detect_language(body.prose, page.declared_language, _LANGUAGE_CHARS)
+    at, shown_on = _date_of(article, page.url, language or page.declared_language)
+    title = article.title(at)
     return Post(
         url=page.url,
-        title=without_protected(article.title) if article.is_protected else article.title,
-        published_at=_date_of(article, page.url, language or page.declared_language),
-        author=author,
-        authors=[author] if author else [],
+        title=without_protected(title) if article.is_protected else title,
+        published_at=at,
+        shown_on=shown_on,
+        author=next(iter(authors), None),
+        authors=authors,
         tags=article.tags,
         text=body.text,
         markdown=body.markdown,
@@ -68,13 +73,13 @@ def _completeness_of(article: Article) -> Completeness | None:
 
 def date_of_page(page: Page, language: str | None) -> datetime | None:
     """When the post on a page was published, without the cost of reading its text."""
-    return _date_of(Article(page, marks_for(page)), page.url, language)
+    return _date_of(Article(page, marks_for(page)), page.url, language).at
 
 
-def _date_of(article: Article, url: str, language: str | None) -> datetime | None:
+def _date_of(article: Article, url: str, language: str | None) -> Published:
     if (named := date_in_url(url)) and named.month:
-        return article.published_at(language, named.midnight, (named.year, named.month))
-    return article.published_at(language, None, None)
+        return article.published(language, named.midnight, (named.year, named.month))
+    return article.published(language, None, None)
 
 
 def post_of_entry(
@@ -90,12 +95,13 @@ def post_of_entry(
     found = None if _PROTECTED_EXCERPT.match(entry.html) else entry_body(tree, url, marks)
     body, is_protected = found or MarkdownDocument(), found is None
     extent = "summary" if body.is_empty else texts.completeness(entry, tree, url, body.text)
+    title, authors = title_of_entry(entry, url), entry.authors
     return Post(
         url=url,
-        title=(without_protected(entry.title) if is_protected else entry.title) or None,
+        title=without_protected(title) if is_protected else title,
         published_at=entry.date if is_usable(entry.date, captured_at) else None,
-        author=entry.author or None,
-        authors=[entry.author] if entry.author else [],
+        author=next(iter(authors), None),
+        authors=authors,
         tags=list(entry.categories),
         text=body.text,
         markdown=body.markdown,
@@ -104,6 +110,12 @@ def post_of_entry(
         is_protected=is_protected,
         completeness="protected" if is_protected else extent,
     )
+
+
+def title_of_entry(entry: Entry, url: str) -> str | None:
+    """None for an untitled post, to which a feed may give its date or its first words."""
+    is_own = entry.title and not is_made_up(entry.title, url, entry.date, lambda: entry.text)
+    return entry.title if is_own else None
 
 
 def without_protected(title: str | None) -> str | None:

@@ -5,11 +5,20 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from blogquality.extract.article.elements import key_of, label_of, names_of
+from blogquality.extract.article.elements import ancestors, key_of, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.html.zones import Zone
+from blogquality.extract.text.names import (
+    AND,
+    MAX_AUTHORS,
+    distinct,
+    is_capitalised,
+    is_full_name,
+    split_names,
+)
+from blogquality.extract.text.words import squeeze
 
 _METAS = (
     "author",
@@ -41,12 +50,13 @@ _PREFIX = re.compile(
     rf"\W*(?:{_BY}|about(?: the author)?\b|(?:view )?(?:all |more )?posts by|author\b)\W*", re.I
 )
 _BYLINE = re.compile(rf"(?:^|[\d|·•–—/,-] ?|\b(?=posted|written))(?:{_BY}) ?(.+)", re.I)
-_END = re.compile(
-    r"\s*[|·•(«»]|\s[–—/-]\s"
+_END_OF_DECLARED = re.compile(
+    r"\s*[|·•(«»]"
     r"|,? (?:on|in|am|le|el|em|at|updated|published|posted|last|is|ist|für|for|در)\b|[ ,]+\d"
     r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
     re.I,
 )
+_END = re.compile(rf"\s[–—/-]\s|{_END_OF_DECLARED.pattern}", re.I)
 _NOBODY = re.compile(
     r"https?:|www\.|^\W*$|扫码|公众号|\S@\S"
     r"|^(?:the )?(?:authors?|autor(?:in|en)?|unknown|anonymous|by|von|name|null|none"
@@ -54,19 +64,19 @@ _NOBODY = re.compile(
     r"|view .*|read .*|more .*|all .*|see .*|meet .*)$",
     re.I,
 )
-_PARTICLES = frozenset(
-    "and und et y e & de del della da di du dos la le van von der den ter al bin the of".split()
-)
-_MAX_MARKED, _MAX_AUTHORS, _MAX_WORDS, _NEAR = 200, 10, 6, 10
+_BETWEEN_NAMES = re.compile(rf"^[\s,;、/·•|]*(?:(?:{AND})\s)?\s*")
+_AND_NEXT = re.compile(rf",? (?:{AND}) ")
+_AUTHORS_PAGE = re.compile(r"/auth?ors?/[^/]|[?]author=")
+_ABOUT_A_PERSON = re.compile(r"\b(?:bio|follow|websites?|posts|articles|artikel|beiträge)\b", re.I)
+_MAX_MARKED, _MAX_WORDS, _NEAR = 200, 6, 10
 
 
-def find_author(layout: Layout, data: LinkedData, sites: set[str]) -> str | None:
-    """The author's name; several are parted by commas. The site's own name is the last resort."""
+def find_authors(layout: Layout, data: LinkedData, sites: set[str]) -> list[str]:
+    """The authors' names, in order. The site's own name is the last resort."""
     page = layout.page
-    declared = [
-        _joined(data.values("author")),
-        *(_joined([page.meta(name) or ""]) for name in _METAS),
-    ]
+    declared = [data.values("author"), *_in_metas(layout)]
+    certain = page.css(layout.marks.post_author)[:1] if layout.marks.post_author else []
+    declared[:0] = [[squeeze(k.attributes.get("content") or label_of(k))] for k in certain]
     if page.meta("twitter:label1") in (
         "Written by",
         "Verfasst von",
@@ -74,30 +84,87 @@ def find_author(layout: Layout, data: LinkedData, sites: set[str]) -> str | None
         "Écrit par",
         "Escrito por",
     ):
-        declared.append(_joined([page.meta("twitter:data1") or ""]))
+        declared.append([page.meta("twitter:data1") or ""])
     marked = sorted(_marked_names(layout), key=lambda each: each[0])
-    near = [name for distance, name in marked if distance <= _NEAR]
-    far = [name for distance, name in marked if distance > _NEAR]
-    names = [name for name in (*declared, *near, *_byline_names(layout), *far) if name]
-    return next((name for name in names if key_of(name) not in sites), names[0] if names else None)
+    known = distinct(name for _, name, node in marked if _is_about_a_person(node))
+    near = [_in_a_row(name, node, known) for distance, name, node in marked if distance <= _NEAR]
+    far = [[name] for distance, name, _ in marked if distance > _NEAR]
+    cleaned = [[_clean(k, _END_OF_DECLARED) for k in names[:MAX_AUTHORS]] for names in declared]
+    sources = [
+        distinct(
+            each
+            for name in names
+            for each in ([name] if key_of(name) in sites else split_names(name))
+        )
+        for names in (*cleaned, *near, *([name] for name in _byline_names(layout)), *far)
+    ]
+    people = [[name for name in names if key_of(name) not in sites] for names in sources]
+    found = next(filter(None, people), [])
+    # A blog may be named after its author, who then outweighs any stray words near the post.
+    is_namesake = not people[0] and data.people("author") and not any(map(is_full_name, found))
+    if sources[0] and (certain or (is_namesake and not any(people[: len(declared)]))):
+        found = sources[0]
+    if not found:
+        return next(filter(None, sources), [])
+    # Many name only the first author in one place, and all in another.
+    return max((found, *(names for names in sources if names[: len(found)] == found)), key=len)
 
 
-def _joined(names: list[str]) -> str:
-    cleaned = (_clean(name) for name in names[:_MAX_AUTHORS])
-    return ", ".join(dict.fromkeys(name for name in cleaned if name))
+def _in_metas(layout: Layout) -> Iterator[list[str]]:
+    """The values of each kind of `<meta>` for authors, which a page repeats for co-authors."""
+    for name in filter(layout.page.meta, _METAS):
+        tags = layout.page.css(f"meta[name='{name}' i], meta[property='{name}' i]")
+        yield [squeeze(tag.attributes.get("content") or "") for tag in tags]
 
 
-def _clean(text: str) -> str:
+def _in_a_row(name: str, node: LexborNode, known: list[str]) -> list[str]:
+    """A marked name, and those that follow it with no more between them than a comma or "and"."""
+    best = [name]
+    for around in (node, *ancestors(node, 3)):
+        _, found, rest = label_of(around).partition(name)
+        if not found:
+            continue
+        names = [name]
+        written = split_names(_clean(name + rest)) if _AND_NEXT.match(rest) else []
+        while name in known and (rest := _BETWEEN_NAMES.sub("", rest)):
+            following = [each for each in known if rest.startswith(each) and _is_new(each, names)]
+            if not following:
+                break
+            names.append(max(following, key=len))
+            rest = rest[len(names[-1]) :]
+        best = max(best, names, written if written[:1] == [name] else [], key=len)
+    return best
+
+
+def _is_about_a_person(node: LexborNode) -> bool:
+    """Whether an element is marked as one author, and is not just some part of a byline."""
+    given = node.attributes
+    roles = f"{given.get('rel')} {given.get('itemprop')} {given.get('class')}".split()
+    is_named = "p-author" in roles or "fn" in roles
+    is_link = node.tag == "a" and (
+        "author" in roles or _AUTHORS_PAGE.search(given.get("href") or "")
+    )
+    return bool(is_named or is_link or given.get("itemprop") == "author")
+
+
+def _is_new(name: str, names: list[str]) -> bool:
+    """Neither another spelling of one of these, nor a link such as "Full bio"."""
+    is_again = any(key_of(each) in key_of(name) or key_of(name) in key_of(each) for each in names)
+    return not is_again and not _ABOUT_A_PERSON.search(name)
+
+
+def _clean(text: str, end: re.Pattern[str] = _END) -> str:
     """A name without the "by" before it and the date after it; nothing if it is no name."""
     text = text[:200]
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
-    name = _END.split(text, 1)[0].strip(" ,:;-–—/")
-    is_name = len(name.split()) <= _MAX_WORDS * (1 + name.count(",")) and len(name) <= 100
+    name = end.split(text, 1)[0].strip(" ,:;-–—/")
+    most = max(1 + name.count(","), len(split_names(name)))
+    is_name = len(name.split()) <= _MAX_WORDS * most and len(name) <= max(100, 30 * most)
     return name if is_name and any(map(str.isalpha, name)) and not _NOBODY.search(name) else ""
 
 
-def _marked_names(layout: Layout) -> Iterator[tuple[float, str]]:
+def _marked_names(layout: Layout) -> Iterator[tuple[float, str, LexborNode]]:
     """The names in the post's own author elements, each after its distance from the post."""
     for node in layout.page.css(_MARKED)[:_MAX_MARKED]:
         if node.tag in ("body", "html", "article") or layout.chars_in(node) > 1_000:
@@ -110,7 +177,7 @@ def _marked_names(layout: Layout) -> Iterator[tuple[float, str]]:
             is_sure = node.tag == "a" or "itemprop" in given or "fn" in names_of(node).split()
             is_beside = not layout.is_own(node)
             if is_sure or distance <= 3 * _NEAR:
-                yield distance - 3 * is_sure + _NEAR * is_beside, name
+                yield distance - 3 * is_sure + _NEAR * is_beside, name, node
 
 
 def _name_in(node: LexborNode) -> str:
@@ -123,7 +190,7 @@ def _name_in(node: LexborNode) -> str:
         ) or (each.css_first("time") and each.tag == "a"):
             continue
         name = _clean(each.attributes.get("content") or label_of(each))
-        if name and ("bio" not in names_of(each) or _is_capitalised(name)):
+        if name and ("bio" not in names_of(each) or is_capitalised(name)):
             return name
     return ""
 
@@ -133,10 +200,5 @@ def _byline_names(layout: Layout) -> Iterator[str]:
     for index, block in layout.lines_near(_NEAR):
         if len(block.text) <= 150 and block.zone not in (Zone.COMMENTS, Zone.CODE):
             name = _clean(found[1]) if (found := _BYLINE.search(block.text)) else ""
-            if name and (" " not in name or _is_capitalised(name)) and layout.is_own_line(index):
+            if name and (" " not in name or is_capitalised(name)) and layout.is_own_line(index):
                 yield name
-
-
-def _is_capitalised(name: str) -> bool:
-    """As a name is, and a sentence about its bearer is not."""
-    return all(not word[0].islower() or word in _PARTICLES for word in name.split())

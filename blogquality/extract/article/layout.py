@@ -81,7 +81,7 @@ class Layout:
         return holder is None or self.is_own(holder, or_beside=self.distance(index) <= 4)
 
     def _holder(self, index: int) -> LexborNode | None:
-        """The innermost block element that starts with a block."""
+        """The innermost element around a block, if it starts with that or is an `<article>`."""
         holder, pending = None, self.page.css("body")
         while pending:
             node = pending.pop()
@@ -89,7 +89,8 @@ class Layout:
             if span is None:
                 pending += node.iter()
             elif index in span:
-                holder, pending = node if span.start == index else None, list(node.iter())
+                is_holder = span.start == index or node.tag == "article"
+                holder, pending = node if is_holder else None, list(node.iter())
         return holder
 
     def distance(self, index: int) -> int:

@@ -40,6 +40,12 @@ class LinkedData:
         """A property of the post as the JSON has it, or None."""
         return next(filter(None, (thing.get(name) for thing in self._own)), None)
 
+    def people(self, name: str) -> list[str]:
+        """Those of a property's values that are said to be persons."""
+        given = [each for thing in self._own for each in _listed(thing.get(name))[:_MAX_THINGS]]
+        things = (self._by_id.get(str(k.get("@id")), k) for k in given if isinstance(k, dict))
+        return self._names([each for each in things if "Person" in _listed(each.get("@type"))])
+
     @property
     def site_names(self) -> list[str]:
         sites = self._typed(re.compile(r"WebSite|^Blog$"))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -15,6 +15,7 @@ from blogquality.extract.article.written_dates import written_dates
 from blogquality.extract.dates import parse_local_date
 from blogquality.extract.html.marks import either
 from blogquality.extract.html.zones import Zone
+from blogquality.extract.time_zones import in_zone_of_clock, possible_days
 
 _METAS = (
     "article:published_time og:article:published_time og:published_time article:published "
@@ -37,6 +38,30 @@ _DAY_LAST_LANGUAGES = ("en", "zh", "ja", "ko", "hu", None)
 _YEARS = range(1994, 2100)
 _NEAR, _MAX_MARKED, _MAX_LINE_CHARS = 14, 300, 200
 _DAY = timedelta(days=1)
+_CHANGED_RANK = 100
+_CLOCK = re.compile(r"(?<![\d:+-])([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)? ?(?:([ap])\.?m\b)?", re.I)
+_UNIX_TIME = re.compile(r"[0-9]{9,10}(?:[0-9]{3})?")
+_HAS_ZONE = re.compile(r"\d ?(?:Z|UTC|GMT|[+-]00:?00)$", re.I)
+
+
+class Published(NamedTuple):
+    """When a post was published."""
+
+    at: datetime | None = None
+    shown_on: date | None = None
+    """The day that the page shows, if that is not the day of `at`."""
+
+
+class _PageDate(NamedTuple):
+    """A date element, or a date in a byline."""
+
+    rank: float
+    """The lower, the surer that it is the post's date."""
+    meanings: list[datetime]
+    label: str
+    """What the reader sees."""
+    local: str = ""
+    """Its `datetime`, unless that is in UTC."""
 
 
 class _DateStyle(NamedTuple):
@@ -58,7 +83,7 @@ def find_date(
     language: str | None,
     url_day: datetime | None,
     url_month: tuple[int, int] | None,
-) -> datetime | None:
+) -> Published:
     """The date that the metadata, the marked elements, the byline and the URL best agree on."""
     page = layout.page
     language = "hr" if page.declared_language == "hr" else language  # often detected as a neighbour
@@ -66,19 +91,57 @@ def find_date(
         "html[lang=en-GB i], html[lang=en-AU i]"
     )
     style = _DateStyle(language, is_day_first)
-    declared = _parsed([*data.values("datePublished"), *map(page.meta, _METAS)])
+    given = [*data.values("datePublished"), *map(page.meta, _METAS)]
+    declared = _parsed([_from_unix_time(text) for text in given if text])
     shown = [*_marked_dates(layout, style), *_byline_dates(layout, style)]
-    shown.sort(key=lambda each: each[0])
+    shown.sort(key=lambda each: each.rank)
     vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
-    every = [*declared, *(date for _, dates in shown for date in dates), *vague]
-    sure = [*declared, *(dates[0] for _, dates in shown if len(dates) == 1), *vague]
+    every = [*declared, *(date for each in shown for date in each.meanings), *vague]
+    sure = [*declared, *(each.meanings[0] for each in shown if len(each.meanings) == 1), *vague]
     if url_day and url_day.year in _YEARS:
         agreeing = [date for date in every if abs(date.date() - url_day.date()) <= _DAY]
         sure = [*agreeing, *declared, url_day]
     elif url_month:
         agreeing = [date for date in every if (date.year, date.month) == url_month]
         sure = [*declared, *agreeing, *sure]
-    return _most_exact(sure[0], every) if sure else None
+    return _as_shown(_most_exact(sure[0], every), shown, style) if sure else Published()
+
+
+def _as_shown(moment: datetime, found: list[_PageDate], style: _DateStyle) -> Published:
+    """The moment with the day that the page shows for it, and with the zone if it shows the time.
+
+    Metadata is often in UTC, where an evening in America is the next day.
+    """
+    if moment.utcoffset() and moment.time() == time():  # a day, with the zone that it is of
+        return Published(moment)
+    possible = possible_days(moment)
+    for each in [each for each in found if each.rank <= _NEAR][:4]:
+        days = [day for day in _days_shown(each, moment.year, style) if day in possible]
+        if not days:
+            continue
+        day = moment.date() if moment.date() in days else days[0]
+        if not _is_day_alone(moment) and (clock := _clock_in(each.label) or _clock_in(each.local)):
+            moment = in_zone_of_clock(moment, datetime.combine(day, clock))
+        return Published(moment, None if day == moment.date() else day)
+    return Published(moment)
+
+
+def _days_shown(found: _PageDate, year: int, style: _DateStyle) -> list[date]:
+    """What its label may mean, which may lack the year; or else the day of its `datetime`."""
+    label = re.sub(r"(?<=\d) ?([-/]) ?(?=\d)", r"\1", found.label)
+    with_years = [f"{label} {each}" for each in (year, year - 1, year + 1)]
+    for texts in ([label], with_years, [found.local]):
+        lines = (line for text in texts for line in _written(text, style))
+        if days := [each.date() for is_changed, dates in lines if not is_changed for each in dates]:
+            return days
+    return []
+
+
+def _clock_in(text: str) -> time | None:
+    if not (found := _CLOCK.search(text)):
+        return None
+    hour = int(found[1]) % 12 + 12 * (found[3] in "pP") if found[3] else int(found[1])
+    return time(hour, int(found[2]))
 
 
 def _most_exact(date: datetime, others: list[datetime]) -> datetime:
@@ -96,6 +159,13 @@ def _is_day_alone(date: datetime) -> bool:
     return date.timetz() == time(tzinfo=UTC)
 
 
+def _from_unix_time(text: str) -> str:
+    """Seconds or milliseconds since 1970 as an ISO date. Any other text stays as it is."""
+    if not _UNIX_TIME.fullmatch(text):
+        return text
+    return datetime.fromtimestamp(int(text[:-3] if len(text) > 10 else text), UTC).isoformat()
+
+
 def _parsed(texts: list[str | None]) -> list[datetime]:
     # A year or a month alone is no date of a post.
     dates = (parse_local_date(text) for text in texts if text and len(text) >= 8)
@@ -110,8 +180,8 @@ def _written(text: str, style: _DateStyle) -> Iterator[tuple[bool, list[datetime
             yield bool(_CHANGED.search(text[max(0, start - 35) : start].lower())), dates
 
 
-def _marked_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, list[datetime]]]:
-    """The dates of the post's own date elements, each after its rank: the lower, the surer."""
+def _marked_dates(layout: Layout, style: _DateStyle) -> Iterator[_PageDate]:
+    """The dates of the post's own date elements."""
     for node in layout.page.css(either(_MARKED, layout.marks.post_date))[:_MAX_MARKED]:
         if layout.chars_in(node) > _MAX_LINE_CHARS or node.tag in ("body", "html"):
             continue
@@ -134,7 +204,9 @@ def _marked_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, li
             continue
         is_changed = is_changed or _is_changed(node, names)
         if distance <= 3 * _NEAR or is_published:
-            yield min(distance, 50) - 8 * is_published - 2 + 100 * is_changed, dates
+            rank = min(distance, 50) - 8 * is_published - 2 + _CHANGED_RANK * is_changed
+            local = "" if _HAS_ZONE.search(values[0] or "") else (values[0] or "")[:100]
+            yield _PageDate(rank, dates, label, local)
 
 
 def _is_in_prose(node: LexborNode, layout: Layout) -> bool:
@@ -153,7 +225,7 @@ def _is_changed(node: LexborNode, names: str) -> bool:
     )
 
 
-def _byline_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, list[datetime]]]:
+def _byline_dates(layout: Layout, style: _DateStyle) -> Iterator[_PageDate]:
     """The dates in the short lines around the title and at the ends of the text."""
     for index, block in layout.lines_near(_NEAR):
         if len(block.text) > _MAX_LINE_CHARS or block.zone in (Zone.COMMENTS, Zone.CODE):
@@ -164,4 +236,5 @@ def _byline_dates(layout: Layout, style: _DateStyle) -> Iterator[tuple[float, li
             continue
         for is_changed, dates in _written(block.text, style):
             if layout.is_own_line(index):
-                yield layout.distance(index) + 1 + 100 * is_changed, dates
+                rank = layout.distance(index) + 1 + _CHANGED_RANK * is_changed
+                yield _PageDate(rank, dates, block.text)

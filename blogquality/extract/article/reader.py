@@ -3,21 +3,24 @@
 import re
 from collections import Counter
 from datetime import datetime
+from unicodedata import normalize
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from blogquality.extract.article.author import find_author
+from blogquality.extract.article.author import find_authors
 from blogquality.extract.article.conversion import convert
 from blogquality.extract.article.document import MarkdownDocument
-from blogquality.extract.article.elements import ancestors
+from blogquality.extract.article.elements import ancestors, key_of
 from blogquality.extract.article.furniture import is_feed_footer, is_furniture
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
-from blogquality.extract.article.published import find_date
+from blogquality.extract.article.published import Published, find_date
 from blogquality.extract.article.stock_lines import stock_blocks
 from blogquality.extract.article.tags import find_tags
 from blogquality.extract.article.title import find_title, site_names
+from blogquality.extract.article.untitled import is_first_words, is_made_up, is_placeholder_title
 from blogquality.extract.article.walls import preview_of
+from blogquality.extract.dates import parse_local_date
 from blogquality.extract.html.marks import Marks, class_set
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
@@ -36,20 +39,35 @@ class Article:
         self._layout, self._data = Layout(page, marks), LinkedData(page)
         self._emoji_classes = class_set(marks.emoji_classes)
         self._sites = site_names(page, self._data)
-        self.title, heading = find_title(self._layout, self._data, self._sites)
+        self._title, heading = find_title(self._layout, self._data, self._sites)
+        self._is_claimed = key_of(self._title or "") in key_of(page.title or "")
         if heading is not None:
             self._layout.set_heading(heading)
         self.is_protected = _asks_for_password(self._layout, marks.password_form)
 
-    def published_at(
+    def title(self, published_at: datetime | None) -> str | None:
+        """None for an untitled post, whatever its engine has put in the page's `<title>`."""
+        title, layout, text = self._title, self._layout, self.body.text
+        if not title or is_placeholder_title(title):
+            return None
+        if layout.heading is not None and (self._is_claimed or not parse_local_date(title)):
+            return title
+        if is_made_up(title, layout.page.url, published_at, lambda: text):
+            return None
+        if not is_first_words(title, text):
+            return title
+        is_shown = any(key_of(block.text) == key_of(title) for _, block in layout.lines_near(10))
+        return title if is_shown and key_of(text) != key_of(title) else None
+
+    def published(
         self, language: str | None, url_day: datetime | None, url_month: tuple[int, int] | None
-    ) -> datetime | None:
+    ) -> Published:
         """The language says whether the day comes first in a date such as 03/04/2024."""
         return find_date(self._layout, self._data, language, url_day, url_month)
 
     @property
-    def author(self) -> str | None:
-        return find_author(self._layout, self._data, self._sites)
+    def authors(self) -> list[str]:
+        return find_authors(self._layout, self._data, self._sites)
 
     @property
     def tags(self) -> list[str]:
@@ -122,7 +140,7 @@ def prose_blocks(page: Page, marks: Marks) -> list[Block] | None:
 
 def _start_of(text: str) -> str:
     """A block is known by how it starts, since a post's text has other line breaks."""
-    return "".join(text[:100].split())[:20]
+    return key_of(normalize("NFKC", text[:100]))[:20] or "".join(text[:100].split())[:20]
 
 
 def entry_body(tree: LexborHTMLParser | None, url: str, marks: Marks) -> MarkdownDocument | None:

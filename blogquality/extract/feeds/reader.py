@@ -47,6 +47,9 @@ def parse_feed(
     feed = read(url, text, len(body))
     for entry in feed.entries:
         entry.html = escaped_once(entry.html)
+    untitled = [entry for entry in feed.entries if entry.title == feed.title]
+    for entry in untitled if len(untitled) > 1 else ():  # one post may be named after its blog
+        entry.title = ""
     if requested_at and _is_stamped_on_request(feed, requested_at):
         for entry in feed.entries:
             entry.date = entry.updated = None

@@ -17,6 +17,7 @@ _NO_PERSON = re.compile(
     r"|association|agency|administration|services?|solutions|studios?|media|news|press|times"
     r"|magazine|blog|editor|writer|reporter|correspondent|contributor|director|manager|president"
     r"|founder|officer|engineer|developer|analyst|specialist|consultant|professor|scientist"
+    r"|educator|expert|coach|journalist|author|abteilung|redaktion"
     r"|senior|chief|lead|head|marketing|ceo|cto)\b",
     re.I,
 )
@@ -34,7 +35,7 @@ def split_names(byline: str) -> list[str]:
 def _people(text: str) -> list[str]:
     parts = _AND.split(text)
     names = [name for part in parts for name in _between_commas(part)]
-    return names if all(map(_is_full_name, names)) else [text]
+    return names if all(map(is_full_name, names)) else [text]
 
 
 def _between_commas(text: str) -> list[str]:
@@ -45,10 +46,11 @@ def _between_commas(text: str) -> list[str]:
         else:
             names.append(part)
     is_surname_first = len(names) == 2 and names[0].split(" ")[0].lower() in _PARTICLES
-    return names if all(map(_is_full_name, names)) and not is_surname_first else [text]
+    return names if all(map(is_full_name, names)) and not is_surname_first else [text]
 
 
-def _is_full_name(text: str) -> bool:
+def is_full_name(text: str) -> bool:
+    """Of a person, as far as the words tell: not of a firm, nor a job's title."""
     return 2 <= len(text.split()) <= 5 and is_capitalised(text) and not _NO_PERSON.search(text)
 
 

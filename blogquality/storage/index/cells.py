@@ -1,6 +1,6 @@
 """The types of the index's columns, and how times and URLs are kept in them."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -16,7 +16,9 @@ def naive(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None)
 
 
-def date_cells(published_at: datetime | None, url: str) -> dict[str, Any]:
+def date_cells(
+    published_at: datetime | None, url: str, shown_on: date | None = None
+) -> dict[str, Any]:
     """A post's date, as the moment, the blog's offset in minutes, and its own day."""
     if published_at is None:
         return {}
@@ -24,7 +26,7 @@ def date_cells(published_at: datetime | None, url: str) -> dict[str, Any]:
     return {
         "published_at": naive(published_at),
         "utc_offset": offset,
-        "published_on": own_day(published_at, url),
+        "published_on": own_day(published_at, url, shown_on),
     }
 
 

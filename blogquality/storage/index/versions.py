@@ -41,8 +41,8 @@ _ENTRY_VERSIONS = """(
     FROM reverts JOIN (SELECT id, found_in FROM documents) USING (id))"""
 """The documents of listings' entries, each with every capture from which a listing gave it."""
 HEAD = """d.id, d.key, d.url, d.blog, d.found_in, d.captured_at, d.title, d.language, d.chars,
-    d.published_at, d.utc_offset, d.author, d.tags, d.feed_url, d.has_body, d.is_post,
-    d.is_protected, d.is_stand_in, d.authors, d.completeness, d.record_id, d.sketch,
+    d.published_at, d.utc_offset, d.published_on, d.author, d.tags, d.feed_url, d.has_body,
+    d.is_post, d.is_protected, d.is_stand_in, d.authors, d.completeness, d.record_id, d.sketch,
     d.shows_post"""
 """What `version_in` needs of a document `d`."""
 # An entry's `post` begins with the key that it first had. A redirect from http to https is no
@@ -165,9 +165,11 @@ def post_in(row: Mapping[str, Any], **more: Any) -> Post:
     more |= {
         name: row[name] or None for name in ("blog", "title", "author", "language", "feed_url")
     }
+    at, day = at and at.replace(tzinfo=UTC).astimezone(zone), row.get("published_on")
     return Post(
         row["url"],
-        published_at=at and at.replace(tzinfo=UTC).astimezone(zone),
+        published_at=at,
+        shown_on=day if at and day != at.date() else None,
         authors=row["authors"] or [],
         tags=row["tags"] or [],
         completeness=row["completeness"],
