@@ -183,7 +183,7 @@ def _post_cells(post: Post, *, is_cut: bool = False) -> dict[str, Any]:
     names += ("text", "markdown", "completeness", "is_protected")
     cells = {name: getattr(post, name) for name in names} | {"post_key": post_key(post.url)}
     cells["sketch"] = Sketch.of(post, is_cut=is_cut).to_bytes()
-    return cells | date_cells(post.published_at, post.url)
+    return cells | date_cells(post.published_at, post.url, post.shown_on)
 
 
 def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:

@@ -150,7 +150,7 @@ def _tables_of(posts: Iterator[JoinedPost]) -> Iterator[Any]:
 def _head_of(joined: JoinedPost) -> dict[str, Any]:
     post = joined.post
     return vars(post) | {
-        **date_cells(post.published_at, post.url),
+        **date_cells(post.published_at, post.url, post.shown_on),
         **{name: joined.edits.get(name) for name in ("text", "markdown")},
         "site": urls.site_of(post.url),
         "captured_at": post.captured_at and naive(post.captured_at),
