@@ -10,6 +10,7 @@ from itemadapter.adapter import DictAdapter, ItemAdapter
 from blogquality.analysis.similarity.fingerprint import Fingerprint
 from blogquality.blog.blog import Blog
 from blogquality.features.column import Value
+from blogquality.posts.comment import Comment
 from blogquality.posts.post import Post
 from blogquality.storage.seed import Seed
 
@@ -99,6 +100,7 @@ class _BlogItemAdapter(DictAdapter):
 
 ItemAdapter.ADAPTER_CLASSES.appendleft(_BlogItemAdapter)  # type: ignore[attr-defined]
 _ISO_8601 = {"serializer": lambda time: time and time.isoformat()}
+_AS_JSON_DATA = {"serializer": lambda comments: comments and [k.to_json() for k in comments]}
 
 
 @dataclass(repr=False)
@@ -107,6 +109,7 @@ class PostItem(Post):
 
     published_at: datetime | None = field(default=None, metadata=_ISO_8601)
     captured_at: datetime | None = field(default=None, metadata=_ISO_8601)
+    comments: list[Comment] | None = field(default=None, metadata=_AS_JSON_DATA)
 
     def __repr__(self) -> str:
         return f"<PostItem {self.url}>"

@@ -8,6 +8,7 @@ from scrapy import exporters
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from blogquality.items import BlogItem, PostItem
+from blogquality.posts.comment import Comment
 from blogquality.tables.seeds import read_seeds
 
 from support import HOME, NOW, blog
@@ -20,7 +21,8 @@ def blog_item():
 
 
 def post_item():
-    return PostItem(HOME + "a/", "Moss", NOW, tags=["green"], extra={"words": 3})
+    comments = [Comment("1", published_at=NOW, text="So soft")]
+    return PostItem(HOME + "a/", "Moss", NOW, tags=["green"], extra={"words": 3}, comments=comments)
 
 
 def test_a_blog_serialises_as_its_row():
@@ -43,6 +45,7 @@ def test_a_post_serialises_with_its_fields():
     post = json.loads(ScrapyJSONEncoder().encode(post_item()))
     assert (post["published_at"], post["captured_at"]) == (NOW.isoformat(), None)
     assert (post["tags"], post["extra"]) == (["green"], {"words": 3})
+    assert post["comments"] == [post_item().comments[0].to_json()]
 
 
 @pytest.mark.parametrize("make", [blog_item, post_item])

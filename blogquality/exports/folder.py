@@ -1,7 +1,7 @@
 """A folder that exports write to again and again, while its user edits files and adds others."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -53,7 +53,7 @@ class ExportFolder:
         """`export` is the same text whenever the same export is repeated."""
         self.path, self.changes = path, FolderChanges()
         self._export = _checksum(export.encode(errors="replace"))
-        self._written: dict[str, str] = {}
+        self._written: set[str] = set()
         self._journal: TextIO | None = None
         is_ours = any((path / name).is_file() for name in (RECORD, EMPTY_MARKER))
         others = (k for k in path.glob("*") if not k.match(f"{RECORD}*{PARTIAL}"))
@@ -62,6 +62,7 @@ class ExportFolder:
                 f"will not write into {path}, which holds other files; name a new folder"
             )
         self._entries = {entry.path: entry for entry in _read_record(path / RECORD)}
+        self._unwritten_subjects: set[str] = set()
 
     def is_recorded(self, name: str) -> bool:
         return name in self._entries
@@ -77,17 +78,23 @@ class ExportFolder:
         for folder in {(self.path / name).parent for name in self._entries}:
             remove_leftovers(folder, RECORD)
         self._save()
+        self._unwritten_subjects = {entry.subject for entry in self._entries.values()}
         with (self.path / RECORD).open("a", encoding="utf-8", newline="") as self._journal:
             yield
         self._remove_stale()
         self._save()
 
-    def write(self, name: str, subject: str, content: bytes) -> None:
-        """Write the file with the relative path `name`, unless the user's work stands there."""
+    def write(self, name: str, subject: str, content: bytes, aliases: Iterable[str] = ()) -> None:
+        """Write the file with the relative path `name`, unless the user's work stands there.
+
+        `aliases` are other names by which the record may know the subject.
+        """
         assert self._journal
         file, new = self.path / name, _checksum(content)
         found, entry = self._found(name), self._entries.get(name, _Entry(name, subject, [], []))
-        self._written[name] = entry.subject = subject
+        entry.subject = subject
+        self._written.add(name)
+        self._unwritten_subjects -= {subject, *aliases}
         entry.exports = sorted({*entry.exports, self._export})
         if found not in (None, new, *entry.checksums):
             self.changes.kept.append(name)
@@ -117,9 +124,8 @@ class ExportFolder:
             return ""
 
     def _remove_stale(self) -> None:
-        subjects = set(self._written.values())
         for entry in [k for k in self._entries.values() if k.path not in self._written]:
-            if entry.subject not in subjects and entry.exports != [self._export]:
+            if entry.subject in self._unwritten_subjects and entry.exports != [self._export]:
                 entry.exports = [each for each in entry.exports if each != self._export]
                 continue
             found = self._found(entry.path)

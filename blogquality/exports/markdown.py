@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
 
+from blogquality.exports.comments import thread_markdown
 from blogquality.exports.folder import EMPTY_MARKER, ExportFolder
 from blogquality.exports.posts import ExportedPost, SelectedPosts, as_json
 from blogquality.exports.selection import ExportSummary, Selection
@@ -25,7 +26,8 @@ from blogquality.storage.index.store import Index
 from blogquality.storage.labels import label_key
 from blogquality.utils.messages import counted, listed
 
-_FRONT_MATTER = {
+# What the files of an export without a record have.
+_BASIC_FRONT_MATTER = {
     "title": "title",
     "date": "published_at",
     "author": "author",
@@ -37,6 +39,9 @@ _FRONT_MATTER = {
     "protected": "is_protected",
     "duplicate_of": "duplicate_of",
     "extra": "extra",
+}
+_FRONT_MATTER = _BASIC_FRONT_MATTER | {
+    name: name for name in ("id", "authors", "completeness", "former_urls", "record_id")
 }
 _CHANGES = {
     "kept": "Kept {files} that you edited or added: {names}. Delete one to have it written anew.",
@@ -73,10 +78,18 @@ def _write_files(posts: Iterable[ExportedPost], folder: ExportFolder) -> None:
             while hash((blog, name)) in taken:
                 name = f"{_name_of(post)}-{xxh32_hexdigest((name + post.url).encode())}"
             taken.add(hash((blog, name)))
-            # In JSON such a brace can only stand within a string, where it may be escaped.
-            head = _TAG_START.sub(r"\\u007b", _front_matter(post))
-            text = f"{head}{without_live_tags(post.markdown)}\n"
-            folder.write(f"{blog}/{name}.md", _subject(post), text.encode())
+            folder.write(f"{blog}/{name}.md", post.id or post.url, _file_of(post), _aliases(post))
+
+
+def _file_of(post: ExportedPost) -> bytes:
+    fields, texts = _fields(post, _FRONT_MATTER), [post.markdown]
+    if post.comments is not None:
+        fields["comment_count"] = len(post.comments)
+    if post.comments:
+        texts.append(thread_markdown(post.comments))
+    # In JSON such a brace can only stand within a string, where it may be escaped.
+    head = _TAG_START.sub(r"\\u007b", _front_matter(fields))
+    return (head + "\n\n".join(map(without_live_tags, filter(None, texts))) + "\n").encode()
 
 
 def _adopt_unrecorded(index: Index, folder: ExportFolder) -> None:
@@ -120,21 +133,25 @@ def _adopt(post: ExportedPost, name: str, fields: dict[str, Any], folder: Export
     retitled = replace(post, title=str(fields.get("title") or ""))
     earlier = retitled if is_named_for(retitled) else post
     earlier = replace(earlier, duplicate_of=fields.get("duplicate_of"))
-    content = f"{_front_matter(earlier)}{post.markdown}\n".encode()
-    folder.adopt(name, _subject(post), content)
+    content = f"{_front_matter(_fields(earlier, _BASIC_FRONT_MATTER))}{post.markdown}\n".encode()
+    folder.adopt(name, post.id or post.url, content)
     return (folder.path / name).read_bytes() == content
 
 
-def _front_matter(post: ExportedPost) -> str:
-    values = {key: getattr(post, name) for key, name in _FRONT_MATTER.items()}
-    fields = (f"{key}: {as_json(value)}\n" for key, value in values.items() if value)
-    return f"---\n{''.join(fields)}---\n\n"
+def _fields(post: ExportedPost, names: Mapping[str, str]) -> dict[str, Any]:
+    return {key: value for key, name in names.items() if (value := getattr(post, name))}
 
 
-def _subject(post: ExportedPost) -> str:
-    """The same under any title. The time tells apart entries without a link, which share a URL."""
+def _front_matter(fields: Mapping[str, Any]) -> str:
+    lines = (f"{key}: {as_json(value)}\n" for key, value in fields.items())
+    return f"---\n{''.join(lines)}---\n\n"
+
+
+def _aliases(post: ExportedPost) -> Iterator[str]:
+    """A record from before posts had an `id` knows each by its URL and time."""
     when = post.published_at.timestamp() if post.published_at else ""
-    return xxh3_64_hexdigest(f"{post.url} {when}".encode(errors="replace"))
+    for url in (post.url, *post.former_urls):
+        yield xxh3_64_hexdigest(f"{url} {when}".encode(errors="replace"))
 
 
 def _name_of(post: ExportedPost) -> str:

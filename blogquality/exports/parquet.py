@@ -1,7 +1,9 @@
 """The table of blogs, or their posts, as Parquet."""
 
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from pyarrow import parquet
@@ -10,6 +12,7 @@ from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.storage.files import replacing_path
 
 _POSTS_AT_ONCE = 1_000
+_CHARS_AT_ONCE = 8_000_000
 
 
 def write_blogs(selection: Selection, path: Path) -> ExportSummary:
@@ -33,6 +36,19 @@ def write_posts(selection: Selection, path: Path) -> ExportSummary:
         replacing_path(path) as partial,
         parquet.ParquetWriter(partial, SCHEMA, compression="zstd") as writer,
     ):
-        while batch := list(islice(rows, _POSTS_AT_ONCE)):
+        for batch in _batches(rows):
             writer.write_table(pa.Table.from_pylist(batch, SCHEMA))
     return posts.summary(path)
+
+
+def _batches(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    """Fewer posts at once where they have long texts, or many comments."""
+    batch, chars = [], 0
+    for row in rows:
+        batch.append(row)
+        chars += sum(len(each["markdown"]) for each in (row, *(row["comments"] or ())))
+        if len(batch) == _POSTS_AT_ONCE or chars > _CHARS_AT_ONCE:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch

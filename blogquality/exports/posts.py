@@ -22,6 +22,13 @@ from blogquality.utils.messages import counted
 from blogquality.utils.progress import tracked
 
 _TEXT, _TIME = pa.string(), pa.timestamp("us", "UTC")
+_COMMENT = pa.struct(
+    {
+        **dict.fromkeys(("id", "parent_id", "kind", "author", "author_url"), _TEXT),
+        "published_at": _TIME,
+        **dict.fromkeys(("text", "markdown"), _TEXT),
+    }
+)
 SCHEMA = pa.schema(
     {
         "url": _TEXT,
@@ -44,6 +51,7 @@ SCHEMA = pa.schema(
         "completeness": _TEXT,
         "former_urls": pa.list_(_TEXT),
         "record_id": _TEXT,
+        "comments": pa.list_(_COMMENT),
     }
 )
 """The fields of an exported post, in their order."""
@@ -57,7 +65,8 @@ class ExportedPost(Post):
     duplicate_of: str | None = None
 
     def to_row(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in SCHEMA.names}
+        comments = self.comments and list(map(vars, self.comments))
+        return {name: getattr(self, name) for name in SCHEMA.names} | {"comments": comments}
 
 
 class SelectedPosts:

@@ -49,12 +49,17 @@ def _rows_of(run: CrawlRun, *, wants_all: bool) -> Iterable[dict[str, Any]]:
 
         blogs = [blog.url for blog in source.reports.blogs]
         posts = harvested_posts(sink.folder, blogs, None if wants_all else source.began_at)
-        rows = (post.to_row().items() for post in posts)
-        return ({k: v.isoformat() if isinstance(v, date) else v for k, v in row} for row in rows)
+        return (_as_json_data(post.to_row()) for post in posts)
     if not isinstance(sink, CollectionSink):
         return ()
     verdicts = (v for v in sink.verdicts if wants_all or v.commit.seed.text in run.stats.visited)
     return sink.collection.rows(verdicts)
+
+
+def _as_json_data(row: dict[str, Any]) -> dict[str, Any]:
+    comments = row["comments"] and [comment.to_json() for comment in row["comments"]]
+    cells = {k: v.isoformat() if isinstance(v, date) else v for k, v in row.items()}
+    return cells | {"comments": comments}
 
 
 class SafeCsvExporter(CsvItemExporter):
@@ -70,6 +75,10 @@ class SafeXmlExporter(XmlItemExporter):
     """An XML exporter that leaves an unknown value empty, and writes no control character."""
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self.serialize_field(field, name, each) for each in value]
+        if isinstance(value, dict):
+            return {key: self.serialize_field(field, key, each) for key, each in value.items()}
         if isinstance(value, str) and not value.isprintable():
             return squeeze(value)
         return "" if value is None else value

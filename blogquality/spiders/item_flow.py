@@ -201,7 +201,12 @@ def _store_changes(entry: _InPipelines, item: Any) -> None:
     def changed(*names: str) -> dict[str, Any]:
         return {k: getattr(item, k) for k in names if getattr(item, k) != getattr(post, k)}
 
-    listed = saved[entry.position].listed | changed("title", "published_at", "author", "tags")
+    listed = saved[entry.position].listed | changed("title", "published_at", "tags")
+    if changed("authors"):
+        listed |= {"author": next(iter(item.authors or ()), None)}
+        listed |= {"co_authors": list(item.authors or ())[1:]}
+    elif changed("author"):
+        listed |= {"author": item.author, "co_authors": post.authors[1:] if item.author else []}
     extra = changed("text", "markdown", "language") | item.extra
     listed, extra = json.loads(json.dumps([listed, extra], cls=ScrapyJSONEncoder, allow_nan=False))
     saved[entry.position] = saved[entry.position]._replace(listed=listed, extra=extra)

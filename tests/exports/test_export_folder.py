@@ -1,6 +1,7 @@
 """A second export to a folder keeps the user's work, and removes our own stale files."""
 
 import json
+import re
 from datetime import timedelta
 from os import utime
 from pathlib import Path
@@ -92,6 +93,9 @@ def test_posts_that_change_are_exported_again(cli, out, has_record):
     if not has_record:
         Path("md", RECORD).unlink()
         Path("md", EMPTY_MARKER).touch()
+        for file in Path("md").glob("*/*.md"):
+            later = r"(?m)^(id|authors|completeness|record_id): .*\n"
+            file.write_text(re.sub(later, "", file.read_text()))
         utime(Path("md", EMPTY_MARKER), (NOW.timestamp() + 60,) * 2)
     blog = Path("md/moss.test")
     for name, old, new in (("a", "One", "Mine"), ("d", "Four", "Mine"), ("e", '"E"', '"Mine"')):
