@@ -37,7 +37,7 @@ def _system(blog: Blog) -> str | None:
 
 @once_per_blog
 def _is_loaded_by_script(blog: Blog) -> bool:
-    return any(map(has_comment_loader, (*blog.posts, blog.home)))
+    return any(map(has_comment_loader, blog.posts or [blog.home]))
 
 
 @once_per_blog

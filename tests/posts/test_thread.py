@@ -268,7 +268,7 @@ ITEM = "<li class=comment><cite>Ann</cite> 2 May 2024<p>Yes."
         f"<div id=comments><ol id=comment-preview>{ITEM}</ol></div>",
         '<ul><li class=comment><a href="/other/#comments">3 comments</a></ul>',
         "<pre><div class=comment><b>#</b> changed on 2 May 2024</div></pre>",
-        "<div class=comment-box><p>Leave a comment<form id=commentform><textarea></textarea></form>",
+        "<div class=comment-box><p>Your turn<form id=commentform><textarea></textarea></form>",
         "<h2 id=comments>No comments on “5 replies to spam”</h2>",
     ],
 )

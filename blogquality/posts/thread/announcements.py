@@ -80,9 +80,8 @@ def _counts(page: Page) -> Iterator[int | None]:
             url = page.resolve(anchor.href.removesuffix("/comments"))
             if url and _post_of(url) == _post_of(page.url):
                 yield _count_in(anchor.label)
-    for script in page.css("script[type='application/ld+json']")[:5]:
-        if len(found := _STATED_IN_DATA.findall(script.text())) == 1:
-            yield int(found[0])
+    if len(found := set(_STATED_IN_DATA.findall(page.html))) == 1:  # several are of several posts
+        yield int(found.pop())
 
 
 def _count_in(label: str) -> int | None:

@@ -9,13 +9,18 @@ from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article.elements import label_of, names_of
 from blogquality.extract.feeds.feed import Entry
-from blogquality.extract.html.marks import Marks, class_set, either
+from blogquality.extract.html.marks import NO_MARKS, Marks, class_set, either
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import squeeze
 from blogquality.platforms.recognition import marks_for
 from blogquality.posts.thread.nesting import Enclosing
 from blogquality.posts.thread.unmarked import has_own_words, unmarked_comments
 
+_ANY_SIGN = (
+    "[class*=omment], [id*=omment], [class*=omentar], [class*=eactie], [itemprop=comment], "
+    "[itemtype$=Comment], .h-cite, .pingback, .trackback"
+)
+"""Every shipped mark implies one of these, so most pages without comments take one search."""
 _PINGBACKS = ":is(li, article, div, dd):is(.pingback, .trackback)"
 _MICROFORMATS = ".p-comment, .u-comment, .h-cite"
 _REACTIONS = frozenset(
@@ -63,6 +68,8 @@ class ShownComment:
 
 def find_comments(page: Page) -> list[ShownComment]:
     """The comments that a page shows, in the page's order, and then its pingbacks."""
+    if page.extra_marks == NO_MARKS and not page.has(_ANY_SIGN):
+        return []
     marks, places = marks_for(page), _Places()
     pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS) if places.admits(node)}
     comments: list[LexborNode] = []
