@@ -28,7 +28,9 @@ def prose(
     unclosed: list[Token] = []
     for token in _MARKDOWN.parse(markdown[: _PARSED_FACTOR * most]):
         if chars >= most and token.nesting >= 0 and token.type not in _WITHIN_A_LINE:
-            tokens += (Token(f"{k.tag}_close", k.tag, -1) for k in reversed(unclosed))
+            tokens += (
+                Token(k.type.replace("_open", "_close"), k.tag, -1) for k in reversed(unclosed)
+            )
             is_cut = True
             break
         chars += len(token.content)
