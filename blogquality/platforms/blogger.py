@@ -11,11 +11,17 @@ from blogquality.platforms.patterns import Patterns
 
 _FEED_URL = re.compile(r"/feeds/(?:\d+/)?posts/(?:default|summary|full)/?(?:\?|$)")
 _START_INDEX = re.compile(r"([?&]start-index=)([0-9]{1,7})")
+_MAX_RESULTS = 150
 
 
 def _older_feed_url(feed: Feed) -> str | None:
+    """On the blog's own host, though the feed names a next page on Blogger's."""
     start = int(match[2]) if (match := _START_INDEX.search(feed.url)) else 1
-    return _feed_from(feed, start + len(feed.entries)) if feed.entries else None
+    following = start + len(feed.entries)
+    if not feed.entries or (feed.total is not None and following > feed.total):
+        return None
+    url = _feed_from(feed, following)
+    return url if not url or "max-results=" in url else f"{url}&max-results={_MAX_RESULTS}"
 
 
 def _oldest_feed_url(feed: Feed) -> str | None:

@@ -8,7 +8,9 @@ MEDIUM = Platform(
     name="medium",
     signature="link[href^='android-app://com.medium.reader'], meta[content='com.medium.reader']",
     has_generator_tag=False,
-    feed="feed",
+    feed="/feed{folder}",
+    is_listed_by_feed_only=True,
+    has_blog_in_each_folder=True,
     marks=Marks(
         comment_loader="meta[content='com.medium.reader']",
         post_author="head:has(> meta[content='com.medium.reader']) > meta[name=author]",

@@ -83,6 +83,7 @@ class Platforms:
         self._by_name = {each.name: each for each in self.own}
         for shipped in SHIPPED:
             self._by_name.setdefault(shipped.name, shipped)
+        self._limiting = [each for each in self if each.shared_delay or each.banned_paths]
         for platform in self.own:
             if platform.patterns not in _SHIPPED_PATTERNS:
                 raise UserError(
@@ -110,10 +111,17 @@ class Platforms:
             tagged = [each for each in group if each.has_generator_tag]
             found = _by_tag(tagged, tags) or _by_tag(group, [feed_generator.lower()])
             hosts = [each for each in group if not found or each.built_with == found.name]
-            if found := _by_signature(hosts, page) or found or _by_trace(group, page):
+            if found := _by_signature(hosts, page.url, page) or found or _by_trace(group, page):
                 return self._by_name[found.name]
         first_word = _FIRST_WORD.search(tags[0]) if tags else None
         return Platform(first_word[0] if first_word else "")
+
+    def limiting(self, url: str, page: Page | None = None) -> Platform | None:
+        """The platform at a URL, if it has limits. An own domain shows it only on its pages."""
+        found = _by_signature(self._limiting, url, page)
+        if page and not found and any(each in self._limiting for each in self.own):
+            found = self.recognise(page)
+        return found if found in self._limiting else None
 
     def of_generator(self, generator: str) -> Platform | None:
         """The platform that a feed's generator names."""
@@ -148,14 +156,14 @@ def _by_tag(platforms: Sequence[Platform], tags: list[str]) -> Platform | None:
     return None
 
 
-def _by_signature(platforms: Sequence[Platform], page: Page) -> Platform | None:
-    """By the page's host, or by an element. One search rules out all signatures on most pages."""
-    host = urls.host_of(page.url)
+def _by_signature(platforms: Sequence[Platform], url: str, page: Page | None) -> Platform | None:
+    """By the host, or by an element. One search rules out all signatures on most pages."""
+    host = urls.host_of(url)
     for each in platforms:
         if each.patterns.blog_host and _HOSTS[each.patterns.blog_host].search(host):
             return each
     signed = [each for each in platforms if each.signature]
-    if signed and page.has(either(*(each.signature for each in signed))):
+    if page and signed and page.has(either(*(each.signature for each in signed))):
         return next((each for each in signed if page.has(each.signature)), None)
     return None
 

@@ -3,6 +3,7 @@
 from blogquality.extract.html.marks import Marks
 from blogquality.platforms.base import Platform
 from blogquality.platforms.patterns import Patterns
+from blogquality.platforms.substack_api import ARCHIVE_API
 from blogquality.platforms.substack_comments import SUBSTACK_COMMENTS
 
 _MARKS = Marks(
@@ -20,6 +21,7 @@ SUBSTACK = Platform(
     signature="link[rel=stylesheet][href*='//substackcdn.com/']",
     traces=("substackcdn.com",),
     feed="feed",
+    api=ARCHIVE_API,
     comments=SUBSTACK_COMMENTS,
     marks=_MARKS,
     patterns=Patterns(blog_host=r"substack\.com", topic_feed_url=r"[?&]sectionId=\d"),

@@ -6,5 +6,6 @@ from blogquality.platforms.patterns import Patterns
 TYPEPAD = Platform(
     name="typepad",
     feed="atom.xml",
+    has_blog_in_each_folder=True,
     patterns=Patterns(blog_host=r"typepad\.com"),
 )

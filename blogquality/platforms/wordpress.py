@@ -105,6 +105,10 @@ WORDPRESS = Platform(
     api=POSTS_API,
     counting_api=COUNTING_API,
     sitemap_urls=_sitemap_urls,
+    topic_sitemap=(
+        r"/wp-sitemap-(?:taxonomies-[\w-]+|users)-\d+\.xml$"
+        r"|\?sitemap=(?:taxonomies|users)&"
+    ),
     older_feed_url=_older_feed_url,
     oldest_feed_url=lambda feed: _feed_with(feed, "order=ASC"),
     has_attachment_pages=True,

@@ -7,7 +7,8 @@ from blogquality.platforms.patterns import Patterns
 WRITEAS = Platform(
     name="write.as",
     feed="feed/",
+    has_blog_in_each_folder=True,
     marks=Marks(teaser=".e-content > p.split"),
     patterns=Patterns(blog_host=r"writeas\.com|write\.as"),
 )
-WRITEFREELY = Platform(name="writefreely", feed="feed/")
+WRITEFREELY = Platform(name="writefreely", feed="feed/", has_blog_in_each_folder=True)

@@ -8,7 +8,7 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.marks import class_set
 from blogquality.extract.html.page import Page
-from blogquality.platforms.recognition import PATTERNS, marks_for
+from blogquality.platforms.recognition import PATTERNS, Platforms, marks_for
 from blogquality.posts.dates import date_in_url, is_usable
 from blogquality.posts.url_kinds import has_post_path, is_file, is_standing_page, may_be_post
 from blogquality.sites.placeholder_hosts import is_local_placeholder
@@ -79,7 +79,10 @@ def listed_posts(page: Page, home_url: str | None = None) -> list[str]:
     titled = set(page.urls_at(_POST_TITLES))
     internal = (link.url for link in page.links if link.is_internal)
     found = urls.distinct(url for url in internal if url in titled or has_post_path(url))
-    return [url for url in found if may_be_post(url, home_url or page.url)]
+    posts = [url for url in found if may_be_post(url, home_url or page.url)]
+    folder = urls.folder_of(home_url or page.url).lower()
+    own = [url for url in posts if urls.path_of(url).lower().startswith(folder)]
+    return own if own != posts and Platforms().recognise(page).has_blog_in_each_folder else posts
 
 
 def post_urls(home: Page, feed: Feed | None, captured_at: datetime) -> Iterator[str]:

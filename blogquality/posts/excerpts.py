@@ -30,6 +30,8 @@ _ELLIPSIS = re.compile(r"(?:…|\.\.\.)\s*$")
 _SENTENCE_END = re.compile(r"[.!?。！？؟][\W_]*$")
 _TAG = re.compile(r"<[^<>]*>")
 _BLOCK_TAG = re.compile(r"<(?:p|br|div|li|h[1-6]|pre)[\s/>]", re.I)
+_TAIL_CHARS = 100
+"""What may follow the link to the rest, such as a line of tags."""
 _SAMPLE, _SAMPLE_CHARS = 50, 20_000
 _LONG_CHARS, _VERY_LONG_CHARS = 1_100, 3_000
 """Few excerpts with paragraphs are longer than the first, and next to none than the second."""
@@ -46,7 +48,7 @@ class FeedTexts:
         self, entry: Entry, tree: LexborHTMLParser | None, url: str, text: str
     ) -> Completeness | None:
         """None where the platform's feeds give a members' post's preview as if it were whole."""
-        if _links_to_rest(tree, url, text) or _CUT_SIGN.search(text[-60:]):
+        if _points_to_rest(tree, url, text):
             return "summary"
         if len(text) < _VERY_LONG_CHARS and self._is_excerpt(entry, text):
             return "summary"
@@ -99,13 +101,15 @@ def _plain(entry: Entry) -> str:
     return squeeze(html.unescape(_TAG.sub(" ", entry.html[:_SAMPLE_CHARS])))
 
 
-def _links_to_rest(tree: LexborHTMLParser | None, url: str, text: str) -> bool:
-    """Whether the text ends with a link such as "Read more" to the post itself."""
+def _points_to_rest(tree: LexborHTMLParser | None, url: str, text: str) -> bool:
+    """Whether the text ends with "[…]" or "Read more". A link blog's "Read more" leads away."""
     for link in tree.css("a[href]")[-5:] if tree else ():
-        label, href = squeeze(link.text()), link.attributes.get("href") or ""
-        if not _MORE_LABEL.match(label) or label[:8] not in text[-len(label) - 20 :]:
+        label = squeeze(link.text())
+        if not _MORE_LABEL.match(label) or label[:8] not in text[-len(label) - _TAIL_CHARS :]:
             continue
-        target = urls.resolve(url, href)
-        if target and urls.path_of(target).rstrip("/") == urls.path_of(url).rstrip("/"):
+        target = urls.resolve(url, link.attributes.get("href") or "") or url
+        if urls.path_of(target).rstrip("/") == urls.path_of(url).rstrip("/"):
             return True
-    return False
+        if urls.site_of(target) != urls.site_of(url):
+            return False
+    return bool(_CUT_SIGN.search(text[-60:]))

@@ -115,7 +115,9 @@ class UrlClassifier:
         self._home_url, self._site = home_url, urls.site_of(home_url)
         self._folder = unquote(urls.folder_of(home_url))
         self._has_attachments = bool(platform and platform.has_attachment_pages)
-        known = [post_url(url) for url in known_posts if urls.site_of(url) == self._site]
+        is_shared = bool(platform and platform.has_blog_in_each_folder)
+        self._bounds = self._folder.lower() if is_shared else "/"
+        known = [post_url(url) for url in known_posts if self.is_within(url)]
         kinds = [(url, self._plain_kind(url)) for url in known]
         # Posts may have URLs that are archives or topics elsewhere, such as /2024/05/17/.
         odd = Counter(_shape(url) for url, kind in kinds if kind and kind is not UrlKind.OTHER)
@@ -128,6 +130,12 @@ class UrlClassifier:
         self.has_telling_shape = are_most_telling or bool(self._odd_shapes)
         """Whether a URL shows that it is a post's, as `/posts/slug/` does and `/slug/` not."""
 
+    def is_within(self, url: str) -> bool:
+        """Whether it is on the blog's site and, where each folder is a blog, in its folder."""
+        if urls.site_of(url) != self._site:
+            return False
+        return self._bounds == "/" or f"{urls.decoded_path(url)}/".lower().startswith(self._bounds)
+
     def has_usual_shape(self, url: str) -> bool:
         """Whether it has a known post's shape, perhaps in another language's folder."""
         shape = _shape(url)
@@ -137,7 +145,7 @@ class UrlClassifier:
 
     def kind_of(self, url: str) -> UrlKind:
         key = urls.identity(url)
-        if urls.site_of(url) != self._site or post_key(url) != key:
+        if not self.is_within(url) or post_key(url) != key:
             return UrlKind.OTHER
         if key in self._known:
             return UrlKind.POST

@@ -223,5 +223,7 @@ def guessed_feeds(page: Page, own_path: str, *, has_engine: bool) -> list[FeedLi
     `own_path` is where that engine keeps its feed, if this is known.
     """
     paths = [*dict.fromkeys(filter(None, (own_path, *_USUAL_FILES)))][:4]
-    base = urls.origin_of(page.url) + urls.folder_of(page.url)
-    return [FeedLink(base + path, "guess") for path in (paths if has_engine else _FIRST_GUESSES)]
+    base = urls.origin_of(page.url) + (folder := urls.folder_of(page.url))
+    from_root = urls.origin_of(page.url) + own_path.replace("{folder}", folder.rstrip("/"))
+    guesses = paths if has_engine else _FIRST_GUESSES
+    return [FeedLink(from_root if path[0] == "/" else base + path, "guess") for path in guesses]

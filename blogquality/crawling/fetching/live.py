@@ -203,6 +203,9 @@ class LiveFetcher:
     def slow_down(self, url: str, seconds: float) -> None:
         self._web.politeness.slow_down(urls.host_of(url), seconds)
 
+    def share_delay(self, url: str, group: str, seconds: float) -> None:
+        self._web.politeness.share_delay(urls.host_of(url), group, seconds)
+
     async def parse(self, work: Callable[[], T], size: int) -> T:
         await self._slot.wait_for_memory()
         self._slot.charge(_PARSED_BYTES_PER_BYTE * size)

@@ -33,6 +33,8 @@ class _Host:
     wait: float = 0.0
     crawl_delay: float = 0.0
     asked_until: float = 0.0
+    group: str | None = None
+    """The name under which it shares its waits with other hosts."""
 
     @property
     def ready(self) -> float:
@@ -84,6 +86,21 @@ class Politeness:
     @asynccontextmanager
     async def lease(self, name: str, address: str, slot: Slot) -> AsyncIterator[HostLease]:
         """Hold this around one request. Raises a Refusal if the host has asked for a long pause."""
+        if (group := self._host(name).group) is None:
+            async with self._lease(name, address, slot) as lease:
+                yield lease
+            return
+        # A group is kept like one more host, with an address of its own, here and in `shared`.
+        async with self._lease(group, group, slot) as of_group:
+            of_group.took = 0.0
+            async with self._lease(name, address, slot) as lease:
+                try:
+                    yield lease
+                finally:
+                    of_group.delay, of_group.took = lease.delay, lease.seconds
+
+    @asynccontextmanager
+    async def _lease(self, name: str, address: str, slot: Slot) -> AsyncIterator[HostLease]:
         async with self._busy_hosts.hold(name, slot):
             host = self._host(name)
             if (asked := host.asked_until - monotonic()) > self._config.max_wait:
@@ -117,8 +134,19 @@ class Politeness:
         host = self._host(name)
         host.crawl_delay = max(host.crawl_delay, crawl_delay)
 
+    def share_delay(self, name: str, group: str, seconds: float) -> None:
+        """Let a host wait for the others of its group too, and for at least this long."""
+        host, group = self._host(name), f"group:{group}"
+        shared = self._host(group)
+        self.slow_down(group, seconds)
+        if host.group is None:  # it may have been asked before its group was known
+            shared.answered = max(shared.answered, host.answered)
+            shared.asked_until = max(shared.asked_until, host.asked_until)
+        host.group = group
+
     def stay_away(self, name: str, seconds: float) -> None:
-        self._host(name).asked_until = monotonic() + seconds
+        for each in filter(None, (name, self._host(name).group)):
+            self._host(each).asked_until = monotonic() + seconds
 
     def _wait_after(self, lease: HostLease) -> float:
         """Mercator's rule (Najork and Heydon 2001): a multiple of what the request took."""

@@ -66,6 +66,9 @@ class ReplayFetcher:
     def may_repeat(self, url: str) -> bool:
         return url not in self._exhausted and url in self._answers
 
+    def share_delay(self, url: str, group: str, seconds: float) -> None:
+        pass
+
     def slow_down(self, url: str, seconds: float) -> None:
         pass
 

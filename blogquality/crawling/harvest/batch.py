@@ -87,6 +87,7 @@ class HarvestVisit(Visit):
         self.outcome.kind, self.outcome.url = "harvest", details["home"]
         self._home_url, self._has_row = details["home"], details["has_row"]
         self._platform = config.platforms.named(details["platform"])
+        requester.note_platform(self._home_url, self._platform)
         self._tasks = [FrontierUrl(*task) for task in details["tasks"]]
         self._walk = ListingWalk(self._session, self._home_url, HARVEST_BUDGET)
         self._finder = LeadFinder(self._home_url, self._platform, config.platforms)

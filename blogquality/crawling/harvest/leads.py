@@ -53,8 +53,10 @@ class LeadFinder:
         self._depths = set(map(_depth, known))
 
     def in_sitemap(self, sitemap: SitemapPage) -> Iterator[HarvestLead]:
+        of_topics = self._platform.topic_sitemap
         for url, version in (sitemap.parts or {}).items():
-            yield HarvestLead(url, LeadKind.SITEMAP, LeadSource.SITEMAP, version)
+            if not (of_topics and re.search(of_topics, url)):
+                yield HarvestLead(url, LeadKind.SITEMAP, LeadSource.SITEMAP, version)
         is_listed, is_doubted = sitemap.name_says == "posts", sitemap.name_says == "other"
         for post in sitemap.posts:
             if lead := self._lead(post.url, LeadSource.SITEMAP, is_listed=is_listed):
@@ -67,11 +69,17 @@ class LeadFinder:
 
         A count takes only sure posts from a page. A harvest can fetch the doubtful ones and see.
         """
+        if self._platform.is_listed_by_feed_only:
+            return
         next_kind, source = _CHAINS[kind]
+        if walk := self._platform.archive_urls:
+            further = walk(self._home_url, page.url, page.links)
+            yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in further)
         if page.next_url:
             yield HarvestLead(page.next_url, next_kind)
-        dated = [url for url in page.archives if archive_date(url)]
-        whole = [url for url in page.archives if url not in dated] if kind is LeadKind.HOME else []
+        archives = [*filter(self.classifier.is_within, page.archives)]
+        dated = [url for url in archives if archive_date(url)]
+        whole = [url for url in archives if url not in dated] if kind is LeadKind.HOME else []
         yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
         for url, is_shown in page.links.items():
             if url not in whole and (lead := self._lead(url, source, is_listed=is_shown)):
@@ -79,7 +87,7 @@ class LeadFinder:
         yield from (HarvestLead(url, LeadKind.DATE_ARCHIVE) for url in dated)
 
     def in_post(self, page: Page) -> Iterator[HarvestLead]:
-        for link in page.links:
+        for link in () if self._platform.is_listed_by_feed_only else page.links:
             if link.is_internal and (lead := self._lead(link.url, LeadSource.LINK)):
                 yield lead
 

@@ -99,6 +99,9 @@ class Fetcher(Protocol):
     def slow_down(self, url: str, seconds: float) -> None:
         """Keep at least this Crawl-delay for the URL's host."""
 
+    def share_delay(self, url: str, group: str, seconds: float) -> None:
+        """Treat the URL's host and the others of its group as one, with at least this delay."""
+
     async def parse(self, work: Callable[[], T], size: int) -> T:
         """Run a parser on `size` bytes whose result the visit will hold."""
 

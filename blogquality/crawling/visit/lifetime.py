@@ -16,7 +16,12 @@ from blogquality.posts.listings.home_clues import HomeClues
 from blogquality.posts.listings.html import HtmlListingPage
 from blogquality.posts.listings.last_page import LastPageSearch
 from blogquality.posts.listings.lifetime import Lifetime
-from blogquality.posts.listings.sitemaps import SitemapPage, sitemap_guesses, sitemap_kind
+from blogquality.posts.listings.sitemaps import (
+    SitemapPage,
+    sitemap_guesses,
+    sitemap_kind,
+    usable_sitemaps,
+)
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import post_of_page
 from blogquality.sites.autodiscovery import is_feed_url
@@ -44,6 +49,7 @@ class LifetimeLook:
         site, named = urls.site_of(page.url), session.requester.named_sitemaps(page.url)
         named = [url for url in named if urls.site_of(url) == site]
         named = [url for url in named if sitemap_kind(url) != "other" and not is_feed_url(url)]
+        named = usable_sitemaps(named, page, self._platform)
         self._sitemaps = list(dict.fromkeys(named)) or sitemap_guesses(page, self._platform)[:1]
         self._oldest_post: str | None = None
         page.release_tree()
@@ -55,6 +61,8 @@ class LifetimeLook:
 
     async def run(self) -> Lifetime | None:
         clues = self._clues
+        if self._platform.is_listed_by_feed_only:
+            return clues.by_short_feed()
         for count in (
             clues.by_feed_total,
             self._by_api,

@@ -15,6 +15,7 @@ from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.robots import RobotsRules
+from blogquality.platforms.base import Platform
 from blogquality.storage.fetch import Fetch
 
 _ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
@@ -50,6 +51,7 @@ class Requester:
         self._fetcher, self._config = fetcher, config
         self._robots: dict[str, RobotsFetch] = {}
         self._rules_by_origin: dict[str, RobotsRules] = {}
+        self._platforms_by_site: dict[str, Platform] = {}
 
     @property
     def unspent(self) -> int:
@@ -70,6 +72,7 @@ class Requester:
         self, url: str, role: str, limit: SizeLimit, via: str | None, *, wants_feed: bool
     ) -> Fetch:
         """Raises a Refusal if the request may not be made."""
+        self._keep_limits(url)
         await self.ask_robots(url, via)
         tries = 0
         while True:
@@ -78,6 +81,20 @@ class Requester:
             tries += 1
             if not self._record(role, fetch, tries):
                 return fetch
+
+    def note_platform(self, url: str, platform: Platform) -> None:
+        """From now on, keep the limits of this platform on the URL's site."""
+        self._platforms_by_site[urls.site_of(url)] = platform
+
+    def _keep_limits(self, url: str) -> None:
+        platform = self._config.platforms.limiting(url)
+        if not (platform := platform or self._platforms_by_site.get(urls.site_of(url))):
+            return
+        path = urls.decoded_path(url).lower()
+        if any(banned.lower() in path for banned in platform.banned_paths):
+            raise Refusal(Cause.ROBOTS, f"{platform.name} bans a client that asks for {url}")
+        if platform.shared_delay:
+            self._fetcher.share_delay(url, platform.name, platform.shared_delay)
 
     def _request(
         self, url: str, role: str, limit: SizeLimit, via: str | None, *, wants_feed: bool = False

@@ -103,6 +103,8 @@ class Session:
             limits, marks = self.config.markup, self.config.platforms.extra_marks
             page = Page(document.url, document.body(), document.content_type, limits, marks)
             self.pages[document.url] = page
+            if platform := self.config.platforms.limiting(page.url, page):
+                self.requester.note_platform(page.url, platform)
         return self.pages[document.url]
 
     async def feed(self, document: Document) -> Feed:

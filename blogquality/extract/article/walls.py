@@ -10,12 +10,13 @@ from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from blogquality.extract.article.elements import ancestors, label_of, names_of
+from blogquality.extract.article.elements import ancestors, key_of, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.wall_wording import ABOUT_COMMENTS, ACTION, WITHHOLDS
+from blogquality.extract.html.marks import Marks, either
 from blogquality.extract.html.outline import BLOCKS
 from blogquality.extract.html.page import Page
-from blogquality.extract.html.vocabulary import name_pattern
+from blogquality.extract.html.vocabulary import CONTENT_SELECTOR, name_pattern
 from blogquality.extract.html.zones import Block, Zone
 from blogquality.utils.caching import cached_property
 
@@ -49,7 +50,7 @@ def preview_of(layout: Layout) -> Page | None:
     gate = _Gate(layout)
     walls = chain(gate.marked_walls(), gate.named_walls(), gate.worded_walls(), gate.hidden_parts())
     wall = next(walls, None)
-    return None if wall is None else _cut_off(layout.page, wall, gate.behind(wall))
+    return None if wall is None else _cut_off(layout, wall, gate.behind(wall), gate.body_at(wall))
 
 
 class _Gate:
@@ -62,6 +63,7 @@ class _Gate:
         said = {value.lower() for value in _FREE.findall(data)}
         self._is_paid, self._is_free = "false" in said, said == {"true"}
         self._parts = self._selected(_GATED_PART.findall(data)[:5]) if self._is_paid else []
+        self._text = _text_span(layout)
         self._named = [k for k in self._page.css(_NAMED) if k.tag in BLOCKS and k.tag != "body"]
 
     def _selected(self, selectors: list[str]) -> list[LexborNode]:
@@ -82,7 +84,9 @@ class _Gate:
             span = self._layout.span_of(node)
             if not 0 < self._layout.chars_in(node) <= _MAX_WALL_CHARS:
                 continue
-            if _POP_UP.search(names_of(node)) or ABOUT_COMMENTS.search(label_of(node)):
+            if not names.search(_own_names(node)) or ABOUT_COMMENTS.search(label_of(node)):
+                continue
+            if any(_POP_UP.search(names_of(each)) for each in (node, *ancestors(node, 1))):
                 continue
             is_offer = _has_action(node) or (self._is_paid and self._is_box_of_links(node))
             if is_offer and self._ends_text(span) and self._is_shown_with_post(node):
@@ -94,7 +98,7 @@ class _Gate:
     def worded_walls(self) -> Iterator[LexborNode]:
         """Notices such as "The rest of this post is for members", with a way to get in."""
         layout, blocks = self._layout, self._page.blocks
-        near = range(layout.span.start, min(layout.span.stop + _NEAR, len(blocks)))
+        near = range(self._text.start, min(self._text.stop + _NEAR, len(blocks)))
         notices = (index for index in near if _is_notice(blocks[index]))
         for index in () if self._is_free else islice(notices, _MAX_NOTICES):
             if not (node := self._box_at(index)):
@@ -130,6 +134,15 @@ class _Gate:
         around = {node.mem_id for node in (wall, *ancestors(wall, 2_000))}
         return [node for node in self._veiled if node.mem_id not in around]
 
+    def body_at(self, wall: LexborNode) -> LexborNode | None:
+        """The element that the theme marks as the post's text, even if that is empty."""
+        layout, start = self._layout, self._layout.span_of(wall).start
+        marked = self._page.css(either(CONTENT_SELECTOR, layout.marks.post_body))[:_MAX_CANDIDATES]
+        before = [k for k in marked if self._text.start <= layout.span_of(k).start <= start]
+        gone = {node.mem_id for node in (wall, *self.behind(wall))}
+        kept = [k for k in before if gone.isdisjoint(n.mem_id for n in (k, *ancestors(k)))]
+        return max(reversed(kept), key=layout.chars_in, default=None)
+
     @cached_property
     def _veiled(self) -> list[LexborNode]:
         """What is hidden, or declared or named as being for members."""
@@ -140,10 +153,9 @@ class _Gate:
     def _ends_text(self, span: range) -> bool:
         """Whether these blocks come after all of the post that is open."""
         layout = self._layout
-        heading = layout.span_of(layout.heading).start if layout.heading else layout.span.start
-        if not min(heading, layout.span.start) <= span.start <= layout.span.stop + _NEAR:
+        if not self._text.start <= span.start <= self._text.stop + _NEAR:
             return False
-        stop = max(span.stop, layout.span.stop)
+        stop = max(span.stop, self._text.stop)
         chars, reached = layout.prose_between(span.stop, stop), span.stop
         for part in self._veiled_spans:
             if reached <= part.start < stop:
@@ -161,7 +173,32 @@ class _Gate:
         around = (node, *(each for each in ancestors(node) if not layout.holds_post(each)))
         if any(_is_hidden(each) or each.tag == "dialog" for each in around):
             return False
+        article = next((each for each in ancestors(node) if each.tag == "article"), None)
+        if article and layout.span_of(article) == self._text and article.css_first("h1"):
+            return True
         return node.parent is not None and layout.is_own(node.parent)
+
+
+def _text_span(layout: Layout) -> range:
+    """The blocks from the title to the text's end.
+
+    If the post has no open text, another post's card may have been taken for it. The title's
+    <article> then says where the post is.
+    """
+    titled = layout.page.css("article h1")
+    title = titled[0] if len(titled) == 1 else layout.heading
+    if title is None:
+        return layout.span
+    article = next((node for node in ancestors(title) if node.tag == "article"), None)
+    if article and layout.span.start >= layout.span_of(article).stop:
+        return layout.span_of(article)
+    return range(min(layout.span_of(title).start, layout.span.start), layout.span.stop)
+
+
+def _own_names(node: LexborNode) -> str:
+    """Without an id that only repeats the heading of a section."""
+    own_id = key_of(node.attributes.get("id") or "")
+    return names_of(node, with_id=not key_of(label_of(node)).startswith(own_id))
 
 
 def _is_notice(block: Block) -> bool:
@@ -194,11 +231,18 @@ def _with_next(node: LexborNode) -> Iterator[LexborNode]:
         each = each.next
 
 
-def _cut_off(page: Page, wall: LexborNode, behind: list[LexborNode]) -> Page:
+def _cut_off(
+    layout: Layout, wall: LexborNode, behind: list[LexborNode], body: LexborNode | None
+) -> Page:
     """A copy of the page that ends before the wall. The page's own tree is still in use."""
+    page = layout.page
     tree, root = page.new_tree(), page.css("html")[0]
     assert tree.root is not None
     twins = dict(zip((k.mem_id for k in root.traverse()), tree.root.traverse(), strict=True))
+    if body:  # a mark of the user's is believed, even on an empty element
+        twins[body.mem_id].attrs["data-preview"] = "yes"
+    elif layout.heading:  # which would pass for the text if there is no other
+        behind = [*behind, layout.heading]
     first = twins[wall.mem_id]
     unwanted = [first, *(twins[node.mem_id] for node in behind)]
     for node in (first, *ancestors(first, 2_000)):
@@ -208,5 +252,6 @@ def _cut_off(page: Page, wall: LexborNode, behind: list[LexborNode]) -> Page:
             following = following.next
     for node in {each.mem_id: each for each in unwanted}.values():
         node.decompose(recursive=False)
-    body = (tree.html or "").encode(errors="replace")
-    return Page(page.url, body, "text/html; charset=utf-8", extra_marks=page.extra_marks)
+    content = (tree.html or "").encode(errors="replace")
+    marks = Marks.union((page.extra_marks, Marks(post_body="[data-preview]")))
+    return Page(page.url, content, "text/html; charset=utf-8", extra_marks=marks)

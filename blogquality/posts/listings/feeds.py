@@ -46,8 +46,11 @@ def listed_entry(entry: Entry, url: str, at: datetime) -> ListedPost:
 
 def older_page_url(feed: Feed, platforms: Platforms) -> str | None:
     """The next page that the feed names, or else that its platform would have. It may not exist."""
-    if feed.next_url:
-        is_local = is_placeholder(feed.next_url, feed.url)
-        return urls.moved_to(feed.next_url, feed.url) if is_local else feed.next_url
+    named = feed.next_url
+    if named and is_placeholder(named, feed.url):
+        named = urls.moved_to(named, feed.url)
+    if named and urls.site_of(named) == urls.site_of(feed.url):
+        return named
+    # A next page on a platform's own host would be under another robots.txt.
     guesses = (each.older_feed_url(feed) for each in platforms if each.older_feed_url)
-    return next(filter(None, guesses), None)
+    return next(filter(None, guesses), named)

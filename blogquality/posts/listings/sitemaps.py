@@ -154,6 +154,7 @@ def sitemap_kind(url: str) -> SitemapKind:
 def sitemaps_of(home: Page, platform: Platform, named: list[str]) -> list[str]:
     """All that robots.txt has `named`. If none is on the blog's site, two guesses come first."""
     named = [urls.moved_to(k, home.url) if is_placeholder(k, home.url) else k for k in named]
+    named = usable_sitemaps(named, home, platform)
     has_own = any(urls.site_of(url) == urls.site_of(home.url) for url in named)
     return list(dict.fromkeys([*([] if has_own else sitemap_guesses(home, platform)[:2]), *named]))
 
@@ -167,4 +168,12 @@ def sitemap_guesses(home: Page, platform: Platform) -> list[str]:
     else:
         origin, folders = urls.origin_of(home.url), (urls.folder_of(home.url), "/")
         guesses += [origin + folder + name for folder in folders for name in platform.sitemaps]
-    return list(dict.fromkeys(filter(None, guesses)))
+    return usable_sitemaps(list(dict.fromkeys(filter(None, guesses))), home, platform)
+
+
+def usable_sitemaps(sitemaps: list[str], home: Page, platform: Platform) -> list[str]:
+    """Less those of a whole host on which the blog is one of many, and none if the terms say so."""
+    if platform.is_listed_by_feed_only:
+        return []
+    folder = urls.folder_of(home.url) if platform.has_blog_in_each_folder else "/"
+    return [url for url in sitemaps if urls.path_of(url).startswith(folder)]
