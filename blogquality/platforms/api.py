@@ -37,3 +37,6 @@ class PostsApi:
     text_url: Callable[[Page], str | None] | None = None
     """In place of `first_url` in a harvest of texts, if only another query gives each post's
     `html`. `read` gets its replies too."""
+    smaller_url: Callable[[str], str | None] | None = None
+    """Given the URL of a page that was too much for the server, or for us: that of a shorter page
+    that begins with the same post. None for another API's URL."""

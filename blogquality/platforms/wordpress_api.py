@@ -14,7 +14,8 @@ from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.post import ListedPost
 
 _HOSTED = "https://public-api.wordpress.com/wp/v2/sites/"
-_PER_PAGE = 100
+_PER_PAGE, _PER_SMALL_PAGE = 100, 20
+_SIZE = re.compile(r"(?<=[?&]per_page=)\d+(?=&)")
 _PAGE = re.compile(r"(?<=&page=)\d+$")
 _FIELDS = "id,link,date,date_gmt,modified_gmt,title,excerpt.protected,categories,tags"
 _EMBEDDED_TERMS = 10
@@ -53,9 +54,18 @@ def _first_url(home: Page, **parameters: str) -> str | None:
 def _page_of(reply: ApiReply, posts: list[ListedPost]) -> ListingPage:
     """If a cache has dropped the headers, a full page is taken to have a next."""
     number = int(match[0]) if (match := _PAGE.search(reply.url)) else 1
-    pages = _count(reply.header("X-WP-TotalPages")) or number + (len(posts) >= _PER_PAGE)
+    size = int(match[0]) if (match := _SIZE.search(reply.url)) else _PER_PAGE
+    pages = _count(reply.header("X-WP-TotalPages")) or number + (len(posts) >= size)
     next_url = _PAGE.sub(str(number + 1), reply.url) if number < pages else None
     return ListingPage(posts, _count(reply.header("X-WP-Total")), next_url)
+
+
+def _smaller_url(url: str) -> str | None:
+    size, page = _SIZE.search(url), _PAGE.search(url)
+    if not (size and page and int(size[0]) == _PER_PAGE and "_embed=" in url):
+        return None
+    number = (int(page[0]) - 1) * _PER_PAGE // _PER_SMALL_PAGE + 1
+    return _PAGE.sub(str(number), _SIZE.sub(str(_PER_SMALL_PAGE), url))
 
 
 def _count(header: str) -> int | None:
@@ -133,7 +143,9 @@ def _read_for_count(reply: ApiReply) -> ListingPage:
     return page
 
 
-POSTS_API = PostsApi(_posts_url, _read_posts, is_linked=True, text_url=_text_url)
+POSTS_API = PostsApi(
+    _posts_url, _read_posts, is_linked=True, text_url=_text_url, smaller_url=_smaller_url
+)
 COUNTING_API = PostsApi(_counting_url, _read_for_count, is_linked=True)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from blogquality.crawling.harvest.frontier import key_of
-from blogquality.extract.feeds.feed import Entry
+from blogquality.extract.feeds.feed import MAX_ENTRY_CHARS, Entry
 from blogquality.extract.html.marks import Marks
 from blogquality.posts.entries import entry_url
 from blogquality.posts.excerpts import FeedTexts
@@ -70,7 +70,8 @@ class TextTaker:
     def _take(
         self, post: Post, listed: ListedPost, entry: Entry, source: LeadSource, at: datetime
     ) -> Iterator[ListedText]:
-        if post.is_protected or (post.markdown and post.completeness == "whole"):
+        is_whole = post.completeness == "whole" and len(entry.html) <= MAX_ENTRY_CHARS
+        if post.is_protected or (post.markdown and is_whole):
             self._taken.add(key := key_of(listed.url, LeadKind.NAMED))
             if self._room is not None and key not in self._settled:
                 self._room -= 1

@@ -69,10 +69,18 @@ class ListingWalk:
             url = page.next_url
 
     async def api(self, url: str, role: str, apis: Sequence[PostsApi]) -> ListingPage:
+        """A small server may run out of memory or time on a long page, and manage a shorter one."""
+
         def read(document: Document) -> ListingPage:
             return read_api(ApiReply(url, document.body(), document.response.header), apis)
 
-        return await self.document(url, role, read, is_for_machines=True)
+        try:
+            return await self.document(url, role, read, is_for_machines=True)
+        except Refusal as refusal:
+            smaller = next(filter(None, (k.smaller_url(url) for k in apis if k.smaller_url)), None)
+            if not (smaller and _may_be_overload(refusal)):
+                raise
+        return await self.api(smaller, role, apis)
 
     async def feed(self, url: str, role: str) -> FeedPage:
         def read(document: Document) -> FeedPage:
@@ -134,3 +142,8 @@ class ListingWalk:
         finally:
             if not budget.keeps_documents:
                 session.forget(document)
+
+
+def _may_be_overload(refusal: Refusal) -> bool:
+    is_server_error = refusal.cause is Cause.UNREACHABLE and refusal.temporary
+    return is_server_error or refusal.cause in (Cause.TIMEOUT, Cause.TOO_LARGE)

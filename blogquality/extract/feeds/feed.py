@@ -15,7 +15,7 @@ from blogquality.extract.text.names import MAX_AUTHORS, distinct, split_names
 from blogquality.extract.text.words import squeeze, words
 from blogquality.utils.caching import cached_property
 
-_MAX_ENTRY_CHARS = 1_000_000
+MAX_ENTRY_CHARS = 1_000_000
 _COMMENT_LINK = re.compile(r"#(?:div-)?comment-?\d|[?&]\w*[cC]omment=\d|#c\d+$|#isso-\d")
 
 
@@ -54,14 +54,14 @@ class Entry:
     def tree(self) -> LexborHTMLParser | None:
         """Of its content; None if that is beyond the parser's limits. It is too large to keep."""
         try:
-            return parse_html(self.html[:_MAX_ENTRY_CHARS], DEFAULT_LIMITS)
+            return parse_html(self.html[:MAX_ENTRY_CHARS], DEFAULT_LIMITS)
         except Refusal:
             return None
 
     @cached_property
     def outline(self) -> Outline:
         if "<" not in self.html and "&" not in self.html:  # a plain summary needs no parser
-            text = squeeze(self.html[:_MAX_ENTRY_CHARS])
+            text = squeeze(self.html[:MAX_ENTRY_CHARS])
             return Outline([Block(text, "body", 0, Zone.BODY)] if text else [])
         return _outline_of(self.tree())
 

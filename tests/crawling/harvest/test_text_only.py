@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from blogquality.demo.server import Reply
+import blogquality
+from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 
-from harvesting import change_api, counts, publish
+from harvesting import API, change_api, counts, publish
 from support import NOW, targets
 
 
@@ -124,3 +125,34 @@ def test_assets_are_those_of_the_text(fake, out):
     change_api(site, lambda k: k.update(content={"rendered": '<p>A fern. <img src="/a.png"></p>'}))
     site.pages["/a.png"] = Reply(b"\x89PNG", "image/png")
     assert fake.harvest(out, [site], text_only=1, assets=1).reports[site.url]["assets"] == "1"
+
+
+def test_a_server_that_fails_on_a_long_page_is_asked_for_shorter_ones(fake, out):
+    truth = publish(site := fake.host(), "wordpress", 125)
+    respond = site.pages[API].respond
+
+    def weak(query):
+        is_too_much = (query.get("per_page"), query.get("page")) == ("100", "2")
+        return Reply(status=500) if is_too_much else respond(query)
+
+    site.pages[API] = Endpoint.of(weak)
+    crawled(fake, out, site)
+    result = fake.harvest(out, [site], text_only=1)
+    assert (result.harvested, pages_asked(site, truth)) == (truth.keys(), set())
+    assert result.reports[site.url]["detail"] == "its API and sitemap agree"
+
+
+def test_pipelines_get_the_posts_with_their_texts(web, out):
+    truth = publish(site := web.host(), "wordpress", 4)
+    pipelines = {"ITEM_PIPELINES": {f"{__name__}.CountWords": 500}, "DOWNLOAD_DELAY": 0}
+    assert blogquality.harvest([site.url], out, pipelines, text_only=True).saved == 4
+    posts = blogquality.open_collection(out).posts()
+    assert {post.url: (post.text_source, post.extra) for post in posts} == {
+        url: ("api", {"words": len(" ".join(k.paragraphs).split())}) for url, k in truth.items()
+    }
+
+
+class CountWords(blogquality.PostPipeline):
+    def process_post(self, post):
+        post.extra["words"] = len(post.text.split())
+        return post
