@@ -219,6 +219,30 @@ def test_flat_threads(markup, wanted):
     assert (found.id, found.author, found.published_at, found.text) == (wanted, "Ann", at, "Yes.")
 
 
+@pytest.mark.parametrize("wrapper", ["<div class=comment-content>{}</div>", "{}"])
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("See this <a href=//b.test>report</a>.", "See this report."),
+        ("I left on 3 May 2020 at 10:15.", "I left on 3 May 2020 at 10:15."),
+        ('<a href="#comment-1">@Bo</a>: no', "@Bo: no"),
+        ("My mother said:", "My mother said:"),
+        ("<blockquote>Shade <cite>Bo</cite></blockquote>", "Shade Bo"),
+    ],
+)
+def test_words_that_look_like_a_byline_stay(wrapper, written, text):
+    body = wrapper.format(f"<p>Hello</p><p>{written}</p>")
+    byline = "<div class=comment-meta><b class=fn>Ann</b> 2 May 2024</div>"
+    (found,) = read(f"<ol><li class=comment id=comment-2>{byline}{body}</ol>")
+    assert (found.author, found.published_at.year, found.text) == ("Ann", 2024, f"Hello\n{text}")
+
+
+def test_a_mention_in_a_webmention_stays():
+    text = "<p class=e-content>Ask <span class=h-card><a href=//b.test>@bo</a></span> about it"
+    (found,) = read(f"<div class=p-comment><b class=p-author>Ann</b>{text}</div>")
+    assert found.text == "Ask @bo about it"
+
+
 def test_a_digest_stays_when_other_comments_arrive():
     row = "<div class=note><b>{}</b> <i>{} May 2024</i><p>Thanks</p></div>".format
     before = read(f"<div id=comments>{row('Ann', 2)}{row('Ann', 2)}</div>")
@@ -283,6 +307,7 @@ def test_pages_without_comments(markup):
         "<script data-ghost-comments=/api></script>",
         "<div class=squarespace-comments></div>",
         "<div id=comments data-post=4></div>",
+        "<form class=post-password-form><input type=password></form>",
         "<h2 class=comments-title>One thought on “Ferns”</h2>",
         '<a href="#comments">3 Kommentare</a>',
     ],

@@ -15,6 +15,7 @@ from blogquality.extract.html.page import Page
 from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.text.words import squeeze
 from blogquality.posts.thread.finding import PINGBACK_LABEL, ShownComment, id_in, neighbour
+from blogquality.posts.thread.times import stamp_in
 from blogquality.utils.caching import cached_property
 
 _TEXT = re.compile(
@@ -138,13 +139,20 @@ class CommentParts:
         rest = len(label) - sum(len(label_of(sign)) for sign in signs)
         if signs:
             return rest <= _MAX_FILLER_CHARS
-        is_dated = any(written_dates(label, True)) and len(label) <= 2 * _MAX_FILLER_CHARS
+        is_dated = len(label) <= 2 * _MAX_FILLER_CHARS and any(written_dates(label, True))
+        is_dated = is_dated and not self._has_marked_date
         is_stamp = (
             node.tag != "p" or re.search(r"\d:\d\d|^\W*\d", label) or node.css_first("b, strong")
         )
         return bool(is_dated and is_stamp and label[-1] not in "!?") or (
             bool(_BYLINE.match(label)) and not self._shown.author
         )
+
+    @cached_property
+    def _has_marked_date(self) -> bool:
+        """If so, another line with a date is the reader's."""
+        marked = (n for n in self._own if n.mem_id in self._furniture or self._is_sign(n))
+        return stamp_in(marked) is not None
 
     def _is_sign(self, node: LexborNode) -> bool:
         author = self._shown.author_node
@@ -156,7 +164,8 @@ class CommentParts:
         is_permalink = self.id is not None and (
             id_in(href.partition("#")[2]) == self.id or href.endswith(f"/comment/{self.id}")
         )
-        return bool(is_permalink or _ACTION_URL.search(href) or _ACTION.fullmatch(label_of(node)))
+        is_action = _ACTION_URL.search(href) or _ACTION.fullmatch(label_of(node))
+        return is_permalink or bool(is_action and not _is_in_sentence(node))
 
     @cached_property
     def id(self) -> str | None:
@@ -257,8 +266,11 @@ class CommentParts:
         if (name := self.author[1]) is not None and name.tag != "p":
             signs.add(name.mem_id)
         lines = {line.mem_id for line in self._lines}
+        written = self._written()
+        quoted = {n.mem_id for n in self._own if n.mem_id in written and _is_in_sentence(n)}
+        signs, furniture = signs - quoted, set(self._furniture) - quoted
         # If nothing is left, the words share a line with the name, or have a misleading class.
-        for left_out in (signs | lines | set(self._furniture), signs | set(self._furniture), signs):
+        for left_out in (signs | lines | furniture, signs | furniture, signs):
 
             def is_left_out(node: LexborNode, _: str, keys: set[int] = left_out) -> bool:
                 key = node.mem_id
@@ -280,7 +292,8 @@ class CommentParts:
     @cached_property
     def loose_date(self) -> str:
         """The rest of the name's line, if it is a date that has no element of its own."""
-        name, pieces = self.author[1], []
+        name = self.author[1]
+        pieces: list[str] = []
         node = name.next if name is not None and name.tag not in BLOCKS else None
         while node is not None and node.tag not in BLOCKS and node.tag != "br" and len(pieces) < 10:
             if node.tag == "-text":
@@ -305,6 +318,11 @@ def _is_furniture(node: LexborNode, tag: str) -> bool:
             len(label_of(node)) <= _MAX_LINE_CHARS or tag in ("header", "footer")
         )
     return False
+
+
+def _is_in_sentence(node: LexborNode) -> bool:
+    beside = (each.text_content or "" for each in (node.prev, node.next) if each)
+    return node.tag not in BLOCKS and any(re.search(r"[^\W\d]", text) for text in beside)
 
 
 def _is_tool(node: LexborNode) -> bool:

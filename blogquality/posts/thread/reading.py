@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article.elements import ancestors, names_of
-from blogquality.extract.html.marks import class_set
+from blogquality.extract.html.marks import class_set, either
 from blogquality.extract.html.page import Page
 from blogquality.platforms.recognition import marks_for
 from blogquality.posts.comment import Comment
@@ -44,7 +44,7 @@ class CommentThread:
         if any(each.kind == "comment" for each in found):
             return _oldest_first(found)
         is_unread = (self.announced or 0) > len(found) or self.further_urls
-        return None if is_unread or self._is_loaded_later else _oldest_first(found)
+        return None if is_unread or self._may_have_others else _oldest_first(found)
 
     @cached_property
     def announced(self) -> int | None:
@@ -63,13 +63,14 @@ class CommentThread:
         return [url for url in dict.fromkeys(found) if url != self._page.url]
 
     @property
-    def _is_loaded_later(self) -> bool:
+    def _may_have_others(self) -> bool:
         page = self._page
         if announcements.comment_service([page]):
             return True  # The engine's own count of zero knows nothing of the service's comments.
-        return self.announced != 0 and (
-            announcements.has_comment_loader(page) or announcements.has_placeholder(page)
-        )
+        marks = marks_for(page)
+        # What locks a post also hides its comments.
+        is_hidden = page.has(either(marks.comment_loader, marks.password_form, marks.teaser))
+        return self.announced != 0 and (is_hidden or announcements.has_placeholder(page))
 
     @cached_property
     def _parts(self) -> list[CommentParts]:
