@@ -13,6 +13,7 @@ from blogquality.analysis.changes.timeline import Row, key_for
 from blogquality.analysis.changes.versions import FEED, PAGE, VersionFinder, VersionLookup
 from blogquality.api.changes import archived_sites
 from blogquality.app.context import given, given_time, sentence, workspace
+from blogquality.app.reader import PostInBlog, find_post
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
@@ -64,11 +65,19 @@ def capture() -> tuple[str, int]:
         return render_template("capture.html", lost=_alternatives(wanted), **shown), 404
     wants_text = found.source == PAGE and given("view") == "text"
     has_failed = found.source == PAGE and (found.shown["status"] or 0) >= 400
+    saved = _saved_post(found.shown)
+    post = _post_on(found.shown) if wants_text else None
+    # The saved post has all its pages, and the text that it had before a wall went up.
+    is_present = not (given("at") or given("version")) and given("view") == "text"
+    if saved and is_present and saved.stands_for(given("source")):
+        post = saved.post
     page = render_template(
         "capture.html",
         found=found,
         timeline=TimelineMarks.of(found),
-        post=_post_on(found.shown) if wants_text else None,
+        post=post,
+        saved=saved,
+        thread=saved and saved.thread_by(when.end if given("at") else None),
         lost=_alternatives(found.shown["url"]) if has_failed else None,
         working=_working_version(found) if has_failed else None,
         fragment=fragment,
@@ -76,6 +85,11 @@ def capture() -> tuple[str, int]:
         **shown,
     )
     return page, 200
+
+
+def _saved_post(row: Row) -> PostInBlog | None:
+    space = workspace()
+    return find_post(space.index, row["url"]) if space.archive("parsed").parsed else None
 
 
 def _post_on(row: Row) -> Post | None:

@@ -83,6 +83,8 @@ def _write_files(posts: Iterable[ExportedPost], folder: ExportFolder) -> None:
 
 def _file_of(post: ExportedPost) -> bytes:
     fields, texts = _fields(post, _FRONT_MATTER), [post.markdown]
+    if post.shown_on:
+        fields["published_on"] = post.shown_on
     if post.comments is not None:
         fields["comment_count"] = len(post.comments)
     if post.comments:

@@ -2,22 +2,65 @@
 
 import io
 import json
+import re
 from datetime import timedelta, timezone
 from pathlib import Path
 from random import Random
 
 import pytest
 from markdown_it import MarkdownIt
+from pyarrow import parquet
 from selectolax.lexbor import LexborHTMLParser
 from xxhash import xxh3_64_hexdigest
 
+from blogquality import open_collection
+from blogquality.demo.server import Reply
 from blogquality.exports.comments import thread_markdown
 from blogquality.exports.folder import RECORD
 from blogquality.extensions.rows import SafeXmlExporter
 from blogquality.posts.comment import Comment
 from blogquality.posts.replies import threaded
 
+from commented import commented_blog
 from support import HOME, NOW, imported, rss
+
+
+def test_each_way_out_has_the_fields_of_a_post(cli, out):
+    commented_blog(out)
+    first, second, third = posts = list(open_collection(out).posts())
+    assert [k.parent_id for k in second.comments] == [None, None, "1"]
+    assert (first.comments, third.comments, third.completeness) == ([], None, "teaser")
+    assert second.authors == ["Ann Moss", "Bo Fern"]
+    cli("export", out, "--out", "posts.jsonl")
+    cli("export", out, "--posts", "--out", "posts.parquet")
+    cli("export", out, "--format", "markdown", "--out", "md")
+    lines = list(map(json.loads, Path("posts.jsonl").read_text().splitlines()))
+    rows = parquet.read_table("posts.parquet").to_pylist()
+    files = [k.read_text().split("---\n", 2)[1:] for k in sorted(Path("md").glob("*/*.md"))]
+    fields = (re.findall("(.*?): (.*)", head) for head, _ in files)
+    heads = [{name: json.loads(value) for name, value in pairs} for pairs in fields]
+    for name in ("id", "authors", "completeness", "record_id"):
+        for found in (lines, rows, heads):
+            assert [k[name] for k in found] == [getattr(post, name) for post in posts]
+    assert [k["comments"] for k in lines] == [[], [k.to_json() for k in second.comments], None]
+    assert [k["comments"] for k in rows] == [[], list(map(vars, second.comments)), None]
+    assert [k.get("comment_count") for k in heads] == [0, 3, None]
+    assert ["## Comments" in text for _, text in files] == [False, True, False]
+    assert "{{" not in files[1][1]
+    assert "<script" not in files[1][1]
+
+
+def test_a_moved_post_keeps_its_place_in_the_record(cli, out):
+    pages = commented_blog(out)
+    cli(*(command := ("export", out, "--format", "markdown", "--out", "md")))
+    record = Path("md", RECORD)
+    record.write_text(re.sub(r'"exports": .*]', '"exports": ["another"]', record.read_text()))
+    old, new, later = f"{HOME}2025/05/moss/", "http://fern.test/2025/05/moss/", NOW + timedelta(1)
+    redirect = Reply(status=301, headers={"Location": new})
+    imported(out, {(old, later): redirect, (new, later): pages[old]})
+    assert cli(*command, "--json")["removed"] == ["moss.test/2025-05-02-soft-moss.md"]
+    (file,) = Path("md").glob("*/*-moss.md")
+    assert f'former_urls: ["{old}"]' in file.read_text()
 
 
 def rendered(comments):

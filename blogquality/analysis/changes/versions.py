@@ -21,7 +21,8 @@ JOIN archived a ON a.key = s.feed_key AND a.digest = s.feed_digest AND a.status 
 ORDER BY a.captured_at, a.id
 """
 _ENTRIES = """
-SELECT key, digest, url, site, title, author, markdown, chars, feed_url, published_on
+SELECT key, digest, url, site, title, authors, markdown, chars, feed_url, published_on,
+    found_in, completeness
 FROM documents WHERE key = ? AND found_in <> 'page'
 """
 # An entry without a URL of its own has its blog's, and a key that goes on with `#`.

@@ -11,11 +11,12 @@ from typing import Any
 import pyarrow as pa
 
 from blogquality.extract import urls
+from blogquality.posts.comment import Comment
 from blogquality.posts.joining import Harvested, JoinedPost, Place
 from blogquality.posts.post import ListedPost, Post
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_of, naive
-from blogquality.storage.index.comments import StoredComments, stored_comments
+from blogquality.storage.index.comments import stored_comments
 from blogquality.storage.index.places import Places
 from blogquality.storage.index.preview import preview_tables
 from blogquality.storage.index.stage import Stage
@@ -191,12 +192,12 @@ def stored_posts(
         for row in rows:
             if blogs is None or _belongs_to(keys, row["blog"], row["url"]):
                 body = spool.execute("SELECT text, markdown FROM bodies WHERE id = :body", row)
-                yield _with_texts(row, comments, *body.fetchone() or ())
+                yield _with_texts(row, comments.of(row), *body.fetchone() or ())
 
 
 def _with_texts(
     head: Mapping[str, Any],
-    comments: StoredComments,
+    comments: list[Comment] | None,
     text: str | None = "",
     markdown: str | None = "",
 ) -> Post:
@@ -207,15 +208,18 @@ def _with_texts(
         markdown=markdown or "" if head["markdown"] is None else head["markdown"],
         text_source=head["text_source"],
         id=head["id"],
-        comments=comments.of(head),
+        comments=comments,
         former_urls=head["former_urls"],
         extra=json.loads(head["extra"] or "{}"),
     )
 
 
-def newest_posts(index: Index, blog: str, with_texts: int, visit_id: str | None) -> list[Post]:
-    """One blog's posts, the newest first, without the work on others. The first few have texts.
+def newest_posts(
+    index: Index, blog: str, in_full: int | str, visit_id: str | None = None
+) -> list[Post]:
+    """One blog's posts, the newest first, without the work on others.
 
+    Only the first `in_full` have texts and comments or, given a URL's key, the posts at that URL.
     With `visit_id` they come from that visit's captures, and need no `update_documents`.
     """
     moves = BlogMoves(index)
@@ -225,14 +229,20 @@ def newest_posts(index: Index, blog: str, with_texts: int, visit_id: str | None)
     heads = [_head_of(k) for k in found if _belongs_to(keys, k.post.blog, k.post.url)]
     heads.sort(key=itemgetter("url"))
     heads.sort(key=lambda head: (bool(head["published_at"]), head["published_at"]), reverse=True)
+    if isinstance(in_full, int):
+        full = heads[:in_full]
+    else:
+        full = [k for k in heads if in_full in map(key_of, (k["url"], *k["former_urls"]))]
     sql = f"SELECT id, text, markdown FROM documents WHERE {_scope(sites)}"
     sql += f" AND id IN (FROM unnest(${len(sites) + 1}))"
-    rows = index.rows(sql, [*sites, [-1, *(k["body"] for k in heads[:with_texts])]], **tables)
+    rows = index.rows(sql, [*sites, [-1, *(k["body"] for k in full)]], **tables)
     texts = {row["id"]: (row["text"], row["markdown"]) for row in rows}
-    with stored_comments(index, heads, **tables) as comments:
-        return [
-            _with_texts({"utc_offset": 0} | k, comments, *texts.get(k["body"], ())) for k in heads
-        ]
+    with stored_comments(index, full, **tables) as comments:
+        threads = {head["id"]: comments.of(head) for head in full}
+    return [
+        _with_texts({"utc_offset": 0} | k, threads.get(k["id"]), *texts.get(k["body"], ()))
+        for k in heads
+    ]
 
 
 def _belongs_to(blogs: Container[str], owner: str | None, url: str) -> bool:
