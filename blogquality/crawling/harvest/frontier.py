@@ -215,7 +215,7 @@ class Frontier:
         if step.kind not in (LeadKind.API, LeadKind.FEED, LeadKind.OLDER_FEED):
             return any(news)
         # These are read to their end in each sweep, since they tell which posts were edited.
-        entries = hash(tuple(lead.url for lead in step.leads if lead.kind.is_candidate))
+        entries = hash(tuple((k.url, k.source) for k in step.leads if k.kind.is_candidate))
         is_new = bool(sources) and entries not in self._feed_pages
         self._feed_pages.add(entries)
         return is_new
