@@ -122,9 +122,8 @@ class CollectionSink(OutcomeSink):
 
     def add(self, receipt: CommittedVisit) -> None:
         commit, outcome = receipt.commit, receipt.outcome
-        if commit.is_check:
-            self._has_new_rows |= self.collection.commits.changes_status(commit)
         if commit.is_check or commit.is_batch:
+            self._has_new_rows |= self.collection.commits.changes_status(commit)
             self.collection.commits.add(commit)
             return
         self.known.add(commit)

@@ -15,8 +15,8 @@ SITE_STATUS = Column(
     str,
     "",
     "The site's state as of the last visit: `live`, `failing` (down, perhaps only for a while), "
-    "`dead` or `parked`. The other columns keep their last good values. A blog that is dead, "
-    "parked or `hijacked` has [ended](watching.md#blogs-that-have-ended).",
+    "`dead`, `parked` or `hijacked`. The other columns keep their last good values. A blog that is "
+    "dead, parked or hijacked has [ended](watching.md#blogs-that-have-ended).",
     lambda blog: PARKED if parking_signs(blog.home, blog.hosts) else LIVE,
     values=(LIVE, FAILING, *ENDED),
 )

@@ -34,15 +34,23 @@ def relation(later: Post, new: Sketch, saved: Post, old: Sketch) -> Relation:
 
     if (shares_text or has_title) and _is_less(later, new, saved, old):
         return Relation.PART
+    if saved.completeness == "summary" and (has_title or has_day):
+        # A summary shows only a part of its post, and another part once that is edited.
+        is_shortened = shares_text and new.words < old.words / 2 and has_heading
+        if not is_shortened and (shares_text or (has_title and _shares_terms(new, old, 0.15))):
+            return Relation.EDIT
     if shares_text:
         return Relation.PART if _is_opening(new, old) or _is_scrap(new, old) else Relation.EDIT
     if old.words < _NOTICE_WORDS and shares_images and (has_title or has_day):
         return Relation.EDIT
     if old.words < _CAPTION_WORDS and not old.images.hashes and (has_heading or _is_bare(old, new)):
         return Relation.EDIT if has_title or has_day or is_undated else Relation.OTHER
+    is_caption = max(old.words, new.words) < _CAPTION_WORDS and not old.images.hashes
+    if is_caption and has_day and _title_overlap(later, saved) >= 0.6:
+        return Relation.EDIT
     if has_heading and _may_stand_in(saved, old) and new.words > 1.5 * old.words:
         return Relation.EDIT
-    is_rewrite = new.terms.overlap(old.terms) >= _SAME_SUBJECT or shares_images
+    is_rewrite = _shares_terms(new, old, _SAME_SUBJECT) or shares_images
     if has_heading and is_rewrite and 4 * new.words >= old.words:
         is_summary = new.words < min(WALL_WORDS / 2, old.words / 2)
         return Relation.PART if is_summary else Relation.EDIT
@@ -54,8 +62,16 @@ def relation(later: Post, new: Sketch, saved: Post, old: Sketch) -> Relation:
 
 def has_same_title(one: Post, other: Post) -> bool:
     """But for a typo, or the blog's name that a theme adds. A number makes another title."""
+    return _title_overlap(one, other) >= 0.7
+
+
+def _title_overlap(one: Post, other: Post) -> float:
     a, b = sorted((set(words_in(one.title)), set(words_in(other.title))), key=len)
-    return bool(a) and (a <= b or (len(a & b) >= 0.7 * len(a) and not any(map(str.isdigit, a - b))))
+    return len(a & b) / len(a) if a and not any(map(str.isdigit, a - b)) else 0
+
+
+def _shares_terms(new: Sketch, old: Sketch, share: float) -> bool:
+    return new.terms.overlap(old.terms) >= share
 
 
 def has_same_day(one: Post, other: Post) -> bool:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from blogquality.posts.edits import WALL_WORDS, has_same_day, has_same_title
+from blogquality.posts.sketch import words_in
 from blogquality.posts.versions import Version, is_same_writing, replaces
 
 PAGE = "page"
@@ -42,9 +43,11 @@ def passed_over(history: Sequence[Appearance]) -> Iterator[tuple[Appearance, Ver
             counts = False
         elif saved is None:
             counts = not new or not _contradicts(each, counted, is_strict=has_had_other_writing)
+        elif each.source != PAGE and not saved.is_post:
+            counts = True  # a standing page, such as "About"
         elif not (counts := new is saved or replaces(new, saved)) and new and new.is_writing:
             is_other = not is_same_writing(new, saved)
-            counts = is_other and each.source != PAGE and _follows_page(new, saved, history)
+            counts = each.source != PAGE and _follows_page(new, saved, history)
             has_had_other_writing |= is_other and not counts
         if counts:
             counted[each.source, each.entry] = each
@@ -85,13 +88,12 @@ def _may_be_one_post(new: Version, saved: Version, *, is_strict: bool) -> bool:
 
 
 def _follows_page(new: Version, saved: Version, history: Sequence[Appearance]) -> bool:
-    """Whether an entry's new title or summary goes with an edit of the post's page."""
-    if max(new.sketch.words, saved.sketch.words) >= WALL_WORDS:
+    """Whether an entry has the new title of the post's page, which then has the post's text."""
+    now, before = (" ".join(words_in(each.post.title)) for each in (new, saved))
+    if not now or now == before:
         return False
     pages = [each for each in history if each.source == PAGE]
     passed = {each.capture for each, _ in passed_over(pages)}
-    versions = [each.version for each in pages if each.version and each.capture not in passed]
-    return any(
-        has_same_title(new.post, page.post) and not has_same_title(new.post, saved.post)
-        for page in versions[1:]
-    )
+    counted = (each.version for each in pages if each.capture not in passed)
+    titles = {" ".join(words_in(each.post.title)) for each in counted if each and each.chars}
+    return any(now == title or (now in title and before not in title) for title in titles)

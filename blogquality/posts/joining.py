@@ -10,7 +10,7 @@ from blogquality.extract import urls
 from blogquality.posts.identity import post_id
 from blogquality.posts.post import Completeness, ListedPost, Post
 from blogquality.posts.reading import without_protected
-from blogquality.posts.versions import Version
+from blogquality.posts.versions import Version, is_same_writing
 
 _MAX_EXCERPT_CHARS = 600
 
@@ -62,12 +62,14 @@ class Place:
     """An API's version stands in for the page, if a harvest has saved the post."""
 
     def posts(self) -> Iterator[JoinedPost]:
-        """One as a rule. Entries that all link to one page stand alone."""
+        """One as a rule. Entries that all link to one page stand alone, but for its own."""
         entries, address = self._distinct_entries(), self.address or Address(self.key)
         if len(entries) > 1:
+            page = max((k for k in self.pages if k.is_writing), key=self._worth, default=None)
+            own = [k for _, k in entries if page and is_same_writing(page, k)]
             for n, (name, entry) in enumerate(entries):
                 if entry.is_post:
-                    found = joined(None, entry)
+                    found = joined(page if len(own) == 1 and own[0] is entry else None, entry)
                     found.post.id = post_id(name if n else address.first_key)
                     yield found
         elif one := self._post(entries[0][1] if entries else None):

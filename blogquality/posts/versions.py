@@ -103,7 +103,7 @@ def judge_page(
     page: Page, body: bytes, home_url: str, vouching: Vouching, title: str | None = None
 ) -> PageVerdict:
     """The less its listings say for a page, the more it must show. `title` is what they call it."""
-    post, declared = post_of_page(page), page_kinds.declares_post(page)
+    post, declared = post_of_page(page, with_comments=False), page_kinds.declares_post(page)
     version, is_sought = Version.of(post), vouching >= Vouching.LISTED
     is_listing = not declared and page_kinds.is_listing(page, post)
     if page_kinds.says_not_found(page):

@@ -11,7 +11,7 @@ from typing import Self
 from blogquality.analysis.similarity.index import DuplicateIndex, DuplicateRule
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.features.status import LIVE
+from blogquality.features.status import HIJACKED, LIVE
 from blogquality.storage.catalogue import commits_in
 from blogquality.storage.commits import OWN_FILES, Commit, SkippedRecords
 from blogquality.storage.sightings import Sighting, latest_of_each, status_after
@@ -68,11 +68,12 @@ class CurrentCommits(dict[str, Commit]):
         for new in commits:
             if new.is_batch:
                 self._batches.setdefault(urls.identity(new.url or ""), []).append(new)
-                continue
-            text = new.seed.text
-            if new.is_check or text in self:
+                if not new.sighting:
+                    continue
+            text, has_no_row = new.seed.text, new.is_check or new.is_batch
+            if has_no_row or text in self:
                 self._sightings[text] = latest_of_each([*self._sightings_of(text), new.sighting])
-            if new.is_check:
+            if has_no_row:
                 continue
             old = self.get(text, new)
             last, *others = sorted((old, *old.kept_from, new), key=_worth, reverse=True)
@@ -86,6 +87,10 @@ class CurrentCommits(dict[str, Commit]):
 
     def _sightings_of(self, text: str) -> list[Sighting | None]:
         return [*self._sightings.get(text, ()), self[text].sighting if text in self else None]
+
+    def is_hijacked(self, commit: Commit) -> bool:
+        """By the visits to its seed, so also for a blog that has no row."""
+        return status_after(self._sightings_of(commit.seed.text)) == HIJACKED
 
     def changes_status(self, commit: Commit) -> bool:
         """Whether adding this visit would give its seed another `site_status`."""

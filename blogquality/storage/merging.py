@@ -77,7 +77,7 @@ def _take_in(source: Path, collection: Collection, merged: MergeSummary) -> dict
         if not copy.exists() or copy.stat().st_size < file.stat().st_size:
             _copy(file, copy)
         if copy.match(OWN_FILES):
-            commits += (k for k in read_commits(copy, mend=True) if not k.is_batch)
+            commits += (k for k in read_commits(copy, mend=True) if k.sighting or not k.is_batch)
     collection.commits.add(*commits)
     for file in _finished(source, "state/**/*"):
         copy = collection.path / file.relative_to(source)

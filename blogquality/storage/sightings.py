@@ -5,11 +5,17 @@ from datetime import datetime
 from typing import NamedTuple
 
 from blogquality.errors import Cause, Refusal
-from blogquality.features.status import DEAD, ENDED, FAILING, LIVE, PARKED, site_status
+from blogquality.features.status import DEAD, ENDED, FAILING, HIJACKED, LIVE, PARKED, site_status
 from blogquality.sites.interstitials import Interstitial
 from blogquality.storage.outcome import Outcome
 
-ALERT_OF = {LIVE: "back", FAILING: "unreachable", DEAD: "died", PARKED: "parked"}
+ALERT_OF = {
+    LIVE: "back",
+    FAILING: "unreachable",
+    DEAD: "died",
+    PARKED: "parked",
+    HIJACKED: "hijacked",
+}
 """The alert with which `watch` reports that a site has got a status."""
 _ANSWERED = "answered"
 """A check found nothing new, which is also what it finds on a domain that is still parked."""
@@ -53,9 +59,13 @@ def _status_seen(outcome: Outcome) -> str | None:
     rejection, is_watched = outcome.rejection, outcome.importance is not None
     if outcome.features:
         return site_status(outcome.features) or LIVE
+    if outcome.harvest:
+        return {"other": HIJACKED, "same": LIVE}.get(outcome.owner or "")
     alerts = {alert.kind for alert in outcome.alerts}
     if reported := next((status for status, kind in ALERT_OF.items() if kind in alerts), None):
         return reported
+    if rejection is None and outcome.owner == "same":
+        return LIVE
     if rejection is None:
         return None if outcome.is_stale or outcome.is_partial else _ANSWERED
     if is_parked(rejection):

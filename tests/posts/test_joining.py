@@ -60,11 +60,6 @@ def test_an_entry_follows_its_page_to_a_new_url():
     assert [(k.post.url, k.post.title) for k in place.posts()] == [(HOME + "new", "Moss")]
 
 
-def test_deleted_posts_that_redirect_to_the_home_page_stay_where_they_were():
-    place = Place("home", [version("page", "a"), version("page", "b")], [version("feed", "a")])
-    assert [k.post.url for k in place.posts()] == [HOME + "a", HOME + "b"]
-
-
 def test_entries_that_share_a_page_stand_alone():
     place = Place("moss", [version("page")], [version("feed", title=k) for k in "AB"])
     assert [(k.post.title, k.post.text_source) for k in place.posts()] == [

@@ -46,6 +46,7 @@ class CompactIndex:
             index.attach(stage, "vocabulary")
             update_posts(index)
             self._about: dict[str, Any] = index.memory.run(cursor, _ABOUT).fetchnumpy()
+            self._passed_over = [row["id"] for row in index.rows("FROM never_counted")]
             stamp = f"{stage.token}-{stage.count('counts')}"
             self.path = index.home / "pruned" / f"{stamp}-{method}-{ratio:g}.npz"
             try:
@@ -90,6 +91,7 @@ class CompactIndex:
             row = self._postings[[term]]
             scores[row.indices] += row.data * weights[self._language_numbers[row.indices]]
         scores /= 255
+        scores[self._passed_over] = 0
         found = self._allowed(np.flatnonzero(scores), filters)
         found = found[np.lexsort((-found, -scores[found]))]
         firsts = np.sort(np.unique(self._about["page"][found], return_index=True)[1])

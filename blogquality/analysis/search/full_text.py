@@ -30,7 +30,8 @@ CREATE OR REPLACE TEMP TABLE anchors AS
 WITH moved AS (SELECT DISTINCT key, location_key FROM archived WHERE key <> location_key),
 said AS (
     SELECT coalesce(location_key, target_key) AS key, anchor, d.site, min(document) AS first
-    FROM mentions JOIN (SELECT id, key, site FROM documents) d ON d.id = document
+    FROM mentions JOIN (SELECT id, key, site FROM documents ANTI JOIN never_counted USING (id)) d
+        ON d.id = document
     LEFT JOIN moved ON moved.key = target_key
     WHERE anchor <> '' AND kind <> 'comment' AND target_key <> d.key
       AND coalesce(location_key, target_key) IN (SELECT key FROM documents) GROUP BY ALL),
@@ -39,7 +40,8 @@ kept AS (
 SELECT key, string_agg(anchor, chr(10) ORDER BY first, anchor) AS anchors, max(first) AS last
 FROM kept GROUP BY key;
 CREATE OR REPLACE TEMP TABLE changed AS
-SELECT id, anchors, published_at AS date, published_on AS day
+SELECT id, anchors, published_at AS date, published_on AS day,
+    id IN (FROM never_counted) AS is_passed_over
 FROM {DATED_DOCUMENTS} LEFT JOIN anchors USING (key)
 QUALIFY greatest(max(id) OVER (PARTITION BY key), last) >= $start ORDER BY id
 """
@@ -137,7 +139,8 @@ class FullTextIndex:
                 if not is_new:
                     old = tantivy.Query.term_query(SCHEMA, "id", row["id"])
                     writer.delete_documents_by_query(old)
-                writer.add_document(document_of(row, tokens))
+                if not row["is_passed_over"]:
+                    writer.add_document(document_of(row, tokens))
                 rules.add(rules_for(row["language"]))
         writer.commit()
         writer.wait_merging_threads()

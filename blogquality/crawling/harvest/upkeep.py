@@ -86,6 +86,8 @@ class HarvestUpkeep:
         self._index.update_captures()
         news = {row["seed"]: row["at"].replace(tzinfo=UTC) for row in self._index.rows(_LAST_NEWS)}
         for commit in commits:
+            if self._collection.commits.is_hijacked(commit) and not commit.rejection:
+                continue  # its checks will find out if it is back
             swept_at, read_through_at, is_unfinished = self._last_sweep(commit)
             needs_full_sweep = is_unfinished or self._now - read_through_at > _READ_THROUGH
             may_have_news = news.get(commit.seed.text, swept_at) > swept_at

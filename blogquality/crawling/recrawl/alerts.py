@@ -29,7 +29,7 @@ def alerts_of(past: BlogState, outcome: Outcome, *, feed_lives: bool = False) ->
     if rejection and is_down(rejection.cause, rejection.detail):
         if (kind := _health(past, outcome, rejection, feed_lives)) != past.health:
             yield Alert(kind, rejection.detail)
-    elif not rejection:
+    elif not rejection and outcome.owner in (None, "same"):
         if _is_back(past, outcome):
             yield Alert("back", "it answers again")
         if feed_lives or not past.feed_url:

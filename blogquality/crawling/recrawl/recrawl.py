@@ -11,6 +11,7 @@ from blogquality.analysis.changes.diff import Diff
 from blogquality.blog.blog import Blog
 from blogquality.crawling.recrawl.alerts import alerts_of
 from blogquality.crawling.recrawl.feed_check import FeedCheck
+from blogquality.crawling.recrawl.owner_check import OwnerCheck
 from blogquality.crawling.recrawl.pending import archive_pending
 from blogquality.crawling.recrawl.state import BlogState, has_lasted
 from blogquality.crawling.sources.base import VisitSpec
@@ -56,6 +57,7 @@ class Recrawl(Visit):
         super().__init__(spec.seed, fetcher, config)
         past = self._past = BlogState(**spec.details["state"])
         outcome, requester = self.outcome, self._session.requester
+        requester.note_platform(past.url, config.platforms.named(past.platform))
         outcome.kind, outcome.url = "check", past.url
         outcome.pending, outcome.importance = list(past.pending), 0
         outcome.is_stale = past.is_stale or days(outcome.at) - past.measured_at > _REMEASURE_DAYS
@@ -69,6 +71,7 @@ class Recrawl(Visit):
         self._feed_url = past.feed_url and self._revisits.final(past.feed_url)
         last_feed = self._revisits.last(self._feed_url) if self._feed_url else None
         self._feed_check = FeedCheck(self._session, past, outcome, last_feed)
+        self._owner = OwnerCheck(self._session, folder, spec.details["site"], "home")
         self._feed: Document | None = None
         """The feed, if it has answered as one."""
 
@@ -81,15 +84,44 @@ class Recrawl(Visit):
     async def _make(self, is_known: Callable[[str], bool]) -> None:
         outcome, requester = self.outcome, self._session.requester
         may_measure = requester.budget >= self._config.requests
+        if self._owner.was_hijacked and not await self._is_owners():
+            await self._look_for_parking()
+            self._leave_alone()
+            return
         await self._look_at_feed()
         if self._needs_home():
             may_measure &= await self._look_at_home()
+        outcome.is_stale |= self._owner.was_hijacked
+        is_in_doubt = outcome.is_stale or outcome.is_partial or self._past.health != "back"
+        if is_in_doubt and not (self._owner.was_hijacked or await self._is_owners()):
+            self._leave_alone()
+            return
         if not (outcome.is_stale or outcome.is_partial):
             await self._look_at_comments()
         if outcome.is_stale and may_measure and not outcome.is_partial:
             await self._measure(is_known)
         if not self._samples.is_unwelcome:
             await archive_pending(self._session, outcome, self._past)
+
+    async def _is_owners(self) -> bool:
+        outcome, past = self.outcome, self._past
+        try:
+            waits = not self._has_long_failed
+            return await self._owner.passes(outcome, past.request_url, self._feed_url, waits=waits)
+        except Refusal:
+            if outcome.owner == "other":
+                raise
+            outcome.alerts = [] if outcome.owner else outcome.alerts
+            outcome.is_partial |= bool(outcome.owner)
+            return not outcome.owner
+
+    def _leave_alone(self) -> None:
+        """Nothing that a new owner shows is news of the blog."""
+        outcome = self.outcome
+        outcome.entries, outcome.post_times, outcome.importance = None, [], 0
+        outcome.new_posts = outcome.edited_posts = 0
+        outcome.is_stale = outcome.is_partial = outcome.owner == "unclear"
+        outcome.pending = list(self._past.pending) if outcome.is_stale else []
 
     def _reject(self, refusal: Refusal) -> None:
         super()._reject(refusal)
@@ -175,6 +207,12 @@ class Recrawl(Visit):
         outcome.is_stale |= past.health == "parked"
         await self._compare_home(page)
         return True
+
+    async def _look_for_parking(self) -> None:
+        """A site in other hands may be parked by now. If it is down, that is raised."""
+        page = await self._session.page(await self._session.get(self._past.request_url, "home"))
+        if signs := parking_signs(page, self._config.hosts):
+            self.outcome.alerts.append(Alert("parked", f"it {signs[0]}"))
 
     async def _compare_home(self, page: Page) -> None:
         outcome, last = self.outcome, self._revisits.last(self._revisits.final(self._past.url))

@@ -29,7 +29,7 @@ class BlogState:
     """Its feed of comments, if that has recent ones."""
     has_ads: bool | None
     health: str
-    """Its `site_status`, by the name of its alert: `back`, `unreachable`, `died` or `parked`."""
+    """Its `site_status`, by the name of its alert, such as `back` or `died`."""
     failures: list[float]
     """The times of the visits in a row, up to now, that found it down."""
     troubles: list[float]

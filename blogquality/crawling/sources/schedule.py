@@ -105,7 +105,8 @@ class RecrawlSource(VisitSource):
         self, index: Index, due: list[VisitHistory], busy: list[VisitHistory]
     ) -> AsyncIterator[VisitSpec]:
         """As far as the budget goes. Those that another machine is checking are added to `busy`."""
-        for history, (standing, captures) in zip(due, last_captures(index, due), strict=True):
+        pasts = last_captures(index, due)
+        for history, (standing, captures, site) in zip(due, pasts, strict=True):
             await self._until_affordable()
             if self._budget < REQUESTS:
                 return
@@ -114,7 +115,7 @@ class RecrawlSource(VisitSource):
             if claim == "ours":
                 requests = await self.grant(seed, self._visit_requests)
                 state = vars(history.state(standing))
-                details = {"state": state, "captures": captures, "requests": requests}
+                details = {"state": state, "captures": captures, "site": site, "requests": requests}
                 yield VisitSpec(seed, "recrawl", details)
             elif claim == "busy":
                 busy.append(history)

@@ -13,17 +13,18 @@ from blogquality.posts.joining import Address
 from blogquality.posts.twins import Writing, post_name
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import TEXT, key_of
-from blogquality.storage.index.versions import HEAD, post_in
+from blogquality.storage.index.versions import FOREIGN, HEAD, post_in
 
 Rows = Callable[..., Iterator[dict[str, Any]]]
 """Runs a query that has `{scope}`, `{until}` and `{documents}` in it, with some Arrow tables."""
-_READ = "FROM documents d WHERE is_post NOTNULL AND captured_at <= {until} AND {scope}"
+_READ = """FROM documents d WHERE is_post NOTNULL AND captured_at <= {until} AND {scope}
+    AND id NOT IN (FROM never_counted)"""
 # A URL leads to another by a permanent redirect, by what a harvest has found, as a copy for print,
 # or because a feed has changed the link of an entry. A later save at the URL ends that.
 _LEADS = f"""
 WITH redirects AS (
     SELECT key, location_key AS target, captured_at FROM archived
-    WHERE (status = 200 OR status IN (301, 308) AND location_key <> key)
+    WHERE (status = 200 OR status IN (301, 308) AND location_key <> key) AND NOT {FOREIGN}
       AND captured_at <= {{until}} AND {{scope}}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1),
 saved AS (

@@ -66,7 +66,7 @@ DATED_DOCUMENTS = """(
 _BY_PLACE = f"""
 WITH saved AS MATERIALIZED (
     SELECT * REPLACE (arg_max(extra, visited_at) OVER (PARTITION BY key) AS extra)
-    FROM harvested WHERE visited_at <= {{until}} AND {{scope}}
+    FROM own_harvested WHERE visited_at <= {{until}} AND {{scope}}
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY visited_at DESC) = 1),
 firsts AS (
     SELECT site, post, min(captured_at) AS first_at,

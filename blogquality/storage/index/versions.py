@@ -1,5 +1,6 @@
 """Choose among a post's versions by time. `posts/history.py` says which of them count."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, timedelta, timezone
 from itertools import groupby
@@ -119,25 +120,33 @@ def documents_sql(captures: str | None = None, when: str = "true", scope: str = 
 
 
 def not_counted(histories: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """Two Arrow tables of what does not count, given the rows of `HISTORIES`.
+    """Arrow tables of what does not count, given the rows of `HISTORIES`.
 
     `outlasted` has each such `capture` of a page, and the `document` that counts or else -1.
     `passed_entries` has the `id` of each such entry, and the `capture` that showed it.
+    `never_counted` has the `id` of each document that only such captures have.
     """
-    pages, entries = [], []
+    pages, entries, never = [], [], list[dict[str, Any]]()
     for _, rows in groupby(histories, itemgetter("place")):
-        for each, saved in passed_over(list(_appearances(rows))):
+        history = list(_appearances(rows))
+        seen = Counter(each.version.id for each in history if each.version)
+        for each, saved in passed_over(history):
+            if each.version:
+                seen[each.version.id] -= 1
             if each.source == PAGE:
                 pages.append({"capture": each.capture, "document": saved.id if saved else -1})
             elif each.version:
                 entries.append({"capture": each.capture, "id": each.version.id})
+        never += ({"id": number} for number, count in seen.items() if not count)
     return {
-        name: pa.Table.from_pylist(found, pa.schema({"capture": NUMBER, column: NUMBER}))
-        for name, column, found in (
-            ("outlasted", "document", pages),
-            ("passed_entries", "id", entries),
-        )
+        "outlasted": _numbers(pages, "capture", "document"),
+        "passed_entries": _numbers(entries, "capture", "id"),
+        "never_counted": _numbers(never, "id"),
     }
+
+
+def _numbers(rows: list[dict[str, Any]], *columns: str) -> Any:
+    return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(columns, NUMBER)))
 
 
 def _appearances(rows: Iterable[Mapping[str, Any]]) -> Iterator[Appearance]:
