@@ -150,6 +150,8 @@ class Publication:
         if engine.api_path:
             records = [self._api_record(post) for post in self.posts]
             pages[f"{engine.api_path}wp/v2/posts"] = Endpoint.of(partial(api_page, records))
+            comments = [record for post in self.posts for record in self._api_comments(post)]
+            pages[f"{engine.api_path}wp/v2/comments"] = Endpoint.of(partial(api_page, comments))
         if engine.comments_path:
             pages[engine.comments_path] = Reply(self._comments_feed().encode(), _TYPES["rss"])
         return pages
@@ -192,6 +194,18 @@ class Publication:
             size = number_in(query, "max-results", WINDOW)
         feed = getattr(self, f"_{engine.feed_format}")(posts[start : start + size])
         return Reply(feed.encode(), _TYPES[engine.feed_format])
+
+    def _api_comments(self, post: GeneratedPost) -> list[dict[str, object]]:
+        return [
+            {
+                "id": n,
+                "link": f"{self.url}{self._path(post)}#comment-{n}",
+                "author_name": f"Reader {n}",
+                **dict.fromkeys(("date", "date_gmt"), f"{post.date:%FT%T}"),
+                "content": {"rendered": f"<p>{text}</p>"},
+            }
+            for n, text in enumerate(post.comments, 1)
+        ]
 
     def _api_record(self, post: GeneratedPost) -> dict[str, object]:
         dates = dict.fromkeys(

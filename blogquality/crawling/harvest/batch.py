@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from blogquality.crawling.harvest.comment_fetching import CommentFetcher
 from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
@@ -33,6 +34,7 @@ from blogquality.posts.listings.feeds import FeedPage
 from blogquality.posts.listings.sitemaps import sitemaps_of
 from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.versions import Version, Vouching, judge_page
+from blogquality.storage.comment_steps import CommentSource, CommentStep
 from blogquality.storage.harvests import (
     API_ROLE,
     PAGE_ROLE,
@@ -92,6 +94,9 @@ class HarvestVisit(Visit):
         self._walk = ListingWalk(self._session, self._home_url, HARVEST_BUDGET)
         self._finder = LeadFinder(self._home_url, self._platform, config.platforms)
         self._finder.learn(details["known_posts"])
+        self._comments = CommentFetcher(self._session, self._walk, self._home_url, self._platform)
+        self._comment_steps = [CommentStep.from_json(step) for step in details["comments"]]
+        self.batch.comment_round = details["comment_round"]
         self._given: set[tuple[object, ...]] = set()
         marks, wanted = config.platforms.extra_marks, details["texts"]
         self._taker = TextTaker(self._home_url, marks, wanted) if wanted else None
@@ -104,6 +109,26 @@ class HarvestVisit(Visit):
         await self._take_tasks()
         if self._taker:
             await self._take_texts(self._taker)
+        await self._take_comments()
+
+    async def _take_comments(self) -> None:
+        requester, failures = self._session.requester, 0
+        for step in self._comment_steps:
+            await requester.allow(_REQUESTS_A_STEP + self._config.redirects)
+            try:
+                self.batch.comments.append(await self._comments.fetch(step))
+            except Refusal as refusal:
+                if self._is_out_of_means(refusal):
+                    return
+                self.batch.comments.append(
+                    CommentStep(step.url, step.source, step.post, refusal.detail)
+                )
+                failures += 1
+            if self._walk.is_closed(step.url):  # a wall before an API says nothing of the pages
+                self.outcome.is_partial |= step.source in (CommentSource.POST, CommentSource.PAGE)
+                return
+            if failures >= _FAILURES_IN_A_ROW or requester.bytes > _BATCH_BYTES:
+                return
 
     async def _read_texts(self, texts: Iterator[ListedText], size: int) -> None:
         self._texts += await self._session.compute(lambda: list(texts), size)
@@ -119,6 +144,7 @@ class HarvestVisit(Visit):
                 step.leads = self._assets_of(Page(post.url, html.encode(errors="replace"), _UTF_8))
             said = listed if source is LeadSource.API else ListedPost(post.url)
             self.batch.steps.append(step)
+            self.batch.comments.append(self._comments.on_post(None, listed._replace(url=post.url)))
             self.posts.append(post)
             self.batch.posts.append(
                 SavedPost(post.url, said._replace(gives_text=True).to_json(), {})
@@ -149,7 +175,7 @@ class HarvestVisit(Visit):
         """Whether the failure is the batch's, and says nothing of the URL."""
         if refusal.cause is Cause.REQUEST_LIMIT:
             return self._session.requester.grant is not None
-        return "VISIT_TIMEOUT" in refusal.detail and bool(self.batch.steps)
+        return "VISIT_TIMEOUT" in refusal.detail and bool(self.batch.steps or self.batch.comments)
 
     async def _take(self, step: Step, task: FrontierUrl) -> None:
         # A post is asked for again only if a listing says that it has changed.
@@ -251,6 +277,7 @@ class HarvestVisit(Visit):
         may_be_blog = self._has_row or (platform.api and not platform.feed)
         if not may_be_blog and len(self._finder.known_posts) < _POSTS_OF_A_BLOG:
             return
+        self.batch.comments.append(self._comments.on_home(page))
         if found := api_of(page, platform, platforms, is_for_texts=self.batch.text_only):
             yield HarvestLead(found[1], LeadKind.API)
         named = self._session.requester.named_sitemaps(page.url)
@@ -287,6 +314,7 @@ class HarvestVisit(Visit):
         step.result, verdict.version.post.captured_at = StepResult.POST, document.at
         if urls.identity(page.url) != urls.identity(step.url):
             step.detail = page.url
+        self.batch.comments.append(self._comments.on_post(page, from_api._replace(url=page.url)))
         yield from self._finder.in_post(page)
         yield from self._assets_of(page)
         entry = Version.of(from_feed.over(Post(page.url, blog=self._home_url)))

@@ -31,8 +31,11 @@ class HarvestPlanner:
         return HarvestPlan(self._database, commit, batches, options)
 
     def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
-        if not (batch := plan.next_batch()):
+        batch = plan.next_batch()
+        comments = [] if batch else plan.next_comments()
+        if not (batch or comments):
             return None
+        fetched = [*(k.url for k in batch if k.is_fetched), *(step.url for step in comments)]
         details = {
             "home": plan.home_url,
             "platform": plan.platform_name,
@@ -45,7 +48,9 @@ class HarvestPlanner:
             "texts": plan.wanted_texts(batch),
             "known_posts": plan.known_posts(),
             "tasks": batch,
-            "captures": self._captures([k.url for k in batch if k.is_fetched and plan.has_past]),
+            "captures": self._captures(fetched if plan.has_past else []),
+            "comments": [step.to_json() for step in comments],
+            "comment_round": plan.comments.round,
         }
         return VisitSpec(plan.commit.seed, "harvest", details)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from blogquality.crawling.harvest.comment_plan import CommentPlan
 from blogquality.crawling.harvest.frontier import (
     BITS,
     LOOKS_LIKE_POST,
@@ -19,6 +20,7 @@ from blogquality.crawling.harvest.frontier import (
 from blogquality.crawling.harvest.totals import StatedTotals
 from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET
 from blogquality.errors import Cause
+from blogquality.storage.comment_steps import CommentStep
 from blogquality.storage.commits import Commit
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, Step, StepResult
 from blogquality.storage.outcome import Outcome
@@ -107,7 +109,7 @@ class HarvestPlan:
         row = standing.features or {}
         self.commit, self.home_url = commit, home_of(commit) or ""
         self.platform_name = row.get("generator")
-        self.frontier = Frontier(database)
+        self.frontier, self.comments = Frontier(database), CommentPlan(database, row)
         self.max_posts, self.assets = options.max_posts, False
         self.text_only, self.totals = False, StatedTotals()
         self._last_max_posts: int | None = None
@@ -147,6 +149,7 @@ class HarvestPlan:
             self.swept_at = outcome.at
             self.read_through_at = self.read_through_at if batch.is_brief else outcome.at
         self.frontier.add(batch)
+        self.comments.add(batch, outcome.at)
         self.totals.add(batch)
         if batch.text_only and any(_is_refused_api(step) for step in batch.steps):
             self.frontier.want_feed()
@@ -157,7 +160,7 @@ class HarvestPlan:
     @property
     def is_unfinished(self) -> bool:
         """Whether the last sweep has URLs left that were never tried."""
-        return bool(self.frontier.sweep and self._untried())
+        return bool(self.frontier.sweep and (self._untried() or self.next_comments()))
 
     @property
     def known_post_count(self) -> int:
@@ -172,8 +175,10 @@ class HarvestPlan:
         frontier = self.frontier
         if self.is_unfinished and not self._rereads:
             frontier.forgive()
+            self.comments.resume()
         else:
             frontier.begin_sweep(frontier.sweep + 1, self._starts, is_brief=self.is_brief)
+            self.comments.begin(is_brief=self.is_brief)
             self.totals = StatedTotals()
         if not self.text_only:
             frontier.want_pages()
@@ -199,6 +204,15 @@ class HarvestPlan:
         if self.stopped_by:
             return []
         return self._untried() or (self._untried() if self.frontier.retry(_TRIES) else [])
+
+    def next_comments(self) -> list[CommentStep]:
+        """What is to be fetched once `next_batch` is empty."""
+        cap = self.max_posts if self.is_capped else None  # or asking for each post is cheaper
+        return [] if self.stopped_by else self.comments.next_steps(BATCH, cap=cap)
+
+    def close(self) -> None:
+        self.frontier.close()
+        self.comments.close()
 
     def _untried(self) -> list[FrontierUrl]:
         batch, keys = list[FrontierUrl](), set[str]()

@@ -75,6 +75,8 @@ def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
     for failed in plan.frontier.select(wanted):
         kind = "post" if failed.kind.is_candidate else failed.kind.value
         yield {"blog": plan.home_url, "url": failed.url, "kind": kind, "detail": failed.detail}
+    for url, detail in plan.comments.failures():
+        yield {"blog": plan.home_url, "url": url, "kind": "comments", "detail": detail}
 
 
 def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:

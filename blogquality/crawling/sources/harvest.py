@@ -148,7 +148,7 @@ class HarvestSource(VisitSource):
         self.reports.add(plan)
         del self._plans[plan]
         self._posts_of_finished += plan.frontier.posts
-        plan.frontier.close()
+        plan.close()
 
     async def _make(self, spec: VisitSpec) -> CommittedVisit:
         committed = self._awaited[spec.seed.text] = asyncio.Future[CommittedVisit]()

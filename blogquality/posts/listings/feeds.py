@@ -32,7 +32,9 @@ def read_feed(feed: Feed, home_url: str, at: datetime, platforms: Platforms) -> 
             seen.add(urls.identity(url))
             mark = marks[id(entry)]
             post = listed_entry(entry, post_url(url), at)
-            posts.append(post._replace(version=f"{mark.title}{mark.text}"))
+            posts.append(
+                post._replace(comment_count=entry.comment_count, version=f"{mark.title}{mark.text}")
+            )
     return FeedPage(posts, feed.total, older_page_url(feed, platforms), feed=feed)
 
 

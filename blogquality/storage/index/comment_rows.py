@@ -96,6 +96,8 @@ def _notes_in(batch: HarvestBatch) -> Iterator[dict[str, Any]]:
             yield {"note": "about", "key": key_of(step.url), "post_key": post_key(step.post)}
         elif step.source is CommentSource.ALL:
             yield {"note": "listed" if step.leads else "ended"}
+        elif step.source is CommentSource.RECENT and not step.ids:
+            yield {"note": "ended"}
         for url, comments in step.comments.items():
             found = list(map(Comment.from_json, comments))
             yield _row(post_key(url), CommentOrigin.LISTING, found)._asdict() | {"note": "comments"}

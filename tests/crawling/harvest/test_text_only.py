@@ -83,7 +83,8 @@ def test_what_is_locked_is_not_taken_from_the_api(fake, out):
 
 @pytest.mark.parametrize("engine", ["blogger", "wordpress"])
 def test_a_paged_feed_gives_the_posts_where_there_is_no_api(fake, out, engine):
-    truth = publish(site := fake.host(), engine, 25, without=["wp-json"])
+    posts = write_posts("x", "en", NOW, Habits(posts=25, comments=0))  # or pages would have more
+    truth = publish(site := fake.host(), engine, posts, without=["wp-json"])
     crawled(fake, out, site)
     result = fake.harvest(out, [site], text_only=1)
     assert not pages_asked(site, truth)
