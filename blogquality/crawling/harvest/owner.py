@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _REQUESTS = 8
 """For robots.txt, the feed and the home page, with second tries and redirects."""
-_WHY = {"other": "the site has changed hands", "unclear": "the site may have changed hands"}
+CHANGED_HANDS = "the site has changed hands"
+_WHY = {"other": CHANGED_HANDS, "unclear": "the site may have changed hands"}
 
 
 def known_site(index: "Index", commit: Commit, home: str, *, is_hijacked: bool) -> dict[str, Any]:
