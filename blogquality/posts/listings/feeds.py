@@ -12,6 +12,7 @@ from blogquality.posts.identity import post_url
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import ListedPost
+from blogquality.posts.reading import title_of_entry
 from blogquality.sites.placeholder_hosts import is_placeholder
 
 
@@ -41,9 +42,8 @@ def read_feed(feed: Feed, home_url: str, at: datetime, platforms: Platforms) -> 
 def listed_entry(entry: Entry, url: str, at: datetime) -> ListedPost:
     """What an entry says of its post, less a date that cannot be true at the time `at`."""
     date = entry.date if is_usable(entry.date, at) else None
-    return ListedPost(
-        url, entry.title or None, date, entry.author or None, entry.categories or None
-    )
+    title, (author, *others) = title_of_entry(entry, url), entry.authors or [""]
+    return ListedPost(url, title, date, author or None, entry.categories or None, None, others)
 
 
 def older_page_url(feed: Feed, platforms: Platforms) -> str | None:
