@@ -13,7 +13,7 @@ from blogquality.crawling.discovery.explorer import STRATEGIES, DiscoveryConfig
 from blogquality.crawling.fetching.politeness import PolitenessConfig
 from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.crawling.visit.config import VisitConfig
-from blogquality.crawling.visit.fetcher import SIZE_SETTINGS
+from blogquality.crawling.visit.fetcher import SIZE_SETTINGS, SizeLimit
 from blogquality.errors import UserError
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
@@ -154,6 +154,9 @@ def uses_redis(settings: BaseSettings) -> bool:
 def _visit(get: SettingsReader) -> VisitConfig:
     page, feed = get.whole("MAX_PAGE_BYTES"), get.whole("MAX_FEED_BYTES")
     any_body = (get.has("DOWNLOAD_MAXSIZE") and get.whole("DOWNLOAD_MAXSIZE", 0)) or max(page, feed)
+    asset, asset_settings = get.whole("MAX_ASSET_BYTES"), "MAX_ASSET_BYTES"
+    if get.has("DOWNLOAD_MAXSIZE") and 0 < (most := get.whole("DOWNLOAD_MAXSIZE", 0)) < asset:
+        asset, asset_settings = most, "DOWNLOAD_MAXSIZE"
     scrapy_retries = any(map(get.has, _RETRY_SETTINGS))
     if scrapy_retries:
         get.seen["RETRY_TIMES"] = get.whole("RETRY_TIMES", 0) * get.flag("RETRY_ENABLED")
@@ -169,6 +172,7 @@ def _visit(get: SettingsReader) -> VisitConfig:
         page_bytes=min(page, any_body),
         feed_bytes=min(feed, any_body),
         size_settings=SIZE_SETTINGS + (", DOWNLOAD_MAXSIZE" if any_body < max(page, feed) else ""),
+        asset_limit=SizeLimit(asset, asset, asset_settings),
         visit_bytes=get.whole("MAX_VISIT_BYTES"),
         markup=MarkupLimits(get.whole("MAX_NESTING_DEPTH"), get.whole("MAX_PAGE_ELEMENTS")),
         hosts=HostLists(get.host_lists()),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from blogquality.crawling.visit.fetcher import SizeLimit
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
 from blogquality.platforms.recognition import Platforms
@@ -25,6 +26,7 @@ class VisitConfig:
     feed_bytes: int
     size_settings: str
     """The names of the settings that those two limits come from."""
+    asset_limit: SizeLimit
     visit_bytes: int
     markup: MarkupLimits
     hosts: HostLists

@@ -185,6 +185,8 @@ class Session:
 
     def _size_limit(self, role: str) -> SizeLimit:
         page, feed = self.config.page_bytes, self.config.feed_bytes
+        if role == "asset":
+            return self.config.asset_limit
         html = feed if role.endswith("feed") else page
         other = max(page, feed) if role == "seed" else html
         return SizeLimit(html, other, self.config.size_settings)
