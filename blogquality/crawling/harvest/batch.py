@@ -22,12 +22,15 @@ from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
+from blogquality.extract.article.attachments import files_of_post, images_in_frame, may_be_frame
+from blogquality.extract.article.reader import entry_body
 from blogquality.extract.charset import decode
 from blogquality.extract.html.assets import page_assets, sheet_assets
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
+from blogquality.platforms.recognition import with_shipped
 from blogquality.posts import page_kinds
-from blogquality.posts.entries import listed_posts
+from blogquality.posts.entries import entry_url, listed_posts
 from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.feeds import FeedPage
@@ -141,7 +144,8 @@ class HarvestVisit(Visit):
         for post, listed, html, source in self._texts:
             step = Step(post.url, LeadKind.NAMED, StepResult.POST, text_source=source)
             if self.batch.assets:
-                step.leads = self._assets_of(Page(post.url, html.encode(errors="replace"), _UTF_8))
+                page = Page(post.url, html.encode(errors="replace"), _UTF_8)
+                step.leads = self._assets_of(page, post)
             said = listed if source is LeadSource.API else ListedPost(post.url)
             self.batch.steps.append(step)
             self.batch.comments.append(self._comments.on_post(None, listed._replace(url=post.url)))
@@ -222,7 +226,20 @@ class HarvestVisit(Visit):
             # If it is unchanged, so are its older pages.
             if self.fetches[-1].is_unchanged and not (taker and taker.lacks_posts):
                 page.next_url = None
-        return named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
+        leads = named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
+        if self.batch.assets:
+            work = partial(self._files_in_feed, page)
+            leads += self._assets(await self._session.compute(work, page.feed.size))
+        return leads
+
+    def _files_in_feed(self, page: FeedPage) -> list[str]:
+        """A post has its entry's text if its page is gone, or has much less."""
+        found, marks = [], with_shipped(self._config.platforms.extra_marks)
+        for entry in page.feed.entries[: self.batch.max_posts or None]:
+            url = entry_url(entry, page.feed, self._home_url) or self._home_url
+            if body := entry_body(entry.tree(), url, marks):
+                found += files_of_post(body.markdown, url)
+        return found
 
     async def _in_api(self, step: Step) -> list[HarvestLead]:
         # A blog without a row has no known platform, so every other platform's API is tried too.
@@ -253,6 +270,8 @@ class HarvestVisit(Visit):
         if "css" in document.content_type or urls.path_of(document.url).endswith(".css"):
             css = decode(document.body(), document.content_type).text
             return self._assets(sheet_assets(document.url, css))
+        if document.is_html and may_be_frame(document.url):
+            return self._assets(images_in_frame(self._session.parse_page(document)))
         return []
 
     def _in_page(self, step: Step, task: FrontierUrl, document: Document) -> list[HarvestLead]:
@@ -316,7 +335,7 @@ class HarvestVisit(Visit):
             step.detail = page.url
         self.batch.comments.append(self._comments.on_post(page, from_api._replace(url=page.url)))
         yield from self._finder.in_post(page)
-        yield from self._assets_of(page)
+        yield from self._assets_of(page, verdict.version.post)
         entry = Version.of(from_feed.over(Post(page.url, blog=self._home_url)))
         self.posts.append(joined(verdict.version, entry, from_api).post)
         self.batch.posts.append(SavedPost(page.url, from_api.to_json(), {}))
@@ -330,8 +349,11 @@ class HarvestVisit(Visit):
         elif step.kind in (LeadKind.NAMED, LeadKind.LISTED):
             step.result = StepResult.REFUSED
 
-    def _assets_of(self, page: Page) -> list[HarvestLead]:
-        return self._assets(page_assets(page)) if self.batch.assets else []
+    def _assets_of(self, page: Page, post: Post | None = None) -> list[HarvestLead]:
+        if not self.batch.assets:
+            return []
+        files = files_of_post(post.markdown, page.url, page) if post else []
+        return self._assets([*page_assets(page), *files])
 
     def _assets(self, found: Iterable[str]) -> list[HarvestLead]:
         is_unwanted = self._config.hosts.is_ad_or_tracker
