@@ -17,7 +17,7 @@ from blogquality.storage.index.store import Index
 from blogquality.storage.outcome import Outcome
 
 _READ_THROUGH = timedelta(days=30)
-_WITHOUT_FEED = timedelta(hours=23)
+_DAILY = timedelta(hours=23)
 """Just under a day, so that a daily run never skips one."""
 _AT_ONCE = 64
 _LAST_NEWS = """
@@ -37,7 +37,8 @@ class HarvestUpkeep:
     """One round's sweeps. A harvested blog gets one if its feed has had news since its last, if
     that is unfinished, or if its listings have not been read to their ends for a month.
 
-    A blog without a feed gets one a day, or with `everyone` in each round.
+    A blog without a feed gets one a day, or with `everyone` in each round. As often, a blog that
+    lists its recent comments is asked for them.
     """
 
     def __init__(
@@ -70,14 +71,14 @@ class HarvestUpkeep:
             if spec := self._harvests.next_spec(plan):
                 self._busy[spec.seed.text] = plan
                 return spec
-            plan.frontier.close()
+            plan.close()
         return None
 
     def add(self, outcome: Outcome) -> None:
         """A batch that got nowhere, for lack of requests, ends its blog's turn."""
         plan = self._busy.pop(outcome.seed.text)
         plan.add(outcome)
-        if outcome.harvest and outcome.harvest.steps:
+        if outcome.harvest and (outcome.harvest.steps or outcome.harvest.comments):
             self._idle.append(plan)
 
     def _begin_sweeps(self, commits: list[Commit]) -> Iterator[HarvestPlan]:
@@ -88,32 +89,40 @@ class HarvestUpkeep:
         for commit in commits:
             if self._collection.commits.is_hijacked(commit) and not commit.rejection:
                 continue  # its checks will find out if it is back
-            swept_at, read_through_at, is_unfinished = self._last_sweep(commit)
+            swept_at, read_through_at, is_unfinished, comments_at = self._last_sweep(commit)
             needs_full_sweep = is_unfinished or self._now - read_through_at > _READ_THROUGH
             may_have_news = news.get(commit.seed.text, swept_at) > swept_at
             if commit.rejection:
-                may_have_news = self._everyone or self._now - swept_at > _WITHOUT_FEED
+                may_have_news = self._everyone or self._now - swept_at > _DAILY
             if needs_full_sweep or may_have_news:
                 plan = self._plan(commit)
                 plan.is_brief = not needs_full_sweep
                 plan.begin()
                 yield plan
+            elif comments_at and (self._everyone or self._now - comments_at > _DAILY):
+                plan = self._plan(commit)
+                plan.is_brief = True
+                plan.comments.begin(is_brief=True)
+                yield plan
 
     def _plan(self, commit: Commit) -> HarvestPlan:
         return self._harvests.plan(commit, HarvestOptions(is_upkeep=True))
 
-    def _last_sweep(self, commit: Commit) -> tuple[datetime, datetime, bool]:
-        """When the last sweep began, when the last full one did, and whether it is unfinished.
+    def _last_sweep(self, commit: Commit) -> tuple[datetime, datetime, bool, datetime | None]:
+        """When the last sweep began, when the last full one did, whether it is unfinished, and when
+        the blog's listing of recent comments was last looked at, if it has one.
 
         A plan is folded from all of a blog's batches, so this is kept until the blog has another.
         """
         batches = self._collection.commits.batches_of(home_of(commit))
-        stamp = f"{commit.id} {len(batches)} {batches[-1].at}"
+        stamp = f"{commit.id} of {len(batches)} {batches[-1].at}"
         name = xxh3_64_hexdigest(commit.seed.text.encode(errors="replace"))
         path = self._collection.path / "index" / "sweeps" / f"{name}.json"
         if not (kept := memos.recall(path, stamp)):
             plan = self._plan(commit)
             times = (str(at or commit.at) for at in (plan.swept_at, plan.read_through_at))
-            memos.keep(path, stamp, kept := [*times, plan.is_unfinished])
-            plan.frontier.close()
-        return datetime.fromisoformat(kept[0]), datetime.fromisoformat(kept[1]), kept[2]
+            comments_at = str(plan.comments.begun_at) if plan.comments.lists_news else None
+            memos.keep(path, stamp, kept := [*times, plan.is_unfinished, comments_at])
+            plan.close()
+        time = datetime.fromisoformat
+        return time(kept[0]), time(kept[1]), kept[2], kept[3] and time(kept[3])
