@@ -99,13 +99,14 @@ class Place:
     ) -> Version | None:
         """A harvest of texts fetches no page again, so there the later version counts.
 
-        What an API gave on the day that the page had a wall is not for everyone.
+        A text that was saved before the page got a wall stays. One that an API gives after that
+        is not for everyone.
         """
         api = max(self.from_api, key=self._worth, default=None)
         if page is None or not (page.post.text_source or _is_walled(page)) or page.is_stand_in:
             return api or page
         if _is_walled(page):
-            return api if api and _is_later(page, api, timedelta(days=1)) else page
+            return api if api and _is_later(page, api) else page
         listed = api or entry
         is_stale = is_text_listed and listed and not _is_walled(listed) and _is_later(listed, page)
         return api if is_stale else page
@@ -144,9 +145,9 @@ def _is_walled(version: Version) -> bool:
     return version.post.is_protected or version.post.completeness == "teaser"
 
 
-def _is_later(one: Version, other: Version, by: timedelta = timedelta()) -> bool:
+def _is_later(one: Version, other: Version) -> bool:
     first, second = other.post.captured_at, one.post.captured_at
-    return bool(first and second and second - first >= by)
+    return bool(first and second and second >= first)
 
 
 def _feed_of(entry: Version) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 
 from harvesting import API, change_api, counts, publish
-from support import NOW, targets
+from support import NOW, html, targets
 
 
 def pages_asked(site, truth):
@@ -79,6 +79,18 @@ def test_what_is_locked_is_not_taken_from_the_api(fake, out):
     assert pages_asked(site, truth) == {url[1], url[2]}
     assert [k.url for k in posts.values() if "secret" in k.text] == [url[4]]
     assert (posts[url[3]].completeness, posts[url[3]].text) == ("protected", "")
+
+
+def test_a_saved_text_outlasts_a_later_wall_and_a_lost_page(fake, out):
+    truth = publish(site := fake.host(), "wordpress", 14)
+    fake.harvest(out, [site], text_only=1)
+    walled, lost = (url.removeprefix(site.url) for url in list(truth)[-2:])
+    form = '<form class="post-password-form"><input name="post_password"></form>'
+    site.pages[walled] = html(f"<article><h1>Protected</h1>{form}</article>")
+    del site.pages[lost]
+    assert {url: k.text for url, k in fake.harvest(out, [site]).posts.items()} == {
+        url: "\n".join(k.paragraphs) for url, k in truth.items()
+    }
 
 
 @pytest.mark.parametrize("engine", ["blogger", "wordpress"])
