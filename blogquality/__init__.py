@@ -22,6 +22,7 @@ _NAMES_BY_MODULE = {
     "pipelines.features": ["FeaturePipeline"],
     "pipelines.posts": ["PostPipeline"],
     "platforms.api": ["ApiReply", "PostsApi"],
+    "platforms.comments_api": ["CommentsApi", "CommentsPage", "ListedComment"],
     "platforms.base": ["Platform"],
     "posts.comment": ["Comment"],
     "posts.listings.page": ["ListingPage"],
@@ -50,6 +51,9 @@ if TYPE_CHECKING:
     from blogquality.platforms.api import ApiReply as ApiReply
     from blogquality.platforms.api import PostsApi as PostsApi
     from blogquality.platforms.base import Platform as Platform
+    from blogquality.platforms.comments_api import CommentsApi as CommentsApi
+    from blogquality.platforms.comments_api import CommentsPage as CommentsPage
+    from blogquality.platforms.comments_api import ListedComment as ListedComment
     from blogquality.posts.comment import Comment as Comment
     from blogquality.posts.listings.page import ListingPage as ListingPage
     from blogquality.posts.post import ListedPost as ListedPost
