@@ -16,6 +16,11 @@ def run(args: argparse.Namespace) -> None:
     from blogquality.storage.merging import merge
 
     merged = merge(args.sources, args.out)
+    if merged.has_revisits:
+        from blogquality.crawling.recrawl.merged_sites import settle_owners
+
+        lost = settle_owners(args.out)
+        merged.warnings += (f"{url} has changed hands. It keeps its earlier row." for url in lost)
     warn(merged.warnings)
     warn(
         f"Conflicting labels for {what}: {', '.join(labels)}. The first is kept."

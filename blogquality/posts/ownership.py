@@ -76,6 +76,8 @@ class Ownership(NamedTuple):
     is_same: bool | None
     """None if it shows neither the blog nor other writing, as when it is empty or walled."""
     reason: str = ""
+    replaced: int = 0
+    """How many saved posts have other writing in their place."""
 
 
 def keeps_writing(saved: SiteView, now: SiteView) -> bool:
@@ -116,7 +118,8 @@ def ownership(saved: SiteView, now: SiteView, *, is_spam: bool = False) -> Owner
         return Ownership(True)
     found = "spam" if is_spam else "other writing"
     if taken:
-        return Ownership(False, f"{found} stands in place of {counted(len(taken), 'saved post')}")
+        reason = f"{found} stands in place of {counted(len(taken), 'saved post')}"
+        return Ownership(False, reason, len(taken))
     return Ownership(False, f"its posts are gone, and it shows {found} with no sign of its author")
 
 

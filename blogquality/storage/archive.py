@@ -13,7 +13,7 @@ from blogquality.errors import Cause, Refusal, UserError
 from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
-from blogquality.storage.commits import IMPORTED_FILES, read_commits
+from blogquality.storage.commits import IMPORTED_FILES, Commit, read_commits
 from blogquality.storage.fetch import Fetch, Origin, refusal_from_json
 from blogquality.storage.fold import CurrentCommits, blog_holders, in_list_order, is_shortcut
 from blogquality.storage.folder import read_manifest
@@ -40,10 +40,11 @@ class Archive:
         inside = sorted([*path.glob("*.warc.gz"), *path.glob("warc/*.warc.gz")])
         files = [path] if path.is_file() else inside
         self._responses: dict[str, tuple[Path, int | None, int]] = {}
-        self._commits = CurrentCommits()
+        self._commits, found = CurrentCommits(), list[Commit]()
         for file in files:
             self._request: int | None = None
-            self._commits.add(*read_commits(file, on_record=partial(self._locate, file)))
+            found += read_commits(file, on_record=partial(self._locate, file))
+        self._commits.add(*found)
         self.has_imports = path.is_dir() and any(file.match(IMPORTED_FILES) for file in files)
         if not self._commits and not self.has_imports:
             raise UserError(

@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -62,6 +62,8 @@ class Commit:
     is_batch: bool = False
     """Whether it is a batch of a harvest, and no visit."""
     sighting: Sighting | None = None
+    disowns: Sequence[str] | None = field(default=None, compare=False)
+    """The ids of the visits that do not count, being of a new owner's site."""
     extra_columns: frozenset[str] = frozenset()
     """The columns of its row that a user's pipeline or a model filled, if only with unknown."""
     kept_from: tuple["Commit", ...] = field(default=(), compare=False)
@@ -96,6 +98,7 @@ class Commit:
             is_check=outcome.kind == "check",
             is_batch=outcome.harvest is not None,
             sighting=Sighting.of(outcome),
+            disowns=outcome.disowns or None,
             extra_columns=shared_names(frozenset(outcome.features or ()) - _BUILT_IN),
         )
 

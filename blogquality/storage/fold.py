@@ -42,14 +42,15 @@ class CurrentCommits(dict[str, Commit]):
         super().__init__()
         self.damage = SkippedRecords()
         self._batches: dict[str, list[Commit]] = {}
+        self._disowned: set[str] = set()
         self._sightings: dict[str, tuple[Sighting, ...]] = {}
         """Of the seeds that have had more than one visit."""
 
     @classmethod
     def read(cls, folder: Path, *, mend: bool = False) -> Self:
         commits = cls()
-        for file in sorted((folder / "warc").glob(OWN_FILES)):
-            commits.add(*commits_in(file, commits.damage, mend=mend))
+        files = sorted((folder / "warc").glob(OWN_FILES))
+        commits.add(*(k for file in files for k in commits_in(file, commits.damage, mend=mend)))
         return commits
 
     def batches_of(self, home_url: str | None) -> list[Commit]:
@@ -65,7 +66,11 @@ class CurrentCommits(dict[str, Commit]):
         return found
 
     def add(self, *commits: Commit) -> None:
+        """A commit that disowns others must come with them or before them."""
+        self._disowned.update(visit for new in commits for visit in new.disowns or ())
         for new in commits:
+            if new.id in self._disowned:
+                continue
             if new.is_batch:
                 self._batches.setdefault(urls.identity(new.url or ""), []).append(new)
                 if not new.sighting:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from blogquality.errors import Cause
 from blogquality.storage.commits import OWN_FILES, Commit, read_commits
 from blogquality.storage.files import PARTIAL, replacing_path
 from blogquality.storage.fold import in_list_order
@@ -26,6 +27,8 @@ class MergeSummary:
     label_conflicts: dict[str, list[str]] = field(default_factory=dict)
     """For a seed or a blog that has several labels, those labels. The first one holds."""
     warnings: list[str] = field(default_factory=list)
+    has_revisits: bool = False
+    """Whether it has measured some blog more than once."""
 
 
 def merge(sources: Sequence[Path], out: Path) -> MergeSummary:
@@ -40,6 +43,7 @@ def merge(sources: Sequence[Path], out: Path) -> MergeSummary:
                 _note(merged, text, kept, label)
         collection.set_seed_list(labels)
         verdicts = collection.write_tables()
+    merged.has_revisits = any(k.commit.first or k.reason is Cause.ALIAS for k in verdicts)
     rows = {v.commit.url: v.label for v in verdicts if v.reason is None}
     for verdict in verdicts:
         _note(merged, verdict.duplicate_of, rows.get(verdict.duplicate_of, ""), verdict.label)

@@ -19,7 +19,7 @@ from blogquality.storage.seed import Seed
 FORMAT = 3
 """Format 2 adds `harvest`, and a fetch's `source`, `requested` and `earlier`.
 
-Format 3 adds `owner`, and a harvest's `is_processed`.
+Format 3 adds `owner`, `disowns`, and a harvest's `is_processed`.
 """
 
 
@@ -67,6 +67,8 @@ class Outcome:
     """Whether the blog has changed, and is yet to be measured again."""
     owner: str | None = None
     """`other` if the site is in other hands, `unclear` if it may be, and `same` if it is back."""
+    disowns: list[str] = field(default_factory=list)
+    """The ids of the visits that a merge has found to be of a new owner's site."""
     harvest: HarvestBatch | None = None
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
@@ -114,6 +116,8 @@ class Outcome:
             data["entries"] = self.entries
         if self.owner:
             data["owner"] = self.owner
+        if self.disowns:
+            data["disowns"] = self.disowns
         if self.harvest:
             data["harvest"] = self.harvest.to_json()
         if self.importance is not None:
@@ -167,6 +171,7 @@ class Outcome:
             is_stale=change.get("stale", False),
             harvest=HarvestBatch.from_json(data["harvest"]) if "harvest" in data else None,
             owner=data.get("owner"),
+            disowns=data.get("disowns", []),
             id=data["visit"]["id"],
             kind=data["visit"]["kind"],
         )

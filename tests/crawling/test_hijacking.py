@@ -1,5 +1,6 @@
 """A blog whose site changes hands keeps its posts and its row, and an honest one is left alone."""
 
+from dataclasses import replace
 from datetime import timedelta
 from email.utils import format_datetime
 
@@ -106,3 +107,20 @@ def test_no_verdict_is_given_while_the_saved_posts_fail(fake, out):
 
     site.pages = own | new
     assert len(fake.watch(out)[1].posts) == 6
+
+
+def test_a_merge_keeps_the_crawl_from_before_the_site_changed_hands(fake, cli, tmp_path):
+    site, honest = fake.blog(), fake.blog()
+    site.pages, honest.pages = pages_of(site.url), pages_of(honest.url, 5)
+    old = fake.crawl(tmp_path / "old", [site, honest])
+    site.pages = pages_of(site.url, **STRANGER)
+    honest.pages = pages_of(honest.url, **FRESH | {"seed": 6, "author": "Cy Young"})
+    new = fake.crawl(tmp_path / "new", [site, honest])
+    for _ in range(2):
+        cli("merge", "new", "old", "--out", "merged")
+        merged = replace(old, out=tmp_path / "merged")
+        assert merged.rows == {
+            site.url: old.rows[site.url] | {"site_status": "hijacked"},
+            honest.url: new.rows[honest.url],
+        }
+    assert sorted({k.title[:4] for k in merged.posts.values()}) == ["Trip", "Walk"]

@@ -26,7 +26,7 @@ _TABLES = {
     "rejected": ("FROM rejected_rows", "seed"),
     "visits": (
         'SELECT * EXCLUDE (file, "offset", post_times, pending, is_stale, alerts, has_entries, '
-        "site_owner) FROM outcomes",
+        "site_owner, disowns) FROM outcomes",
         "id",
     ),
     "alerts": (

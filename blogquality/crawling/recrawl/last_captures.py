@@ -27,7 +27,7 @@ _OF_SITES = "site IN (FROM unnest(?)) AND coalesce(role, '') NOT IN ('harvested 
 _KNOWN = """
 WITH visits AS (
     SELECT id, seed, 'saved' AS side FROM outcomes WHERE id IN (FROM unnest($visits)) UNION ALL
-    SELECT arg_max(id, visited_at), seed, 'intruder' FROM outcomes
+    SELECT arg_max(coalesce(disowns[1], id), visited_at), seed, 'intruder' FROM outcomes
     WHERE seed IN (FROM unnest($seeds)) AND list_contains([a.kind FOR a IN alerts], 'hijacked')
     GROUP BY seed),
 fetched AS (
@@ -52,6 +52,12 @@ def captures_at(index: Index, wanted: Sequence[str]) -> list[dict[str, Any]]:
     """The rows of a `RevisitCache` for these URLs, as JSON data."""
     rows = index.rows(_LAST.format("url IN (FROM unnest(?))"), [wanted])
     return [_as_json(row) for row in rows]
+
+
+def captures_of_visit(index: Index, visit_id: str) -> list[dict[str, Any]]:
+    """The same for all that one visit has got, each with its `role`."""
+    sql = "FROM archived WHERE visit = ? AND status = 200 AND content_file NOTNULL ORDER BY id"
+    return [_as_json(row) for row in index.rows(sql, [visit_id])]
 
 
 def _as_json(row: dict[str, Any]) -> dict[str, Any]:

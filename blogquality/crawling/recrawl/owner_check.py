@@ -65,7 +65,9 @@ class OwnerCheck:
         size = feed.size if feed else 0
         if feed and await session.compute(lambda: self._has_saved_entry(feed), size):
             return Ownership(True)
-        saved = await session.compute(lambda: self._view(self._known["saved"]), 10 * size)
+        saved = await session.compute(
+            lambda: archived_view(self._folder, self._known["saved"]), 10 * size
+        )
         if not saved.posts:
             return Ownership(None)
         home = await self._home(home_url)
@@ -76,7 +78,7 @@ class OwnerCheck:
             feed = await self._feed(link.url)
         now = await session.compute(lambda: SiteView.of(home, feed, at), size + home.size)
         if self.was_hijacked:
-            saved = saved.less(self._view(self._known["intruder"]))
+            saved = saved.less(archived_view(self._folder, self._known["intruder"]))
         doubt = None
         for url in _spread([k.post.url for k in saved.posts])[: 1 if self.was_hijacked else None]:
             if keeps_writing(saved, now):
@@ -86,7 +88,7 @@ class OwnerCheck:
             except Refusal as refusal:
                 doubt = refusal
                 break
-        verdict = ownership(saved, now, is_spam=_is_spam(now) and not _is_spam(saved))
+        verdict = ownership(saved, now, is_spam=has_turned_to_spam(saved, now))
         if doubt and waits and verdict.is_same is False and not self.was_hijacked:
             outcome.owner = "unclear"
             raise Refusal(doubt.cause, doubt.detail, temporary=True)
@@ -130,33 +132,37 @@ class OwnerCheck:
         entries = {(k.title, k.html) for k in feed.entries if k.html} or {
             (k.title, k.link, k.date) for k in feed.entries
         }
-        saved = self._feed_in(self._known["saved"])
+        saved = _feed_in(self._folder, self._known["saved"])
         return bool(saved) and any(
             not entries.isdisjoint([(k.title, k.html), (k.title, k.link, k.date)])
             for k in (saved[0].entries if saved else ())
         )
 
-    def _captures(self, rows: Rows, *roles: str) -> list[Capture]:
-        cache = RevisitCache(self._folder, rows)
-        return list(filter(None, (cache.last(row["url"]) for row in rows if row["role"] in roles)))
 
-    def _feed_in(self, rows: Rows) -> tuple[Feed, Capture] | None:
-        for each in reversed(self._captures(rows, "feed", "seed")):
-            with suppress(Refusal):
-                if looks_like_feed(each.body):
-                    feed = parse_feed(each.url, each.body, each.content_type, each.captured_at)
-                    if not feed.holds_comments:
-                        return feed, each
-        return None
+def _captures(folder: Path, rows: Rows, *roles: str) -> list[Capture]:
+    cache = RevisitCache(folder, rows)
+    return list(filter(None, (cache.last(row["url"]) for row in rows if row["role"] in roles)))
 
-    def _view(self, rows: Rows) -> SiteView:
-        homes = [k for k in self._captures(rows, *HOME_ROLES, "listing") if k.page]
-        feed, capture = self._feed_in(rows) or (None, homes[-1] if homes else None)
-        if capture is None:
-            return SiteView()
-        pages = self._captures(rows, "post")
-        posts = [post for k in pages if k.page for post in _post_on(k.page, k.body, k.url)]
-        return SiteView.of(homes[-1].page if homes else None, feed, capture.captured_at, posts)
+
+def _feed_in(folder: Path, rows: Rows) -> tuple[Feed, Capture] | None:
+    for each in reversed(_captures(folder, rows, "feed", "seed")):
+        with suppress(Refusal):
+            if looks_like_feed(each.body):
+                feed = parse_feed(each.url, each.body, each.content_type, each.captured_at)
+                if not feed.holds_comments:
+                    return feed, each
+    return None
+
+
+def archived_view(folder: Path, rows: Rows) -> SiteView:
+    """What a site showed in these captures of one visit."""
+    homes = [k for k in _captures(folder, rows, *HOME_ROLES, "listing") if k.page]
+    feed, capture = _feed_in(folder, rows) or (None, homes[-1] if homes else None)
+    if capture is None:
+        return SiteView()
+    pages = _captures(folder, rows, "post")
+    posts = [post for k in pages if k.page for post in _post_on(k.page, k.body, k.url)]
+    return SiteView.of(homes[-1].page if homes else None, feed, capture.captured_at, posts)
 
 
 def _post_on(page: Page, body: bytes, url: str) -> list[Version]:
@@ -170,6 +176,10 @@ def _spread(found: list[str]) -> list[str]:
     """The first, the last and one between, since an author may delete a run of posts."""
     found = list(dict.fromkeys(found))
     return found if len(found) <= _PROBES else [found[0], found[-1], found[len(found) // 2]]
+
+
+def has_turned_to_spam(saved: SiteView, now: SiteView) -> bool:
+    return _is_spam(now) and not _is_spam(saved)
 
 
 def _is_spam(site: SiteView) -> bool:

@@ -38,6 +38,7 @@ _VISIT = {
     "pending": pa.list_(TEXT),
     "is_stale": pa.bool_(),
     "site_owner": TEXT,
+    "disowns": pa.list_(TEXT),
     "file": TEXT,
     "offset": NUMBER,
 }
@@ -176,7 +177,15 @@ def _visit_row(outcome: Outcome, file: str, offset: int) -> dict[str, Any]:
         *(outcome.requests, outcome.importance, outcome.new_posts, outcome.edited_posts),
         *(outcome.is_partial, outcome.entries is not None),
         [alert._asdict() for alert in outcome.alerts],
-        *(outcome.post_times, outcome.pending, outcome.is_stale, outcome.owner, file, offset),
+        *(
+            outcome.post_times,
+            outcome.pending,
+            outcome.is_stale,
+            outcome.owner,
+            outcome.disowns,
+            file,
+            offset,
+        ),
     )
     return (outcome.features or {}) | dict(zip(_VISIT, own, strict=True))
 

@@ -14,8 +14,9 @@ from blogquality.posts.post import Post
 from blogquality.posts.versions import Version
 from blogquality.storage.index.cells import NUMBER
 
-FOREIGN = """coalesce(
-    visit IN (SELECT id FROM outcomes WHERE site_owner IN ('other', 'unclear')), false)"""
+FOREIGN = """coalesce(visit IN (
+    SELECT id FROM outcomes WHERE site_owner IN ('other', 'unclear')
+    UNION ALL SELECT unnest(disowns) FROM outcomes), false)"""
 """Whether a capture was made while its site was in other hands, or may have been."""
 # A text is one document however often a feed returns to it, as when an edit is undone, or when
 # a site is in its owner's hands again.
