@@ -126,6 +126,7 @@ def test_blocks(body, expected):
             "",
         ),
         ('<sup>[<a href="#n">1</a>]</sup>', "<footer><p id=n>An inch.</footer>", ""),
+        ('<sup><a href="#n">1</a></sup>', "<ol hidden><li id=n>An inch.</ol>", ""),
         ('<a href="#n"><sup>*</sup></a>', "", "<aside><ol><li id=n>An inch.</ol></aside>"),
     ],
 )

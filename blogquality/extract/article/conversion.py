@@ -11,7 +11,7 @@ from blogquality.extract.article.document import QUOTE, MarkdownDocument
 from blogquality.extract.article.elements import ancestors, label_of, walk
 from blogquality.extract.article.footnotes import Footnote, Footnotes
 from blogquality.extract.article.formulas import formula_of, raised_or_lowered
-from blogquality.extract.article.furniture import is_unread, twins_of
+from blogquality.extract.article.furniture import is_hidden, is_unread, twins_of
 from blogquality.extract.article.inline import (
     BREAK,
     CODE,
@@ -133,6 +133,10 @@ class _Converter:
         while notes := [note for note in self.footnotes.notes.values() if not note.is_written]:
             for note in notes:
                 self._open_note(note)
+                # One that only pops up is, like a caption, no part of the plain text.
+                self.caption = (
+                    -1 if any(map(is_hidden, (note.node, *ancestors(note.node, 4)))) else 0
+                )
                 self.read(note.node)
                 self._close_note()
 

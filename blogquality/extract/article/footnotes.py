@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
@@ -35,6 +36,7 @@ class Footnotes:
         self._body, self._base = body, base
         self.notes: dict[int, Footnote] = {}
         """By the `mem_id` of the element that holds each."""
+        self._by_name: dict[str, Footnote | None] = {}
         self._labels: set[str] = set()
 
     def referred_to(self, link: LexborNode) -> Footnote | None:
@@ -42,12 +44,15 @@ class Footnotes:
         if not (name := self._fragment(link)) or not (marker := _MARKER.fullmatch(label_of(link))):
             return None
         target = self._targets.get(name)
-        if target is None or self._is_before(target, link) or len(self.notes) >= _MAX_NOTES:
+        if target is None or "comment" in name or self._is_before(target, link):
             return None
+        if name in self._by_name or len(self._by_name) >= _MAX_NOTES:
+            return self._by_name.get(name)
         is_raised = link.css_first("sup") or any(k.tag == "sup" for k in ancestors(link, 2))
         names = f"{name.lower()} {names_of(link)} {link.attributes.get('role')}"
         if not (is_raised or marker[0][0] == "[" or _SAYS_NOTE.search(names)):
             return None
+        self._by_name[name] = None
         if (holder := _holder_of(target, link)) is None:
             return None
         if holder.mem_id not in self.notes:
@@ -56,7 +61,8 @@ class Footnotes:
                 label += f"-{len(self.notes) + 1}"
             self._labels.add(label)
             self.notes[holder.mem_id] = Footnote(label, holder)
-        return self.notes[holder.mem_id]
+        note = self._by_name[name] = self.notes[holder.mem_id]
+        return note
 
     def is_way_back(self, link: LexborNode) -> bool:
         """Whether a link within a note is its number, or the arrow that leads back to the text."""
@@ -113,7 +119,7 @@ def _holder_of(target: LexborNode, link: LexborNode) -> LexborNode | None:
 
 def _opens(block: LexborNode, anchor: LexborNode) -> bool:
     """Whether no more than a bracket comes before an anchor in a block."""
-    for node in block.traverse(include_text=True):
+    for node in islice(block.traverse(include_text=True), 20):
         if node.mem_id == anchor.mem_id:
             return True
         if node.is_text_node and (node.text_content or "").strip(" \t\r\n[("):

@@ -53,6 +53,11 @@ def is_unread(node: LexborNode, tag: str) -> bool:
     )
 
 
+def is_hidden(node: LexborNode) -> bool:
+    given = node.attributes
+    return "hidden" in given or bool(_UNDISPLAYED.search(given.get("style") or ""))
+
+
 def twins_of(node: LexborNode) -> list[LexborNode]:
     """The neighbours with the same text as an element that only some screens or readers get."""
     given = node.attributes
@@ -82,7 +87,7 @@ def is_furniture(node: LexborNode, tag: str, layout: Layout) -> bool:
         or node.mem_id == layout.body.mem_id
     ):
         return False
-    if "hidden" in given or _UNDISPLAYED.search(given.get("style") or ""):
+    if is_hidden(node):
         is_shown_later = given.get("hidden") == "until-found" or _SLIDE.search(names_of(node))
         return tag not in ("pre", "img") and not is_shown_later
     if tag in _RUNNING:
@@ -105,7 +110,7 @@ def is_feed_footer(node: LexborNode, tag: str) -> bool:
     """Whether an element of a feed's entry is hidden, a plug-in's last line or a counting pixel."""
     if tag == "img":
         return node.attributes.get("width") == node.attributes.get("height") == "1"
-    if _UNDISPLAYED.search(node.attributes.get("style") or ""):
+    if is_hidden(node):
         return tag != "pre" and not _SLIDE.search(names_of(node))
     return tag == "p" and bool(_FEED_FOOTER.fullmatch(node.text().strip()))
 

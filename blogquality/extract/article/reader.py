@@ -29,6 +29,8 @@ from blogquality.utils.caching import cached_property
 
 _PASSWORD_FIELD = "input[type=password i]"
 _MAX_PROMPT_CHARS = 200
+_SCRIPT_SIGNS = re.compile(r"[][()^_“”•−-]")
+"""What a post's text may have around exponents, notes and quotations, and its page has not."""
 _COMMENTS = re.compile(r"(?:\d+ )?(?:comments?|kommentare?|комментарии|评论)\W{0,3}", re.I)
 
 
@@ -140,7 +142,8 @@ def prose_blocks(page: Page, marks: Marks) -> list[Block] | None:
 
 def _start_of(text: str) -> str:
     """A block is known by how it starts, since a post's text has other line breaks."""
-    return key_of(normalize("NFKC", text[:100]))[:20] or "".join(text[:100].split())[:20]
+    start = "".join(text[:100].split())[:40]
+    return _SCRIPT_SIGNS.sub("", normalize("NFKC", start))[:20]
 
 
 def entry_body(tree: LexborHTMLParser | None, url: str, marks: Marks) -> MarkdownDocument | None:
