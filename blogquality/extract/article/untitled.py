@@ -16,6 +16,7 @@ _NO_TITLE = re.compile(
 )
 _KIND_OF_POST = re.compile(r"Photo(?:set)?|Video|Audio")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…)\W{0,2}$")
+_MAY_BE_DATE = re.compile(r"(?=.{8,50}$).*\d\d")
 _NUMBERED = re.compile(r"/\d{6,}(?:[/.]|$)")
 _LEAST_WORDS, _LEAST_CHARS = 3, 20
 
@@ -30,12 +31,12 @@ def is_made_up(title: str, url: str, at: datetime | None, text: Callable[[], str
 
     An author may well begin a text with the words of its title, so those alone prove nothing.
     """
-    path = unquote(urls.path_of(url))
+    path = unquote(urls.path_of(url)) if url else ""
     slug = path.rstrip("/").rpartition("/")[2].removesuffix(".html")
     is_numbered = bool(_NUMBERED.search(path))
     if is_placeholder_title(title) or (title == slug and (is_numbered or slug.count("-") > 1)):
         return True
-    if at and len(title) >= 8 and (named := parse_local_date(title)):
+    if at and _MAY_BE_DATE.match(title) and (named := parse_local_date(title)):
         return abs(named - at) < timedelta(days=2)
     if _CUT_OFF.search(title) and (len(title.split()) >= _LEAST_WORDS or len(title) > _LEAST_CHARS):
         return _start_of(text()).startswith(key_of(title) or " ")

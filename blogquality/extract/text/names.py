@@ -33,6 +33,8 @@ def split_names(byline: str) -> list[str]:
 
 
 def _people(text: str) -> list[str]:
+    if text.count(" ") < 3:
+        return [text]
     parts = _AND.split(text)
     names = [name for part in parts for name in _between_commas(part)]
     return names if all(map(is_full_name, names)) else [text]
