@@ -93,6 +93,8 @@ def test_text_behind_a_wall_stays_out(inside, head):
         {"after": f"<div>Subscribe to get the latest posts. {JOIN}</div>"},
         {"after": f"<div>Subscribe to read more posts like this. {JOIN}</div>"},
         {"after": f"<div>Next week's post is for subscribers only. {JOIN}</div>"},
+        {"after": f"<div class='login hidden'>Sign in to keep reading. {JOIN}</div>"},
+        {"after": "<div class=paywall-close><button>X</button></div>"},
         {"after": f"<div hidden>{GHOST}</div>"},
         {"beside": f"<article><h2>Fern</h2>{GHOST}</article>"},
         {"beside": "<aside><div class=pmpro_content_message>Log in.</div></aside>"},

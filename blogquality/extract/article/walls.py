@@ -22,7 +22,7 @@ from blogquality.utils.caching import cached_property
 
 _NAMED = ", ".join(
     f"[{attribute}*={word} i]"
-    for word in "wall gate lock restrict member subscriber premium barrier blur".split()
+    for word in "wall gate locked restrict member subscriber premium barrier blur".split()
     for attribute in ("class", "id")
 )
 _WALL = (
@@ -35,10 +35,14 @@ _HINT_OF_WALL = name_pattern(_WALL, "gated?|locked|restricted|barrier")
 _BEHIND_WALL = name_pattern(_WALL, r"paywalled|blur(?:red)?|(?:premium|paid)[-_]*content")
 _POP_UP = name_pattern("modal|popup|dialog")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden|blur\(", re.I)
+_HIDING_CLASS = re.compile(r"(?<!\S)(?:hidden|hide|is-hidden|d-none)(?!\S)")
+_SHOWING_CLASS = re.compile(r"(?::|d-\w\w-)(?:block|flex|grid)")
+"""Shows the element on wider screens."""
+_MAY_BE_HIDDEN = "[hidden], [style], .hidden, .hide, .is-hidden, .d-none"
 _FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema\.org/)?(true|false)', re.I)
 _GATED_PART = re.compile(r'"cssSelector"\s*:\s*"([^"\\]{1,200})"')
 _MAX_CANDIDATES, _MAX_WALL_CHARS, _MAX_NOTICE_CHARS = 100, 1_200, 300
-_MAX_NOTICES = 5
+_MAX_NOTICES, _MIN_WALL_CHARS = 5, 10
 _MAX_CHARS_AFTER = 300
 """Of open text after a wall's first words: its offer, and its link to sign in."""
 _NEAR = 6
@@ -82,7 +86,7 @@ class _Gate:
         named = [] if self._is_free else [k for k in self._named if names.search(names_of(k))]
         for node in named[:_MAX_CANDIDATES]:
             span = self._layout.span_of(node)
-            if not 0 < self._layout.chars_in(node) <= _MAX_WALL_CHARS:
+            if not _MIN_WALL_CHARS <= self._layout.chars_in(node) <= _MAX_WALL_CHARS:
                 continue
             if not names.search(_own_names(node)) or ABOUT_COMMENTS.search(label_of(node)):
                 continue
@@ -135,9 +139,12 @@ class _Gate:
         return [node for node in self._veiled if node.mem_id not in around]
 
     def body_at(self, wall: LexborNode) -> LexborNode | None:
-        """The element that the theme marks as the post's text, even if that is empty."""
+        """The element with the post's text before the wall. One that a theme marks may be empty."""
         layout, start = self._layout, self._layout.span_of(wall).start
         marked = self._page.css(either(CONTENT_SELECTOR, layout.marks.post_body))[:_MAX_CANDIDATES]
+        title = layout.span_of(layout.heading).start if layout.heading else None
+        if not marked and layout.span.start < start and title not in layout.span:
+            marked = [layout.body]
         before = [k for k in marked if self._text.start <= layout.span_of(k).start <= start]
         gone = {node.mem_id for node in (wall, *self.behind(wall))}
         kept = [k for k in before if gone.isdisjoint(n.mem_id for n in (k, *ancestors(k)))]
@@ -146,7 +153,7 @@ class _Gate:
     @cached_property
     def _veiled(self) -> list[LexborNode]:
         """What is hidden, or declared or named as being for members."""
-        hidden = filter(_is_hidden, self._page.css("[hidden], [style]"))
+        hidden = filter(_is_hidden, self._page.css(_MAY_BE_HIDDEN))
         named = (node for node in self._named if _BEHIND_WALL.search(names_of(node)))
         return [*self._parts, *hidden, *named]
 
@@ -209,6 +216,9 @@ def _is_notice(block: Block) -> bool:
 
 def _is_hidden(node: LexborNode) -> bool:
     given = node.attributes
+    classes = given.get("class") or ""
+    if _HIDING_CLASS.search(classes) and not _SHOWING_CLASS.search(classes):
+        return True
     return "hidden" in given or bool(_HIDING_STYLE.search(given.get("style") or ""))
 
 
