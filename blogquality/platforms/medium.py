@@ -13,6 +13,7 @@ MEDIUM = Platform(
     has_blog_in_each_folder=True,
     marks=Marks(
         comment_loader="meta[content='com.medium.reader']",
+        post_date="[data-testid=storyPublishDate]",
         post_author="head:has(> meta[content='com.medium.reader']) > meta[name=author]",
     ),
     patterns=Patterns(blog_host=r"medium\.com"),

@@ -49,6 +49,7 @@ _WALLS = (
 )
 """Those of WordPress.com, and of the plug-ins for memberships."""
 _MARKS = Marks(
+    post_author=".wp-block-post-author__name:not(.wp-block-query *)",
     teaser=_WALLS,
     furniture=".sharedaddy, .wordads-ad-wrapper, #jp-post-flair",
     password_form="form.post-password-form, input[name=post_password]",

@@ -1,10 +1,13 @@
 """The hosted platforms, each as a fake site that answers as the platform is known to."""
 
+import asyncio
 import json
 from datetime import date
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
+from blogquality.crawling.fetching.politeness import Politeness, PolitenessConfig
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.extract.html.page import Page
 from blogquality.platforms.recognition import Platforms
@@ -267,3 +270,18 @@ def test_watch_knows_bears_blogs_from_its_first_request(fake, out):
         site.hits.clear()
     fake.watch(out, DOWNLOAD_DELAY=0)
     assert min(pauses(*sites)) >= 1
+
+
+def test_other_workers_hear_of_a_shared_delay_as_of_a_hosts():
+    leases = Mock(take=AsyncMock(return_value=0), give_back=AsyncMock())
+    politeness = Politeness(PolitenessConfig(5, 0, 60, 4, 64), leases, is_resumed=False)
+    politeness.share_delay("moss.test", "bear", 1.1)
+
+    async def ask():
+        async with politeness.lease("moss.test", "127.0.0.9", Mock(acquire=AsyncMock())):
+            politeness.stay_away("moss.test", 600)
+
+    asyncio.run(ask())
+    assert [call.args[0] for call in leases.take.await_args_list] == ["group:bear", "moss.test"]
+    assert all(call.args[2] > 5 for call in leases.give_back.await_args_list)
+    assert leases.give_back.await_count == 2

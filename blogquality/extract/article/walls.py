@@ -142,8 +142,7 @@ class _Gate:
         """The element with the post's text before the wall. One that a theme marks may be empty."""
         layout, start = self._layout, self._layout.span_of(wall).start
         marked = self._page.css(either(CONTENT_SELECTOR, layout.marks.post_body))[:_MAX_CANDIDATES]
-        title = layout.span_of(layout.heading).start if layout.heading else None
-        if not marked and layout.span.start < start and title not in layout.span:
+        if not marked and layout.span.start < start and layout.body.tag in ("div", "section"):
             marked = [layout.body]
         before = [k for k in marked if self._text.start <= layout.span_of(k).start <= start]
         gone = {node.mem_id for node in (wall, *self.behind(wall))}
