@@ -11,7 +11,7 @@ from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.posts.ownership import SiteView, ownership
 
-from support import HOME, NOW, html, prose, redirect, rss, targets
+from support import HOME, NOW, html, prose, read_csv, redirect, rss, targets
 
 
 def pages_of(url, seed=0, *, name="Moss", author="Ada Lee", slug="walk", title="Walk", **more):
@@ -93,6 +93,32 @@ def test_watch_keeps_a_hijacked_blog_until_its_author_is_back(fake, out):
     summary, result = fake.watch(out)
     assert [k["kind"] for k in summary["alerts"]] == ["back"]
     assert result.rows[site.url]["site_status"] == "live"
+
+
+def test_a_harvest_finds_the_new_owner_and_saves_nothing(fake, out, cli):
+    sites = [fake.blog(), fake.blog()]
+    spam = "Claim your casino bonus and free spins today. " * 9
+    for n, (site, feed) in enumerate(zip(sites, ("/feed", ""), strict=True)):
+        site.pages = pages_of(site.url, n, feed=feed)
+    posts, own = saved(fake.harvest(out, sites)), [site.pages for site in sites]
+    assert len(posts) == 6
+    sites[0].pages = pages_of(sites[0].url, text=spam, slug="bonus", title="Bonus", days=50)
+    sites[1].pages = pages_of(sites[1].url, **STRANGER | {"seed": 7}, slug="rate", feed="")
+    for _ in range(2):
+        result = fake.harvest(out, sites)
+        assert all("changed hands" in report["detail"] for report in result.reports.values())
+    assert saved(result) == posts
+    assert not any("bonus" in k or "rate" in k for site in sites for k in targets(site))
+    cli("merge", out, "--out", "merged")
+    assert [row["site_status"] for row in read_csv(out.parent / "merged/features.csv")] == [
+        "hijacked"
+    ]
+
+    for site, pages in zip(sites, own, strict=True):
+        site.pages = pages
+    result = fake.harvest(out, sites)
+    assert [row["site_status"] for row in result.rows.values()] == ["live"]
+    assert [report["saved"] for report in result.reports.values()] == ["3", "3"]
 
 
 def test_no_verdict_is_given_while_the_saved_posts_fail(fake, out):

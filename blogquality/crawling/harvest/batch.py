@@ -9,6 +9,7 @@ from pathlib import Path
 from blogquality.crawling.harvest.comment_fetching import CommentFetcher
 from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
+from blogquality.crawling.harvest.owner import may_harvest
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
@@ -100,6 +101,7 @@ class HarvestVisit(Visit):
         self._comments = CommentFetcher(self._session, self._walk, self._home_url, self._platform)
         self._comment_steps = [CommentStep.from_json(step) for step in details["comments"]]
         self.batch.comment_round = details["comment_round"]
+        self._folder, self._known_site = folder, details["site"]
         self._given: set[tuple[object, ...]] = set()
         marks, wanted = config.platforms.extra_marks, details["texts"]
         self._taker = TextTaker(self._home_url, marks, wanted) if wanted else None
@@ -109,6 +111,9 @@ class HarvestVisit(Visit):
         requester.budget, requester.grant = details.get("requests", 0), grant
 
     async def _make(self, is_known: Callable[[str], bool]) -> None:
+        site = self._known_site
+        if site and not await may_harvest(self._session, self._folder, site, self.outcome):
+            return
         await self._take_tasks()
         if self._taker:
             await self._take_texts(self._taker)
@@ -224,7 +229,7 @@ class HarvestVisit(Visit):
         if step.kind is LeadKind.FEED:
             self._finder.learn(post.url for post in page.posts)
             # If it is unchanged, so are its older pages.
-            if self.fetches[-1].is_unchanged and not (taker and taker.lacks_posts):
+            if self._is_feed_unchanged() and not (taker and taker.lacks_posts):
                 page.next_url = None
         leads = named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
         if self.batch.assets:
@@ -240,6 +245,9 @@ class HarvestVisit(Visit):
             if body := entry_body(entry.tree(), url, marks):
                 found += files_of_post(body.markdown, url)
         return found
+
+    def _is_feed_unchanged(self) -> bool:
+        return next(k for role, k in reversed(self._session.fetches) if role == "feed").is_unchanged
 
     async def _in_api(self, step: Step) -> list[HarvestLead]:
         # A blog without a row has no known platform, so every other platform's API is tried too.

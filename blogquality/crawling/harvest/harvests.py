@@ -3,8 +3,10 @@
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from blogquality.crawling.harvest.frontier import open_database
+from blogquality.crawling.harvest.owner import known_site
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.storage.commits import Commit
@@ -19,6 +21,7 @@ class HarvestPlanner:
 
     def __init__(self, collection: Collection, index: "Index | None" = None) -> None:
         self._collection, self._given_index = collection, index
+        self._visited, self._begun = frozenset(collection.commits), WeakSet[HarvestPlan]()
         self._resources = ExitStack()
         self._database = open_database()
         self._resources.callback(self._database.close)
@@ -48,11 +51,21 @@ class HarvestPlanner:
             "texts": plan.wanted_texts(batch),
             "known_posts": plan.known_posts(),
             "tasks": batch,
+            "site": self._known_site(plan),
             "captures": self._captures(fetched if plan.has_past else []),
             "comments": [step.to_json() for step in comments],
             "comment_round": plan.comments.round,
         }
         return VisitSpec(plan.commit.seed, "harvest", details)
+
+    def _known_site(self, plan: HarvestPlan) -> dict[str, Any] | None:
+        """For the first batch of a blog that an earlier run has visited."""
+        commit, is_first = plan.commit, plan not in self._begun
+        self._begun.add(plan)
+        if not is_first or commit.seed.text not in self._visited:
+            return None
+        is_hijacked = self._collection.commits.is_hijacked(commit)
+        return known_site(self._index, commit, plan.home_url, is_hijacked=is_hijacked)
 
     def _captures(self, fetched: list[str]) -> list[dict[str, Any]]:
         if not fetched:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from blogquality.crawling.harvest.frontier import BITS, LOOKS_LIKE_POST, RANKS, WAITING
+from blogquality.crawling.harvest.owner import CHANGED_HANDS
 from blogquality.crawling.harvest.plan import GAPS, HAS_FAILED, HarvestPlan
 from blogquality.storage.harvests import LeadKind, LeadSource
 from blogquality.utils.messages import counted
@@ -81,6 +82,8 @@ def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
 
 def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     frontier = plan.frontier
+    if plan.stopped_by == CHANGED_HANDS:
+        return "unsure", f"{CHANGED_HANDS}, so nothing more is saved"
     if plan.stopped_by:
         return "unfinished", f"stopped for now: {plan.stopped_by}"
     if plan.is_capped and frontier.count(_IS_LEFT):
