@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from blogquality.extract import urls
 from blogquality.extract.article.elements import ancestors, key_of, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
@@ -171,6 +172,8 @@ def _marked_names(layout: Layout) -> Iterator[tuple[float, str, LexborNode]]:
             continue
         if layout.holds_post(node) or _NO_NAME.search(names_of(node)):
             continue
+        if _is_cited(node, layout):
+            continue
         distance = layout.distance(layout.span_of(node).start)
         if (name := _name_in(node)) and layout.is_own(node, or_beside=True):
             given = node.attributes
@@ -178,6 +181,19 @@ def _marked_names(layout: Layout) -> Iterator[tuple[float, str, LexborNode]]:
             is_beside = not layout.is_own(node)
             if is_sure or distance <= 3 * _NEAR:
                 yield distance - 3 * is_sure + _NEAR * is_beside, name, node
+
+
+def _is_cited(node: LexborNode, layout: Layout) -> bool:
+    """Whether it is only a link to an author's page on another site, such as a bookshop."""
+    given = node.attributes
+    if (
+        node.tag != "a"
+        or "author" in f"{given.get('rel')} {given.get('itemprop')} {names_of(node)}"
+    ):
+        return False
+    url = layout.page.resolve(given.get("href") or "")
+    is_away = url is not None and urls.site_of(url) != urls.site_of(layout.page.url)
+    return is_away and layout.is_marked and layout.span_of(node).start in layout.span
 
 
 def _name_in(node: LexborNode) -> str:

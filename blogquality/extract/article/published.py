@@ -98,6 +98,8 @@ def find_date(
     vague = _parsed([*data.values("dateCreated"), *map(page.meta, _VAGUE_METAS)])
     every = [*declared, *(date for each in shown for date in each.meanings), *vague]
     sure = [*declared, *(each.meanings[0] for each in shown if len(each.meanings) == 1), *vague]
+    if declared and not data.values("datePublished") and _is_of_an_edit(declared[0], shown):
+        sure.insert(0, shown[0].meanings[0])
     if url_day and url_day.year in _YEARS:
         agreeing = [date for date in every if abs(date.date() - url_day.date()) <= _DAY]
         sure = [*agreeing, *declared, url_day]
@@ -105,6 +107,14 @@ def find_date(
         agreeing = [date for date in every if (date.year, date.month) == url_month]
         sure = [*declared, *agreeing, *sure]
     return _as_shown(_most_exact(sure[0], every), shown, style) if sure else Published()
+
+
+def _is_of_an_edit(declared: datetime, shown: list[_PageDate]) -> bool:
+    """Some engines move a meta tag's date with each edit, while the byline keeps the first."""
+    if not shown or shown[0].rank > _NEAR or len(shown[0].meanings) > 1:
+        return False
+    is_shown = any(abs(k - declared) <= 2 * _DAY for each in shown for k in each.meanings)
+    return not is_shown and declared - shown[0].meanings[0] > 30 * _DAY
 
 
 def _as_shown(moment: datetime, found: list[_PageDate], style: _DateStyle) -> Published:
