@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from blogquality.extract import urls
+from blogquality.extract.article.published import Published
+from blogquality.extract.text.names import with_co_authors
+from blogquality.posts.dates import joined_date
 from blogquality.posts.identity import post_id
 from blogquality.posts.post import Completeness, ListedPost, Post
 from blogquality.posts.reading import without_protected
@@ -160,13 +162,18 @@ def joined(
     """The best of each field: the API's, or else the feed's, or else the page's."""
     on_page, in_feed = (each.post if each else Post("") for each in (page, entry))
     body, completeness = _fuller(page, entry)
+    at, shown_on = joined_date(
+        in_feed.published_at, Published(on_page.published_at, on_page.shown_on)
+    )
+    authors = with_co_authors(in_feed.authors, on_page.authors)
     post = replace(
         body.post if body else Post(""),
         url=on_page.url if page and (not entry or entry.key != page.key) else in_feed.url,
         title=in_feed.title or on_page.title,
-        published_at=_with_own_offset(in_feed.published_at, on_page.published_at),
-        author=in_feed.author or on_page.author,
-        authors=list(in_feed.authors or on_page.authors),
+        published_at=at,
+        shown_on=shown_on,
+        author=next(iter(authors), in_feed.author or on_page.author),
+        authors=authors,
         tags=list(in_feed.tags or on_page.tags),
         blog=in_feed.blog or on_page.blog,
         feed_url=in_feed.feed_url,
@@ -200,11 +207,3 @@ def _fuller(
         return entry, in_feed or on_page
     is_whole = in_feed != "summary" and entry.chars > 2 * page.chars + _MAX_EXCERPT_CHARS
     return entry if entry.post.text_source else page, "whole" if is_whole else "teaser"
-
-
-def _with_own_offset(in_feed: datetime | None, on_page: datetime | None) -> datetime | None:
-    """Many feeds give UTC, where the page gives the same moment in the blog's own zone."""
-    if in_feed is None or on_page is None:
-        return in_feed or on_page
-    is_same = abs(in_feed - on_page) < timedelta(minutes=1)
-    return on_page if is_same and not in_feed.utcoffset() else in_feed
