@@ -9,6 +9,7 @@ from blogquality.platforms.api import ApiReply
 from blogquality.platforms.comments_api import CommentsPage, ListedComment
 
 _ID = re.compile(r"#(?:(?:div-|li-)?comment[-_]?|isso-|c(?=\d))?([\w-]+)$")
+_PASSWORD_FORM = re.compile(r"<input[^<>]{1,200}password", re.I)
 _PINGBACK = re.compile(r"\s*(?:<p>)?\s*\[(?:…|\.\.\.|&#8230;|&hellip;)\]")
 
 
@@ -33,7 +34,7 @@ def comment_of_entry(entry: Entry) -> ListedComment | None:
         return None
     return ListedComment(
         id=anchor[1],
-        html=entry.html,
+        html=None if _PASSWORD_FORM.search(entry.html) else entry.html,
         post_url=entry.link,
         author=entry.author,
         published_at=entry.date,

@@ -1,6 +1,6 @@
 """What an outcome keeps of a harvest's search for comments. docs/collection.md gives the format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -44,7 +44,7 @@ class CommentStep:
     is_page: bool = False
     """Whether the post's own page was read."""
     is_elsewhere: bool = False
-    """Whether a service has the post's comments."""
+    """Whether the post's comments are with a service, or behind its password."""
     comments: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     """As JSON, if only the code of a user's platform can read the response."""
 
@@ -54,4 +54,4 @@ class CommentStep:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         leads = [(CommentSource(source), url) for source, url in data.get("leads", ())]
-        return cls(**data | {"source": CommentSource(data["source"]), "leads": leads})
+        return replace(cls(**data), source=CommentSource(data["source"]), leads=leads)

@@ -12,7 +12,7 @@ from blogquality.platforms.recognition import SHIPPED, Platforms
 from blogquality.posts.listings.comments import comment_of, comments_api_at, read_comments
 from blogquality.posts.post import ListedPost
 
-from support import page
+from support import page, rss
 
 HOME = "https://moss.test/"
 AT = "2024-05-01T10:00:00Z"
@@ -96,6 +96,13 @@ def test_a_post_s_page_names_its_comments(platform, markup, expected):
     (api,), post = Platforms().named(platform).comments, ListedPost(HOME + "a/")
     assert api.post_url(page(markup, url=post.url), post).startswith(HOME + expected)
     assert api.post_url(page(url=post.url), post) is None
+
+
+def test_a_feed_only_names_the_comments_behind_a_password():
+    texts = ("Yes", '&lt;form>&lt;input name="post_password">&lt;/form>')
+    items = ({"link": f"{HOME}a/#comment-{n}", "description": k} for n, k in enumerate(texts, 1))
+    found = read(f"{HOME}a/feed/", rss(*items).body).comments
+    assert [each[:3] for each in found] == [("1", "Yes", f"{HOME}a/"), ("2", None, f"{HOME}a/")]
 
 
 def damaged(data, random):

@@ -1,5 +1,6 @@
 """The part of a batch that fetches comments, and notes where a page says that there are more."""
 
+from dataclasses import replace
 from functools import partial
 
 from blogquality.crawling.visit.feeds import comments_url
@@ -11,7 +12,7 @@ from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import ApiReply
 from blogquality.platforms.base import Platform
-from blogquality.platforms.recognition import SHIPPED
+from blogquality.platforms.recognition import SHIPPED, marks_for
 from blogquality.posts import page_kinds
 from blogquality.posts.identity import post_key
 from blogquality.posts.listings.comments import comment_of, comments_api_at, read_comments
@@ -47,6 +48,8 @@ class CommentFetcher:
     def on_post(self, page: Page | None, post: ListedPost) -> CommentStep:
         """Without a page, the post was taken from a listing."""
         step = CommentStep(post.url, CommentSource.POST, post.url, is_page=page is not None)
+        if page and page.has(marks_for(page).password_form):
+            return replace(step, is_elsewhere=True)
         is_unknown = page is None or not self._note_thread(step, page)
         has_service = bool(page and is_unknown and comment_service([page]))
         shown = len(step.ids.get(post.url, ()))
@@ -56,7 +59,7 @@ class CommentFetcher:
         for api in self._platform_of(page).comments:
             is_of_use = not api.is_partial or (is_short and not step.leads and not has_service)
             href = is_of_use and api.post_url and api.post_url(page, post)
-            if href and (url := urls.resolve(post.url, href)):
+            if href and (url := urls.resolve(post.url, href)) and api.has_url(url):
                 step.leads.append((CommentSource.API, url))
                 break
         step.is_elsewhere = has_service and not step.leads
@@ -88,17 +91,24 @@ class CommentFetcher:
             return await self._walk.document(step.url, PAGE_ROLE, partial(self._in_post, step))
         if step.source is not CommentSource.PAGE:
             return await self._walk.document(step.url, COMMENTS_ROLE, partial(self._in_list, step))
+        return await self._further_page(step)
+
+    async def _further_page(self, step: CommentStep) -> CommentStep:
+        fetches, read = self._session.fetches, partial(self._in_further_page, step)
+        before = len(fetches)
         try:
-            read = partial(self._in_further_page, step)
             return await self._walk.document(step.url, COMMENTS_PAGE_ROLE, read, stays=True)
         except Moved as moved:  # WordPress leads from the page that the post shows to the post
+            if post_key(moved.url) != post_key(step.post):
+                raise Refusal(Cause.NOT_FOUND, f"it leads to {moved.url}") from None
             step.leads = [(CommentSource.PAGE, moved.url)]
             return step
         finally:
-            role, last = requester.fetches[-1] if requester.fetches else (None, None)
-            if last and role == COMMENTS_PAGE_ROLE and last.url != step.url:
-                # A detour may end at a post, whose last capture the index must read as a post's.
-                requester.fetches[-1] = PAGE_ROLE, last
+            # A detour may end at a post, whose last capture the index must read as a post's.
+            for n, (role, fetch) in enumerate(fetches[before:], before):
+                is_detour = urls.identity(fetch.url) != urls.identity(step.url)
+                if role == COMMENTS_PAGE_ROLE and is_detour:
+                    fetches[n] = PAGE_ROLE, fetch
 
     def _in_post(self, step: CommentStep, document: Document) -> CommentStep:
         page = self._page_in(document)
@@ -109,6 +119,8 @@ class CommentFetcher:
     def _in_further_page(self, step: CommentStep, document: Document) -> CommentStep:
         if urls.identity(document.url) == urls.identity(step.post):
             return step
+        if urls.identity(document.url) != urls.identity(step.url):
+            raise Refusal(Cause.NOT_FOUND, f"it leads to {document.url}")
         self._note_thread(step, self._page_in(document))
         if not step.ids:
             raise Refusal(Cause.NOT_FOUND, "it shows no comments")

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from blogquality.storage.comment_steps import CommentSource, CommentStep
 
+BRIEF_TRIES = 3
+"""What has failed in so many rounds in a row is left to the full ones."""
 _FEED_ENTRIES = 10
 """A feed of comments has so many, as a rule."""
 _EMPTY_PAGES = 20
@@ -18,8 +20,8 @@ class CommentListing:
     next_url: str | None = None
     is_through: bool = False
     """Whether this round has met all the comments that are new since the last."""
-    failure: str = ""
-    """Why its last walk has failed."""
+    _failures: int = 0
+    """How many walks in a row have failed."""
     _has_ended: bool = False
     _total: int | None = None
     """What it counted when it was last read through."""
@@ -32,11 +34,14 @@ class CommentListing:
         """How many this round has read."""
         return len(self._pages)
 
+    @property
+    def is_given_up(self) -> bool:
+        return self._failures >= BRIEF_TRIES
+
     def begin(self, *, is_brief: bool) -> None:
-        """A brief round does not try again what has failed."""
         if self._pages and not self.is_through:  # what it has left out lies behind known comments
             self._has_ended = False
-        self.next_url = None if is_brief and self.failure else self.first_url
+        self.next_url = None if is_brief and self.is_given_up else self.first_url
         self.is_through, self._news, self._empty_pages = False, 0, 0
         self._pages.clear()
 
@@ -45,10 +50,9 @@ class CommentListing:
         ids = tuple(each for found in step.ids.values() for each in found)
         is_repeated = bool(ids) and hash(ids) in self._pages
         self._empty_pages = 0 if ids else self._empty_pages + 1
-        self.next_url, self.failure = None, step.failure
-        if is_repeated or self._empty_pages > _EMPTY_PAGES:
-            self.failure = "its pages bring nothing new"
-        if self.failure:
+        self.next_url = None
+        if step.failure or is_repeated or self._empty_pages > _EMPTY_PAGES:
+            self._failures += 1
             return
         self._pages.add(hash(ids))
         self._news += news
@@ -58,6 +62,7 @@ class CommentListing:
             self.is_through, self._has_ended, self._total = True, True, step.total
         else:
             self.next_url = step.leads[-1][1]
+        self._failures *= bool(self.next_url)
 
     def _is_caught_up(self, step: CommentStep, has_listed: bool) -> bool:
         """A comment that was approved late stands among old ones, and shows only in the total."""

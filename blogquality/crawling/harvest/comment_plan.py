@@ -11,7 +11,7 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from blogquality.crawling.harvest.comment_listings import CommentListing
+from blogquality.crawling.harvest.comment_listings import BRIEF_TRIES, CommentListing
 from blogquality.extract import urls
 from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.posts.identity import post_key
@@ -21,8 +21,9 @@ from blogquality.utils.scratch import as_os_error
 
 _TABLES = {
     # `url` is NULL unless the post is saved. Each `_in` is the last round in which that was so.
+    # `lacked` counts the rounds in a row that have ended without all its comments.
     "comment_posts": """key TEXT, url TEXT, api TEXT, total INT, listed_count INT,
-        has_page INT DEFAULT 0, is_elsewhere INT DEFAULT 0, is_lacking INT DEFAULT 0,
+        has_page INT DEFAULT 0, is_elsewhere INT DEFAULT 0, lacked INT DEFAULT 0,
         is_settled INT DEFAULT 0, read_in INT DEFAULT -1, counted_in INT DEFAULT -1,
         grown_in INT DEFAULT -1, UNIQUE (blog, key)""",
     "comment_ids": """key TEXT, id TEXT, found_in INT, is_saved INT, is_listed INT,
@@ -31,6 +32,11 @@ _TABLES = {
     "comment_urls": """key TEXT, identity TEXT, url TEXT, source TEXT, failure TEXT,
         UNIQUE (blog, key, identity)""",
 }
+_COUNTS = (
+    "comment_listed_mean_comments",
+    "comment_entry_mean_comments",
+    "comment_post_mean_comments",
+)
 _FAILURES_IN_A_ROW = 6
 _URLS_A_POST = 500
 _BARREN_PAGES = 5
@@ -47,7 +53,8 @@ class CommentPlan:
             database.execute(f"CREATE TABLE IF NOT EXISTS {name} (blog INT, {columns})")
         system = row.get("comment_system")
         self._is_elsewhere = system in COMMENT_SERVICES and system != row.get("generator")
-        self._takes_comments = system not in (None, "none") and not self._is_elsewhere
+        self._is_native = system not in (None, "none") and not self._is_elsewhere
+        self._has_counts = any(row.get(name) is not None for name in _COUNTS)
         self.round, self._is_brief = 0, False
         self.begun_at: datetime | None = None
         self._listings: dict[CommentSource, CommentListing] = {}
@@ -72,12 +79,12 @@ class CommentPlan:
             self.begin(is_brief=False)
 
     def _begin(self, number: int, is_brief: bool) -> None:
-        touched = f"is_lacking OR {self.round} IN (read_in, grown_in) OR key IN "
+        touched = f"lacked OR {self.round} IN (read_in, grown_in) OR key IN "
         for post in list(
             self._posts(f"({touched} (SELECT key FROM comment_urls WHERE blog = ?1))")
         ):
             if self._is_due(post) or not self._is_brief:
-                self._set(post["key"], is_lacking=any(self._outlook(post)))
+                self._set(post["key"], lacked=(post["lacked"] + 1) * any(self._outlook(post)))
         self.round, self._is_brief, self.begun_at = number, is_brief, None
         self._execute("DELETE FROM comment_urls WHERE blog = ?")
         for each in (self._failures, self._pages, self._barren):
@@ -103,7 +110,7 @@ class CommentPlan:
                 listing.add(step, *self._note_ids(step))
                 self._unsettle()
         for post in batch.posts if not batch.comment_round else ():  # saved without its comments
-            self._set(post_key(post.url), url=post.url, has_page=True, is_lacking=True)
+            self._set(post_key(post.url), url=post.url, has_page=True, lacked=BRIEF_TRIES)
 
     def _note_listings(self, step: CommentStep) -> None:
         for source, url in step.leads:
@@ -178,7 +185,7 @@ class CommentPlan:
     def lists_news(self) -> bool:
         """Whether a few requests tell if any post has a new comment."""
         is_lively = self._takes_comments or self._has_comments
-        return is_lively and any(not each.failure for each in self._usable_listings())
+        return is_lively and any(not each.is_given_up for each in self._usable_listings())
 
     def next_steps(self, limit: int, *, cap: int | None) -> list[CommentStep]:
         """Empty when the round is over. Of a listing, at most `cap` pages are read."""
@@ -225,16 +232,16 @@ class CommentPlan:
         if post["is_elsewhere"]:
             return False
         is_fresh, has_grown = post["read_in"] == self.round, post["grown_in"] == self.round
-        is_lacking = bool(post["is_lacking"]) and not self._is_brief
+        is_lacking = post["lacked"] and not (self._is_brief and post["lacked"] >= BRIEF_TRIES)
         stated = _stated(post)
         through = {each.source for each in self._listings.values() if each.is_through}
         if CommentSource.ALL in through:  # which may lack the pingbacks
             is_short = stated > self._saved(post["key"]) if stated is not None else post["has_page"]
-            return bool(is_short) and (is_fresh or has_grown or (is_lacking and stated is not None))
+            return bool(is_short and (is_fresh or has_grown or (is_lacking and stated is not None)))
         if has_grown:
             return True
         if is_fresh and stated is not None:
-            return bool(stated > self._saved(post["key"]) or (stated and post["is_lacking"]))
+            return bool(stated > self._saved(post["key"]) or (stated and post["lacked"]))
         if is_fresh:
             has_none = CommentSource.RECENT in through and not self._has_comments
             return bool(post["has_page"] or post["api"] or (self._takes_comments and not has_none))
@@ -272,8 +279,18 @@ class CommentPlan:
                 return [], f"{post['api']}: it gives none of them" if is_withheld else ""
             is_on_pages = bool(rows) and not failed
             failure = failed[0] if failed else failure
-        is_whole = post["total"] is not None and self._saved(post["key"]) >= post["total"]
-        return [], "" if is_on_pages or (is_whole and post["read_in"] == self.round) else failure
+        saved, stated = self._saved(post["key"]), _stated(post)
+        if stated is not None and saved >= stated and post["read_in"] == self.round:
+            return [], ""
+        failure = "" if is_on_pages else failure
+        # A count may include what a page leaves out, such as pingbacks, so only a wide gap tells.
+        is_short = stated and 2 * saved < stated
+        return [], failure or (f"only {saved} of {stated} could be read" if is_short else "")
+
+    @property
+    def _takes_comments(self) -> bool:
+        """Whether it may have some that can be fetched. Medium's, for one, need a browser."""
+        return self._is_native and bool(self._has_counts or self._listings)
 
     @property
     def _has_comments(self) -> bool:

@@ -40,6 +40,7 @@ class BlogReport:
     fetched: int | None = None
     assets: int | None = None
     failed_assets: int | None = None
+    failed_comments: int | None = None
     certainty: str = "rejected"
     detail: str = ""
 
@@ -65,6 +66,7 @@ class BlogReport:
             fetched=plan.new_posts,
             assets=frontier.count(f"state = 'saved' AND {_IS_ASSET}") if plan.assets else None,
             failed_assets=frontier.count(f"{HAS_FAILED} AND {_IS_ASSET}") if plan.assets else None,
+            failed_comments=sum(1 for _ in plan.comments.failures()),
             certainty=certainty,
             detail=detail,
         )

@@ -39,8 +39,10 @@ class HarvestSummary:
             saved = sum(blog.assets or 0 for blog in assets)
             failed = sum(blog.failed_assets or 0 for blog in assets)
             lines.append(f"Of their assets, {saved:,} are saved and {failed:,} failed.")
+        if lacking := sum(blog.failed_comments or 0 for blog in self.blogs):
+            lines.append(f"The comments of {counted(lacking, 'post')} could not all be fetched.")
         if self.blogs:
-            has_failures = self.failed or any(blog.failed_assets for blog in self.blogs)
+            has_failures = self.failed or lacking or any(blog.failed_assets for blog in self.blogs)
             failures = f", and what failed in {FAILURES}" if has_failures else ""
             lines.append(f"The report is in {self.collection}/{REPORT}{failures}.")
         if self.unvisited or any(
