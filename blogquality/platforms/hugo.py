@@ -10,6 +10,7 @@ HUGO = Platform(
     feed="index.xml",
     marks=Marks(password_form=".hugo-encryptor-container"),
     patterns=Patterns(
+        generator_of_all_pages="Hugo",
         sample_post=(
             "This article offers a sample of basic Markdown|Emoji can be enabled in a Hugo project"
             "|Mathematical notation in a Hugo project|Hugo ships with several Built-in Shortcodes"

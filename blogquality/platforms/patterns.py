@@ -37,6 +37,8 @@ class Patterns:
     """In a host to which a blog's own "RSS" link may lead."""
     entry_redirector: str = ""
     """The start, after the scheme, of an entry's link that counts a click and leads to the post."""
+    generator_of_all_pages: str = ""
+    """The start of the generator of a feed that lists the standing pages among the posts."""
     machinery_url: str = ""
     """In the path and query of what is no page for readers."""
     standing_name: str = ""

@@ -42,7 +42,38 @@ def writing_key(post: Post) -> str:
     else:
         rest = urls.identity(post.url).casefold()
     text = _TARGET.sub(r"](\1", post.markdown)
-    return xxh3_64_hexdigest(f"{post.title}\0{rest}\0{text}".encode(errors="replace"))
+    return _digest(f"{post.title}\0{rest}\0{text}")
+
+
+class WritingMark(NamedTuple):
+    """What a harvest remembers of a post. Outcomes store it as a text."""
+
+    heading: str
+    """A digest of its title and its date, if it has both."""
+    name: str
+    key: str
+    """Its `writing_key`."""
+
+    @classmethod
+    def of(cls, post: Post) -> Self:
+        has_both = post.title and post.published_at
+        heading = _digest(f"{post.title} {post.published_at}") if has_both else ""
+        return cls(heading[:10], _digest(post_name(post.url))[:6], writing_key(post))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(*text.split("."))
+
+    def __str__(self) -> str:
+        return ".".join(self)
+
+    @property
+    def namesakes(self) -> tuple[str, str]:
+        return self.heading, self.name
+
+
+def _digest(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode(errors="replace"))
 
 
 class Writing(NamedTuple):

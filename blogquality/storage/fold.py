@@ -43,6 +43,8 @@ class CurrentCommits(dict[str, Commit]):
         self.damage = SkippedRecords()
         self._batches: dict[str, list[Commit]] = {}
         self._disowned: set[str] = set()
+        self._homes: dict[str, set[str]] = {}
+        """For a seed's text, the blogs under which it has batches."""
         self._sightings: dict[str, tuple[Sighting, ...]] = {}
         """Of the seeds that have had more than one visit."""
 
@@ -53,10 +55,13 @@ class CurrentCommits(dict[str, Commit]):
         commits.add(*(k for file in files for k in commits_in(file, commits.damage, mend=mend)))
         return commits
 
-    def batches_of(self, home_url: str | None) -> list[Commit]:
-        """The batches of all harvests of the blog at this URL, oldest first."""
-        batches = self._batches.get(urls.identity(home_url), []) if home_url else []
-        return sorted(batches, key=_WRITTEN)
+    def batches_of(self, home_url: str | None, seed: str = "") -> list[Commit]:
+        """The batches of all harvests of the blog at this URL, oldest first.
+
+        With its seed's text, those at the URLs that it has moved from or to count too.
+        """
+        homes = {urls.identity(home_url), *self._homes.get(seed, ())} if home_url else ()
+        return sorted((k for home in homes for k in self._batches.get(home, ())), key=_WRITTEN)
 
     def batches_by_seed(self) -> dict[str, list[Commit]]:
         """The batches of each seed's text, oldest first, also those from before its blog moved."""
@@ -72,7 +77,8 @@ class CurrentCommits(dict[str, Commit]):
             if new.id in self._disowned:
                 continue
             if new.is_batch:
-                self._batches.setdefault(urls.identity(new.url or ""), []).append(new)
+                self._batches.setdefault(home := urls.identity(new.url or ""), []).append(new)
+                self._homes.setdefault(new.seed.text, set()).add(home)
                 if not new.sighting:
                     continue
             text, has_no_row = new.seed.text, new.is_check or new.is_batch

@@ -12,7 +12,7 @@ PAGE_ROLE = "harvested page"
 """The role of a fetch of a page that may be a post."""
 API_ROLE = "api"
 """The role of a fetch of an API's list of posts."""
-_OPTIONAL_IN_STEP = ("last_page", "text_source")
+_OPTIONAL_IN_STEP = ("writing", "traits", "parts", "last_page", "text_source")
 
 
 class LeadKind(StrEnum):
@@ -107,6 +107,12 @@ class Step:
     """If the home page names its last page: its number, and how many posts the first has."""
     text_source: LeadSource | None = None
     """For a post whose page was not fetched: the listing that had it whole."""
+    writing: str = ""
+    """A post's `WritingMark`. A step that has it and is `moved` has found a saved post's twin."""
+    traits: Sequence[str] = ()
+    """Those of a post's page, by which standing pages are told from posts."""
+    parts: Sequence[str] = ()
+    """The URLs of a split post's further pages."""
 
     def to_json(self) -> dict[str, Any]:
         fields = {k: v for k, v in vars(self).items() if v or k not in _OPTIONAL_IN_STEP}

@@ -9,14 +9,16 @@ from pathlib import Path
 from blogquality.crawling.harvest.comment_fetching import CommentFetcher
 from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
+from blogquality.crawling.harvest.moves import is_new_home
 from blogquality.crawling.harvest.owner import may_harvest
+from blogquality.crawling.harvest.saving import SavedWriting, fetch_parts
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET, ListingWalk
 from blogquality.crawling.visit.requests import ComponentFailed
-from blogquality.crawling.visit.responses import Document
+from blogquality.crawling.visit.responses import Document, says_stop
 from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.crawling.visit.route import refusal_for_detour
 from blogquality.crawling.visit.session import Moved
@@ -36,8 +38,12 @@ from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.feeds import FeedPage
 from blogquality.posts.listings.sitemaps import sitemaps_of
+from blogquality.posts.parts import NextPart, joined_parts, next_part
 from blogquality.posts.post import ListedPost, Post
+from blogquality.posts.standing import traits_of
+from blogquality.posts.twins import WritingMark
 from blogquality.posts.versions import Version, Vouching, judge_page
+from blogquality.sites.autodiscovery import alternate_feeds
 from blogquality.storage.comment_steps import CommentSource, CommentStep
 from blogquality.storage.harvests import (
     API_ROLE,
@@ -102,6 +108,12 @@ class HarvestVisit(Visit):
         self._comment_steps = [CommentStep.from_json(step) for step in details["comments"]]
         self.batch.comment_round = details["comment_round"]
         self._folder, self._known_site = folder, details["site"]
+        self._saved = SavedWriting(self._home_url, details["saved"])
+        self._signs: list[str] = details["signs"]
+        self._in_feed_now: list[ListedPost] = []
+        self._first_part: tuple[Version, NextPart | None] | None = None
+        """Of the post that the current step has found."""
+        self._parts: set[str] = set()
         self._given: set[tuple[object, ...]] = set()
         marks, wanted = config.platforms.extra_marks, details["texts"]
         self._taker = TextTaker(self._home_url, marks, wanted) if wanted else None
@@ -148,9 +160,10 @@ class HarvestVisit(Visit):
                 await self._read_texts(taker.from_feed(page, at), page.feed.size)
         for post, listed, html, source in self._texts:
             step = Step(post.url, LeadKind.NAMED, StepResult.POST, text_source=source)
+            step.writing = str(WritingMark.of(post))
             if self.batch.assets:
-                page = Page(post.url, html.encode(errors="replace"), _UTF_8)
-                step.leads = self._assets_of(page, post)
+                body = Page(post.url, html.encode(errors="replace"), _UTF_8)
+                step.leads = self._assets_of(body, post)
             said = listed if source is LeadSource.API else ListedPost(post.url)
             self.batch.steps.append(step)
             self.batch.comments.append(self._comments.on_post(None, listed._replace(url=post.url)))
@@ -162,7 +175,7 @@ class HarvestVisit(Visit):
     async def _take_tasks(self) -> None:
         requester, failures = self._session.requester, 0
         for task in self._tasks:
-            if self._walk.is_closed(task.url):
+            if self._walk.is_closed(task.url) or urls.identity(task.url) in self._parts:
                 continue
             await requester.allow(_REQUESTS_A_STEP + self._config.redirects)
             step = Step(task.url, LeadKind(task.kind), StepResult.SAVED)
@@ -178,6 +191,8 @@ class HarvestVisit(Visit):
                 self.outcome.is_partial |= self._walk.is_closed(self._home_url)
             self.batch.steps.append(step)
             if failures >= _FAILURES_IN_A_ROW or requester.bytes > _BATCH_BYTES:
+                return
+            if self.outcome.is_partial:
                 return
 
     def _is_out_of_means(self, refusal: Refusal) -> bool:
@@ -219,7 +234,36 @@ class HarvestVisit(Visit):
                 return await self._walk.document(step.url, "asset", self._in_asset)
         is_candidate, read = step.kind.is_candidate, partial(self._in_page, step, task)
         role = PAGE_ROLE if is_candidate else "listing"
-        return await self._walk.document(step.url, role, read, stays=is_candidate)
+        self._first_part = None
+        leads = await self._walk.document(step.url, role, read, stays=is_candidate)
+        if self._first_part:
+            await self._save(step, task, *self._first_part)
+        return leads
+
+    async def _save(
+        self, step: Step, task: FrontierUrl, page: Version, link: NextPart | None
+    ) -> None:
+        """A post whose further page fails for now is saved without it, and tried again."""
+        parts = [page.post]
+        try:
+            await fetch_parts(self._session, parts, link)
+        except Refusal as refusal:
+            if self._is_out_of_means(refusal):
+                raise
+            if says_stop(refusal):
+                self.outcome.is_partial = True
+            if refusal.temporary or self.outcome.is_partial:
+                step.result, step.detail = StepResult.FAILED, f"a further page: {refusal.detail}"
+        if len(parts) > 1:
+            page, step.parts = Version.of(joined_parts(parts)), [k.url for k in parts[1:]]
+            self._parts.update(map(urls.identity, step.parts))
+        url = page.post.url
+        from_api, from_feed = (
+            ListedPost.from_json(url, k) for k in (task.from_api, task.from_feed)
+        )
+        entry = Version.of(from_feed.over(Post(url, blog=self._home_url)))
+        self.posts.append(joined(page, entry, from_api).post)
+        self.batch.posts.append(SavedPost(url, from_api.to_json(), {}))
 
     async def _in_feed(self, step: Step) -> list[HarvestLead]:
         page = await self._walk.feed(step.url, step.kind.value)
@@ -228,6 +272,7 @@ class HarvestVisit(Visit):
             self._feed_pages.append((page, self.fetches[-1].at))
         if step.kind is LeadKind.FEED:
             self._finder.learn(post.url for post in page.posts)
+            self._in_feed_now = page.posts
             # If it is unchanged, so are its older pages.
             if self._is_feed_unchanged() and not (taker and taker.lacks_posts):
                 page.next_url = None
@@ -294,6 +339,9 @@ class HarvestVisit(Visit):
         return self._assets_of(page)
 
     def _in_home(self, step: Step, page: Page, at: datetime) -> Iterator[HarvestLead]:
+        is_for_good = step.url not in self._session.detours
+        if is_for_good and is_new_home(page, self._home_url, self._signs, self._in_feed_now):
+            yield from self._follow(page)
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
         if not self._finder.known_posts:
@@ -318,6 +366,21 @@ class HarvestVisit(Visit):
         yield from self._finder.in_listing(listing, LeadKind.HOME)
         yield from self._assets_of(page)
 
+    def _follow(self, home: Page) -> Iterator[HarvestLead]:
+        """Go on at the blog's new URL. Its feed was read as the old one's, and is read again."""
+        self._home_url = self.outcome.url = home.url
+        self._finder = LeadFinder(home.url, self._platform, self._config.platforms)
+        self.batch.steps.clear()
+        self._given.clear()
+        self._feed_pages.clear()
+        feeds = (
+            [k.url for role, k in self._session.fetches if role == "feed"][-1:]
+            if self._in_feed_now
+            else []
+        )
+        feeds += [link.url for link in alternate_feeds(home) if link.is_certain]
+        yield from (HarvestLead(url, LeadKind.FEED) for url in feeds[:1])
+
     def _in_candidate(
         self, step: Step, task: FrontierUrl, page: Page, document: Document
     ) -> Iterator[HarvestLead]:
@@ -338,15 +401,23 @@ class HarvestVisit(Visit):
                 listing = self._finder.reader.read(page, document.at)
                 yield from self._finder.in_listing(listing, LeadKind.TOPIC)
             return
-        step.result, verdict.version.post.captured_at = StepResult.POST, document.at
-        if urls.identity(page.url) != urls.identity(step.url):
-            step.detail = page.url
+        post, is_led = verdict.version.post, urls.identity(page.url) != urls.identity(step.url)
+        traits, mark = traits_of(page, post), WritingMark.of(post)
+        if self._saved.is_standing_page(task, page, post, traits):
+            step.result = StepResult.NO_POST
+            return
+        step.writing = str(mark)
+        if not is_led and self._saved.is_twin(task, mark):
+            step.result, step.detail = StepResult.MOVED, "it repeats a saved post"
+            return
+        self._saved.add(mark)
+        step.result, post.captured_at = StepResult.POST, document.at
+        step.detail = page.url if is_led else ""
+        step.traits = traits if step.kind in (LeadKind.NAMED, LeadKind.LISTED) else ()
+        self._first_part = verdict.version, next_part(page)
         self.batch.comments.append(self._comments.on_post(page, from_api._replace(url=page.url)))
         yield from self._finder.in_post(page)
-        yield from self._assets_of(page, verdict.version.post)
-        entry = Version.of(from_feed.over(Post(page.url, blog=self._home_url)))
-        self.posts.append(joined(verdict.version, entry, from_api).post)
-        self.batch.posts.append(SavedPost(page.url, from_api.to_json(), {}))
+        yield from self._assets_of(page, post)
 
     def _move(self, step: Step, target: str) -> None:
         step.result, step.detail = StepResult.MOVED, f"leads to {target}"

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
+from blogquality.crawling.harvest.loops import Loops
 from blogquality.extract import urls
+from blogquality.posts.twins import WritingMark
 from blogquality.storage.harvests import (
     HarvestBatch,
     HarvestLead,
@@ -27,12 +29,18 @@ CREATE TABLE urls (
     sources INT DEFAULT 0, versions TEXT DEFAULT '{}',
     from_api TEXT, from_feed TEXT,
     barren INT DEFAULT 0, tries INT DEFAULT 0, has_assets INT DEFAULT 0, detail TEXT DEFAULT '',
-    was_post INT DEFAULT 0, lacks_page INT DEFAULT 0, UNIQUE (blog, key));
+    was_post INT DEFAULT 0, lacks_page INT DEFAULT 0,
+    writing TEXT, writing_key TEXT, saved_in INT DEFAULT 0, twin TEXT, part_of TEXT,
+    UNIQUE (blog, key));
+CREATE INDEX headings ON urls (blog, writing) WHERE writing NOTNULL;
+CREATE INDEX writings ON urls (blog, writing_key) WHERE writing_key NOTNULL;
 CREATE INDEX queue ON urls (blog, state, rank);
 """
 KINDS = list(LeadKind)
 RANKS = {kind: n for n, kind in enumerate(KINDS)}
 BITS = {source: 1 << n for n, source in enumerate(LeadSource)}
+BY_MACHINE = BITS[LeadSource.API] | BITS[LeadSource.FEED] | BITS[LeadSource.SITEMAP]
+"""The listings that give a post's own URL, whichever way a reader came."""
 _CHAINED = (LeadKind.API, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
 LOOKS_LIKE_POST = f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]}"
 _READ_EACH_SWEEP = RANKS[LeadKind.ABOUT]
@@ -41,6 +49,7 @@ _MAY_RETURN = (
     f"rank IN ({RANKS[LeadKind.PAGINATION]}, {RANKS[LeadKind.ARCHIVE]}) "
     f"OR {LOOKS_LIKE_POST} AND sources <> {BITS[LeadSource.LINK]}"
 )
+_BEGINS = "writing BETWEEN ? AND ?"
 _SAID = ("from_api", "from_feed")
 """The columns that hold a ListedPost as JSON."""
 _BARREN_PAGES = 2
@@ -58,6 +67,8 @@ class FrontierUrl(NamedTuple):
     """These two are the JSON of a `ListedPost`: what the API and the feed have said of it."""
     is_fetched: bool
     detail: str
+    sources: int = 0
+    """The `BITS` of the listings that have it."""
 
 
 def open_database() -> sqlite3.Connection:
@@ -97,7 +108,12 @@ class Frontier:
         """In this sweep, the pages that were fetched and are no posts."""
         self.stale = 0
         """In this sweep, the URLs in listings that are gone, refused or moved."""
+        self.traits: Counter[str] = Counter()
+        """How many of the posts that listings show have each trait, and under "" their number."""
         self._feed_pages: set[int] = set()
+        self._loops = Loops()
+        self._homes: list[str] = []
+        """The keys of the blog's home pages. The last is the present one."""
 
     def close(self) -> None:
         self._execute("DELETE FROM urls WHERE blog = ?")
@@ -106,12 +122,37 @@ class Frontier:
         """Read the listings again, and try again what may have been mended."""
         self.sweep, self.waste, self.stale, self.total = sweep, 0, 0, None
         self._feed_pages.clear()
+        self._loops = Loops()
         doubted = f"rank = {RANKS[LeadKind.NAMED]}" if is_brief else _MAY_RETURN
         self._update("state = 'failed'", f"state = 'refused' AND ({doubted})")
         self.forgive()
         self._update(f"state = '{EARLIER}'", f"rank <= {_READ_EACH_SWEEP} AND state <> '{WAITING}'")
         for lead in starts:
             self._add(lead)
+
+    def is_elsewhere(self, home_url: str) -> bool:
+        """Whether the last batch had the blog at another URL."""
+        return bool(self._homes) and self._homes[-1] != urls.identity(home_url)
+
+    def set_home(self, home_url: str) -> None:
+        """If the blog has moved, its old listings are forgotten."""
+        if self.is_elsewhere(home_url):
+            sql = "DELETE FROM urls WHERE blog = ? AND instr(key || '/', ?) = 1"
+            sql += " AND instr(key || '/', ?) <> 1"
+            self._execute(sql, f"l {self._homes[-1]}/", f"l {urls.identity(home_url)}/")
+        if not self._homes or self.is_elsewhere(home_url):
+            self._homes.append(urls.identity(home_url))
+
+    def writings(self, home_url: str) -> dict[str, list[str]]:
+        """The marks of the posts on this site that are `fresh` from this sweep, or else `listed`
+        for machines."""
+        sql = "SELECT writing, saved_in = ?2 AS is_fresh FROM urls WHERE blog = ?1 AND was_post"
+        sql += f" AND (is_fresh OR sources & {BY_MACHINE})"
+        sql += " AND writing NOTNULL AND instr(key, ?3) = 1"
+        found: dict[str, list[str]] = {"fresh": [], "listed": []}
+        for writing, is_fresh in self._execute(sql, self.sweep, f"p {urls.site_of(home_url)}"):
+            found["fresh" if is_fresh else "listed"].append(writing)
+        return found
 
     def forgive(self) -> None:
         """Give each passing failure its tries anew.
@@ -174,7 +215,11 @@ class Frontier:
             self._inherit(row, [HarvestLead(step.detail, step.kind)], StepResult.POST)
         elif step.result is StepResult.POST:
             self._absorb_twin(key)
+        if step.writing:
+            self._take_writing(step, row)
         news = [self._add(lead) for lead in step.leads if lead.kind.is_candidate]
+        if step.result is not StepResult.POST and self._loops.repeats(step):
+            news = []
         self._score(step, row, is_fruitful=step.result is StepResult.POST or "post" in news)
         is_fertile = self._is_fertile(step, news) and (any(news) or not batch.is_brief)
         barren = 0 if is_fertile else row["barren"] + 1
@@ -183,6 +228,49 @@ class Frontier:
             is_next = lead.kind in _CHAINED and _chain_of(lead.kind) is _chain_of(step.kind)
             if not lead.kind.is_candidate and (may_go_on or not is_next):
                 self._add(lead, barren * is_next)
+
+    def _take_writing(self, step: Step, was: sqlite3.Row) -> None:
+        """Of the URLs that have one post, the last that was saved stands for it."""
+        mark, is_twin = WritingMark.parse(step.writing), step.result is StepResult.MOVED
+        is_led = step.result is StepResult.POST and step.detail
+        row = self._row(key_of(step.detail, step.kind) if is_led else was["key"]) or was
+        sources = [source for source, bit in BITS.items() if was["sources"] & bit]
+        self._loops.note_post(sources, is_twin=is_twin)
+        twins = self._saved_besides(row, "writing_key = ?", mark.key)
+        if is_twin:
+            prefix = f"{mark.heading}.{mark.name}."
+            for saved in (twins or self._saved_besides(row, _BEGINS, prefix, prefix + "~"))[:1]:
+                self._give_way(row, saved)
+                if row["sources"] & BY_MACHINE and saved["saved_in"] < self.sweep:
+                    self._set(self._row(row["key"]), WAITING)
+            return
+        self._set(
+            row, row["state"], writing=step.writing, writing_key=mark.key, saved_in=self.sweep
+        )
+        for url in step.parts:
+            self._add(lead := HarvestLead(url, step.kind))
+            self._set(self._row(self._key_for(lead)), StepResult.MOVED, part_of=row["key"])
+        if was["was_post"]:
+            return
+        self.traits.update(["", *step.traits] if step.traits else [])
+        *homes, home = (f"p {key}" for key in self._homes or [""])
+        keys = [row["twin"], *(k + row["key"].removeprefix(home) for k in homes if k != home)]
+        for old in (*twins, *filter(None, map(self._row, keys))):
+            self._give_way(old, row)
+        # A post that was edited as it moved is known by the redirect at its old URL.
+        prefix, is_older = f"{mark.heading}.", f"saved_in < {self.sweep} AND state = 'post'"
+        if mark.heading and self.sweep > 1:
+            for old in self._saved_besides(row, f"{is_older} AND {_BEGINS}", prefix, prefix + "~"):
+                self._set(old, WAITING)
+
+    def _saved_besides(self, row: sqlite3.Row, condition: str, *values: str) -> list[sqlite3.Row]:
+        sql = f"SELECT * FROM urls WHERE blog = ? AND was_post AND key <> ? AND {condition} LIMIT 2"
+        return self._execute(sql, row["key"], *values).fetchall()
+
+    def _give_way(self, twin: sqlite3.Row, saved: sqlite3.Row) -> None:
+        twin, saved = self._row(twin["key"]), self._row(saved["key"])
+        self._set(twin, StepResult.MOVED, twin=saved["key"])
+        self._set(saved, saved["state"], twin=None, sources=saved["sources"] | twin["sources"])
 
     def _key_for(self, lead: HarvestLead) -> str:
         """Its own, unless its twin was saved in its stead."""
@@ -253,6 +341,13 @@ class Frontier:
                 state = WAITING
         elif state == EARLIER and not (was and was == lead.version):
             state = WAITING
+        if row["part_of"] and state == WAITING:  # a part has changed, and so has its post
+            state = StepResult.MOVED
+            self._set(self._row(row["part_of"]), WAITING)
+        if row["twin"] and (saved := self._row(row["twin"])):
+            self._set(saved, saved["state"], sources=saved["sources"] | bit)
+            if bit & BY_MACHINE & ~row["sources"] and saved["saved_in"] < self.sweep:
+                state = WAITING  # the post has moved here
         values |= {"rank": min(rank, row["rank"]), "sources": row["sources"] | bit}
         self._set(row, state, versions=json.dumps(versions), **values)
         if is_new and rank <= RANKS[LeadKind.POSSIBLE]:
@@ -264,7 +359,8 @@ class Frontier:
         for row in self._execute(f"{sql} LIMIT {limit}"):
             from_api, from_feed = (json.loads(row[column] or "{}") for column in _SAID)
             kind, is_fetched = KINDS[row["rank"]], bool(row["is_fetched"])
-            yield FrontierUrl(row["url"], kind, from_api, from_feed, is_fetched, row["detail"])
+            known = from_api, from_feed, is_fetched, row["detail"], row["sources"]
+            yield FrontierUrl(row["url"], kind, *known)
 
     def waiting(self, kind: LeadKind, limit: int) -> list[FrontierUrl]:
         """The oldest months come first, since a listing that is cut short lacks those."""

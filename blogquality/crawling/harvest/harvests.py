@@ -30,7 +30,10 @@ class HarvestPlanner:
         self._resources.close()
 
     def plan(self, commit: Commit, options: HarvestOptions) -> HarvestPlan:
-        batches = (place.load() for place in self._collection.commits.batches_of(home_of(commit)))
+        batches = (
+            place.load()
+            for place in self._collection.commits.batches_of(home_of(commit), commit.seed.text)
+        )
         return HarvestPlan(self._database, commit, batches, options)
 
     def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
@@ -50,6 +53,8 @@ class HarvestPlanner:
             "text_only": plan.text_only,
             "texts": plan.wanted_texts(batch),
             "known_posts": plan.known_posts(),
+            "saved": plan.saved_writing(batch),
+            "signs": plan.signs(batch),
             "tasks": batch,
             "site": self._known_site(plan),
             "captures": self._captures(fetched if plan.has_past else []),

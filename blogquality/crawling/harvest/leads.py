@@ -83,7 +83,8 @@ class LeadFinder:
         yield from (HarvestLead(url, LeadKind.ARCHIVE) for url in whole[:_ARCHIVES])
         for url, is_shown in page.links.items():
             if url not in whole and (lead := self._lead(url, source, is_listed=is_shown)):
-                yield lead
+                is_aside = lead.kind is LeadKind.UNUSUAL and kind is LeadKind.HOME and not is_shown
+                yield lead._replace(source=LeadSource.LINK) if is_aside else lead
         yield from (HarvestLead(url, LeadKind.DATE_ARCHIVE) for url in dated)
 
     def in_post(self, page: Page) -> Iterator[HarvestLead]:

@@ -17,12 +17,22 @@ from blogquality.crawling.harvest.frontier import (
     key_of,
     twin_of,
 )
+from blogquality.crawling.harvest.moves import signs_of
 from blogquality.crawling.harvest.totals import StatedTotals
 from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET
 from blogquality.errors import Cause
+from blogquality.extract import urls
+from blogquality.posts.post import ListedPost
 from blogquality.storage.comment_steps import CommentStep
 from blogquality.storage.commits import Commit
-from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource, Step, StepResult
+from blogquality.storage.harvests import (
+    HarvestBatch,
+    HarvestLead,
+    LeadKind,
+    LeadSource,
+    Step,
+    StepResult,
+)
 from blogquality.storage.outcome import Outcome
 
 BATCH = HARVEST_BUDGET.documents
@@ -41,7 +51,7 @@ _EXTRAS = (LeadKind.ABOUT, LeadKind.ASSET)
 _RESERVES = {LeadKind.UNUSUAL: 6, LeadKind.DATE_ARCHIVE: 4, LeadKind.TOPIC: 3}
 _MISSES_A_HIT, _PATIENCE_WITHOUT_LISTING = 3, 6
 _WINDOWS = (10, 15, 20, 25, 30, 40, 50, 100)
-_NEARLY_ALL = 0.95
+_NEARLY_ALL, _FEW = 0.95, 3
 _IS_API = f"rank = {RANKS[LeadKind.API]}"
 HAS_FAILED = "state IN ('failed', 'refused')"
 _API_HAS_FAILED = f"{HAS_FAILED} AND {_IS_API}"
@@ -139,7 +149,12 @@ class HarvestPlan:
 
     def _fold(self, outcome: Outcome) -> None:
         batch = outcome.harvest
-        assert batch
+        assert batch and outcome.url
+        if outcome.at > self.commit.at and urls.identity(outcome.url) != urls.identity(
+            self.home_url
+        ):
+            self._follow(outcome.url, batch)
+        self.frontier.set_home(outcome.url)
         if batch.sweep != self.frontier.sweep:
             self.frontier.begin_sweep(batch.sweep, self._starts, is_brief=batch.is_brief)
             self.totals = StatedTotals()
@@ -157,6 +172,12 @@ class HarvestPlan:
         self._last_max_posts = batch.max_posts
         self.max_posts = batch.max_posts if self._is_upkeep else self.max_posts
 
+    def _follow(self, home_url: str, batch: HarvestBatch) -> None:
+        """The harvest has found that the blog has moved since it was last measured."""
+        feeds = [k for step in batch.steps for k in step.leads if k.kind is LeadKind.FEED]
+        self.home_url = home_url
+        self._starts = [HarvestLead(home_url, LeadKind.HOME), *(feeds or self._starts[1:])]
+
     @property
     def is_unfinished(self) -> bool:
         """Whether the last sweep has URLs left that were never tried."""
@@ -173,7 +194,7 @@ class HarvestPlan:
     def begin(self) -> None:
         """Go on with an unfinished sweep, or else begin the next."""
         frontier = self.frontier
-        if self.is_unfinished and not self._rereads:
+        if self.is_unfinished and not (self._rereads or frontier.is_elsewhere(self.home_url)):
             frontier.forgive()
             self.comments.resume()
         else:
@@ -360,6 +381,27 @@ class HarvestPlan:
         """The whole listings of which no part is missing."""
         return [k for k in self.whole_listings() if k not in GAPS or not self._has(GAPS[k])]
 
+    def saved_writing(self, batch: list[FrontierUrl]) -> dict[str, Any]:
+        """For a `SavedWriting`, if this batch may have posts."""
+        if not any(task.kind.is_candidate for task in batch):
+            return {}
+        counts = self.frontier.traits
+        usual = [k for k, n in counts.items() if k and n >= max(_FEW, _NEARLY_ALL * counts[""])]
+        has_unusual = any(task.kind is LeadKind.UNUSUAL for task in batch)
+        is_cross_checked = has_unusual and bool({*self.whole_listings()} - {LeadSource.SITEMAP})
+        saved = self.frontier.writings(self.home_url)
+        return {**saved, "traits": usual, "is_cross_checked": is_cross_checked}
+
+    def signs(self, batch: list[FrontierUrl]) -> list[str]:
+        """By these the blog is known again, if this batch finds that its home page has moved."""
+        if not any(task.kind is LeadKind.HOME for task in batch):
+            return []
+        orders = "rank", "rowid DESC"
+        ends = (
+            k for order in orders for k in self.frontier.select("was_post", _KNOWN_POSTS, order)
+        )
+        return sorted(signs_of(ListedPost.from_json(k.url, k.from_feed) for k in ends))
+
     def known_posts(self) -> list[str]:
         """Some URLs that are surely posts, by which others are recognised."""
         rank = RANKS[LeadKind.NAMED]
@@ -368,6 +410,8 @@ class HarvestPlan:
             f"state = '{WAITING}' AND rank = {rank}",
             "state = 'post'",
         ):
-            if found := [k.url for k in self.frontier.select(condition, _KNOWN_POSTS)]:
+            site = urls.site_of(self.home_url).replace("'", "''")
+            here = self.frontier.select(f"{condition} AND instr(key, 'p {site}') = 1", _KNOWN_POSTS)
+            if found := [k.url for k in here]:
                 return found
         return []

@@ -56,7 +56,11 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> Craw
             from blogquality.crawling.distributed.redis_queue import RedisQueue
 
             commits, specs = sink.collection.commits, list(map(VisitSpec, seeds))
-            begun = {text for text, each in commits.items() if commits.batches_of(home_of(each))}
+            begun = {
+                text
+                for text, each in commits.items()
+                if commits.batches_of(home_of(each), each.seed.text)
+            }
             queue = RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
         source = HarvestSource(seeds, queue or blogs, sink, options, capacity)
         run = CrawlRun(config, source, sink, resources, redis, name)

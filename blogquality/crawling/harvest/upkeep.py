@@ -30,7 +30,11 @@ def harvested_blogs(collection: Collection, verdicts: Iterable[Verdict]) -> list
     harvested = collection.commits.batches_by_seed()
     blogs = (k.commit for k in verdicts if k.reason in (None, Cause.NOT_A_BLOG))
     blogs = (k for k in blogs if not k.rejection or k.seed.text in harvested)
-    return [commit for commit in blogs if collection.commits.batches_of(home_of(commit))]
+    return [
+        commit
+        for commit in blogs
+        if collection.commits.batches_of(home_of(commit), commit.seed.text)
+    ]
 
 
 class HarvestUpkeep:
@@ -114,7 +118,7 @@ class HarvestUpkeep:
 
         A plan is folded from all of a blog's batches, so this is kept until the blog has another.
         """
-        batches = self._collection.commits.batches_of(home_of(commit))
+        batches = self._collection.commits.batches_of(home_of(commit), commit.seed.text)
         stamp = f"{commit.id} of {len(batches)} {batches[-1].at}"
         name = xxh3_64_hexdigest(commit.seed.text.encode(errors="replace"))
         path = self._collection.path / "index" / "sweeps" / f"{name}.json"

@@ -13,6 +13,7 @@ from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import title_of_entry
+from blogquality.posts.standing import pages_in_feed
 from blogquality.sites.placeholder_hosts import is_placeholder
 
 
@@ -26,7 +27,7 @@ class FeedPage(ListingPage):
 def read_feed(feed: Feed, home_url: str, at: datetime, platforms: Platforms) -> FeedPage:
     """Of entries that share a URL, the newest is listed."""
     marks = {id(entry): mark for entry, mark in zip(feed.entries, marks_of(feed), strict=True)}
-    posts, seen = [], {urls.identity(home_url)}
+    posts, seen = [], set(map(urls.identity, [home_url, *pages_in_feed(feed, home_url)]))
     for entry in newest_first(feed, at):
         url = entry_request_url(entry, feed, home_url)
         if url and urls.identity(url) not in seen and is_post_entry(entry, url, home_url):

@@ -53,6 +53,8 @@ SCHEMAS = {
             "feed_url": TEXT,
             "post": TEXT,
             "mark": TEXT,
+            "next_part": TEXT,
+            "may_be_first": pa.bool_(),
         }
     ),
     "mentions": pa.schema(

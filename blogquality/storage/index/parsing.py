@@ -24,9 +24,11 @@ from blogquality.posts.identity import post_key
 from blogquality.posts.listings.api_texts import ApiTexts
 from blogquality.posts.listings.apis import SHIPPED_APIS, read_api
 from blogquality.posts.marks import marks_of
+from blogquality.posts.parts import next_part, numbered_from
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry
 from blogquality.posts.sketch import Sketch
+from blogquality.posts.standing import pages_in_feed
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
@@ -102,11 +104,13 @@ class CaptureParser:
         home = row["blog"] or site_of_feed(feed.url) or feed.home_url
         home = home or urls.origin_of(feed.url) + "/"
         texts, extra_marks = FeedTexts(feed), extra_marks_of(self._folder / row["content_file"])
+        pages = pages_in_feed(feed, home)
 
         def read(entry: Entry, tree: LexborHTMLParser | None, url: str) -> dict[str, Any]:
             post = post_of_entry(entry, tree, url, capture.captured_at, texts, extra_marks)
             cells = {"found_in": "feed", "feed_url": feed.url}
-            return _post_cells(post) | cells | {"is_post": is_post_entry(entry, url, home)}
+            is_post = is_post_entry(entry, url, home) and url not in pages
+            return _post_cells(post) | cells | {"is_post": is_post}
 
         return self._documents_of(feed, home, read)
 
@@ -165,16 +169,21 @@ def _cells_if_post(page: Page, row: dict[str, Any], capture: Capture) -> dict[st
     """Of a page that a feed or a harvest may call a post. A harvest says so in its outcome."""
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
     is_sought = role in ("post", "new post", PAGE_ROLE)
-    if not is_sought and not (role in (None, "seed", "lifetime") and may_be_post(page.url, home)):
+    is_met = role in (None, "seed", "lifetime")
+    is_post_url = is_met and may_be_post(page.url, home)
+    first = numbered_from(page.url) if is_met and not is_post_url else None
+    if not (is_sought or is_post_url or (first and may_be_post(first, home))):
         return {}
     # A role does not say which listing led to the page. `versions.py` adds the harvest's word.
     vouching = Vouching.LISTED if is_sought else Vouching.UNKNOWN
     version = judge_page(page, capture.body, home, vouching).version
     if version.is_post is None:
         return _cells_of_other_page(page) | {"is_stand_in": version.is_stand_in}
-    is_post = version.is_post and role != PAGE_ROLE
+    is_post = version.is_post and role != PAGE_ROLE and not first
     is_cut = bool(capture.response and capture.response.truncated)
     cells = _post_cells(version.post, is_cut=is_cut) | {"shows_post": version.shows_post}
+    if link := next_part(page):
+        cells |= {"next_part": _identity(link.url), "may_be_first": link.may_be_second}
     return cells | {"is_post": is_post, "is_stand_in": version.is_stand_in}
 
 
@@ -187,10 +196,12 @@ def _post_cells(post: Post, *, is_cut: bool = False) -> dict[str, Any]:
 
 
 def _place(entry: Entry, feed: Feed, home: str) -> tuple[str, str]:
-    """An entry's URL and key. A link blog's entries may have no URL of their own at all."""
+    """An entry's URL and key. Notes and a link blog's entries may have no URL of their own."""
     url = entry_url(entry, feed, home)
     if url is None or _identity(url) == _identity(home):
-        return home, f"{_identity(home)}#{_digest(entry.link, entry.title)}"
+        link = "" if url else entry.link
+        name = entry.id.removeprefix(urls.origin_of(home)) or str(entry.date or "")
+        return home, f"{_identity(home)}#{_digest(link, entry.title, name)}"
     return url, _identity(url)
 
 

@@ -112,14 +112,14 @@ class _Url:
 class Places:
     """The posts that have had several URLs, each under the key of the one that it has now."""
 
-    def __init__(self, rows: Rows, moves: BlogMoves) -> None:
+    def __init__(self, rows: Rows, moves: BlogMoves, ignored: set[str]) -> None:
         self._moves, self._joined = moves, dict[str, str]()
         leads = list(rows(_LEADS))
         targets = {row["key"]: row["target"] for row in leads}
         sites = moves.later_sites()
         later_sites = _table(site=list(sites), later=list(sites.values()))
         namesakes = {row["key"] for row in rows(_NAMESAKES, later_sites=later_sites)}
-        self._urls = self._read(rows, {*namesakes, *targets, *targets.values()})
+        self._urls = self._read(rows, {*namesakes, *targets, *targets.values()} - ignored)
         self._left = set(self._follow(targets))
         self._join_twins(self._urls[key] for key in sorted(namesakes) if key in self._urls)
         groups = defaultdict(list)
@@ -156,9 +156,12 @@ class Places:
     def _seen(self, row: dict[str, Any]) -> _Seen:
         post = post_in(row, text=row["text"] or "", markdown=row["markdown"] or "")
         blog = key_of(post.blog or row["site"]), key_of(self._moves.home(post.blog or row["site"]))
-        flags = row["is_post"], bool(row["is_stand_in"])
-        about = post.title, post.published_on, Writing.of(post)
-        return _Seen(row["captured_at"], row["id"], post.url, *blog, row["post"], *flags, *about)
+        flags = row["post"], row["is_post"], bool(row["is_stand_in"])
+        day, writing = post.published_on, Writing.of(post)
+        at, number = row["captured_at"], row["id"]
+        return _Seen(
+            at, number, post.url, *blog, *flags, title=post.title, day=day, writing=writing
+        )
 
     def _follow(self, targets: dict[str, str]) -> Iterator[str]:
         """Join each URL to the last post that it leads to, and give those that were joined.

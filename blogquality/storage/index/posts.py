@@ -19,6 +19,7 @@ from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_
 from blogquality.storage.index.comments import stored_comments
 from blogquality.storage.index.places import Places
 from blogquality.storage.index.preview import preview_tables
+from blogquality.storage.index.split_posts import SplitPosts
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.versions import HEAD, documents_sql, post_in, version_in
@@ -26,7 +27,8 @@ from blogquality.utils.progress import tracked
 from blogquality.utils.scratch import scratch_database
 
 # DuckDB can neither sort nor join many long texts in little memory. So a post's `body` only names
-# the document that has them, and `text` and `markdown` are NULL unless a pipeline has changed them.
+# the document that has them, and `text` and `markdown` are NULL unless a pipeline has changed them
+# or they are joined from several pages.
 _HEADS = pa.schema(
     {
         **dict.fromkeys(("url", "blog", "site", "title"), TEXT),
@@ -118,15 +120,17 @@ def _joined(
         sql = sql.format(documents=query, until=limit, scope=_scope(sites))
         return index.rows(sql, sites, **tables, **more)
 
-    places = Places(ask, moves)
+    split = SplitPosts(ask)
+    places = Places(ask, moves, ignored=split.parts)
     found = ask(_BY_PLACE, places=places.table())
+    found = (k for k in found if k["key"] not in split.parts or k["found_in"] == "feed")
     for key, rows in groupby(found, itemgetter("place")):
         place = Place(key, address=places.addresses.get(key))
         for row in rows:
             if row["found_in"]:
                 by_source = {"page": place.pages, "feed": place.entries, "api": place.from_api}
                 versions = by_source[row["found_in"]]
-                versions.append(version_in(row))
+                versions.append(split.whole(version_in(row)))
                 versions[-1].post.id = row["first_name"]
             else:
                 listed = ListedPost.from_json(row["key"], json.loads(row["listed"]))
@@ -152,7 +156,7 @@ def _head_of(joined: JoinedPost) -> dict[str, Any]:
     post = joined.post
     return vars(post) | {
         **date_cells(post.published_at, post.url, post.shown_on),
-        **{name: joined.edits.get(name) for name in ("text", "markdown")},
+        **{name: joined.edits.get(name, vars(post)[name] or None) for name in ("text", "markdown")},
         "site": urls.site_of(post.url),
         "captured_at": post.captured_at and naive(post.captured_at),
         "extra": json.dumps(post.extra, ensure_ascii=False) if post.extra else None,
