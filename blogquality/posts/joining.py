@@ -201,7 +201,7 @@ def _fuller(
     if page and page.post.text_source and 2 * page.chars >= (entry.chars if entry else 0):
         return page, on_page
     if not (page and entry):
-        return entry, entry and entry.post.completeness
+        return entry, entry.post.completeness if entry else None
     in_feed = entry.post.completeness
     if on_page != "teaser":
         return entry, in_feed or on_page

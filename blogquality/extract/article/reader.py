@@ -79,7 +79,7 @@ class Article:
     def preview(self) -> "Article | None":
         """The open part of a post whose rest is behind a wall; None if there is no wall."""
         page = None if self.is_protected else preview_of(self._layout)
-        return page and Article(page, self._layout.marks)
+        return Article(page, self._layout.marks) if page else None
 
     @cached_property
     def body(self) -> MarkdownDocument:
