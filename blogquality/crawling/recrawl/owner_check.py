@@ -63,7 +63,7 @@ class OwnerCheck:
         session, at = self._session, outcome.at
         feed = await self._feed(feed_url)
         size = feed.size if feed else 0
-        if feed and await session.compute(lambda: self._has_saved_entry(feed), size):
+        if await session.compute(lambda: self._has_saved_entry(feed), size):
             return Ownership(True)
         saved = await session.compute(
             lambda: archived_view(self._folder, self._known["saved"]), 10 * size
@@ -127,16 +127,12 @@ class OwnerCheck:
             return []
         return await session.compute(lambda: _post_on(page, document.body(), url), page.size)
 
-    def _has_saved_entry(self, feed: Feed) -> bool:
+    def _has_saved_entry(self, feed: Feed | None) -> bool:
         """The usual case, which needs no text to be read."""
-        entries = {(k.title, k.html) for k in feed.entries if k.html} or {
-            (k.title, k.link, k.date) for k in feed.entries
-        }
-        saved = _feed_in(self._folder, self._known["saved"])
-        return bool(saved) and any(
-            not entries.isdisjoint([(k.title, k.html), (k.title, k.link, k.date)])
-            for k in (saved[0].entries if saved else ())
-        )
+        if not (feed and (saved := _feed_in(self._folder, self._known["saved"]))):
+            return False
+        old, new = ({(k.title, k.html or k.link) for k in f.entries} for f in (saved[0], feed))
+        return not old.isdisjoint(new)
 
 
 def _captures(folder: Path, rows: Rows, *roles: str) -> list[Capture]:
