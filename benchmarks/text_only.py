@@ -4,13 +4,11 @@ import subprocess
 import tempfile
 import time
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import blogquality
 from blogquality.demo.engines import ENGINES, Publication
-from blogquality.demo.listings import api_page
-from blogquality.demo.server import Endpoint, Server, Site
+from blogquality.demo.server import Server, Site
 from blogquality.demo.writing import Habits, write_posts
 
 from harness import BIN
@@ -28,19 +26,7 @@ def publish(site: Site) -> int:
     # The generator puts all comments in one feed and a topic's posts on one page; no engine does.
     newest = Publication(site.url, "A blog", "en", engine, posts[:10]).pages()
     site.pages |= {k: v for k, v in newest.items() if k.startswith(("/category/", "/comments/"))}
-    comments = [
-        {
-            "id": 10 * post.number + n,
-            "link": f"{site.url}{engine.post_path.format(d=post.date, n=post.number)}#comment-{n}",
-            "author_name": f"Reader {n}",
-            **dict.fromkeys(("date", "date_gmt"), f"{post.date:%FT%T}"),
-            "content": {"rendered": f"<p>{text}</p>"},
-        }
-        for post in posts
-        for n, text in enumerate(post.comments, 1)
-    ]
-    site.pages["/wp-json/wp/v2/comments"] = Endpoint.of(partial(api_page, comments))
-    return len(comments)
+    return sum(len(post.comments) for post in posts)
 
 
 def run(*command: object) -> tuple[float, float]:
