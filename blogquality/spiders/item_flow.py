@@ -20,8 +20,10 @@ from blogquality.crawling.rows import RowSchema
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
 from blogquality.features.column import Value
 from blogquality.items import BlogItem, PostItem
+from blogquality.posts.identity import post_id
 from blogquality.spiders.heavy_blogs import HeavyBlogs
 from blogquality.storage.folder import read_manifest, undeclared_columns
 
@@ -118,7 +120,8 @@ class ItemFlow:
         has_plain_pipeline = self._schema.may_get_undeclared and not self._run.config.is_watch
         visit.batch.is_processed = self._schema.has_post_pipeline or has_plain_pipeline
         for position, post in enumerate(visit.posts):
-            await self._send(_InPipelines(visit, PostItem(**deepcopy(vars(post))), position))
+            item = PostItem(**deepcopy(vars(post)) | {"id": post_id(urls.identity(post.url))})
+            await self._send(_InPipelines(visit, item, position))
         self._run.commit(visit)
 
     async def _send(self, entry: _InPipelines) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -41,6 +42,7 @@ from blogquality.posts.listings.sitemaps import sitemaps_of
 from blogquality.posts.parts import NextPart, joined_parts, next_part
 from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.standing import traits_of
+from blogquality.posts.thread.reading import CommentThread
 from blogquality.posts.twins import WritingMark
 from blogquality.posts.versions import Version, Vouching, judge_page
 from blogquality.sites.autodiscovery import alternate_feeds
@@ -262,7 +264,7 @@ class HarvestVisit(Visit):
             ListedPost.from_json(url, k) for k in (task.from_api, task.from_feed)
         )
         entry = Version.of(from_feed.over(Post(url, blog=self._home_url)))
-        self.posts.append(joined(page, entry, from_api).post)
+        self.posts.append(replace(joined(page, entry, from_api).post, comments=page.post.comments))
         self.batch.posts.append(SavedPost(url, from_api.to_json(), {}))
 
     async def _in_feed(self, step: Step) -> list[HarvestLead]:
@@ -415,7 +417,10 @@ class HarvestVisit(Visit):
         step.detail = page.url if is_led else ""
         step.traits = traits if step.kind in (LeadKind.NAMED, LeadKind.LISTED) else ()
         self._first_part = verdict.version, next_part(page)
-        self.batch.comments.append(self._comments.on_post(page, from_api._replace(url=page.url)))
+        thread, listed = CommentThread(page), from_api._replace(url=page.url)
+        self.batch.comments.append(self._comments.on_post(page, listed, thread))
+        is_short = thread.further_urls or (thread.announced or 0) > len(thread.comments or ())
+        post.comments = None if is_short else thread.comments
         yield from self._finder.in_post(page)
         yield from self._assets_of(page, post)
 

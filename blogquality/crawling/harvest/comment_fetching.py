@@ -45,12 +45,14 @@ class CommentFetcher:
         leads = [(source, url) for source, href in found if (url := href and page.resolve(href))]
         return CommentStep(page.url, CommentSource.HOME, leads=leads)
 
-    def on_post(self, page: Page | None, post: ListedPost) -> CommentStep:
-        """Without a page, the post was taken from a listing."""
+    def on_post(
+        self, page: Page | None, post: ListedPost, thread: CommentThread | None = None
+    ) -> CommentStep:
+        """Without a page, the post was taken from a listing. `thread` is the page's, if at hand."""
         step = CommentStep(post.url, CommentSource.POST, post.url, is_page=page is not None)
         if page and page.has(marks_for(page).password_form):
             return replace(step, is_elsewhere=True)
-        is_unknown = page is None or not self._note_thread(step, page)
+        is_unknown = page is None or not self._note_thread(step, page, thread)
         has_service = bool(page and is_unknown and comment_service([page]))
         shown = len(step.ids.get(post.url, ()))
         if step.total is None and not is_unknown and not step.leads:
@@ -71,9 +73,11 @@ class CommentFetcher:
             self._platform if self._platform.name or not page else self._platforms.recognise(page)
         )
 
-    def _note_thread(self, step: CommentStep, page: Page) -> bool:
+    def _note_thread(
+        self, step: CommentStep, page: Page, thread: CommentThread | None = None
+    ) -> bool:
         """Whether the page has its comments, or some of them, or shows that there are none."""
-        thread, site = CommentThread(page), urls.site_of(page.url)
+        thread, site = thread or CommentThread(page), urls.site_of(page.url)
         step.total = thread.announced
         step.leads += (
             (CommentSource.PAGE, url) for url in thread.further_urls if urls.site_of(url) == site

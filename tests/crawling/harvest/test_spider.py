@@ -15,11 +15,12 @@ from blogquality.demo.writing import Habits, write_posts
 from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 
+from harvesting import publish
 from support import BIN, NOW, command, crawl, read_csv, run, start, wait_for
 
 
 def timeless(post):
-    return post.to_row() | {"captured_at": None}
+    return post.to_row() | {"captured_at": None, "record_id": None}
 
 
 def test_posts_pass_through_pipelines_into_the_collection_and_a_feed(web, out, tmp_path):
@@ -95,13 +96,35 @@ def test_an_edited_post_keeps_its_extra_unless_a_pipeline_for_posts_runs(web, ou
 def test_a_pipeline_sees_the_post_that_the_table_has(web, out):
     seen = {}
 
+    def as_on_its_page(post):
+        return timeless(post) | {"comments": post.comments and [k.text for k in post.comments]}
+
     def note(item):
-        seen[item.url] = timeless(item)
+        seen[item.url] = as_on_its_page(item)
 
     sites = [web.blog(engine, posts=13) for engine in ("wordpress", "blogger", "jekyll")]
     result = crawl(out, sites, spider="posts", signals={signals.item_scraped: note})
     assert len(seen) == 39
-    assert seen == {url: timeless(post) for url, post in result.posts.items()}
+    assert seen == {url: as_on_its_page(post) for url, post in result.posts.items()}
+
+
+class Pseudonyms(PostPipeline):
+    def process_post(self, post):
+        if post.url.endswith("/1/"):
+            post.authors = ["A", "B"]
+        else:
+            post.author = "C" if post.url.endswith("/2/") else None
+        return post
+
+
+def test_a_pipeline_may_change_the_first_author_or_all(web, out):
+    publish(site := web.host(), posts=3)
+    posts = crawl(out, [site], spider="posts", ITEM_PIPELINES={Pseudonyms: 500}).posts
+    assert [(k.author, k.authors) for k in posts.values()] == [
+        ("A", ["A", "B"]),
+        ("C", ["C"]),
+        (None, []),
+    ]
 
 
 def test_the_command_with_workers(web, out, tmp_path):
