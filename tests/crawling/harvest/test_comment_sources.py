@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 import blogquality
+from blogquality import CommentsApi, CommentsPage, ListedComment, Platform
 from blogquality.demo.server import Endpoint, Reply
 
 from support import NOW, html, prose, read_csv, robots, rss, targets
@@ -211,3 +212,26 @@ def test_comments_that_cannot_be_had_are_unknown_and_are_tried_again(fake, out):
     blog.publish()
     assert blog.found(fake.harvest(out, [blog.site])) == blog.threads
     assert failures(out) == {}
+
+
+def read_remarks(reply):
+    return CommentsPage([ListedComment(n, "Well said") for n in reply.json()])
+
+
+REMARKS = CommentsApi("/remarks$", read_remarks, post_url=lambda page, post: "remarks")
+INKWELL = Platform("inkwell", comments=(REMARKS,))
+
+
+class Inkwell(Blog):
+    head = "<meta name=generator content=Inkwell>"
+
+    def pages_of(self, post, path):
+        below = "<h2 class=comments-title>2 comments</h2>"
+        return {path: self.page(post, below), f"{path}remarks": as_json(self.threads[post])}
+
+
+def test_a_user_s_platform_can_list_comments(fake, out):
+    blog = Inkwell(fake.host(), {1: [1, 2], 2: [3, 4], 3: []})
+    result = fake.harvest(out, [blog.site], PLATFORMS=f"{__name__}.INKWELL")
+    assert blog.found(result) == blog.threads | {3: None}
+    assert list(failures(out)) == [blog.url(3)]

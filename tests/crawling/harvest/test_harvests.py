@@ -258,7 +258,7 @@ def test_watch_keeps_a_harvested_blog_complete_within_its_budget(fake, out):
     fake.harvest(out, [site])
     site.hits.clear()
     assert fake.watch(out)[0]["harvested_posts"] == 0
-    assert len(site.hits) <= 4
+    assert len(site.hits) <= 5  # the check, and one request for new comments
     truth = publish(site, "wordpress", posts, without=["wp-json"])
     site.hits.clear()
     summary, _ = fake.watch(out, budget=50)
