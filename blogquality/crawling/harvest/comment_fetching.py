@@ -102,7 +102,7 @@ class CommentFetcher:
         before = len(fetches)
         try:
             return await self._walk.document(step.url, COMMENTS_PAGE_ROLE, read, stays=True)
-        except Moved as moved:  # WordPress leads from the page that the post shows to the post
+        except Moved as moved:  # the page that the post itself shows may lead to the post
             if post_key(moved.url) != post_key(step.post):
                 raise Refusal(Cause.NOT_FOUND, f"it leads to {moved.url}") from None
             step.leads = [(CommentSource.PAGE, moved.url)]
