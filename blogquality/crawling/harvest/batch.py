@@ -10,7 +10,7 @@ from pathlib import Path
 from blogquality.crawling.harvest.comment_fetching import CommentFetcher
 from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
-from blogquality.crawling.harvest.moves import is_new_home
+from blogquality.crawling.harvest.moves import is_feed_of, is_new_home
 from blogquality.crawling.harvest.owner import may_harvest
 from blogquality.crawling.harvest.saving import SavedWriting, fetch_parts
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
@@ -112,7 +112,7 @@ class HarvestVisit(Visit):
         self._folder, self._known_site = folder, details["site"]
         self._saved = SavedWriting(self._home_url, details["saved"])
         self._signs: list[str] = details["signs"]
-        self._in_feed_now: list[ListedPost] = []
+        self._feed: FeedPage | None = None
         self._first_part: tuple[Version, NextPart | None] | None = None
         """Of the post that the current step has found."""
         self._parts: set[str] = set()
@@ -274,7 +274,7 @@ class HarvestVisit(Visit):
             self._feed_pages.append((page, self.fetches[-1].at))
         if step.kind is LeadKind.FEED:
             self._finder.learn(post.url for post in page.posts)
-            self._in_feed_now = page.posts
+            self._feed = page
             # If it is unchanged, so are its older pages.
             if self._is_feed_unchanged() and not (taker and taker.lacks_posts):
                 page.next_url = None
@@ -342,7 +342,7 @@ class HarvestVisit(Visit):
 
     def _in_home(self, step: Step, page: Page, at: datetime) -> Iterator[HarvestLead]:
         is_for_good = step.url not in self._session.detours
-        if is_for_good and is_new_home(page, self._home_url, self._signs, self._in_feed_now):
+        if is_for_good and is_new_home(page, self._home_url, self._signs, self._feed):
             yield from self._follow(page)
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
@@ -375,11 +375,7 @@ class HarvestVisit(Visit):
         self.batch.steps.clear()
         self._given.clear()
         self._feed_pages.clear()
-        feeds = (
-            [k.url for role, k in self._session.fetches if role == "feed"][-1:]
-            if self._in_feed_now
-            else []
-        )
+        feeds = [self._feed.feed.url] if self._feed and is_feed_of(home, self._feed) else []
         feeds += [link.url for link in alternate_feeds(home) if link.is_certain]
         yield from (HarvestLead(url, LeadKind.FEED) for url in feeds[:1])
 

@@ -225,7 +225,7 @@ def test_a_sitemap_that_leaves_out_the_ending_makes_no_further_posts(fake, out, 
 )
 def test_a_run_that_reaches_no_listing_is_not_certain(fake, out, fault, detail):
     publish(site := fake.host(), posts=12)
-    publish(elsewhere := fake.host(), posts=12)
+    elsewhere = fake.host({"/": html("<h1>Another site</h1>")})
     fake.harvest(out, [site])
     fake.pass_days(2)
     site.pages |= {

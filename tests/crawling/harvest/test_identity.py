@@ -77,7 +77,11 @@ def test_ids_outlast_edits_replays_and_merges_even_without_a_link(fake, out, tmp
 
 @pytest.mark.parametrize(
     ("scheme", "redirects", "watches"),
-    [("/posts/entry-{}/", True, True), ("/2024/03/e{}.html", False, False)],
+    [
+        ("/posts/entry-{}/", True, True),
+        ("/2024/03/e{}.html", False, False),
+        ("/posts/entry-{}/", True, False),
+    ],
 )
 def test_a_blog_that_changes_its_domain_goes_on(fake, out, scheme, redirects, watches):
     old_paths = publish(old := fake.host(), notes=[note(10, "Sun.")])
