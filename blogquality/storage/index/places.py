@@ -155,12 +155,19 @@ class Places:
 
     def _seen(self, row: dict[str, Any]) -> _Seen:
         post = post_in(row, text=row["text"] or "", markdown=row["markdown"] or "")
-        blog = key_of(post.blog or row["site"]), key_of(self._moves.home(post.blog or row["site"]))
-        flags = row["post"], row["is_post"], bool(row["is_stand_in"])
-        day, writing = post.published_on, Writing.of(post)
-        at, number = row["captured_at"], row["id"]
+        blog = post.blog or row["site"]
         return _Seen(
-            at, number, post.url, *blog, *flags, title=post.title, day=day, writing=writing
+            at=row["captured_at"],
+            id=row["id"],
+            url=post.url,
+            blog=key_of(blog),
+            home=key_of(self._moves.home(blog)),
+            entry=row["post"],
+            is_post=row["is_post"],
+            is_stand_in=bool(row["is_stand_in"]),
+            title=post.title,
+            day=post.published_on,
+            writing=Writing.of(post),
         )
 
     def _follow(self, targets: dict[str, str]) -> Iterator[str]:
