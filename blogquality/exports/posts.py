@@ -65,7 +65,7 @@ class ExportedPost(Post):
     duplicate_of: str | None = None
 
     def to_row(self) -> dict[str, Any]:
-        comments = self.comments and list(map(vars, self.comments))
+        comments = None if self.comments is None else [vars(each) for each in self.comments]
         return {name: getattr(self, name) for name in SCHEMA.names} | {"comments": comments}
 
 

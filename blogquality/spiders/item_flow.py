@@ -120,7 +120,8 @@ class ItemFlow:
         has_plain_pipeline = self._schema.may_get_undeclared and not self._run.config.is_watch
         visit.batch.is_processed = self._schema.has_post_pipeline or has_plain_pipeline
         for position, post in enumerate(visit.posts):
-            item = PostItem(**deepcopy(vars(post)) | {"id": post_id(urls.identity(post.url))})
+            item = PostItem(**deepcopy(vars(post)))
+            item.id = post_id(urls.identity(post.url))
             await self._send(_InPipelines(visit, item, position))
         self._run.commit(visit)
 

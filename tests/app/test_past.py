@@ -105,7 +105,7 @@ def test_a_post_from_feeds_has_versions(app, at, word, since):
     answer = app.get(f"capture?url=old.test/trust&at={at}")
     assert texts(answer, ".prose") == [GERMAN + word]
     assert f"from 2020-{since}" in texts(answer, "#captured")[0]
-    assert texts(answer, ".byline") == ["Published 2020-01-01"]
+    assert texts(answer, ".byline") == ["Published 2020-01-01 summary"]
     assert texts(answer, ".timeline a") == ["Jan 2", "May 1", "Sep 1"]
     changed = texts(app.get(links(answer, "[data-key=c]")[0]), "td.updated")
     assert {text.split()[-1] for text in changed} == {"Erstens.", "Zweitens."}
