@@ -50,7 +50,7 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(items):
     """The longest tests start first, so that the others run beside them."""
-    longest = ("test_corpus.py", "test_demo.py", "test_limits.py", "test_wordpress.py")
+    longest = ("test_corpus.py", "test_demo.py", "test_limits.py", "test_servers.py")
     items.sort(key=lambda item: item.path.name not in longest)
     gc.freeze()  # or each of the product's own collections would walk through all that is imported
 

@@ -5,6 +5,7 @@ A test that uses one, directly or through another fixture, gets the mark `integr
 is absent, and fails instead if `CI` is set.
 """
 
+import os
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from support import BIN, need, require
 
 WORDPRESS_THEMES = Path("/usr/share/wordpress/wp-content/themes")
+GHOST_CACHE = Path(os.environ.get("GHOST_CACHE", "/tmp/blogquality-ghost"))
 _NAMES = set()
 
 
@@ -33,6 +35,12 @@ def pytest_itemcollected(item):
 @program
 def chromium():
     return need("chromium")
+
+
+@program
+def ghost():
+    how = f"GHOST_CACHE={GHOST_CACHE} ../shared/ghost/ghost.sh install"
+    require((GHOST_CACHE / "installed").is_file(), f"Ghost: {how}")
 
 
 @program

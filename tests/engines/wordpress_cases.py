@@ -1,16 +1,11 @@
-"""Rows beside what WordPress's database holds. test_wordpress.py runs this in a namespace.
+"""Rows and posts beside what WordPress's database holds. test_servers.py runs this in a namespace.
 
-One set-up is also harvested; with WORDPRESS_HARVESTS=all, every one is.
+Three set-ups are harvested with their pages; with WORDPRESS_HARVESTS=all, every one is.
 """
 
-import json
 import os
-import re
-import socket
-import subprocess
 from collections import Counter
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import mean
@@ -20,7 +15,8 @@ from urllib.parse import quote
 import pytest
 
 from browsing import chromium_window, expect, served_in_process
-from support import SHARED, crawl, wait_for
+from instances import Instance, assert_whole, bring_up_loopback, running, watch
+from support import SHARED, crawl
 
 SCRIPTS = SHARED / "wordpress"
 CLASSIC, BLOCK = "theme=twentytwentyone", "theme=twentytwentythree"
@@ -32,41 +28,22 @@ USE_FONTS = """<?php add_action('wp_head', fn() => print(
     '<style>h1 { font-family: Source Serif Pro } p { font-family: DM Sans }</style>'), 99);"""
 
 
-@dataclass
-class WordPress:
+class WordPress(Instance):
     """One address of the instance. All addresses share its database."""
 
-    folder: Path
-    url: str
+    steps = ("php", SCRIPTS / "blog.php")
 
-    @property
-    def environment(self):
-        return {**os.environ, "BLOG_DIR": str(self.folder), "BLOG_URL": self.url.rstrip("/")}
-
-    def do(self, *words):
-        step = ["php", SCRIPTS / "blog.php", *map(str, words)]
-        subprocess.run(step, env=self.environment, check=True, capture_output=True)
-
-    def truth(self):
-        self.do("truth")
-        return json.loads((self.folder / "truth.json").read_text())
-
-
-@contextmanager
-def running(words, is_ready, **options):
-    with subprocess.Popen(words, **options) as process:
-        try:
-            wait_for(lambda: is_ready() or process.poll() is not None, seconds=300)
-            assert process.poll() is None, f"{words[0]} has ended"
-            yield
-        finally:
-            process.terminate()
+    @contextmanager
+    def requests(self):
+        """Gives a list, which has the requests of the block once that has ended."""
+        (log := self.folder / "access.log").write_text("")
+        yield (lines := [])
+        lines += log.read_text().splitlines()
 
 
 @pytest.fixture(scope="module")
 def at_root():
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "run test_wordpress.py instead"
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    bring_up_loopback()
     # The path of the database's socket must be short, and pytest's folders are not.
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "wp")
@@ -175,27 +152,21 @@ def assert_agrees(result, truth, options):
     return row
 
 
-def assert_harvests(site, out, options, *, harvests=False):
-    truth = site.truth()
-    (site.folder / "access.log").write_text("")
-    row = assert_agrees(crawl(out, [site.url]), truth, options)
-    assert len((site.folder / "access.log").read_text().splitlines()) <= 16
-    if not (harvests or os.environ.get("WORDPRESS_HARVESTS") == "all"):
-        return row
-    result = crawl(out, None, spider="posts")
-    assert {
-        url: (k.title, k.published_at, k.author, sorted(k.tags), k.text.split(), k.is_protected)
-        for url, k in result.posts.items()
-    } == {
-        k["url"]: (
-            *(k["title"], datetime.fromisoformat(k["date"]), k["author"]),
-            sorted(k["categories"] + k["tags"]),
-            [] if k["protected"] else re.sub("<[^>]*>", "", k["html"].replace("</p>", " ")).split(),
-            k["protected"],
-        )
-        for k in truth["posts"]
-    }
-    assert result.reports[site.url]["certainty"] == "certain"
+def assert_harvests(site, out, options, *, fetches_pages=False, has_api=True, requests=30):
+    """The row, then the posts by `--text-only`, and then with their pages."""
+    truth, does_all = site.truth(), os.environ.get("WORDPRESS_HARVESTS") == "all"
+    with site.requests() as of_row:
+        row = assert_agrees(crawl(out, [site.url]), truth, options)
+    assert len(of_row) <= 16
+    if has_api:
+        with site.requests() as of_texts:
+            result = crawl(out, None, spider="posts", text_only=1)
+        assert_whole(result, site, truth, with_pingbacks=False)
+        # One run does both, and then reads robots.txt once.
+        assert len(of_row) + sum("/robots.txt" not in line for line in of_texts) <= requests
+    if fetches_pages or does_all:
+        posts = assert_whole(crawl(out, None, spider="posts"), site, truth)
+        assert {post.text_source for post in posts if post.text} == {"page"}
     return row
 
 
@@ -208,11 +179,6 @@ def plugin(site, code):
         yield
     finally:
         path.unlink()
-
-
-def watch(out):
-    result = crawl(out, None, "--json", spider="watch", once=1, all=1)
-    return json.loads(result.stdout), result
 
 
 def captures(result, url):
@@ -237,7 +203,7 @@ def captures(result, url):
 def test_a_set_up(request, out, place, options):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
-    row = assert_harvests(site, out, options)
+    row = assert_harvests(site, out, options, fetches_pages=options == [CLASSIC])
     assert (row["url"], row["lifetime_source"]) == (site.url, "api")
 
 
@@ -250,7 +216,7 @@ def test_with_the_api_refused(request, out, place, options):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
     with plugin(site, REFUSE_API):
-        row = assert_harvests(site, out, options, harvests=BLOCK in options)
+        row = assert_harvests(site, out, options, fetches_pages=True, has_api=False)
     assert row["lifetime_source"] == "sitemap"
 
 
@@ -298,7 +264,7 @@ def test_watch_follows_a_post_an_edit_and_a_comment(at_root, out):
     assert (summary["new_posts"], summary["edited_posts"], summary["measured"]) == (0, 0, 0)
 
 
-# These come last, since `configure` cannot take a static front page back.
+# These come late, since `configure` cannot take a static front page back.
 @pytest.mark.parametrize(
     ("place", "options", "posts_page"),
     [("at_root", [BLOCK], "blog"), ("in_folder", [CLASSIC, "plain=1"], "?page_id=")],
@@ -307,5 +273,22 @@ def test_watch_follows_a_post_an_edit_and_a_comment(at_root, out):
 def test_a_static_front_page_leads_to_the_posts(request, out, place, options, posts_page):
     site = request.getfixturevalue(place)
     site.do("configure", "front=1", *options)
-    row = assert_harvests(site, out, options)
+    row = assert_harvests(site, out, options, requests=31)  # the front page is one more
     assert row["url"].startswith(site.url + posts_page)
+
+
+# After the rows, since the sidebar links to the posts that have the latest comments.
+def test_a_new_comment_on_an_old_post_is_picked_up(at_root, out):
+    site = at_root
+    site.do("configure", CLASSIC)
+    crawl(out, [site.url], spider="posts", text_only=1)
+    old = [post["id"] for post in site.truth()["posts"][-2:]]
+
+    site.do("comment", old[0])
+    with site.requests() as requests:
+        result = crawl(out, None, spider="posts", text_only=1)
+    assert_whole(result, site, site.truth(), with_pingbacks=False)
+    assert len(requests) <= 15
+
+    site.do("comment", old[1])
+    assert_whole(watch(out)[1], site, site.truth(), with_pingbacks=False)

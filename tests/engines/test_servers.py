@@ -1,4 +1,7 @@
-"""A real WordPress, from Debian's packages. The cases are in wordpress_cases.py."""
+"""A real WordPress and a real Ghost. The cases are in wordpress_cases.py and ghost_cases.py.
+
+Each engine has one test, so that one instance serves all cases however the suite is shared out.
+"""
 
 import os
 import subprocess
@@ -7,20 +10,19 @@ from pathlib import Path
 
 from support import ROOT, need, require
 
-# The database has no passwords and the pages link outside, hence a network of loopback alone.
+# A database has no passwords and the pages link outside, hence a network of loopback alone.
 # When the first process of a PID namespace ends, in whatever way, the kernel ends the others.
 ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child"]
 
 
-def test_rows_agree_with_a_real_wordpress(wordpress, chromium, shared, tmp_path):
-    """One test, so that one instance serves all cases however the suite is shared out."""
+def assert_cases_pass(engine, shared, tmp_path):
     need("ip")
     need("unshare")
-    require((shared / "wordpress").is_dir(), shared / "wordpress")
+    require((shared / engine).is_dir(), shared / engine)
     may_isolate = subprocess.run([*ISOLATED, "true"], check=False).returncode == 0
     require(may_isolate, "leave to make namespaces")
 
-    cases = Path(__file__).with_name("wordpress_cases.py")
+    cases = Path(__file__).with_name(f"{engine}_cases.py")
     words = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", cases]
     result = subprocess.run(
         [*ISOLATED, *words, "--basetemp", tmp_path / "cases"],
@@ -28,7 +30,15 @@ def test_rows_agree_with_a_real_wordpress(wordpress, chromium, shared, tmp_path)
         env={name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")},
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=1200,
         check=False,
     )
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_rows_and_posts_agree_with_a_real_wordpress(wordpress, chromium, shared, tmp_path):
+    assert_cases_pass("wordpress", shared, tmp_path)
+
+
+def test_rows_and_posts_agree_with_a_real_ghost(ghost, shared, tmp_path):
+    assert_cases_pass("ghost", shared, tmp_path)
