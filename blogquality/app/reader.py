@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from blogquality.extract import urls
 from blogquality.posts.post import Post
-from blogquality.posts.replies import ThreadedComment, threaded
+from blogquality.posts.thread.reading_order import ThreadedComment, threaded
 from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.posts import newest_posts
 from blogquality.storage.index.store import Index

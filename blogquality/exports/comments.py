@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from blogquality.extract.article.inline import TEXT, StyledText, markdown_lines
 from blogquality.posts.comment import Comment
-from blogquality.posts.replies import ThreadedComment, name_of, threaded
+from blogquality.posts.thread.reading_order import ThreadedComment, name_of, threaded
 
 
 def thread_markdown(comments: Sequence[Comment]) -> str:

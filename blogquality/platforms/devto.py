@@ -2,8 +2,8 @@
 
 from blogquality.extract.html.marks import Marks
 from blogquality.platforms.base import Platform
-from blogquality.platforms.dev_comments import DEV_COMMENTS
 from blogquality.platforms.devto_api import ARTICLES_API
+from blogquality.platforms.devto_comments import DEV_COMMENTS
 from blogquality.platforms.patterns import Patterns
 
 DEVTO = Platform(

@@ -1,30 +1,17 @@
 """Join what a post's page, its feed entry and its harvest say into one post."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from blogquality.extract import urls
 from blogquality.extract.article.published import Published
 from blogquality.extract.text.names import with_co_authors
 from blogquality.posts.dates import joined_date
-from blogquality.posts.identity import post_id
 from blogquality.posts.post import Completeness, ListedPost, Post
 from blogquality.posts.reading import without_protected
-from blogquality.posts.versions import Version, is_same_writing
+from blogquality.posts.versions import Version
 
 _MAX_EXCERPT_CHARS = 600
-
-
-class Harvested(NamedTuple):
-    """What a harvest has stored of a post besides its page."""
-
-    listed: ListedPost
-    """From an engine's API or a pipeline, and so the most trusted."""
-    edits: Mapping[str, Any]
-    """Further fields of the post, such as a text that a pipeline has changed."""
-    is_dropped: bool
 
 
 class JoinedPost(NamedTuple):
@@ -36,124 +23,6 @@ class JoinedPost(NamedTuple):
     page: Version | None
     entry: Version | None
     edits: Mapping[str, Any] = {}
-
-
-class Address(NamedTuple):
-    """Where a post is, and where it was."""
-
-    first_key: str
-    """Of the URL at which the collection first had it. Its id follows from this."""
-    url: str | None = None
-    former_urls: Sequence[str] = ()
-
-
-@dataclass
-class Place:
-    """The pages and entries at all URLs of one post. `key` is that of its present URL.
-
-    Entries come in the order in which they were first seen, each with a lasting name as its `id`.
-    """
-
-    key: str
-    pages: list[Version] = field(default_factory=list)
-    entries: list[Version] = field(default_factory=list)
-    harvested: dict[str, Harvested] = field(default_factory=dict)
-    address: Address | None = None
-    """None for a post that has had one URL only."""
-    from_api: list[Version] = field(default_factory=list)
-    """An API's version stands in for the page, if a harvest has saved the post."""
-
-    def posts(self) -> Iterator[JoinedPost]:
-        """One as a rule. Entries that all link to one page stand alone, but for its own."""
-        entries, address = self._distinct_entries(), self.address or Address(self.key)
-        if len(entries) > 1:
-            page = max((k for k in self.pages if k.is_writing), key=self._worth, default=None)
-            own = [k for _, k in entries if page and is_same_writing(page, k)]
-            for n, (name, entry) in enumerate(entries):
-                if entry.is_post:
-                    found = joined(page if len(own) == 1 and own[0] is entry else None, entry)
-                    found.post.id = post_id(name if n else address.first_key)
-                    yield found
-        elif one := self._post(entries[0][1] if entries else None):
-            one.post.id = post_id(address.first_key)
-            one.post.url = address.url or one.post.url
-            one.post.former_urls = list(address.former_urls)
-            yield one
-
-    def _post(self, entry: Version | None) -> JoinedPost | None:
-        harvested = self._harvested()
-        pages = [k for k in self.pages if harvested or k.is_post is not None]
-        page = max(pages, key=self._worth, default=None)
-        if harvested:
-            page = self._page_or_api(page, entry, is_text_listed=harvested.listed.gives_text)
-        if not (entry or page):
-            return None
-        if harvested is None:
-            is_post = entry.is_post if entry else any(k.is_post for k in pages)
-            return joined(page, entry) if is_post else None
-        if harvested.is_dropped:
-            return None
-        found = joined(page, entry, harvested.listed)
-        return found._replace(post=replace(found.post, **harvested.edits), edits=harvested.edits)
-
-    def _page_or_api(
-        self, page: Version | None, entry: Version | None, *, is_text_listed: bool
-    ) -> Version | None:
-        """A harvest of texts fetches no page again, so there the later version counts.
-
-        A text that was saved before the page got a wall stays. One that an API gives after that
-        is not for everyone.
-        """
-        api = max(self.from_api, key=self._worth, default=None)
-        if page is None or not (page.post.text_source or _is_walled(page)) or page.is_stand_in:
-            return api or page
-        if _is_walled(page):
-            return api if api and _is_later(page, api) else page
-        listed = api or entry
-        is_stale = is_text_listed and listed and not _is_walled(listed) and _is_later(listed, page)
-        return api if is_stale else page
-
-    def _worth(self, page: Version) -> tuple[Any, ...]:
-        """A wall at the new URL does not replace what was saved at the old one."""
-        return not page.is_stand_in, not _is_walled(page), page.key == self.key, page.id
-
-    def _harvested(self) -> Harvested | None:
-        """What pipelines have added at an earlier URL stays."""
-        others = list(self.harvested.values())
-        if not (own := self.harvested.get(self.key) or next(reversed(others), None)):
-            return None
-        extras = (k.edits["extra"] for k in (own, *reversed(others)) if "extra" in k.edits)
-        return own._replace(edits={**own.edits, "extra": next(extras, {})})
-
-    def _distinct_entries(self) -> list[tuple[str, Version]]:
-        """Each with its first name. After a move, the new feed has the old one's entries again."""
-        found: list[tuple[str, Version]] = []
-        known = defaultdict[object, list[int]](list)
-        are_one = len({_feed_of(k) for k in self.entries}) == len(self.entries) > 1
-        are_one = are_one and len({k.post.blog for k in self.entries}) > 1
-        for entry in self.entries:
-            post = entry.post
-            same = known[are_one or post.title or (post.published_at, entry.chars)]
-            n = next((n for n in same if _feed_of(found[n][1]) != _feed_of(entry)), None)
-            if n is None:
-                same.append(len(found))
-                found.append((post.id or entry.key, entry))
-            elif entry.key == self.key or found[n][1].key != self.key:
-                found[n] = found[n][0], entry
-        return found
-
-
-def _is_walled(version: Version) -> bool:
-    return version.post.is_protected or version.post.completeness == "teaser"
-
-
-def _is_later(one: Version, other: Version) -> bool:
-    first, second = other.post.captured_at, one.post.captured_at
-    return bool(first and second and second >= first)
-
-
-def _feed_of(entry: Version) -> tuple[str, str]:
-    return entry.key, urls.site_of(entry.post.blog or entry.post.url)
 
 
 def joined(

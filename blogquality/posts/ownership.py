@@ -10,11 +10,11 @@ from typing import NamedTuple, Self
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
-from blogquality.posts.edits import has_same_day, has_same_title
 from blogquality.posts.entries import entry_url, listed_posts, newest_first
-from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.reading import post_of_entry
 from blogquality.posts.sketch import words_in
+from blogquality.posts.text_relation import has_same_day, has_same_title
 from blogquality.posts.versions import Version, is_same_writing
 from blogquality.utils.messages import counted
 

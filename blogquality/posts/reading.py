@@ -17,7 +17,7 @@ from blogquality.extract.html.page import Page
 from blogquality.extract.text.language import detect_language
 from blogquality.platforms.recognition import PATTERNS, marks_for, with_shipped
 from blogquality.posts.dates import date_in_url, is_usable
-from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.post import Completeness, Post
 from blogquality.posts.thread.reading import CommentThread
 

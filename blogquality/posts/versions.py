@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 from blogquality.extract.html.page import Page
 from blogquality.posts import page_kinds
-from blogquality.posts.edits import WALL_WORDS, Relation, relation
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_page
 from blogquality.posts.sketch import Sketch
+from blogquality.posts.text_relation import WALL_WORDS, Relation, relation
 from blogquality.posts.url_kinds import is_standing_page
 from blogquality.sites import interstitials
 

@@ -19,7 +19,7 @@ from blogquality.exports.comments import thread_markdown
 from blogquality.exports.folder import RECORD
 from blogquality.extensions.rows import SafeXmlExporter
 from blogquality.posts.comment import Comment
-from blogquality.posts.replies import threaded
+from blogquality.posts.thread.reading_order import threaded
 
 from commented import commented_blog
 from support import HOME, NOW, imported, rss

@@ -8,7 +8,7 @@ import pytest
 
 from blogquality import extract_post
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.joining import joined
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from blogquality import Post, open_collection
-from blogquality.posts.history import Appearance, passed_over
 from blogquality.posts.sketch import Sketch
+from blogquality.posts.version_history import Appearance, passed_over
 from blogquality.posts.versions import Version, replaces
 
 from support import HOME, NOW, html, imported, prose, rss

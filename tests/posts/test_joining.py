@@ -8,8 +8,9 @@ import pytest
 
 from blogquality import Post, open_collection
 from blogquality.demo.server import Reply
-from blogquality.posts.joining import Harvested, Place, joined
+from blogquality.posts.joining import joined
 from blogquality.posts.post import ListedPost
+from blogquality.posts.post_sources import Harvested, PostSources
 from blogquality.posts.versions import Version
 
 from support import HOME, NOW, html, imported, prose, rss
@@ -49,19 +50,19 @@ def test_a_protected_post_has_neither_the_feeds_text_nor_the_prefix():
 
 def test_a_field_that_a_pipeline_has_removed_stays_removed():
     listed = ListedPost.from_json(HOME, {"author": None, "tags": []})
-    place = Place("moss", [version("page", author="Ada", tags=["a"], title="Moss")])
+    place = PostSources("moss", [version("page", author="Ada", tags=["a"], title="Moss")])
     place.harvested["moss"] = Harvested(listed, {"text": ""}, is_dropped=False)
     (post,) = (k.post for k in place.posts())
     assert (post.title, post.author, post.tags, post.text) == ("Moss", None, [], "")
 
 
 def test_an_entry_follows_its_page_to_a_new_url():
-    place = Place("new", [version("page", "new")], [version("feed", "old", title="Moss")])
+    place = PostSources("new", [version("page", "new")], [version("feed", "old", title="Moss")])
     assert [(k.post.url, k.post.title) for k in place.posts()] == [(HOME + "new", "Moss")]
 
 
 def test_entries_that_share_a_page_stand_alone():
-    place = Place("moss", [version("page")], [version("feed", title=k) for k in "AB"])
+    place = PostSources("moss", [version("page")], [version("feed", title=k) for k in "AB"])
     assert [(k.post.title, k.post.text_source) for k in place.posts()] == [
         ("A", "feed"),
         ("B", "feed"),

@@ -3,7 +3,7 @@
 import pytest
 
 from blogquality import Post
-from blogquality.posts.parts import goes_on, joined_parts, next_part
+from blogquality.posts.split_posts import goes_on, joined_parts, next_part
 
 from support import HOME, NOW, page
 

@@ -39,9 +39,9 @@ from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.feeds import FeedPage
 from blogquality.posts.listings.sitemaps import sitemaps_of
-from blogquality.posts.parts import NextPart, joined_parts, next_part
 from blogquality.posts.post import ListedPost, Post
-from blogquality.posts.standing import traits_of
+from blogquality.posts.split_posts import NextPart, joined_parts, next_part
+from blogquality.posts.standing_pages import traits_of
 from blogquality.posts.thread.reading import CommentThread
 from blogquality.posts.twins import WritingMark
 from blogquality.posts.versions import Version, Vouching, judge_page

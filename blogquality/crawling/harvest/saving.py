@@ -10,12 +10,12 @@ from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
-from blogquality.posts import standing
+from blogquality.posts import standing_pages
 from blogquality.posts.dates import date_in_url
 from blogquality.posts.page_kinds import declares_post
-from blogquality.posts.parts import MAX_PARTS, NextPart, goes_on, next_part
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_page
+from blogquality.posts.split_posts import MAX_PARTS, NextPart, goes_on, next_part
 from blogquality.posts.twins import WritingMark
 from blogquality.storage.harvests import PAGE_ROLE, LeadKind, LeadSource
 
@@ -45,9 +45,9 @@ class SavedWriting:
         if declares_post(page) or date_in_url(page.url):
             return False
         is_apart = task.kind == LeadKind.UNUSUAL and is_unshown and self._is_cross_checked
-        if is_apart and standing.lies_beside_home(page.url, self._home_url) and not post.tags:
+        if is_apart and standing_pages.lies_beside_home(page.url, self._home_url) and not post.tags:
             return True
-        return standing.is_unlike_posts(page.url, traits, self._usual)
+        return standing_pages.is_unlike_posts(page.url, traits, self._usual)
 
     def is_twin(self, task: FrontierUrl, mark: WritingMark) -> bool:
         """Whether the post is saved under another URL, and has not moved from there to this one.

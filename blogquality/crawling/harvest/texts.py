@@ -8,7 +8,7 @@ from blogquality.crawling.harvest.frontier import key_of
 from blogquality.extract.feeds.feed import MAX_ENTRY_CHARS, Entry
 from blogquality.extract.html.marks import Marks
 from blogquality.posts.entries import entry_url
-from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.identity import post_url
 from blogquality.posts.listings.api_texts import ApiTexts
 from blogquality.posts.listings.feeds import FeedPage

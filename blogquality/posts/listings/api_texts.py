@@ -10,7 +10,7 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.html.marks import Marks
 from blogquality.platforms.recognition import with_shipped
-from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.reading import post_of_entry
 

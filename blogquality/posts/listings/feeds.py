@@ -13,7 +13,7 @@ from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.marks import marks_of
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import title_of_entry
-from blogquality.posts.standing import pages_in_feed
+from blogquality.posts.standing_pages import pages_in_feed
 from blogquality.sites.placeholder_hosts import is_placeholder
 
 

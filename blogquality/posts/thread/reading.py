@@ -13,10 +13,10 @@ from blogquality.extract.html.page import Page
 from blogquality.platforms.recognition import marks_for
 from blogquality.posts.comment import Comment
 from blogquality.posts.thread import announcements
+from blogquality.posts.thread.comment_parts import CommentParts
 from blogquality.posts.thread.finding import find_comments
 from blogquality.posts.thread.linked_data import described_comments
 from blogquality.posts.thread.nesting import Enclosing
-from blogquality.posts.thread.parts import CommentParts
 from blogquality.posts.thread.times import dates_of, stamp_in
 from blogquality.utils.caching import cached_property
 

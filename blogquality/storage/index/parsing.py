@@ -19,16 +19,16 @@ from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
 from blogquality.platforms.api import ApiReply
 from blogquality.posts.entries import entry_url, is_post_entry
-from blogquality.posts.excerpts import FeedTexts
+from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.identity import post_key
 from blogquality.posts.listings.api_texts import ApiTexts
 from blogquality.posts.listings.apis import SHIPPED_APIS, read_api
 from blogquality.posts.marks import marks_of
-from blogquality.posts.parts import next_part, numbered_from
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_entry
 from blogquality.posts.sketch import Sketch
-from blogquality.posts.standing import pages_in_feed
+from blogquality.posts.split_posts import next_part, numbered_from
+from blogquality.posts.standing_pages import pages_in_feed
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.autodiscovery import site_of_feed

@@ -12,12 +12,13 @@ import pyarrow as pa
 
 from blogquality.extract import urls
 from blogquality.posts.comment import Comment
-from blogquality.posts.joining import Harvested, JoinedPost, Place
+from blogquality.posts.joining import JoinedPost
 from blogquality.posts.post import ListedPost, Post
+from blogquality.posts.post_sources import Harvested, PostSources
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME, date_cells, key_of, naive
 from blogquality.storage.index.comments import stored_comments
-from blogquality.storage.index.places import Places
+from blogquality.storage.index.post_moves import PostMoves
 from blogquality.storage.index.preview import preview_tables
 from blogquality.storage.index.split_posts import SplitPosts
 from blogquality.storage.index.stage import Stage
@@ -121,11 +122,11 @@ def _joined(
         return index.rows(sql, sites, **tables, **more)
 
     split = SplitPosts(ask)
-    places = Places(ask, moves, ignored=split.parts)
+    places = PostMoves(ask, moves, ignored=split.parts)
     found = ask(_BY_PLACE, places=places.table())
     found = (k for k in found if k["key"] not in split.parts or k["found_in"] == "feed")
     for key, rows in groupby(found, itemgetter("place")):
-        place = Place(key, address=places.addresses.get(key))
+        place = PostSources(key, post_urls=places.post_urls.get(key))
         for row in rows:
             if row["found_in"]:
                 by_source = {"page": place.pages, "feed": place.entries, "api": place.from_api}

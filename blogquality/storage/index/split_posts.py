@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from blogquality.posts.parts import MAX_PARTS, goes_on, joined_parts
 from blogquality.posts.post import Post
+from blogquality.posts.split_posts import MAX_PARTS, goes_on, joined_parts
 from blogquality.posts.versions import Version
-from blogquality.storage.index.places import Rows
+from blogquality.storage.index.post_moves import Rows
 from blogquality.storage.index.versions import HEAD, post_in
 
 _HAS_ANY = "SELECT true FROM documents WHERE next_part NOTNULL AND {scope} LIMIT 1"

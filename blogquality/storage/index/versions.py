@@ -1,4 +1,4 @@
-"""Choose among a post's versions by time. `posts/history.py` says which of them count."""
+"""Choose among a post's versions by time. `posts/version_history.py` says which of them count."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,8 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from blogquality.posts.history import PAGE, Appearance, passed_over
 from blogquality.posts.post import Post
+from blogquality.posts.version_history import PAGE, Appearance, passed_over
 from blogquality.posts.versions import Version
 from blogquality.storage.index.cells import NUMBER
 

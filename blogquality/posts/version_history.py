@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from blogquality.posts.edits import WALL_WORDS, has_same_day, has_same_title
 from blogquality.posts.sketch import words_in
+from blogquality.posts.text_relation import WALL_WORDS, has_same_day, has_same_title
 from blogquality.posts.versions import Version, is_same_writing, replaces
 
 PAGE = "page"

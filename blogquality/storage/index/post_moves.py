@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from blogquality.extract import urls
-from blogquality.posts.joining import Address
+from blogquality.posts.post_sources import PostUrls
 from blogquality.posts.twins import Writing, post_name
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import TEXT, key_of
@@ -109,7 +109,7 @@ class _Url:
         return max(named, default=posts[0].at if posts else None)
 
 
-class Places:
+class PostMoves:
     """The posts that have had several URLs, each under the key of the one that it has now."""
 
     def __init__(self, rows: Rows, moves: BlogMoves, ignored: set[str]) -> None:
@@ -125,11 +125,11 @@ class Places:
         groups = defaultdict(list)
         for key in self._joined:
             groups[self._root(key)].append(self._urls[key])
-        self.addresses: dict[str, Address] = {}
+        self.post_urls: dict[str, PostUrls] = {}
         self._places: dict[str, str] = {}
         for group in groups.values():
             place = self._current(group)
-            self.addresses[place.key] = _address(place, group)
+            self.post_urls[place.key] = _urls_of(place, group)
             self._places |= {each.key: place.key for each in group}
 
     def table(self) -> Any:
@@ -246,13 +246,13 @@ def _are_twins(old_key: str, old: _Seen, new_key: str, new: _Seen) -> bool:
     return old.writing.resembles(new.writing)
 
 
-def _address(place: _Url, group: list[_Url]) -> Address:
+def _urls_of(place: _Url, group: list[_Url]) -> PostUrls:
     """A twin that nothing has called a post, such as a trap's, is no former URL."""
     group.sort(key=lambda each: (each.first_at, each.key))
     url = (place.page or place.versions[-1]).url
     former = (k.versions[-1].url for k in group if k.named_at and "#" not in k.key)
     named = [each for each in group if each.named_at] or group
-    return Address(named[0].key, url, list(urls.distinct(former, besides=url)))
+    return PostUrls(named[0].key, url, list(urls.distinct(former, besides=url)))
 
 
 def _table(**columns: list[str]) -> Any:
