@@ -8,6 +8,9 @@ from typing import Any
 from blogquality.extract.html.page import Page
 from blogquality.posts.listings.page import ListingPage
 
+WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+"""What a reader raises for a reply that is not what it expects."""
+
 
 @dataclass(frozen=True)
 class ApiReply:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from blogquality.extract.dates import parse_local_date
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import ApiReply
 from blogquality.posts.post import ListedPost
@@ -57,20 +56,3 @@ class CommentsApi:
 
     def has_url(self, url: str) -> bool:
         return bool(re.search(self.url_pattern, url))
-
-
-def text_in(item: Any, name: str) -> str | None:
-    """A JSON object's text or number. None if that is empty, or if `item` is no object."""
-    value = item.get(name) if isinstance(item, dict) else None
-    return str(value) if value and type(value) in (str, int) else None
-
-
-def time_in(item: Any, name: str) -> datetime | None:
-    return parse_local_date(text_in(item, name) or "")
-
-
-def array(value: Any) -> list[Any]:
-    """Raises a TypeError for anything else, such as an error's object, which is no empty list."""
-    if not isinstance(value, list):
-        raise TypeError("a list was expected")
-    return value

@@ -6,7 +6,7 @@ from typing import Any
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import ApiReply, PostsApi
-from blogquality.platforms.comments_api import array, text_in, time_in
+from blogquality.platforms.json_values import array, text_in, time_in
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.post import ListedPost
 

@@ -9,14 +9,8 @@ from typing import Any
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.platforms.api import ApiReply
-from blogquality.platforms.comments_api import (
-    CommentsApi,
-    CommentsPage,
-    ListedComment,
-    array,
-    text_in,
-    time_in,
-)
+from blogquality.platforms.comments_api import CommentsApi, CommentsPage, ListedComment
+from blogquality.platforms.json_values import array, text_in, time_in
 from blogquality.posts.post import ListedPost
 
 _PRELOADS = re.compile(r"window\._preloads\s*=\s*(?:JSON\.parse\()?")

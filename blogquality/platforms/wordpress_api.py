@@ -10,6 +10,7 @@ from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import squeeze
 from blogquality.platforms.api import ApiReply, PostsApi
+from blogquality.platforms.json_values import dict_or_empty, list_or_empty
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.post import ListedPost
 
@@ -43,21 +44,27 @@ def api_root(page: Page) -> str | None:
     return None
 
 
-def _first_url(home: Page, **parameters: str) -> str | None:
+def first_url(home: Page, route: str, **parameters: str) -> str | None:
+    """The first page of the API's `posts` or `comments`. None if the blog names no API."""
     if not (root := api_root(home)):
         return None
-    url = root + ("posts" if root.startswith(_HOSTED) else "wp/v2/posts")
+    url = root + (route if root.startswith(_HOSTED) else f"wp/v2/{route}")
     query = urlencode({"per_page": _PER_PAGE, **parameters, "page": 1}, safe=",")
     return f"{url}{'&' if '?' in url else '?'}{query}"
 
 
-def _page_of(reply: ApiReply, posts: list[ListedPost]) -> ListingPage:
-    """If a cache has dropped the headers, a full page is taken to have a next."""
+def next_url(reply: ApiReply, pages: int | None, *, seems_full: bool) -> str | None:
+    """If the number of `pages` is unknown, a page that seems full is taken to have a next."""
     number = int(match[0]) if (match := _PAGE.search(reply.url)) else 1
+    has_next = seems_full if pages is None else number < pages
+    return _PAGE.sub(str(number + 1), reply.url) if has_next else None
+
+
+def _page_of(reply: ApiReply, posts: list[ListedPost]) -> ListingPage:
+    """A cache may have dropped the headers."""
     size = int(match[0]) if (match := _SIZE.search(reply.url)) else _PER_PAGE
-    pages = _count(reply.header("X-WP-TotalPages")) or number + (len(posts) >= size)
-    next_url = _PAGE.sub(str(number + 1), reply.url) if number < pages else None
-    return ListingPage(posts, _count(reply.header("X-WP-Total")), next_url)
+    pages, total = stated_counts(reply)
+    return ListingPage(posts, total, next_url(reply, pages or None, seems_full=len(posts) >= size))
 
 
 def _smaller_url(url: str) -> str | None:
@@ -68,12 +75,17 @@ def _smaller_url(url: str) -> str | None:
     return _PAGE.sub(str(number), _SIZE.sub(str(_PER_SMALL_PAGE), url))
 
 
+def stated_counts(reply: ApiReply) -> tuple[int | None, int | None]:
+    """How many pages and how many items there are, as far as the headers say."""
+    return _count(reply.header("X-WP-TotalPages")), _count(reply.header("X-WP-Total"))
+
+
 def _count(header: str) -> int | None:
     return int(header) if header.isascii() and header.isdigit() and len(header) < 10 else None
 
 
 def _posts_url(home: Page, fields: str = _FIELDS) -> str | None:
-    return _first_url(home, _embed="author,wp:term", _fields=f"{fields},_links,_embedded")
+    return first_url(home, "posts", _embed="author,wp:term", _fields=f"{fields},_links,_embedded")
 
 
 def _text_url(home: Page) -> str | None:
@@ -85,36 +97,40 @@ def _read_posts(reply: ApiReply) -> ListingPage:
 
 
 def _post(item: dict[str, Any]) -> ListedPost:
-    embedded = _object(item.get("_embedded"))
-    title = _text(_object(item.get("title")).get("rendered"))
+    embedded = dict_or_empty(item.get("_embedded"))
+    title = _text(dict_or_empty(item.get("title")).get("rendered"))
     if (gate := _gate(item)) == "protected":
         title = title.removeprefix("Protected: ")
-    terms = [term for group in _list(embedded.get("wp:term")) for term in _list(group)]
+    terms = [
+        term for group in list_or_empty(embedded.get("wp:term")) for term in list_or_empty(group)
+    ]
     topics, has_more_tags = [], False
     for taxonomy, ids in (("category", "categories"), ("post_tag", "tags")):
-        topics += (named := [k for k in terms if _object(k).get("taxonomy") == taxonomy])
-        has_more_tags |= _EMBEDDED_TERMS <= len(named) < len(_list(item.get(ids)))
-    authors = _names(_list(embedded.get("author")))
+        topics += (named := [k for k in terms if dict_or_empty(k).get("taxonomy") == taxonomy])
+        has_more_tags |= _EMBEDDED_TERMS <= len(named) < len(list_or_empty(item.get(ids)))
+    authors = _names(list_or_empty(embedded.get("author")))
     return ListedPost(
         url=item["link"],
         title=title or None,
-        published_at=_published_at(item),
+        published_at=published_at(item),
         author=authors[0] if authors else None,
         co_authors=authors[1:],
         tags=_names(topics) or None,
         version=_text(item.get("modified_gmt")) or None,
         id=item.get("id"),
-        html=_object(item.get("content")).get("rendered"),
+        html=dict_or_empty(item.get("content")).get("rendered"),
         gate=gate,
         has_more_tags=has_more_tags,
     )
 
 
 def _gate(item: dict[str, Any]) -> Literal["teaser", "protected"] | None:
-    if any(_object(item.get(part)).get("protected") for part in ("excerpt", "content")):
+    if any(dict_or_empty(item.get(part)).get("protected") for part in ("excerpt", "content")):
         return "protected"
-    meta, classes = _object(item.get("meta")), item.get("class_list")
-    classes = _list(classes) or list(_object(classes).values())  # PHP makes a sparse list an object
+    meta, classes = dict_or_empty(item.get("meta")), item.get("class_list")
+    classes = list_or_empty(classes) or list(
+        dict_or_empty(classes).values()
+    )  # PHP makes a sparse list an object
     is_gated = (
         meta.get(_ACCESS) not in (None, "", "everybody")
         or any(value and _GATE_FLAG.fullmatch(name) for name, value in meta.items())
@@ -124,7 +140,7 @@ def _gate(item: dict[str, Any]) -> Literal["teaser", "protected"] | None:
 
 
 def _counting_url(home: Page) -> str | None:
-    return _first_url(home, order="asc", _fields="date_gmt,author,categories,tags")
+    return first_url(home, "posts", order="asc", _fields="date_gmt,author,categories,tags")
 
 
 def _read_for_count(reply: ApiReply) -> ListingPage:
@@ -134,7 +150,10 @@ def _read_for_count(reply: ApiReply) -> ListingPage:
             url="",
             published_at=datetime.fromisoformat(item["date_gmt"]).replace(tzinfo=UTC),
             author=str(item.get("author") or ""),
-            tags=[str(k) for k in _list(item.get("categories")) + _list(item.get("tags"))],
+            tags=[
+                str(k)
+                for k in list_or_empty(item.get("categories")) + list_or_empty(item.get("tags"))
+            ],
         )
         for item in reply.json()
     ]
@@ -149,7 +168,7 @@ POSTS_API = PostsApi(
 COUNTING_API = PostsApi(_counting_url, _read_for_count, is_linked=True)
 
 
-def _published_at(item: dict[str, Any]) -> datetime | None:
+def published_at(item: dict[str, Any]) -> datetime | None:
     """The API gives the blog's time and UTC, both without an offset."""
     try:
         local, utc = (datetime.fromisoformat(item[name]) for name in ("date", "date_gmt"))
@@ -160,16 +179,8 @@ def _published_at(item: dict[str, Any]) -> datetime | None:
 
 def _names(things: list[Any]) -> list[str]:
     """The API puts an error, which has no name, in place of an author or term that it withholds."""
-    return list(dict.fromkeys(filter(None, (_text(_object(k).get("name")) for k in things))))
+    return list(dict.fromkeys(filter(None, (_text(dict_or_empty(k).get("name")) for k in things))))
 
 
 def _text(value: object) -> str:
     return squeeze(html.unescape(_TAG.sub("", value))) if isinstance(value, str) else ""
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []

@@ -6,14 +6,12 @@ from datetime import UTC
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
-from blogquality.platforms.api import ApiReply, PostsApi
+from blogquality.platforms.api import WRONG_SHAPE, ApiReply, PostsApi
 from blogquality.platforms.base import Platform
 from blogquality.platforms.recognition import SHIPPED, Platforms
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.post import ListedPost
 
-_WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
-"""What a reader raises for a reply that is not what it expects."""
 SHIPPED_APIS = tuple(dict.fromkeys(each.api for each in SHIPPED if each.api))
 """Only these give texts, as the index reads their replies again and runs no code of a user's."""
 
@@ -53,7 +51,7 @@ def read_api(reply: ApiReply, apis: Iterable[PostsApi]) -> ListingPage:
                 None if page.total is None else int(page.total),
                 urls.resolve(reply.url, page.next_url) if page.next_url else None,
             )
-        except _WRONG_SHAPE as error:
+        except WRONG_SHAPE as error:
             errors.append(f"{type(error).__name__}: {error}"[:100])
     raise Refusal(Cause.NOT_FOUND, f"no list of posts ({'; '.join(errors)})")
 

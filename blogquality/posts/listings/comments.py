@@ -8,15 +8,13 @@ from blogquality.extract import urls
 from blogquality.extract.article.document import MarkdownDocument
 from blogquality.extract.article.reader import entry_body
 from blogquality.extract.feeds.feed import Entry
-from blogquality.platforms.api import ApiReply
+from blogquality.platforms.api import WRONG_SHAPE, ApiReply
 from blogquality.platforms.base import Platform
 from blogquality.platforms.comment_feeds import read_comment_feed
 from blogquality.platforms.comments_api import CommentsApi, CommentsPage, ListedComment
 from blogquality.platforms.recognition import MARKS
 from blogquality.posts.comment import Comment
 from blogquality.posts.identity import post_url
-
-_WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
 def comments_api_at(url: str, platforms: Iterable[Platform]) -> CommentsApi | None:
@@ -33,7 +31,7 @@ def read_comments(reply: ApiReply, api: CommentsApi | None, home_url: str) -> Co
             [url for url in following if url],
             None if page.total is None else int(page.total),
         )
-    except _WRONG_SHAPE as error:
+    except WRONG_SHAPE as error:
         why = f"{type(error).__name__}: {error}"[:100]
         raise Refusal(Cause.NOT_FOUND, f"no list of comments ({why})") from None
 
