@@ -1,12 +1,13 @@
 """One batch of a harvest: a visit that fetches the URLs that it is given."""
 
 import logging
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from blogquality.crawling.harvest.assets import AssetFinder
 from blogquality.crawling.harvest.comment_fetching import CommentFetcher
 from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
@@ -26,15 +27,10 @@ from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.extract.article.attachments import files_of_post, images_in_frame, may_be_frame
-from blogquality.extract.article.reader import entry_body
-from blogquality.extract.charset import decode
-from blogquality.extract.html.assets import page_assets, sheet_assets
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
-from blogquality.platforms.recognition import with_shipped
 from blogquality.posts import page_kinds
-from blogquality.posts.entries import entry_url, listed_posts
+from blogquality.posts.entries import listed_posts
 from blogquality.posts.joining import joined
 from blogquality.posts.listings.apis import api_of
 from blogquality.posts.listings.feeds import FeedPage
@@ -66,7 +62,6 @@ _REQUESTS_A_STEP = 4
 _FAILURES_IN_A_ROW = 3
 _POSTS_OF_A_BLOG = 2
 """A site that has no feed is harvested only if its home page lists so many."""
-_UTF_8 = "text/html; charset=utf-8"
 _VOUCHING = {
     LeadKind.NAMED: Vouching.NAMED,
     LeadKind.LISTED: Vouching.LISTED,
@@ -106,6 +101,7 @@ class HarvestVisit(Visit):
         self._walk = ListingWalk(self._session, self._home_url, HARVEST_BUDGET)
         self._finder = LeadFinder(self._home_url, self._platform, config.platforms)
         self._finder.learn(details["known_posts"])
+        self._assets = AssetFinder(self._session, is_wanted=self.batch.assets)
         self._comments = CommentFetcher(self._session, self._walk, self._home_url, self._platform)
         self._comment_steps = [CommentStep.from_json(step) for step in details["comments"]]
         self.batch.comment_round = details["comment_round"]
@@ -164,8 +160,7 @@ class HarvestVisit(Visit):
             step = Step(post.url, LeadKind.NAMED, StepResult.POST, text_source=source)
             step.writing = str(WritingMark.of(post))
             if self.batch.assets:
-                body = Page(post.url, html.encode(errors="replace"), _UTF_8)
-                step.leads = self._assets_of(body, post)
+                step.leads = self._assets.in_text(html, post)
             said = listed if source is LeadSource.API else ListedPost(post.url)
             self.batch.steps.append(step)
             self.batch.comments.append(self._comments.on_post(None, listed._replace(url=post.url)))
@@ -233,7 +228,7 @@ class HarvestVisit(Visit):
             case LeadKind.PAGINATION | LeadKind.ARCHIVE | LeadKind.DATE_ARCHIVE | LeadKind.TOPIC:
                 return await self._in_listing(step)
             case LeadKind.ASSET:
-                return await self._walk.document(step.url, "asset", self._in_asset)
+                return await self._walk.document(step.url, "asset", self._assets.in_asset)
         is_candidate, read = step.kind.is_candidate, partial(self._in_page, step, task)
         role = PAGE_ROLE if is_candidate else "listing"
         self._first_part = None
@@ -280,18 +275,9 @@ class HarvestVisit(Visit):
                 page.next_url = None
         leads = named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
         if self.batch.assets:
-            work = partial(self._files_in_feed, page)
-            leads += self._assets(await self._session.compute(work, page.feed.size))
+            work = partial(self._assets.in_feed, page.feed, self._home_url, self.batch.max_posts)
+            leads += await self._session.compute(work, page.feed.size)
         return leads
-
-    def _files_in_feed(self, page: FeedPage) -> list[str]:
-        """A post has its entry's text if its page is gone, or has much less."""
-        found, marks = [], with_shipped(self._config.platforms.extra_marks)
-        for entry in page.feed.entries[: self.batch.max_posts or None]:
-            url = entry_url(entry, page.feed, self._home_url) or self._home_url
-            if body := entry_body(entry.tree(), url, marks):
-                found += files_of_post(body.markdown, url)
-        return found
 
     def _is_feed_unchanged(self) -> bool:
         return next(k for role, k in reversed(self._session.fetches) if role == "feed").is_unchanged
@@ -321,14 +307,6 @@ class HarvestVisit(Visit):
         step.total, weight = page.total, 500 * len(page.links)
         return await self._session.compute(lambda: list(finder.in_listing(page, step.kind)), weight)
 
-    def _in_asset(self, document: Document) -> list[HarvestLead]:
-        if "css" in document.content_type or urls.path_of(document.url).endswith(".css"):
-            css = decode(document.body(), document.content_type).text
-            return self._assets(sheet_assets(document.url, css))
-        if document.is_html and may_be_frame(document.url):
-            return self._assets(images_in_frame(self._session.parse_page(document)))
-        return []
-
     def _in_page(self, step: Step, task: FrontierUrl, document: Document) -> list[HarvestLead]:
         if not document.is_html:
             step.result = StepResult.NO_POST
@@ -338,7 +316,7 @@ class HarvestVisit(Visit):
             return list(self._in_candidate(step, task, page, document))
         if step.kind is LeadKind.HOME:
             return list(self._in_home(step, page, document.at))
-        return self._assets_of(page)
+        return self._assets.in_page(page)
 
     def _in_home(self, step: Step, page: Page, at: datetime) -> Iterator[HarvestLead]:
         is_for_good = step.url not in self._session.detours
@@ -366,7 +344,7 @@ class HarvestVisit(Visit):
         step.total = listing.total
         step.last_page = (listing.last_number, len(listing.posts)) if listing.last_number else None
         yield from self._finder.in_listing(listing, LeadKind.HOME)
-        yield from self._assets_of(page)
+        yield from self._assets.in_page(page)
 
     def _follow(self, home: Page) -> Iterator[HarvestLead]:
         """Go on at the blog's new URL. Its feed was read as the old one's, and is read again."""
@@ -418,7 +396,7 @@ class HarvestVisit(Visit):
         is_short = thread.further_urls or (thread.announced or 0) > len(thread.comments or ())
         post.comments = None if is_short else thread.comments
         yield from self._finder.in_post(page)
-        yield from self._assets_of(page, post)
+        yield from self._assets.in_page(page, post)
 
     def _move(self, step: Step, target: str) -> None:
         step.result, step.detail = StepResult.MOVED, f"leads to {target}"
@@ -428,13 +406,3 @@ class HarvestVisit(Visit):
             step.leads = [HarvestLead(target, step.kind)]
         elif step.kind in (LeadKind.NAMED, LeadKind.LISTED):
             step.result = StepResult.REFUSED
-
-    def _assets_of(self, page: Page, post: Post | None = None) -> list[HarvestLead]:
-        if not self.batch.assets:
-            return []
-        files = files_of_post(post.markdown, page.url, page) if post else []
-        return self._assets([*page_assets(page), *files])
-
-    def _assets(self, found: Iterable[str]) -> list[HarvestLead]:
-        is_unwanted = self._config.hosts.is_ad_or_tracker
-        return [HarvestLead(url, LeadKind.ASSET) for url in found if not is_unwanted(url)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from blogquality.crawling.harvest.loops import Loops
+from blogquality.crawling.harvest.loops import LoopDetector
 from blogquality.extract import urls
 from blogquality.posts.twins import WritingMark
 from blogquality.storage.harvests import (
@@ -43,6 +43,7 @@ BY_MACHINE = BITS[LeadSource.API] | BITS[LeadSource.FEED] | BITS[LeadSource.SITE
 """The listings that give a post's own URL, whichever way a reader came."""
 _CHAINED = (LeadKind.API, LeadKind.OLDER_FEED, LeadKind.PAGINATION, LeadKind.ARCHIVE)
 LOOKS_LIKE_POST = f"rank BETWEEN {RANKS[LeadKind.NAMED]} AND {RANKS[LeadKind.POSSIBLE]}"
+HAS_FAILED = "state IN ('failed', 'refused')"
 _READ_EACH_SWEEP = RANKS[LeadKind.ABOUT]
 # A 403 or a 404 may have been a bad day's. No sweep would come upon a listing's deep page again.
 _MAY_RETURN = (
@@ -85,8 +86,8 @@ def key_of(url: str, kind: LeadKind) -> str:
     return ("p " if kind.is_candidate else "l ") + urls.identity(url)
 
 
-def twin_of(key: str) -> str:
-    """Static hosts serve `/moss.html` also as `/moss`, and a blog's listings may differ in that."""
+def html_variant(key: str) -> str:
+    """The key with `.html` added or removed. Static hosts serve a page under both names."""
     return key.removesuffix(".html") if key.endswith(".html") else f"{key}.html"
 
 
@@ -111,7 +112,7 @@ class Frontier:
         self.traits: Counter[str] = Counter()
         """How many of the posts that listings show have each trait, and under "" their number."""
         self._feed_pages: set[int] = set()
-        self._loops = Loops()
+        self._loops = LoopDetector()
         self._homes: list[str] = []
         """The keys of the blog's home pages. The last is the present one."""
 
@@ -122,7 +123,7 @@ class Frontier:
         """Read the listings again, and try again what may have been mended."""
         self.sweep, self.waste, self.stale, self.total = sweep, 0, 0, None
         self._feed_pages.clear()
-        self._loops = Loops()
+        self._loops = LoopDetector()
         doubted = f"rank = {RANKS[LeadKind.NAMED]}" if is_brief else _MAY_RETURN
         self._update("state = 'failed'", f"state = 'refused' AND ({doubted})")
         self.forgive()
@@ -144,8 +145,11 @@ class Frontier:
             self._homes.append(urls.identity(home_url))
 
     def writings(self, home_url: str) -> dict[str, list[str]]:
-        """The marks of the posts on this site that are `fresh` from this sweep, or else `listed`
-        for machines."""
+        """The `WritingMark`s of this site's saved posts, in two groups.
+
+        `fresh` ones were saved in this sweep. `listed` ones are older, and are in an API, a feed
+        or a sitemap.
+        """
         sql = "SELECT writing, saved_in = ?2 AS is_fresh FROM urls WHERE blog = ?1 AND was_post"
         sql += f" AND (is_fresh OR sources & {BY_MACHINE})"
         sql += " AND writing NOTNULL AND instr(key, ?3) = 1"
@@ -214,7 +218,7 @@ class Frontier:
             self._set(self._row(key), StepResult.MOVED)
             self._inherit(row, [HarvestLead(step.detail, step.kind)], StepResult.POST)
         elif step.result is StepResult.POST:
-            self._absorb_twin(key)
+            self._absorb_variant(key)
         if step.writing:
             self._take_writing(step, row)
         news = [self._add(lead) for lead in step.leads if lead.kind.is_candidate]
@@ -268,23 +272,30 @@ class Frontier:
         return self._execute(sql, row["key"], *values).fetchall()
 
     def _give_way(self, twin: sqlite3.Row, saved: sqlite3.Row) -> None:
+        """Count a post under `saved` alone, which takes over its twin's listings."""
         twin, saved = self._row(twin["key"]), self._row(saved["key"])
         self._set(twin, StepResult.MOVED, twin=saved["key"])
         self._set(saved, saved["state"], twin=None, sources=saved["sources"] | twin["sources"])
 
     def _key_for(self, lead: HarvestLead) -> str:
-        """Its own, unless its twin was saved in its stead."""
+        """The lead's own key, unless the post was saved under its `html_variant`."""
         key = key_of(lead.url, lead.kind)
-        if not (lead.kind.is_candidate and (twin := self._row(twin_of(key))) and twin["was_post"]):
+        other = self._row(html_variant(key)) if lead.kind.is_candidate else None
+        if not (other and other["was_post"]):
             return key
         row = self._row(key)
-        return key if row and (row["is_fetched"] or row["state"] == WAITING) else twin_of(key)
+        return key if row and (row["is_fetched"] or row["state"] == WAITING) else html_variant(key)
 
-    def _absorb_twin(self, key: str) -> None:
-        if (twin := self._row(twin_of(key))) and twin["state"] == WAITING and not twin["was_post"]:
-            self._set(twin, StepResult.MOVED)
+    def _absorb_variant(self, key: str) -> None:
+        """Once a post is saved, its `html_variant` need not be fetched."""
+        if (
+            (other := self._row(html_variant(key)))
+            and other["state"] == WAITING
+            and not other["was_post"]
+        ):
+            self._set(other, StepResult.MOVED)
             row = self._row(key)
-            self._set(row, row["state"], sources=row["sources"] | twin["sources"])
+            self._set(row, row["state"], sources=row["sources"] | other["sources"])
 
     def _score(self, step: Step, row: sqlite3.Row, *, is_fruitful: bool) -> None:
         if step.result is not StepResult.FAILED:
@@ -366,6 +377,9 @@ class Frontier:
         """The oldest months come first, since a listing that is cut short lacks those."""
         order = "url" if kind is LeadKind.DATE_ARCHIVE else "rank"
         return list(self.select(f"state = '{WAITING}' AND rank = {RANKS[kind]}", limit, order))
+
+    def has(self, condition: str) -> bool:
+        return any(self.select(condition, 1))
 
     def count(self, condition: str) -> int:
         sql = f"SELECT count(*) FROM urls WHERE blog = ? AND {condition}"

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
+from blogquality.crawling.harvest import batch_details
 from blogquality.crawling.harvest.frontier import open_database
 from blogquality.crawling.harvest.owner import known_site
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
@@ -51,10 +52,10 @@ class HarvestPlanner:
             "max_posts": plan.max_posts,
             "is_brief": plan.is_brief,
             "text_only": plan.text_only,
-            "texts": plan.wanted_texts(batch),
-            "known_posts": plan.known_posts(),
-            "saved": plan.saved_writing(batch),
-            "signs": plan.signs(batch),
+            "texts": batch_details.wanted_texts(plan, batch),
+            "known_posts": batch_details.known_posts(plan),
+            "saved": batch_details.saved_writing(plan, batch),
+            "signs": batch_details.blog_signs(plan, batch),
             "tasks": batch,
             "site": self._known_site(plan),
             "captures": self._captures(fetched if plan.has_past else []),

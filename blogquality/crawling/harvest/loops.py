@@ -9,7 +9,7 @@ _MANY_TWINS = 12
 _OF_PAGES = (LeadSource.PAGINATION, LeadSource.ARCHIVE, LeadSource.LINK)
 
 
-class Loops:
+class LoopDetector:
     """What each of a blog's HTML listings has repeated since it last led to new writing."""
 
     def __init__(self) -> None:

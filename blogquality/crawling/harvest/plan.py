@@ -4,9 +4,14 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from blogquality.crawling.harvest.comment_plan import CommentPlan
+from blogquality.crawling.harvest.coverage import (
+    IS_API,
+    is_api_whole,
+    sound_listings,
+    whole_listings,
+)
 from blogquality.crawling.harvest.frontier import (
     BITS,
     LOOKS_LIKE_POST,
@@ -14,15 +19,13 @@ from blogquality.crawling.harvest.frontier import (
     WAITING,
     Frontier,
     FrontierUrl,
+    html_variant,
     key_of,
-    twin_of,
 )
-from blogquality.crawling.harvest.moves import signs_of
 from blogquality.crawling.harvest.totals import StatedTotals
 from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.posts.post import ListedPost
 from blogquality.storage.comment_steps import CommentStep
 from blogquality.storage.commits import Commit
 from blogquality.storage.harvests import (
@@ -38,7 +41,6 @@ from blogquality.storage.outcome import Outcome
 BATCH = HARVEST_BUDGET.documents
 _TRIES = 2
 _FAILURES_IN_A_ROW = 6
-_KNOWN_POSTS = 30
 _WASTE, _WASTE_A_POST = 200, 2
 _STALE_A_WASTE = 10
 """A listing that is out of date has an end, and the posts may well come after its dead entries."""
@@ -50,19 +52,6 @@ _EXTRAS = (LeadKind.ABOUT, LeadKind.ASSET)
 # These are tried last, and only while they bring posts: so many misses, and more for each hit.
 _RESERVES = {LeadKind.UNUSUAL: 6, LeadKind.DATE_ARCHIVE: 4, LeadKind.TOPIC: 3}
 _MISSES_A_HIT, _PATIENCE_WITHOUT_LISTING = 3, 6
-_WINDOWS = (10, 15, 20, 25, 30, 40, 50, 100)
-_NEARLY_ALL, _FEW = 0.95, 3
-_IS_API = f"rank = {RANKS[LeadKind.API]}"
-HAS_FAILED = "state IN ('failed', 'refused')"
-_API_HAS_FAILED = f"{HAS_FAILED} AND {_IS_API}"
-GAPS = {
-    LeadSource.API: _API_HAS_FAILED,
-    LeadSource.PAGINATION: f"{HAS_FAILED} AND rank = {RANKS[LeadKind.PAGINATION]}",
-    LeadSource.ARCHIVE: f"{HAS_FAILED} AND rank = {RANKS[LeadKind.ARCHIVE]}",
-    LeadSource.SITEMAP: f"rank = {RANKS[LeadKind.SITEMAP]} AND detail <> '' "
-    f"AND (state = 'saved' OR sources & {BITS[LeadSource.SITEMAP]})",
-}
-"""A part that a listing names and withholds. A sitemap that was only guessed at is none."""
 _FOLDER = "rtrim(key, replace(key, '/', ''))"
 _LISTED_UNUSUAL = (
     f"FROM urls WHERE blog = ?1 AND rank = {RANKS[LeadKind.UNUSUAL]} "
@@ -241,7 +230,7 @@ class HarvestPlan:
         for kind, most in self._kinds_due(batch):
             most = min(most, BATCH - len(batch), room if kind.is_candidate else BATCH)
             for waiting in self.frontier.waiting(kind, max(0, most)):
-                if twin_of(key := key_of(waiting.url, kind)) not in keys:
+                if html_variant(key := key_of(waiting.url, kind)) not in keys:
                     room -= kind.is_candidate
                     batch.append(waiting)
                     keys.add(key)
@@ -255,16 +244,6 @@ class HarvestPlan:
         may_try_more = frontier.misses[LeadKind.UNUSUAL] < _FOLDER_MISSES
         return list(frontier.select(_OF_ANOTHER_TYPE.format(may_try_more), most))
 
-    def wanted_texts(self, batch: list[FrontierUrl]) -> dict[str, Any] | None:
-        """For a `TextTaker`, if this batch is to take posts from an API or a feed."""
-        kinds = {task.kind for task in batch}
-        if not (self.text_only and kinds & {LeadKind.API, *_FEEDS}):
-            return None
-        source = LeadSource.API if LeadKind.API in kinds else LeadSource.FEED
-        room = None if self.max_posts is None else self.max_posts - self.frontier.posts
-        lacks_posts = self._has(f"state = '{WAITING}' AND rank = {RANKS[LeadKind.NAMED]}")
-        return {"settled": self.frontier.settled(source), "room": room, "lacks_posts": lacks_posts}
-
     def _kinds_due(self, batch: list[FrontierUrl]) -> Iterator[tuple[LeadKind, int]]:
         """The kinds that may be fetched now, and how many of each, given the batch so far."""
         yield from ((kind, BATCH) for kind in _STARTS)
@@ -277,23 +256,23 @@ class HarvestPlan:
         yield LeadKind.API, 1
         if any(each.kind is LeadKind.API for each in batch):
             # Posts wait for what the API says of them, but a capped harvest needs only its start.
-            has_begun = self._has(f"state = 'saved' AND {_IS_API}")
+            has_begun = self.frontier.has(f"state = 'saved' AND {IS_API}")
             if self.max_posts is not None and has_begun and not self.text_only:
                 yield LeadKind.NAMED, BATCH
             return
-        has_api = self.is_api_whole
+        has_api = is_api_whole(self.frontier)
         if self.text_only and not has_api and self._may_feed_give_texts:
             yield LeadKind.OLDER_FEED, 1
             if any(each.kind is LeadKind.OLDER_FEED for each in batch):
                 return
-        # The long listings are spared if the sitemap bears out the API, or the feed with the texts.
-        is_sparing = has_api or self._has("lacks_page")
+        # The long listings are spared if the sitemap confirms the API, or a feed with whole texts.
+        is_sparing = has_api or self.frontier.has("lacks_page")
         yield from ((kind, 2) for kind in ((LeadKind.SITEMAP,) if is_sparing else _LISTINGS))
         is_listing = any(each.kind in _LISTINGS for each in batch)
         yield from ((kind, BATCH) for kind in (LeadKind.NAMED, LeadKind.LISTED))
         if not is_listing:  # which may yet say more of these
             yield from ((kind, BATCH) for kind in (LeadKind.LIKELY, LeadKind.POSSIBLE))
-        if is_sparing and not batch and not self._is_borne_out:
+        if is_sparing and not batch and not self._is_confirmed:
             yield from ((kind, 2) for kind in (_PAGES if has_api else _LISTINGS))
         for kind in _RESERVES:
             if not batch:
@@ -305,13 +284,13 @@ class HarvestPlan:
         return (
             self.max_posts is None
             or self.frontier.pages[LeadSource.FEED] < 2
-            or self._has("lacks_page")
+            or self.frontier.has("lacks_page")
         )
 
     @property
-    def _is_borne_out(self) -> bool:
+    def _is_confirmed(self) -> bool:
         """Whether the sitemap and another listing name the same posts, and no total is higher."""
-        sound = self.sound_listings()
+        sound = sound_listings(self.frontier)
         return len(sound) > 1 and LeadSource.SITEMAP in sound and not self._lacks_stated_posts
 
     @property
@@ -320,7 +299,7 @@ class HarvestPlan:
 
     def _patience(self, kind: LeadKind) -> int:
         frontier = self.frontier
-        listings = 0 if self._lacks_stated_posts else len(self.whole_listings())
+        listings = 0 if self._lacks_stated_posts else len(whole_listings(frontier))
         if listings > 1 and kind is not LeadKind.UNUSUAL:
             return 0
         base = _RESERVES[kind] * (1 if listings else _PATIENCE_WITHOUT_LISTING)
@@ -342,76 +321,3 @@ class HarvestPlan:
     @property
     def _allowed_waste(self) -> int:
         return _WASTE + _WASTE_A_POST * self.frontier.posts
-
-    @property
-    def is_api_whole(self) -> bool:
-        """Whether an API has listed all the posts that it counts, and those that the feed has.
-
-        Caches drop an API's parameters or headers, and plug-ins hide posts from it.
-        """
-        by_api, by_feed = (f"sources & {BITS[k]}" for k in (LeadSource.API, LeadSource.FEED))
-        return (
-            (total := self.frontier.total) is not None
-            and not self._has(_API_HAS_FAILED)
-            and self.frontier.count(by_api) >= total
-            and not self._has(f"state = 'post' AND {by_feed} AND NOT {by_api}")
-        )
-
-    def _has(self, condition: str) -> bool:
-        return any(self.frontier.select(condition, 1))
-
-    def whole_listings(self) -> list[LeadSource]:
-        """The sources that name nearly all the posts that were found, and are no mere windows."""
-        frontier = self.frontier
-        named = {
-            k: frontier.count(f"state = 'post' AND sources & {bit}") for k, bit in BITS.items()
-        }
-        in_feed = frontier.count(f"sources & {BITS[LeadSource.FEED]}")
-
-        def is_window(source: LeadSource) -> bool:
-            if source is LeadSource.FEED:
-                return frontier.pages[source] < 2 and in_feed in _WINDOWS
-            is_short = frontier.pages[source] < 2 and named[source] <= in_feed
-            return source is LeadSource.LINK or (source is LeadSource.PAGINATION and is_short)
-
-        least = max(1, _NEARLY_ALL * frontier.posts)
-        return [source for source, n in named.items() if n >= least and not is_window(source)]
-
-    def sound_listings(self) -> list[LeadSource]:
-        """The whole listings of which no part is missing."""
-        return [k for k in self.whole_listings() if k not in GAPS or not self._has(GAPS[k])]
-
-    def saved_writing(self, batch: list[FrontierUrl]) -> dict[str, Any]:
-        """For a `SavedWriting`, if this batch may have posts."""
-        if not any(task.kind.is_candidate for task in batch):
-            return {}
-        counts = self.frontier.traits
-        usual = [k for k, n in counts.items() if k and n >= max(_FEW, _NEARLY_ALL * counts[""])]
-        has_unusual = any(task.kind is LeadKind.UNUSUAL for task in batch)
-        is_cross_checked = has_unusual and bool({*self.whole_listings()} - {LeadSource.SITEMAP})
-        saved = self.frontier.writings(self.home_url)
-        return {**saved, "traits": usual, "is_cross_checked": is_cross_checked}
-
-    def signs(self, batch: list[FrontierUrl]) -> list[str]:
-        """By these the blog is known again, if this batch finds that its home page has moved."""
-        if not any(task.kind is LeadKind.HOME for task in batch):
-            return []
-        orders = "rank", "rowid DESC"
-        ends = (
-            k for order in orders for k in self.frontier.select("was_post", _KNOWN_POSTS, order)
-        )
-        return sorted(signs_of(ListedPost.from_json(k.url, k.from_feed) for k in ends))
-
-    def known_posts(self) -> list[str]:
-        """Some URLs that are surely posts, by which others are recognised."""
-        rank = RANKS[LeadKind.NAMED]
-        for condition in (
-            f"state = 'post' AND rank = {rank}",
-            f"state = '{WAITING}' AND rank = {rank}",
-            "state = 'post'",
-        ):
-            site = urls.site_of(self.home_url).replace("'", "''")
-            here = self.frontier.select(f"{condition} AND instr(key, 'p {site}') = 1", _KNOWN_POSTS)
-            if found := [k.url for k in here]:
-                return found
-        return []

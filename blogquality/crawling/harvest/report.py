@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from blogquality.crawling.harvest.frontier import BITS, LOOKS_LIKE_POST, RANKS, WAITING
+from blogquality.crawling.harvest.coverage import GAPS, sound_listings, whole_listings
+from blogquality.crawling.harvest.frontier import BITS, HAS_FAILED, LOOKS_LIKE_POST, RANKS, WAITING
 from blogquality.crawling.harvest.owner import CHANGED_HANDS
-from blogquality.crawling.harvest.plan import GAPS, HAS_FAILED, HarvestPlan
+from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.storage.harvests import LeadKind, LeadSource
 from blogquality.utils.messages import counted
 from blogquality.utils.options import option
@@ -106,7 +107,8 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
 
 def _agreement(plan: HarvestPlan) -> tuple[str, str]:
     """No listing is trusted alone: an API, for one, counts a single type of post."""
-    frontier, listings, sound = plan.frontier, plan.whole_listings(), plan.sound_listings()
+    frontier = plan.frontier
+    listings, sound = whole_listings(frontier), sound_listings(frontier)
     # A sitemap's missing part may hold posts of a type that no other listing has.
     gaps = [GAPS[LeadSource.SITEMAP]] if frontier.pages[LeadSource.SITEMAP] else []
     if len(sound) < 2:

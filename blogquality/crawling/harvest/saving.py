@@ -25,7 +25,7 @@ _REQUESTS_A_PART = 4
 
 
 class SavedWriting:
-    """What a blog's saved posts are like. `saved` is what the plan's `saved_writing` gives."""
+    """What a blog's saved posts are like. `saved` comes from `batch_details.saved_writing`."""
 
     def __init__(self, home_url: str, saved: Mapping[str, Any]) -> None:
         self._home_url = home_url

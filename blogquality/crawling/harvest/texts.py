@@ -29,7 +29,7 @@ class ListedText(NamedTuple):
 class TextTaker:
     """Chooses one batch's posts that a listing has whole, and that are new or changed.
 
-    `wanted` is what the plan's `wanted_texts` gives.
+    `wanted` comes from `batch_details.wanted_texts`.
     """
 
     def __init__(self, home_url: str, marks: Marks, wanted: Mapping[str, Any]) -> None:
