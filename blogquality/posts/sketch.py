@@ -17,7 +17,7 @@ from blogquality.extract.text.words import stopwords
 from blogquality.posts.post import Post
 
 _PHRASES, _TERMS, _OPENING, _IMAGES = 192, 96, 24, 8
-_PHRASE_WORDS, _TERM_LETTERS, _STEM_LETTERS = 3, 4, 6
+PHRASE_WORDS, _TERM_LETTERS, _STEM_LETTERS = 3, 4, 6
 _MAX_CHARS, _END_CHARS = 100_000, 400
 _ALL = 2**32 - 1
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -34,7 +34,7 @@ _INVITATION = re.compile(
 
 
 class Sample(NamedTuple):
-    """All of a set's hashes up to `limit`, in the order in which the text has them."""
+    """A set's smallest hashes, which are all up to `limit`, in the order of the text."""
 
     hashes: Sequence[int]
     limit: int = _ALL
@@ -46,14 +46,23 @@ class Sample(NamedTuple):
         return cls([each for each in distinct if each <= limit], limit)
 
     def found_in(self, other: Self) -> list[bool]:
-        """For each hash of which the other sample can tell, whether it has it."""
+        """For each hash that is within the other sample's limit, whether that has it too."""
         theirs = set(other.hashes)
         return [each in theirs for each in self.hashes if each <= other.limit]
 
     def overlap(self, other: Self, least: int = 1) -> float:
-        """The share of the smaller set that is in the larger; 0 if under `least` hashes tell."""
+        """The share of the smaller set that is in the larger.
+
+        0 if fewer than `least` hashes can be compared.
+        """
         fewer = min(self.found_in(other), other.found_in(self), key=len)
         return sum(fewer) / len(fewer) if len(fewer) >= least else 0
+
+    def resemblance(self, other: Self, most: int) -> float:
+        """The share of both sets together that is in each. Both were sampled with this `most`."""
+        either = Sample.of([*self.hashes, *other.hashes], most).hashes
+        both = set(either).intersection(self.hashes, other.hashes)
+        return len(both) / len(either) if both else 0
 
 
 class Sketch(NamedTuple):
@@ -79,8 +88,7 @@ class Sketch(NamedTuple):
     def of(cls, post: Post, *, is_cut: bool = False) -> Self:
         text = _folded(post.text[:_MAX_CHARS])
         words, end = _WORD.findall(text), _folded(post.text[-_END_CHARS:]).strip()
-        runs = zip(*(words[n:] for n in range(min(_PHRASE_WORDS, len(words)))), strict=False)
-        phrases = _hashes(map(" ".join, runs))
+        phrases = phrase_hashes(words)
         telling = set(words) - stopwords(post.language)
         terms = {word[:_STEM_LETTERS] for word in telling if len(word) >= _TERM_LETTERS}
         terms.update(() if text.isascii() else _CJK_PAIR.findall(text))
@@ -114,6 +122,12 @@ class Sketch(NamedTuple):
 def words_in(text: str | None) -> list[str]:
     """The words of a title or a name, as a sketch splits a text."""
     return _WORD.findall(_folded(text or ""))
+
+
+def phrase_hashes(words: Sequence[str]) -> list[int]:
+    """A hash for each run of three words. Fewer words are one run."""
+    runs = zip(*(words[n:] for n in range(min(PHRASE_WORDS, len(words)))), strict=False)
+    return _hashes(map(" ".join, runs))
 
 
 def _folded(text: str) -> str:

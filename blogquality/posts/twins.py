@@ -1,14 +1,14 @@
 """Recognise one post at two URLs by its writing, where no redirect says that they are one."""
 
-import heapq
 import re
 from typing import NamedTuple, Self
 
-from xxhash import xxh3_64_hexdigest, xxh32_intdigest
+from xxhash import xxh3_64_hexdigest
 
 from blogquality.extract import urls
 from blogquality.extract.text.words import words
 from blogquality.posts.post import Post
+from blogquality.posts.sketch import PHRASE_WORDS, Sample, phrase_hashes
 
 _TARGET = re.compile(r"\]\((?:[^)\s?]*/)?([^)\s?/]*)[^)\s]*")
 """A link's or an image's URL. Only its file name is the same wherever the page is served."""
@@ -16,7 +16,7 @@ _ENDING = re.compile(r"(?:\.html?)?(?:;.*)?$")
 _NO_NAME = re.compile(r"^$|\.(?:php|aspx?|cgi|pl|cfm|jsp)$")
 _NUMBER = re.compile(r"(?:p|id|post|post_id|entry|article|itemid)=", re.I)
 _LONG_CHARS = 200
-_SKETCH_CHARS, _SKETCH_SIZE = 20_000, 64
+_SAMPLED_CHARS, _SAMPLE_SIZE = 20_000, 64
 _NEARLY_ALL = 0.8
 
 
@@ -51,6 +51,7 @@ class WritingMark(NamedTuple):
     heading: str
     """A digest of its title and its date, if it has both."""
     name: str
+    """A digest of its `post_name`."""
     key: str
     """Its `writing_key`."""
 
@@ -69,6 +70,7 @@ class WritingMark(NamedTuple):
 
     @property
     def namesakes(self) -> tuple[str, str]:
+        """What two pages share if they have the same title, date and slug."""
         return self.heading, self.name
 
 
@@ -76,25 +78,25 @@ def _digest(text: str) -> str:
     return xxh3_64_hexdigest(text.encode(errors="replace"))
 
 
-class Writing(NamedTuple):
-    """What is kept of a version of a post, to compare it with others."""
+class Wording(NamedTuple):
+    """What is kept of a version of a post, to find its twins."""
 
     key: str
-    sketch: frozenset[int]
-    """The least hashes of its runs of three words. Empty for a short text."""
+    """Its `writing_key`."""
+    phrases: Sample
+    """Empty for a short text."""
 
     @classmethod
     def of(cls, post: Post) -> Self:
-        found = words(post.text[:_SKETCH_CHARS]) if _is_long(post) else []
-        runs = map(" ".join, zip(found, found[1:], found[2:], strict=False))
-        hashes = {xxh32_intdigest(run.encode(errors="replace")) for run in runs}
-        return cls(writing_key(post), frozenset(heapq.nsmallest(_SKETCH_SIZE, hashes)))
+        found = words(post.text[:_SAMPLED_CHARS]) if _is_long(post) else []
+        phrases = phrase_hashes(found) if len(found) >= PHRASE_WORDS else []
+        return cls(writing_key(post), Sample.of(phrases, _SAMPLE_SIZE))
 
     def resembles(self, other: Self, share: float = _NEARLY_ALL) -> bool:
         """Whether the two are the same, or have this share of their wording in common."""
-        sample = set(heapq.nsmallest(_SKETCH_SIZE, self.sketch | other.sketch))
-        common = sample & self.sketch & other.sketch
-        return self.key == other.key or bool(common and len(common) >= share * len(sample))
+        return (
+            self.key == other.key or self.phrases.resemblance(other.phrases, _SAMPLE_SIZE) >= share
+        )
 
 
 def _is_long(post: Post) -> bool:

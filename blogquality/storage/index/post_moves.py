@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from blogquality.extract import urls
 from blogquality.posts.post_sources import PostUrls
-from blogquality.posts.twins import Writing, post_name
+from blogquality.posts.twins import Wording, post_name
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.cells import TEXT, key_of
 from blogquality.storage.index.versions import FOREIGN, HEAD, post_in
@@ -42,6 +42,7 @@ SELECT key, arg_max(target, (weight, captured_at)) AS target FROM (
     FROM entries)
 WHERE target <> key GROUP BY key
 """
+# The URLs that share a title with another on their site, or on one that their blog has left.
 _NAMESAKES = f"""
 SELECT DISTINCT key FROM (
     SELECT DISTINCT key, title, coalesce(later, site) AS family
@@ -76,14 +77,14 @@ class _Seen(NamedTuple):
     blog: str
     """The key of its blog's home page as it was then, or else its site."""
     home: str
-    """The same as it is now."""
+    """The key of its blog's present home page."""
     entry: str | None
     """For an entry, the name under which its feed has had it."""
     is_post: bool
     is_stand_in: bool
     title: str | None
     day: date | None
-    writing: Writing
+    wording: Wording
 
 
 @dataclass
@@ -133,7 +134,7 @@ class PostMoves:
             self._places |= {each.key: place.key for each in group}
 
     def table(self) -> Any:
-        """An Arrow table of each `key` of these posts, and its `place`."""
+        """An Arrow table of each `key` of these posts, and its `place`: the post's present key."""
         return _table(key=list(self._places), place=list(self._places.values()))
 
     def _read(self, rows: Rows, keys: set[str]) -> dict[str, _Url]:
@@ -167,7 +168,7 @@ class PostMoves:
             is_stand_in=bool(row["is_stand_in"]),
             title=post.title,
             day=post.published_on,
-            writing=Writing.of(post),
+            wording=Wording.of(post),
         )
 
     def _follow(self, targets: dict[str, str]) -> Iterator[str]:
@@ -190,7 +191,7 @@ class PostMoves:
             if len({k.entry for k in url.versions} - {None}) > 1:
                 continue  # entries that share a link
             for new in url.versions:
-                signs: list[Hashable] = [new.writing.key, (new.title, new.day, post_name(new.url))]
+                signs: list[Hashable] = [new.wording.key, (new.title, new.day, post_name(new.url))]
                 signs.append((new.title, url.key.removeprefix(new.blog)))
                 for sign in signs:
                     earlier = alike[new.home, sign]
@@ -222,13 +223,13 @@ class PostMoves:
 
 
 def _is_wording_of(version: _Seen, current: list[_Seen]) -> bool:
-    return any(version.writing.resembles(k.writing, _AN_EDIT) for k in current)
+    return any(version.wording.resembles(k.wording, _AN_EDIT) for k in current)
 
 
 def _are_two(source: _Url, target: _Url) -> bool:
     """Whether the page that was at a URL is another post than the one that it now leads to."""
     old, new = source.page, target.page or target.versions[-1]
-    if not old or old.writing.resembles(new.writing, _AN_EDIT):
+    if not old or old.wording.resembles(new.wording, _AN_EDIT):
         return False
     is_redated = old.day and new.day and abs(old.day - new.day).days > 1
     were_side_by_side = target.first_at <= max(old.at, source.saved_at or old.at)
@@ -240,10 +241,10 @@ def _are_two(source: _Url, target: _Url) -> bool:
 def _are_twins(old_key: str, old: _Seen, new_key: str, new: _Seen) -> bool:
     """For two versions of one blog that have the same title."""
     if old.blog != new.blog and old_key.removeprefix(old.blog) == new_key.removeprefix(new.blog):
-        return bool(old.title) or "#" in new_key or old.writing.resembles(new.writing)
+        return bool(old.title) or "#" in new_key or old.wording.resembles(new.wording)
     if old.entry and new.entry and old.blog == new.blog:  # its feed has told them apart
         return False
-    return old.writing.resembles(new.writing)
+    return old.wording.resembles(new.wording)
 
 
 def _urls_of(place: _Url, group: list[_Url]) -> PostUrls:
