@@ -108,11 +108,7 @@ def update_comments(index: Index, posts: Stage) -> None:
     with index.building():
         stage = Stage(index.home / "comments", {"post_comments": _COMMENTS}, posts.token)
         if not stage.cursor:
-            if stage.count("post_comments"):  # an earlier run was killed
-                stage.clear()
-            for table in _tables_of(index, index.rows("FROM post_heads"), None):
-                stage.add({"post_comments": table}, {})
-            stage.add({}, {"is_whole": True})
+            stage.fill("post_comments", _tables_of(index, index.rows("FROM post_heads"), None))
         index.attach(stage, "post_comments")
 
 

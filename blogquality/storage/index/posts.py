@@ -92,11 +92,8 @@ def update_posts(index: Index) -> Stage:
         basis = f"{read.token} {read.cursor} {index.value('SELECT count(*) FROM harvested')}"
         stage = Stage(index.home / "posts", {"post_heads": _HEADS}, basis)
         if not stage.cursor:
-            if stage.count("post_heads"):  # an earlier run was killed
-                stage.clear()
-            for heads in _tables_of(tracked(_joined(index, documents_sql()), "Joining posts")):
-                stage.add({"post_heads": heads}, {})
-            stage.add({}, {"is_whole": True})
+            joined = tracked(_joined(index, documents_sql()), "Joining posts")
+            stage.fill("post_heads", _tables_of(joined))
         index.attach(stage, "post_heads")
     return stage
 

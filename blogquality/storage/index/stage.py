@@ -7,7 +7,7 @@ only the work since the last list.
 import os
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,14 @@ class Stage:
         self._state["cursor"] = dict(cursor)
         write_state(self._folder, self._state, dict(self._parts()))
         self._sweep()
+
+    def fill(self, table: str, pieces: Iterable[Any]) -> None:
+        """Write a whole table. The stage has a `cursor` only once that is done."""
+        if self.count(table):  # an earlier run was killed
+            self.clear()
+        for piece in pieces:
+            self.add({table: piece}, {})
+        self.add({}, {"is_whole": True})
 
     def _write(self, table: str, rows: Any) -> dict[str, int]:
         path = self._folder / f"{table}-{secrets.token_hex(6)}.parquet"
