@@ -20,7 +20,7 @@ from blogquality.utils.messages import counted
 
 _ENTRIES, _HOME_CHARS = 30, 20_000
 _OWN_WORDS = 25
-"""So long a text is its post's alone, whatever its title."""
+"""A text of this length identifies its post, even under another title."""
 _SEPARATOR = re.compile(r"\s[-–—·•»/]\s|[|:]")
 _SLUG = re.compile(r"[^\W\d_]{3}")
 _NO_SLUG = re.compile(r"\.\w+$|\b(?:posts?|node|archives?|index|hello-world)\b")

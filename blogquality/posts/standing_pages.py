@@ -1,4 +1,7 @@
-"""Tell a standing page from a post by the blog's other posts, where a theme dresses both alike."""
+"""Tell a standing page, such as "About", from a post, where a theme gives both the same markup.
+
+The page is compared with the blog's known posts.
+"""
 
 import re
 from collections.abc import Collection

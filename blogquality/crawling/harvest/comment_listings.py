@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from blogquality.storage.comment_steps import CommentSource, CommentStep
 
 BRIEF_TRIES = 3
-"""What has failed in so many rounds in a row is left to the full ones."""
+"""What has failed in this many rounds in a row is tried only in full rounds, not brief ones."""
 _FEED_ENTRIES = 10
-"""A feed of comments has so many, as a rule."""
+"""The usual length of a feed of comments."""
 _EMPTY_PAGES = 20
 
 
@@ -46,7 +46,11 @@ class CommentListing:
         self._pages.clear()
 
     def add(self, step: CommentStep, news: int, has_known: bool) -> None:
-        """Of its comments, `news` were never listed before, and some may be of earlier rounds."""
+        """Take note of one page of the listing.
+
+        `news` counts its comments that were never listed before. `has_known` says whether any was
+        found in an earlier round.
+        """
         ids = tuple(each for found in step.ids.values() for each in found)
         is_repeated = bool(ids) and hash(ids) in self._pages
         self._empty_pages = 0 if ids else self._empty_pages + 1
@@ -62,7 +66,8 @@ class CommentListing:
             self.is_through, self._has_ended, self._total = True, True, step.total
         else:
             self.next_url = step.leads[-1][1]
-        self._failures *= bool(self.next_url)
+        if not self.next_url:
+            self._failures = 0
 
     def _is_caught_up(self, step: CommentStep, has_listed: bool) -> bool:
         """A comment that was approved late stands among old ones, and shows only in the total."""

@@ -20,7 +20,8 @@ from blogquality.storage.harvests import HarvestBatch, LeadKind, StepResult
 from blogquality.utils.scratch import as_os_error
 
 _TABLES = {
-    # `url` is NULL unless the post is saved. Each `_in` is the last round in which that was so.
+    # `url` is NULL unless the post is saved. `read_in`, `counted_in` and `grown_in` are the last
+    # rounds in which it was read, a listing counted its comments, and it showed new ones.
     # `lacked` counts the rounds in a row that have ended without all its comments.
     "comment_posts": """key TEXT, url TEXT, api TEXT, total INT, listed_count INT,
         has_page INT DEFAULT 0, is_elsewhere INT DEFAULT 0, lacked INT DEFAULT 0,
@@ -40,7 +41,7 @@ _COUNTS = (
 _FAILURES_IN_A_ROW = 6
 _URLS_A_POST = 500
 _BARREN_PAGES = 5
-"""A post's pages are followed until so many more bring no comment than bring one."""
+"""A post's pages are given up when those without a new comment outnumber the rest by more."""
 _numbers = count()
 
 
@@ -59,9 +60,9 @@ class CommentPlan:
         self.begun_at: datetime | None = None
         self._listings: dict[CommentSource, CommentListing] = {}
         self._api_results: set[StepResult] = set()
-        """What has ever come of the API of posts."""
+        """The results of all requests to the API of posts, in any round."""
         self._failures: dict[CommentSource, list[str]] = {}
-        """The latest of each source, since its last success."""
+        """For each source, its failures since its last success."""
         self._pages: set[tuple[str, int]] = set()
         self._barren: Counter[str] = Counter()
 
@@ -84,7 +85,9 @@ class CommentPlan:
             self._posts(f"({touched} (SELECT key FROM comment_urls WHERE blog = ?1))")
         ):
             if self._is_due(post) or not self._is_brief:
-                self._set(post["key"], lacked=(post["lacked"] + 1) * any(self._outlook(post)))
+                self._set(
+                    post["key"], lacked=(post["lacked"] + 1) * any(self._next_or_failure(post))
+                )
         self.round, self._is_brief, self.begun_at = number, is_brief, None
         self._execute("DELETE FROM comment_urls WHERE blog = ?")
         for each in (self._failures, self._pages, self._barren):
@@ -199,7 +202,7 @@ class CommentPlan:
                 return [CommentStep(listing.next_url, listing.source)]
         steps: list[CommentStep] = []
         for post in self._posts("NOT is_settled"):
-            if not (waiting := self._outlook(post)[0]):
+            if not (waiting := self._next_or_failure(post)[0]):
                 self._set(post["key"], is_settled=True)
             steps += waiting
             if len(steps) >= limit:
@@ -209,7 +212,7 @@ class CommentPlan:
     def failures(self) -> Iterator[tuple[str, str]]:
         """The URL of each post whose comments could not all be had, and why."""
         for post in self._posts("true"):
-            if failure := self._outlook(post)[1]:
+            if failure := self._next_or_failure(post)[1]:
                 yield post["url"], failure
 
     def _usable_listings(self) -> list[CommentListing]:
@@ -251,7 +254,7 @@ class CommentPlan:
         is_covered = through or self._is_brief or post["counted_in"] == self.round
         return bool(may_have_more) and not is_covered
 
-    def _outlook(self, post: sqlite3.Row) -> tuple[list[CommentStep], str]:
+    def _next_or_failure(self, post: sqlite3.Row) -> tuple[list[CommentStep], str]:
         """What is to be fetched next for the post; or else why that has failed, if it has."""
         if not self._is_due(post):
             return [], ""

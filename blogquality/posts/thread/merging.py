@@ -13,7 +13,7 @@ _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 class CommentOrigin(IntEnum):
-    """Where comments were read. The later ones know ids, dates and parents better."""
+    """Where comments were read. A higher value is trusted more for ids, dates and parents."""
 
     PAGE = 1
     LISTING = 2
@@ -33,7 +33,7 @@ class CommentReading(NamedTuple):
 def merged_comments(readings: Iterable[CommentReading]) -> list[Comment] | None:
     """Each comment that any reading has, once, oldest first. Give the readings oldest first.
 
-    A comment that later readings lack stays, be they partial or has its owner deleted it.
+    A comment stays though later readings lack it: they may be partial, or it was deleted.
     """
     thread, last = _Thread(), dict[CommentOrigin, bool]()
     for origin, comments in readings:
@@ -110,7 +110,7 @@ def _is_another(saved: Comment, new: Comment) -> bool:
 
 
 def _is_edit(saved: str, new: str) -> bool:
-    """A notice of removal is none, nor is the beginning of the saved text."""
+    """False for a notice of removal, and for the mere beginning of the saved text."""
     was, now = words(saved), words(new)
     if len(now) < len(was) and now == was[: len(now)]:
         return False
