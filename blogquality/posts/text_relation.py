@@ -60,6 +60,22 @@ def relation(later: Post, new: Sketch, saved: Post, old: Sketch) -> Relation:
     return Relation.PART if has_title and is_slight else Relation.OTHER
 
 
+def may_be_rewording(later: Post, new: Sketch, saved: Post, old: Sketch) -> bool:
+    """Whether a short entry may have been written anew, with too few words to show its subject.
+
+    The texts cannot tell this from other writing. A wall, or a part of the old text, is neither.
+    """
+    is_short = saved.completeness == "summary" or old.words < WALL_WORDS / 2
+    if not is_short or later.published_at != saved.published_at:
+        return False
+    if not (saved.published_at or has_same_title(later, saved)):
+        return False
+    if _is_less(later, new, saved, old) or (new.invites and not old.invites):
+        return False
+    is_scrap = old.words >= _NOTICE_WORDS and 3 * new.words < old.words
+    return not (is_scrap or (_shares_text(new, old, 0.5) and new.words < old.words))
+
+
 def has_same_title(one: Post, other: Post) -> bool:
     """But for a typo, or the blog's name that a theme adds. A number makes another title."""
     return _title_overlap(one, other) >= 0.7

@@ -5,7 +5,12 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from blogquality.posts.sketch import words_in
-from blogquality.posts.text_relation import WALL_WORDS, has_same_day, has_same_title
+from blogquality.posts.text_relation import (
+    WALL_WORDS,
+    has_same_day,
+    has_same_title,
+    may_be_rewording,
+)
 from blogquality.posts.versions import Version, is_same_writing, replaces
 
 PAGE = "page"
@@ -27,6 +32,8 @@ class Appearance(NamedTuple):
     """Tells apart a listing's entries that have the same link."""
     is_foreign: bool = False
     """Whether the site was in other hands."""
+    is_among_unchanged: bool = False
+    """Whether its listing kept at least as many entries as it changed, as no new owner's does."""
 
 
 def passed_over(history: Sequence[Appearance]) -> Iterator[tuple[Appearance, Version | None]]:
@@ -36,8 +43,10 @@ def passed_over(history: Sequence[Appearance]) -> Iterator[tuple[Appearance, Ver
     """
     counted: dict[tuple[str, str | None], Appearance] = {}
     has_had_other_writing = False
+    replaced: set[tuple[str, str | None]] = set()  # along with the rest of their listing
     for each in history:
-        new, last = each.version, counted.get((each.source, each.entry))
+        name = each.source, each.entry
+        new, last = each.version, counted.get(name)
         saved = last.version if last else None
         if each.is_foreign:
             counts = False
@@ -47,11 +56,18 @@ def passed_over(history: Sequence[Appearance]) -> Iterator[tuple[Appearance, Ver
             counts = True  # a standing page, such as "About"
         elif not (counts := new is saved or replaces(new, saved)) and new and new.is_writing:
             is_other = not is_same_writing(new, saved)
-            counts = each.source != PAGE and _follows_page(new, saved, history)
+            is_trusted = each.is_among_unchanged and name not in replaced
+            counts = each.source != PAGE and (
+                (is_trusted and _is_reworded(new, saved, history))
+                or _follows_page(new, saved, history)
+            )
             has_had_other_writing |= is_other and not counts
         if counts:
-            counted[each.source, each.entry] = each
+            counted[name] = each
+            replaced.discard(name)
         else:
+            if not each.is_among_unchanged:
+                replaced.add(name)
             yield each, saved
 
 
@@ -85,6 +101,14 @@ def _may_be_one_post(new: Version, saved: Version, *, is_strict: bool) -> bool:
         return not is_strict
     is_titled = new.post.title and saved.post.title
     return not is_strict and (not is_titled or has_same_day(new.post, saved.post))
+
+
+def _is_reworded(new: Version, saved: Version, history: Sequence[Appearance]) -> bool:
+    """Whether a short entry was written anew. Where there is a page, a new title needs its word."""
+    is_retitled = saved.post.title and not has_same_title(new.post, saved.post)
+    if is_retitled and any(each.source == PAGE and each.version for each in history):
+        return False
+    return may_be_rewording(new.post, new.sketch, saved.post, saved.sketch)
 
 
 def _follows_page(new: Version, saved: Version, history: Sequence[Appearance]) -> bool:

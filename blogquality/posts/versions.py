@@ -10,7 +10,7 @@ from blogquality.posts import page_kinds
 from blogquality.posts.post import Post
 from blogquality.posts.reading import post_of_page
 from blogquality.posts.sketch import Sketch
-from blogquality.posts.text_relation import WALL_WORDS, Relation, relation
+from blogquality.posts.text_relation import WALL_WORDS, Relation, has_same_title, relation
 from blogquality.posts.url_kinds import is_standing_page
 from blogquality.sites import interstitials
 
@@ -71,7 +71,16 @@ def replaces(new: Version | None, saved: Version) -> bool:
     was_notice = not saved.shows_post and saved.sketch.words < WALL_WORDS
     if new.is_writing and (saved.is_stand_in or (was_notice and new.shows_post)):
         return True
+    if new.is_stand_in and saved.is_writing and not _may_be_redesign(new, saved):
+        return False
     return new.relation_to(saved) is Relation.EDIT
+
+
+def _may_be_redesign(new: Version, saved: Version) -> bool:
+    """A new theme may drop a post's date and markup. A home page has its text too, among others."""
+    if saved.post.title:
+        return has_same_title(new.post, saved.post)
+    return new.sketch.words <= 1.5 * saved.sketch.words
 
 
 class Vouching(IntEnum):

@@ -80,6 +80,8 @@ OTHERS = {
     "empty": (version(), version("")),
     "breaks off": (version(), version(first(TEXT, 240))),
     "cut response": (version(), version(first(TEXT, 295), is_cut=True)),
+    "home page": (version(A), version(title=None, at=None, is_stand_in=True)),
+    "home page over a note": (version(A, None), version(title=None, at=None, is_stand_in=True)),
     "no post": (version(), version(D, is_post=None)),
     "error": (version(), None),
 }
@@ -130,6 +132,39 @@ def test_an_entry_follows_the_edit_of_its_page():
     entries = ((version(first(k, 20), title), "feed", "moss") for k, title in ((C, "A"), (D, "B")))
     seen = next(entries), (version(title="A"),), next(entries), (version(title="B"),)
     assert not_counting(*seen) == []
+
+
+@pytest.mark.parametrize(
+    ("new", "counts"),
+    [
+        (version(first(D, 20), completeness="summary"), True),
+        (version(first(D, 20), "Ferns", completeness="summary"), True),
+        (version(first(D, 20), "Ferns", NOW, completeness="summary"), False),
+        (version(f"{first(D, 20)} Subscribe to read on."), False),
+        (version("Gesperrt."), False),
+        (version("", is_protected=True), False),
+    ],
+)
+def test_a_short_entry_may_be_written_anew_among_unchanged_ones(new, counts):
+    saved = version(first(A, 30), completeness="summary")
+    seen = ((each, "feed", "moss", False, True) for each in (saved, new))
+    assert not_counting(*seen) == ([] if counts else [(1, saved)])
+
+
+def test_a_reworded_entry_counts_but_a_replaced_feed_does_not(out):
+    def feed(day, *seeds):
+        items = (
+            {"link": f"{HOME}{n}/", "title": f"Walk {n}", "description": prose(seed, 20)}
+            | {"guid": f"id{n}", "pubDate": f"2020-01-0{n + 1}T10:00:00Z"}
+            for n, seed in enumerate(seeds)
+        )
+        return {(HOME + "feed/", NOW + timedelta(day)): rss(*items, link=HOME)}
+
+    imported(out, feed(0, 1, 2, 3) | feed(2, 1, 4, 3) | feed(4, 5, 6, 7) | feed(6, 5, 6, 8))
+    with open_collection(out) as collection:
+        for at, seeds in ((NOW + timedelta(1), (1, 2, 3)), (None, (1, 4, 3))):
+            posts = collection.query("SELECT text FROM posts ORDER BY url", at=at)
+            assert list(posts.text) == [prose(seed, 20) for seed in seeds]
 
 
 def test_every_reader_keeps_the_saved_page_and_entry(out):

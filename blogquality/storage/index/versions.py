@@ -61,18 +61,31 @@ pages AS MATERIALIZED (
 saved AS (
     SELECT p.id FROM pages p JOIN outcomes o ON o.id = visit
     JOIN harvested h ON h.key = place AND h.visited_at = o.visited_at),
+entries AS MATERIALIZED (FROM {_ENTRY_VERSIONS}),
+edits AS MATERIALIZED (
+    SELECT capture, count(*) AS fresh, count(earlier) AS edited FROM (
+        SELECT capture, wording, lag(wording) OVER (
+            PARTITION BY site, post, found_in ORDER BY captured_at, id) AS earlier
+        FROM entries JOIN (
+            SELECT id, hash(sketch) AS wording FROM documents WHERE found_in <> 'page') USING (id))
+    WHERE wording IS DISTINCT FROM earlier GROUP BY capture HAVING edited > 0),
+steady AS (
+    SELECT e.capture FROM edits e JOIN archived c ON c.id = e.capture
+    JOIN sightings s ON s.feed_key = c.key AND s.feed_digest = c.digest
+    GROUP BY e.capture, fresh, edited HAVING count(DISTINCT (s.key, s.digest)) - fresh >= edited),
 seen AS MATERIALIZED (
     SELECT *, capture IN (SELECT id FROM archived WHERE {FOREIGN}) AS is_foreign FROM (
         FROM pages UNION ALL BY NAME
         SELECT split_part(post, ' ', 1) AS place, found_in AS source, post AS entry, capture,
             captured_at AS seen_at, id
-        FROM {_ENTRY_VERSIONS})),
+        FROM entries)),
 changed AS (
     SELECT place FROM seen GROUP BY place
     HAVING count(DISTINCT coalesce(id, -1)) > count(DISTINCT (source, entry)) OR bool_or(is_foreign)
         OR count(DISTINCT source) > 1 AND max(seen_at) - min(seen_at) > INTERVAL 1 HOUR)
 SELECT place, source, entry, s.capture, seen_at, is_foreign, {HEAD},
-    d.id IN (FROM saved WHERE id NOTNULL) AS is_saved
+    d.id IN (FROM saved WHERE id NOTNULL) AS is_saved,
+    s.capture IN (FROM steady) AS is_among_unchanged
 FROM seen s LEFT JOIN documents d USING (id) WHERE place IN (FROM changed)
 ORDER BY place, seen_at, s.capture, d.id
 """
@@ -156,7 +169,7 @@ def _appearances(rows: Iterable[Mapping[str, Any]]) -> Iterator[Appearance]:
         if row["id"] not in versions:
             version = versions[row["id"]] = version_in(row)
             version.is_stand_in &= not (row["is_saved"] and row["is_post"] is not None)
-        said = row["source"], row["entry"], row["is_foreign"]
+        said = row["source"], row["entry"], row["is_foreign"], row["is_among_unchanged"]
         yield Appearance(row["capture"], row["seen_at"], versions[row["id"]], *said)
 
 
