@@ -119,8 +119,8 @@ COMMENTS = Group(
     "Comments",
     "Comments are counted in four places: the home page's links (`comment_listed_*`), "
     "the main feed (`comment_entry_*`), the sampled posts (`comment_post_*`) and the "
-    "comments feed (`comment_feed_*`). Those that a script loads, as for Disqus or "
-    "Ghost, cannot be counted, and are unknown. Pingbacks and trackbacks are no comments, "
+    "comments feed (`comment_feed_*`). Those that a script loads, as for Disqus, "
+    "cannot be counted, and are unknown. Pingbacks and trackbacks are no comments, "
     "but the numbers that a blog states itself may include them.",
     (
         Column(

@@ -97,4 +97,4 @@ def test_a_harvests_progress_is_in_posts(fake, out, monkeypatch, engine, most):
     fake.harvest(out, [site], **{"max_posts": most} if most else {})
     assert shown == sorted(shown)
     assert shown[-1].total == (most or 70)
-    assert 0 < shown[-1].done < shown[-1].total
+    assert any(0 < each.done < each.total == shown[-1].total for each in shown)

@@ -57,7 +57,17 @@ def test_its_posts_are_harvested(fake, out, has_feed, has_count):
     result = fake.harvest(out, [site], PLATFORMS=PLATFORMS)
     assert {url: post.title for url, post in result.posts.items()} == titles
     assert result.posts[site.url + "/w/7x"].published_on == date(2024, 3, 7)
-    assert counts(result, site) == ("12", "12", "0", "certain" if has_count else "likely")
+    assert counts(result, site) == ("12", "12", "0", "likely")  # no second listing confirms it
+
+
+def test_a_total_that_is_not_reached_is_a_gap(fake, out):
+    inkwell_blog(site := fake.host())
+    reply = {"posts": [{"path": "/w/1x", "title": "Post 1", "date": "2024-03-01"}], "count": 12}
+    body = json.dumps(reply | {"next": None}).encode()
+    site.pages["/api/posts"] = Endpoint.of(lambda _: Reply(body, "application/json"))
+    report = fake.harvest(out, [site], PLATFORMS=PLATFORMS).reports[site.url]
+    assert (report["saved"], report["certainty"]) == ("3", "unsure")
+    assert "12" in report["detail"]
 
 
 def test_without_the_platform_only_the_feeds_posts_are_found(fake, out):

@@ -146,7 +146,8 @@ def test_a_second_run_fetches_what_is_new_or_changed(fake, out, engine):
     posts = write_posts("x", "en", NOW, Habits(posts=37))
     publish(site := fake.host(), engine, posts[2:])
     fake.harvest(out, [site])
-    posts[5] = replace(posts[5], paragraphs=("Corrected, and at some length. " * 40,))
+    correction = "Corrected, and at some length. " * 40
+    posts[5] = replace(posts[5], paragraphs=(correction, *posts[5].paragraphs[1:]))
     truth = publish(site, engine, posts)
     site.hits.clear()
     result = fake.harvest(out, [site])
