@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from blogquality.extract import urls
 from blogquality.posts.identity import post_id
 from blogquality.posts.joining import JoinedPost, joined
 from blogquality.posts.post import ListedPost
+from blogquality.posts.text_relation import Relation
 from blogquality.posts.versions import Version, is_same_writing
+
+_A_DAY = timedelta(days=1)
 
 
 class Harvested(NamedTuple):
@@ -70,7 +74,7 @@ class PostSources:
     def _post(self, entry: Version | None) -> JoinedPost | None:
         harvested = self._harvested()
         pages = [k for k in self.pages if harvested or k.is_post is not None]
-        page = max(pages, key=self._preference, default=None)
+        page = self._best(pages)
         if harvested:
             page = self._page_or_api(page, entry, is_text_listed=harvested.listed.gives_text)
         if not (entry or page):
@@ -91,14 +95,24 @@ class PostSources:
         A text that was saved before the page got a wall stays. One that an API gives after that
         is not for everyone.
         """
-        api = max(self.from_api, key=self._preference, default=None)
+        api = self._best(self.from_api)
         if page is None or not (page.post.text_source or _is_walled(page)) or page.is_stand_in:
             return api or page
         if _is_walled(page):
             return api if api and _is_later(page, api) else page
-        listed = api or entry
-        is_stale = is_text_listed and listed and not _is_walled(listed) and _is_later(listed, page)
-        return api if is_stale else page
+        if not (listed := api or entry) or _is_walled(listed):
+            return page
+        if _is_later(listed, page):
+            return api if is_text_listed and not _is_part(listed, page) else page
+        # Beside a feed of the same day, a shorter page may only lack what the feed adds.
+        has_lost_text = _is_part(page, listed) and (api or _is_later(page, listed, _A_DAY))
+        return api if has_lost_text and listed.post.completeness == "whole" else page
+
+    def _best(self, versions: Sequence[Version]) -> Version | None:
+        """Of one source's versions at several URLs. A move must not cost a part of the text."""
+        ranked = sorted(versions, key=self._preference, reverse=True)
+        fuller = (k for k in ranked[1:] if k.is_writing and _is_part(ranked[0], k))
+        return next(fuller, ranked[0]) if ranked else None
 
     def _preference(self, page: Version) -> tuple[Any, ...]:
         """A wall at the new URL does not replace what was saved at the old one."""
@@ -137,9 +151,13 @@ def _is_walled(version: Version) -> bool:
     return version.post.is_protected or version.post.completeness == "teaser"
 
 
-def _is_later(one: Version, other: Version) -> bool:
+def _is_part(one: Version, other: Version) -> bool:
+    return one.chars < other.chars and one.relation_to(other) is Relation.PART
+
+
+def _is_later(one: Version, other: Version, by: timedelta = timedelta()) -> bool:
     first, second = other.post.captured_at, one.post.captured_at
-    return bool(first and second and second >= first)
+    return bool(first and second and second >= first + by)
 
 
 def _feed_of(entry: Version) -> tuple[str, str]:

@@ -52,7 +52,7 @@ def passed_over(history: Sequence[Appearance]) -> Iterator[tuple[Appearance, Ver
             counts = False
         elif saved is None:
             counts = not new or not _contradicts(each, counted, is_strict=has_had_other_writing)
-        elif each.source != PAGE and not saved.is_post:
+        elif each.source == "feed" and not saved.is_post:
             counts = True  # a standing page, such as "About"
         elif not (counts := new is saved or replaces(new, saved)) and new and new.is_writing:
             is_other = not is_same_writing(new, saved)
