@@ -1,6 +1,7 @@
 """The posts that go on over several pages, with the text of all."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from blogquality.posts.post import Post
 from blogquality.posts.split_posts import MAX_PARTS, goes_on, joined_parts
@@ -9,15 +10,23 @@ from blogquality.storage.index.post_moves import Rows
 from blogquality.storage.index.versions import HEAD, post_in
 
 _HAS_ANY = "SELECT true FROM documents WHERE next_part NOTNULL AND {scope} LIMIT 1"
+# A page that has lost its link, as under a new theme, still leads where it last did.
 _PAGES = f"""
-WITH sought AS MATERIALIZED (SELECT next_part FROM documents WHERE next_part NOTNULL AND {{scope}}),
+WITH links AS MATERIALIZED (
+    SELECT key, next_part, may_be_first, chars AS linked_chars FROM documents
+    WHERE next_part NOTNULL AND {{scope}} AND captured_at <= {{until}}
+      AND id NOT IN (FROM never_counted)
+    QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1),
+sought AS MATERIALIZED (SELECT next_part FROM documents WHERE next_part NOTNULL AND {{scope}}),
 led AS MATERIALIZED (
-    SELECT key AS next_part, arg_max(location_key, captured_at) AS target FROM archived
+    SELECT key AS part, arg_max(location_key, captured_at) AS target FROM archived
     WHERE key IN (FROM sought) AND location_key <> key AND captured_at <= {{until}} GROUP BY key)
-SELECT {HEAD}, d.text, d.markdown, may_be_first, coalesce(target, next_part) AS next_part
-FROM (FROM ({{documents}}) WHERE found_in = 'page' AND markdown NOTNULL AND (
-    next_part NOTNULL OR key IN (FROM sought UNION ALL SELECT target FROM led))) d
-LEFT JOIN led USING (next_part)
+SELECT {HEAD}, d.text, d.markdown, coalesce(d.may_be_first, l.may_be_first) AS may_be_first,
+    coalesce(target, d.next_part, l.next_part) AS next_part,
+    if(d.next_part ISNULL, d.chars - linked_chars, NULL) AS grown_by
+FROM (FROM ({{documents}}) WHERE found_in = 'page' AND markdown NOTNULL AND key IN (
+    SELECT key FROM links UNION ALL FROM sought UNION ALL SELECT target FROM led)) d
+LEFT JOIN links l ON l.key = d.key LEFT JOIN led ON part = coalesce(d.next_part, l.next_part)
 """
 
 
@@ -38,8 +47,12 @@ class SplitPosts:
                 if key in chain or not goes_on(posts[first], posts[key]):
                     break
                 chain.append(key)
+            self.parts.update(chain[1:])
+            for n, (key, following) in enumerate(pairwise(chain), 1):
+                if 2 * (pages[key]["grown_by"] or 0) > pages[following]["chars"]:
+                    chain = chain[:n]  # this page has taken in the text of the rest
+                    break
             if len(chain) > 1:
-                self.parts.update(chain[1:])
                 self._whole[pages[first]["id"]] = joined_parts([posts[key] for key in chain])
 
     def whole(self, page: Version) -> Version:
