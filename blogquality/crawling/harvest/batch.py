@@ -13,7 +13,7 @@ from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
 from blogquality.crawling.harvest.moves import is_feed_of, is_new_home
 from blogquality.crawling.harvest.owner import may_harvest
-from blogquality.crawling.harvest.saving import SavedWriting, fetch_parts
+from blogquality.crawling.harvest.saving import REQUESTS_A_STEP, SavedWriting, fetch_parts
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
@@ -57,8 +57,6 @@ from blogquality.storage.harvests import (
 
 logger = logging.getLogger(__name__)
 _BATCH_BYTES = 8 * 2**20
-_REQUESTS_A_STEP = 4
-"""Besides redirects: robots.txt, the request and second tries."""
 _FAILURES_IN_A_ROW = 3
 _POSTS_OF_A_BLOG = 2
 """A site that has no feed is harvested only if its home page lists so many."""
@@ -132,11 +130,11 @@ class HarvestVisit(Visit):
     async def _take_comments(self) -> None:
         requester, failures = self._session.requester, 0
         for step in self._comment_steps:
-            await requester.allow(_REQUESTS_A_STEP + self._config.redirects)
+            await requester.allow(REQUESTS_A_STEP + self._config.redirects)
             try:
                 self.batch.comments.append(await self._comments.fetch(step))
             except Refusal as refusal:
-                if self._is_out_of_means(refusal):
+                if self._is_over_budget(refusal):
                     return
                 self.batch.comments.append(
                     CommentStep(step.url, step.source, step.post, refusal.detail)
@@ -174,13 +172,13 @@ class HarvestVisit(Visit):
         for task in self._tasks:
             if self._walk.is_closed(task.url) or urls.identity(task.url) in self._parts:
                 continue
-            await requester.allow(_REQUESTS_A_STEP + self._config.redirects)
+            await requester.allow(REQUESTS_A_STEP + self._config.redirects)
             step = Step(task.url, LeadKind(task.kind), StepResult.SAVED)
             try:
                 await self._take(step, task)
                 failures = 0
             except Refusal as refusal:
-                if self._is_out_of_means(refusal):
+                if self._is_over_budget(refusal):
                     return
                 step.result = StepResult.FAILED if refusal.temporary else StepResult.REFUSED
                 step.detail = refusal.detail
@@ -192,7 +190,7 @@ class HarvestVisit(Visit):
             if self.outcome.is_partial:
                 return
 
-    def _is_out_of_means(self, refusal: Refusal) -> bool:
+    def _is_over_budget(self, refusal: Refusal) -> bool:
         """Whether the failure is the batch's, and says nothing of the URL."""
         if refusal.cause is Cause.REQUEST_LIMIT:
             return self._session.requester.grant is not None
@@ -245,7 +243,7 @@ class HarvestVisit(Visit):
         try:
             await fetch_parts(self._session, parts, link)
         except Refusal as refusal:
-            if self._is_out_of_means(refusal):
+            if self._is_over_budget(refusal):
                 raise
             if says_stop(refusal):
                 self.outcome.is_partial = True

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from blogquality.crawling.harvest.plan import feed_of
 from blogquality.crawling.recrawl.owner_check import OwnerCheck
 from blogquality.crawling.visit.session import Session
-from blogquality.errors import Cause, Refusal
+from blogquality.errors import Refusal
 from blogquality.storage.commits import Commit
 from blogquality.storage.harvests import LeadKind, Step, StepResult
 from blogquality.storage.outcome import Alert, Outcome
@@ -26,10 +27,8 @@ def known_site(index: "Index", commit: Commit, home: str, *, is_hijacked: bool) 
     from blogquality.crawling.recrawl.last_captures import known_sites
 
     standing = commit.load()
-    row = standing.features or {}
-    feed = None if row.get("feed_status") == Cause.PRIVATE_ADDRESS else row.get("feed_url")
     (site,) = known_sites(index, [commit], [commit.seed.text] * is_hijacked)
-    return site | {"home": standing.redirected_from or home, "feed": feed}
+    return site | {"home": standing.redirected_from or home, "feed": feed_of(standing)}
 
 
 async def may_harvest(

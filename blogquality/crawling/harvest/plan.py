@@ -87,6 +87,13 @@ def home_of(commit: Commit) -> str | None:
     return next((fetch["url"] for fetch in pages), None)
 
 
+def feed_of(standing: Outcome) -> str | None:
+    """The feed in the blog's row, unless it was refused as a private address."""
+    row = standing.features or {}
+    url = row.get("feed_url")
+    return url if isinstance(url, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS else None
+
+
 def _is_refused_api(step: Step) -> bool:
     return step.kind is LeadKind.API and step.result is not StepResult.SAVED
 
@@ -123,8 +130,7 @@ class HarvestPlan:
         """Why this run has given the blog up."""
         self._failures = 0
         self._starts = [HarvestLead(standing.redirected_from or self.home_url, LeadKind.HOME)]
-        feed = row.get("feed_url")
-        if isinstance(feed, str) and row.get("feed_status") != Cause.PRIVATE_ADDRESS:
+        if feed := feed_of(standing):
             self._starts.append(HarvestLead(feed, LeadKind.FEED))
         for outcome in batches:
             self._fold(outcome)

@@ -21,7 +21,8 @@ from blogquality.storage.harvests import PAGE_ROLE, LeadKind, LeadSource
 
 _MANY_NAMESAKES = 10
 _UNSHOWN = BITS[LeadSource.SITEMAP] | BITS[LeadSource.LINK]
-_REQUESTS_A_PART = 4
+REQUESTS_A_STEP = 4
+"""Besides redirects: robots.txt, the request and second tries."""
 
 
 class SavedWriting:
@@ -68,7 +69,7 @@ async def fetch_parts(session: Session, parts: list[Post], link: NextPart | None
     """Add to a post's first part those that follow it. Raises a Refusal if one cannot be had."""
     link = link if link and link.may_be_second else None
     while link and len(parts) < MAX_PARTS:
-        await session.requester.allow(_REQUESTS_A_PART + session.config.redirects)
+        await session.requester.allow(REQUESTS_A_STEP + session.config.redirects)
         document = await session.get(link.url, PAGE_ROLE)
         if not document.is_html:
             return

@@ -51,13 +51,16 @@ _NEAR = 6
 
 def preview_of(layout: Layout) -> Page | None:
     """The page without its wall and without what lies behind that; None if it has no wall."""
-    gate = _Gate(layout)
-    walls = chain(gate.marked_walls(), gate.named_walls(), gate.worded_walls(), gate.hidden_parts())
-    wall = next(walls, None)
-    return None if wall is None else _cut_off(layout, wall, gate.behind(wall), gate.body_at(wall))
+    finder = _WallFinder(layout)
+    walls = chain(
+        finder.marked_walls(), finder.named_walls(), finder.worded_walls(), finder.hidden_parts()
+    )
+    if (wall := next(walls, None)) is None:
+        return None
+    return _cut_off(layout, wall, finder.behind(wall), finder.body_at(wall))
 
 
-class _Gate:
+class _WallFinder:
     """The ways in which a page may show that it keeps a part of its post back."""
 
     def __init__(self, layout: Layout) -> None:
@@ -136,7 +139,7 @@ class _Gate:
     def behind(self, wall: LexborNode) -> list[LexborNode]:
         """The elements whose text a visitor is not meant to read, wherever they stand."""
         around = {node.mem_id for node in (wall, *ancestors(wall, 2_000))}
-        return [node for node in self._veiled if node.mem_id not in around]
+        return [node for node in self._withheld if node.mem_id not in around]
 
     def body_at(self, wall: LexborNode) -> LexborNode | None:
         """The element with the post's text before the wall. One that a theme marks may be empty."""
@@ -150,7 +153,7 @@ class _Gate:
         return max(reversed(kept), key=layout.chars_in, default=None)
 
     @cached_property
-    def _veiled(self) -> list[LexborNode]:
+    def _withheld(self) -> list[LexborNode]:
         """What is hidden, or declared or named as being for members."""
         hidden = filter(_is_hidden, self._page.css(_MAY_BE_HIDDEN))
         named = (node for node in self._named if _BEHIND_WALL.search(names_of(node)))
@@ -163,14 +166,14 @@ class _Gate:
             return False
         stop = max(span.stop, self._text.stop)
         chars, reached = layout.prose_between(span.stop, stop), span.stop
-        for part in self._veiled_spans:
+        for part in self._withheld_spans:
             if reached <= part.start < stop:
                 chars -= layout.prose_between(part.start, reached := min(part.stop, stop))
         return chars <= _MAX_CHARS_AFTER
 
     @cached_property
-    def _veiled_spans(self) -> list[range]:
-        spans = (self._layout.span_of(node) for node in self._veiled if node.tag in BLOCKS)
+    def _withheld_spans(self) -> list[range]:
+        spans = (self._layout.span_of(node) for node in self._withheld if node.tag in BLOCKS)
         return sorted(spans, key=lambda span: (span.start, -span.stop))
 
     def _is_shown_with_post(self, node: LexborNode) -> bool:
@@ -247,13 +250,13 @@ def _cut_off(
     page = layout.page
     tree, root = page.new_tree(), page.css("html")[0]
     assert tree.root is not None
-    twins = dict(zip((k.mem_id for k in root.traverse()), tree.root.traverse(), strict=True))
+    copies = dict(zip((k.mem_id for k in root.traverse()), tree.root.traverse(), strict=True))
     if body:  # a mark of the user's is believed, even on an empty element
-        twins[body.mem_id].attrs["data-preview"] = "yes"
+        copies[body.mem_id].attrs["data-preview"] = "yes"
     elif layout.heading:  # which would pass for the text if there is no other
         behind = [*behind, layout.heading]
-    first = twins[wall.mem_id]
-    unwanted = [first, *(twins[node.mem_id] for node in behind)]
+    first = copies[wall.mem_id]
+    unwanted = [first, *(copies[node.mem_id] for node in behind)]
     for node in (first, *ancestors(first, 2_000)):
         following = node.next
         while following is not None:

@@ -70,11 +70,11 @@ def find_comments(page: Page) -> list[ShownComment]:
     """The comments that a page shows, in the page's order, and then its pingbacks."""
     if page.extra_marks == NO_MARKS and not page.has(_ANY_SIGN):
         return []
-    marks, places = marks_for(page), _Places()
-    pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS) if places.admits(node)}
+    marks, area = marks_for(page), _ThreadArea()
+    pingbacks = {node.mem_id: node for node in page.css(_PINGBACKS) if area.admits(node)}
     comments: list[LexborNode] = []
     for candidates in _candidates(page, marks):
-        found = {node.mem_id: node for node in candidates if places.admits(node)}
+        found = {node.mem_id: node for node in candidates if area.admits(node)}
         for key, node in found.items():
             if key in pingbacks or _is_body_of(node, pingbacks) or _is_reaction(node):
                 continue
@@ -84,7 +84,7 @@ def find_comments(page: Page) -> list[ShownComment]:
                 comments.append(node)
         if comments:
             break
-    for node in _webmentions(page, [*comments, *pingbacks.values()], places):
+    for node in _webmentions(page, [*comments, *pingbacks.values()], area):
         if _MENTIONS.isdisjoint(_classes(node)):
             comments.append(node)
         else:
@@ -129,7 +129,7 @@ def _outermost_numbered(nodes: list[LexborNode]) -> list[LexborNode]:
     return list(by_id.values())
 
 
-class _Places:
+class _ThreadArea:
     """Tells a post's thread from recent comments, previews and samples of code."""
 
     def __init__(self) -> None:
@@ -175,7 +175,7 @@ def _is_reaction(node: LexborNode) -> bool:
     return not _REACTIONS.isdisjoint(_classes(node))
 
 
-def _webmentions(page: Page, others: list[LexborNode], places: _Places) -> list[LexborNode]:
+def _webmentions(page: Page, others: list[LexborNode], area: _ThreadArea) -> list[LexborNode]:
     """The responses in microformats that stand apart from the engine's own comments."""
     if not (nodes := page.css(_MICROFORMATS)):
         return []
@@ -200,7 +200,7 @@ def _webmentions(page: Page, others: list[LexborNode], places: _Places) -> list[
         for node in nodes
         if not (other.at(node) or node.mem_id in holders or _is_reaction(node))
         and is_response(node)
-        and places.admits(node)
+        and area.admits(node)
         and label_of(node)
     ]
 
