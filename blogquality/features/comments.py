@@ -13,10 +13,10 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Page
 from blogquality.features.column import Column, Group, count, flag, mean, share, top_share
+from blogquality.platforms.comment_feeds import is_pingback
 from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.posts.dates import is_usable
 from blogquality.posts.thread.announcements import comment_service, has_comment_loader
-from blogquality.posts.thread.finding import is_pingback
 from blogquality.posts.thread.reading import CommentThread
 
 _MAX_UNREAD_SHARE = 0.1

@@ -8,7 +8,7 @@ from typing import Any
 from blogquality.extract.html.page import Page
 from blogquality.posts.listings.page import ListingPage
 
-WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 """What a reader raises for a reply that is not what it expects."""
 
 

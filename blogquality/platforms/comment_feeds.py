@@ -10,7 +10,9 @@ from blogquality.platforms.comments_api import CommentsPage, ListedComment
 
 _ID = re.compile(r"#(?:(?:div-|li-)?comment[-_]?|isso-|c(?=\d))?([\w-]+)$")
 _PASSWORD_FORM = re.compile(r"<input[^<>]{1,200}password", re.I)
-_PINGBACK = re.compile(r"\s*(?:<p>)?\s*\[(?:…|\.\.\.|&#8230;|&hellip;)\]")
+# What engines store of the linking page: a pingback's excerpt, or a trackback's title and excerpt.
+PINGBACK_EXCERPT = re.compile(r"\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]", re.S)
+_TITLED_EXCERPT = re.compile(r"\s*(?:<p>)?<strong>[^<>]+</strong>\s*(?:</p>|\n\n)")
 
 
 def feed_of_comments(reply: ApiReply) -> Feed:
@@ -38,5 +40,11 @@ def comment_of_entry(entry: Entry) -> ListedComment | None:
         post_url=entry.link,
         author=entry.author,
         published_at=entry.date,
-        is_pingback=bool(_PINGBACK.match(entry.html)),
+        is_pingback=is_pingback(entry),
     )
+
+
+def is_pingback(entry: Entry) -> bool:
+    """Whether an entry of a comments feed has the form of a pingback or a trackback."""
+    is_trackback = _TITLED_EXCERPT.match(entry.html) and entry.text.endswith(("…", "...", "…]"))
+    return bool(is_trackback or PINGBACK_EXCERPT.fullmatch(entry.text))

@@ -105,9 +105,17 @@ def test_a_feed_only_names_the_comments_behind_a_password():
     assert [each[:3] for each in found] == [("1", "Yes", f"{HOME}a/"), ("2", None, f"{HOME}a/")]
 
 
+def test_a_feed_tells_pingbacks_and_trackbacks_from_comments():
+    trackback = "&lt;strong>On moss&lt;/strong>\n\nAs was said..."
+    texts = ("[…] as was said […]", trackback, "[…] is what you left out")
+    items = ({"link": f"{HOME}a/#comment-{n}", "description": k} for n, k in enumerate(texts, 1))
+    found = read(f"{HOME}a/feed/", rss(*items).body).comments
+    assert [each.is_pingback for each in found] == [True, True, False]
+
+
 def damaged(data, random):
     if random.random() < 0.08:
-        return random.choice([None, 0, 1.5, True, "", "x", [], {}, [[]], {"a": {}}])
+        return random.choice([None, 0, 1.5, 1e999, True, "", "x", [], {}, [[]], {"a": {}}])
     if isinstance(data, dict):
         return {name: damaged(value, random) for name, value in data.items()}
     return [damaged(each, random) for each in data] if isinstance(data, list) else data

@@ -19,7 +19,7 @@ from blogquality.extract.feeds.lenient import read_leniently
 from blogquality.extract.feeds.reader import parse_feed
 from blogquality.extract.feeds.strict import read_strictly
 from blogquality.extract.html.page import Page
-from blogquality.posts.thread.finding import is_pingback
+from blogquality.platforms.comment_feeds import is_pingback
 from blogquality.posts.thread.reading import CommentThread
 from blogquality.sites.autodiscovery import alternate_feeds
 

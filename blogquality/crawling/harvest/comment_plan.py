@@ -314,8 +314,10 @@ class CommentPlan:
         """Returns the post's row, which is made if need be."""
         names, places = ", ".join(values), ", ".join(f"?{n + 3}" for n in range(len(values)))
         sql = f"""INSERT INTO comment_posts (blog, key, {names}) VALUES (?1, ?2, {places})
-            ON CONFLICT DO UPDATE SET ({names}) = ({places}) RETURNING *"""
-        return self._execute(sql, key, *values.values()).fetchall()[0]
+            ON CONFLICT (blog, key) DO UPDATE SET ({names}) = ({places})"""
+        self._execute(sql, key, *values.values())
+        sql = "SELECT * FROM comment_posts WHERE blog = ?1 AND key = ?2"
+        return self._execute(sql, key).fetchone()
 
     def _execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         with as_os_error("the harvest's URLs"):

@@ -8,10 +8,10 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from blogquality.extract.article.elements import label_of, names_of
-from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.marks import NO_MARKS, Marks, class_set, either
 from blogquality.extract.html.page import Page
 from blogquality.extract.text.words import squeeze
+from blogquality.platforms.comment_feeds import PINGBACK_EXCERPT
 from blogquality.platforms.recognition import marks_for
 from blogquality.posts.thread.nesting import Enclosing
 from blogquality.posts.thread.unmarked import has_own_words, unmarked_comments
@@ -44,9 +44,6 @@ _EMPHASIS = frozenset(("a", "b", "cite", "strong"))
 _BESIDE_A_NAME = re.compile(r"date|time|reply|permalink|meta|says|avatar|badge")
 _DATE = re.compile(r"\d:\d\d|\d\w*,? (?:19|20)\d\d\b")
 PINGBACK_LABEL = re.compile(r"(?:ping|track)back\s*(?::|by\b|from\b|von\b)", re.I)
-# What engines store of the linking page: a pingback's excerpt, or a trackback's title and excerpt.
-_EXCERPT = re.compile(r"\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]", re.S)
-_TITLED_EXCERPT = re.compile(r"\s*(?:<p>)?<strong>[^<>]+</strong>\s*(?:</p>|\n\n)")
 _MAX_NODES = 80
 """How far into one comment its name and its first words are sought."""
 _MAX_NAME_CHARS = 100
@@ -101,12 +98,6 @@ def id_in(name: str | None) -> str | None:
     """The engine's id of a comment, in an element's id or a URL's fragment like `comment-123`."""
     found = _ID.search(name[-100:]) if name else None
     return found[1] if found else None
-
-
-def is_pingback(entry: Entry) -> bool:
-    """Whether an entry of a comments feed has the form of a pingback or a trackback."""
-    is_trackback = _TITLED_EXCERPT.match(entry.html) and entry.text.endswith(("…", "...", "…]"))
-    return bool(is_trackback or _EXCERPT.fullmatch(entry.text))
 
 
 def _candidates(page: Page, marks: Marks) -> Iterator[list[LexborNode]]:
@@ -217,7 +208,9 @@ def _reads_as_pingback(comment: LexborNode, comments: dict[int, LexborNode]) -> 
             break
         if node.tag == "-text" and (text := (node.text_content or "").strip()):
             texts.append(text)
-    return bool(texts and (PINGBACK_LABEL.match(texts[0]) or any(map(_EXCERPT.fullmatch, texts))))
+    return bool(
+        texts and (PINGBACK_LABEL.match(texts[0]) or any(map(PINGBACK_EXCERPT.fullmatch, texts)))
+    )
 
 
 def _beside(node: LexborNode) -> list[LexborNode]:
