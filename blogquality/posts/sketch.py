@@ -8,7 +8,6 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterable, Sequence
-from heapq import nsmallest
 from typing import NamedTuple, Self
 
 from xxhash import xxh32_intdigest
@@ -42,7 +41,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, hashes: Iterable[int], most: int) -> Self:
         distinct = dict.fromkeys(hashes)
-        limit = nsmallest(most, distinct)[-1] if len(distinct) > most else _ALL
+        limit = sorted(distinct)[most - 1] if len(distinct) > most else _ALL
         return cls([each for each in distinct if each <= limit], limit)
 
     def found_in(self, other: Self) -> list[bool]:

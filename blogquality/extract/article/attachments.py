@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-from mdit_py_plugins.footnote import footnote_plugin
+from functools import cache
+from typing import TYPE_CHECKING
 
 from blogquality.extract import urls
 from blogquality.extract.article.media import image_source, player_source
 from blogquality.extract.html.assets import is_image_file, is_own
 from blogquality.extract.html.page import Page
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table").use(footnote_plugin, inline=False)
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
 _ATTACHMENT = re.compile(
     r"\.(?:pdf|epub|mobi|djvu|ps|rtf|txt|tex|bib|[ct]sv|ipynb|gpx|km[lz]|stl|ics"
     r"|docx?|xls[xm]?|pp[st]x?|od[tspg]|pages|numbers|key"
@@ -59,8 +60,17 @@ def _is_attachment(url: str) -> bool:
     return is_image_file(url) or bool(_ATTACHMENT.search(urls.path_of(url)))
 
 
-def _inline_tokens(markdown: str) -> Iterator[Token]:
-    for block in _MARKDOWN.parse(markdown) if "](" in markdown else ():
+@cache
+def _parser() -> "MarkdownIt":
+    """Imported on first use, since only a harvest with assets needs it."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.footnote import footnote_plugin
+
+    return MarkdownIt("commonmark").enable("table").use(footnote_plugin, inline=False)
+
+
+def _inline_tokens(markdown: str) -> Iterator["Token"]:
+    for block in _parser().parse(markdown) if "](" in markdown else ():
         yield from (each for each in block.children or () if each.type in ("image", "link_open"))
 
 

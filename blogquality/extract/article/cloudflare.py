@@ -9,7 +9,8 @@ LINK = "/cdn-cgi/l/email-protection#"
 
 def hidden_text(node: LexborNode) -> str:
     """What readers see in place of an element that says "[email protected]"; else nothing."""
-    return revealed(node.attributes.get("data-cfemail") or "")
+    digits = node.attributes.get("data-cfemail")
+    return revealed(digits) if digits else ""
 
 
 def revealed(digits: str) -> str:
