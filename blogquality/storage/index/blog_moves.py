@@ -11,7 +11,7 @@ from blogquality.storage.index.store import Index
 # A blog has moved if the visits or the harvests of one seed have found it at several URLs.
 _HOMES = """
 WITH homes AS (
-    SELECT seed, url, max(visited_at) AS seen_at FROM outcomes
+    SELECT seed, url, max(visited_at) AS seen_at FROM outcome_heads
     WHERE reason ISNULL AND url NOTNULL AND kind <> 'check' AND visited_at <= {until} GROUP BY ALL)
 SELECT url AS old, arg_max(url, seen_at) OVER (PARTITION BY seed) AS new FROM homes
 QUALIFY count(*) OVER (PARTITION BY seed) > 1 ORDER BY seen_at, url

@@ -7,7 +7,7 @@ from blogquality.storage.index.documents import DocumentRows
 from blogquality.storage.index.parsing import CaptureParser
 from blogquality.storage.index.post_ids import PostIds
 from blogquality.storage.index.store import PARSABLE, Index
-from blogquality.storage.index.versions import not_counted
+from blogquality.storage.index.versions import SCHEMAS
 
 _MAX_PAGES = 10
 _OF_A_VISIT = f"""
@@ -25,5 +25,5 @@ def preview_tables(index: Index, visit_id: str) -> dict[str, Any]:
         rows.add(row, parse(row))
     taken = rows.take()
     documents, threads = taken["documents"], taken["threads"] or THREADS.empty_table()
-    reverts = documents.select(["id", "site", "post", "key", "captured_at", "capture"]).slice(0, 0)
-    return {"documents": documents, "threads": threads, "reverts": reverts, **not_counted(())}
+    choices = {name: schema.empty_table() for name, schema in SCHEMAS.items()}
+    return {"documents": documents, "threads": threads, **choices}

@@ -66,6 +66,12 @@ _ARCHIVED = """
 CREATE OR REPLACE VIEW archived AS
 SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE type <> 'revisit'
 """
+# Each mention of `outcomes` in a query costs a union of hundreds of columns over all its files.
+_OUTCOME_HEADS = """
+CREATE OR REPLACE VIEW outcome_heads AS
+SELECT id, kind, visited_at, seed, url, reason, site_owner, disowns
+FROM read_parquet({}, hive_partitioning = false)
+"""
 PARSABLE = """
 FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
 AND role IS DISTINCT FROM 'robots'
@@ -92,10 +98,10 @@ def _is_about_files(error: BaseException) -> bool:
 class Index:
     """A collection's folder `index/`, with a DuckDB connection to query it.
 
-    After `update_captures` SQL can use `archived` and `outcomes`; after `update_documents` also
-    `documents`, `current_documents` (the version of each that counts), `mentions` (their links),
-    `sightings` (the entries of each version of a feed), `reverts`, and what does not count:
-    `outlasted` and `passed_entries`.
+    After `update_captures` SQL can use `archived`, `outcomes` and `outcome_heads` (a few of its
+    columns, at less cost); after `update_documents` also `documents`, `current_documents` (the
+    version of each that counts), `mentions` (their links), `sightings` (the entries of each version
+    of a feed), `reverts`, and what does not count: `outlasted` and `passed_entries`.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -117,7 +123,6 @@ class Index:
         self.db = duckdb.connect(config=settings)  # type: ignore[arg-type]
         self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
         self._attached: dict[str, list[str]] = {}
-        self._versions_of: tuple[str, int] | None = None
         self.memory = MemoryBound(self.db)
 
     def __enter__(self) -> Self:
@@ -210,7 +215,9 @@ class Index:
         with self.building(), progress("Listing captures") as advance:
             stage = Stage(self.home / "captures", captures.SCHEMAS)
             captures.extend_captures(stage, self.folder / "warc", advance)
-            for table in ("outcomes", "forwarded", "comment_notes"):
+            if self.attach(stage, "outcomes"):
+                self.execute(_OUTCOME_HEADS.format(_list_literal(stage.files("outcomes"))))
+            for table in ("forwarded", "comment_notes"):
                 self.attach(stage, table)
             if self.attach(stage, "harvested"):
                 self.execute(versions.OWN_HARVESTED)
@@ -237,16 +244,24 @@ class Index:
             self.attach(stage, "documents")
             self.attach(stage, "sightings")
             self.attach(stage, "threads")
-            if self._versions_of != (state := (stage.token, end)):
-                self.execute(versions.REVERTS)
-                for name, found in versions.not_counted(self.rows(versions.HISTORIES)).items():
-                    self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM found", found=found)
-                self.execute(versions.OVERRULED)
-                self._versions_of = state
+            self._update_versions(f"{stage.token} {end} {basis.count('outcomes')}")
             if self.attach(stage, "mentions"):
                 current = versions.documents_sql()
                 self.execute(f"CREATE OR REPLACE VIEW current_documents AS {current}")
         return stage
+
+    def _update_versions(self, basis: str) -> None:
+        """Choose the versions that count. The choice is kept until the collection grows."""
+        stage = Stage(self.home / "versions", versions.SCHEMAS, basis)
+        if not stage.cursor:
+            found = list(self.rows(versions.REVERTS))
+            reverts = pa.Table.from_pylist(found, versions.SCHEMAS["reverts"])
+            passed_over = versions.not_counted(self.rows(versions.HISTORIES, reverts=reverts))
+            stage.add({"reverts": reverts, **passed_over}, {"is_whole": True})
+        changed = [table for table in versions.SCHEMAS if self.attach(stage, table)]
+        if changed:
+            has_any = stage.count("outlasted") or stage.count("passed_entries")
+            self.execute(versions.OVERRULED if has_any else "DELETE FROM overruled")
 
     def _read_documents(self, stage: Stage, start: int, end: int) -> None:
         new = f"{PARSABLE} AND id >= ?"
@@ -292,14 +307,17 @@ class Index:
         files = stage.files(table)
         if self._attached.get(table) == files:
             return False
-        listed = ", ".join(map(_path_literal, files))
         self.execute(
-            f"CREATE OR REPLACE VIEW {table} AS FROM read_parquet([{listed}], "
+            f"CREATE OR REPLACE VIEW {table} AS FROM read_parquet({_list_literal(files)}, "
             f"union_by_name = {table == 'outcomes'}, hive_partitioning = false)"
         )
         self._attached[table] = files
         self.memory.count(table, stage.count(table))
         return True
+
+
+def _list_literal(paths: Sequence[str]) -> str:
+    return f"[{', '.join(map(_path_literal, paths))}]"
 
 
 def _path_literal(path: str) -> str:

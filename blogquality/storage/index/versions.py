@@ -12,16 +12,24 @@ import pyarrow as pa
 from blogquality.posts.post import Post
 from blogquality.posts.version_history import PAGE, Appearance, passed_over
 from blogquality.posts.versions import Version
-from blogquality.storage.index.cells import NUMBER
+from blogquality.storage.index.cells import NUMBER, TEXT, TIME
 
+SCHEMAS = {
+    "reverts": pa.schema(
+        {"id": NUMBER, "site": TEXT, "post": TEXT, "key": TEXT}
+        | {"captured_at": TIME, "capture": NUMBER}
+    ),
+    "outlasted": pa.schema({"capture": NUMBER, "document": NUMBER}),
+    "passed_entries": pa.schema({"capture": NUMBER, "id": NUMBER}),
+    "never_counted": pa.schema({"id": NUMBER}),
+}
 FOREIGN = """coalesce(visit IN (
-    SELECT id FROM outcomes WHERE site_owner IN ('other', 'unclear')
-    UNION ALL SELECT unnest(disowns) FROM outcomes), false)"""
+    SELECT id FROM outcome_heads WHERE site_owner IN ('other', 'unclear')
+    UNION ALL SELECT unnest(disowns) FROM outcome_heads), false)"""
 """Whether a capture was made while its site was in other hands, or may have been."""
 # A text is one document however often a feed returns to it, as when an edit is undone, or when
 # a site is in its owner's hands again.
 REVERTS = f"""
-CREATE OR REPLACE TABLE reverts AS
 WITH edited AS (
     SELECT id, site, post, key, digest, capture AS first FROM documents WHERE found_in <> 'page'
     QUALIFY count(*) OVER (PARTITION BY site, post, found_in) > 1
@@ -59,7 +67,7 @@ pages AS MATERIALIZED (
     FROM captures c LEFT JOIN (SELECT id, key, digest FROM documents WHERE found_in = 'page') d
     ON c.status = 200 AND d.key = c.key AND d.digest = c.digest),
 saved AS (
-    SELECT p.id FROM pages p JOIN outcomes o ON o.id = visit
+    SELECT p.id FROM pages p JOIN outcome_heads o ON o.id = visit
     JOIN harvested h ON h.key = place AND h.visited_at = o.visited_at),
 entries AS MATERIALIZED (FROM {_ENTRY_VERSIONS}),
 edits AS MATERIALIZED (
@@ -105,7 +113,7 @@ SELECT DISTINCT key, visited_at FROM (
     SELECT key, visit FROM archived WHERE status = 200 AND id IN (SELECT capture FROM outlasted)
     UNION ALL SELECT d.key, visit FROM passed_entries p JOIN archived c ON c.id = p.capture
     JOIN (SELECT id, key FROM documents WHERE found_in = 'api') d ON d.id = p.id)
-JOIN outcomes o ON o.id = visit WHERE kind = 'harvest'
+JOIN outcome_heads o ON o.id = visit WHERE kind = 'harvest'
 """
 _DOCUMENTS = """
 FROM documents WHERE {scope} AND id IN (
@@ -152,15 +160,8 @@ def not_counted(histories: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
             elif each.version:
                 entries.append({"capture": each.capture, "id": each.version.id})
         never += ({"id": number} for number, count in seen.items() if not count)
-    return {
-        "outlasted": _numbers(pages, "capture", "document"),
-        "passed_entries": _numbers(entries, "capture", "id"),
-        "never_counted": _numbers(never, "id"),
-    }
-
-
-def _numbers(rows: list[dict[str, Any]], *columns: str) -> Any:
-    return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(columns, NUMBER)))
+    found = {"outlasted": pages, "passed_entries": entries, "never_counted": never}
+    return {name: pa.Table.from_pylist(rows, SCHEMAS[name]) for name, rows in found.items()}
 
 
 def _appearances(rows: Iterable[Mapping[str, Any]]) -> Iterator[Appearance]:
