@@ -133,6 +133,7 @@ class HarvestVisit(Visit):
             await requester.allow(REQUESTS_A_STEP + self._config.redirects)
             try:
                 self.batch.comments.append(await self._comments.fetch(step))
+                failures = 0
             except Refusal as refusal:
                 if self._is_over_budget(refusal):
                     return
@@ -322,9 +323,15 @@ class HarvestVisit(Visit):
             yield from self._follow(page)
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
-        if not self._finder.known_posts:
-            self._finder.learn(listed_posts(page))
         platforms = self._config.platforms
+        steps = self.batch.steps
+        lost = [k.url for k in steps if (k.kind, k.result) == (LeadKind.FEED, StepResult.REFUSED)]
+        feeds = [link.url for link in alternate_feeds(page) if link.is_certain] if lost else []
+        if is_rebuilt := bool(feeds) and set(feeds).isdisjoint(lost):  # as on a new engine
+            self._platform = platforms.recognise(page)
+            yield HarvestLead(feeds[0], LeadKind.FEED)
+        if is_rebuilt or not self._finder.known_posts:
+            self._finder.learn(listed_posts(page))
         platform = self._platform if self._platform.api else platforms.recognise(page)
         # On a platform that makes no feeds, only the API can tell whether a site has posts.
         may_be_blog = self._has_row or (platform.api and not platform.feed)

@@ -151,7 +151,7 @@ class Frontier:
         or a sitemap.
         """
         sql = "SELECT writing, saved_in = ?2 AS is_fresh FROM urls WHERE blog = ?1 AND was_post"
-        sql += f" AND (is_fresh OR sources & {BY_MACHINE})"
+        sql += f" AND (is_fresh OR sources & {BY_MACHINE} AND state <> 'refused')"
         sql += " AND writing NOTNULL AND instr(key, ?3) = 1"
         found: dict[str, list[str]] = {"fresh": [], "listed": []}
         for writing, is_fresh in self._execute(sql, self.sweep, f"p {urls.site_of(home_url)}"):
@@ -241,6 +241,11 @@ class Frontier:
         sources = [source for source, bit in BITS.items() if was["sources"] & bit]
         self._loops.note_post(sources, is_twin=is_twin)
         twins = self._saved_besides(row, "writing_key = ?", mark.key)
+        own = was["was_post"] and was["writing"] and WritingMark.parse(was["writing"])
+        if is_twin and own and own.key != mark.key and own.heading != mark.heading:
+            detail = "another page's writing stands in its place"
+            self._set(row, StepResult.REFUSED, was_post=True, detail=detail)
+            return
         if is_twin:
             prefix = f"{mark.heading}.{mark.name}."
             for saved in (twins or self._saved_besides(row, _BEGINS, prefix, prefix + "~"))[:1]:

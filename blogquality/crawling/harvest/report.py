@@ -26,6 +26,10 @@ _IS_POST = (
 )
 _IS_LEFT = f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
+_READ_EACH_TIME = {
+    LeadSource.API: f"state = 'saved' AND rank = {RANKS[LeadKind.API]}",
+    LeadSource.SITEMAP: f"state = 'saved' AND rank = {RANKS[LeadKind.SITEMAP]}",
+}
 _FAILED_LISTING = f"state = 'failed' AND rank <= {RANKS[LeadKind.ARCHIVE]}"
 
 
@@ -109,6 +113,9 @@ def _agreement(plan: HarvestPlan) -> tuple[str, str]:
     """No listing is trusted alone: an API, for one, counts a single type of post."""
     frontier = plan.frontier
     listings, sound = whole_listings(frontier), sound_listings(frontier)
+    # One that is gone says nothing of what was written since.
+    gone = [k for k, was_read in _READ_EACH_TIME.items() if not frontier.count(was_read)]
+    sound = [source for source in sound if source not in gone]
     # A sitemap's missing part may hold posts of a type that no other listing has.
     gaps = [GAPS[LeadSource.SITEMAP]] if frontier.pages[LeadSource.SITEMAP] else []
     if len(sound) < 2:
