@@ -10,7 +10,7 @@ from blogquality.analysis.changes.timeline import Timeline, key_for
 from blogquality.app.access import asset_key
 from blogquality.app.captures import finder, journey
 from blogquality.app.context import given, given_time, workspace
-from blogquality.app.file_types import asset_type
+from blogquality.storage.file_types import asset_type
 from blogquality.app.sanitizing import UrlRewriter, sanitize
 from blogquality.app.stand_ins import STAND_IN_STYLE, with_stand_ins
 from blogquality.extract import urls

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
 
+from blogquality.exports.names import safe_name
 from blogquality.exports.comments import thread_markdown
 from blogquality.exports.folder import EMPTY_MARKER, ExportFolder
 from blogquality.exports.posts import ExportedPost, SelectedPosts, as_json
@@ -48,9 +49,7 @@ _CHANGES = {
     "outdated": "Kept {files} that you edited, though the post is now renamed or gone: {names}.",
     "removed": "Removed {files} of posts that are now renamed or gone: {names}.",
 }
-_NAME_BYTES = 100
 _TAG_START = re.compile(r"\{(?=[{%])")
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
 
 
 def write(selection: Selection, path: Path) -> ExportSummary:
@@ -73,7 +72,7 @@ def _write_files(posts: Iterable[ExportedPost], folder: ExportFolder) -> None:
     taken: set[int] = set()
     with folder.exporting():
         for post in posts:
-            blog = _safe_name(urls.identity(post.blog or urls.origin_of(post.url) + "/"), keep=".")
+            blog = safe_name(urls.identity(post.blog or urls.origin_of(post.url) + "/"), keep=".")
             name = _name_of(post)
             while hash((blog, name)) in taken:
                 name = f"{_name_of(post)}-{xxh32_hexdigest((name + post.url).encode())}"
@@ -158,12 +157,4 @@ def _aliases(post: ExportedPost) -> Iterator[str]:
 
 def _name_of(post: ExportedPost) -> str:
     title = post.title or unquote(urls.path_of(post.url))
-    return _safe_name(f"{post.published_on or ''} {title}")
-
-
-def _safe_name(text: str, keep: str = "") -> str:
-    """Letters, digits and hyphens, in a form that no file system takes for another name."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in keep else " " for c in folded)
-    name = "-".join(kept.split()).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-.")
-    return f"post-{name}".strip("-") if not name or _DEVICE.match(name) else name
+    return safe_name(f"{post.published_on or ''} {title}")

@@ -1,0 +1,65 @@
+"""A post whose images, attachments and links to its blog's other posts lead into the export."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeVar
+
+from blogquality.exports.rendering.blogs import ExportedBlog
+from blogquality.exports.rendering.links import relinked
+from blogquality.exports.rendering.saved_files import SavedFile, SavedFiles
+from blogquality.extract.article.inline import destination
+from blogquality.posts.post import Post
+
+P = TypeVar("P", bound=Post)
+
+
+class Places(Protocol):
+    """Where a format keeps things, as relative URLs from one post. None leaves a link as it is."""
+
+    def of_post(self, head: Post) -> str | None: ...
+
+    def of_file(self, file: SavedFile) -> str | None:
+        """Write the file into the export, if the format can hold it."""
+
+
+@dataclass
+class Renderer:
+    """Renders the posts of one export, and counts the images that it could not show."""
+
+    files: SavedFiles
+    keeps_remote_images: bool = False
+    """Whether an image that was not saved stays one. If not, it becomes a link that says so."""
+    missing_images: int = field(default=0, init=False)
+
+    def render(self, post: P, blog: ExportedBlog[Any], places: Places) -> P:
+        """The post, with new Markdown for it and for its comments."""
+
+        def link(url: str) -> str:
+            if head := blog.post_at(url) if _is_web(url) else None:
+                return destination(places.of_post(head) or url)
+            return destination(self._place(url, places.of_file) or url)
+
+        def of_image(file: SavedFile) -> str | None:
+            return places.of_file(file) if file.is_image else None
+
+        def image(url: str, alt: str, is_in_link: bool) -> str:
+            if place := self._place(url, of_image):
+                return f"![{alt}]({destination(place)})"
+            self.missing_images += 1
+            if self.keeps_remote_images:
+                return f"![{alt}]({destination(url)})"
+            label = f"Image not saved: {alt}" if alt else "Image not saved"
+            return f"\\[{label}\\]" if is_in_link else f"[\\[{label}\\]]({destination(url)})"
+
+        comments = post.comments and [
+            replace(each, markdown=relinked(each.markdown, link, image)) for each in post.comments
+        ]
+        return replace(post, markdown=relinked(post.markdown, link, image), comments=comments)
+
+    def _place(self, url: str, place_of: Callable[[SavedFile], str | None]) -> str | None:
+        file = self.files.find(url) if _is_web(url) else None
+        return file and place_of(file)
+
+
+def _is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
