@@ -10,7 +10,6 @@ from blogquality.analysis.changes.timeline import Timeline, key_for
 from blogquality.app.access import asset_key
 from blogquality.app.captures import finder, journey
 from blogquality.app.context import given, given_time, workspace
-from blogquality.storage.file_types import asset_type
 from blogquality.app.sanitizing import UrlRewriter, sanitize
 from blogquality.app.stand_ins import STAND_IN_STYLE, with_stand_ins
 from blogquality.extract import urls
@@ -20,6 +19,7 @@ from blogquality.extract.html.landmarks import Label
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import segments_of
 from blogquality.extract.html.styles import with_addresses
+from blogquality.storage.file_types import asset_type
 from blogquality.storage.warc import format_time
 from blogquality.utils.periods import instant, now
 

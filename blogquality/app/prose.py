@@ -7,14 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from flask import url_for
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.footnote import footnote_plugin
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_MARKDOWN.use(footnote_plugin, inline=False)
-_OF_TEXT = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open")
+from blogquality.exports.rendering.html import MARKDOWN, OF_TEXT
+
 _WITHIN_A_LINE = ("inline", "td_open", "th_open")
 _MAX_CHARS = 200_000
 _PARSED_FACTOR = 5
@@ -26,7 +23,7 @@ def prose(
     """With `most`, it ends with the block that reaches so many characters."""
     tokens, chars, is_cut = list[Token](), 0, len(markdown) > _PARSED_FACTOR * most
     unclosed: list[Token] = []
-    for token in _MARKDOWN.parse(markdown[: _PARSED_FACTOR * most]):
+    for token in MARKDOWN.parse(markdown[: _PARSED_FACTOR * most]):
         if chars >= most and token.nesting >= 0 and token.type not in _WITHIN_A_LINE:
             tokens += (
                 Token(k.type.replace("_open", "_close"), k.tag, -1) for k in reversed(unclosed)
@@ -37,14 +34,14 @@ def prose(
         unclosed = (
             [*unclosed, token] if token.nesting > 0 else unclosed[: len(unclosed) + token.nesting]
         )
-        if token.type in _OF_TEXT:
+        if token.type in OF_TEXT:
             token.attrSet("dir", "auto")
         if token.type.startswith("heading"):
             token.tag = f"h{min(6, int(token.tag[1]) + 2)}"
         if token.children:
             token.children = [_tamed(child, journey or {}) for child in token.children]
         tokens.append(token)
-    html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    html = MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
     return Markup(html + '<p class="quiet">…</p>' * is_cut)
 
 
@@ -61,5 +58,5 @@ def _tamed(token: Token, journey: Mapping[str, Any]) -> Token:
 
 def entry_html(entry: Mapping[str, Any]) -> str:
     """A feed's entry as a page of its own, to be parsed and not to be served."""
-    body = _MARKDOWN.render(entry["markdown"] or "")
+    body = MARKDOWN.render(entry["markdown"] or "")
     return f"<article><h1>{escape(entry['title'] or '')}</h1>{body}</article>"

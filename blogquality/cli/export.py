@@ -27,6 +27,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--only", type=comma_list, default=[], metavar="A,B", help="only the rows with these labels"
     )
     add(
+        "--blog",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="only this blog's posts or captures; can be repeated",
+    )
+    add(
         "--features",
         type=str.lower,
         choices=("all", "thesis"),
@@ -50,6 +57,7 @@ def run(args: argparse.Namespace) -> None:
     selection = Selection(
         args.tables,
         only=args.only,
+        blog_urls=args.blog,
         drop=args.drop if FORMATS[kind].has_columns else (),
         thesis_features=args.features == "thesis",
         thesis_names=args.names == "thesis",
@@ -76,4 +84,6 @@ def _kind(args: argparse.Namespace) -> str:
     if args.posts and kind not in of_posts:
         names = "|".join(sorted(of_posts))
         raise UserError(f"posts cannot be written as {kind}; add --format {names}")
+    if args.blog and not args.posts and FORMATS[kind].holds == "blogs":
+        raise UserError(f"--blog chooses posts, and {kind} is a table of blogs; leave it out")
     return of_posts[kind] if args.posts else kind

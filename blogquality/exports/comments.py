@@ -10,13 +10,17 @@ from blogquality.posts.thread.reading_order import ThreadedComment, name_of, thr
 def thread_markdown(comments: Sequence[Comment]) -> str:
     lines = ["## Comments"]
     for each in threaded(comments):
-        body = each.comment.markdown or "\n\n".join(
-            _line(StyledText(TEXT, text)) for text in each.comment.text.splitlines()
-        )
+        body = markdown_of(each.comment)
         lines.append("> " * each.depth)
         own = [_byline(each), "", *body.splitlines()] if body else [_byline(each)]
         lines += ("> " * (each.depth + 1) + line for line in own)
     return "\n".join(line if line.strip("> ") else line.rstrip() for line in lines)
+
+
+def markdown_of(comment: Comment) -> str:
+    """A pipeline may have given a comment only its text."""
+    lines = (_line(StyledText(TEXT, text)) for text in comment.text.splitlines())
+    return comment.markdown or "\n\n".join(lines)
 
 
 def _byline(each: ThreadedComment) -> str:

@@ -5,18 +5,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import Self, TextIO
 
 from xxhash import xxh3_64_hexdigest
 
 from blogquality.errors import UserError
+from blogquality.exports.selection import ExportSummary, Selection
+from blogquality.storage.commits import warc_files
 from blogquality.storage.files import PARTIAL, remove_leftovers, replacing
+from blogquality.storage.labels import label_key
+from blogquality.utils.messages import counted, listed
 
 FORMAT = 1
 RECORD = ".blogquality-export"
 """JSON lines: the format, then an `_Entry` a line. Of two for one path the later holds."""
 EMPTY_MARKER = ".blogquality-posts"
 """Marks a folder whose files were exported without a record."""
+_CHANGES = {
+    "kept": "Kept {files} that you edited or added: {names}. Delete one to have it written anew.",
+    "outdated": "Kept {files} that you edited, though the post is now renamed or gone: {names}.",
+    "removed": "Removed {files} of posts that are now renamed or gone: {names}.",
+}
 
 
 @dataclass
@@ -29,6 +38,14 @@ class FolderChanges:
     """Files that the export no longer has, and that stay because they were edited."""
     removed: list[str] = field(default_factory=list)
     """Unedited files that the export no longer has."""
+
+    def added_to(self, summary: ExportSummary) -> ExportSummary:
+        for change, names in asdict(self).items():
+            summary.data[change] = names
+            if names:
+                files = counted(len(names), "file")
+                summary.lines.append(_CHANGES[change].format(files=files, names=listed(names)))
+        return summary
 
 
 @dataclass(slots=True)
@@ -63,6 +80,15 @@ class ExportFolder:
             )
         self._entries = {entry.path: entry for entry in _read_record(path / RECORD)}
         self._unwritten_subjects: set[str] = set()
+
+    @classmethod
+    def of(cls, selection: Selection, path: Path, kind: str) -> Self:
+        """For the export of a selection's posts in a format."""
+        # A collection is known by its first WARC file, whose name stays when the folder moves.
+        first = min(warc_files(selection.index.folder / "warc"), default="")
+        labels = sorted(set(map(label_key, selection.only)))
+        blogs = sorted(selection.blogs or ()) if selection.blog_urls else ""
+        return cls(path, f"{kind} {first} {labels}{blogs}")
 
     def is_recorded(self, name: str) -> bool:
         return name in self._entries

@@ -2,10 +2,9 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -14,18 +13,15 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
 
-from blogquality.exports.names import safe_name
 from blogquality.exports.comments import thread_markdown
 from blogquality.exports.folder import EMPTY_MARKER, ExportFolder
+from blogquality.exports.names import safe_name
 from blogquality.exports.posts import ExportedPost, SelectedPosts, as_json
 from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.exports.template_tags import without_live_tags
 from blogquality.extract import urls
-from blogquality.storage.commits import warc_files
 from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
-from blogquality.storage.labels import label_key
-from blogquality.utils.messages import counted, listed
 
 # What the files of an export without a record have.
 _BASIC_FRONT_MATTER = {
@@ -44,28 +40,15 @@ _BASIC_FRONT_MATTER = {
 _FRONT_MATTER = _BASIC_FRONT_MATTER | {
     name: name for name in ("id", "authors", "completeness", "former_urls", "record_id")
 }
-_CHANGES = {
-    "kept": "Kept {files} that you edited or added: {names}. Delete one to have it written anew.",
-    "outdated": "Kept {files} that you edited, though the post is now renamed or gone: {names}.",
-    "removed": "Removed {files} of posts that are now renamed or gone: {names}.",
-}
 _TAG_START = re.compile(r"\{(?=[{%])")
 
 
 def write(selection: Selection, path: Path) -> ExportSummary:
-    # A collection is known by its first WARC file, whose name stays when the folder moves.
-    first = min(warc_files(selection.index.folder / "warc"), default="")
-    folder = ExportFolder(path, f"markdown {first} {sorted(set(map(label_key, selection.only)))}")
+    folder = ExportFolder.of(selection, path, "markdown")
     posts = SelectedPosts(selection)
     _adopt_unrecorded(selection.index, folder)
     _write_files(posts, folder)
-    summary = posts.summary(path, unwritten=len(folder.changes.kept))
-    for change, names in asdict(folder.changes).items():
-        summary.data[change] = names
-        if names:
-            files = counted(len(names), "file")
-            summary.lines.append(_CHANGES[change].format(files=files, names=listed(names)))
-    return summary
+    return folder.changes.added_to(posts.summary(path, unwritten=len(folder.changes.kept)))
 
 
 def _write_files(posts: Iterable[ExportedPost], folder: ExportFolder) -> None:

@@ -17,7 +17,7 @@ from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.extract.text.words import words
 from blogquality.posts.post import Post
 from blogquality.settings import DUPLICATE_MIN_WORDS, DUPLICATE_THRESHOLD
-from blogquality.storage.index.posts import stored_posts, update_posts
+from blogquality.storage.index.posts import stored_heads, stored_posts
 from blogquality.utils.messages import counted
 from blogquality.utils.progress import tracked
 
@@ -52,6 +52,8 @@ SCHEMA = pa.schema(
         "former_urls": pa.list_(_TEXT),
         "record_id": _TEXT,
         "comments": pa.list_(_COMMENT),
+        "licence": _TEXT,
+        "reservations": pa.list_(_TEXT),
     }
 )
 """The fields of an exported post, in their order."""
@@ -75,17 +77,18 @@ class SelectedPosts:
     They are read once to be compared, and then again, so that only one is in memory at a time.
     """
 
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: Selection, *, compare: bool = True) -> None:
+        """Without `compare`, no post is marked as a near-duplicate."""
         self._index, self._blogs = selection.index, selection.blogs
-        update_posts(self._index)
-        # Of some blogs' posts the number is known only once they have been read.
-        known = None if self._blogs else self._index.value("SELECT count(*) FROM post_heads")
-        posts = tracked(stored_posts(self._index, self._blogs), "Comparing posts", known)
-        self._total, self._originals = _near_duplicates(posts)
+        self._total = sum(1 for _ in stored_heads(self._index, self._blogs))
         if not self._total and self._blogs is None:
             raise UserError(f"{self._index.folder} has no posts; crawl or harvest some blogs first")
         if not self._total:
             raise UserError("the archive has no posts of the chosen blogs")
+        self._originals: dict[int, str] = {}
+        if compare:
+            posts = stored_posts(self._index, self._blogs)
+            self._originals = _near_duplicates(tracked(posts, "Comparing posts", self._total))
 
     def __iter__(self) -> Iterator[ExportedPost]:
         posts = tracked(stored_posts(self._index, self._blogs), "Writing posts", self._total)
@@ -99,13 +102,13 @@ class SelectedPosts:
         return ExportSummary({"rows": self._total, "duplicates": duplicates}, [line])
 
 
-def _near_duplicates(posts: Iterator[Post]) -> tuple[int, dict[int, str]]:
-    """The number of posts, and for each that repeats an earlier published post, that one's URL."""
-    total, sketches, about = 0, list[Fingerprint](), list[tuple[bool, Any, int, str]]()
-    for total, post in enumerate(posts, 1):
+def _near_duplicates(posts: Iterator[Post]) -> dict[int, str]:
+    """By the position of each post that repeats an earlier published one, that one's URL."""
+    sketches, about = list[Fingerprint](), list[tuple[bool, Any, int, str]]()
+    for n, post in enumerate(posts):
         if len(found := words(post.text[:MAX_TEXT_CHARS])) >= DUPLICATE_MIN_WORDS:
             sketches.append(Fingerprint.of([found]))
-            about.append((not post.published_at, post.published_at, total - 1, post.url))
+            about.append((not post.published_at, post.published_at, n, post.url))
     originals: dict[int, str] = {}
     alike = groups(
         sketches, lambda a, b: sketches[a].similarity(sketches[b]) >= DUPLICATE_THRESHOLD
@@ -113,7 +116,7 @@ def _near_duplicates(posts: Iterator[Post]) -> tuple[int, dict[int, str]]:
     for group in alike:
         (*_, url), *later = sorted(about[n] for n in group)
         originals |= {position: url for _, _, position, _ in later}
-    return total, originals
+    return originals
 
 
 def as_json(value: object) -> str:

@@ -43,6 +43,8 @@ class Selection:
     """Collections or tables, to be joined."""
     only: Sequence[str] = ()
     """Only the blogs with these labels."""
+    blog_urls: Sequence[str] = ()
+    """Only these blogs, as the user typed them. It is for formats of posts and captures."""
     drop: Sequence[str] = ()
     thesis_features: bool = False
     """Only the columns that the thesis had, with `url` and `label`."""
@@ -74,13 +76,15 @@ class Selection:
     def blogs(self) -> list[str] | None:
         """The URLs of the chosen blogs, or None for the whole collection."""
         from blogquality.storage.index.directory import BlogDirectory
+        from blogquality.storage.index.named_blogs import named_blogs
 
+        named = named_blogs(self.index, self.blog_urls) if self.blog_urls else None
         if not self.only:
-            return None
+            return named
         directory = BlogDirectory(self.index.folder)
         labels = {directory.nodes.names[node]: blog.label for node, blog in directory.blogs.items()}
         wanted = self._wanted(labels.values(), "blog")
-        return [url for url, label in labels.items() if label in wanted]
+        return [url for url in named or labels if labels.get(url) in wanted]
 
     @cached_property
     def table(self) -> TableChunks:

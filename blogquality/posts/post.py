@@ -53,6 +53,10 @@ class Post:
     """The WARC record that the text came from."""
     shown_on: date | None = None
     """The day that its page shows, if `published_at` falls on another, as it may in UTC."""
+    licence: str | None = None
+    """An SPDX id such as `CC-BY-SA-4.0`, or else the URL of the terms."""
+    reservations: list[str] = field(default_factory=list)
+    """What its owner forbids, sorted: `noai`, `noarchive`, `noindex` and `tdm`."""
 
     @property
     def published_on(self) -> date | None:

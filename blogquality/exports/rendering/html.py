@@ -9,7 +9,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 MARKDOWN.use(footnote_plugin, inline=False)
-_OF_TEXT = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open")
+OF_TEXT = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]", re.I)
 
 
@@ -20,7 +20,7 @@ def html_of(markdown: str, *, top_heading: int = 2, prefix: str = "") -> Markup:
     levels = [int(token.tag[1]) for token in tokens if token.type == "heading_open"]
     shift = top_heading - min(levels, default=top_heading)
     for token in tokens:
-        if token.type in _OF_TEXT:
+        if token.type in OF_TEXT:
             token.attrSet("dir", "auto")
         if token.type.startswith("heading"):
             token.tag = f"h{min(6, int(token.tag[1]) + shift)}"

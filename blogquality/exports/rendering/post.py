@@ -7,8 +7,10 @@ from typing import Any, Protocol, TypeVar
 from blogquality.exports.rendering.blogs import ExportedBlog
 from blogquality.exports.rendering.links import relinked
 from blogquality.exports.rendering.saved_files import SavedFile, SavedFiles
+from blogquality.exports.selection import ExportSummary
 from blogquality.extract.article.inline import destination
 from blogquality.posts.post import Post
+from blogquality.utils.messages import counted
 
 P = TypeVar("P", bound=Post)
 
@@ -55,6 +57,15 @@ class Renderer:
             replace(each, markdown=relinked(each.markdown, link, image)) for each in post.comments
         ]
         return replace(post, markdown=relinked(post.markdown, link, image), comments=comments)
+
+    def added_to(self, summary: ExportSummary) -> ExportSummary:
+        summary.data["missing_images"] = self.missing_images
+        if self.missing_images:
+            summary.lines.append(
+                f"Not saved: {counted(self.missing_images, 'image')}. To fetch them, run the blog's"
+                " `blogquality harvest` again with --assets, and then this export."
+            )
+        return summary
 
     def _place(self, url: str, place_of: Callable[[SavedFile], str | None]) -> str | None:
         file = self.files.find(url) if _is_web(url) else None

@@ -12,6 +12,7 @@ from sqlite3 import Connection, Row
 from typing import Any
 from urllib.parse import unquote
 
+from py_svg_hush import filter_svg
 from xxhash import xxh3_64_hexdigest
 
 from blogquality.exports.names import safe_name
@@ -63,7 +64,7 @@ class SavedFiles:
         key: str | None = key_of(url)
         for _ in range(1 + _REDIRECTS):
             rows = self._captures.execute(
-                'SELECT * FROM captures WHERE key = ? ORDER BY seen', [key]
+                "SELECT * FROM captures WHERE key = ? ORDER BY seen", [key]
             ).fetchall()
             whole = map(partial(self._file, url), (row for row in rows if not row["target"]))
             if found := next(filter(None, whole), None):
@@ -91,9 +92,15 @@ class SavedFiles:
         else:
             # Any other ending might be that of a page or a program, which a click would run.
             mime, ending = "application/octet-stream", own_ending if is_attachment(url) else ".bin"
+        body = capture.body
+        if mime == "image/svg+xml":
+            try:  # Opened by itself, it could run a script or load from elsewhere.
+                body = filter_svg(body, {"image": ["png", "jpeg", "gif", "webp"]})
+            except ValueError:
+                return None
         stem = safe_name(name.removesuffix(own_ending)[:40], otherwise="file")
         digest = xxh3_64_hexdigest(capture.body)[:10]
-        return SavedFile(f"{stem}-{digest}{ending}", mime, capture.body)
+        return SavedFile(f"{stem}-{digest}{ending}", mime, body)
 
 
 @contextmanager

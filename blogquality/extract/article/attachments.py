@@ -35,7 +35,7 @@ def files_of_post(markdown: str, post_url: str, page: Page | None = None) -> lis
         url = urls.resolve(post_url, str(token.attrGet("src") or token.attrGet("href") or ""))
         if url and (
             token.type == "image"
-            or (is_own(url, post_url) and (url in marked or _is_attachment(url)))
+            or (is_own(url, post_url) and (url in marked or is_attachment(url)))
         ):
             found.append(url)
     return list(dict.fromkeys(found))
@@ -53,10 +53,10 @@ def images_in_frame(frame: Page) -> list[str]:
 
 def may_be_frame(url: str) -> bool:
     """False if a page at this URL can only be a server's notice in place of a file."""
-    return not _is_attachment(url) and not urls.path_of(url).endswith((".js", ".ico", ".woff2"))
+    return not is_attachment(url) and not urls.path_of(url).endswith((".js", ".ico", ".woff2"))
 
 
-def _is_attachment(url: str) -> bool:
+def is_attachment(url: str) -> bool:
     return is_image_file(url) or bool(_ATTACHMENT.search(urls.path_of(url)))
 
 

@@ -1,7 +1,7 @@
 """The posts of a collection. SQL gathers the versions at each URL, and `posts/` joins them."""
 
 import json
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby, islice
 from operator import itemgetter
@@ -82,6 +82,7 @@ FROM (SELECT {HEAD}, first_at, first_name FROM ({{documents}}) d LEFT JOIN first
       SELECT key, blog, listed, edits, extra, is_dropped, visited_at AS first_at FROM saved) found
 LEFT JOIN places USING (key) ORDER BY place, first_at, id
 """
+_IN_ORDER = "ORDER BY blog, published_at, url, title, id"
 _ROWS_AT_ONCE = 20_000
 
 
@@ -167,21 +168,16 @@ def stored_posts(
     index: Index, blogs: Sequence[str] | None = None, until: datetime | None = None
 ) -> Iterator[Post]:
     """The posts of all blogs or of some, now or as of a time, blog by blog and oldest first."""
-    heads, given, then = "FROM post_heads", list[Any](), {}
+    then = {}
     if until is None:
         update_posts(index)
     else:
         index.update_documents()
         documents = documents_sql(when=f"captured_at <= '{naive(until)}'")
         then["post_heads"] = heads_at(index, documents, naive(until))
-    if blogs is not None:
-        moves = BlogMoves(index, until and naive(until))
-        blogs = list(map(moves.home, blogs))
-        heads += " WHERE site IN (FROM unnest($1))"
-        given = [["", *moves.sites(blogs)]]
+    heads, given, is_chosen = _heads_of(index, blogs, until)
     bodies = f"SELECT id, text, markdown FROM documents WHERE id IN (SELECT body {heads})"
-    rows = index.rows(f"{heads} ORDER BY blog, published_at, url, title", given, **then)
-    keys = set(map(key_of, blogs or ()))
+    rows = index.rows(f"{heads} {_IN_ORDER}", given, **then)
     # The texts wait on disk while the heads are sorted.
     some = None if blogs is None else index.rows(heads, given, **then)
     with (
@@ -191,10 +187,30 @@ def stored_posts(
         spool.execute("CREATE TABLE bodies (id INTEGER PRIMARY KEY, text, markdown)")
         texts = index.rows(bodies, given, **then)
         spool.executemany("INSERT INTO bodies VALUES (:id, :text, :markdown)", texts)
-        for row in rows:
-            if blogs is None or _belongs_to(keys, row["blog"], row["url"]):
-                body = spool.execute("SELECT text, markdown FROM bodies WHERE id = :body", row)
-                yield _with_texts(row, comments.of(row), *body.fetchone() or ())
+        for row in filter(is_chosen, rows):
+            body = spool.execute("SELECT text, markdown FROM bodies WHERE id = :body", row)
+            yield _with_texts(row, comments.of(row), *body.fetchone() or ())
+
+
+def stored_heads(index: Index, blogs: Sequence[str] | None = None) -> Iterator[Post]:
+    """The posts of `stored_posts` in the same order, without their texts and comments."""
+    update_posts(index)
+    heads, given, is_chosen = _heads_of(index, blogs, None)
+    sql = f"SELECT * REPLACE ('' AS text, '' AS markdown, NULL AS extra) {heads} {_IN_ORDER}"
+    return (_with_texts(row, None) for row in index.rows(sql, given) if is_chosen(row))
+
+
+def _heads_of(
+    index: Index, blogs: Sequence[str] | None, until: datetime | None
+) -> tuple[str, list[Any], Callable[[Mapping[str, Any]], bool]]:
+    """A query for the heads on these blogs' sites, its parameters, and which rows are theirs."""
+    if blogs is None:
+        return "FROM post_heads", [], lambda _: True
+    moves = BlogMoves(index, until and naive(until))
+    homes = list(map(moves.home, blogs))
+    keys = set(map(key_of, homes))
+    sql = "FROM post_heads WHERE site IN (FROM unnest($1))"
+    return sql, [["", *moves.sites(homes)]], lambda row: _belongs_to(keys, row["blog"], row["url"])
 
 
 def _with_texts(

@@ -1,0 +1,79 @@
+"""The rendering of a post that the formats share."""
+
+import json
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from lxml import etree
+
+from blogquality.demo.server import Reply
+from blogquality.exports.posts import SelectedPosts
+from blogquality.exports.rendering.article import article_html
+from blogquality.exports.rendering.blogs import blogs_of
+from blogquality.exports.rendering.html import MARKDOWN
+from blogquality.exports.rendering.links import relinked
+from blogquality.exports.rendering.post import Renderer
+from blogquality.exports.rendering.saved_files import saved_files
+from blogquality.exports.selection import Selection
+
+from commented import commented_blog
+from support import HOME, imported, rss
+
+PLACES = SimpleNamespace(of_post=lambda head: f"{head.title}.html", of_file=lambda k: k.name)
+SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script><circle r="1"/></svg>'
+
+
+def rendered(out):
+    selection = Selection([out])
+    with selection.opened, saved_files(selection.index) as files:
+        renderer = Renderer(files)
+        blogs = blogs_of(selection, SelectedPosts(selection, compare=False))
+        posts = [renderer.render(post, blog, PLACES) for blog in blogs for post in blog.posts]
+        return posts, renderer, files.find(HOME + "a.svg")
+
+
+def two_blogs(out):
+    text = '<a href="/b/?utm_source=x">B</a> <img src="/a.svg" alt="A"> <img src="/gone.png">'
+    entries = (
+        {"title": "a", "link": HOME + "a/", "description": f"<![CDATA[{text}]]>"},
+        {"title": "b", "link": HOME + "b/", "description": "Moss"},
+    )
+    other = rss({"title": "c", "link": "http://fern.test/c/", "description": "Fern"})
+    pages = {HOME + "feed": rss(*entries), HOME + "a.svg": Reply(SVG, "text/plain")}
+    imported(out, pages | {"http://fern.test/feed": other})
+
+
+def test_links_and_saved_images_lead_into_the_export(out):
+    two_blogs(out)
+    posts, renderer, image = rendered(out)
+    [post] = [k for k in posts if k.title == "a"]
+    missing = f"[\\[Image not saved\\]]({HOME}gone.png)"
+    assert post.markdown == f"[B](b.html) ![A]({image.name}) {missing}"
+    assert (renderer.missing_images, image.mime) == (1, "image/svg+xml")
+    assert (b"circle" in image.body, b"script" in image.body) == (True, False)
+
+
+def test_an_article_is_xml_in_which_text_stays_text(out):
+    commented_blog(out)
+    tree = etree.fromstring(f"<body>{article_html(rendered(out)[0][1])}</body>")
+    assert len(tree.xpath("//article[contains(@class, 'comment')]")) == 3
+    assert tree.xpath("//script") == []
+
+
+@pytest.mark.parametrize("typed", ["fern.test", "https://www.fern.test/"])
+def test_one_blog_can_be_chosen(cli, out, typed):
+    two_blogs(out)
+    cli("export", out, "--out", "posts.jsonl", "--blog", typed)
+    assert [json.loads(k)["title"] for k in Path("posts.jsonl").read_text().splitlines()] == ["c"]
+
+
+def test_relinking_changes_the_links_that_a_viewer_sees_and_no_code():
+    pieces = ["[a](old)", "![a](old)", "`[a](old)`", "\\[a\\](old)", "[![a](old)](old)", "a"]
+    pieces += ["\n\n```\n[a](old)\n```\n\n", "\n\n> ", "\n\n- "]
+    random = Random(1)
+    for _ in range(200):
+        text = "a " + " ".join(random.choices(pieces, k=8))
+        changed = relinked(text, lambda _: "new", lambda _, alt, __: f"![{alt}](new)")
+        assert MARKDOWN.render(changed) == MARKDOWN.render(text).replace('="old"', '="new"')
