@@ -69,7 +69,7 @@ class Renderer:
 
     def _place(self, url: str, place_of: Callable[[SavedFile], str | None]) -> str | None:
         file = self.files.find(url) if _is_web(url) else None
-        return file and place_of(file)
+        return place_of(file) if file else None
 
 
 def _is_web(url: str) -> bool:
