@@ -1,24 +1,26 @@
 """The tables of blogs and of rejections, and a selection's export."""
 
-import tempfile
-from pathlib import Path
-
 import pandas as pd
-from flask import Blueprint, Response, abort, render_template, request, send_file
+from flask import Blueprint, abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
 
 from blogquality.analysis.changes.timeline import key_for
 from blogquality.api.blog_table import BlogTable, records
-from blogquality.api.exporting import export_for_download
+from blogquality.api.exporting import download_name, export_for_download
 from blogquality.app.context import (
     JUDGED_FILTERS,
     choices_for,
     given,
     given_filters,
     paged,
+    sentence,
     workspace,
 )
-from blogquality.exports.formats import FORMATS
+from blogquality.errors import UserError
+from blogquality.exports.formats import FORMATS, name_of
 from blogquality.exports.selection import Selection
+from blogquality.extract import urls
+from blogquality.storage.files import NO_ROOM, scratch_folder
 
 views = Blueprint("listing", __name__)
 _FILTERED = JUDGED_FILTERS | {"label": "label", "verdict": "verdict", "site": "site_status"}
@@ -78,7 +80,7 @@ def blogs() -> str:
 
 
 @views.route("/export", methods=["GET", "POST"])
-def download() -> Response:
+def download() -> ResponseReturnValue:
     """Export the ticked blogs, whatever the filters; or else all that the filters leave."""
     space, kind = workspace(), given("format")
     table = space.table
@@ -95,10 +97,21 @@ def download() -> Response:
     if kind == "opml" and rows and not (rows := [n for n in rows if not table.is_ended[n]]):
         abort(400, "All of these blogs have ended, so there is no feed to follow.")
     frame = table.for_export(rows) if FORMATS[kind].holds == "blogs" else table.blogs.loc[rows]
-    scratch = tempfile.TemporaryDirectory(prefix="blogquality-", ignore_cleanup_errors=True)
-    with scratch:  # an open file outlives its name
-        path = export_for_download(Selection.of(frame, space.index), kind, Path(scratch.name))
-        return send_file(path.open("rb"), FORMATS[kind].mime, True, path.name)
+    blog = table.blog(rows[0]) if len(rows) == 1 else None
+    name = download_name(kind, blog and (blog["title"] or urls.identity(blog["url"])))
+    try:
+        # Not in the system's temporary folder, which may be kept in memory.
+        with scratch_folder(space.index.home) as scratch:
+            export_for_download(Selection.of(frame, space.index), kind, scratch / name)
+            file = (scratch / name).open("rb")  # which outlives its name
+    except UserError as error:
+        problem, status = str(error), 400
+    except OSError as error:
+        problem, status = error.strerror or str(error), 507 if error.errno in NO_ROOM else 500
+    else:
+        return send_file(file, FORMATS[kind].mime, True, name)
+    about = {"blog": blog, "problem": sentence(problem), "format": name_of(kind)}
+    return render_template("not_exported.html", **about), status
 
 
 @views.get("/rejected")

@@ -23,6 +23,8 @@ class Format(NamedTuple):
     has_columns: bool = False
     """Whether it is a table of blogs, whose columns can be chosen."""
     is_folder: bool = False
+    purpose: str = ""
+    """What it is good for, in everyday words. A blog's page in the app offers it with these."""
 
     def write(self, selection: "Selection", path: Path) -> "ExportSummary":
         summary: ExportSummary = resolve_name(f"{__package__}.{self.writer}")(selection, path)
@@ -36,10 +38,23 @@ FORMATS = {
     "xlsx": Format("blogs", "xlsx", "xlsx:write", _XLSX, has_columns=True),
     "parquet": Format("blogs", "Parquet", "parquet:write_blogs", has_columns=True),
     "arff": Format("blogs", "ARFF", "arff:write", has_columns=True),
-    "markdown": Format("posts", "Markdown", "markdown:write", "application/zip", is_folder=True),
+    "markdown": Format(
+        "posts",
+        "Markdown",
+        "markdown:write",
+        "application/zip",
+        is_folder=True,
+        purpose="A text file for each post, to edit or to put among your notes.",
+    ),
     "jsonl": Format("posts", "JSON Lines", "jsonl:write"),
     "posts-parquet": Format("posts", "Parquet", "parquet:write_posts"),
-    "wacz": Format("captures", "WACZ", "wacz:write", "application/wacz"),
+    "wacz": Format(
+        "captures",
+        "WACZ",
+        "wacz:write",
+        "application/wacz",
+        purpose="The pages as they looked, for an archive. Open it at ReplayWeb.page.",
+    ),
     "cdxj": Format("captures", "CDXJ", "cdxj:write"),
 }
 

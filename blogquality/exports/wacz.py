@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from blogquality import __version__
@@ -17,7 +16,7 @@ from blogquality.exports.cdxj import json_block, sorted_lines, url_parts
 from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.extract import urls
 from blogquality.storage.commits import SOFTWARE
-from blogquality.storage.files import replacing_path
+from blogquality.storage.files import replacing_path, scratch_folder
 from blogquality.storage.importing.intake import import_archives
 from blogquality.storage.index.excerpt import write_excerpt
 from blogquality.storage.index.store import Index
@@ -49,7 +48,7 @@ def write(selection: Selection, path: Path) -> ExportSummary:
     """Some blogs' captures are first copied into a collection of their own."""
     if selection.blogs is None:
         return _package(selection.index, path)
-    with TemporaryDirectory(prefix="blogquality-") as scratch:
+    with scratch_folder(selection.index.home) as scratch:
         excerpt = Path(scratch, "excerpt.warc.gz")
         if not write_excerpt(selection.index, selection.blogs, excerpt):
             raise UserError("the archive has no captures of the chosen blogs")

@@ -1,9 +1,11 @@
 """Replace files whole, and read the versioned JSON files of a collection."""
 
+import errno
 import json
 import os
 import re
 import secrets
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +14,10 @@ from typing import Any, BinaryIO, TextIO
 
 from blogquality.errors import UserError
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+"""The error numbers of a full disk, a quota, and a limit on a file's size."""
 PARTIAL = ".partial"
+_SCRATCH = "scratch"
 _PARTIAL_NAME = re.compile(r"(.*)\.[0-9a-f]{8}" + re.escape(PARTIAL), re.S)
 _NAME_CHARS = 50  # so that a name which is just short enough still gets a partial file
 
@@ -34,6 +39,27 @@ def replacing_path(path: Path) -> Iterator[Path]:
     finally:
         file.close()
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """An empty folder for the block. Those that killed processes have left are removed.
+
+    A partial file beside each folder shows that it is in use.
+    """
+    remove_leftovers(parent, _SCRATCH)
+    for left in parent.glob(f"{_SCRATCH}.{'[0-9a-f]' * 8}"):
+        if not left.with_name(left.name + PARTIAL).exists():
+            shutil.rmtree(left, ignore_errors=True)
+    marker, file = _new_partial(parent / _SCRATCH)
+    folder = marker.with_suffix("")
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        file.close()
+        marker.unlink(missing_ok=True)
 
 
 def remove_leftovers(folder: Path, name: str | None = None) -> None:

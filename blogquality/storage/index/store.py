@@ -17,6 +17,7 @@ from filelock import FileLock
 from blogquality.extract.compression import zstd
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import forget_catalogue, warc_files
+from blogquality.storage.files import NO_ROOM
 from blogquality.storage.folder import require_collection
 from blogquality.storage.index import captures, documents, versions
 from blogquality.storage.index.memory import LEAST_BYTES, MemoryBound, Parameters
@@ -29,7 +30,6 @@ from blogquality.utils.process import release_memory
 from blogquality.utils.progress import progress
 
 _ROWS_AT_ONCE = 2_048
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _PAGES_A_PROCESS = 300
 _MANY_PAGES = 100
 """Parsing fewer leaves too little garbage to be worth a full collection."""
@@ -154,13 +154,13 @@ class Index:
             "TProtocolException",
             "ZSTD Decompression",
         )
-        return any(sign in str(error) for sign in (*signs, *map(os.strerror, _NO_ROOM)))
+        return any(sign in str(error) for sign in (*signs, *map(os.strerror, NO_ROOM)))
 
     def failure(self, error: BaseException) -> IndexFailed:
         """Word a library's error for the user, and have the index checked before its next use."""
         distrust(self.home)
         said = " ".join(str(error).split())
-        code = next((n for n in _NO_ROOM if os.strerror(n) in said), None)
+        code = next((n for n in NO_ROOM if os.strerror(n) in said), None)
         if code:
             return IndexFailed(
                 code,
