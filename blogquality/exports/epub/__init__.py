@@ -1,0 +1,1 @@
+"""Posts as an EPUB 3 book. `book.py` writes it."""
