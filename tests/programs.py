@@ -6,6 +6,7 @@ is absent, and fails instead if `CI` is set.
 """
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,21 @@ def pytest_itemcollected(item):
 @program
 def chromium():
     return need("chromium")
+
+
+@program
+def epubcheck():
+    """A function that gives the errors and warnings that EPUBCheck has for a book."""
+    jar = Path("/usr/share/java/epubcheck.jar")
+    require(jar.is_file(), "epubcheck")
+    words = [need("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", jar]
+
+    def complaints(book):
+        done = subprocess.run([*words, "--failonwarnings", book], capture_output=True, text=True)
+        assert "Messages: " in done.stdout, done.stderr
+        return done.stderr.splitlines() if done.returncode else []
+
+    return complaints
 
 
 @program

@@ -31,6 +31,8 @@ class Renderer:
     files: SavedFiles
     keeps_remote_images: bool = False
     """Whether an image that was not saved stays one. If not, it becomes a link that says so."""
+    links_to_files: bool = True
+    """Whether a link to a saved file leads to the export's copy. A book cannot have such links."""
     missing_images: int = field(default=0, init=False)
 
     def render(self, post: P, blog: ExportedBlog[Any], places: Places) -> P:
@@ -39,7 +41,8 @@ class Renderer:
         def link(url: str) -> str:
             if head := blog.post_at(url) if _is_web(url) else None:
                 return destination(places.of_post(head) or url)
-            return destination(self._place(url, places.of_file) or url)
+            place = self._place(url, places.of_file) if self.links_to_files else None
+            return destination(place or url)
 
         def of_image(file: SavedFile) -> str | None:
             return places.of_file(file) if file.is_image else None
