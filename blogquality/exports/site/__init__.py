@@ -1,0 +1,1 @@
+"""A site that opens from `index.html`, with no server, and loads nothing from outside."""
