@@ -38,6 +38,14 @@ FORMATS = {
     "xlsx": Format("blogs", "xlsx", "xlsx:write", _XLSX, has_columns=True),
     "parquet": Format("blogs", "Parquet", "parquet:write_blogs", has_columns=True),
     "arff": Format("blogs", "ARFF", "arff:write", has_columns=True),
+    "hugo": Format(
+        "posts",
+        "Hugo site",
+        "hugo.site:write",
+        "application/zip",
+        is_folder=True,
+        purpose="To publish the blog again with Hugo, with every post at its old path.",
+    ),
     "markdown": Format(
         "posts",
         "Markdown",

@@ -1,79 +1,84 @@
 """Posts as Markdown files with front matter, in a folder for each blog."""
 
 import json
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
-from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
+from xxhash import xxh3_64_hexdigest
 
-from blogquality.exports.comments import thread_markdown
 from blogquality.exports.folder import EMPTY_MARKER, ExportFolder
-from blogquality.exports.names import safe_name
-from blogquality.exports.posts import ExportedPost, SelectedPosts, as_json
+from blogquality.exports.post_files import (
+    BASIC_FIELDS,
+    UniqueNames,
+    blog_folder,
+    fields_of,
+    front_matter,
+    name_of,
+    post_file,
+    subject_of,
+)
+from blogquality.exports.posts import ExportedPost, SelectedPosts
+from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
+from blogquality.exports.rendering.post import Renderer
+from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.exports.template_tags import without_live_tags
 from blogquality.extract import urls
+from blogquality.posts.post import Post
 from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
-
-# What the files of an export without a record have.
-_BASIC_FRONT_MATTER = {
-    "title": "title",
-    "date": "published_at",
-    "author": "author",
-    "tags": "tags",
-    "language": "language",
-    "source": "url",
-    "blog": "blog",
-    "text_source": "text_source",
-    "protected": "is_protected",
-    "duplicate_of": "duplicate_of",
-    "extra": "extra",
-}
-_FRONT_MATTER = _BASIC_FRONT_MATTER | {
-    name: name for name in ("id", "authors", "completeness", "former_urls", "record_id")
-}
-_TAG_START = re.compile(r"\{(?=[{%])")
 
 
 def write(selection: Selection, path: Path) -> ExportSummary:
     folder = ExportFolder.of(selection, path, "markdown")
-    posts = SelectedPosts(selection)
+    posts, names = SelectedPosts(selection), UniqueNames()
     _adopt_unrecorded(selection.index, folder)
-    _write_files(posts, folder)
-    return folder.changes.added_to(posts.summary(path, unwritten=len(folder.changes.kept)))
+    with saved_files(selection.index) as files, folder.exporting():
+        renderer = Renderer(files, keeps_remote_images=True)
+        for blog in blogs_of(selection, posts):
+            _write_blog(blog, renderer, names, folder)
+    kept_posts = sum(name.endswith(".md") for name in folder.changes.kept)
+    return folder.changes.added_to(renderer.added_to(posts.summary(path, unwritten=kept_posts)))
 
 
-def _write_files(posts: Iterable[ExportedPost], folder: ExportFolder) -> None:
-    taken: set[int] = set()
-    with folder.exporting():
-        for post in posts:
-            blog = safe_name(urls.identity(post.blog or urls.origin_of(post.url) + "/"), keep=".")
-            name = _name_of(post)
-            while hash((blog, name)) in taken:
-                name = f"{_name_of(post)}-{xxh32_hexdigest((name + post.url).encode())}"
-            taken.add(hash((blog, name)))
-            folder.write(f"{blog}/{name}.md", post.id or post.url, _file_of(post), _aliases(post))
+@dataclass
+class _Places:
+    """Where the other posts and the saved files are, seen from the folder `here`."""
+
+    folder: ExportFolder
+    paths: dict[str, str]
+    written: set[str]
+    here: str
+
+    def of_post(self, head: Post) -> str:
+        return posixpath.relpath(f"/{self.paths[subject_of(head)]}", f"/{self.here}")
+
+    def of_file(self, file: SavedFile) -> str:
+        if (path := f"{self.here}/files/{file.name}") not in self.written:
+            self.written.add(path)
+            self.folder.write(path, path, file.body)
+        return f"files/{file.name}"
 
 
-def _file_of(post: ExportedPost) -> bytes:
-    fields, texts = _fields(post, _FRONT_MATTER), [post.markdown]
-    if post.shown_on:
-        fields["published_on"] = post.shown_on
-    if post.comments is not None:
-        fields["comment_count"] = len(post.comments)
-    if post.comments:
-        texts.append(thread_markdown(post.comments))
-    # In JSON such a brace can only stand within a string, where it may be escaped.
-    head = _TAG_START.sub(r"\\u007b", _front_matter(fields))
-    return (head + "\n\n".join(map(without_live_tags, filter(None, texts))) + "\n").encode()
+def _write_blog(
+    blog: ExportedBlog[ExportedPost], renderer: Renderer, names: UniqueNames, folder: ExportFolder
+) -> None:
+    paths, written = dict[str, str](), set[str]()
+    for head in blog.heads:
+        own = blog_folder(head.blog or urls.origin_of(head.url) + "/")
+        paths[subject_of(head)] = names.take(f"{own}/{name_of(head)}", head.url) + ".md"
+    for post in blog.posts:
+        path = paths[subject_of(post)]
+        places = _Places(folder, paths, written, posixpath.dirname(path))
+        content = post_file(renderer.render(post, blog, places), without_live_tags)
+        folder.write(path, subject_of(post), content, _aliases(post))
 
 
 def _adopt_unrecorded(index: Index, folder: ExportFolder) -> None:
@@ -82,8 +87,8 @@ def _adopt_unrecorded(index: Index, folder: ExportFolder) -> None:
         exported = datetime.fromtimestamp((folder.path / EMPTY_MARKER).stat().st_mtime, UTC)
         for post in chain(stored_posts(index, until=exported), stored_posts(index)):
             files = unrecorded.get(post.url, {})
-            for name, front_matter in list(files.items()):
-                if _adopt(ExportedPost(**vars(post)), name, front_matter, folder):
+            for name, fields in list(files.items()):
+                if _adopt(ExportedPost(**vars(post)), name, fields, folder):
                     del files[name]
 
 
@@ -109,7 +114,7 @@ def _adopt(post: ExportedPost, name: str, fields: dict[str, Any], folder: Export
     """
 
     def is_named_for(version: ExportedPost) -> bool:
-        stem = re.escape(_name_of(version)) + r"(?:-[0-9a-f]{8})?"
+        stem = re.escape(name_of(version)) + r"(?:-[0-9a-f]{8})?"
         return bool(re.fullmatch(stem, Path(name).stem))
 
     if is_named_for(post):  # so any other spelling of the title in the file is the user's
@@ -117,18 +122,9 @@ def _adopt(post: ExportedPost, name: str, fields: dict[str, Any], folder: Export
     retitled = replace(post, title=str(fields.get("title") or ""))
     earlier = retitled if is_named_for(retitled) else post
     earlier = replace(earlier, duplicate_of=fields.get("duplicate_of"))
-    content = f"{_front_matter(_fields(earlier, _BASIC_FRONT_MATTER))}{post.markdown}\n".encode()
-    folder.adopt(name, post.id or post.url, content)
+    content = f"{front_matter(fields_of(earlier, BASIC_FIELDS))}{post.markdown}\n".encode()
+    folder.adopt(name, subject_of(post), content)
     return (folder.path / name).read_bytes() == content
-
-
-def _fields(post: ExportedPost, names: Mapping[str, str]) -> dict[str, Any]:
-    return {key: value for key, name in names.items() if (value := getattr(post, name))}
-
-
-def _front_matter(fields: Mapping[str, Any]) -> str:
-    lines = (f"{key}: {as_json(value)}\n" for key, value in fields.items())
-    return f"---\n{''.join(lines)}---\n\n"
 
 
 def _aliases(post: ExportedPost) -> Iterator[str]:
@@ -136,8 +132,3 @@ def _aliases(post: ExportedPost) -> Iterator[str]:
     when = post.published_at.timestamp() if post.published_at else ""
     for url in (post.url, *post.former_urls):
         yield xxh3_64_hexdigest(f"{url} {when}".encode(errors="replace"))
-
-
-def _name_of(post: ExportedPost) -> str:
-    title = post.title or unquote(urls.path_of(post.url))
-    return safe_name(f"{post.published_on or ''} {title}")

@@ -1,0 +1,1 @@
+"""Posts as a site for the generator Hugo, each at its old path."""
