@@ -54,6 +54,13 @@ FORMATS = {
         is_folder=True,
         purpose="A text file for each post, to edit or to put among your notes.",
     ),
+    "epub": Format(
+        "posts",
+        "EPUB",
+        "epub.book:write",
+        "application/epub+zip",
+        purpose="A book of all the posts, for an e-reader or a phone.",
+    ),
     "jsonl": Format("posts", "JSON Lines", "jsonl:write"),
     "posts-parquet": Format("posts", "Parquet", "parquet:write_posts"),
     "wacz": Format(
