@@ -46,6 +46,7 @@ FORMATS = {
         is_folder=True,
         purpose="To publish the blog again with Hugo, with every post at its old path.",
     ),
+    "site": Format("posts", "Site", "site.writing:write", "application/zip", is_folder=True),
     "markdown": Format(
         "posts",
         "Markdown",
