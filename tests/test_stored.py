@@ -10,6 +10,7 @@ from blogquality import open_collection
 from blogquality.demo.engines import ENGINES, Publication
 from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
+from blogquality.exports.formats import FORMATS, name_of
 from blogquality.storage.review import ReviewState
 
 from support import NOW, ROOT, crawl, read_csv, serving, targets
@@ -94,6 +95,14 @@ def test_a_collection_of_format_1_in_every_reader(cli, fake, out):
     assert cli("export", out, "--out", "posts.jsonl", "--json")["rows"] == 7
     fake.crawl(out.with_name("new"), [fake.blog()])
     assert cli("export", out, out.with_name("new"), "--out", "all.arff", "--json")["rows"] == 3
+
+
+@pytest.mark.parametrize(("version", "posts"), [(1, 7), (2, 12)])
+def test_a_stored_collection_in_every_format_of_posts(cli, out, version, posts):
+    shutil.copytree(ROOT / f"tests/stored/{version}/collection", out)
+    for kind in (kind for kind, each in FORMATS.items() if each.holds == "posts"):
+        words = ("--posts", "--format", name_of(kind), "--out", kind, "--json")
+        assert cli("export", out, *words)["rows"] == posts, kind
 
 
 def test_a_model_of_format_2(cli):
