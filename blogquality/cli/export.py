@@ -5,6 +5,7 @@ from pathlib import Path
 
 from blogquality.cli.terminal import add_drop, comma_list, say, say_json, warn
 from blogquality.errors import UserError
+from blogquality.exports.dataset.exclusions import EXCLUSIONS, option_for
 from blogquality.exports.formats import FORMATS, name_of
 from blogquality.utils.messages import listed
 
@@ -47,6 +48,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="ARFF: keep URLs and titles, which classifiers refuse",
     )
     add("--labels", type=comma_list, default=[], metavar="A,B", help="ARFF: the labels to declare")
+    for reason, description in EXCLUSIONS.items():
+        add(
+            option_for(reason),
+            action="append_const",
+            const=reason,
+            dest="included",
+            default=[],
+            help=f"dataset: keep {description}",
+        )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -63,6 +73,7 @@ def run(args: argparse.Namespace) -> None:
         thesis_names=args.names == "thesis",
         keep_text=args.keep_text,
         labels=args.labels,
+        included=args.included,
         warn=warn,
     )
     summary = export(selection, args.out, kind)
@@ -80,6 +91,9 @@ def _kind(args: argparse.Namespace) -> str:
     if args.features == "thesis" and (args.posts or not FORMATS[kind].has_columns):
         tables = listed([name for name, each in FORMATS.items() if each.has_columns])
         raise UserError(f"--features is for a table of blogs, as {tables}; leave it out")
+    if args.included and kind != "dataset":
+        option = option_for(args.included[0])
+        raise UserError(f"{option} is for --format dataset, and {kind} has all; leave it out")
     of_posts = {name_of(key): key for key, each in FORMATS.items() if each.holds == "posts"}
     if args.posts and kind not in of_posts:
         names = "|".join(sorted(of_posts))

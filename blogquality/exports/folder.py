@@ -1,13 +1,15 @@
 """A folder that exports write to again and again, while its user edits files and adds others."""
 
 import json
-from collections.abc import Iterable, Iterator
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self, TextIO
 
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from blogquality.errors import UserError
 from blogquality.exports.selection import ExportSummary, Selection
@@ -101,7 +103,7 @@ class ExportFolder:
     def exporting(self) -> Iterator[None]:
         """The block in which to `write` all files. Stale ones go only if it reaches its end."""
         self.path.mkdir(parents=True, exist_ok=True)
-        for folder in {(self.path / name).parent for name in self._entries}:
+        for folder in {self.path, *((self.path / name).parent for name in self._entries)}:
             remove_leftovers(folder, RECORD)
         self._save()
         self._unwritten_subjects = {entry.subject for entry in self._entries.values()}
@@ -139,11 +141,65 @@ class ExportFolder:
                 partial.unlink(missing_ok=True)
         entry.checksums = [new]
 
+    @contextmanager
+    def exporting_together(self) -> Iterator[Callable[[str], Path]]:
+        """The block in which to write files that make sense only together, however large they are.
+
+        It gives a function from a file's name to the temporary path to write it at. At the end of
+        the block they all replace those of the last export. The last file to be named, which may
+        describe the others, is absent in the meantime. Raises a UserError if the user's work would
+        be replaced, or stay beside them.
+        """
+        staged: dict[str, Path] = {}
+        old = [k.path for k in self._entries.values() if self._export in k.exports]
+
+        def path_for(name: str) -> Path:
+            staged[name] = self.path / f"{RECORD}.{secrets.token_hex(4)}{PARTIAL}"
+            return staged[name]
+
+        self._require_unedited(old)
+        try:
+            with self.exporting():
+                yield path_for
+                self._require_unedited({*old, *staged})
+                self._replace_together(old, staged)
+        finally:
+            for partial in staged.values():
+                partial.unlink(missing_ok=True)
+
+    def _require_unedited(self, names: Iterable[str]) -> None:
+        for name in sorted(names):
+            entry = self._entries.get(name)
+            if self._found(name) not in (None, *(entry.checksums if entry else ())):
+                raise UserError(
+                    f"will not replace {self.path / name}, which you edited or added; move it "
+                    "away, or name a new folder"
+                )
+
+    def _replace_together(self, old: list[str], staged: dict[str, Path]) -> None:
+        """All that needs room on the disk comes before the first old file is removed."""
+        new = {name: _file_checksum(partial) for name, partial in staged.items()}
+        for name, partial in staged.items():
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            before = self._entries[name].checksums if name in self._entries else []
+            self._entries[name] = _Entry(name, name, sorted({new[name], *before}), [self._export])
+        assert self._journal
+        self._journal.writelines(_line(self._entries[name]) for name in staged)
+        self._journal.flush()
+        for name in [*reversed(staged), *old]:
+            (self.path / name).unlink(missing_ok=True)
+        for name, partial in staged.items():
+            partial.replace(self.path / name)
+            self._entries[name].checksums = [new[name]]
+            self._written.add(name)
+
     def _found(self, name: str) -> str | None:
         """The checksum of what is at a path: None if nothing is, and empty if it is no file."""
         file = self.path / name
         try:
-            return "" if file.is_symlink() else _checksum(file.read_bytes())
+            return "" if file.is_symlink() else _file_checksum(file)
         except FileNotFoundError:
             return None
         except (IsADirectoryError, NotADirectoryError, PermissionError):
@@ -174,6 +230,14 @@ class ExportFolder:
 
 def _checksum(content: bytes) -> str:
     return xxh3_64_hexdigest(content)
+
+
+def _file_checksum(path: Path) -> str:
+    checksum = xxh3_64()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum.update(block)
+    return checksum.hexdigest()
 
 
 def _line(entry: _Entry) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -77,8 +77,17 @@ class SelectedPosts:
     They are read once to be compared, and then again, so that only one is in memory at a time.
     """
 
-    def __init__(self, selection: Selection, *, compare: bool = True) -> None:
-        """Without `compare`, no post is marked as a near-duplicate."""
+    def __init__(
+        self,
+        selection: Selection,
+        *,
+        compare: bool = True,
+        among: Callable[[Post], bool] = lambda _: True,
+    ) -> None:
+        """Without `compare`, no post is marked as a near-duplicate.
+
+        A post for which `among` is false is neither marked nor taken for another's original.
+        """
         self._index, self._blogs = selection.index, selection.blogs
         self._total = sum(1 for _ in stored_heads(self._index, self._blogs))
         if not self._total and self._blogs is None:
@@ -87,8 +96,8 @@ class SelectedPosts:
             raise UserError("the archive has no posts of the chosen blogs")
         self._originals: dict[int, str] = {}
         if compare:
-            posts = stored_posts(self._index, self._blogs)
-            self._originals = _near_duplicates(tracked(posts, "Comparing posts", self._total))
+            posts = tracked(stored_posts(self._index, self._blogs), "Comparing posts", self._total)
+            self._originals = _near_duplicates(posts, among)
 
     def __iter__(self) -> Iterator[ExportedPost]:
         posts = tracked(stored_posts(self._index, self._blogs), "Writing posts", self._total)
@@ -102,11 +111,11 @@ class SelectedPosts:
         return ExportSummary({"rows": self._total, "duplicates": duplicates}, [line])
 
 
-def _near_duplicates(posts: Iterator[Post]) -> dict[int, str]:
+def _near_duplicates(posts: Iterator[Post], among: Callable[[Post], bool]) -> dict[int, str]:
     """By the position of each post that repeats an earlier published one, that one's URL."""
     sketches, about = list[Fingerprint](), list[tuple[bool, Any, int, str]]()
     for n, post in enumerate(posts):
-        if len(found := words(post.text[:MAX_TEXT_CHARS])) >= DUPLICATE_MIN_WORDS:
+        if among(post) and len(found := words(post.text[:MAX_TEXT_CHARS])) >= DUPLICATE_MIN_WORDS:
             sketches.append(Fingerprint.of([found]))
             about.append((not post.published_at, post.published_at, n, post.url))
     originals: dict[int, str] = {}

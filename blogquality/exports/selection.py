@@ -52,6 +52,8 @@ class Selection:
     keep_text: bool = False
     labels: Sequence[str] = ()
     """Those that an ARFF file declares."""
+    included: Sequence[str] = ()
+    """What a dataset keeps that it would leave out, as keys of `EXCLUSIONS`."""
     warn: Callable[[list[str]], None] = lambda _: None
     opened: ExitStack = field(default_factory=ExitStack)
 

@@ -1,0 +1,1 @@
+"""A corpus that can be published: Parquet tables of blogs, posts and comments, and a datasheet."""
