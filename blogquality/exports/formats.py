@@ -64,6 +64,14 @@ FORMATS = {
     ),
     "jsonl": Format("posts", "JSON Lines", "jsonl:write"),
     "posts-parquet": Format("posts", "Parquet", "parquet:write_posts"),
+    "dataset": Format(
+        "posts",
+        "Dataset",
+        "dataset.writing:write",
+        "application/zip",
+        is_folder=True,
+        purpose="Tables and a datasheet for research, with pseudonyms for the commenters.",
+    ),
     "wacz": Format(
         "captures",
         "WACZ",

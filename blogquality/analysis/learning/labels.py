@@ -14,6 +14,7 @@ _REJECTING = re.compile(
     r"|disliked?|fail|junk|trash|(?:\w+ )?spam|spammy|splog|scam|slop|machine|no|nope|deleted?"
     r"|block(?:ed)?|ban(?:ned)?|boring|irrelevant|off ?topic|schlecht|nein"
 )
+_SPAM = re.compile(r"\b(?:spam(?:my|mer)?|splog|scam)s?\b")
 # The other class of an experiment. Such a name passes no verdict on a blog.
 _BASELINE = re.compile(r"random|sample|other|false|0|negative|non ?\w+|not \w.*")
 _UNDECIDED = re.compile(r"maybe|perhaps|unsure|not sure|undecided|unknown|later|todo|\?+")
@@ -37,6 +38,12 @@ def leaning_of(label: str) -> int:
     """1 for a label that praises, -1 for one that does not, and 0 if it does not say."""
     name = _plain(label)
     return _verdict_of(name) or (-1 if _BASELINE.fullmatch(name) and not is_undecided(name) else 0)
+
+
+def calls_spam(label: str) -> bool:
+    """Whether a label says that a blog is spam, as `SEO spam` does, and `not spam` does not."""
+    name = _plain(label)
+    return bool(_SPAM.search(name)) and not re.search(r"\b(?:not|non|no|anti) ", name)
 
 
 def is_undecided(label: str) -> bool:
