@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from xxhash import xxh3_128_hexdigest
 
 from blogquality.exports.epub.container import Container
+from blogquality.exports.epub.svg import framed
 from blogquality.exports.rendering.saved_files import SavedFile
 
 _READ = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "ICO", "TIFF")
@@ -50,9 +51,9 @@ class Images:
 
 def _for_readers(file: SavedFile) -> tuple[str, bytes] | None:
     """A file ending, and the content."""
-    if file.mime == "image/svg+xml":
-        return "svg", file.body
     try:
+        if file.mime == "image/svg+xml":
+            return "svg", framed(file.body)
         with warnings.catch_warnings(action="ignore"):  # of flaws that Pillow gets past
             return _raster(file.body)
     except Exception:  # Pillow's decoders raise errors of many kinds for a damaged file.

@@ -40,10 +40,11 @@ def chapter_xhtml(page: bytes, url: str, chapters: Container[str], images: Conta
     for image in list(root.iter(f"{_XHTML}img")):
         if image.get("src") not in images:
             _as_text(image, f"[Image not saved: {image.get('alt')}]")
+    for link in root.findall(f".//{_XHTML}a//{_XHTML}a"):  # as Markdown allows, and XHTML does not
+        _as_text(link, link.text)
     _mark_footnotes(root)
     fragments = _unique_ids(root)
     for link in list(root.iter(f"{_XHTML}a")):
-        _end_before_inner_link(link)
         href = link.get("href", "")
         if href in chapters or href in fragments:
             continue
@@ -57,7 +58,8 @@ def chapter_xhtml(page: bytes, url: str, chapters: Container[str], images: Conta
 
 def _as_text(element: etree._Element, text: str | None) -> None:
     element.tag, element.text = f"{_XHTML}span", text
-    element.attrib.clear()
+    for name in set(element.attrib) - {"id"}:
+        del element.attrib[name]
 
 
 def _mark_footnotes(root: etree._Element) -> None:
@@ -81,14 +83,6 @@ def _unique_ids(root: etree._Element) -> set[str]:
             del element.attrib["id"]
         fragments.add(fragment)
     return fragments
-
-
-def _end_before_inner_link(link: etree._Element) -> None:
-    """Links cannot nest, but Markdown lets a link's text have a footnote or a bare URL."""
-    while link.find(f".//{_XHTML}a") is not None:
-        last = link[-1]
-        last.tail, link.tail = (last.tail or "") + (link.tail or ""), None
-        link.addnext(last)
 
 
 def _outside_url(href: str, base: str) -> str | None:
