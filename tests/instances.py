@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from blogquality.api.exporting import export
+from blogquality.exports.selection import Selection
+
 from support import crawl, wait_for
 from truths import disagreements
 
@@ -61,3 +64,8 @@ def assert_whole(result, site, truth, **options):
     assert not wrong, "\n".join(wrong[:20])
     assert result.reports[site.url]["certainty"] == "certain"
     return posts
+
+
+def assert_makes_a_valid_book(out, site, epubcheck):
+    summary = export(Selection([out]), book := out.with_suffix(".epub"), "epub")
+    assert (summary.data["rows"], epubcheck(book)) == (len(site.truth()["posts"]), [])

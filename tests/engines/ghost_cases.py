@@ -6,7 +6,14 @@ import sys
 
 import pytest
 
-from instances import Instance, assert_whole, bring_up_loopback, running, watch
+from instances import (
+    Instance,
+    assert_makes_a_valid_book,
+    assert_whole,
+    bring_up_loopback,
+    running,
+    watch,
+)
 from programs import GHOST_CACHE
 from support import SHARED, crawl
 
@@ -48,7 +55,7 @@ def test_a_harvest_of_texts_takes_no_teaser_from_the_feed_for_whole(site, out):
     assert_harvests(site, out, "casper", text_only=1)
 
 
-def test_a_harvest_and_then_new_comments_on_old_posts(site, out):
+def test_a_harvest_and_then_new_comments_on_old_posts(site, out, epubcheck):
     assert_harvests(site, out, "source")
     old = [post["id"] for post in site.truth()["posts"] if post["visibility"] == "public"][-2:]
 
@@ -57,3 +64,4 @@ def test_a_harvest_and_then_new_comments_on_old_posts(site, out):
 
     site.do("comment", old[1])
     assert_whole(watch(out)[1], site, site.truth())
+    assert_makes_a_valid_book(out, site, epubcheck)

@@ -36,9 +36,11 @@ def assert_cases_pass(engine, shared, tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-def test_rows_and_posts_agree_with_a_real_wordpress(wordpress, chromium, shared, tmp_path):
+def test_rows_and_posts_agree_with_a_real_wordpress(
+    wordpress, chromium, epubcheck, shared, tmp_path
+):
     assert_cases_pass("wordpress", shared, tmp_path)
 
 
-def test_rows_and_posts_agree_with_a_real_ghost(ghost, shared, tmp_path):
+def test_rows_and_posts_agree_with_a_real_ghost(ghost, epubcheck, shared, tmp_path):
     assert_cases_pass("ghost", shared, tmp_path)

@@ -15,7 +15,14 @@ from urllib.parse import quote
 import pytest
 
 from browsing import chromium_window, expect, served_in_process
-from instances import Instance, assert_whole, bring_up_loopback, running, watch
+from instances import (
+    Instance,
+    assert_makes_a_valid_book,
+    assert_whole,
+    bring_up_loopback,
+    running,
+    watch,
+)
 from support import SHARED, crawl
 
 SCRIPTS = SHARED / "wordpress"
@@ -200,11 +207,13 @@ def captures(result, url):
     ],
     ids=str,
 )
-def test_a_set_up(request, out, place, options):
+def test_a_set_up(request, out, place, options, epubcheck):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
     row = assert_harvests(site, out, options, fetches_pages=options == [CLASSIC])
     assert (row["url"], row["lifetime_source"]) == (site.url, "api")
+    if options == [CLASSIC]:
+        assert_makes_a_valid_book(out, site, epubcheck)
 
 
 @pytest.mark.parametrize(
