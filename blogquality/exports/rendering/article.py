@@ -28,13 +28,14 @@ def templates(package: str) -> Environment:
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
 
 
-def article_html(post: Post) -> Markup:
-    """`post` comes from `Renderer.render`."""
+def article_html(post: Post, ending: str = "") -> Markup:
+    """`post` comes from `Renderer.render`. `ending` stands between it and its comments."""
     html = (
         templates(__package__)
         .get_template("article.html")
         .render(
             post=post,
+            ending=ending,
             direction=direction_of(post.text or post.title or ""),
             notice=NOTICES.get(post.completeness or ""),
             thread=list(threaded(post.comments or ())),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from blogquality.exports.rendering.blogs import ExportedBlog
+from blogquality.exports.rendering.html import NOT_SAVED
 from blogquality.exports.rendering.links import relinked
 from blogquality.exports.rendering.saved_files import SavedFile, SavedFiles
 from blogquality.exports.selection import ExportSummary
@@ -33,6 +34,8 @@ class Renderer:
     """Whether an image that was not saved stays one. If not, it becomes a link that says so."""
     links_to_files: bool = True
     """Whether a link to a saved file leads to the export's copy. A book cannot have such links."""
+    links_to_headings: bool = False
+    """Whether a link to a part of the post itself becomes `#part`, for `html_of` to look up."""
     missing_images: int = field(default=0, init=False)
 
     def render(self, post: P, blog: ExportedBlog[Any], places: Places) -> P:
@@ -40,6 +43,8 @@ class Renderer:
 
         def link(url: str) -> str:
             if head := blog.post_at(url) if _is_web(url) else None:
+                if self.links_to_headings and head.url == post.url and "#" in url:
+                    return destination(url[url.index("#") :])
                 return destination(places.of_post(head) or url)
             place = self._place(url, places.of_file) if self.links_to_files else None
             return destination(place or url)
@@ -53,7 +58,7 @@ class Renderer:
             self.missing_images += 1
             if self.keeps_remote_images:
                 return f"![{alt}]({destination(url)})"
-            label = f"Image not saved: {alt}" if alt else "Image not saved"
+            label = f"{NOT_SAVED}: {alt}" if alt else NOT_SAVED
             return f"\\[{label}\\]" if is_in_link else f"[\\[{label}\\]]({destination(url)})"
 
         comments = post.comments and [

@@ -91,7 +91,8 @@ class SavedFiles:
             return None
         else:
             # Any other ending might be that of a page or a program, which a click would run.
-            mime, ending = "application/octet-stream", own_ending if is_attachment(url) else ".bin"
+            is_inert = is_attachment(url) and not own_ending.startswith(".svg")
+            mime, ending = "application/octet-stream", own_ending if is_inert else ".bin"
         body = capture.body
         if mime == "image/svg+xml":
             try:  # Opened by itself, it could run a script or load from elsewhere.

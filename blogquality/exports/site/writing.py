@@ -3,7 +3,7 @@
 import posixpath
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from blogquality.exports.folder import ExportFolder
 from blogquality.exports.posts import SelectedPosts
@@ -12,6 +12,7 @@ from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
+from blogquality.exports.site.cards import CARD, Card, cards_in
 from blogquality.exports.site.contents import UNDATED, Contents, Names
 from blogquality.exports.site.pages import Pages, link
 from blogquality.exports.site.search_data import SearchData
@@ -22,41 +23,37 @@ from blogquality.storage.index.posts import stored_heads
 _EXCERPT_CHARS = 200
 
 
-class _ListedBlog(NamedTuple):
-    """What the page of all blogs needs of one."""
-
-    folder: str
-    title: str
-    url: str
-    language: str | None
-    posts: int
-    years: list[str]
-    search_data: list[str]
-
-
 def write(selection: Selection, path: Path) -> ExportSummary:
     folder = ExportFolder.of(selection, path, "site")
     posts = SelectedPosts(selection, compare=False)
-    homes = {head.blog for head in stored_heads(selection.index, selection.blogs)}
-    pages = Pages(folder, has_several_blogs=len(homes) > 1)
-    names, listed = Names("static", "index.html", "search.html"), list[_ListedBlog]()
+    heads = stored_heads(selection.index, selection.blogs)
+    homes = {head.blog or urls.origin_of(head.url) + "/" for head in heads}
+    pages = Pages(folder, has_several_blogs=len(homes | {k.url for k in cards_in(path)}) > 1)
+    names = Names("static", "index.html", "search.html")
     with saved_files(selection.index) as files, folder.exporting():
-        renderer = Renderer(files)
+        renderer = Renderer(files, links_to_headings=True)
         pages.copy_static_files()
         for blog in blogs_of(selection, posts):
             contents = Contents(blog, names.new(urls.identity(blog.url), blog.url, ".", "blog"))
-            search_data = _write_posts(blog, contents, renderer, pages)
-            listed.append(_write_listings(contents, search_data, pages))
-        if pages.has_several_blogs:
-            listed.sort(key=lambda blog: blog.title.casefold())
-            search_data = [piece for blog in listed for piece in blog.search_data]
-            pages.render("search.html", "search.html", blog=None, pieces=search_data)
-            pages.render("index.html", "blogs.html", blog=None, blogs=listed)
-        else:
-            pages.render("index.html", "home.html", blog=contents)
+            _write_listings(contents, _write_posts(blog, contents, renderer, pages), pages)
+    _write_front(folder, contents)
     summary = posts.summary(path)
     summary.lines.append(f"To read them, open {path / 'index.html'} in a browser.")
     return folder.changes.added_to(renderer.added_to(summary))
+
+
+def _write_front(site: ExportFolder, latest: Contents) -> None:
+    """The first page lists all blogs in the folder, also those of other exports, or is the one."""
+    folder, cards = ExportFolder(site.path, "front of the site"), cards_in(site.path)
+    folder.changes = site.changes
+    pages = Pages(folder, has_several_blogs=len(cards) > 1)
+    with folder.exporting():
+        if pages.has_several_blogs:
+            search_data = [piece for card in cards for piece in card.search_data]
+            pages.render("search.html", "search.html", blog=None, pieces=search_data)
+            pages.render("index.html", "blogs.html", blog=None, blogs=cards)
+        else:
+            pages.render("index.html", "home.html", blog=latest)
 
 
 @dataclass
@@ -89,9 +86,9 @@ def _write_posts(
             entry.path,
             "post.html",
             blog=contents,
-            post=post,
+            post=rendered,
             entry=entry,
-            article=article_html(rendered),
+            article_html=article_html,
             earlier=earlier,
             later=later,
         )
@@ -101,7 +98,7 @@ def _write_posts(
     return search.paths
 
 
-def _write_listings(blog: Contents, search_data: list[str], pages: Pages) -> _ListedBlog:
+def _write_listings(blog: Contents, search_data: list[str], pages: Pages) -> None:
     for year in blog.years.values():
         pages.render(year.path, "year.html", blog=blog, listing=year)
     for tag in blog.tags.values():
@@ -112,7 +109,8 @@ def _write_listings(blog: Contents, search_data: list[str], pages: Pages) -> _Li
     pages.render(f"{blog.folder}/index.html", "home.html", blog=blog)
     years = sorted(set(blog.years) - {UNDATED})
     count = len(blog.entries)
-    return _ListedBlog(blog.folder, blog.title, blog.url, blog.language, count, years, search_data)
+    card = Card(blog.folder, blog.title, blog.url, blog.language, count, years, search_data)
+    pages.write(f"{blog.folder}/{CARD}", card.to_json())
 
 
 def _excerpt(text: str) -> str:
