@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.demo.server import Reply
 from blogquality.exports.site import search_data, writing
-from blogquality.exports.site.contents import Names
+from blogquality.exports.site.contents import FileNames
 
 from browsing import chromium_window, expect
 from commented import commented_blog
@@ -86,7 +86,7 @@ def test_posts_are_listed_by_year_and_tag_and_lead_to_one_another(cli, collectio
 
 
 def test_names_differ_and_are_allowed_on_every_file_system():
-    names = Names("index")
+    names = FileNames("index")
     titles = ["Été", "ÉTÉ", "E\u0301te\u0301", "ılık", "ILIK", "Index", "nul", "COM¹", "..", "?"]
     made = [names.new(title, "") for title in [*titles, 'a<>:"/\\|*. ', "苔" * 300, "苔" * 301]]
     on_disk = {unicodedata.normalize("NFD", name).upper() for name in made}
@@ -168,7 +168,7 @@ def test_templates_and_static_files_are_read_from_an_egg(tmp_path):
         sys.path.insert(0, sys.argv[1])
         from blogquality.exports.site import pages
         written = []
-        site = pages.Pages(types.SimpleNamespace(write=lambda k, *_: written.append(k)), False)
+        site = pages.SitePages(types.SimpleNamespace(write=lambda k, *_: written.append(k)), False)
         site.copy_static_files()
         site.render("search.html", "search.html", blog=None, pieces=[])
         print(json.dumps([pages.__file__, *sorted(written)]))"""

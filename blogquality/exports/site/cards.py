@@ -9,7 +9,7 @@ CARD = "blog.json"
 FORMAT = 1
 
 
-class Card(NamedTuple):
+class BlogCard(NamedTuple):
     """The content of `blog.json` in a blog's folder."""
 
     folder: str
@@ -25,12 +25,12 @@ class Card(NamedTuple):
         return json.dumps({"format": FORMAT, "blog": self._asdict()}) + "\n"
 
 
-def cards_in(site: Path) -> list[Card]:
+def cards_in(site: Path) -> list[BlogCard]:
     """By title. A damaged card is left out, and so is one in a folder that the user has copied."""
     cards = []
     for file in site.glob(f"*/{CARD}"):
         with suppress(ValueError, TypeError, KeyError):
-            card = Card(**json.loads(file.read_bytes())["blog"])
+            card = BlogCard(**json.loads(file.read_bytes())["blog"])
             if (file.parent / "index.html").is_file() and file.parent.name == card.folder:
                 cards.append(card)
     return sorted(cards, key=lambda card: (card.title.casefold(), card.url))

@@ -19,7 +19,7 @@ _NAME_CHARS = 50
 """Windows opens no path over 260 characters, and a path in the site has two such names."""
 
 
-class Names:
+class FileNames:
     """Names for the files of one folder, which differ on every file system."""
 
     def __init__(self, *reserved: str) -> None:
@@ -35,7 +35,7 @@ class Names:
 
 
 @dataclass(slots=True)
-class Entry:
+class ContentsEntry:
     """A post, as lists show it."""
 
     path: str
@@ -48,28 +48,28 @@ class Entry:
 
 
 @dataclass
-class Listing:
+class ContentsPage:
     """The page of a year or of a tag."""
 
     path: str
     title: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ContentsEntry] = field(default_factory=list)
     """Oldest first."""
 
 
-class Contents:
+class BlogContents:
     """The pages of one blog, planned before any post's text is read."""
 
     def __init__(self, blog: ExportedBlog[Any], folder: str) -> None:
         self.url, self.title, self.language = blog.url, blog.title, blog.language
         self.folder = folder
-        self.entries: list[Entry] = []
+        self.entries: list[ContentsEntry] = []
         """In the order of the blog's posts."""
-        self.years: dict[str, Listing] = {}
-        self.tags: dict[str, Listing] = {}
+        self.years: dict[str, ContentsPage] = {}
+        self.tags: dict[str, ContentsPage] = {}
         """By their titles in lower case."""
         self._paths: dict[int, str] = {}
-        self._names = defaultdict[str, Names](lambda: Names("index"))
+        self._names = defaultdict[str, FileNames](lambda: FileNames("index"))
         for head in blog.heads:
             self._add(head)
         self.direction = direction_of(" ".join(entry.title for entry in self.entries))
@@ -78,7 +78,7 @@ class Contents:
         """`head` is one of the blog's `heads`."""
         return self._paths[id(head)]
 
-    def tags_of(self, post: Post) -> list[Listing]:
+    def tags_of(self, post: Post) -> list[ContentsPage]:
         return [self.tags[key] for key in _tags(post) if key in self.tags]
 
     def _add(self, head: Post) -> None:
@@ -86,16 +86,16 @@ class Contents:
         year = str(day.year) if day else UNDATED
         title = head.title or _untitled(head)
         name = self._names[year].new(title, head.id or head.url)
-        entry = Entry(f"{self.folder}/{year}/{name}.html", title, day, head.language)
+        entry = ContentsEntry(f"{self.folder}/{year}/{name}.html", title, day, head.language)
         self._paths[id(head)] = entry.path
         self.entries.append(entry)
         if year not in self.years:
-            self.years[year] = Listing(f"{self.folder}/{year}/index.html", year.capitalize())
+            self.years[year] = ContentsPage(f"{self.folder}/{year}/index.html", year.capitalize())
         self.years[year].entries.append(entry)
         for key, tag in _tags(head).items():
             if key not in self.tags:
                 name = self._names["tags"].new(tag, key, otherwise="tag")
-                self.tags[key] = Listing(f"{self.folder}/tags/{name}.html", tag)
+                self.tags[key] = ContentsPage(f"{self.folder}/tags/{name}.html", tag)
             self.tags[key].entries.append(entry)
 
 

@@ -16,7 +16,7 @@ _WEB_URL = re.compile(r"https?://", re.I)
 
 
 @dataclass
-class Pages:
+class SitePages:
     """Writes to paths that are relative to the site's folder."""
 
     folder: ExportFolder

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from blogquality.exports.posts import as_json
-from blogquality.exports.site.contents import Contents, Entry
+from blogquality.exports.site.contents import BlogContents, ContentsEntry
 from blogquality.posts.post import Post
 
 PIECE_CHARS = 500_000
@@ -12,13 +12,13 @@ PIECE_CHARS = 500_000
 class SearchData:
     """Writes a blog's posts in pieces, each of which calls `addPosts` in `static/search.js`."""
 
-    def __init__(self, blog: Contents, write: Callable[[str, str], None]) -> None:
+    def __init__(self, blog: BlogContents, write: Callable[[str, str], None]) -> None:
         self.paths: list[str] = []
         self._blog, self._write = blog, write
         self._rows: list[str] = []
         self._chars = 0
 
-    def add(self, entry: Entry, post: Post) -> None:
+    def add(self, entry: ContentsEntry, post: Post) -> None:
         comments = (f"{each.author or ''} {each.text}" for each in post.comments or ())
         text = " ".join([post.text, *post.authors, *comments])
         row = {

@@ -12,9 +12,9 @@ from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
-from blogquality.exports.site.cards import CARD, Card, cards_in
-from blogquality.exports.site.contents import UNDATED, Contents, Names
-from blogquality.exports.site.pages import Pages, link
+from blogquality.exports.site.cards import CARD, BlogCard, cards_in
+from blogquality.exports.site.contents import UNDATED, BlogContents, FileNames
+from blogquality.exports.site.pages import SitePages, link
 from blogquality.exports.site.search_data import SearchData
 from blogquality.extract import urls
 from blogquality.posts.post import Post
@@ -28,13 +28,13 @@ def write(selection: Selection, path: Path) -> ExportSummary:
     posts = SelectedPosts(selection, compare=False)
     heads = stored_heads(selection.index, selection.blogs)
     homes = {head.blog or urls.origin_of(head.url) + "/" for head in heads}
-    pages = Pages(folder, has_several_blogs=len(homes | {k.url for k in cards_in(path)}) > 1)
-    names = Names("static", "index.html", "search.html")
+    pages = SitePages(folder, has_several_blogs=len(homes | {k.url for k in cards_in(path)}) > 1)
+    names = FileNames("static", "index.html", "search.html")
     with saved_files(selection.index) as files, folder.exporting():
         renderer = Renderer(files, links_to_headings=True)
         pages.copy_static_files()
         for blog in blogs_of(selection, posts):
-            contents = Contents(blog, names.new(urls.identity(blog.url), blog.url, ".", "blog"))
+            contents = BlogContents(blog, names.new(urls.identity(blog.url), blog.url, ".", "blog"))
             _write_listings(contents, _write_posts(blog, contents, renderer, pages), pages)
     _write_front(folder, contents)
     summary = posts.summary(path)
@@ -42,11 +42,11 @@ def write(selection: Selection, path: Path) -> ExportSummary:
     return folder.changes.added_to(renderer.added_to(summary))
 
 
-def _write_front(site: ExportFolder, latest: Contents) -> None:
+def _write_front(site: ExportFolder, latest: BlogContents) -> None:
     """The first page lists all blogs in the folder, also those of other exports, or is the one."""
     folder, cards = ExportFolder(site.path, "front of the site"), cards_in(site.path)
     folder.changes = site.changes
-    pages = Pages(folder, has_several_blogs=len(cards) > 1)
+    pages = SitePages(folder, has_several_blogs=len(cards) > 1)
     with folder.exporting():
         if pages.has_several_blogs:
             search_data = [piece for card in cards for piece in card.search_data]
@@ -57,12 +57,12 @@ def _write_front(site: ExportFolder, latest: Contents) -> None:
 
 
 @dataclass
-class _Places:
+class _SitePlaces:
     """Where things are, as seen from the page of one post."""
 
     page: str
-    contents: Contents
-    pages: Pages
+    contents: BlogContents
+    pages: SitePages
 
     def of_post(self, head: Post) -> str:
         return link(self.page, self.contents.path_of(head))
@@ -75,13 +75,13 @@ class _Places:
 
 
 def _write_posts(
-    blog: ExportedBlog[Any], contents: Contents, renderer: Renderer, pages: Pages
+    blog: ExportedBlog[Any], contents: BlogContents, renderer: Renderer, pages: SitePages
 ) -> list[str]:
     """Returns the paths of their search data."""
     search, entries = SearchData(contents, pages.write), contents.entries
     neighbours = zip([None, *entries[:-1]], entries, [*entries[1:], None], strict=True)
     for post, (earlier, entry, later) in zip(blog.posts, neighbours, strict=True):
-        rendered = renderer.render(post, blog, _Places(entry.path, contents, pages))
+        rendered = renderer.render(post, blog, _SitePlaces(entry.path, contents, pages))
         pages.render(
             entry.path,
             "post.html",
@@ -98,7 +98,7 @@ def _write_posts(
     return search.paths
 
 
-def _write_listings(blog: Contents, search_data: list[str], pages: Pages) -> None:
+def _write_listings(blog: BlogContents, search_data: list[str], pages: SitePages) -> None:
     for year in blog.years.values():
         pages.render(year.path, "year.html", blog=blog, listing=year)
     for tag in blog.tags.values():
@@ -109,7 +109,7 @@ def _write_listings(blog: Contents, search_data: list[str], pages: Pages) -> Non
     pages.render(f"{blog.folder}/index.html", "home.html", blog=blog)
     years = sorted(set(blog.years) - {UNDATED})
     count = len(blog.entries)
-    card = Card(blog.folder, blog.title, blog.url, blog.language, count, years, search_data)
+    card = BlogCard(blog.folder, blog.title, blog.url, blog.language, count, years, search_data)
     pages.write(f"{blog.folder}/{CARD}", card.to_json())
 
 
