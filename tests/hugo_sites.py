@@ -1,5 +1,6 @@
 """Build an exported site with the real Hugo, and look up URLs in it as a web server would."""
 
+import json
 import re
 import subprocess
 from contextlib import contextmanager
@@ -10,6 +11,11 @@ from threading import Thread
 from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
+
+from blogquality.api.exporting import export
+from blogquality.exports.selection import Selection
+
+from support import need
 
 
 def built(hugo, site):
@@ -57,3 +63,18 @@ def inner_links(public):
 
 def broken_links(public):
     return {url for url in inner_links(public) if not file_at(public, url).is_file()}
+
+
+def assert_hugo_keeps_every_url(collection, posts):
+    """Each post is at its old path, or the front page's script leads there from its query."""
+    site = collection.with_name("hugo-site")
+    export(Selection([collection]), site, "hugo")
+    public = built(need("hugo"), site)
+    for post in posts:
+        url, parts = post.url, urlsplit(post.url)
+        if parts.query:
+            script = page_at(public, url).css_first("script").text()
+            url = json.loads(re.search("moved = (.*);", script)[1])[f"{parts.path}?{parts.query}"]
+        title = page_at(public, url).css_first("article > header > h1")
+        assert (title and title.text()) == post.title, post.url
+    assert broken_links(public) == set()

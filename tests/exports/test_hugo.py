@@ -1,6 +1,7 @@
 """A blog as a Hugo site: every post at its old path, and text that stays text."""
 
 import tomllib
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
@@ -161,12 +162,16 @@ def test_a_post_comes_before_an_alias_and_an_alias_before_a_new_path():
     assert paths.new_path("tags") == "/tags-3/"
 
 
-def test_a_browser_is_led_from_a_plain_permalink_to_the_post(hugo, chromium, out):
-    exported(out, [post("?p=1", 1), post("?p=12", 2)])
+def test_a_browser_is_led_from_a_plain_permalink_to_a_right_to_left_post(hugo, chromium, out):
+    text = "Moss: خزه روی دیوار شمالی روییده است"
+    persian = post("?p=12", 2, text=text, markdown=text, language="fa", completeness="teaser")
+    exported(out, [replace(persian, url=HOME + "?p=1", id="1", title="خزه"), persian])
     with served(built(hugo, out)) as address, chromium_window(chromium) as window:
         page = window.new_page()
         page.goto(address + "?p=12&utm_source=x")
         expect(page.locator("h1")).to_have_text("Пост 2")
+        expect(page.locator(".text p")).to_have_css("direction", "rtl")
+        expect(page.locator(".notice")).to_contain_text("for members only")
 
 
 def test_each_of_several_blogs_is_a_site_that_can_be_exported_again(cli, out):
