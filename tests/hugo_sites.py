@@ -15,8 +15,6 @@ from selectolax.lexbor import LexborHTMLParser
 from blogquality.api.exporting import export
 from blogquality.exports.selection import Selection
 
-from support import need
-
 
 def built(hugo, site):
     """The folder that Hugo publishes. No page may overwrite another."""
@@ -65,16 +63,16 @@ def broken_links(public):
     return {url for url in inner_links(public) if not file_at(public, url).is_file()}
 
 
-def assert_hugo_keeps_every_url(collection, posts):
+def assert_hugo_keeps_every_url(collection, instance, hugo):
     """Each post is at its old path, or the front page's script leads there from its query."""
     site = collection.with_name("hugo-site")
     export(Selection([collection]), site, "hugo")
-    public = built(need("hugo"), site)
-    for post in posts:
-        url, parts = post.url, urlsplit(post.url)
+    public = built(hugo, site)
+    for post in instance.truth()["posts"]:
+        parts = urlsplit(url := post["url"])
         if parts.query:
             script = page_at(public, url).css_first("script").text()
             url = json.loads(re.search("moved = (.*);", script)[1])[f"{parts.path}?{parts.query}"]
         title = page_at(public, url).css_first("article > header > h1")
-        assert (title and title.text()) == post.title, post.url
+        assert (title.text() if title else "") == post["title"], url
     assert broken_links(public) == set()

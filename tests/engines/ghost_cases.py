@@ -5,6 +5,7 @@ import re
 import sys
 
 import pytest
+from hugo_sites import assert_hugo_keeps_every_url
 
 from instances import (
     Instance,
@@ -55,7 +56,7 @@ def test_a_harvest_of_texts_takes_no_teaser_from_the_feed_for_whole(site, out):
     assert_harvests(site, out, "casper", text_only=1)
 
 
-def test_a_harvest_and_then_new_comments_on_old_posts(site, out, epubcheck):
+def test_a_harvest_and_then_new_comments_on_old_posts(site, out, epubcheck, hugo):
     assert_harvests(site, out, "source")
     old = [post["id"] for post in site.truth()["posts"] if post["visibility"] == "public"][-2:]
 
@@ -65,3 +66,4 @@ def test_a_harvest_and_then_new_comments_on_old_posts(site, out, epubcheck):
     site.do("comment", old[1])
     assert_whole(watch(out)[1], site, site.truth())
     assert_makes_a_valid_book(out, site, epubcheck)
+    assert_hugo_keeps_every_url(out, site, hugo)

@@ -37,10 +37,10 @@ def assert_cases_pass(engine, shared, tmp_path):
 
 
 def test_rows_and_posts_agree_with_a_real_wordpress(
-    wordpress, chromium, epubcheck, shared, tmp_path
+    wordpress, chromium, epubcheck, hugo, shared, tmp_path
 ):
     assert_cases_pass("wordpress", shared, tmp_path)
 
 
-def test_rows_and_posts_agree_with_a_real_ghost(ghost, epubcheck, shared, tmp_path):
+def test_rows_and_posts_agree_with_a_real_ghost(ghost, epubcheck, hugo, shared, tmp_path):
     assert_cases_pass("ghost", shared, tmp_path)

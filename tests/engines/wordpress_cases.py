@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import pytest
+from hugo_sites import assert_hugo_keeps_every_url
 
 from browsing import chromium_window, expect, served_in_process
 from instances import (
@@ -207,11 +208,12 @@ def captures(result, url):
     ],
     ids=str,
 )
-def test_a_set_up(request, out, place, options, epubcheck):
+def test_a_set_up(request, out, place, options, epubcheck, hugo):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
     row = assert_harvests(site, out, options, fetches_pages=options == [CLASSIC])
     assert (row["url"], row["lifetime_source"]) == (site.url, "api")
+    assert_hugo_keeps_every_url(out, site, hugo)
     if options == [CLASSIC]:
         assert_makes_a_valid_book(out, site, epubcheck)
 
