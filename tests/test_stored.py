@@ -100,8 +100,11 @@ def test_a_collection_of_format_1_in_every_reader(cli, fake, out):
 @pytest.mark.parametrize(("version", "posts"), [(1, 7), (2, 12)])
 def test_a_stored_collection_in_every_format_of_posts(cli, out, version, posts):
     shutil.copytree(ROOT / f"tests/stored/{version}/collection", out)
+    with open_collection(out) as collection:
+        blogs = {f"--blog={post.blog or post.url}" for post in collection.posts()}
     for kind in (kind for kind, each in FORMATS.items() if each.holds == "posts"):
-        words = ("--posts", "--format", name_of(kind), "--out", kind, "--json")
+        words = ["--posts", "--format", name_of(kind), "--out", kind, "--json"]
+        words += blogs if kind == "epub" else ()  # a book of several blogs has to name them
         assert cli("export", out, *words)["rows"] == posts, kind
 
 

@@ -38,6 +38,21 @@ FORMATS = {
     "xlsx": Format("blogs", "xlsx", "xlsx:write", _XLSX, has_columns=True),
     "parquet": Format("blogs", "Parquet", "parquet:write_blogs", has_columns=True),
     "arff": Format("blogs", "ARFF", "arff:write", has_columns=True),
+    "site": Format(
+        "posts",
+        "Offline site",
+        "site.writing:write",
+        "application/zip",
+        is_folder=True,
+        purpose="To read and search the blog without the internet. Open index.html in it.",
+    ),
+    "epub": Format(
+        "posts",
+        "EPUB book",
+        "epub.book:write",
+        "application/epub+zip",
+        purpose="A book of all the posts, for an e-reader or a phone.",
+    ),
     "hugo": Format(
         "posts",
         "Hugo site",
@@ -46,7 +61,6 @@ FORMATS = {
         is_folder=True,
         purpose="To publish the blog again with Hugo, with every post at its old path.",
     ),
-    "site": Format("posts", "Site", "site.writing:write", "application/zip", is_folder=True),
     "markdown": Format(
         "posts",
         "Markdown",
@@ -54,13 +68,6 @@ FORMATS = {
         "application/zip",
         is_folder=True,
         purpose="A text file for each post, to edit or to put among your notes.",
-    ),
-    "epub": Format(
-        "posts",
-        "EPUB",
-        "epub.book:write",
-        "application/epub+zip",
-        purpose="A book of all the posts, for an e-reader or a phone.",
     ),
     "jsonl": Format("posts", "JSON Lines", "jsonl:write"),
     "posts-parquet": Format("posts", "Parquet", "parquet:write_posts"),
