@@ -12,7 +12,7 @@ from blogquality.demo.server import Reply
 from blogquality.exports.posts import SelectedPosts
 from blogquality.exports.rendering.article import article_html
 from blogquality.exports.rendering.blogs import blogs_of
-from blogquality.exports.rendering.html import MARKDOWN
+from blogquality.exports.rendering.html import MARKDOWN, html_of
 from blogquality.exports.rendering.links import relinked
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import saved_files
@@ -60,6 +60,16 @@ def test_an_article_is_xml_in_which_text_stays_text(out):
     tree = etree.fromstring(f"<body>{article_html(rendered(out)[0][1])}</body>")
     assert len(tree.xpath("//article[contains(@class, 'comment')]")) == 3
     assert tree.xpath("//script") == []
+
+
+def test_a_hebrew_paragraph_may_begin_with_an_english_word():
+    tree = etree.HTML(html_of("Linux היא מערכת\n\nOnly English.", direction="rtl"))
+    assert tree.xpath("//p/@dir") == ["rtl", "auto"]
+
+
+def test_each_reference_to_a_footnote_has_its_number():
+    tree = etree.HTML(html_of("a[^x] b[^y] c[^x]\n\n[^x]: X\n\n[^y]: Y"))
+    assert tree.xpath("//sup/a/text()") == ["[1]", "[2]", "[1]"]
 
 
 @pytest.mark.parametrize("typed", ["fern.test", "https://www.fern.test/"])

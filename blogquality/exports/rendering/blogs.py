@@ -1,5 +1,6 @@
 """The blogs of an export, each with a list of its posts that holds none of their texts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, read_rows
 
 P = TypeVar("P", bound=Post)
+_HOME_LABEL = re.compile(r"^home ?(?:page)? [-–—|·] | [-–—|·] home ?(?:page)?$", re.I)
+"""A blog's title is that of its home page, which may say that it is one."""
 
 
 @dataclass
@@ -55,4 +58,5 @@ def blogs_of(selection: Selection, posts: Iterable[P]) -> Iterator[ExportedBlog[
     for (url, own), (_, whole) in zip(heads, groupby(posts, attrgetter("blog")), strict=True):
         listed = list(own)
         url = url or urls.origin_of(listed[0].url) + "/"
-        yield ExportedBlog(url, titles.get(url) or urls.identity(url), listed, whole)
+        title = _HOME_LABEL.sub("", titles.get(url) or "")
+        yield ExportedBlog(url, title or urls.identity(url), listed, whole)

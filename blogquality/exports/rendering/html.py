@@ -11,20 +11,28 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 MARKDOWN.use(footnote_plugin, inline=False)
+# The plugin would label a second reference to a note as [1:1].
+MARKDOWN.add_render_rule("footnote_caption", lambda _, all_, n, *__: f"[{all_[n].meta['id'] + 1}]")
 OF_TEXT = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open")
 NOT_SAVED = "Image not saved"
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]", re.I)
 
 
-def html_of(markdown: str, *, top_heading: int = 2, prefix: str = "") -> Markup:
+def html_of(
+    markdown: str, *, top_heading: int = 2, prefix: str = "", direction: str = "ltr"
+) -> Markup:
     """Markup within it stays text. `prefix` keeps its footnotes' ids apart from others'."""
     env = {"docId": prefix} if prefix else {}
     tokens = MARKDOWN.parse(markdown, env)
     levels = [int(token.tag[1]) for token in tokens if token.type == "heading_open"]
     shift = top_heading - min(levels, default=top_heading)
+    lines = markdown.split("\n") if direction == "rtl" else []
     for token in tokens:
         if token.type in OF_TEXT:
-            token.attrSet("dir", "auto")
+            # `auto` would turn a Hebrew paragraph around if it began with an English word.
+            own = lines[slice(*token.map)] if token.map else ()
+            token.attrSet("dir", "rtl" if any(map(_RIGHT_TO_LEFT.search, own)) else "auto")
         if token.type.startswith("heading"):
             token.tag = f"h{min(6, int(token.tag[1]) + shift)}"
         token.children = token.children and list(map(_local, token.children))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
+from statistics import mode
 from typing import Any
 from urllib.parse import unquote
 
@@ -46,6 +47,10 @@ class ContentsEntry:
     """This and `comments` are known once the post's page is written."""
     comments: int = 0
 
+    @property
+    def direction(self) -> str:
+        return direction_of(self.title)
+
 
 @dataclass
 class ContentsPage:
@@ -72,7 +77,7 @@ class BlogContents:
         self._names = defaultdict[str, FileNames](lambda: FileNames("index"))
         for head in blog.heads:
             self._add(head)
-        self.direction = direction_of(" ".join(entry.title for entry in self.entries))
+        self.direction = mode(entry.direction for entry in self.entries)
 
     def path_of(self, head: Post) -> str:
         """`head` is one of the blog's `heads`."""

@@ -89,8 +89,8 @@ function showMore() {
   for (const { post } of found.slice(results.children.length, results.children.length + PAGE)) {
     const [href, lang] = [root + encodeURI(post.path), post.language ?? ""];
     const facts = [post.day, !root && post.blog].filter(Boolean).join(" · ");
-    results.append(element("li", {},
-      element("a", { href, lang }, element("bdi", {}, ...marked(post.title))),
+    results.append(element("li", { dir: "auto" },
+      element("a", { href, lang }, ...marked(post.title)),
       element("p", { className: "byline" }, facts),
       element("p", { className: "excerpt", dir: "auto", lang }, ...marked(snippet(post))),
     ));
