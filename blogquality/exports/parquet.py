@@ -11,7 +11,7 @@ from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.storage.files import replacing_path
 
 _ROWS_AT_ONCE = 1_000
-_CHARS_AT_ONCE = 8_000_000
+_CHARS_AT_ONCE = 2_000_000
 
 
 def write_blogs(selection: Selection, path: Path) -> ExportSummary:

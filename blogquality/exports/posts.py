@@ -19,6 +19,7 @@ from blogquality.posts.post import Post
 from blogquality.settings import DUPLICATE_MIN_WORDS, DUPLICATE_THRESHOLD
 from blogquality.storage.index.posts import stored_heads, stored_posts
 from blogquality.utils.messages import counted
+from blogquality.utils.process import release_memory
 from blogquality.utils.progress import tracked
 
 _TEXT, _TIME = pa.string(), pa.timestamp("us", "UTC")
@@ -98,6 +99,7 @@ class SelectedPosts:
         if compare:
             posts = tracked(stored_posts(self._index, self._blogs), "Comparing posts", self._total)
             self._originals = _near_duplicates(posts, among)
+            release_memory()
 
     def __iter__(self) -> Iterator[ExportedPost]:
         posts = tracked(stored_posts(self._index, self._blogs), "Writing posts", self._total)

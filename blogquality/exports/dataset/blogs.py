@@ -42,9 +42,14 @@ class DatasetBlogs:
         self._harvested = {key_of(row["url"]) for row in index.rows(_HARVESTED)}
         self._measured = {key_of(blog.cells["url"] or ""): blog for blog in _measured(index)}
         self._kept: dict[str, _Blog] = {}
+        self.suspected: dict[str, str] = {}
+        """The URLs of the blogs for which `is_spam` has been true, by their keys."""
 
     def is_spam(self, post: Post) -> bool:
-        return self._blog_of(post)[1].is_spam
+        key, blog = self._blog_of(post)
+        if blog.is_spam:
+            self.suspected[key] = blog.cells["url"] or key
+        return blog.is_spam
 
     def add(self, post: Post) -> str | None:
         """Count a post of the dataset, and return the URL of its blog."""

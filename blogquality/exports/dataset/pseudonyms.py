@@ -43,7 +43,7 @@ class Pseudonyms:
             if each.author and author and each.kind == "comment"
         }
         sites = {each.author_url for each in comments if each.author_url}
-        redactor = ThreadRedactor(names, sites, post.blog or post.url)
+        redactor = ThreadRedactor(names, sites, post)
         for n, (each, author) in enumerate(zip(comments, authors, strict=True), 1):
             yield {
                 "id": f"{post.id}-{n}",

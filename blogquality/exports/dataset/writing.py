@@ -17,7 +17,7 @@ from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.features.judgement.judge import SUSPECTED
 from blogquality.posts.post import Post
 from blogquality.storage.index.posts import update_posts
-from blogquality.utils.messages import counted
+from blogquality.utils.messages import counted, listed
 from blogquality.utils.scratch import scratch_database
 
 DATASHEET = "README.md"
@@ -61,7 +61,8 @@ def write(selection: Selection, path: Path) -> ExportSummary:
             spam_percent=round(100 * SUSPECTED),
         )
         path_for(DATASHEET).write_bytes(text.encode())
-    return _summary({name: table.rows for name, table in tables.items()}, left_out, path)
+    rows = {name: table.rows for name, table in tables.items()}
+    return _summary(rows, left_out, list(blogs.suspected.values()), path)
 
 
 def _reasons(post: Post, blogs: DatasetBlogs) -> list[str]:
@@ -72,10 +73,14 @@ def _reasons(post: Post, blogs: DatasetBlogs) -> list[str]:
     return reasons if post.text.strip() else [*reasons, "empty"]
 
 
-def _summary(rows: dict[str, int], left_out: LeftOut, path: Path) -> ExportSummary:
+def _summary(rows: dict[str, int], left_out: LeftOut, spam: list[str], path: Path) -> ExportSummary:
+    """Only the user is told which blogs are suspected. A datasheet would publish the suspicion."""
     posts, comments, blogs = (counted(n, name.removesuffix("s")) for name, n in rows.items())
     lines = [f"Wrote {posts} and {comments} of {blogs} to {path}."]
     if left_out.total:
         lines.append(f"Left out {left_out.summary()}.")
+    if left_out.counts.get("spam"):
+        lines.append(f"Suspected of spam: {listed(spam)}. Label one good in review to keep it.")
     lines.append(f"Read the datasheet before you publish: {path / DATASHEET}")
-    return ExportSummary({"rows": rows["posts"], **rows, "left_out": left_out.counts}, lines)
+    data = {"rows": rows["posts"], **rows, "left_out": left_out.counts, "suspected_spam": spam}
+    return ExportSummary(data, lines)
