@@ -11,6 +11,8 @@ from pyarrow import parquet
 from selectolax.lexbor import LexborHTMLParser
 from warcio import ArchiveIterator
 
+from blogquality.cli import main
+
 os.environ["HF_HUB_OFFLINE"] = "1"  # which `datasets` reads when it is imported
 
 
@@ -65,3 +67,14 @@ def check_libraries(dataset):
     for table in ("posts", "comments"):
         documents = [(k.id, k.text) for k in ParquetReader(str(Path(dataset, table).resolve()))()]
         assert documents == [(k["id"], k["text"]) for k in rows_of(dataset, table) if k["text"]]
+
+
+def assert_makes_a_dataset(collection, truth):
+    """Of a real engine's blog. Gives the dataset's posts."""
+    dataset = collection.with_name("dataset")
+    assert main(["export", str(collection), "--format", "dataset", "--out", str(dataset)]) == 0
+    posts = check_dataset(dataset, collection)
+    check_libraries(dataset)
+    assert len(posts) + stated(dataset, "Reason").total() == len(truth["posts"])
+    assert {post["completeness"] for post in posts} == {"whole"}
+    return posts

@@ -16,6 +16,7 @@ import pytest
 from hugo_sites import assert_hugo_keeps_every_url
 
 from browsing import chromium_window, expect, served_in_process
+from corpora import assert_makes_a_dataset
 from instances import (
     Instance,
     assert_makes_a_valid_book,
@@ -299,6 +300,7 @@ def test_a_new_comment_on_an_old_post_is_picked_up(at_root, out):
     with site.requests() as requests:
         result = crawl(out, None, spider="posts", text_only=1)
     assert_whole(result, site, site.truth(), with_pingbacks=False)
+    assert "api" in {k["text_source"] for k in assert_makes_a_dataset(out, site.truth())}
     assert len(requests) <= 15
 
     site.do("comment", old[1])

@@ -23,7 +23,6 @@ from blogquality.storage.labels import ReviewLabels
 
 from commented import commented_blog
 from corpora import check_dataset, check_libraries, datasheet_of, rows_of, stated
-
 from harvesting import publish
 from support import HOME, NOW, imported, prose, rss
 
