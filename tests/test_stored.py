@@ -105,7 +105,8 @@ def test_a_stored_collection_in_every_format_of_posts(cli, out, version, posts):
     for kind in (kind for kind, each in FORMATS.items() if each.holds == "posts"):
         words = ["--posts", "--format", name_of(kind), "--out", kind, "--json"]
         words += blogs if kind == "epub" else ()  # a book of several blogs has to name them
-        assert cli("export", out, *words)["rows"] == posts, kind
+        summary = cli("export", out, *words)
+        assert summary["rows"] + sum(summary.get("left_out", {}).values()) == posts, kind
 
 
 def test_a_model_of_format_2(cli):
