@@ -1,0 +1,1 @@
+"""What owners allow and forbid: licences, and reservations against archiving and mining."""
