@@ -1,13 +1,22 @@
 """The leading columns, which say what blog a row is."""
 
+from blogquality.blog.blog import Blog
+from blogquality.extract.rights.statements import statement_on
 from blogquality.extract.text.language import COMMON_LANGUAGES
 from blogquality.features.column import Column, Group, Measure, unmeasured
 from blogquality.features.status import SITE_STATUS
 from blogquality.platforms.recognition import SHIPPED
+from blogquality.posts.wishes import blog_licence
 
 
 def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = ()) -> Column:
     return Column(name, str, "", meaning, measure, values=values)
+
+
+def _licence(blog: Blog) -> str | None:
+    on_posts = [statement_on(page) for page in blog.posts]
+    for_blog = [statement_on(blog.home, is_home=True).of_blog, blog.feed and blog.feed.licence]
+    return blog_licence([*for_blog, *(k.of_blog for k in on_posts)], [k.own for k in on_posts])
 
 
 IDENTITY = Group(
@@ -53,5 +62,11 @@ IDENTITY = Group(
             lambda b: b.feed_status,
         ),
         SITE_STATUS,
+        _text(
+            "licence",
+            "The licence that the blog states for its writing, or that all sampled posts state: an "
+            "SPDX id such as `CC-BY-SA-4.0`, or else the URL of the terms.",
+            _licence,
+        ),
     ),
 )

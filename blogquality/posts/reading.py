@@ -1,6 +1,7 @@
 """Read a post from its page, or from its entry in a feed."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 
 from selectolax.lexbor import LexborHTMLParser
@@ -14,6 +15,8 @@ from blogquality.extract.article.untitled import is_made_up
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.marks import NO_MARKS, Marks
 from blogquality.extract.html.page import Page
+from blogquality.extract.rights.reservations import directives_on, reservations_in
+from blogquality.extract.rights.statements import statement_on
 from blogquality.extract.text.language import detect_language
 from blogquality.platforms.recognition import PATTERNS, marks_for, with_shipped
 from blogquality.posts.dates import date_in_url, is_usable
@@ -32,13 +35,20 @@ def extract_post(html: str | bytes, url: str) -> Post:
         raise UserError(f"{url!r} is no http or https URL")
     try:
         body = html.encode(errors="replace") if isinstance(html, str) else html
-        return post_of_page(Page(resolved, body))
+        page = Page(resolved, body)
+        licence, directives = statement_on(page).licence or None, directives_on(page)
+        return replace(
+            post_of_page(page), licence=licence, reservations=reservations_in(directives)
+        )
     except Refusal as refusal:
         raise UserError(f"cannot read {url}: {refusal.detail}") from None
 
 
 def post_of_page(page: Page, *, with_comments: bool = True) -> Post:
-    """What a post's page says. A caller that has no use for the comments can save their cost."""
+    """What a post's page says, less its licence and reservations, which `wishes.py` joins.
+
+    A caller that has no use for the comments can save their cost.
+    """
     article = Article(page, marks_for(page))
     body, authors = (article.preview or article).body, article.authors
     language = detect_language(body.prose, page.declared_language, _LANGUAGE_CHARS)

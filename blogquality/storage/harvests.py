@@ -12,6 +12,8 @@ PAGE_ROLE = "harvested page"
 """The role of a fetch of a page that may be a post."""
 API_ROLE = "api"
 """The role of a fetch of an API's list of posts."""
+TDM_ROLE = "tdm rules"
+"""The role of a fetch of a site's tdmrep.json."""
 _OPTIONAL_IN_STEP = ("writing", "traits", "parts", "last_page", "text_source")
 
 
@@ -158,6 +160,8 @@ class HarvestBatch:
     comments: list[CommentStep] = field(default_factory=list)
     comment_round: int = 0
     """Counts the times that the search for comments was begun."""
+    wishes: dict[str, Any] = field(default_factory=dict)
+    """The licence and the reservations that it has found for the whole blog, for later batches."""
 
     def to_json(self) -> dict[str, Any]:
         steps, comments = [k.to_json() for k in self.steps], [k.to_json() for k in self.comments]
@@ -170,4 +174,5 @@ class HarvestBatch:
         options = {name: data[name] for name in ("sweep", "assets", "max_posts", "is_brief")}
         options |= {name: data.get(name, False) for name in ("is_processed", "text_only")}
         options["comments"] = [CommentStep.from_json(k) for k in data.get("comments", ())]
+        options["wishes"] = data.get("wishes", {})
         return cls(posts, steps, comment_round=data.get("comment_round", 0), **options)

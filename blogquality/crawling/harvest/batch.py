@@ -15,6 +15,7 @@ from blogquality.crawling.harvest.moves import is_feed_of, is_new_home
 from blogquality.crawling.harvest.owner import may_harvest
 from blogquality.crawling.harvest.saving import REQUESTS_A_STEP, SavedWriting, fetch_parts
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
+from blogquality.crawling.harvest.wishes import WishReader
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import Fetcher
@@ -115,6 +116,8 @@ class HarvestVisit(Visit):
         self._taker = TextTaker(self._home_url, marks, wanted) if wanted else None
         self._feed_pages: list[tuple[FeedPage, datetime]] = []
         self._texts: list[ListedText] = []
+        self._wishes, self._asks_tdm = WishReader(self._session, details["wishes"]), details["tdm"]
+        self.batch.wishes = self._wishes.for_blog
         requester.revisits = RevisitCache(folder, details["captures"])
         requester.budget, requester.grant = details.get("requests", 0), grant
 
@@ -123,8 +126,15 @@ class HarvestVisit(Visit):
         if site and not await may_harvest(self._session, self._folder, site, self.outcome):
             return
         await self._take_tasks()
+        has_home = (LeadKind.HOME, StepResult.SAVED) in [
+            (k.kind, k.result) for k in self.batch.steps
+        ]
+        if self._asks_tdm and has_home and not self.outcome.is_partial:
+            await self._wishes.fetch_tdm_rules(self._home_url, self._platform)
         if self._taker:
             await self._take_texts(self._taker)
+        for post in self.posts:
+            self._wishes.fill(post)
         await self._take_comments()
 
     async def _take_comments(self) -> None:
@@ -269,6 +279,7 @@ class HarvestVisit(Visit):
         if step.kind is LeadKind.FEED:
             self._finder.learn(post.url for post in page.posts)
             self._feed = page
+            self._wishes.read_feed(page.feed)
             # If it is unchanged, so are its older pages.
             if self._is_feed_unchanged() and not (taker and taker.lacks_posts):
                 page.next_url = None
@@ -288,6 +299,7 @@ class HarvestVisit(Visit):
         own = [k for k in page.posts if urls.site_of(k.url) == urls.site_of(self._home_url)]
         if page.posts and not own:
             raise Refusal(Cause.NOT_FOUND, "it lists no post of this site")
+        self._wishes.read_listing("api")
         page.posts, step.total = own, page.total if own else None
         if self._taker:
             size = sum(len(post.html or "") for post in own)
@@ -314,7 +326,9 @@ class HarvestVisit(Visit):
         if step.kind.is_candidate:
             return list(self._in_candidate(step, task, page, document))
         if step.kind is LeadKind.HOME:
-            return list(self._in_home(step, page, document.at))
+            leads = list(self._in_home(step, page, document.at))
+            self._wishes.read_home(page, document)
+            return leads
         return self._assets.in_page(page)
 
     def _in_home(self, step: Step, page: Page, at: datetime) -> Iterator[HarvestLead]:
@@ -392,6 +406,7 @@ class HarvestVisit(Visit):
             step.result, step.detail = StepResult.MOVED, "it repeats a saved post"
             return
         self._saved.add(mark)
+        self._wishes.read_post(page, document)
         step.result, post.captured_at = StepResult.POST, document.at
         step.detail = page.url if is_led else ""
         step.traits = traits if step.kind in (LeadKind.NAMED, LeadKind.LISTED) else ()

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from blogquality.crawling.harvest import batch_details
-from blogquality.crawling.harvest.frontier import open_database
+from blogquality.crawling.harvest.frontier import FrontierUrl, open_database
 from blogquality.crawling.harvest.owner import known_site
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
 from blogquality.crawling.sources.base import VisitSpec
+from blogquality.extract import urls
 from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Collection
+from blogquality.storage.harvests import LeadKind
 
 if TYPE_CHECKING:
     from blogquality.storage.index.store import Index
@@ -23,6 +25,9 @@ class HarvestPlanner:
     def __init__(self, collection: Collection, index: "Index | None" = None) -> None:
         self._collection, self._given_index = collection, index
         self._visited, self._begun = frozenset(collection.commits), WeakSet[HarvestPlan]()
+        self._asker: dict[str, str] = {}
+        """For each site, the blog whose harvest asks for its tdmrep.json."""
+        self._tdm_rules: dict[str, dict[str, Any]] = {}
         self._resources = ExitStack()
         self._database = open_database()
         self._resources.callback(self._database.close)
@@ -61,8 +66,19 @@ class HarvestPlanner:
             "captures": self._captures(fetched if plan.has_past else []),
             "comments": [step.to_json() for step in comments],
             "comment_round": plan.comments.round,
+            "tdm": self._asks_for_tdm_rules(plan, batch),
+            "wishes": plan.wishes | self._tdm_rules.get(urls.site_of(plan.home_url), {}),
         }
         return VisitSpec(plan.commit.seed, "harvest", details)
+
+    def _asks_for_tdm_rules(self, plan: HarvestPlan, batch: list[FrontierUrl]) -> bool:
+        """A full sweep asks along with the home page. Blogs on one site share the answer."""
+        site = urls.site_of(plan.home_url)
+        if self._asker.get(site) == plan.home_url and "tdm" in plan.wishes:
+            self._tdm_rules[site] = {"tdm": plan.wishes["tdm"]}
+        if plan.is_brief or not any(task.kind is LeadKind.HOME for task in batch):
+            return False
+        return self._asker.setdefault(site, plan.home_url) == plan.home_url
 
     def _known_site(self, plan: HarvestPlan) -> dict[str, Any] | None:
         """For the first batch of a blog that an earlier run has visited."""

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from blogquality.crawling.harvest.comment_plan import CommentPlan
 from blogquality.crawling.harvest.coverage import (
@@ -128,6 +129,8 @@ class HarvestPlan:
         """How many posts this run has saved, for the first time or again."""
         self.stopped_by: str | None = None
         """Why this run has given the blog up."""
+        self.wishes: dict[str, Any] = {}
+        """The licence and the reservations that its batches have found for the whole blog."""
         self._failures = 0
         self._starts = [HarvestLead(standing.redirected_from or self.home_url, LeadKind.HOME)]
         if feed := feed_of(standing):
@@ -161,6 +164,7 @@ class HarvestPlan:
         self.frontier.add(batch)
         self.comments.add(batch, outcome.at)
         self.totals.add(batch)
+        self.wishes |= batch.wishes
         if batch.text_only and any(_is_refused_api(step) for step in batch.steps):
             self.frontier.want_feed()
         self.assets, self.text_only = batch.assets, batch.text_only

@@ -1,12 +1,14 @@
 """Take whole posts from an API's reply or a feed, so that their pages need not be fetched."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from blogquality.crawling.harvest.frontier import key_of
 from blogquality.extract.feeds.feed import MAX_ENTRY_CHARS, Entry
 from blogquality.extract.html.marks import Marks
+from blogquality.extract.rights.statements import licence_of_entry
 from blogquality.posts.entries import entry_url
 from blogquality.posts.feed_completeness import FeedTexts
 from blogquality.posts.identity import post_url
@@ -44,7 +46,9 @@ class TextTaker:
         """A post whose tags are cut short is left to its page, which may show the rest."""
         for listed, entry in (texts := ApiTexts(posts, self._home_url, self._marks)):
             if self._is_wanted(listed) and not listed.has_more_tags:
-                post = texts.read(entry, entry.tree(), at)
+                tree = entry.tree()
+                licence = licence_of_entry(entry, tree, listed.url)
+                post = replace(texts.read(entry, tree, at), licence=licence)
                 yield from self._take(post, listed, entry, LeadSource.API, at)
 
     def from_feed(self, page: FeedPage, at: datetime) -> Iterator[ListedText]:
@@ -54,8 +58,10 @@ class TextTaker:
         own = {post_url(entry_url(k, feed, self._home_url) or ""): k for k in reversed(entries)}
         for listed in page.posts:
             if (entry := own.get(listed.url)) and self._is_wanted(listed):
-                post = post_of_entry(entry, entry.tree(), listed.url, at, texts, self._marks)
-                post.feed_url = feed.url
+                tree = entry.tree()
+                licence = licence_of_entry(entry, tree, listed.url)
+                post = post_of_entry(entry, tree, listed.url, at, texts, self._marks)
+                post.feed_url, post.licence = feed.url, licence
                 yield from self._take(post, listed, entry, LeadSource.FEED, at)
 
     def _is_wanted(self, listed: ListedPost) -> bool:

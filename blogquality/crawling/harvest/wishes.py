@@ -1,14 +1,14 @@
 """Give a batch's posts their licence and reservations, as the index will, for the pipelines."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from blogquality.crawling.harvest.saving import REQUESTS_A_STEP
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Session
-from blogquality.errors import Refusal
+from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
+from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.rights.licences import strictest
 from blogquality.extract.rights.reservations import (
@@ -39,16 +39,21 @@ class WishReader:
         self.for_blog["home_licence"] = statement_on(page, is_home=True).of_blog
         self.for_blog["home"] = sorted(_directives_of(page, document))
 
-    def read_feed(self, licence: str | None) -> None:
-        self.for_blog["feed_licence"] = licence
+    def read_feed(self, feed: Feed) -> None:
+        self.for_blog["feed_licence"] = feed.licence
+        self.read_listing("feed")
 
     def read_listing(self, source: str) -> None:
-        """Note the headers of the last response, which was that of a `feed` or an `api`."""
-        if response := self._session.fetches[-1][1].response:
+        """Note the headers of the last response with this role: `feed` or `api`."""
+        responses = (k.response for role, k in reversed(self._session.fetches) if role == source)
+        if response := next(responses, None):
             self.for_blog[source] = sorted(directives_in(response.headers))
 
     def read_post(self, page: Page, document: Document) -> None:
-        self._pages[page.url] = statement_on(page), _directives_of(page, document)
+        stated = statement_on(page)
+        self._pages[page.url] = stated, _directives_of(page, document)
+        if stated.of_blog:
+            self.for_blog["posts_licence"] = stated.of_blog
 
     async def fetch_tdm_rules(self, home_url: str, platform: Platform) -> None:
         """Ask for the site's tdmrep.json, unless its host objects to requests for unknown URLs."""
@@ -56,16 +61,19 @@ class WishReader:
             return
         session, url = self._session, urls.origin_of(home_url) + TDM_PATH
         await session.requester.allow(REQUESTS_A_STEP)
-        with suppress(Refusal):
+        try:
             document = await session.get(url, TDM_ROLE, within=home_url)
             self.for_blog["tdm"] = read_tdm_rules(document.body())
+        except Refusal as refusal:
+            if refusal.cause is Cause.NOT_FOUND:
+                self.for_blog["tdm"] = []
 
     def fill(self, post: Post) -> None:
         """A post that a listing gave comes with the licence that its entry states."""
         said = {**self._known, **self.for_blog}
         page = self._pages.get(post.url)
         stated, of_page = page or (Statement(), frozenset())
-        for_blog = (said.get(name) for name in ("home_licence", "feed_licence", "row_licence"))
+        for_blog = (said.get(name) for name in ("home_licence", "feed_licence", "posts_licence"))
         post.licence = post_licence(stated, post.licence, strictest(for_blog))
         rules = SiteRules(self._session.requester.robots_of(post.url), said.get("tdm", ()))
         sources = ("home", post.text_source or "")

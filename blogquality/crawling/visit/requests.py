@@ -150,6 +150,12 @@ class Requester:
             )
         self._fetcher.slow_down(url, rules.crawl_delay)
 
+    def robots_of(self, url: str) -> RobotsRules | None:
+        """The robots.txt of a URL's site, if that has been fetched."""
+        site = urls.site_of(url)
+        alike = (v for k, v in self._rules_by_origin.items() if urls.site_of(k + "/") == site)
+        return self._rules_by_origin.get(urls.origin_of(url)) or next(alike, None)
+
     def named_sitemaps(self, url: str) -> list[str]:
         """The sitemaps that the robots.txt of this URL names, if that has been fetched."""
         rules = self._rules_by_origin.get(origin := urls.origin_of(url))

@@ -10,6 +10,7 @@ from blogquality.extract.html.page import Page
 Thing = dict[str, Any]
 _POST_TYPES = re.compile(r"Article|Posting|Report")
 _PAGE_TYPES = re.compile(r"Page|Recipe|Review|Episode|HowTo|CreativeWork")
+_SITE_TYPES = re.compile(r"WebSite|^Blog$")
 _MAX_SCRIPTS, _MAX_THINGS, _MAX_CHARS = 20, 500, 1_000_000
 
 
@@ -48,8 +49,16 @@ class LinkedData:
 
     @property
     def site_names(self) -> list[str]:
-        sites = self._typed(re.compile(r"WebSite|^Blog$"))
-        return [*self._names(sites), *self.values("publisher")]
+        return [*self._names(self._typed(_SITE_TYPES)), *self.values("publisher")]
+
+    @property
+    def licences(self) -> list[str]:
+        """The URLs or names of the post's licences."""
+        return _licences_of(self._own)
+
+    @property
+    def site_licences(self) -> list[str]:
+        return _licences_of(self._typed(_SITE_TYPES))
 
     def _names(self, value: object) -> list[str]:
         found = []
@@ -63,6 +72,14 @@ class LinkedData:
 
 def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def _licences_of(things: list[Thing]) -> list[str]:
+    given = (each for thing in things for each in _listed(thing.get("license"))[:_MAX_THINGS])
+    named = (
+        k.get("url") or k.get("@id") or k.get("name") if isinstance(k, dict) else k for k in given
+    )
+    return [each for each in named if isinstance(each, str)]
 
 
 def _things(page: Page) -> list[Thing]:

@@ -44,6 +44,8 @@ class Entry:
     """Those that the feed names after `author`."""
     has_content: bool = False
     """Whether `html` is from the element for the content, not from a summary or a description."""
+    licence: str | None = None
+    """What its own fields state, as `extract/rights/licences.py` names it."""
 
     @property
     def authors(self) -> list[str]:
@@ -107,6 +109,8 @@ class Feed:
     """How many entries all its pages have, if it says so (OpenSearch's `totalResults`)."""
     is_cut: bool = False
     """Whether the document ends before its closing tag or brace."""
+    licence: str | None = None
+    """The one that it states for all its entries."""
 
     @property
     def holds_comments(self) -> bool:

@@ -18,6 +18,7 @@ from blogquality.extract.feeds.fields import (
     plain_text,
     whole_number,
 )
+from blogquality.extract.rights.licences import licence_of_fields
 from blogquality.extract.text.names import distinct
 from blogquality.extract.text.words import squeeze
 
@@ -51,6 +52,7 @@ def read_leniently(url: str, text: str, size: int) -> Feed:
         home_url=absolute(url, links.get("alternate") and channel.get("link")),
         next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(channel.get("generator") or ""),
+        licence=_licence(url, channel) or None,
     )
 
 
@@ -86,7 +88,15 @@ def _xml_entry(url: str, entry: Any, feed_authors: list[str]) -> Entry:
         id=entry.get("id") or "",
         updated=first_date([dict.get(entry, "updated")]),
         related_link=entry_link(url, _links_by_relation(entry).get("related")),
+        licence=_licence(url, entry),
     )
+
+
+def _licence(url: str, element: Any) -> str | None:
+    """feedparser makes a link of the licence in either of RSS's modules for Creative Commons."""
+    links = [k.get("href") for k in element.get("links", ()) if k.get("rel") == "license"]
+    texts = (dict.get(element, name) for name in ("rights", "dcterms_license"))
+    return licence_of_fields(url, links, [text for text in texts if isinstance(text, str)])
 
 
 def _links_by_relation(element: Any) -> dict[str, str]:

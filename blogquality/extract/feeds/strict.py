@@ -20,21 +20,26 @@ from blogquality.extract.feeds.fields import (
     plain_text,
     whole_number,
 )
+from blogquality.extract.rights.licences import licence_of_fields
 from blogquality.extract.text.words import squeeze
 
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _IN_RSS = "title link guid pubDate description category author generator enclosure"
-_IN_ATOM = "title link id published updated summary content category author generator subtitle"
+_IN_ATOM = (
+    "title link id published updated summary content category author generator subtitle rights"
+)
 _NAMES = {
     **{name: name for name in _IN_RSS.split()},
     **{_ATOM + name: name for name in _IN_ATOM.split()},
     "{http://purl.org/rss/1.0/modules/content/}encoded": "content",
     "{http://purl.org/dc/elements/1.1/}creator": "author",
+    "copyright": "rights",
+    "{http://purl.org/dc/elements/1.1/}rights": "rights",
     "{http://purl.org/rss/1.0/modules/slash/}comments": "count",
     "{http://purl.org/syndication/thread/1.0}total": "count",
 }
 _IGNORED = re.compile(
-    r"comments|language|copyright|lastBuildDate|managingEditor|webMaster|docs|ttl|image|cloud|site"
+    r"comments|language|lastBuildDate|managingEditor|webMaster|docs|ttl|image|cloud|site"
     r"|post-id|item|\{.*\}(?:entry|icon|logo|rights|commentRss|update(?:Period|Frequency)|site|post-id"
     r"|thumbnail|totalResults|startIndex|itemsPerPage)"
 )
@@ -88,6 +93,7 @@ def _feed(url: str, kind: str, size: int, channel: Any, items: list[Any]) -> Fee
         home_url=absolute(url, _link(found)),
         next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(_text(found, "generator")),
+        licence=_licence(url, found) or None,
     )
 
 
@@ -115,7 +121,15 @@ def _entry(url: str, is_atom: bool, found: Children, feed_author: str) -> Entry:
         id=_text(found, "guid") or _text(found, "id"),
         updated=first_date([_text(found, "updated")]),
         related_link=entry_link(url, _links_by_relation(found).get("related")),
+        licence=_licence(url, found),
     )
+
+
+def _licence(url: str, found: Children) -> str | None:
+    links = [k.get("href") for k in found.get("link", ()) if k.get("rel") == "license"]
+    if not (links or "rights" in found):
+        return None
+    return licence_of_fields(url, links, [_text(found, "rights")])
 
 
 def _children(element: Any) -> Children:

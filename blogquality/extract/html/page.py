@@ -153,14 +153,17 @@ class Page:
         return self._metas.get(name) or None
 
     @cached_property
+    def metas(self) -> list[tuple[str, str]]:
+        """The lower-case name and the content of each `<meta>`, in order."""
+        found = []
+        for each in (node.attributes for node in self._tree.tags("meta")):
+            name = each.get("name") or each.get("property") or each.get("http-equiv") or ""
+            found.append((name.strip().lower(), squeeze(each.get("content") or "")))
+        return found
+
+    @cached_property
     def _metas(self) -> dict[str, str]:
-        given = (node.attributes for node in reversed(self._tree.tags("meta")))
-        return {
-            (each.get("name") or each.get("property") or "").lower(): squeeze(
-                each.get("content") or ""
-            )
-            for each in given
-        }
+        return dict(reversed(self.metas))
 
     def resolve(self, href: str) -> str | None:
         """The http(s) URL that an `href` on this page leads to, if any."""

@@ -102,6 +102,12 @@ def licence_in(text: str) -> str | None:
     return strictest(named) if named else WITHHELD if ALL_RIGHTS_RESERVED.search(text) else None
 
 
+def licence_of_fields(base: str, links: Iterable[str | None], rights: Iterable[str]) -> str | None:
+    """What a feed or an entry states in its links to licences, or else in its texts on rights."""
+    linked = strictest(licence_at(base, href or "") for href in links)
+    return strictest(map(licence_in, rights)) if linked is None else linked
+
+
 def strictest(licences: Iterable[str | None]) -> str | None:
     """The one that has all the conditions of the others, the first of equals; or else WITHHELD.
 

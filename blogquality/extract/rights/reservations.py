@@ -63,7 +63,9 @@ def read_tdm_rules(body: bytes) -> TdmRules:
 
 
 def is_mining_reserved(rules: TdmRules, url: str) -> bool:
-    return next((is_reserved for pattern, is_reserved in rules if matches_path(pattern, url)), False)
+    return next(
+        (is_reserved for pattern, is_reserved in rules if matches_path(pattern, url)), False
+    )
 
 
 def _directives(fields: Iterable[tuple[str, str]]) -> Directives:

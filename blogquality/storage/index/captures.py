@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from blogquality.extract import urls
+from blogquality.extract.rights.reservations import directives_in
 from blogquality.features import COLUMNS
 from blogquality.storage import warc
 from blogquality.storage.capture import is_capture, mime_of, response_of
@@ -66,6 +67,7 @@ SCHEMAS = {
             "stored_bytes": NUMBER,
             "etag": TEXT,
             "last_modified": TEXT,
+            "directives": TEXT,
             "refers_to_key": TEXT,
             "refers_to_at": TIME,
         }
@@ -157,11 +159,18 @@ def _capture_row(record: warc.Record) -> dict[str, Any]:
         "key": urls.identity(url) if url else target,
         "etag": _validator(response, "ETag"),
         "last_modified": _validator(response, "Last-Modified"),
+        "directives": _directives(response),
         "offset": record.offset,
         "stored_bytes": record.end - record.offset,
         "refers_to_key": key_of(original) if kind == "revisit" else None,
         "refers_to_at": refers_to and naive(refers_to),
     }
+
+
+def _directives(response: Response | None) -> str | None:
+    """The reservations in its headers. A 304 without any leaves the earlier ones standing."""
+    found = " ".join(sorted(directives_in(response.headers))) if response else ""
+    return None if not found and response and response.status == 304 else found
 
 
 def _validator(response: Response | None, name: str) -> str | None:

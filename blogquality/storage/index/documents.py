@@ -55,6 +55,7 @@ SCHEMAS = {
             "mark": TEXT,
             "next_part": TEXT,
             "may_be_first": pa.bool_(),
+            **dict.fromkeys(("licence", "blog_licence", "directives"), TEXT),
         }
     ),
     "mentions": pa.schema(
@@ -72,6 +73,7 @@ SCHEMAS = {
     # Each entry of each version of a feed, also one that `documents` has from an earlier version.
     "sightings": pa.schema(dict.fromkeys(("feed_key", "feed_digest", "key", "digest"), TEXT)),
     "threads": THREADS,
+    "feed_licences": pa.schema(dict.fromkeys(("key", "digest", "licence"), TEXT)),
 }
 _BATCH_BYTES = 24 * 2**20
 _LINK_BYTES = 200
@@ -90,6 +92,7 @@ class DocumentRows:
             "mentions": [],
             "sightings": [],
             "threads": [],
+            "feed_licences": [],
         }
 
     def is_new(self, key: str, digest: str) -> bool:
@@ -108,6 +111,8 @@ class DocumentRows:
             cells = row["key"], post_key, comments, origin, row["id"], row["captured_at"]
             self._tuples["threads"].append(cells)
             self._size += _LINK_BYTES + len(comments or "")
+        if licence := parsed.get("licence"):
+            self._tuples["feed_licences"].append((row["key"], row["digest"], licence))
         if "fault" in parsed:
             logger.warning("Left %s out of the index: %s", harmless(row["url"]), parsed["fault"])
         elif "page" in parsed:

@@ -17,6 +17,8 @@ from blogquality.extract.feeds.feed import Entry, Feed, anchors_in
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.segments import texts_by_label
+from blogquality.extract.rights.reservations import directives_on
+from blogquality.extract.rights.statements import licence_of_entry, statement_on
 from blogquality.platforms.api import ApiReply
 from blogquality.posts.entries import entry_url, is_post_entry
 from blogquality.posts.feed_completeness import FeedTexts
@@ -47,7 +49,8 @@ Parsed = dict[str, Any]
 """A `page`, a feed's `entries`, the `fault` for which there is neither, or nothing.
 
 A page and an entry have a document's `cells` and its `links`. An entry that was read before has
-only its `key`, `digest` and `mark`. `threads` has the comments that the capture holds.
+only its `key`, `digest` and `mark`. `threads` has the comments that the capture holds, and
+`licence` is the one that a feed states for all its entries.
 """
 
 
@@ -88,10 +91,13 @@ class CaptureParser:
             except Refusal:
                 return {}
             is_of_comments = feed.holds_comments or row["role"] == "comments feed"
-            return {} if is_of_comments else {"entries": self._entries(feed, row, capture)}
+            if is_of_comments:
+                return {}
+            return {"entries": self._entries(feed, row, capture), "licence": feed.licence}
         if page := capture.page:
             cells = {name: row[name] for name in ("key", "site", "blog", "digest")}
             links = list(references(page))
+            cells |= _wishes_on(page, row["blog"])
             cells |= _cells_if_post(page, row, capture) or _cells_of_other_page(page)
             texts = {k.value: text[:MAX_TEXT_CHARS] for k, text in texts_by_label(page).items()}
             cells |= {"found_in": "page", "url": page.url, **texts}
@@ -137,13 +143,15 @@ class CaptureParser:
         found, read = [], set()
         for entry, mark in zip(feed.entries, marks_of(feed), strict=True):
             url, key = _place(entry, feed, home)
-            digest = _digest(entry.title, entry.html, *entry.categories, *salt)
+            stated = () if entry.licence is None else (entry.licence,)
+            digest = _digest(entry.title, entry.html, *entry.categories, *stated, *salt)
             named = {"key": key, "digest": digest}
             found.append(named | {"mark": mark})
             if (version := version_of(**named)) not in self._known:
                 read.add(version)
                 tree = entry.tree()
-                cells = named | cells_of(entry, tree, url)
+                cells = named | {"licence": licence_of_entry(entry, tree, url)}
+                cells |= cells_of(entry, tree, url)
                 cells["article"] = cells["text"][:MAX_TEXT_CHARS]
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
                 cells |= {"post_key": key} if url == home else {}
@@ -159,6 +167,13 @@ def _document(cells: dict[str, Any], source: str, links: Iterable[Reference]) ->
 def _link_cells(link: Reference) -> tuple[Any, ...]:
     anchor, rel = link.anchor[:_MAX_ANCHOR_CHARS], " ".join(link.rel)
     return link.url, _identity(link.url), anchor, link.kind.value, rel, link.votes
+
+
+def _wishes_on(page: Page, blog: str | None) -> dict[str, Any]:
+    home = blog or urls.origin_of(page.url) + "/"
+    own, of_blog = statement_on(page, is_home=_identity(page.url) == _identity(home))
+    directives = " ".join(sorted(directives_on(page)))
+    return {"licence": own, "blog_licence": of_blog, "directives": directives}
 
 
 def _cells_of_other_page(page: Page) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from blogquality.storage.index.split_posts import SplitPosts
 from blogquality.storage.index.stage import Stage
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.versions import HEAD, documents_sql, post_in, version_in
+from blogquality.storage.index.wishes import PAGE_DIRECTIVES, OwnersWishes
 from blogquality.utils.progress import tracked
 from blogquality.utils.scratch import scratch_database
 
@@ -46,6 +47,8 @@ _HEADS = pa.schema(
         "extra": TEXT,
         **dict.fromkeys(("id", "completeness", "record_id"), TEXT),
         **dict.fromkeys(("authors", "former_urls"), pa.list_(TEXT)),
+        "licence": TEXT,
+        "reservations": pa.list_(TEXT),
         "body": NUMBER,
         "keys": pa.list_(TEXT),
     }
@@ -75,11 +78,13 @@ firsts AS (
     SELECT site, post, min(captured_at) AS first_at,
         arg_min(key || string_split(mark, ',')[:5]::TEXT, (captured_at, id)) AS first_name
     FROM documents WHERE post NOTNULL AND {{scope}} GROUP BY ALL)
-SELECT found.*, coalesce(place, key) AS place
-FROM (SELECT {HEAD}, first_at, first_name FROM ({{documents}}) d LEFT JOIN firsts USING (site, post)
+SELECT found.*, said.* EXCLUDE (key), coalesce(place, key) AS place
+FROM (SELECT {HEAD}, licence, blog_licence, first_at, first_name
+      FROM ({{documents}}) d LEFT JOIN firsts USING (site, post)
       WHERE is_post NOTNULL OR key IN (SELECT key FROM saved)
       UNION ALL BY NAME
       SELECT key, blog, listed, edits, extra, is_dropped, visited_at AS first_at FROM saved) found
+LEFT JOIN ({PAGE_DIRECTIVES}) said USING (key)
 LEFT JOIN places USING (key) ORDER BY place, first_at, id
 """
 _IN_ORDER = "ORDER BY blog, published_at, url, title, id"
@@ -119,11 +124,12 @@ def _joined(
         sql = sql.format(documents=query, until=limit, scope=_scope(sites))
         return index.rows(sql, sites, **tables, **more)
 
-    split = SplitPosts(ask)
+    split, wishes = SplitPosts(ask), OwnersWishes(index, ask)
     places = PostMoves(ask, moves, ignored=split.parts)
     found = ask(_BY_PLACE, places=places.table())
     found = (k for k in found if k["key"] not in split.parts or k["found_in"] == "feed")
-    for key, rows in groupby(found, itemgetter("place")):
+    for key, group in groupby(found, itemgetter("place")):
+        rows = list(group)
         place = PostSources(key, post_urls=places.post_urls.get(key))
         for row in rows:
             if row["found_in"]:
@@ -138,6 +144,7 @@ def _joined(
                 place.harvested[row["key"]] = Harvested(listed, edits, row["is_dropped"])
         for each in place.posts():
             each.post.blog = each.post.blog and moves.home(each.post.blog)
+            wishes.fill(each, rows)
             yield each
 
 
@@ -228,6 +235,8 @@ def _with_texts(
         id=head["id"],
         comments=comments,
         former_urls=head["former_urls"],
+        licence=head["licence"],
+        reservations=head["reservations"],
         extra=json.loads(head["extra"] or "{}"),
     )
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from blogquality.storage.index.comment_rows import THREADS
+from blogquality.storage.index.documents import SCHEMAS as TABLES
 from blogquality.storage.index.documents import DocumentRows
 from blogquality.storage.index.parsing import CaptureParser
 from blogquality.storage.index.post_ids import PostIds
@@ -26,4 +27,5 @@ def preview_tables(index: Index, visit_id: str) -> dict[str, Any]:
     taken = rows.take()
     documents, threads = taken["documents"], taken["threads"] or THREADS.empty_table()
     choices = {name: schema.empty_table() for name, schema in SCHEMAS.items()}
+    choices["feed_licences"] = taken["feed_licences"] or TABLES["feed_licences"].empty_table()
     return {"documents": documents, "threads": threads, **choices}

@@ -19,6 +19,7 @@ from blogquality.storage.capture import Capture
 from blogquality.storage.commits import forget_catalogue, warc_files
 from blogquality.storage.files import NO_ROOM
 from blogquality.storage.folder import require_collection
+from blogquality.storage.harvests import TDM_ROLE
 from blogquality.storage.index import captures, documents, versions
 from blogquality.storage.index.memory import LEAST_BYTES, MemoryBound, Parameters
 from blogquality.storage.index.parallel import mapped, processes_for
@@ -72,9 +73,9 @@ CREATE OR REPLACE VIEW outcome_heads AS
 SELECT id, kind, visited_at, seed, url, reason, site_owner, disowns
 FROM read_parquet({}, hive_partitioning = false)
 """
-PARSABLE = """
+PARSABLE = f"""
 FROM archived WHERE status = 200 AND site NOTNULL AND content_file NOTNULL
-AND role IS DISTINCT FROM 'robots'
+AND coalesce(role, '') NOT IN ('robots', '{TDM_ROLE}')
 AND coalesce(regexp_matches(mime, 'html|xml|json|rss|atom|plain|octet'), true)
 """
 _OWNER = "coalesce(blog, site)"
@@ -242,8 +243,8 @@ class Index:
             if start < end:
                 self._read_documents(stage, start, end)
             self.attach(stage, "documents")
-            self.attach(stage, "sightings")
-            self.attach(stage, "threads")
+            for table in ("sightings", "threads", "feed_licences"):
+                self.attach(stage, table)
             self._update_versions(f"{stage.token} {end} {basis.count('outcomes')}")
             if self.attach(stage, "mentions"):
                 current = versions.documents_sql()

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+import pyarrow as pa
+
 from blogquality.extract import urls
 from blogquality.extract.rights.licences import strictest
 from blogquality.extract.rights.reservations import (
@@ -19,8 +21,7 @@ from blogquality.extract.robots import RobotsRules
 from blogquality.posts.joining import JoinedPost
 from blogquality.posts.wishes import SiteRules, blog_licence, post_licence, reservations_of
 from blogquality.storage.harvests import API_ROLE, TDM_ROLE
-from blogquality.storage.index.blog_moves import BlogMoves
-from blogquality.storage.index.cells import key_of
+from blogquality.storage.index.cells import TEXT, key_of
 from blogquality.storage.index.post_moves import Rows
 from blogquality.storage.index.store import Index
 from blogquality.storage.index.versions import FOREIGN
@@ -35,7 +36,7 @@ SELECT c.id, key, c.blog, c.captured_at, c.directives AS headers, d.directives A
 FROM (FROM archived WHERE status = 200 AND {{scope}} AND {_OWNERS}) c
 JOIN (SELECT key, digest, directives, blog_licence, is_post, is_stand_in FROM documents
       WHERE found_in = 'page' AND {{scope}}) d USING (key, digest)
-WHERE is_stand_in IS NOT true OR NOT is_passed_over
+WHERE is_stand_in IS NOT true OR c.id NOT IN (SELECT capture FROM outlasted)
 """
 # A version that does not count, such as a teaser in place of the post, can add a reservation but
 # cannot lift one. `headers` is NULL for a 304 that does not repeat them.
@@ -48,6 +49,7 @@ SELECT key, max(captured_at) AS page_seen_at,
 FROM ({_PAGES}) GROUP BY key
 """
 """What the page at each `key` last said. `OwnersWishes.fill` needs these columns."""
+_BLOGS = "SELECT DISTINCT blog FROM documents WHERE blog NOTNULL AND {scope}"
 _HOMES = f"""
 SELECT key, captured_at, headers, tags, blog_licence FROM ({_PAGES})
 WHERE key IN (FROM homes) ORDER BY captured_at, id
@@ -56,18 +58,21 @@ _LISTINGS = f"""
 SELECT blog, role = '{API_ROLE}' AS is_api, arg_max(directives, (captured_at, id)) AS headers,
     arg_max_null(licence, (captured_at, id)) FILTER (role = 'feed') AS licence
 FROM archived LEFT JOIN feed_licences USING (key, digest)
-WHERE status = 200 AND role IN ('feed', '{API_ROLE}') AND blog NOTNULL AND {_OWNERS} GROUP BY ALL
+WHERE status = 200 AND role IN ('feed', '{API_ROLE}') AND blog IN ({_BLOGS}) AND {_OWNERS}
+GROUP BY ALL
 """
 _ON_POSTS = """
 SELECT blog, licence, blog_licence, count(*) AS pages FROM ({documents})
 WHERE found_in = 'page' AND is_post NOTNULL AND blog NOTNULL AND is_stand_in IS NOT true
-GROUP BY ALL ORDER BY pages DESC, ALL
+    AND {scope}
+GROUP BY ALL ORDER BY pages DESC, licence, blog_licence
 """
 # An error that may pass says nothing, but a file that is gone has been withdrawn.
 _RULE_FILES = f"""
 SELECT key, url, captured_at, status, mime, location_key, content_file, content_offset FROM archived
 WHERE (role IN ('robots', '{TDM_ROLE}') OR suffix(key, '/robots.txt') OR suffix(key, '{TDM_PATH}'))
     AND (status = 200 OR status IN (404, 410) OR location_key <> key) AND {_OWNERS}
+    AND ({{scope}} OR key IN (SELECT location_key FROM archived WHERE {{scope}}))
 QUALIFY row_number() OVER (PARTITION BY key ORDER BY captured_at DESC, id DESC) = 1
 """
 
@@ -79,7 +84,7 @@ def directives_of(cell: str | None) -> Directives:
 class OwnersWishes:
     """What a collection's sites and blogs say for all their posts. `ask` runs a query on it."""
 
-    def __init__(self, index: Index, ask: Rows, moves: BlogMoves) -> None:
+    def __init__(self, index: Index, ask: Rows) -> None:
         self._index = index
         self._files = {row["key"]: row for row in ask(_RULE_FILES)}
         self._rules_of = lru_cache(64)(self._read_rules)
@@ -88,7 +93,8 @@ class OwnersWishes:
         self._licences: dict[str, str | None] = {}
         for_blog, of_posts = (defaultdict[str, list[str | None]](list) for _ in range(2))
         on_home, headers = dict[str, str | None](), dict[str, Directives]()
-        for row in ask(_HOMES, homes=moves.home_keys()):
+        homes = [key_of(row["blog"]) for row in ask(_BLOGS)]
+        for row in ask(_HOMES, homes=pa.table({"key": pa.array(homes, TEXT)})):
             key = row["key"]
             if row["headers"] is not None:
                 headers[key] = directives_of(row["headers"])
@@ -130,7 +136,9 @@ class OwnersWishes:
         post.reservations = reservations_of(
             self._rules_of(urls.site_of(post.url)).at(post.url),
             self._new_on_home(blog, page["page_seen_at"] if page else None),
-            self._listings.get((blog, post.text_source == "api"), _NOTHING) if is_listed else _NOTHING,
+            self._listings.get((blog, post.text_source == "api"), _NOTHING)
+            if is_listed
+            else _NOTHING,
             of_page,
         )
 
