@@ -18,6 +18,7 @@ IDENTIFYING = (
     "captured_at",
     "title",
     "feed_url",
+    "licence",
     "description",
     "judged_keywords",
     "judged_reasons",
@@ -29,6 +30,8 @@ OF_THE_CRAWL = (
 """Columns that tell how the visit went. A model must not learn from a 404 or a request budget."""
 OF_A_MODEL = ("score", "score_reasons", "score_label", "trustrank")
 """Columns that are made from labels, which cross-validation must not see."""
+EMPTY_IF_ABSENT = ("site_status", "licence")
+"""Columns that earlier releases lack, and that no model reads."""
 SINCE_FORMAT_1 = tuple(k.name for group in (LIFETIME, WRITING, JUDGEMENT) for k in group.columns)
 """Columns that the tables of the first release lack."""
 OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)

@@ -12,7 +12,6 @@ from pathlib import Path
 import pandas as pd
 
 from blogquality.errors import UserError
-from blogquality.features.status import SITE_STATUS
 from blogquality.storage.commits import warc_files
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.labels import ReviewLabels
@@ -20,7 +19,7 @@ from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, TABLES, open_table, parse_table
 from blogquality.tables.arff import looks_like_arff, read_arff
 from blogquality.tables.cells import typed_frame
-from blogquality.tables.declared import BY_NAME, OWN_NAMES, SINCE_FORMAT_1
+from blogquality.tables.declared import BY_NAME, EMPTY_IF_ABSENT, OWN_NAMES, SINCE_FORMAT_1
 from blogquality.tables.delimited import Row, find_separator, lines_of, split_rows, without_summary
 from blogquality.tables.joining import with_one_graph
 from blogquality.tables.own_table import OwnTable, TableChunks
@@ -173,9 +172,10 @@ def read_tables(paths: Sequence[Path], drop: Sequence[str] = ()) -> pd.DataFrame
         frames[0].attrs.pop("is_reviewed", None)
         return frames[0]
     frames, warnings = with_one_graph(paths, frames)
-    if any(SITE_STATUS.name in frame for frame in frames):
-        for frame in frames:
-            frame[SITE_STATUS.name] = frame.get(SITE_STATUS.name)
+    for name in EMPTY_IF_ABSENT:
+        if any(name in frame for frame in frames):
+            for frame in frames:
+                frame[name] = frame.get(name)
     if newer := [k for k in SINCE_FORMAT_1 if len({k in frame for frame in frames}) > 1]:
         frames = [frame.drop(columns=newer, errors="ignore") for frame in frames]
         warnings.append(

@@ -88,7 +88,7 @@ def statement_on(page: Page, *, is_home: bool = False) -> Statement:
     wide = (Subject.BLOG, Subject.CONTENT) if is_home else (Subject.BLOG,)
     return Statement(
         strictest(licence for subject, licence in found if subject not in wide),
-        strictest(licence for subject, licence in found if subject in wide),
+        strictest(licence for subject, licence in found if licence and subject in wide),
     )
 
 
