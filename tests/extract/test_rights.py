@@ -195,7 +195,7 @@ def test_robots_txt_bars_ai_from_a_url(text, is_barred):
 
 
 def test_the_first_rule_of_a_tdmrep_file_that_matches_counts():
-    given = [("/2024/f*/$", 0), ("/2024/", 1), (None, 1), ("/", "maybe")]
+    given = [("/*/ferns/$", 0), ("/2024/", 1), (None, 1), ("/", "maybe")]
     body = json.dumps([{"location": path, "tdm-reservation": n} for path, n in given])
     rules, wanted = read_tdm_rules(body.encode()), (URL, URL + "2/", "http://moss.test/a")
     assert [is_mining_reserved(rules, url) for url in wanted] == [False, True, False]

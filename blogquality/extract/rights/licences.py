@@ -13,7 +13,7 @@ Unlike None, which means that nothing is stated, it keeps a post from taking its
 """
 _MAX_URL_CHARS, _MAX_TEXT_CHARS = 500, 2_000
 _CONDITIONS = {
-    "nc": r"\bnc\b|non[- ]?commercial|nicht[- ]?kommerziell|非商业|非商業",
+    "nc": r"\bnc\b|non[- ]?commercial|nicht[- ]?kommerziell|非商[业業]性?(?:使用)?",
     "nd": r"\bnd\b|no[- ]?deriv(?:ative)?s?(?: works)?|keine ?bearbeitung(?:en)?"
     r"|禁止演绎|禁止改作",
     "sa": r"\bsa\b|share[- ]?alike|weitergabe unter gleichen bedingungen|相同方式(?:共享|分享)",

@@ -32,7 +32,7 @@ CREDIT = _words(_MEDIA, _UNSPACED_MEDIA)
 _SUBJECTS = {
     Subject.OTHER: _words(
         rf"{_MEDIA}|themes?|templates?|design(?:ed)?|layout|fonts?|typeface|font ?awesome|code"
-        r"|software|source(?= (?:is|of|for))|snippets?|scripts?|library|plugin|data(?:sets?)?"
+        r"|software|source(?= (?:code|is|of|for))|snippets?|scripts?|library|plugin|data(?:sets?)?"
         r"|comments|contributions|kommentare|quell(?:code|text)|quot(?:e|ation)|excerpt"
         r"|adapted|original(?= (?:post|article|work|text|is|by))",
         f"{_UNSPACED_MEDIA}|主题|主題|代码|源码|字体|评论|原文(?=[采以])",
