@@ -162,6 +162,18 @@ def test_links_between_posts_stay_in_the_book_and_those_to_files_do_not(book_of)
     assert [name for name in book.files if name.startswith("images/")] == []
 
 
+def test_a_link_within_a_post_leads_to_its_heading_or_is_text(book_of):
+    page = book_of({"markdown": f"[a]({HOME}0/#care) [b]({HOME}0/#gone)\n\n## Care"}).spine[2]
+    assert page.xpath("//article//a/@href") == [f"#{page.find('.//h2').get('id')}"]
+    assert "a b Care" in text_of(page)
+
+
+def test_a_guest_is_not_on_the_cover(book_of):
+    book = book_of({"authors": ["Guest"]}, *20 * [{"authors": ["Ann"]}])
+    assert (book.said("creator"), book.said("contributor")) == (["Ann"], ["Guest"])
+    assert "Guest" not in text_of(book.spine[0])
+
+
 def test_an_odd_url_is_escaped_or_is_no_link():
     links = "".join(f'<a href="{url}">Link</a>' for url in ODD_URLS)
     page = f'<p xmlns="http://www.w3.org/1999/xhtml">{links}</p>'.encode()
@@ -206,7 +218,7 @@ def test_images_are_stored_once_in_formats_that_readers_know(book_of):
     links = {k.text: k.get("href") for k in book.spine[2].xpath("//article//a")}
     missing = "cut.png", "words.jpg", "bomb.png", "gone.png"
     assert links == {f"[Image not saved: {name}]": HOME + name for name in missing}
-    assert "damaged or too large for a book: 3 images" in book.printed
+    assert "3 images that the archive has already, but damaged" in book.printed
 
 
 @pytest.mark.parametrize(
@@ -236,11 +248,12 @@ def test_a_large_photo_is_scaled_down_and_stays_upright(book_of):
 
 
 def test_pages_turn_in_the_direction_of_most_posts(book_of):
-    hebrew = {"text": HEBREW, "language": "he"}
+    hebrew = {"text": HEBREW, "markdown": "    f(x);", "language": "he"}
     book = book_of({"language": "not a tag!"}, hebrew, hebrew)
     assert book.package.find("{*}spine").get("page-progression-direction") == "rtl"
     assert book.said("language") == ["he"]
     assert [page.get("dir") for page in book.spine] == ["rtl", "rtl", "ltr", "rtl", "rtl"]
+    assert book.spine[3].find(".//pre").get("dir") == "ltr"
 
 
 def test_language_tags():

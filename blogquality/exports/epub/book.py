@@ -25,15 +25,16 @@ def write(selection: Selection, path: Path) -> ExportSummary:
     posts = SelectedPosts(selection, compare=False)
     _refuse_unchosen_blogs(selection)
     with saved_files(selection.index) as files, container(path) as book:
-        renderer, images = Renderer(files, links_to_files=False), Images(book)
-        contents = Contents()
+        renderer = Renderer(files, links_to_files=False, links_to_headings=True)
+        contents, images = Contents(), Images(book)
         for blog in blogs_of(selection, posts):
             _write_part(book, blog, contents, renderer, images)
         _write_front_matter(book, contents, images.stored.items())
     summary = renderer.added_to(posts.summary(path))
     if images.unusable:
         summary.lines.append(
-            f"Saved, but damaged or too large for a book: {counted(images.unusable, 'image')}."
+            f"That will not bring back {counted(images.unusable, 'image')} that the archive has"
+            " already, but damaged or too large for a book."
         )
     return summary
 
@@ -94,9 +95,14 @@ def _write_part(
 def _write_front_matter(
     book: Container, contents: Contents, images: Iterable[tuple[str, str]]
 ) -> None:
-    values = {"book": contents, "images": images, "cover_lines": cover_lines}
-    values |= {"language": contents.language, "direction": contents.direction}
-    values |= {"direction_of": direction_of}
+    values = {
+        "book": contents,
+        "images": images,
+        "language": contents.language,
+        "direction": contents.direction,
+        "direction_of": direction_of,
+        "cover_lines": cover_lines,
+    }
     for name in ("style.css", "cover.svg", "cover.xhtml", "contents.xhtml", "package.opf"):
         book.add(name, rendered(name, **values, title=contents.title))
     for part in contents.title_pages:

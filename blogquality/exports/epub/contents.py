@@ -14,6 +14,8 @@ from blogquality.posts.post import Post
 from blogquality.utils.messages import clipped, listed
 
 _OPENING_CHARS = 60
+_AUTHORS_SHARE = 0.05
+"""Whoever wrote a smaller share of the posts is a contributor, and is not on the cover."""
 
 
 class Chapter(NamedTuple):
@@ -94,7 +96,16 @@ class Contents:
 
     @property
     def authors(self) -> list[str]:
-        return _commonest_first(name for chapter in self.chapters for name in chapter.authors)
+        least = _AUTHORS_SHARE * len(self.chapters)
+        return [name for name, posts in self._writers.most_common() if posts >= least]
+
+    @property
+    def contributors(self) -> list[str]:
+        return [name for name, _ in self._writers.most_common()[len(self.authors) :]]
+
+    @property
+    def _writers(self) -> Counter[str]:
+        return Counter(name for chapter in self.chapters for name in chapter.authors if name)
 
     @property
     def language(self) -> str | None:

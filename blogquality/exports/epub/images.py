@@ -19,6 +19,8 @@ _MAX_SHOWN_PIXELS = 5_600_000
 """The limit of Apple Books. A larger image is scaled down."""
 _MAX_DECODED_PIXELS = 17_000_000
 """Bounds the memory. A JPEG may be larger, since it can be decoded at a fraction of its size."""
+_MAX_PROGRESSIVE_PIXELS = 51_000_000
+"""Whatever the fraction, a progressive JPEG's decoder holds data for all its pixels."""
 _MAX_JPEG_SIDE = 65_500
 
 
@@ -62,6 +64,8 @@ def _for_readers(file: SavedFile) -> tuple[str, bytes] | None:
 
 def _raster(body: bytes) -> tuple[str, bytes] | None:
     with Image.open(BytesIO(body), formats=_READ) as image:
+        if image.info.get("progressive") and image.width * image.height > _MAX_PROGRESSIVE_PIXELS:
+            return None
         scale = min(1, (_MAX_SHOWN_PIXELS / (image.width * image.height)) ** 0.5)
         size = max(1, int(image.width * scale)), max(1, int(image.height * scale))
         ending = _KEPT.get(image.format or "") if scale == 1 and image.mode != "CMYK" else None

@@ -42,13 +42,15 @@ def chapter_xhtml(page: bytes, url: str, chapters: Container[str], images: Conta
             _as_text(image, f"[Image not saved: {image.get('alt')}]")
     for link in root.findall(f".//{_XHTML}a//{_XHTML}a"):  # as Markdown allows, and XHTML does not
         _as_text(link, link.text)
+    for code in root.iter(f"{_XHTML}pre", f"{_XHTML}code"):
+        code.set("dir", "ltr")  # which a book's style sheet may not say
     _mark_footnotes(root)
     fragments = _unique_ids(root)
     for link in list(root.iter(f"{_XHTML}a")):
         href = link.get("href", "")
         if href in chapters or href in fragments:
             continue
-        if outside := _outside_url(href, url):
+        if href and (outside := _outside_url(href, url)):
             link.set("href", outside)
         else:
             _as_text(link, link.text)
