@@ -11,6 +11,8 @@ from pathlib import Path
 from blogquality.api.exporting import export
 from blogquality.exports.selection import Selection
 
+from browsing import chromium_window
+from offline_site import assert_works_offline, exported_site
 from support import crawl, wait_for
 from truths import disagreements
 
@@ -64,6 +66,15 @@ def assert_whole(result, site, truth, **options):
     assert not wrong, "\n".join(wrong[:20])
     assert result.reports[site.url]["certainty"] == "certain"
     return posts
+
+
+def assert_makes_an_offline_site(out, site, chromium):
+    folder, posts = exported_site(out), site.truth()["posts"]
+    pages = [page.read_text("utf-8") for page in folder.rglob("*.html")]
+    assert sum('<article class="post"' in page for page in pages) == len(posts)
+    title = next(k["title"] for k in posts if k["title"].replace(" ", "").isalpha())
+    with chromium_window(chromium) as window:
+        assert_works_offline(window, folder, title, opened=10)
 
 
 def assert_makes_a_valid_book(out, site, epubcheck):

@@ -11,6 +11,7 @@ from corpora import assert_makes_a_dataset
 from instances import (
     Instance,
     assert_makes_a_valid_book,
+    assert_makes_an_offline_site,
     assert_whole,
     bring_up_loopback,
     running,
@@ -58,7 +59,7 @@ def test_a_harvest_of_texts_takes_no_teaser_from_the_feed_for_whole(site, out):
     assert "feed" in {k["text_source"] for k in assert_makes_a_dataset(out, site.truth())}
 
 
-def test_a_harvest_and_then_new_comments_on_old_posts(site, out, epubcheck, hugo):
+def test_a_harvest_and_then_new_comments_on_old_posts(site, out, chromium, epubcheck, hugo):
     assert_harvests(site, out, "source")
     old = [post["id"] for post in site.truth()["posts"] if post["visibility"] == "public"][-2:]
 
@@ -68,4 +69,5 @@ def test_a_harvest_and_then_new_comments_on_old_posts(site, out, epubcheck, hugo
     site.do("comment", old[1])
     assert_whole(watch(out)[1], site, site.truth())
     assert_makes_a_valid_book(out, site, epubcheck)
+    assert_makes_an_offline_site(out, site, chromium)
     assert_hugo_keeps_every_url(out, site, hugo)

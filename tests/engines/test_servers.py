@@ -42,5 +42,5 @@ def test_rows_and_posts_agree_with_a_real_wordpress(
     assert_cases_pass("wordpress", shared, tmp_path)
 
 
-def test_rows_and_posts_agree_with_a_real_ghost(ghost, epubcheck, hugo, shared, tmp_path):
+def test_rows_and_posts_agree_with_a_real_ghost(ghost, chromium, epubcheck, hugo, shared, tmp_path):
     assert_cases_pass("ghost", shared, tmp_path)

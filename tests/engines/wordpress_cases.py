@@ -20,6 +20,7 @@ from corpora import assert_makes_a_dataset
 from instances import (
     Instance,
     assert_makes_a_valid_book,
+    assert_makes_an_offline_site,
     assert_whole,
     bring_up_loopback,
     running,
@@ -209,7 +210,7 @@ def captures(result, url):
     ],
     ids=str,
 )
-def test_a_set_up(request, out, place, options, epubcheck, hugo):
+def test_a_set_up(request, out, place, options, chromium, epubcheck, hugo):
     site = request.getfixturevalue(place)
     site.do("configure", *options)
     row = assert_harvests(site, out, options, fetches_pages=options == [CLASSIC])
@@ -217,6 +218,7 @@ def test_a_set_up(request, out, place, options, epubcheck, hugo):
     assert_hugo_keeps_every_url(out, site, hugo)
     if options == [CLASSIC]:
         assert_makes_a_valid_book(out, site, epubcheck)
+        assert_makes_an_offline_site(out, site, chromium)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from collections import Counter
 
 import pytest
 
+from browsing import chromium_window
+from offline_site import assert_works_offline, exported_site
 from support import ENVIRONMENT, command, need, read_csv, require, run
 
 
@@ -15,9 +17,10 @@ def miniweb(shared, tmp_path):
     may_isolate = subprocess.run([need("unshare"), "-rn", "true"], check=False).returncode == 0
     require(may_isolate, "leave to make network namespaces")
 
-    def crawl(seeds):
+    def crawl(seeds, sites=None, **options):
         out = tmp_path / "out"
-        words = [shared / "bin/miniweb", "--log", tmp_path / "log", "--", *command(out, seeds)]
+        words = [shared / "bin/miniweb", *(["--sites", sites] if sites else [])]
+        words += ["--log", tmp_path / "log", "--", *command(out, seeds, **options)]
         # miniweb keeps the unpacked corpus in TMPDIR, and that is too much to leave in memory.
         on_disk = dict(ENVIRONMENT.items() - {("TMPDIR", "/dev/shm")})
         return run(words, out, env=on_disk)
@@ -42,3 +45,14 @@ def test_the_blogs(miniweb, shared, tmp_path):
     hosts = Counter(line.split("\t")[1] for line in (tmp_path / "log").read_text().splitlines())
     assert max(hosts.values()) <= 16
     result.assert_valid_warc()
+
+
+def test_whole_blogs_make_an_offline_site(miniweb, shared, chromium):
+    """A few posts of each, since a harvest of all takes minutes."""
+    listed = [row["url"] for row in read_tsv(shared / "corpus/whole/blogs.tsv")]
+    result = miniweb(listed, shared / "corpus/whole", spider="posts", assets=1, max_posts=3)
+    site = exported_site(result.out)
+    assert len(list(site.glob("*/index.html"))) == len(listed)
+    title = next(post.title for post in result.posts.values() if post.language == "zh")
+    with chromium_window(chromium) as window:
+        assert assert_works_offline(window, site, title)["images shown"]
