@@ -3,8 +3,8 @@
 import os
 import re
 from collections import Counter
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from markdown_it import MarkdownIt
 from pyarrow import parquet
@@ -58,14 +58,13 @@ def check_libraries(dataset):
     from datasets import get_dataset_config_names, load_dataset
     from datatrove.pipeline.readers import ParquetReader
 
-    sizes = stated(dataset, "Table")
-    with TemporaryDirectory() as cache:
-        assert load_dataset(str(dataset), cache_dir=cache)["train"].to_list() == rows_of(dataset)
-        names = get_dataset_config_names(str(dataset))
-        loaded = {k: load_dataset(str(dataset), k, split="train", cache_dir=cache) for k in names}
+    sizes, path = stated(dataset, "Table"), Path(dataset).resolve()
+    load = partial(load_dataset, str(path), split="train", cache_dir=f"{path}-cache")
+    assert load().to_list() == rows_of(dataset)
+    loaded = {name: load(name) for name in get_dataset_config_names(str(path))}
     assert {name: len(rows) for name, rows in loaded.items()} == +sizes
     for table in ("posts", "comments"):
-        documents = [(k.id, k.text) for k in ParquetReader(str(Path(dataset, table).resolve()))()]
+        documents = [(k.id, k.text) for k in ParquetReader(str(path / table))()]
         assert documents == [(k["id"], k["text"]) for k in rows_of(dataset, table) if k["text"]]
 
 

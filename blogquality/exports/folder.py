@@ -147,11 +147,15 @@ class ExportFolder:
 
         It gives a function from a file's name to the temporary path to write it at. At the end of
         the block they all replace those of the last export. The last file to be named, which may
-        describe the others, is absent in the meantime. Raises a UserError if the user's work would
-        be replaced, or stay beside them.
+        describe the others, is absent in the meantime. Raises a UserError if the folder has
+        another export, or if the user's work would be replaced.
         """
         staged: dict[str, Path] = {}
-        old = [k.path for k in self._entries.values() if self._export in k.exports]
+        old, is_new = list(self._entries), not self.path.exists()
+        if any(self._export not in entry.exports for entry in self._entries.values()):
+            raise UserError(
+                f"will not write into {self.path}, which holds another export; name a new folder"
+            )
 
         def path_for(name: str) -> Path:
             staged[name] = self.path / f"{RECORD}.{secrets.token_hex(4)}{PARTIAL}"
@@ -166,6 +170,10 @@ class ExportFolder:
         finally:
             for partial in staged.values():
                 partial.unlink(missing_ok=True)
+            if is_new and not self._entries:  # so it has failed
+                with suppress(OSError):
+                    (self.path / RECORD).unlink(missing_ok=True)
+                    self.path.rmdir()
 
     def _require_unedited(self, names: Iterable[str]) -> None:
         for name in sorted(names):
@@ -178,7 +186,7 @@ class ExportFolder:
 
     def _replace_together(self, old: list[str], staged: dict[str, Path]) -> None:
         """All that needs room on the disk comes before the first old file is removed."""
-        new = {name: _file_checksum(partial) for name, partial in staged.items()}
+        new = {name: file_checksum(partial) for name, partial in staged.items()}
         for name, partial in staged.items():
             with partial.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -199,7 +207,7 @@ class ExportFolder:
         """The checksum of what is at a path: None if nothing is, and empty if it is no file."""
         file = self.path / name
         try:
-            return "" if file.is_symlink() else _file_checksum(file)
+            return "" if file.is_symlink() else file_checksum(file)
         except FileNotFoundError:
             return None
         except (IsADirectoryError, NotADirectoryError, PermissionError):
@@ -232,7 +240,7 @@ def _checksum(content: bytes) -> str:
     return xxh3_64_hexdigest(content)
 
 
-def _file_checksum(path: Path) -> str:
+def file_checksum(path: Path) -> str:
     checksum = xxh3_64()
     with path.open("rb") as file:
         while block := file.read(2**20):

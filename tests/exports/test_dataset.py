@@ -67,10 +67,11 @@ def test_datasets_and_datatrove_read_what_the_datasheet_states(export, out, monk
     assert [k["author"] for k in rows_of("ds", "comments")] == [f"commenter-{n}" for n in (1, 2, 3)]
 
 
-def test_a_dataset_without_comments_loads_too(export, holding):
-    holding(a={"language": "no"}, b={"language": "fa"})
-    export()
-    check_libraries("ds")
+def test_a_dataset_loads_without_comments_and_not_from_the_last_ones_cache(export, holding):
+    for text in ("One", "Two"):
+        holding(a={"language": "no", "text": text}, b={"language": "fa"})
+        export()
+        check_libraries("ds")
     assert rows_of("ds", "comments") == []
     assert [k["comment_count"] for k in rows_of("ds") + rows_of("ds", "blogs")] == [None] * 3
 
@@ -115,7 +116,7 @@ def test_an_empty_dataset_is_refused_with_the_options_that_help(export, holding)
     holding(a={"reservations": ["noai"], "completeness": "summary"})
     error = export(status=2)
     assert "1 post (reserved: 1); add --include-reserved --include-summaries" in error
-    assert files_of("ds") == {}
+    assert not Path("ds").exists()
     assert export("--include-reserved", "--include-summaries", "--json")["posts"] == 1
 
 
@@ -202,6 +203,12 @@ def test_an_edited_datasheet_is_neither_lost_nor_made_wrong(export, holding):
     assert files_of("ds") == before
     Path("ds/README.md").rename("ds/mine.md")
     assert export("--include-teasers", "--json")["posts"] == 2
+
+
+def test_a_folder_with_commenters_names_gets_no_dataset(cli, export, out):
+    commented_blog(out)
+    cli("export", out, "--format", "markdown", "--out", "ds")
+    assert "holds another export" in export(status=2)
 
 
 def test_a_full_disk_leaves_the_last_export(export, holding, monkeypatch):

@@ -24,6 +24,7 @@ _URL = re.compile(rf"(?:https?://)?{_HOST}(?:[/?#](?:[!#-;=?-~]*[A-Za-z0-9/])?)?
 _URL_START = re.compile(r"^(?:https?://)?(?:www\.)?")
 _TOKEN = re.compile(rf"{_LETTER}+|\S")
 _NAME_WORD = re.compile(r"[^\s,&/|()@]+")
+_MOST_URL_CHARS = 500
 _MOST_TOKENS = 24
 _MOST_NAMESAKES = 8
 _CLAUSE_END = re.compile(r"[ \t]*(?:[,:;!?.)，：！。、]|['’]s\b|\n|$)")
@@ -83,7 +84,7 @@ class ThreadRedactor:
                 known.append(name)
 
     def _without_site(self, url: re.Match[str]) -> str:
-        key = _url_key(url[0])
+        key = _url_key(url[0][:_MOST_URL_CHARS])
         return "[link]" if key in self._sites or lies_in(key, self._sites) else url[0]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.exports.dataset.tables import schema_of
+from blogquality.exports.folder import file_checksum
 from blogquality.exports.parquet import RowWriter
 
 SHARD_CHARS = 500_000_000
@@ -18,7 +19,8 @@ class ShardedTable(ExitStack):
     def __init__(self, name: str, path_for: Callable[[str], Path]) -> None:
         super().__init__()
         self.name, self.rows = name, 0
-        self.files: list[str] = []
+        self.files: dict[str, Path] = {}
+        """By their names, where they are written."""
         self._path_for, self._schema = path_for, schema_of(name)
         self._writer = self._next_file()
 
@@ -30,6 +32,11 @@ class ShardedTable(ExitStack):
         self._writer.add({name: row.get(name) for name in self._schema.names})
         self.rows += 1
 
+    def checksums(self) -> list[str]:
+        """Those of the files, once they are closed."""
+        return list(map(file_checksum, self.files.values()))
+
     def _next_file(self) -> RowWriter:
-        self.files.append(f"{self.name}/{self.name}-{len(self.files):05}.parquet")
-        return self.enter_context(RowWriter(self._path_for(self.files[-1]), self._schema))
+        name = f"{self.name}/{self.name}-{len(self.files):05}.parquet"
+        self.files[name] = self._path_for(name)
+        return self.enter_context(RowWriter(self.files[name], self._schema))
