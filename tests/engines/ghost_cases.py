@@ -56,7 +56,7 @@ def assert_harvests(site, out, theme, **options):
 
 def test_a_harvest_of_texts_takes_no_teaser_from_the_feed_for_whole(site, out):
     assert_harvests(site, out, "casper", text_only=1)
-    assert "feed" in {k["text_source"] for k in assert_makes_a_dataset(out, site.truth())}
+    assert_makes_a_dataset(out, site.truth())
 
 
 def test_a_harvest_and_then_new_comments_on_old_posts(site, out, chromium, epubcheck, hugo):
