@@ -3,19 +3,26 @@
 import gzip
 import re
 import shlex
+import zipfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+from PIL import Image
+from pyarrow import parquet
+
 from blogquality.demo.engines import ENGINES, Publication
+from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 
+from corpora import stated
 from support import BIN, NOW, ROOT, read_csv, run, serving, warc_record
 
 
-def commands_of(guide):
+def commands_of(guide, language="sh"):
     page = (ROOT / f"docs/{guide}.md").read_text("utf-8")
-    return "".join(re.findall(r"```sh\n(.*?)```", page, re.S))
+    return "".join(re.findall(rf"```{language}\n(.*?)```", page, re.S))
 
 
 def follow(commands, cli, in_the_app=None):
@@ -36,7 +43,7 @@ def follow(commands, cli, in_the_app=None):
     return printed
 
 
-def test_studying_blogs(web, cli, short_report):
+def test_studying_blogs(web, cli, short_report, capsys, monkeypatch):
     for name, posts in (("top", 5), ("sample", 2)):
         blogs = [web.blog(language=code, posts=posts, topics=1) for code in ("en", "de") * 5]
         Path(f"{name}.txt").write_text("\n".join(blog.url for blog in blogs))
@@ -44,7 +51,11 @@ def test_studying_blogs(web, cli, short_report):
     assert ": top (10.0)" in printed["train"]
     assert re.search(r"\n +en +10 +1\.000", printed["compare"])
     assert "{sample,top}" in Path("blogs.arff").read_text()
-    assert "Wrote 50 posts" in printed["export"]
+    assert parquet.read_metadata("posts.parquet").num_rows == 50
+    assert stated(Path("corpus"), "Table")["posts"] == 50
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", Path("cache"))
+    exec(commands_of("studying-blogs", "python"), {})
+    assert capsys.readouterr().out == "25 of 50 posts are in English\n"
     assert read_csv(Path("output/top-again/features.csv")) == read_csv(
         Path("output/top/features.csv")
     )
@@ -75,9 +86,12 @@ def test_keeping_a_directory(web, cli):
 
 def test_saving_a_blog(web, cli):
     site, posts = web.host(), write_posts("old", "en", NOW, Habits(topics=4))
+    posts[0] = replace(posts[0], paragraphs=(*posts[0].paragraphs, '<img src="/moss.png">'))
     old, site.pages = (
         Publication(site.url, "Old", "en", ENGINES["hugo"], k).pages() for k in (posts[2:], posts)
     )
+    Image.new("RGB", (80, 60), "green").save("moss.png")
+    site.pages["/moss.png"] = Reply(picture := Path("moss.png").read_bytes(), "image/png")
     records = (warc_record(site.url + path, reply) for path, reply in old.items())
     Path("old.warc.gz").write_bytes(b"".join(map(gzip.compress, records)))
 
@@ -87,6 +101,23 @@ def test_saving_a_blog(web, cli):
     commands = commands_of("saving-a-blog").replace("https://blog.example.org", site.url)
     printed = follow(commands, cli, read)
     assert "8 of the 8 found are saved" in printed["harvest"]
-    assert len(list(Path("posts").glob("*/*.md"))) == 8
     assert f"New post: {site.url}/posts/8/" in printed["diff"]
     assert printed["search"].count(" 1. ") == 2
+
+    assert printed["export"].count("Wrote 8 posts") == 4
+    with zipfile.ZipFile("blog.epub") as book:
+        book.extractall("book")
+    for folder, ending in (
+        ("site", "html"),
+        ("book", "xhtml"),
+        ("new-blog", "md"),
+        ("posts", "md"),
+    ):
+        text = "".join(file.read_text("utf-8") for file in Path(folder).rglob(f"*.{ending}"))
+        assert all(post.paragraphs[1] in text for post in posts), folder
+        (image,) = Path(folder).rglob("*.png")
+        assert (image.read_bytes(), image.name in text) == (picture, True), folder
+    listing = Path("site/index.html").read_text("utf-8")
+    assert all(post.title in listing for post in posts)
+    bundles = "".join(file.read_text("utf-8") for file in Path("new-blog").rglob("index.md"))
+    assert all(f'"/posts/{post.number}/"' in bundles for post in posts)
