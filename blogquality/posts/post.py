@@ -12,6 +12,7 @@ from blogquality.posts.comment import Comment
 from blogquality.posts.dates import joined_date, own_day
 
 Completeness = Literal["whole", "teaser", "summary", "protected"]
+_MAYBE_EMPTY = ("comment_count", "licence")
 _FLAGS = ("has_more_tags", "gives_text")
 
 
@@ -92,6 +93,8 @@ class ListedPost(NamedTuple):
     """Whether `tags` are only some of them."""
     gives_text: bool = False
     """Whether a harvest has taken its text from a listing, and not from its page."""
+    licence: str | None = None
+    """The one that its entry in a feed states."""
 
     @classmethod
     def from_json(cls, url: str, said: Mapping[str, Any]) -> Self:
@@ -99,7 +102,7 @@ class ListedPost(NamedTuple):
         title, author = (str(said[k] or "") if k in said else None for k in ("title", "author"))
         tags = [str(tag) for tag in said["tags"] or ()] if "tags" in said else None
         at = parse_local_date(str(said.get("published_at") or ""))
-        more = {name: said[name] for name in ("id", "comment_count", *_FLAGS) if name in said}
+        more = {name: said[name] for name in (*_MAYBE_EMPTY, "id", *_FLAGS) if name in said}
         return cls(url, title, at, author, tags, None, said.get("co_authors") or (), **more)
 
     def to_json(self) -> dict[str, Any]:
@@ -108,8 +111,8 @@ class ListedPost(NamedTuple):
         said = {"title": self.title, "published_at": at, "author": self.author, "tags": tags}
         said |= {"co_authors": list(self.co_authors), "id": self.id}
         said |= {name: getattr(self, name) for name in _FLAGS}
-        count = {} if self.comment_count is None else {"comment_count": self.comment_count}
-        return {name: value for name, value in said.items() if value} | count
+        known = {k: getattr(self, k) for k in _MAYBE_EMPTY if getattr(self, k) is not None}
+        return {name: value for name, value in said.items() if value} | known
 
     def over(self, post: Post) -> Post:
         """The post, with what this says in place of its own fields."""

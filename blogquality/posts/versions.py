@@ -117,7 +117,7 @@ def judge_page(
     is_listing = not declared and page_kinds.is_listing(page, post)
     if page_kinds.says_not_found(page):
         return _stand_in(version, "its page says that it was not found")
-    if not post.is_protected and _is_wall(page, body):
+    if not post.is_protected and is_wall(page, body):
         return _stand_in(version, "a wall or a notice stands in its place")
     if is_sought and is_listing and page_kinds.is_list_in_place_of(title, page):
         return _stand_in(version, "a list of other posts stands in its place")
@@ -150,7 +150,7 @@ def _stand_in(version: Version, fault: str) -> PageVerdict:
     return PageVerdict(version, fault=fault)
 
 
-def _is_wall(page: Page, body: bytes) -> bool:
+def is_wall(page: Page, body: bytes) -> bool:
     """As a visit judges: a challenge, a wall or a notice of maintenance."""
     if interstitials.is_challenge(200, body):
         return True

@@ -268,7 +268,8 @@ class HarvestVisit(Visit):
             ListedPost.from_json(url, k) for k in (task.from_api, task.from_feed)
         )
         entry = Version.of(from_feed.over(Post(url, blog=self._home_url)))
-        self.posts.append(replace(joined(page, entry, from_api).post, comments=page.post.comments))
+        post = joined(page, entry, from_api).post
+        self.posts.append(replace(post, comments=page.post.comments, licence=from_feed.licence))
         self.batch.posts.append(SavedPost(url, from_api.to_json(), {}))
 
     async def _in_feed(self, step: Step) -> list[HarvestLead]:

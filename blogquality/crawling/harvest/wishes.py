@@ -69,7 +69,7 @@ class WishReader:
                 self.for_blog["tdm"] = []
 
     def fill(self, post: Post) -> None:
-        """A post that a listing gave comes with the licence that its entry states."""
+        """The post comes with the licence that its entry in a feed or an API states."""
         said = {**self._known, **self.for_blog}
         page = self._pages.get(post.url)
         stated, of_page = page or (Statement(), frozenset())

@@ -33,7 +33,7 @@ def read_feed(feed: Feed, home_url: str, at: datetime, platforms: Platforms) -> 
         if url and urls.identity(url) not in seen and is_post_entry(entry, url, home_url):
             seen.add(urls.identity(url))
             mark = marks[id(entry)]
-            post = listed_entry(entry, post_url(url), at)
+            post = listed_entry(entry, post_url(url), at)._replace(licence=entry.licence)
             posts.append(
                 post._replace(comment_count=entry.comment_count, version=f"{mark.title}{mark.text}")
             )

@@ -32,7 +32,7 @@ from blogquality.posts.sketch import Sketch
 from blogquality.posts.split_posts import next_part, numbered_from
 from blogquality.posts.standing_pages import pages_in_feed
 from blogquality.posts.url_kinds import may_be_post
-from blogquality.posts.versions import Vouching, judge_page
+from blogquality.posts.versions import Vouching, is_wall, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
 from blogquality.storage.capture import Capture
 from blogquality.storage.comment_steps import COMMENTS_PAGE_ROLE, COMMENTS_ROLE
@@ -97,7 +97,7 @@ class CaptureParser:
         if page := capture.page:
             cells = {name: row[name] for name in ("key", "site", "blog", "digest")}
             links = list(references(page))
-            cells |= _wishes_on(page, row["blog"])
+            cells |= _wishes_on(page, capture.body, row["blog"])
             cells |= _cells_if_post(page, row, capture) or _cells_of_other_page(page)
             texts = {k.value: text[:MAX_TEXT_CHARS] for k, text in texts_by_label(page).items()}
             cells |= {"found_in": "page", "url": page.url, **texts}
@@ -169,9 +169,12 @@ def _link_cells(link: Reference) -> tuple[Any, ...]:
     return link.url, _identity(link.url), anchor, link.kind.value, rel, link.votes
 
 
-def _wishes_on(page: Page, blog: str | None) -> dict[str, Any]:
-    home = blog or urls.origin_of(page.url) + "/"
-    own, of_blog = statement_on(page, is_home=_identity(page.url) == _identity(home))
+def _wishes_on(page: Page, body: bytes, blog: str | None) -> dict[str, Any]:
+    """Nothing for a notice in place of the home page, which often says `noindex` of itself."""
+    is_home = _identity(page.url) == _identity(blog or urls.origin_of(page.url) + "/")
+    if is_home and is_wall(page, body):
+        return {}
+    own, of_blog = statement_on(page, is_home=is_home)
     directives = " ".join(sorted(directives_on(page)))
     return {"licence": own, "blog_licence": of_blog, "directives": directives}
 

@@ -52,7 +52,7 @@ FROM ({_PAGES}) GROUP BY key
 _BLOGS = "SELECT DISTINCT blog FROM documents WHERE blog NOTNULL AND {scope}"
 _HOMES = f"""
 SELECT key, captured_at, headers, tags, blog_licence FROM ({_PAGES})
-WHERE key IN (FROM homes) ORDER BY captured_at, id
+WHERE key IN (FROM homes) AND tags NOTNULL ORDER BY captured_at, id
 """
 _LISTINGS = f"""
 SELECT blog, role = '{API_ROLE}' AS is_api, arg_max(directives, (captured_at, id)) AS headers,

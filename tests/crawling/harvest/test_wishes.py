@@ -9,8 +9,8 @@ import pytest
 from blogquality import PostPipeline, open_collection
 from blogquality.demo.server import Endpoint, Reply
 
-from harvesting import API, publish
-from support import redirect, robots, targets
+from harvesting import API, change_api, publish
+from support import crawl, html, redirect, robots, targets
 
 TDM = "/.well-known/tdmrep.json"
 FOOTER = '<footer><a href="https://creativecommons.org/licenses/by/4.0/">CC BY</a></footer>'
@@ -48,15 +48,15 @@ def tdm_file(location="/"):
     return Reply(json.dumps(rules).encode(), "application/json")
 
 
-def test_pipelines_and_the_index_join_what_post_blog_and_site_say(fake, out):
-    own, allowed, barred, plain = publish(site := fake.host(), "wordpress", 4)
+def test_pipelines_and_the_index_join_what_post_blog_and_site_say(web, out):
+    own, allowed, barred, plain = publish(site := web.host(), "wordpress", 4)
     site.pages[TDM], site.pages["/robots.txt"] = tdm_file(), redirect("/rules.txt")
     site.pages["/rules.txt"] = robots(f"User-agent: GPTBot\nDisallow: {barred[len(site.url) :]}")
     change(site, "/", FOOTER)
     change(site, own, '<link rel="license" href="/terms">', X_Robots_Tag="noarchive")
     change(site, allowed, '<meta name="tdm-reservation" content="0">', tdm_reservation="1")
     Noting.seen.clear()
-    result = fake.harvest(out, [site], ITEM_PIPELINES={Noting: 500})
+    result = crawl(out, [site], spider="posts", ITEM_PIPELINES={Noting: 500})
     assert wishes(result) == Noting.seen
     assert Noting.seen == {
         own: (site.url + "/terms", ["noarchive", "tdm"]),
@@ -69,12 +69,12 @@ def test_pipelines_and_the_index_join_what_post_blog_and_site_say(fake, out):
     assert list(open_collection(out).query(sql)["n"]) == [2]
 
 
-def test_a_text_from_an_api_has_the_blogs_wishes_but_not_the_apis_noindex(fake, out):
-    posts = publish(site := fake.host(), "wordpress", 6)
+def test_a_text_from_an_api_has_the_blogs_wishes_but_not_the_apis_noindex(web, out):
+    posts = publish(site := web.host(), "wordpress", 6)
     change(site, "/", '<meta name="robots" content="noai">' + FOOTER)
     change(site, API, X_Robots_Tag="noindex", tdm_reservation="1")
     Noting.seen.clear()
-    result = fake.harvest(out, [site], text_only=1, ITEM_PIPELINES={Noting: 500})
+    result = crawl(out, [site], spider="posts", text_only=1, ITEM_PIPELINES={Noting: 500})
     assert Noting.seen == dict.fromkeys(posts, ("CC-BY-4.0", ["noai", "tdm"]))
     unfetched = [post.url for post in result.posts.values() if post.text_source == "api"]
     assert unfetched
@@ -98,6 +98,21 @@ def test_reservations_come_and_go_while_the_texts_stay(fake, out, text_only):
     assert reserved() == {"noai noarchive tdm"}
     site.pages = before
     assert reserved() == {""}
+
+
+def test_a_page_that_is_fetched_again_adds_reservations_and_a_notice_adds_none(fake, out):
+    tagged, with_header, plain = publish(site := fake.host(), "wordpress", 3)
+    fake.harvest(out, [site])
+    fake.pass_days(2)
+    change(site, tagged, '<meta name="robots" content="noai">')
+    change(site, with_header, tdm_reservation="1")
+    change_api(site, lambda post: post.update(modified_gmt="2031"))
+    fake.harvest(out, [site])
+    fake.pass_days(2)
+    head = '<title>Maintenance</title><meta name="robots" content="noindex">'
+    site.pages["/"] = html("Briefly unavailable for scheduled maintenance.", head)
+    found = wishes(fake.harvest(out, [site]))
+    assert found == {tagged: (None, ["noai"]), with_header: (None, ["tdm"]), plain: (None, [])}
 
 
 def test_a_crawl_does_not_ask_for_the_tdm_file_nor_a_harvest_where_it_may_not(fake, out):
