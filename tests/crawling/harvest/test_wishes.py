@@ -51,7 +51,9 @@ def tdm_file(location="/"):
 def test_pipelines_and_the_index_join_what_post_blog_and_site_say(web, out):
     own, allowed, barred, plain = publish(site := web.host(), "wordpress", 4)
     site.pages[TDM], site.pages["/robots.txt"] = tdm_file(), redirect("/rules.txt")
-    site.pages["/rules.txt"] = robots(f"User-agent: GPTBot\nDisallow: {barred[len(site.url) :]}")
+    site.pages["/rules.txt"] = robots(
+        f"Allow: /\nUser-agent: GPTBot\nDisallow: {barred[len(site.url) :]}"
+    )
     change(site, "/", FOOTER)
     change(site, own, '<link rel="license" href="/terms">', X_Robots_Tag="noarchive")
     change(site, allowed, '<meta name="tdm-reservation" content="0">', tdm_reservation="1")
@@ -76,9 +78,8 @@ def test_a_text_from_an_api_has_the_blogs_wishes_but_not_the_apis_noindex(web, o
     Noting.seen.clear()
     result = crawl(out, [site], spider="posts", text_only=1, ITEM_PIPELINES={Noting: 500})
     assert Noting.seen == dict.fromkeys(posts, ("CC-BY-4.0", ["noai", "tdm"]))
-    unfetched = [post.url for post in result.posts.values() if post.text_source == "api"]
-    assert unfetched
-    assert all(wishes(result)[url] == Noting.seen[url] for url in unfetched)
+    unfetched = [url for url in posts if url.removeprefix(site.url) not in targets(site)]
+    assert [wishes(result)[url] for url in unfetched] == [("CC-BY-4.0", ["noai", "tdm"])] * 3
 
 
 @pytest.mark.parametrize("text_only", [0, 1])
