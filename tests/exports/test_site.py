@@ -104,7 +104,7 @@ def hostile_site(out, monkeypatch):
 
     def spoiled(post):
         post.title, post.tags, post.authors = HOSTILE, [HOSTILE], [HOSTILE]
-        post.language, post.licence = HOSTILE, "javascript:alert(1)"
+        post.language, post.licence = HOSTILE, "javascript:alert(1)" if post.comments else "CC0-1.0"
         post.text = post.markdown = f"{HOSTILE} [a](javascript:alert(1)) ![b](//fern.test/b.png)"
         return post
 
@@ -127,6 +127,8 @@ def test_text_stays_text(hostile_site):
     [page] = [k for k in hostile_site.rglob("*.html") if texts(k, ".comment")]
     assert texts(page, ".comment b") == ["Cy", "Ann Moss", "<i>Di"]
     assert texts(page, "footer p")[1] == "Licence: javascript:alert(1)"
+    other = next(k for k in page.parent.glob("*.html") if k != page and k.stem != "index")
+    assert texts(other, "footer a[href$='/CC0-1.0.html']") == ["CC0-1.0"]
     assert "<" not in (hostile_site / "moss.test/search/1.js").read_text()
 
 
