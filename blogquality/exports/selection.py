@@ -72,7 +72,7 @@ class Selection:
 
         if len(self.sources) > 1:
             raise UserError("posts and captures are exported from one collection; merge them first")
-        return self.opened.enter_context(Index(self.sources[0]))
+        return self.opened.enter_context(Index(self.sources[0], is_frugal=True))
 
     @cached_property
     def blogs(self) -> list[str] | None:

@@ -15,6 +15,7 @@ import pyarrow as pa
 from filelock import FileLock
 
 from blogquality.extract.compression import zstd
+from blogquality.extract.text.language import load_language_model
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import forget_catalogue, warc_files
 from blogquality.storage.files import NO_ROOM
@@ -32,6 +33,7 @@ from blogquality.utils.progress import progress
 
 _ROWS_AT_ONCE = 2_048
 _PAGES_A_PROCESS = 300
+_PAGES_A_PROCESS_IF_FRUGAL = 5_000
 _MANY_PAGES = 100
 """Parsing fewer leaves too little garbage to be worth a full collection."""
 # A revisit takes its content from the record with its digest; or else, as after a 304 from a tool
@@ -105,9 +107,12 @@ class Index:
     of a feed), `reverts`, and what does not count: `outlasted` and `passed_entries`.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, is_frugal: bool = False) -> None:
+        """`is_frugal` saves memory at the cost of time. It starts worker processes, of about 200 MB
+        each, only for a very large archive, and unloads the language model after parsing.
+        """
         require_collection(folder)
-        self.folder = folder
+        self.folder, self._is_frugal = folder, is_frugal
         self._scratch = tempfile.TemporaryDirectory(prefix="blogquality-")
         self.home = folder / "index"
         if not os.access(self.home if self.home.exists() else folder, os.W_OK):
@@ -275,7 +280,8 @@ class Index:
         total = self.value(f"SELECT count(DISTINCT (key, digest)) {new}", [start])
         captures = self.rows(f"{new} ORDER BY id", [start])
         wanted = (row for row in captures if rows.is_new(row["key"], row["digest"]))
-        parsing = mapped(parse, wanted, processes_for(total, _PAGES_A_PROCESS))
+        pages_each = _PAGES_A_PROCESS_IF_FRUGAL if self._is_frugal else _PAGES_A_PROCESS
+        parsing = mapped(parse, wanted, processes_for(total, pages_each))
         with progress("Reading pages") as advance, closing(parsing):
             for row, parsed in parsing:
                 if parsed.get("is_damaged"):
@@ -286,6 +292,8 @@ class Index:
                     stage.add(rows.take(), {"captures": row["id"] + 1})
         stage.add(rows.take(), {"captures": end})
         if total >= _MANY_PAGES:
+            if self._is_frugal:
+                load_language_model.cache_clear()
             release_memory()
 
     def _post_ids(self, new: str, start: int) -> PostIds:
