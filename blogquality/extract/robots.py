@@ -135,8 +135,9 @@ def _groups(lines: list[str], wanted: set[str]) -> dict[str, tuple[tuple[str, st
             found.setdefault("", []).append((kind, value))
         else:
             has_rules |= kind in ("allow", "disallow")
+            record = kind, value
             for token in names:
-                found[token].append((kind, value))
+                found[token].append(record)
     return {name: tuple(records) for name, records in found.items()}
 
 

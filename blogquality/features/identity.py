@@ -15,7 +15,8 @@ def _text(name: str, meaning: str, measure: Measure, values: tuple[str, ...] = (
 
 def _licence(blog: Blog) -> str | None:
     on_posts = [statement_on(page) for page in blog.posts]
-    for_blog = [statement_on(blog.home, is_home=True).of_blog, blog.feed and blog.feed.licence]
+    in_feed = blog.feed.licence if blog.feed else None
+    for_blog = [statement_on(blog.home, is_home=True).of_blog, in_feed]
     return blog_licence([*for_blog, *(k.of_blog for k in on_posts)], [k.own for k in on_posts])
 
 

@@ -111,10 +111,13 @@ def test_a_statement_is_for_the_post_or_for_the_blog(html, own, of_blog):
         post(after=f"<footer>Icons by Ben | {link()}</footer>"),
         post(after=f"<footer>This site's source code is under {link()}</footer>"),
         post(after="<footer><a rel=license href=//opensource.org/licenses/MIT>MIT</a></footer>"),
+        post(f"<p>Ben Stone, {link(rel='license')}</p>"),
+        post(f"<p>This post uses a fern by Ben, licensed under {link()}.</p>"),
+        post(after="<aside><a href=/why/>Why I chose CC BY 4.0</a></aside>"),
         post(head="<style>/* Icons: CC BY 4.0 */</style>"),
         post(head=linked_data(**{"@type": "ImageObject", "license": CC + "by/4.0/"})),
     ],
-    ids=range(18),
+    ids=range(21),
 )
 def test_the_licence_of_another_work_is_not_taken(html):
     assert statement_on(page(html)) == (None, None)

@@ -90,6 +90,12 @@ def titles_in(text: str) -> Iterator[tuple[int, str]]:
             yield found.start(), WITHHELD
 
 
+def is_title(text: str) -> bool:
+    """Whether a text is the name of a CC licence and no more."""
+    rest = re.sub(r"(?i)international|unported|licen[sc]e|\W", "", _CC_TITLE.sub("", text))
+    return bool(text) and not rest
+
+
 def licence_in(text: str) -> str | None:
     """The licence in a field that is meant for one, such as a feed's `rights`. It may be HTML."""
     text = unescape(text[:_MAX_TEXT_CHARS]).replace("\xa0", " ")

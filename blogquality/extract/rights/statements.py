@@ -38,7 +38,7 @@ _POST_FOOTER = name_pattern(r"(?:entry|post|article)[-_]*(?:footer|meta)")
 _FRAME = (Label.FOOTER, Label.SIDEBAR, Label.NAVIGATION, Label.HEADER)
 _BAR = re.compile(r"[|•·\n]")
 _COPYRIGHT = re.compile(r"©|\(c\)|copy(?:right|left)", re.I)
-_ATTRIBUTION = re.compile(r"(?<![\w-])(?:by|von|par|from|via|source|quelle)\s|[\"“„«]", re.I)
+_ATTRIBUTION = re.compile(r"(?<![\w-])(?<!CC )(?:by|von|par|from|via|source|quelle)\s", re.I)
 _ONLY_A_LABEL = re.compile(r"\W*(?:(?:licen[sc]ed?|lizenz|under|an?|the|许可协议)\W*)*", re.I)
 
 
@@ -117,6 +117,8 @@ def _declared(page: Page) -> Iterator[tuple[Subject, str | None]]:
     for name in _METAS:
         if said := page.meta(name):
             yield Subject.CONTENT, licences.licence_in(said) or None
+    if "icense" not in page.html and "ICENSE" not in page.html:
+        return
     for link in page.css("link[rel~=license i], link[itemprop=license]")[:_MAX_MENTIONS]:
         if not any(each.tag == "figure" or _is_about_media(each) for each in ancestors(link, 3)):
             yield Subject.CONTENT, licences.licence_at(page.base, link.attributes.get("href") or "")
@@ -181,12 +183,12 @@ def _place_of(block: LexborNode, default: _Place) -> _Place | None:
     """None within a comment, a quotation, a listing of code or a figure."""
     lineage = [each for each in (block, *ancestors(block)) if each.tag not in ("body", "html")]
     is_notice = any(_NOTICE.search(names_of(k)) for k in lineage[:6] if not _is_post(k))
-    is_frame = False
+    is_frame = has_aside = False
     for depth, each in enumerate(lineage):
         if _is_post(each):
             if any(map(_is_comment, lineage[depth : depth + 3])) and each.tag == "article":
                 return None
-            return _Place.NOTICE if is_notice or is_frame else _Place.POST
+            return _Place.NOTICE if is_notice or (is_frame and not has_aside) else _Place.POST
         if each.tag in ("pre", "figure", "figcaption") or _is_comment(each):
             return None
         if (each.tag == "blockquote" and not is_notice) or (depth < 3 and _is_about_media(each)):
@@ -194,6 +196,8 @@ def _place_of(block: LexborNode, default: _Place) -> _Place | None:
         names = names_of(each)
         if _POST_FOOTER.search(names):
             return _Place.NOTICE
+        has_aside |= each.tag == "aside"
+        is_frame |= "site-info" in names
         label = classify(each.tag or "", each.attributes).label
         is_frame |= label in _FRAME and (each.tag == "footer" or "copyright" not in names)
     return _Place.FRAME if is_frame else _Place.NOTICE if is_notice else default
@@ -222,8 +226,11 @@ def _is_in_article(block: LexborNode) -> bool:
 
 
 def _mentions_in(block: LexborNode, base: str) -> Iterator[_Mention]:
-    """A link says more exactly than its label which licence is meant, so links come first."""
-    text, links = "", []
+    """A link says more exactly than its label which licence is meant, so links come first.
+
+    A name within the label of another link, as in "Why I chose CC0", is no mention.
+    """
+    text, links, headlines = "", [], list[range]()
     for node in _inline_nodes(block):
         if node.tag == "-text":
             text += re.sub(r"\s+", " ", node.text_content or "")
@@ -235,7 +242,10 @@ def _mentions_in(block: LexborNode, base: str) -> Iterator[_Mention]:
             licence = licences.licence_at(base, given.get("href") or "")
             if licence and (is_declared or licences.is_creative_commons(licence)):
                 links.append((len(text), licence, is_declared))
+            elif not is_declared and not licences.is_title(label := label_of(node)):
+                headlines.append(range(len(text), len(text) + len(label) + 1))
     titles = [(at, k, False) for at, k in licences.titles_in(text) if k or not links]
+    titles = [title for title in titles if not any(title[0] in each for each in headlines)]
     for at, licence, is_declared in [*links, *titles][:_MAX_MENTIONS]:
         before, after = text[max(0, at - _CONTEXT_CHARS) : at], text[at : at + _CONTEXT_CHARS]
         if licence or is_grant(before):
@@ -284,9 +294,11 @@ def _is_bare_statement(
         return True
     if _is_beside_picture(block) or len(line) > _MAX_NOTICE_CHARS:
         return False
-    if mention.is_declared:
-        return place is _Place.UNMARKED or not _ATTRIBUTION.search(before)
     is_label = _ONLY_A_LABEL.fullmatch(mention.before) and len(mention.after) < 100
+    if place is _Place.UNMARKED and (mention.is_declared or not line.strip()):
+        return True
+    if mention.is_declared:
+        return bool(is_label) and not _ATTRIBUTION.search(after)
     is_granted = is_label and re.search(r"(?i)licen[sc]e|lizenz|许可", before)
     return bool(is_granted or (place is _Place.UNMARKED and _COPYRIGHT.search(mention.before)))
 

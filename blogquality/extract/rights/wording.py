@@ -22,7 +22,7 @@ def _words(spaced: str, unspaced: str) -> re.Pattern[str]:
 
 _MEDIA = (
     r"\w*(?:photo|foto|bild)(?:graph\w*|grafi\w*|s|er|quelle|nachweis)?\d*|image[ns]?|immagin[ei]"
-    r"|pictures?|pics?|illustra\w+|artwork|drawing|cartoon|comic|cover|banner|logos?|icons?"
+    r"|pictures?|pics?|illustra\w+|artwork|background|drawing|cartoon|comic|cover|banner|logos?|icons?"
     r"|emojis?|avatar|grafik|maps?|figure|music|musik|song|audio|videos?|flickr|wiki[mp]edia"
     r"|unsplash|pixabay|openstreetmap|фото\w*|изображени\w+"
 )
@@ -32,8 +32,9 @@ CREDIT = _words(_MEDIA, _UNSPACED_MEDIA)
 _SUBJECTS = {
     Subject.OTHER: _words(
         rf"{_MEDIA}|themes?|templates?|design(?:ed)?|layout|fonts?|typeface|font ?awesome|code"
-        r"|software|source(?= (?:code|is|of|for))|snippets?|scripts?|library|plugin|data(?:sets?)?"
-        r"|comments|contributions|kommentare|quell(?:code|text)|quot(?:e|ation)|excerpt"
+        r"|software|source(?= (?:code|is|of|for))|snippets?|scripts?|library|plugin"
+        r"|datasets?|data(?= (?:is|are|by|from))"
+        r"|comments|contributions|kommentare|quell(?:code|text)|quot(?:ed?|ation)|excerpt"
         r"|adapted|original(?= (?:post|article|work|text|is|by))",
         f"{_UNSPACED_MEDIA}|主题|主題|代码|源码|字体|评论|原文(?=[采以])",
     ),
@@ -68,6 +69,9 @@ _SENTENCE_END = re.compile(
 )
 _EXCEPTION = re.compile(r"\b(?:except|unless|excluding|apart from)\b[^,]{0,80},|\([^()]*\)", re.I)
 _JOINED_TO_TEXT = re.compile(r"\W*(?:and|und|et|&|和|及)\s*(?:texts?|texte|words|content|文)", re.I)
+_BORROWS = re.compile(
+    r"\b(?:uses?|using|built|powered|runs on|adapted|based on|includes|contains|quotes|which)\b"
+)
 _QUOTATION = re.compile(r"[\"“„«「]")
 _MAX_LEAD_CHARS = 40
 
@@ -108,6 +112,8 @@ def _first_subject(sentence: str) -> tuple[int, Subject] | None:
     start = found[first].start()
     if first is Subject.BLOG and other and 0 < other.start() - found[first].end() <= 3:
         return start, Subject.OTHER  # "this site's theme"
+    if _BORROWS.search(sentence, start):
+        return start, Subject.OTHER  # "this post uses a drawing by Ben"
     if first is Subject.CONTENT:
         first = next((k for k in (Subject.POST, Subject.BLOG) if k in found), first)
     return start, first

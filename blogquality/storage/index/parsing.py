@@ -150,8 +150,8 @@ class CaptureParser:
             if (version := version_of(**named)) not in self._known:
                 read.add(version)
                 tree = entry.tree()
-                cells = named | {"licence": licence_of_entry(entry, tree, url)}
-                cells |= cells_of(entry, tree, url)
+                licence = licence_of_entry(entry, tree, url)
+                cells = named | cells_of(entry, tree, url) | {"licence": licence}
                 cells["article"] = cells["text"][:MAX_TEXT_CHARS]
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
                 cells |= {"post_key": key} if url == home else {}
