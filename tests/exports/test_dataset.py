@@ -128,7 +128,8 @@ def test_other_formats_refuse_the_options(cli, out):
 def test_a_harvest_is_described_and_the_users_own_data_stay_out(fake, export, out, monkeypatch):
     sites = [fake.host(), fake.host()]
     homes = [site.url + "/" for site in sites]
-    publish(sites[0], "wordpress", 6)
+    terms = "https://creativecommons.org/licenses/by/4.0/"
+    publish(sites[0], "wordpress", 6, extra=f'<a rel="license" href="{terms}">CC BY</a>')
     publish(sites[1], "hugo", write_posts("other", "de", NOW, Habits(posts=4)))
     fake.harvest(out, [homes[0] + "#my-list", homes[1]], CONTACT="me@uni.test")
     ReviewLabels(out).set(urls.identity(homes[0]), "my-verdict")
@@ -138,6 +139,7 @@ def test_a_harvest_is_described_and_the_users_own_data_stay_out(fake, export, ou
     assert len(check_dataset("ds", out)) == 6
     (blog,) = rows_of("ds", "blogs")
     assert (blog["url"], blog["title"], blog["is_harvested"]) == (homes[0], "A blog", True)
+    assert (blog["licence"], stated("ds", "Licence")) == ("CC-BY-4.0", {"CC-BY-4.0": 6})
     export("--only", "my-verdict")
     sheet = datasheet_of("ds").text()
     assert f"blogquality/{__version__} (blog research crawler)\nobeyed" in sheet

@@ -61,7 +61,8 @@ class Provenance:
         if not (record := self._scratch.execute(sql, [post.record_id]).fetchone()):
             self.untraced += 1
             return {}
-        file, offset, day, kind = *record[:2], date.fromisoformat(record[2]), record[3]
+        file, offset, fetched_on, kind = record
+        day = date.fromisoformat(fetched_on)
         if file not in self._by_file:
             self._by_file[file] = _method_of(self._folder / file)
         how = self._by_file[file]

@@ -64,7 +64,7 @@ class ThreadRedactor:
     def redact(self, text: str) -> str:
         text = _URL.sub(self._without_site, _EMAIL.sub("[e-mail]", text))
         found = list(_TOKEN.finditer(text)) if self._names else []
-        tokens, parts, done = [_folded(each[0]) for each in found], [], 0
+        tokens, parts, done = [_folded(each[0]) for each in found], list[str](), 0
         for n, token in enumerate(tokens):
             if token not in self._first_tokens or (start := found[n].start()) < done:
                 continue

@@ -79,6 +79,8 @@ def _summary(rows: dict[str, int], left_out: LeftOut, spam: list[str], path: Pat
     lines = [f"Wrote {posts} and {comments} of {blogs} to {path}."]
     if left_out.total:
         lines.append(f"Left out {left_out.summary()}.")
+    if left_out.counts.get("summaries"):
+        lines.append("Where a feed has only summaries, blogquality harvest fetches whole posts.")
     if left_out.counts.get("spam"):
         lines.append(f"Suspected of spam: {listed(spam)}. Label one good in review to keep it.")
     lines.append(f"Read the datasheet before you publish: {path / DATASHEET}")
