@@ -148,6 +148,8 @@ def test_markdown_keeps_the_structure():
         '<form class="newsletter"><p>Subscribe for more moss.</form>',
         "<p>Advertisement</p>",
         "<h3>Teilen mit:</h3>",
+        '<a href="#respond">No Comments &#187;</a>',
+        '<p><a href="/moss/#comments">12 Kommentare</a></p>',
         '<p>Tags: <a href="/t/walls/">walls</a>, <a href="/t/moss/">moss</a></p>',
         '<h3>You may also like…</h3><p><a href="/ivy/">On ivy</a><p>It climbs.'
         '<p><a href="/ferns/">On ferns</a>',
@@ -162,6 +164,7 @@ def test_furniture_is_no_text(furniture):
     [
         "<h2>Advertisement</h2>",
         "<p>Werbung</p>",
+        "<p>No comments.</p>",
         "<h2>Related articles</h2><p>Two were written before mine, and both are wrong.",
         '<h2>Further reading</h2><p><a href="https://ivy.test/">On ivy</a>',
         "<p>Tags: I stopped using them.",

@@ -18,7 +18,7 @@ from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, read_rows
 
 P = TypeVar("P", bound=Post)
-_HOME_LABEL = re.compile(r"^home ?(?:page)? [-–—|·] | [-–—|·] home ?(?:page)?$", re.I)
+_HOME_LABEL = re.compile(r"^(?:home ?(?:page)? )?[-–—|·] | [-–—|·](?: home ?(?:page)?)?$", re.I)
 """A blog's title is that of its home page, which may say that it is one."""
 
 

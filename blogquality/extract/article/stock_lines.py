@@ -38,6 +38,11 @@ _COMMENT_FORM = _label(
     r"schreibe einen kommentar(?: antwort\w* abbrechen)?|kommentar (?:verfassen|schreiben)",
     r"(?:добавить|оставить) комментарий|دیدگاهتان را بنویسید|发表(?:评论|回复)",
 )
+_COMMENT_COUNT = _label(
+    r"(?:no|one|\d+) (?:comments?|responses?)|comments? ?\(\d+\)",
+    r"(?:keine?|ein|\d+) kommentare?|(?:aucun|un|\d+) commentaires?|(?:sin|\d+) comentarios?",
+    r"\d+ комментари\w+|\d+ ?条评论",
+)
 _TOPICS = re.compile(
     r"(?:tags?|tagged(?: with| as)?|categor(?:y|ies)|labels|schlag(?:wörter|worte)|kategorien?"
     r"|метки|теги|рубрик[аи]|برچسب.ها|标签|分类)\s?[:：]|(?:posted in|filed under)\b",
@@ -64,11 +69,17 @@ def stock_blocks(layout: Layout) -> set[int]:
                 found.update(range(index, end))
         elif _COMMENT_FORM.fullmatch(block.text) and is_late and not layout.is_marked:
             found.update(range(index, span.stop))
-        elif _SHARING.fullmatch(block.text) or (
-            _AD_SLOT.fullmatch(block.text) and block.tag not in HEADINGS
-        ):
+        elif _is_stock_label(block):
             found.add(index)
     return found
+
+
+def _is_stock_label(block: Block) -> bool:
+    return bool(
+        _SHARING.fullmatch(block.text)
+        or (_AD_SLOT.fullmatch(block.text) and block.tag not in HEADINGS)
+        or (_COMMENT_COUNT.fullmatch(block.text) and not block.prose_chars)
+    )
 
 
 def _is_list_of_topics(block: Block) -> bool:
