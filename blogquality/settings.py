@@ -40,6 +40,7 @@ MAX_NESTING_DEPTH = 2_000
 MAX_PAGE_ELEMENTS = 500_000
 MAX_HELD_BYTES = 300 * 2**20
 VISIT_TIMEOUT = 180
+ALLOW_LOCAL = True  # for seeds; `vet` and `tend` turn it off
 
 # Near-duplicates
 DUPLICATE_THRESHOLD = 0.8

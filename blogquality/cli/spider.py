@@ -16,7 +16,11 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     add("--workers", metavar="N", help="processes to share the hosts among (default: 1)")
     add("--redis", metavar="URL", help="share the work with other machines through this Redis")
     add("--model", metavar="FILE", help="score each blog with this model.json")
-    add(
+    add_settings(parser)
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "-s",
         "--set",
         action="append",
@@ -26,14 +30,27 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run_spider(name: str, args: argparse.Namespace) -> int:
-    """The options that have the names of the spider's arguments become those."""
+def add_allow_local(parser: argparse.ArgumentParser) -> None:
+    """For a command whose URLs come from strangers. It passes this on as ALLOW_LOCAL."""
+    about = "let the given URLs be at local or private addresses"
+    parser.add_argument("--allow-local", action="store_true", help=about)
+
+
+def settings_of(args: argparse.Namespace) -> dict[str, str]:
+    """The settings given with `-s`. The modules that they name can be imported afterwards."""
     if wrong := [setting for setting in args.set if "=" not in setting]:
         name = re.split(r"[\s:]", wrong[0].strip())[0]  # the rest may be a password
         raise UserError(f"-s {name} has no value; write -s NAME=VALUE")
     # As in a Scrapy project, a pipeline's module may lie in the current folder.
     sys.path.append(str(Path.cwd()))
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "blogquality.settings")
+    return dict(setting.split("=", 1) for setting in args.set)
+
+
+def run_spider(name: str, args: argparse.Namespace) -> int:
+    """The options that have the names of the spider's arguments become those."""
+    given = settings_of(args)
+    given |= {v: getattr(args, k) for k, v in SETTING_OPTIONS.items() if getattr(args, k)}
 
     from scrapy.cmdline import execute
     from scrapy.settings import Settings
@@ -48,9 +65,8 @@ def run_spider(name: str, args: argparse.Namespace) -> int:
     for argument in arguments[name]:
         if (value := getattr(args, argument)) is not None:
             argv += ["-a", f"{argument}={value}"]
-    given = [f"{v}={getattr(args, k)}" for k, v in SETTING_OPTIONS.items() if getattr(args, k)]
-    for setting in (*args.set, *given):
-        argv += ["-s", setting]
+    for setting, value in given.items():
+        argv += ["-s", f"{setting}={value}"]
     try:
         execute(argv, settings)
     except SystemExit as stop:

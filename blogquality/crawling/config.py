@@ -75,6 +75,8 @@ class CrawlConfig:
     lookup_seconds: float
     visit_seconds: float
     user_agent: str
+    allows_local: bool
+    """Whether a seed may be at a local address. Those that a public site names never may."""
     recorded: dict[str, Any]
     """The values that affect the tables, by the names that users give them."""
     is_watch: bool = False
@@ -115,6 +117,7 @@ class CrawlConfig:
             lookup_seconds=lookup_seconds,
             visit_seconds=get.number("VISIT_TIMEOUT", 0.01),
             user_agent=user_agent,
+            allows_local=get.flag("ALLOW_LOCAL"),
             recorded={name: get.seen[name] for name in _AFFECT_VALUES}
             | {name: get.seen[name] for name in _AFFECT_VALUES_IF_SET if name in get.seen},
         )

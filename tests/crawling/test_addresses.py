@@ -86,3 +86,15 @@ def test_robots_rules_are_refreshed_after_a_day_and_failures_sooner(status, life
 
     asyncio.run(ask())
     assert fetched == [0, life + 1]
+
+
+def test_without_allow_local_not_even_a_seed_may_be_local(web, tmp_path):
+    inner = web.host({"/": html(), "/feed/": rss()}, address="127.0.0.1")
+    public = web.host({"/": html(), "/feed/": rss()}, address="127.200.0.1")
+    local = [inner.url, inner.url.replace("127.0.0.1", "a.127-0-0-1.test")]
+    settings = {"ADDRESS_RESOLVER": "fakes.FakeResolver", "ALLOW_LOCAL": False}
+    result = crawl(tmp_path / "out", [*local, public], **settings)
+
+    assert inner.hits == []
+    assert result.reasons == dict.fromkeys(local, "private_address")
+    assert list(result.rows) == [public.url]

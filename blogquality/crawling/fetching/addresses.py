@@ -66,11 +66,14 @@ class AddressGuard:
     """The addresses that one visit may connect to.
 
     Each host is looked up once and the connection goes to that answer, so a second answer cannot
-    differ from the one that was checked. The first host is the seed's.
+    differ from the one that was checked. The first host is the seed's. Without `allows_local`,
+    not even that may be local, and no name is left for a proxy to look up.
     """
 
-    def __init__(self, resolver: Resolver, *, has_been_public: bool = False) -> None:
-        self._resolver = resolver
+    def __init__(
+        self, resolver: Resolver, *, has_been_public: bool = False, allows_local: bool = True
+    ) -> None:
+        self._resolver, self._allows_local = resolver, allows_local
         self._answers: dict[str, list[str] | Refusal] = {}
         self._local_hosts: set[str] = set()
         self.has_been_public = has_been_public
@@ -89,7 +92,7 @@ class AddressGuard:
                 self._answers[host] = refusal.copy()
         answer = self._answers[host]
         if isinstance(answer, Refusal):
-            if is_proxied and self.trusts_proxy:
+            if is_proxied and self.trusts_proxy and self._allows_local:
                 return []
             raise answer.copy()
         if public := [address for address in answer if not self._resolver.is_local(address)]:
@@ -97,20 +100,22 @@ class AddressGuard:
             return public
         # Once a public site has spoken, any new local address may be its idea.
         is_own = host in self._local_hosts and (via is None or via in self._local_hosts)
-        if self.has_been_public and not is_own:
-            raise _private(host, answer[0])
+        if not self._allows_local or (self.has_been_public and not is_own):
+            raise self._private(host, answer[0])
         self._local_hosts.add(host)
         return answer
 
     def check_peer(self, host: str, address: str) -> None:
         """Refuse what another download handler took from a local address of its own choice."""
         if self._resolver.is_local(address) and not self.is_local(host):
-            raise _private(host, address)
+            raise self._private(host, address)
 
     def is_local(self, host: str) -> bool:
         return host in self._local_hosts
 
-
-def _private(host: str, address: str) -> Refusal:
-    detail = f"a public site leads to {host}, at the local address {address}"
-    return Refusal(Cause.PRIVATE_ADDRESS, detail)
+    def _private(self, host: str, address: str) -> Refusal:
+        detail = f"a public site leads to {host}, at the local address {address}"
+        if not self._allows_local:
+            what = "is" if host == address else f"has the address {address}, which is"
+            detail = f"{host} {what} local; only --allow-local lets a given URL be local"
+        return Refusal(Cause.PRIVATE_ADDRESS, detail)

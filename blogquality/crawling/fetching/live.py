@@ -86,7 +86,7 @@ class LiveWeb:
     @asynccontextmanager
     async def fetcher(self, seed: Seed, slot: Slot) -> AsyncIterator["LiveFetcher"]:
         """Waits until the seed's host has no other visit, and its address not too many."""
-        guard = AddressGuard(self._resolver, has_been_public=seed.must_be_public)
+        guard = self._guard(must_be_public=seed.must_be_public)
         async with AsyncExitStack() as stack:
             if seed.url:
                 host = urls.host_of(seed.url)
@@ -107,11 +107,16 @@ class LiveWeb:
             yield fetcher
 
     async def ask_probe_host(self, probe_host: ProbeHost, slot: Slot) -> Fetch:
-        guard = AddressGuard(self._resolver, has_been_public=probe_host.must_be_public)
+        guard = self._guard(must_be_public=probe_host.must_be_public)
         guard.trusts_proxy = True
         request = FetchRequest(probe_host.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
         async with aclosing(LiveFetcher(self, guard, slot, self._new_downloader())) as fetcher:
             return await fetcher.fetch(request)
+
+    def _guard(self, *, must_be_public: bool) -> AddressGuard:
+        return AddressGuard(
+            self._resolver, has_been_public=must_be_public, allows_local=self.config.allows_local
+        )
 
     async def let_responses_in(self) -> None:
         await self.heavy_work.let_responses_in()
