@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from blogquality.analysis.changes.timeline import key_for
-from blogquality.analysis.curation.rules import read_rules
+from blogquality.analysis.curation.rules import BlogCheck, check_blog, read_rules
 from blogquality.analysis.curation.shortlist import STATUS_COLUMNS, status_of
 from blogquality.analysis.learning.labels import leaning_of
 from blogquality.analysis.learning.model import Model
 from blogquality.api.judging import LateCells, with_judgement
 from blogquality.api.labelling import Labelling
-from blogquality.api.rules import BlogCheck, check_blog
 from blogquality.api.scoring import listed_reasons
 from blogquality.errors import UserError
 from blogquality.exports.selection import plain_rows

@@ -1,7 +1,7 @@
 """Check blogs against a curator's rules."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,48 +12,15 @@ from blogquality.analysis.curation.rules import (
     FAIL,
     NOT_ENDED,
     PASS,
-    UNKNOWN,
+    BlogCheck,
     Rule,
-    RuleResult,
-    overall,
+    check_blog,
     read_rules,
 )
 from blogquality.api.judging import judged_table
-from blogquality.features.status import PARKED, SITE_STATUS, has_ended, site_status
 from blogquality.storage.archive import read_evidence
 
-VERDICTS = (PASS, FAIL, UNKNOWN)
 COLUMNS = ("url", "overall", "rule", "verdict", "evidence")
-
-
-@dataclass(frozen=True)
-class BlogCheck:
-    """One blog's overall verdict, and the result of each rule by its name."""
-
-    verdict: str
-    rules: dict[str, RuleResult]
-
-    @property
-    def failed(self) -> list[str]:
-        return [name for name, result in self.rules.items() if result.verdict == FAIL]
-
-
-def check_blog(
-    rules: Sequence[Rule], row: Mapping[Any, Any], evidence: Mapping[str, list[str]] | None = None
-) -> BlogCheck:
-    """Apply rules to a blog's row. `evidence` has the crawl's findings, by column.
-
-    Whatever the rules say, a blog that has ended fails one more, named `NOT_ENDED`.
-    """
-    findings, status = evidence or {}, site_status(row)
-    why = f"{SITE_STATUS.name} is {status}"
-    results = {k.name: k.apply(row[k.column], findings.get(k.column, ())) for k in rules}
-    if status == PARKED and row.get("spam_is_parked") != 1:  # it was measured before it was parked
-        on_parking = (rule for rule in rules if rule.column == "spam_is_parked")
-        results |= {k.name: RuleResult(k.apply(1, ()).verdict, why) for k in on_parking}
-    if has_ended(row):
-        results[NOT_ENDED] = RuleResult(FAIL, f"{why}; a blog that has ended passes no check")
-    return BlogCheck(overall(results), results)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from blogquality.analysis.curation.rules import read_rules
+from blogquality.analysis.curation.rules import check_blog, read_rules
 from blogquality.analysis.curation.shortlist import ListedBlog, Shortlist
 from blogquality.api.exporting import export_rows
 from blogquality.api.judging import judged_table
 from blogquality.api.labelling import Labelling
 from blogquality.api.outputs import write_rows, write_text
-from blogquality.api.rules import check_blog
 from blogquality.errors import UserError
 from blogquality.utils.messages import listed
 

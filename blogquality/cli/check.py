@@ -18,10 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blogquality.analysis.curation.rules import PASS, example_rules
+    from blogquality.analysis.curation.rules import PASS, VERDICTS, example_rules
     from blogquality.api.exporting import export_rows
     from blogquality.api.outputs import output_file, require_distinct, write_rows
-    from blogquality.api.rules import COLUMNS, VERDICTS, check_table
+    from blogquality.api.rules import COLUMNS, check_table
 
     if args.example:
         print(example_rules(), end="")

@@ -1,8 +1,14 @@
 """A rules file as a person types it gives the result of a clean one, or a message."""
 
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+
+from blogquality.analysis.curation.rules import read_rules
+from blogquality.errors import UserError
 
 TABLE = """url,language,label,commerce_has_ads,judged_spam,html_table_count,generator,title,My Note
 http://a.test/,en,Good,0,0.1,0,hugo,Moss  Notes,x
@@ -85,3 +91,45 @@ def test_another_tools_table_may_use_other_words(cli):
 def test_a_label_that_no_blog_has_draws_a_warning(cli, caplog):
     printed = check(cli, 'column = "label"\nequals = "goood"')
     assert "did you mean good?" in printed + caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict", "ending"),
+    [
+        ("", "unknown", ""),
+        ('if_unknown = "unknown"', "unknown", ""),
+        ('if_unknown = "pass"', "pass", ", which this rule lets pass"),
+        ('If-Unknown = " FAIL"', "fail", ", which fails this rule"),
+    ],
+)
+def test_a_rule_says_what_an_unknown_value_means(cli, line, verdict, ending):
+    table = "url,language\nhttp://a.test/,\nhttp://b.test/,en\nhttp://c.test/,de\n"
+    blogs = check(cli, f'column = "language"\nequals = "en"\n{line}', "--json", table=table)
+    assert [blog["verdict"] for blog in blogs] == [verdict, "pass", "fail"]
+    assert blogs[0]["rules"]["language"]["evidence"] == f"language is unknown{ending}"
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ('equals = "en"\nif_unknown = "passes"', 'did you mean "pass"?'),
+        ('equals = "en"\nif_unknown = true', 'write "pass", "fail" or "unknown"'),
+        ('equals = "en"\nif_unkown = "pass"', "did you mean if_unknown?"),
+        ('equal = "en"', "did you mean equals?"),
+        ('if_unknown = "fail"', "give one or more of"),
+        ('equals = "English"', "two-letter"),
+        ("at_most = 3", "put it in quotes"),
+    ],
+)
+def test_mistakes_are_named_without_a_table(tmp_path, lines, cause):
+    (path := tmp_path / "rules.toml").write_text(f'[[rule]]\ncolumn = "language"\n{lines}')
+    with pytest.raises(UserError, match=re.escape(cause)):
+        read_rules(path)
+
+
+def test_the_example_rules_need_neither_a_table_nor_pandas():
+    program = (
+        "import sys; from blogquality.analysis.curation.rules import check_blog, read_rules;"
+        "print(check_blog(read_rules(None), {'judged_spam': 0.9}).failed, 'pandas' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"['no spam'] False\n"

@@ -5,15 +5,13 @@ import logging
 import math
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from blogquality.errors import UserError, harmless
 from blogquality.extract import urls
-from blogquality.extract.text.language import known_languages
+from blogquality.extract.text.language import COMMON_LANGUAGES, known_languages
 from blogquality.extract.typed_urls import typed_url
 from blogquality.tables.declared import BY_NAME
 from blogquality.utils.messages import listed
@@ -46,16 +44,16 @@ def comparable(column: str, value: Any) -> Any:
 class RuleColumn:
     """The column that a rule names, which says what arguments make sense for the rule's tests.
 
-    `where` names the rule in messages.
+    `cells` are its distinct values in a table, if there is one. `where` names the rule in messages.
     """
 
-    def __init__(self, name: str, cells: pd.Series, where: str) -> None:
+    def __init__(self, name: str, cells: Sequence[Any], where: str) -> None:
         self._name, self._where = name, where
-        self._declared, self._cells = BY_NAME.get(name), cells.dropna()
+        self._declared, self._cells = BY_NAME.get(name), cells
         self._is_number: bool | None = None
         """None for an empty column that is not one of ours."""
-        if len(self._cells):
-            self._is_number = pd.api.types.is_numeric_dtype(cells)
+        if cells:
+            self._is_number = all(isinstance(cell, int | float) for cell in cells)
         elif self._declared:
             self._is_number = self._declared.type is not str
         has_fixed_values = bool(self._declared and self._declared.values)
@@ -88,7 +86,7 @@ class RuleColumn:
 
     @cached_property
     def _present(self) -> set[Any]:
-        return {comparable(self._name, cell) for cell in self._cells.unique()}
+        return {comparable(self._name, cell) for cell in self._cells}
 
     def _pattern(self, typed: Any) -> re.Pattern[str]:
         if self._is_number or not isinstance(typed, str):
@@ -129,6 +127,8 @@ class RuleColumn:
         """A value that no row has is an error if no row can have it, and else draws a warning."""
         present = self._present
         if value in present or (self._declared and value in self._declared.values):
+            return
+        if self._name in _LANGUAGES and value in COMMON_LANGUAGES:  # spares loading the model
             return
         if value in (possible := self._possible()):
             return

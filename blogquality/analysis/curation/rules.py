@@ -1,4 +1,7 @@
-"""A curator's rules, each of which a blog passes or fails, or leaves unknown."""
+"""A curator's rules, each of which a blog passes or fails, or leaves unknown.
+
+Rules can be read and applied without a table, and so without the time that pandas takes to load.
+"""
 
 import difflib
 import re
@@ -7,17 +10,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from blogquality.analysis.curation.rule_values import RuleColumn, comparable, plain
 from blogquality.errors import UserError
-from blogquality.tables.declared import OWN_NAMES
+from blogquality.features.status import PARKED, SITE_STATUS, has_ended, site_status
+from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.user_files import read_bytes, text_of
 from blogquality.utils.messages import listed
 
-PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
+if TYPE_CHECKING:
+    import pandas as pd
+
+VERDICTS = PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
 NOT_ENDED = "has not ended"
 """The name of the rule that holds besides those of any file."""
 _TESTS: dict[str, Callable[[str, Any, Any], object]] = {
@@ -28,6 +33,8 @@ _TESTS: dict[str, Callable[[str, Any, Any], object]] = {
     "at_most": lambda _, cell, bound: plain(cell) <= bound,
     "matches": lambda _, cell, pattern: pattern.search(cell),
 }
+_IF_UNKNOWN = "if_unknown"
+_KEYS = ("name", "column", *_TESTS, _IF_UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -45,11 +52,15 @@ class Rule:
     name: str
     column: str
     tests: dict[str, Any]
+    if_unknown: str = UNKNOWN
+    """The verdict on a blog whose value is unknown."""
 
     def apply(self, value: Any, findings: Sequence[str]) -> RuleResult:
         """Test a blog's value. `findings` are what the crawl noted behind it, added as evidence."""
-        if pd.isna(value):
-            return RuleResult(UNKNOWN, f"{self.column} is unknown")
+        if value is None or value != value or value == "":  # only NaN differs from itself
+            decided = {PASS: ", which this rule lets pass", FAIL: ", which fails this rule"}
+            evidence = f"{self.column} is unknown{decided.get(self.if_unknown, '')}"
+            return RuleResult(self.if_unknown, evidence)
         holds = all(_TESTS[test](self.column, value, given) for test, given in self.tests.items())
         shown = value if isinstance(value, str) else f"{value:.7g}"
         evidence = "; ".join((f"{self.column} is {shown}", *findings))
@@ -62,20 +73,51 @@ def overall(results: Mapping[str, RuleResult]) -> str:
     return FAIL if FAIL in verdicts else UNKNOWN if UNKNOWN in verdicts else PASS
 
 
+@dataclass(frozen=True)
+class BlogCheck:
+    """One blog's overall verdict, and the result of each rule by its name."""
+
+    verdict: str
+    rules: dict[str, RuleResult]
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, result in self.rules.items() if result.verdict == FAIL]
+
+
+def check_blog(
+    rules: Sequence[Rule], row: Mapping[Any, Any], evidence: Mapping[str, list[str]] | None = None
+) -> BlogCheck:
+    """Apply rules to a blog's row. `evidence` has the crawl's findings, by column.
+
+    Whatever the rules say, a blog that has ended fails one more, named `NOT_ENDED`.
+    """
+    findings, status = evidence or {}, site_status(row)
+    why = f"{SITE_STATUS.name} is {status}"
+    results = {k.name: k.apply(row.get(k.column), findings.get(k.column, ())) for k in rules}
+    if status == PARKED and row.get("spam_is_parked") != 1:  # it was measured before it was parked
+        on_parking = (rule for rule in rules if rule.column == "spam_is_parked")
+        results |= {k.name: RuleResult(k.apply(1, ()).verdict, why) for k in on_parking}
+    if has_ended(row):
+        results[NOT_ENDED] = RuleResult(FAIL, f"{why}; a blog that has ended passes no check")
+    return BlogCheck(overall(results), results)
+
+
 def example_rules() -> str:
     """The text of the rules file that is shipped."""
     return files(__package__).joinpath("small-web.toml").read_text()
 
 
-def read_rules(path: Path | None, frame: pd.DataFrame) -> list[Rule]:
-    """The file's rules, or the shipped ones, checked against the table's columns.
+def read_rules(path: Path | None, frame: "pd.DataFrame | None" = None) -> list[Rule]:
+    """The file's rules, or the shipped ones, checked against a table's columns or else our own.
 
     For a table that was made without the judgement, the shipped rules on that are left out.
     """
     source = str(path or "the example rules")
     text = text_of(read_bytes(path, "rules file")) if path else example_rules()
     tables = _rule_tables(text, source)
-    if not path and ("judged_reasons" not in frame or frame["judged_reasons"].isna().all()):
+    is_judged = frame is None or ("judged_reasons" in frame and frame["judged_reasons"].count())
+    if not path and not is_judged:
         tables = [table for table in tables if not table["column"].startswith("judged_")]
     rules = [_rule(table, frame, f"{source}, rule {n}") for n, table in enumerate(tables, 1)]
     if len({rule.name for rule in rules}) < len(rules):
@@ -107,18 +149,40 @@ def _snake_case(name: str) -> str:
     return re.sub(r"[ -]+", "_", plain(name))
 
 
-def _rule(table: dict[str, Any], frame: pd.DataFrame, where: str) -> Rule:
-    column = _column_named(str(table.get("column", "")), list(frame), where)
-    typed = {key: value for key, value in table.items() if key not in ("name", "column")}
-    if not typed or typed.keys() - _TESTS:
-        raise UserError(f"{where}: give one or more of {', '.join(_TESTS)}, and no other keys")
-    reader = RuleColumn(column, frame[column], where)
+def _rule(table: dict[str, Any], frame: "pd.DataFrame | None", where: str) -> Rule:
+    _check_keys(table, where)
+    columns = list(BY_NAME if frame is None else frame)
+    column = _column_named(str(table.get("column", "")), columns, where)
+    typed = {key: value for key, value in table.items() if key in _TESTS}
+    cells = [] if frame is None else frame[column].dropna().unique().tolist()
+    reader = RuleColumn(column, cells, where)
     tests = {test: reader.argument(test, argument) for test, argument in typed.items()}
     low, high = tests.get("at_least"), tests.get("at_most")
     is_ordered = isinstance(low, str) == isinstance(high, str)
     if low is not None and high is not None and is_ordered and low > high:
         raise UserError(f"{where}: at_least is above at_most, so no blog can pass; swap them")
-    return Rule(str(table.get("name", "")).strip() or column, column, tests)
+    name = str(table.get("name", "")).strip() or column
+    return Rule(name, column, tests, _verdict_named(table.get(_IF_UNKNOWN, UNKNOWN), where))
+
+
+def _check_keys(table: dict[str, Any], where: str) -> None:
+    advice = f"give one or more of {', '.join(_TESTS)}"
+    for key in table:
+        if key not in _KEYS:
+            near = difflib.get_close_matches(key, _KEYS, 1)
+            hint = f"did you mean {near[0]}?" if near else f"{advice}, and perhaps {_IF_UNKNOWN}"
+            raise UserError(f"{where}: a rule has no key {key!r}; {hint}")
+    if not table.keys() & _TESTS:
+        raise UserError(f"{where}: {advice}")
+
+
+def _verdict_named(typed: Any, where: str) -> str:
+    verdict = plain(typed)
+    if verdict in VERDICTS:
+        return str(verdict)
+    near = difflib.get_close_matches(str(verdict), VERDICTS, 1)
+    hint = f'did you mean "{near[0]}"?' if near else 'write "pass", "fail" or "unknown"'
+    raise UserError(f"{where}: {_IF_UNKNOWN} = {typed!r} is no verdict; {hint}")
 
 
 def _column_named(typed: str, columns: Sequence[str], where: str) -> str:
