@@ -87,11 +87,14 @@ class Article:
         if self.is_protected:
             return MarkdownDocument()
         stock = stock_blocks(layout)
+        stock_texts = {layout.page.blocks[index].text for index in stock}
         marked = {node.mem_id for node in layout.page.css(layout.marks.furniture)}
 
         def is_left_out(node: LexborNode, tag: str) -> bool:
             if node.mem_id in marked:
                 return True
+            if stock and tag == "a" and _is_child(node, layout.body):  # a block of its own
+                return node.text().strip() in stock_texts or is_furniture(node, tag, layout)
             span = layout.span_of(node) if stock and tag in BLOCKS else None
             return bool(span and stock.issuperset(span)) or is_furniture(node, tag, layout)
 
@@ -153,3 +156,7 @@ def entry_body(tree: LexborHTMLParser | None, url: str, marks: Marks) -> Markdow
     if body.css_first(marks.password_form):
         return None
     return convert(body, url, is_feed_footer, class_set(marks.emoji_classes))
+
+
+def _is_child(node: LexborNode, parent: LexborNode) -> bool:
+    return node.parent is not None and node.parent.mem_id == parent.mem_id
