@@ -9,7 +9,7 @@ from pathlib import Path
 
 from blogquality.crawling.harvest.assets import AssetFinder
 from blogquality.crawling.harvest.comment_fetching import CommentFetcher
-from blogquality.crawling.harvest.frontier import FrontierUrl
+from blogquality.crawling.harvest.frontier import BITS, FrontierUrl
 from blogquality.crawling.harvest.leads import LeadFinder, named_leads
 from blogquality.crawling.harvest.moves import is_feed_of, is_new_home
 from blogquality.crawling.harvest.owner import may_harvest
@@ -233,6 +233,8 @@ class HarvestVisit(Visit):
             case LeadKind.API:
                 return await self._in_api(step)
             case LeadKind.SITEMAP:
+                if self._is_needless_guess(task):
+                    raise Refusal(Cause.NOT_FOUND, "not asked for, since another sitemap was found")
                 return await self._in_sitemap(step)
             case LeadKind.PAGINATION | LeadKind.ARCHIVE | LeadKind.DATE_ARCHIVE | LeadKind.TOPIC:
                 return await self._in_listing(step)
@@ -306,6 +308,14 @@ class HarvestVisit(Visit):
             size = sum(len(post.html or "") for post in own)
             await self._read_texts(self._taker.from_api(own, self.fetches[-1].at), size)
         return named_leads(page, LeadSource.API, LeadKind.API)
+
+    def _is_needless_guess(self, task: FrontierUrl) -> bool:
+        """A harvest of texts guesses no further once it has found an index of sitemaps."""
+        if not self.batch.text_only or task.sources & BITS[LeadSource.SITEMAP]:
+            return False
+        leads = (k for step in self.batch.steps if step.kind is task.kind for k in step.leads)
+        is_named = task.url in self._session.requester.named_sitemaps(self._home_url)
+        return not is_named and any(lead.kind is LeadKind.SITEMAP for lead in leads)
 
     async def _in_sitemap(self, step: Step) -> list[HarvestLead]:
         sitemap = await self._walk.sitemap(step.url, "sitemap")

@@ -80,6 +80,7 @@ def test_a_text_from_an_api_has_the_blogs_wishes_but_not_the_apis_noindex(web, o
     assert Noting.seen == dict.fromkeys(posts, ("CC-BY-4.0", ["noai", "tdm"]))
     unfetched = [url for url in posts if url.removeprefix(site.url) not in targets(site)]
     assert [wishes(result)[url] for url in unfetched] == [("CC-BY-4.0", ["noai", "tdm"])] * 3
+    assert "/sitemap_index.xml" not in targets(site)  # which pays for the request for the TDM file
 
 
 @pytest.mark.parametrize("text_only", [0, 1])
