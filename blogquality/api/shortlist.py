@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from blogquality.analysis.curation.rules import check_blog, read_rules
-from blogquality.analysis.curation.shortlist import ListedBlog, Shortlist
+from blogquality.analysis.curation.shortlist import PUBLIC_FIELDS, ListedBlog, Shortlist
 from blogquality.api.exporting import export_rows
 from blogquality.api.judging import judged_table
 from blogquality.api.labelling import Labelling
@@ -58,9 +58,13 @@ def _having(frame: pd.DataFrame, column: str, what: str, wanted: Sequence[str]) 
     return frame.loc[kept.index]
 
 
-def write_shortlist(shortlist: Shortlist, out: Path, table: Path, *inputs: Path) -> None:
-    """In the format that the file's ending names. OPML has only the best blogs."""
+def write_shortlist(
+    shortlist: Shortlist, out: Path, table: Path, *inputs: Path, best_only: bool = False
+) -> None:
+    """In the format that the file's ending names. OPML always has only the best blogs."""
     match out.suffix.lower():
+        case ".csv" if best_only:
+            write_rows(out, PUBLIC_FIELDS, shortlist.public_rows(), table, *inputs)
         case ".csv":
             write_rows(
                 out, [field.name for field in fields(ListedBlog)], shortlist.rows(), table, *inputs
@@ -69,4 +73,5 @@ def write_shortlist(shortlist: Shortlist, out: Path, table: Path, *inputs: Path)
             best = pd.DataFrame(map(asdict, shortlist.best), columns=["url", "feed_url", "title"])
             export_rows(best, out, "opml", table, *inputs)
         case _:
-            write_text(out, [shortlist.html(table.resolve().name)], table, *inputs)
+            page = shortlist.html(table.resolve().name, best_only=best_only)
+            write_text(out, [page], table, *inputs)

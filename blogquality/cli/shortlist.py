@@ -25,6 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--language", type=comma_list, default=[], metavar="A,B", help="only these, as in en,de")
     add("--rules", type=Path, metavar="FILE", help="set aside the blogs that fail these rules")
     add("--out", type=Path, metavar="FILE", help="write a .csv, .opml or .html file")
+    add(
+        "--best-only",
+        action="store_true",
+        help="for publishing: leave out the blogs that are set aside, and all scores and reasons",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -38,12 +43,14 @@ def run(args: argparse.Namespace) -> None:
         args.table, args.top, topics=args.topic, languages=args.language, rules_file=args.rules
     )
     if args.out:
-        write_shortlist(found, args.out, args.table, *filter(None, [args.rules]))
+        inputs = filter(None, [args.rules])
+        write_shortlist(found, args.out, args.table, *inputs, best_only=args.best_only)
     if args.json:
-        say_json(asdict(found))
+        say_json({"best": found.public_rows()} if args.best_only else asdict(found))
         return
-    _say_best(found)
-    _say_set_aside(found)
+    _say_best(found, with_scores=not args.best_only)
+    if not args.best_only:
+        _say_set_aside(found)
     say_written(args.out)
 
 
@@ -51,13 +58,14 @@ def _indented(text: str | None) -> list[str]:
     return wrap(text or "", _WIDTH, initial_indent=" " * 6, subsequent_indent=" " * 6)
 
 
-def _say_best(found: "Shortlist") -> None:
+def _say_best(found: "Shortlist", *, with_scores: bool) -> None:
     total = counted(found.total, "blog")
     say(f"The best {len(found.best):,} of {total}:" if found.best else f"None of {total} is left.")
     for rank, blog in enumerate(found.best, 1):
-        say("", f"{rank:>4}. {blog.name}  {blog.url}  {blog.quality:.2f}")
+        score, reasons = (f"  {blog.quality:.2f}", blog.reasons) if with_scores else ("", None)
+        say("", f"{rank:>4}. {blog.name}  {blog.url}{score}")
         say(*_indented(blog.description and f"“{clipped(blog.description, 170)}”"))
-        say(*_indented(f"{blog.about} {blog.reasons or ''}"))
+        say(*_indented(f"{blog.about} {reasons or ''}"))
 
 
 def _say_set_aside(found: "Shortlist") -> None:

@@ -24,13 +24,6 @@ from blogquality.storage.state import read_seed_list
 _FIRST = "first "
 
 
-def read_evidence(folder: Path) -> dict[str, dict[str, list[str]]]:
-    """For each seed of a collection, the findings behind its columns."""
-    return {
-        seed: commit.load_row().evidence for seed, commit in CurrentCommits.read(folder).items()
-    }
-
-
 class Archive:
     """The recorded visits of a collection, its `warc` folder or one WARC file, for a replay."""
 

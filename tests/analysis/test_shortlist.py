@@ -66,6 +66,21 @@ def test_the_best_come_first_and_the_rest_by_cause(cli, out, sites):
     assert (verdicts[sites["best"]], verdicts[sites["farm"]]) == ("pass", "fail")
 
 
+def test_best_only_gives_nothing_away_in_any_format(cli, out, sites):
+    private = cli("shortlist", out, "--json")
+    words = ("shortlist", out, "--best-only")
+    texts = [cli(*words), json.dumps(cli(*words, "--json"))]
+    for name in ("list.html", "list.csv", "list.opml"):
+        cli(*words, "--out", name)
+        texts.append(Path(name).read_text())
+    reasons = [blog["reasons"][:20] for blog in private["best"]]
+    secrets = [sites["farm"], sites["old"], str(out.parent), "spam", "machine", "aside", *reasons]
+    for text in texts:
+        assert sites["best"] in text and sites["slight"] in text
+        assert [secret for secret in secrets if secret in text] == []
+    assert LexborHTMLParser(texts[2]).css_first("title").text() == "Blogs worth reading"
+
+
 def test_a_blog_in_doubt_is_not_among_the_best_however_short_the_list(cli):
     def chance(row):
         return {"Blog 1": 0.6, "Blog 2": 0.45}.get(row["title"], 0.01)

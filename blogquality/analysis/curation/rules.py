@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from blogquality.analysis.curation.rule_values import RuleColumn, comparable, plain
-from blogquality.errors import UserError
+from blogquality.errors import Cause, Refusal, UserError
 from blogquality.features.status import PARKED, SITE_STATUS, has_ended, site_status
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.user_files import read_bytes, text_of
@@ -25,6 +25,13 @@ if TYPE_CHECKING:
 VERDICTS = PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
 NOT_ENDED = "has not ended"
 """The name of the rule that holds besides those of any file."""
+MEASURED = "can be measured"
+"""The name of the rule that stands for all others when a seed was rejected."""
+_OF_THE_SITE = (
+    *(Cause.NOT_A_BLOG, Cause.INVALID_URL, Cause.UNREACHABLE),
+    *(Cause.ROBOTS, Cause.PRIVATE_ADDRESS, Cause.TOO_MANY_REDIRECTS),
+)
+"""Rejections that say what a site is like, and not that this crawler met a wall or a limit."""
 _TESTS: dict[str, Callable[[str, Any, Any], object]] = {
     "equals": lambda column, cell, wanted: comparable(column, cell) == wanted,
     "one_of": lambda column, cell, wanted: comparable(column, cell) in wanted,
@@ -101,6 +108,17 @@ def check_blog(
     if has_ended(row):
         results[NOT_ENDED] = RuleResult(FAIL, f"{why}; a blog that has ended passes no check")
     return BlogCheck(overall(results), results)
+
+
+def check_rejected(rules: Sequence[Rule], rejection: Refusal) -> BlogCheck:
+    """The check of a seed that has no row. It never passes, whatever the rules' `if_unknown`.
+
+    A site that is no blog, is gone or forbids robots fails. After a timeout or a 503 it is unknown.
+    """
+    verdict = FAIL if rejection.cause in _OF_THE_SITE and not rejection.temporary else UNKNOWN
+    results = {rule.name: RuleResult(UNKNOWN, "the seed was rejected") for rule in rules}
+    results[MEASURED] = RuleResult(verdict, f"rejected as {rejection.cause}: {rejection.detail}")
+    return BlogCheck(verdict, results)
 
 
 def example_rules() -> str:

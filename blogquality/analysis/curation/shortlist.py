@@ -29,6 +29,8 @@ STATUS_COLUMNS = (
     *(SITE_STATUS.name, "spam_is_parked"),
     *("judged_kind", "judged_quality", "activity_last_post_age_days", *_SUSPICIONS),
 )
+PUBLIC_FIELDS = ("url", "title", "description", "language", "topic", "keywords", "feed_url")
+"""What may be published of a blog: no score, and no reasons, which can voice a suspicion."""
 _TITLE_GAP = re.compile(r"(?:^|\s)[|–—·-](?:\s|$)")
 _NO_NAMES = ("", "home", "homepage", "home page", "index", "blog", "posts", "blog posts")
 
@@ -140,8 +142,17 @@ class Shortlist:
         aside = (blog for blogs in self.set_aside.values() for blog in blogs)
         return [asdict(blog) for blog in (*self.best, *aside)]
 
-    def html(self, name: str) -> str:
-        """One page that needs nothing else."""
+    def public_rows(self) -> list[dict[str, Any]]:
+        """The `PUBLIC_FIELDS` of the best blogs."""
+        return [{name: getattr(blog, name) for name in PUBLIC_FIELDS} for blog in self.best]
+
+    def html(self, name: str, *, best_only: bool = False) -> str:
+        """One page that needs nothing else.
+
+        With `best_only` it is fit to publish, and lacks the collection's name too.
+        """
         environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
         text = files(__package__).joinpath("shortlist.html").read_text("utf-8")
-        return environment.from_string(text).render(list=self, name=name, causes=CAUSES)
+        title = "Blogs worth reading" if best_only else f"Shortlist: {name}"
+        page = environment.from_string(text)
+        return page.render(list=self, title=title, causes=CAUSES, best_only=best_only)

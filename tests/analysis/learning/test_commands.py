@@ -167,7 +167,7 @@ def test_a_crawl_is_scored_as_it_runs_and_checked_with_evidence(cli, web, tmp_pa
     ]
     assert float(scores[0]["score"]) > 0.5 > float(scores[1]["score"])
 
-    ages = [blog["rules"]["a post within a year"] for blog in cli("check", "c", "--json")]
+    ages = [blog["rules"]["a post within a year"] for blog in cli("check", "c", "--json")[:3]]
     assert {age["verdict"] for age in ages} == {"fail"}  # without a feed, by its pages' dates
     Path("rules.toml").write_text(
         cli("check", "--example").replace("365", "99999").split('[[rule]]\nname = "no spam')[0]
@@ -183,10 +183,10 @@ def test_a_crawl_is_scored_as_it_runs_and_checked_with_evidence(cli, web, tmp_pa
         "checked.csv",
         "--json",
     )
-    assert [blog["verdict"] for blog in blogs] == ["pass", "fail", "pass"]
+    assert [blog["verdict"] for blog in blogs] == ["pass", "fail", "pass", "fail"]
     assert "img loads 127.0.0.1:1/banner.gif" in blogs[1]["rules"]["no ads"]["evidence"]
     assert [seed.url for seed in read_seeds("pass.opml")] == [clean.url + "/", feedless.url + "/"]
-    assert len(read_csv(Path("checked.csv"))) == 3 * 6
+    assert len(read_csv(Path("checked.csv"))) == 4 * 6 + 1
 
 
 def judged_by_its_labels():
