@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from blogquality.demo.server import Reply
+
 from support import read_csv
 
 LENIENT = '[[rule]]\ncolumn = "language"\nequals = "en"\nif_unknown = "pass"'
