@@ -7,6 +7,8 @@ from blogquality.utils.credentials import without_credentials
 
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 """Exit statuses."""
+NO_SUCH_NAME = "no such name"
+"""How a refusal ends if the name service denies a host's name, and does not merely fail."""
 
 
 class UserError(Exception):

@@ -9,6 +9,8 @@ from pathlib import Path
 from blogquality.errors import UserError
 from blogquality.utils.options import SETTING_OPTIONS
 
+_NAMES_CODE = re.compile("PIPELINES|MIDDLEWARES|EXTENSIONS|ADDONS|HANDLERS|PLATFORMS|RESOLVER")
+
 
 def add_shared(parser: argparse.ArgumentParser) -> None:
     """The options that all three spiders take."""
@@ -41,16 +43,20 @@ def settings_of(args: argparse.Namespace) -> dict[str, str]:
     if wrong := [setting for setting in args.set if "=" not in setting]:
         name = re.split(r"[\s:]", wrong[0].strip())[0]  # the rest may be a password
         raise UserError(f"-s {name} has no value; write -s NAME=VALUE")
-    # As in a Scrapy project, a pipeline's module may lie in the current folder.
-    sys.path.append(str(Path.cwd()))
-    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "blogquality.settings")
-    return dict(setting.split("=", 1) for setting in args.set)
+    settings = dict(setting.split("=", 1) for setting in args.set)
+    # Only if the user names code: in CI, the current folder may hold a stranger's files.
+    if "SCRAPY_SETTINGS_MODULE" in os.environ or any(map(_NAMES_CODE.search, settings)):
+        sys.path.append(str(Path.cwd()))
+    return settings
 
 
 def run_spider(name: str, args: argparse.Namespace) -> int:
     """The options that have the names of the spider's arguments become those."""
     given = settings_of(args)
     given |= {v: getattr(args, k) for k, v in SETTING_OPTIONS.items() if getattr(args, k)}
+    # As in a Scrapy project, a pipeline's module may lie in the current folder.
+    sys.path.append(str(Path.cwd()))
+    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "blogquality.settings")
 
     from scrapy.cmdline import execute
     from scrapy.settings import Settings

@@ -5,9 +5,10 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from blogquality.errors import Cause, Refusal
+from blogquality.errors import NO_SUCH_NAME, Cause, Refusal
 
 _THREADS = 16
+_DENIALS = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
 # IPv6 addresses whose last 32 bits are the IPv4 address that is really reached.
 _EMBEDDING = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"), ip_network("::/96"))
 
@@ -34,6 +35,8 @@ class Resolver:
             addresses = await asyncio.wait_for(asyncio.shield(lookup), self._timeout)
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or "no answer"
+            if getattr(error, "errno", None) in _DENIALS:
+                cause = NO_SUCH_NAME
             detail = f"the name {host} does not resolve: {cause}"
             raise Refusal(Cause.UNREACHABLE, detail, temporary=True) from error
         return sorted(set(addresses), key=lambda address: (":" in address, address))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from blogquality.crawling.visit.fetcher import SizeLimit
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.limits import MarkupLimits
+from blogquality.features.sampling import SampleKind
 from blogquality.platforms.recognition import Platforms
 
 
@@ -35,3 +36,6 @@ class VisitConfig:
     obey_robots: bool
     agent: str
     """The name that robots.txt rules are matched against."""
+    samples: SampleKind = SampleKind.ALL
+    requests_with_samples: int | None = None
+    """A limit below `requests`, which holds once the blog and a first sample have been found."""

@@ -13,6 +13,7 @@ from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
+from blogquality.features.sampling import SampleKind
 from blogquality.posts.entries import post_urls
 from blogquality.posts.listings.lifetime import Lifetime
 from blogquality.posts.page_kinds import says_not_found
@@ -43,17 +44,24 @@ class Samples:
         self._asked_for[urls.identity(page.url)] = ""
         topics, indexes = topic_links(page, page.url), topic_indexes(page)
         look = None
-        if not home.feeds.is_withheld:
+        if SampleKind.LIFETIME in config.samples and not home.feeds.is_withheld:
             look = await self._session.compute(lambda: LifetimeLook(self._session, home), page.size)
         page.release_tree()
-        await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
+        if SampleKind.POSTS in config.samples:
+            await self._sample("post", post_urls(page, home.feeds.main, home.at), config.max_posts)
         page.release_tree()
         if look and not self.is_unwelcome:
             self.lifetime = await look.run()
             self.is_unwelcome = look.is_unwelcome
-        await self._sample("blogroll", blogroll_pages(page)[:1], 1)
-        if config.max_tags:
-            await self._sample_topics(topics, indexes, config.max_tags)
+        if SampleKind.TOPICS in config.samples:
+            await self._sample("blogroll", blogroll_pages(page)[:1], 1)
+            if config.max_tags:
+                await self._sample_topics(topics, indexes, config.max_tags)
+
+    def _lower_budget(self) -> None:
+        requester = self._session.requester
+        if limit := self._session.config.requests_with_samples:
+            requester.budget = min(requester.budget, limit)
 
     async def _sample_topics(self, topics: list[Topic], indexes: list[str], wanted: int) -> None:
         await self._sample("topic index", indexes, 2)
@@ -92,6 +100,7 @@ class Samples:
             else:
                 self._asked_for[key] = url
                 found.append(document)
+                self._lower_budget()
 
     def _drop_if_stand_in(self, url: str, document: Document) -> None:
         """A page to which several URLs redirect for the time being is none of them."""

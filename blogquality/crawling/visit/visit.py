@@ -21,6 +21,7 @@ from blogquality.errors import Cause, Refusal
 from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.assets import Asset, assets_of_page
 from blogquality.extract.html.page import Page
+from blogquality.features.sampling import SampleKind
 from blogquality.posts.entries import post_times
 from blogquality.posts.marks import marks_of
 from blogquality.storage.fetch import Fetch
@@ -87,7 +88,8 @@ class Visit:
         if home.feeds.main:
             outcome.post_times = post_times(home.feeds.main, home.at)
             await self._note_entries(home.feeds.main)
-        await fetch_comments(session, home.page, home.feeds)
+        if SampleKind.COMMENTS_FEED in self._config.samples:
+            await fetch_comments(session, home.page, home.feeds)
         await self._samples.fetch(home)
         outcome.is_partial = self._is_partial(home)
         if self._config.assets:

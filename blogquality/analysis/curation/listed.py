@@ -1,0 +1,74 @@
+"""Find a blog in a list by the URLs that a visit to it has met, without crawling the list."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
+from blogquality.sites.autodiscovery import page_of_feed
+from blogquality.storage.outcome import Outcome
+from blogquality.tables.list_file import ListFile
+
+_USUAL_FEED = re.compile(r"/(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|/)?$", re.I)
+
+
+class ListedLine(NamedTuple):
+    """A line of a list, and the URL on it as it is written."""
+
+    line: int
+    url: str
+
+
+class ListedBlogs:
+    """The lines of a list, by the `urls.identity` of each URL on them."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._lines = defaultdict[str, list[ListedLine]](list)
+        for entry in ListFile(path).entries:
+            for text in entry.urls:
+                for key in _keys_of(text):
+                    self._lines[key].append(ListedLine(entry.line, text))
+
+    def lines_with(self, blog_urls: Iterable[str]) -> list[ListedLine]:
+        """The lines that have one of these URLs, in the list's order."""
+        found = (k for url in blog_urls for k in self._lines.get(urls.identity(url), ()))
+        return sorted({each.line: each for each in found}.values())
+
+
+def _keys_of(text: str) -> set[str]:
+    """A feed at a usual path, such as `/rss.xml`, also stands for the page above it."""
+    if not (url := typed_url(text)):
+        return set()
+    page = page_of_feed(url) if _USUAL_FEED.search(url) else None
+    return {urls.identity(each) for each in (url, page) if each}
+
+
+def urls_of_blog(outcome: Outcome) -> list[str]:
+    """The given URL, the home page, the feeds, and the URLs that redirected to any of them."""
+    own = [outcome.seed.url] if outcome.seed.url else []
+    if outcome.features is None:
+        return own
+    own += [str(url) for url in (outcome.url, outcome.features["feed_url"]) if url]
+    keys = set(map(urls.identity, own))
+    for route in _routes(outcome):
+        if not keys.isdisjoint(map(urls.identity, route)):
+            own += route
+    return own + outcome.evidence.get("feed_url", [])
+
+
+def _routes(outcome: Outcome) -> list[list[str]]:
+    """The URLs of each chain of redirects that brought a home page or a feed."""
+    routes, route, role = [], list[str](), ""
+    for fetch in outcome.fetches:
+        if fetch["role"] in ("seed", "home", "feed"):
+            if fetch["role"] != role:  # the last redirect led to a page that was at hand
+                route, role = [], fetch["role"]
+            route += [fetch.get("requested", fetch["url"]), fetch["url"]]
+            if not 300 <= (status := fetch.get("status", 0)) < 400:
+                routes += [route] if status == 200 else []
+                route = []
+    return routes

@@ -1,0 +1,160 @@
+"""The verdict on one URL from one visit: it passes, it fails, or the visit could not tell."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.request import getproxies
+
+from blogquality.analysis.curation.listed import ListedBlogs, ListedLine, urls_of_blog
+from blogquality.analysis.curation.rules import (
+    FAIL,
+    PASS,
+    UNKNOWN,
+    Rule,
+    RuleResult,
+    check_blog,
+    overall,
+)
+from blogquality.errors import NO_SUCH_NAME, Cause, Refusal
+from blogquality.features.sampling import SampleKind, samples_behind
+from blogquality.storage.outcome import Outcome
+
+IS_A_BLOG, HAS_A_FEED, NOT_LISTED = "is a blog", "feed answers", "not yet listed"
+"""The names of the checks that hold besides the rules of any file."""
+_ALWAYS_FAIL = (Cause.INVALID_URL, Cause.ROBOTS, Cause.PRIVATE_ADDRESS, Cause.FILTERED)
+_FAIL_IF_LASTING = (Cause.NOT_A_BLOG, Cause.UNREACHABLE, Cause.TOO_MANY_REDIRECTS)
+_FULL_SAMPLE = 3
+_LINES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Vetting:
+    """The answer for one given URL. `vet --json` prints these fields."""
+
+    seed: str
+    """The URL as it was given."""
+    verdict: str
+    rules: dict[str, RuleResult]
+    url: str | None = None
+    feed_url: str | None = None
+    title: str | None = None
+    reason: str | None = None
+    """The rejection's cause, if the URL led to no blog."""
+    listed_lines: list[int] = field(default_factory=list)
+    posts_read: int | None = None
+    requests: int = 0
+
+
+def vetting_of(
+    outcome: Outcome,
+    rules: Sequence[Rule],
+    listed: ListedBlogs | None = None,
+    *,
+    has_faults: bool = False,
+) -> Vetting:
+    """`has_faults` says that measuring some column has raised an exception."""
+    rejection, row = outcome.rejection, outcome.features or {}
+    if rejection:
+        results = {IS_A_BLOG: _rejection_result(rejection, outcome)}
+    else:
+        results = _blog_results(outcome, rules, has_faults=has_faults)
+    lines = listed.lines_with(urls_of_blog(outcome)) if listed else []
+    if listed:
+        results = _joined(results, NOT_LISTED, _listed_result(listed.name, lines))
+    feed_url, title, posts = (row.get(k) for k in ("feed_url", "title", "post_sampled_count"))
+    return Vetting(
+        seed=outcome.seed.text,
+        verdict=overall(results),
+        rules=results,
+        url=outcome.url if row else None,
+        feed_url=str(feed_url) if feed_url else None,
+        title=str(title) if title else None,
+        reason=rejection.cause.value if rejection else None,
+        listed_lines=[each.line for each in lines],
+        posts_read=None if posts is None else int(posts),
+        requests=outcome.requests,
+    )
+
+
+def _joined(
+    results: Mapping[str, RuleResult], name: str, result: RuleResult
+) -> dict[str, RuleResult]:
+    """With one of our own checks in front, which must not replace a user's rule of its name."""
+    while name in results:
+        name += " (built in)"
+    return {name: result, **results}
+
+
+def _listed_result(name: str, lines: Sequence[ListedLine]) -> RuleResult:
+    if not lines:
+        return RuleResult(PASS, f"{name} has none of its URLs")
+    named = [f"line {each.line} has {each.url}" for each in lines[:_LINES_NAMED]]
+    return RuleResult(FAIL, f"already in {name}: {'; '.join(named)}")
+
+
+def _rejection_result(rejection: Refusal, outcome: Outcome) -> RuleResult:
+    detail = rejection.detail
+    if outcome.seed.url is None:
+        detail = "not an http(s) URL or a host name"
+    elif rejection.cause is not Cause.PRIVATE_ADDRESS and (local := _local_refusal(outcome)):
+        detail += f" ({local})"
+    return RuleResult(FAIL if _is_final(rejection) else UNKNOWN, f"{rejection.cause}: {detail}")
+
+
+def _is_final(rejection: Refusal) -> bool:
+    """Whether the rejection says what the site is, and not just how it treated us today."""
+    cause, detail = rejection.cause, rejection.detail
+    if cause in _ALWAYS_FAIL or detail.startswith("a parked domain"):
+        return True
+    if cause is Cause.UNREACHABLE and detail.endswith(NO_SUCH_NAME):
+        # Behind a proxy, this machine's name service may know no public name at all.
+        return getproxies().keys().isdisjoint(("http", "https", "all"))
+    is_odd_status = detail.startswith("HTTP ") and not detail.startswith(("HTTP 404", "HTTP 410"))
+    is_unsure = rejection.temporary or is_odd_status or "MAX_VISIT_REQUESTS" in detail
+    return cause in _FAIL_IF_LASTING and not is_unsure
+
+
+def _local_refusal(outcome: Outcome) -> str | None:
+    failures = (fetch["failure"] for fetch in outcome.fetches if "failure" in fetch)
+    return next((k["detail"] for k in failures if k["reason"] == Cause.PRIVATE_ADDRESS), None)
+
+
+def _blog_results(
+    outcome: Outcome, rules: Sequence[Rule], *, has_faults: bool
+) -> dict[str, RuleResult]:
+    row = outcome.features or {}
+    results = check_blog(rules, row, outcome.evidence).rules
+    for rule in rules:
+        doubt = _doubt_about(rule.column, outcome)
+        if has_faults and row.get(rule.column) is None:
+            doubt = "measuring failed; see the log"
+        if doubt and not (results[rule.name].verdict == FAIL and _is_shown(rule.column, outcome)):
+            results[rule.name] = RuleResult(UNKNOWN, f"{rule.column} is unknown: {doubt}")
+    if (status := row.get("feed_status")) == Cause.PRIVATE_ADDRESS:
+        detail = f"{status}: {_local_refusal(outcome)}"
+        return _joined(results, HAS_A_FEED, RuleResult(FAIL, detail))
+    if _is_feed_down(outcome):
+        detail = f"{status}: {row.get('feed_url')} cannot be had for the moment"
+        return _joined(results, HAS_A_FEED, RuleResult(UNKNOWN, detail))
+    return results
+
+
+def _is_feed_down(outcome: Outcome) -> bool:
+    return outcome.is_partial and (outcome.features or {}).get("feed_status") != "ok"
+
+
+def _doubt_about(column: str, outcome: Outcome) -> str | None:
+    """Why a column's value may not be the one that a visit without mishaps would give."""
+    samples, row = samples_behind(column), outcome.features or {}
+    if _is_feed_down(outcome):
+        return "the feed is down" if samples or column.startswith("feed_") else None
+    has_all_posts = samples is SampleKind.POSTS and row.get("post_sampled_count") == _FULL_SAMPLE
+    if samples and outcome.is_partial and not has_all_posts:
+        return "some pages could not be fetched"
+    return None
+
+
+def _is_shown(column: str, outcome: Outcome) -> bool:
+    """Whether what was fetched settles the value: more pages take no ad back, nor a feed's date."""
+    if column == "activity_last_post_age_days":
+        return bool(outcome.post_times)
+    return column.startswith("commerce_") and bool((outcome.features or {}).get(column))
