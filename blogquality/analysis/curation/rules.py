@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.request import getproxies
 
 from blogquality.analysis.curation.rule_values import RuleColumn, comparable, plain
-from blogquality.errors import Cause, Refusal, UserError
+from blogquality.errors import NO_SUCH_NAME, Cause, Refusal, UserError
 from blogquality.features.status import PARKED, SITE_STATUS, has_ended, site_status
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.user_files import read_bytes, text_of
@@ -27,11 +28,8 @@ NOT_ENDED = "has not ended"
 """The name of the rule that holds besides those of any file."""
 MEASURED = "can be measured"
 """The name of the rule that stands for all others when a seed was rejected."""
-_OF_THE_SITE = (
-    *(Cause.NOT_A_BLOG, Cause.INVALID_URL, Cause.UNREACHABLE),
-    *(Cause.ROBOTS, Cause.PRIVATE_ADDRESS, Cause.TOO_MANY_REDIRECTS),
-)
-"""Rejections that say what a site is like, and not that this crawler met a wall or a limit."""
+_ALWAYS_FAIL = (Cause.INVALID_URL, Cause.ROBOTS, Cause.PRIVATE_ADDRESS)
+_FAIL_IF_LASTING = (Cause.NOT_A_BLOG, Cause.UNREACHABLE, Cause.TOO_MANY_REDIRECTS)
 _TESTS: dict[str, Callable[[str, Any, Any], object]] = {
     "equals": lambda column, cell, wanted: comparable(column, cell) == wanted,
     "one_of": lambda column, cell, wanted: comparable(column, cell) in wanted,
@@ -115,10 +113,23 @@ def check_rejected(rules: Sequence[Rule], rejection: Refusal) -> BlogCheck:
 
     A site that is no blog, is gone or forbids robots fails. After a timeout or a 503 it is unknown.
     """
-    verdict = FAIL if rejection.cause in _OF_THE_SITE and not rejection.temporary else UNKNOWN
+    verdict = FAIL if _is_of_the_site(rejection) else UNKNOWN
     results = {rule.name: RuleResult(UNKNOWN, "the seed was rejected") for rule in rules}
     results[MEASURED] = RuleResult(verdict, f"rejected as {rejection.cause}: {rejection.detail}")
     return BlogCheck(verdict, results)
+
+
+def _is_of_the_site(rejection: Refusal) -> bool:
+    """Whether a rejection says what the site is, and not that we met a wall or a bad day."""
+    cause, detail = rejection.cause, rejection.detail
+    if cause in _ALWAYS_FAIL or detail.startswith("a parked domain"):
+        return True
+    if cause is Cause.UNREACHABLE and detail.endswith(NO_SUCH_NAME):
+        # Behind a proxy, this machine's name service may know no public name at all.
+        return getproxies().keys().isdisjoint(("http", "https", "all"))
+    is_odd_status = detail.startswith("HTTP ") and not detail.startswith(("HTTP 404", "HTTP 410"))
+    is_unsure = rejection.temporary or is_odd_status or "MAX_VISIT_REQUESTS" in detail
+    return cause in _FAIL_IF_LASTING and not is_unsure
 
 
 def example_rules() -> str:

@@ -2,26 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from urllib.request import getproxies
 
 from blogquality.analysis.curation.listed import ListedBlogs, ListedLine, urls_of_blog
 from blogquality.analysis.curation.rules import (
     FAIL,
+    MEASURED,
     PASS,
     UNKNOWN,
     Rule,
     RuleResult,
     check_blog,
+    check_rejected,
     overall,
 )
-from blogquality.errors import NO_SUCH_NAME, Cause, Refusal
+from blogquality.errors import Cause, Refusal
 from blogquality.features.sampling import SampleKind, samples_behind
 from blogquality.storage.outcome import Outcome
 
-IS_A_BLOG, HAS_A_FEED, NOT_LISTED = "is a blog", "feed answers", "not yet listed"
+HAS_A_FEED, NOT_LISTED = "feed answers", "not yet listed"
 """The names of the checks that hold besides the rules of any file."""
-_ALWAYS_FAIL = (Cause.INVALID_URL, Cause.ROBOTS, Cause.PRIVATE_ADDRESS, Cause.FILTERED)
-_FAIL_IF_LASTING = (Cause.NOT_A_BLOG, Cause.UNREACHABLE, Cause.TOO_MANY_REDIRECTS)
 _FULL_SAMPLE = 3
 _LINES_NAMED = 5
 
@@ -54,7 +53,7 @@ def vetting_of(
     """`has_faults` says that measuring some column has raised an exception."""
     rejection, row = outcome.rejection, outcome.features or {}
     if rejection:
-        results = {IS_A_BLOG: _rejection_result(rejection, outcome)}
+        results = {MEASURED: _rejection_result(rejection, outcome)}
     else:
         results = _blog_results(outcome, rules, has_faults=has_faults)
     lines = listed.lines_with(urls_of_blog(outcome)) if listed else []
@@ -97,20 +96,7 @@ def _rejection_result(rejection: Refusal, outcome: Outcome) -> RuleResult:
         detail = "not an http(s) URL or a host name"
     elif rejection.cause is not Cause.PRIVATE_ADDRESS and (local := _local_refusal(outcome)):
         detail += f" ({local})"
-    return RuleResult(FAIL if _is_final(rejection) else UNKNOWN, f"{rejection.cause}: {detail}")
-
-
-def _is_final(rejection: Refusal) -> bool:
-    """Whether the rejection says what the site is, and not just how it treated us today."""
-    cause, detail = rejection.cause, rejection.detail
-    if cause in _ALWAYS_FAIL or detail.startswith("a parked domain"):
-        return True
-    if cause is Cause.UNREACHABLE and detail.endswith(NO_SUCH_NAME):
-        # Behind a proxy, this machine's name service may know no public name at all.
-        return getproxies().keys().isdisjoint(("http", "https", "all"))
-    is_odd_status = detail.startswith("HTTP ") and not detail.startswith(("HTTP 404", "HTTP 410"))
-    is_unsure = rejection.temporary or is_odd_status or "MAX_VISIT_REQUESTS" in detail
-    return cause in _FAIL_IF_LASTING and not is_unsure
+    return RuleResult(check_rejected((), rejection).verdict, f"{rejection.cause}: {detail}")
 
 
 def _local_refusal(outcome: Outcome) -> str | None:
