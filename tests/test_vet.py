@@ -144,7 +144,7 @@ def test_a_rule_gets_the_pages_that_it_needs_and_no_others(web, vet, out):
         assert int(row[column]) > 0
         assert vet(blog, rules=[f'column = "{column}"\nequals = {row[column]}'])[0] == 0
     blog.hits.clear()
-    vet(blog, rules=['column = "blogroll_link_count"\nat_least = 1'])
+    vet(blog, rules=['column = "blogroll_site_count"\nat_least = 1'])
     assert targets(blog) == ["/robots.txt", "/", "/feed/"]
 
 
