@@ -108,7 +108,7 @@ def test_a_fault_of_ours_is_no_pass(web, vet, monkeypatch):
     site, lenient = web.host(pages()), NO_ADS + '\nif_unknown = "pass"'
     monkeypatch.setattr("blogquality.features.column.Column.value", lambda *_: 1 // 0)
     assert vet(site, rules=[lenient])[0] == 4
-    monkeypatch.setattr(Visit, "conclude", lambda _: open("/"))  # noqa: SIM115
+    monkeypatch.setattr(Visit, "conclude", lambda _: Path("/").read_text())
     assert vet(site, rules=[lenient])[0] == 1
 
 
