@@ -1,0 +1,71 @@
+"""Hold bad news of sites back until the web is known to be the real one."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from blogquality.crawling.visit.visit import Visit
+from blogquality.errors import Cause, Refusal
+from blogquality.storage.outcome import Outcome
+from blogquality.storage.seed import Seed
+from blogquality.storage.sightings import is_down, is_gone
+
+_WITNESSES = 3
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+class Quarantine:
+    """Keeps each visit that went badly from being committed, until a later one finds life.
+
+    `OutageDetector` takes any answer as proof that the network works. But a captive portal, a
+    proxy or a resolver's page of ads answers for every host, so here it takes what only a blog
+    gives: a feed, a page that is as it was, or a 410.
+    """
+
+    def __init__(self) -> None:
+        self.held: list[tuple[datetime, Visit]] = []
+        """Each with the time of its last request."""
+        self.witnesses: deque[Seed] = deque(maxlen=_WITNESSES)
+        """The feeds that worked last, which a `Probe` may ask for again."""
+        self._alive_at = _NEVER
+
+    @property
+    def has_seen_life(self) -> bool:
+        return self._alive_at > _NEVER
+
+    def admit(self, visit: Visit, *, was_live: bool) -> list[Visit]:
+        """The visits that may be committed now that this one has ended."""
+        outcome = visit.outcome
+        is_bad, times = _is_bad_news(outcome), [fetch.at for fetch in visit.fetches]
+        rejection, feeds = outcome.rejection, [fetch for fetch in visit.fetches if fetch.is_feed]
+        is_well = not (is_bad or rejection) and was_live
+        is_alive = is_well or bool(rejection and is_gone(rejection))
+        self._alive_at = max([self._alive_at, *(times if is_alive else (k.at for k in feeds))])
+        if feeds:
+            url = feeds[-1].url
+            self.witnesses.append(Seed(url, url, "", 0, 0, must_be_public=outcome.was_public))
+        if not isinstance(visit, Probe):
+            self.held.append((max(times) if is_bad and times else _NEVER, visit))
+        free = [visit for at, visit in self.held if at <= self._alive_at]
+        self.held = [(at, visit) for at, visit in self.held if at > self._alive_at]
+        return free
+
+
+def _is_bad_news(outcome: Outcome) -> bool:
+    """A wall is none, as it counts against no blog."""
+    if rejection := outcome.rejection:
+        return is_down(rejection.cause, rejection.detail) or (
+            rejection.cause is Cause.TOO_MANY_REDIRECTS
+        )
+    is_parked = any(alert.kind == "parked" for alert in outcome.alerts)
+    return is_parked or outcome.is_partial or outcome.owner in ("other", "unclear")
+
+
+class Probe(Visit):
+    """Asks for a feed that has just worked, to see whether the network still does."""
+
+    async def _make(self, is_known: Callable[[str], bool]) -> None:
+        self.outcome.kind = "check"
+        with suppress(Refusal):
+            await self._session.get(self.outcome.seed.url or "", "feed")

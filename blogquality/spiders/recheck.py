@@ -1,0 +1,18 @@
+"""The crawl of `blogquality tend`: one round over the blogs of a list."""
+
+from blogquality.crawling.run import CrawlRun
+from blogquality.crawling.setup import set_up_recheck
+from blogquality.errors import UserError
+from blogquality.spiders.watch import WatchSpider
+
+
+class RecheckSpider(WatchSpider):
+    """Brings the collection `out` up to date with the list `seeds`."""
+
+    name = "recheck"
+    known_arguments = ("seeds", "out")
+
+    def new_run(self) -> CrawlRun:
+        if self._uses_workers:  # in which nothing would hold the news of an outage back
+            raise UserError("tend cannot use components that need Twisted's reactor; leave them out")
+        return set_up_recheck(self.settings, self.arguments, self._round_ended)
