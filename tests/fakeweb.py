@@ -22,8 +22,8 @@ from blogquality.crawling.fetching import live, politeness
 from blogquality.crawling.fetching.live import LiveWeb, failed
 from blogquality.crawling.harvest.setup import set_up_harvest
 from blogquality.crawling.rows import RowSchema
-from blogquality.crawling.setup import set_up_crawl, set_up_watch
-from blogquality.crawling.sources import harvest, schedule
+from blogquality.crawling.setup import set_up_crawl, set_up_recheck, set_up_watch
+from blogquality.crawling.sources import harvest, kept_list, schedule
 from blogquality.crawling.visit import visit as visit_module
 from blogquality.crawling.visit.fetcher import DROPPED, RobotsFetch
 from blogquality.crawling.visit.revisits import note_revisit
@@ -208,7 +208,7 @@ class FakeWeb(Sites):
             def now(cls, zone):
                 return _REAL_NOW(zone) + shift
 
-        for module in (visit_module, schedule, harvest, live, sys.modules[__name__]):
+        for module in (visit_module, schedule, kept_list, harvest, live, sys.modules[__name__]):
             self._monkeypatch.setattr(module, "datetime", Later)
         self._monkeypatch.setattr(waits, "time", lambda: Later.now(UTC).timestamp())
 
@@ -226,17 +226,29 @@ class FakeWeb(Sites):
                 run = set_up_harvest(settings, arguments)
             else:
                 run = set_up_crawl(settings, arguments)
-            with (
-                self._monkeypatch.context() as patch,
-                asyncio.Runner(loop_factory=lambda: _SkippingLoop(self._now)) as runner,
-            ):
-                patch.setattr(politeness, "monotonic", runner.get_loop().time)
-                runner.run(self._run(run, settings))
-                self._now = runner.get_loop().time()
-            return ending_of(run, "finished", 0)
+            return self._finish(run, settings)
 
         with reused_database():
             return checked(reported(out, execute, "--json" in extra), status, tracebacks=False)
+
+    def recheck(self, seeds, out, settings=None):
+        """Stands in for `api.crawling.recheck`."""
+        settings, rounds = settings_of({"DOWNLOAD_DELAY": 0, **(settings or {})}), []
+        with reused_database():
+            run = set_up_recheck(settings, {"seeds": seeds, "out": out}, rounds.append)
+            if problem := self._finish(run, settings).problem:
+                raise problem
+        return rounds[0]
+
+    def _finish(self, run, settings):
+        with (
+            self._monkeypatch.context() as patch,
+            asyncio.Runner(loop_factory=lambda: _SkippingLoop(self._now)) as runner,
+        ):
+            patch.setattr(politeness, "monotonic", runner.get_loop().time)
+            runner.run(self._run(run, settings))
+            self._now = runner.get_loop().time()
+        return ending_of(run, "finished", 0)
 
     async def _run(self, run, settings):
         seconds = settings.getfloat("DOWNLOAD_TIMEOUT")

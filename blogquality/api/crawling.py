@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -19,12 +19,15 @@ from scrapy.utils.reactor import is_reactor_installed
 from blogquality.crawling.ending import RunResult
 from blogquality.crawling.harvest.summary import HarvestSummary
 from blogquality.crawling.settings_reader import is_given
-from blogquality.crawling.summary import Summary
+from blogquality.crawling.summary import RoundSummary, Summary
 from blogquality.errors import CrawlFailed, explain
 from blogquality.spiders.base import RUN_ENDED, VisitingSpider
 from blogquality.spiders.blogs import BlogsSpider
 from blogquality.spiders.posts import PostsSpider
+from blogquality.spiders.recheck import RecheckSpider
 from blogquality.spiders.scrapy_settings import is_built_on
+from blogquality.spiders.watch import ROUND_ENDED
+from blogquality.storage.seed import Seed
 from blogquality.utils.options import SETTING_OPTIONS
 
 PathLike = str | os.PathLike[str]
@@ -69,6 +72,25 @@ def harvest(
     summary = _summary_of(PostsSpider, {"seeds": seeds, **given}, settings)
     assert isinstance(summary, HarvestSummary)
     return summary
+
+
+def recheck(
+    seeds: Sequence[Seed], out: PathLike, settings: Mapping[str, Any] | None = None
+) -> RoundSummary:
+    """Bring a collection up to date with a list: the crawl of `blogquality tend`.
+
+    It raises CrawlFailed if the network seems to be down, and then nothing counts against a blog.
+    """
+    rounds: list[RoundSummary] = []
+
+    def on_round(result: RoundSummary) -> None:
+        rounds.append(result)
+
+    arguments = {"seeds": seeds, "out": out}
+    ending = run_spider(RecheckSpider, arguments, settings or {}, {ROUND_ENDED: on_round})
+    if ending.problem or not rounds:
+        raise ending.problem or CrawlFailed("the check was cut short; run the same command again")
+    return rounds[0]
 
 
 def _summary_of(

@@ -80,6 +80,8 @@ class CrawlConfig:
     recorded: dict[str, Any]
     """The values that affect the tables, by the names that users give them."""
     is_watch: bool = False
+    has_quarantine: bool = False
+    """Whether the run's source tells an outage from the failures of sites, and not its fetcher."""
 
     @classmethod
     def read(

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from blogquality.crawling.fetching.pool import Crowded, Slot, VisitPool
 from blogquality.crawling.harvest.batch import HarvestVisit
+from blogquality.crawling.recrawl.quarantine import Probe
 from blogquality.crawling.recrawl.recrawl import Recrawl
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sources.base import VisitSpec
@@ -103,6 +104,8 @@ def _visit_for(spec: VisitSpec, fetcher: Fetcher, run: CrawlRun) -> Visit:
     grant = partial(run.source.grant, spec.seed)
     if spec.kind == "recrawl":
         return Recrawl(spec, fetcher, run.config.visit, run.sink.folder, grant)
+    if spec.kind == "probe":
+        return Probe(spec.seed, fetcher, run.config.visit)
     if spec.kind == "harvest":
         ration = grant if run.config.is_watch else None
         return HarvestVisit(spec, fetcher, run.config.visit, run.sink.folder, ration)

@@ -134,13 +134,14 @@ class CrawlRun:
             self.fail(error)
 
     def commit(self, visit: Visit, feature_failures: int = 0) -> None:
-        """Write a visit that this process has made."""
-        if not self.failure and not self._closing:
-            with self._failing_on_disk_errors():
-                visit.conclude()
-                self._carry_status(visit.outcome)
-                receipt = self.sink.write(visit.outcome, visit.fetches)
-                self.add(receipt._replace(feature_failures=feature_failures))
+        """Write a visit that this process has made, and any that the source has held for it."""
+        for each in self.source.admit(visit):
+            if not self.failure and not self._closing:
+                with self._failing_on_disk_errors():
+                    each.conclude()
+                    self._carry_status(each.outcome)
+                    receipt = self.sink.write(each.outcome, each.fetches)
+                    self.add(receipt._replace(feature_failures=feature_failures * (each is visit)))
 
     def _carry_status(self, outcome: Outcome) -> None:
         """A replay repeats a blog's last good visit, but the site may have ended since then."""

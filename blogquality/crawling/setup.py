@@ -24,7 +24,7 @@ from blogquality.crawling.summary import RoundSummary
 from blogquality.errors import UserError
 from blogquality.extract import urls
 from blogquality.storage.archive import Archive
-from blogquality.storage.folder import require_collection
+from blogquality.storage.folder import read_manifest, require_collection
 from blogquality.storage.inputs import record_inputs
 from blogquality.storage.seed import Seed, texts_of
 from blogquality.tables.seeds import is_inline, read_seeds, sample_of
@@ -110,6 +110,27 @@ def set_up_watch(
             shared = SharedRound(redis, f"watch-{name}", folder, rounds)
         source = RecrawlSource(sink, rounds, config.visit.requests, on_round, shared)
         return CrawlRun(config, source, sink, resources, redis)
+
+
+def set_up_recheck(
+    settings: BaseSettings, arguments: Mapping[str, Any], on_round: Callable[[RoundSummary], object]
+) -> CrawlRun:
+    """`seeds` is a file, or the seeds that were read from one."""
+    from blogquality.crawling.sources.kept_list import KeptListSource
+
+    if missing := sorted({"seeds", "out"} - arguments.keys()):
+        raise UserError(f"a recheck needs a list and a folder; add {option(missing[0], '...')}")
+    given, folder = arguments["seeds"], Path(arguments["out"]).expanduser()
+    seeds = read_seeds(str(given)) if isinstance(given, str | os.PathLike) else given
+    inherited = read_manifest(folder).get("settings", {}) if folder.is_dir() else {}
+    config = read_config(settings, {}, inherited)
+    config = replace(config, is_watch=True, has_quarantine=True, uses_redis=False)
+    sink = CollectionSink(folder, config)
+    with ExitStack() as on_failure:
+        on_failure.enter_context(sink.collection)
+        source = KeptListSource(seeds, sink, config.visit.requests, on_round)
+        on_failure.pop_all()
+    return CrawlRun(config, source, sink, ExitStack(), None)
 
 
 def set_up_worker(settings: BaseSettings, channel: "Channel") -> CrawlRun:

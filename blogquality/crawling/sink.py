@@ -77,7 +77,7 @@ class CollectionSink(OutcomeSink):
         self.is_resumed = bool(self.collection.manifest)
         self.known = KnownBlogs()
         self.probe_hosts = probe_hosts_among(self.collection.commits.values())
-        self._config, self._seeds = config, seeds
+        self._config, self.seeds = config, seeds
         self._has_new_rows = False
         self._unfilled: set[str] = set()
 
@@ -85,7 +85,7 @@ class CollectionSink(OutcomeSink):
         collection = self.collection
         self._warn_of_changes(extra_columns)
         collection.describe(self._config.recorded, extra_columns)
-        collection.enlist(self._seeds)
+        collection.enlist(self.seeds)
         self.known = KnownBlogs(self._order())
         for commit in collection.commits.values():
             self.known.add(commit)
@@ -96,7 +96,7 @@ class CollectionSink(OutcomeSink):
         config, labels, commits = self._config, self.collection.labels, self.collection.commits
         if config.uses_redis and not config.is_watch:
             return {}  # they carry their place in the queue, which is the same on every machine
-        seeds = self._seeds
+        seeds = self.seeds
         if isinstance(seeds, SeedList) and not config.discovery.blogs and seeds.texts == [*labels]:
             return {text: n for n, text in enumerate(labels) if text in commits}
         return {text: n for n, text in enumerate(labels)}
@@ -162,6 +162,11 @@ class CollectionSink(OutcomeSink):
         else:
             row = tables.feature_row(Verdict(commit, label), outcome.features or {})
             tables.append_row(self.folder / tables.FEATURES, self.collection.columns, row)
+
+    def reorder(self, labels: dict[str, str]) -> None:
+        """Give the seed list another order, which decides what is a copy of what."""
+        self.collection.set_seed_list(labels)
+        self._has_new_rows = True
 
     def update_tables(self) -> None:
         """Fold all commits into the tables anew, if any has come since the last time."""

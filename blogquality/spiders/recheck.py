@@ -14,5 +14,7 @@ class RecheckSpider(WatchSpider):
 
     def new_run(self) -> CrawlRun:
         if self._uses_workers:  # in which nothing would hold the news of an outage back
-            raise UserError("tend cannot use components that need Twisted's reactor; leave them out")
+            raise UserError(
+                "tend cannot use components that need Twisted's reactor; leave them out"
+            )
         return set_up_recheck(self.settings, self.arguments, self._round_ended)

@@ -17,7 +17,7 @@ from blogquality.storage.fetch import refusal_from_json, refusal_to_json
 from blogquality.storage.seed import Seed
 from blogquality.storage.sightings import Sighting
 
-_FORMAT = 5
+_FORMAT = 6
 _CONVERTED = ("seed", "at", "rejection", "sighting", "extra_columns", "path", "kept_from", "first")
 _PLAIN = [field.name for field in fields(Commit) if field.name not in _CONVERTED]
 """The fields of a commit that JSON holds as they are."""

@@ -113,6 +113,11 @@ class Commit:
     def is_partial(self) -> bool:
         return self.completeness < math.inf
 
+    @property
+    def has_feed(self) -> bool:
+        """False only if the visit is partial for lack of its feed."""
+        return self.completeness >= _FEED_WORTH
+
     def load(self) -> Outcome:
         return load_outcome(self.path, self.offset)
 

@@ -122,6 +122,10 @@ class Fetch:
     """The URL that the visit asked for, if a middleware or a browser went on to `url`."""
     earlier: list["Fetch"] = field(default_factory=list)
     """The exchanges that a middleware repeated, changed or refused on the way to this result."""
+    leads_to: str | None = None
+    """Where its redirect or meta refresh points."""
+    is_feed: bool | None = None
+    """Whether it brought a feed; None unless it brought a document that might have been one."""
 
     @property
     def exchanges(self) -> list["Fetch"]:
@@ -203,6 +207,10 @@ class Fetch:
             data["source"] = self.origin.value
         if self.requested:
             data["requested"] = self.requested
+        if self.leads_to:
+            data["leads_to"] = self.leads_to
+        if self.is_feed is not None:
+            data["is_feed"] = self.is_feed
         if self.earlier:
             data["earlier"] = [fetch.to_json(role) for fetch in self.earlier]
         return data

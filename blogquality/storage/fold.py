@@ -74,7 +74,7 @@ class CurrentCommits(dict[str, Commit]):
         """A commit that disowns others must come with them or before them."""
         self._disowned.update(visit for new in commits for visit in new.disowns or ())
         for new in commits:
-            if new.id in self._disowned:
+            if not self.counts(new):
                 continue
             if new.is_batch:
                 self._batches.setdefault(home := urls.identity(new.url or ""), []).append(new)
@@ -95,6 +95,10 @@ class CurrentCommits(dict[str, Commit]):
             last = replace(last, first=first) if is_another else last
             kept_from = _filling_gaps(last, others)
             self[text] = last if kept_from == last.kept_from else replace(last, kept_from=kept_from)
+
+    def counts(self, commit: Commit) -> bool:
+        """False for a visit that a merge has found to be of a new owner's site."""
+        return commit.id not in self._disowned
 
     def _sightings_of(self, text: str) -> list[Sighting | None]:
         return [*self._sightings.get(text, ()), self[text].sighting if text in self else None]

@@ -110,6 +110,10 @@ class Snapshot:
             memos.keep(self.path / _VERDICTS, self._stamp(), kept)
         return verdicts
 
+    def verdicts(self) -> list[Verdict]:
+        """What the tables say, or would say if they were written now."""
+        return self._recall_verdicts() or self._fold()
+
     def _recall_verdicts(self) -> list[Verdict] | None:
         """Those of the last fold, if it was of the same commits and its tables are untouched."""
         kept = memos.recall(self.path / _VERDICTS, self._stamp()) if self.commits else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import reduce
 from typing import NamedTuple
 
 from blogquality.errors import Cause, Refusal
@@ -19,6 +20,8 @@ ALERT_OF = {
 """The alert with which `watch` reports that a site has got a status."""
 _ANSWERED = "answered"
 """A check found nothing new, which is also what it finds on a domain that is still parked."""
+WALLED = "walled"
+"""The site keeps robots out, so something is still there."""
 
 
 class Sighting(NamedTuple):
@@ -28,11 +31,11 @@ class Sighting(NamedTuple):
     """For a replay, when the archived visit was made."""
     recorded_at: datetime
     status: str
-    """A value of `site_status`, or `answered`."""
+    """A value of `site_status`, `answered` or `walled`."""
 
     @classmethod
     def of(cls, outcome: Outcome) -> "Sighting | None":
-        """None if the visit says nothing of the site's state, as when robots.txt forbade it."""
+        """None if the visit says nothing of the site's state, as when a page was too large."""
         if (status := _status_seen(outcome)) is None:
             return None
         fetched = (datetime.fromisoformat(k["at"]) for k in outcome.fetches[:1] if "at" in k)
@@ -44,6 +47,12 @@ def is_down(reason: str | None, detail: str | None) -> bool:
     return reason in (Cause.UNREACHABLE, Cause.TIMEOUT, Cause.NOT_A_BLOG) or (
         detail == Interstitial.SIGN_IN
     )
+
+
+def is_wall(rejection: Refusal) -> bool:
+    """Whether the site keeps robots out, and may well let readers in."""
+    walls = (Cause.ROBOTS, Cause.BLOCKED, Cause.CRAWL_DELAY, Cause.RETRY_AFTER)
+    return rejection.cause in walls and not is_down(rejection.cause, rejection.detail)
 
 
 def is_parked(rejection: Refusal) -> bool:
@@ -72,6 +81,8 @@ def _status_seen(outcome: Outcome) -> str | None:
         return PARKED
     if is_gone(rejection) and not is_watched:  # `watch` has also asked whether the feed lives
         return DEAD
+    if is_wall(rejection):
+        return WALLED
     return FAILING if is_down(rejection.cause, rejection.detail) else None
 
 
@@ -81,11 +92,14 @@ def latest_of_each(sightings: Iterable[Sighting | None]) -> tuple[Sighting, ...]
 
 
 def status_after(sightings: Iterable[Sighting | None]) -> str:
-    """The status that the last sighting leaves. A failure does not revive a site that has ended."""
-    status = LIVE
-    for sighting in sorted(filter(None, sightings)):
-        if sighting.status == _ANSWERED:
-            status = LIVE if status in (FAILING, DEAD) else status
-        elif sighting.status != FAILING or status not in ENDED:
-            status = sighting.status
-    return status
+    """The status that the last sighting leaves."""
+    return reduce(next_status, (each.status for each in sorted(filter(None, sightings))), LIVE)
+
+
+def next_status(status: str, seen: str | None) -> str:
+    """The status after one more sighting. A failure does not revive a site that has ended."""
+    if seen == _ANSWERED:
+        return LIVE if status in (FAILING, DEAD) else status
+    if seen == WALLED:
+        return FAILING if status == DEAD else status
+    return status if seen is None or (seen == FAILING and status in ENDED) else seen

@@ -19,6 +19,8 @@ INPUTS = "state/inputs.json"
 STATE_FILES = (OUTSIDE_RANKS, LABELS, WAITS, INPUTS)
 HARVEST_RUN = "state/.harvest.json"
 """When a harvest began that has not ended. It is this folder's alone, so no merge copies it."""
+LIST_RUN = "state/.tend.json"
+"""The same for a run of `tend`."""
 SEED_LIST = "state/seeds.json"
 
 

@@ -175,7 +175,7 @@ class LiveFetcher:
         async def ask(probe_host: ProbeHost) -> None:
             asked.append(await self._web.ask_probe_host(probe_host, self._slot))
 
-        if self._silent_at is not None:
+        if self._silent_at is not None and not self._web.config.has_quarantine:
             await self._web.outages.confirm(self._silent_at, ask)
         return asked
 

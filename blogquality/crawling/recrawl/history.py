@@ -25,7 +25,7 @@ DUE = 0.1
 _VISITS = """
 SELECT seed, kind, visited_at, reason, detail, importance, post_times, pending, is_stale,
     is_partial, has_entries, file, "offset"
-FROM outcomes WHERE kind <> 'harvest' ORDER BY seed, visited_at
+FROM outcomes WHERE kind <> 'harvest' AND seed IN (FROM unnest(?)) ORDER BY seed, visited_at
 """
 _RECENT_POSTS = 20
 _PROMPT_RETRY_DAYS = 1 / 24
@@ -45,6 +45,8 @@ class VisitHistory:
     """Oldest first."""
     status: str = LIVE
     """The blog's `site_status`."""
+    is_frugal: bool = False
+    """Whether the next visit should do no more than it must to see if the blog has changed."""
 
     @property
     def posts(self) -> list[float]:
@@ -84,6 +86,7 @@ class VisitHistory:
             pending=list(last["pending"] or ()),
             is_stale=self._is_stale(),
             kind=str(row["judged_kind"] or "") if "judged_kind" in row else None,
+            is_frugal=self.is_frugal,
         )
 
     def _last_marked(self) -> VisitRow | None:
@@ -106,7 +109,10 @@ class VisitHistory:
             k for k in self.visits if k["kind"] == "full" and not (k["reason"] or k["is_partial"])
         )
         has_lost_row = any(visit["visited_at"] > naive(self.commit.at) for visit in whole)
-        return bool(self.visits[-1]["is_stale"]) or self.commit.is_partial or has_lost_row
+        last = self.visits[-1]
+        if self.is_frugal and self.commit.has_feed:  # a few missing samples are not worth a visit
+            return has_lost_row or (last["is_stale"] and last["visited_at"] > naive(self.commit.at))
+        return bool(last["is_stale"]) or self.commit.is_partial or has_lost_row
 
     def _streak(self, holds: Callable[[VisitRow], object]) -> list[float]:
         """The times of the visits of which this holds in a row, up to now; oldest first."""
@@ -161,14 +167,14 @@ def _lively_comments_url(standing: Outcome) -> str | None:
 
 
 def histories_of(
-    index: Index, commits: Iterable[Commit], statuses: Mapping[str, str]
+    index: Index, commits: Iterable[Commit], statuses: Mapping[str, str], *, is_frugal: bool = False
 ) -> Iterator[VisitHistory]:
     """`statuses` has, by their identities, the blogs that are not live."""
-    index.update_captures()
     by_seed = {commit.seed.text: commit for commit in commits}
-    for seed, visits in groupby(index.rows(_VISITS), itemgetter("seed")):
+    for seed, visits in groupby(index.rows(_VISITS, [[*by_seed, ""]]), itemgetter("seed")):
         if commit := by_seed.get(seed):
-            yield VisitHistory(commit, list(visits), statuses.get(commit.identity or "", LIVE))
+            status = statuses.get(commit.identity or "", LIVE)
+            yield VisitHistory(commit, list(visits), status, is_frugal)
 
 
 def by_urgency(

@@ -94,7 +94,9 @@ class ListedBlogs:
             at, blog = self._joined.get(commit.seed.text, (commit.at, None))
             if commit.is_measured and (at <= commit.at or not blog):
                 blog = None if commit.is_detour else commit.identity
-            other = self.holders.get(blog or "") or self._commits.get(self._left.get(blog or "", ""))
+            other = self.holders.get(blog or "") or self._commits.get(
+                self._left.get(blog or "", "")
+            )
             if other and not other.is_detour:
                 commit = other
         return commit if commit.is_measured else None

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from blogquality.analysis.curation.standing import Move
 from blogquality.crawling.visit.responses import PERMANENT_REDIRECTS
+from blogquality.errors import Cause
 from blogquality.extract import urls
 from blogquality.platforms.recognition import PATTERNS
 from blogquality.sites.autodiscovery import may_be_feed_url
@@ -15,14 +17,6 @@ from blogquality.storage.outcome import Outcome
 _TEMPORARY_REDIRECTS = (302, 303, 307)
 _PLATFORM = re.compile(PATTERNS.blog_host)
 FetchEntry = dict[str, Any]
-
-
-class Move(NamedTuple):
-    """The URL that should take a listed one's place."""
-
-    url: str
-    is_feed: bool
-    reason: str
 
 
 class Landing(NamedTuple):
@@ -39,12 +33,19 @@ class Redirects:
         self._last: dict[str, FetchEntry] = {}
         self._feeds: set[str] = set()
         for fetch in (each for outcome in outcomes for each in _with_targets(outcome.fetches)):
+            if fetch["role"] not in ("seed", "home", "feed"):
+                continue
             url = fetch.get("requested", fetch["url"])
             if fetch.get("is_feed"):
                 self._feeds.add(url)
             # That an old host has fallen silent does not take its redirect back.
             if "status" in fetch or url not in self._last:
                 self._last[url] = fetch
+
+    @property
+    def asked(self) -> list[str]:
+        """The URLs that were asked for as a blog's home page or its feed."""
+        return list(self._last)
 
     def follow(self, url: str) -> Landing:
         passed = {url}
@@ -79,31 +80,43 @@ class BlogUrls(NamedTuple):
     listed_feed: str | None
     """The URL that the blog's line gives as its feed's."""
 
-    def move_of(self, url: str) -> Move | None:
-        """None if the URL works as it is, fails only for now, or was never asked for."""
+    def moves(self) -> dict[str, Move]:
+        """A URL that works as it is, or fails only for now, has none."""
+        return {url: move for url in self.redirects.asked if (move := self._move_of(url))}
+
+    def broken(self) -> set[str]:
+        """The feeds that are gone, if the blog has no other."""
+        asked = () if self.feed else self.redirects.asked
+        return {url for url in asked if self._is_feed(url) and self._why_gone(url)}
+
+    def _move_of(self, url: str) -> Move | None:
+        is_feed = self._is_feed(url)
+        if why := self._why_gone(url):
+            new = self.feed if is_feed else self.home
+            if new is None or new == url or is_nobodys(url, self.home):
+                return None
+            named = "the home page names this feed" if is_feed else "the blog's home page is here"
+            return Move(new, is_feed, f"it is gone ({why}), and {named}")
         end, fetch = self.redirects.follow(url)
+        works = fetch.get("status") in (200, 304, *_TEMPORARY_REDIRECTS) and "failure" not in fetch
+        is_blogs = is_feed or urls.site_of(end) == urls.site_of(self.home)
+        is_move = end != url and works and is_blogs and not is_nobodys(url, end)
+        return Move(end, is_feed, "it redirects there for good") if is_move else None
+
+    def _is_feed(self, url: str) -> bool:
         is_like_feed = may_be_feed_url(url) and urls.identity(url) != urls.identity(self.home)
-        is_feed = url == self.listed_feed or self.redirects.was_feed(url) or is_like_feed
-        status = fetch.get("status")
+        return url == self.listed_feed or self.redirects.was_feed(url) or is_like_feed
+
+    def _why_gone(self, url: str) -> str | None:
+        end, fetch = self.redirects.follow(url)
+        status, failure = fetch.get("status"), fetch.get("failure")
+        if status in (404, 410):
+            return f"HTTP {status}"
+        if failure and not status:
+            is_lasting = failure["reason"] == Cause.UNREACHABLE and not failure["temporary"]
+            return str(failure["detail"]) if is_lasting else None
         is_page = fetch.get("is_feed") is False or end == self.home
-        if status in (404, 410) or (is_feed and status in (200, 304) and is_page):
-            why = "it gives no feed" if is_page else f"HTTP {status}"
-        elif (failure := fetch.get("failure")) and not status and _is_lasting(failure):
-            why = failure["detail"]
-        else:
-            works = status in (200, 304, *_TEMPORARY_REDIRECTS) and "failure" not in fetch
-            is_blogs = is_feed or urls.site_of(end) == urls.site_of(self.home)
-            is_move = end != url and works and is_blogs and not is_nobodys(url, end)
-            return Move(end, is_feed, "it redirects there for good") if is_move else None
-        new = self.feed if is_feed else self.home
-        if new is None or new == url or is_nobodys(url, self.home):
-            return None
-        named = "the home page names this feed" if is_feed else "the blog's home page is here"
-        return Move(new, is_feed, f"it is gone ({why}), and {named}")
-
-
-def _is_lasting(failure: dict[str, Any]) -> bool:
-    return failure["reason"] == "unreachable" and not failure["temporary"]
+        return "it gives no feed" if is_page and self._is_feed(url) else None
 
 
 def is_nobodys(asked: str, reached: str) -> bool:
@@ -112,6 +125,5 @@ def is_nobodys(asked: str, reached: str) -> bool:
         return True
     is_platforms = _PLATFORM.fullmatch(urls.site_of(reached).partition(":")[0])
     is_front = is_platforms and not (names_in(reached) or is_personal(reached))
-    return bool(is_front and not have_one_owner(asked, reached)) or is_sent_to_platform(
-        asked, reached
-    )
+    is_strangers = bool(is_front) and not have_one_owner(asked, reached)
+    return is_strangers or is_sent_to_platform(asked, reached)

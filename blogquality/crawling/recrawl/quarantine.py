@@ -30,10 +30,6 @@ class Quarantine:
         """The feeds that worked last, which a `Probe` may ask for again."""
         self._alive_at = _NEVER
 
-    @property
-    def has_seen_life(self) -> bool:
-        return self._alive_at > _NEVER
-
     def admit(self, visit: Visit, *, was_live: bool) -> list[Visit]:
         """The visits that may be committed now that this one has ended."""
         outcome = visit.outcome

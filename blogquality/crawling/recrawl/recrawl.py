@@ -60,7 +60,8 @@ class Recrawl(Visit):
         requester.note_platform(past.url, config.platforms.named(past.platform))
         outcome.kind, outcome.url = "check", past.url
         outcome.pending, outcome.importance = list(past.pending), 0
-        outcome.is_stale = past.is_stale or days(outcome.at) - past.measured_at > _REMEASURE_DAYS
+        is_old = days(outcome.at) - past.measured_at > _REMEASURE_DAYS
+        outcome.is_stale = past.is_stale or (is_old and not past.is_frugal)
         self._folder, self._last_home = folder, past.request_url
         self._has_long_failed = has_lasted(past.troubles, days(outcome.at))
         self._has_long_been_partial = has_lasted(past.partials, days(outcome.at))
@@ -96,11 +97,11 @@ class Recrawl(Visit):
         if is_in_doubt and not (self._owner.was_hijacked or await self._is_owners()):
             self._leave_alone()
             return
-        if not (outcome.is_stale or outcome.is_partial):
+        if not (outcome.is_stale or outcome.is_partial or self._past.is_frugal):
             await self._look_at_comments()
         if outcome.is_stale and may_measure and not outcome.is_partial:
             await self._measure(is_known)
-        if not self._samples.is_unwelcome:
+        if not (self._samples.is_unwelcome or self._past.is_frugal):
             await archive_pending(self._session, outcome, self._past)
 
     async def _is_owners(self) -> bool:
@@ -228,7 +229,7 @@ class Recrawl(Visit):
         page.release_tree()
         outcome.importance = max(outcome.importance or 0, importance)
         outcome.is_stale |= matters
-        if importance or matters:
+        if matters or (importance and not self._past.is_frugal):
             await self._doubt_validators()
 
     def _has_ads(self, page: Page) -> bool:

@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
 from blogquality.analysis.changes.change_rate import days
+from blogquality.analysis.curation.standing import Standing
 from blogquality.crawling.recrawl.listed_blogs import ListedBlogs, PastVisit, is_copy
-from blogquality.crawling.recrawl.moves import BlogUrls, Move, Redirects, is_nobodys
+from blogquality.crawling.recrawl.moves import BlogUrls, Redirects, is_nobodys
 from blogquality.crawling.recrawl.state import has_lasted
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
-from blogquality.features.column import Value
 from blogquality.features.status import DEAD, FAILING, LIVE, PARKED, SITE_STATUS
 from blogquality.sites.owners import have_one_owner, is_personal, names_in
 from blogquality.storage.commits import Commit
@@ -21,49 +20,6 @@ from blogquality.storage.folder import Snapshot, require_collection
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 from blogquality.storage.sightings import ALERT_OF, WALLED, is_wall, next_status
-
-
-@dataclass
-class Standing:
-    """What is known of one line's blog, as of the last visit."""
-
-    seed: Seed
-    blog: str
-    """The same for all lines of one blog, which its home page or its feed shows, never its text."""
-    status: str = LIVE
-    """Its `site_status`. A seed that never gave a row has one too."""
-    streak: tuple[datetime, ...] = ()
-    """The visits in a row that found it so, oldest first; for a dead one, all that failed."""
-    detail: str = ""
-    """Why it is not live."""
-    wall: str | None = None
-    """What kept the last visit out, such as robots.txt or a bot challenge."""
-    wall_streak: tuple[datetime, ...] = ()
-    checked_at: datetime | None = None
-    rejection: Refusal | None = None
-    """That of the last visit, unless it only says that the blog is a copy."""
-    home_url: str | None = None
-    feed_url: str | None = None
-    """None if the blog has no working feed."""
-    duplicate_of: str = ""
-    """The blog of which it is a near-duplicate."""
-    row: dict[str, Value] | None = None
-    evidence: dict[str, list[str]] = field(default_factory=dict)
-    measured_at: datetime | None = None
-    """When the row was measured. A blog that has not changed since then keeps it."""
-    _urls: BlogUrls | None = None
-
-    @property
-    def since(self) -> datetime | None:
-        return next(iter(self.streak), None)
-
-    @property
-    def walled_since(self) -> datetime | None:
-        return next(iter(self.wall_streak), None)
-
-    def move_of(self, url: str) -> Move | None:
-        """Where one of the line's URLs has moved for good, if it has and the blog is live."""
-        return self._urls.move_of(url) if self._urls else None
 
 
 def standings(folder: Path, seeds: Iterable[Seed]) -> Iterator[Standing]:
@@ -87,7 +43,8 @@ def standings(folder: Path, seeds: Iterable[Seed]) -> Iterator[Standing]:
             if not _is_led_astray(seed, holder, outcome):
                 standing.blog = same_feed.get(holder.id) or holder.identity or standing.blog
                 if standing.status == LIVE:
-                    standing._urls = _urls_of(standing, own, outcome, blogs, visits[-1])
+                    found = _urls_of(standing, own, outcome, blogs, visits[-1])
+                    standing.moves, standing.broken = found.moves(), found.broken()
         yield standing
 
 

@@ -49,6 +49,8 @@ class BlogState:
     """Whether the row is to be replaced: it is partial, or a change was seen since."""
     kind: str | None
     """The row's `judged_kind`; empty if that is unclear, and None if it was not judged."""
+    is_frugal: bool = False
+    """If so, only a change is a reason to measure it, and new posts are left for `watch`."""
 
 
 def has_lasted(streak: Sequence[float], now: float) -> bool:

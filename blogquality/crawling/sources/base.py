@@ -1,11 +1,12 @@
 """What every source of visits offers, and the plain description of a visit that it gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from blogquality.crawling.sink import CommittedVisit
+from blogquality.crawling.visit.visit import Visit
 from blogquality.storage.seed import Seed
 
 _NO_DETAILS: Mapping[str, Any] = {}
@@ -51,6 +52,10 @@ class VisitSource(ABC):
     @abstractmethod
     def __aiter__(self) -> AsyncIterator[VisitSpec]:
         """The visits to make. The next is asked for only when there is room for it."""
+
+    def admit(self, visit: Visit) -> Sequence[Visit]:
+        """The visits to commit now that this one has ended. A source may hold some back."""
+        return [visit]
 
     def done(self, receipt: CommittedVisit) -> None:  # noqa: B027
         """Hear that one of them is committed."""

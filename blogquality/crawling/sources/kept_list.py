@@ -66,8 +66,8 @@ class KeptListSource(VisitSource):
             text = holder.seed.text if holder else seed.text
             if self._resumes and any(visit.at >= self._resumes for visit in blogs.visits(text)):
                 self._visited.add(text)
-                if feed := holder and blogs.visits(text)[-1].rejection is None and holder:
-                    self._note_witness(feed, blogs)
+                if holder and blogs.visits(text)[-1].rejection is None:
+                    self._note_witness(holder, blogs)
         return unknown
 
     def _note_witness(self, holder: Commit, blogs: ListedBlogs) -> None:
@@ -86,7 +86,7 @@ class KeptListSource(VisitSource):
         new = [seed for seed in self._unknown if seed.text not in labels]
         kept = [seed for seed in known if seed.text in listed or seed.text in self._checks]
         left = [seed for seed in known if not (seed.text in listed or seed.text in self._checks)]
-        return [*kept, *left, *new] if new else [*kept, *left]
+        return [*kept, *left, *new]
 
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         if not self._resumes:

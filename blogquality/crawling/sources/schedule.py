@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -105,8 +105,7 @@ class RecrawlSource(VisitSource):
         self, index: Index, due: list[VisitHistory], busy: list[VisitHistory]
     ) -> AsyncIterator[VisitSpec]:
         """As far as the budget goes. Those that another machine is checking are added to `busy`."""
-        pasts = last_captures(index, due)
-        for history, (standing, captures, site) in zip(due, pasts, strict=True):
+        for history, spec in zip(due, recrawl_specs(index, due), strict=True):
             await self._until_affordable()
             if self._budget < REQUESTS:
                 return
@@ -114,9 +113,7 @@ class RecrawlSource(VisitSource):
             claim = await self._shared.claim(_name_of(seed)) if self._shared else "ours"
             if claim == "ours":
                 requests = await self.grant(seed, self._visit_requests)
-                state = vars(history.state(standing))
-                details = {"state": state, "captures": captures, "site": site, "requests": requests}
-                yield VisitSpec(seed, "recrawl", details)
+                yield replace(spec, details={**spec.details, "requests": requests})
             elif claim == "busy":
                 busy.append(history)
             else:
@@ -155,6 +152,7 @@ class RecrawlSource(VisitSource):
 
     def _due(self, index: Index) -> list[VisitHistory]:
         rows = (verdict.commit for verdict in self._sink.verdicts if verdict.reason is None)
+        index.update_captures()
         statuses = self._sink.collection.commits.statuses()
         histories, now = list(histories_of(index, rows, statuses)), days(datetime.now(UTC))
         due = by_urgency(histories, self._weights(), now, everyone=self._config.everyone)
@@ -207,6 +205,14 @@ class RecrawlSource(VisitSource):
 
     def progress(self) -> Progress:
         return Progress(self._round.checked, self._round.due)
+
+
+def recrawl_specs(index: Index, histories: Sequence[VisitHistory]) -> Iterator[VisitSpec]:
+    """A recrawl of each blog, as yet without the number of its `requests`."""
+    pasts = last_captures(index, histories)
+    for history, (standing, captures, site) in zip(histories, pasts, strict=True):
+        details = {"state": vars(history.state(standing)), "captures": captures, "site": site}
+        yield VisitSpec(history.commit.seed, "recrawl", details)
 
 
 def _name_of(seed: Seed) -> str:

@@ -173,6 +173,8 @@ class Requester:
                 assert fetch.failure  # the site is down, which says more than "robots"
                 raise fetch.failure.copy()
             if not 300 <= (status := fetch.response.status) < 500:
+                if challenge := responses.challenge_of(fetch.response):
+                    raise challenge
                 answer_given = "a damaged body" if status < 300 else f"HTTP {status}"
                 detail = f"robots unreachable: {url} answers {answer_given}"
                 raise Refusal(Cause.UNREACHABLE, detail, temporary=True)

@@ -167,13 +167,18 @@ def document_of(fetch: Fetch, limit: SizeLimit) -> Document:
     return Document(fetch.url, fetch.at, response, len(body), body)
 
 
-def _refusal(response: Response) -> Refusal:
-    status = response.status
+def challenge_of(response: Response) -> Refusal | None:
+    """The refusal for an error page that is a bot challenge."""
     try:
         body = _decoded(response, _ERROR_PAGE_BYTES)
     except Refusal:
         body = b""
-    if challenge := _challenge_in(response, body):
+    return _challenge_in(response, body)
+
+
+def _refusal(response: Response) -> Refusal:
+    status = response.status
+    if challenge := challenge_of(response):
         return challenge
     if status in (401, 402, 403, 406, 418, 429, 451, 999):
         return Refusal(Cause.BLOCKED, f"HTTP {status}", temporary=status == 429)

@@ -138,6 +138,7 @@ class Session:
         if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
             route.has_cookie = True
         if (target := responses.redirect_target(fetch)) and fetch.response:
+            fetch.leads_to = target
             route.go_on(target, is_permanent=fetch.response.status in responses.PERMANENT_REDIRECTS)
             wall = route.interstitial
             if wall is Interstitial.CONSENT or wall is Interstitial.WARNING:
@@ -151,7 +152,10 @@ class Session:
         if role == "asset":
             return document.packed()
         self.weight += document.weight()
+        if role in ("seed", "feed"):
+            fetch.is_feed = looks_like_feed(document.body())
         if target := await self._look_behind(document, route, role):
+            fetch.leads_to = target
             route.go_on(target, is_permanent=True)
             return None
         return document if within is None else document.packed()
