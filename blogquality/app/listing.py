@@ -98,7 +98,7 @@ def download() -> ResponseReturnValue:
         abort(400, "All of these blogs have ended, so there is no feed to follow.")
     frame = table.for_export(rows) if FORMATS[kind].holds == "blogs" else table.blogs.loc[rows]
     blog = table.blog(rows[0]) if len(rows) == 1 else None
-    name = download_name(kind, blog and (blog["title"] or urls.identity(blog["url"])))
+    name = download_name(kind, (blog["title"] or urls.identity(blog["url"])) if blog else None)
     try:
         # Not in the system's temporary folder, which may be kept in memory.
         with scratch_folder(space.index.home) as scratch:
