@@ -2,12 +2,10 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
-
-from selectolax.lexbor import LexborHTMLParser
 
 from blogquality.errors import UserError
 from blogquality.extract import urls
@@ -21,19 +19,18 @@ from blogquality.tables.delimited import (
     split_lines,
     split_rows,
 )
+from blogquality.tables.outlines import Outline, find_outlines
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.utils.credentials import without_credentials
 
 # Header cells, less case, spaces and punctuation; the best first.
-_URL_HEADERS = (
+URL_HEADERS = (
     "url urls blogurl siteurl websiteurl htmlurl homepage website webseite address adresse link "
-    "links uri seed seeds domain host site blog feedurl xmlurl feed адрес ссылка сайт 网址 آدرس"
+    "links uri seed seeds domain host site blog feedurl xmlurl feed адрес ссылка сайт 网址 آدرس "
+    "rssurl rssfeed rss"
 ).split()
 _LABEL_HEADERS = "label labels class klasse метка برچسب".split()
 _URL = re.compile(r"\s*(?:\w+://\S|[^\s/@,;|]+\.[^\W\d]{2}[^\s/,;|]*(?:/\S*)?\s*$|[\d.]{7,}:\d)")
-_OUTLINE_TAG = re.compile(
-    r"""<outline(?=[\s/>])(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*+>|</outline\s*>""", re.I
-)
 # Within a URL a comma or a semicolon is part of the path, unless another URL clearly starts there.
 _GAP = re.compile(r"[,;|]*\s[\s,;|]*|(?<=/)[,;|]+|[,;|]+(?=\w+://|www\.|$)")
 _SEPARATOR = re.compile(r"[\s,;|]")
@@ -49,53 +46,52 @@ class SeedLine(NamedTuple):
     feed: str = ""
 
 
+class Table(NamedTuple):
+    """A seed list that is split into cells. A plain list has one in each row."""
+
+    rows: Iterable[Row]
+    """Every row, also the empty ones."""
+    separator: str | None = None
+
+
+class Columns(NamedTuple):
+    """What the cells of a seed list's rows mean."""
+
+    header: list[str] | None
+    url: int
+    label: int | None
+    has_labels: bool
+
+
 def read_seed_file(path: Path) -> Iterable[SeedLine]:
     """The entries of a text, CSV, xlsx or OPML file. The content tells which, not the name."""
-    data = read_bytes(path, "seed file")
+    content = split_seed_file(path, read_bytes(path, "seed file"))
+    if isinstance(content, Table):
+        return entries_in_rows(*find_columns(content.rows))
+    return map(entry_in_outline, content)
+
+
+def split_seed_file(path: Path, data: bytes) -> Table | list[Outline]:
+    """The rows or the outlines in the bytes of a seed list. Rows come without passwords."""
     if data.startswith(ZIP_START):
         return _from_workbook(path, data)
     text = text_of(data)
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")) or text[:4096].rstrip("\0").count("\0") > 8:
         raise UserError(f"{path} is not a seed list; save it as text, CSV, xlsx or OPML")
     if re.search(r"<opml[\s>]", text[:4096], re.I):
-        return _from_opml(text)
+        return find_outlines(text)
     return _from_text(path, without_credentials(text))  # a password may hold a separator
 
 
-def _from_opml(text: str) -> Iterator[SeedLine]:
-    # Exports are often not well-formed, so each tag is read as HTML.
-    text = re.sub(r"<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S)
-    number, position = 1, 0
-    for start, given in _outlines(text):
-        number += text.count("\n", position, start)
-        position = start
-        feed = (given.get("xmlurl") or "").strip()
-        site = without_credentials(given.get("htmlurl") or given.get("url") or "").strip()
-        yield SeedLine(number, site if _URL.match(site) else feed or site, feed=feed)
+def entry_in_outline(outline: Outline) -> SeedLine:
+    """The site and the feed that an outline names. A folder's text is empty."""
+    given = outline.attributes
+    feed = (given.get("xmlurl") or "").strip()
+    site = without_credentials(given.get("htmlurl") or given.get("url") or "").strip()
+    return SeedLine(outline.line, site if _URL.match(site) else feed or site, feed=feed)
 
 
-def _outlines(text: str) -> list[tuple[int, Mapping[str, str | None]]]:
-    """The offset and the attributes of each outline that is not commented out.
-
-    One that is never closed has no children, so that it hides no subscription after it.
-    """
-    kept: list[tuple[int, Mapping[str, str | None]]] = []
-    unclosed: list[int | None] = []  # for a comment, how many outlines were kept before it
-    for tag in _OUTLINE_TAG.finditer(text):
-        if tag[0].startswith("</"):
-            if unclosed and (before := unclosed.pop()) is not None:
-                del kept[before:]
-            continue
-        given = LexborHTMLParser(tag[0]).css("outline")[0].attributes
-        is_comment = (given.get("iscomment") or "").strip().lower() == "true"
-        if not tag[0][:-1].rstrip().endswith("/"):
-            unclosed.append(len(kept) if is_comment else None)
-        if not is_comment:
-            kept.append((tag.start(), given))
-    return kept
-
-
-def _from_workbook(path: Path, data: bytes) -> Iterable[SeedLine]:
+def _from_workbook(path: Path, data: bytes) -> Table:
     """The first sheet that has URLs. A cell that shows a link's title stands for the link."""
     for sheet in workbook_of(path, data).worksheets:
         rows = []
@@ -107,18 +103,18 @@ def _from_workbook(path: Path, data: bytes) -> Iterable[SeedLine]:
                     texts[n] = cell.hyperlink.target
             rows.append((number, texts))
         if any(_URL.match(text) for _, texts in rows for text in texts):
-            return _from_rows(rows)
-    return []
+            return Table(rows)
+    return Table([])
 
 
-def _from_text(path: Path, text: str) -> Iterator[SeedLine]:
+def _from_text(path: Path, text: str) -> Table:
     """The text is gone through line by line, since a list may have millions."""
     start = islice(lines_of(text), _PEEK_ROWS)
     sample = [re.sub(r"\s#.*", "", line) for line in start if not _is_comment(line)]
     sample = [line for line in sample if line.strip()]
     separator = find_separator(sample)
     if separator is None or not _is_table(sample, separator):
-        return _from_rows((n, _plain_cells(line)) for n, line in enumerate(lines_of(text), 1))
+        return Table((n, _plain_cells(line)) for n, line in enumerate(lines_of(text), 1))
 
     def lines() -> Iterator[str]:
         for line in lines_of(text):
@@ -127,8 +123,8 @@ def _from_text(path: Path, text: str) -> Iterator[SeedLine]:
     try:
         deque(split_rows(lines(), separator, str(path), strict=True), 0)
     except UserError:  # a stray quote
-        return _from_rows(split_lines(lines(), separator, str(path)))
-    return _from_rows(split_rows(lines(), separator, str(path), strict=True))
+        return Table(split_lines(lines(), separator, str(path)), separator)
+    return Table(split_rows(lines(), separator, str(path), strict=True), separator)
 
 
 def _is_table(lines: list[str], separator: str) -> bool:
@@ -157,13 +153,19 @@ def _header(cells: list[str]) -> tuple[int, int | None] | None:
     """The columns of URL and label, if this row is a header."""
     if any(_URL.match(cell.strip('"')) for cell in cells):
         return None
-    names = [re.sub(r"\(.*\)|[\W_]", "", cell).lower() for cell in cells]
-    url = next((names.index(name) for name in _URL_HEADERS if name in names), None)
+    names = list(map(column_name, cells))
+    url = next((names.index(name) for name in URL_HEADERS if name in names), None)
     label = next((names.index(name) for name in _LABEL_HEADERS if name in names), None)
     return None if url is None else (url, label)
 
 
-def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
+def column_name(cell: str) -> str:
+    """A header cell less case, spaces, punctuation and any remark in brackets."""
+    return re.sub(r"\(.*\)|[\W_]", "", cell).lower()
+
+
+def find_columns(given: Iterable[Row]) -> tuple[Columns, Iterator[Row]]:
+    """The columns of a seed list, told from its first rows, and the rows below its header."""
     rest = ((number, cells) for number, cells in given if any(map(str.strip, cells)))
     rows = list(islice(rest, _PEEK_ROWS))
     peek = [cells for _, cells in rows]
@@ -171,28 +173,39 @@ def _from_rows(given: Iterable[Row]) -> Iterator[SeedLine]:
     # The header is the last one above the first URL; a title may stand above it.
     at = next((n for n in reversed(range(start)) if _header(peek[n])), None)
     header = peek[at] if at is not None else None
-    single = [cells for cells in peek if len(_listed(cells)) < 2]
+    single = [cells for cells in peek if len(listed_urls(cells)) < 2]
     url, label = _header(header or []) or _columns_by_content(single or [[""]])
     has_labels = label is not None and any("".join(k[label : label + 1]).strip() for k in single)
-    for number, cells in chain(rows if at is None else rows[at + 1 :], rest):
+    below = rows if at is None else rows[at + 1 :]
+    return Columns(header, url, label, has_labels), chain(below, rest)
+
+
+def entries_in_rows(columns: Columns, rows: Iterable[Row]) -> Iterator[SeedLine]:
+    """The entries in rows that are not empty. A row may hold several."""
+    header, url, label, has_labels = columns
+    width = max(url, label or 0) + 1
+    for number, cells in rows:
         if cells == header or _is_comment(cells[0]):
             continue
-        cells = [*cells, *[""] * (max(url, label or 0) + 1 - len(cells))]
+        if len(cells) < width:
+            cells = [*cells, *[""] * (width - len(cells))]
         text = cells[url].strip() or " ".join(cell for cell in cells if cell.strip())
+        if "#" in text:
+            text = re.sub(r"\s+#.*", "", text)
         own = "" if label is None else cells[label]
         if "://" not in text and not _URL.match(text) and is_summary(cells):
             continue
         # Under a header a further URL has its meaning, and a label may be `asp.net`.
         is_table_row = len(cells) <= len(header or ()) or (has_labels and len(cells) == 2)
-        if len(cells) > 1 and ("://" in own or not is_table_row) and (texts := _listed(cells)):
+        if len(cells) > 1 and ("://" in own or not is_table_row) and (texts := listed_urls(cells)):
             own = ""
         else:
-            texts = (_SEPARATOR.search(text) and _listed([text])) or [text]
+            texts = (_SEPARATOR.search(text) and listed_urls([text])) or [text]
         for text in texts:
             yield SeedLine(number, text, own)
 
 
-def _listed(cells: list[str]) -> list[str]:
+def listed_urls(cells: list[str]) -> list[str]:
     """The URLs in cells that hold nothing else; otherwise none."""
     parts = (part.strip("\"'") for cell in cells for part in _GAP.split(cell))
     texts = [text for part in parts for text in _hosts_apart(part) if text]
@@ -209,6 +222,11 @@ def _hosts_apart(text: str) -> list[str]:
 def _is_url(text: str) -> bool:
     url = typed_url(text) if "://" not in text else None
     return "://" in text or bool(url and is_known_host(urls.host_of(url)))
+
+
+def looks_like_url(text: str) -> bool:
+    """Whether this is taken for a URL wherever it stands, also beside other words."""
+    return "://" in text or bool(_URL.match(text) and _is_url(text))
 
 
 def is_known_host(host: str) -> bool:

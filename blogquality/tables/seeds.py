@@ -39,19 +39,35 @@ def read_seeds(source: str | Sequence[str], label: str = "") -> Sequence[Seed]:
         lines: Iterable[SeedLine] = (SeedLine(n, text) for n, text in enumerate(texts, 1))
     else:
         lines = read_seed_file(Path(source).expanduser())
-    seeds, feeds = SeedList(), dict[str, str | None]()
+    distinct = DistinctSeeds(label)
     for line in lines:
-        text = site = _trim(line.text)
-        feed = typed_url(line.feed) if line.feed else None
-        if line.feed and text in feeds and (feed is None or feed != feeds[text]):
-            text = _trim(line.feed)  # a further subscription to one site goes by its feed
-        if text and text not in feeds:
-            feeds[text] = feed
-            seeds.append(text, _trim(line.label) or label, line.number, site, feed)
-    if not seeds:
+        distinct.add(line)
+    if not distinct.seeds:
         name = source if isinstance(source, str) else "the list"
         raise UserError(f"{name} holds no seeds; write one URL on each line")
-    return seeds
+    return distinct.seeds
+
+
+class DistinctSeeds:
+    """Turns the entries of a list into seeds, and leaves out those that repeat an earlier one."""
+
+    def __init__(self, label: str = "") -> None:
+        self.seeds = SeedList()
+        self._label = label
+        self._feeds: dict[str, str | None] = {}
+
+    def add(self, line: SeedLine) -> str:
+        """Take the next entry. Gives the text of its seed, which is empty if it has none."""
+        feeds = self._feeds
+        text = site = trimmed(line.text)
+        feed = typed_url(line.feed) if line.feed else None
+        if line.feed and text in feeds and (feed is None or feed != feeds[text]):
+            text = trimmed(line.feed)  # a further subscription to one site goes by its feed
+        if text and text not in feeds:
+            feeds[text] = feed
+            label = (line.label and trimmed(line.label)) or self._label
+            self.seeds.append(text, label, line.number, site, feed)
+        return text
 
 
 def sample_of(seeds: Sequence[Seed], size: int, random_seed: int) -> list[Seed]:
@@ -69,8 +85,9 @@ def sample_of(seeds: Sequence[Seed], size: int, random_seed: int) -> list[Seed]:
 
 def _split(source: str) -> list[str]:
     """Passwords go first, since a comma or a space in one parts no URLs."""
-    return _INLINE_GAP.split(_trim(source))
+    return _INLINE_GAP.split(trimmed(source))
 
 
-def _trim(text: str) -> str:
+def trimmed(text: str) -> str:
+    """A cell less any password, and less the spaces and invisible marks around it."""
     return without_credentials(text.strip().strip("\ufeff\u200b\u200e\u200f\x1a\0").strip())

@@ -38,6 +38,12 @@ def read_bytes(path: Path, what: str) -> bytes:
         return bytes(file.read())
 
 
+def is_packed(path: Path) -> bool:
+    """Whether a file is compressed with gzip or xz."""
+    with path.open("rb") as file:
+        return file.read(6).startswith(tuple(magic for magic, _ in _PACKED))
+
+
 def stream_lines(path: Path, what: str) -> Iterator[str]:
     """The lines of a file too large to hold. Of a zip archive, its largest file is read."""
     with _unpacked(path, what) as file:

@@ -1,6 +1,8 @@
 """Take the name and password out of a URL, even of one that no URL parser accepts."""
 
 import re
+from array import array
+from collections.abc import Sequence
 
 _END = r"""(?:[/\\?#\s,;|"'<>)]|$)"""
 _HOST = rf"(?:(?:[\w%-]++\.)+[\w%-]++\.?|localhost|\[[\da-f:.]+\]|[\w-]++(?=:\d))(?::\d*)?{_END}"
@@ -40,3 +42,17 @@ def without_credentials(text: str) -> str:
     if "@" not in text:
         return text
     return _WITHOUT_SCHEME.sub("", _AFTER_SCHEME.sub(r"\1", text))
+
+
+def kept_offsets(text: str) -> Sequence[int]:
+    """The offset in `text` of each character that `without_credentials` keeps."""
+    kept: Sequence[int] = range(len(text))
+    for pattern, left in ((_AFTER_SCHEME, r"\1"), (_WITHOUT_SCHEME, "")):
+        if "@" in text and (matches := list(pattern.finditer(text))):
+            fewer, position = array("Q"), 0
+            for match in matches:
+                fewer.extend(kept[position : match.start() + len(match.expand(left))])
+                position = match.end()
+            fewer.extend(kept[position:])
+            kept, text = fewer, pattern.sub(left, text)
+    return kept
