@@ -1,6 +1,6 @@
 """What each visit saw of a site, and the `site_status` that follows from all of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import reduce
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from blogquality.features.status import DEAD, ENDED, FAILING, HIJACKED, LIVE, PA
 from blogquality.sites.interstitials import Interstitial
 from blogquality.storage.outcome import Outcome
 
+_LASTING_VISITS, _LASTING_DAYS = 3, 7
 ALERT_OF = {
     LIVE: "back",
     FAILING: "unreachable",
@@ -62,6 +63,14 @@ def is_parked(rejection: Refusal) -> bool:
 def is_gone(rejection: Refusal) -> bool:
     """Whether the server says that the site was removed for good."""
     return rejection.detail == "HTTP 410"
+
+
+def has_lasted(streak: Sequence[float], now: float) -> bool:
+    """Whether what the visits at these times met, and one meets now, is no passing failure.
+
+    Times are in days.
+    """
+    return len(streak) + 1 >= _LASTING_VISITS and now - streak[0] >= _LASTING_DAYS
 
 
 def _status_seen(outcome: Outcome) -> str | None:

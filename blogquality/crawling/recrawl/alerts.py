@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from blogquality.analysis.changes.change_rate import days
-from blogquality.crawling.recrawl.state import BlogState, has_lasted
+from blogquality.crawling.recrawl.state import BlogState
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
@@ -14,7 +14,7 @@ from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import terms_of
 from blogquality.features.coherence import cosine
 from blogquality.storage.outcome import Alert, Outcome
-from blogquality.storage.sightings import is_down, is_gone, is_parked
+from blogquality.storage.sightings import has_lasted, is_down, is_gone, is_parked
 
 _SILENT_DAYS, _SILENT_GAPS = 90, 6
 _SUSPECTED = ("spam", "machine")

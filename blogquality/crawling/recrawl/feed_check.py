@@ -6,7 +6,7 @@ from functools import partial
 from blogquality.analysis.changes.change_rate import days
 from blogquality.crawling.recrawl.alerts import changed_writing
 from blogquality.crawling.recrawl.feed_changes import FeedChanges
-from blogquality.crawling.recrawl.state import BlogState, has_lasted
+from blogquality.crawling.recrawl.state import BlogState
 from blogquality.crawling.visit.listing_walk import WATCH_BUDGET, ListingWalk
 from blogquality.crawling.visit.session import Session
 from blogquality.errors import Cause, Refusal
@@ -17,6 +17,7 @@ from blogquality.posts.listings.feeds import older_page_url
 from blogquality.posts.marks import EntryMark, marks_of
 from blogquality.storage.capture import Capture
 from blogquality.storage.outcome import Alert, Outcome
+from blogquality.storage.sightings import has_lasted
 
 _NEW_POST, _EDITED_POST = 0.7, 0.3
 _MAX_PENDING = 500

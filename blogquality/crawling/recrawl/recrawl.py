@@ -13,7 +13,7 @@ from blogquality.crawling.recrawl.alerts import alerts_of
 from blogquality.crawling.recrawl.feed_check import FeedCheck
 from blogquality.crawling.recrawl.owner_check import OwnerCheck
 from blogquality.crawling.recrawl.pending import archive_pending
-from blogquality.crawling.recrawl.state import BlogState, has_lasted
+from blogquality.crawling.recrawl.state import BlogState
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.config import VisitConfig
@@ -30,6 +30,7 @@ from blogquality.extract.html.parking import parking_signs
 from blogquality.features.commerce import ad_signs
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.outcome import Alert
+from blogquality.storage.sightings import has_lasted
 
 REQUESTS = 3
 """For robots.txt, the feed and the home page."""

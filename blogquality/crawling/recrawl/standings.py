@@ -10,7 +10,6 @@ from blogquality.analysis.changes.change_rate import days
 from blogquality.analysis.curation.standing import Standing
 from blogquality.crawling.recrawl.listed_blogs import ListedBlogs, PastVisit, is_copy
 from blogquality.crawling.recrawl.moves import BlogUrls, Redirects, is_nobodys
-from blogquality.crawling.recrawl.state import has_lasted
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.features.status import DEAD, FAILING, LIVE, PARKED, SITE_STATUS
@@ -19,7 +18,7 @@ from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Snapshot, require_collection
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
-from blogquality.storage.sightings import ALERT_OF, WALLED, is_wall, next_status
+from blogquality.storage.sightings import ALERT_OF, WALLED, has_lasted, is_wall, next_status
 
 
 def standings(folder: Path, seeds: Iterable[Seed]) -> Iterator[Standing]:

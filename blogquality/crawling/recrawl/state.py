@@ -1,10 +1,8 @@
-"""What a recrawl must know of a blog's earlier visits, and when a failure stops being a bad day."""
+"""What a recrawl must know of a blog's earlier visits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-
-_LASTING_VISITS, _LASTING_DAYS = 3, 7
 
 
 @dataclass(frozen=True)
@@ -51,8 +49,3 @@ class BlogState:
     """The row's `judged_kind`; empty if that is unclear, and None if it was not judged."""
     is_frugal: bool = False
     """If so, only a change is a reason to measure it, and new posts are left for `watch`."""
-
-
-def has_lasted(streak: Sequence[float], now: float) -> bool:
-    """Whether what the visits at these times met, and one meets now, is no passing failure."""
-    return len(streak) + 1 >= _LASTING_VISITS and now - streak[0] >= _LASTING_DAYS
