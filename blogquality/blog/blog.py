@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from blogquality.blog.blogroll import Blogroll, blogroll_of
 from blogquality.extract import urls
-from blogquality.extract.article.reader import prose_blocks
+from blogquality.extract.article.reader import Article, prose_blocks
 from blogquality.extract.feeds.feed import Entry, Feed
 from blogquality.extract.hosts import HostLists, shipped_lists
 from blogquality.extract.html.page import Page
@@ -115,13 +115,24 @@ class Blog:
         return max(0.0, (self.captured_at - date) / timedelta(days=1))
 
     @cached_property
+    def _prose_and_authors(self) -> list[tuple[list[Block] | None, list[str]]]:
+        """Of each sampled post. Both are read at once, since an `Article` is too large to keep."""
+        articles = ((post, Article(post, marks_for(post))) for post in self.posts)
+        return [(prose_blocks(post, article), article.authors) for post, article in articles]
+
+    @property
+    def post_authors(self) -> list[list[str]]:
+        """The names in each sampled post's byline."""
+        return [authors for _, authors in self._prose_and_authors]
+
+    @cached_property
     def post_blocks(self) -> list[list[Block]]:
         """The prose of each sampled post, less the blocks that all posts share."""
         seen = Counter(text for post in self.posts for text in {b.text for b in post.blocks})
         shared = max(2, len(self.posts))
 
-        def own(post: Page) -> list[Block]:
-            if (prose := prose_blocks(post, marks_for(post))) is None:
+        def own(post: Page, prose: list[Block] | None) -> list[Block]:
+            if prose is None:
                 return []
             found, main = (
                 [b for b in k if seen[b.text] < shared] for k in (prose, post.main_blocks)
@@ -130,7 +141,8 @@ class Blog:
             is_missed = 3 * sum(b.prose_chars for b in found) < sum(b.prose_chars for b in main)
             return main if is_missed else found
 
-        return [own(post) for post in self.posts]
+        read = zip(self.posts, self._prose_and_authors, strict=True)
+        return [own(post, prose) for post, (prose, _) in read]
 
     @cached_property
     def post_texts(self) -> list[str]:

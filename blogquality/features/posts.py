@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from blogquality.blog.authors import authors_of
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.extract import urls
 from blogquality.extract.html.page import Link, Page, inside, source_of
 from blogquality.extract.html.zones import Zone
 from blogquality.features.column import Column, Group, count, mean, ratio, share, summary_statistics
+from blogquality.features.evidence import evidence_column
 from blogquality.features.prose import Prose
 from blogquality.posts.entries import listed_posts
 
@@ -73,6 +75,12 @@ POSTS = Group(
             lambda b: len(listed_posts(b.home)),
         ),
         count("post_sampled_count", "Post pages that were fetched.", lambda b: len(b.posts)),
+        evidence_column(
+            "post_author_count",
+            "People who sign the posts, on their pages or in the feed. Spellings of one name count "
+            'once, and "admin" or the site\'s name only if nobody else signs.',
+            authors_of,
+        ),
         Column(
             "post_output_words",
             float,

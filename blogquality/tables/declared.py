@@ -32,8 +32,11 @@ OF_A_MODEL = ("score", "score_reasons", "score_label", "trustrank")
 """Columns that are made from labels, which cross-validation must not see."""
 EMPTY_IF_ABSENT = ("site_status", "licence")
 """Columns that earlier releases lack, and that no model reads."""
-SINCE_FORMAT_1 = tuple(k.name for group in (LIFETIME, WRITING, JUDGEMENT) for k in group.columns)
-"""Columns that the tables of the first release lack."""
+SINCE_FORMAT_1 = (
+    *(k.name for group in (LIFETIME, WRITING, JUDGEMENT) for k in group.columns),
+    "post_author_count",
+)
+"""Columns that the tables of the first release lack. Those of the second lack the last."""
 OF_THE_GRAPH = tuple(column.name for column in REPUTATION.columns)
 _LINK = r"\[([^]]*)\]\([^)]*\)"
 _GROUP_OF = {column.name: group.title for group in GROUPS for column in group.columns}

@@ -179,3 +179,27 @@ def test_an_untitled_entry_has_no_title(title, is_own):
 
 def test_an_entry_without_a_link_keeps_its_title():
     assert title_of_entry(Entry(title="On moss"), "") == "On moss"
+
+
+@pytest.mark.parametrize(
+    ("markup", "authors"),
+    [
+        ("<p>Paste these lines, by example:</p>", []),
+        ("<p>Posted in Moss, by ada</p>", ["ada"]),
+        ('<p><a href="/next/">"On ferns", by Cy Moor</a></p>', []),
+        ("<p>By ada, Thu 15 October 2020</p>", ["ada"]),
+        ("<p>By Ada @ 12:30</p>", ["Ada"]),
+        ('<div itemprop="author"><div class="site-description">Scan to follow</div></div>', []),
+        ('<div class="links-of-author"><a href="https://code.example/a">GitHub</a></div>', []),
+        ('<p class="copyright-author"><strong>本文作者：</strong>ada</p>', ["ada"]),
+        ('<ol class="bibliography"><li><span class="author">Cy Moor</span></ol>', []),
+        ('<p itemprop="citation"><span itemprop="author">Cy Moor</span></p>', []),
+    ],
+)
+def test_only_a_byline_names_the_author(markup, authors):
+    assert post(markup).authors == authors
+
+
+@pytest.mark.parametrize("declared", ["/author/ada.html", "./author/ada/#author", "作者", "Blog"])
+def test_a_path_or_a_placeholder_is_no_name(declared):
+    assert post(head=f'<meta name="author" content="{declared}">').authors == []

@@ -9,6 +9,7 @@ from blogquality.extract import urls
 from blogquality.extract.article.elements import ancestors, key_of, label_of, names_of
 from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
+from blogquality.extract.html.page import Page
 from blogquality.extract.html.vocabulary import name_pattern
 from blogquality.extract.html.zones import Zone
 from blogquality.extract.text.names import (
@@ -38,34 +39,37 @@ _NAME_WITHIN = (
     "[itemprop~=name], .fn, .p-name, [class*=name i], a[rel~=author], a, strong, b, h2, h3, h4, h5"
 )
 _NO_NAME = name_pattern(
-    r"avatar|image|img|photo|description|desc|role|job|label|date|social|position|prefix"
+    r"avatar|image|img|photo|description|desc|role|job|label|date|social|links|position|prefix"
 )
+_CITATION = name_pattern(r"bibliography|citations?|csl-entry")
 _BY = (
     r"(?:(?:written|posted|published|created|words|story|geschrieben|verfasst|veröffentlicht|gepostet"
     r"|erstellt|(?:ein )?(?:artikel|beitrag)|publié|écrit|posté|publicado|escrito|postado"
     r"|scritto|geschreven) )?"
     r"(?:by|von|par|por|door|av|af|(?:(?:نوشته|ارسال) شده )?توسط)[ :]"
-    r"|(?:authors?|autor(?:in|a)?|auteur|autore|автор|作者|نویسنده|text) ?[:：]"
+    r"|(?:authors?|autor(?:in|a)?|auteur|autore|автор|(?:本文|文章)?作者|نویسنده|text) ?[:：]"
 )
 _PREFIX = re.compile(
     rf"\W*(?:{_BY}|about(?: the author)?\b|(?:view )?(?:all |more )?posts by|author\b)\W*", re.I
 )
-_BYLINE = re.compile(rf"(?:^|[\d|·•–—/,-] ?|\b(?=posted|written))(?:{_BY}) ?(.+)", re.I)
+# After a title in quotation marks, "by" credits another's work.
+_BYLINE = re.compile(rf'(?:^|(?<!["”»])[\d|·•–—/,-] ?|\b(?=posted|written))(?:{_BY}) ?(.+)', re.I)
 _END_OF_DECLARED = re.compile(
-    r"\s*[|·•(«»]"
+    r"\s*[|·•(«»]|\s@(?:\s|$)|, (?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? \d"
     r"|,? (?:on|in|am|le|el|em|at|updated|published|posted|last|is|ist|für|for|در)\b|[ ,]+\d"
     r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
     re.I,
 )
 _END = re.compile(rf"\s[–—/-]\s|{_END_OF_DECLARED.pattern}", re.I)
 _NOBODY = re.compile(
-    r"https?:|www\.|^\W*$|扫码|公众号|\S@\S"
+    r"https?:|www\.|^\W*$|^#\s|扫码|公众号|\S@\S|^(?:请设置)?(?:本文|文章)?作者$"
     r"|^(?:the )?(?:authors?|autor(?:in|en)?|unknown|anonymous|by|von|name|null|none"
-    r"|undefined|me|written|posted|john doe|your name|follow|profile"
+    r"|undefined|me|written|posted|john doe|your name|follow|profile|blog"
     r"|view .*|read .*|more .*|all .*|see .*|meet .*)$",
     re.I,
 )
 _BETWEEN_NAMES = re.compile(rf"^[\s,;、/·•|]*(?:(?:{AND})\s)?\s*")
+_PATH = re.compile(r"\.{0,2}/\S*")
 _AND_NEXT = re.compile(rf",? (?:{AND}) ")
 _AUTHORS_PAGE = re.compile(r"/auth?ors?/[^/]|[?]author=")
 _ABOUT_A_PERSON = re.compile(r"\b(?:bio|follow|websites?|posts|articles|artikel|beiträge)\b", re.I)
@@ -75,7 +79,7 @@ _MAX_MARKED, _MAX_WORDS, _NEAR = 200, 6, 10
 def find_authors(layout: Layout, data: LinkedData, sites: set[str]) -> list[str]:
     """The authors' names, in order. The site's own name is the last resort."""
     page = layout.page
-    declared = [data.values("author"), *_in_metas(layout)]
+    declared = [data.values("author"), *_in_metas(page)]
     certain = page.css(layout.marks.post_author)[:1] if layout.marks.post_author else []
     declared[:0] = [[squeeze(k.attributes.get("content") or label_of(k))] for k in certain]
     if page.meta("twitter:label1") in (
@@ -90,7 +94,7 @@ def find_authors(layout: Layout, data: LinkedData, sites: set[str]) -> list[str]
     known = distinct(name for _, name, node in marked if _is_about_a_person(node))
     near = [_in_a_row(name, node, known) for distance, name, node in marked if distance <= _NEAR]
     far = [[name] for distance, name, _ in marked if distance > _NEAR]
-    cleaned = [[_clean(k, _END_OF_DECLARED) for k in names[:MAX_AUTHORS]] for names in declared]
+    cleaned = [[plain_name(k) for k in names[:MAX_AUTHORS]] for names in declared]
     sources = [
         distinct(
             each
@@ -111,10 +115,25 @@ def find_authors(layout: Layout, data: LinkedData, sites: set[str]) -> list[str]
     return max((found, *(names for names in sources if names[: len(found)] == found)), key=len)
 
 
-def _in_metas(layout: Layout) -> Iterator[list[str]]:
+def declared_authors(page: Page, data: LinkedData) -> list[str]:
+    """The names in a page's JSON-LD, or else in its `<meta>` elements."""
+    for given in (data.values("author"), *_in_metas(page)):
+        if names := distinct(
+            k for each in given[:MAX_AUTHORS] for k in split_names(plain_name(each))
+        ):
+            return names
+    return []
+
+
+def plain_name(declared: str) -> str:
+    """The name in a field for the author; empty for a URL, or a placeholder such as "Unknown"."""
+    return "" if _PATH.fullmatch(declared) else _clean(declared, _END_OF_DECLARED)
+
+
+def _in_metas(page: Page) -> Iterator[list[str]]:
     """The values of each kind of `<meta>` for authors, which a page repeats for co-authors."""
-    for name in filter(layout.page.meta, _METAS):
-        tags = layout.page.css(f"meta[name='{name}' i], meta[property='{name}' i]")
+    for name in filter(page.meta, _METAS):
+        tags = page.css(f"meta[name='{name}' i], meta[property='{name}' i]")
         yield [squeeze(tag.attributes.get("content") or "") for tag in tags]
 
 
@@ -184,7 +203,12 @@ def _marked_names(layout: Layout) -> Iterator[tuple[float, str, LexborNode]]:
 
 
 def _is_cited(node: LexborNode, layout: Layout) -> bool:
-    """Whether it is only a link to an author's page on another site, such as a bookshop."""
+    """Whether it is part of a citation, or a link to an author's page on another site."""
+    for each in ancestors(node, 8):
+        if layout.holds_post(each):
+            break
+        if _CITATION.search(f"{names_of(each)} {each.attributes.get('itemprop')}"):
+            return True
     given = node.attributes
     if (
         node.tag != "a"
@@ -193,7 +217,8 @@ def _is_cited(node: LexborNode, layout: Layout) -> bool:
         return False
     url = layout.page.resolve(given.get("href") or "")
     is_away = url is not None and urls.site_of(url) != urls.site_of(layout.page.url)
-    return is_away and layout.is_marked and layout.span_of(node).start in layout.span
+    is_in_text = layout.is_marked or not is_capitalised(label_of(node))
+    return is_away and is_in_text and layout.span_of(node).start in layout.span
 
 
 def _name_in(node: LexborNode) -> str:
@@ -207,8 +232,14 @@ def _name_in(node: LexborNode) -> str:
             continue
         name = _clean(each.attributes.get("content") or label_of(each))
         if name and ("bio" not in names_of(each) or is_capitalised(name)):
-            return name
+            return "" if _is_only_a_description(each) else name
     return ""
+
+
+def _is_only_a_description(node: LexborNode) -> bool:
+    """Whether all its text is in a part such as a motto, as in an author's box without a name."""
+    parts = node.css("[class*=desc i], [itemprop=description]")[:3]
+    return any(label_of(part) == label_of(node) and not part.css_first(_MARKED) for part in parts)
 
 
 def _byline_names(layout: Layout) -> Iterator[str]:
@@ -216,5 +247,7 @@ def _byline_names(layout: Layout) -> Iterator[str]:
     for index, block in layout.lines_near(_NEAR):
         if len(block.text) <= 150 and block.zone not in (Zone.COMMENTS, Zone.CODE):
             name = _clean(found[1]) if (found := _BYLINE.search(block.text)) else ""
-            if name and (" " not in name or is_capitalised(name)) and layout.is_own_line(index):
+            is_clause = found and found[0][0] == "," and block.text[-1] in ".:"  # ", by example:"
+            is_login = " " not in name and not is_clause
+            if name and (is_login or is_capitalised(name)) and layout.is_own_line(index):
                 yield name

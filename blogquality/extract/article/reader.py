@@ -124,9 +124,8 @@ def _is_lone_field(field: LexborNode) -> bool:
     return not form.css_first("input[type=text i], input[type=email i], input:not([type])")
 
 
-def prose_blocks(page: Page, marks: Marks) -> list[Block] | None:
+def prose_blocks(page: Page, article: Article) -> list[Block] | None:
     """Those of a page's blocks that are its post's prose; None for a password prompt."""
-    article = Article(page, marks)
     if article.is_protected:
         return None
     lines = re.split(r"[\n\t]", article.body.prose)

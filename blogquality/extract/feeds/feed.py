@@ -111,6 +111,8 @@ class Feed:
     """Whether the document ends before its closing tag or brace."""
     licence: str | None = None
     """The one that it states for all its entries."""
+    author: str = ""
+    """The editor or creator of an RSS channel. In other formats the entries inherit the feed's."""
 
     @property
     def holds_comments(self) -> bool:

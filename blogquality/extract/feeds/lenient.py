@@ -53,6 +53,7 @@ def read_leniently(url: str, text: str, size: int) -> Feed:
         next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(channel.get("generator") or ""),
         licence=_licence(url, channel) or None,
+        author="" if kind == "atom" else _author(channel),
     )
 
 

@@ -33,13 +33,14 @@ _NAMES = {
     **{_ATOM + name: name for name in _IN_ATOM.split()},
     "{http://purl.org/rss/1.0/modules/content/}encoded": "content",
     "{http://purl.org/dc/elements/1.1/}creator": "author",
+    "managingEditor": "author",
     "copyright": "rights",
     "{http://purl.org/dc/elements/1.1/}rights": "rights",
     "{http://purl.org/rss/1.0/modules/slash/}comments": "count",
     "{http://purl.org/syndication/thread/1.0}total": "count",
 }
 _IGNORED = re.compile(
-    r"comments|language|lastBuildDate|managingEditor|webMaster|docs|ttl|image|cloud|site"
+    r"comments|language|lastBuildDate|webMaster|docs|ttl|image|cloud|site"
     r"|post-id|item|\{.*\}(?:entry|icon|logo|rights|commentRss|update(?:Period|Frequency)|site|post-id"
     r"|thumbnail|totalResults|startIndex|itemsPerPage)"
 )
@@ -81,19 +82,21 @@ def _feed(url: str, kind: str, size: int, channel: Any, items: list[Any]) -> Fee
         _typed(found, "subtitle") if "subtitle" in found else (_text(found, "description"), True)
     )
     links, is_atom = _links_by_relation(found), kind == "atom"
-    author = _author(found) if is_atom else ""  # of the entries that name none: RFC 4287, 4.2.1
+    author = _author(found)
+    inherited = author if is_atom else ""  # by the entries that name none: RFC 4287, 4.2.1
     return Feed(
         url=url,
         format=kind,
         size=size,
         is_malformed=False,
-        entries=[_entry(url, is_atom, _children(item), author) for item in items],
+        entries=[_entry(url, is_atom, _children(item), inherited) for item in items],
         title=_title(found, is_atom),
         description=plain_text(about, is_html=is_html),
         home_url=absolute(url, _link(found)),
         next_url=absolute(url, links.get("next") or links.get("prev-archive")),
         generator=squeeze(_text(found, "generator")),
         licence=_licence(url, found) or None,
+        author="" if is_atom else author,
     )
 
 

@@ -1,7 +1,9 @@
-"""Tell the co-authors in a byline apart, and join two accounts of who wrote a post."""
+"""Tell the co-authors in a byline apart, and tell which names mean one person."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 AND = r"and|und|et|y|e|en|och|og|i|и|و|with|&|\+"
 """The words between two names."""
@@ -15,7 +17,7 @@ _NO_PERSON = re.compile(
     r"\b(?:the|of|for|inc|ltd|llc|llp|gmbh|co|company|sons|partners|associates|group|team|staff"
     r"|foundation|institute|university|college|school|department|office|cent(?:er|re)|society"
     r"|association|agency|administration|services?|solutions|studios?|media|news|press|times"
-    r"|magazine|blog|editor|writer|reporter|correspondent|contributor|director|manager|president"
+    r"|labs?|magazine|blog|editor|writer|reporter|correspondent|contributor|director|manager|president"
     r"|founder|officer|engineer|developer|analyst|specialist|consultant|professor|scientist"
     r"|educator|expert|coach|journalist|author|abteilung|redaktion"
     r"|senior|chief|lead|head|marketing|ceo|cto)\b",
@@ -59,6 +61,27 @@ def is_full_name(text: str) -> bool:
 def is_capitalised(name: str) -> bool:
     """As a name is, and a sentence about its bearer is not."""
     return all(not word[0].islower() or word in _PARTICLES for word in name.split())
+
+
+def is_same_person(full: str, short: str) -> bool:
+    """Whether `short` may spell the name `full`: "Ada", "Marsh, A." and "amarsh" for Ada Marsh."""
+    words, given = _words_of(full), _words_of(short)
+    if not (words and given):
+        return False
+    orders = ((words[0], words[-1]), (words[-1], words[0]))
+    logins = {login for a, b in orders for login in (a + b, a[0] + b, a + b[0])}
+    if "".join(given) in (*logins, "".join(words)):
+        return True
+    # An initial fits a word, on either side. At least one word must be the same in full.
+    fitting = (any(k == w or k == w[0] or k[0] == w for w in words) for k in given)
+    return all(fitting) and any(len(k) > 1 and k in words for k in given)
+
+
+@lru_cache(maxsize=512)
+def _words_of(name: str) -> tuple[str, ...]:
+    """In lower case, and without accents."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return tuple(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
 
 
 def distinct(names: Iterable[str]) -> list[str]:
