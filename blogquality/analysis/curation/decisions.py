@@ -1,0 +1,159 @@
+"""Decide what becomes of each entry of a list, from what is known of its blog.
+
+An entry is removed only for a fact that has lasted. A suspicion is left to a person.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from blogquality.analysis.curation.doubts import doubts_about, suspicion_of
+from blogquality.analysis.curation.plan import Action, Finding
+from blogquality.analysis.curation.rules import Rule
+from blogquality.analysis.curation.standing import Standing
+from blogquality.errors import Cause
+from blogquality.extract import urls
+from blogquality.extract.typed_urls import typed_url
+from blogquality.features.status import DEAD, FAILING, HIJACKED, LIVE, PARKED
+from blogquality.sites.autodiscovery import FeedRole, role_by_url
+from blogquality.storage.sightings import is_gone
+from blogquality.tables.list_file import EditRefused, Entry, ListFile
+
+_CONFIRMED_AFTER = timedelta(days=7)
+"""An expired domain is often renewed, and a hacked site mended, within days."""
+_STATES = {
+    FAILING: "it fails",
+    DEAD: "it is dead",
+    PARKED: "its domain is parked",
+    HIJACKED: "its site has a new owner",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Kept:
+    """The first working entry of a blog."""
+
+    line: int
+    topic_url: str | None
+    """The identity of its URL, if that leads to only one tag's, category's or author's posts."""
+
+
+class Decisions:
+    """Takes a list's entries in their order, and edits the list in memory.
+
+    `rules` are the keeper's. Without any, only suspect and abandoned blogs are reported.
+    """
+
+    def __init__(self, listed: ListFile, rules: Sequence[Rule] | None) -> None:
+        self._list, self._rules = listed, rules
+        self._findings: list[Finding] = []
+        self._kept: dict[str, _Kept] = {}
+        self._line_of_home: dict[str, int] = {}
+        self._copies: list[tuple[Entry, str]] = []
+
+    def add(self, entry: Entry, standing: Standing | None) -> None:
+        """`standing` is None for an entry that has not been visited."""
+        self._findings += self._decide(entry, standing)
+
+    def findings(self) -> list[Finding]:
+        """All, by line. A near-copy counts only if its original stays in the list."""
+        copies = (
+            _finding(entry, Action.REVIEW, "copy", f"it is a near-copy of {url} (line {line})")
+            for entry, url in self._copies
+            if (line := self._line_of_home.get(urls.identity(url), entry.line)) != entry.line
+        )
+        return sorted([*self._findings, *copies], key=lambda finding: finding.line)
+
+    def _decide(self, entry: Entry, standing: Standing | None) -> Iterator[Finding]:
+        if entry.seed.url is None and entry.seed.feed_url is None:
+            yield _finding(entry, Action.REVIEW, "invalid_url", "it is no http or https URL")
+        elif standing is None or standing.checked_at is None:
+            yield _finding(entry, Action.UNCHECKED, "not_visited", "the next run will visit it")
+        elif kept := self._kept.get(standing.blog):
+            yield self._duplicate(entry, kept)
+        elif trouble := _trouble(entry, standing):
+            yield self._removal(entry, trouble) if trouble.action is Action.REMOVE else trouble
+        else:
+            yield from self._working(entry, standing)
+
+    def _duplicate(self, entry: Entry, kept: _Kept) -> Finding:
+        reason = f"it is the same blog as line {kept.line}"
+        if kept.topic_url not in (None, _topic_url(entry)):
+            reason += ", which leads to only some of its posts"
+            return _finding(entry, Action.REVIEW, "duplicate", reason)
+        return self._removal(entry, _finding(entry, Action.REMOVE, "duplicate", reason))
+
+    def _removal(self, entry: Entry, finding: Finding) -> Finding:
+        try:
+            self._list.remove(entry)
+        except EditRefused as refusal:
+            return replace(finding, action=Action.REVIEW, reason=f"{finding.reason}, but {refusal}")
+        return finding
+
+    def _working(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
+        """An entry with a URL that is outdated, and stays, displaces no later one."""
+        moves = list(self._moves(entry, standing))
+        yield from moves
+        if all(finding.action is Action.REPLACE for finding in moves):
+            self._kept[standing.blog] = _Kept(entry.line, None if moves else _topic_url(entry))
+        if standing.home_url:
+            self._line_of_home.setdefault(urls.identity(standing.home_url), entry.line)
+        if standing.duplicate_of:
+            self._copies.append((entry, standing.duplicate_of))
+        for cause, reason in doubts_about(standing, self._rules):
+            yield _finding(entry, Action.REVIEW, cause, reason)
+
+    def _moves(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
+        for written in dict.fromkeys(entry.urls):
+            if not ((url := typed_url(written)) and (move := standing.move_of(url))):
+                continue
+            found = Finding(entry.line, written, Action.REVIEW, "moved", move.reason)
+            # Whoever buys an expired domain may redirect it to a site of their own.
+            if urls.site_of(url) != urls.site_of(move.url) and suspicion_of(standing):
+                yield replace(found, reason=f"it now leads to {move.url}, a site under suspicion")
+                continue
+            try:
+                new_url = self._list.replace(entry, written, move.url)
+            except EditRefused as refusal:
+                yield replace(found, reason=f"it has moved to {move.url}, but {refusal}")
+            else:
+                yield replace(found, action=Action.REPLACE, new_url=new_url)
+
+
+def _trouble(entry: Entry, standing: Standing) -> Finding | None:
+    """What keeps an entry from counting as one that works; None if nothing does."""
+    status, rejection = standing.status, standing.rejection
+    if standing.wall:
+        since = standing.walled_since and standing.walled_since.date()
+        finding = _finding(entry, Action.UNCHECKED, "wall", standing.wall)
+        return replace(finding, since=since)
+    if status == FAILING and not standing.row and rejection and rejection.cause is Cause.NOT_A_BLOG:
+        return _finding(entry, Action.REVIEW, "not_a_blog", f"it is no blog: {rejection.detail}")
+    if status != LIVE:
+        action = Action.REMOVE if _has_ended_for_good(standing) else Action.WATCH
+        status = FAILING if status == DEAD and action is Action.WATCH else status
+        reason = ": ".join(filter(None, (_STATES[status], standing.detail)))
+        finding = _finding(entry, action, status, reason)
+        return replace(finding, since=standing.since and standing.since.date())
+    if not standing.row:
+        detail = rejection.detail if rejection else "it has not been measured"
+        return _finding(entry, Action.UNCHECKED, "not_measured", detail)
+    return None
+
+
+def _has_ended_for_good(standing: Standing) -> bool:
+    """A server's 410 is believed at once. Anything else must be seen again, a week later."""
+    if standing.status == DEAD:
+        return standing.has_lasted or bool(standing.rejection and is_gone(standing.rejection))
+    if standing.status == FAILING or not (standing.since and standing.checked_at):
+        return False
+    return standing.checked_at - standing.since >= _CONFIRMED_AFTER
+
+
+def _topic_url(entry: Entry) -> str | None:
+    found = filter(None, map(typed_url, entry.urls))
+    return next((urls.identity(k) for k in found if role_by_url(k) is FeedRole.TOPIC), None)
+
+
+def _finding(entry: Entry, action: Action, cause: str, reason: str) -> Finding:
+    return Finding(entry.line, entry.seed.text, action, cause, reason)
