@@ -44,7 +44,7 @@ def tend_list(
     seeds = listed.seeds
     del listed  # it is read again afterwards, because its keeper may edit it during a long run
     if any(seed.url or seed.feed_url for seed in seeds):
-        crawling.recheck(seeds, out, settings or {}, allow_local=allow_local)
+        crawling.recheck(seeds, out, {**(settings or {}), "ALLOW_LOCAL": allow_local})
     listed = ListFile(path)
     findings = _findings(listed, seeds, out, rules)
     plan = Plan(str(path), len(listed.entries), findings, writes=write)

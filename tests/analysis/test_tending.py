@@ -1,7 +1,7 @@
 """`tend` on lists whose blogs move, end and come back, and whose keeper edits them meanwhile."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -10,7 +10,7 @@ from blogquality.analysis.curation.plan import Action, Finding, Plan
 from blogquality.api import crawling
 from blogquality.demo.server import Reply
 
-from support import BIN, html, prose, redirect, robots, rss, run
+from support import BIN, NOW, html, prose, redirect, robots, rss, run
 
 PARKING = dict.fromkeys(("/", "/index.xml"), html("This domain is for sale", ""))
 LIST = Path("blogs.txt")
@@ -20,6 +20,7 @@ LIST = Path("blogs.txt")
 def tend(fake, cli, monkeypatch):
     """Run the command on the fake web. Gives each finding's action and cause, by line."""
     monkeypatch.setattr(crawling, "recheck", fake.recheck)
+    fake.pass_days((NOW - datetime.now(UTC)).days + 1)  # to when the blogs have last posted
 
     def call(*options, path=LIST, status=0):
         result = cli("tend", path, "--allow-local", "--json", *options, status=status)
