@@ -36,16 +36,17 @@ def tend_list(
     list, with `write`, is the last step.
     """
     listed = ListFile(path)
+    path = listed.path
     rules = read_rules(rules_file) if rules_file else None
     out = out_folder(out, str(path), None)
     _check_paths(path, out, report, rules_file)
     if write:
         listed.check_writable()
     seeds = listed.seeds
-    del listed  # it is read again afterwards, because its keeper may edit it during a long run
     if any(seed.url or seed.feed_url for seed in seeds):
         crawling.recheck(seeds, out, {**(settings or {}), "ALLOW_LOCAL": allow_local})
-    listed = ListFile(path)
+    if path.is_file():  # its keeper may have edited it during a long run
+        listed = ListFile(path)
     findings = _findings(listed, seeds, out, rules)
     plan = Plan(str(path), len(listed.entries), findings, writes=write)
     if report is None:

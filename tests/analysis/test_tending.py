@@ -1,5 +1,6 @@
 """`tend` on lists whose blogs move, end and come back, and whose keeper edits them meanwhile."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -207,7 +208,7 @@ def test_rules_and_copies_are_left_to_a_person(fake, tend):
     sites = [fake.blog(language="zh", text="one", posts=3) for _ in range(2)]
     before = keep(*sites)
     assert tend("--write") == [(2, "review", "copy")]
-    assert "(line 1)" in tend.findings[0]["reason"]
+    assert "near-copy of line 1" in tend.findings[0]["reason"]
     Path("r.toml").write_text('[[rule]]\nname = "in English"\ncolumn = "language"\nequals = "en"')
     assert tend("--write", "--rules", "r.toml")[0] == (1, "review", "rules")
     assert tend.findings[0]["reason"].startswith("it fails “in English” (language is zh")
@@ -306,4 +307,5 @@ def test_a_long_report_fits_a_pull_request_and_shows_each_section():
     assert 50_000 < len(text.encode()) < 65_536
     assert f"And {30_002 - len(rows):,} more" in text
     assert [row.split()[1] for row in rows[:3]] == ["30000", "30001", "0"]
-    assert not any(markup in text for markup in ("<b>@all", "\n# "))
+    assert {row.count("|") for row in rows} == {4}
+    assert "@all" not in re.sub("`[^`]*`", "", text)

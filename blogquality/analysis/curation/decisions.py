@@ -16,11 +16,12 @@ from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.features.status import DEAD, FAILING, HIJACKED, LIVE, PARKED
 from blogquality.sites.autodiscovery import FeedRole, role_by_url
-from blogquality.storage.sightings import is_gone
+from blogquality.storage.sightings import has_lasted, is_gone
 from blogquality.tables.list_file import EditRefused, Entry, ListFile
 
 _CONFIRMED_AFTER = timedelta(days=7)
 """An expired domain is often renewed, and a hacked site mended, within days."""
+_ANOTHER_OCCASION = timedelta(hours=12)
 _STATES = {
     FAILING: "it fails",
     DEAD: "it is dead",
@@ -33,7 +34,7 @@ _STATES = {
 class _Kept:
     """The first working entry of a blog."""
 
-    line: int
+    entry: Entry
     topic_url: str | None
     """The identity of its URL, if that leads to only one tag's, category's or author's posts."""
 
@@ -48,19 +49,24 @@ class Decisions:
         self._list, self._rules = listed, rules
         self._findings: list[Finding] = []
         self._kept: dict[str, _Kept] = {}
-        self._line_of_home: dict[str, int] = {}
+        self._by_home: dict[str, Entry] = {}
         self._copies: list[tuple[Entry, str]] = []
 
     def add(self, entry: Entry, standing: Standing | None) -> None:
         """`standing` is None for an entry that has not been visited."""
-        self._findings += self._decide(entry, standing)
+        for finding in self._decide(entry, standing):
+            self._findings.append(finding)
+            if finding.action is Action.REMOVE:
+                self._list.remove(entry)
 
     def findings(self) -> list[Finding]:
         """All, by line. A near-copy counts only if its original stays in the list."""
         copies = (
-            _finding(entry, Action.REVIEW, "copy", f"it is a near-copy of {url} (line {line})")
+            _finding(
+                entry, Action.REVIEW, "copy", f"it is a near-copy of line {first.line} ({url})"
+            )
             for entry, url in self._copies
-            if (line := self._line_of_home.get(urls.identity(url), entry.line)) != entry.line
+            if (first := self._by_home.get(urls.identity(url), entry)) is not entry
         )
         return sorted([*self._findings, *copies], key=lambda finding: finding.line)
 
@@ -70,34 +76,20 @@ class Decisions:
         elif standing is None or standing.checked_at is None:
             yield _finding(entry, Action.UNCHECKED, "not_visited", "the next run will visit it")
         elif kept := self._kept.get(standing.blog):
-            yield self._duplicate(entry, kept)
+            yield _duplicate(entry, kept)
         elif trouble := _trouble(entry, standing):
-            yield self._removal(entry, trouble) if trouble.action is Action.REMOVE else trouble
+            yield trouble
         else:
             yield from self._working(entry, standing)
-
-    def _duplicate(self, entry: Entry, kept: _Kept) -> Finding:
-        reason = f"it is the same blog as line {kept.line}"
-        if kept.topic_url not in (None, _topic_url(entry)):
-            reason += ", which leads to only some of its posts"
-            return _finding(entry, Action.REVIEW, "duplicate", reason)
-        return self._removal(entry, _finding(entry, Action.REMOVE, "duplicate", reason))
-
-    def _removal(self, entry: Entry, finding: Finding) -> Finding:
-        try:
-            self._list.remove(entry)
-        except EditRefused as refusal:
-            return replace(finding, action=Action.REVIEW, reason=f"{finding.reason}, but {refusal}")
-        return finding
 
     def _working(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
         """An entry with a URL that is outdated, and stays, displaces no later one."""
         moves = list(self._moves(entry, standing))
         yield from moves
         if all(finding.action is Action.REPLACE for finding in moves):
-            self._kept[standing.blog] = _Kept(entry.line, None if moves else _topic_url(entry))
+            self._kept[standing.blog] = _Kept(entry, None if moves else _topic_url(entry))
         if standing.home_url:
-            self._line_of_home.setdefault(urls.identity(standing.home_url), entry.line)
+            self._by_home.setdefault(urls.identity(standing.home_url), entry)
         if standing.duplicate_of:
             self._copies.append((entry, standing.duplicate_of))
         for cause, reason in doubts_about(standing, self._rules):
@@ -105,7 +97,10 @@ class Decisions:
 
     def _moves(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
         for written in dict.fromkeys(entry.urls):
-            if not ((url := typed_url(written)) and (move := standing.move_of(url))):
+            if (url := typed_url(written)) and standing.is_broken(url):
+                reason = "this feed is gone, and the blog names no other"
+                yield Finding(entry.line, written, Action.REVIEW, "feed_gone", reason)
+            if not (url and (move := standing.move_of(url))):
                 continue
             found = Finding(entry.line, written, Action.REVIEW, "moved", move.reason)
             # Whoever buys an expired domain may redirect it to a site of their own.
@@ -118,6 +113,14 @@ class Decisions:
                 yield replace(found, reason=f"it has moved to {move.url}, but {refusal}")
             else:
                 yield replace(found, action=Action.REPLACE, new_url=new_url)
+
+
+def _duplicate(entry: Entry, kept: _Kept) -> Finding:
+    reason = f"it is the same blog as line {kept.entry.line} ({kept.entry.seed.text})"
+    if kept.topic_url in (None, _topic_url(entry)):
+        return _finding(entry, Action.REMOVE, "duplicate", reason)
+    reason += ", which leads to only some of its posts"
+    return _finding(entry, Action.REVIEW, "duplicate", reason)
 
 
 def _trouble(entry: Entry, standing: Standing) -> Finding | None:
@@ -143,11 +146,18 @@ def _trouble(entry: Entry, standing: Standing) -> Finding | None:
 
 def _has_ended_for_good(standing: Standing) -> bool:
     """A server's 410 is believed at once. Anything else must be seen again, a week later."""
-    if standing.status == DEAD:
-        return standing.has_lasted or bool(standing.rejection and is_gone(standing.rejection))
-    if standing.status == FAILING or not (standing.since and standing.checked_at):
+    if standing.status == FAILING or not standing.streak:
         return False
-    return standing.checked_at - standing.since >= _CONFIRMED_AFTER
+    if standing.status != DEAD:
+        return standing.streak[-1] - standing.streak[0] >= _CONFIRMED_AFTER
+    if standing.rejection and is_gone(standing.rejection):
+        return True
+    # A run that only prints the plan must not count towards what the next one writes.
+    visits = [standing.streak[0]]
+    for visit in standing.streak:
+        visits += [visit] if visit - visits[-1] >= _ANOTHER_OCCASION else []
+    *earlier, last = (visit.timestamp() / 86_400 for visit in visits)
+    return has_lasted(earlier, last)
 
 
 def _topic_url(entry: Entry) -> str | None:

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from blogquality.utils.markdown import as_text
+from blogquality.utils.markdown import as_text, for_log
 from blogquality.utils.messages import clipped
 
 REPORT_BYTES = 60_000
@@ -98,8 +98,8 @@ class Plan:
             yield f"{heading}:"
             for each in findings:
                 moved = f" -> {each.new_url}" if each.new_url else ""
-                yield f"  line {each.line}: {clipped(each.url, _URL_CHARS)}{moved}"
-                yield f"    {each.explanation}"
+                yield "  " + for_log(f"line {each.line}: {clipped(each.url, _URL_CHARS)}{moved}")
+                yield "    " + for_log(each.explanation)
             yield ""
         yield f"{self.name}: {self.summary}"
 
