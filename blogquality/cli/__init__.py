@@ -18,7 +18,7 @@ from blogquality.utils.process import prepare_process
 
 COMMANDS = {
     "everyday": ("crawl", "shortlist", "harvest", "export", "serve"),
-    "keep a directory": ("vet", "check", "watch", "related", "categorize", "merge"),
+    "keep a directory": ("vet", "tend", "check", "watch", "related", "categorize", "merge"),
     "study blogs": ("query", "search", "rank", "similar", "train", "score", "compare"),
     "archives and their pages": ("import", "diff", "segment"),
 }

@@ -130,8 +130,11 @@ def _trouble(entry: Entry, standing: Standing) -> Finding | None:
         since = standing.walled_since and standing.walled_since.date()
         finding = _finding(entry, Action.UNCHECKED, "wall", standing.wall)
         return replace(finding, since=since)
-    if status == FAILING and not standing.row and rejection and rejection.cause is Cause.NOT_A_BLOG:
-        return _finding(entry, Action.REVIEW, "not_a_blog", f"it is no blog: {rejection.detail}")
+    # A site that answers is never removed as dead: its author may only have dropped the feed.
+    is_settled = status == DEAD or (status == FAILING and not standing.row)
+    if is_settled and rejection and rejection.cause is Cause.NOT_A_BLOG:
+        reason = f"it shows no blog: {rejection.detail}"
+        return _finding(entry, Action.REVIEW, "not_a_blog", reason)
     if status != LIVE:
         action = Action.REMOVE if _has_ended_for_good(standing) else Action.WATCH
         status = FAILING if status == DEAD and action is Action.WATCH else status
