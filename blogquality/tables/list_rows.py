@@ -7,8 +7,9 @@ from itertools import accumulate, groupby, pairwise
 
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
-from blogquality.tables.delimited import lines_of
+from blogquality.tables.delimited import SEPARATORS, lines_of
 from blogquality.tables.seed_files import (
+    PEEK_ROWS,
     URL_HEADERS,
     Table,
     column_name,
@@ -16,6 +17,7 @@ from blogquality.tables.seed_files import (
     find_columns,
     listed_urls,
     looks_like_url,
+    separator_of,
 )
 from blogquality.tables.seeds import trimmed
 from blogquality.tables.splices import Splice
@@ -26,7 +28,8 @@ _FEED_HEADER = re.compile(r"(?!.*comment).*(?:rss|feed(?!back)|xmlurl|订阅)|at
 _SITE_HEADERS = set(URL_HEADERS) - {"domain", "host"}  # those may name the blog's platform
 _FEED_URL = re.compile(r"feed|rss|atom|\.xml", re.I)
 _FORMULA = re.compile(r"[,;|]'?[=+@-]")  # to a spreadsheet that splits at another separator
-_SAMPLE_ROWS = 200
+_PEEK_CHARS = 50_000
+_SPLIT = "the new URL would be read as several cells; change it by hand"
 
 Span = tuple[int, int]
 
@@ -73,11 +76,10 @@ class RowEditor:
             start, end = map(self._in_file, span)
             text = in_form_of(self._text[start:end], new)
             written = without_credentials(text)
-            if listed_urls([written]) not in ([], [written.strip("\"'")]) or _FORMULA.search(
-                written
-            ):
-                raise EditRefused("the new URL would be read as several cells; change it by hand")
-            splices.append(self._within_cell(line.number, Splice(start, end, text), written))
+            splice = self._within_cell(line.number, Splice(start, end, text), written)
+            if self._is_misread(line.number, splice, written):
+                raise EditRefused(_SPLIT)
+            splices.append(splice)
         self._replaced[index, old] = splices
         if is_own:
             self._written[index] = written
@@ -103,7 +105,7 @@ class RowEditor:
             return {n: k for n, k in feeds.items() if k or column_name(header[n]) in _SITE_HEADERS}
         # Without a header, most of a column's URLs must look like feeds or be on the blogs' sites.
         votes: dict[int, list[tuple[bool, bool]]] = {}
-        for line in self.lines[:_SAMPLE_ROWS]:
+        for line in self.lines[:PEEK_ROWS]:
             cells = self._cells[line.number] if len(self._entries[line.number]) == 1 else []
             for column, cell in enumerate(cells):
                 if column != self._columns.url and "://" in cell and (site := _site(cell)):
@@ -169,13 +171,27 @@ class RowEditor:
         if not self._separator or self._separator not in url:
             return splice
         if len(self._entries[number]) > 1:
-            raise EditRefused("the new URL would be read as several cells; change it by hand")
+            raise EditRefused(_SPLIT)
         start, end, text = splice
         if self._text[self._in_file(self._rows[number][0]) : start].rstrip(" ").endswith('"'):
             return splice
         while self._text.startswith(" ", end):  # nothing may follow a closing quote
             end += 1
         return Splice(start, end, f'"{text}{self._text[splice.end : end]}"')
+
+    def _is_misread(self, number: int, splice: Splice, url: str) -> bool:
+        """Whether a URL would be split, or would make the list's first lines look different."""
+        if listed_urls([url]) not in ([], [url.strip("\"'")]) or _FORMULA.search(url):
+            return True
+        is_telling = any(mark in url for mark in SEPARATORS) or (
+            self._separator and not self._columns.header
+        )
+        if not is_telling or number > PEEK_ROWS or splice.end > _PEEK_CHARS:
+            return False
+        before, old = self._text[: splice.start], self._text[splice.start : splice.end]
+        after = self._text[splice.end : _PEEK_CHARS]
+        texts = (without_credentials(before + text + after) for text in (old, splice.text))
+        return len(set(map(separator_of, texts))) > 1
 
     def _in_shared_row(self, number: int, removed: Collection[int]) -> Iterator[Splice]:
         """Cut URLs out of a row of several, each with one gap, and keep the others apart."""

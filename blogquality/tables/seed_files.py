@@ -34,7 +34,7 @@ _URL = re.compile(r"\s*(?:\w+://\S|[^\s/@,;|]+\.[^\W\d]{2}[^\s/,;|]*(?:/\S*)?\s*
 # Within a URL a comma or a semicolon is part of the path, unless another URL clearly starts there.
 _GAP = re.compile(r"[,;|]*\s[\s,;|]*|(?<=/)[,;|]+|[,;|]+(?=\w+://|www\.|$)")
 _SEPARATOR = re.compile(r"[\s,;|]")
-_PEEK_ROWS = 200
+PEEK_ROWS = 200
 
 
 class SeedLine(NamedTuple):
@@ -109,11 +109,8 @@ def _from_workbook(path: Path, data: bytes) -> Table:
 
 def _from_text(path: Path, text: str) -> Table:
     """The text is gone through line by line, since a list may have millions."""
-    start = islice(lines_of(text), _PEEK_ROWS)
-    sample = [re.sub(r"\s#.*", "", line) for line in start if not _is_comment(line)]
-    sample = [line for line in sample if line.strip()]
-    separator = find_separator(sample)
-    if separator is None or not _is_table(sample, separator):
+    separator = separator_of(text)
+    if separator is None:
         return Table((n, _plain_cells(line)) for n, line in enumerate(lines_of(text), 1))
 
     def lines() -> Iterator[str]:
@@ -125,6 +122,15 @@ def _from_text(path: Path, text: str) -> Table:
     except UserError:  # a stray quote
         return Table(split_lines(lines(), separator, str(path)), separator)
     return Table(split_rows(lines(), separator, str(path), strict=True), separator)
+
+
+def separator_of(text: str) -> str | None:
+    """The separator of a table, told from its first lines; None for a plain list."""
+    start = islice(lines_of(text), PEEK_ROWS)
+    sample = [re.sub(r"\s#.*", "", line) for line in start if not _is_comment(line)]
+    sample = [line for line in sample if line.strip()]
+    separator = find_separator(sample)
+    return separator if separator is not None and _is_table(sample, separator) else None
 
 
 def _is_table(lines: list[str], separator: str) -> bool:
@@ -167,7 +173,7 @@ def column_name(cell: str) -> str:
 def find_columns(given: Iterable[Row]) -> tuple[Columns, Iterator[Row]]:
     """The columns of a seed list, told from its first rows, and the rows below its header."""
     rest = ((number, cells) for number, cells in given if any(map(str.strip, cells)))
-    rows = list(islice(rest, _PEEK_ROWS))
+    rows = list(islice(rest, PEEK_ROWS))
     peek = [cells for _, cells in rows]
     start = next((n for n, cells in enumerate(peek) if any(map(_URL.match, cells))), len(peek))
     # The header is the last one above the first URL; a title may stand above it.

@@ -35,19 +35,22 @@ def in_form_of(old: str, new: str) -> str:
     if not opening:
         closing = ""
     rest = "" if parts[3] == "/" and not own[2].endswith("/") else parts[3]
+    password = old[form.end(2) :][: len(old) - len(shown)]
+    if password and not _may_have_password(url, typed_url(shown), password):
+        raise EditRefused("the URL has a password; change it by hand")
     for scheme, host in product((own[0], parts[1]), (own[1], parts[2])):
         text = scheme + host + rest
-        if typed_url(text) == url and (scheme or _can_be_bare(text, shown)):
-            password = old[form.end(2) :][: len(old) - len(shown)]
-            if password and not _may_have_password(url, typed_url(shown), password):
-                raise EditRefused("the URL has a password; change it by hand")
+        # A bare host is tried with either scheme, but a password should go by the safer.
+        meant = text if scheme or password else parts[1] + text
+        if typed_url(meant) == url and (scheme or _can_be_bare(text, shown)):
             return opening + scheme + password + host + rest + closing
     raise EditRefused("the new URL is not one that a list can hold; change it by hand")
 
 
 def _can_be_bare(text: str, old: str) -> bool:
     """A spreadsheet takes a cell that starts with `-` for a formula."""
-    return text[0].isalnum() and (looks_like_url(text) or not looks_like_url(old))
+    is_as_clear = looks_like_url(text) or not looks_like_url(old)
+    return text[0].isalnum() and is_as_clear and typed_url(text) is not None
 
 
 def _may_have_password(url: str, old_url: str | None, password: str) -> bool:

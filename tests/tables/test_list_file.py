@@ -59,6 +59,8 @@ def test_all_urls_of_an_entry(listed, text, urls, feeds):
     [
         ("a.org", NEW, "new.org"),
         ("a.org/", NEW, "new.org/"),
+        ("a.org", "https://new.org/", "new.org"),
+        ("a.org", "http://new/", "http://new"),
         ("a.org", f"{NEW}blog/", "new.org/blog/"),
         ("a.org", "http://-1.org/", "http://-1.org"),
         ("http://a.org", "https://new.org/", "https://new.org"),
