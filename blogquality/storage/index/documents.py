@@ -101,9 +101,9 @@ class DocumentRows:
         self._versions.add(version_of(key, digest))
         return len(self._versions) > count
 
-    @property
-    def is_full(self) -> bool:
-        return self._size > _BATCH_BYTES
+    def is_full(self, *, is_frugal: bool) -> bool:
+        """Rows take about four times their size in memory, so a frugal index writes them sooner."""
+        return self._size > _BATCH_BYTES // (6 if is_frugal else 1)
 
     def add(self, row: dict[str, Any], parsed: Parsed) -> None:
         """Take a row of `archived` with what was parsed from it, in the order of the ids."""

@@ -109,7 +109,7 @@ class Index:
 
     def __init__(self, folder: Path, *, is_frugal: bool = False) -> None:
         """`is_frugal` saves memory at the cost of time. It starts worker processes, of about 200 MB
-        each, only for a very large archive, and unloads the language model after parsing.
+        each, only for a very large archive, writes smaller batches, and unloads the language model.
         """
         require_collection(folder)
         self.folder, self._is_frugal = folder, is_frugal
@@ -288,8 +288,10 @@ class Index:
                     self.forget_captures()
                 rows.add(row, parsed)
                 advance(1, total)
-                if rows.is_full:
+                if rows.is_full(is_frugal=self._is_frugal):
                     stage.add(rows.take(), {"captures": row["id"] + 1})
+                    if self._is_frugal:
+                        release_memory()
         stage.add(rows.take(), {"captures": end})
         if total >= _MANY_PAGES:
             if self._is_frugal:
