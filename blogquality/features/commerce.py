@@ -42,7 +42,7 @@ def _services(blog: Blog) -> dict[str, dict[str, str]]:
         for element, url in embedded_urls(page):
             if element == "inline script" and _STOCK_SCRIPT.search(url):
                 continue
-            for kind, entry in blog.hosts.matches(url):
+            for kind, entry in blog.hosts.services(element, url, page.url):
                 found[kind].setdefault(entry, f"{element} loads {url[:120]} on {page.url}")
     return found
 

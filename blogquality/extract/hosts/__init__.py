@@ -1,11 +1,17 @@
-"""Lists of hosts by what they do. The lists are data, which users can extend."""
+"""Lists of hosts by what they do. The lists are data, which users can extend.
+
+Our own lists name hosts that serve nothing else. The far longer `third-party-*.txt` are generated
+and name all of a company's domains, so they say only what a script or a frame is. They never make
+an image or a link an ad, and so cost a harvest no file.
+"""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
 KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking", "platforms")
+_ANY_SITE = ("parking", "platforms")
 
 
 class HostLists:
@@ -17,20 +23,36 @@ class HostLists:
     def __init__(self, extra: Mapping[str, Sequence[str]]) -> None:
         self._by_host: dict[str, list[tuple[str, str, str]]] = {}
         for kind in KINDS:
-            shipped = parse_entries(files(__name__).joinpath(f"{kind}.txt").read_text())
-            for entry in (*shipped, *extra.get(kind, ())):
+            for entry in (*_shipped_entries(kind), *extra.get(kind, ())):
                 host, _, path = entry.partition("/")
                 self._by_host.setdefault(host, []).append((kind, path, entry))
 
     def matches(self, bare_url: str) -> Iterable[tuple[str, str]]:
         """The kind and entry of each match for a URL without its scheme."""
-        host, _, path = bare_url.lower().partition("/")
-        host = host.partition(":")[0]
-        while host:
-            for kind, start, entry in self._by_host.get(host, ()):
+        path = bare_url.lower().partition("/")[2]
+        for domain in _domains_of(bare_url):
+            for kind, start, entry in self._by_host.get(domain, ()):
                 if path.startswith(start):
                     yield kind, entry
-            host = host.partition(".")[2]
+
+    def services(self, element: str, bare_url: str, page_url: str) -> list[tuple[str, str]]:
+        """The kind and entry of each service that a page uses, by an element that loads a URL.
+
+        `element` and `bare_url` are as `embedded_urls` gives them.
+        """
+        listed = found = [k for k in self.matches(bare_url) if k[0] not in _ANY_SITE]
+        if not listed and element != "img":
+            known = _third_parties()
+            found = [(known[k], k) for k in _domains_of(bare_url) if k in known][:1]
+        # A network's conversion pixel is listed as a tracker, by a longer entry than the network's.
+        longest = max((len(entry) for kind, entry in found if kind == "trackers"), default=0)
+        found = [(kind, entry) for kind, entry in found if kind != "ads" or len(entry) >= longest]
+        if element == "inline script" and ".js" not in bare_url:
+            # A script may hold a post's text, with its links to a company's web site.
+            site = re.sub(r"^(?:www|blog|docs|help|support)\.", "", bare_url.partition("/")[0])
+            found = [k for k in found if k[1] != site or (listed and k[0] != "ads")]
+        own = set(_domains_of(page_url.partition("//")[2])) if found else ()
+        return [(kind, entry) for kind, entry in found if entry not in own]
 
     def kinds_of(self, url: str) -> set[str]:
         """The names of the lists that have this URL, such as `ads`."""
@@ -41,6 +63,26 @@ class HostLists:
 
     def is_ad_or_tracker(self, url: str) -> bool:
         return not self.kinds_of(url).isdisjoint(("ads", "trackers"))
+
+
+def _domains_of(bare_url: str) -> Iterator[str]:
+    """A URL's host, and then each domain above it."""
+    host = bare_url.lower().partition("/")[0].partition(":")[0]
+    while host:
+        yield host
+        host = host.partition(".")[2]
+
+
+def _shipped_entries(name: str) -> list[str]:
+    return parse_entries(files(__name__).joinpath(f"{name}.txt").read_text())
+
+
+@cache
+def _third_parties() -> dict[str, str]:
+    """The kind of each domain in the generated lists."""
+    return {
+        k: kind for kind in ("ads", "trackers") for k in _shipped_entries(f"third-party-{kind}")
+    }
 
 
 @cache
