@@ -11,6 +11,7 @@ from functools import cache
 from importlib.resources import files
 
 KINDS = ("ads", "trackers", "affiliates", "popups", "paywalls", "parking", "platforms")
+_RIVALS = {"ads": "trackers", "trackers": "ads"}
 _ANY_SITE = ("parking", "platforms")
 
 
@@ -44,9 +45,9 @@ class HostLists:
         if not listed and element != "img":
             known = _third_parties()
             found = [(known[k], k) for k in _domains_of(bare_url) if k in known][:1]
-        # A network's conversion pixel is listed as a tracker, by a longer entry than the network's.
-        longest = max((len(entry) for kind, entry in found if kind == "trackers"), default=0)
-        found = [(kind, entry) for kind, entry in found if kind != "ads" or len(entry) >= longest]
+        # A network's conversion pixel is a tracker, so of those two kinds the longer entry decides.
+        lengths = {kind: len(entry) for kind, entry in sorted(found, key=lambda k: len(k[1]))}
+        found = [k for k in found if lengths[k[0]] >= lengths.get(_RIVALS.get(k[0], ""), 0)]
         if element == "inline script" and ".js" not in bare_url:
             # A script may hold a post's text, with its links to a company's web site.
             site = re.sub(r"^(?:www|blog|docs|help|support)\.", "", bare_url.partition("/")[0])
