@@ -93,7 +93,7 @@ class RowEditor:
         for number in {self.lines[index].number for index in (*removed, *self._written)}:
             indexes = self._entries[number]
             if all(index in removed for index in indexes):
-                yield Splice(*map(self._in_file, self._rows[number]))
+                yield self._cut(*self._rows[number])
             elif len(indexes) > 1:
                 yield from self._in_shared_row(number, removed)
 
@@ -135,6 +135,9 @@ class RowEditor:
     def _in_file(self, offset: int) -> int:
         """A password at this offset counts as standing after it."""
         return self._kept[offset - 1] + 1 if offset else 0
+
+    def _cut(self, start: int, end: int) -> Splice:
+        return Splice(self._in_file(start), self._in_file(end))
 
     @cached_property
     def _rows(self) -> dict[int, Span]:
@@ -209,7 +212,7 @@ class RowEditor:
                 gap = self._shown[spans[left][1] : gap_end]
                 if gap != self._separator and len(listed_urls([first + gap + second])) != 2:
                     yield Splice(self._in_file(gap_end), self._in_file(gap_end), " ")
-        yield from (Splice(*map(self._in_file, cut)) for cut in cuts if cut[0] < cut[1])
+        yield from (self._cut(*cut) for cut in cuts if cut[0] < cut[1])
 
     def _with_quotes(self, span: Span) -> Span:
         start, end = span
