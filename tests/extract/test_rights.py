@@ -123,6 +123,33 @@ def test_the_licence_of_another_work_is_not_taken(html):
     assert statement_on(page(html)) == (None, None)
 
 
+@pytest.mark.parametrize(
+    ("frame", "is_the_blogs"),
+    [
+        ("Theme: Foo | {}", False),
+        ("© Ada · Fonts: Inter<br>{}", False),
+        ("<dl><dt>Icons</dt><dd>{}</dd></dl>", False),
+        ("{} theme by Ben", False),
+        ("Twemoji, {}", False),
+        ("Thème : Foo, {}", False),
+        ("© Ada. All rights reserved. Minimal by Ben ({})", False),
+        ("<img src=h.jpg> Ben Stone, {}", False),
+        ("<h3>Blogroll</h3><ul><li><a href=//ben.test>Ben</a> ({})</li></ul>", False),
+        ("<div class=rssSummary>This work is licensed under {}</div>", False),
+        ("<div id=comments><div><div><div class=post>My blog is licensed under {}", False),
+        ("<blockquote><article>This post is licensed under {}</article></blockquote>", False),
+        ("© Ada | {} | Theme: Foo", True),
+        ("Theme: Foo | © Ada, {}", True),
+        ("Powered by Hugo | {}", True),
+        ("Moss Notes by Ada is licensed under {}", True),
+        ("<h3>Licence</h3><ul><li>{}</li></ul>", True),
+    ],
+)
+def test_a_licence_in_a_footer_goes_with_what_stands_beside_it(frame, is_the_blogs):
+    html = post(after=f"<footer>{frame.format(link(label='CC BY 4.0'))}</footer>")
+    assert statement_on(page(html)) == (None, BY if is_the_blogs else None)
+
+
 def test_the_column_has_what_covers_the_blog_or_what_all_posts_state():
     (column,) = (each for each in COLUMNS if each.name == "licence")
     own = page(post(f"<p>This post is licensed under {link('by-nc')}.</p>"))

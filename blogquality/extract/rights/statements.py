@@ -25,6 +25,7 @@ from blogquality.extract.rights.licences import WITHHELD, strictest
 from blogquality.extract.rights.wording import CREDIT, Subject, is_grant, subject_of
 
 _MAX_MENTIONS, _MAX_NODES, _CONTEXT_CHARS, _MAX_NOTICE_CHARS = 40, 300, 300, 600
+_MAX_LABEL_CHARS = 60
 _SIGNS = ("CC BY", "CC-BY", "CC\xa0BY", "CC0", "BY-NC", "BY-SA", "reative Commons", "知识共享")
 """A text that names a licence has one of these. They are far quicker to seek than a pattern."""
 _LINKS = 'a[href*="creativecommons.org/"], a[rel~=license i]'
@@ -35,10 +36,15 @@ _OF_MEDIA = name_pattern(
 )
 _OF_POST = name_pattern(r"(?<![\w-])(?:h?entry|post|article)(?![\w-])", vocabulary.CONTENT)
 _POST_FOOTER = name_pattern(r"(?:entry|post|article)[-_]*(?:footer|meta)")
+_OF_OTHERS = name_pattern(r"blogroll|linkcat|rss-?summary|widget[-_]rss|recent[-_]?comments")
+_OTHERS_HEADING = re.compile(r"blog ?roll|links|friends|credits|友情链接|友链", re.I)
 _FRAME = (Label.FOOTER, Label.SIDEBAR, Label.NAVIGATION, Label.HEADER)
 _BAR = re.compile(r"[|•·\n]")
 _COPYRIGHT = re.compile(r"©|\(c\)|copy(?:right|left)", re.I)
-_ATTRIBUTION = re.compile(r"(?<![\w-])(?<!CC )(?:by|von|par|from|via|source|quelle)\s", re.I)
+_ATTRIBUTION = re.compile(
+    r"(?<![\w-])(?<!CC )(?<!powered )(?:by|von|par|from|via|source|quelle)\s", re.I
+)
+_CLAUSE_END = re.compile(r"[.,;]\s")
 _ONLY_A_LABEL = re.compile(r"\W*(?:(?:licen[sc]ed?|lizenz|under|an?|the|许可协议)\W*)*", re.I)
 
 
@@ -180,20 +186,23 @@ def _is_about_media(node: LexborNode) -> bool:
 
 
 def _place_of(block: LexborNode, default: _Place) -> _Place | None:
-    """None within a comment, a quotation, a listing of code or a figure."""
+    """None within a comment, a quotation, a listing of code, a figure or a list of others' work."""
     lineage = [each for each in (block, *ancestors(block)) if each.tag not in ("body", "html")]
     is_notice = any(_NOTICE.search(names_of(k)) for k in lineage[:6] if not _is_post(k))
     is_frame = has_aside = False
     for depth, each in enumerate(lineage):
         if _is_post(each):
-            if any(map(_is_comment, lineage[depth : depth + 3])) and each.tag == "article":
+            if any(k.tag == "blockquote" or _is_comment(k) for k in lineage[depth + 1 :]):
+                return None
+            if each.tag == "article" and _is_comment(each):
                 return None
             return _Place.NOTICE if is_notice or (is_frame and not has_aside) else _Place.POST
         if each.tag in ("pre", "figure", "figcaption") or _is_comment(each):
             return None
         if (each.tag == "blockquote" and not is_notice) or (depth < 3 and _is_about_media(each)):
             return None
-        names = names_of(each)
+        if _OF_OTHERS.search(names := names_of(each)):
+            return None
         if _POST_FOOTER.search(names):
             return _Place.NOTICE
         has_aside |= each.tag == "aside"
@@ -290,6 +299,8 @@ def _is_bare_statement(
         return False
     if re.search(r"(?i)\b(?:for|für) (?:the |das |den )?(?:code|theme|design|fonts?)", after):
         return False
+    if place is not _Place.POST and _is_credit(mention, before, after, block):
+        return False
     if place in (_Place.FRAME, _Place.NOTICE):
         return True
     if _is_beside_picture(block) or len(line) > _MAX_NOTICE_CHARS:
@@ -303,11 +314,41 @@ def _is_bare_statement(
     return bool(is_granted or (place is _Place.UNMARKED and _COPYRIGHT.search(mention.before)))
 
 
-def _is_beside_picture(block: LexborNode) -> bool:
-    """Whether a picture, other than a licence's badge, is in the block or stands alone above it."""
-    above = block.prev
+def _is_credit(mention: _Mention, before: str, after: str, block: LexborNode) -> bool:
+    """Whether what stands around a licence, outside the post, ties it to another's work."""
+    if _COPYRIGHT.search(sentence := before.rpartition(". ")[2]):
+        return False
+    if subject_of(_CLAUSE_END.split(after)[0]) is Subject.OTHER:
+        return True  # "CC BY 4.0 theme by Ben"
+    if block.tag == "li" and block.parent and _OTHERS_HEADING.search(_label_above(block.parent)):
+        return True
+    if _ONLY_A_LABEL.fullmatch(before):  # "Theme: Foo | CC BY 4.0"
+        earlier = [part for part in _BAR.split(mention.before)[:-1] if part.strip()]
+        lead = earlier[-1] if earlier else _BAR.split(_label_above(block))[-1]
+        return subject_of(lead) is Subject.OTHER
+    if _COPYRIGHT.search(before) and not _ATTRIBUTION.search(sentence):
+        return False
+    # "Moss Notes by Ada is licensed under" is how Creative Commons words a blog's own notice.
+    is_sentence = re.search(r"(?i)licen[sc]ed|lizenziert|marked", sentence)
+    return not is_sentence and bool(_ATTRIBUTION.search(sentence) or _is_beside_picture(block))
+
+
+def _element_above(node: LexborNode) -> LexborNode | None:
+    above = node.prev
     while above is not None and not above.is_element_node:
         above = above.prev
+    return above
+
+
+def _label_above(node: LexborNode) -> str:
+    """The text of the element before it, if that is short enough to be a label."""
+    label = label_of(above) if (above := _element_above(node)) else ""
+    return label if len(label) <= _MAX_LABEL_CHARS else ""
+
+
+def _is_beside_picture(block: LexborNode) -> bool:
+    """Whether a picture, other than a licence's badge, is in the block or stands alone above it."""
+    above = _element_above(block)
     holders = [block, above] if above is not None and not label_of(above) else [block]
     pictures = (k for each in holders for k in _inline_nodes(each) if k.tag == "img")
     sources = [k.attributes.get("src") or "" for k in (*pictures, *holders) if k.tag == "img"]

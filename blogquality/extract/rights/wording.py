@@ -22,8 +22,9 @@ def _words(spaced: str, unspaced: str) -> re.Pattern[str]:
 
 _MEDIA = (
     r"\w*(?:photo|foto|bild)(?:graph\w*|grafi\w*|s|er|quelle|nachweis)?\d*|image[ns]?|immagin[ei]"
-    r"|pictures?|pics?|illustra\w+|artwork|background|drawing|cartoon|comic|cover|banner|logos?|icons?"
-    r"|emojis?|avatar|grafik|maps?|figure|music|musik|song|audio|videos?|flickr|wiki[mp]edia"
+    r"|pictures?|pics?|illustra\w+|artwork|background|drawing|cartoon|comic|cover|banner|logos?"
+    r"|(?:fav|glyph|ion|oct)?icons?|[ií]con[eio]s?|icônes?|imágenes|imagem"
+    r"|(?:tw|open)?e?mojis?|avatar|grafik|maps?|figure|music|musik|song|audio|videos?|flickr|wiki[mp]edia"
     r"|unsplash|pixabay|openstreetmap|фото\w*|изображени\w+"
 )
 _UNSPACED_MEDIA = "图片|圖片|照片|题图|封面|图标|音乐|画像|写真"
@@ -32,11 +33,12 @@ CREDIT = _words(_MEDIA, _UNSPACED_MEDIA)
 _SUBJECTS = {
     Subject.OTHER: _words(
         rf"{_MEDIA}|themes?|templates?|design(?:ed)?|layout|fonts?|typeface|font ?awesome|code"
+        r"|thème|tema|тема|шрифт\w*|schriftart(?:en)?|vorlage|plantilla|diseño"
         r"|software|source(?= (?:code|is|of|for))|snippets?|scripts?|library|plugin"
         r"|datasets?|data(?= (?:is|are|by|from))"
         r"|comments|contributions|kommentare|quell(?:code|text)|quot(?:ed?|ation)|excerpt"
         r"|adapted|original(?= (?:post|article|work|text|is|by))",
-        f"{_UNSPACED_MEDIA}|主题|主題|代码|源码|字体|评论|原文(?=[采以])",
+        f"{_UNSPACED_MEDIA}|主题|主題|テーマ|フォント|代码|源码|字体|评论|原文(?=[采以])",
     ),
     Subject.BLOG: _words(
         r"(?:this|my|our|the) (?:web ?)?(?:blog|site|log)|(?:blog|site|website)(?:['’]s)? contents?"
