@@ -25,12 +25,11 @@ from blogquality.exports.post_files import (
     subject_of,
 )
 from blogquality.exports.posts import ExportedPost, SelectedPosts
-from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
+from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of, home_of
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.exports.template_tags import without_live_tags
-from blogquality.extract import urls
 from blogquality.posts.post import Post
 from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
@@ -60,6 +59,9 @@ class _Places:
     def of_post(self, head: Post) -> str:
         return posixpath.relpath(f"/{self.paths[subject_of(head)]}", f"/{self.here}")
 
+    def of_listing(self, tag: str | None) -> None:
+        return None
+
     def of_file(self, file: SavedFile) -> str:
         if (path := f"{self.here}/files/{file.name}") not in self.written:
             self.written.add(path)
@@ -72,7 +74,7 @@ def _write_blog(
 ) -> None:
     paths, written = dict[str, str](), set[str]()
     for head in blog.heads:
-        own = blog_folder(head.blog or urls.origin_of(head.url) + "/")
+        own = blog_folder(home_of(head))
         paths[subject_of(head)] = names.take(f"{own}/{name_of(head)}", head.url) + ".md"
     for post in blog.posts:
         path = paths[subject_of(post)]

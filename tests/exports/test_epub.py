@@ -15,7 +15,7 @@ from PIL import Image
 from blogquality.demo.server import Reply
 from blogquality.exports import posts
 from blogquality.exports.epub.container import Container
-from blogquality.exports.epub.cover import cover_lines
+from blogquality.exports.epub.cover import cover_lines, font_for
 from blogquality.exports.epub.svg import framed
 from blogquality.exports.epub.xhtml import chapter_xhtml, language_tag
 from blogquality.posts.comment import Comment
@@ -141,7 +141,9 @@ def test_a_book_has_a_cover_contents_and_the_posts_with_their_comments(cli, out)
     assert (first.filename, first.compress_type, first.extra) == ("mimetype", ZIP_STORED, b"")
     titles = [text_of(page.find(".//h1")) for page in book.spine]
     assert titles == [*book.said("title"), "Contents", "Lichen", "Soft moss", "Ivy"]
-    assert "Ann Moss, Bo Fern" in text_of(book.page("cover.svg"))
+    assert "Ann Moss, Bo Fern" in text_of(book.spine[0])
+    with ZipFile("blog.epub") as archive, Image.open(archive.open("EPUB/cover.png")) as cover:
+        assert cover.crop((100, 400, 1100, 900)).getcolors(1) is None  # where the title stands
     assert (book.said("creator"), book.said("source")) == (["Ann Moss", "Bo Fern"], [HOME])
     assert (book.said("language"), book.said("rights")) == (["en"], [])
     assert "So soft." in text_of(book.spine[3])
@@ -269,14 +271,20 @@ def test_a_licence_of_some_posts_is_not_given_as_the_whole_books(book_of):
 
 
 def test_a_cover_breaks_lines_in_any_script_and_loses_nothing():
-    assert cover_lines("Notes on soft moss", 6, 9) == ["Notes on", "soft moss"]
-    assert cover_lines("北墙上的青苔笔记", 3, 2) == ["北墙上", "的青苔…"]
+    assert cover_lines("Notes on soft moss", lambda k: len(k) <= 9, 9) == ["Notes on", "soft moss"]
+    assert cover_lines("北墙上的青苔笔记", lambda k: len(k) <= 3, 2) == ["北墙上", "的青苔..."]
     random = Random(1)
     for _ in range(200):
         title = "".join(random.choices("aW苔א\u0301 ", k=40))
-        lines = cover_lines(title, 5, 99)
+        lines = cover_lines(title, lambda k: len(k) <= 5, 99)
         assert "".join(lines).replace(" ", "") == title.replace(" ", "")
         assert max(line.count("苔") for line in lines) <= 5
+
+
+def test_a_cover_is_written_only_in_a_font_that_has_the_letters(monkeypatch):
+    monkeypatch.setattr("blogquality.exports.epub.cover._SYSTEM_FONTS", ("no such font.ttf",))
+    texts = "Moss, 2021-2024", "moss.test/a%20b", "Moss 苔", "טחב", "Мох"
+    assert [bool(font_for(text, 20)) for text in texts] == [True, True, False, False, False]
 
 
 def two_blogs(out):

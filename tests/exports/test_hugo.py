@@ -143,6 +143,22 @@ def test_hugo_shows_shortcodes_as_written_and_runs_nothing(hugo, out):
     assert "alert" not in page.html
 
 
+def test_hugo_keeps_links_in_the_site_backslashes_single_and_commenters_uncredited(hugo, out):
+    paths = "", "tag/wet-walls/", "b/#moss"
+    text = " ".join(f"[a]({HOME}{path})" for path in paths) + " [a](http://fern.test/)\n\n"
+    text += "C:\\\\\\\nD\n\n| a\\\\\\|b |\n| --- |\n\n```\n\\\\\\\n```"
+    url = "http://ivy.test/?a=1&b=2"
+    comments = [Comment("1", author="Bo", author_url=url, text="c", markdown="[c](http://c.test/)")]
+    exported(out, [post("a/", markdown=text, tags=["Wet Walls"], comments=comments), post("b/", 1)])
+    page = page_at(built(hugo, out), "/a/")
+    assert {k.attributes["href"]: k.attributes.get("rel") for k in page.css(".text a")} == {
+        **dict.fromkeys(["/", "/tags/wet-walls/", "/b/#moss", "http://fern.test/"]),
+        **dict.fromkeys([url, "http://c.test/"], "nofollow ugc"),
+    }
+    shown = [k.text().split() for k in page.css(".text > p:nth-child(2), th, pre")]
+    assert shown == [["C:\\", "D"], ["a\\|b"], ["\\" * 3]]
+
+
 def test_a_post_comes_before_an_alias_and_an_alias_before_a_new_path():
     posts = [
         post("?p=1", 1, title="tags", published_at=None),

@@ -21,7 +21,11 @@ from blogquality.exports.selection import Selection
 from commented import commented_blog
 from support import HOME, imported, rss
 
-PLACES = SimpleNamespace(of_post=lambda head: f"{head.title}.html", of_file=lambda k: k.name)
+PLACES = SimpleNamespace(
+    of_post=lambda head: f"{head.title}.html",
+    of_file=lambda k: k.name,
+    of_listing=lambda tag: f"{tag or 'index'}.html",
+)
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script><circle r="1"/></svg>'
 
 

@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from html import escape
 from pathlib import Path
+from urllib.parse import unquote
 from zipfile import ZipFile
 
 import pytest
@@ -83,6 +84,25 @@ def test_posts_are_listed_by_year_and_tag_and_lead_to_one_another(cli, collectio
     assert texts(moss, f".not-saved[href='{HOME}gone.png']") == ["[Image not saved: Gone]"]
     assert texts(moss, "footer a") == [f"{HOME}1/"]
     assert sorted(k.suffix for k in blog.glob("2023/files/*")) == [".bin", ".pdf", ".svg", ".txt"]
+
+
+def test_links_to_the_home_page_a_tag_and_a_heading_stay_in_the_site_and_sounds_play(out):
+    paths = "", "tag/creme-brulee/", "2/#wet-walls", "2/#gone", "tag/other/", "a.ogg", "b.m4a"
+    links = "".join(f'<a href="/{path}">{n}</a> ' for n, path in enumerate(paths))
+    posts = (
+        item(1, "A", 2024, links, "Crème brûlée"),
+        item(2, "B", 2024, "<h2>Wet walls</h2>Hi", "x"),
+    )
+    sounds = {"a.ogg": b"OggS\0", "b.m4a": b"\0\0\0 ftypmp42"}
+    pages = {HOME + name: Reply(body, "application/octet-stream") for name, body in sounds.items()}
+    site = exported_site(imported(out, pages | {HOME + "feed": rss(*posts)}))
+    assert_links_hold(site)
+    page = LexborHTMLParser((site / "moss.test/2024/a.html").read_text())
+    home, tag, part, gone, other, *files = (k.attributes["href"] for k in page.css("article a"))
+    assert (home, unquote(tag)) == ("../index.html", "../tags/crème-brûlée.html")
+    assert (part.startswith("b.html#"), gone, other) == (True, "b.html", HOME + "tag/other/")
+    assert [k.attributes["src"] for k in page.css("audio")] == files
+    assert [Path(file).suffix for file in files] == [".ogg", ".m4a"]
 
 
 def test_names_differ_and_are_allowed_on_every_file_system():

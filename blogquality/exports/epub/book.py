@@ -7,18 +7,19 @@ from pathlib import Path
 from blogquality.errors import UserError
 from blogquality.exports.epub.container import Container, container
 from blogquality.exports.epub.contents import Chapter, Contents, Part
-from blogquality.exports.epub.cover import cover_lines
+from blogquality.exports.epub.cover import cover_image
 from blogquality.exports.epub.images import Images
 from blogquality.exports.epub.xhtml import chapter_xhtml, language_tag, rendered
 from blogquality.exports.posts import ExportedPost, SelectedPosts
 from blogquality.exports.rendering.article import article_html, direction_of
-from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
+from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of, homes_of
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.posts.post import Post
-from blogquality.storage.index.posts import stored_heads
 from blogquality.utils.messages import counted, listed
+
+_CONTENTS = "contents.xhtml"
 
 
 def write(selection: Selection, path: Path) -> ExportSummary:
@@ -40,13 +41,11 @@ def write(selection: Selection, path: Path) -> ExportSummary:
 
 
 def _refuse_unchosen_blogs(selection: Selection) -> None:
-    if selection.blogs is None:
-        homes = [blog.url for blog in blogs_of(selection, stored_heads(selection.index))]
-        if len(homes) > 1:
-            raise UserError(
-                f"{selection.index.folder} has posts of {len(homes):,} blogs; choose one for the"
-                f" book with --blog URL, or repeat that for several: {listed(homes, 20)}"
-            )
+    if selection.blogs is None and len(homes := homes_of(selection)) > 1:
+        raise UserError(
+            f"{selection.index.folder} has posts of {len(homes):,} blogs; choose one for the"
+            f" book with --blog URL, or repeat that for several: {listed(homes, 20)}"
+        )
 
 
 @dataclass
@@ -59,6 +58,9 @@ class _Places:
 
     def of_post(self, head: Post) -> str:
         return self.chapters[id(head)]
+
+    def of_listing(self, tag: str | None) -> str | None:
+        return None if tag else _CONTENTS
 
     def of_file(self, file: SavedFile) -> str | None:
         return self.images.add(file)
@@ -75,7 +77,7 @@ def _write_part(
     contents.parts.append(part)
     stem = f"post-{len(contents.parts)}"
     names = {id(head): f"{stem}-{n}.xhtml" for n, head in enumerate(blog.heads, 1)}
-    places, known = _Places(names, images), set(names.values())
+    places, known = _Places(names, images), {_CONTENTS, *names.values()}
     for name, original in zip(names.values(), blog.posts, strict=True):
         post = renderer.render(original, blog, places)
         post = replace(post, language=language_tag(post.language))
@@ -101,9 +103,9 @@ def _write_front_matter(
         "language": contents.language,
         "direction": contents.direction,
         "direction_of": direction_of,
-        "cover_lines": cover_lines,
     }
-    for name in ("style.css", "cover.svg", "cover.xhtml", "contents.xhtml", "package.opf"):
+    book.add("cover.png", cover_image(contents))
+    for name in ("style.css", "cover.xhtml", _CONTENTS, "package.opf"):
         book.add(name, rendered(name, **values, title=contents.title))
     for part in contents.title_pages:
         book.add(part.name, rendered("part.xhtml", **values, title=part.title, part=part))

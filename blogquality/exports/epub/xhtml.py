@@ -48,7 +48,7 @@ def chapter_xhtml(page: bytes, url: str, chapters: Container[str], images: Conta
     fragments = _unique_ids(root)
     for link in list(root.iter(f"{_XHTML}a")):
         href = link.get("href", "")
-        if href in chapters or href in fragments:
+        if href.partition("#")[0] in chapters or href in fragments:
             continue
         if href and (outside := _outside_url(href, url)):
             link.set("href", outside)

@@ -9,7 +9,7 @@ from unicodedata import category
 
 from blogquality.exports.folder import ExportFolder
 from blogquality.exports.hugo.paths import SitePaths
-from blogquality.exports.hugo.shortcodes import without_live_shortcodes
+from blogquality.exports.hugo.shortcodes import for_hugo
 from blogquality.exports.hugo.skeleton import skeleton
 from blogquality.exports.names import safe_name
 from blogquality.exports.post_files import (
@@ -22,12 +22,11 @@ from blogquality.exports.post_files import (
 )
 from blogquality.exports.posts import ExportedPost, SelectedPosts
 from blogquality.exports.rendering.article import direction_of
-from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
+from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of, homes_of
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
 from blogquality.posts.post import Post
-from blogquality.storage.index.posts import stored_heads
 from blogquality.utils.messages import counted, listed
 
 _LABEL_CHARS = 60
@@ -36,7 +35,7 @@ _LABEL_CHARS = 60
 def write(selection: Selection, path: Path) -> ExportSummary:
     folder = ExportFolder.of(selection, path, "hugo")
     posts, names = SelectedPosts(selection, compare=False), UniqueNames()
-    has_several = len({head.blog for head in stored_heads(selection.index, selection.blogs)}) > 1
+    has_several = len(homes_of(selection)) > 1
     roots, moved = list[str](), list[str]()
     with saved_files(selection.index) as files, folder.exporting():
         renderer = Renderer(files, keeps_remote_images=True)
@@ -77,6 +76,8 @@ class HugoSite:
         self._blog, self._folder, self._root = blog, folder, root
         self.paths, names = SitePaths(blog.url, blog.heads), UniqueNames()
         self.bundles = {subject_of(k): names.take(name_of(k), k.url) for k in blog.heads}
+        self.tag_paths: dict[str, str] = {}
+        """By the tag in lower case."""
 
     def write(self, renderer: Renderer) -> None:
         for name, content in skeleton(self._blog, self.paths.home):
@@ -88,7 +89,7 @@ class HugoSite:
             bundle, paths = f"content/posts/{self.bundles[subject_of(post)]}", self.paths.of(post)
             content = post_file(
                 renderer.render(post, self._blog, _Bundle(self, bundle)),
-                without_live_shortcodes,
+                for_hugo,
                 tags=list(dict.fromkeys(terms[tag.casefold()] for tag in post.tags)),
                 published_on=post.published_on,
                 linkTitle=None if post.title else _first_words(post),
@@ -116,6 +117,7 @@ class HugoSite:
             if tag.casefold() not in terms:
                 term = terms[tag.casefold()] = names.take(_term_of(tag), tag)
                 url = self.paths.new_path(top.removeprefix(self.paths.home) + term)
+                self.tag_paths[tag.strip().casefold()] = url
                 self._write_list(f"tags/{term}", title=tag, url=url)
         return terms
 
@@ -133,6 +135,9 @@ class _Bundle:
 
     def of_post(self, head: Post) -> str:
         return f"../{self.site.bundles[subject_of(head)]}/index.md"
+
+    def of_listing(self, tag: str | None) -> str:
+        return self.site.tag_paths[tag] if tag else self.site.paths.home
 
     def of_file(self, file: SavedFile) -> str:
         if file.name not in self.written:

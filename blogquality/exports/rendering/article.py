@@ -28,7 +28,7 @@ def templates(package: str) -> Environment:
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
 
 
-def article_html(post: Post, ending: str = "") -> Markup:
+def article_html(post: Post, ending: str = "", has_players: bool = False) -> Markup:
     """`post` comes from `Renderer.render`. `ending` stands between it and its comments."""
     html = (
         templates(__package__)
@@ -36,6 +36,7 @@ def article_html(post: Post, ending: str = "") -> Markup:
         .render(
             post=post,
             ending=ending,
+            has_players=has_players,
             direction=direction_of(post.text or post.title or ""),
             notice=NOTICES.get(post.completeness or ""),
             thread=list(threaded(post.comments or ())),

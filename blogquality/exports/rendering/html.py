@@ -8,6 +8,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
+from xxhash import xxh32_hexdigest
+
+from blogquality.exports.rendering.saved_files import MEDIA_TYPES
+from blogquality.extract.article.elements import key_of
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 MARKDOWN.use(footnote_plugin, inline=False)
@@ -15,12 +19,18 @@ MARKDOWN.use(footnote_plugin, inline=False)
 MARKDOWN.add_render_rule("footnote_caption", lambda _, all_, n, *__: f"[{all_[n].meta['id'] + 1}]")
 OF_TEXT = ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open")
 NOT_SAVED = "Image not saved"
+_PLAYER = Markup('<{kind} src="{source}" controls="" preload="metadata"></{kind}>')
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]", re.I)
 
 
 def html_of(
-    markdown: str, *, top_heading: int = 2, prefix: str = "", direction: str = "ltr"
+    markdown: str,
+    *,
+    top_heading: int = 2,
+    prefix: str = "",
+    direction: str = "ltr",
+    has_players: bool = False,
 ) -> Markup:
     """Markup within it stays text. `prefix` keeps its footnotes' ids apart from others'."""
     env = {"docId": prefix} if prefix else {}
@@ -37,19 +47,43 @@ def html_of(
             token.tag = f"h{min(6, int(token.tag[1]) + shift)}"
         token.children = token.children and list(map(_local, token.children))
     _mend_links(tokens, prefix)
+    if has_players:
+        _add_players(tokens)
     return Markup(MARKDOWN.renderer.render(tokens, MARKDOWN.options, env))
 
 
-def _mend_links(tokens: list[Token], prefix: str) -> None:
-    """Marks the links that stand for images, and leads each `#part` to its heading, or nowhere.
+def anchor_for(words: str) -> str | None:
+    """The id for a heading, given its text or a fragment that leads to it.
 
     Markdown keeps no ids, but engines make them from the headings' words.
     """
-    headings = {
-        _letters("".join(part.content for part in text.children or ())): (n, heading)
-        for n, (heading, text) in reversed(list(enumerate(pairwise(tokens))))
-        if heading.type == "heading_open"
-    }
+    letters = key_of(unquote(words))
+    return f"part-{xxh32_hexdigest(letters.encode())}" if letters else None
+
+
+def anchors_in(markdown: str) -> list[str]:
+    """The ids that `html_of` gives its headings, less those that an image might change."""
+    tokens = MARKDOWN.parse(markdown) if "# " in markdown else []
+    plain = {id(token) for token, text in pairwise(tokens) if "![" not in text.content}
+    return [anchor for anchor, heading in _headings(tokens).items() if id(heading) in plain]
+
+
+def _headings(tokens: list[Token]) -> dict[str, Token]:
+    """The first for each id."""
+    found: dict[str, Token] = {}
+    for heading, text in pairwise(tokens):
+        if heading.type != "heading_open":
+            continue
+        if anchor := anchor_for("".join(part.content for part in text.children or ())):
+            found.setdefault(anchor, heading)
+    return found
+
+
+def _mend_links(tokens: list[Token], prefix: str) -> None:
+    """Marks the links that stand for images, and leads each `#part` to its heading, or nowhere."""
+    headings = _headings(tokens)
+    for name, heading in headings.items():
+        heading.attrSet("id", prefix + name)
     for link, label in (pair for token in tokens for pair in pairwise(token.children or ())):
         if link.type != "link_open":
             continue
@@ -57,14 +91,20 @@ def _mend_links(tokens: list[Token], prefix: str) -> None:
             link.attrSet("class", "not-saved")
         if (href := str(link.attrs["href"])).startswith("#"):
             del link.attrs["href"]
-            if found := headings.get(_letters(unquote(href))):
-                n, heading = found
-                heading.attrSet("id", name := f"{prefix}part-{n}")
-                link.attrSet("href", f"#{name}")
+            if (anchor := anchor_for(href)) in headings:
+                link.attrSet("href", f"#{prefix}{anchor}")
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+def _add_players(tokens: list[Token]) -> None:
+    """One for each saved sound or film, after the first paragraph that links to it."""
+    seen = set[str]()
+    for parts in (token.children for token in tokens if token.children):
+        for href in [str(part.attrGet("href")) for part in parts if part.type == "link_open"]:
+            kind = (MEDIA_TYPES.guess_type(href)[0] or "").partition("/")[0]
+            if kind in ("audio", "video") and href not in seen and not _ELSEWHERE.match(href):
+                seen.add(href)
+                player = _PLAYER.format(kind=kind, source=href)
+                parts.append(Token("html_inline", "", 0, content=player))
 
 
 def _local(token: Token) -> Token:

@@ -8,8 +8,10 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 
 _DESTINATION = r"\((?P<{}>[^\s()<>]++)\)"
+LITERAL = r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+"
+"""An escaped character, or code within a line."""
 _PIECE = re.compile(
-    r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+"
+    rf"{LITERAL}"
     rf"|!\[(?P<alt>(?:\\.|[^]\\\n]){{0,2000}}+)\]{_DESTINATION.format('source')}"
     rf"|\]{_DESTINATION.format('target')}|\["
 )
@@ -23,7 +25,7 @@ def relinked(
     """
     if "](" not in markdown:
         return markdown
-    lines, is_in_link = markdown.split("\n"), False
+    is_in_link = False
 
     def replaced(piece: re.Match[str]) -> str:
         nonlocal is_in_link
@@ -35,13 +37,19 @@ def relinked(
         is_in_link |= piece[0] == "[" and not piece.string.startswith("^", piece.end())
         return piece[0]
 
+    def relinked_line(line: str) -> str:
+        nonlocal is_in_link
+        is_in_link = False
+        return _PIECE.sub(replaced, line) if "](" in line else line
+
+    return outside_listings(markdown, relinked_line)
+
+
+def outside_listings(markdown: str, change: Callable[[str], str]) -> str:
+    """Change each line that is not in a block of code."""
     listings = (k.map for k in _parser().parse(markdown) if k.type in ("fence", "code_block"))
     of_code = {n for span in listings if span for n in range(*span)}
-    for n, line in enumerate(lines):
-        if n not in of_code and "](" in line:
-            is_in_link = False
-            lines[n] = _PIECE.sub(replaced, line)
-    return "\n".join(lines)
+    return "\n".join(k if n in of_code else change(k) for n, k in enumerate(markdown.split("\n")))
 
 
 @cache

@@ -21,6 +21,9 @@ class Places(Protocol):
 
     def of_post(self, head: Post) -> str | None: ...
 
+    def of_listing(self, tag: str | None) -> str | None:
+        """The list of the posts with a tag, which is in lower case, or else of all the blog's."""
+
     def of_file(self, file: SavedFile) -> str | None:
         """Write the file into the export, if the format can hold it."""
 
@@ -35,18 +38,16 @@ class Renderer:
     links_to_files: bool = True
     """Whether a link to a saved file leads to the export's copy. A book cannot have such links."""
     links_to_headings: bool = False
-    """Whether a link to a part of the post itself becomes `#part`, for `html_of` to look up."""
+    """Whether the ids of headings are those of `html_of`. If not, a link keeps its fragment."""
     missing_images: int = field(default=0, init=False)
 
     def render(self, post: P, blog: ExportedBlog[Any], places: Places) -> P:
         """The post, with new Markdown for it and for its comments."""
 
         def link(url: str) -> str:
-            if head := blog.post_at(url) if _is_web(url) else None:
-                if self.links_to_headings and head.url == post.url and "#" in url:
-                    return destination(url[url.index("#") :])
-                return destination(places.of_post(head) or url)
-            place = self._place(url, places.of_file) if self.links_to_files else None
+            place = self._page(url, post, blog, places) if _is_web(url) else None
+            if not place and self.links_to_files:
+                place = self._place(url, places.of_file)
             return destination(place or url)
 
         def of_image(file: SavedFile) -> str | None:
@@ -74,6 +75,19 @@ class Renderer:
                 " `blogquality harvest` again with --assets, and then this export."
             )
         return summary
+
+    def _page(self, url: str, post: Post, blog: ExportedBlog[Any], places: Places) -> str | None:
+        """The export's page for one of the blog's."""
+        fragment = url.partition("#")[2]
+        if not (head := blog.post_at(url)):
+            tag = blog.tag_at(url)
+            return places.of_listing(tag) if tag or blog.is_home(url) else None
+        if fragment and self.links_to_headings:
+            if head.url == post.url:
+                return f"#{fragment}"  # which `html_of` looks up
+            fragment = blog.anchor_in(head, fragment) or ""
+        place = places.of_post(head)
+        return f"{place}#{fragment}" if place and fragment else place
 
     def _place(self, url: str, place_of: Callable[[SavedFile], str | None]) -> str | None:
         file = self.files.find(url) if _is_web(url) else None

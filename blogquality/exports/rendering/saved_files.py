@@ -32,10 +32,22 @@ FROM archived WHERE status = 200 AND content_file NOTNULL AND coalesce(mime, '')
     OR location_key <> key
 """
 _REDIRECTS = 5
-_MEDIA_TYPES = mimetypes.MimeTypes()
+MEDIA_TYPES = mimetypes.MimeTypes()
 """Python's own table, which is the same on every machine."""
-for _mime in ("image/webp", "image/avif"):
-    _MEDIA_TYPES.add_type(_mime, f".{_mime.partition('/')[2]}")
+for _mime, _endings in {
+    "image/webp": "webp",
+    "image/avif": "avif",
+    "image/x-icon": "ico",
+    "audio/mp4": "m4a m4b",
+    "audio/ogg": "ogg oga opus",
+    "audio/wav": "wav",
+    "audio/flac": "flac",
+    "video/mp4": "m4v",
+    "video/ogg": "ogv",
+}.items():
+    for _ending in _endings.split():
+        MEDIA_TYPES.add_type(_mime, f".{_ending}")
+_PLAYED = re.compile(r"\.(?:m4[abv]|mp4|mov|3gp|og[gav]|opus|flac|aac|wm[av]|mkv|avi|flv|midi?)$")
 _ENDING = re.compile(r"(?:\.tar)?\.[a-z0-9]{1,7}$")
 
 
@@ -85,8 +97,10 @@ class SavedFiles:
         own_ending = found[0] if (found := _ENDING.search(name)) else ""
         mime = asset_type(capture)
         if mime and mime.startswith(("image/", "audio/", "video/")):
-            is_right = _MEDIA_TYPES.guess_type(name)[0] == mime
-            ending = own_ending if is_right else _MEDIA_TYPES.guess_extension(mime) or ".bin"
+            is_right = MEDIA_TYPES.guess_type(name)[0] == mime
+            # One container holds sound or film, and servers have many names for its type.
+            is_right |= not mime.startswith("image/") and bool(_PLAYED.search(name))
+            ending = own_ending if is_right else MEDIA_TYPES.guess_extension(mime) or ".bin"
         elif capture.mime and "html" in capture.mime:
             return None
         else:

@@ -8,7 +8,7 @@ from typing import Any
 from blogquality.exports.folder import ExportFolder
 from blogquality.exports.posts import SelectedPosts
 from blogquality.exports.rendering.article import article_html
-from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
+from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of, homes_of
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import SavedFile, saved_files
 from blogquality.exports.selection import ExportSummary, Selection
@@ -18,7 +18,6 @@ from blogquality.exports.site.pages import SitePages, link
 from blogquality.exports.site.search_data import SearchData
 from blogquality.extract import urls
 from blogquality.posts.post import Post
-from blogquality.storage.index.posts import stored_heads
 
 _EXCERPT_CHARS = 200
 
@@ -26,9 +25,8 @@ _EXCERPT_CHARS = 200
 def write(selection: Selection, path: Path) -> ExportSummary:
     folder = ExportFolder.of(selection, path, "site")
     posts = SelectedPosts(selection, compare=False)
-    heads = stored_heads(selection.index, selection.blogs)
-    homes = {head.blog or urls.origin_of(head.url) + "/" for head in heads}
-    pages = SitePages(folder, has_several_blogs=len(homes | {k.url for k in cards_in(path)}) > 1)
+    homes = {*homes_of(selection), *(card.url for card in cards_in(path))}
+    pages = SitePages(folder, has_several_blogs=len(homes) > 1)
     names = FileNames("static", "index.html", "search.html")
     with saved_files(selection.index) as files, folder.exporting():
         renderer = Renderer(files, links_to_headings=True)
@@ -66,6 +64,10 @@ class _SitePlaces:
 
     def of_post(self, head: Post) -> str:
         return link(self.page, self.contents.path_of(head))
+
+    def of_listing(self, tag: str | None) -> str:
+        blog = self.contents
+        return link(self.page, blog.tags[tag].path if tag else f"{blog.folder}/index.html")
 
     def of_file(self, file: SavedFile) -> str:
         # Each year has its own folder, since one on a FAT stick holds only some 10,000 files.

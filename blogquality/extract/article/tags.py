@@ -11,7 +11,7 @@ from blogquality.extract.article.layout import Layout
 from blogquality.extract.article.linked_data import LinkedData
 from blogquality.extract.feeds.fields import plain_text
 
-_TOPIC_URL = re.compile(
+TOPIC_URL = re.compile(
     r"/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|schlagwort|topics?|label|etiquetas?)"
     r"(?:/[^/?#]|(?:\.html|/)?#.)|[?&](?:tag|cat|category)=",
     re.I,
@@ -55,7 +55,7 @@ def _linked(layout: Layout) -> Iterator[str]:
             {"tag", "category", "p-category"}
             & {*(given.get("rel") or "").split(), *(given.get("class") or "").split()}
         )
-        if not is_marked and not (_TOPIC_URL.search(href) and _is_on_site(href, layout)):
+        if not is_marked and not (TOPIC_URL.search(href) and _is_on_site(href, layout)):
             continue
         index = layout.span_of(node).start
         is_near = layout.distance(index) <= _NEAR * (1 + is_marked) or index <= last + 1
