@@ -39,6 +39,11 @@ def chromium():
 
 
 @program
+def git():
+    return need("git")
+
+
+@program
 def epubcheck():
     """A function that gives the errors and warnings that EPUBCheck has for a book."""
     jar = Path("/usr/share/java/epubcheck.jar")

@@ -66,7 +66,7 @@ def test_keeping_a_directory(web, cli):
     posts, blogroll = write_posts("known", "en", NOW, Habits()), tuple(k.url for k in friends)
     blogroll = (web.host().url, *blogroll)
     known.pages = Publication(known.url, "Known", "en", ENGINES["ghost"], posts, blogroll).pages()
-    Path("feeds.opml").write_text(f'<opml><body><outline xmlUrl="{known.url}/rss/"/></body></opml>')
+    Path("blogs.txt").write_text(f"{known.url}/rss/\n")
 
     def review(app):
         assert "under Review" in cli(
@@ -79,8 +79,8 @@ def test_keeping_a_directory(web, cli):
     assert "3  discovered" in printed["crawl"]
     assert "Of the rejected, 0 came from your list" in printed["crawl"]
     assert "no ads" in {row["rule"] for row in read_csv(Path("verdicts.csv"))}
-    assert "of 4 blogs" in printed["watch"]
-    listed = ElementTree.parse("directory.opml").iter("outline")
+    assert "Blogs worth reading" in Path("best.html").read_text()
+    listed = ElementTree.parse("chosen.opml").iter("outline")
     assert [outline.get("htmlUrl") for outline in listed] == [friends[0].url + "/"]
 
 
