@@ -291,6 +291,33 @@ def test_a_list_is_no_table_of_its_own_collection(fake, tend):
     assert site.hits == []
 
 
+def test_a_report_from_before_the_collection_is_replaced(fake, tend):
+    keep(fake.blog(posts=3), fake.host({"/": Reply(status=410)}))
+    tend("--report", "pr.md")
+    tend("--report", "pr.md", "--out", "another", "--write")
+    assert "### Removed (1)" in Path("pr.md").read_text()
+
+
+def test_a_site_that_has_only_dropped_its_feed_stays(fake, tend):
+    site = fake.blog(posts=3)
+    before = keep(site, f"{site.url}/index.xml", fake.blog(posts=3))
+    tend()
+    site.pages = {path: page for path, page in site.pages.items() if "xml" not in path}
+    site.pages["/"] = replace(site.pages["/"], body=site.pages["/"].body.replace(b"link", b"x"))
+    for _ in range(4):
+        fake.pass_days(8)
+        found = tend("--write")
+    assert found[0] == (1, "review", "not_a_blog")
+    assert LIST.read_bytes() == before
+
+
+def test_entries_are_counted_once_and_failed_rules_apart():
+    moves = [Finding(0, 1, url, Action.REPLACE, "moved", "", url + "s") for url in "ab"]
+    doubts = [Finding(1, 1, "c", Action.REVIEW, cause, "") for cause in ("spam", "rules")]
+    summary = Plan("blogs.opml", 2, [*moves, *doubts]).summary
+    assert summary == "2 entries. To replace: 1. For you to decide: 1. Failing the rules: 1."
+
+
 def test_a_list_without_blogs(tend):
     keep("# none yet")
     assert tend("--write") == []
@@ -299,7 +326,7 @@ def test_a_list_without_blogs(tend):
 def test_a_long_report_fits_a_pull_request_and_shows_each_section():
     reason = "<b>@all</b> | [x](y)\n# 坏" * 50
     findings = [
-        Finding(n, f"http://{n}.test/", action, "", reason, since=date(2030, 1, 2))
+        Finding(n, n, f"http://{n}.test/", action, "", reason, since=date(2030, 1, 2))
         for n, action in enumerate([Action.WATCH] * 30_000 + [Action.REMOVE] * 2)
     ]
     text = Plan("blogs.txt", 30_002, findings).markdown()

@@ -60,7 +60,7 @@ class Decisions:
                 self._list.remove(entry)
 
     def findings(self) -> list[Finding]:
-        """All, by line. A near-copy counts only if its original stays in the list."""
+        """All, in the list's order. A near-copy counts only if its original stays in the list."""
         copies = (
             _finding(
                 entry, Action.REVIEW, "copy", f"it is a near-copy of line {first.line} ({url})"
@@ -68,7 +68,7 @@ class Decisions:
             for entry, url in self._copies
             if (first := self._by_home.get(urls.identity(url), entry)) is not entry
         )
-        return sorted([*self._findings, *copies], key=lambda finding: finding.line)
+        return sorted([*self._findings, *copies], key=lambda finding: finding.entry)
 
     def _decide(self, entry: Entry, standing: Standing | None) -> Iterator[Finding]:
         if entry.seed.url is None and entry.seed.feed_url is None:
@@ -99,10 +99,10 @@ class Decisions:
         for written in dict.fromkeys(entry.urls):
             if (url := typed_url(written)) and standing.is_broken(url):
                 reason = "this feed is gone, and the blog names no other"
-                yield Finding(entry.line, written, Action.REVIEW, "feed_gone", reason)
+                yield replace(_finding(entry, Action.REVIEW, "feed_gone", reason), url=written)
             if not (url and (move := standing.move_of(url))):
                 continue
-            found = Finding(entry.line, written, Action.REVIEW, "moved", move.reason)
+            found = replace(_finding(entry, Action.REVIEW, "moved", move.reason), url=written)
             # Whoever buys an expired domain may redirect it to a site of their own.
             if urls.site_of(url) != urls.site_of(move.url) and suspicion_of(standing):
                 yield replace(found, reason=f"it now leads to {move.url}, a site under suspicion")
@@ -111,7 +111,8 @@ class Decisions:
                 new_url = self._list.replace(entry, written, move.url)
             except EditRefused as refusal:
                 yield replace(found, reason=f"it has moved to {move.url}, but {refusal}")
-            else:
+                continue
+            if new_url != written:  # a bare host name stays as it is when the blog moves to https
                 yield replace(found, action=Action.REPLACE, new_url=new_url)
 
 
@@ -169,4 +170,4 @@ def _topic_url(entry: Entry) -> str | None:
 
 
 def _finding(entry: Entry, action: Action, cause: str, reason: str) -> Finding:
-    return Finding(entry.line, entry.seed.text, action, cause, reason)
+    return Finding(entry.index, entry.line, entry.seed.text, action, cause, reason)

@@ -7,7 +7,10 @@ from typing import Any
 from blogquality.analysis.curation.rules import Rule, check_blog
 from blogquality.analysis.curation.standing import Standing
 from blogquality.features.judgement.judge import ABANDONED_DAYS
+from blogquality.utils.messages import clipped
 
+_EVIDENCE_CHARS = 300
+"""For all the rules that one blog fails."""
 _POSTS_WITHIN_DAYS = {
     "feed_last_month_post_count": 30,
     "feed_last_year_post_count": 365,
@@ -30,10 +33,12 @@ def doubts_about(standing: Standing, rules: Sequence[Rule] | None) -> Iterator[t
         yield suspicion, str(row["judged_reasons"])
     if rules is not None:
         check = check_blog(rules, row, standing.evidence)
-        if failed := [f"“{name}” ({check.rules[name].evidence})" for name in check.failed]:
+        if check.failed:
+            width = max(50, _EVIDENCE_CHARS // len(check.failed))
+            failed = (f"“{k}” ({clipped(check.rules[k].evidence, width)})" for k in check.failed)
             yield "rules", f"it fails {', '.join(failed)}"
     elif (age := row.get("activity_last_post_age_days") or 0) > ABANDONED_DAYS:
-        yield "abandoned", f"it has had no post for {age // 365:.0f} years"
+        yield "abandoned", f"it has had no post for over {age // 365:.0f} years"
 
 
 def aged(row: Mapping[str, Any], elapsed: timedelta) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from blogquality.utils.messages import clipped
 
 REPORT_BYTES = 60_000
 """GitHub takes 65,536 characters in a pull request's body, to which a workflow may add a few."""
-_URL_CHARS, _REASON_CHARS = 300, 500
+_URL_CHARS, _REASON_CHARS = 300, 900
+_FAILED_RULES = ("rules", "abandoned")
+"""These causes are frequent, and get a heading of their own so that they hide no others."""
 
 
 class Action(StrEnum):
@@ -28,6 +30,8 @@ class Action(StrEnum):
 class Finding:
     """One thing to say of an entry. `line` counts in the list as it was before any change."""
 
+    entry: int
+    """The entry's index in the list. Several may share a line."""
     line: int
     url: str
     action: Action
@@ -74,21 +78,24 @@ class Plan:
         return any(each.action in (Action.REPLACE, Action.REMOVE) for each in self.findings)
 
     def sections(self) -> dict[str, list[Finding]]:
-        """The findings under the heading of their action. A heading without any is left out."""
-        headings = {
+        """The findings under their headings. A heading without any is left out."""
+        headings: dict[str, str] = {
             Action.REPLACE: "Replaced" if self.is_written else "To replace",
             Action.REMOVE: "Removed" if self.is_written else "To remove",
             Action.REVIEW: "For you to decide",
+            "rules": "Failing the rules",
             Action.WATCH: "Watching",
             Action.UNCHECKED: "Could not be checked",
         }
-        grouped = {v: [f for f in self.findings if f.action is k] for k, v in headings.items()}
+        grouped: dict[str, list[Finding]] = {heading: [] for heading in headings.values()}
+        for each in self.findings:
+            grouped[headings["rules" if each.cause in _FAILED_RULES else each.action]].append(each)
         return {heading: findings for heading, findings in grouped.items() if findings}
 
     @property
     def summary(self) -> str:
         """Such as "12 entries. To remove: 1. Watching: 2.", or that nothing is to change."""
-        counts = [f"{heading}: {len(own):,}." for heading, own in self.sections().items()]
+        counts = [f"{heading}: {_entries_in(own):,}." for heading, own in self.sections().items()]
         entries = f"{self.entries:,} {'entry' if self.entries == 1 else 'entries'}."
         return " ".join([entries, *["Nothing to change."] * (not self.has_changes), *counts])
 
@@ -124,10 +131,18 @@ class Plan:
         return head + "".join(texts[heading] for heading in sections)
 
 
+def _entries_in(findings: Sequence[Finding]) -> int:
+    return len({each.entry for each in findings})
+
+
 def _table(heading: str, findings: Sequence[Finding], room: int) -> str:
     """A section of the report, of at most `room` bytes."""
     names = ["Line", "URL", *["New URL"] * bool(findings[0].new_url), "Reason"]
-    rows = [f"\n### {heading} ({len(findings):,})\n\n", _row(names), _row(["---"] * len(names))]
+    rows = [
+        f"\n### {heading} ({_entries_in(findings):,})\n\n",
+        _row(names),
+        _row(["---"] * len(names)),
+    ]
     rest = "\nAnd {:,} more, which the command's output lists.\n"
     room -= len("".join(rows)) + len(rest.format(len(findings)))
     for n, each in enumerate(findings):
