@@ -10,7 +10,6 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from blogquality.analysis.curation.rules import FAIL
 from blogquality.api.rules import check_table
 
 from harness import BIN, CORPUS, SHARED, crawl_command, need_shared, read_csv, run_parts
@@ -39,17 +38,19 @@ def blog_urls() -> list[str]:
 
 
 def agreement(scratch: Path) -> None:
-    """A seed that the crawl rejects counts as a failure there."""
+    """`check` gives no verdict on an alias, which therefore counts as a disagreement."""
     urls, out = blog_urls(), scratch / "blogs"
     (scratch / "seeds.txt").write_text("\n".join(urls))
     output_of(*crawl_command(scratch / "seeds.txt", out, "-s", "DOWNLOAD_DELAY=0"))
     table = check_table(out, None)
-    checks = {seed: k for seed, (_, k) in zip(table.frame["seed"], table.blogs, strict=True)}
+    measured = list(table.frame["seed"])  # the rejected seeds follow these in `blogs`
+    checks = dict(table.blogs[len(measured) :])
+    checks |= {seed: k for seed, (_, k) in zip(measured, table.blogs, strict=False)}
     answers, same = json.loads(output_of(*VET, *urls)), Counter[str]()
     for answer in answers:
         check = checks.get(answer["seed"])
-        pairs = {"verdict": (check.verdict if check else FAIL, answer["verdict"])}
-        for name in (rule.name for rule in table.rules if check):
+        pairs = {"verdict": (check and check.verdict, answer["verdict"])}
+        for name in (rule.name for rule in table.rules if check and answer["seed"] in measured):
             pairs[name] = check.rules[name].verdict, answer["rules"].get(name, {}).get("verdict")
         for name, (checked, vetted) in pairs.items():
             same[name] += checked == vetted
@@ -57,7 +58,7 @@ def agreement(scratch: Path) -> None:
                 print(f"{answer['seed']}: {name}: check says {checked}, vet {vetted}")
     print(f"verdict: {same.pop('verdict')} of {len(urls)}", Counter(k["verdict"] for k in answers))
     for name, count in same.items():
-        print(f"{name}: {count} of {len(checks)}")
+        print(f"{name}: {count} of {len(measured)}")
     for what, is_blog in (("a blog", True), ("a rejected URL", False)):
         requests = Counter(k["requests"] for k in answers if bool(k["url"]) == is_blog)
         print(f"Requests for {what}, and how often:", sorted(requests.items()))

@@ -195,3 +195,9 @@ def test_any_text_is_one_code_span_in_one_cell(text):
     cell, last = page.css("td")
     assert last.text() == "end"
     assert [node.tag for node in cell.iter(include_text=True)] == ["code"] * bool(text.strip())
+
+
+def test_a_users_pipeline_sees_every_column(web, vet):
+    german = web.blog(language="de")
+    status, (answer,) = vet(german, "-s", 'ITEM_PIPELINES={"fakes.Picky": 500}')
+    assert (status, answer["reason"]) == (4, "filtered")

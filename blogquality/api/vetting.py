@@ -14,7 +14,6 @@ from blogquality.api.crawling import run_spider
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.vetting import MemorySink
 from blogquality.errors import Cause, CrawlFailed, Refusal, UserError
-from blogquality.features.sampling import SampleKind, samples_behind
 from blogquality.spiders.vetting import VettingSpider
 from blogquality.storage.outcome import Outcome
 from blogquality.tables.seeds import read_seeds
@@ -36,11 +35,8 @@ def vet(
         raise UserError("name a blog or a feed, as in blogquality vet https://example.org/")
     seeds, rules = read_seeds(list(urls)), read_rules(rules_file)
     listed = ListedBlogs(list_file) if list_file else None
-    samples = SampleKind.NONE
-    for rule in rules:
-        samples |= samples_behind(rule.column)
     given = {**(settings or {}), "ALLOW_LOCAL": allow_local}
-    run = _finished_run({"seeds": seeds, "samples": samples}, given)
+    run = _finished_run({"seeds": seeds, "columns": [rule.column for rule in rules]}, given)
     assert isinstance(run.sink, MemorySink)
     why = str(run.failure or "the run ended before this visit did")
     unvisited = Refusal(Cause.UNREACHABLE, why, temporary=True)

@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +16,7 @@ from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.settings_reader import is_given
 from blogquality.crawling.sink import CommittedVisit, OutcomeSink
 from blogquality.crawling.sources.base import VisitSource, VisitSpec
-from blogquality.features.sampling import SampleKind
+from blogquality.features.sampling import SampleKind, samples_behind
 from blogquality.storage.seed import Seed
 
 _REQUESTS_WITH_POSTS = 8
@@ -41,9 +43,12 @@ class MemorySink(OutcomeSink):
         self.visits[receipt.outcome.seed.text] = receipt
 
 
-def set_up_vetting(settings: BaseSettings, seeds: Sequence[Seed], samples: SampleKind) -> CrawlRun:
-    """A run that fetches only these samples, and whose folder goes when it is closed."""
+def set_up_vetting(
+    settings: BaseSettings, seeds: Sequence[Seed], columns: Sequence[str]
+) -> CrawlRun:
+    """A run that fetches only what these columns rest on, and whose folder goes when it is closed."""
     config = CrawlConfig.read(settings, {}, {})
+    samples = reduce(or_, map(samples_behind, columns), SampleKind.NONE)
     visit = replace(config.visit, samples=samples)
     if samples == SampleKind.POSTS and not is_given(settings, "MAX_VISIT_REQUESTS"):
         visit = replace(visit, requests_with_samples=_REQUESTS_WITH_POSTS)

@@ -29,6 +29,8 @@ class FeaturePipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         pipeline = cls()
         pipeline.crawler = crawler
+        if wanted := getattr(crawler.spider, "only_columns", None):
+            pipeline.columns = [column for column in cls.columns if column.name in wanted]
         return pipeline
 
     def process_item(self, item: BlogItem) -> BlogItem:

@@ -10,7 +10,7 @@ from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
 from blogquality.sites.autodiscovery import page_of_feed
 from blogquality.storage.outcome import Outcome
-from blogquality.tables.seed_files import read_seed_file
+from blogquality.tables.list_file import ListFile
 
 _USUAL_FEED = re.compile(r"/(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|/)?$", re.I)
 
@@ -28,10 +28,10 @@ class ListedBlogs:
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._lines = defaultdict[str, list[ListedLine]](list)
-        for entry in read_seed_file(path):
-            for text in (entry.text, entry.feed):
+        for entry in ListFile(path).entries:
+            for text in entry.urls:
                 for key in _keys_of(text):
-                    self._lines[key].append(ListedLine(entry.number, text))
+                    self._lines[key].append(ListedLine(entry.line, text))
 
     def lines_with(self, blog_urls: Iterable[str]) -> list[ListedLine]:
         """The lines that have one of these URLs, in the list's order."""

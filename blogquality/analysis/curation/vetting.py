@@ -17,10 +17,13 @@ from blogquality.analysis.curation.rules import (
 )
 from blogquality.errors import Cause, Refusal
 from blogquality.features.sampling import SampleKind, samples_behind
+from blogquality.features.status import STATUS_CELLS
 from blogquality.storage.outcome import Outcome
 
 HAS_A_FEED, NOT_LISTED = "feed answers", "not yet listed"
 """The names of the checks that hold besides the rules of any file."""
+COLUMNS_READ = (*STATUS_CELLS, "title", "feed_url", "feed_status", "post_sampled_count")
+"""The columns that a vetting needs besides those of the rules."""
 _FULL_SAMPLE = 3
 _LINES_NAMED = 5
 
