@@ -46,7 +46,7 @@ class MemorySink(OutcomeSink):
 def set_up_vetting(
     settings: BaseSettings, seeds: Sequence[Seed], columns: Sequence[str]
 ) -> CrawlRun:
-    """A run that fetches only what these columns rest on, and whose folder goes when it is closed."""
+    """A run that fetches only what these columns rest on. Its folder goes when it closes."""
     config = CrawlConfig.read(settings, {}, {})
     samples = reduce(or_, map(samples_behind, columns), SampleKind.NONE)
     visit = replace(config.visit, samples=samples)
