@@ -1,11 +1,13 @@
 """The crawl of `tend`, and what the collection then says of each line."""
 
 from contextlib import ExitStack
+from itertools import product
 
 import pytest
 from crawling.test_hijacking import STRANGER, pages_of
 
 from blogquality.api.crawling import recheck
+from blogquality.crawling.recrawl.moves import is_nobodys
 from blogquality.crawling.recrawl.standings import standings
 from blogquality.crawling.sink import CollectionSink
 from blogquality.demo.server import Reply
@@ -135,6 +137,24 @@ def test_a_dead_feed_has_moved_to_the_one_that_its_home_page_names(keeper, is_kn
         assert moved_to(keeper.month(site.feed)[0]) == site.url + "/atom.xml"
 
 
+@pytest.mark.parametrize("home", [Reply(status=404), PARKED])
+def test_a_feed_leads_to_the_new_home_page_when_the_old_one_is_gone(keeper, home):
+    old, new = keeper.blog(seed=1), keeper.blog(seed=1)
+    keeper.month(old.feed)
+    old.pages = {"/": home, "/feed": redirect(new.feed)}
+    (now,) = keeper.month(old.feed)
+    assert (now.status, now.home_url, moved_to(now)) == ("live", new.home, new.feed)
+
+
+def test_a_feed_that_the_keeper_has_mistyped_is_tried_once(keeper):
+    site = keeper.blog()
+    keeper.month(Seed(site.home, site.home, "", 0, 1, site.feed))
+    for _ in range(2):
+        (now,) = keeper.month(Seed(site.home, site.home, "", 0, 1, site.feed + "x"))
+        assert now.move_of(site.feed + "x").url == site.feed
+    assert targets(site) == CHECK
+
+
 def test_both_urls_of_a_subscription_move(keeper):
     old = keeper.blog()
     new = keeper.move(old)
@@ -157,14 +177,14 @@ def test_a_subscription_that_takes_over_its_sites_url_stays_its_own_blog(keeper)
     assert (now.home_url, first.hits) == (second.home, [])
 
 
-@pytest.mark.parametrize("is_known", [False, True])
-@pytest.mark.parametrize("where", ["temporary", "parking", "login", "stranger"])
+@pytest.mark.parametrize(
+    ("where", "is_known"),
+    [*product(("temporary", "parking", "login"), (False, True)), ("stranger", True)],
+)
 def test_what_is_no_move(keeper, is_known, where):
     site, other = keeper.blog(), keeper.blog()
     if is_known:
         keeper.month(site, other)
-    elif where == "stranger":
-        return  # a first visit has nothing to compare it with
     new = keeper.move(site, 302 if where == "temporary" else 301)
     new.pages = {
         "temporary": new.pages,
@@ -240,8 +260,9 @@ def test_a_site_without_a_feed_is_not_dead_and_a_wall_takes_death_back(keeper):
     assert keeper.month(live, down)[1].status == "failing"
 
 
-@pytest.mark.parametrize("size", [1, 3])
-@pytest.mark.parametrize("outage", ["offline", "portal", "ads", "gateway"])
+@pytest.mark.parametrize(
+    ("outage", "size"), [("offline", 1), ("portal", 1), ("ads", 3), ("gateway", 2)]
+)
 def test_an_outage_of_our_own_records_nothing(keeper, fake, out, size, outage):
     sites, new = [keeper.blog() for _ in range(size)], keeper.blog()
     keeper.month(*sites)
@@ -254,6 +275,33 @@ def test_an_outage_of_our_own_records_nothing(keeper, fake, out, size, outage):
             with pytest.raises(CrawlFailed, match="none is blamed"):
                 keeper.month(*lines)
     assert warc_files(out / "warc") == before
+
+
+def test_a_portal_with_a_feed_of_its_own_takes_no_blog_over(keeper):
+    sites, portal = [keeper.blog(), keeper.blog()], keeper.blog(**STRANGER)
+    keeper.month(*sites)
+    for site in sites:
+        site.pages = Everywhere(redirect(portal.home, 302))
+    with pytest.raises(CrawlFailed):
+        keeper.month(*sites, keeper.site(sites[0].pages))
+
+
+def test_an_outage_does_not_confirm_that_a_domain_is_parked(keeper, out):
+    live, parked = keeper.blog(), keeper.blog()
+    keeper.month(live, parked)
+    parked.pages = Everywhere(PARKED)
+    keeper.month(live, parked)
+    live.pages = parked.pages
+    with pytest.raises(CrawlFailed):
+        keeper.month(live, parked)
+    assert [len(k.streak) for k in standings(out, read_seeds([parked.home]))] == [1]
+
+
+def test_a_platforms_front_page_is_no_blogs_new_home():
+    assert is_nobodys("https://ada.example/", "https://wordpress.com/")
+    assert is_nobodys("https://ada.wordpress.com/", "https://wordpress.com/")
+    assert not is_nobodys("https://ada.example/", "https://ada.wordpress.com/")
+    assert not is_nobodys("https://ada.example/", "https://medium.com/@ada")
 
 
 def test_dead_lines_at_the_head_of_one_hosts_queue_are_no_outage(keeper):

@@ -111,7 +111,9 @@ class VisitHistory:
         has_lost_row = any(visit["visited_at"] > naive(self.commit.at) for visit in whole)
         last = self.visits[-1]
         if self.is_frugal and self.commit.has_feed:  # a few missing samples are not worth a visit
-            return has_lost_row or (last["is_stale"] and last["visited_at"] > naive(self.commit.at))
+            return has_lost_row or (
+                bool(last["is_stale"]) and last["visited_at"] > naive(self.commit.at)
+            )
         return bool(last["is_stale"]) or self.commit.is_partial or has_lost_row
 
     def _streak(self, holds: Callable[[VisitRow], object]) -> list[float]:

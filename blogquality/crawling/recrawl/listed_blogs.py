@@ -86,6 +86,12 @@ class ListedBlogs:
         found = self._follow(commit) if commit else None
         return found or self._by_url.get(seed.feed_url or seed.url or "")
 
+    def has_untried_url(self, seed: Seed, holder: Commit) -> bool:
+        """Whether the line has a URL that the visits which count for it have not asked for."""
+        own = (self.own_commit(seed) or holder).seed
+        untried = {seed.url, seed.feed_url} - {own.url, own.feed_url, holder.url, None}
+        return bool(untried and untried != {self.feeds.get(holder.seed.text)})
+
     def _follow(self, commit: Commit) -> Commit | None:
         """A blog may have moved since the visit, also to the URL of another that is known."""
         passed = set()

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
+from blogquality.features.status import PARKED
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 from blogquality.storage.sightings import is_down, is_gone
@@ -30,13 +32,20 @@ class Quarantine:
         """The feeds that worked last, which a `Probe` may ask for again."""
         self._alive_at = _NEVER
 
-    def admit(self, visit: Visit, *, was_live: bool) -> list[Visit]:
-        """The visits that may be committed now that this one has ended."""
-        outcome = visit.outcome
-        is_bad, times = _is_bad_news(outcome), [fetch.at for fetch in visit.fetches]
-        rejection, feeds = outcome.rejection, [fetch for fetch in visit.fetches if fetch.is_feed]
-        is_well = not (is_bad or rejection) and was_live
-        is_alive = is_well or bool(rejection and is_gone(rejection))
+    def admit(self, visit: Visit, status: str) -> list[Visit]:
+        """The visits that may be committed now that this one has ended.
+
+        `status` is the blog's `site_status` before it.
+        """
+        outcome, times = visit.outcome, [fetch.at for fetch in visit.fetches]
+        is_bad, rejection = _is_bad_news(outcome, status), outcome.rejection
+        feeds = [fetch for fetch in visit.fetches if fetch.is_feed]
+        is_on_detour = outcome.features and outcome.redirected_from
+        if is_doubtful := is_bad or is_on_detour:  # it may have been sent to a portal's own feed
+            asked = filter(None, (outcome.seed.url, outcome.seed.feed_url))
+            sites = set(map(urls.site_of, asked))
+            feeds = [k for k in feeds if k.is_unchanged or urls.site_of(k.url) in sites]
+        is_alive = is_gone(rejection) if rejection else not is_doubtful
         self._alive_at = max([self._alive_at, *(times if is_alive else (k.at for k in feeds))])
         if feeds:
             url = feeds[-1].url
@@ -48,13 +57,14 @@ class Quarantine:
         return free
 
 
-def _is_bad_news(outcome: Outcome) -> bool:
+def _is_bad_news(outcome: Outcome, status: str) -> bool:
     """A wall is none, as it counts against no blog."""
     if rejection := outcome.rejection:
         return is_down(rejection.cause, rejection.detail) or (
             rejection.cause is Cause.TOO_MANY_REDIRECTS
         )
     is_parked = any(alert.kind == "parked" for alert in outcome.alerts)
+    is_parked |= status == PARKED and not outcome.features
     return is_parked or outcome.is_partial or outcome.owner in ("other", "unclear")
 
 

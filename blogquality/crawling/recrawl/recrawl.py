@@ -28,6 +28,8 @@ from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.features.commerce import ad_signs
+from blogquality.sites.autodiscovery import may_be_feed_url
+from blogquality.sites.placeholder_hosts import is_placeholder
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.outcome import Alert
 from blogquality.storage.sightings import has_lasted
@@ -36,6 +38,7 @@ REQUESTS = 3
 """For robots.txt, the feed and the home page."""
 MATTERS = 0.3
 _REMEASURE_DAYS = 90
+_DOWN = (Cause.NOT_FOUND, Cause.UNREACHABLE, Cause.TIMEOUT)
 _HOME_AT_LEAST = timedelta(days=7)
 
 
@@ -186,6 +189,8 @@ class Recrawl(Visit):
         try:
             document = await self._session.get(past.request_url, "home")
         except Refusal as refusal:
+            if refusal.cause in _DOWN and await self._has_left_home():
+                return True
             if refusal.cause is not Cause.REQUEST_LIMIT:
                 raise
             outcome.is_partial = True
@@ -194,6 +199,8 @@ class Recrawl(Visit):
             return True
         page = await self._session.page(document)
         if signs := parking_signs(page, self._config.hosts):
+            if await self._has_left_home():
+                return True
             if past.health != "parked":
                 outcome.alerts.append(Alert("parked", f"it {signs[0]}"))
             outcome.is_stale, outcome.is_partial, outcome.pending = False, False, []
@@ -207,7 +214,25 @@ class Recrawl(Visit):
             return False
         outcome.is_stale |= is_elsewhere and page.url != self._revisits.final(past.url)
         outcome.is_stale |= past.health == "parked"
+        if past.is_frugal and page.url != past.url:  # or each check would pay for the redirect
+            outcome.is_stale |= not self._session.statuses_of(past.url).isdisjoint(
+                PERMANENT_REDIRECTS
+            )
         await self._compare_home(page)
+        return True
+
+    async def _has_left_home(self) -> bool:
+        """Whether the feed, which is the seed, names a home page elsewhere. That is then sought."""
+        seed, past = self.outcome.seed, self._past
+        if not (self._feed and (seed.feed_url or may_be_feed_url(seed.url or ""))):
+            return False
+        named = (await self._session.feed(self._feed)).home_url
+        if not named or is_placeholder(named, self._feed.url):
+            return False
+        if urls.site_of(named) == urls.site_of(past.url):
+            return False
+        self.outcome.is_stale, self._last_home = True, None
+        self._session.failures.pop(past.request_url, None)  # or it would make the visit partial
         return True
 
     async def _look_for_parking(self) -> None:

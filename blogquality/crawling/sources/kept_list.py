@@ -14,6 +14,7 @@ from blogquality.crawling.sources.schedule import recrawl_specs
 from blogquality.crawling.summary import RoundSummary
 from blogquality.crawling.visit.visit import Visit
 from blogquality.errors import CrawlFailed
+from blogquality.features.status import LIVE
 from blogquality.storage import warc
 from blogquality.storage.commits import Commit
 from blogquality.storage.index.store import Index
@@ -48,6 +49,8 @@ class KeptListSource(VisitSource):
         self._ended = asyncio.Event()
         self._checks: dict[str, Seed] = {}
         """By the text of each listed blog's holder: the line's seed, under that text."""
+        self._edited: set[str] = set()
+        """Those of them whose lines have a URL that only a full visit would try."""
         self._visited: set[str] = set()
         self._resumes: datetime | None = None
         if began := self._run_file.read().get("began"):
@@ -63,6 +66,8 @@ class KeptListSource(VisitSource):
                 unknown.append(seed)
             elif (text := holder.seed.text) not in self._checks or text == seed.text:
                 self._checks[text] = replace(holder.seed, url=seed.url, feed_url=seed.feed_url)
+                if blogs.has_untried_url(seed, holder):
+                    self._edited.add(text)
             text = holder.seed.text if holder else seed.text
             if self._resumes and any(visit.at >= self._resumes for visit in blogs.visits(text)):
                 self._visited.add(text)
@@ -138,6 +143,7 @@ class KeptListSource(VisitSource):
             histories = list(histories_of(index, some, self._statuses, is_frugal=True))
             for spec in recrawl_specs(index, histories):
                 details = {**spec.details, "requests": self._visit_requests}
+                details["state"]["is_stale"] |= spec.seed.text in self._edited
                 yield VisitSpec(self._checks[spec.seed.text], spec.kind, details)
 
     async def _probes(self) -> AsyncIterator[VisitSpec]:
@@ -153,7 +159,7 @@ class KeptListSource(VisitSource):
             why = outcome.rejection.detail if outcome.rejection else "it is not as it was"
             raise CrawlFailed(
                 f"no site answers as a blog does ({outcome.seed.url}: {why}), so none is blamed; "
-                "check the network, and run the same command again"
+                "check the network, and run the same command again (a list needs one live blog)"
             )
 
     def _reorder(self) -> None:
@@ -181,8 +187,8 @@ class KeptListSource(VisitSource):
         self._open -= 1
         self._ended.set()
         known = self._sink.collection.commits.get(visit.outcome.seed.text)
-        was_live = not (known and known.identity in self._statuses)
-        return self._quarantine.admit(visit, was_live=was_live)
+        blog = known.identity if known else None
+        return self._quarantine.admit(visit, self._statuses.get(blog or "", LIVE))
 
     def done(self, receipt: CommittedVisit) -> None:
         self._round.add(receipt)
