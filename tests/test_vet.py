@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from blogquality.analysis.curation.listed import ListedBlogs
 from blogquality.cli import main
 from blogquality.crawling.visit.visit import Visit
 from blogquality.demo.server import Reply
 from blogquality.utils.markdown import as_text
 
 from fakes import FakeResolver
-from support import FEED_LINK, article, crawl, html, redirect, robots, rss, targets
+from support import FEED_LINK, HOME, article, crawl, html, redirect, robots, rss, targets
 
 NO_ADS = 'column = "commerce_has_ads"\nequals = false'
 AD = '<script src="https://pagead2.googlesyndication.com/pagead/js/adsbygoogle.js"></script>'
@@ -201,3 +202,26 @@ def test_a_users_pipeline_sees_every_column(web, vet):
     german = web.blog(language="de")
     status, (answer,) = vet(german, "-s", 'ITEM_PIPELINES={"fakes.Picky": 500}')
     assert (status, answer["reason"]) == (4, "filtered")
+
+
+def test_posts_beyond_the_limit_are_unknown_until_it_is_lifted(web, vet):
+    gone = Reply(status=404)
+    new = web.host(pages(p0=gone, p1=gone, p2=article("No. 2", "Buy", AD)))
+    old = web.host({"/": redirect(web.host({"/": redirect(new.url)}).url)})
+    status, (answer,) = vet(old)
+    assert (status, answer["requests"]) == (4, 8)
+    assert vet(old, "-s", "MAX_VISIT_REQUESTS=16")[0] == 3
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "https://www.moss.test",
+        "moss.test/",
+        "HTTP://Moss.test:80/?utm_source=x",
+        "feed://moss.test",
+    ],
+)
+def test_a_list_may_spell_a_url_in_any_way(tmp_path, written):
+    (tmp_path / "list.txt").write_text(f"http://fern.test/\nhttp://moss.test/ada/\n{written}\n")
+    assert ListedBlogs(tmp_path / "list.txt").lines_with([HOME]) == [(3, written)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from blogquality.sites.autodiscovery import page_of_feed
 from blogquality.storage.outcome import Outcome
 from blogquality.tables.list_file import ListFile
 
+_PLAIN_SITE = re.compile(r"https?://(?:www\.)?([a-z0-9.-]+\.[a-z]+)(?:/|$)")
 _USUAL_FEED = re.compile(r"/(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|/)?$", re.I)
 
 
@@ -23,20 +24,26 @@ class ListedLine(NamedTuple):
 
 
 class ListedBlogs:
-    """The lines of a list, by the `urls.identity` of each URL on them."""
+    """The lines of a list by their sites, so that only a blog's own site has its URLs compared."""
 
     def __init__(self, path: Path) -> None:
         self.name = path.name
-        self._lines = defaultdict[str, list[ListedLine]](list)
+        self._by_site = defaultdict[str, list[ListedLine]](list)
         for entry in ListFile(path).entries:
             for text in entry.urls:
-                for key in _keys_of(text):
-                    self._lines[key].append(ListedLine(entry.line, text))
+                self._by_site[_site_of(text)].append(ListedLine(entry.line, text))
 
-    def lines_with(self, blog_urls: Iterable[str]) -> list[ListedLine]:
+    def lines_with(self, blog_urls: Sequence[str]) -> list[ListedLine]:
         """The lines that have one of these URLs, in the list's order."""
-        found = (k for url in blog_urls for k in self._lines.get(urls.identity(url), ()))
-        return sorted({each.line: each for each in found}.values())
+        keys, sites = set(map(urls.identity, blog_urls)), set(map(urls.site_of, blog_urls))
+        near = (each for site in sites for each in self._by_site.get(site, ()))
+        return sorted({k.line: k for k in near if keys & _keys_of(k.url)}.values())
+
+
+def _site_of(text: str) -> str:
+    if plain := _PLAIN_SITE.match(text):  # as most are, and this spares parsing them
+        return plain[1]
+    return urls.site_of(url) if (url := typed_url(text)) else ""
 
 
 def _keys_of(text: str) -> set[str]:

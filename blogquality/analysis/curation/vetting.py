@@ -138,7 +138,7 @@ def _doubt_about(column: str, outcome: Outcome) -> str | None:
         return "the feed is down" if samples or column.startswith("feed_") else None
     has_all_posts = samples is SampleKind.POSTS and row.get("post_sampled_count") == _FULL_SAMPLE
     if samples and outcome.is_partial and not has_all_posts:
-        return "some pages could not be fetched"
+        return "pages were down, or beyond the limit on requests (MAX_VISIT_REQUESTS)"
     return None
 
 

@@ -38,4 +38,4 @@ class VisitConfig:
     """The name that robots.txt rules are matched against."""
     samples: SampleKind = SampleKind.ALL
     requests_with_samples: int | None = None
-    """A limit below `requests`, which holds once the blog and a first sample have been found."""
+    """A limit below `requests`, which holds once the blog is found and one sample was tried."""

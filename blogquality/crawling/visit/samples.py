@@ -85,6 +85,8 @@ class Samples:
                 return
             if urls.identity(url) in self._asked_for:
                 continue
+            if found or misses:
+                self._lower_budget()
             try:
                 document = await self._session.get(url, role, within=self._home_url)
             except Refusal as refusal:
@@ -100,7 +102,6 @@ class Samples:
             else:
                 self._asked_for[key] = url
                 found.append(document)
-                self._lower_budget()
 
     def _drop_if_stand_in(self, url: str, document: Document) -> None:
         """A page to which several URLs redirect for the time being is none of them."""

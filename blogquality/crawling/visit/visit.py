@@ -109,8 +109,9 @@ class Visit:
         return any(self._may_pass(url, refusal) for url, refusal in session.failures.items())
 
     def _may_pass(self, url: str, refusal: Refusal) -> bool:
-        if refusal.cause is Cause.REQUEST_LIMIT:  # second tries have taken this page's request
-            return self._session.requester.repeats > 0
+        if refusal.cause is Cause.REQUEST_LIMIT:  # second tries or a lower limit took its request
+            is_unread = self._config.requests_with_samples and not self._samples.documents["post"]
+            return self._session.requester.repeats > 0 or bool(is_unread)
         return may_pass(refusal)
 
     def _reject(self, refusal: Refusal) -> None:
