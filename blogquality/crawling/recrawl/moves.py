@@ -35,7 +35,7 @@ class Redirects:
         for fetch in (each for outcome in outcomes for each in _with_targets(outcome.fetches)):
             if fetch["role"] not in ("seed", "home", "feed"):
                 continue
-            url = fetch.get("requested", fetch["url"])
+            url: str = fetch.get("requested") or fetch["url"]
             if fetch.get("is_feed"):
                 self._feeds.add(url)
             # That an old host has fallen silent does not take its redirect back.
