@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from blogquality.analysis.curation.listed import ListedBlogs
+from blogquality.analysis.curation.listed import ListIndex
 from blogquality.cli import main
 from blogquality.crawling.visit.visit import Visit
 from blogquality.demo.server import Reply
@@ -224,4 +224,4 @@ def test_posts_beyond_the_limit_are_unknown_until_it_is_lifted(web, vet):
 )
 def test_a_list_may_spell_a_url_in_any_way(tmp_path, written):
     (tmp_path / "list.txt").write_text(f"http://fern.test/\nhttp://moss.test/ada/\n{written}\n")
-    assert ListedBlogs(tmp_path / "list.txt").lines_with([HOME]) == [(3, written)]
+    assert ListIndex(tmp_path / "list.txt").lines_with([HOME]) == [(3, written)]

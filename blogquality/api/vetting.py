@@ -7,7 +7,7 @@ from typing import Any
 
 from scrapy import signals
 
-from blogquality.analysis.curation.listed import ListedBlogs
+from blogquality.analysis.curation.listed import ListIndex
 from blogquality.analysis.curation.rules import read_rules
 from blogquality.analysis.curation.vetting import Vetting, vetting_of
 from blogquality.api.crawling import run_spider
@@ -34,7 +34,7 @@ def vet(
     if not any(url.strip() for url in urls):
         raise UserError("name a blog or a feed, as in blogquality vet https://example.org/")
     seeds, rules = read_seeds(list(urls)), read_rules(rules_file)
-    listed = ListedBlogs(list_file) if list_file else None
+    listed = ListIndex(list_file) if list_file else None
     given = {**(settings or {}), "ALLOW_LOCAL": allow_local}
     run = _finished_run({"seeds": seeds, "columns": [rule.column for rule in rules]}, given)
     assert isinstance(run.sink, MemorySink)

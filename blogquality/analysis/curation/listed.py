@@ -23,7 +23,7 @@ class ListedLine(NamedTuple):
     url: str
 
 
-class ListedBlogs:
+class ListIndex:
     """The lines of a list by their sites, so that only a blog's own site has its URLs compared."""
 
     def __init__(self, path: Path) -> None:

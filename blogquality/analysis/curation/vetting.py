@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from blogquality.analysis.curation.listed import ListedBlogs, ListedLine, urls_of_blog
+from blogquality.analysis.curation.listed import ListedLine, ListIndex, urls_of_blog
 from blogquality.analysis.curation.rules import (
     FAIL,
     MEASURED,
@@ -49,7 +49,7 @@ class Vetting:
 def vetting_of(
     outcome: Outcome,
     rules: Sequence[Rule],
-    listed: ListedBlogs | None = None,
+    listed: ListIndex | None = None,
     *,
     has_faults: bool = False,
 ) -> Vetting:
