@@ -196,6 +196,18 @@ def test_a_feed_of_one_tag_does_not_displace_the_whole_blog(fake, tend):
     assert (tend("--write"), LIST.read_bytes()) == ([(2, "review", "duplicate")], before)
 
 
+@pytest.mark.parametrize("path", ["/rss.xml", "/posts/1/", "/index.xml"])
+def test_a_line_whose_own_url_fails_displaces_no_other(fake, tend, path):
+    site, other = fake.blog(posts=3), fake.blog(posts=3)
+    site.pages["/rss.xml"] = site.pages["/index.xml"]
+    keep(site.url + path, site, f"{site.url}/", other)
+    assert tend() == [(2, "remove", "duplicate"), (3, "remove", "duplicate")]
+    site.pages[path] = Reply(status=500)
+    fake.pass_days(30)
+    tend("--write")
+    assert LIST.read_text().split()[:2] == [site.url + path, site.url]
+
+
 def test_a_temporary_redirect_changes_nothing(fake, tend):
     old, new = fake.blog(posts=3), fake.host()
     move(old, new)

@@ -23,7 +23,7 @@ _CONFIRMED_AFTER = timedelta(days=7)
 """An expired domain is often renewed, and a hacked site mended, within days."""
 _ANOTHER_OCCASION = timedelta(hours=12)
 _STATES = {
-    FAILING: "it fails",
+    FAILING: "the site fails",
     DEAD: "it is dead",
     PARKED: "its domain is parked",
     HIJACKED: "its site has a new owner",
@@ -32,11 +32,18 @@ _STATES = {
 
 @dataclass(frozen=True, slots=True)
 class _Kept:
-    """The first working entry of a blog."""
+    """The entry that stands for a blog: the first one without a flaw, or else the first."""
 
     entry: Entry
-    topic_url: str | None
-    """The identity of its URL, if that leads to only one tag's, category's or author's posts."""
+    flaw: str | None
+    """Why it displaces only entries with the same URLs, in words that follow "which"."""
+
+    def displaces(self, later: Entry) -> bool:
+        return not self.flaw or _identities(later) <= _identities(self.entry)
+
+    @property
+    def as_reason(self) -> str:
+        return f"it is the same blog as line {self.entry.line} ({self.entry.seed.text})"
 
 
 class Decisions:
@@ -75,19 +82,23 @@ class Decisions:
             yield _finding(entry, Action.REVIEW, "invalid_url", "it is no http or https URL")
         elif standing is None or standing.checked_at is None:
             yield _finding(entry, Action.UNCHECKED, "not_visited", "the next run will visit it")
-        elif kept := self._kept.get(standing.blog):
-            yield _duplicate(entry, kept)
+        elif (kept := self._kept.get(standing.blog)) and kept.displaces(entry):
+            yield _finding(entry, Action.REMOVE, "duplicate", kept.as_reason)
         elif trouble := _trouble(entry, standing):
             yield trouble
         else:
             yield from self._working(entry, standing)
 
     def _working(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
-        """An entry with a URL that is outdated, and stays, displaces no later one."""
         moves = list(self._moves(entry, standing))
         yield from moves
-        if all(finding.action is Action.REPLACE for finding in moves):
-            self._kept[standing.blog] = _Kept(entry, None if moves else _topic_url(entry))
+        flaw, kept = _flaw(entry, standing, moves), self._kept.get(standing.blog)
+        if not (kept and flaw):
+            self._kept[standing.blog] = _Kept(entry, flaw)
+        if kept:
+            reason = f"{kept.as_reason}, which {kept.flaw}"
+            yield _finding(entry, Action.REVIEW, "duplicate", reason)
+            return
         if standing.home_url:
             self._by_home.setdefault(urls.identity(standing.home_url), entry)
         if standing.duplicate_of:
@@ -116,12 +127,18 @@ class Decisions:
                 yield replace(found, action=Action.REPLACE, new_url=new_url)
 
 
-def _duplicate(entry: Entry, kept: _Kept) -> Finding:
-    reason = f"it is the same blog as line {kept.entry.line} ({kept.entry.seed.text})"
-    if kept.topic_url in (None, _topic_url(entry)):
-        return _finding(entry, Action.REMOVE, "duplicate", reason)
-    reason += ", which leads to only some of its posts"
-    return _finding(entry, Action.REVIEW, "duplicate", reason)
+def _flaw(entry: Entry, standing: Standing, moves: Sequence[Finding]) -> str | None:
+    """Why a live blog's entry may be worse than a later one, given the findings on its URLs."""
+    if any(finding.action is not Action.REPLACE for finding in moves):
+        return "has an outdated URL"
+    for url in _urls(entry):
+        move = standing.move_of(url)
+        if role_by_url(move.url if move else url) is FeedRole.TOPIC:
+            return "leads to only some of its posts"
+        is_asked_for = url in (entry.seed.url, entry.seed.feed_url)
+        if is_asked_for and not move and urls.identity(url) not in standing.working:
+            return "has a URL that was not seen to work"
+    return None
 
 
 def _trouble(entry: Entry, standing: Standing) -> Finding | None:
@@ -129,7 +146,7 @@ def _trouble(entry: Entry, standing: Standing) -> Finding | None:
     status, rejection = standing.status, standing.rejection
     if standing.wall:
         since = standing.walled_since and standing.walled_since.date()
-        finding = _finding(entry, Action.UNCHECKED, "wall", standing.wall)
+        finding = _finding(entry, Action.UNCHECKED, "wall", f"we are kept out: {standing.wall}")
         return replace(finding, since=since)
     # A site that answers is never removed as dead: its author may only have dropped the feed.
     is_settled = status == DEAD or (status == FAILING and not standing.row)
@@ -164,9 +181,12 @@ def _has_ended_for_good(standing: Standing) -> bool:
     return has_lasted(earlier, last)
 
 
-def _topic_url(entry: Entry) -> str | None:
-    found = filter(None, map(typed_url, entry.urls))
-    return next((urls.identity(k) for k in found if role_by_url(k) is FeedRole.TOPIC), None)
+def _urls(entry: Entry) -> Iterator[str]:
+    return filter(None, map(typed_url, entry.urls))
+
+
+def _identities(entry: Entry) -> set[str]:
+    return set(map(urls.identity, _urls(entry)))
 
 
 def _finding(entry: Entry, action: Action, cause: str, reason: str) -> Finding:

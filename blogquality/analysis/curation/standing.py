@@ -50,6 +50,8 @@ class Standing:
     """For those of a live blog's URLs that have moved for good."""
     broken: set[str] = field(default_factory=set)
     """The URLs of a live blog's feeds that are gone, and have no successor."""
+    working: set[str] = field(default_factory=set)
+    """The identities of a live blog's URLs that are known to answer now."""
 
     @property
     def since(self) -> datetime | None:

@@ -56,6 +56,10 @@ class Redirects:
                 return Landing(url, fetch)
             passed.add(url := target)
 
+    def works(self, url: str) -> bool:
+        fetch = self.follow(url).fetch
+        return fetch.get("status") in (200, 304, *_TEMPORARY_REDIRECTS) and "failure" not in fetch
+
     def was_feed(self, url: str) -> bool:
         return url in self._feeds or self.follow(url).url in self._feeds
 
@@ -97,8 +101,7 @@ class BlogUrls(NamedTuple):
                 return None
             named = "the home page names this feed" if is_feed else "the blog's home page is here"
             return Move(new, is_feed, f"it is gone ({why}), and {named}")
-        end, fetch = self.redirects.follow(url)
-        works = fetch.get("status") in (200, 304, *_TEMPORARY_REDIRECTS) and "failure" not in fetch
+        end, works = self.redirects.follow(url).url, self.redirects.works(url)
         is_blogs = is_feed or urls.site_of(end) == urls.site_of(self.home)
         is_move = end != url and works and is_blogs and not is_nobodys(url, end)
         return Move(end, is_feed, "it redirects there for good") if is_move else None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
 
@@ -44,6 +44,8 @@ def standings(folder: Path, seeds: Iterable[Seed]) -> Iterator[Standing]:
                 if standing.status == LIVE:
                     found = _urls_of(standing, own, outcome, blogs, visits[-1])
                     standing.moves, standing.broken = found.moves(), found.broken()
+                    own_visits = blogs.visits(own.seed.text) if own and own is not holder else []
+                    standing.working = _working(standing, [*visits, *own_visits])
         yield standing
 
 
@@ -128,6 +130,16 @@ def _urls_of(
         outcomes += [] if check.is_stale or check.is_partial else [check]
     redirects = Redirects(sorted(outcomes, key=lambda outcome: outcome.at))
     return BlogUrls(standing.home_url or "", standing.feed_url, redirects, standing.seed.feed_url)
+
+
+def _working(standing: Standing, visits: Sequence[PastVisit]) -> set[str]:
+    """What answered on the last day of visits. A check may spare the home page, which counts."""
+    ordered = sorted(visits, key=lambda visit: visit.at)
+    recent = (visit for visit in ordered if ordered[-1].at - visit.at < timedelta(days=1))
+    redirects = Redirects(visit.load() for visit in recent)
+    spared = {standing.home_url, standing.feed_url} - set(redirects.asked)
+    answered = filter(redirects.works, redirects.asked)
+    return {urls.identity(url) for url in (*spared, *answered) if url}
 
 
 def _joined_by_feed(blogs: ListedBlogs) -> dict[str, str]:
