@@ -59,6 +59,27 @@ def test_links_and_saved_images_lead_into_the_export(out):
     assert (b"circle" in image.body, b"script" in image.body) == (True, False)
 
 
+def test_an_image_is_found_in_another_spelling_or_size_but_is_never_another_image(out):
+    google = "http://1.bp.blogspot.com/x/"
+    saved_for = {
+        HOME + "a-300x200.png": HOME + "a-300x200.png",
+        "https://moss.test/a-150x150.png": HOME + "a-1024x683.png",
+        "https://i0.wp.com/moss.test/b.png?resize=300%2C200&ssl=1": HOME + "b.png",
+        HOME + "images/c.png": HOME + "images/size/w600/c.png",
+        google + "s320/d.png": google + "s1600-h/d.png",
+        HOME + "e%20%281%29.png": HOME + "e%20(1).png",
+        HOME + "f.php?ref=1": HOME + "f.php?ref=1",
+        HOME + "f.php?ref=2": HOME + "f.php?ref=2",
+    }
+    png, others = b"\x89PNG\r\n", [HOME + k for k in ("s1/g.png", "h-2x2.png", "i.png?id=1&w=90")]
+    pages = {url: Reply(png + url.encode(), "image/png") for url in (*saved_for.values(), *others)}
+    pages[HOME + "b.png"] = Reply(pages[HOME + "b.png"].body, "text/html")
+    selection = Selection([imported(out, pages)])
+    with selection.opened, saved_files(selection.index) as files:
+        assert {k: files.find(k).body.removeprefix(png).decode() for k in saved_for} == saved_for
+        assert not any(files.find(HOME + k) for k in ("s2/g.png", "h-3x3.png", "i.png?id=2&w=90"))
+
+
 def test_an_article_is_xml_in_which_text_stays_text(out):
     commented_blog(out)
     tree = etree.fromstring(f"<body>{article_html(rendered(out)[0][1])}</body>")

@@ -185,6 +185,15 @@ def test_a_feed_states_a_licence_for_itself_or_for_an_entry(field):
             assert (feed.licence, feed.entries[0].licence, feed.entries[0].link) == (*expected, URL)
 
 
+def test_the_licence_of_a_picture_in_a_feed_is_not_its_entrys():
+    rights = f'<media:license href="{CC}by/4.0/"/><cc:license rdf:resource="{CC}by/4.0/"/>'
+    media = f'<media:content url="/a.jpg">{rights}<dc:rights>CC BY 4.0</dc:rights></media:content>'
+    own = '<media:content url="/b.jpg"/><dc:rights>CC BY-SA 4.0</dc:rights>'
+    items = f"<item>{media}</item><item>{own}{media}</item>"
+    feed = parse_feed(URL, f'<rss version="2.0"><channel>{media}{items}</channel></rss>'.encode())
+    assert [feed.licence, *(entry.licence for entry in feed.entries)] == [None, None, SA]
+
+
 @pytest.mark.parametrize(
     ("value", "expected"),
     [

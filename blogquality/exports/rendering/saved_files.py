@@ -16,6 +16,7 @@ from py_svg_hush import filter_svg
 from xxhash import xxh3_64_hexdigest
 
 from blogquality.exports.names import safe_name
+from blogquality.exports.rendering.sizes import unsized
 from blogquality.extract import urls
 from blogquality.extract.article.attachments import is_attachment
 from blogquality.storage.capture import Capture
@@ -28,7 +29,8 @@ from blogquality.utils.scratch import scratch_database
 _CAPTURES = """
 SELECT key, location_key AS target, url, captured_at::TEXT AS seen, mime, content_file,
     content_offset
-FROM archived WHERE status = 200 AND content_file NOTNULL AND coalesce(mime, '') NOT LIKE '%html%'
+FROM archived WHERE status = 200 AND content_file NOTNULL
+    AND (coalesce(mime, '') NOT LIKE '%html%' OR lower(key) SIMILAR TO '.*[.](jpe?g|png|gif|webp)')
     OR location_key <> key
 """
 _REDIRECTS = 5
@@ -73,11 +75,20 @@ class SavedFiles:
         self._folder, self._captures = index.folder / "warc", captures
 
     def find(self, url: str) -> SavedFile | None:
-        key: str | None = key_of(url)
+        """If the URL itself was not saved, another spelling of it will do, or the widest size."""
+        key = key_of(url)
+        if found := self._at(key, url):
+            return found
+        sql = "SELECT key FROM captures WHERE shared = ? AND key <> ? ORDER BY width DESC"
+        others = self._captures.execute(sql, [unsized(key)[0], key]).fetchall()
+        return next(filter(None, (self._at(other["key"], url) for other in others)), None)
+
+    def _at(self, key: str | None, url: str) -> SavedFile | None:
+        # A key ignores parameters such as `ref`, by which a script may choose the picture.
+        query = url.partition("#")[0].partition("?")[2]
         for _ in range(1 + _REDIRECTS):
-            rows = self._captures.execute(
-                "SELECT * FROM captures WHERE key = ? ORDER BY seen", [key]
-            ).fetchall()
+            rows = self._captures.execute("SELECT * FROM captures WHERE key = ?", [key]).fetchall()
+            rows.sort(key=lambda row: (row["url"].partition("?")[2] != query, row["seen"]))
             whole = map(partial(self._file, url), (row for row in rows if not row["target"]))
             if found := next(filter(None, whole), None):
                 return found
@@ -124,8 +135,9 @@ def saved_files(index: Index) -> Iterator[SavedFiles]:
     with scratch_database("the list of saved files") as captures:
         captures.row_factory = Row
         names = "key", "target", "url", "seen", "mime", "content_file", "content_offset"
-        captures.execute(f"CREATE TABLE captures ({', '.join(names)})")
-        values = ", ".join(f":{name}" for name in names)
-        captures.executemany(f"INSERT INTO captures VALUES ({values})", index.rows(_CAPTURES))
+        captures.execute(f"CREATE TABLE captures ({', '.join(names)}, shared, width)")
+        rows = ((*map(row.get, names), *unsized(row["key"])) for row in index.rows(_CAPTURES))
+        captures.executemany(f"INSERT INTO captures VALUES ({'?, ' * len(names)}?, ?)", rows)
+        captures.execute("CREATE INDEX by_shared ON captures (shared)")
         captures.execute("CREATE INDEX by_key ON captures (key)")
         yield SavedFiles(index, captures)

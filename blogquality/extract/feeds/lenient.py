@@ -23,10 +23,18 @@ from blogquality.extract.text.names import distinct
 from blogquality.extract.text.words import squeeze
 
 _LINKED_AUTHOR = re.compile(r"mailto:\S+ \((.+)\)")
+_MEDIA = re.compile(
+    r"<(media:content|media:group|image)(?:\s[^<>]*)?(?<!/)>(?:(?!<\1).){0,5000}?</\1>", re.S
+)
+_RIGHTS = re.compile(
+    r"<((?:creativeCommons|cc|dc|dcterms):(?:license|rights))\b[^<>]*(?:/>|>[^<]*</\1>)"
+)
 
 
 def read_leniently(url: str, text: str, size: int) -> Feed:
     """The feed in this XML, however broken. `size` is the number of bytes that it took."""
+    if ":license" in text or ":rights" in text:  # feedparser would give a picture's to its entry
+        text = _MEDIA.sub(lambda media: _RIGHTS.sub("", media[0]), text)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

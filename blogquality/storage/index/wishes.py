@@ -11,6 +11,7 @@ import pyarrow as pa
 from blogquality.extract import urls
 from blogquality.extract.rights.licences import strictest
 from blogquality.extract.rights.reservations import (
+    NOINDEX,
     TDM_PATH,
     Directives,
     overruling,
@@ -54,6 +55,12 @@ _HOMES = f"""
 SELECT key, captured_at, headers, tags, blog_licence FROM ({_PAGES})
 WHERE key IN (FROM homes) AND tags NOTNULL ORDER BY captured_at, id
 """
+_LAST_INDEXABLE = f"""
+SELECT blog, max(captured_at) AS seen_at FROM ({_PAGES})
+WHERE is_post NOTNULL AND blog NOTNULL AND NOT is_passed_over AND headers NOTNULL
+    AND NOT contains(concat_ws(' ', headers, tags), '{NOINDEX}')
+GROUP BY blog ORDER BY seen_at
+"""
 _LISTINGS = f"""
 SELECT blog, role = '{API_ROLE}' AS is_api, arg_max(directives, (captured_at, id)) AS headers,
     arg_max_null(licence, (captured_at, id)) FILTER (role = 'feed') AS licence
@@ -89,6 +96,7 @@ class OwnersWishes:
         self._files = {row["key"]: row for row in ask(_RULE_FILES)}
         self._rules_of = lru_cache(64)(self._read_rules)
         self._homes = defaultdict[str, list[tuple[datetime, Directives]]](list)
+        self._last_indexable = {key_of(k["blog"]): k["seen_at"] for k in ask(_LAST_INDEXABLE)}
         self._listings: dict[tuple[str, bool], Directives] = {}
         self._licences: dict[str, str | None] = {}
         for_blog, of_posts = (defaultdict[str, list[str | None]](list) for _ in range(2))
@@ -148,7 +156,10 @@ class OwnersWishes:
         if since is None:
             return history[-1][1]
         then = next((said for at, said in reversed(history) if at <= since), history[0][1])
-        return history[-1][1] - then
+        changed_at, now = history[-1]
+        # If a post has been fetched since without it, `noindex` is for the home page alone.
+        is_home_only = self._last_indexable.get(blog, changed_at) > changed_at
+        return now - then - ({NOINDEX} if is_home_only else _NOTHING)
 
     def _read_rules(self, site: str) -> SiteRules:
         robots = self._body_at(key_of(f"http://{site}/robots.txt"))

@@ -117,6 +117,18 @@ def test_a_page_that_is_fetched_again_adds_reservations_and_a_notice_adds_none(f
     assert found == {tagged: (None, ["noai"]), with_header: (None, ["tdm"]), plain: (None, [])}
 
 
+@pytest.mark.parametrize("is_home_only", [True, False])
+def test_a_new_noindex_at_home_is_for_older_posts_unless_a_newer_lacks_it(fake, out, is_home_only):
+    publish(site := fake.host(), "wordpress", 2)
+    fake.harvest(out, [site])
+    fake.pass_days(2)
+    posts = publish(site, "wordpress", 3)
+    for url in ["/"] if is_home_only else ["/", *posts]:
+        change(site, url, '<META NAME="ROBOTS" CONTENT="NONE">')
+    found = [post.reservations for post in fake.harvest(out, [site]).posts.values()]
+    assert len(found) > 2 and found == len(found) * [[] if is_home_only else ["noindex"]]
+
+
 def test_a_crawl_does_not_ask_for_the_tdm_file_nor_a_harvest_where_it_may_not(fake, out):
     sites = [fake.host(), fake.host(), fake.host()]
     for site in sites:
