@@ -11,12 +11,13 @@ from lxml import etree
 from blogquality.demo.server import Reply
 from blogquality.exports.posts import SelectedPosts
 from blogquality.exports.rendering.article import article_html
-from blogquality.exports.rendering.blogs import blogs_of
+from blogquality.exports.rendering.blogs import ExportedBlog, blogs_of
 from blogquality.exports.rendering.html import MARKDOWN, html_of
 from blogquality.exports.rendering.links import relinked
 from blogquality.exports.rendering.post import Renderer
 from blogquality.exports.rendering.saved_files import saved_files
 from blogquality.exports.selection import Selection
+from blogquality.posts.post import Post
 
 from commented import commented_blog
 from support import HOME, imported, rss
@@ -78,6 +79,16 @@ def test_an_image_is_found_in_another_spelling_or_size_but_is_never_another_imag
     with selection.opened, saved_files(selection.index) as files:
         assert {k: files.find(k).body.removeprefix(png).decode() for k in saved_for} == saved_for
         assert not any(files.find(HOME + k) for k in ("s2/g.png", "h-3x3.png", "i.png?id=2&w=90"))
+
+
+def test_a_moved_blog_knows_its_former_home_page_and_tags():
+    old = "http://host.test/~ada/"
+    post = Post(HOME + "a/", tags=["Moss", "C", "C++"], former_urls=[old + "a/", HOME + "2020/a/"])
+    blog = ExportedBlog(HOME, "Moss", [post], iter(()))
+    homes = HOME, old, "http://host.test/", HOME + "2020/"
+    assert list(map(blog.is_home, homes)) == [True, True, False, False]
+    tags = old + "tag/moss/", "http://fern.test/tag/moss/", HOME + "tag/c/"
+    assert list(map(blog.tag_at, tags)) == ["moss", None, None]
 
 
 def test_an_article_is_xml_in_which_text_stays_text(out):

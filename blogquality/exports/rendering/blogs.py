@@ -53,11 +53,12 @@ class ExportedBlog(Generic[P]):
         return self._by_key.get(post_key(url.partition("#")[0]))
 
     def is_home(self, url: str) -> bool:
-        return post_key(url.partition("#")[0]) == post_key(self.url)
+        return post_key(url.partition("#")[0]) in self._homes
 
     def tag_at(self, url: str) -> str | None:
         """The tag, in lower case, whose posts the blog lists at a URL."""
-        if not TOPIC_URL.search(url) or urls.site_of(url) != urls.site_of(self.url):
+        sites = (home.partition("/")[0] for home in self._homes)
+        if not TOPIC_URL.search(url) or urls.site_of(url) not in sites:
             return None
         name = re.split("[/=#]", _TAG_PAGE_ENDING.sub("", url))[-1]
         return self._tags_by_slug.get(_slug(unquote_plus(name)))
@@ -66,6 +67,16 @@ class ExportedBlog(Generic[P]):
         """The id that `html_of` gives the heading of a post that a URL's fragment names."""
         anchor = anchor_for(fragment)
         return anchor if anchor and anchor in self._anchors.get(subject_of(head), "") else None
+
+    @cached_property
+    def _homes(self) -> set[str]:
+        """The keys of its home page, also where it was before it moved with its posts."""
+        homes = {home := post_key(self.url)}
+        for head in self.heads:
+            path = post_key(head.url).removeprefix(home)
+            moved = (key for key in map(post_key, head.former_urls) if not key.startswith(home))
+            homes.update(key.removesuffix(path) for key in moved if path and key.endswith(path))
+        return homes
 
     @cached_property
     def _anchors(self) -> dict[str, str]:
