@@ -240,24 +240,30 @@ class FakeWeb(Sites):
                 raise problem
         return rounds[0]
 
-    def _finish(self, run, settings):
+    def run(self, coroutine):
+        """Its result, on the clock that skips waits."""
         with (
             self._monkeypatch.context() as patch,
             asyncio.Runner(loop_factory=lambda: _SkippingLoop(self._now)) as runner,
         ):
             patch.setattr(politeness, "monotonic", runner.get_loop().time)
-            runner.run(self._run(run, settings))
-            self._now = runner.get_loop().time()
+            try:
+                return runner.run(coroutine)
+            finally:
+                self._now = runner.get_loop().time()
+
+    def live_web(self, config, sink=None, leases=None, seconds=30):
+        return LiveWeb(
+            config, lambda: _Downloader(self._sites, seconds), _Resolver(1), sink, leases
+        )
+
+    def _finish(self, run, settings):
+        self.run(self._run(run, settings))
         return ending_of(run, "finished", 0)
 
     async def _run(self, run, settings):
         seconds = settings.getfloat("DOWNLOAD_TIMEOUT")
-        web = run.replayed or LiveWeb(
-            run.config,
-            lambda: _Downloader(self._sites, seconds),
-            _Resolver(1),
-            run.sink,
-        )
+        web = run.replayed or self.live_web(run.config, run.sink, seconds=seconds)
         classes = map(load_object, settings["ITEM_PIPELINES_BASE"])
         pipelines = [kind() for kind in classes if issubclass(kind, FeaturePipeline)]
         flow, duplicates = ItemFlow(run, RowSchema(pipelines), 8), DuplicatesPipeline(None, run)

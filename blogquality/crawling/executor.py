@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Protocol
 
+from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.fetching.pool import Crowded, Slot, VisitPool
 from blogquality.crawling.harvest.batch import HarvestVisit
 from blogquality.crawling.recrawl.quarantine import Probe
@@ -15,6 +16,8 @@ from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.visit import Visit
+from blogquality.crawling.web_archive.endpoints import WebArchive
+from blogquality.crawling.web_archive.fetcher import ArchivedWeb
 from blogquality.storage.seed import Seed
 
 Measure = Callable[[Visit], Awaitable[None]]
@@ -48,6 +51,7 @@ class LocalExecutor:
     def __init__(self, web: FetcherFactory, measure: Measure, deliver: Measure) -> None:
         """`deliver` takes a harvest's batch, and commits it once its posts have been seen."""
         self._web, self._measure, self._deliver = web, measure, deliver
+        self._archives: dict[str, ArchivedWeb] = {}
 
     async def __call__(self, run: CrawlRun) -> None:
         pool = VisitPool(self._web.capacity, run.config.held_bytes)
@@ -86,7 +90,7 @@ class LocalExecutor:
 
     async def _visit(self, run: CrawlRun, spec: VisitSpec, slot: Slot) -> None:
         try:
-            async with self._web.fetcher(spec.seed, slot) as fetcher:
+            async with self._fetcher(spec, slot) as fetcher:
                 visit = _visit_for(spec, fetcher, run)
                 await visit.run(partial(run.sink.known.has_earlier, seed=spec.seed))
                 if visit.has_blog:
@@ -97,6 +101,14 @@ class LocalExecutor:
                     run.commit(visit)
         finally:
             slot.leave()
+
+    def _fetcher(self, spec: VisitSpec, slot: Slot) -> AbstractAsyncContextManager[Fetcher]:
+        name = spec.details.get("archive")
+        if not (name and isinstance(self._web, LiveWeb)):
+            return self._web.fetcher(spec.seed, slot)
+        if name not in self._archives:
+            self._archives[name] = ArchivedWeb(self._web, WebArchive.named(name))
+        return self._archives[name].fetcher(slot)
 
 
 def _visit_for(spec: VisitSpec, fetcher: Fetcher, run: CrawlRun) -> Visit:

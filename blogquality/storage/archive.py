@@ -14,7 +14,7 @@ from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import IMPORTED_FILES, Commit, read_commits
-from blogquality.storage.fetch import Fetch, Origin, refusal_from_json
+from blogquality.storage.fetch import Fetch, Origin, Provenance, refusal_from_json
 from blogquality.storage.fold import CurrentCommits, blog_holders, in_list_order, is_shortcut
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.outcome import Outcome
@@ -110,6 +110,8 @@ class Archive:
         fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
         fetch.origin = Origin(entry["source"]) if "source" in entry else None
         fetch.requested = entry.get("requested")
+        if source := entry.get("retrieved_from"):
+            fetch.provenance = Provenance(source, datetime.fromisoformat(entry["retrieved_at"]))
         fetch.earlier = [self.load(each) for each in entry.get("earlier", ())]
         if place := self._responses.get(entry.get("refers_to") or entry.get("record_id", "")):
             with place[0].open("rb") as file:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import quote
 
 from blogquality.errors import Cause, Refusal
@@ -101,6 +101,13 @@ class Origin(StrEnum):
     """Downloader middlewares changed or refused the response of the last earlier exchange."""
 
 
+class Provenance(NamedTuple):
+    """Where and when we got a capture that a web archive had made."""
+
+    url: str
+    at: datetime
+
+
 @dataclass(slots=True)
 class Fetch:
     """What came of asking for one URL: a response, a failure, or both if it broke off."""
@@ -126,6 +133,10 @@ class Fetch:
     """Where its redirect or meta refresh points."""
     is_feed: bool | None = None
     """Whether it brought a feed; None unless it brought a document that might have been one."""
+    provenance: Provenance | None = None
+    """Set if a web archive gave the response. `url` and `at` are then those of its capture."""
+    archive_requests: int | None = None
+    """How many requests a web archive answered for this, which may be none or several."""
 
     @property
     def exchanges(self) -> list["Fetch"]:
@@ -135,6 +146,8 @@ class Fetch:
     @property
     def answered_requests(self) -> int:
         """How many of them a server answered."""
+        if self.archive_requests is not None:
+            return self.archive_requests
         return sum(bool(k.response) and k.origin in (None, Origin.HANDLER) for k in self.exchanges)
 
     @property
@@ -175,6 +188,8 @@ class Fetch:
             "WARC-Refers-To": original.record_id if original and original.response else None,
             SOURCE: None if original else self.origin,
             **shared,
+            "WARC-Source-URI": self.provenance.url if self.provenance else None,
+            "WARC-Creation-Date": warc.format_time(self.provenance.at) if self.provenance else None,
             "WARC-Truncated": self.response.truncated,
             # Readers differ on what the payload of a conversion record is.
             "WARC-Payload-Digest": None if original else warc.digest(self.response.body),
@@ -205,6 +220,9 @@ class Fetch:
             data["failure"] = refusal_to_json(self.failure)
         if self.origin:
             data["source"] = self.origin.value
+        if self.provenance:
+            data["retrieved_from"] = self.provenance.url
+            data["retrieved_at"] = warc.format_time(self.provenance.at)
         if self.requested:
             data["requested"] = self.requested
         if self.leads_to:

@@ -90,6 +90,8 @@ class EngineDownloader:
         request = Request(wanted.url, headers=dict(wanted.conditions), meta=meta)
         if wanted.wants_feed and self._has_own_accept:
             request.headers["Accept"] = _ACCEPT_FEED
+        if (wanted.seconds or 0) > self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT"):
+            request.meta["download_timeout"] = wanted.seconds
         if wanted.attempts <= self._crawler.settings.getint("RETRY_TIMES"):
             request.meta["max_retry_times"] = wanted.attempts - 1
         return request

@@ -74,7 +74,7 @@ class LiveWeb:
         self.outages = OutageDetector(probe_hosts, is_watch=config.is_watch, is_retry=config.retry)
         self.robots = RobotsCache()
         self.heavy_work = HeavyWork()
-        self._new_downloader, self._resolver = new_downloader, resolver
+        self.new_downloader, self._resolver = new_downloader, resolver
         self._seed_hosts = KeyedSemaphore(1)
         self._seed_addresses = KeyedSemaphore(config.politeness.visits_per_address)
 
@@ -86,7 +86,7 @@ class LiveWeb:
     @asynccontextmanager
     async def fetcher(self, seed: Seed, slot: Slot) -> AsyncIterator["LiveFetcher"]:
         """Waits until the seed's host has no other visit, and its address not too many."""
-        guard = self._guard(must_be_public=seed.must_be_public)
+        guard = self.guard(must_be_public=seed.must_be_public)
         async with AsyncExitStack() as stack:
             if seed.url:
                 host = urls.host_of(seed.url)
@@ -101,19 +101,19 @@ class LiveWeb:
                     # a public site's idea.
                     guard.has_been_public = True
                     guard.trusts_proxy = not seed.must_be_public
-            fetcher = LiveFetcher(self, guard, slot, self._new_downloader())
+            fetcher = LiveFetcher(self, guard, slot, self.new_downloader())
             stack.push_async_callback(fetcher.aclose)
             fetcher.busy.enter_context(self.outages.fetching())
             yield fetcher
 
     async def ask_probe_host(self, probe_host: ProbeHost, slot: Slot) -> Fetch:
-        guard = self._guard(must_be_public=probe_host.must_be_public)
+        guard = self.guard(must_be_public=probe_host.must_be_public)
         guard.trusts_proxy = True
         request = FetchRequest(probe_host.origin + "/robots.txt", "robots", ROBOTS_LIMIT)
-        async with aclosing(LiveFetcher(self, guard, slot, self._new_downloader())) as fetcher:
+        async with aclosing(LiveFetcher(self, guard, slot, self.new_downloader())) as fetcher:
             return await fetcher.fetch(request)
 
-    def _guard(self, *, must_be_public: bool) -> AddressGuard:
+    def guard(self, *, must_be_public: bool) -> AddressGuard:
         return AddressGuard(
             self._resolver, has_been_public=must_be_public, allows_local=self.config.allows_local
         )

@@ -148,6 +148,10 @@ class Politeness:
         for each in filter(None, (name, self._host(name).group)):
             self._host(each).asked_until = monotonic() + seconds
 
+    def seconds_asked(self, name: str) -> float:
+        """What is left of the pause that a host has asked this process for."""
+        return max(0.0, self._host(name).asked_until - monotonic())
+
     def _wait_after(self, lease: HostLease) -> float:
         """Mercator's rule (Najork and Heydon 2001): a multiple of what the request took."""
         slow = min(self._config.slow_host_factor * lease.seconds, _MAX_SLOW_WAIT)

@@ -21,7 +21,7 @@ class VisitSpec:
     kind: str = "visit"
     """Chooses the class that makes it: see `executor.py`."""
     details: Mapping[str, Any] = field(default_factory=lambda: _NO_DETAILS)
-    """Whatever else that kind needs to know."""
+    """Whatever else that kind needs to know. With `archive`, it reads from that web archive."""
 
     def ranked(self, rank: int) -> Self:
         """With its seed's rank as the seed's position, for a process that has not seen the list."""
@@ -29,7 +29,8 @@ class VisitSpec:
 
     def to_json(self) -> dict[str, Any]:
         """A first visit is its seed's fields alone, since Redis may hold millions of them."""
-        rest = {} if self.kind == "visit" else {"kind": self.kind, "details": self.details}
+        is_plain = self.kind == "visit" and not self.details
+        rest = {} if is_plain else {"kind": self.kind, "details": self.details}
         return asdict(self.seed) | rest
 
     @classmethod

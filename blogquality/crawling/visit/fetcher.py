@@ -58,6 +58,8 @@ class FetchRequest:
     """The headers that ask for a 304 if that response is still current."""
     wants_feed: bool = False
     """Some servers give a web page in place of a feed to a client that prefers HTML."""
+    seconds: float | None = None
+    """A longer timeout than DOWNLOAD_TIMEOUT, for what is known to be slow."""
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def retry_after(fetch: Fetch) -> float | None:
     """The seconds that the server asks us to stay away, by its own clock if it gives a date."""
     response = fetch.response
     value = response.header("Retry-After") if response and response.status >= 300 else ""
-    if not response or not value:
+    if not response or not value or fetch.provenance:
         return None
     if value.isascii() and value.replace(".", "", 1).isdigit():
         return min(float(value), 1e9)
@@ -91,6 +91,13 @@ def is_passing_error(fetch: Fetch) -> bool:
 def may_pass(refusal: Refusal) -> bool:
     """Whether the site may answer another time. What an archive lacks, it lacks for good."""
     return refusal.temporary and refusal.cause is not Cause.NOT_ARCHIVED
+
+
+def as_captured(refusal: Refusal) -> Refusal:
+    """The refusal for a web archive's capture of an error or a wall, which will never pass."""
+    if not refusal.temporary:
+        return refusal
+    return Refusal(Cause.NOT_ARCHIVED, f"the capture is of no use: {refusal.detail}")
 
 
 def says_stop(refusal: Refusal) -> bool:

@@ -17,6 +17,7 @@ from blogquality.extract.html.page import Page
 from blogquality.sites import interstitials
 from blogquality.sites.autodiscovery import alternate_feeds, is_feed_url
 from blogquality.sites.interstitials import Interstitial
+from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
 HOME_ROLES = ("seed", "home")
@@ -135,6 +136,14 @@ class Session:
         limit, wants_feed = self._size_limit(role), role.endswith("feed")
         wants_feed |= role == "seed" and is_feed_url(route.url)
         fetch = await self.requester.fetch(route.url, role, limit, route.via, wants_feed=wants_feed)
+        try:
+            return await self._read(fetch, route, role, within)
+        except Refusal as refusal:
+            raise (responses.as_captured(refusal) if fetch.provenance else refusal) from None
+
+    async def _read(
+        self, fetch: Fetch, route: Route, role: str, within: str | None
+    ) -> Document | None:
         if self.config.keeps_cookies and fetch.response and fetch.response.header("Set-Cookie"):
             route.has_cookie = True
         if (target := responses.redirect_target(fetch)) and fetch.response:
@@ -147,7 +156,7 @@ class Session:
         if fetch.requested:  # a browser or a middleware has gone on to another URL
             _check_site(fetch.url, within)
             await self.requester.ask_robots(fetch.url, route.url)
-        document = responses.document_of(fetch, limit)
+        document = responses.document_of(fetch, self._size_limit(role))
         self.requester.bytes += document.size
         if role == "asset":
             return document.packed()
