@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from blogquality.analysis.similarity.fingerprint import Fingerprint
-from blogquality.analysis.similarity.grouping import groups
+from blogquality.analysis.similarity.grouping import TIGHT_BANDS, groups
 from blogquality.blog.blog import MAX_TEXT_CHARS
 from blogquality.errors import UserError
 from blogquality.exports.selection import ExportSummary, Selection
@@ -122,7 +122,9 @@ def _near_duplicates(posts: Iterator[Post], among: Callable[[Post], bool]) -> di
             about.append((not post.published_at, post.published_at, n, post.url))
     originals: dict[int, str] = {}
     alike = groups(
-        sketches, lambda a, b: sketches[a].similarity(sketches[b]) >= DUPLICATE_THRESHOLD
+        sketches,
+        lambda a, b: sketches[a].similarity(sketches[b]) >= DUPLICATE_THRESHOLD,
+        TIGHT_BANDS,
     )
     for group in alike:
         (*_, url), *later = sorted(about[n] for n in group)

@@ -151,7 +151,7 @@ class CaptureParser:
                 read.add(version)
                 tree = entry.tree()
                 licence = licence_of_entry(entry, tree, url)
-                cells = named | cells_of(entry, tree, url) | {"licence": licence}
+                cells: dict[str, Any] = named | cells_of(entry, tree, url) | {"licence": licence}
                 cells["article"] = cells["text"][:MAX_TEXT_CHARS]
                 cells |= {"url": url, "site": urls.site_of(home), "blog": home}
                 cells |= {"post_key": key} if url == home else {}
