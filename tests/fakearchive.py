@@ -5,6 +5,7 @@ It is a site of the fixture `fake` or `web`.
 
 import json
 import re
+import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import format_datetime
@@ -129,6 +130,7 @@ class FakeArchive:
                 "mimetype": "warc/revisit" if is_revisit else reply.content_type.partition(";")[0],
                 "statuscode": "-" if is_revisit else str(reply.status),
                 "digest": digest(reply.body).removeprefix("sha1:"),
+                "length": str(400 + (0 if is_revisit else len(zlib.compress(reply.body)))),
                 "access": "block" if self._is_excluded(url) else "allow",
             }
 

@@ -59,10 +59,10 @@ class CaptureIndex:
 
 
 def _resolved(captures: list[IndexedCapture]) -> list[IndexedCapture]:
-    """In order of time, each revisit with the status and type of the capture that it repeats."""
+    """In order of time, each revisit with the status, type and size of its original."""
     known = {each.digest: each for each in captures if each.digest and each.status}
     resolved = (
-        each._replace(status=original.status, mime=original.mime)
+        each._replace(status=original.status, mime=original.mime, length=original.length)
         if not each.status and (original := known.get(each.digest or ""))
         else each
         for each in captures
@@ -79,7 +79,7 @@ def _ends_of_runs(captures: list[IndexedCapture]) -> Iterator[IndexedCapture]:
 def _packed(captures: list[IndexedCapture]) -> bytes:
     lines = (
         f"{each.url}\t{each.at.timestamp():.0f}\t{each.status or ''}\t"
-        f"{''.join((each.mime or '').split())}\t{each.digest or ''}"
+        f"{''.join((each.mime or '').split())}\t{each.digest or ''}\t{each.length or ''}"
         for each in captures
     )
     return zlib.compress("\n".join(lines).encode(errors="replace"), 1, wbits=-12)
@@ -94,6 +94,7 @@ def _unpacked(packed: bytes) -> list[IndexedCapture]:
             int(status) if status else None,
             mime or None,
             digest or None,
+            int(length) if length else None,
         )
-        for url, seconds, status, mime, digest in rows
+        for url, seconds, status, mime, digest, length in rows
     ]

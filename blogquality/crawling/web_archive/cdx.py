@@ -42,14 +42,16 @@ class IndexedCapture(NamedTuple):
     mime: str | None
     digest: str | None
     """Of the body, as in a WARC record: `sha1:` and base 32."""
+    length: int | None = None
+    """The compressed size of its record, headers included."""
 
     def to_json(self) -> list[Any]:
         return [self.url, int(self.at.timestamp()), *self[2:]]
 
     @classmethod
     def from_json(cls, data: Iterable[Any]) -> Self:
-        url, seconds, status, mime, digest = data
-        return cls(url, datetime.fromtimestamp(seconds, UTC), status, mime, digest)
+        url, seconds, *rest = data
+        return cls(url, datetime.fromtimestamp(seconds, UTC), *rest)
 
 
 class IndexPage(NamedTuple):
@@ -160,13 +162,14 @@ def _captures(rows: Iterable[Mapping[str, Any]]) -> Iterator[IndexedCapture]:
             continue
         status = str(row.get("statuscode", row.get("status")))
         mime = mime_of(str(row.get("mimetype", row.get("mime")) or ""))
-        digest = _DIGEST.fullmatch(str(row.get("digest")))
+        digest, length = _DIGEST.fullmatch(str(row.get("digest"))), str(row.get("length"))
         yield IndexedCapture(
             url,
             at,
             int(status) if re.fullmatch("[1-5][0-9][0-9]", status) else None,
             None if mime in _NO_MIME else mime,
             (f"sha1:{digest[1]}" if digest[1] else digest[0]) if digest else None,
+            int(length) if re.fullmatch("[1-9][0-9]{0,14}", length) else None,
         )
 
 

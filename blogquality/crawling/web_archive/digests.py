@@ -19,7 +19,6 @@ class _Content(NamedTuple):
     fetch: Fetch
     response: Response
     """The fetch's own loses its body once it is stored."""
-    visit: object
 
 
 class KnownDigests:
@@ -29,30 +28,29 @@ class KnownDigests:
         self._contents: OrderedDict[str, _Content] = OrderedDict()
         self._bytes = 0
 
-    def add(self, digest: str, fetch: Fetch, visit: object) -> None:
-        """`visit` is any token that the fetches of one visit share."""
+    def add(self, digest: str, fetch: Fetch) -> None:
         response = fetch.response
         if digest in self._contents or fetch.revisit or not (response and _is_reusable(response)):
             return
-        self._contents[digest] = _Content(fetch, replace(response), visit)
+        self._contents[digest] = _Content(fetch, replace(response))
         self._bytes += len(response.body) + _ENTRY_BYTES
         while self._bytes > _MAX_BYTES:
             self._bytes -= len(self._contents.popitem(last=False)[1].response.body) + _ENTRY_BYTES
 
     def fetch(
-        self, capture: IndexedCapture, source_url: str, stored: Capture | None, visit: object
+        self, capture: IndexedCapture, source_url: str, stored: Capture | None
     ) -> Fetch | None:
         """The capture as a revisit of known content, or of `stored`, the URL's last in the WARC.
 
-        Content that another visit has yet to commit is stored again, since that may never happen.
+        Content that is not yet committed is stored again, since that may never happen.
         """
         if not capture.digest or capture.status not in (200, None):
             return None
         original: dict[str, str] | None
         if known := self._contents.get(capture.digest):
             self._contents.move_to_end(capture.digest)
-            response, is_safe = known.response, known.visit is visit or known.fetch.is_stored
-            original = _fields_of(known) if is_safe else None
+            response = known.response
+            original = _fields_of(known) if known.fetch.is_stored else None
         elif stored and stored.record and stored.response and _is_reusable(stored.response):
             response, original = stored.response, stored.record.fields
             if original.get("WARC-Payload-Digest") != capture.digest:

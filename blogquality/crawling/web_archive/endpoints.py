@@ -18,13 +18,13 @@ PYWB_ROWS = 300_000
 _WAYBACK_HOSTS = ("web.archive.org", "archive.org", "wayback.archive.org")
 _WAYBACK_QUERY = {
     "output": "json",
-    "fl": "timestamp,original,mimetype,statuscode,digest",
+    "fl": "timestamp,original,mimetype,statuscode,digest,length",
     "showResumeKey": "true",
     "limit": "15000",
 }
 _PYWB_QUERY = {
     "output": "json",
-    "fields": "timestamp,url,mime,status,digest,access",
+    "fields": "timestamp,url,mime,status,digest,length,access",
     "showResumeKey": "true",
     "limit": str(PYWB_ROWS),
 }

@@ -61,7 +61,7 @@ class ArchiveFetcher:
         """No later capture is given."""
         self.choose: Callable[[str], Choice] = lambda _: datetime.now(UTC)
         """Which capture of a URL the visit wants."""
-        self._client, self._digests, self._token = client, digests, object()
+        self._client, self._digests = client, digests
 
     async def fetch(self, request: FetchRequest) -> Fetch:
         before = self._client.requests
@@ -102,11 +102,11 @@ class ArchiveFetcher:
             raise _missing(request.url)
         if isinstance(choice, IndexedCapture) and not self._is_late(choice.at):
             source = self.archive.replay_url(choice.url, choice.at)
-            if known := self._digests.fetch(choice, source, request.archived, self._token):
+            if known := self._digests.fetch(choice, source, request.archived):
                 return known
             fetch = await self._nearest(request, Replay(choice.url, choice.at))
             if choice.digest and (fetch.url, fetch.at) == (choice.url, choice.at):
-                self._digests.add(choice.digest, fetch, self._token)
+                self._digests.add(choice.digest, fetch)
             return fetch
         at = choice.at if isinstance(choice, IndexedCapture) else choice
         return await self._nearest(request, Replay(request.url, min(at, self.until or at)))

@@ -191,20 +191,24 @@ def test_only_the_archives_own_robots_txt_counts(archive, visits):
     assert visits(getting(POST), ROBOTSTXT_OBEY=0).url == POST
 
 
-def test_a_known_digest_becomes_a_revisit_without_a_request(archive, visits):
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_known_digest_costs_no_request(archive, visits, is_committed):
     archive.add(HOME + "copy", year(2015), page("ferns"))
 
     async def script(session, fetcher):
         index = await index_of(session, fetcher)
         fetcher.choose = lambda url: index.of(url)[0]
         await session.get(POST, "post")
-        return await session.get(HOME + "copy", "post"), records_of(session)
+        first = records_of(session)[-1]
+        if is_committed:
+            session.fetches[-1][1].mark_stored()
+        return await session.get(HOME + "copy", "post"), first, records_of(session)[-1]
 
-    document, (*_, first, second) = visits(script)
+    document, first, second = visits(script)
     assert (document.body(), document.at) == (page("ferns").body, year(2015))
     assert len(archive.replays) == 1
-    assert second.fields["WARC-Type"] == "revisit"
-    assert second.fields["WARC-Refers-To"] == first.fields["WARC-Record-ID"]
+    assert second.fields["WARC-Type"] == ("revisit" if is_committed else "response")
+    assert (second.fields.get("WARC-Refers-To") == first.fields["WARC-Record-ID"]) == is_committed
     assert second.fields["WARC-Payload-Digest"] == first.fields["WARC-Payload-Digest"]
 
 
