@@ -109,7 +109,7 @@ class Archive:
         failure = refusal_from_json(entry.get("failure"))
         fetch = Fetch(entry["url"], datetime.fromisoformat(entry["at"]), failure=failure)
         fetch.origin = Origin(entry["source"]) if "source" in entry else None
-        fetch.requested = entry.get("requested")
+        fetch.requested, fetch.archive_requests = entry.get("requested"), entry.get("requests")
         if source := entry.get("retrieved_from"):
             fetch.provenance = Provenance(source, datetime.fromisoformat(entry["retrieved_at"]))
         fetch.earlier = [self.load(each) for each in entry.get("earlier", ())]

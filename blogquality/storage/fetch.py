@@ -223,6 +223,8 @@ class Fetch:
         if self.provenance:
             data["retrieved_from"] = self.provenance.url
             data["retrieved_at"] = warc.format_time(self.provenance.at)
+        if self.archive_requests is not None:
+            data["requests"] = self.archive_requests
         if self.requested:
             data["requested"] = self.requested
         if self.leads_to:

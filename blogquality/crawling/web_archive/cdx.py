@@ -28,6 +28,7 @@ _EXCLUSION = re.compile(
 )
 _CDX_FIELDS = ("urlkey", "timestamp", "original", "mimetype", "statuscode", "digest", "length")
 _NO_MIME = ("-", "unk", "warc/revisit")
+_OF_METADATA = ("application/json", "application/warc-fields", "text/anvl")
 _DIGEST = re.compile(r"(?:sha1:)?([A-Z2-7]{32})|sha(?:1|256):\w{32,64}")
 _MAY_HAVE_PAGES = 1_000
 """A page of a ZipNum index that is followed by another has many times as many rows."""
@@ -155,13 +156,15 @@ def _lines_page(url: str, rows: list[dict[str, Any]]) -> IndexPage:
 
 
 def _captures(rows: Iterable[Mapping[str, Any]]) -> Iterator[IndexedCapture]:
-    """Rows without a time or an http(s) URL are left out."""
+    """Rows without a time or an http(s) URL are left out, as are crawlers' notes on a URL."""
     for row in rows:
         at, given = time_of(str(row.get("timestamp"))), row.get("original", row.get("url"))
         if not (at and isinstance(given, str) and (url := _original(given))):
             continue
         status = str(row.get("statuscode", row.get("status")))
         mime = mime_of(str(row.get("mimetype", row.get("mime")) or ""))
+        if status in ("None", "-") and mime in _OF_METADATA:
+            continue
         digest, length = _DIGEST.fullmatch(str(row.get("digest"))), str(row.get("length"))
         yield IndexedCapture(
             url,

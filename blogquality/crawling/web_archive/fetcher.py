@@ -20,6 +20,7 @@ from blogquality.crawling.web_archive.endpoints import Replay, WebArchive, as_py
 from blogquality.crawling.web_archive.mementos import memento_of
 from blogquality.errors import Cause, CrawlFailed, Refusal, Stopped
 from blogquality.extract import urls
+from blogquality.storage.capture import mime_of
 from blogquality.storage.fetch import Fetch, Provenance
 
 T = TypeVar("T")
@@ -101,15 +102,23 @@ class ArchiveFetcher:
         if choice is None:
             raise _missing(request.url)
         if isinstance(choice, IndexedCapture) and not self._is_late(choice.at):
-            source = self.archive.replay_url(choice.url, choice.at)
-            if known := self._digests.fetch(choice, source, request.archived):
-                return known
-            fetch = await self._nearest(request, Replay(choice.url, choice.at))
-            if choice.digest and (fetch.url, fetch.at) == (choice.url, choice.at):
-                self._digests.add(choice.digest, fetch)
-            return fetch
+            return await self._indexed(request, choice)
         at = choice.at if isinstance(choice, IndexedCapture) else choice
         return await self._nearest(request, Replay(request.url, min(at, self.until or at)))
+
+    async def _indexed(self, request: FetchRequest, capture: IndexedCapture) -> Fetch:
+        source = self.archive.replay_url(capture.url, capture.at)
+        if known := self._digests.fetch(capture, source, request.archived):
+            return known
+        fetch = await self._nearest(request, Replay(capture.url, capture.at))
+        if fetch.response and (fetch.url, fetch.at) == (capture.url, capture.at):
+            mime = mime_of(fetch.response.header("Content-Type"))
+            if (capture.mime, mime) == ("text/html", "application/json"):
+                # A crawler's notes on the page, which pywb has indexed under the same second.
+                raise _missing(request.url, " that it can replay")
+            if capture.digest and mime == (capture.mime or mime):
+                self._digests.add(capture.digest, fetch)
+        return fetch
 
     async def _nearest(self, request: FetchRequest, wanted: Replay) -> Fetch:
         """If the nearest capture is too late, the index may know an earlier one."""

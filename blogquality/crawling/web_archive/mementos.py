@@ -6,13 +6,13 @@ the body, and rewrites `Location`. pywb sends the original headers as they are, 
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from blogquality.crawling.web_archive.endpoints import WebArchive
 from blogquality.extract import urls
 from blogquality.extract.dates import parse_date
-from blogquality.extract.headers import Headers
+from blogquality.extract.headers import Headers, header_value
 from blogquality.storage.fetch import Fetch, Response
 
 _PREFIX = b"x-archive-orig-"
@@ -26,6 +26,7 @@ _ADDED_BY_ARCHIVES = (
     b"set-cookie",
     b"x-archive-",
 )
+_CLOCK_ERROR = timedelta(days=1)
 _ORIGINAL = re.compile(r'<([^<>]*)>\s*;\s*rel="?original\b')
 
 
@@ -56,6 +57,9 @@ def memento_of(fetch: Fetch, archive: WebArchive) -> Memento | None:
     named = _ORIGINAL.findall(",".join(_values(response.headers, b"link")))
     url = urls.resolve(named[-1].encode(errors="replace").decode(), "") if named else None
     headers = _original_headers(response.headers)
+    sent = parse_date(header_value(headers, "Date"))
+    if sent and sent - at > _CLOCK_ERROR:  # pywb's server dates a response that had no date
+        headers = [each for each in headers if each[0].lower() != b"date"]
     if location := _location(fetch.url, response, archive):
         headers = [each for each in headers if each[0].lower() != b"location"]
         headers.append((b"Location", location.encode(errors="surrogateescape")))

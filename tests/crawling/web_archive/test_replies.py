@@ -78,6 +78,7 @@ def test_each_shape_gives_the_same_capture(body):
 def test_malformed_rows_are_left_out_and_revisits_kept():
     revisit = [STAMP, HOME, "warc/revisit", "-", "-", "-"]
     bad = [["20101341000000", HOME], [STAMP, "http://me@moss.test/"], [STAMP, "dns:moss"], [STAMP]]
+    bad.append([STAMP, HOME, "application/json"])  # a metadata record
     for body in ([NAMES, *bad, 7, revisit], lines([*bad, revisit])):
         assert read(body).captures == [IndexedCapture(HOME, THEN, None, None, None)]
 
@@ -203,6 +204,11 @@ def replayed(headers, status=200):
 )
 def test_a_location_is_the_original(location, original):
     assert replayed({"Location": location}, 301).response.header("Location") == original
+
+
+def test_the_date_of_a_replay_is_not_the_blogs():
+    then, now = "Thu, 04 Mar 2010 05:06:09 GMT", "Mon, 01 Jan 2024 00:00:00 GMT"
+    assert [replayed({"Date": k}).response.header("Date") for k in (then, now)] == [then, ""]
 
 
 def test_a_coding_that_the_archive_has_undone_is_not_claimed():
