@@ -49,10 +49,10 @@ class SiteView:
         cls, home: Page | None, feed: Feed | None, at: datetime, pages: Iterable[Version] = ()
     ) -> Self:
         """From its home page, its feed as captured `at` a time, and some of its posts' pages."""
-        view = cls(names=_names(feed.title if feed else ""))
+        view = cls(names=names_in(feed.title if feed else ""))
         if home:
             text = _plain(f"{home.title or ''} {home.text[:_HOME_CHARS]}")
-            names, authors = view.names | _names(home.title), _authors([home.meta("author")])
+            names, authors = view.names | names_in(home.title), _authors([home.meta("author")])
             view = cls((), names, authors, _profiles(home), text, len(listed_posts(home)))
         return view.with_posts([*pages, *(_entries(feed, home, at) if feed else ())])
 
@@ -64,7 +64,7 @@ class SiteView:
         """Without the signs that a new owner has copied, which say nothing any more."""
         return replace(
             self,
-            names=frozenset(k for k in self.names if not _has_name(intruder, k)),
+            names=frozenset(k for k in self.names if not share_a_name([k], intruder.names)),
             authors=frozenset(k for k in self.authors if not _shows(intruder, k)),
             profiles=self.profiles - intruder.profiles,
         )
@@ -110,10 +110,10 @@ def ownership(saved: SiteView, now: SiteView, *, is_spam: bool = False) -> Owner
         has_same_day(new.post, old.post) and not _may_be_translation(new, old)
         for new, old in usurpers
     )
-    if not (is_spam or is_forged) and _has_same_author(saved, now):
+    if not (is_spam or is_forged) and has_same_author(saved, now):
         return Ownership(True)
     has_new_authors = bool(saved.authors and now.authors)
-    has_name = any(_has_name(now, name) for name in saved.names)
+    has_name = share_a_name(saved.names, now.names)
     if has_name and not (is_spam or taken or has_new_authors):
         return Ownership(True)
     found = "spam" if is_spam else "other writing"
@@ -153,7 +153,8 @@ def _may_be_translation(one: Version, other: Version) -> bool:
     return len(languages) > 1 and not has_same_title(one.post, other.post)
 
 
-def _has_same_author(saved: SiteView, now: SiteView) -> bool:
+def has_same_author(saved: SiteView, now: SiteView) -> bool:
+    """Whether the site still names one of the saved authors, or links to one's account."""
     return (
         not saved.profiles.isdisjoint(now.profiles)
         or any(_shows(now, author) for author in saved.authors)
@@ -168,10 +169,10 @@ def _shows(site: SiteView, author: str) -> bool:
     return is_shortened or any(f" {author} " in f" {name} " for name in names)
 
 
-def _has_name(site: SiteView, name: str) -> bool:
-    words = set(name.split())
-    others = (set(other.split()) for other in site.names)
-    return any(len(words & other) >= 0.6 * len(words | other) for other in others)
+def share_a_name(ones: Iterable[str], others: Iterable[str]) -> bool:
+    """Whether two sites have a name in common, give or take a word."""
+    pairs = product(*([set(name.split()) for name in names] for names in (ones, others)))
+    return any(len(one & other) >= 0.6 * len(one | other) for one, other in pairs)
 
 
 def _entries(feed: Feed, home: Page | None, at: datetime) -> Iterable[Version]:
@@ -187,7 +188,8 @@ def _plain(text: str | None) -> str:
     return " ".join(words_in(text))
 
 
-def _names(title: str | None) -> frozenset[str]:
+def names_in(title: str | None) -> frozenset[str]:
+    """The parts of a title that may be a site's name, as plain words."""
     return frozenset(map(_plain, _SEPARATOR.split(title or ""))) - _NO_NAME
 
 

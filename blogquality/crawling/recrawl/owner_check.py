@@ -125,7 +125,7 @@ class OwnerCheck:
             if refusal.temporary or refusal.cause in (Cause.REQUEST_LIMIT, Cause.BLOCKED):
                 raise
             return []
-        return await session.compute(lambda: _post_on(page, document.body(), url), page.size)
+        return await session.compute(lambda: post_on(page, document.body(), url), page.size)
 
     def _has_saved_entry(self, feed: Feed | None) -> bool:
         """The usual case, which needs no text to be read."""
@@ -157,11 +157,12 @@ def archived_view(folder: Path, rows: Rows) -> SiteView:
     if capture is None:
         return SiteView()
     pages = _captures(folder, rows, "post")
-    posts = [post for k in pages if k.page for post in _post_on(k.page, k.body, k.url)]
+    posts = [post for k in pages if k.page for post in post_on(k.page, k.body, k.url)]
     return SiteView.of(homes[-1].page if homes else None, feed, capture.captured_at, posts)
 
 
-def _post_on(page: Page, body: bytes, url: str) -> list[Version]:
+def post_on(page: Page, body: bytes, url: str) -> list[Version]:
+    """The post that a page shows at a known post's URL, if it shows one."""
     verdict = judge_page(page, body, urls.origin_of(page.url) + "/", Vouching.NAMED)
     verdict.version.key = urls.identity(url)
     is_post = verdict.is_accepted and not verdict.is_listing
@@ -175,10 +176,10 @@ def _spread(found: list[str]) -> list[str]:
 
 
 def has_turned_to_spam(saved: SiteView, now: SiteView) -> bool:
-    return _is_spam(now) and not _is_spam(saved)
+    return is_spam(now) and not is_spam(saved)
 
 
-def _is_spam(site: SiteView) -> bool:
+def is_spam(site: SiteView) -> bool:
     """Whether most of its posts, or else its home page, are full of the words of vice."""
     texts = [f"{k.post.title} {k.post.text[:5_000]}" for k in site.posts] or [site.home_text]
     counts = [len(phrases_in(plain(text), "vice", None) or ()) for text in texts]

@@ -1,0 +1,332 @@
+"""Find out from an archive when a site was the blog, and how that ended."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.web_archive.capture_index import CaptureIndex
+from blogquality.crawling.web_archive.look import Look, has_vice
+from blogquality.crawling.web_archive.sightings import Shows, Sighting
+from blogquality.crawling.web_archive.tenure import Tenure
+from blogquality.crawling.web_archive.timeline import MONTH, NEVER, Get, History, Timeline
+from blogquality.extract import urls
+from blogquality.features.status import DEAD, HIJACKED, PARKED
+from blogquality.posts.sketch import words_in
+from blogquality.sites.interstitials import interstitial_at
+from blogquality.sites.owners import is_sent_to_platform
+
+_TIMES = ("began_at", "home_at", "feed_at", "ended_at")
+_REAL_BLOG_POSTS = 5
+_MAX_BLOGS, _MAX_REDIRECTS, _MAX_FEEDS = 3, 3, 2
+_SECOND, _DAY = timedelta(seconds=1), timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The time in which a site was the blog.
+
+    Captures between `last_own_at` and `ended_at` may be anyone's, and `look` helps to tell.
+    """
+
+    home_url: str
+    feed_url: str | None = None
+    began_at: datetime | None = None
+    """Set if the address was someone else's before: earlier captures are not the blog's."""
+    home_at: datetime | None = None
+    """When the last capture of the blog's own home page was made."""
+    feed_at: datetime | None = None
+    """When the last capture of the blog's own feed was made."""
+    ended_at: datetime | None = None
+    """When the first capture was made that is no longer the blog. None if the captures stop."""
+    status: str | None = None
+    """A `site_status`: dead, parked or hijacked. None if the blog has moved, or did not end."""
+    reason: str = ""
+    """How it ended, and whether the address has had another blog, in plain words."""
+    moved_to: str | None = None
+    look: Look = field(default_factory=Look)
+
+    @property
+    def last_own_at(self) -> datetime | None:
+        return max(filter(None, (self.home_at, self.feed_at)), default=None)
+
+    def to_json(self) -> dict[str, Any]:
+        times = {name: at.isoformat() for name in _TIMES if (at := getattr(self, name))}
+        return {**vars(self), **times, "look": self.look.to_json()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        times = {name: datetime.fromisoformat(data[name]) for name in _TIMES if data[name]}
+        return cls(**{**data, **times, "look": Look.from_json(data["look"])})
+
+
+class _Ending(NamedTuple):
+    at: datetime
+    status: str | None
+    reason: str
+    moved_to: str | None = None
+
+
+async def find_span(
+    index: CaptureIndex,
+    home_url: str,
+    get: Get,
+    config: VisitConfig,
+    until: datetime | None = None,
+) -> Span:
+    """With `until`, no later capture is looked at, and the blog is the last one before it."""
+    history = History(index, home_url, get, config, until or NEVER)
+    await _follow_front_page(history)
+    timeline = _main_timeline(history)
+    tenures = await _tenures(history, timeline)
+    if not tenures:
+        if history.failure and not history.sightings():
+            raise history.failure
+        ending = await _ending(history, None, config)
+        return _with_ending(Span(history.home_url), ending)
+
+    blog = tenures[-1] if until else _first_real_blog(history, tenures)
+    if until:  # the user says that it lasted so long, whatever it then wrote about
+        for seen in timeline.sightings():
+            if seen.is_spam and seen.at > blog.own[-1].at and blog.resembles(seen):
+                blog.add(seen)
+    homes = [k for k in blog.own if _is_home(k, history)]
+    began_at = _beginning(blog, timeline)
+    ending = None if until else await _last_ending(history, blog, timeline, config)
+    feed = await _last_feed(history, blog, began_at, ending.at if ending else NEVER)
+    look = Look(has_vice=any(own.is_spam for own in blog.own))
+    for own in blog.own:
+        look = look.joined(own.look)
+    span = Span(
+        home_url=homes[-1].capture.url if homes else history.home_url,
+        feed_url=feed.capture.url if feed else None,
+        began_at=began_at,
+        home_at=homes[-1].at if homes else None,
+        feed_at=feed.at if feed else None,
+        look=look,
+    )
+    span = _with_ending(span, ending)
+    notes = [_rival_note(other, blog) for other in tenures if other is not blog]
+    return replace(span, reason="; ".join(filter(None, (span.reason, *notes))))
+
+
+def _with_ending(span: Span, ending: _Ending | None) -> Span:
+    if not ending:
+        return span
+    at, status, reason, moved_to = ending
+    return replace(span, ended_at=at, status=status, reason=reason, moved_to=moved_to)
+
+
+def _is_home(seen: Sighting, history: History) -> bool:
+    return urls.identity(seen.capture.url) == urls.identity(history.home_url)
+
+
+async def _follow_front_page(history: History) -> None:
+    """A front page that only ever redirected to a page of its site stands for that page."""
+    url = history.home_url
+    if (captures := history.captures(url)) and not history.successes(url):
+        target = await history.redirect(captures[0])
+        if target and urls.site_of(target) == urls.site_of(url) and history.successes(target):
+            history.home_url = target
+
+
+def _main_timeline(history: History) -> Timeline:
+    """The captures of the home page, and those of posts for the time before its first."""
+    homes = history.successes(history.home_url)
+    start = homes[0].at - MONTH if homes else NEVER
+    others = [each for ends in history.posts for each in ends]
+    if not others and history.feed_urls:
+        others = history.successes(history.feed_urls[0])
+    return Timeline(history, [*homes, *(each for each in others if each.at < start)])
+
+
+async def _tenures(history: History, timeline: Timeline) -> list[Tenure]:
+    """The blogs that have had the address, oldest first. Spam counts only if nothing else does."""
+    if not timeline.captures:
+        return []
+    await timeline.see_near(NEVER)
+    await timeline.see_near(timeline.captures[0].at)
+    if not _is_clean_blog(next(iter(timeline.sightings()), None)):
+        await _seek_blog(history, timeline)
+    tenures: list[Tenure] = []
+    while len(tenures) < _MAX_BLOGS and (anchor := _next_anchor(timeline, tenures)):
+        tenure = Tenure(history, anchor)
+        await tenure.explore(timeline)
+        for part in [each for each in tenures if not set(each.own).isdisjoint(tenure.own)]:
+            tenures.remove(part)  # it is the same blog, which came back after a break
+            for seen in part.own:
+                tenure.add(seen)
+        tenures.append(tenure)
+    if not tenures:
+        sites = [each for each in timeline.sightings() if each.is_site]
+        if anchor := min(sites, key=lambda each: (each.is_spam, each.at), default=None):
+            tenures.append(Tenure(history, anchor))
+            await tenures[-1].explore(timeline)
+    return sorted(tenures, key=lambda tenure: tenure.own[0].at)
+
+
+def _is_clean_blog(seen: Sighting | None) -> bool:
+    return bool(seen and seen.shows is Shows.BLOG and not seen.is_spam)
+
+
+async def _seek_blog(history: History, timeline: Timeline) -> None:
+    """Look where posts were first captured: at the home page of that time, and else at a post."""
+    firsts = [first for first, _ in history.posts]
+    spread = dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 0, 4, 7) if firsts)
+    for capture in spread:
+        if _is_clean_blog(await timeline.see_near(capture.at - _DAY)):
+            return
+    if any(map(_is_clean_blog, timeline.sightings())):
+        return
+    for capture in spread:
+        if _is_clean_blog(await history.see(capture)):
+            timeline.add([capture])
+            return
+
+
+def _next_anchor(timeline: Timeline, tenures: list[Tenure]) -> Sighting | None:
+    def is_free(seen: Sighting) -> bool:
+        is_copy = seen.has_vice_links and any(each.may_own(seen) for each in tenures)
+        return not (is_copy or any(k.own[0].at <= seen.at <= k.own[-1].at for k in tenures))
+
+    return next((k for k in timeline.sightings() if _is_clean_blog(k) and is_free(k)), None)
+
+
+def _first_real_blog(history: History, tenures: list[Tenure]) -> Tenure:
+    """Whoever takes a dead blog's address may well write more, so size counts only at the start."""
+
+    def size(number: int) -> int:
+        start = tenures[number - 1].own[-1].at + _DAY if number else None
+        end = tenures[number + 1].own[0].at - _DAY if number + 1 < len(tenures) else NEVER
+        listed = {urls.identity(url) for own in tenures[number].own for url in own.titles}
+        return min(_REAL_BLOG_POSTS, max(len(listed), len(history.new_posts(start, end))))
+
+    return tenures[max(range(len(tenures)), key=size)]
+
+
+def _rival_note(other: Tenure, blog: Tenure) -> str:
+    first, last = other.own[0].at, other.own[-1].at
+    which = "an earlier" if first < blog.own[0].at else "a later"
+    return f"--until {last:%Y-%m-%d} recovers {which} blog at this address"
+
+
+def _beginning(blog: Tenure, timeline: Timeline) -> datetime | None:
+    """An earlier blog's posts could pass for this one's, so the doubtful time is left to it."""
+    first = blog.own[0].at
+    earlier = [k for k in timeline.sightings() if k.at < first and k.shows is not Shows.NOTICE]
+    if not earlier:
+        return None
+    start = earlier[-1].at + _SECOND
+    return max(start, first - _DAY) if earlier[-1].shows is Shows.BLOG else start
+
+
+async def _last_ending(
+    history: History, blog: Tenure, timeline: Timeline, config: VisitConfig
+) -> _Ending | None:
+    """The home page's end is the blog's, unless it only lost its list while the posts went on."""
+    last = blog.own[-1].at
+    ending, stranger = await _ending(history, last, config, timeline), blog.after(timeline)
+    if ending and (ending.status == PARKED or ending.moved_to):
+        return ending
+    if ending and stranger and (stranger.is_spam or stranger.shows is Shows.BLOG):
+        return ending
+    start = ending.at if ending else last + MONTH
+    tail = Timeline(history, (k for ends in history.posts for k in ends if k.at > start))
+    if not (latest := await tail.see_near(NEVER)):
+        return ending
+    if not blog.may_own(latest):
+        is_proof = latest.shows is Shows.PARKING or (latest.is_spam and not blog.resembles(latest))
+        if ending or not is_proof:
+            return ending
+    await blog.extend(tail)
+    if blog.own[-1].at == last and ending:
+        return ending
+    tail.add(timeline.captures)
+    is_over = not blog.may_own(latest)
+    return await _ending(history, blog.own[-1].at, config, tail) if is_over else None
+
+
+async def _ending(
+    history: History, last: datetime | None, config: VisitConfig, timeline: Timeline | None = None
+) -> _Ending | None:
+    """What came after the blog's last capture. An error is an end only if it lasts."""
+    seen = timeline.sightings() if timeline else history.sightings()
+    strangers = [each for each in seen if not last or each.at > last]
+    endings = [_ending_by(each) for each in strangers]
+    stop = strangers[0].at if strangers else NEVER
+    later = [each for each in history.captures(history.home_url) if not last or each.at > last]
+    errors = [each for each in later if (each.status or 0) >= 400 and each.at < stop]
+    redirects = [each for each in later if 300 <= (each.status or 0) < 400]
+    for capture in [*redirects[: _MAX_REDIRECTS - 1], *redirects[_MAX_REDIRECTS - 1 :][-1:]]:
+        target = await history.redirect(capture)
+        if target and not history.is_within(target):
+            endings.append(_ending_by_redirect(capture.at, history.home_url, target, config))
+            break
+    if errors:
+        status = errors[-1].status
+        if status in (404, 410) or errors[-1].at - errors[0].at > MONTH:
+            endings.append(_Ending(errors[0].at, DEAD, f"its home page gives HTTP {status}"))
+    if not endings:
+        return None
+    first, *rest = sorted(endings, key=lambda ending: ending.at)
+    sequel = next((each for each in rest[::-1] if each.status != first.status), None)
+    if not sequel:
+        return first
+    reason = f"{first.reason}; by {sequel.at:%Y-%m-%d} {sequel.reason}"
+    status = sequel.status if sequel.status in (PARKED, HIJACKED) else first.status
+    return _Ending(first.at, status, reason, first.moved_to or sequel.moved_to)
+
+
+def _ending_by(seen: Sighting) -> _Ending:
+    title = f' ("{seen.title}")' if seen.title else ""
+    if seen.shows is Shows.PARKING:
+        return _Ending(seen.at, PARKED, "the domain is parked")
+    if seen.sends_to:
+        return _Ending(seen.at, None, f"it redirects to {seen.sends_to}", seen.sends_to)
+    if seen.shows is Shows.NOTICE:
+        return _Ending(seen.at, DEAD, f"a notice stands in its place{title}")
+    if seen.is_spam or seen.has_vice_links:
+        return _Ending(seen.at, HIJACKED, f"spam stands in its place{title}")
+    what = "blog" if seen.shows is Shows.BLOG else "site"
+    return _Ending(seen.at, HIJACKED, f"another {what} stands in its place{title}")
+
+
+def _ending_by_redirect(at: datetime, home_url: str, target: str, config: VisitConfig) -> _Ending:
+    reason = f"it redirects to {target}"
+    if "parking" in config.hosts.kinds_of(target):
+        return _Ending(at, PARKED, f"the domain is parked: {reason}")
+    if has_vice(" ".join(words_in(target))):
+        return _Ending(at, HIJACKED, reason)
+    if is_sent_to_platform(home_url, target) or interstitial_at(target):
+        return _Ending(at, DEAD, reason)
+    return _Ending(at, None, reason, target)
+
+
+async def _last_feed(
+    history: History, blog: Tenure, start: datetime | None, end: datetime
+) -> Sighting | None:
+    """The last capture of the blog's feed. A feed may change hands apart from the home page."""
+    named = [own.feed_url for own in blog.own[::-1] if own.feed_url]
+    timelines = (
+        [k for k in history.successes(url) if (not start or start <= k.at) and k.at < end]
+        for url in urls.distinct([*named, *history.feed_urls])
+    )
+    for left in islice(filter(None, timelines), _MAX_FEEDS):
+        found, capture = None, left[-1]
+        while left:
+            seen = await history.see(capture)
+            if seen and _is_own_feed(seen, blog):
+                found, left = seen, [each for each in left if each.at > seen.at]
+            else:
+                left = [each for each in left if each.at < capture.at]
+            capture = left[len(left) // 2] if left else capture
+        if found:
+            return found
+    return None
+
+
+def _is_own_feed(seen: Sighting, blog: Tenure) -> bool:
+    if seen.feed_url != seen.capture.url or (seen.is_spam and not any(k.is_spam for k in blog.own)):
+        return False
+    return seen.at <= blog.own[-1].at + _DAY or blog.may_own(seen)
