@@ -16,7 +16,7 @@ from blogquality.crawling.setup import out_folder
 from blogquality.errors import UserError
 from blogquality.storage.files import replacing
 from blogquality.storage.seed import Seed
-from blogquality.tables.list_file import Entry, ListFile
+from blogquality.tables.list_file import ListEntry, ListFile
 from blogquality.tables.overwriting import check_place, is_same_file
 
 
@@ -83,7 +83,7 @@ def _findings(
     """Decide on each entry, with one blog's row in memory at a time."""
     known = {(seed.text, seed.feed_url) for seed in visited if seed.url or seed.feed_url}
     decisions = Decisions(listed, rules)
-    by_text: defaultdict[str, list[Entry]] = defaultdict(list)
+    by_text: defaultdict[str, list[ListEntry]] = defaultdict(list)
     for entry in listed.entries:
         by_text[entry.seed.text].append(entry)
     seeds = [seed for seed in listed.seeds if (seed.text, seed.feed_url) in known]

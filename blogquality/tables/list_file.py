@@ -16,14 +16,11 @@ from blogquality.tables.list_rows import RowEditor
 from blogquality.tables.seed_files import Table, split_seed_file
 from blogquality.tables.seeds import DistinctSeeds, trimmed
 from blogquality.tables.splices import spliced
-from blogquality.tables.url_forms import EditRefused
 from blogquality.tables.user_files import ZIP_START, is_packed, read_bytes, text_of
-
-__all__ = ["EditRefused", "Entry", "ListFile"]
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListEntry:
     """One mention of a blog in a list: a URL on a line, a table's row or an outline."""
 
     index: int
@@ -51,7 +48,7 @@ class ListFile:
         self._removed: set[int] = set()
         distinct, positions = DistinctSeeds(), dict[str, int]()
         self.seeds = distinct.seeds
-        self.entries: list[Entry] = []
+        self.entries: list[ListEntry] = []
         for index, line in enumerate(self._editor.lines):
             text = distinct.add(line)
             is_repeat = not text or text in positions
@@ -62,7 +59,7 @@ class ListFile:
             else:
                 seed = self.seeds[position]
             urls, feeds = (tuple(dict.fromkeys(k)) for k in self._editor.urls_of(index))
-            self.entries.append(Entry(index, line.number, seed, is_repeat, urls, feeds))
+            self.entries.append(ListEntry(index, line.number, seed, is_repeat, urls, feeds))
 
     def check_writable(self) -> None:
         """Raise `UserError` if `write` could not change this file. Ask before any long work."""
@@ -75,7 +72,7 @@ class ListFile:
         if not (os.access(target, os.W_OK) and os.access(target.parent, os.W_OK)):
             raise UserError(f"cannot change {self.path}; check its and its folder's permissions")
 
-    def replace(self, entry: Entry, old: str, new: str) -> str:
+    def replace(self, entry: ListEntry, old: str, new: str) -> str:
         """Put the absolute URL `new` in place of one of `entry.urls`; give it as it is written.
 
         Raises `EditRefused`, and changes nothing, if that cannot be done safely.
@@ -87,7 +84,7 @@ class ListFile:
         self._replaced.setdefault(entry.index, {})[old] = written
         return written
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: ListEntry) -> None:
         """Take an entry out, with its line if no other is on it. An outline's children stay."""
         self._removed.add(entry.index)
 

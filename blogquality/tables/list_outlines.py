@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
-from blogquality.tables.outlines import Outline
+from blogquality.tables.outlines import OpmlOutline
 from blogquality.tables.seed_files import entry_in_outline
 from blogquality.tables.seeds import trimmed
 from blogquality.tables.splices import Splice
@@ -22,7 +22,7 @@ _SPACES = re.compile(r"[ \t]*")
 class OutlineEditor:
     """The entries of an OPML file, by their indexes, and the splices that change them."""
 
-    def __init__(self, text: str, outlines: list[Outline]) -> None:
+    def __init__(self, text: str, outlines: list[OpmlOutline]) -> None:
         self._text = text
         self._outlines = [k for k in outlines if trimmed(entry_in_outline(k).text)]
         self.lines = list(map(entry_in_outline, self._outlines))
@@ -78,10 +78,10 @@ class OutlineEditor:
         alike = [k for k in own if k == trimmed(title)] or [k for k in own if _identity(k) == shown]
         return shown is not None and alike[:1] == [url]
 
-    def _each_attribute(self, outline: Outline) -> Iterator[re.Match[str]]:
+    def _each_attribute(self, outline: OpmlOutline) -> Iterator[re.Match[str]]:
         return _ATTRIBUTE.finditer(self._text, outline.start + len("<outline"), outline.end)
 
-    def _attributes(self, outline: Outline) -> dict[str, re.Match[str]]:
+    def _attributes(self, outline: OpmlOutline) -> dict[str, re.Match[str]]:
         """Of two with one name the first counts."""
         return {k[1].lower(): k for k in reversed(list(self._each_attribute(outline)))}
 

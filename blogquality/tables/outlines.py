@@ -10,7 +10,7 @@ _TAG = re.compile(r"""<outline(?=[\s/>])(?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*+>|</ou
 
 
 @dataclass(slots=True)
-class Outline:
+class OpmlOutline:
     """An `outline` element: a subscription, a folder or both."""
 
     line: int
@@ -23,19 +23,19 @@ class Outline:
     """The offsets of its closing tag, if it surely has one."""
 
 
-def find_outlines(text: str) -> list[Outline]:
+def find_outlines(text: str) -> list[OpmlOutline]:
     """The outlines that are not commented out.
 
     One that is never closed has no children, so that it hides no subscription after it.
     """
     text = re.sub(r"<!--.*?-->", lambda comment: re.sub(".", " ", comment[0]), text, flags=re.S)
-    kept: list[Outline] = []
-    unclosed: list[Outline | int] = []  # for a comment, how many outlines were kept before it
+    kept: list[OpmlOutline] = []
+    unclosed: list[OpmlOutline | int] = []  # for a comment, how many outlines were kept before it
     line, position = 1, 0
     for tag in _TAG.finditer(text):
         if tag[0].startswith("</"):
             opened = unclosed.pop() if unclosed else None
-            if isinstance(opened, Outline):
+            if isinstance(opened, OpmlOutline):
                 opened.closing = tag.span()
             elif opened is not None:
                 del kept[opened:]
@@ -44,7 +44,7 @@ def find_outlines(text: str) -> list[Outline]:
         position = tag.start()
         # Exports are often not well-formed, so each tag is read as HTML.
         given = LexborHTMLParser(tag[0]).css("outline")[0].attributes
-        outline = Outline(line, given, *tag.span())
+        outline = OpmlOutline(line, given, *tag.span())
         is_comment = (given.get("iscomment") or "").strip().lower() == "true"
         if not tag[0][:-1].rstrip().endswith("/"):
             unclosed.append(len(kept) if is_comment else outline)

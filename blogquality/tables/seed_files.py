@@ -19,7 +19,7 @@ from blogquality.tables.delimited import (
     split_lines,
     split_rows,
 )
-from blogquality.tables.outlines import Outline, find_outlines
+from blogquality.tables.outlines import OpmlOutline, find_outlines
 from blogquality.tables.user_files import ZIP_START, read_bytes, text_of, workbook_of
 from blogquality.utils.credentials import without_credentials
 
@@ -71,7 +71,7 @@ def read_seed_file(path: Path) -> Iterable[SeedLine]:
     return map(entry_in_outline, content)
 
 
-def split_seed_file(path: Path, data: bytes) -> Table | list[Outline]:
+def split_seed_file(path: Path, data: bytes) -> Table | list[OpmlOutline]:
     """The rows or the outlines in the bytes of a seed list. Rows come without passwords."""
     if data.startswith(ZIP_START):
         return _from_workbook(path, data)
@@ -83,7 +83,7 @@ def split_seed_file(path: Path, data: bytes) -> Table | list[Outline]:
     return _from_text(path, without_credentials(text))  # a password may hold a separator
 
 
-def entry_in_outline(outline: Outline) -> SeedLine:
+def entry_in_outline(outline: OpmlOutline) -> SeedLine:
     """The site and the feed that an outline names. A folder's text is empty."""
     given = outline.attributes
     feed = (given.get("xmlurl") or "").strip()

@@ -7,8 +7,9 @@ import openpyxl
 import pytest
 
 from blogquality.errors import UserError
-from blogquality.tables.list_file import EditRefused, ListFile
+from blogquality.tables.list_file import ListFile
 from blogquality.tables.seeds import read_seeds
+from blogquality.tables.url_forms import EditRefused
 
 A, B, C, NEW = "http://a.org/", "http://b.org/", "http://c.org/", "http://new.org/"
 

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from blogquality.errors import UserError
 from blogquality.extract.typed_urls import typed_url
-from blogquality.tables.list_file import EditRefused, ListFile
+from blogquality.tables.list_file import ListFile
 from blogquality.tables.seeds import read_seeds
+from blogquality.tables.url_forms import EditRefused
 from blogquality.utils.credentials import kept_offsets, without_credentials
 
 # The codec, its byte order mark, some words, and bytes that do not survive decoding.

@@ -17,7 +17,8 @@ from blogquality.extract.typed_urls import typed_url
 from blogquality.features.status import DEAD, FAILING, HIJACKED, LIVE, PARKED
 from blogquality.sites.autodiscovery import FeedRole, role_by_url
 from blogquality.storage.sightings import has_lasted, is_gone
-from blogquality.tables.list_file import EditRefused, Entry, ListFile
+from blogquality.tables.list_file import ListEntry, ListFile
+from blogquality.tables.url_forms import EditRefused
 
 _CONFIRMED_AFTER = timedelta(days=7)
 """An expired domain is often renewed, and a hacked site mended, within days."""
@@ -34,11 +35,11 @@ _STATES = {
 class _Kept:
     """The entry that stands for a blog: the first one without a flaw, or else the first."""
 
-    entry: Entry
+    entry: ListEntry
     flaw: str | None
     """Why it displaces only entries with the same URLs, in words that follow "which"."""
 
-    def displaces(self, later: Entry) -> bool:
+    def displaces(self, later: ListEntry) -> bool:
         return not self.flaw or _identities(later) <= _identities(self.entry)
 
     @property
@@ -56,10 +57,10 @@ class Decisions:
         self._list, self._rules = listed, rules
         self._findings: list[Finding] = []
         self._kept: dict[str, _Kept] = {}
-        self._by_home: dict[str, Entry] = {}
-        self._copies: list[tuple[Entry, str]] = []
+        self._by_home: dict[str, ListEntry] = {}
+        self._copies: list[tuple[ListEntry, str]] = []
 
-    def add(self, entry: Entry, standing: Standing | None) -> None:
+    def add(self, entry: ListEntry, standing: Standing | None) -> None:
         """`standing` is None for an entry that has not been visited."""
         for finding in self._decide(entry, standing):
             self._findings.append(finding)
@@ -77,7 +78,7 @@ class Decisions:
         )
         return sorted([*self._findings, *copies], key=lambda finding: finding.entry)
 
-    def _decide(self, entry: Entry, standing: Standing | None) -> Iterator[Finding]:
+    def _decide(self, entry: ListEntry, standing: Standing | None) -> Iterator[Finding]:
         if entry.seed.url is None and entry.seed.feed_url is None:
             yield _finding(entry, Action.REVIEW, "invalid_url", "it is no http or https URL")
         elif standing is None or standing.checked_at is None:
@@ -89,7 +90,7 @@ class Decisions:
         else:
             yield from self._working(entry, standing)
 
-    def _working(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
+    def _working(self, entry: ListEntry, standing: Standing) -> Iterator[Finding]:
         moves = list(self._moves(entry, standing))
         yield from moves
         flaw, kept = _flaw(entry, standing, moves), self._kept.get(standing.blog)
@@ -106,7 +107,7 @@ class Decisions:
         for cause, reason in doubts_about(standing, self._rules):
             yield _finding(entry, Action.REVIEW, cause, reason)
 
-    def _moves(self, entry: Entry, standing: Standing) -> Iterator[Finding]:
+    def _moves(self, entry: ListEntry, standing: Standing) -> Iterator[Finding]:
         for written in dict.fromkeys(entry.urls):
             if (url := typed_url(written)) and standing.is_broken(url):
                 reason = "this feed is gone, and the blog names no other"
@@ -127,7 +128,7 @@ class Decisions:
                 yield replace(found, action=Action.REPLACE, new_url=new_url)
 
 
-def _flaw(entry: Entry, standing: Standing, moves: Sequence[Finding]) -> str | None:
+def _flaw(entry: ListEntry, standing: Standing, moves: Sequence[Finding]) -> str | None:
     """Why a live blog's entry may be worse than a later one, given the findings on its URLs."""
     if any(finding.action is not Action.REPLACE for finding in moves):
         return "has an outdated URL"
@@ -141,7 +142,7 @@ def _flaw(entry: Entry, standing: Standing, moves: Sequence[Finding]) -> str | N
     return None
 
 
-def _trouble(entry: Entry, standing: Standing) -> Finding | None:
+def _trouble(entry: ListEntry, standing: Standing) -> Finding | None:
     """What keeps an entry from counting as one that works; None if nothing does."""
     status, rejection = standing.status, standing.rejection
     if standing.wall:
@@ -181,13 +182,13 @@ def _has_ended_for_good(standing: Standing) -> bool:
     return has_lasted(earlier, last)
 
 
-def _urls(entry: Entry) -> Iterator[str]:
+def _urls(entry: ListEntry) -> Iterator[str]:
     return filter(None, map(typed_url, entry.urls))
 
 
-def _identities(entry: Entry) -> set[str]:
+def _identities(entry: ListEntry) -> set[str]:
     return set(map(urls.identity, _urls(entry)))
 
 
-def _finding(entry: Entry, action: Action, cause: str, reason: str) -> Finding:
+def _finding(entry: ListEntry, action: Action, cause: str, reason: str) -> Finding:
     return Finding(entry.index, entry.line, entry.seed.text, action, cause, reason)
