@@ -10,6 +10,7 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from blogquality.crawling.downloader.download import Download
+from blogquality.crawling.web_archive.client import ArchiveClient
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.spiders.scrapy_settings import is_built_on
@@ -34,7 +35,9 @@ class BrowserMiddleware:
         download, meta = Download.of(request), request.meta
         if download is None:
             return
-        if download.wanted.role in _NOT_PAGES or meta.get(_IS_NO_PAGE):
+        # A browser would fetch an archived page's scripts from the live web.
+        is_archived = isinstance(download.fetcher, ArchiveClient)
+        if download.wanted.role in _NOT_PAGES or meta.get(_IS_NO_PAGE) or is_archived:
             meta["playwright"] = False
         if meta.setdefault("playwright", True):
             for condition in download.wanted.conditions:  # a browser has no page to show for a 304

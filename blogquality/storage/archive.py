@@ -14,7 +14,7 @@ from blogquality.extract import urls
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
 from blogquality.storage.commits import IMPORTED_FILES, Commit, read_commits
-from blogquality.storage.fetch import Fetch, Origin, Provenance, refusal_from_json
+from blogquality.storage.fetch import Fetch, Origin, Retrieval, refusal_from_json
 from blogquality.storage.fold import CurrentCommits, blog_holders, in_list_order, is_shortcut
 from blogquality.storage.folder import read_manifest
 from blogquality.storage.outcome import Outcome
@@ -111,7 +111,7 @@ class Archive:
         fetch.origin = Origin(entry["source"]) if "source" in entry else None
         fetch.requested, fetch.archive_requests = entry.get("requested"), entry.get("requests")
         if source := entry.get("retrieved_from"):
-            fetch.provenance = Provenance(source, datetime.fromisoformat(entry["retrieved_at"]))
+            fetch.provenance = Retrieval(source, datetime.fromisoformat(entry["retrieved_at"]))
         fetch.earlier = [self.load(each) for each in entry.get("earlier", ())]
         if place := self._responses.get(entry.get("refers_to") or entry.get("record_id", "")):
             with place[0].open("rb") as file:

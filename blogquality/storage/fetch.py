@@ -101,7 +101,7 @@ class Origin(StrEnum):
     """Downloader middlewares changed or refused the response of the last earlier exchange."""
 
 
-class Provenance(NamedTuple):
+class Retrieval(NamedTuple):
     """Where and when we got a capture that a web archive had made."""
 
     url: str
@@ -133,7 +133,7 @@ class Fetch:
     """Where its redirect or meta refresh points."""
     is_feed: bool | None = None
     """Whether it brought a feed; None unless it brought a document that might have been one."""
-    provenance: Provenance | None = None
+    provenance: Retrieval | None = None
     """Set if a web archive gave the response. `url` and `at` are then those of its capture."""
     archive_requests: int | None = None
     """How many requests a web archive answered for this, which may be none or several."""

@@ -96,10 +96,10 @@ class ArchiveClient(LiveFetcher):
             self._failures, waited = self._failures + 1, waited + pause
 
     async def _exchange(self, request: FetchRequest) -> Fetch:
-        self._pause = 0.0
-        self.guard = self._web.guard(must_be_public=False)  # it would remember a failed lookup
-        self.guard.trusts_proxy = True
+        self._pause, self.guard.trusts_proxy = 0.0, True
         fetch = await self._downloader.download(request, self)
+        if not fetch.response:  # the guard would keep a failed lookup, or an outdated address
+            self.guard = self._web.guard(must_be_public=self.guard.has_been_public)
         self.requests += fetch.answered_requests
         self._slot.charge(len(fetch.response.body) if fetch.response else 0)
         self._state.has_replied |= fetch.response is not None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.storage import warc
 from blogquality.storage.capture import Capture
-from blogquality.storage.fetch import Fetch, Provenance, Response, Revisit
+from blogquality.storage.fetch import Fetch, Response, Retrieval, Revisit
 
 _MAX_BYTES = 32 * 2**20
 _ENTRY_BYTES = 2_000
@@ -61,7 +61,7 @@ class KnownDigests:
         headers = [each for each in response.headers if each[0].lower() in _OF_THE_BODY]
         answer = replace(response, headers=headers)
         fetch = Fetch(capture.url, capture.at, response=answer, archive_requests=0)
-        fetch.provenance = Provenance(source_url, datetime.now(UTC))
+        fetch.provenance = Retrieval(source_url, datetime.now(UTC))
         if original:
             fetch.revisit = Revisit(original, replace(answer, body=b""), len(answer.body))
         return fetch

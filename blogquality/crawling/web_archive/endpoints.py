@@ -31,7 +31,7 @@ _PYWB_QUERY = {
 _REPLAY = re.compile(r"([0-9]{14})(?:[a-z]{2}_)?/(https?):/{1,2}(.+)", re.I)
 
 
-class Replay(NamedTuple):
+class ReplayTarget(NamedTuple):
     """What a replay URL asks for: the capture of `url` that is nearest to `at`."""
 
     url: str
@@ -84,7 +84,7 @@ class WebArchive:
         """The flag `id_` asks for the bytes as they were captured."""
         return f"{self.base}{timestamp_of(at)}id_/{url}"
 
-    def replay_of(self, url: str) -> Replay | None:
+    def replay_of(self, url: str) -> ReplayTarget | None:
         """None unless this is one of the archive's replay URLs.
 
         Behind a proxy, pywb may not know its own scheme or host, so only the path is compared.
@@ -94,7 +94,7 @@ class WebArchive:
         if not (rest.startswith(path) and (match := _REPLAY.fullmatch(rest, len(path)))):
             return None
         original, at = urls.resolve(f"{match[2]}://{match[3]}", ""), time_of(match[1])
-        return Replay(original, at) if original and at else None
+        return ReplayTarget(original, at) if original and at else None
 
     def holds(self, url: str) -> bool:
         """Whether a URL is on the archive's own server, which may send a client on to HTTPS."""

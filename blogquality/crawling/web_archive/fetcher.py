@@ -16,12 +16,12 @@ from blogquality.crawling.web_archive import cdx
 from blogquality.crawling.web_archive.cdx import INDEX_LIMIT, IndexedCapture, IndexPage, read_index
 from blogquality.crawling.web_archive.client import ArchiveClient, ArchiveState, refusal_of
 from blogquality.crawling.web_archive.digests import KnownDigests
-from blogquality.crawling.web_archive.endpoints import Replay, WebArchive, as_pywb_query
+from blogquality.crawling.web_archive.endpoints import ReplayTarget, WebArchive, as_pywb_query
 from blogquality.crawling.web_archive.mementos import memento_of
 from blogquality.errors import Cause, CrawlFailed, Refusal, Stopped
 from blogquality.extract import urls
 from blogquality.storage.capture import mime_of
-from blogquality.storage.fetch import Fetch, Provenance
+from blogquality.storage.fetch import Fetch, Retrieval
 
 T = TypeVar("T")
 Choice = IndexedCapture | datetime | None
@@ -104,13 +104,13 @@ class ArchiveFetcher:
         if isinstance(choice, IndexedCapture) and not self._is_late(choice.at):
             return await self._indexed(request, choice)
         at = choice.at if isinstance(choice, IndexedCapture) else choice
-        return await self._nearest(request, Replay(request.url, min(at, self.until or at)))
+        return await self._nearest(request, ReplayTarget(request.url, min(at, self.until or at)))
 
     async def _indexed(self, request: FetchRequest, capture: IndexedCapture) -> Fetch:
         source = self.archive.replay_url(capture.url, capture.at)
         if known := self._digests.fetch(capture, source, request.archived):
             return known
-        fetch = await self._nearest(request, Replay(capture.url, capture.at))
+        fetch = await self._nearest(request, ReplayTarget(capture.url, capture.at))
         if fetch.response and (fetch.url, fetch.at) == (capture.url, capture.at):
             mime = mime_of(fetch.response.header("Content-Type"))
             if (capture.mime, mime) == ("text/html", "application/json"):
@@ -120,12 +120,12 @@ class ArchiveFetcher:
                 self._digests.add(capture.digest, fetch)
         return fetch
 
-    async def _nearest(self, request: FetchRequest, wanted: Replay) -> Fetch:
+    async def _nearest(self, request: FetchRequest, wanted: ReplayTarget) -> Fetch:
         """If the nearest capture is too late, the index may know an earlier one."""
         fetch = await self._replay(request, wanted)
         if fetch is None and self.until:
             _, page = await self._query(self.archive.last_capture_url(wanted.url, self.until))
-            earlier = [Replay(k.url, k.at) for k in page.captures if not self._is_late(k.at)]
+            earlier = [ReplayTarget(k.url, k.at) for k in page.captures if not self._is_late(k.at)]
             if earlier and (last := max(earlier, key=lambda each: each.at)) != wanted:
                 fetch = await self._replay(request, last)
         if fetch is None:
@@ -138,7 +138,7 @@ class ArchiveFetcher:
         note_revisit(fetch, request.archived)
         return fetch
 
-    async def _replay(self, request: FetchRequest, wanted: Replay) -> Fetch | None:
+    async def _replay(self, request: FetchRequest, wanted: ReplayTarget) -> Fetch | None:
         """Follow the archive to the capture that it offers. None if that is too late."""
         for _ in range(1 + _REDIRECTS):
             url = self.archive.replay_url(*wanted)
@@ -151,13 +151,13 @@ class ArchiveFetcher:
             wanted = answer
         raise _missing(request.url, " that it can replay")
 
-    def _read_replay(self, reply: Fetch) -> Fetch | Replay:
+    def _read_replay(self, reply: Fetch) -> Fetch | ReplayTarget:
         """The capture, or the one that the archive redirects to."""
         response, asked = reply.response, self.archive.replay_of(reply.url)
         if not (response and asked) or (reply.failure and reply.failure.temporary):
             raise refusal_of(reply)
         if memento := memento_of(reply, self.archive):
-            source = Provenance(self.archive.replay_url(memento.url, memento.at), reply.at)
+            source = Retrieval(self.archive.replay_url(memento.url, memento.at), reply.at)
             url, at, original = memento
             return Fetch(url, at, response=original, failure=reply.failure, provenance=source)
         if target := redirect_target(reply):
