@@ -19,6 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="fetch no page of a post that an API or a feed has whole",
     )
     add("--max-posts", metavar="N", help="stop at this many posts of a blog (default: all)")
+    add(
+        "--archive",
+        metavar="wayback|URL",
+        help="read from the Wayback Machine or a pywb collection, in place of the live web",
+    )
+    add("--until", metavar="DATE", help="with --archive: the blog's last day (default: find it)")
     add_shared(parser)
 
 

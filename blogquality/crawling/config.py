@@ -41,7 +41,10 @@ _WATCH_DEFAULTS = {
     "weight": "rank",
 }
 WATCH_ARGUMENTS = ("out", "assets", "workers", *_WATCH_DEFAULTS)
-HARVEST_ARGUMENTS = ("seeds", "out", "label", "only", "assets", "text_only", "max_posts", "workers")
+HARVEST_ARGUMENTS = (
+    *("seeds", "out", "label", "only", "assets", "text_only", "max_posts", "workers"),
+    *("archive", "until"),
+)
 # What can change a value in the tables. A collection records these, and a replay starts from them.
 _AFFECT_VALUES = (
     "strict max_posts max_tags ROBOTSTXT_OBEY ROBOTSTXT_USER_AGENT MAX_WAIT MAX_VISIT_REQUESTS "

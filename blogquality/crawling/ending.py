@@ -53,6 +53,7 @@ def _harvest_summary(run: CrawlRun, seconds: float) -> HarvestSummary | None:
         unvisited=total - done,
         requests=run.stats.requests,
         seconds=round(seconds, 1),
+        archive=run.source.archive,
     )
 
 

@@ -10,6 +10,8 @@ from typing import Protocol
 from blogquality.crawling.fetching.live import LiveWeb
 from blogquality.crawling.fetching.pool import Crowded, Slot, VisitPool
 from blogquality.crawling.harvest.batch import HarvestVisit
+from blogquality.crawling.harvest.recovery.batch import RecoveryBatch
+from blogquality.crawling.harvest.recovery.visits import ArchivedVisit, SurveyVisit
 from blogquality.crawling.recrawl.quarantine import Probe
 from blogquality.crawling.recrawl.recrawl import Recrawl
 from blogquality.crawling.run import CrawlRun
@@ -17,7 +19,7 @@ from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.fetcher import Fetcher
 from blogquality.crawling.visit.visit import Visit
 from blogquality.crawling.web_archive.endpoints import WebArchive
-from blogquality.crawling.web_archive.fetcher import ArchivedWeb
+from blogquality.crawling.web_archive.fetcher import ArchivedWeb, ArchiveFetcher
 from blogquality.storage.seed import Seed
 
 Measure = Callable[[Visit], Awaitable[None]]
@@ -95,7 +97,7 @@ class LocalExecutor:
                 await visit.run(partial(run.sink.known.has_earlier, seed=spec.seed))
                 if visit.has_blog:
                     await self._measure(visit)
-                elif visit.outcome.harvest:
+                elif isinstance(visit, HarvestVisit):
                     await self._deliver(visit)
                 else:
                     run.commit(visit)
@@ -113,6 +115,10 @@ class LocalExecutor:
 
 def _visit_for(spec: VisitSpec, fetcher: Fetcher, run: CrawlRun) -> Visit:
     """The one place that knows the kinds of visit."""
+    if isinstance(fetcher, ArchiveFetcher):
+        kind = {"survey": SurveyVisit, "harvest": RecoveryBatch}.get(spec.kind, ArchivedVisit)
+        visit: Visit = kind(spec, fetcher, run.config.visit, run.sink.folder)
+        return visit
     grant = partial(run.source.grant, spec.seed)
     if spec.kind == "recrawl":
         return Recrawl(spec, fetcher, run.config.visit, run.sink.folder, grant)

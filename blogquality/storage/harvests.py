@@ -14,7 +14,9 @@ API_ROLE = "api"
 """The role of a fetch of an API's list of posts."""
 TDM_ROLE = "tdm rules"
 """The role of a fetch of a site's tdmrep.json."""
-_OPTIONAL_IN_STEP = ("writing", "traits", "parts", "last_page", "text_source")
+NO_CAPTURE = "the archive has no capture of it"
+"""The detail of a step whose URL a web archive lacks."""
+_OPTIONAL_IN_STEP = ("writing", "traits", "parts", "last_page", "text_source", "cause")
 
 
 class LeadKind(StrEnum):
@@ -22,6 +24,10 @@ class LeadKind(StrEnum):
 
     FEED = "feed"
     HOME = "home"
+    CAPTURES = "captures"
+    """A web archive's index of the site."""
+    FEED_CAPTURE = "feed capture"
+    """The feed as a web archive has it from the time that follows the URL's `#`."""
     API = "api"
     SITEMAP = "sitemap"
     OLDER_FEED = "older feed"
@@ -56,6 +62,7 @@ class LeadSource(StrEnum):
     PAGINATION = "pagination"
     ARCHIVE = "archive"
     LINK = "link"
+    CAPTURES = "captures"
 
 
 class StepResult(StrEnum):
@@ -115,6 +122,8 @@ class Step:
     """Those of a post's page, by which standing pages are told from posts."""
     parts: Sequence[str] = ()
     """The URLs of a split post's further pages."""
+    cause: str = ""
+    """The `Cause` for which a home page was refused."""
 
     def to_json(self) -> dict[str, Any]:
         fields = {k: v for k, v in vars(self).items() if v or k not in _OPTIONAL_IN_STEP}

@@ -19,7 +19,7 @@ from blogquality.storage.seed import Seed
 FORMAT = 3
 """Format 2 adds `harvest`, and a fetch's `source`, `requested` and `earlier`.
 
-Format 3 adds `owner`, `disowns`, and a harvest's `is_processed`.
+Format 3 adds `owner`, `disowns`, `archive`, `survey`, and a harvest's `is_processed`.
 """
 
 
@@ -70,6 +70,10 @@ class Outcome:
     disowns: list[str] = field(default_factory=list)
     """The ids of the visits that a merge has found to be of a new owner's site."""
     harvest: HarvestBatch | None = None
+    archive: str | None = None
+    """The web archive that it read in place of the live web."""
+    survey: dict[str, Any] = field(default_factory=dict)
+    """A page of that archive's index, or the span in which the site was the blog."""
     id: str = field(default_factory=warc.new_id)
     kind: str = "full"
 
@@ -118,6 +122,10 @@ class Outcome:
             data["owner"] = self.owner
         if self.disowns:
             data["disowns"] = self.disowns
+        if self.archive:
+            data["archive"] = self.archive
+        if self.survey:
+            data["survey"] = self.survey
         if self.harvest:
             data["harvest"] = self.harvest.to_json()
         if self.importance is not None:
@@ -170,6 +178,8 @@ class Outcome:
             pending=change.get("pending", []),
             is_stale=change.get("stale", False),
             harvest=HarvestBatch.from_json(data["harvest"]) if "harvest" in data else None,
+            archive=data.get("archive"),
+            survey=data.get("survey", {}),
             owner=data.get("owner"),
             disowns=data.get("disowns", []),
             id=data["visit"]["id"],

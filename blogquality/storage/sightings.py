@@ -37,6 +37,9 @@ class Sighting(NamedTuple):
     @classmethod
     def of(cls, outcome: Outcome) -> "Sighting | None":
         """None if the visit says nothing of the site's state, as when a page was too large."""
+        if outcome.archive:  # which can show that a blog has ended, but not that it lives
+            at, ending = outcome.survey.get("ending", (None, None))
+            return cls(datetime.fromisoformat(at), outcome.at, ending) if at else None
         if (status := _status_seen(outcome)) is None:
             return None
         fetched = (datetime.fromisoformat(k["at"]) for k in outcome.fetches[:1] if "at" in k)

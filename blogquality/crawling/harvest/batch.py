@@ -30,6 +30,7 @@ from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
+from blogquality.extract.html.parking import parking_signs
 from blogquality.posts import page_kinds
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.joining import joined
@@ -61,7 +62,7 @@ _BATCH_BYTES = 8 * 2**20
 _FAILURES_IN_A_ROW = 3
 _POSTS_OF_A_BLOG = 2
 """A site that has no feed is harvested only if its home page lists so many."""
-_VOUCHING = {
+VOUCHING = {
     LeadKind.NAMED: Vouching.NAMED,
     LeadKind.LISTED: Vouching.LISTED,
     LeadKind.LIKELY: Vouching.LIKELY,
@@ -162,7 +163,8 @@ class HarvestVisit(Visit):
 
     async def _take_texts(self, taker: TextTaker) -> None:
         """Save the posts that the batch's listings had whole. An API goes before the feed."""
-        if not any(k.kind is LeadKind.API for step in self.batch.steps for k in step.leads):
+        has_api = any(k.kind is LeadKind.API for step in self.batch.steps for k in step.leads)
+        if not (has_api and self.batch.text_only):
             for page, at in self._feed_pages:
                 await self._read_texts(taker.from_feed(page, at), page.feed.size)
         for post, listed, html, source in self._texts:
@@ -193,6 +195,7 @@ class HarvestVisit(Visit):
                     return
                 step.result = StepResult.FAILED if refusal.temporary else StepResult.REFUSED
                 step.detail = refusal.detail
+                step.cause = refusal.cause.value if step.kind is LeadKind.HOME else ""
                 failures += refusal.temporary
                 self.outcome.is_partial |= self._walk.is_closed(self._home_url)
             self.batch.steps.append(step)
@@ -287,10 +290,11 @@ class HarvestVisit(Visit):
             if self._is_feed_unchanged() and not (taker and taker.lacks_posts):
                 page.next_url = None
         leads = named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
-        if self.batch.assets:
-            work = partial(self._assets.in_feed, page.feed, self._home_url, self.batch.max_posts)
-            leads += await self._session.compute(work, page.feed.size)
-        return leads
+        return leads + await self._assets_of_feed(page)
+
+    async def _assets_of_feed(self, page: FeedPage) -> list[HarvestLead]:
+        work = partial(self._assets.in_feed, page.feed, self._home_url, self.batch.max_posts)
+        return await self._session.compute(work, page.feed.size) if self.batch.assets else []
 
     def _is_feed_unchanged(self) -> bool:
         return next(k for role, k in reversed(self._session.fetches) if role == "feed").is_unchanged
@@ -346,6 +350,8 @@ class HarvestVisit(Visit):
         is_for_good = step.url not in self._session.detours
         if is_for_good and is_new_home(page, self._home_url, self._signs, self._feed):
             yield from self._follow(page)
+        if signs := parking_signs(page, self._config.hosts):
+            raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
         platforms = self._config.platforms
@@ -397,7 +403,7 @@ class HarvestVisit(Visit):
             raise Moved(original)
         from_api = ListedPost.from_json(task.url, task.from_api)
         from_feed = ListedPost.from_json(task.url, task.from_feed)
-        vouching, title = _VOUCHING.get(step.kind, Vouching.NONE), from_api.title or from_feed.title
+        vouching, title = VOUCHING.get(step.kind, Vouching.NONE), from_api.title or from_feed.title
         verdict = judge_page(page, document.body(), self._home_url, vouching, title)
         if verdict.fault:
             raise Refusal(Cause.NOT_FOUND, verdict.fault)

@@ -20,12 +20,16 @@ _FEW = 3
 def wanted_texts(plan: HarvestPlan, batch: list[FrontierUrl]) -> dict[str, Any] | None:
     """For a `TextTaker`, if this batch is to take posts from an API or a feed."""
     kinds = {task.kind for task in batch}
-    if not (plan.text_only and kinds & {LeadKind.API, LeadKind.FEED, LeadKind.OLDER_FEED}):
+    listings = {LeadKind.API, LeadKind.FEED, LeadKind.OLDER_FEED, LeadKind.FEED_CAPTURE}
+    if not ((plan.text_only or plan.survey) and kinds & listings):
         return None
     source = LeadSource.API if LeadKind.API in kinds else LeadSource.FEED
     room = None if plan.max_posts is None else plan.max_posts - plan.frontier.posts
     lacks_posts = plan.frontier.has(f"state = '{WAITING}' AND rank = {RANKS[LeadKind.NAMED]}")
-    return {"settled": plan.frontier.settled(source), "room": room, "lacks_posts": lacks_posts}
+    settled = plan.frontier.settled(source)
+    if plan.survey:  # an archive replaces nothing
+        settled, lacks_posts = dict.fromkeys(settled), True
+    return {"settled": settled, "room": room, "lacks_posts": lacks_posts}
 
 
 def saved_writing(plan: HarvestPlan, batch: list[FrontierUrl]) -> dict[str, Any]:

@@ -57,6 +57,8 @@ class CommentPlan:
         self._is_native = system not in (None, "none") and not self._is_elsewhere
         self._has_counts = any(row.get(name) is not None for name in _COUNTS)
         self.round, self._is_brief = 0, False
+        self.is_recovering = False
+        """Whether the round reads a web archive, and so leaves earlier rounds' posts alone."""
         self.begun_at: datetime | None = None
         self._listings: dict[CommentSource, CommentListing] = {}
         self._api_results: set[StepResult] = set()
@@ -235,6 +237,8 @@ class CommentPlan:
         if post["is_elsewhere"]:
             return False
         is_fresh, has_grown = post["read_in"] == self.round, post["grown_in"] == self.round
+        if self.is_recovering and not (is_fresh and post["has_page"]):
+            return False
         is_lacking = post["lacked"] and not (self._is_brief and post["lacked"] >= BRIEF_TRIES)
         stated = _stated(post)
         through = {each.source for each in self._listings.values() if each.is_through}

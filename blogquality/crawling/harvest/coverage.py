@@ -41,7 +41,8 @@ def whole_listings(frontier: Frontier) -> list[LeadSource]:
         if source is LeadSource.FEED:
             return frontier.pages[source] < 2 and in_feed in _WINDOWS
         is_short = frontier.pages[source] < 2 and named[source] <= in_feed
-        return source is LeadSource.LINK or (source is LeadSource.PAGINATION and is_short)
+        is_no_listing = source in (LeadSource.LINK, LeadSource.CAPTURES)
+        return is_no_listing or (source is LeadSource.PAGINATION and is_short)
 
     least = max(1, NEARLY_ALL * frontier.posts)
     return [source for source, n in named.items() if n >= least and not is_window(source)]

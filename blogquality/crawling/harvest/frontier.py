@@ -11,6 +11,7 @@ from blogquality.crawling.harvest.loops import LoopDetector
 from blogquality.extract import urls
 from blogquality.posts.twins import WritingMark
 from blogquality.storage.harvests import (
+    NO_CAPTURE,
     HarvestBatch,
     HarvestLead,
     LeadKind,
@@ -29,7 +30,7 @@ CREATE TABLE urls (
     sources INT DEFAULT 0, versions TEXT DEFAULT '{}',
     from_api TEXT, from_feed TEXT,
     barren INT DEFAULT 0, tries INT DEFAULT 0, has_assets INT DEFAULT 0, detail TEXT DEFAULT '',
-    was_post INT DEFAULT 0, lacks_page INT DEFAULT 0,
+    was_post INT DEFAULT 0, lacks_page INT DEFAULT 0, is_recovered INT DEFAULT 0,
     writing TEXT, writing_key TEXT, saved_in INT DEFAULT 0, twin TEXT, part_of TEXT,
     UNIQUE (blog, key));
 CREATE INDEX headings ON urls (blog, writing) WHERE writing NOTNULL;
@@ -49,6 +50,10 @@ _READ_EACH_SWEEP = RANKS[LeadKind.ABOUT]
 _MAY_RETURN = (
     f"rank IN ({RANKS[LeadKind.PAGINATION]}, {RANKS[LeadKind.ARCHIVE]}) "
     f"OR {LOOKS_LIKE_POST} AND sources <> {BITS[LeadSource.LINK]}"
+)
+_ONLY_IN_ARCHIVE = (
+    f"rank IN ({RANKS[LeadKind.CAPTURES]}, {RANKS[LeadKind.FEED_CAPTURE]}) "
+    f"OR sources = {BITS[LeadSource.CAPTURES]} AND NOT was_post AND state <> 'moved'"
 )
 _BEGINS = "writing BETWEEN ? AND ?"
 _SAID = ("from_api", "from_feed")
@@ -70,6 +75,8 @@ class FrontierUrl(NamedTuple):
     detail: str
     sources: int = 0
     """The `BITS` of the listings that have it."""
+    is_saved: bool = False
+    """Whether it is a saved post that an archive has nothing to add to, but for its assets."""
 
 
 def open_database() -> sqlite3.Connection:
@@ -81,7 +88,7 @@ def open_database() -> sqlite3.Connection:
 
 
 def key_of(url: str, kind: LeadKind) -> str:
-    if kind is LeadKind.ASSET:
+    if kind in (LeadKind.ASSET, LeadKind.FEED_CAPTURE):
         return url
     return ("p " if kind.is_candidate else "l ") + urls.identity(url)
 
@@ -97,6 +104,8 @@ class Frontier:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._blog = database, next(_numbers)
         self.sweep = 0
+        self.is_recovering = False
+        """Whether this sweep reads from a web archive. It then leaves saved posts as they are."""
         self.posts = 0
         self.total: int | None = None
         """How many posts the API says that there are."""
@@ -119,8 +128,12 @@ class Frontier:
     def close(self) -> None:
         self._execute("DELETE FROM urls WHERE blog = ?")
 
-    def begin_sweep(self, sweep: int, starts: Sequence[HarvestLead], *, is_brief: bool) -> None:
+    def begin_sweep(
+        self, sweep: int, starts: Sequence[HarvestLead], *, is_brief: bool, is_recovering: bool
+    ) -> None:
         """Read the listings again, and try again what may have been mended."""
+        if is_recovering or self.is_recovering:
+            self._change_source(is_recovering=is_recovering)
         self.sweep, self.waste, self.stale, self.total = sweep, 0, 0, None
         self._feed_pages.clear()
         self._loops = LoopDetector()
@@ -130,6 +143,17 @@ class Frontier:
         self._update(f"state = '{EARLIER}'", f"rank <= {_READ_EACH_SWEEP} AND state <> '{WAITING}'")
         for lead in starts:
             self._add(lead)
+
+    def _change_source(self, *, is_recovering: bool) -> None:
+        """What an archive lacks may be on the live web, and the other way round."""
+        self.is_recovering = is_recovering
+        self._execute(f"DELETE FROM urls WHERE blog = ? AND ({_ONLY_IN_ARCHIVE})")
+        self._update(f"state = '{EARLIER}', versions = '{{}}'", f"rank <= {_READ_EACH_SWEEP}")
+        self.misses.clear()
+        if is_recovering:
+            self._update("state = 'post', detail = ''", "was_post")
+            self._update(f"state = '{WAITING}'", "state IN ('failed', 'refused', 'no post')")
+            self.posts = self.count("state = 'post'")
 
     def is_elsewhere(self, home_url: str) -> bool:
         """Whether the last batch had the blog at another URL."""
@@ -150,12 +174,13 @@ class Frontier:
         `fresh` ones were saved in this sweep. `listed` ones are older, and are in an API, a feed
         or a sitemap.
         """
-        sql = "SELECT writing, saved_in = ?2 AS is_fresh FROM urls WHERE blog = ?1 AND was_post"
+        is_fresh = f"(saved_in = ?2 OR {self.is_recovering})"
+        sql = f"SELECT writing, {is_fresh} AS is_fresh FROM urls WHERE blog = ?1 AND was_post"
         sql += f" AND (is_fresh OR sources & {BY_MACHINE} AND state <> 'refused')"
         sql += " AND writing NOTNULL AND instr(key, ?3) = 1"
         found: dict[str, list[str]] = {"fresh": [], "listed": []}
-        for writing, is_fresh in self._execute(sql, self.sweep, f"p {urls.site_of(home_url)}"):
-            found["fresh" if is_fresh else "listed"].append(writing)
+        for row in self._execute(sql, self.sweep, f"p {urls.site_of(home_url)}"):
+            found["fresh" if row["is_fresh"] else "listed"].append(row["writing"])
         return found
 
     def forgive(self) -> None:
@@ -178,7 +203,8 @@ class Frontier:
 
     def want_pages(self) -> None:
         """Have the pages fetched of the posts that were taken from a listing."""
-        self._update(f"state = '{WAITING}'", "state = 'post' AND lacks_page")
+        is_due = f"lacks_page AND (is_recovered OR NOT {self.is_recovering})"
+        self._update(f"state = '{WAITING}'", f"state = 'post' AND {is_due}")
         self.posts = self.count("state = 'post'")
 
     def want_feed(self) -> None:
@@ -207,7 +233,16 @@ class Frontier:
         if not (row := self._row(key)):  # the batch that found it is damaged
             self._add(lead := HarvestLead(step.url, step.kind))
             row = self._row(key := self._key_for(lead))
+        is_kept = row["was_post"] and (row["is_recovered"] or self.is_recovering)
+        if is_kept and step.result not in (StepResult.POST, StepResult.MOVED):
+            lacks_page = row["lacks_page"] and not row["is_recovered"]
+            self._set(row, StepResult.POST, lacks_page=lacks_page, has_assets=batch.assets)
+            for lead in (lead for lead in step.leads if lead.kind is LeadKind.ASSET):
+                self._add(lead)
+            return
         values = {"tries": row["tries"] + 1, "detail": step.detail, "has_assets": batch.assets}
+        if step.result is StepResult.POST:
+            values["is_recovered"] = self.is_recovering
         values["lacks_page"] = bool(step.text_source)
         self._set(row, step.result, is_fetched=row["is_fetched"] or not step.text_source, **values)
         if step.kind is LeadKind.API and step.total is not None:
@@ -250,7 +285,7 @@ class Frontier:
             prefix = f"{mark.heading}.{mark.name}."
             for saved in (twins or self._saved_besides(row, _BEGINS, prefix, prefix + "~"))[:1]:
                 self._give_way(row, saved)
-                if row["sources"] & BY_MACHINE and saved["saved_in"] < self.sweep:
+                if row["sources"] & BY_MACHINE and self._may_have_moved(saved):
                     self._set(self._row(row["key"]), WAITING)
             return
         self._set(
@@ -268,9 +303,12 @@ class Frontier:
             self._give_way(old, row)
         # A post that was edited as it moved is known by the redirect at its old URL.
         prefix, is_older = f"{mark.heading}.", f"saved_in < {self.sweep} AND state = 'post'"
-        if mark.heading and self.sweep > 1:
+        if mark.heading and self.sweep > 1 and not self.is_recovering:
             for old in self._saved_besides(row, f"{is_older} AND {_BEGINS}", prefix, prefix + "~"):
                 self._set(old, WAITING)
+
+    def _may_have_moved(self, saved: sqlite3.Row) -> bool:
+        return saved["saved_in"] < self.sweep and not self.is_recovering
 
     def _saved_besides(self, row: sqlite3.Row, condition: str, *values: str) -> list[sqlite3.Row]:
         sql = f"SELECT * FROM urls WHERE blog = ? AND was_post AND key <> ? AND {condition} LIMIT 2"
@@ -303,6 +341,8 @@ class Frontier:
             self._set(row, row["state"], sources=row["sources"] | other["sources"])
 
     def _score(self, step: Step, row: sqlite3.Row, *, is_fruitful: bool) -> None:
+        if step.detail == NO_CAPTURE:  # which has cost no request
+            return
         if step.result is not StepResult.FAILED:
             (self.hits if is_fruitful else self.misses)[step.kind] += 1
         is_listed = step.kind.is_candidate and row["sources"] != BITS[LeadSource.LINK]
@@ -346,6 +386,9 @@ class Frontier:
             row = self._row(key)
         versions, values = json.loads(row["versions"]), dict[str, object](barren=barren)
         was, state = versions.get(lead.source), row["state"]
+        if self.is_recovering:  # old listings come last, and tell of no change
+            is_said = lead.post and row[f"from_{lead.source}"]
+            lead = lead._replace(version=None, post=None if is_said else lead.post)
         if lead.version:
             versions[lead.source] = lead.version
         if lead.post and (fields := lead.post.to_json()):
@@ -362,7 +405,7 @@ class Frontier:
             self._set(self._row(row["part_of"]), WAITING)
         if row["twin"] and (saved := self._row(row["twin"])):
             self._set(saved, saved["state"], sources=saved["sources"] | bit)
-            if bit & BY_MACHINE & ~row["sources"] and saved["saved_in"] < self.sweep:
+            if bit & BY_MACHINE & ~row["sources"] and self._may_have_moved(saved):
                 state = WAITING  # the post has moved here
         values |= {"rank": min(rank, row["rank"]), "sources": row["sources"] | bit}
         self._set(row, state, versions=json.dumps(versions), **values)
@@ -376,7 +419,8 @@ class Frontier:
             from_api, from_feed = (json.loads(row[column] or "{}") for column in _SAID)
             kind, is_fetched = KINDS[row["rank"]], bool(row["is_fetched"])
             known = from_api, from_feed, is_fetched, row["detail"], row["sources"]
-            yield FrontierUrl(row["url"], kind, *known)
+            is_saved = row["was_post"] and not (row["is_recovered"] and row["lacks_page"])
+            yield FrontierUrl(row["url"], kind, *known, bool(is_saved))
 
     def waiting(self, kind: LeadKind, limit: int) -> list[FrontierUrl]:
         """The oldest months come first, since a listing that is cut short lacks those."""

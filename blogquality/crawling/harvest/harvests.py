@@ -9,11 +9,13 @@ from blogquality.crawling.harvest import batch_details
 from blogquality.crawling.harvest.frontier import FrontierUrl, open_database
 from blogquality.crawling.harvest.owner import known_site
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
+from blogquality.crawling.harvest.recovery.survey import Recovery, Survey, site_of_seed
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.extract import urls
 from blogquality.storage.commits import Commit
 from blogquality.storage.folder import Collection
 from blogquality.storage.harvests import LeadKind
+from blogquality.storage.seed import Seed
 
 if TYPE_CHECKING:
     from blogquality.storage.index.store import Index
@@ -35,12 +37,25 @@ class HarvestPlanner:
     def close(self) -> None:
         self._resources.close()
 
-    def plan(self, commit: Commit, options: HarvestOptions) -> HarvestPlan:
+    def survey(self, seed: Seed, recovery: Recovery) -> Survey:
+        """A blog that the live web has given a row is sought where that found it."""
+        assert seed.url
+        commits, url = self._collection.commits, site_of_seed(seed.url)
+        if (row := commits.get(seed.text)) and row.url and not row.rejection:
+            url = url if row.load().archive else row.url
+        survey = Survey(recovery, url)
+        for batch in commits.batches_of(url, seed.text):
+            survey.fold(batch, batch.load())
+        return survey
+
+    def plan(
+        self, commit: Commit, options: HarvestOptions, survey: Survey | None = None
+    ) -> HarvestPlan:
         batches = (
             place.load()
             for place in self._collection.commits.batches_of(home_of(commit), commit.seed.text)
         )
-        return HarvestPlan(self._database, commit, batches, options)
+        return HarvestPlan(self._database, commit, batches, options, survey)
 
     def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
         batch = plan.next_batch()
@@ -69,6 +84,7 @@ class HarvestPlanner:
             "tdm": self._asks_for_tdm_rules(plan, batch),
             "wishes": plan.wishes | self._tdm_rules.get(urls.site_of(plan.home_url), {}),
         }
+        details |= plan.survey.details if plan.survey else {}
         return VisitSpec(plan.commit.seed, "harvest", details)
 
     def _asks_for_tdm_rules(self, plan: HarvestPlan, batch: list[FrontierUrl]) -> bool:
@@ -84,7 +100,7 @@ class HarvestPlanner:
         """For the first batch of a blog that an earlier run has visited."""
         commit, is_first = plan.commit, plan not in self._begun
         self._begun.add(plan)
-        if not is_first or commit.seed.text not in self._visited:
+        if not is_first or plan.survey or commit.seed.text not in self._visited:
             return None
         is_hijacked = self._collection.commits.is_hijacked(commit)
         return known_site(self._index, commit, plan.home_url, is_hijacked=is_hijacked)

@@ -13,7 +13,7 @@ from blogquality.posts.listings.html import HtmlListingPage, HtmlListingReader
 from blogquality.posts.listings.page import ListingPage
 from blogquality.posts.listings.sitemaps import SitemapPage
 from blogquality.posts.periods import archive_date
-from blogquality.posts.url_kinds import UrlClassifier, UrlKind, page_number
+from blogquality.posts.url_kinds import UrlClassifier, UrlKind, has_post_path, page_number
 from blogquality.storage.harvests import HarvestLead, LeadKind, LeadSource
 
 _KNOWN_POSTS = 30
@@ -63,6 +63,19 @@ class LeadFinder:
                 is_unusual = is_doubted and lead.kind is LeadKind.POSSIBLE
                 kind = LeadKind.UNUSUAL if is_unusual else lead.kind
                 yield lead._replace(kind=kind, version=post.version)
+
+    def in_captures(self, pages: Iterable[str]) -> Iterator[HarvestLead]:
+        """Of the pages in an archive's index. It also has the URLs of a blog's earlier engines."""
+        found = (self._lead(url, LeadSource.CAPTURES) for url in pages)
+        leads = {urls.identity(k.url): k for k in found if k and k.kind.is_candidate}
+        for key, lead in leads.items():
+            parent = leads.get(key.rpartition("/")[0])
+            if lead.kind is not LeadKind.UNUSUAL:
+                yield lead
+            elif not (
+                parent and parent.kind is LeadKind.LIKELY
+            ):  # an attachment, or a further part
+                yield lead._replace(kind=LeadKind.POSSIBLE) if has_post_path(lead.url) else lead
 
     def in_listing(self, page: HtmlListingPage, kind: LeadKind) -> Iterator[HarvestLead]:
         """Its next page, for the home page the archives, and every link that may be a post.

@@ -1,7 +1,7 @@
 """Choose a blog's next batch, so as to find all its posts with few wasted requests."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,6 +23,7 @@ from blogquality.crawling.harvest.frontier import (
     html_variant,
     key_of,
 )
+from blogquality.crawling.harvest.recovery.survey import Recovery, Survey
 from blogquality.crawling.harvest.totals import StatedTotals
 from blogquality.crawling.visit.listing_walk import HARVEST_BUDGET
 from blogquality.errors import Cause
@@ -38,6 +39,7 @@ from blogquality.storage.harvests import (
     StepResult,
 )
 from blogquality.storage.outcome import Outcome
+from blogquality.storage.sightings import is_parked
 
 BATCH = HARVEST_BUDGET.documents
 _TRIES = 2
@@ -45,7 +47,7 @@ _FAILURES_IN_A_ROW = 6
 _WASTE, _WASTE_A_POST = 200, 2
 _STALE_A_WASTE = 10
 """A listing that is out of date has an end, and the posts may well come after its dead entries."""
-_STARTS = (LeadKind.FEED, LeadKind.HOME)
+_STARTS = (LeadKind.FEED, LeadKind.HOME, LeadKind.CAPTURES)
 _PAGES = (LeadKind.PAGINATION, LeadKind.ARCHIVE)
 _LISTINGS = (LeadKind.SITEMAP, LeadKind.OLDER_FEED, *_PAGES)
 _FEEDS = (LeadKind.FEED, LeadKind.OLDER_FEED)
@@ -76,6 +78,8 @@ class HarvestOptions:
     text_only: bool = False
     is_upkeep: bool = False
     """If so, each blog keeps the `max_posts` and `text_only` of its last harvest."""
+    recovery: Recovery | None = None
+    """If given, blogs are read from a web archive."""
 
 
 def home_of(commit: Commit) -> str | None:
@@ -84,7 +88,11 @@ def home_of(commit: Commit) -> str | None:
         return commit.url
     if commit.rejection.cause is not Cause.NOT_A_BLOG or commit.rejection.temporary:
         return None
-    pages = (k for k in commit.load().fetches if k["role"] == "seed" and k.get("status") == 200)
+    if (outcome := commit.load()).archive:  # which may lack the home page
+        return outcome.url
+    if is_parked(commit.rejection):
+        return None
+    pages = (k for k in outcome.fetches if k["role"] == "seed" and k.get("status") == 200)
     return next((fetch["url"] for fetch in pages), None)
 
 
@@ -111,7 +119,13 @@ class HarvestPlan:
         commit: Commit,
         batches: Iterable[Outcome],
         options: HarvestOptions,
+        survey: Survey | None = None,
     ) -> None:
+        self.survey = survey
+        """That of the archive from which this run reads the blog, if it is a recovery."""
+        self._span: Mapping[str, Any] = {}
+        self._is_span_swept = False
+        """Whether the last batch has read an archive, as the last survey had found it."""
         standing = commit.load()
         row = standing.features or {}
         self.commit, self.home_url = commit, home_of(commit) or ""
@@ -131,6 +145,8 @@ class HarvestPlan:
         """Why this run has given the blog up."""
         self.wishes: dict[str, Any] = {}
         """The licence and the reservations that its batches have found for the whole blog."""
+        self.home_failure: Cause | None = None
+        """Why the home page was last refused."""
         self._failures = 0
         self._starts = [HarvestLead(standing.redirected_from or self.home_url, LeadKind.HOME)]
         if feed := feed_of(standing):
@@ -148,14 +164,18 @@ class HarvestPlan:
     def _fold(self, outcome: Outcome) -> None:
         batch = outcome.harvest
         assert batch and outcome.url
+        self._is_span_swept = bool(outcome.archive and not outcome.survey)
+        if outcome.survey:
+            self._span = outcome.survey.get("span", self._span)
+            return
         if outcome.at > self.commit.at and urls.identity(outcome.url) != urls.identity(
             self.home_url
         ):
             self._follow(outcome.url, batch)
         self.frontier.set_home(outcome.url)
         if batch.sweep != self.frontier.sweep:
-            self.frontier.begin_sweep(batch.sweep, self._starts, is_brief=batch.is_brief)
-            self.totals = StatedTotals()
+            is_recovering = bool(outcome.archive)
+            self._begin_sweep(batch.sweep, is_brief=batch.is_brief, is_recovering=is_recovering)
         if self.text_only and not batch.text_only:
             self.frontier.want_pages()
         if any(step.kind in _STARTS for step in batch.steps):
@@ -164,12 +184,25 @@ class HarvestPlan:
         self.frontier.add(batch)
         self.comments.add(batch, outcome.at)
         self.totals.add(batch)
+        for step in (step for step in batch.steps if step.kind is LeadKind.HOME):
+            self.home_failure = Cause(step.cause) if step.cause else None
         self.wishes |= batch.wishes
         if batch.text_only and any(_is_refused_api(step) for step in batch.steps):
             self.frontier.want_feed()
         self.assets, self.text_only = batch.assets, batch.text_only
         self._last_max_posts = batch.max_posts
         self.max_posts = batch.max_posts if self._is_upkeep else self.max_posts
+
+    def _begin_sweep(self, sweep: int, *, is_brief: bool, is_recovering: bool) -> None:
+        starts = self._starts
+        if is_recovering:
+            feed = self._span.get("feed_url")
+            starts = [HarvestLead(feed, LeadKind.FEED)] if feed else starts[1:]
+            starts += [HarvestLead(self.home_url, LeadKind.HOME)]
+            starts += [HarvestLead(f"{self.home_url}*", LeadKind.CAPTURES)]
+        self.frontier.begin_sweep(sweep, starts, is_brief=is_brief, is_recovering=is_recovering)
+        self.totals = StatedTotals()
+        self.comments.is_recovering = is_recovering
 
     def _follow(self, home_url: str, batch: HarvestBatch) -> None:
         """The harvest has found that the blog has moved since it was last measured."""
@@ -191,15 +224,17 @@ class HarvestPlan:
         return max(frontier.posts, min(known, self.max_posts or known))
 
     def begin(self) -> None:
-        """Go on with an unfinished sweep, or else begin the next."""
-        frontier = self.frontier
-        if self.is_unfinished and not (self._rereads or frontier.is_elsewhere(self.home_url)):
+        """Go on with an unfinished sweep, or else begin the next. An archive needs only one."""
+        frontier, is_recovering = self.frontier, bool(self.survey)
+        goes_on = self.is_unfinished and not frontier.is_recovering
+        goes_on = self._is_span_swept if is_recovering else goes_on
+        if goes_on and not (self._rereads or frontier.is_elsewhere(self.home_url)):
             frontier.forgive()
             self.comments.resume()
         else:
-            frontier.begin_sweep(frontier.sweep + 1, self._starts, is_brief=self.is_brief)
+            sweep = frontier.sweep + 1
+            self._begin_sweep(sweep, is_brief=self.is_brief, is_recovering=is_recovering)
             self.comments.begin(is_brief=self.is_brief)
-            self.totals = StatedTotals()
         if not self.text_only:
             frontier.want_pages()
         if self.assets:
@@ -249,7 +284,8 @@ class HarvestPlan:
     def _of_other_types(self, most: int) -> list[FrontierUrl]:
         """An API lists one type of post, in one language. Others have folders of their own."""
         frontier = self.frontier
-        if most <= 0 or self.is_trapped or not frontier.pages[LeadSource.API]:
+        has_one_type = frontier.pages[LeadSource.API] or frontier.is_recovering
+        if most <= 0 or self.is_trapped or not has_one_type:
             return []
         may_try_more = frontier.misses[LeadKind.UNUSUAL] < _FOLDER_MISSES
         return list(frontier.select(_OF_ANOTHER_TYPE.format(may_try_more), most))
@@ -262,6 +298,9 @@ class HarvestPlan:
         if self.assets:
             yield from ((kind, BATCH) for kind in _EXTRAS)
         if self.is_capped or self.is_trapped:
+            return
+        if self.frontier.is_recovering:
+            yield from self._kinds_due_in_archive(batch)
             return
         yield LeadKind.API, 1
         if any(each.kind is LeadKind.API for each in batch):
@@ -287,6 +326,28 @@ class HarvestPlan:
         for kind in _RESERVES:
             if not batch:
                 yield kind, self._patience(kind)
+
+    def _kinds_due_in_archive(self, batch: list[FrontierUrl]) -> Iterator[tuple[LeadKind, int]]:
+        """The index has every page that can be had. Listings only name the posts that it lacks.
+
+        Feeds go first, since what they say of a post shows whether its page was overwritten.
+        """
+        feeds = ((LeadKind.API, 1), (LeadKind.FEED_CAPTURE, 1), (LeadKind.SITEMAP, 2))
+        posts = (LeadKind.NAMED, LeadKind.LISTED, LeadKind.LIKELY, LeadKind.POSSIBLE)
+        for kind, most in feeds if self.max_posts is None else ():
+            if not batch:
+                yield kind, most
+        if batch:
+            return
+        yield from ((kind, BATCH) for kind in posts)
+        for kind, most in feeds:
+            if not batch:
+                yield kind, most
+        for kind in (LeadKind.ARCHIVE, LeadKind.OLDER_FEED, LeadKind.PAGINATION):
+            if not batch and (self._lacks_stated_posts or not sound_listings(self.frontier)):
+                yield kind, 2
+        if not batch:
+            yield LeadKind.UNUSUAL, self._patience(LeadKind.UNUSUAL)
 
     @property
     def _may_feed_give_texts(self) -> bool:

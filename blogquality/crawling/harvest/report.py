@@ -1,14 +1,16 @@
 """What a harvest says of each blog: how many posts it found and saved, and whether that is all."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from blogquality.crawling.harvest.coverage import GAPS, sound_listings, whole_listings
+from blogquality.crawling.harvest.endings import live_status
 from blogquality.crawling.harvest.frontier import BITS, HAS_FAILED, LOOKS_LIKE_POST, RANKS, WAITING
 from blogquality.crawling.harvest.owner import CHANGED_HANDS
 from blogquality.crawling.harvest.plan import HarvestPlan
-from blogquality.storage.harvests import LeadKind, LeadSource
+from blogquality.crawling.web_archive.span import Span
+from blogquality.storage.harvests import NO_CAPTURE, LeadKind, LeadSource
 from blogquality.utils.messages import counted
 from blogquality.utils.options import option
 
@@ -22,7 +24,7 @@ _NAMES = {
 # A broken link in a post's text is no lost post.
 _IS_POST = (
     f"{LOOKS_LIKE_POST} AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} "
-    f"AND sources <> {BITS[LeadSource.LINK]})"
+    f"AND sources NOT IN ({BITS[LeadSource.LINK]}, {BITS[LeadSource.CAPTURES]}))"
 )
 _IS_LEFT = f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
@@ -48,9 +50,21 @@ class BlogReport:
     failed_comments: int | None = None
     certainty: str = "rejected"
     detail: str = ""
+    ending: str | None = None
+    ended_on: str | None = None
 
     @classmethod
     def of(cls, plan: HarvestPlan) -> Self:
+        report = cls._of_posts(plan)
+        if not (plan.survey and plan.survey.span):
+            return replace(report, ending=live_status(plan))
+        span = Span.from_json(plan.survey.span)
+        detail = "; ".join(filter(None, (report.detail, _end_in_words(span))))
+        ended_on = f"{span.ended_at:%Y-%m-%d}" if span.ended_at else None
+        return replace(report, detail=detail, ending=span.status, ended_on=ended_on)
+
+    @classmethod
+    def _of_posts(cls, plan: HarvestPlan) -> Self:
         frontier = plan.frontier
         failed = frontier.count(f"{HAS_FAILED} AND {_IS_POST}")
         has_left_some = plan.stopped_by or plan.is_capped or plan.is_trapped or plan.is_unfinished
@@ -61,7 +75,8 @@ class BlogReport:
             if not (found or has_left_some):
                 why = f"{rejection.cause}: {rejection.detail}"
                 return cls(plan.home_url, plan.commit.seed.text, detail=why)
-            detail += "; it has no feed, and so no row"
+            lacks = "home page or feed in the archive" if plan.survey else "feed"
+            detail += f"; it has no {lacks}, and so no row"
         return cls(
             url=plan.home_url,
             seed=plan.commit.seed.text,
@@ -82,9 +97,19 @@ def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
     wanted = f"({HAS_FAILED} AND ({_IS_POST} OR {_IS_ASSET}) OR {_FAILED_LISTING})"
     for failed in plan.frontier.select(wanted):
         kind = "post" if failed.kind.is_candidate else failed.kind.value
-        yield {"blog": plan.home_url, "url": failed.url, "kind": kind, "detail": failed.detail}
+        has_entry = plan.survey and failed.sources & BITS[LeadSource.FEED]
+        detail = failed.detail + ("; only its entry in the feed is saved" if has_entry else "")
+        yield {"blog": plan.home_url, "url": failed.url, "kind": kind, "detail": detail}
     for url, detail in plan.comments.failures():
         yield {"blog": plan.home_url, "url": url, "kind": "comments", "detail": detail}
+
+
+def _end_in_words(span: Span) -> str:
+    seen = f"last seen on {span.last_own_at:%Y-%m-%d}" if span.last_own_at else ""
+    if not span.ended_at:
+        return seen
+    ended = f"{span.status or 'ended'} by {span.ended_at:%Y-%m-%d}: {span.reason}"
+    return f"{seen}, and {ended}" if seen else ended
 
 
 def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
@@ -106,7 +131,19 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
         return "unsure", f"its home page failed: {home.detail}"
     if gap := plan.totals.gap(found):
         return "unsure", gap
+    if plan.survey:
+        return _in_archive(plan, *_agreement(plan))
     return _agreement(plan)
+
+
+def _in_archive(plan: HarvestPlan, certainty: str, detail: str) -> tuple[str, str]:
+    """A listing in an archive says nothing of what was written after it was captured."""
+    assert plan.survey and plan.survey.span
+    if plan.survey.is_cut:
+        return "unsure", "the archive has given only a part of its index"
+    if certainty == "certain":
+        return "likely", f"{detail}, as far as the archive has them"
+    return certainty, detail.replace(f"failed: {NO_CAPTURE}", "was not captured")
 
 
 def _agreement(plan: HarvestPlan) -> tuple[str, str]:

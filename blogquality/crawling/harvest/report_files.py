@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, fields
 from pathlib import Path
 
+from blogquality.crawling.harvest.endings import status_of_rejection
 from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.crawling.harvest.report import BlogReport, failures_of
 from blogquality.storage.commits import Commit
@@ -26,8 +27,10 @@ class ReportFiles:
         self.blogs.append(BlogReport.of(plan))
         self._failures.writelines(json.dumps(row) + "\n" for row in failures_of(plan))
 
-    def reject(self, commit: Commit, why: str) -> None:
-        self.blogs.append(BlogReport(commit.url or commit.seed.text, commit.seed.text, detail=why))
+    def reject(self, commit: Commit, why: str, *, is_live: bool) -> None:
+        status = status_of_rejection(commit.rejection) if is_live and commit.rejection else None
+        url, seed = commit.url or commit.seed.text, commit.seed.text
+        self.blogs.append(BlogReport(url, seed, detail=why, ending=status))
 
     def write(self, seeds: Iterable[str]) -> None:
         """`seeds` are the texts of the collection's list, in its order."""

@@ -20,7 +20,7 @@ from blogquality.posts.twins import WritingMark
 from blogquality.storage.harvests import PAGE_ROLE, LeadKind, LeadSource
 
 _MANY_NAMESAKES = 10
-_UNSHOWN = BITS[LeadSource.SITEMAP] | BITS[LeadSource.LINK]
+_UNSHOWN = BITS[LeadSource.SITEMAP] | BITS[LeadSource.LINK] | BITS[LeadSource.CAPTURES]
 REQUESTS_A_STEP = 4
 """Besides redirects: robots.txt, the request and second tries."""
 

@@ -11,11 +11,13 @@ from scrapy.settings import BaseSettings
 from blogquality.crawling import setup as parts
 from blogquality.crawling.config import uses_redis
 from blogquality.crawling.harvest.plan import HarvestOptions, home_of
+from blogquality.crawling.harvest.recovery.survey import Recovery
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.settings_reader import SettingsReader
 from blogquality.crawling.sink import CollectionSink
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.sources.harvest import BlogList, HarvestSource
+from blogquality.crawling.web_archive.endpoints import WebArchive
 from blogquality.errors import UserError
 from blogquality.storage.folder import read_manifest, read_verdicts
 from blogquality.storage.inputs import record_inputs
@@ -24,6 +26,7 @@ from blogquality.storage.seed import Seed
 from blogquality.tables.seeds import read_seeds
 from blogquality.utils.messages import listed as in_words
 from blogquality.utils.options import option
+from blogquality.utils.periods import period
 
 
 def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> CrawlRun:
@@ -64,7 +67,7 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> Craw
             queue = RedisQueue(redis, name, blogs, specs, blogs.finished, capacity, again=begun)
         source = HarvestSource(seeds, queue or blogs, sink, options, capacity)
         run = CrawlRun(config, source, sink, resources, redis, name)
-    run.seed_list, run.queue = source.first_visits, queue
+    run.seed_list, run.queue = None if options.recovery else source.first_visits, queue
     return run
 
 
@@ -74,7 +77,23 @@ def _options(settings: BaseSettings, arguments: Mapping[str, Any]) -> HarvestOpt
         assets=get.flag("assets") if "assets" in arguments else None,
         max_posts=get.whole("max_posts") if "max_posts" in arguments else None,
         text_only="text_only" in arguments and get.flag("text_only"),
+        recovery=_recovery(arguments),
     )
+
+
+def _recovery(arguments: Mapping[str, Any]) -> Recovery | None:
+    until = arguments.get("until")
+    if "archive" not in arguments:
+        if until is not None:
+            remedy = option("archive", "wayback")
+            raise UserError(f"{option('until')} is for a harvest from an archive; add {remedy}")
+        return None
+    archive = WebArchive.named(str(arguments["archive"]))
+    try:
+        return Recovery(archive, None if until is None else period(str(until)).last)
+    except ValueError:
+        forms = "2020, 2020-03 or 2020-03-15"
+        raise UserError(f"{option('until', until)} is no date; write {forms}") from None
 
 
 def _collection_at(given: object) -> Path | None:

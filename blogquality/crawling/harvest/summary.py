@@ -1,5 +1,6 @@
 """What a harvest says when it ends."""
 
+import shlex
 from dataclasses import dataclass
 
 from blogquality.crawling.harvest.report import BlogReport
@@ -7,8 +8,9 @@ from blogquality.crawling.harvest.report_files import FAILURES, REPORT
 from blogquality.crawling.summary import duration
 from blogquality.errors import harmless
 from blogquality.utils.messages import counted
+from blogquality.utils.options import current_caller, option
 
-_LINES = 30
+_LINES, _COMMANDS = 30, 10
 _WORST_FIRST = ("unfinished", "unsure", "rejected", "likely", "certain")
 
 
@@ -28,6 +30,8 @@ class HarvestSummary:
     unvisited: int
     requests: int
     seconds: float
+    archive: str | None = None
+    """The web archive that was read in place of the live web."""
 
     def __str__(self) -> str:
         lines = [
@@ -49,7 +53,27 @@ class HarvestSummary:
             k.detail.startswith(("stopped for", "the run")) for k in self.blogs
         ):
             lines.append("Some blogs are not finished: run the same command again.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self._how_to_recover()])
+
+    def _how_to_recover(self) -> list[str]:
+        gone = [] if self.archive else [blog for blog in self.blogs if blog.ending]
+        if not gone:
+            return []
+        which = "This blog seems" if len(self.blogs) == 1 else f"{counted(len(gone), 'blog')} seem"
+        which += "s" * (len(gone) == 1 < len(self.blogs))
+        lines = [f"{which} to be gone. To recover what the Wayback Machine has:"]
+        lines += (harmless(f"  {self._command(blog.seed)}") for blog in gone[:_COMMANDS])
+        if len(gone) > _COMMANDS:
+            lines.append(f"  and likewise for the others that have an ending in {REPORT}")
+        return lines
+
+    def _command(self, seed: str) -> str:
+        """As the user would write it, in the shell or in Python."""
+        if (caller := current_caller()) == "python":
+            return f"blogquality.harvest([{seed!r}], {self.collection!r}, archive='wayback')"
+        seed, folder = shlex.quote(seed), shlex.quote(self.collection)
+        start = f"scrapy crawl posts -a seeds={seed}" if caller == "scrapy" else f"{caller} {seed}"
+        return f"{start} {option('archive', 'wayback')} {option('out', folder)}"
 
     def _table(self) -> list[str]:
         shown = self.blogs

@@ -1,6 +1,6 @@
 """Take whole posts from an API's reply or a feed, so that their pages need not be fetched."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -40,6 +40,8 @@ class TextTaker:
         self._room: int | None = wanted["room"]
         self.lacks_posts: bool = wanted["lacks_posts"]
         """Whether some posts wait, so that a feed must be read though it has not changed."""
+        self.has_page: Callable[[str], bool] = lambda _: False
+        """Which posts, by their URLs, are left to their pages."""
         self._taken: set[str] = set()
 
     def from_api(self, posts: Iterable[ListedPost], at: datetime) -> Iterator[ListedText]:
@@ -66,7 +68,7 @@ class TextTaker:
 
     def _is_wanted(self, listed: ListedPost) -> bool:
         key = key_of(listed.url, LeadKind.NAMED)
-        if key in self._taken:
+        if key in self._taken or self.has_page(listed.url):
             return False
         if key not in self._settled:
             return self._room is None or self._room > 0

@@ -6,17 +6,23 @@ from datetime import UTC, datetime
 
 from blogquality.crawling.harvest.harvests import HarvestPlanner
 from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_of
+from blogquality.crawling.harvest.recovery.survey import Recovery, Survey
 from blogquality.crawling.harvest.report_files import ReportFiles
 from blogquality.crawling.sink import CollectionSink, CommittedVisit
 from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.errors import Cause
 from blogquality.extract import urls
+from blogquality.features.status import has_ended
 from blogquality.storage import warc
 from blogquality.storage.commits import Commit
 from blogquality.storage.fold import Verdict
 from blogquality.storage.seed import Seed
 from blogquality.storage.state import HARVEST_RUN, StateFile
+
+_RECOVERIES_AT_ONCE = 4
+"""An archive answers one request at a time, and each blog holds its index in memory."""
+_HAS_FOUND_BLOG = (Cause.ALIAS, Cause.DUPLICATE, Cause.FILTERED)
 
 
 class BlogList(VisitSource):
@@ -54,12 +60,13 @@ class HarvestSource(VisitSource):
         self._blogs, self._sink, self._options = blogs, sink, options
         self.first_visits = SeedListSource(seeds, sink, retry=True)
         self.reports = ReportFiles(sink.folder)
+        self.archive = options.recovery.archive.name if options.recovery else None
         self.began_at = datetime.now(UTC)
         self._harvests = HarvestPlanner(sink.collection)
         self._run_file = StateFile(sink.folder / HARVEST_RUN)
         self._resumes: datetime | None = None
         """When the stopped run began that this one finishes."""
-        self._room = asyncio.Semaphore(capacity)
+        self._room = asyncio.Semaphore(_RECOVERIES_AT_ONCE if options.recovery else capacity)
         self._specs: asyncio.Queue[VisitSpec | None] = asyncio.Queue()
         self._awaited: dict[str, asyncio.Future[CommittedVisit]] = {}
         self._taken: set[str] = set()
@@ -82,8 +89,10 @@ class HarvestSource(VisitSource):
             harvesting.cancel()
 
     def _note_beginning(self) -> None:
-        asked = [self._options.assets, self._options.max_posts]
+        asked: list[object] = [self._options.assets, self._options.max_posts]
         asked += [True] * self._options.text_only
+        if recovery := self._options.recovery:
+            asked += [recovery.archive.name, str(recovery.until)]
         stopped = self._run_file.read()
         if "began" in stopped and stopped.get("options") == asked:
             self._resumes = datetime.fromisoformat(stopped["began"])
@@ -101,18 +110,32 @@ class HarvestSource(VisitSource):
                 tasks.create_task(self._harvest(spec.seed))
 
     async def _harvest(self, seed: Seed) -> None:
-        commits = self._sink.collection.commits
-        if self._needs_visit(seed):
+        commits, recovery, survey = self._sink.collection.commits, self._options.recovery, None
+        if recovery and seed.url:
+            survey = await self._survey(seed, recovery)
+        elif self._needs_visit(seed):
             await self._make(VisitSpec(seed))
         commit = self._original_of(commits[seed.text])
-        if why := self._rejection(commit):
-            self.reports.reject(commits[seed.text], why)
+        if why := (survey and survey.refusal and ": ".join(survey.refusal)) or self._rejection(
+            commit
+        ):
+            self.reports.reject(commits[seed.text], why, is_live=not recovery)
         else:
             self._taken.add(urls.identity(home_of(commit) or ""))
-            await self._sweep(self._harvests.plan(commit, self._options))
+            await self._sweep(self._harvests.plan(commit, self._options, survey))
         own = commits[seed.text]
         self._blogs.done(CommittedVisit(own, own.load(), 0))
         self._room.release()
+
+    async def _survey(self, seed: Seed, recovery: Recovery) -> Survey:
+        """Find the blog in the archive, and give it a row unless it has one."""
+        survey = self._harvests.survey(seed, recovery)
+        while spec := survey.next_spec(seed):
+            receipt = await self._make(spec)
+            survey.add(receipt.commit, receipt.outcome)
+        if _lacks_row(self._sink.collection.commits.get(seed.text), survey):
+            await self._make(VisitSpec(seed, details=survey.details))
+        return survey
 
     def _original_of(self, commit: Commit) -> Commit:
         """The row of an earlier run, if the seed is another URL of its blog."""
@@ -176,3 +199,16 @@ class HarvestSource(VisitSource):
         finally:
             self._harvests.close()
             await self._blogs.close()
+
+
+def _lacks_row(commit: Commit | None, survey: Survey) -> bool:
+    """Whether a seed has no visit that found its blog, and none since the survey. A parking page
+    that names a feed gets a row, but is no blog."""
+    if commit is None:
+        return True
+    if commit.rejection and commit.rejection.cause in _HAS_FOUND_BLOG:
+        return False
+    outcome = commit.load()
+    if outcome.archive and survey.ended_at and commit.at > survey.ended_at:
+        return commit.is_temporary
+    return bool(outcome.archive or commit.rejection or has_ended(outcome.features or {}))

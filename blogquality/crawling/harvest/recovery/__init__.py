@@ -1,0 +1,1 @@
+"""Harvest a blog from a web archive: what its visits and batches do otherwise than live ones."""

@@ -1,0 +1,129 @@
+"""One batch of a harvest from a web archive."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from blogquality.crawling.harvest.batch import VOUCHING, HarvestVisit
+from blogquality.crawling.harvest.frontier import FrontierUrl
+from blogquality.crawling.harvest.leads import named_leads
+from blogquality.crawling.harvest.recovery.fetcher import PROBE_ROLE, OwnCaptures, unstored
+from blogquality.crawling.harvest.recovery.site import ArchivedSite
+from blogquality.crawling.sources.base import VisitSpec
+from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.visit.responses import Document
+from blogquality.crawling.web_archive.cdx import IndexedCapture
+from blogquality.crawling.web_archive.fetcher import ArchiveFetcher
+from blogquality.errors import Cause, Refusal
+from blogquality.extract.html.page import Page
+from blogquality.posts.listings.feeds import FeedPage
+from blogquality.posts.post import ListedPost
+from blogquality.posts.reading import post_of_page
+from blogquality.posts.url_kinds import has_post_path
+from blogquality.posts.versions import Vouching
+from blogquality.storage.harvests import (
+    NO_CAPTURE,
+    PAGE_ROLE,
+    HarvestLead,
+    LeadKind,
+    LeadSource,
+    Step,
+)
+
+
+class RecoveryBatch(HarvestVisit):
+    """A batch that has two more listings: the archive's index, and old captures of the feed."""
+
+    def __init__(
+        self, spec: VisitSpec, archive: ArchiveFetcher, config: VisitConfig, folder: Path
+    ) -> None:
+        self._site = ArchivedSite.of(folder, spec.details)
+        self._own = OwnCaptures(archive, self._site, config)
+        super().__init__(spec, self._own, replace(config, obey_robots=False), folder, None)
+        self._own.fetches, self.outcome.archive = self._session.fetches, spec.details["archive"]
+        if self._taker and not self.batch.text_only:
+            self._taker.has_page = lambda url: bool(self._site.versions(url))
+
+    async def _leads_of(self, step: Step, task: FrontierUrl) -> list[HarvestLead]:
+        if step.kind is LeadKind.CAPTURES:
+            weight = 500 * len(self._site.index)
+            return await self._session.compute(lambda: list(self._in_index()), weight)
+        if step.kind is LeadKind.FEED_CAPTURE:
+            return await self._in_feed_capture(step)
+        said = ListedPost.from_json(task.url, task.from_feed | task.from_api)
+        self._own.sought = said, VOUCHING.get(step.kind, Vouching.NONE)
+        if task.is_saved:
+            return await self._assets_of_saved(task.url)
+        return await super()._leads_of(step, task)
+
+    async def _assets_of_saved(self, url: str) -> list[HarvestLead]:
+        """From the page in the collection, or else from a capture that is not stored."""
+        session = self._session
+
+        def assets_on(page: Page | None) -> list[HarvestLead]:
+            is_own = page and self._site.span.look.is_own(page) is not False
+            return self._assets.in_page(page, post_of_page(page)) if page and is_own else []
+
+        def read(document: Document) -> list[HarvestLead]:
+            return assets_on(session.parse_page(document))
+
+        stored, before = session.requester.revisits.last(url), len(session.fetches)
+        if stored and stored.status == 200:
+            if leads := await session.compute(lambda: assets_on(stored.page), len(stored.body)):
+                return leads
+        try:
+            return await self._walk.document(url, PAGE_ROLE, read)
+        finally:
+            fetches = session.fetches
+            fetches[before:] = [(PROBE_ROLE, unstored(fetch)) for _, fetch in fetches[before:]]
+
+    def _in_index(self) -> Iterator[HarvestLead]:
+        site = self._site
+        pages = [url for url in site.index.urls() if site.versions(url)]
+        if not self._finder.known_posts:
+            self._finder.learn(filter(has_post_path, pages))
+        yield from self._finder.in_captures(pages)
+        if self._feed:
+            read = next(k for role, k in reversed(self._session.fetches) if role == "feed")
+            yield from self._earlier_feed(read.at, self._feed)
+        else:
+            yield from map(_lead_to, site.feed_captures[-1:])
+
+    async def _in_feed_capture(self, step: Step) -> list[HarvestLead]:
+        """A capture that is no feed leads to the one before it."""
+        captures = self._site.feed_captures
+        if not (capture := next((k for k in captures if _lead_to(k).url == step.url), None)):
+            raise Refusal(Cause.NOT_ARCHIVED, NO_CAPTURE)
+        self._own.pinned = capture
+        try:
+            page = await self._walk.feed(capture.url, LeadKind.OLDER_FEED.value)
+        except Refusal as refusal:
+            if refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT:
+                raise
+            return [_lead_to(k) for k in captures if k.at < capture.at][-1:]
+        finally:
+            self._own.pinned = None
+        page.next_url = None
+        if page.feed.holds_comments:
+            page.posts = []
+        self._feed_pages.append((page, self.fetches[-1].at))
+        leads = named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
+        leads += await self._assets_of_feed(page)
+        return [*leads, *self._earlier_feed(capture.at, page)]
+
+    def _earlier_feed(self, at: datetime, page: FeedPage) -> list[HarvestLead]:
+        """The capture that reaches furthest back and leaves no gap to this one's oldest entry.
+
+        That is the first since the entry was published, or else the last before that.
+        """
+        earlier = [each for each in self._site.feed_captures if each.at < at]
+        dates = [post.published_at for post in page.posts if post.published_at]
+        overlapping = [each for each in earlier if dates and each.at >= min(dates)]
+        if page.posts and not dates:
+            overlapping = earlier[len(earlier) // 2 :]
+        return [_lead_to(each) for each in overlapping[:1] or earlier[-1:]]
+
+
+def _lead_to(capture: IndexedCapture) -> HarvestLead:
+    return HarvestLead(f"{capture.url}#{capture.at:%Y%m%d%H%M%S}", LeadKind.FEED_CAPTURE)
