@@ -181,7 +181,8 @@ class Snapshot:
         for verdict in verdicts:
             if verdict.reason is None:
                 row = blank | tables.feature_row(verdict, verdict.commit.load_row().features or {})
-                row[SITE_STATUS.name] = statuses.get(verdict.commit.identity or "", LIVE)
+                as_seen = LIVE if verdict.commit.sighting else None  # unknown, from a web archive
+                row[SITE_STATUS.name] = statuses.get(verdict.commit.identity or "", as_seen)
                 for cells in self._joined:
                     row |= cells.get(verdict.commit.identity or "", {})
                 yield row

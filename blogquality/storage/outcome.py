@@ -86,8 +86,10 @@ class Outcome:
     @property
     def requests(self) -> int:
         """What a replay sought in vain in its archive is no request."""
-        reasons = (fetch.get("failure", {}).get("reason") for fetch in self.exchanges)
-        return sum(reason != Cause.NOT_ARCHIVED for reason in reasons)
+        return sum(
+            fetch.get("requests", fetch.get("failure", {}).get("reason") != Cause.NOT_ARCHIVED)
+            for fetch in self.exchanges
+        )
 
     def record(self, warcinfo_id: str) -> bytes:
         fields = {

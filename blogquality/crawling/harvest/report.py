@@ -107,7 +107,7 @@ def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
 def _end_in_words(span: Span) -> str:
     seen = f"last seen on {span.last_own_at:%Y-%m-%d}" if span.last_own_at else ""
     if not span.ended_at:
-        return seen
+        return "; ".join(filter(None, (seen, span.reason)))
     ended = f"{span.status or 'ended'} by {span.ended_at:%Y-%m-%d}: {span.reason}"
     return f"{seen}, and {ended}" if seen else ended
 

@@ -21,7 +21,7 @@ from blogquality.storage.fetch import Fetch
 
 T = TypeVar("T")
 HOME_ROLES = ("seed", "home")
-_MAX_STUB_CHARS = 500
+MAX_STUB_CHARS = 500
 
 
 class Moved(Exception):
@@ -189,7 +189,7 @@ class Session:
         if role in HOME_ROLES:
             has_content = any(link.is_certain for link in alternate_feeds(page))
         else:
-            has_content = len(page.text) > _MAX_STUB_CHARS
+            has_content = len(page.text) > MAX_STUB_CHARS
             page.release_tree()
         if target is None or has_content:
             return None

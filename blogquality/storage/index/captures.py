@@ -40,6 +40,7 @@ _VISIT = {
     "is_stale": pa.bool_(),
     "site_owner": TEXT,
     "disowns": pa.list_(TEXT),
+    "web_archive": TEXT,
     "file": TEXT,
     "offset": NUMBER,
 }
@@ -192,6 +193,7 @@ def _visit_row(outcome: Outcome, file: str, offset: int) -> dict[str, Any]:
             outcome.is_stale,
             outcome.owner,
             outcome.disowns,
+            outcome.archive,
             file,
             offset,
         ),

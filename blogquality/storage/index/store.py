@@ -72,7 +72,7 @@ SELECT *, file AS content_file, "offset" AS content_offset FROM records WHERE ty
 # Each mention of `outcomes` in a query costs a union of hundreds of columns over all its files.
 _OUTCOME_HEADS = """
 CREATE OR REPLACE VIEW outcome_heads AS
-SELECT id, kind, visited_at, seed, url, reason, site_owner, disowns
+SELECT id, kind, visited_at, seed, url, reason, site_owner, disowns, web_archive
 FROM read_parquet({}, hive_partitioning = false)
 """
 PARSABLE = f"""

@@ -57,6 +57,8 @@ HEAD = """d.id, d.key, d.url, d.blog, d.found_in, d.captured_at, d.title, d.lang
 """What `version_in` needs of a document `d`."""
 # An entry's `post` begins with the key that it first had. A redirect from http to https is no
 # version of the page. Only a harvest knows which listing has named a page, so its word holds.
+# A web archive only fills in: what it gives of a post or a home page that the collection already
+# had from the live web counts as little as a new owner's.
 HISTORIES = f"""
 WITH captures AS (
     SELECT id, key, digest, status, captured_at, visit FROM archived
@@ -81,12 +83,24 @@ steady AS (
     SELECT e.capture FROM edits e JOIN archived c ON c.id = e.capture
     JOIN sightings s ON s.feed_key = c.key AND s.feed_digest = c.digest
     GROUP BY e.capture, fresh, edited HAVING count(DISTINCT (s.key, s.digest)) - fresh >= edited),
+shown AS MATERIALIZED (
+    FROM pages UNION ALL BY NAME
+    SELECT split_part(post, ' ', 1) AS place, found_in AS source, post AS entry, capture,
+        captured_at AS seen_at, id
+    FROM entries),
+origins AS MATERIALIZED (
+    SELECT s.*, web_archive, visited_at, role IN ('seed', 'home', 'listing') AS is_listing
+    FROM shown s JOIN archived c ON c.id = capture JOIN outcome_heads o ON o.id = c.visit
+    WHERE reason ISNULL AND EXISTS (FROM outcome_heads WHERE web_archive NOTNULL)),
+superfluous AS (
+    SELECT a.place, a.capture FROM origins a JOIN origins live USING (place)
+    WHERE a.web_archive NOTNULL AND live.web_archive ISNULL AND live.visited_at < a.visited_at
+        AND live.id NOTNULL AND if(a.source = 'page', a.is_listing AND live.seen_at < a.seen_at,
+            live.source <> 'page' OR live.id IN (FROM saved))),
 seen AS MATERIALIZED (
-    SELECT *, capture IN (SELECT id FROM archived WHERE {FOREIGN}) AS is_foreign FROM (
-        FROM pages UNION ALL BY NAME
-        SELECT split_part(post, ' ', 1) AS place, found_in AS source, post AS entry, capture,
-            captured_at AS seen_at, id
-        FROM entries)),
+    SELECT *, capture IN (SELECT id FROM archived WHERE {FOREIGN})
+        OR (place, capture) IN (SELECT (place, capture) FROM superfluous) AS is_foreign
+    FROM shown),
 changed AS (
     SELECT place FROM seen GROUP BY place
     HAVING count(DISTINCT coalesce(id, -1)) > count(DISTINCT (source, entry)) OR bool_or(is_foreign)

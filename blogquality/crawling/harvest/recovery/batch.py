@@ -69,14 +69,21 @@ class RecoveryBatch(HarvestVisit):
             return assets_on(session.parse_page(document))
 
         stored, before = session.requester.revisits.last(url), len(session.fetches)
-        if stored and stored.status == 200:
-            if leads := await session.compute(lambda: assets_on(stored.page), len(stored.body)):
-                return leads
+        size = len(stored.body) if stored and stored.status == 200 else 0
+        if (
+            stored
+            and size
+            and (leads := await session.compute(lambda: assets_on(stored.page), size))
+        ):
+            return leads
         try:
             return await self._walk.document(url, PAGE_ROLE, read)
         finally:
             fetches = session.fetches
             fetches[before:] = [(PROBE_ROLE, unstored(fetch)) for _, fetch in fetches[before:]]
+
+    def _is_feed_unchanged(self) -> bool:
+        return False
 
     def _in_index(self) -> Iterator[HarvestLead]:
         site = self._site

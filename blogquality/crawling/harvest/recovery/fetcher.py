@@ -12,13 +12,15 @@ from blogquality.crawling.harvest.recovery.versions import Sample, VersionSearch
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import FetchRequest, RobotsFetch
 from blogquality.crawling.visit.responses import document_of, redirect_target
+from blogquality.crawling.visit.session import MAX_STUB_CHARS
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.fetcher import ArchiveFetcher, Choice
+from blogquality.crawling.web_archive.look import has_vice, is_spam_page
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
-from blogquality.posts.post import ListedPost
+from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.twins import post_name
 from blogquality.posts.versions import Vouching, judge_page
 from blogquality.sites.interstitials import may_be_interstitial, refresh_target
@@ -110,10 +112,10 @@ class OwnCaptures:
         ):
             return None
         fetch = await fetch_capture(self._archive, request, moves[-1])
-        target = redirect_target(fetch)
-        if target and urls.identity(target) != urls.identity(url) and site.versions(target):
-            if not versions or post_name(target) == post_name(url):
-                return fetch
+        target = redirect_target(fetch) or url
+        is_there = urls.identity(target) != urls.identity(url) and site.versions(target)
+        if is_there and (not versions or post_name(target) == post_name(url)):
+            return fetch
         self.fetches.append((PROBE_ROLE, unstored(fetch)))
         return None
 
@@ -140,20 +142,26 @@ class OwnCaptures:
         if parking_signs(page, self._config.hosts):
             return Sample(fetch, fault="a parking page stands in its place")
         verdict = judge_page(page, body, site.span.home_url, vouching, listed.title)
-        if may_be_interstitial(body) and refresh_target(page) and not verdict.version.chars > 500:
-            target = refresh_target(page) or ""
+        is_stub = may_be_interstitial(body) and len(page.text) <= MAX_STUB_CHARS
+        if is_stub and (target := refresh_target(page)):
             is_move = is_trusted and site.versions(target)
             return Sample(fetch, fault=None if is_move else f"it leads to {target}")
         post, looks_own = verdict.version.post, self._look.is_own(page)
-        if looks_own is False:  # a redesign and a page with its own design keep the post's title
-            is_same = agrees(post, listed)
-            is_same = fits_url(post) and vouching >= Vouching.LISTED if is_same is None else is_same
-            if not (is_same and is_trusted):
-                return Sample(fetch, fault=NOT_OWN)
+        if looks_own is False and not (is_trusted and self._is_vouched_for(page, post)):
+            return Sample(fetch, fault=NOT_OWN)
         if not verdict.is_accepted:
             return Sample(fetch, fault=verdict.fault)
         version = replace(verdict.version, is_post=True, is_stand_in=False)
         return Sample(fetch, version, is_odd=looks_own is False or not is_trusted)
+
+    def _is_vouched_for(self, page: Page, post: Post) -> bool:
+        """A post in another design, or about casinos, has the title that the blog gave it."""
+        listed, vouching = self.sought
+        if not self._look.has_vice and is_spam_page(page) and not has_vice(post.title or ""):
+            return False
+        if (is_same := agrees(post, listed)) is not None:
+            return is_same
+        return vouching >= Vouching.LISTED and bool(fits_url(post))
 
     async def _learn_theme(self, request: FetchRequest, at: datetime) -> bool:
         """Look at the home page that the blog had at a time, unless that was done before."""
