@@ -8,7 +8,12 @@ from typing import TypeVar
 
 from blogquality.crawling.fetching.live import failed
 from blogquality.crawling.harvest.recovery.site import ArchivedSite, is_page, is_redirect
-from blogquality.crawling.harvest.recovery.versions import Sample, VersionSearch, agrees, fits_url
+from blogquality.crawling.harvest.recovery.versions import (
+    JudgedCapture,
+    VersionSearch,
+    agrees,
+    fits_url,
+)
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.fetcher import FetchRequest, RobotsFetch
 from blogquality.crawling.visit.responses import document_of, redirect_target
@@ -119,12 +124,12 @@ class OwnCaptures:
         self.fetches.append((PROBE_ROLE, unstored(fetch)))
         return None
 
-    async def _sample(self, request: FetchRequest, capture: IndexedCapture) -> Sample:
+    async def _sample(self, request: FetchRequest, capture: IndexedCapture) -> JudgedCapture:
         fetch = await fetch_capture(self._archive, request, capture)
         try:
             page, body = await self._page_of(fetch, request)
         except Refusal as refusal:
-            return Sample(fetch, fault=f"its capture is of no use: {refusal.detail}")
+            return JudgedCapture(fetch, fault=f"its capture is of no use: {refusal.detail}")
         sample = await self.parse(lambda: self._judged(fetch, page, body), len(body))
         if sample.fault == NOT_OWN and await self._learn_theme(request, fetch.at):
             return await self.parse(lambda: self._judged(fetch, page, body), len(body))
@@ -136,23 +141,23 @@ class OwnCaptures:
         read = partial(Page, document.url, body, document.content_type, config.markup, marks)
         return await self.parse(read, len(body)), body
 
-    def _judged(self, fetch: Fetch, page: Page, body: bytes) -> Sample:
+    def _judged(self, fetch: Fetch, page: Page, body: bytes) -> JudgedCapture:
         (listed, vouching), site = self.sought, self._site
         is_trusted = site.is_trusted(fetch.at)
         if parking_signs(page, self._config.hosts):
-            return Sample(fetch, fault="a parking page stands in its place")
+            return JudgedCapture(fetch, fault="a parking page stands in its place")
         verdict = judge_page(page, body, site.span.home_url, vouching, listed.title)
         is_stub = may_be_interstitial(body) and len(page.text) <= MAX_STUB_CHARS
         if is_stub and (target := refresh_target(page)):
             is_move = is_trusted and site.versions(target)
-            return Sample(fetch, fault=None if is_move else f"it leads to {target}")
+            return JudgedCapture(fetch, fault=None if is_move else f"it leads to {target}")
         post, looks_own = verdict.version.post, self._look.is_own(page)
         if looks_own is False and not (is_trusted and self._is_vouched_for(page, post)):
-            return Sample(fetch, fault=NOT_OWN)
+            return JudgedCapture(fetch, fault=NOT_OWN)
         if not verdict.is_accepted:
-            return Sample(fetch, fault=verdict.fault)
+            return JudgedCapture(fetch, fault=verdict.fault)
         version = replace(verdict.version, is_post=True, is_stand_in=False)
-        return Sample(fetch, version, is_odd=looks_own is False or not is_trusted)
+        return JudgedCapture(fetch, version, is_odd=looks_own is False or not is_trusted)
 
     def _is_vouched_for(self, page: Page, post: Post) -> bool:
         """A post in another design, or about casinos, has the title that the blog gave it."""

@@ -22,7 +22,7 @@ _PATIENCE, _MISSES_A_HIT = 4, 3
 
 
 @dataclass
-class Sample:
+class JudgedCapture:
     """One capture of a post's URL, fetched and judged."""
 
     fetch: Fetch
@@ -64,8 +64,8 @@ class VersionSearch:
         self,
         captures: Sequence[IndexedCapture],
         listed: ListedPost,
-        take: Callable[[IndexedCapture], Awaitable[Sample]],
-    ) -> tuple[list[Sample], list[Sample]]:
+        take: Callable[[IndexedCapture], Awaitable[JudgedCapture]],
+    ) -> tuple[list[JudgedCapture], list[JudgedCapture]]:
         """The samples that count and the others, oldest first. `captures` are oldest first too."""
         last = await take(captures[-1])
         samples = {len(captures) - 1: last}
@@ -80,7 +80,9 @@ class VersionSearch:
         return [samples[n] for n in counting], [samples[n] for n in others]
 
 
-def _is_in_doubt(last: Sample, captures: Sequence[IndexedCapture], listed: ListedPost) -> bool:
+def _is_in_doubt(
+    last: JudgedCapture, captures: Sequence[IndexedCapture], listed: ListedPost
+) -> bool:
     assert last.version
     post = last.version.post
     is_redated = post.published_at and post.published_at > captures[0].at + _ZONES
@@ -88,7 +90,7 @@ def _is_in_doubt(last: Sample, captures: Sequence[IndexedCapture], listed: Liste
     return bool(last.is_odd or is_lacking or is_redated or agrees(post, listed) is False)
 
 
-def _may_have_changed(last: Sample, captures: Sequence[IndexedCapture]) -> bool:
+def _may_have_changed(last: JudgedCapture, captures: Sequence[IndexedCapture]) -> bool:
     assert last.version
     if len(captures) < 2:
         return False
@@ -99,7 +101,7 @@ def _may_have_changed(last: Sample, captures: Sequence[IndexedCapture]) -> bool:
     return has_jumped or fits_url(last.version.post) is False
 
 
-def _counting(samples: Mapping[int, Sample]) -> list[int]:
+def _counting(samples: Mapping[int, JudgedCapture]) -> list[int]:
     history = [
         Appearance(n, each.fetch.at, each.version)
         for n, each in sorted(samples.items())
@@ -109,7 +111,7 @@ def _counting(samples: Mapping[int, Sample]) -> list[int]:
     return [each.capture for each in history if each.capture not in passed]
 
 
-def _next_try(samples: Mapping[int, Sample], total: int) -> int:
+def _next_try(samples: Mapping[int, JudgedCapture], total: int) -> int:
     """The position of the capture to fetch next, or -1 if the search is over."""
     untried = [n for n in range(total) if n not in samples]
     if not untried or untried[0] == 0:
