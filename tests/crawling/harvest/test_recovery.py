@@ -1,7 +1,5 @@
 """Harvest generated blogs from a fake web archive."""
 
-import json
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
