@@ -90,6 +90,9 @@ class FakeArchive:
         path, _, query = target.partition("?")
         if path == ("/cdx/search/cdx" if self.is_wayback else self._path + "cdx"):
             return self._index(dict(parse_qsl(query)))
+        if not self.is_wayback and not path.startswith(self._path):
+            is_query = path.endswith("/cdx")
+            return Reply() if is_query else Reply(b"<p>Collection not found", status=404)
         if match := re.fullmatch(rf"{self._path}(\d{{14}})id_/(.+)", target):
             return self._replay(match[2], match[1])
         return Reply(b"<h1>Not found</h1>", status=404)
@@ -105,6 +108,8 @@ class FakeArchive:
         keys = sorted(k for k in self._saved if k == key or (is_prefix and k.startswith(key)))
         rows = [row for k in keys for row in self._rows(k)]
         rows = [row for row in rows if row["timestamp"] <= query.get("to", "9")]
+        if "filter" in query:  # the only one that we use
+            rows = [row for row in rows if row["statuscode"] < "4"]
         if not self.is_wayback:
             rows = rows[:: -1 if query.get("sort") == "reverse" else 1][: int(query["limit"])]
             lines = (json.dumps({_NAMES.get(k, k): v for k, v in row.items()}) for row in rows)

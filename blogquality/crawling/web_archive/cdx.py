@@ -138,7 +138,7 @@ def _lines_page(url: str, rows: list[dict[str, Any]]) -> IndexPage:
     """Only a ZipNum index has pages, and says how many. Any other gives all rows for each page."""
     query = query_of(url)
     if "showNumPages" in query:
-        pages = rows[0].get("pages") if rows else None
+        pages = next((row["pages"] for row in rows if "pages" in row), None)
         if not (isinstance(pages, int) and pages > 1):
             return IndexPage([])
         second = {"showNumPages": None, "limit": str(PYWB_ROWS), "page": "1", "pages": str(pages)}
@@ -150,9 +150,13 @@ def _lines_page(url: str, rows: list[dict[str, Any]]) -> IndexPage:
     if "page" in query:
         if (page := int(query["page"]) + 1) < int(query["pages"]):
             next_url = with_query(url, {"page": str(page)})
-    elif len(rows) >= _MAY_HAVE_PAGES:
+    elif len(rows) >= _MAY_HAVE_PAGES and not all(map(_is_from_plain_index, rows)):
         next_url = with_query(url, {"showNumPages": "true", "limit": "1"})
     return IndexPage(list(_captures(allowed)), next_url, len(rows) >= PYWB_ROWS)
+
+
+def _is_from_plain_index(row: Mapping[str, Any]) -> bool:
+    return str(row.get("source")).endswith((".cdx", ".cdxj"))
 
 
 def _captures(rows: Iterable[Mapping[str, Any]]) -> Iterator[IndexedCapture]:

@@ -72,7 +72,8 @@ class ArchiveClient(LiveFetcher):
             if self._web.config.visit.obey_robots:
                 await self._obey_robots(request.url)
             result = await self._insist(request, read)
-            self._state.working[self._is_replay(request.url)] = request
+            if request.url != self._archive.base:  # a plain page shows nothing of the index
+                self._state.working[self._is_replay(request.url)] = request
             return result
 
     async def _insist(self, request: FetchRequest, read: Callable[[Fetch], T]) -> T:

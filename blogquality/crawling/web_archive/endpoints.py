@@ -24,10 +24,12 @@ _WAYBACK_QUERY = {
 }
 _PYWB_QUERY = {
     "output": "json",
-    "fields": "timestamp,url,mime,status,digest,length,access",
+    "fields": "timestamp,url,mime,status,digest,length,access,source",
     "showResumeKey": "true",
     "limit": str(PYWB_ROWS),
 }
+_WAYBACK_LAST = {"limit": "-1", "filter": "!statuscode:[45].."}
+_PYWB_LAST = {"sort": "reverse", "limit": "1", "filter": "!~status:[45].."}
 _REPLAY = re.compile(r"([0-9]{14})(?:[a-z]{2}_)?/(https?):/{1,2}(.+)", re.I)
 
 
@@ -75,10 +77,9 @@ class WebArchive:
         return self._query(until, url=index_prefix(blog_url), matchType="prefix")
 
     def last_capture_url(self, url: str, until: datetime) -> str:
-        """The query for the last capture of one URL up to a time."""
-        if self._has_wayback_paths:
-            return self._query(until, url=url, matchType="exact", limit="-1")
-        return self._query(until, url=url, matchType="exact", sort="reverse", limit="1")
+        """The query for the last capture of one URL up to a time, other than an error."""
+        last = _WAYBACK_LAST if self._has_wayback_paths else _PYWB_LAST
+        return self._query(until, url=url, matchType="exact", **last)
 
     def replay_url(self, url: str, at: datetime) -> str:
         """The flag `id_` asks for the bytes as they were captured."""
@@ -119,7 +120,7 @@ def as_pywb_query(url: str) -> str | None:
     origin, query = urls.origin_of(url), query_of(url)
     if urls.path_of(url) != WAYBACK_INDEX or WAYBACK.startswith(origin + "/"):
         return None
-    last = {"sort": "reverse", "limit": "1"} if query.get("limit") == "-1" else {}
+    last = _PYWB_LAST if query.get("limit") == "-1" else {}
     query.pop("fl", None)
     return f"{origin}/web/cdx?{urlencode(query | _PYWB_QUERY | last)}"
 

@@ -68,7 +68,9 @@ class ArchiveFetcher:
         before = self._client.requests
         try:
             if request.role == INDEX_ROLE:
-                fetch, _ = await self._query(request.url)
+                fetch, page = await self._query(request.url)
+                if not page.captures and fetch.url.startswith(self.archive.base):
+                    await self._check_collection()
             else:
                 fetch = await self._capture(request)
         except Refusal as refusal:
@@ -121,11 +123,14 @@ class ArchiveFetcher:
         return fetch
 
     async def _nearest(self, request: FetchRequest, wanted: ReplayTarget) -> Fetch:
-        """If the nearest capture is too late, the index may know an earlier one."""
+        """If the nearest capture is too late, or an image's is an error, look for another."""
         fetch = await self._replay(request, wanted)
-        if fetch is None and self.until:
-            _, page = await self._query(self.archive.last_capture_url(wanted.url, self.until))
-            earlier = [ReplayTarget(k.url, k.at) for k in page.captures if not self._is_late(k.at)]
+        is_error = fetch and fetch.response and fetch.response.status >= 400
+        if fetch is None or (is_error and request.role == "asset"):
+            until = self.until or datetime.now(UTC)
+            _, page = await self._query(self.archive.last_capture_url(wanted.url, until))
+            good = [k for k in page.captures if (k.status or 0) < 400]  # pywb may drop the filter
+            earlier = [ReplayTarget(k.url, k.at) for k in good if not self._is_late(k.at)]
             if earlier and (last := max(earlier, key=lambda each: each.at)) != wanted:
                 fetch = await self._replay(request, last)
         if fetch is None:
@@ -195,6 +200,15 @@ class ArchiveFetcher:
             if other := as_pywb_query(reply.url):
                 return other
             raise self._no_index(f"answers {refusal.detail}") from None
+
+    async def _check_collection(self) -> None:
+        """pywb gives an empty index for a collection that it does not have."""
+
+        def read(reply: Fetch) -> None:
+            if reply.response and b"Collection not found" in cdx.start_of(reply.response):
+                raise self._no_index("belongs to no collection")
+
+        await self._client.ask(FetchRequest(self.archive.base, INDEX_ROLE, INDEX_LIMIT), read)
 
     def _no_index(self, problem: str) -> Stopped:
         remedy = "give the URL of a collection, such as http://localhost:8080/old/"

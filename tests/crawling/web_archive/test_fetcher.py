@@ -135,6 +135,13 @@ def test_the_time_limit_holds_though_a_later_capture_is_nearer(archive, visits):
     assert visits(getting(POST, until=2009)).cause is Cause.NOT_ARCHIVED
 
 
+def test_an_image_is_found_though_its_nearest_capture_is_an_error(archive, visits):
+    image = "http://pictures.test/fern.png"
+    archive.add(image, year(2005), Reply(b"PNG", "image/png"))
+    archive.add(image, year(2012), page("gone", status=404))
+    assert visits(getting(image, role="asset")).body() == b"PNG"
+
+
 def test_an_archived_redirect_is_followed_inside_the_archive(archive, visits):
     archive.add(HOME + "old", year(2010), Reply(status=301, headers={"Location": "/ferns/"}))
 
@@ -279,4 +286,4 @@ def test_a_mistyped_archive_ends_the_run(fake, archive, visits):
     with fake.offline():
         assert "check its URL" in str(visits(index_of).failure)
     archive.url = archive.site.url + "/typo/"
-    assert "answers HTTP 404" in str(visits(index_of).failure)
+    assert "give the URL of a collection" in str(visits(index_of).failure)

@@ -105,6 +105,8 @@ def test_a_resume_key_is_escaped_once_and_never_followed_twice():
 
 def test_pywb_is_asked_for_pages_only_if_it_has_them(monkeypatch):
     many = lines([ROW] * 1000)
+    plain = many.replace(b"}", b', "source": "old/indexes/index.cdxj"}')
+    assert read(plain, url=PYWB.index_url(HOME)).next_url is None
     count_url = read(many, url=PYWB.index_url(HOME)).next_url
     assert read(lines([ROW]), url=count_url) == ([], None, False)
     url, pages = read({"pages": 3, "pageSize": 10}, url=count_url).next_url, []
