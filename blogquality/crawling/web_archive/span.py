@@ -7,10 +7,16 @@ from typing import Any, NamedTuple, Self
 
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
+from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
 from blogquality.crawling.web_archive.look import Look, has_vice
-from blogquality.crawling.web_archive.sightings import Shows, Sighting
+from blogquality.crawling.web_archive.site_history import (
+    MONTH,
+    NEVER,
+    CaptureSeries,
+    Get,
+    SiteHistory,
+)
 from blogquality.crawling.web_archive.tenure import Tenure
-from blogquality.crawling.web_archive.timeline import MONTH, NEVER, Get, History, Timeline
 from blogquality.extract import urls
 from blogquality.features.status import DEAD, HIJACKED, PARKED
 from blogquality.posts.sketch import words_in
@@ -76,24 +82,24 @@ async def find_span(
     until: datetime | None = None,
 ) -> Span:
     """With `until`, no later capture is looked at, and the blog is the last one before it."""
-    history = History(index, home_url, get, config, until or NEVER)
+    history = SiteHistory(index, home_url, get, config, until or NEVER)
     await _follow_front_page(history)
-    timeline = _main_timeline(history)
-    tenures = await _tenures(history, timeline)
+    series = _main_series(history)
+    tenures = await _tenures(history, series)
     if not tenures:
-        if history.failure and not history.sightings():
+        if history.failure and not history.glimpses():
             raise history.failure
         ending = await _ending(history, None, config)
         return _with_ending(Span(history.home_url), ending)
 
     blog = tenures[-1] if until else _first_real_blog(history, tenures)
     if until:  # the user says that it lasted so long, whatever it then wrote about
-        for seen in timeline.sightings():
+        for seen in series.glimpses():
             if seen.is_spam and seen.at > blog.own[-1].at and blog.resembles(seen):
                 blog.add(seen)
     homes = [k for k in blog.own if _is_home(k, history)]
-    began_at = _beginning(blog, timeline)
-    ending = None if until else await _last_ending(history, blog, timeline, config)
+    began_at = _beginning(blog, series)
+    ending = None if until else await _last_ending(history, blog, series, config)
     feed = await _last_feed(history, blog, began_at, ending.at if ending else NEVER)
     look = Look(has_vice=any(own.is_spam for own in blog.own))
     for own in blog.own:
@@ -118,11 +124,11 @@ def _with_ending(span: Span, ending: _Ending | None) -> Span:
     return replace(span, ended_at=at, status=status, reason=reason, moved_to=moved_to)
 
 
-def _is_home(seen: Sighting, history: History) -> bool:
+def _is_home(seen: Glimpse, history: SiteHistory) -> bool:
     return urls.identity(seen.capture.url) == urls.identity(history.home_url)
 
 
-async def _follow_front_page(history: History) -> None:
+async def _follow_front_page(history: SiteHistory) -> None:
     """A front page that only ever redirected to a page of its site stands for that page."""
     url = history.home_url
     if (captures := history.captures(url)) and not history.successes(url):
@@ -131,69 +137,69 @@ async def _follow_front_page(history: History) -> None:
             history.home_url = target
 
 
-def _main_timeline(history: History) -> Timeline:
+def _main_series(history: SiteHistory) -> CaptureSeries:
     """The captures of the home page, and those of posts for the time before its first."""
     homes = history.successes(history.home_url)
     start = homes[0].at - MONTH if homes else NEVER
     others = [each for ends in history.posts for each in ends]
     if not others and history.feed_urls:
         others = history.successes(history.feed_urls[0])
-    return Timeline(history, [*homes, *(each for each in others if each.at < start)])
+    return CaptureSeries(history, [*homes, *(each for each in others if each.at < start)])
 
 
-async def _tenures(history: History, timeline: Timeline) -> list[Tenure]:
+async def _tenures(history: SiteHistory, series: CaptureSeries) -> list[Tenure]:
     """The blogs that have had the address, oldest first. Spam counts only if nothing else does."""
-    if not timeline.captures:
+    if not series.captures:
         return []
-    await timeline.see_near(NEVER)
-    await timeline.see_near(timeline.captures[0].at)
-    if not _is_clean_blog(next(iter(timeline.sightings()), None)):
-        await _seek_blog(history, timeline)
+    await series.see_near(NEVER)
+    await series.see_near(series.captures[0].at)
+    if not _is_clean_blog(next(iter(series.glimpses()), None)):
+        await _seek_blog(history, series)
     tenures: list[Tenure] = []
-    while len(tenures) < _MAX_BLOGS and (anchor := _next_anchor(timeline, tenures)):
+    while len(tenures) < _MAX_BLOGS and (anchor := _next_anchor(series, tenures)):
         tenure = Tenure(history, anchor)
-        await tenure.explore(timeline)
+        await tenure.explore(series)
         for part in [each for each in tenures if not set(each.own).isdisjoint(tenure.own)]:
             tenures.remove(part)  # it is the same blog, which came back after a break
             for seen in part.own:
                 tenure.add(seen)
         tenures.append(tenure)
     if not tenures:
-        sites = [each for each in timeline.sightings() if each.is_site]
+        sites = [each for each in series.glimpses() if each.is_site]
         if anchor := min(sites, key=lambda each: (each.is_spam, each.at), default=None):
             tenures.append(Tenure(history, anchor))
-            await tenures[-1].explore(timeline)
+            await tenures[-1].explore(series)
     return sorted(tenures, key=lambda tenure: tenure.own[0].at)
 
 
-def _is_clean_blog(seen: Sighting | None) -> bool:
+def _is_clean_blog(seen: Glimpse | None) -> bool:
     return bool(seen and seen.shows is Shows.BLOG and not seen.is_spam)
 
 
-async def _seek_blog(history: History, timeline: Timeline) -> None:
+async def _seek_blog(history: SiteHistory, series: CaptureSeries) -> None:
     """Look where posts were first captured: at the home page of that time, and else at a post."""
     firsts = [first for first, _ in history.posts]
     spread = dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 0, 4, 7) if firsts)
     for capture in spread:
-        if _is_clean_blog(await timeline.see_near(capture.at - _DAY)):
+        if _is_clean_blog(await series.see_near(capture.at - _DAY)):
             return
-    if any(map(_is_clean_blog, timeline.sightings())):
+    if any(map(_is_clean_blog, series.glimpses())):
         return
     for capture in spread:
         if _is_clean_blog(await history.see(capture)):
-            timeline.add([capture])
+            series.add([capture])
             return
 
 
-def _next_anchor(timeline: Timeline, tenures: list[Tenure]) -> Sighting | None:
-    def is_free(seen: Sighting) -> bool:
+def _next_anchor(series: CaptureSeries, tenures: list[Tenure]) -> Glimpse | None:
+    def is_free(seen: Glimpse) -> bool:
         is_copy = seen.has_vice_links and any(each.may_own(seen) for each in tenures)
         return not (is_copy or any(k.own[0].at <= seen.at <= k.own[-1].at for k in tenures))
 
-    return next((k for k in timeline.sightings() if _is_clean_blog(k) and is_free(k)), None)
+    return next((k for k in series.glimpses() if _is_clean_blog(k) and is_free(k)), None)
 
 
-def _first_real_blog(history: History, tenures: list[Tenure]) -> Tenure:
+def _first_real_blog(history: SiteHistory, tenures: list[Tenure]) -> Tenure:
     """Whoever takes a dead blog's address may well write more, so size counts only at the start."""
 
     def size(number: int) -> int:
@@ -211,10 +217,10 @@ def _rival_note(other: Tenure, blog: Tenure) -> str:
     return f"--until {last:%Y-%m-%d} recovers {which} blog at this address"
 
 
-def _beginning(blog: Tenure, timeline: Timeline) -> datetime | None:
+def _beginning(blog: Tenure, series: CaptureSeries) -> datetime | None:
     """An earlier blog's posts could pass for this one's, so the doubtful time is left to it."""
     first = blog.own[0].at
-    earlier = [k for k in timeline.sightings() if k.at < first and k.shows is not Shows.NOTICE]
+    earlier = [k for k in series.glimpses() if k.at < first and k.shows is not Shows.NOTICE]
     if not earlier:
         return None
     start = earlier[-1].at + _SECOND
@@ -222,17 +228,16 @@ def _beginning(blog: Tenure, timeline: Timeline) -> datetime | None:
 
 
 async def _last_ending(
-    history: History, blog: Tenure, timeline: Timeline, config: VisitConfig
+    history: SiteHistory, blog: Tenure, series: CaptureSeries, config: VisitConfig
 ) -> _Ending | None:
     """The home page's end is the blog's, unless it only lost its list while the posts went on."""
     last = blog.own[-1].at
-    ending, stranger = await _ending(history, last, config, timeline), blog.after(timeline)
-    if ending and (ending.status == PARKED or ending.moved_to):
-        return ending
-    if ending and stranger and (stranger.is_spam or stranger.shows is Shows.BLOG):
+    ending, stranger = await _ending(history, last, config, series), blog.after(series)
+    is_taken = stranger and (stranger.is_spam or stranger.shows in (Shows.BLOG, Shows.PARKING))
+    if ending and (is_taken or ending.status == PARKED or ending.moved_to):
         return ending
     start = ending.at if ending else last + MONTH
-    tail = Timeline(history, (k for ends in history.posts for k in ends if k.at > start))
+    tail = CaptureSeries(history, (k for ends in history.posts for k in ends if k.at > start))
     if not (latest := await tail.see_near(NEVER)):
         return ending
     if not blog.may_own(latest):
@@ -242,16 +247,19 @@ async def _last_ending(
     await blog.extend(tail)
     if blog.own[-1].at == last and ending:
         return ending
-    tail.add(timeline.captures)
+    tail.add(series.captures)
     is_over = not blog.may_own(latest)
     return await _ending(history, blog.own[-1].at, config, tail) if is_over else None
 
 
 async def _ending(
-    history: History, last: datetime | None, config: VisitConfig, timeline: Timeline | None = None
+    history: SiteHistory,
+    last: datetime | None,
+    config: VisitConfig,
+    series: CaptureSeries | None = None,
 ) -> _Ending | None:
     """What came after the blog's last capture. An error is an end only if it lasts."""
-    seen = timeline.sightings() if timeline else history.sightings()
+    seen = series.glimpses() if series else history.glimpses()
     strangers = [each for each in seen if not last or each.at > last]
     endings = [_ending_by(each) for each in strangers]
     stop = strangers[0].at if strangers else NEVER
@@ -278,7 +286,7 @@ async def _ending(
     return _Ending(first.at, status, reason, first.moved_to or sequel.moved_to)
 
 
-def _ending_by(seen: Sighting) -> _Ending:
+def _ending_by(seen: Glimpse) -> _Ending:
     title = f' ("{seen.title}")' if seen.title else ""
     if seen.shows is Shows.PARKING:
         return _Ending(seen.at, PARKED, "the domain is parked")
@@ -304,15 +312,15 @@ def _ending_by_redirect(at: datetime, home_url: str, target: str, config: VisitC
 
 
 async def _last_feed(
-    history: History, blog: Tenure, start: datetime | None, end: datetime
-) -> Sighting | None:
+    history: SiteHistory, blog: Tenure, start: datetime | None, end: datetime
+) -> Glimpse | None:
     """The last capture of the blog's feed. A feed may change hands apart from the home page."""
     named = [own.feed_url for own in blog.own[::-1] if own.feed_url]
-    timelines = (
+    candidates = (
         [k for k in history.successes(url) if (not start or start <= k.at) and k.at < end]
         for url in urls.distinct([*named, *history.feed_urls])
     )
-    for left in islice(filter(None, timelines), _MAX_FEEDS):
+    for left in islice(filter(None, candidates), _MAX_FEEDS):
         found, capture = None, left[-1]
         while left:
             seen = await history.see(capture)
@@ -326,7 +334,7 @@ async def _last_feed(
     return None
 
 
-def _is_own_feed(seen: Sighting, blog: Tenure) -> bool:
+def _is_own_feed(seen: Glimpse, blog: Tenure) -> bool:
     if seen.feed_url != seen.capture.url or (seen.is_spam and not any(k.is_spam for k in blog.own)):
         return False
     return seen.at <= blog.own[-1].at + _DAY or blog.may_own(seen)

@@ -3,9 +3,14 @@
 from itertools import pairwise
 
 from blogquality.crawling.web_archive.cdx import IndexedCapture
+from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
 from blogquality.crawling.web_archive.look import has_vice
-from blogquality.crawling.web_archive.sightings import Shows, Sighting
-from blogquality.crawling.web_archive.timeline import MAX_REQUESTS, MONTH, History, Timeline
+from blogquality.crawling.web_archive.site_history import (
+    MAX_REQUESTS,
+    MONTH,
+    CaptureSeries,
+    SiteHistory,
+)
 from blogquality.extract import urls
 from blogquality.posts.ownership import has_same_author, ownership
 
@@ -21,122 +26,122 @@ class Tenure:
     copied, so they count only while nothing speaks against them.
     """
 
-    def __init__(self, history: History, anchor: Sighting) -> None:
+    def __init__(self, history: SiteHistory, anchor: Glimpse) -> None:
         self._history, self.anchor = history, anchor
         self.own = [anchor]
         """Oldest first."""
         self._is_wary = False
-        self._verdicts: dict[Sighting, bool] = {}
+        self._verdicts: dict[Glimpse, bool] = {}
 
-    async def explore(self, timeline: Timeline) -> None:
+    async def explore(self, series: CaptureSeries) -> None:
         """Find the first and the last capture that are the site's."""
-        await self._spread(timeline)
+        await self._spread(series)
         first, last = self.own[0], self.own[-1]
-        if not self._is_chain() and not await self._is_same(first, last, timeline):
+        if not self._is_chain() and not await self._is_same(first, last, series):
             self.own, self._is_wary = [self.anchor], True  # a stranger has copied its look
-            await self._spread(timeline)
+            await self._spread(series)
 
-    async def extend(self, timeline: Timeline) -> None:
+    async def extend(self, series: CaptureSeries) -> None:
         """Find the last capture that is the site's. Its home page need not be among them."""
         while True:
-            await self._bisect(timeline, is_forward=True)
-            if not (stranger := self.after(timeline)):
+            await self._bisect(series, is_forward=True)
+            if not (stranger := self.after(series)):
                 return
-            await self._look_beyond(stranger, timeline)
-            if not await self._resumes(timeline, is_forward=True):
+            await self._look_beyond(stranger, series)
+            if not await self._resumes(series, is_forward=True):
                 return
 
-    def after(self, timeline: Timeline) -> Sighting | None:
+    def after(self, series: CaptureSeries) -> Glimpse | None:
         """The first capture that was seen after the site's last."""
-        return next((k for k in timeline.sightings() if k.at > self.own[-1].at), None)
+        return next((k for k in series.glimpses() if k.at > self.own[-1].at), None)
 
-    def before(self, timeline: Timeline) -> Sighting | None:
-        return next((k for k in timeline.sightings()[::-1] if k.at < self.own[0].at), None)
+    def before(self, series: CaptureSeries) -> Glimpse | None:
+        return next((k for k in series.glimpses()[::-1] if k.at < self.own[0].at), None)
 
-    def may_own(self, seen: Sighting) -> bool:
+    def may_own(self, seen: Glimpse) -> bool:
         """Whether a capture has anything of the site, and nothing that rules it out."""
         if not seen.is_site or (seen.is_spam and not self.anchor.is_spam):
             return False
         return self.resembles(seen) or any(own.shares_posts(seen) for own in self.own)
 
-    def resembles(self, seen: Sighting) -> bool:
+    def resembles(self, seen: Glimpse) -> bool:
         return any(own.resembles(seen) for own in self.own)
 
-    def add(self, seen: Sighting) -> None:
+    def add(self, seen: Glimpse) -> None:
         if seen not in self.own:
             self.own = sorted([*self.own, seen], key=lambda each: each.at)
 
-    async def _spread(self, timeline: Timeline) -> None:
-        await self.extend(timeline)
-        await self._bisect(timeline, is_forward=False)
-        while await self._resumes(timeline, is_forward=False):
-            await self._bisect(timeline, is_forward=False)
+    async def _spread(self, series: CaptureSeries) -> None:
+        await self.extend(series)
+        await self._bisect(series, is_forward=False)
+        while await self._resumes(series, is_forward=False):
+            await self._bisect(series, is_forward=False)
 
-    async def _bisect(self, timeline: Timeline, *, is_forward: bool) -> None:
+    async def _bisect(self, series: CaptureSeries, *, is_forward: bool) -> None:
         history = self._history
         while True:
-            for seen in self._beyond(timeline, is_forward=is_forward):
-                if await self._belongs(seen, timeline):
+            for seen in self._beyond(series, is_forward=is_forward):
+                if await self._belongs(seen, series):
                     self.add(seen)
             edge = self.own[-1] if is_forward else self.own[0]
-            if not (stranger := self.after(timeline) if is_forward else self.before(timeline)):
+            if not (stranger := self.after(series) if is_forward else self.before(series)):
                 return
             start, end = sorted((edge.at, stranger.at))
-            left = timeline.unseen(start, end)
+            left = series.unseen(start, end)
             is_near = history.requests >= _USUAL_REQUESTS and end - start <= MONTH
             if not left or is_near or history.requests >= MAX_REQUESTS:
                 return
             await history.see(left[len(left) // 2])
 
-    def _beyond(self, timeline: Timeline, *, is_forward: bool) -> list[Sighting]:
+    def _beyond(self, series: CaptureSeries, *, is_forward: bool) -> list[Glimpse]:
         """What was seen after the site's last capture, or before its first, the nearest first."""
         if is_forward:
-            return [each for each in timeline.sightings() if each.at > self.own[-1].at]
-        return [each for each in timeline.sightings()[::-1] if each.at < self.own[0].at]
+            return [each for each in series.glimpses() if each.at > self.own[-1].at]
+        return [each for each in series.glimpses()[::-1] if each.at < self.own[0].at]
 
-    async def _look_beyond(self, stranger: Sighting, timeline: Timeline) -> None:
+    async def _look_beyond(self, stranger: Glimpse, series: CaptureSeries) -> None:
         """The blog may have come back after an outage. New posts tell when, if there are any."""
-        later = [each for each in timeline.sightings() if each.at >= stranger.at]
+        later = [each for each in series.glimpses() if each.at >= stranger.at]
         end = next((each.at for each in later if each.is_site), later[-1].at)
-        if left := timeline.unseen(stranger.at, end):
+        if left := series.unseen(stranger.at, end):
             news = self._history.new_posts(stranger.at, end)
             middle = news[len(news) // 2] if len(news) > 1 else left[len(left) // 2].at
-            await timeline.see_near(middle, left)
+            await series.see_near(middle, left)
 
-    async def _resumes(self, timeline: Timeline, *, is_forward: bool) -> bool:
+    async def _resumes(self, series: CaptureSeries, *, is_forward: bool) -> bool:
         """Give a closer look to what lies beyond an end, and add it if it is the site's."""
         edge = self.own[-1] if is_forward else self.own[0]
-        sites = [each for each in self._beyond(timeline, is_forward=is_forward) if each.is_site]
+        sites = [each for each in self._beyond(series, is_forward=is_forward) if each.is_site]
         for seen in sites:
-            if await self._belongs(seen, timeline) or self._is_only_hacked(seen, timeline):
+            if await self._belongs(seen, series) or self._is_only_hacked(seen, series):
                 self.add(seen)
                 return True
         other = next((each for each in sites if not each.is_spam), None)
-        if other and not self._has_new_vice(other) and await self._judge(edge, other, timeline):
+        if other and not self._has_new_vice(other) and await self._judge(edge, other, series):
             self.add(other)
             return True
         return False
 
-    async def _belongs(self, seen: Sighting, timeline: Timeline) -> bool:
+    async def _belongs(self, seen: Glimpse, series: CaptureSeries) -> bool:
         if not self.may_own(seen) or self._has_new_vice(seen):
             return False
         if any(own.shares_posts(seen) for own in self.own):
             return True
         nearest = min(self.own, key=lambda own: abs(own.at - seen.at))
-        if self._is_wary or self._has_break(nearest, seen, timeline):
-            return await self._judge(nearest, seen, timeline)
+        if self._is_wary or self._has_break(nearest, seen, series):
+            return await self._judge(nearest, seen, series)
         return True
 
-    def _has_new_vice(self, seen: Sighting) -> bool:
+    def _has_new_vice(self, seen: Glimpse) -> bool:
         is_new = seen.at > self.own[-1].at and not any(own.has_vice_links for own in self.own)
         return seen.has_vice_links and is_new
 
-    def _is_only_hacked(self, seen: Sighting, timeline: Timeline) -> bool:
+    def _is_only_hacked(self, seen: Glimpse, series: CaptureSeries) -> bool:
         """Links to casinos may be put into a living blog. A copy of a dead one has no new posts."""
         last = self.own[-1]
         if not (self._has_new_vice(seen) and self.may_own(seen)):
             return False
-        if self._has_break(last, seen, timeline):
+        if self._has_break(last, seen, series):
             return False
         known = {urls.identity(url) for own in self.own for url in own.titles}
         return any(
@@ -151,22 +156,22 @@ class Tenure:
         own = self.own
         return all(any(map(own[n].shares_posts, own[:n])) for n in range(1, len(own)))
 
-    def _has_break(self, one: Sighting, other: Sighting, timeline: Timeline) -> bool:
+    def _has_break(self, one: Glimpse, other: Glimpse, series: CaptureSeries) -> bool:
         """Whether the address was parked, or someone else's, between two captures."""
         start, end = sorted((one.at, other.at))
-        between = (each for each in timeline.sightings() if start < each.at < end)
+        between = (each for each in series.glimpses() if start < each.at < end)
         return any(
             each.shows is Shows.PARKING or (each.is_spam and not self.anchor.is_spam)
             for each in between
         )
 
-    async def _judge(self, own: Sighting, other: Sighting, timeline: Timeline) -> bool:
+    async def _judge(self, own: Glimpse, other: Glimpse, series: CaptureSeries) -> bool:
         if other not in self._verdicts:
             earlier, later = sorted((own, other), key=lambda each: each.at)
-            self._verdicts[other] = await self._is_same(earlier, later, timeline)
+            self._verdicts[other] = await self._is_same(earlier, later, series)
         return self._verdicts[other]
 
-    async def _is_same(self, earlier: Sighting, later: Sighting, timeline: Timeline) -> bool:
+    async def _is_same(self, earlier: Glimpse, later: Glimpse, series: CaptureSeries) -> bool:
         if earlier.shares_posts(later):
             return True
         if (verdict := await self._by_old_posts(earlier, later)) is not None:
@@ -176,35 +181,36 @@ class Tenure:
         if not earlier.resembles(later) or (earlier.view.authors and later.view.authors):
             return False
         if not self._is_wary:
-            await self._look_into_silence(earlier, later, timeline)
-        if self._has_break(earlier, later, timeline):
+            await self._look_into_silence(earlier, later, series)
+        if self._has_break(earlier, later, series):
             return False
         return earlier.look.shares_name(later.look) or not (earlier.look.names and later.look.names)
 
-    async def _by_old_posts(self, earlier: Sighting, later: Sighting) -> bool | None:
+    async def _by_old_posts(self, earlier: Glimpse, later: Glimpse) -> bool | None:
         """Whether the later site had the earlier one's posts, or other writing in their place."""
-        see = self._history.see
+        see, then, now = self._history.see, earlier.view, later.view
         for old_capture, new_capture in self._posts_to_compare(earlier, later):
             new = await see(new_capture)
-            if not (new and new.is_site and (new.resembles(later) or new.shares_posts(later))):
+            if not new or not _is_part_of(new, later, earlier):
                 continue
-            is_kept = new.shares_posts(earlier) and not new.is_spam
-            if not is_kept and (old := await see(old_capture)) and old.view.posts:
-                then = earlier.view.with_posts(old.view.posts)
-                verdict = ownership(then, later.view.with_posts(new.view.posts))
-                if verdict.replaced and new.at <= later.at + MONTH:
-                    return False
-                is_kept = bool(verdict.is_same and new.view.posts) and old.shares_posts(new)
-            if is_kept and (new.at >= later.at - MONTH or not new.resembles(earlier)):
-                return True
-        return None
+            old = earlier if new.shares_posts(earlier) else await see(old_capture)
+            if old and old.shares_posts(new) and not new.is_spam:
+                if new.at >= later.at - MONTH or not new.resembles(earlier):
+                    return True
+            elif old and new.at <= later.at + MONTH:
+                then, now = then.with_posts(old.view.posts), now.with_posts(new.view.posts)
+        return False if ownership(then, now).replaced else None
 
     def _posts_to_compare(
-        self, earlier: Sighting, later: Sighting
+        self, earlier: Glimpse, later: Glimpse
     ) -> list[tuple[IndexedCapture, IndexedCapture]]:
         """Of a few of the earlier posts, the captures nearest to each time. Changed ones first."""
         pairs, middle = [], earlier.at + (later.at - earlier.at) / 2
-        for url in earlier.titles:
+        known = list(earlier.titles)
+        if len(known) < _POSTS_TRIED:  # one post is too little to go by
+            limit = min(middle, earlier.at + 3 * MONTH)
+            known += [first.url for first, _ in self._history.posts if first.at < limit][-10:]
+        for url in urls.distinct(known):
             captures = self._history.successes(url)
             if new := [each for each in captures if each.at > middle]:
                 old = min(captures, key=lambda each: abs(each.at - earlier.at))
@@ -212,9 +218,16 @@ class Tenure:
         pairs.sort(key=lambda pair: (pair[0].digest == pair[1].digest, abs(pair[1].at - later.at)))
         return pairs[:_POSTS_TRIED]
 
-    async def _look_into_silence(self, one: Sighting, other: Sighting, timeline: Timeline) -> None:
+    async def _look_into_silence(self, one: Glimpse, other: Glimpse, series: CaptureSeries) -> None:
         """If the domain was parked in between, that was in the longest time without a new post."""
         times = [one.at, *self._history.new_posts(one.at, other.at), other.at]
         start, end = max(pairwise(times), key=lambda pair: pair[1] - pair[0])
-        if end - start > 3 * MONTH and (left := timeline.unseen(start, end)):
-            await timeline.see_near(end - min(6 * MONTH, (end - start) / 2), left)
+        if end - start > 3 * MONTH and (left := series.unseen(start, end)):
+            await series.see_near(end - min(6 * MONTH, (end - start) / 2), left)
+
+
+def _is_part_of(post: Glimpse, site: Glimpse, former: Glimpse) -> bool:
+    """A post that still bears the former site's name was only left lying by the new one."""
+    if former.look.shares_name(post.look) and not site.look.shares_name(post.look):
+        return False
+    return post.is_site and (post.resembles(site) or post.shares_posts(site))

@@ -15,8 +15,8 @@ from blogquality.crawling.visit.responses import document_of, redirect_target
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.cdx import IndexedCapture
+from blogquality.crawling.web_archive.site_history import MAX_REQUESTS
 from blogquality.crawling.web_archive.span import Span, find_span
-from blogquality.crawling.web_archive.timeline import MAX_REQUESTS
 from blogquality.demo.server import Reply
 from blogquality.errors import Cause, Refusal
 from blogquality.extract.html.page import Page
@@ -265,7 +265,8 @@ def test_a_blog_about_gambling_is_a_blog():
 
 def test_other_writing_under_the_same_name_and_theme_is_told_by_the_posts():
     farm = replace(MOSS, writer="bot", slugs="ada")
-    archive = moss().homes(replace(farm, first=day(2016)), day(2016), day(2024))
+    archive = Archive().homes(MOSS, day(2011), day(2016)).posts(MOSS, day(2016))
+    archive.homes(replace(farm, first=day(2016)), day(2016), day(2024))
     for year in range(2016, 2024):
         archive.posts(farm, day(year + 1), day(year, 1, 2))
     assert_ends_with_2015(archive.span(), "hijacked")

@@ -11,7 +11,7 @@ from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.cdx import IndexedCapture
-from blogquality.crawling.web_archive.sightings import Sighting, read_sighting
+from blogquality.crawling.web_archive.glimpse import Glimpse, read_glimpse
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.posts.url_kinds import UrlClassifier, has_post_path, reads_like_post
@@ -25,7 +25,7 @@ MAX_REQUESTS = 40
 _MAX_POSTS = 20_000
 
 
-class History:
+class SiteHistory:
     """What an archive has of one site until some time, and what was fetched of that so far."""
 
     def __init__(
@@ -35,8 +35,8 @@ class History:
         self.failure: Refusal | None = None
         """The last failure that may pass."""
         self._index, self._get, self._config, self._until = index, get, config, until
-        self._seen: dict[IndexedCapture, Sighting | None] = {}
-        self._by_digest: dict[tuple[str, str], Sighting | None] = {}
+        self._seen: dict[IndexedCapture, Glimpse | None] = {}
+        self._by_digest: dict[tuple[str, str], Glimpse | None] = {}
         self._redirects: dict[IndexedCapture, str] = {}
         self.feed_urls: list[str] = []
         self.posts: list[tuple[IndexedCapture, IndexedCapture]] = []
@@ -77,17 +77,17 @@ class History:
         firsts = (first.at for first, _ in self.posts)
         return [at for at in firsts if (not start or start < at) and at <= end]
 
-    def sightings(self) -> list[Sighting]:
+    def glimpses(self) -> list[Glimpse]:
         """All so far, oldest first."""
         return sorted(filter(None, self._seen.values()), key=lambda each: each.at)
 
     def is_seen(self, capture: IndexedCapture) -> bool:
         return capture in self._seen
 
-    def seen(self, capture: IndexedCapture) -> Sighting | None:
+    def seen(self, capture: IndexedCapture) -> Glimpse | None:
         return self._seen.get(capture)
 
-    async def see(self, capture: IndexedCapture) -> Sighting | None:
+    async def see(self, capture: IndexedCapture) -> Glimpse | None:
         """What a capture shows. None if it cannot be read, or if the requests are used up."""
         if capture in self._seen:
             return self._seen[capture]
@@ -100,7 +100,7 @@ class History:
             self._seen[capture] = None
             try:
                 document = await self._get(capture)
-                found = read_sighting(capture, document, self.home_url, self._config)
+                found = read_glimpse(capture, document, self.home_url, self._config)
                 self._seen[capture] = self._by_digest[key] = found
             except Moved as moved:
                 self._redirects[capture] = moved.url
@@ -115,10 +115,10 @@ class History:
         return self._redirects.get(capture)
 
 
-class Timeline:
+class CaptureSeries:
     """Captures that can tell whose the site was, each at its time."""
 
-    def __init__(self, history: History, captures: Iterable[IndexedCapture]) -> None:
+    def __init__(self, history: SiteHistory, captures: Iterable[IndexedCapture]) -> None:
         self._history = history
         self.captures: list[IndexedCapture] = []
         self.add(captures)
@@ -126,7 +126,7 @@ class Timeline:
     def add(self, captures: Iterable[IndexedCapture]) -> None:
         self.captures = sorted({*self.captures, *captures}, key=lambda each: (each.at, each.url))
 
-    def sightings(self) -> list[Sighting]:
+    def glimpses(self) -> list[Glimpse]:
         """Those that were fetched, oldest first."""
         return list(filter(None, map(self._history.seen, self.captures)))
 
@@ -139,7 +139,7 @@ class Timeline:
             if not self._history.is_seen(each)
         ]
 
-    async def see_near(self, at: datetime, among: Sequence[IndexedCapture] = ()) -> Sighting | None:
+    async def see_near(self, at: datetime, among: Sequence[IndexedCapture] = ()) -> Glimpse | None:
         """The first capture from this time on, or else the last. Two more if it is unreadable."""
         left = list(among or self.captures)
         for _ in range(min(3, len(left))):

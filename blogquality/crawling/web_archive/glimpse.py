@@ -41,7 +41,7 @@ class Shows(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Glimpse:
     """What is kept of a capture, to compare it with those of other times."""
 
     capture: IndexedCapture
@@ -66,7 +66,7 @@ class Sighting:
     def is_site(self) -> bool:
         return self.shows in (Shows.BLOG, Shows.SITE)
 
-    def shares_posts(self, other: "Sighting") -> bool:
+    def shares_posts(self, other: "Glimpse") -> bool:
         """Whether both have one post under one URL, two titles anywhere, or the same writing."""
         ours, theirs = (
             {(urls.identity(url), title) for url, title in each.titles.items() if _tells(title)}
@@ -75,7 +75,7 @@ class Sighting:
         titles = {title for _, title in ours} & {title for _, title in theirs}
         return bool(ours & theirs) or len(titles) > 1 or keeps_writing(self.view, other.view)
 
-    def resembles(self, other: "Sighting") -> bool:
+    def resembles(self, other: "Glimpse") -> bool:
         """Whether they have a name, a theme or an author in common, which can all be copied."""
         return (
             self.look.shares_name(other.look)
@@ -84,9 +84,9 @@ class Sighting:
         )
 
 
-def read_sighting(
+def read_glimpse(
     capture: IndexedCapture, document: Document, home_url: str, config: VisitConfig
-) -> Sighting | None:
+) -> Glimpse | None:
     """None for a wall or a file, which says nothing of the site. May raise a Refusal."""
     if looks_like_feed(body := document.body()):
         return _of_feed(capture, document)
@@ -94,7 +94,7 @@ def read_sighting(
         return None
     marks = config.platforms.extra_marks
     page = Page(document.url, body, document.content_type, config.markup, marks)
-    blank = Sighting(capture, Shows.NOTICE, title=(page.title or "")[:_QUOTED_CHARS])
+    blank = Glimpse(capture, Shows.NOTICE, title=(page.title or "")[:_QUOTED_CHARS])
     if parking_signs(page, config.hosts):
         return replace(blank, shows=Shows.PARKING)
     if wall := interstitial_of(page):
@@ -124,12 +124,12 @@ def read_sighting(
     )
 
 
-def _of_feed(capture: IndexedCapture, document: Document) -> Sighting | None:
+def _of_feed(capture: IndexedCapture, document: Document) -> Glimpse | None:
     feed = document.as_feed()
     if feed.holds_comments or not feed.entries:
         return None
     view = SiteView.of(None, feed, capture.at)
-    return Sighting(
+    return Glimpse(
         capture,
         Shows.BLOG,
         view,

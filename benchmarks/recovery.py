@@ -1,0 +1,174 @@
+"""Recover the corpus's blogs from a real pywb, which .ci/run installs.
+
+Usage: recovery.py takeovers|histories [DIR [PART-OF-A-NAME...]]. With DIR, the collection is kept
+there, and misses are listed.
+
+`takeovers` has the uncut blogs, whose home page and half of whose posts a new owner later takes.
+`histories` has the true histories of pages, of which each post's last version should come back.
+"""
+
+import json
+import lzma
+import mimetypes
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import cycle
+from pathlib import Path
+
+from harvest import WHOLE, key
+from old_web import MARK, NEW_OWNERS, Proxy, Saved, lifetime, pywb_serving, takeover, write_warc
+
+from blogquality import Post, open_collection, read_archive
+from blogquality.demo.server import Reply
+from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
+from blogquality.extract.urls import origin_of, resolve, site_of
+from blogquality.posts.entries import entry_url, is_post_entry
+
+from harness import BIN, SHARED, need_shared, read_csv
+
+_MONTH = timedelta(days=30)
+
+
+def files_of(home_url: str) -> dict[str, Reply]:
+    """A blog's files by their URLs, as a static host serves them."""
+    name = home_url.partition("//")[2].rstrip("/").replace("/", "_")
+    pages = {}
+    with tarfile.open(WHOLE / f"{name}.tar.xz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            path = "/" + member.name.partition("/")[2]
+            kind = mimetypes.guess_type(path)[0] or "text/html"
+            reply = Reply(archive.extractfile(member).read(), kind)
+            if url := resolve(origin_of(home_url) + path.replace("%", "%25"), ""):
+                pages[url.removesuffix("index.html")] = reply
+                if url.endswith("/index.xml"):
+                    pages.setdefault(url.removesuffix("index.xml"), reply)
+    return pages
+
+
+def taken_over(home_url: str, owner: str, truth: list[dict]) -> Iterator[Saved]:
+    pages, now = files_of(home_url), datetime.now(UTC)
+    days = {key(post["url"]): post["date"] for post in truth}
+    dates = {
+        url: days[key(url)] and datetime.fromisoformat(days[key(url)][:10] + "T23:59Z")
+        for url in pages
+        if key(url) in days
+    }
+    newest = max(filter(None, dates.values()), default=now)
+    end = min(newest + 2 * _MONTH, now - _MONTH)
+    yield from lifetime(home_url, pages, dates, end)
+    step = min(_MONTH, (now - end) / 62)  # the new owner has more captures than the blog
+    yield from takeover(
+        owner, home_url, pages, sorted(dates), [end + n * step for n in range(1, 61)]
+    )
+
+
+def recover(folder: Path, seeds: list[str], warcs: list[Path]) -> tuple[list[Post], list[str]]:
+    """The posts, and the target of each request."""
+    out = folder / "collection"
+    with pywb_serving(folder, warcs) as port, Proxy(port) as proxy:
+        words = ["harvest", ",".join(seeds), "--archive", proxy.url, "--out", out]
+        subprocess.run([BIN / "blogquality", *words, "-s", "DOWNLOAD_DELAY=0"], check=True)
+    (folder / "requests.txt").write_text("\n".join(proxy.targets))
+    with open_collection(out) as collection:
+        return list(collection.posts()), proxy.targets
+
+
+def takeovers(folder: Path, names: list[str]) -> dict[str, list[str]]:
+    listed = [row["url"] for row in read_csv(WHOLE / "blogs.tsv", "\t")]
+    owners = {
+        url: owner
+        for url, owner in zip(listed, cycle(NEW_OWNERS), strict=False)
+        if any(name in url for name in names)
+    }
+    truth = [k for k in map(json.loads, (WHOLE / "posts.jsonl").open()) if k["blog"] in owners]
+    captures = (
+        capture
+        for url, owner in owners.items()
+        for capture in taken_over(url, owner, [post for post in truth if post["blog"] == url])
+    )
+    posts, targets = recover(folder, list(owners), [write_warc(folder / "old.warc", captures)])
+    wanted = {key(post["url"]) for post in truth}
+    found = {key(url) for post in posts for url in (post.url, *post.former_urls)}
+    foreign = [post.url for post in posts if MARK in f"{post.title} {post.text}"]
+    statuses = {site_of(k["url"]): k for k in read_csv(folder / "collection/harvest.csv")}
+    asked = Counter(site for target in targets for site in statuses if site in target)
+    for url, owner in owners.items():
+        own, site = {key(post["url"]) for post in truth if post["blog"] == url}, site_of(url)
+        ending = statuses.get(site, {}).get("ending")
+        print(
+            f"{len(own & found):5} of {len(own):3}, {asked[site]:4} requests  {owner:8}",
+            url,
+            ending,
+        )
+    print(f"posts that came back     {len(wanted & found) / len(wanted):.1%} of {len(wanted)}")
+    print(f"with a new owner's text  {len(foreign)} of {len(posts)}")
+    print(f"requests a post          {len(targets) / len(wanted & found):.2f}")
+    others = [post.url for post in posts if key(post.url) not in wanted]
+    return {"missed": sorted(wanted - found), "foreign": foreign, "not listed": others}
+
+
+def histories(folder: Path, names: list[str]) -> dict[str, list[str]]:
+    """A post is a page that one of its blog's feeds has named. Its last capture is the true one."""
+    seeds, warcs, versions = [], [], {}
+    for path in sorted(SHARED.glob("corpus/history/*.xz")):
+        if any(name in path.name for name in names):
+            warcs.append(folder / path.stem)
+            warcs[-1].write_bytes(lzma.decompress(path.read_bytes()))
+            home_url, own = true_versions(warcs[-1])
+            seeds.append(home_url)
+            versions |= own
+    posts, targets = recover(folder, seeds, warcs)
+    found = {key(url): post for post in posts for url in (*post.former_urls, post.url)}
+    missed = sorted(versions.keys() - found.keys())
+    stale = [k for k in versions.keys() & found.keys() if found[k].captured_at < versions[k]]
+    right = len(versions) - len(missed) - len(stale)
+    print(f"posts in their last version  {right / len(versions):.1%} of {len(versions)}")
+    print(f"requests                     {len(targets)} for {len(seeds)} blogs, {len(posts)} posts")
+    notes = [f"{k} of {found[k].captured_at:%F %T}, not {versions[k]:%F %T}" for k in sorted(stale)]
+    return {"missed": missed, "earlier version": notes}
+
+
+def true_versions(warc: Path) -> tuple[str, dict[str, datetime]]:
+    """A history's home page, and when each of its posts was last captured."""
+    last, feeds = defaultdict(list), []
+    for capture in read_archive(warc):
+        if looks_like_feed(capture.body):
+            feeds.append(parse_feed(capture.url, capture.body))
+        else:
+            last[capture.url].append(capture.captured_at)
+    home_url = min(last, key=len)
+    links = ((entry_url(entry, feed, home_url), entry) for feed in feeds for entry in feed.entries)
+    named = {key(url) for url, entry in links if url and is_post_entry(entry, url, home_url)}
+    named.discard(key(home_url))
+    return home_url, {key(url): max(times) for url, times in last.items() if key(url) in named}
+
+
+def main() -> None:
+    need_shared()
+    part, *rest = sys.argv[1:] or sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        if (
+            "RECOVERY_IS_ISOLATED" not in os.environ
+        ):  # the blogs' hosts answer there, and keep a log
+            log = Path(scratch, "hosts.tsv")
+            sites = ["--sites", WHOLE] if part == "takeovers" else []
+            words = [SHARED / "bin/miniweb", *sites, "--log", log, "--", sys.executable, *sys.argv]
+            subprocess.run(words, check=True, env={**os.environ, "RECOVERY_IS_ISOLATED": "1"})
+            print(f"requests to the blogs' own hosts  {len(log.read_text().splitlines())}")
+            return
+        folder = Path(rest[0] if rest else scratch).resolve()
+        folder.mkdir(exist_ok=True)
+        misses = {"takeovers": takeovers, "histories": histories}[part](folder, rest[1:] or [""])
+    for kind, lines in misses.items() if rest else ():
+        for line in lines:
+            print(kind, line)
+
+
+if __name__ == "__main__":
+    main()
