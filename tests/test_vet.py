@@ -138,6 +138,32 @@ def test_the_example_rules_take_eight_requests_at_most_and_leave_nothing(web, ve
     assert list(Path.cwd().iterdir()) == []
 
 
+def test_telling_that_a_site_is_no_blog_takes_eight_requests_too(web, vet):
+    def site(**changed):
+        engine = '<meta name="generator" content="Hugo 0.120">'
+        posts = (f'<article><h2><a href="p{n}/">No. {n}</a></h2></article>' for n in range(3))
+        front = html('<a href="/blog/">Blog</a> <a href="/notes/">Notes</a>', engine)
+        listing = html("".join(posts), engine)
+        return web.host({"/": front, "/blog/": listing, "/notes/": listing} | changed)
+
+    feedless, blog = site(), site(**{"/blog/index.xml": pages("/blog/")["/blog/feed/"]})
+    _, (first, second) = vet(feedless, blog)
+    assert (first["verdict"], first["reason"], len(feedless.hits)) == ("fail", "not_a_blog", 8)
+    assert second["feed_url"] == blog.url + "/blog/index.xml"
+
+
+def test_a_feed_that_is_gone_fails_though_its_blog_is_found(web, vet):
+    moved = web.host(pages() | {"/atom.xml": redirect("/"), "/old.xml": redirect("/feed/")})
+    feedless = web.host(pages(feed=Reply(status=404)))
+    gone = [moved.url + "/rss.xml", moved.url + "/atom.xml", feedless.url + "/feed/"]
+    _, answers = vet(*gone, moved.url + "/old.xml", web.host(pages("/atom/")).url + "/atom/")
+    assert verdicts(answers) == ["fail"] * 3 + ["pass"] * 2
+    said = answers[0]["rules"]["URL works"]["evidence"]
+    assert said == f"HTTP 404; the blog's feed is {moved.url}/feed/"
+    status, text = vet(feedless, rules=['column = "feed_entry_count"\nat_least = 1'], form="")
+    assert status == 4 and "feed_status is not_found" in text and "0 posts" in text
+
+
 def test_a_rule_gets_the_pages_that_it_needs_and_no_others(web, vet, out):
     blog = web.blog("wordpress", posts=40)
     row = crawl(out, [blog]).rows[blog.url]
@@ -220,6 +246,9 @@ def test_posts_beyond_the_limit_are_unknown_until_it_is_lifted(web, vet):
         "moss.test/",
         "HTTP://Moss.test:80/?utm_source=x",
         "feed://moss.test",
+        "moss.test/?feed=rss2",
+        "moss.test/feeds/posts/default",
+        "moss.test/feed.json",
     ],
 )
 def test_a_list_may_spell_a_url_in_any_way(tmp_path, written):

@@ -51,7 +51,7 @@ def set_up_vetting(
     samples = reduce(or_, map(samples_behind, columns), SampleKind.NONE)
     visit = replace(config.visit, samples=samples)
     if samples == SampleKind.POSTS and not is_given(settings, "MAX_VISIT_REQUESTS"):
-        visit = replace(visit, requests_with_samples=_REQUESTS_WITH_POSTS)
+        visit = replace(visit, soft_requests=_REQUESTS_WITH_POSTS)
     config = replace(config, visit=visit)
     with ExitStack() as resources:
         folder = Path(resources.enter_context(TemporaryDirectory(prefix="blogquality-")))

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from blogquality.extract import urls
 from blogquality.extract.typed_urls import typed_url
-from blogquality.sites.autodiscovery import page_of_feed
+from blogquality.sites.autodiscovery import FeedLink, is_feed_url, page_of_feed
 from blogquality.storage.outcome import Outcome
 from blogquality.tables.list_file import ListFile
 
 _PLAIN_SITE = re.compile(r"https?://(?:www\.)?([a-z0-9.-]+\.[a-z]+)(?:/|$)")
-_USUAL_FEED = re.compile(r"/(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|/)?$", re.I)
 
 
 class ListedLine(NamedTuple):
@@ -50,7 +49,8 @@ def _keys_of(text: str) -> set[str]:
     """A feed at a usual path, such as `/rss.xml`, also stands for the page above it."""
     if not (url := typed_url(text)):
         return set()
-    page = page_of_feed(url) if _USUAL_FEED.search(url) else None
+    is_usual = is_feed_url(url) and FeedLink(url, "seed").has_usual_name
+    page = page_of_feed(url) if is_usual else None
     return {urls.identity(each) for each in (url, page) if each}
 
 

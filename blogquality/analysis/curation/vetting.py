@@ -16,11 +16,13 @@ from blogquality.analysis.curation.rules import (
     overall,
 )
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
 from blogquality.features.sampling import SampleKind, samples_behind
 from blogquality.features.status import STATUS_CELLS
+from blogquality.sites.autodiscovery import may_be_feed_url
 from blogquality.storage.outcome import Outcome
 
-HAS_A_FEED, NOT_LISTED = "feed answers", "not yet listed"
+URL_WORKS, HAS_A_FEED, NOT_LISTED = "URL works", "feed answers", "not yet listed"
 """The names of the checks that hold besides the rules of any file."""
 COLUMNS_READ = (*STATUS_CELLS, "title", "feed_url", "feed_status", "post_sampled_count")
 """The columns that a vetting needs besides those of the rules."""
@@ -59,6 +61,8 @@ def vetting_of(
         results = {MEASURED: _rejection_result(rejection, outcome)}
     else:
         results = _blog_results(outcome, rules, has_faults=has_faults)
+        if gone := _gone_feed_result(outcome):
+            results = _joined(results, URL_WORKS, gone)
     lines = listed.lines_with(urls_of_blog(outcome)) if listed else []
     if listed:
         results = _joined(results, NOT_LISTED, _listed_result(listed.name, lines))
@@ -93,6 +97,20 @@ def _listed_result(name: str, lines: Sequence[ListedLine]) -> RuleResult:
     return RuleResult(FAIL, f"already in {name}: {'; '.join(named)}")
 
 
+def _gone_feed_result(outcome: Outcome) -> RuleResult | None:
+    """A visit finds the blog of a feed that is gone, but a list must not gain that feed's URL."""
+    url, row = outcome.seed.url or "", outcome.features or {}
+    if not may_be_feed_url(url) or urls.identity(url) == urls.identity(outcome.url or ""):
+        return None
+    last = [fetch for fetch in outcome.fetches if fetch["role"] == "seed"][-1]
+    if last.get("is_feed"):
+        return None
+    why = "it gives no feed" if (status := last.get("status", 200)) == 200 else f"HTTP {status}"
+    other = row["feed_url"] if row["feed_status"] == "ok" else None
+    advice = f"the blog's feed is {other}" if other else "the blog has no other feed that works"
+    return RuleResult(FAIL, f"{why}; {advice}")
+
+
 def _rejection_result(rejection: Refusal, outcome: Outcome) -> RuleResult:
     detail = rejection.detail
     if outcome.seed.url is None:
@@ -118,6 +136,9 @@ def _blog_results(
             doubt = "measuring failed; see the log"
         if doubt and not (results[rule.name].verdict == FAIL and _is_shown(rule.column, outcome)):
             results[rule.name] = RuleResult(UNKNOWN, f"{rule.column} is unknown: {doubt}")
+        elif results[rule.name].verdict == UNKNOWN and (status := row["feed_status"]) != "ok":
+            evidence = f"{results[rule.name].evidence}; feed_status is {status}"
+            results[rule.name] = RuleResult(UNKNOWN, evidence)
     if (status := row.get("feed_status")) == Cause.PRIVATE_ADDRESS:
         detail = f"{status}: {_local_refusal(outcome)}"
         return _joined(results, HAS_A_FEED, RuleResult(FAIL, detail))

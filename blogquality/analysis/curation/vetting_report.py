@@ -37,6 +37,7 @@ def markdown_lines(vettings: Sequence[Vetting]) -> Iterator[str]:
 
 def _facts(vetting: Vetting) -> list[tuple[str, str]]:
     posts = vetting.posts_read
-    read = f"{posts} post{'s' * (posts != 1)}, in {vetting.requests} requests" if posts else None
+    read = f"{posts} post{'s' * (posts != 1)}, in {vetting.requests} requests"
+    read = "" if posts is None else read
     facts = {"title": vetting.title, "blog": vetting.url, "feed": vetting.feed_url, "read": read}
     return [(label, text) for label, text in facts.items() if text]

@@ -37,5 +37,6 @@ class VisitConfig:
     agent: str
     """The name that robots.txt rules are matched against."""
     samples: SampleKind = SampleKind.ALL
-    requests_with_samples: int | None = None
-    """A limit below `requests`, which holds once the blog is found and one sample was tried."""
+    soft_requests: int | None = None
+    """A limit below `requests`. Beyond it, a visit makes no second choice: of a sample, of a link
+    to a site's blog, or of a guess at that blog's feed."""

@@ -39,7 +39,7 @@ class Feeds:
         return bool(self.failure and self.failure.cause in _GO_AWAY)
 
 
-async def find_feeds(session: Session, page: Page, *, may_guess: bool = True) -> Feeds:
+async def find_feeds(session: Session, page: Page, *, max_guesses: int | None = None) -> Feeds:
     """URLs and titles only order the candidates: what a feed holds decides."""
     alternates = by_preference(page, alternate_feeds(page))
     feeds = Feeds(comments_url=comments_url(page))
@@ -55,9 +55,10 @@ async def find_feeds(session: Session, page: Page, *, may_guess: bool = True) ->
     if not session.config.strict:
         anchors = [link for link in anchor_feeds(page) if link.role <= FeedRole.MAYBE_COMMENTS]
         others = by_preference(page, anchors)[:_MAX_ANCHORS]
-        if may_guess:
+        if max_guesses != 0:
             platform = session.config.platforms.recognise(page)
-            others += guessed_feeds(page, platform.feed, has_engine=bool(platform.name))
+            guesses = guessed_feeds(page, platform.feed, has_engine=bool(platform.name))
+            others += guesses[:max_guesses]
     others += [link for link in alternates if link.role > FeedRole.MAYBE_COMMENTS][:1]
     for link in others:
         if await _is_settled_by(link, session, feeds):

@@ -255,6 +255,8 @@ class SeedSearch:
                     raise about(f"its blog at {url}", refusal) from None
                 if refusal.cause in _WITHHELD:
                     failure = about(f"its blog at {url}", refusal)
+            if session.requester.spare == 0:
+                break
         raise failure
 
     async def _own_blog(self, front: Page, url: str) -> Home | None:
@@ -265,7 +267,9 @@ class SeedSearch:
         if is_users or leaves_owner(url, page.url) or not have_one_owner(front.url, page.url):
             return None
         self._check_known(page.url)
-        found.feeds = await find_feeds(self._session, page, may_guess=len(listed_posts(page)) > 1)
+        spare = self._session.requester.spare
+        guesses = 0 if len(listed_posts(page)) < 2 else 1 if spare == 0 else spare
+        found.feeds = await find_feeds(self._session, page, max_guesses=guesses)
         return found if found.feeds.link and not _is_strangers(found.feeds.main, page) else None
 
     async def _from_page(self, found: Home) -> Home:

@@ -57,6 +57,12 @@ class Requester:
     def unspent(self) -> int:
         return self.budget - self.spent
 
+    @property
+    def spare(self) -> int | None:
+        """The requests that are left under the soft limit, or None if there is no such limit."""
+        limit = self._config.soft_requests
+        return None if limit is None else max(0, limit - self.spent)
+
     async def allow(self, requests: int) -> None:
         """Allow this many further requests, on top of those already made."""
         if self.grant is None:

@@ -60,7 +60,7 @@ class Samples:
 
     def _lower_budget(self) -> None:
         requester = self._session.requester
-        if limit := self._session.config.requests_with_samples:
+        if limit := self._session.config.soft_requests:
             requester.budget = min(requester.budget, limit)
 
     async def _sample_topics(self, topics: list[Topic], indexes: list[str], wanted: int) -> None:

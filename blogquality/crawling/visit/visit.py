@@ -110,7 +110,7 @@ class Visit:
 
     def _may_pass(self, url: str, refusal: Refusal) -> bool:
         if refusal.cause is Cause.REQUEST_LIMIT:  # second tries or a lower limit took its request
-            is_unread = self._config.requests_with_samples and not self._samples.documents["post"]
+            is_unread = self._config.soft_requests and not self._samples.documents["post"]
             return self._session.requester.repeats > 0 or bool(is_unread)
         return may_pass(refusal)
 
