@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from blogquality.crawling.visit.config import VisitConfig
+from blogquality.crawling.web_archive.archived_site import (
+    MONTH,
+    NEVER,
+    ArchivedSite,
+    Get,
+    ProbeSeries,
+)
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
 from blogquality.crawling.web_archive.look import Look, has_vice
-from blogquality.crawling.web_archive.site_history import (
-    MONTH,
-    NEVER,
-    CaptureSeries,
-    Get,
-    SiteHistory,
-)
 from blogquality.crawling.web_archive.tenure import Tenure
 from blogquality.extract import urls
 from blogquality.features.status import DEAD, HIJACKED, PARKED
@@ -82,30 +82,30 @@ async def find_span(
     until: datetime | None = None,
 ) -> Span:
     """With `until`, no later capture is looked at, and the blog is the last one before it."""
-    history = SiteHistory(index, home_url, get, config, until or NEVER)
-    await _follow_front_page(history)
-    series = _main_series(history)
-    tenures = await _tenures(history, series)
+    site = ArchivedSite(index, home_url, get, config, until or NEVER)
+    await _follow_front_page(site)
+    series = _main_series(site)
+    tenures = await _tenures(site, series)
     if not tenures:
-        if history.failure and not history.glimpses():
-            raise history.failure
-        ending = await _ending(history, None, config)
-        return _with_ending(Span(history.home_url), ending)
+        if site.failure and not site.glimpses():
+            raise site.failure
+        ending = await _ending(site, None, config)
+        return _with_ending(Span(site.home_url), ending)
 
-    blog = tenures[-1] if until else _first_real_blog(history, tenures)
+    blog = tenures[-1] if until else _first_real_blog(site, tenures)
     if until:  # the user says that it lasted so long, whatever it then wrote about
         for seen in series.glimpses():
             if seen.is_spam and seen.at > blog.own[-1].at and blog.resembles(seen):
                 blog.add(seen)
-    homes = [k for k in blog.own if _is_home(k, history)]
+    homes = [k for k in blog.own if _is_home(k, site)]
     began_at = _beginning(blog, series)
-    ending = None if until else await _last_ending(history, blog, series, config)
-    feed = await _last_feed(history, blog, began_at, ending.at if ending else NEVER)
+    ending = None if until else await _last_ending(site, blog, series, config)
+    feed = await _last_feed(site, blog, began_at, ending.at if ending else NEVER)
     look = Look(has_vice=any(own.is_spam for own in blog.own))
     for own in blog.own:
         look = look.joined(own.look)
     span = Span(
-        home_url=homes[-1].capture.url if homes else history.home_url,
+        home_url=homes[-1].capture.url if homes else site.home_url,
         feed_url=feed.capture.url if feed else None,
         began_at=began_at,
         home_at=homes[-1].at if homes else None,
@@ -124,40 +124,40 @@ def _with_ending(span: Span, ending: _Ending | None) -> Span:
     return replace(span, ended_at=at, status=status, reason=reason, moved_to=moved_to)
 
 
-def _is_home(seen: Glimpse, history: SiteHistory) -> bool:
-    return urls.identity(seen.capture.url) == urls.identity(history.home_url)
+def _is_home(seen: Glimpse, site: ArchivedSite) -> bool:
+    return urls.identity(seen.capture.url) == urls.identity(site.home_url)
 
 
-async def _follow_front_page(history: SiteHistory) -> None:
+async def _follow_front_page(site: ArchivedSite) -> None:
     """A front page that only ever redirected to a page of its site stands for that page."""
-    url = history.home_url
-    if (captures := history.captures(url)) and not history.successes(url):
-        target = await history.redirect(captures[0])
-        if target and urls.site_of(target) == urls.site_of(url) and history.successes(target):
-            history.home_url = target
+    url = site.home_url
+    if (captures := site.captures(url)) and not site.successes(url):
+        target = await site.redirect(captures[0])
+        if target and urls.site_of(target) == urls.site_of(url) and site.successes(target):
+            site.home_url = target
 
 
-def _main_series(history: SiteHistory) -> CaptureSeries:
+def _main_series(site: ArchivedSite) -> ProbeSeries:
     """The captures of the home page, and those of posts for the time before its first."""
-    homes = history.successes(history.home_url)
+    homes = site.successes(site.home_url)
     start = homes[0].at - MONTH if homes else NEVER
-    others = [each for ends in history.posts for each in ends]
-    if not others and history.feed_urls:
-        others = history.successes(history.feed_urls[0])
-    return CaptureSeries(history, [*homes, *(each for each in others if each.at < start)])
+    others = [each for ends in site.posts for each in ends]
+    if not others and site.feed_urls:
+        others = site.successes(site.feed_urls[0])
+    return ProbeSeries(site, [*homes, *(each for each in others if each.at < start)])
 
 
-async def _tenures(history: SiteHistory, series: CaptureSeries) -> list[Tenure]:
+async def _tenures(site: ArchivedSite, series: ProbeSeries) -> list[Tenure]:
     """The blogs that have had the address, oldest first. Spam counts only if nothing else does."""
     if not series.captures:
         return []
     await series.see_near(NEVER)
     await series.see_near(series.captures[0].at)
     if not _is_clean_blog(next(iter(series.glimpses()), None)):
-        await _seek_blog(history, series)
+        await _seek_blog(site, series)
     tenures: list[Tenure] = []
     while len(tenures) < _MAX_BLOGS and (anchor := _next_anchor(series, tenures)):
-        tenure = Tenure(history, anchor)
+        tenure = Tenure(site, anchor)
         await tenure.explore(series)
         for part in [each for each in tenures if not set(each.own).isdisjoint(tenure.own)]:
             tenures.remove(part)  # it is the same blog, which came back after a break
@@ -167,7 +167,7 @@ async def _tenures(history: SiteHistory, series: CaptureSeries) -> list[Tenure]:
     if not tenures:
         sites = [each for each in series.glimpses() if each.is_site]
         if anchor := min(sites, key=lambda each: (each.is_spam, each.at), default=None):
-            tenures.append(Tenure(history, anchor))
+            tenures.append(Tenure(site, anchor))
             await tenures[-1].explore(series)
     return sorted(tenures, key=lambda tenure: tenure.own[0].at)
 
@@ -176,9 +176,9 @@ def _is_clean_blog(seen: Glimpse | None) -> bool:
     return bool(seen and seen.shows is Shows.BLOG and not seen.is_spam)
 
 
-async def _seek_blog(history: SiteHistory, series: CaptureSeries) -> None:
+async def _seek_blog(site: ArchivedSite, series: ProbeSeries) -> None:
     """Look where posts were first captured: at the home page of that time, and else at a post."""
-    firsts = [first for first, _ in history.posts]
+    firsts = [first for first, _ in site.posts]
     spread = dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 0, 4, 7) if firsts)
     for capture in spread:
         if _is_clean_blog(await series.see_near(capture.at - _DAY)):
@@ -186,12 +186,12 @@ async def _seek_blog(history: SiteHistory, series: CaptureSeries) -> None:
     if any(map(_is_clean_blog, series.glimpses())):
         return
     for capture in spread:
-        if _is_clean_blog(await history.see(capture)):
+        if _is_clean_blog(await site.see(capture)):
             series.add([capture])
             return
 
 
-def _next_anchor(series: CaptureSeries, tenures: list[Tenure]) -> Glimpse | None:
+def _next_anchor(series: ProbeSeries, tenures: list[Tenure]) -> Glimpse | None:
     def is_free(seen: Glimpse) -> bool:
         is_copy = seen.has_vice_links and any(each.may_own(seen) for each in tenures)
         return not (is_copy or any(k.own[0].at <= seen.at <= k.own[-1].at for k in tenures))
@@ -199,14 +199,14 @@ def _next_anchor(series: CaptureSeries, tenures: list[Tenure]) -> Glimpse | None
     return next((k for k in series.glimpses() if _is_clean_blog(k) and is_free(k)), None)
 
 
-def _first_real_blog(history: SiteHistory, tenures: list[Tenure]) -> Tenure:
+def _first_real_blog(site: ArchivedSite, tenures: list[Tenure]) -> Tenure:
     """Whoever takes a dead blog's address may well write more, so size counts only at the start."""
 
     def size(number: int) -> int:
         start = tenures[number - 1].own[-1].at + _DAY if number else None
         end = tenures[number + 1].own[0].at - _DAY if number + 1 < len(tenures) else NEVER
         listed = {urls.identity(url) for own in tenures[number].own for url in own.titles}
-        return min(_REAL_BLOG_POSTS, max(len(listed), len(history.new_posts(start, end))))
+        return min(_REAL_BLOG_POSTS, max(len(listed), len(site.new_posts(start, end))))
 
     return tenures[max(range(len(tenures)), key=size)]
 
@@ -217,7 +217,7 @@ def _rival_note(other: Tenure, blog: Tenure) -> str:
     return f"--until {last:%Y-%m-%d} recovers {which} blog at this address"
 
 
-def _beginning(blog: Tenure, series: CaptureSeries) -> datetime | None:
+def _beginning(blog: Tenure, series: ProbeSeries) -> datetime | None:
     """An earlier blog's posts could pass for this one's, so the doubtful time is left to it."""
     first = blog.own[0].at
     earlier = [k for k in series.glimpses() if k.at < first and k.shows is not Shows.NOTICE]
@@ -228,16 +228,16 @@ def _beginning(blog: Tenure, series: CaptureSeries) -> datetime | None:
 
 
 async def _last_ending(
-    history: SiteHistory, blog: Tenure, series: CaptureSeries, config: VisitConfig
+    site: ArchivedSite, blog: Tenure, series: ProbeSeries, config: VisitConfig
 ) -> _Ending | None:
     """The home page's end is the blog's, unless it only lost its list while the posts went on."""
     last = blog.own[-1].at
-    ending, stranger = await _ending(history, last, config, series), blog.after(series)
+    ending, stranger = await _ending(site, last, config, series), blog.after(series)
     is_taken = stranger and (stranger.is_spam or stranger.shows in (Shows.BLOG, Shows.PARKING))
     if ending and (is_taken or ending.status == PARKED or ending.moved_to):
         return ending
     start = ending.at if ending else last + MONTH
-    tail = CaptureSeries(history, (k for ends in history.posts for k in ends if k.at > start))
+    tail = ProbeSeries(site, (k for ends in site.posts for k in ends if k.at > start))
     if not (latest := await tail.see_near(NEVER)):
         return ending
     if not blog.may_own(latest):
@@ -249,27 +249,27 @@ async def _last_ending(
         return ending
     tail.add(series.captures)
     is_over = not blog.may_own(latest)
-    return await _ending(history, blog.own[-1].at, config, tail) if is_over else None
+    return await _ending(site, blog.own[-1].at, config, tail) if is_over else None
 
 
 async def _ending(
-    history: SiteHistory,
+    site: ArchivedSite,
     last: datetime | None,
     config: VisitConfig,
-    series: CaptureSeries | None = None,
+    series: ProbeSeries | None = None,
 ) -> _Ending | None:
     """What came after the blog's last capture. An error is an end only if it lasts."""
-    seen = series.glimpses() if series else history.glimpses()
+    seen = series.glimpses() if series else site.glimpses()
     strangers = [each for each in seen if not last or each.at > last]
     endings = [_ending_by(each) for each in strangers]
     stop = strangers[0].at if strangers else NEVER
-    later = [each for each in history.captures(history.home_url) if not last or each.at > last]
+    later = [each for each in site.captures(site.home_url) if not last or each.at > last]
     errors = [each for each in later if (each.status or 0) >= 400 and each.at < stop]
     redirects = [each for each in later if 300 <= (each.status or 0) < 400]
     for capture in [*redirects[: _MAX_REDIRECTS - 1], *redirects[_MAX_REDIRECTS - 1 :][-1:]]:
-        target = await history.redirect(capture)
-        if target and not history.is_within(target):
-            endings.append(_ending_by_redirect(capture.at, history.home_url, target, config))
+        target = await site.redirect(capture)
+        if target and not site.is_within(target):
+            endings.append(_ending_by_redirect(capture.at, site.home_url, target, config))
             break
     if errors:
         status = errors[-1].status
@@ -312,18 +312,18 @@ def _ending_by_redirect(at: datetime, home_url: str, target: str, config: VisitC
 
 
 async def _last_feed(
-    history: SiteHistory, blog: Tenure, start: datetime | None, end: datetime
+    site: ArchivedSite, blog: Tenure, start: datetime | None, end: datetime
 ) -> Glimpse | None:
     """The last capture of the blog's feed. A feed may change hands apart from the home page."""
     named = [own.feed_url for own in blog.own[::-1] if own.feed_url]
     candidates = (
-        [k for k in history.successes(url) if (not start or start <= k.at) and k.at < end]
-        for url in urls.distinct([*named, *history.feed_urls])
+        [k for k in site.successes(url) if (not start or start <= k.at) and k.at < end]
+        for url in urls.distinct([*named, *site.feed_urls])
     )
     for left in islice(filter(None, candidates), _MAX_FEEDS):
         found, capture = None, left[-1]
         while left:
-            seen = await history.see(capture)
+            seen = await site.see(capture)
             if seen and _is_own_feed(seen, blog):
                 found, left = seen, [each for each in left if each.at > seen.at]
             else:

@@ -2,15 +2,15 @@
 
 from itertools import pairwise
 
+from blogquality.crawling.web_archive.archived_site import (
+    MAX_REQUESTS,
+    MONTH,
+    ArchivedSite,
+    ProbeSeries,
+)
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
 from blogquality.crawling.web_archive.look import has_vice
-from blogquality.crawling.web_archive.site_history import (
-    MAX_REQUESTS,
-    MONTH,
-    CaptureSeries,
-    SiteHistory,
-)
 from blogquality.extract import urls
 from blogquality.posts.ownership import has_same_author, ownership
 
@@ -26,14 +26,14 @@ class Tenure:
     copied, so they count only while nothing speaks against them.
     """
 
-    def __init__(self, history: SiteHistory, anchor: Glimpse) -> None:
-        self._history, self.anchor = history, anchor
+    def __init__(self, site: ArchivedSite, anchor: Glimpse) -> None:
+        self._site, self.anchor = site, anchor
         self.own = [anchor]
         """Oldest first."""
         self._is_wary = False
         self._verdicts: dict[Glimpse, bool] = {}
 
-    async def explore(self, series: CaptureSeries) -> None:
+    async def explore(self, series: ProbeSeries) -> None:
         """Find the first and the last capture that are the site's."""
         await self._spread(series)
         first, last = self.own[0], self.own[-1]
@@ -41,7 +41,7 @@ class Tenure:
             self.own, self._is_wary = [self.anchor], True  # a stranger has copied its look
             await self._spread(series)
 
-    async def extend(self, series: CaptureSeries) -> None:
+    async def extend(self, series: ProbeSeries) -> None:
         """Find the last capture that is the site's. Its home page need not be among them."""
         while True:
             await self._bisect(series, is_forward=True)
@@ -51,11 +51,11 @@ class Tenure:
             if not await self._resumes(series, is_forward=True):
                 return
 
-    def after(self, series: CaptureSeries) -> Glimpse | None:
+    def after(self, series: ProbeSeries) -> Glimpse | None:
         """The first capture that was seen after the site's last."""
         return next((k for k in series.glimpses() if k.at > self.own[-1].at), None)
 
-    def before(self, series: CaptureSeries) -> Glimpse | None:
+    def before(self, series: ProbeSeries) -> Glimpse | None:
         return next((k for k in series.glimpses()[::-1] if k.at < self.own[0].at), None)
 
     def may_own(self, seen: Glimpse) -> bool:
@@ -71,14 +71,14 @@ class Tenure:
         if seen not in self.own:
             self.own = sorted([*self.own, seen], key=lambda each: each.at)
 
-    async def _spread(self, series: CaptureSeries) -> None:
+    async def _spread(self, series: ProbeSeries) -> None:
         await self.extend(series)
         await self._bisect(series, is_forward=False)
         while await self._resumes(series, is_forward=False):
             await self._bisect(series, is_forward=False)
 
-    async def _bisect(self, series: CaptureSeries, *, is_forward: bool) -> None:
-        history = self._history
+    async def _bisect(self, series: ProbeSeries, *, is_forward: bool) -> None:
+        site = self._site
         while True:
             for seen in self._beyond(series, is_forward=is_forward):
                 if await self._belongs(seen, series):
@@ -88,27 +88,27 @@ class Tenure:
                 return
             start, end = sorted((edge.at, stranger.at))
             left = series.unseen(start, end)
-            is_near = history.requests >= _USUAL_REQUESTS and end - start <= MONTH
-            if not left or is_near or history.requests >= MAX_REQUESTS:
+            is_near = site.requests >= _USUAL_REQUESTS and end - start <= MONTH
+            if not left or is_near or site.requests >= MAX_REQUESTS:
                 return
-            await history.see(left[len(left) // 2])
+            await site.see(left[len(left) // 2])
 
-    def _beyond(self, series: CaptureSeries, *, is_forward: bool) -> list[Glimpse]:
+    def _beyond(self, series: ProbeSeries, *, is_forward: bool) -> list[Glimpse]:
         """What was seen after the site's last capture, or before its first, the nearest first."""
         if is_forward:
             return [each for each in series.glimpses() if each.at > self.own[-1].at]
         return [each for each in series.glimpses()[::-1] if each.at < self.own[0].at]
 
-    async def _look_beyond(self, stranger: Glimpse, series: CaptureSeries) -> None:
+    async def _look_beyond(self, stranger: Glimpse, series: ProbeSeries) -> None:
         """The blog may have come back after an outage. New posts tell when, if there are any."""
         later = [each for each in series.glimpses() if each.at >= stranger.at]
         end = next((each.at for each in later if each.is_site), later[-1].at)
         if left := series.unseen(stranger.at, end):
-            news = self._history.new_posts(stranger.at, end)
+            news = self._site.new_posts(stranger.at, end)
             middle = news[len(news) // 2] if len(news) > 1 else left[len(left) // 2].at
             await series.see_near(middle, left)
 
-    async def _resumes(self, series: CaptureSeries, *, is_forward: bool) -> bool:
+    async def _resumes(self, series: ProbeSeries, *, is_forward: bool) -> bool:
         """Give a closer look to what lies beyond an end, and add it if it is the site's."""
         edge = self.own[-1] if is_forward else self.own[0]
         sites = [each for each in self._beyond(series, is_forward=is_forward) if each.is_site]
@@ -122,7 +122,7 @@ class Tenure:
             return True
         return False
 
-    async def _belongs(self, seen: Glimpse, series: CaptureSeries) -> bool:
+    async def _belongs(self, seen: Glimpse, series: ProbeSeries) -> bool:
         if not self.may_own(seen) or self._has_new_vice(seen):
             return False
         if any(own.shares_posts(seen) for own in self.own):
@@ -136,7 +136,7 @@ class Tenure:
         is_new = seen.at > self.own[-1].at and not any(own.has_vice_links for own in self.own)
         return seen.has_vice_links and is_new
 
-    def _is_only_hacked(self, seen: Glimpse, series: CaptureSeries) -> bool:
+    def _is_only_hacked(self, seen: Glimpse, series: ProbeSeries) -> bool:
         """Links to casinos may be put into a living blog. A copy of a dead one has no new posts."""
         last = self.own[-1]
         if not (self._has_new_vice(seen) and self.may_own(seen)):
@@ -147,7 +147,7 @@ class Tenure:
         return any(
             urls.identity(url) not in known
             and not has_vice(f"{title} {url}")
-            and all(each.at > last.at for each in self._history.successes(url))
+            and all(each.at > last.at for each in self._site.successes(url))
             for url, title in seen.titles.items()
         )
 
@@ -156,7 +156,7 @@ class Tenure:
         own = self.own
         return all(any(map(own[n].shares_posts, own[:n])) for n in range(1, len(own)))
 
-    def _has_break(self, one: Glimpse, other: Glimpse, series: CaptureSeries) -> bool:
+    def _has_break(self, one: Glimpse, other: Glimpse, series: ProbeSeries) -> bool:
         """Whether the address was parked, or someone else's, between two captures."""
         start, end = sorted((one.at, other.at))
         between = (each for each in series.glimpses() if start < each.at < end)
@@ -165,13 +165,13 @@ class Tenure:
             for each in between
         )
 
-    async def _judge(self, own: Glimpse, other: Glimpse, series: CaptureSeries) -> bool:
+    async def _judge(self, own: Glimpse, other: Glimpse, series: ProbeSeries) -> bool:
         if other not in self._verdicts:
             earlier, later = sorted((own, other), key=lambda each: each.at)
             self._verdicts[other] = await self._is_same(earlier, later, series)
         return self._verdicts[other]
 
-    async def _is_same(self, earlier: Glimpse, later: Glimpse, series: CaptureSeries) -> bool:
+    async def _is_same(self, earlier: Glimpse, later: Glimpse, series: ProbeSeries) -> bool:
         if earlier.shares_posts(later):
             return True
         if (verdict := await self._by_old_posts(earlier, later)) is not None:
@@ -188,7 +188,7 @@ class Tenure:
 
     async def _by_old_posts(self, earlier: Glimpse, later: Glimpse) -> bool | None:
         """Whether the later site had the earlier one's posts, or other writing in their place."""
-        see, then, now = self._history.see, earlier.view, later.view
+        see, then, now = self._site.see, earlier.view, later.view
         for old_capture, new_capture in self._posts_to_compare(earlier, later):
             new = await see(new_capture)
             if not new or not _is_part_of(new, later, earlier):
@@ -209,25 +209,25 @@ class Tenure:
         known = list(earlier.titles)
         if len(known) < _POSTS_TRIED:  # one post is too little to go by
             limit = min(middle, earlier.at + 3 * MONTH)
-            known += [first.url for first, _ in self._history.posts if first.at < limit][-10:]
+            known += [first.url for first, _ in self._site.posts if first.at < limit][-10:]
         for url in urls.distinct(known):
-            captures = self._history.successes(url)
+            captures = self._site.successes(url)
             if new := [each for each in captures if each.at > middle]:
                 old = min(captures, key=lambda each: abs(each.at - earlier.at))
                 pairs.append((old, min(new, key=lambda each: abs(each.at - later.at))))
         pairs.sort(key=lambda pair: (pair[0].digest == pair[1].digest, abs(pair[1].at - later.at)))
         return pairs[:_POSTS_TRIED]
 
-    async def _look_into_silence(self, one: Glimpse, other: Glimpse, series: CaptureSeries) -> None:
+    async def _look_into_silence(self, one: Glimpse, other: Glimpse, series: ProbeSeries) -> None:
         """If the domain was parked in between, that was in the longest time without a new post."""
-        times = [one.at, *self._history.new_posts(one.at, other.at), other.at]
+        times = [one.at, *self._site.new_posts(one.at, other.at), other.at]
         start, end = max(pairwise(times), key=lambda pair: pair[1] - pair[0])
         if end - start > 3 * MONTH and (left := series.unseen(start, end)):
             await series.see_near(end - min(6 * MONTH, (end - start) / 2), left)
 
 
-def _is_part_of(post: Glimpse, site: Glimpse, former: Glimpse) -> bool:
+def _is_part_of(post: Glimpse, home: Glimpse, former: Glimpse) -> bool:
     """A post that still bears the former site's name was only left lying by the new one."""
-    if former.look.shares_name(post.look) and not site.look.shares_name(post.look):
+    if former.look.shares_name(post.look) and not home.look.shares_name(post.look):
         return False
-    return post.is_site and (post.resembles(site) or post.shares_posts(site))
+    return post.is_site and (post.resembles(home) or post.shares_posts(home))

@@ -25,7 +25,7 @@ MAX_REQUESTS = 40
 _MAX_POSTS = 20_000
 
 
-class SiteHistory:
+class ArchivedSite:
     """What an archive has of one site until some time, and what was fetched of that so far."""
 
     def __init__(
@@ -115,11 +115,11 @@ class SiteHistory:
         return self._redirects.get(capture)
 
 
-class CaptureSeries:
+class ProbeSeries:
     """Captures that can tell whose the site was, each at its time."""
 
-    def __init__(self, history: SiteHistory, captures: Iterable[IndexedCapture]) -> None:
-        self._history = history
+    def __init__(self, site: ArchivedSite, captures: Iterable[IndexedCapture]) -> None:
+        self._site = site
         self.captures: list[IndexedCapture] = []
         self.add(captures)
 
@@ -128,7 +128,7 @@ class CaptureSeries:
 
     def glimpses(self) -> list[Glimpse]:
         """Those that were fetched, oldest first."""
-        return list(filter(None, map(self._history.seen, self.captures)))
+        return list(filter(None, map(self._site.seen, self.captures)))
 
     def unseen(self, one: datetime | None, other: datetime | None) -> list[IndexedCapture]:
         """The captures between two times that were not yet fetched. None is no limit."""
@@ -136,7 +136,7 @@ class CaptureSeries:
             each
             for each in self.captures
             if (not one or one < each.at) and (not other or each.at < other)
-            if not self._history.is_seen(each)
+            if not self._site.is_seen(each)
         ]
 
     async def see_near(self, at: datetime, among: Sequence[IndexedCapture] = ()) -> Glimpse | None:
@@ -144,6 +144,6 @@ class CaptureSeries:
         left = list(among or self.captures)
         for _ in range(min(3, len(left))):
             position = min(bisect_left(left, at, key=lambda each: each.at), len(left) - 1)
-            if found := await self._history.see(left.pop(position)):
+            if found := await self._site.see(left.pop(position)):
                 return found
         return None
