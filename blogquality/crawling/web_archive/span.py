@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from blogquality.crawling.visit.config import VisitConfig
-from blogquality.crawling.web_archive.archived_site import (
-    MONTH,
-    NEVER,
-    ArchivedSite,
-    Get,
-    ProbeSeries,
-)
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
 from blogquality.crawling.web_archive.look import Look, has_vice
+from blogquality.crawling.web_archive.probed_site import (
+    MONTH,
+    NEVER,
+    Get,
+    ProbedSite,
+    ProbeSeries,
+)
 from blogquality.crawling.web_archive.tenure import Tenure
 from blogquality.extract import urls
 from blogquality.features.status import DEAD, HIJACKED, PARKED
@@ -82,7 +82,7 @@ async def find_span(
     until: datetime | None = None,
 ) -> Span:
     """With `until`, no later capture is looked at, and the blog is the last one before it."""
-    site = ArchivedSite(index, home_url, get, config, until or NEVER)
+    site = ProbedSite(index, home_url, get, config, until or NEVER)
     await _follow_front_page(site)
     series = _main_series(site)
     tenures = await _tenures(site, series)
@@ -124,11 +124,11 @@ def _with_ending(span: Span, ending: _Ending | None) -> Span:
     return replace(span, ended_at=at, status=status, reason=reason, moved_to=moved_to)
 
 
-def _is_home(seen: Glimpse, site: ArchivedSite) -> bool:
+def _is_home(seen: Glimpse, site: ProbedSite) -> bool:
     return urls.identity(seen.capture.url) == urls.identity(site.home_url)
 
 
-async def _follow_front_page(site: ArchivedSite) -> None:
+async def _follow_front_page(site: ProbedSite) -> None:
     """A front page that only ever redirected to a page of its site stands for that page."""
     url = site.home_url
     if (captures := site.captures(url)) and not site.successes(url):
@@ -137,7 +137,7 @@ async def _follow_front_page(site: ArchivedSite) -> None:
             site.home_url = target
 
 
-def _main_series(site: ArchivedSite) -> ProbeSeries:
+def _main_series(site: ProbedSite) -> ProbeSeries:
     """The captures of the home page, and those of posts for the time before its first."""
     homes = site.successes(site.home_url)
     start = homes[0].at - MONTH if homes else NEVER
@@ -147,7 +147,7 @@ def _main_series(site: ArchivedSite) -> ProbeSeries:
     return ProbeSeries(site, [*homes, *(each for each in others if each.at < start)])
 
 
-async def _tenures(site: ArchivedSite, series: ProbeSeries) -> list[Tenure]:
+async def _tenures(site: ProbedSite, series: ProbeSeries) -> list[Tenure]:
     """The blogs that have had the address, oldest first. Spam counts only if nothing else does."""
     if not series.captures:
         return []
@@ -176,7 +176,7 @@ def _is_clean_blog(seen: Glimpse | None) -> bool:
     return bool(seen and seen.shows is Shows.BLOG and not seen.is_spam)
 
 
-async def _seek_blog(site: ArchivedSite, series: ProbeSeries) -> None:
+async def _seek_blog(site: ProbedSite, series: ProbeSeries) -> None:
     """Look where posts were first captured: at the home page of that time, and else at a post."""
     firsts = [first for first, _ in site.posts]
     spread = dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 0, 4, 7) if firsts)
@@ -199,7 +199,7 @@ def _next_anchor(series: ProbeSeries, tenures: list[Tenure]) -> Glimpse | None:
     return next((k for k in series.glimpses() if _is_clean_blog(k) and is_free(k)), None)
 
 
-def _first_real_blog(site: ArchivedSite, tenures: list[Tenure]) -> Tenure:
+def _first_real_blog(site: ProbedSite, tenures: list[Tenure]) -> Tenure:
     """Whoever takes a dead blog's address may well write more, so size counts only at the start."""
 
     def size(number: int) -> int:
@@ -228,7 +228,7 @@ def _beginning(blog: Tenure, series: ProbeSeries) -> datetime | None:
 
 
 async def _last_ending(
-    site: ArchivedSite, blog: Tenure, series: ProbeSeries, config: VisitConfig
+    site: ProbedSite, blog: Tenure, series: ProbeSeries, config: VisitConfig
 ) -> _Ending | None:
     """The home page's end is the blog's, unless it only lost its list while the posts went on."""
     last = blog.own[-1].at
@@ -253,7 +253,7 @@ async def _last_ending(
 
 
 async def _ending(
-    site: ArchivedSite,
+    site: ProbedSite,
     last: datetime | None,
     config: VisitConfig,
     series: ProbeSeries | None = None,
@@ -312,7 +312,7 @@ def _ending_by_redirect(at: datetime, home_url: str, target: str, config: VisitC
 
 
 async def _last_feed(
-    site: ArchivedSite, blog: Tenure, start: datetime | None, end: datetime
+    site: ProbedSite, blog: Tenure, start: datetime | None, end: datetime
 ) -> Glimpse | None:
     """The last capture of the blog's feed. A feed may change hands apart from the home page."""
     named = [own.feed_url for own in blog.own[::-1] if own.feed_url]

@@ -2,15 +2,15 @@
 
 from itertools import pairwise
 
-from blogquality.crawling.web_archive.archived_site import (
-    MAX_REQUESTS,
-    MONTH,
-    ArchivedSite,
-    ProbeSeries,
-)
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
 from blogquality.crawling.web_archive.look import has_vice
+from blogquality.crawling.web_archive.probed_site import (
+    MAX_REQUESTS,
+    MONTH,
+    ProbedSite,
+    ProbeSeries,
+)
 from blogquality.extract import urls
 from blogquality.posts.ownership import has_same_author, ownership
 
@@ -26,7 +26,7 @@ class Tenure:
     copied, so they count only while nothing speaks against them.
     """
 
-    def __init__(self, site: ArchivedSite, anchor: Glimpse) -> None:
+    def __init__(self, site: ProbedSite, anchor: Glimpse) -> None:
         self._site, self.anchor = site, anchor
         self.own = [anchor]
         """Oldest first."""

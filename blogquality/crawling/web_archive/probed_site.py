@@ -25,7 +25,7 @@ MAX_REQUESTS = 40
 _MAX_POSTS = 20_000
 
 
-class ArchivedSite:
+class ProbedSite:
     """What an archive has of one site until some time, and what was fetched of that so far."""
 
     def __init__(
@@ -118,7 +118,7 @@ class ArchivedSite:
 class ProbeSeries:
     """Captures that can tell whose the site was, each at its time."""
 
-    def __init__(self, site: ArchivedSite, captures: Iterable[IndexedCapture]) -> None:
+    def __init__(self, site: ProbedSite, captures: Iterable[IndexedCapture]) -> None:
         self._site = site
         self.captures: list[IndexedCapture] = []
         self.add(captures)
