@@ -16,7 +16,9 @@ TDM_ROLE = "tdm rules"
 """The role of a fetch of a site's tdmrep.json."""
 NO_CAPTURE = "the archive has no capture of it"
 """The detail of a step whose URL a web archive lacks."""
-_OPTIONAL_IN_STEP = ("writing", "traits", "parts", "last_page", "text_source", "cause")
+SPAM = "spam"
+"""The `ending` of a site whose home page is a casino's or the like. It may have been a blog."""
+_OPTIONAL_IN_STEP = ("writing", "traits", "parts", "last_page", "text_source", "ending")
 
 
 class LeadKind(StrEnum):
@@ -122,8 +124,8 @@ class Step:
     """Those of a post's page, by which standing pages are told from posts."""
     parts: Sequence[str] = ()
     """The URLs of a split post's further pages."""
-    cause: str = ""
-    """The `Cause` for which a home page was refused."""
+    ending: str | None = None
+    """For a live home page that shows no blog: its `site_status`, or `spam`."""
 
     def to_json(self) -> dict[str, Any]:
         fields = {k: v for k, v in vars(self).items() if v or k not in _OPTIONAL_IN_STEP}

@@ -68,6 +68,15 @@ def is_gone(rejection: Refusal) -> bool:
     return rejection.detail == "HTTP 410"
 
 
+def status_of_failure(refusal: Refusal) -> str | None:
+    """The `site_status` that a home page's failure shows. None if it may be there for readers."""
+    if is_parked(refusal):
+        return PARKED
+    if is_gone(refusal):
+        return DEAD
+    return FAILING if refusal.cause in (Cause.UNREACHABLE, Cause.TIMEOUT, Cause.NOT_FOUND) else None
+
+
 def has_lasted(streak: Sequence[float], now: float) -> bool:
     """Whether what the visits at these times met, and one meets now, is no passing failure.
 

@@ -26,6 +26,7 @@ from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.crawling.visit.route import refusal_for_detour
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.visit.visit import Visit
+from blogquality.crawling.web_archive.look import is_spam_page
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.navigation import ABOUT
@@ -48,6 +49,7 @@ from blogquality.storage.comment_steps import CommentSource, CommentStep
 from blogquality.storage.harvests import (
     API_ROLE,
     PAGE_ROLE,
+    SPAM,
     HarvestBatch,
     HarvestLead,
     LeadKind,
@@ -56,6 +58,7 @@ from blogquality.storage.harvests import (
     Step,
     StepResult,
 )
+from blogquality.storage.sightings import status_of_failure
 
 logger = logging.getLogger(__name__)
 _BATCH_BYTES = 8 * 2**20
@@ -195,7 +198,7 @@ class HarvestVisit(Visit):
                     return
                 step.result = StepResult.FAILED if refusal.temporary else StepResult.REFUSED
                 step.detail = refusal.detail
-                step.cause = refusal.cause.value if step.kind is LeadKind.HOME else ""
+                step.ending = status_of_failure(refusal) if step.kind is LeadKind.HOME else None
                 failures += refusal.temporary
                 self.outcome.is_partial |= self._walk.is_closed(self._home_url)
             self.batch.steps.append(step)
@@ -354,6 +357,7 @@ class HarvestVisit(Visit):
             raise Refusal(Cause.NOT_A_BLOG, f"a parked domain: it {signs[0]}")
         if urls.site_of(page.url) != urls.site_of(self._home_url):
             raise Refusal(Cause.NOT_FOUND, f"it leads to {page.url}; `watch` follows a move")
+        step.ending = SPAM if is_spam_page(page) else None
         platforms = self._config.platforms
         steps = self.batch.steps
         lost = [k.url for k in steps if (k.kind, k.result) == (LeadKind.FEED, StepResult.REFUSED)]

@@ -123,7 +123,8 @@ class HarvestPlan:
     ) -> None:
         self.survey = survey
         """That of the archive from which this run reads the blog, if it is a recovery."""
-        self._span: Mapping[str, Any] = {}
+        self.span: Mapping[str, Any] = {}
+        """The JSON of the `Span` that the last survey of an archive has found, if there was one."""
         self._is_span_swept = False
         """Whether the last batch has read an archive, as the last survey had found it."""
         standing = commit.load()
@@ -145,8 +146,8 @@ class HarvestPlan:
         """Why this run has given the blog up."""
         self.wishes: dict[str, Any] = {}
         """The licence and the reservations that its batches have found for the whole blog."""
-        self.home_failure: Cause | None = None
-        """Why the home page was last refused."""
+        self.ending: str | None = None
+        """What the live home page has last shown, if not the blog."""
         self._failures = 0
         self._starts = [HarvestLead(standing.redirected_from or self.home_url, LeadKind.HOME)]
         if feed := feed_of(standing):
@@ -166,7 +167,7 @@ class HarvestPlan:
         assert batch and outcome.url
         self._is_span_swept = bool(outcome.archive and not outcome.survey)
         if outcome.survey:
-            self._span = outcome.survey.get("span", self._span)
+            self.span = outcome.survey.get("span", self.span)
             return
         if outcome.at > self.commit.at and urls.identity(outcome.url) != urls.identity(
             self.home_url
@@ -185,7 +186,7 @@ class HarvestPlan:
         self.comments.add(batch, outcome.at)
         self.totals.add(batch)
         for step in (step for step in batch.steps if step.kind is LeadKind.HOME):
-            self.home_failure = Cause(step.cause) if step.cause else None
+            self.ending = step.ending
         self.wishes |= batch.wishes
         if batch.text_only and any(_is_refused_api(step) for step in batch.steps):
             self.frontier.want_feed()
@@ -196,7 +197,7 @@ class HarvestPlan:
     def _begin_sweep(self, sweep: int, *, is_brief: bool, is_recovering: bool) -> None:
         starts = self._starts
         if is_recovering:
-            feed = self._span.get("feed_url")
+            feed = self.span.get("feed_url")
             starts = [HarvestLead(feed, LeadKind.FEED)] if feed else starts[1:]
             starts += [HarvestLead(self.home_url, LeadKind.HOME)]
             starts += [HarvestLead(f"{self.home_url}*", LeadKind.CAPTURES)]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from blogquality.crawling.harvest.coverage import GAPS, sound_listings, whole_listings
-from blogquality.crawling.harvest.endings import live_status
 from blogquality.crawling.harvest.frontier import BITS, HAS_FAILED, LOOKS_LIKE_POST, RANKS, WAITING
 from blogquality.crawling.harvest.owner import CHANGED_HANDS
 from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.crawling.web_archive.span import Span
+from blogquality.features.status import HIJACKED
 from blogquality.storage.harvests import NO_CAPTURE, LeadKind, LeadSource
 from blogquality.utils.messages import counted
 from blogquality.utils.options import option
@@ -26,6 +26,10 @@ _IS_POST = (
     f"{LOOKS_LIKE_POST} AND (state = 'failed' OR rank <= {RANKS[LeadKind.LIKELY]} "
     f"AND sources NOT IN ({BITS[LeadSource.LINK]}, {BITS[LeadSource.CAPTURES]}))"
 )
+_LOST_LINK = (
+    f"state = 'refused' AND rank = {RANKS[LeadKind.LIKELY]} AND sources = {BITS[LeadSource.LINK]}"
+)
+"""An archive cannot tell whether such a link was broken, or led to a post."""
 _IS_LEFT = f"state = '{WAITING}' AND rank <= {RANKS[LeadKind.POSSIBLE]}"
 _IS_ASSET = f"rank = {RANKS[LeadKind.ASSET]}"
 _READ_EACH_TIME = {
@@ -56,9 +60,11 @@ class BlogReport:
     @classmethod
     def of(cls, plan: HarvestPlan) -> Self:
         report = cls._of_posts(plan)
-        if not (plan.survey and plan.survey.span):
-            return replace(report, ending=live_status(plan))
-        span = Span.from_json(plan.survey.span)
+        if not plan.survey:
+            return replace(
+                report, ending=HIJACKED if plan.stopped_by == CHANGED_HANDS else plan.ending
+            )
+        span = Span.from_json(dict(plan.span))
         detail = "; ".join(filter(None, (report.detail, _end_in_words(span))))
         ended_on = f"{span.ended_at:%Y-%m-%d}" if span.ended_at else None
         return replace(report, detail=detail, ending=span.status, ended_on=ended_on)
@@ -100,6 +106,8 @@ def failures_of(plan: HarvestPlan) -> Iterator[dict[str, str]]:
         has_entry = plan.survey and failed.sources & BITS[LeadSource.FEED]
         detail = failed.detail + ("; only its entry in the feed is saved" if has_entry else "")
         yield {"blog": plan.home_url, "url": failed.url, "kind": kind, "detail": detail}
+    for link in plan.frontier.select(_LOST_LINK) if plan.survey else ():
+        yield {"blog": plan.home_url, "url": link.url, "kind": "link", "detail": link.detail}
     for url, detail in plan.comments.failures():
         yield {"blog": plan.home_url, "url": url, "kind": "comments", "detail": detail}
 
@@ -138,7 +146,7 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
 
 def _in_archive(plan: HarvestPlan, certainty: str, detail: str) -> tuple[str, str]:
     """A listing in an archive says nothing of what was written after it was captured."""
-    assert plan.survey and plan.survey.span
+    assert plan.survey
     if plan.survey.is_cut:
         return "unsure", "the archive has given only a part of its index"
     if certainty == "certain":

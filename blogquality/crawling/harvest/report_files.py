@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from blogquality.crawling.harvest.endings import status_of_rejection
 from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.crawling.harvest.report import BlogReport, failures_of
 from blogquality.storage.commits import Commit
+from blogquality.storage.sightings import status_of_failure
 from blogquality.storage.tables import replace_table
 
 REPORT, FAILURES = "harvest.csv", "harvest-failures.csv"
@@ -28,7 +28,7 @@ class ReportFiles:
         self._failures.writelines(json.dumps(row) + "\n" for row in failures_of(plan))
 
     def reject(self, commit: Commit, why: str, *, is_live: bool) -> None:
-        status = status_of_rejection(commit.rejection) if is_live and commit.rejection else None
+        status = status_of_failure(commit.rejection) if is_live and commit.rejection else None
         url, seed = commit.url or commit.seed.text, commit.seed.text
         self.blogs.append(BlogReport(url, seed, detail=why, ending=status))
 

@@ -7,6 +7,7 @@ from blogquality.crawling.harvest.report import BlogReport
 from blogquality.crawling.harvest.report_files import FAILURES, REPORT
 from blogquality.crawling.summary import duration
 from blogquality.errors import harmless
+from blogquality.storage.harvests import SPAM
 from blogquality.utils.messages import counted
 from blogquality.utils.options import current_caller, option
 
@@ -59,19 +60,19 @@ class HarvestSummary:
         gone = [] if self.archive else [blog for blog in self.blogs if blog.ending]
         if not gone:
             return []
-        which = "This blog seems" if len(self.blogs) == 1 else f"{counted(len(gone), 'blog')} seem"
-        which += "s" * (len(gone) == 1 < len(self.blogs))
-        lines = [f"{which} to be gone. To recover what the Wayback Machine has:"]
-        lines += (harmless(f"  {self._command(blog.seed)}") for blog in gone[:_COMMANDS])
+        which = "this blog is" if len(gone) == 1 else "these blogs are"
+        lines = [f"If {which} gone or in other hands, try the Wayback Machine:"]
+        lines += (harmless(f"  {self._command(blog)}") for blog in gone[:_COMMANDS])
         if len(gone) > _COMMANDS:
             lines.append(f"  and likewise for the others that have an ending in {REPORT}")
         return lines
 
-    def _command(self, seed: str) -> str:
-        """As the user would write it, in the shell or in Python."""
+    def _command(self, blog: BlogReport) -> str:
+        """As the user would write it. Spam that was saved as the blog is left in its collection."""
+        seed, folder = blog.seed, self.collection + ("-recovered" if blog.ending == SPAM else "")
         if (caller := current_caller()) == "python":
-            return f"blogquality.harvest([{seed!r}], {self.collection!r}, archive='wayback')"
-        seed, folder = shlex.quote(seed), shlex.quote(self.collection)
+            return f"blogquality.harvest([{seed!r}], {folder!r}, archive='wayback')"
+        seed, folder = shlex.quote(seed), shlex.quote(folder)
         start = f"scrapy crawl posts -a seeds={seed}" if caller == "scrapy" else f"{caller} {seed}"
         return f"{start} {option('archive', 'wayback')} {option('out', folder)}"
 

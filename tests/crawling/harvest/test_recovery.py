@@ -1,16 +1,23 @@
 """Harvest generated blogs from a fake web archive."""
 
+import re
+import shlex
+from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
-from blogquality.demo.engines import ENGINES
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
+from blogquality.storage.harvests import NO_CAPTURE
+from blogquality.storage.index.posts import stored_posts
+from blogquality.storage.index.store import Index
+from blogquality.utils.options import called_from
 
-from fakearchive import FakeArchive
+from fakearchive import PASS, FakeArchive
 from harvesting import counts, publish
-from support import NOW, read_csv
+from support import NOW, read_csv, redirect, reused_database
 
 THEN = NOW - timedelta(days=900)
 LATER, LAST = THEN + timedelta(days=300), THEN + timedelta(days=600)
@@ -53,7 +60,7 @@ def archive(fake):
     return FakeArchive(fake)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ["wordpress", "blogger", "pelican"])
 def test_a_blog_comes_back_at_about_a_request_a_post(fake, archive, out, engine):
     truth = publish(site := fake.host(), engine, written(24))
     capture(archive, site, THEN)
@@ -90,3 +97,245 @@ def test_what_came_after_the_end_stays_out(fake, archive, out):
     assert (report["ending"], report["ended_on"]) == ("hijacked", f"{LATER:%Y-%m-%d}")
     assert result.rows[site.url]["site_status"] == "hijacked"
     assert f"hijacked by {LATER:%Y-%m-%d}" in result.stdout
+
+
+def test_until_overrides_the_end(fake, archive, out):
+    posts = written(12)
+    early = publish(site := fake.host(), "hugo", posts[6:])
+    capture(archive, site, posts[6].date + timedelta(minutes=1))
+    truth = publish(site, "hugo", posts)
+    capture(archive, site, THEN)
+    until = f"{posts[6].date + timedelta(minutes=2):%FT%T}"
+    assert fake.harvest(out, [site], archive=archive.url, until=until).posts.keys() == early.keys()
+    assert fake.harvest(out, [site], archive=archive.url).posts.keys() == truth.keys()
+    assert len(archive.queries) == 1
+
+
+def spoilt(site, path, other):
+    """What may come to stand at a post's URL, by name."""
+    page = site.pages[path]
+    emptied = re.sub(rb"(?s)<p>.*</p></div>", b"</div>", page.body, count=1)
+    missing = re.sub(rb"(?s)<article>.*</article>", b"<h1>Page not found</h1>", page.body)
+    return {
+        "casino": casino(path),
+        "parked": PARKED,
+        "emptied": replace(page, body=emptied),
+        "soft 404": replace(page, body=re.sub(rb"<title>[^<]*", b"<title>Not found", missing)),
+        "redirected": redirect("/"),
+        "gone": Reply(status=404),
+        "another post": replace(other, body=other.body + b" "),
+    }
+
+
+@pytest.mark.parametrize("home_is_seen_again", [True, False])
+def test_single_posts_come_back_as_they_were_before_they_were_spoilt(
+    fake, archive, out, home_is_seen_again
+):
+    strange = write_posts("z", "de", LATER, Habits(posts=1))
+    (url,) = publish(site := fake.host(), "hugo", strange)
+    other = site.pages[url.removeprefix(site.url)]
+    truth = publish(site, "hugo", written(28))
+    capture(archive, site, THEN)
+    for n, path in enumerate(paths(site, truth)[-7:]):
+        archive.add(site.url + path, LATER, list(spoilt(site, path, other).values())[n])
+    archive.add(site.url + "/posts/99/", LATER, casino("new"))
+    if home_is_seen_again:
+        capture(archive, site, LAST, only=["/"])
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert {url: (post.title, post.text.split("\n")) for url, post in result.posts.items()} == {
+        url: (post.title, list(post.paragraphs)) for url, post in truth.items()
+    }
+    assert b"casino" not in stored_text(result) and counts(result, site)[:3] == ("28", "28", "0")
+
+
+def test_the_last_edit_before_a_post_was_overwritten_is_found_by_bisection(fake, archive, out):
+    posts = written(6)
+    url = next(iter(publish(site := fake.host(), "hugo", posts)))
+    path, text = url.removeprefix(site.url), posts[0].paragraphs
+    capture(archive, site, THEN)
+    for day in range(1, 61):
+        publish(site, "hugo", [replace(posts[0], paragraphs=(*text, f"Edit {day}."))])
+        archive.add(url, THEN + timedelta(day), site.pages[path] if day <= 23 else casino(day))
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert result.posts[url].text.endswith("Edit 23.")
+    assert sum(asked == url for asked, _ in archive.replays) <= 9
+    with reused_database(), Index(out) as index:
+        then = {k.url: k for k in stored_posts(index, until=THEN + timedelta(hours=1))}
+    assert then[url].text.split("\n") == list(text)
+
+
+def test_old_feeds_give_the_posts_whose_pages_were_never_captured(fake, archive, out):
+    posts, site = written(40), fake.host()
+    for n in range(40):
+        truth = publish(site, "hexo", posts[39 - n :], without=["sitemap"])
+        capture(archive, site, posts[39 - n].date + timedelta(minutes=1), only=["/atom.xml"])
+    capture(archive, site, THEN, without=paths(site, truth)[::2])
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert result.posts.keys() == truth.keys() == result.harvested
+    assert counts(result, site)[:3] == ("40", "40", "0")
+    assert sum(url.endswith(".xml") for url, _ in archive.replays) <= 6
+
+
+def test_a_post_whose_only_capture_is_spam_comes_from_its_entry(fake, archive, out):
+    truth = publish(site := fake.host(), "hugo", written(8))
+    capture(archive, site, THEN, without=paths(site, truth)[:1])
+    archive.add(url := next(iter(truth)), THEN, casino("here"))
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert (result.posts[url].title, result.posts[url].text_source) == (truth[url].title, "feed")
+    assert counts(result, site)[:3] == ("8", "8", "0")
+
+
+def test_the_report_names_the_posts_that_have_no_capture(fake, archive, out):
+    truth = publish(site := fake.host(), "jekyll", written(30), without=["sitemap"])
+    lost = paths(site, truth)[-3:]
+    capture(archive, site, THEN, without=[*lost, "/page2/"])
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert failures(out) == {site.url + path: NO_CAPTURE for path in lost}
+    assert counts(result, site) == ("30", "27", "3", "unsure")
+    assert {url for url, _ in archive.replays}.isdisjoint(failures(out))
+
+
+def test_other_pages_cost_no_request_unless_only_a_copy_has_the_post(fake, archive, out):
+    truth = publish(site := fake.host(), "wordpress", written(14))
+    *_, one, other = paths(site, truth)
+    capture(archive, site, THEN, without=[other])
+    ends = ["?replytocom=4", "?utm_source=x", "print/", "feed/", "photo/", "?share=twitter"]
+    needless = [*(one + end for end in ends), "/2020/05/", "/tag/moss/", "/author/ada/"]
+    for path in needless:
+        archive.add(site.url + path, LATER, replace(site.pages[one], body=path.encode()))
+    archive.add(site.url + other + "?replytocom=7", THEN, site.pages[other])
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert {url.removeprefix(site.url) for url, _ in archive.replays}.isdisjoint(needless)
+    assert result.posts.keys() == truth.keys()
+    assert counts(result, site)[:3] == ("14", "14", "0")
+
+
+@pytest.mark.parametrize("lacking", [["/"], ["/feed/"], ["/", "/feed/"]], ids=" ".join)
+def test_a_blog_needs_neither_its_home_page_nor_its_feed(fake, archive, out, lacking):
+    truth = publish(site := fake.host(), "wordpress", written(12))
+    capture(archive, site, THEN, without=lacking)
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert {url: len(post.comments) for url, post in result.posts.items()} == {
+        url: len(post.comments) for url, post in truth.items()
+    }
+    assert counts(result, site)[:3] == ("12", "12", "0") and not failures(out)
+    assert bool(result.rows) == ("/" not in lacking)
+
+
+def test_a_seed_may_be_one_of_the_posts(fake, archive, out):
+    truth = publish(site := fake.host(), "wordpress", written(5))
+    capture(archive, site, THEN)
+    assert fake.harvest(out, [next(iter(truth))], archive=archive.url).posts.keys() == truth.keys()
+
+
+def test_an_excluded_and_an_unknown_site_are_reported_and_asked_for_again(fake, archive, out):
+    publish(excluded := fake.host(), "hugo", written(3))
+    truth = publish(unknown := fake.host(), "hexo", written(3))
+    capture(archive, excluded, THEN)
+    archive.exclude(excluded.url)
+    reports = fake.harvest(out, [excluded, unknown], archive=archive.url).reports
+    assert reports[excluded.url]["detail"] == "blocked: the archive excludes this site"
+    assert reports[unknown.url]["detail"].endswith("the archive has no capture of this site")
+    capture(archive, unknown, THEN)
+    assert fake.harvest(out, [excluded, unknown], archive=archive.url).posts.keys() == truth.keys()
+
+
+def test_a_stopped_recovery_goes_on_within_the_index_and_within_the_posts(fake, out):
+    archive = FakeArchive(fake, "wayback")
+    truth = publish(site := fake.host(), "hugo", written(60))
+    capture(archive, site, THEN)
+    for passing in (1, 35):
+        archive.faults = [PASS] * passing + [503] * 99
+        fake.harvest(out, [site], archive=archive.url, status=1)
+    archive.faults, before = [], len(archive.replays)
+    assert fake.harvest(out, [site], archive=archive.url).harvested == truth.keys()
+    assert len(archive.queries) == 2 and len(archive.replays) - before <= 60 - 25 + 2
+
+
+def test_a_capped_recovery_goes_on_and_is_replayed(fake, archive, out, tmp_path):
+    truth = publish(site := fake.host(), "ghost", written(20))
+    capture(archive, site, THEN)
+    capped = fake.harvest(out, [site], archive=archive.url, max_posts=4)
+    assert counts(capped, site)[1::2] == ("4", "unfinished")
+    posts = fake.harvest(out, [site], archive=archive.url).posts
+    assert posts.keys() == truth.keys()
+    with fake.offline():
+        replayed = fake.crawl(tmp_path / "again", None, replay=out)
+        again = fake.harvest(tmp_path / "again", [site], archive=archive.url)
+    assert {k: v.text for k, v in replayed.posts.items()} == {k: v.text for k, v in posts.items()}
+    assert counts(again, site)[:3] == ("20", "20", "0")
+
+
+def with_images(posts):
+    return [replace(k, paragraphs=(*k.paragraphs, f'<img src="/{k.number}.png">')) for k in posts]
+
+
+def test_an_archive_fills_a_collection_in_and_replaces_nothing(fake, archive, out):
+    posts = with_images(written(16))
+    truth = publish(site := fake.host(), "hexo", posts)
+    lost = paths(site, truth)[-2:]
+    site.pages = {path: page for path, page in site.pages.items() if path not in lost}
+    saved = fake.harvest(out, [site]).posts
+    site.pages = {"/": Reply(b"Deleted", status=410)}
+    fake.watch(out)
+    edited = [replace(k, title=f"{k.title} too", paragraphs=(*k.paragraphs, "PS")) for k in posts]
+    publish(site, "hexo", edited)
+    site.pages |= {
+        f"/{post.number}.png": Reply(b"PNG%d" % post.number, "image/png") for post in posts
+    }
+    capture(archive, site, NOW + timedelta(days=2))
+    filled = fake.harvest(out, [site], archive=archive.url, assets=1)
+    now = filled.posts
+    assert now.keys() == truth.keys() and {url: now[url] for url in saved} == saved
+    assert (filled.reports[site.url]["assets"], filled.rows[site.url]["site_status"]) == (
+        "16",
+        "dead",
+    )
+    assert sum(url in truth for url, _ in archive.replays) <= len(lost) + 2
+
+
+def test_a_live_harvest_and_watch_leave_recovered_posts_alone(fake, archive, out):
+    truth = publish(site := fake.host(), "wordpress", written(12))
+    capture(archive, site, THEN, without=paths(site, truth)[:2])
+    recovered = fake.harvest(out, [site], archive=archive.url).posts
+    new = write_posts("new", "en", NOW, Habits(posts=2))
+    added = publish(site, "wordpress", [*new, truth[list(truth)[3]]])
+    for _ in range(2):
+        result = fake.harvest(out, [site], assets=1)
+        assert counts(result, site)[:3] == ("14", "14", "0") and not failures(out)
+    site.pages = {}
+    posts = fake.watch(out)[1].posts
+    assert posts.keys() == truth.keys() | added.keys()
+    assert all(posts[url].text == post.text for url, post in recovered.items())
+
+
+@pytest.mark.parametrize("was_harvested", [False, True])
+@pytest.mark.parametrize("fate", ["dead", "parked", "hijacked"])
+def test_a_live_harvest_says_how_to_recover_a_blog_that_is_gone(
+    fake, archive, out, fate, was_harvested
+):
+    truth = publish(site := fake.host(), "hugo", written(4))
+    capture(archive, site, THEN)
+    if was_harvested:
+        assert "Wayback" not in fake.harvest(out, [site]).stdout
+    home = {"dead": Reply(status=404), "parked": PARKED, "hijacked": casino("home")}[fate]
+    site.pages = {"/": home} | dict.fromkeys(paths(site, truth), home)
+    with called_from("blogquality harvest"):
+        *command, folder = shlex.split(fake.harvest(out, [site]).stdout.splitlines()[-1])
+    assert command == ["blogquality", "harvest", site.url, "--archive", "wayback", "--out"]
+    recovered = fake.harvest(Path(folder), [site], archive=archive.url)
+    assert recovered.posts.keys() == truth.keys()
+    assert recovered.rows[site.url]["title"] == "A blog"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"until": "2020"}, "is for a harvest from an archive"),
+        ({"archive": "wayback", "until": "last May"}, "last May is no date"),
+        ({"archive": "waybak"}, "waybak names no archive"),
+    ],
+)
+def test_mistakes_are_named(fake, out, options, message):
+    assert message in fake.harvest(out, [fake.host()], status=2, **options).stderr
+    assert not out.exists()

@@ -10,14 +10,19 @@ from blogquality.crawling.harvest.frontier import FrontierUrl
 from blogquality.crawling.harvest.leads import named_leads
 from blogquality.crawling.harvest.recovery.fetcher import PROBE_ROLE, OwnCaptures, unstored
 from blogquality.crawling.harvest.recovery.site import ArchivedSite
+from blogquality.crawling.harvest.texts import TextTaker
+from blogquality.crawling.recrawl.owner_check import is_spam
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.fetcher import ArchiveFetcher
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
 from blogquality.extract.html.page import Page
+from blogquality.extract.robots import RobotsRules
 from blogquality.posts.listings.feeds import FeedPage
+from blogquality.posts.ownership import SiteView
 from blogquality.posts.post import ListedPost
 from blogquality.posts.reading import post_of_page
 from blogquality.posts.url_kinds import has_post_path
@@ -29,6 +34,7 @@ from blogquality.storage.harvests import (
     LeadKind,
     LeadSource,
     Step,
+    StepResult,
 )
 
 
@@ -47,15 +53,55 @@ class RecoveryBatch(HarvestVisit):
 
     async def _leads_of(self, step: Step, task: FrontierUrl) -> list[HarvestLead]:
         if step.kind is LeadKind.CAPTURES:
-            weight = 500 * len(self._site.index)
-            return await self._session.compute(lambda: list(self._in_index()), weight)
+            leads = await self._session.compute(
+                lambda: list(self._in_index()), len(self._site.index)
+            )
+            return leads + await self._in_robots()
         if step.kind is LeadKind.FEED_CAPTURE:
             return await self._in_feed_capture(step)
         said = ListedPost.from_json(task.url, task.from_feed | task.from_api)
         self._own.sought = said, VOUCHING.get(step.kind, Vouching.NONE)
         if task.is_saved:
             return await self._assets_of_saved(task.url)
-        return await super()._leads_of(step, task)
+        try:
+            return await super()._leads_of(step, task)
+        except Refusal as refusal:
+            if refusal.temporary or not task.from_feed.get("gives_text"):
+                raise
+        step.result, step.text_source = StepResult.POST, LeadSource.FEED
+        return []
+
+    async def _in_robots(self) -> list[HarvestLead]:
+        """The blog's robots.txt bars nothing, but has its owner's wishes and names its sitemaps."""
+        url = urls.origin_of(self._home_url) + "/robots.txt"
+        if not self._site.listing(url):
+            return []
+        try:
+            document = await self._session.get(url, "robots")
+        except Refusal:
+            return []
+        named = RobotsRules(document.body(), self._config.agent).sitemaps
+        found = filter(None, (urls.resolve(url, href) for href in named))
+        return [HarvestLead(each, LeadKind.SITEMAP) for each in found]
+
+    async def _in_feed(self, step: Step) -> list[HarvestLead]:
+        leads = await super()._in_feed(step)
+        return await self._noting_texts(leads)
+
+    async def _noting_texts(self, leads: list[HarvestLead]) -> list[HarvestLead]:
+        """Mark the posts that the last feed has whole, in case their pages are of no use."""
+        if not self._feed_pages:
+            return leads
+        page, at = self._feed_pages[-1]
+        wanted = {"settled": {}, "room": None, "lacks_posts": True}
+        taker = TextTaker(self._home_url, self._config.platforms.extra_marks, wanted)
+        whole = await self._session.compute(
+            lambda: {text.listed.url for text in taker.from_feed(page, at)}, page.feed.size
+        )
+        return [
+            k._replace(post=k.post._replace(gives_text=True)) if k.post and k.url in whole else k
+            for k in leads
+        ]
 
     async def _assets_of_saved(self, url: str) -> list[HarvestLead]:
         """From the page in the collection, or else from a capture that is not stored."""
@@ -79,8 +125,12 @@ class RecoveryBatch(HarvestVisit):
         try:
             return await self._walk.document(url, PAGE_ROLE, read)
         finally:
-            fetches = session.fetches
-            fetches[before:] = [(PROBE_ROLE, unstored(fetch)) for _, fetch in fetches[before:]]
+            self._unstore(before)
+
+    def _unstore(self, first: int) -> None:
+        """Keep the responses from this position on out of the collection."""
+        fetches = self._session.fetches
+        fetches[first:] = [(PROBE_ROLE, unstored(fetch)) for _, fetch in fetches[first:]]
 
     def _is_feed_unchanged(self) -> bool:
         return False
@@ -102,22 +152,30 @@ class RecoveryBatch(HarvestVisit):
         captures = self._site.feed_captures
         if not (capture := next((k for k in captures if _lead_to(k).url == step.url), None)):
             raise Refusal(Cause.NOT_ARCHIVED, NO_CAPTURE)
-        self._own.pinned = capture
+        self._own.pinned, before = capture, len(self.fetches)
         try:
             page = await self._walk.feed(capture.url, LeadKind.OLDER_FEED.value)
         except Refusal as refusal:
             if refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT:
                 raise
-            return [_lead_to(k) for k in captures if k.at < capture.at][-1:]
+            page = None
         finally:
             self._own.pinned = None
+        if not (page and await self._is_own_feed(page, capture.at)):
+            self._unstore(before)
+            return [_lead_to(k) for k in captures if k.at < capture.at][-1:]
         page.next_url = None
-        if page.feed.holds_comments:
-            page.posts = []
         self._feed_pages.append((page, self.fetches[-1].at))
-        leads = named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED)
+        leads = await self._noting_texts(named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED))
         leads += await self._assets_of_feed(page)
         return [*leads, *self._earlier_feed(capture.at, page)]
+
+    async def _is_own_feed(self, page: FeedPage, at: datetime) -> bool:
+        """A blog may have been in a spammer's hands for a while."""
+        if page.feed.holds_comments or self._site.span.look.has_vice:
+            return not page.feed.holds_comments
+        view = await self._session.compute(lambda: SiteView.of(None, page.feed, at), page.feed.size)
+        return not is_spam(view)
 
     def _earlier_feed(self, at: datetime, page: FeedPage) -> list[HarvestLead]:
         """The capture that reaches furthest back and leaves no gap to this one's oldest entry.

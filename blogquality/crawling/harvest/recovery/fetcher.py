@@ -152,8 +152,11 @@ class OwnCaptures:
             is_move = is_trusted and site.versions(target)
             return JudgedCapture(fetch, fault=None if is_move else f"it leads to {target}")
         post, looks_own = verdict.version.post, self._look.is_own(page)
-        if looks_own is False and not (is_trusted and self._is_vouched_for(page, post)):
-            return JudgedCapture(fetch, fault=NOT_OWN)
+        is_unsure = looks_own is None and bool(self._look.themes) and not is_trusted
+        if looks_own is False or is_unsure:
+            may_be_own = (is_trusted or is_unsure) and self._is_vouched_for(page, post)
+            if not may_be_own:
+                return JudgedCapture(fetch, fault=NOT_OWN)
         if not verdict.is_accepted:
             return JudgedCapture(fetch, fault=verdict.fault)
         version = replace(verdict.version, is_post=True, is_stand_in=False)

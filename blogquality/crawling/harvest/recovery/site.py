@@ -55,6 +55,16 @@ def _names(index: CaptureIndex) -> Counter[str]:
     return Counter(post_name(url) for url in index.urls() if post_key(url) == urls.identity(url))
 
 
+@lru_cache(maxsize=4)
+def _copies(index: CaptureIndex) -> dict[str, list[str]]:
+    """For a post's key, the URLs that add a parameter to its own, as for phones or for a reply."""
+    found: dict[str, list[str]] = {}
+    for url in sorted((url for url in index.urls() if "?" in url), key=len):
+        if (key := post_key(url)) != urls.identity(url) and "share=" not in url:
+            found.setdefault(key, []).append(url)
+    return found
+
+
 def is_page(capture: IndexedCapture) -> bool:
     return capture.status in (200, None) and "html" in (capture.mime or "html")
 
@@ -96,6 +106,8 @@ class ArchivedSite:
     def versions(self, url: str) -> list[IndexedCapture]:
         """The captures of a page that may be a post, oldest first and each content once."""
         pages = [k for k in self.captures(url) if is_page(k)]
+        for copy in () if pages else _copies(self.index).get(urls.identity(url), ()):
+            pages = pages or [k for k in self.captures(copy) if is_page(k)]
         distinct = {k.digest or k: k for k in sorted(pages, key=self._preference)}.values()
         placeholders = _placeholders(self.index)
         return sorted((k for k in distinct if k.digest not in placeholders), key=lambda k: k.at)
