@@ -11,7 +11,7 @@ help:
 	@echo "make crawl SEEDS=FILE [OUT=DIR] [ARGS='-s NAME=VALUE']   crawl a list of sites"
 	@echo "make demo    fill a collection with generated blogs; needs no internet once set up"
 	@echo "make test    run the tests that need no other program"
-	@echo "make test-integration   those that need a blog engine, Weka, Redis, Scrapyd or Chromium"
+	@echo "make test-integration   those that need a blog engine, pywb, Weka, Redis, Scrapyd or Chromium"
 	@echo "make lint    ruff and mypy"
 	@echo "make check   lint, test and test-integration"
 	@echo "make docs    write docs/features.md"

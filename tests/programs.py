@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.old_web import PYWB_CACHE
+
 from support import BIN, need, require
 
 WORDPRESS_THEMES = Path("/usr/share/wordpress/wp-content/themes")
@@ -77,6 +79,11 @@ def jekyll():
 @program
 def pelican():
     return need("pelican")
+
+
+@program
+def pywb():
+    require((PYWB_CACHE / "bin/wayback").is_file(), f"pywb in {PYWB_CACHE}: see .ci/run")
 
 
 @program
