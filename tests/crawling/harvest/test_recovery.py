@@ -202,7 +202,7 @@ def test_other_pages_cost_no_request_unless_only_a_copy_has_the_post(fake, archi
     ends = ["?replytocom=4", "?utm_source=x", "print/", "feed/", "photo/", "?share=twitter"]
     needless = [*(one + end for end in ends), "/2020/05/", "/tag/moss/", "/author/ada/"]
     for path in needless:
-        archive.add(site.url + path, LATER, replace(site.pages[one], body=path.encode()))
+        archive.add(site.url + path, THEN, replace(site.pages[one], body=path.encode()))
     archive.add(site.url + other + "?replytocom=7", THEN, site.pages[other])
     result = fake.harvest(out, [site], archive=archive.url)
     assert {url.removeprefix(site.url) for url, _ in archive.replays}.isdisjoint(needless)
