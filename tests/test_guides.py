@@ -6,6 +6,7 @@ import shlex
 import zipfile
 from collections import defaultdict
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,7 +18,11 @@ from blogquality.demo.server import Reply
 from blogquality.demo.writing import Habits, write_posts
 
 from corpora import stated
+from fakearchive import FakeArchive
 from support import BIN, NOW, ROOT, read_csv, run, serving, warc_record
+
+RECOVERY = "blogquality harvest https://gone.example.org/"
+"""Where the part on a dead blog begins, in the guide to saving one."""
 
 
 def commands_of(guide, language="sh"):
@@ -98,7 +103,8 @@ def test_saving_a_blog(web, cli):
     def read(app):
         assert app.get("capture", url=f"{site.url}/posts/1/").status == 200
 
-    commands = commands_of("saving-a-blog").replace("https://blog.example.org", site.url)
+    commands = commands_of("saving-a-blog").partition(RECOVERY)[0]
+    commands = commands.replace("https://blog.example.org", site.url)
     printed = follow(commands, cli, read)
     assert "8 of the 8 found are saved" in printed["harvest"]
     assert f"New post: {site.url}/posts/8/" in printed["diff"]
@@ -115,9 +121,34 @@ def test_saving_a_blog(web, cli):
     ):
         text = "".join(file.read_text("utf-8") for file in Path(folder).rglob(f"*.{ending}"))
         assert all(post.paragraphs[1] in text for post in posts), folder
-        (image,) = Path(folder).rglob("*.png")
-        assert (image.read_bytes(), image.name in text) == (picture, True), folder
+        (image,) = (k for k in Path(folder).rglob("*.png") if k.read_bytes() == picture)
+        assert image.name in text, folder
     listing = Path("site/index.html").read_text("utf-8")
     assert all(post.title in listing for post in posts)
     bundles = "".join(file.read_text("utf-8") for file in Path("new-blog").rglob("index.md"))
     assert all(f'"/posts/{post.number}/"' in bundles for post in posts)
+
+
+def test_a_dead_url_becomes_a_book(web, cli):
+    site, archive = web.host(), FakeArchive(web, shape="wayback")
+    posts = write_posts("gone", "en", NOW - timedelta(days=1), Habits())
+    posts[0] = replace(posts[0], paragraphs=(*posts[0].paragraphs, '<img src="/moss.png">'))
+    pages = Publication(site.url, "Gone", "en", ENGINES["hugo"], posts).pages()
+    Image.new("RGB", (80, 60), "green").save("moss.png")
+    pages["/moss.png"] = Reply(picture := Path("moss.png").read_bytes(), "image/png")
+    del pages["/index.xml"], pages["/posts/1/"]
+    archive.add_site(site.url, pages, NOW)
+    parked = Reply(b"<title>For sale</title>Buy this domain")
+    archive.add_site(site.url, dict.fromkeys(("/", "/posts/2/"), parked), NOW + timedelta(days=90))
+
+    commands = "".join(commands_of("saving-a-blog").partition(RECOVERY)[1:])
+    commands = commands.replace("https://gone.example.org", site.url)
+    printed = follow(commands.replace("wayback", archive.url), cli)
+    assert "parked by 2025-08-30" in printed["harvest"] and not site.hits
+    lost = read_csv(Path("recovered/harvest-failures.csv"))
+    assert [row["url"] for row in lost if row["kind"] == "post"] == [f"{site.url}/posts/1/"]
+    with zipfile.ZipFile("gone.epub") as book:
+        files = {name: book.read(name) for name in book.namelist()}
+    text = b"".join(data for name, data in files.items() if name.endswith(".xhtml")).decode()
+    assert all(post.paragraphs[1] in text for post in posts[:-1]) and "Buy this" not in text
+    assert picture in files.values()
