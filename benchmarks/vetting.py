@@ -3,6 +3,7 @@
 Both apply the example rules to the corpus and to its contrast set.
 """
 
+import compileall
 import json
 import statistics
 import subprocess
@@ -10,6 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import blogquality
 from blogquality.api.rules import check_table
 
 from harness import BIN, CORPUS, SHARED, crawl_command, need_shared, read_csv, run_parts
@@ -66,6 +68,8 @@ def agreement(scratch: Path) -> None:
 
 def cpu(scratch: Path) -> None:
     """Of a command for one blog, with its start; then with a list of 30,000."""
+    # As pip does. Under PYTHONDONTWRITEBYTECODE, a checkout is compiled anew at each start.
+    compileall.compile_dir(Path(blogquality.__file__).parent, quiet=1)
     urls, listed = blog_urls()[::30], scratch / "list.txt"
     listed.write_text("".join(f"https://blog{n}.example/feed.xml\n" for n in range(30_000)))
     seconds = [float(output_of(sys.executable, "-c", TIMER, *VET, url)) for url in urls]

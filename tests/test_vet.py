@@ -230,6 +230,15 @@ def test_a_users_pipeline_sees_every_column(web, vet):
     assert (status, answer["reason"]) == (4, "filtered")
 
 
+def test_a_rule_may_name_the_column_of_a_users_pipeline(web, vet):
+    site, own = web.host(pages()), ("-s", 'ITEM_PIPELINES={"fakes.Faulty": 500}')
+    rules = ['column = "mine_post_count"\nequals = 3']
+    assert (vet(site, *own, rules=rules)[0], vet(site, rules=rules)[0]) == (0, 2)
+    assert vet(site, *own, rules=['column = "mine_post_count"\nequals = "three"'])[0] == 2
+    for wrong in ('{"fakes.Missing": 500}', "fakes.Faulty"):
+        assert vet(site, "-s", f"ITEM_PIPELINES={wrong}", rules=rules)[0] == 2
+
+
 def test_posts_beyond_the_limit_are_unknown_until_it_is_lifted(web, vet):
     gone = Reply(status=404)
     new = web.host(pages(p0=gone, p1=gone, p2=article("No. 2", "Buy", AD)))

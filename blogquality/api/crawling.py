@@ -20,12 +20,14 @@ from blogquality.crawling.ending import RunResult
 from blogquality.crawling.harvest.summary import HarvestSummary
 from blogquality.crawling.settings_reader import is_given
 from blogquality.crawling.summary import RoundSummary, Summary
-from blogquality.errors import CrawlFailed, explain
+from blogquality.errors import CrawlFailed, UserError, explain
+from blogquality.features.column import Column
+from blogquality.pipelines.scoring import ScorePipeline
 from blogquality.spiders.base import RUN_ENDED, VisitingSpider
 from blogquality.spiders.blogs import BlogsSpider
 from blogquality.spiders.posts import PostsSpider
 from blogquality.spiders.recheck import RecheckSpider
-from blogquality.spiders.scrapy_settings import is_built_on
+from blogquality.spiders.scrapy_settings import check_settings, is_built_on
 from blogquality.spiders.watch import ROUND_ENDED
 from blogquality.storage.seed import Seed
 from blogquality.utils.options import SETTING_OPTIONS
@@ -91,6 +93,16 @@ def recheck(
     if ending.problem or not rounds:
         raise ending.problem or CrawlFailed("the check was cut short; run the same command again")
     return rounds[0]
+
+
+def added_columns(given: Mapping[str, Any] | None) -> list[Column]:
+    """The columns that a crawl with these settings has besides the built-in ones."""
+    settings, _ = _without_reactor(given or {})
+    check_settings(settings)
+    enabled = (k for k, order in settings.getdict("ITEM_PIPELINES").items() if order is not None)
+    pipelines = [*map(load_object, enabled), *([ScorePipeline] if settings["MODEL"] else [])]
+    listed = (column for pipeline in pipelines for column in getattr(pipeline, "columns", ()))
+    return [column for column in listed if isinstance(column, Column)]
 
 
 def _summary_of(
@@ -164,7 +176,11 @@ def _without_reactor(given: Mapping[str, Any]) -> tuple[Settings, bool]:
     settings = Settings()
     if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
         settings.setmodule(module, "project")
-    settings.setdict(given, "cmdline")
+    for name, value in given.items():
+        try:
+            settings.set(name, value, "cmdline")
+        except ValueError as error:
+            raise UserError(f'{name} takes JSON, such as {{"my.Class": 500}}') from error
     handlers, pipelines = settings["DOWNLOAD_HANDLERS"].values(), settings.getdict("ITEM_PIPELINES")
     needs_reactor = any(is_built_on(handler, *_TWISTED_HANDLERS) for handler in handlers)
     # RedisPipeline works in the reactor's threads.

@@ -37,7 +37,7 @@ def tend_list(
     """
     listed = ListFile(path)
     path = listed.path
-    rules = read_rules(rules_file) if rules_file else None
+    rules = read_rules(rules_file, added=crawling.added_columns(settings)) if rules_file else None
     out = out_folder(out, str(path), None)
     _check_paths(path, out, report, rules_file)
     if write:

@@ -10,7 +10,7 @@ from scrapy import signals
 from blogquality.analysis.curation.listed import ListIndex
 from blogquality.analysis.curation.rules import read_rules
 from blogquality.analysis.curation.vetting import Vetting, vetting_of
-from blogquality.api.crawling import run_spider
+from blogquality.api.crawling import added_columns, run_spider
 from blogquality.crawling.run import CrawlRun
 from blogquality.crawling.vetting import MemorySink
 from blogquality.errors import Cause, CrawlFailed, Refusal, UserError
@@ -33,7 +33,7 @@ def vet(
     """
     if not any(url.strip() for url in urls):
         raise UserError("name a blog or a feed, as in blogquality vet https://example.org/")
-    seeds, rules = read_seeds(list(urls)), read_rules(rules_file)
+    seeds, rules = read_seeds(list(urls)), read_rules(rules_file, added=added_columns(settings))
     listed = ListIndex(list_file) if list_file else None
     given = {**(settings or {}), "ALLOW_LOCAL": allow_local}
     run = _finished_run({"seeds": seeds, "columns": [rule.column for rule in rules]}, given)

@@ -216,6 +216,42 @@ def test_a_temporary_redirect_changes_nothing(fake, tend):
     assert (tend("--write"), LIST.read_bytes()) == ([], before)
 
 
+@pytest.mark.parametrize("path", ["/", "/index.xml"])
+def test_a_move_counts_though_the_new_home_page_redirects_for_now(fake, tend, path):
+    old, new = fake.blog(posts=3), fake.host()
+    keep(old.url + path)
+    tend()
+    move(old, new)
+    new.pages |= {"/en/": new.pages["/"], "/": redirect("/en/", 302)}
+    fake.pass_days(7)
+    assert tend("--write") == [(1, "replace", "moved")]
+    assert (LIST.read_text().strip(), tend()) == (new.url + path, [])
+
+
+@pytest.mark.parametrize("is_added_later", [False, True])
+def test_a_line_that_no_longer_leads_to_another_lines_blog_stays(fake, tend, is_added_later):
+    first, second = fake.blog(posts=3), fake.blog(posts=3)
+    own_pages, second.pages = second.pages, {"/": redirect(first.url + "/")}
+    if is_added_later:
+        keep(first)
+        tend()
+    before = keep(first, second)
+    assert tend() == tend() == [(2, "remove", "duplicate")]
+    second.pages = own_pages
+    assert (tend("--write"), LIST.read_bytes()) == ([], before)
+
+
+def test_a_home_page_that_stays_down_beside_its_feed_is_left_to_a_person(fake, tend):
+    site = fake.blog(posts=3)
+    before, found = keep(f"{site.url}/index.xml"), tend()
+    del site.pages["/"]
+    for _ in range(3):
+        fake.pass_days(7)
+        found += tend("--write")
+    assert found == [(1, "watch", "failing")] * 2 + [(1, "review", "home_gone")]
+    assert LIST.read_bytes() == before
+
+
 def test_rules_and_copies_are_left_to_a_person(fake, tend):
     sites = [fake.blog(language="zh", text="one", posts=3) for _ in range(2)]
     before = keep(*sites)

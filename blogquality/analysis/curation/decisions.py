@@ -154,6 +154,10 @@ def _trouble(entry: ListEntry, standing: Standing) -> Finding | None:
     if is_settled and rejection and rejection.cause is Cause.NOT_A_BLOG:
         reason = f"it shows no blog: {rejection.detail}"
         return _finding(entry, Action.REVIEW, "not_a_blog", reason)
+    if status == FAILING and standing.row and _has_failed_for_long(standing):
+        reason = f"its home page keeps failing ({standing.detail}), though its feed may work"
+        finding = _finding(entry, Action.REVIEW, "home_gone", reason)
+        return replace(finding, since=standing.since and standing.since.date())
     if status != LIVE:
         action = Action.REMOVE if _has_ended_for_good(standing) else Action.WATCH
         status = FAILING if status == DEAD and action is Action.WATCH else status
@@ -174,12 +178,16 @@ def _has_ended_for_good(standing: Standing) -> bool:
         return standing.streak[-1] - standing.streak[0] >= _CONFIRMED_AFTER
     if standing.rejection and is_gone(standing.rejection):
         return True
-    # A run that only prints the plan must not count towards what the next one writes.
-    visits = [standing.streak[0]]
+    return _has_failed_for_long(standing)
+
+
+def _has_failed_for_long(standing: Standing) -> bool:
+    """A run that only prints the plan must not count towards what the next one writes."""
+    visits = list(standing.streak[:1])
     for visit in standing.streak:
         visits += [visit] if visit - visits[-1] >= _ANOTHER_OCCASION else []
-    *earlier, last = (visit.timestamp() / 86_400 for visit in visits)
-    return has_lasted(earlier, last)
+    days = [visit.timestamp() / 86_400 for visit in visits]
+    return bool(days) and has_lasted(days[:-1], days[-1])
 
 
 def _urls(entry: ListEntry) -> Iterator[str]:

@@ -13,7 +13,7 @@ from blogquality.errors import UserError, harmless
 from blogquality.extract import urls
 from blogquality.extract.text.language import COMMON_LANGUAGES, known_languages
 from blogquality.extract.typed_urls import typed_url
-from blogquality.tables.declared import BY_NAME
+from blogquality.features.column import Column
 from blogquality.utils.messages import listed
 
 logger = logging.getLogger(__name__)
@@ -47,9 +47,11 @@ class RuleColumn:
     `cells` are its distinct values in a table, if there is one. `where` names the rule in messages.
     """
 
-    def __init__(self, name: str, cells: Sequence[Any], where: str) -> None:
+    def __init__(
+        self, name: str, declared: Column | None, cells: Sequence[Any], where: str
+    ) -> None:
         self._name, self._where = name, where
-        self._declared, self._cells = BY_NAME.get(name), cells
+        self._declared, self._cells = declared, cells
         self._is_number: bool | None = None
         """None for an empty column that is not one of ours."""
         if cells:

@@ -6,7 +6,7 @@ Rules can be read and applied without a table, and so without the time that pand
 import difflib
 import re
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -15,6 +15,7 @@ from urllib.request import getproxies
 
 from blogquality.analysis.curation.rule_values import RuleColumn, comparable, plain
 from blogquality.errors import NO_SUCH_NAME, Cause, Refusal, UserError
+from blogquality.features.column import Column
 from blogquality.features.status import PARKED, SITE_STATUS, has_ended, site_status
 from blogquality.tables.declared import BY_NAME, OWN_NAMES
 from blogquality.tables.user_files import read_bytes, text_of
@@ -137,9 +138,12 @@ def example_rules() -> str:
     return files(__package__).joinpath("small-web.toml").read_text()
 
 
-def read_rules(path: Path | None, frame: "pd.DataFrame | None" = None) -> list[Rule]:
-    """The file's rules, or the shipped ones, checked against a table's columns or else our own.
+def read_rules(
+    path: Path | None, frame: "pd.DataFrame | None" = None, added: Iterable[Column] = ()
+) -> list[Rule]:
+    """The file's rules, or the shipped ones, checked against a table's columns.
 
+    Without a table, the columns are our own and those that a user's pipelines have `added`.
     For a table that was made without the judgement, the shipped rules on that are left out.
     """
     source = str(path or "the example rules")
@@ -148,7 +152,8 @@ def read_rules(path: Path | None, frame: "pd.DataFrame | None" = None) -> list[R
     is_judged = frame is None or ("judged_reasons" in frame and frame["judged_reasons"].count())
     if not path and not is_judged:
         tables = [table for table in tables if not table["column"].startswith("judged_")]
-    rules = [_rule(table, frame, f"{source}, rule {n}") for n, table in enumerate(tables, 1)]
+    declared = {column.name: column for column in added} | BY_NAME
+    rules = [_rule(k, frame, declared, f"{source}, rule {n}") for n, k in enumerate(tables, 1)]
     if len({rule.name for rule in rules}) < len(rules):
         raise UserError(f"{source}: two rules have the same name; rename one")
     return rules
@@ -178,13 +183,15 @@ def _snake_case(name: str) -> str:
     return re.sub(r"[ -]+", "_", plain(name))
 
 
-def _rule(table: dict[str, Any], frame: "pd.DataFrame | None", where: str) -> Rule:
+def _rule(
+    table: dict[str, Any], frame: "pd.DataFrame | None", declared: Mapping[str, Column], where: str
+) -> Rule:
     _check_keys(table, where)
-    columns = list(BY_NAME if frame is None else frame)
+    columns = list(declared if frame is None else frame)
     column = _column_named(str(table.get("column", "")), columns, where)
     typed = {key: value for key, value in table.items() if key in _TESTS}
     cells = [] if frame is None else frame[column].dropna().unique().tolist()
-    reader = RuleColumn(column, cells, where)
+    reader = RuleColumn(column, declared.get(column), cells, where)
     tests = {test: reader.argument(test, argument) for test, argument in typed.items()}
     low, high = tests.get("at_least"), tests.get("at_most")
     is_ordered = isinstance(low, str) == isinstance(high, str)

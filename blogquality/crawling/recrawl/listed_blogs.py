@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from blogquality.crawling.recrawl.moves import Redirects
 from blogquality.errors import Cause, Refusal
+from blogquality.extract import urls
 from blogquality.storage.catalogue import commits_in
 from blogquality.storage.commits import OWN_FILES, Commit, SkippedRecords, load_outcome
 from blogquality.storage.fold import blog_holders, in_list_order, is_shortcut
@@ -91,6 +92,16 @@ class ListedBlogs:
         own = (self.own_commit(seed) or holder).seed
         untried = {seed.url, seed.feed_url} - {own.url, own.feed_url, holder.url, None}
         return bool(untried and untried != {self.feeds.get(holder.seed.text)})
+
+    def is_alias(self, seed: Seed, holder: Commit) -> bool:
+        """Whether the line has only ever led to another line's blog, by a URL of its own."""
+        own = self.own_commit(seed)
+        if own is None or own.seed.text == holder.seed.text:
+            return False
+        if own.is_measured and (own.first or own).identity != holder.identity:
+            return False
+        blogs = filter(None, (holder.url, holder.seed.url, self.feeds.get(holder.seed.text)))
+        return urls.identity(seed.feed_url or seed.url or "") not in map(urls.identity, blogs)
 
     def _follow(self, commit: Commit) -> Commit | None:
         """A blog may have moved since the visit, also to the URL of another that is known."""

@@ -206,7 +206,8 @@ class Recrawl(Visit):
             outcome.is_stale, outcome.is_partial, outcome.pending = False, False, []
             return False
         is_elsewhere = urls.identity(page.url) != urls.identity(past.url)
-        is_on_detour = is_elsewhere and past.request_url in self._session.detours
+        sender = self._session.detours.get(past.request_url)
+        is_on_detour = is_elsewhere and self._is_detour(sender, page.url)
         if is_on_detour and not self._has_long_failed:
             if self._feed is None:
                 raise refusal_for_detour(page.url)
@@ -220,6 +221,16 @@ class Recrawl(Visit):
             )
         await self._compare_home(page)
         return True
+
+    def _is_detour(self, sender: str | None, reached: str) -> bool:
+        """Whether a temporary redirect from `sender` puts in doubt where the blog is.
+
+        One within a site to which the blog has moved for good, as to `/en/`, does not.
+        """
+        if sender is None:
+            return False
+        site = urls.site_of(sender)
+        return site == urls.site_of(self._past.url) or site != urls.site_of(reached)
 
     async def _has_left_home(self) -> bool:
         """Whether the feed, which is the seed, names a home page elsewhere. That is then sought."""
@@ -276,8 +287,9 @@ class Recrawl(Visit):
         outcome.kind = "full"
         home = await self._find(is_known)
         is_elsewhere = urls.identity(home.page.url) != urls.identity(past.url)
-        is_on_detour = is_elsewhere and outcome.redirected_from and not self._has_long_failed
-        outcome.is_partial = bool(is_on_detour) or self._is_partial(home)
+        is_on_detour = is_elsewhere and self._is_detour(outcome.redirected_from, home.page.url)
+        is_on_detour &= not self._has_long_failed
+        outcome.is_partial = is_on_detour or self._is_partial(home)
         if not is_on_detour and (past.is_partial or not outcome.is_partial):
             await self._explore(home)
         if is_on_detour or (outcome.is_partial and not past.is_partial):

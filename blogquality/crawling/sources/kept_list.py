@@ -59,12 +59,15 @@ class KeptListSource(VisitSource):
         sink.seeds = self._in_order(seeds)
 
     def _match(self, seeds: Iterable[Seed]) -> list[Seed]:
-        """Add the checks for these seeds' blogs. Gives the seeds that have no measured blog."""
+        """Add the checks for these seeds' blogs. Gives the seeds that need a visit of their own.
+
+        Those have no measured blog, or have led to another line's and may no longer do so.
+        """
         blogs, unknown = ListedBlogs(self._sink.collection), []
         for seed in seeds:
-            if not (holder := blogs.holder(seed)):
+            if not (holder := blogs.holder(seed)) or blogs.is_alias(seed, holder):
                 unknown.append(seed)
-            elif (text := holder.seed.text) not in self._checks or text == seed.text:
+            if holder and ((text := holder.seed.text) not in self._checks or text == seed.text):
                 self._checks[text] = replace(holder.seed, url=seed.url, feed_url=seed.feed_url)
                 if blogs.has_untried_url(seed, holder):
                     self._edited.add(text)
