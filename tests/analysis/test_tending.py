@@ -285,6 +285,15 @@ def test_a_move_to_a_suspect_site_is_left_to_a_person(fake, tend, monkeypatch):
     assert LIST.read_bytes() == before
 
 
+def test_a_blog_that_was_suspected_before_its_move_is_followed(fake, tend, monkeypatch):
+    monkeypatch.setattr("blogquality.features.judgement.judge.SUSPECTED", 0)
+    old, new = fake.blog(), fake.host()
+    keep(old)
+    tend()
+    move(old, new)
+    assert tend() == [(1, "replace", "moved"), (1, "review", "machine")]
+
+
 def test_edits_during_a_run_are_kept(fake, tend, monkeypatch):
     site, gone = fake.blog(posts=3), fake.host({"/": Reply(status=410)})
     keep(site, gone)

@@ -116,7 +116,8 @@ class Decisions:
                 continue
             found = replace(_finding(entry, Action.REVIEW, "moved", move.reason), url=written)
             # Whoever buys an expired domain may redirect it to a site of their own.
-            if urls.site_of(url) != urls.site_of(move.url) and suspicion_of(standing):
+            suspected_on = (urls.site_of(move.url), standing.judged_alike_at)
+            if urls.site_of(url) not in suspected_on and suspicion_of(standing):
                 yield replace(found, reason=f"it now leads to {move.url}, a site under suspicion")
                 continue
             try:

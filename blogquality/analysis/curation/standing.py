@@ -46,6 +46,8 @@ class Standing:
     evidence: dict[str, list[str]] = field(default_factory=dict)
     measured_at: datetime | None = None
     """When the row was measured. A blog that has not changed since then keeps it."""
+    judged_alike_at: str | None = None
+    """The site on which it was first measured, if it had the same `judged_kind` there."""
     moves: dict[str, Move] = field(default_factory=dict)
     """For those of a live blog's URLs that have moved for good."""
     broken: set[str] = field(default_factory=set)

@@ -100,6 +100,9 @@ def _note_row(standing: Standing, holder: Commit, outcome: Outcome, feed: str | 
     standing.home_url = outcome.redirected_from if holder.is_detour else outcome.url
     standing.feed_url, standing.evidence, standing.measured_at = feed, outcome.evidence, holder.at
     standing.row = (outcome.features or {}) | {SITE_STATUS.name: standing.status}
+    first = holder.first.load() if holder.first else outcome
+    if (first.features or {}).get("judged_kind") == standing.row.get("judged_kind"):
+        standing.judged_alike_at = urls.site_of(first.url or "")
 
 
 def _is_led_astray(seed: Seed, holder: Commit, outcome: Outcome) -> bool:
