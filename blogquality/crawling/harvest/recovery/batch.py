@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from blogquality.crawling.harvest.batch import VOUCHING, HarvestVisit
 from blogquality.crawling.harvest.frontier import FrontierUrl
@@ -93,7 +94,7 @@ class RecoveryBatch(HarvestVisit):
         if not self._feed_pages:
             return leads
         page, at = self._feed_pages[-1]
-        wanted = {"settled": {}, "room": None, "lacks_posts": True}
+        wanted: dict[str, Any] = {"settled": {}, "room": None, "lacks_posts": True}
         taker = TextTaker(self._home_url, self._config.platforms.extra_marks, wanted)
         whole = await self._session.compute(
             lambda: {text.listed.url for text in taker.from_feed(page, at)}, page.feed.size

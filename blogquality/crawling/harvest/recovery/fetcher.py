@@ -103,7 +103,7 @@ class OwnCaptures:
         failures = [k for k in others if k.fetch.failure and k.fetch.failure.temporary]
         # Without a post, the visit gets a failure to try again, or sees for itself that it is none.
         plain = [k for k in others if not k.fault]
-        chosen = (counting or failures or plain or [None])[-1]
+        chosen = next(reversed(counting or failures or plain), None)
         self.fetches += ((PROBE_ROLE, unstored(k.fetch)) for k in others if k is not chosen)
         self.fetches += ((PAGE_ROLE, k.fetch) for k in counting[:-1])
         return chosen.fetch if chosen else _refused(url, others[0].fault or NO_CAPTURE)
