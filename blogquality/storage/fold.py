@@ -127,8 +127,10 @@ class CurrentCommits(dict[str, Commit]):
         return {blog: status for blog, status in found if blog and status != LIVE}
 
 
-def _worth(commit: Commit) -> tuple[bool, float, datetime, str]:
-    return commit.is_measured, commit.completeness, commit.at, commit.id
+def _worth(commit: Commit) -> tuple[bool, bool, float, datetime, str]:
+    """A row from a web archive has no sighting, and replaces none from the live web."""
+    is_live_row = commit.is_measured and commit.sighting is not None
+    return commit.is_measured, is_live_row, commit.completeness, commit.at, commit.id
 
 
 def _filling_gaps(current: Commit, others: Iterable[Commit]) -> tuple[Commit, ...]:

@@ -42,6 +42,8 @@ class Sighting(NamedTuple):
             return cls(datetime.fromisoformat(at), outcome.at, ending) if at else None
         if (status := _status_seen(outcome)) is None:
             return None
+        if status == LIVE and any("retrieved_from" in each for each in outcome.fetches):
+            return None  # the replay of such a visit
         fetched = (datetime.fromisoformat(k["at"]) for k in outcome.fetches[:1] if "at" in k)
         return cls(min([outcome.at, *fetched]), outcome.at, status)
 

@@ -154,7 +154,7 @@ class HarvestVisit(Visit):
                 self.batch.comments.append(
                     CommentStep(step.url, step.source, step.post, refusal.detail)
                 )
-                failures += 1
+                failures += refusal.cause is not Cause.NOT_ARCHIVED
             if self._walk.is_closed(step.url):  # a wall before an API says nothing of the pages
                 self.outcome.is_partial |= step.source in (CommentSource.POST, CommentSource.PAGE)
                 return

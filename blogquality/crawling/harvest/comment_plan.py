@@ -16,7 +16,7 @@ from blogquality.extract import urls
 from blogquality.platforms.comment_services import COMMENT_SERVICES
 from blogquality.posts.identity import post_key
 from blogquality.storage.comment_steps import CommentSource, CommentStep
-from blogquality.storage.harvests import HarvestBatch, LeadKind, StepResult
+from blogquality.storage.harvests import NO_CAPTURE, HarvestBatch, LeadKind, StepResult
 from blogquality.utils.scratch import as_os_error
 
 _TABLES = {
@@ -26,7 +26,7 @@ _TABLES = {
     "comment_posts": """key TEXT, url TEXT, api TEXT, total INT, listed_count INT,
         has_page INT DEFAULT 0, is_elsewhere INT DEFAULT 0, lacked INT DEFAULT 0,
         is_settled INT DEFAULT 0, read_in INT DEFAULT -1, counted_in INT DEFAULT -1,
-        grown_in INT DEFAULT -1, UNIQUE (blog, key)""",
+        grown_in INT DEFAULT -1, is_recovered INT DEFAULT 0, UNIQUE (blog, key)""",
     "comment_ids": """key TEXT, id TEXT, found_in INT, is_saved INT, is_listed INT,
         UNIQUE (blog, key, id)""",
     # Those of this round. `failure` is NULL until the URL is fetched.
@@ -136,7 +136,8 @@ class CommentPlan:
         self._note_ids(step)
         if is_fetched:
             failures = self._failures.setdefault(step.source, [])
-            failures[:] = [*failures, step.failure] if step.failure else []
+            if step.failure != NO_CAPTURE:  # which has cost no request
+                failures[:] = [*failures, step.failure] if step.failure else []
             is_new = bool(ids) and (key, hash(ids)) not in self._pages
             self._barren[key] += -1 if is_new else 1
             self._pages.add((key, hash(ids)))
@@ -151,6 +152,7 @@ class CommentPlan:
                 "total": step.total,
                 "is_elsewhere": step.is_elsewhere,
                 "has_page": step.is_page,
+                "is_recovered": self.is_recovering,
             }
             post = self._set(key, url=step.post, read_in=self.round, **said)
             self._set(key, api=api or post["api"])
@@ -238,6 +240,8 @@ class CommentPlan:
             return False
         is_fresh, has_grown = post["read_in"] == self.round, post["grown_in"] == self.round
         if self.is_recovering and not (is_fresh and post["has_page"]):
+            return False
+        if post["is_recovered"] and not (is_fresh or has_grown):  # its page may well be gone
             return False
         is_lacking = post["lacked"] and not (self._is_brief and post["lacked"] >= BRIEF_TRIES)
         stated = _stated(post)

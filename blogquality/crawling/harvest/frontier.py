@@ -396,6 +396,8 @@ class Frontier:
         if lead.kind.is_candidate:
             has_changed = bool(was and lead.version and was != lead.version)
             is_vouched = rank < row["rank"] and rank <= RANKS[LeadKind.LISTED] and state != "post"
+            # The live web may have a later version of a post that came from an archive.
+            has_changed |= row["is_recovered"] and not self.is_recovering and bool(bit & BY_MACHINE)
             if (has_changed and self.sweep > 1) or (is_vouched and state == "no post"):
                 state = WAITING
         elif state == EARLIER and not (was and was == lead.version):

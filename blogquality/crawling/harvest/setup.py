@@ -19,10 +19,12 @@ from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.sources.harvest import BlogList, HarvestSource
 from blogquality.crawling.web_archive.endpoints import WebArchive
 from blogquality.errors import UserError
+from blogquality.storage.commits import Commit
 from blogquality.storage.folder import read_manifest, read_verdicts
 from blogquality.storage.inputs import record_inputs
 from blogquality.storage.labels import ReviewLabels, label_key
 from blogquality.storage.seed import Seed
+from blogquality.storage.sightings import status_of_failure
 from blogquality.tables.seeds import read_seeds
 from blogquality.utils.messages import listed as in_words
 from blogquality.utils.options import option
@@ -35,7 +37,7 @@ def set_up_harvest(settings: BaseSettings, arguments: Mapping[str, Any]) -> Craw
     collection = _collection_at(given if given is not None else arguments.get("out"))
     label = str(arguments.get("label", "")).strip()
     if collection:
-        seeds = _blogs_of(collection)
+        seeds = _blogs_of(collection, with_gone=bool(options.recovery))
     elif given is not None:
         seeds = list(read_seeds(given, label))
     elif uses_redis(settings) and settings["REDIS_CRAWL"]:
@@ -106,9 +108,16 @@ def _collection_at(given: object) -> Path | None:
         return None
 
 
-def _blogs_of(collection: Path) -> list[Seed]:
+def _is_gone(commit: Commit) -> bool:
+    """Whether a seed was down at its first visit, or has been sought in an archive."""
+    rejection = commit.rejection
+    return bool(rejection and (status_of_failure(rejection) or commit.load().archive))
+
+
+def _blogs_of(collection: Path, *, with_gone: bool) -> list[Seed]:
     reviewed = ReviewLabels(collection)
-    rows = [verdict for verdict in read_verdicts(collection) if verdict.reason is None]
+    verdicts = read_verdicts(collection)
+    rows = [k for k in verdicts if k.reason is None or (with_gone and _is_gone(k.commit))]
     if not rows:
         raise UserError(f"{collection} has no blog to harvest; crawl into it, or give seeds")
     return [

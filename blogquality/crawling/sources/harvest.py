@@ -13,7 +13,6 @@ from blogquality.crawling.sources.base import Progress, VisitSource, VisitSpec
 from blogquality.crawling.sources.seed_list import SeedListSource
 from blogquality.errors import Cause
 from blogquality.extract import urls
-from blogquality.features.status import has_ended
 from blogquality.storage import warc
 from blogquality.storage.commits import Commit
 from blogquality.storage.fold import Verdict
@@ -202,8 +201,7 @@ class HarvestSource(VisitSource):
 
 
 def _lacks_row(commit: Commit | None, survey: Survey) -> bool:
-    """Whether a seed has no visit that found its blog, and none since the survey. A parking page
-    that names a feed gets a row, but is no blog."""
+    """Whether a seed has had no live visit that found its blog, and no visit since the survey."""
     if commit is None:
         return True
     if commit.rejection and commit.rejection.cause in _HAS_FOUND_BLOG:
@@ -211,4 +209,4 @@ def _lacks_row(commit: Commit | None, survey: Survey) -> bool:
     outcome = commit.load()
     if outcome.archive and survey.ended_at and commit.at > survey.ended_at:
         return commit.is_temporary
-    return bool(outcome.archive or commit.rejection or has_ended(outcome.features or {}))
+    return bool(outcome.archive or commit.rejection)

@@ -17,17 +17,17 @@ from blogquality.utils.options import called_from
 
 from fakearchive import PASS, FakeArchive
 from harvesting import counts, publish
-from support import NOW, read_csv, redirect, reused_database
+from support import NOW, prose, read_csv, redirect, reused_database
 
 THEN = NOW - timedelta(days=900)
 LATER, LAST = THEN + timedelta(days=300), THEN + timedelta(days=600)
+SPAM = "Online casino bonus: free spins, slots, poker, roulette and jackpot bets. " * 30
 PARKED = Reply(b"<!DOCTYPE html><title>For sale</title><p>Buy this domain")
 
 
 def casino(name):
-    text = f"Online casino bonus {name}: free spins, slots, poker, roulette and jackpot bets. " * 30
     head = f"<title>Best casino {name} | Lucky</title><meta property=og:type content=article>"
-    body = f"<article class=win><h1>Best casino {name}</h1><p>{text}</p></article>"
+    body = f"<article class=win><h1>Best casino {name}</h1><p>{SPAM}</p></article>"
     return Reply(f"<!DOCTYPE html>{head}<body>{body}</body>".encode())
 
 
@@ -264,6 +264,7 @@ def test_a_capped_recovery_goes_on_and_is_replayed(fake, archive, out, tmp_path)
         again = fake.harvest(tmp_path / "again", [site], archive=archive.url)
     assert {k: v.text for k, v in replayed.posts.items()} == {k: v.text for k, v in posts.items()}
     assert counts(again, site)[:3] == ("20", "20", "0")
+    assert again.rows[site.url]["site_status"] == ""
 
 
 def with_images(posts):
@@ -299,14 +300,62 @@ def test_a_live_harvest_and_watch_leave_recovered_posts_alone(fake, archive, out
     capture(archive, site, THEN, without=paths(site, truth)[:2])
     recovered = fake.harvest(out, [site], archive=archive.url).posts
     new = write_posts("new", "en", NOW, Habits(posts=2))
-    added = publish(site, "wordpress", [*new, truth[list(truth)[3]]])
+    kept = list(truth)[3]
+    edited = replace(truth[kept], paragraphs=(*truth[kept].paragraphs, "PS"))
+    added = publish(site, "wordpress", [*new, edited], without=["comments", "wp-json"])
     for _ in range(2):
         result = fake.harvest(out, [site], assets=1)
         assert counts(result, site)[:3] == ("14", "14", "0") and not failures(out)
     site.pages = {}
     posts = fake.watch(out)[1].posts
     assert posts.keys() == truth.keys() | added.keys()
-    assert all(posts[url].text == post.text for url, post in recovered.items())
+    assert [url for url, post in recovered.items() if posts[url].text != post.text] == [kept]
+
+
+def test_a_new_owner_gets_nothing_into_a_recovered_blog(fake, archive, out):
+    truth = publish(site := fake.host(), "hugo", written(6))
+    capture(archive, site, THEN)
+    fake.harvest(out, [site], archive=archive.url)
+    spam = [
+        replace(post, title=f"Casino bonus {n}", paragraphs=(f"{SPAM} {n}",))
+        for n, post in enumerate(written(9, NOW))
+    ]
+    publish(site, "hugo", spam)
+    assert fake.harvest(out, [site]).reports[site.url]["ending"] == "hijacked"
+    result = fake.watch(out)[1]
+    assert {k: v.title for k, v in result.posts.items()} == {k: v.title for k, v in truth.items()}
+    assert result.rows[site.url]["site_status"] == "hijacked"
+
+
+def test_a_merge_keeps_the_live_row_and_has_the_posts_of_both(fake, archive, out, tmp_path, cli):
+    posts = written(8)
+    old = publish(site := fake.host(), "hexo", posts[2:])
+    capture(archive, site, THEN)
+    new = publish(site, "hexo", posts[:4])
+    row = fake.harvest(out, [site]).rows[site.url]
+    recovered = fake.harvest(tmp_path / "old", [site], archive=archive.url)
+    cli("merge", out, tmp_path / "old", "--out", tmp_path / "both")
+    both = replace(recovered, out=tmp_path / "both")
+    assert both.posts.keys() == old.keys() | new.keys() and both.rows[site.url] == row
+
+
+def test_a_split_post_and_a_moved_one_come_back_once(fake, archive, out):
+    posts = written(5)
+    truth = publish(site := fake.host(), "hexo", posts)
+    split, moved = paths(site, truth)[:2]
+    former = "/2015/01/01/" + moved.split("/")[-2] + "/"
+    archive.add(site.url + former, THEN - timedelta(hours=9), site.pages[moved])
+    archive.add(site.url + former, THEN, redirect(moved))
+    first = site.pages[split].body.replace(b"</article>", b'<a href="2/">Next page</a></article>')
+    publish(site, "hexo", [replace(posts[0], paragraphs=(prose(1, 80), "The end.")), *posts[1:]])
+    archive.add(f"{site.url}{split}2/", THEN, site.pages[split])
+    publish(site, "hexo", posts)
+    site.pages[split] = Reply(first)
+    capture(archive, site, THEN)
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert result.posts.keys() == truth.keys() and counts(result, site)[:3] == ("5", "5", "0")
+    text = result.posts[site.url + split].text
+    assert text.startswith(posts[0].paragraphs[0]) and text.endswith("The end.")
 
 
 @pytest.mark.parametrize("was_harvested", [False, True])
@@ -326,6 +375,14 @@ def test_a_live_harvest_says_how_to_recover_a_blog_that_is_gone(
     recovered = fake.harvest(Path(folder), [site], archive=archive.url)
     assert recovered.posts.keys() == truth.keys()
     assert recovered.rows[site.url]["title"] == "A blog"
+
+
+def test_a_whole_collection_is_recovered_with_the_seeds_that_were_dead(fake, archive, out):
+    truth = publish(site := fake.host(), "hugo", written(3))
+    capture(archive, site, THEN)
+    site.pages = {}
+    fake.harvest(out, [site])
+    assert fake.harvest(out, None, archive=archive.url).posts.keys() == truth.keys()
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ class RecoveryBatch(HarvestVisit):
         super().__init__(spec, self._own, replace(config, obey_robots=False), folder, None)
         self._own.fetches, self.outcome.archive = self._session.fetches, spec.details["archive"]
         if self._taker and not self.batch.text_only:
-            self._taker.has_page = lambda url: bool(self._site.versions(url))
+            self._taker.has_page = self._site.has_page
 
     async def _leads_of(self, step: Step, task: FrontierUrl) -> list[HarvestLead]:
         if step.kind is LeadKind.CAPTURES:

@@ -97,7 +97,7 @@ class OwnCaptures:
         if moved := await self._move(request, versions):
             return moved
         if not versions:
-            return _refused(url, NOT_OWN if any(map(is_page, site.captures(url))) else NO_CAPTURE)
+            return _refused(url, NO_CAPTURE)
         take = partial(self._sample, request)
         counting, others = await self._search.run(versions, self.sought[0], take)
         failures = [k for k in others if k.fetch.failure and k.fetch.failure.temporary]
@@ -118,7 +118,7 @@ class OwnCaptures:
             return None
         fetch = await fetch_capture(self._archive, request, moves[-1])
         target = redirect_target(fetch) or url
-        is_there = urls.identity(target) != urls.identity(url) and site.versions(target)
+        is_there = urls.identity(target) != urls.identity(url) and site.has_page(target)
         if is_there and (not versions or post_name(target) == post_name(url)):
             return fetch
         self.fetches.append((PROBE_ROLE, unstored(fetch)))
@@ -126,6 +126,8 @@ class OwnCaptures:
 
     async def _sample(self, request: FetchRequest, capture: IndexedCapture) -> JudgedCapture:
         fetch = await fetch_capture(self._archive, request, capture)
+        if urls.identity(fetch.url) != urls.identity(request.url):  # a copy: see its provenance
+            fetch.url, fetch.requested = request.url, None
         try:
             page, body = await self._page_of(fetch, request)
         except Refusal as refusal:
@@ -149,7 +151,7 @@ class OwnCaptures:
         verdict = judge_page(page, body, site.span.home_url, vouching, listed.title)
         is_stub = may_be_interstitial(body) and len(page.text) <= MAX_STUB_CHARS
         if is_stub and (target := refresh_target(page)):
-            is_move = is_trusted and site.versions(target)
+            is_move = is_trusted and site.has_page(target)
             return JudgedCapture(fetch, fault=None if is_move else f"it leads to {target}")
         post, looks_own = verdict.version.post, self._look.is_own(page)
         is_unsure = looks_own is None and bool(self._look.themes) and not is_trusted

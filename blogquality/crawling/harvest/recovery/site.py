@@ -104,13 +104,20 @@ class ArchivedSite:
         return plain if any(k.status == 200 for k in plain) else found
 
     def versions(self, url: str) -> list[IndexedCapture]:
-        """The captures of a page that may be a post, oldest first and each content once."""
+        """The captures of a page that may be a post, oldest first and each content once.
+
+        A copy with a parameter stands in for a page that has none.
+        """
         pages = [k for k in self.captures(url) if is_page(k)]
         for copy in () if pages else _copies(self.index).get(urls.identity(url), ()):
             pages = pages or [k for k in self.captures(copy) if is_page(k)]
         distinct = {k.digest or k: k for k in sorted(pages, key=self._preference)}.values()
-        placeholders = _placeholders(self.index)
-        return sorted((k for k in distinct if k.digest not in placeholders), key=lambda k: k.at)
+        found = sorted(distinct, key=lambda each: each.at)
+        return [k for k in found if k.digest not in _placeholders(self.index)] or found[:1]
+
+    def has_page(self, url: str) -> bool:
+        """Whether the URL has a capture of its own, and not only what many others have too."""
+        return any(k.digest not in _placeholders(self.index) for k in self.versions(url))
 
     def has_namesake(self, url: str) -> bool:
         """Whether another URL ends in the same name, as after a change of permalinks."""

@@ -70,9 +70,12 @@ class VersionSearch:
         last = await take(captures[-1])
         samples = {len(captures) - 1: last}
         is_sure = last.version and not _is_in_doubt(last, captures, listed)
+        is_named = is_sure and last.version and agrees(last.version.post, listed)
         is_spot_check = bool(is_sure and self._patience > 0 and _may_have_changed(last, captures))
         while (is_spot_check or not is_sure) and (n := _next_try(samples, len(captures))) >= 0:
-            samples[n] = await take(captures[n])
+            sample = samples[n] = await take(captures[n])
+            if is_named and sample.version and agrees(sample.version.post, listed) is False:
+                sample.version = None  # another post once had the URL
         counting = _counting(samples)
         if is_spot_check:
             self._patience += -1 if len(captures) - 1 in counting else _MISSES_A_HIT
