@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from blogquality.blog.blogroll import Blogroll, blogroll_of
 from blogquality.extract import urls
@@ -30,6 +30,12 @@ RECENT_ENTRIES = 25
 MAX_TEXT_CHARS = 200_000
 """How much of a post or topic page is read for its words."""
 _VOTERS, _LEAST_VOTES, _VOTE_CHARS = 15, 3, 80
+
+
+class _ArticleFacts(NamedTuple):
+    prose: list[Block] | None
+    authors: list[str]
+    is_teaser: bool
 
 
 @dataclass
@@ -115,15 +121,23 @@ class Blog:
         return max(0.0, (self.captured_at - date) / timedelta(days=1))
 
     @cached_property
-    def _prose_and_authors(self) -> list[tuple[list[Block] | None, list[str]]]:
-        """Of each sampled post. Both are read at once, since an `Article` is too large to keep."""
+    def _articles(self) -> list[_ArticleFacts]:
+        """Of each sampled post. All are read at once, since an `Article` is too large to keep."""
         articles = ((post, Article(post, marks_for(post))) for post in self.posts)
-        return [(prose_blocks(post, article), article.authors) for post, article in articles]
+        return [
+            _ArticleFacts(prose_blocks(post, article), article.authors, bool(article.preview))
+            for post, article in articles
+        ]
 
     @property
     def post_authors(self) -> list[list[str]]:
         """The names in each sampled post's byline."""
-        return [authors for _, authors in self._prose_and_authors]
+        return [article.authors for article in self._articles]
+
+    @property
+    def post_is_teaser(self) -> list[bool]:
+        """For each sampled post, whether the rest of its text is behind a wall."""
+        return [article.is_teaser for article in self._articles]
 
     @cached_property
     def post_blocks(self) -> list[list[Block]]:
@@ -141,8 +155,8 @@ class Blog:
             is_missed = 3 * sum(b.prose_chars for b in found) < sum(b.prose_chars for b in main)
             return main if is_missed else found
 
-        read = zip(self.posts, self._prose_and_authors, strict=True)
-        return [own(post, prose) for post, (prose, _) in read]
+        read = zip(self.posts, self._articles, strict=True)
+        return [own(post, article.prose) for post, article in read]
 
     @cached_property
     def post_texts(self) -> list[str]:

@@ -46,13 +46,14 @@ def _per_post(name: str, unit: str, meaning: str, total: Callable[[Blog], int]) 
     return Column(name, float, unit, meaning, lambda b: ratio(total(b), len(b.posts)))
 
 
-def _own_images(blog: Blog) -> int:
-    """Images in the posts, less those that the theme puts on every one."""
+@once_per_blog
+def images_by_post(blog: Blog) -> list[int]:
+    """How many images each post has, less those that the theme puts on every one."""
     sources = [
         {source_of(node.attributes) for node in post.css(_POST_IMAGES)} for post in blog.posts
     ]
     shared = set.intersection(*sources) if len(sources) > 1 else set()
-    return sum(len(found - shared) for found in sources)
+    return [len(found - shared) for found in sources]
 
 
 def _has_code(page: Page) -> bool:
@@ -130,7 +131,9 @@ POSTS = Group(
             "Subheadings per post.",
             lambda b: sum(k.tag in ("h2", "h3", "h4") for blocks in b.post_blocks for k in blocks),
         ),
-        _per_post("post_mean_images", "images", "Images per post.", _own_images),
+        _per_post(
+            "post_mean_images", "images", "Images per post.", lambda b: sum(images_by_post(b))
+        ),
         _per_post(
             "post_mean_outgoing_links",
             "links",

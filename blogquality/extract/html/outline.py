@@ -23,6 +23,8 @@ BLOCKS = frozenset(
 _STRUCTURAL = BLOCKS | {"a", "br", "img"}
 """Other elements only hold text. Highlighted code has thousands, so the walk passes them by."""
 _ZONES, _BODY = tuple(Zone), Zone.BODY
+_BREAK = "\u2028"
+"""Unicode's line separator, which stands for a `<br>` and counts as white space."""
 _MAX_NESTED_REGIONS = 30
 """Of one zone. Each costs a pass over its blocks, and only missing end tags nest so many."""
 _ANCHOR_CLASS = re.compile(r"anchor|head(?:er|ing)-?link|hash-?link|permalink")
@@ -99,6 +101,7 @@ class _Walk:
         self.pieces: list[str] = []
         """The text of the block that is being read."""
         self.link_chars = 0
+        self.has_break = False
         self.label_pieces: list[str] = []
         """All text within links. A label may span blocks."""
         self.open_links: list[tuple[Anchor, int]] = []
@@ -165,7 +168,8 @@ class _Walk:
                 self.open_links.append((anchor, len(self.label_pieces)))
                 return anchor
         elif tag == "br":
-            self.pieces.append(" ")
+            self.pieces.append(_BREAK)
+            self.has_break = True
             if self.open_links:
                 self.label_pieces.append(" ")
         elif self.open_links:
@@ -181,10 +185,12 @@ class _Walk:
             opened.label = squeeze("".join(self.label_pieces[start : start + 200]))
 
     def end_block(self, tag: str) -> None:
-        if text := squeeze("".join(self.pieces)):
+        if text := squeeze(written := "".join(self.pieces)):
             link_chars = self.link_chars if self.link_chars < len(text) else len(text)
-            self.result.blocks.append(Block(text, tag, link_chars, _BODY))
+            lines = sum(map(bool, map(str.strip, written.split(_BREAK)))) if self.has_break else 1
+            self.result.blocks.append(Block(text, tag, link_chars, _BODY, lines - 1))
         if self.open_links:
             self.label_pieces.append(" ")
         self.pieces.clear()
+        self.has_break = False
         self.link_chars = 0

@@ -34,6 +34,8 @@ class Block:
     tag: str
     link_chars: int
     zone: Zone
+    breaks: int = 0
+    """How many `<br>` part its text into lines. They are spaces in `text`."""
 
     @property
     def prose_chars(self) -> int:

@@ -10,13 +10,12 @@ from typing import Any
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.blog.placeholder_posts import is_placeholder_text
-from blogquality.extract import urls
 from blogquality.extract.text.words import words
-from blogquality.features.column import Column, Group, mean
+from blogquality.features.column import Column, Group, mean, median
 from blogquality.features.evidence import evidence_column
 from blogquality.features.judgement.weights import style_weights
-from blogquality.features.posts import links_by_post
 from blogquality.features.writing import signs
+from blogquality.features.writing.forms import FORMS, WholePost
 from blogquality.features.writing.phrases import pattern_of, plain
 from blogquality.features.writing.reading import WritingSample, description_of, reading_of
 from blogquality.features.writing.style import style_vector
@@ -44,21 +43,19 @@ def machine_style(reading: WritingSample, weights: tuple[Any, float] | None = No
     return None if logit is None else 1 / (1 + math.exp(-logit))
 
 
-@once_per_blog
-def _citing_share(blog: Blog) -> float | None:
-    """In the sampled posts, and in the feed's entries that are no excerpts."""
-    counts = [sum(not k.is_internal for k in links) for links in links_by_post(blog)]
-    for entry in blog.post_entries[len(blog.posts) : 10]:
-        if len(entry.text) > 1_500:
-            cited = (urls.resolve(blog.url, k.href) for k in entry.outline.anchors[:200])
-            counts.append(len({urls.site_of(k) for k in cited if k} - {urls.site_of(blog.url)}))
-    return mean(n > 0 for n in counts)
+def _long_length(reading: WritingSample) -> float | None:
+    lengths = sorted(post.length for post in reading.whole_posts)
+    return mean(lengths[-math.ceil(len(lengths) / 4) :])
+
+
+def _paragraph_length(reading: WritingSample) -> float | None:
+    return median(filter(None, (post.paragraph_length for post in reading.whole_posts)))
 
 
 def _words_a_day(blog: Blog) -> float | None:
     """The median day, so that an archive that was imported on one day does not count."""
     days = Counter(entry.date.date() for entry in blog.post_entries if entry.date)
-    length = mean(map(len, blog.post_words))
+    length = mean(post.word_count for post in reading_of(blog).whole_posts)
     if len(days) < _LEAST_DAYS or length is None:
         return None
     ordered = sorted(days)
@@ -99,14 +96,29 @@ def _rate(name: str, kind: str, meaning: str, *, is_shown: bool = False) -> Colu
     return _column(name, "per 1,000 words", meaning, lambda k: signs.rate(k, kind), evidence)
 
 
+def _voice(name: str, kind: str, meaning: str) -> Column:
+    return _column(name, "per 1,000 words", meaning, lambda k: signs.rate(k.whole, kind))
+
+
+def _share(name: str, what: str, test: Callable[[WholePost], bool]) -> Column:
+    meaning = f"Share of the whole posts that {what}."
+    return _column(name, "0 to 1", meaning, lambda k: mean(map(test, k.whole_posts)))
+
+
+def _form_share(form: str, what: str) -> Column:
+    return _share(f"writing_{form}_share", f"are {what}", lambda post: post.form == form)
+
+
 def _titles(name: str, meaning: str, find: Callable[[WritingSample], list[str]]) -> Column:
     return _column(name, "0 to 1", meaning, lambda k: signs.title_share(k, find(k)), find)
 
 
 WRITING = Group(
     "Writing",
-    "What a reader would notice in the sampled posts and the feed's ten newest entries, each read "
-    "up to 3,000 characters, and in 40 titles. Phrases are known in English, German, Russian, "
+    "What a reader would notice in the posts, and in 40 titles. The whole posts are the sampled "
+    "pages and up to 50 of the feed's entries, each post once, without teasers and summaries. "
+    "Wording is read in 30,000 characters, up to 3,000 a post; voice only in whole posts. "
+    "Phrases are known in English, German, Russian, "
     "Persian and Chinese, and some kinds in a few more languages. None is a verdict by itself.",
     (
         Column(
@@ -122,9 +134,57 @@ WRITING = Group(
             "Words that were read for the judgement.",
             lambda k: k.word_count,
         ),
-        _rate("writing_first_person_rate", "first_person", 'Words such as "I" and "my".'),
-        _rate("writing_we_rate", "we", 'Words such as "we" and "our".'),
-        _rate(
+        _column(
+            "writing_post_count",
+            "count",
+            "Whole posts that were read.",
+            lambda k: len(k.whole_posts),
+        ),
+        _column(
+            "writing_median_words",
+            "words",
+            "Median length of the whole posts.",
+            lambda k: median(post.word_count for post in k.whole_posts),
+        ),
+        _column(
+            "writing_median_length",
+            "English words",
+            "Median length of the whole posts, by their characters, weighted so that scripts can "
+            "be compared.",
+            lambda k: median(post.length for post in k.whole_posts),
+        ),
+        _column(
+            "writing_long_length",
+            "English words",
+            "Mean length of the longest quarter of the whole posts.",
+            _long_length,
+        ),
+        _column(
+            "writing_paragraph_length",
+            "English words",
+            "Mean length of the paragraphs, in the median whole post.",
+            _paragraph_length,
+        ),
+        Column(
+            "writing_form",
+            str,
+            "",
+            "The commonest form of the whole posts, by their structure: `article`, `note`, `poem`, "
+            "`recipe`, `photo`, `links` or `fiction`.",
+            lambda b: reading_of(b).form,
+            values=FORMS,
+        ),
+        _form_share("note", "notes: under 100 words, and of no other form"),
+        _form_share("poem", "poems: short lines that break their sentences"),
+        _form_share("recipe", "recipes: lines with amounts, or marked as recipes"),
+        _form_share("photo", "photo essays: three or more pictures, with up to 50 words each"),
+        _form_share(
+            "links", "link posts: a list of links, or a quotation with a link and a remark"
+        ),
+        _form_share("fiction", "fiction: many paragraphs open with speech"),
+        _voice("writing_first_person_rate", "first_person", 'Words such as "I" and "my".'),
+        _voice("writing_we_rate", "we", 'Words such as "we" and "our".'),
+        _voice(
             "writing_experience_rate",
             "experience",
             'Signs of first-hand experience, such as "I tried" and "last week".',
@@ -133,26 +193,37 @@ WRITING = Group(
             "writing_aside_rate",
             "per 1,000 words",
             'Asides, doubts and casual words, such as "anyway" and "maybe".',
-            signs.aside_rate,
+            lambda k: signs.aside_rate(k.whole),
         ),
         _column(
             "writing_specific_rate",
             "per 1,000 words",
             "Distinct names and numbers.",
-            signs.specific_rate,
+            lambda k: signs.specific_rate(k.whole),
         ),
-        Column(
-            "writing_citing_share",
-            float,
-            "0 to 1",
-            "Share of the posts whose text links to another site.",
-            _citing_share,
+        _share("writing_citing_share", "link to another site", lambda k: k.cited_sites > 0),
+        _column(
+            "writing_mean_cited_sites",
+            "sites",
+            "Other sites that a whole post links to, on average. Links to pictures do not count.",
+            lambda k: mean(post.cited_sites for post in k.whole_posts),
+        ),
+        _share(
+            "writing_own_link_share",
+            "link to another of the blog's posts",
+            lambda k: k.own_links > 0,
+        ),
+        _column(
+            "writing_mean_pictures",
+            "images",
+            "Pictures in a whole post, on average.",
+            lambda k: mean(post.pictures for post in k.whole_posts),
         ),
         _column(
             "writing_length_variation",
             "ratio",
             "How much the posts differ in length: their standard deviation over their mean.",
-            signs.length_variation,
+            lambda k: signs.variation([round(post.length) for post in k.whole_posts]),
         ),
         _column(
             "writing_shared_phrase_share",

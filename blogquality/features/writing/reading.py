@@ -1,25 +1,26 @@
-"""The part of a blog's writing that is read closely: a dozen posts, and the titles of more."""
+"""What is read of a blog: the structure of its whole posts, the wording of some, and titles."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from blogquality.blog.blog import Blog, once_per_blog
-from blogquality.blog.placeholder_posts import (
-    is_placeholder_description,
-    is_placeholder_post,
-    is_placeholder_text,
-)
+from blogquality.blog.placeholder_posts import is_placeholder_description, is_placeholder_text
 from blogquality.extract import urls
-from blogquality.extract.html.zones import Block, Zone
+from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
 from blogquality.extract.text.stems import stems_of
 from blogquality.extract.text.words import words
+from blogquality.features.writing.forms import WholePost
 from blogquality.features.writing.phrases import phrases_in, plain
+from blogquality.features.writing.whole_posts import entry_key, own_entries, prose_of, whole_posts
 from blogquality.posts.entries import listed_posts
 from blogquality.utils.caching import cached_property
 
-_POSTS, _TITLES = 10, 40
+_EXCERPTS, _TITLES = 10, 40
 _CHARS, _END_CHARS = 3_000, 1_000
+_TOTAL_CHARS = 30_000
+"""Wording is costly to read, so no further post is read once those before have so much."""
 _LEAST_CHARS = 60
 _HEADINGS = ("h1", "h2", "h3", "h4")
 
@@ -35,7 +36,7 @@ class ReadPost:
     chars: int
     """Of all its prose."""
     is_whole: bool
-    """False if it may be a feed's excerpt."""
+    """False for a summary or a teaser."""
 
     def __post_init__(self) -> None:
         self._phrases: dict[str, list[str] | None] = {}
@@ -65,6 +66,7 @@ class WritingSample:
     """What is read of one blog. Engines' sample posts are left out."""
 
     posts: list[ReadPost]
+    """Those whose wording is read. Summaries and teasers are among them, for their subjects."""
     titles: list[str]
     tags: list[str]
     about: str
@@ -72,6 +74,19 @@ class WritingSample:
     language: str | None
     footer: str = ""
     """The end of the home page's text."""
+    whole_posts: list[WholePost] = field(default_factory=list)
+    """All whose whole text the visit has."""
+
+    @cached_property
+    def whole(self) -> "WritingSample":
+        """The sample without its summaries and teasers, which do not show a writer's voice."""
+        return replace(self, posts=[post for post in self.posts if post.is_whole])
+
+    @cached_property
+    def form(self) -> str | None:
+        """The commonest form of its posts."""
+        forms = Counter(post.form for post in self.whole_posts)
+        return forms.most_common(1)[0][0] if forms else None
 
     @cached_property
     def word_count(self) -> int:
@@ -95,27 +110,35 @@ def _is_from_a_post(text: str, blog: Blog) -> bool:
 
 @once_per_blog
 def reading_of(blog: Blog) -> WritingSample:
-    entries = [k for k in blog.post_entries[:_TITLES] if not is_placeholder_post(k.title, k.html)]
-    titles = {blog.key_of(entry): entry.title for entry in entries}
-    posts = {}
-    for page, blocks in zip(blog.posts, blog.post_blocks, strict=True):
-        key = urls.identity(page.url)
-        posts[key] = _post(titles.get(key) or page.title or "", blocks, blog, True)
-    for entry in entries[:_POSTS]:
-        key = blog.key_of(entry) or entry.title
-        if key not in posts or posts[key].chars < len(entry.text) / 2:
-            blocks = [block for block in entry.outline.blocks if block.zone is not Zone.CODE]
-            posts[key] = _post(entry.title, blocks, blog, len(entry.text) > _CHARS / 2)
+    entries = own_entries(blog)[:_TITLES]
     return WritingSample(
-        posts=[
-            k for k in posts.values() if k.chars >= _LEAST_CHARS and not is_placeholder_text(k.text)
-        ],
+        posts=list(_read_closely(blog)),
         titles=[k.title for k in entries if k.title] or _listed_titles(blog),
         tags=[name for entry in entries for name in entry.categories[:10]],
         about=f"{blog.home.title or ''}\n{description_of(blog) or ''}"[:600],
         language=blog.language,
         footer=blog.home.text[-400:],
+        whole_posts=list(whole_posts(blog).values()),
     )
+
+
+def _read_closely(blog: Blog) -> Iterator[ReadPost]:
+    whole = whole_posts(blog)
+    parts = {
+        urls.identity(page.url): (page.title or "", blocks)
+        for page, blocks in zip(blog.posts, blog.post_blocks, strict=True)
+        if blocks
+    }
+    parts |= {entry_key(k, blog): (k.title, prose_of(k)) for k in own_entries(blog)[:_EXCERPTS]}
+    texts = [(post.title, post.blocks, True) for post in whole.values()]
+    texts += [(title, blocks, False) for key, (title, blocks) in parts.items() if key not in whole]
+    chars = 0
+    for title, blocks, is_whole in texts:
+        post = _post(title, blocks, blog, is_whole)
+        if post.chars >= _LEAST_CHARS and not is_placeholder_text(post.text):
+            yield post
+            if (chars := chars + len(post.text)) >= _TOTAL_CHARS:
+                return
 
 
 def _post(title: str, blocks: list[Block], blog: Blog, is_whole: bool) -> ReadPost:
