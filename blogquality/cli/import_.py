@@ -1,4 +1,4 @@
-"""Take other tools' WARC, ARC and WACZ files into a collection. Importing twice adds nothing."""
+"""Take WARC, ARC and WACZ files or saved pages into a collection. Importing twice adds nothing."""
 
 import argparse
 from dataclasses import asdict
@@ -20,15 +20,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="plain, gzip, xz or WACZ; or a folder",
     )
     add("--out", type=Path, required=True, metavar="DIR", help="a new or an existing collection")
+    add("--url", help="the blog's address, for a folder from wget, HTTrack or a Wayback downloader")
 
 
 def run(args: argparse.Namespace) -> None:
     from blogquality.api.archives import import_into
 
+    if args.url is not None:
+        _import_folder(args)
+        return
     result = import_into(args.out, args.archives)
-    warn(map(str, result.damage[:_SHOWN]))
-    if len(result.damage) > _SHOWN:
-        warn([f"and {len(result.damage) - _SHOWN:,} more, which --json lists"])
+    _warn_of(list(map(str, result.damage)))
     if args.json:
         say_json({"collection": str(args.out), **asdict(result)})
         return
@@ -38,3 +40,27 @@ def run(args: argparse.Namespace) -> None:
         say(f"It had {counted(result.known_records, 'record')} already.")
     if result.captures:
         say(f"To measure their blogs: blogquality crawl --replay {args.out} --out {args.out}")
+
+
+def _import_folder(args: argparse.Namespace) -> None:
+    from blogquality.api.archives import import_saved_pages
+
+    result = import_saved_pages(args.out, args.archives, args.url)
+    _warn_of([f"left out {each.file}: {each.problem}" for each in result.left_out])
+    if args.json:
+        say_json({"collection": str(args.out), **asdict(result)})
+        return
+    say(f"Imported {result.captures:,} of {counted(result.files, 'file')} into {args.out}.")
+    if result.known_records:
+        say(f"It had {result.known_records:,} of them already.")
+    if result.saved_already:
+        say(f"For {result.saved_already:,} of them it keeps the version that it had saved.")
+    say(f"It has {counted(result.posts, 'post')} of {result.blog}")
+    if result.posts:
+        say(f"To read them: blogquality export {args.out} --format site --out site")
+
+
+def _warn_of(problems: list[str]) -> None:
+    warn(problems[:_SHOWN])
+    if len(problems) > _SHOWN:
+        warn([f"and {len(problems) - _SHOWN:,} more, which --json lists"])

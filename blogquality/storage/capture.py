@@ -22,6 +22,10 @@ from blogquality.storage.own_platforms import extra_marks_of
 TYPES = ("response", "revisit", "resource")
 METHOD = "X-Request-Method"
 """The field that an imported response gets if its request was no GET."""
+SAVED_IN, CHANGES, BLOG = "X-Imported-From", "X-Import-Changes", "X-Blog"
+"""The fields of a record that was made from a saved file: that it came from a `folder`, what was
+reconstructed, and the home page of the blog that it belongs to, if it does."""
+FOLDER_ROLE = "saved file"
 _CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _CHUNK_END = re.compile(rb"\r?\n")
 _MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)

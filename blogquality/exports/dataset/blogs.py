@@ -11,6 +11,7 @@ from blogquality.extract import urls
 from blogquality.features.judgement.judge import SUSPECTED
 from blogquality.posts.post import Post
 from blogquality.storage.index.cells import key_of
+from blogquality.storage.index.named_blogs import home_title
 from blogquality.storage.index.store import Index
 from blogquality.storage.labels import ReviewLabels
 from blogquality.storage.rebuilding import trusted_table
@@ -36,9 +37,10 @@ class _Blog:
 
 
 class DatasetBlogs:
-    """The collection's blogs. One that was only imported, and so has no row, has only a URL."""
+    """The collection's blogs. An imported one has no row, and so only a URL and a title."""
 
     def __init__(self, index: Index) -> None:
+        self._index = index
         self._harvested = {key_of(row["url"]) for row in index.rows(_HARVESTED)}
         self._measured = {key_of(blog.cells["url"] or ""): blog for blog in _measured(index)}
         self._kept: dict[str, _Blog] = {}
@@ -66,7 +68,9 @@ class DatasetBlogs:
         """Those of the blogs that a post was added to."""
         for key, blog in self._kept.items():
             first, last = blog.days or (None, None)
+            url, title = blog.cells["url"], blog.cells.get("title")
             yield blog.cells | {
+                "title": title or (url and home_title(self._index, url)),
                 "language": next((k for k, _ in blog.languages.most_common() if k), None),
                 "is_harvested": key in self._harvested,
                 "post_count": blog.languages.total(),

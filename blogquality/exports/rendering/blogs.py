@@ -19,6 +19,7 @@ from blogquality.extract.article.elements import key_of
 from blogquality.extract.article.tags import TOPIC_URL
 from blogquality.posts.identity import post_key
 from blogquality.posts.post import Post
+from blogquality.storage.index.named_blogs import home_title
 from blogquality.storage.index.posts import stored_heads, stored_posts
 from blogquality.storage.rebuilding import trusted_table
 from blogquality.storage.tables import FEATURES, read_rows
@@ -105,7 +106,7 @@ def blogs_of(selection: Selection, posts: Iterable[P]) -> Iterator[ExportedBlog[
     for (_, own), (_, whole) in zip(heads, groupby(posts, attrgetter("blog")), strict=True):
         listed = list(own)
         url = home_of(listed[0])
-        title = _HOME_LABEL.sub("", titles.get(url) or "")
+        title = _HOME_LABEL.sub("", titles.get(url) or home_title(selection.index, url) or "")
         reread = partial(stored_posts, selection.index, [url])
         yield ExportedBlog(url, title or urls.identity(url), listed, whole, reread)
 

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 from xxhash import xxh32_hexdigest
 
-from blogquality.exports.rendering.saved_files import MEDIA_TYPES
 from blogquality.extract.article.elements import key_of
+from blogquality.storage.file_types import MEDIA_TYPES
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 MARKDOWN.use(footnote_plugin, inline=False)

@@ -1,6 +1,5 @@
 """The images and attachments that a collection has, by the URLs that posts give for them."""
 
-import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +19,7 @@ from blogquality.exports.rendering.sizes import unsized
 from blogquality.extract import urls
 from blogquality.extract.article.attachments import is_attachment
 from blogquality.storage.capture import Capture
-from blogquality.storage.file_types import asset_type
+from blogquality.storage.file_types import MEDIA_TYPES, asset_type
 from blogquality.storage.index.cells import key_of
 from blogquality.storage.index.store import Index
 from blogquality.storage.warc import DamagedRecord
@@ -34,21 +33,6 @@ FROM archived WHERE status = 200 AND content_file NOTNULL
     OR location_key <> key
 """
 _REDIRECTS = 5
-MEDIA_TYPES = mimetypes.MimeTypes()
-"""Python's own table, which is the same on every machine."""
-for _mime, _endings in {
-    "image/webp": "webp",
-    "image/avif": "avif",
-    "image/x-icon": "ico",
-    "audio/mp4": "m4a m4b",
-    "audio/ogg": "ogg oga opus",
-    "audio/wav": "wav",
-    "audio/flac": "flac",
-    "video/mp4": "m4v",
-    "video/ogg": "ogv",
-}.items():
-    for _ending in _endings.split():
-        MEDIA_TYPES.add_type(_mime, f".{_ending}")
 _PLAYED = re.compile(r"\.(?:m4[abv]|mp4|mov|3gp|og[gav]|opus|flac|aac|wm[av]|mkv|avi|flv|midi?)$")
 _ENDING = re.compile(r"(?:\.tar)?\.[a-z0-9]{1,7}$")
 

@@ -109,6 +109,19 @@ def further_pages(page: Page) -> Iterator[str]:
             yield url
 
 
+def commented_post(url: str) -> str | None:
+    """The post's URL, if this may be that of a further page of its comments or of one thread."""
+    base, _, query = url.partition("?")
+    pairs = [(each.partition("=")[0], each) for each in query.split("&") if each]
+    is_further = any(name in (*_PAGE_PARAMETERS, "page", "thread") for name, _ in pairs)
+    if not (is_further or _PAGE_IN_PATH.search(base)):
+        return None
+    kept = "&".join(each for name, each in pairs if name not in _VIEW_PARAMETERS)
+    # `/moss/comments/page/2/` belongs to `/moss.html`.
+    post = _PAGE_IN_PATH.sub(".html" if "/comments/page/" in base else "/", base)
+    return post + "?" * bool(kept) + kept
+
+
 def _is_of_comments(link: LexborNode, href: str) -> bool:
     """`?page=2` may as well be the second page of the post's text."""
     names = " ".join(map(names_of, ancestors(link, 5)))

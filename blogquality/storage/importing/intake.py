@@ -5,6 +5,7 @@ import tempfile
 import zlib
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -56,7 +57,10 @@ def archives_in(paths: Sequence[Path]) -> list[Path]:
             p for p in path.rglob("*") if p.name.lower().endswith(ENDINGS) and p.is_file()
         )
         if path.is_dir() and not inside:
-            raise UserError(f"{path} holds no .warc, .arc or .wacz file; name the archives")
+            raise UserError(
+                f"{path} holds no .warc, .arc or .wacz file; name the archives or, "
+                "if it is a folder of saved pages, give the blog's address with --url"
+            )
         found += inside or [path]
     for path in found:
         next(read_records(path, _ignore, _ignore))
@@ -104,15 +108,29 @@ def import_archives(paths: Sequence[Path], out: Path) -> ImportSummary:
     """Add to the collection `out`, which may be new, the records that it lacks."""
     sources = archives_in(paths)
     result, total = ImportSummary(len(sources)), 2 * sum(path.stat().st_size for path in sources)
-    with Collection(out) as collection, progress("Importing") as advance:
+    with opened_for_import(out), progress("Importing") as advance:
+        records = standard_records(sources, result.damage.append, lambda n: advance(n, total))
+        add_records(out, records, result)
+    return result
+
+
+@contextmanager
+def opened_for_import(out: Path) -> Iterator[None]:
+    """Hold the lock of a collection, which is made if it is new."""
+    with Collection(out) as collection:
         if not collection.manifest:
             collection.describe({}, ())
             collection.write_tables()
-        known, redactor = _known_records(out), Redactor()
-        records = standard_records(sources, result.damage.append, lambda n: advance(n, total))
-        while _write_file(out, records, known, redactor, result):
-            pass
-    return result
+        yield
+
+
+def add_records(
+    out: Path, records: Iterator[tuple[Fields, SourceRecord]], result: ImportSummary
+) -> None:
+    """Write those that the collection lacks, and count them in `result`."""
+    known, redactor = _known_records(out), Redactor()
+    while _write_file(out, records, known, redactor, result):
+        pass
 
 
 def _write_file(

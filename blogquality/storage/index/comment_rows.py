@@ -13,7 +13,7 @@ from blogquality.platforms.recognition import SHIPPED
 from blogquality.posts.comment import Comment
 from blogquality.posts.identity import post_key
 from blogquality.posts.listings.comments import comment_of, comments_api_at, read_comments
-from blogquality.posts.thread.announcements import comment_service
+from blogquality.posts.thread.announcements import comment_service, commented_post
 from blogquality.posts.thread.merging import CommentOrigin
 from blogquality.posts.thread.reading import CommentThread
 from blogquality.storage.capture import Capture
@@ -53,6 +53,13 @@ def threads_on_page(page: Page, completeness: str | None) -> list[ThreadRow]:
         return []  # its comments lie behind the same wall
     is_silent = thread.comments is None and not comment_service([page])
     return [] if is_silent else [_row(key, CommentOrigin.PAGE, thread.comments)]
+
+
+def threads_on_further_page(page: Page) -> list[ThreadRow]:
+    """The row of `THREADS` for a page whose URL says that it has more of a post's comments."""
+    post = commented_post(page.url)
+    comments = post and CommentThread(page).comments
+    return [_row(post_key(post), CommentOrigin.PAGE, comments)] if post and comments else []
 
 
 def threads_in(capture: Capture, role: str, home_url: str) -> list[ThreadRow]:

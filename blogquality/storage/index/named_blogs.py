@@ -1,4 +1,4 @@
-"""The blogs that a user names, among those of which a collection has posts."""
+"""The blogs that a user names, among those of which a collection has posts, and their titles."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +11,21 @@ from blogquality.storage.index.directory import BlogDirectory
 from blogquality.storage.index.posts import update_posts
 from blogquality.storage.index.store import Index
 from blogquality.utils.messages import listed
+
+# A later home page may be a new owner's.
+_TITLE = """
+SELECT title FROM documents WHERE key = $1 AND found_in = 'page' AND title <> ''
+    AND is_stand_in IS NOT true
+ORDER BY abs(epoch(captured_at) - (SELECT epoch(median(published_at)) FROM post_heads
+                                   WHERE blog = $2)), id LIMIT 1
+"""
+
+
+def home_title(index: Index, home: str) -> str | None:
+    """The title of a blog that has no row: its home page's, from the time of its posts."""
+    update_posts(index)
+    title: str | None = index.value(_TITLE, [urls.identity(home), home])
+    return title
 
 
 def named_blogs(index: Index, typed: Sequence[str]) -> list[str]:

@@ -34,11 +34,15 @@ from blogquality.posts.standing_pages import pages_in_feed
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, is_wall, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
-from blogquality.storage.capture import Capture
+from blogquality.storage.capture import FOLDER_ROLE, Capture
 from blogquality.storage.comment_steps import COMMENTS_PAGE_ROLE, COMMENTS_ROLE
 from blogquality.storage.harvests import API_ROLE, PAGE_ROLE
 from blogquality.storage.index.cells import date_cells
-from blogquality.storage.index.comment_rows import threads_in, threads_on_page
+from blogquality.storage.index.comment_rows import (
+    threads_in,
+    threads_on_further_page,
+    threads_on_page,
+)
 from blogquality.storage.own_platforms import extra_marks_of
 from blogquality.storage.warc import DamagedRecord
 
@@ -85,13 +89,14 @@ class CaptureParser:
             return {"threads": threads_in(capture, row["role"], row["blog"] or url)}
         if row["role"] == API_ROLE and row["blog"]:
             return self._api_reply(url, row, capture)
+        is_saved = row["role"] == FOLDER_ROLE
         if looks_like_feed(capture.body):
             try:
                 feed = parse_feed(url, capture.body, capture.content_type, capture.captured_at)
             except Refusal:
                 return {}
             is_of_comments = feed.holds_comments or row["role"] == "comments feed"
-            if is_of_comments:
+            if is_of_comments or (is_saved and not row["blog"]):
                 return {}
             return {"entries": self._entries(feed, row, capture), "licence": feed.licence}
         if page := capture.page:
@@ -103,6 +108,7 @@ class CaptureParser:
             cells |= {"found_in": "page", "url": page.url, **texts}
             is_post = "post_key" in cells
             threads = threads_on_page(page, cells["completeness"]) if is_post else []
+            threads += threads_on_further_page(page) if is_saved else []
             return {"page": _document(cells, url, links), "threads": threads}
         return {}
 
@@ -187,7 +193,7 @@ def _cells_if_post(page: Page, row: dict[str, Any], capture: Capture) -> dict[st
     """Of a page that a feed or a harvest may call a post. A harvest says so in its outcome."""
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
     is_sought = role in ("post", "new post", PAGE_ROLE)
-    is_met = role in (None, "seed", "lifetime")
+    is_met = role in (None, "seed", "lifetime") or (role == FOLDER_ROLE and bool(row["blog"]))
     is_post_url = is_met and may_be_post(page.url, home)
     first = numbered_from(page.url) if is_met and not is_post_url else None
     if not (is_sought or is_post_url or (first and may_be_post(first, home))):

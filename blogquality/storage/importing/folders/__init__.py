@@ -1,0 +1,1 @@
+"""Folders of saved pages, as wget, HTTrack and Wayback downloaders leave them."""

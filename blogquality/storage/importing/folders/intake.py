@@ -1,0 +1,176 @@
+"""Turn a folder's files into WARC records, and add those that a collection lacks."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from pathlib import Path
+from typing import IO, Protocol
+
+from blogquality.errors import Refusal, UserError
+from blogquality.extract import urls
+from blogquality.extract.html.page import Page
+from blogquality.posts.entries import listed_posts
+from blogquality.posts.url_kinds import UrlClassifier
+from blogquality.storage import warc
+from blogquality.storage.capture import BLOG, CHANGES, SAVED_IN
+from blogquality.storage.importing.folders import links
+from blogquality.storage.importing.folders.contents import HTML, XML
+from blogquality.storage.importing.folders.mirror import Mirror, SavedPage
+from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
+from blogquality.storage.importing.intake import ImportSummary, add_records, opened_for_import
+from blogquality.storage.importing.records import SourceRecord
+from blogquality.storage.importing.wacz import ENDINGS
+from blogquality.utils.progress import progress
+
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+@dataclass(frozen=True, order=True)
+class LeftOut:
+    """A file that was not imported, by its path in the folder."""
+
+    file: str
+    problem: str
+
+
+@dataclass
+class FolderSummary(ImportSummary):
+    """What the import of a folder added, and what it left."""
+
+    blog: str = ""
+    posts: int = 0
+    """How many the collection now has of the blog."""
+    saved_already: int = 0
+    """The files that would have replaced what the collection has from elsewhere."""
+    left_out: list[LeftOut] = field(default_factory=list)
+
+
+class Holdings(Protocol):
+    """What a collection has of a blog already."""
+
+    home: str
+    """The blog's URL as the collection spells it."""
+
+    def has_file(self, url: str, digest: str) -> bool:
+        """Whether a folder has given it this content before."""
+
+    def would_replace(self, url: str, feed: bytes | None) -> bool:
+        """Whether a file would take the place of something that did not come from a folder."""
+
+
+def import_folder(
+    folder: Path, home: str, out: Path, holdings_of: Callable[[Path, str], Holdings]
+) -> FolderSummary:
+    """Add the blog at `home` to the collection `out`, which may be new."""
+    result = FolderSummary()
+
+    def leave_out(path: str, problem: str) -> None:
+        result.left_out.append(LeftOut(path.encode(errors="replace").decode(), problem))
+
+    with progress("Reading the folder"):
+        mirror = Mirror(folder, home, leave_out, besides=out)
+    own = [k for k in mirror.pages.values() if urls.site_of(k.url) == urls.site_of(home)]
+    if not any(page.mime in (HTML, XML) for page in own):
+        has_archives = any(path.lower().endswith(ENDINGS) for path in mirror.files.times)
+        remedy = "to import its archives, leave out --url" if has_archives else "check the path"
+        raise UserError(f"{folder} holds no saved page of {home}; {remedy}")
+    with opened_for_import(out):
+        holdings = holdings_of(out, home)
+        result.files, result.blog = len(mirror.pages), holdings.home
+        add_records(out, _Recorder(mirror, holdings, result, leave_out).records(), result)
+    result.left_out.sort()
+    return result
+
+
+class _Recorder:
+    """Makes a record of each file. Its HTTP head is made up, since a file has none."""
+
+    def __init__(
+        self,
+        mirror: Mirror,
+        holdings: Holdings,
+        result: FolderSummary,
+        leave_out: Callable[[str, str], None],
+    ) -> None:
+        self._mirror, self._holdings, self._home = mirror, holdings, holdings.home
+        self._result, self._leave_out = result, leave_out
+        self._known_posts = self._posts_on_home()
+        self._classifier = UrlClassifier(self._home, self._known_posts)
+
+    def records(self) -> Iterator[tuple[Fields, SourceRecord]]:
+        """The oldest first, as the index expects. A page that was saved twice is given once."""
+        mirror, given = self._mirror, set[object]()
+        pages = sorted(mirror.pages.values(), key=mirror.time_of)
+        with progress("Importing") as advance:
+            for page in pages:
+                advance(1, len(pages))
+                with ExitStack() as files:
+                    try:
+                        record = self._record_of(page, files)
+                        fields = record and standard_fields(record, EPOCH, lambda _: None)
+                    except OSError as error:
+                        self._leave_out(page.path, f"it cannot be read ({error.strerror})")
+                        continue
+                    if not (record and fields):
+                        self._result.saved_already += 1
+                        continue
+                    content = page.url, dict(fields)["WARC-Payload-Digest"]
+                    # A file's time changes when it is copied, so only a tool's makes it new.
+                    if not page.at and self._holdings.has_file(*content):
+                        self._result.known_records += 1
+                    elif (content, page.at) not in given:
+                        given.add((content, page.at))
+                        yield fields, record
+
+    def _record_of(self, page: SavedPage, files: ExitStack) -> SourceRecord | None:
+        mirror, status, headers = self._mirror, page.status, {"Content-Type": page.mime}
+        content, changes = mirror.content_of(page), ["url", "headers"]
+        feed = content.encoded(content.text) if content.text and page.mime == XML else None
+        if self._holdings.would_replace(page.url, feed):
+            return None
+        body: IO[bytes]
+        if content.text is None:
+            body = files.enter_context(mirror.files.open(page.source))
+        else:
+            text = mirror.restored(page, content.text)
+            changes += ["markup"] * content.is_changed + ["links"] * (text != content.text)
+            body = io.BytesIO(content.encoded(text))
+        if content.notes.charset:
+            headers["Content-Type"] += f"; charset={content.notes.charset}"
+        if link := links.unescaped(content.notes.moved_to or ""):
+            target = mirror.url_of(page, link) or urls.resolve(page.url, links.as_ascii(link))
+            status, headers = 301, headers | ({"Location": target} if target else {})
+        headers["Content-Length"] = str(body.seek(0, io.SEEK_END))
+        lines = [f"HTTP/1.1 {status} {_PHRASES.get(status, '')}", *map(": ".join, headers.items())]
+        fields = {
+            "WARC-Type": "response",
+            "WARC-Target-URI": page.url,
+            "WARC-Date": warc.format_time(mirror.time_of(page).replace(microsecond=0)),
+            "Content-Type": "application/http; msgtype=response",
+            SAVED_IN: "folder",
+            CHANGES: ", ".join(changes),
+        } | ({BLOG: self._home} if self._is_of_blog(page) else {})
+        head = "\r\n".join([*lines, "", ""]).encode()
+        return SourceRecord([(name, value.encode()) for name, value in fields.items()], head, body)
+
+    def _is_of_blog(self, page: SavedPage) -> bool:
+        """Outside the blog's folder, only feeds and pages like those that its home page lists."""
+        if not self._classifier.is_within(page.url):
+            return False
+        if f"{urls.path_of(page.url)}/".startswith(urls.folder_of(self._home)):
+            return True
+        return bool(self._known_posts) and self._classifier.may_be_post(page.url)
+
+    def _posts_on_home(self) -> list[str]:
+        key, found = urls.identity(self._home), list[str]()
+        for page in self._mirror.pages.values():
+            if page.mime == HTML and urls.identity(page.url) == key:
+                try:
+                    content = self._mirror.content_of(page)
+                    body = content.encoded(self._mirror.restored(page, content.text or ""))
+                    found += listed_posts(Page(page.url, body))
+                except (OSError, Refusal):
+                    continue
+        return found
