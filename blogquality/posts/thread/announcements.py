@@ -109,17 +109,16 @@ def further_pages(page: Page) -> Iterator[str]:
             yield url
 
 
-def commented_post(url: str) -> str | None:
-    """The post's URL, if this may be that of a further page of its comments or of one thread."""
+def commented_posts(url: str) -> list[str]:
+    """The URLs that its post may have, if this may be a further page of comments or one thread."""
     base, _, query = url.partition("?")
     pairs = [(each.partition("=")[0], each) for each in query.split("&") if each]
     is_further = any(name in (*_PAGE_PARAMETERS, "page", "thread") for name, _ in pairs)
     if not (is_further or _PAGE_IN_PATH.search(base)):
-        return None
+        return []
     kept = "&".join(each for name, each in pairs if name not in _VIEW_PARAMETERS)
-    # `/moss/comments/page/2/` belongs to `/moss.html`.
-    post = _PAGE_IN_PATH.sub(".html" if "/comments/page/" in base else "/", base)
-    return post + "?" * bool(kept) + kept
+    posts = dict.fromkeys(_PAGE_IN_PATH.sub(ending, base) for ending in ("/", ".html"))
+    return [post + "?" * bool(kept) + kept for post in posts]
 
 
 def _is_of_comments(link: LexborNode, href: str) -> bool:

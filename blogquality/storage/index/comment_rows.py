@@ -13,7 +13,7 @@ from blogquality.platforms.recognition import SHIPPED
 from blogquality.posts.comment import Comment
 from blogquality.posts.identity import post_key
 from blogquality.posts.listings.comments import comment_of, comments_api_at, read_comments
-from blogquality.posts.thread.announcements import comment_service, commented_post
+from blogquality.posts.thread.announcements import comment_service, commented_posts
 from blogquality.posts.thread.merging import CommentOrigin
 from blogquality.posts.thread.reading import CommentThread
 from blogquality.storage.capture import Capture
@@ -56,10 +56,10 @@ def threads_on_page(page: Page, completeness: str | None) -> list[ThreadRow]:
 
 
 def threads_on_further_page(page: Page) -> list[ThreadRow]:
-    """The row of `THREADS` for a page whose URL says that it has more of a post's comments."""
-    post = commented_post(page.url)
-    comments = post and CommentThread(page).comments
-    return [_row(post_key(post), CommentOrigin.PAGE, comments)] if post and comments else []
+    """The rows of `THREADS` for a page whose URL says that it has more of a post's comments."""
+    posts = commented_posts(page.url)
+    comments = CommentThread(page).comments if posts else None
+    return [_row(post_key(post), CommentOrigin.PAGE, comments) for post in posts if comments]
 
 
 def threads_in(capture: Capture, role: str, home_url: str) -> list[ThreadRow]:
