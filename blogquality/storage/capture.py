@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -22,13 +23,23 @@ from blogquality.storage.own_platforms import extra_marks_of
 TYPES = ("response", "revisit", "resource")
 METHOD = "X-Request-Method"
 """The field that an imported response gets if its request was no GET."""
-SAVED_IN, CHANGES, BLOG = "X-Imported-From", "X-Import-Changes", "X-Blog"
-"""The fields of a record that was made from a saved file: that it came from a `folder`, what was
-reconstructed, and the home page of the blog that it belongs to, if it does."""
-FOLDER_ROLE = "saved file"
+BLOG, ROLE = "X-Blog", "X-Role"
+"""The fields of a record that was made from a saved file: its blog's home page, and a `SavedAs`."""
 _CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _CHUNK_END = re.compile(rb"\r?\n")
 _MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
+
+
+class SavedAs(StrEnum):
+    """The role of a file from a folder of saved pages, by its URL and the blog's listings."""
+
+    LISTED_POST = "saved post"
+    LIKELY_POST = "saved likely post"
+    """Its URL has a shape that only posts have."""
+    PAGE = "saved page"
+    """Only the page can tell whether it is a post."""
+    FILE = "saved file"
+    """It is no post's page."""
 
 
 def is_capture(fields: Mapping[str, str]) -> bool:

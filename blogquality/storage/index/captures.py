@@ -11,7 +11,7 @@ from blogquality.extract import urls
 from blogquality.extract.rights.reservations import directives_in
 from blogquality.features import COLUMNS
 from blogquality.storage import warc
-from blogquality.storage.capture import is_capture, mime_of, response_of
+from blogquality.storage.capture import BLOG, ROLE, SavedAs, is_capture, mime_of, response_of
 from blogquality.storage.commits import IMPORTED_FILES, Commit, warc_files
 from blogquality.storage.fetch import Response
 from blogquality.storage.index import comment_rows, harvested
@@ -120,6 +120,8 @@ def _settled(path: Path, start: int) -> Iterator[tuple[Rows, Outcome | None, war
         for record in warc.scan(file, start):
             if is_capture(record.fields):
                 row = _capture_row(record) | {"file": path.name}
+                if is_imported and (role := record.fields.get(ROLE)) in tuple(SavedAs):
+                    row |= {"blog": urls.resolve(record.fields.get(BLOG, ""), ""), "role": role}
                 pending[record.fields.get("WARC-Record-ID", "")] = row
             if is_imported:
                 yield list(pending.values()), None, record

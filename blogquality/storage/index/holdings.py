@@ -8,28 +8,29 @@ from blogquality.extract.feeds.reader import parse_feed
 from blogquality.posts.entries import entry_url
 from blogquality.posts.identity import post_key
 from blogquality.posts.url_kinds import may_be_post
-from blogquality.storage.capture import FOLDER_ROLE
+from blogquality.storage.capture import SavedAs
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.posts import update_posts
 from blogquality.storage.index.store import Index
 
+_IS_SAVED = f"coalesce(role IN {tuple(map(str, SavedAs))}, false)"
 _SPELLINGS = f"""
 SELECT url FROM (
     SELECT url, visited_at AS seen_at, true AS is_visit FROM outcome_heads
     WHERE reason ISNULL AND url NOTNULL
-    UNION ALL SELECT DISTINCT blog, NULL, false FROM archived WHERE role = '{FOLDER_ROLE}')
+    UNION ALL SELECT DISTINCT blog, NULL, false FROM archived WHERE {_IS_SAVED})
 WHERE contains(url, $1) ORDER BY is_visit DESC, seen_at DESC, url
 """
-_FROM_FOLDERS = f"SELECT url, digest FROM archived WHERE role = '{FOLDER_ROLE}'"
+_FROM_FOLDERS = f"SELECT url, digest FROM archived WHERE {_IS_SAVED}"
 _FROM_ELSEWHERE = f"""
 SELECT DISTINCT key FROM archived
-WHERE status = 200 AND role IS DISTINCT FROM '{FOLDER_ROLE}' AND site IN (FROM unnest($1))
+WHERE status = 200 AND NOT {_IS_SAVED} AND site IN (FROM unnest($1))
 """
 # The feed's entry that a visit has seen in passing is less than the post's page.
 _SAVED_POSTS = f"""
 SELECT url, former_urls FROM post_heads
 WHERE site IN (FROM unnest($1)) AND coalesce(completeness, 'whole') = 'whole' AND body NOTNULL
-    AND record_id NOT IN (SELECT record_id FROM archived WHERE role = '{FOLDER_ROLE}')
+    AND record_id NOT IN (SELECT record_id FROM archived WHERE {_IS_SAVED})
     AND (text_source <> 'feed' OR keys[-1] IN (SELECT key FROM harvested))
 """
 

@@ -34,7 +34,7 @@ from blogquality.posts.standing_pages import pages_in_feed
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.posts.versions import Vouching, is_wall, judge_page
 from blogquality.sites.autodiscovery import site_of_feed
-from blogquality.storage.capture import FOLDER_ROLE, Capture
+from blogquality.storage.capture import Capture, SavedAs
 from blogquality.storage.comment_steps import COMMENTS_PAGE_ROLE, COMMENTS_ROLE
 from blogquality.storage.harvests import API_ROLE, PAGE_ROLE
 from blogquality.storage.index.cells import date_cells
@@ -47,6 +47,8 @@ from blogquality.storage.own_platforms import extra_marks_of
 from blogquality.storage.warc import DamagedRecord
 
 _MAX_ANCHOR_CHARS = 300
+_VOUCHING = {SavedAs.LISTED_POST: Vouching.LISTED, SavedAs.LIKELY_POST: Vouching.LIKELY}
+"""No harvest follows for a saved file, so its role has the word of the listings."""
 _identity = lru_cache(8_192)(urls.identity)
 _EntryReader = Callable[[Entry, LexborHTMLParser | None, str], dict[str, Any]]
 Parsed = dict[str, Any]
@@ -89,7 +91,7 @@ class CaptureParser:
             return {"threads": threads_in(capture, row["role"], row["blog"] or url)}
         if row["role"] == API_ROLE and row["blog"]:
             return self._api_reply(url, row, capture)
-        is_saved = row["role"] == FOLDER_ROLE
+        is_saved = row["role"] in tuple(SavedAs)
         if looks_like_feed(capture.body):
             try:
                 feed = parse_feed(url, capture.body, capture.content_type, capture.captured_at)
@@ -192,18 +194,19 @@ def _cells_of_other_page(page: Page) -> dict[str, Any]:
 def _cells_if_post(page: Page, row: dict[str, Any], capture: Capture) -> dict[str, Any]:
     """Of a page that a feed or a harvest may call a post. A harvest says so in its outcome."""
     home, role = row["blog"] or urls.origin_of(page.url) + "/", row["role"]
-    is_sought = role in ("post", "new post", PAGE_ROLE)
-    is_met = role in (None, "seed", "lifetime") or (role == FOLDER_ROLE and bool(row["blog"]))
-    is_post_url = is_met and may_be_post(page.url, home)
+    is_sought = role in ("post", "new post", PAGE_ROLE, SavedAs.LISTED_POST)
+    is_met = role in (None, "seed", "lifetime", SavedAs.PAGE)
+    is_post_url = role == SavedAs.LIKELY_POST or (is_met and may_be_post(page.url, home))
     first = numbered_from(page.url) if is_met and not is_post_url else None
     if not (is_sought or is_post_url or (first and may_be_post(first, home))):
         return {}
     # A role does not say which listing led to the page. `versions.py` adds the harvest's word.
-    vouching = Vouching.LISTED if is_sought else Vouching.UNKNOWN
-    version = judge_page(page, capture.body, home, vouching).version
+    vouching = _VOUCHING.get(role, Vouching.LISTED if is_sought else Vouching.UNKNOWN)
+    version, is_accepted, *_ = judge_page(page, capture.body, home, vouching)
     if version.is_post is None:
         return _cells_of_other_page(page) | {"is_stand_in": version.is_stand_in}
-    is_post = version.is_post and role != PAGE_ROLE and not first
+    is_post = is_accepted if role in _VOUCHING else version.is_post
+    is_post = is_post and role != PAGE_ROLE and not first
     is_cut = bool(capture.response and capture.response.truncated)
     cells = _post_cells(version.post, is_cut=is_cut) | {"shows_post": version.shows_post}
     if link := next_part(page):

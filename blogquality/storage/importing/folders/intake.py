@@ -8,15 +8,13 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Protocol
 
-from blogquality.errors import Refusal, UserError
+from blogquality.errors import UserError
 from blogquality.extract import urls
-from blogquality.extract.html.page import Page
-from blogquality.posts.entries import listed_posts
-from blogquality.posts.url_kinds import UrlClassifier
 from blogquality.storage import warc
-from blogquality.storage.capture import BLOG, CHANGES, SAVED_IN
+from blogquality.storage.capture import BLOG, ROLE, SavedAs
 from blogquality.storage.importing.folders import links
 from blogquality.storage.importing.folders.contents import HTML, XML
+from blogquality.storage.importing.folders.listings import FolderListings
 from blogquality.storage.importing.folders.mirror import Mirror, SavedPage
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
 from blogquality.storage.importing.intake import ImportSummary, add_records, opened_for_import
@@ -96,8 +94,7 @@ class _Recorder:
     ) -> None:
         self._mirror, self._holdings, self._home = mirror, holdings, holdings.home
         self._result, self._leave_out = result, leave_out
-        self._known_posts = self._posts_on_home()
-        self._classifier = UrlClassifier(self._home, self._known_posts)
+        self._listings = FolderListings(mirror, self._home)
 
     def records(self) -> Iterator[tuple[Fields, SourceRecord]]:
         """The oldest first, as the index expects. A page that was saved twice is given once."""
@@ -127,7 +124,7 @@ class _Recorder:
     def _record_of(self, page: SavedPage, files: ExitStack) -> SourceRecord | None:
         mirror, status, headers = self._mirror, page.status, {"Content-Type": page.mime}
         content, changes = mirror.content_of(page), ["url", "headers"]
-        feed = content.encoded(content.text) if content.text and page.mime == XML else None
+        feed = mirror.body_of(page) if page.mime == XML else None
         if self._holdings.would_replace(page.url, feed):
             return None
         body: IO[bytes]
@@ -144,33 +141,15 @@ class _Recorder:
             status, headers = 301, headers | ({"Location": target} if target else {})
         headers["Content-Length"] = str(body.seek(0, io.SEEK_END))
         lines = [f"HTTP/1.1 {status} {_PHRASES.get(status, '')}", *map(": ".join, headers.items())]
+        role = self._listings.role_of(page)
         fields = {
             "WARC-Type": "response",
             "WARC-Target-URI": page.url,
             "WARC-Date": warc.format_time(mirror.time_of(page).replace(microsecond=0)),
             "Content-Type": "application/http; msgtype=response",
-            SAVED_IN: "folder",
-            CHANGES: ", ".join(changes),
-        } | ({BLOG: self._home} if self._is_of_blog(page) else {})
+            "X-Imported-From": "folder",
+            "X-Reconstructed": ", ".join(changes),
+            ROLE: role or SavedAs.FILE,
+        } | ({BLOG: self._home} if role else {})
         head = "\r\n".join([*lines, "", ""]).encode()
         return SourceRecord([(name, value.encode()) for name, value in fields.items()], head, body)
-
-    def _is_of_blog(self, page: SavedPage) -> bool:
-        """Outside the blog's folder, only feeds and pages like those that its home page lists."""
-        if not self._classifier.is_within(page.url):
-            return False
-        if f"{urls.path_of(page.url)}/".startswith(urls.folder_of(self._home)):
-            return True
-        return bool(self._known_posts) and self._classifier.may_be_post(page.url)
-
-    def _posts_on_home(self) -> list[str]:
-        key, found = urls.identity(self._home), list[str]()
-        for page in self._mirror.pages.values():
-            if page.mime == HTML and urls.identity(page.url) == key:
-                try:
-                    content = self._mirror.content_of(page)
-                    body = content.encoded(self._mirror.restored(page, content.text or ""))
-                    found += listed_posts(Page(page.url, body))
-                except (OSError, Refusal):
-                    continue
-        return found

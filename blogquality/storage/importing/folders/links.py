@@ -1,4 +1,4 @@
-"""Find and replace the links in a page or a style sheet, and touch nothing else.
+"""Find and replace the links in a page, a feed or a style sheet, and touch nothing else.
 
 A text here has one character for each byte, so that its encoding need not be known.
 """
@@ -17,7 +17,7 @@ _ATTRIBUTE = re.compile(
     r"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)|'([^']*+)|([^\s>]*+))["']?)?""", re.A
 )
 _OF_ONE_URL = re.compile(
-    r"(?:xlink:)?href|(?:data-(?:lazy-)?|low)?src|action|background|poster|data|data-original"
+    r"(?:xlink:)?href|(?:data-(?:lazy-)?|low)?src|action|background|poster|data|data-original|xml:base"
 )
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)([^,]*)", re.A)
 _QUOTE = r"""(?:["']|&quot;|&#0?39;)"""
@@ -28,6 +28,7 @@ _IN_STYLE = re.compile(
 )
 _REFRESH = re.compile(r"(\s*\d+\s*;\s*url=)(.+)", re.I)
 _ENTITY = re.compile(r"&#?\w{1,8};", re.A)
+_CDATA = "<![CDATA["
 _PRINTABLE = "".join(map(chr, range(33, 127)))
 
 
@@ -55,7 +56,14 @@ def tags_in(text: str, *names: str) -> Iterator[dict[str, str]]:
             yield {name.lower(): unescaped("".join(values)) for name, *values in found}
 
 
-def with_links_in_page(text: str, restore: Restore) -> str:
+def with_links_in_markup(text: str, restore: Restore) -> str:
+    """Tools also convert the links in a feed's CDATA sections, as if it were a page."""
+    is_xml = text.lstrip("\xef\xbb\xbf \r\n").startswith(("<?xml", "<rss", "<feed"))
+    parts = text.split(_CDATA) if is_xml and "</body>" not in text else [text]
+    return _CDATA.join(_with_links_in_tags(part, restore) for part in parts)
+
+
+def _with_links_in_tags(text: str, restore: Restore) -> str:
     def in_attribute(found: re.Match[str]) -> str:
         if not (group := found.lastindex) or group == 1:
             return found[0]

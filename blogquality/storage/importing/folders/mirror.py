@@ -79,6 +79,11 @@ class Mirror:
         with self.files.open(page.source) as file:
             return read_content(file, page.place.name, declared, page.place.stamp)
 
+    def body_of(self, page: SavedPage) -> bytes:
+        """A text's bytes with its original links. Empty for any other file."""
+        content = self.content_of(page)
+        return content.encoded(self.restored(page, content.text or ""))
+
     def time_of(self, page: SavedPage) -> datetime:
         """Without a tool's record it is the file's time, unless that cannot be true."""
         now, modified = datetime.now(UTC), self.files.times[page.source]
@@ -87,7 +92,7 @@ class Mirror:
 
     def restored(self, page: SavedPage, text: str) -> str:
         """The text with its original links. It stays as it is unless a tool has converted them."""
-        if page.source != page.path or page.mime not in (HTML, CSS):
+        if page.source != page.path:
             return text
         signs = Counter[str]()
 
@@ -98,7 +103,7 @@ class Mirror:
             signs["converted"] += bool(url) and self._is_converted(page, link, written)
             return url
 
-        replace = links.with_links_in_page if page.mime == HTML else links.with_links_in_style
+        replace = links.with_links_in_style if page.mime == CSS else links.with_links_in_markup
         new = replace(text, restore)
         return new if signs["converted"] and signs["relative"] > signs["unconverted"] else text
 
