@@ -15,7 +15,7 @@ from blogquality.storage.capture import BLOG, ROLE, SavedAs
 from blogquality.storage.importing.folders import links
 from blogquality.storage.importing.folders.contents import HTML, XML
 from blogquality.storage.importing.folders.listings import FolderListings
-from blogquality.storage.importing.folders.mirror import Mirror, SavedPage
+from blogquality.storage.importing.folders.mirror import Mirror, MirrorFile
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
 from blogquality.storage.importing.intake import ImportSummary, add_records, opened_for_import
 from blogquality.storage.importing.records import SourceRecord
@@ -26,7 +26,7 @@ _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 @dataclass(frozen=True, order=True)
-class LeftOut:
+class SkippedFile:
     """A file that was not imported, by its path in the folder."""
 
     file: str
@@ -42,7 +42,7 @@ class FolderSummary(ImportSummary):
     """How many the collection now has of the blog."""
     saved_already: int = 0
     """The files that would have replaced what the collection has from elsewhere."""
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[SkippedFile] = field(default_factory=list)
 
 
 class Holdings(Protocol):
@@ -65,7 +65,7 @@ def import_folder(
     result = FolderSummary()
 
     def leave_out(path: str, problem: str) -> None:
-        result.left_out.append(LeftOut(path.encode(errors="replace").decode(), problem))
+        result.left_out.append(SkippedFile(path.encode(errors="replace").decode(), problem))
 
     with progress("Reading the folder"):
         mirror = Mirror(folder, home, leave_out, besides=out)
@@ -121,7 +121,7 @@ class _Recorder:
                         given.add((content, page.at))
                         yield fields, record
 
-    def _record_of(self, page: SavedPage, files: ExitStack) -> SourceRecord | None:
+    def _record_of(self, page: MirrorFile, files: ExitStack) -> SourceRecord | None:
         mirror, status, headers = self._mirror, page.status, {"Content-Type": page.mime}
         content, changes = mirror.content_of(page), ["url", "headers"]
         feed = mirror.body_of(page) if page.mime == XML else None

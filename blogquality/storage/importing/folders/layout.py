@@ -39,7 +39,7 @@ class Place(NamedTuple):
     """The Wayback Machine's timestamp, of 14 digits."""
 
 
-class Layout:
+class FolderLayout:
     """How a folder is arranged. `top` is the folder's own name, and `paths` are its files'."""
 
     def __init__(self, top: str, paths: Collection[str], home: str) -> None:

@@ -17,7 +17,7 @@ from blogquality.posts.standing_pages import lies_beside_home
 from blogquality.posts.url_kinds import UrlClassifier, UrlKind, may_be_post
 from blogquality.storage.capture import SavedAs
 from blogquality.storage.importing.folders.contents import HTML, XML
-from blogquality.storage.importing.folders.mirror import Mirror, SavedPage
+from blogquality.storage.importing.folders.mirror import Mirror, MirrorFile
 
 
 class FolderListings:
@@ -41,7 +41,7 @@ class FolderListings:
                 at, is_archive = mirror.time_of(file), kind is UrlKind.ARCHIVE
                 self._listed |= reader.read(page, at, is_archive=is_archive).keys
 
-    def role_of(self, file: SavedPage) -> SavedAs | None:
+    def role_of(self, file: MirrorFile) -> SavedAs | None:
         """None if it is not the blog's. Outside its folder, that is all but its posts."""
         url, classifier = file.url, self._classifier
         if urls.identity(url) in self._listed:
@@ -62,14 +62,14 @@ class FolderListings:
         is_in_folder = f"{urls.path_of(url)}/".startswith(urls.folder_of(self._home))
         return is_in_folder and urls.site_of(url) == urls.site_of(self._home)
 
-    def _in_feeds(self, files: list[SavedPage]) -> Iterator[str]:
+    def _in_feeds(self, files: list[MirrorFile]) -> Iterator[str]:
         for file in (file for file in files if file.mime == XML):
             with suppress(OSError, Refusal):
                 feed = parse_feed(file.url, self._mirror.body_of(file))
                 entries = () if feed.holds_comments else feed.entries
                 yield from filter(None, (entry_url(k, feed, self._home) for k in entries))
 
-    def _page_of(self, file: SavedPage) -> Page | None:
+    def _page_of(self, file: MirrorFile) -> Page | None:
         with suppress(OSError, Refusal):
             return Page(file.url, self._mirror.body_of(file)) if file.mime == HTML else None
         return None

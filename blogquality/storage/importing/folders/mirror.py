@@ -20,7 +20,7 @@ from blogquality.posts.split_posts import numbered_from
 from blogquality.storage.importing.folders import httrack, links
 from blogquality.storage.importing.folders.contents import CSS, HTML, Content, read_content
 from blogquality.storage.importing.folders.files import FolderFiles, LeaveOut
-from blogquality.storage.importing.folders.layout import Layout, Place
+from blogquality.storage.importing.folders.layout import FolderLayout, Place
 from blogquality.storage.importing.folders.names import targets_of
 from blogquality.storage.importing.folders.wayback import time_of
 
@@ -33,8 +33,8 @@ _FIRST_WEB_PAGE = datetime(1991, 1, 1, tzinfo=UTC).timestamp()
 
 
 @dataclass(slots=True)
-class SavedPage:
-    """A file of the folder, whether a page or anything else."""
+class MirrorFile:
+    """A page or another file of the folder."""
 
     path: str
     source: str
@@ -54,19 +54,19 @@ class Mirror:
 
     def __init__(self, folder: Path, home: str, leave_out: LeaveOut, besides: Path) -> None:
         self.files, self._home = FolderFiles(folder, leave_out, besides), home
-        self._layout = Layout(str(folder), self.files.times.keys(), home)
+        self._layout = FolderLayout(str(folder), self.files.times.keys(), home)
         self._log = httrack.read_logs(self.files)
         self._mentions: dict[str, str] = {}
         """The URLs that the texts name in full, by `_loosely`."""
         self._queries: dict[str, str] = {}
         """The queries that links give to HTTrack's hashed names."""
-        self.pages: dict[str, SavedPage] = {}
+        self.pages: dict[str, MirrorFile] = {}
         originals = {p: k for p in self.files.times if (k := self._unconverted(p))}
         copies = set(originals.values())
         for path in self.files.times:
             if path not in copies and (place := self._layout.place_of(path)):
                 try:
-                    self._read(SavedPage(path, originals.get(path, path), place, ""))
+                    self._read(MirrorFile(path, originals.get(path, path), place, ""))
                 except OSError as error:
                     leave_out(path, f"it cannot be read ({error.strerror})")
         self._name_pages()
@@ -74,23 +74,23 @@ class Mirror:
         self._name_lone_copies()
         self._mentions.clear()
 
-    def content_of(self, page: SavedPage) -> Content:
+    def content_of(self, page: MirrorFile) -> Content:
         declared = self._log[page.path].mime if page.path in self._log else ""
         with self.files.open(page.source) as file:
             return read_content(file, page.place.name, declared, page.place.stamp)
 
-    def body_of(self, page: SavedPage) -> bytes:
+    def body_of(self, page: MirrorFile) -> bytes:
         """A text's bytes with its original links. Empty for any other file."""
         content = self.content_of(page)
         return content.encoded(self.restored(page, content.text or ""))
 
-    def time_of(self, page: SavedPage) -> datetime:
+    def time_of(self, page: MirrorFile) -> datetime:
         """Without a tool's record it is the file's time, unless that cannot be true."""
         now, modified = datetime.now(UTC), self.files.times[page.source]
         is_possible = _FIRST_WEB_PAGE < modified <= now.timestamp()
         return page.at or (datetime.fromtimestamp(modified, UTC) if is_possible else now)
 
-    def restored(self, page: SavedPage, text: str) -> str:
+    def restored(self, page: MirrorFile, text: str) -> str:
         """The text with its original links. It stays as it is unless a tool has converted them."""
         if page.source != page.path:
             return text
@@ -107,7 +107,7 @@ class Mirror:
         new = replace(text, restore)
         return new if signs["converted"] and signs["relative"] > signs["unconverted"] else text
 
-    def url_of(self, page: SavedPage, link: str) -> str | None:
+    def url_of(self, page: MirrorFile, link: str) -> str | None:
         """The URL of the file that a relative link leads to. None for any other link."""
         if _NOT_RELATIVE.match(link):
             return None
@@ -125,7 +125,7 @@ class Mirror:
             return None
         return url + links.as_ascii("?" * bool(query) + query + mark + fragment)
 
-    def _is_converted(self, page: SavedPage, link: str, written: str | None) -> bool:
+    def _is_converted(self, page: MirrorFile, link: str, written: str | None) -> bool:
         """Whether a link works in the folder, and would have led elsewhere on the web."""
         name = link.partition("#")[0]
         if target := self._target_of(page, name) or self._target_of(page, name.partition("?")[0]):
@@ -136,11 +136,11 @@ class Mirror:
         place = self._place_of(page, name)
         return bool(place and place.origin != page.place.origin and _is_public(place.origin))
 
-    def _place_of(self, page: SavedPage, link: str) -> Place | None:
+    def _place_of(self, page: MirrorFile, link: str) -> Place | None:
         path = _joined(page.path, links.as_path(link))
         return self._layout.place_of(path + "/" * link.endswith("/"))
 
-    def _target_of(self, page: SavedPage, link: str) -> SavedPage | None:
+    def _target_of(self, page: MirrorFile, link: str) -> MirrorFile | None:
         path = _joined(page.path, links.as_path(link))
         raw = _joined(page.path, links.as_path(link.replace("%", "%25")))
         paths = (path, raw, normalize("NFD", path))
@@ -151,7 +151,7 @@ class Mirror:
         names = f"{path}.orig", re.sub(r"\.(?:html|css)$", ".orig", path)
         return next((name for name in names if name != path and name in self.files), None)
 
-    def _read(self, page: SavedPage) -> None:
+    def _read(self, page: MirrorFile) -> None:
         content, entry = self.content_of(page), self._log.get(page.path)
         text, notes = content.text or "", content.notes
         if httrack.is_own_index(text):
@@ -172,7 +172,7 @@ class Mirror:
                 self._queries[links.as_path(name)] = query
         self.pages[page.path] = page
 
-    def _recorded_url(self, page: SavedPage, address: str) -> str:
+    def _recorded_url(self, page: MirrorFile, address: str) -> str:
         """Empty if it is another site's, as on a page that was itself published from a mirror."""
         link = links.as_ascii(address if re.match("https?://", address) else f"//{address}")
         url = urls.resolve(page.place.origin, link) if address else None
@@ -200,12 +200,12 @@ class Mirror:
         for page, options, alike in unsure:
             page.url = options[max(options, key=alike.__getitem__)]
 
-    def _kind_of_file(self, page: SavedPage, name: str) -> str | None:
+    def _kind_of_file(self, page: MirrorFile, name: str) -> str | None:
         path = page.path[: len(page.path) - len(posixpath.basename(page.place.name))]
         path += posixpath.basename(name)
         return "file" if path in self.files else "folder" if path in self.files.folders else None
 
-    def _attested(self, page: SavedPage, options: dict[str, str]) -> tuple[str, str] | None:
+    def _attested(self, page: MirrorFile, options: dict[str, str]) -> tuple[str, str] | None:
         """The option that the page or its site names, and how the URL is spelled there."""
         stated = (k for k in page.own_links if _NOT_RELATIVE.match(k))
         own = [url for k in stated if (url := urls.resolve(page.place.origin, links.as_ascii(k)))]
