@@ -105,6 +105,11 @@ def weka():
 
 
 @program
+def wget():
+    return need("wget")
+
+
+@program
 def wordpress():
     need("php")
     need("/usr/sbin/mariadbd")

@@ -37,7 +37,7 @@ def assert_cases_pass(engine, shared, tmp_path):
 
 
 def test_rows_and_posts_agree_with_a_real_wordpress(
-    wordpress, chromium, epubcheck, hugo, shared, tmp_path
+    wordpress, chromium, epubcheck, hugo, wget, shared, tmp_path
 ):
     assert_cases_pass("wordpress", shared, tmp_path)
 

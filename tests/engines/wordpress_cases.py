@@ -4,6 +4,7 @@ Three set-ups are harvested with their pages; with WORDPRESS_HARVESTS=all, every
 """
 
 import os
+import subprocess
 from collections import Counter
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -14,6 +15,10 @@ from urllib.parse import quote
 
 import pytest
 from hugo_sites import assert_hugo_keeps_every_url
+
+from blogquality.api.archives import import_saved_pages
+from blogquality.storage.index.posts import stored_posts
+from blogquality.storage.index.store import Index
 
 from browsing import chromium_window, expect, served_in_process
 from corpora import assert_makes_a_dataset
@@ -27,6 +32,7 @@ from instances import (
     watch,
 )
 from support import SHARED, crawl
+from truths import disagreements
 
 SCRIPTS = SHARED / "wordpress"
 CLASSIC, BLOCK = "theme=twentytwentyone", "theme=twentytwentythree"
@@ -36,6 +42,11 @@ REFUSE_API = """<?php add_filter('rest_authentication_errors',
 # The theme declares these two, but is set to the system's font.
 USE_FONTS = """<?php add_action('wp_head', fn() => print(
     '<style>h1 { font-family: Source Serif Pro } p { font-family: DM Sans }</style>'), 99);"""
+# wget would make 1,200 requests. It gets every post, and a few of each kind of copy and listing.
+FEW_COPIES = (
+    r"oembed|(\?p=|replytocom=|/v2/[a-z]+/)[0-9]*([0-8]|[0-8]9)$|/(tag|category|author)/[b-z]"
+    r"|/[0-9]{2}/[a-x][^/]*/feed/|/20[0-9]{2}/(0[2-9]|1[0-2])/$"
+)
 
 
 class WordPress(Instance):
@@ -232,6 +243,20 @@ def test_with_the_api_refused(request, out, place, options):
     with plugin(site, REFUSE_API):
         row = assert_harvests(site, out, options, fetches_pages=True, has_api=False)
     assert row["lifetime_source"] == "sitemap"
+
+
+@pytest.mark.parametrize("options", [[], ["-kE"]], ids=str)
+def test_a_mirror_by_wget_imports_to_all_posts_and_comments(at_root, wget, out, options):
+    at_root.do("configure", CLASSIC)
+    mirror, truth = out.with_name("mirror"), at_root.truth()
+    words = [wget, "--no-config", "--no-proxy", "-qm", *options, "--reject-regex", FEW_COPIES]
+    subprocess.run([*words, "-P", mirror, at_root.url], check=False)  # some links are dead
+    names = [path.name for path in mirror.rglob("*")]
+    assert all(any(copy in name for name in names) for copy in ("?p=", "?replytocom=", "feed"))
+
+    assert import_saved_pages(out, [mirror], at_root.url).posts == len(truth["posts"]) == 120
+    with Index(out) as index:
+        assert disagreements(list(stored_posts(index)), truth) == []
 
 
 def test_the_app_replays_a_harvested_post_with_its_image_and_fonts(at_root, chromium, out):

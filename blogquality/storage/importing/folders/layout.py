@@ -21,7 +21,9 @@ from blogquality.utils.messages import listed
 
 _STAMP = re.compile(r"((?:19|20)\d{12})(?:[a-z]{2}_)?")
 _SCHEME = re.compile(r"https?(?:[:_]|%3[aA])")
-_HOST = re.compile(r"((?:[\w-]+\.)+(?:[^\W\d_][\w-]*|\d{1,3})|localhost)(?:(?:[:+_]|%3[aA])(\d+))?")
+_HOST = re.compile(
+    r"((?:[\w-]+\.)+(?:[^\W\d_](?:[^\W_]|-)*|\d{1,3})|localhost)(?:(?:[:+_]|%3[aA])(\d+))?"
+)
 _WRAPPERS = ("websites", "web.archive.org", "web", "*")
 _OF_THE_TOOLS = re.compile(
     r"hts-.*|wget-log.*|cookies\.txt|.*\.(?:w?arc(?:\.[gx]z)?|wacz|cdx|whtt)", re.S
@@ -96,6 +98,7 @@ class FolderLayout:
                 found[_generalised(parts[:at])] += files
         for prefix in sorted(found, key=lambda each: (len(each), -found[each], each)):
             is_usual = all(part in _WRAPPERS for part in prefix)
+            is_usual |= "/".join([*prefix, "hts-log.txt"]) in paths
             if is_usual or "index.html" not in paths or 2 * found[prefix] > len(paths):
                 return prefix
         return None

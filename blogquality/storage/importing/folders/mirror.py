@@ -4,12 +4,14 @@ A tool's own record of a URL counts most. Otherwise the URL is one that the file
 for: the one that the page calls its own, or that the site links to, or like most others.
 """
 
+import heapq
 import posixpath
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -18,17 +20,18 @@ from blogquality.extract import urls
 from blogquality.posts.identity import post_key, post_url
 from blogquality.posts.split_posts import numbered_from
 from blogquality.storage.importing.folders import httrack, links
-from blogquality.storage.importing.folders.contents import CSS, HTML, Content, read_content
+from blogquality.storage.importing.folders.contents import CSS, HTML, XML, Content, read_content
 from blogquality.storage.importing.folders.files import FolderFiles, LeaveOut
 from blogquality.storage.importing.folders.layout import FolderLayout, Place
 from blogquality.storage.importing.folders.names import targets_of
 from blogquality.storage.importing.folders.wayback import time_of
 
 _MENTION = re.compile(r"""(https?://[^\s"'<>#]++)|(?:href|src)=["']?(/[^\s"'<>#]*+)""", re.A)
-_WITH_HASH = re.compile(r"""([^\s"'<>(=/]++)(?<=[a-z0-9])\?([^\s"'<>#)]++)""", re.A)
+_WITH_HASH = re.compile(r"""["'(=/]([^\s"'<>(=/?]++)\?([^\s"'<>#)]++)""", re.A)
 _NOT_RELATIVE = re.compile(r"[/#?]|$|(?:https?|ftp|mailto|javascript|data|tel|about|blob):", re.I)
 _FROM_ROOT = re.compile(r"/(?!/)")
 _SHORT_LINK = re.compile(r"\?(?:p|page_id)=\d+$")
+_SAMPLED_PAGES = 10
 _FIRST_WEB_PAGE = datetime(1991, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -92,20 +95,39 @@ class Mirror:
 
     def restored(self, page: MirrorFile, text: str) -> str:
         """The text with its original links. It stays as it is unless a tool has converted them."""
-        if page.source != page.path:
-            return text
+        new, is_converted = self._with_urls(page, text)
+        return new if is_converted or (page.mime != XML and self._was_converted) else text
+
+    @cached_property
+    def _was_converted(self) -> bool:
+        """Many a converted link works on the web too, so a page alone may not show it."""
+        pages = (page for page in self.pages.values() if page.mime == HTML)
+        for page in heapq.nsmallest(_SAMPLED_PAGES, pages, key=lambda each: len(each.url)):
+            with suppress(OSError):
+                if self._with_urls(page, self.content_of(page).text or "")[1]:
+                    return True
+        return False
+
+    def _with_urls(self, page: MirrorFile, text: str) -> tuple[str, bool]:
+        """The text with URLs for its relative links, and whether one of them was converted.
+
+        Conversion leaves no link that starts at the site's root, so a text with many stays.
+        """
         signs = Counter[str]()
 
         def restore(link: str) -> str | None:
-            url, written = self.url_of(page, link), urls.resolve(page.url, links.as_ascii(link))
-            signs["unconverted"] += bool(_FROM_ROOT.match(link))
+            url = self.url_of(page, link)
+            signs["from root"] += bool(_FROM_ROOT.match(link))
             signs["relative"] += bool(url)
-            signs["converted"] += bool(url) and self._is_converted(page, link, written)
+            if url and not signs["converted"]:
+                signs["converted"] += self._is_converted(page, link)
             return url
 
         replace = links.with_links_in_style if page.mime == CSS else links.with_links_in_markup
-        new = replace(text, restore)
-        return new if signs["converted"] and signs["relative"] > signs["unconverted"] else text
+        new = replace(text, restore) if page.source == page.path else text
+        if signs["relative"] <= signs["from root"]:
+            return text, False
+        return new, bool(signs["converted"])
 
     def url_of(self, page: MirrorFile, link: str) -> str | None:
         """The URL of the file that a relative link leads to. None for any other link."""
@@ -125,14 +147,12 @@ class Mirror:
             return None
         return url + links.as_ascii("?" * bool(query) + query + mark + fragment)
 
-    def _is_converted(self, page: MirrorFile, link: str, written: str | None) -> bool:
+    def _is_converted(self, page: MirrorFile, link: str) -> bool:
         """Whether a link works in the folder, and would have led elsewhere on the web."""
         name = link.partition("#")[0]
         if target := self._target_of(page, name) or self._target_of(page, name.partition("?")[0]):
-            return (
-                not written
-                or _loosely(written).partition("?")[0] != _loosely(target.url).partition("?")[0]
-            )
+            written = urls.resolve(page.url, links.as_ascii(name)) or page.url
+            return _loosely(written.partition("?")[0]) != _loosely(target.url.partition("?")[0])
         place = self._place_of(page, name)
         return bool(place and place.origin != page.place.origin and _is_public(place.origin))
 
