@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
@@ -69,14 +69,15 @@ def taken_over(home_url: str, owner: str, truth: list[dict]) -> Iterator[Saved]:
 
 
 def recover(folder: Path, seeds: list[str], warcs: list[Path]) -> tuple[list[Post], list[str]]:
-    """The posts, and the target of each request."""
-    out = folder / "collection"
-    with pywb_serving(folder, warcs) as port, Proxy(port) as proxy:
-        words = ["harvest", ",".join(seeds), "--archive", proxy.url, "--out", out]
-        subprocess.run([BIN / "blogquality", *words, "-s", "DOWNLOAD_DELAY=0"], check=True)
-    (folder / "requests.txt").write_text("\n".join(proxy.targets))
+    """The posts, and the target of each request. An earlier run's are only read again."""
+    out, log = folder / "collection", folder / "requests.txt"
+    if not log.exists():
+        with pywb_serving(folder, warcs) as port, Proxy(port) as proxy:
+            words = ["harvest", ",".join(seeds), "--archive", proxy.url, "--out", out]
+            subprocess.run([BIN / "blogquality", *words, "-s", "DOWNLOAD_DELAY=0"], check=True)
+        log.write_text("\n".join(proxy.targets))
     with open_collection(out) as collection:
-        return list(collection.posts()), proxy.targets
+        return list(collection.posts()), log.read_text().splitlines()
 
 
 def takeovers(folder: Path, names: list[str]) -> dict[str, list[str]]:
@@ -114,39 +115,46 @@ def takeovers(folder: Path, names: list[str]) -> dict[str, list[str]]:
 
 
 def histories(folder: Path, names: list[str]) -> dict[str, list[str]]:
-    """A post is a page that one of its blog's feeds has named. Its last capture is the true one."""
-    seeds, warcs, versions = [], [], {}
+    """The posts are what a blog's feeds have named, and any other page that came back as one."""
+    seeds, warcs, pages, entries = [], [], {}, {}
     for path in sorted(SHARED.glob("corpus/history/*.xz")):
         if any(name in path.name for name in names):
             warcs.append(folder / path.stem)
             warcs[-1].write_bytes(lzma.decompress(path.read_bytes()))
-            home_url, own = true_versions(warcs[-1])
-            seeds.append(home_url)
-            versions |= own
+            seeds.append(note_last_changes(warcs[-1], pages, entries))
     posts, targets = recover(folder, seeds, warcs)
     found = {key(url): post for post in posts for url in (*post.former_urls, post.url)}
-    missed = sorted(versions.keys() - found.keys())
-    stale = [k for k in versions.keys() & found.keys() if found[k].captured_at < versions[k]]
-    right = len(versions) - len(missed) - len(stale)
-    print(f"posts in their last version  {right / len(versions):.1%} of {len(versions)}")
-    print(f"requests                     {len(targets)} for {len(seeds)} blogs, {len(posts)} posts")
-    notes = [f"{k} of {found[k].captured_at:%F %T}, not {versions[k]:%F %T}" for k in sorted(stale)]
-    return {"missed": missed, "earlier version": notes}
+    with_page = {k: at for k, at in pages.items() if k in entries or k in found}
+    without = {k: at for k, at in entries.items() if k not in pages}
+    misses: dict[str, list[str]] = {}
+    for kind, wanted in (("page", with_page), ("feed entry", without)):
+        missed = sorted(wanted.keys() - found.keys())
+        stale = [
+            k for k in sorted(wanted.keys() & found.keys()) if found[k].captured_at < wanted[k]
+        ]
+        share = 1 - (len(missed) + len(stale)) / len(wanted)
+        print(f"last version of a {kind:10}  {share:.1%} of {len(wanted)}; {len(missed)} missed")
+        misses |= {f"missed {kind}": missed, f"earlier {kind}": stale}
+    print(f"{len(targets)} requests for {len(seeds)} blogs and {len(posts)} posts")
+    return misses
 
 
-def true_versions(warc: Path) -> tuple[str, dict[str, datetime]]:
-    """A history's home page, and when each of its posts was last captured."""
-    last, feeds = defaultdict(list), []
-    for capture in read_archive(warc):
-        if looks_like_feed(capture.body):
-            feeds.append(parse_feed(capture.url, capture.body))
-        else:
-            last[capture.url].append(capture.captured_at)
-    home_url = min(last, key=len)
-    links = ((entry_url(entry, feed, home_url), entry) for feed in feeds for entry in feed.entries)
-    named = {key(url) for url, entry in links if url and is_post_entry(entry, url, home_url)}
-    named.discard(key(home_url))
-    return home_url, {key(url): max(times) for url, times in last.items() if key(url) in named}
+def note_last_changes(warc: Path, pages: dict[str, datetime], entries: dict[str, datetime]) -> str:
+    """Note when each page and each entry took its last form. Gives the history's home page."""
+    captures = sorted(read_archive(warc), key=lambda capture: capture.captured_at)
+    home_url, texts = min((capture.url for capture in captures), key=len), {}
+    for capture in captures:
+        if not looks_like_feed(capture.body):
+            pages[key(capture.url)] = capture.captured_at
+            continue
+        feed = parse_feed(capture.url, capture.body)
+        for entry in feed.entries:
+            url = entry_url(entry, feed, home_url)
+            if url and key(url) != key(home_url) and is_post_entry(entry, url, home_url):
+                if texts.get(key(url)) != entry.html:
+                    entries[key(url)] = capture.captured_at
+                texts[key(url)] = entry.html
+    return home_url
 
 
 def main() -> None:

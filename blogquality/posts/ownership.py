@@ -27,7 +27,7 @@ _NO_SLUG = re.compile(r"\.\w+$|\b(?:posts?|node|archives?|index|hello-world)\b")
 _NOBODY = frozenset(
     ("", "admin", "administrator", "author", "editor", "staff", "team", "unknown", "anonymous")
 )
-_NO_NAME = frozenset(("", "home", "home page", "homepage", "blog", "posts", "index", "welcome"))
+_NO_NAME = frozenset("|home|home page|homepage|blog|posts|index|welcome|首 页".split("|"))
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,10 @@ from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.look import Look, has_vice, is_spam_page
 from blogquality.extract import urls
 from blogquality.extract.feeds.reader import looks_like_feed
+from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
+from blogquality.extract.html.zones import Zone
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.ownership import SiteView, has_same_author, keeps_writing, names_in
 from blogquality.posts.page_kinds import looks_like_post
@@ -23,9 +25,11 @@ from blogquality.posts.sketch import words_in
 from blogquality.posts.url_kinds import has_post_path, may_be_post
 from blogquality.sites.autodiscovery import main_alternate
 from blogquality.sites.interstitials import Interstitial, interstitial_of, refresh_target
+from blogquality.sites.owners import is_personal
 
 _NOTICE_WORDS, _NOTICE_LINKS = 300, 2
-_TITLE_WORDS, _MAX_LINKS, _QUOTED_CHARS = 3, 300, 80
+_TITLE_WORDS, _RARE_TITLE_CHARS, _MAX_LINKS, _QUOTED_CHARS = 3, 30, 300, 80
+_ACCOUNT = re.compile(r"[^/]+/(?!share|feed|explore|log-?in|sign-?up)[@~]?[\w-]+")
 _YEAR = re.compile(r"(?<!\d)(?:199|20[0-4])\d(?!\d)")
 
 
@@ -67,13 +71,14 @@ class Glimpse:
         return self.shows in (Shows.BLOG, Shows.SITE)
 
     def shares_posts(self, other: "Glimpse") -> bool:
-        """Whether both have one post under one URL, two titles anywhere, or the same writing."""
+        """Whether both have the same writing, or titles that two blogs would hardly share."""
         ours, theirs = (
             {(urls.identity(url), title) for url, title in each.titles.items() if _tells(title)}
             for each in (self, other)
         )
         titles = {title for _, title in ours} & {title for _, title in theirs}
-        return bool(ours & theirs) or len(titles) > 1 or keeps_writing(self.view, other.view)
+        is_rare = bool(ours & theirs) or sum(map(len, titles)) >= _RARE_TITLE_CHARS
+        return is_rare or keeps_writing(self.view, other.view)
 
     def resembles(self, other: "Glimpse") -> bool:
         """Whether they have a name, a theme or an author in common, which can all be copied."""
@@ -111,11 +116,15 @@ def read_glimpse(
     if is_home:
         look = look.joined(Look(tuple(sorted(names_in(page.title)))))
     is_blog = posts or (titles and (feed or _has_dates(page, titles)))
-    outgoing = (link for link in page.links if not link.is_internal)
+    outgoing = [link for link in page.links if not link.is_internal]
     return replace(
         blank,
         shows=Shows.BLOG if is_blog else Shows.SITE,
-        view=replace(view, names=frozenset(look.names)),
+        view=replace(
+            view,
+            names=frozenset(look.names),
+            profiles=view.profiles | _accounts(page, config.hosts),
+        ),
         look=look,
         titles=titles,
         is_spam=spam,
@@ -153,6 +162,14 @@ def _linked(page: Page, home_url: str) -> dict[str, str]:
         if uses[label] == 1 and (url in listed if listed else _tells(label))
     }
     return dict(list(titles.items())[:_MAX_LINKS])
+
+
+def _accounts(page: Page, hosts: HostLists) -> set[str]:
+    """The links around the posts to someone's page on a platform, such as `github.com/ada`."""
+    around = (link.url for link in page.links if page.zone_of(link) is not Zone.CONTENT)
+    others = (url for url in around if urls.site_of(url) != urls.site_of(page.url))
+    keys = {urls.identity(url) for url in others if hosts.is_platform(url) or is_personal(url)}
+    return {key for key in keys if _ACCOUNT.fullmatch(key)}
 
 
 def _is_notice(page: Page, home_url: str) -> bool:

@@ -19,6 +19,8 @@ from blogquality.posts.sketch import Sample
 _TRAITS, _LEAST_TRAITS, _THEMES, _NAMES, _NAME_CHARS = 64, 3, 8, 16, 100
 _SAME_THEME, _KNOWN_THEME = 0.5, 0.9
 _ELEMENTS, _SPAM_CHARS = 3_000, 20_000
+_LOGO_LINKS = 'a[href]:not([href*="#"], [href=""], li a)'
+"""Neither "Skip to content" nor a menu's "Home", in whatever language."""
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -95,12 +97,11 @@ def _names_on(page: Page) -> set[str]:
     is_front = urls.identity(page.url) == site
     names = set(parts if is_front else () if is_one_part else (parts - headings or parts))
     names.update(names_in(page.meta("og:site_name")))
-    upward = (
-        link.label
-        for link in page.links[:30]
-        if link.is_internal and f"{folder}/".startswith(f"{urls.identity(link.url)}/")
-    )
-    names.update(names_in(next(filter(None, upward), "")))
+    for node in page.css(_LOGO_LINKS)[:30]:
+        url = page.resolve(node.attributes["href"] or "")
+        if url and f"{folder}/".startswith(f"{urls.identity(url)}/") and node.text(strip=True):
+            names.update(names_in(node.text()[:300]))
+            break
     return {name for name in names if len(name) <= _NAME_CHARS}
 
 

@@ -97,9 +97,9 @@ async def find_span(
         for seen in series.glimpses():
             if seen.is_spam and seen.at > blog.own[-1].at and blog.resembles(seen):
                 blog.add(seen)
-    homes = [k for k in blog.own if _is_home(k, site)]
-    began_at = _beginning(blog, series)
+    began_at = await _beginning(site, blog, series)
     ending = None if until else await _last_ending(site, blog, series, config)
+    homes = [k for k in blog.own if _is_home(k, site)]
     feed = await _last_feed(site, blog, began_at, ending.at if ending else NEVER)
     look = Look(has_vice=any(own.is_spam for own in blog.own))
     for own in blog.own:
@@ -126,6 +126,16 @@ def _with_ending(span: Span, ending: _Ending | None) -> Span:
 
 def _is_home(seen: Glimpse, site: ProbedSite) -> bool:
     return urls.identity(seen.capture.url) == urls.identity(site.home_url)
+
+
+def _front_pages(site: ProbedSite, post: Glimpse) -> list[Glimpse]:
+    """The home pages of a post's time that list no posts, and so need not be like it."""
+    homes = [each for each in site.glimpses() if _is_home(each, site)]
+    around = [k for k in homes if k.at <= post.at][-1:] + [k for k in homes if k.at > post.at][:1]
+    fronts = [each for each in around if each.shows is Shows.SITE and not each.is_spam]
+    if len(fronts) == 2 and fronts[0].resembles(fronts[1]):
+        return fronts
+    return [each for each in fronts if abs(each.at - post.at) <= MONTH]
 
 
 async def _follow_front_page(site: ProbedSite) -> None:
@@ -158,6 +168,8 @@ async def _tenures(site: ProbedSite, series: ProbeSeries) -> list[Tenure]:
     tenures: list[Tenure] = []
     while len(tenures) < _MAX_BLOGS and (anchor := _next_anchor(series, tenures)):
         tenure = Tenure(site, anchor)
+        for front in () if _is_home(anchor, site) else _front_pages(site, anchor):
+            tenure.add(front)
         await tenure.explore(series)
         for part in [each for each in tenures if not set(each.own).isdisjoint(tenure.own)]:
             tenures.remove(part)  # it is the same blog, which came back after a break
@@ -177,15 +189,12 @@ def _is_clean_blog(seen: Glimpse | None) -> bool:
 
 
 async def _seek_blog(site: ProbedSite, series: ProbeSeries) -> None:
-    """Look where posts were first captured: at the home page of that time, and else at a post."""
+    """Look where posts were first captured: at the home page of that time, and else at the post."""
     firsts = [first for first, _ in site.posts]
-    spread = dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 0, 4, 7) if firsts)
-    for capture in spread:
-        if _is_clean_blog(await series.see_near(capture.at - _DAY)):
+    for capture in dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 4, 7) if firsts):
+        await series.see_near(capture.at - _DAY)
+        if any(_is_clean_blog(k) and k.at <= capture.at + MONTH for k in series.glimpses()):
             return
-    if any(map(_is_clean_blog, series.glimpses())):
-        return
-    for capture in spread:
         if _is_clean_blog(await site.see(capture)):
             series.add([capture])
             return
@@ -217,14 +226,18 @@ def _rival_note(other: Tenure, blog: Tenure) -> str:
     return f"--until {last:%Y-%m-%d} recovers {which} blog at this address"
 
 
-def _beginning(blog: Tenure, series: ProbeSeries) -> datetime | None:
+async def _beginning(site: ProbedSite, blog: Tenure, series: ProbeSeries) -> datetime | None:
     """An earlier blog's posts could pass for this one's, so the doubtful time is left to it."""
     first = blog.own[0].at
     earlier = [k for k in series.glimpses() if k.at < first and k.shows is not Shows.NOTICE]
-    if not earlier:
-        return None
+    if not earlier or (earlier[-1].is_spam and blog.resembles(earlier[-1])):
+        return None  # nobody can copy a blog that is yet to come, so that was a post on casinos
     start = earlier[-1].at + _SECOND
-    return max(start, first - _DAY) if earlier[-1].shows is Shows.BLOG else start
+    if _is_clean_blog(earlier[-1]):
+        return max(start, first - _DAY)
+    oldest = site.posts[0][0] if site.posts else None
+    seen = await site.see(oldest) if oldest and oldest.at < start else None
+    return None if seen and blog.may_own(seen) else start  # it was only the blog's front page
 
 
 async def _last_ending(
@@ -237,19 +250,26 @@ async def _last_ending(
     if ending and (is_taken or ending.status == PARKED or ending.moved_to):
         return ending
     start = ending.at if ending else last + MONTH
-    tail = ProbeSeries(site, (k for ends in site.posts for k in ends if k.at > start))
-    if not (latest := await tail.see_near(NEVER)):
+    posts = ProbeSeries(site, (k for ends in site.posts for k in ends if k.at > start))
+    if not (latest := await posts.see_near(NEVER)):
         return ending
-    if not blog.may_own(latest):
-        is_proof = latest.shows is Shows.PARKING or (latest.is_spam and not blog.resembles(latest))
-        if ending or not is_proof:
-            return ending
-    await blog.extend(tail)
+    if not blog.may_own(latest) and not await _is_end_among_posts(site, blog, latest, ending):
+        return ending
+    await blog.extend(posts)
     if blog.own[-1].at == last and ending:
         return ending
-    tail.add(series.captures)
-    is_over = not blog.may_own(latest)
-    return await _ending(site, blog.own[-1].at, config, tail) if is_over else None
+    posts.add(series.captures)
+    return None if blog.may_own(latest) else await _ending(site, blog.own[-1].at, config, posts)
+
+
+async def _is_end_among_posts(
+    site: ProbedSite, blog: Tenure, latest: Glimpse, ending: _Ending | None
+) -> bool:
+    """Whether posts tell the end better than the home page. The `latest` is not the blog's."""
+    if not ending:
+        return latest.shows is Shows.PARKING or (latest.is_spam and not blog.resembles(latest))
+    new = next((first for first, _ in site.posts if first.at > ending.at), None)
+    return bool(new and (seen := await site.see(new)) and blog.may_own(seen))
 
 
 async def _ending(
@@ -272,9 +292,9 @@ async def _ending(
             endings.append(_ending_by_redirect(capture.at, site.home_url, target, config))
             break
     if errors:
-        status = errors[-1].status
-        if status in (404, 410) or errors[-1].at - errors[0].at > MONTH:
-            endings.append(_Ending(errors[0].at, DEAD, f"its home page gives HTTP {status}"))
+        code = errors[-1].status
+        if code in (404, 410) or errors[-1].at - errors[0].at > MONTH:
+            endings.append(_Ending(errors[0].at, DEAD, f"its home page gives HTTP {code}"))
     if not endings:
         return None
     first, *rest = sorted(endings, key=lambda ending: ending.at)

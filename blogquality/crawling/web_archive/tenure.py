@@ -35,10 +35,11 @@ class Tenure:
 
     async def explore(self, series: ProbeSeries) -> None:
         """Find the first and the last capture that are the site's."""
+        given = self.own
         await self._spread(series)
         first, last = self.own[0], self.own[-1]
-        if not self._is_chain() and not await self._is_same(first, last, series):
-            self.own, self._is_wary = [self.anchor], True  # a stranger has copied its look
+        if not self._is_chain(given) and not await self._is_same(first, last, series):
+            self.own, self._is_wary = given, True  # a stranger has copied its look
             await self._spread(series)
 
     async def extend(self, series: ProbeSeries) -> None:
@@ -151,10 +152,11 @@ class Tenure:
             for url, title in seen.titles.items()
         )
 
-    def _is_chain(self) -> bool:
-        """Whether each capture has a post in common with an earlier one."""
+    def _is_chain(self, given: list[Glimpse]) -> bool:
+        """Whether each capture that was found has a post in common with an earlier one."""
         own = self.own
-        return all(any(map(own[n].shares_posts, own[:n])) for n in range(1, len(own)))
+        found = (n for n in range(1, len(own)) if own[n] not in given or len(given) == 1)
+        return all(any(map(own[n].shares_posts, own[:n])) for n in found)
 
     def _has_break(self, one: Glimpse, other: Glimpse, series: ProbeSeries) -> bool:
         """Whether the address was parked, or someone else's, between two captures."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from functools import cache
+from random import Random
 
 import pytest
 
@@ -15,6 +16,7 @@ from blogquality.crawling.visit.responses import document_of, redirect_target
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.cdx import IndexedCapture
+from blogquality.crawling.web_archive.look import Look
 from blogquality.crawling.web_archive.probed_site import MAX_REQUESTS
 from blogquality.crawling.web_archive.span import Span, find_span
 from blogquality.demo.server import Reply
@@ -378,3 +380,54 @@ def test_an_archive_that_fails_for_now_gives_no_verdict():
 )
 def test_the_look_tells_the_blogs_pages_from_others(reply, is_own):
     assert moss(every=400).span().look.is_own(page_of(reply)) is is_own
+
+
+def front_page(name, extra=""):
+    links = "".join(f'<li><a href="/{k}/">{k}</a>' for k in ("about", "blog", "projects"))
+    return Reply(f"<title>{name}</title><ul>{links}</ul>{extra}".encode())
+
+
+@pytest.mark.parametrize("name", ["Moss Notes", "Ada Lovelace"])
+def test_a_blog_behind_a_front_page_comes_before_a_later_owners(name):
+    archive = Archive().homes(front_page(name), day(2010), day(2016)).posts(MOSS, day(2016))
+    span = archive.blog(OTHER, day(2016), day(2020)).span()
+    assert span.status == "hijacked" and span.home_at < day(2016)
+    assert not span.began_at or span.began_at < day(2010, 1, 11)
+    assert day(2015, 12) < span.ended_at < day(2016, 2, 5)
+    assert span.look.is_own(page_of(MOSS.post(day(2012))))
+
+
+def test_a_link_to_the_authors_account_outlasts_a_new_name_and_theme():
+    link = ' <a href="https://github.com/ada">Code</a>'
+    archive = Archive().blog(replace(MOSS, footer=link), day(2010), day(2016))
+    assert_lasts(archive.blog(replace(OTHER, footer=link), day(2016), day(2020)).span(), 2019)
+
+
+def test_links_to_the_top_and_to_home_are_no_name():
+    links = '<a href="#main">Skip to content</a><ul><li><a href="/">Startseite</a></ul>'
+    page = page_of(Reply(f'{links}<a href="/">Moss Notes</a>'.encode()))
+    assert Look.of(page).names == ("moss notes",)
+
+
+def test_a_blog_that_began_with_posts_on_casinos_began_then():
+    archive = Archive().homes(replace(MOSS, words=VICE), day(2010), day(2011))
+    assert_lasts(archive.blog(MOSS, day(2011), day(2016)).span(), 2015)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_history_gives_a_span_that_holds_only_the_blog(seed):
+    random, archive = Random(seed), Archive()
+    every, change = random.choice((3, 30, 200)), day(random.randint(2011, 2015), 7)
+    casino = replace(random.choice((CASINO, MOSS)), writer="bot", words=VICE, first=day(2000))
+    others = (PARKED, CLOSED, GONE, redirect("http://new.test/"), casino, None)
+    for year in (2006, 2008, 2016, 2018, 2020):
+        if (other := random.choice(others)) is casino:
+            archive.blog(casino, day(year), day(year + 2), every)
+        elif other:
+            archive.homes(other, day(year), day(year + 2), every)
+    archive.blog(MOSS, day(2010), change, every)
+    archive.homes(random.choice(others[:3]), change, back := change + timedelta(40), every)
+    span = archive.blog(replace(MOSS, theme="blue"), back, day(2016), every).span()
+    assert not span.began_at or span.began_at <= day(2010)
+    assert day(2015, 6) < span.home_at < day(2016) <= (span.ended_at or LAST)
+    assert len(archive.asked) <= 30
