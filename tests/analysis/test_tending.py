@@ -175,6 +175,20 @@ def test_a_list_that_is_rotten_at_its_first_run(fake, tend):
     assert LIST.read_bytes() == keep(live, shop, walled, "not a URL")
 
 
+def test_only_a_short_list_may_be_all_gone(fake, tend):
+    sites = [fake.blog(posts=3), *(fake.host() for _ in range(3))]
+    keep(*sites)
+    tend()
+    sites[0].pages = {}
+    assert "none is blamed" in tend(status=1)
+    keep(sites[0].url + "/index.xml")
+    found = []
+    for _ in range(3):
+        fake.pass_days(7)
+        found += tend()
+    assert found == [(1, "watch", "failing")] * 2 + [(1, "remove", "dead")]
+
+
 def test_a_blog_keeps_a_line_that_works(fake, tend):
     old, new, other = fake.blog(posts=3), fake.host(), fake.blog(posts=3)
     keep(old, other)

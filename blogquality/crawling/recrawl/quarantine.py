@@ -13,7 +13,7 @@ from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
 from blogquality.storage.sightings import is_down, is_gone
 
-_WITNESSES = 3
+_WITNESSES, _SHORT_LIST = 3, 3
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -22,10 +22,12 @@ class Quarantine:
 
     `OutageDetector` takes any answer as proof that the network works. But a captive portal, a
     proxy or a resolver's page of ads answers for every host, so here it takes what only a blog
-    gives: a feed, a page that is as it was, or a 410.
+    gives: a feed, a page that is as it was, or a 410. In a list so short that all its blogs may
+    well be gone, a 404 will do too.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, listed: int) -> None:
+        self._is_short = listed <= _SHORT_LIST
         self.held: list[tuple[datetime, Visit]] = []
         """Each with the time of its last request."""
         self.witnesses: deque[Seed] = deque(maxlen=_WITNESSES)
@@ -45,7 +47,7 @@ class Quarantine:
             asked = filter(None, (outcome.seed.url, outcome.seed.feed_url))
             sites = set(map(urls.site_of, asked))
             feeds = [k for k in feeds if k.is_unchanged or urls.site_of(k.url) in sites]
-        is_alive = is_gone(rejection) if rejection else not is_doubtful
+        is_alive = self._is_believed(rejection) if rejection else not is_doubtful
         self._alive_at = max([self._alive_at, *(times if is_alive else (k.at for k in feeds))])
         if feeds:
             url = feeds[-1].url
@@ -55,6 +57,10 @@ class Quarantine:
         free = [visit for at, visit in self.held if at <= self._alive_at]
         self.held = [(at, visit) for at, visit in self.held if at > self._alive_at]
         return free
+
+    def _is_believed(self, rejection: Refusal) -> bool:
+        has_no_better_proof = self._is_short and not self.witnesses
+        return is_gone(rejection) or (has_no_better_proof and rejection.detail == "HTTP 404")
 
 
 def _is_bad_news(outcome: Outcome, status: str) -> bool:

@@ -43,7 +43,7 @@ class KeptListSource(VisitSource):
         self._sink, self._visit_requests, self._on_round = sink, visit_requests, on_round
         self._round = RoundSummary(str(sink.folder), 0, 0)
         self._run_file = StateFile(sink.folder / LIST_RUN)
-        self._quarantine = Quarantine()
+        self._quarantine = Quarantine(len(seeds))
         self._statuses = sink.collection.commits.statuses()
         self._open = 0
         self._ended = asyncio.Event()
