@@ -1,12 +1,23 @@
 """Measures of running text, shared by the columns on the home page and on posts."""
 
+import re
 from dataclasses import dataclass
 
+from blogquality.extract.text.lengths import word_count
 from blogquality.extract.text.words import sentence_marks, stopwords
 from blogquality.features.column import mean, ratio
 from blogquality.utils.caching import cached_property
 
 _UNSPACED = ("zh", "ja", "th", "km", "lo", "my")
+_UNMARKED = ("th", "lo")
+"""These languages end a sentence, and a question too, with a mere space."""
+_OWN_MARKS: dict[str | None, tuple[tuple[str, str], ...]] = {
+    "ja": ((r"(?:[すんたうの]か|かな|かしら)。|\?", "？"), ("!", "！")),
+    "el": (("[;\u037e]", "?"),),
+    "ur": (("۔", "."),),
+    **dict.fromkeys(("hi", "bn", "mr", "ne", "pa"), (("[।॥]+", "। "),)),
+}
+"""How a language ends sentences in ways that `sentence_marks` misses, and a mark that it knows."""
 _WINDOW = 100
 _MIN_WORDS = 30
 
@@ -23,7 +34,14 @@ class Prose:
     @cached_property
     def marks(self) -> list[str]:
         """The marks that end the text's sentences."""
-        return sentence_marks(self.text)
+        return sentence_marks(self._marked_text)
+
+    @cached_property
+    def _marked_text(self) -> str:
+        text = self.text
+        for own, usual in _OWN_MARKS.get(self.language, ()):
+            text = re.sub(own, usual, text)
+        return text
 
     @cached_property
     def stopword_count(self) -> int | None:
@@ -41,9 +59,11 @@ class Prose:
     @cached_property
     def sentence_words(self) -> float | None:
         """The mean sentence length. A paragraph without a final mark ends a sentence too."""
-        lines = self.text.splitlines()
+        if not self.words or self.language in _UNMARKED:
+            return None
+        lines = self._marked_text.splitlines()
         unmarked = sum(not sentence_marks(line[-3:]) for line in lines if line)
-        return ratio(len(self.words), len(self.marks) + unmarked) if self.words else None
+        return ratio(word_count(self.words, self.language), len(self.marks) + unmarked)
 
     @property
     def lix(self) -> float | None:
@@ -60,4 +80,6 @@ class Prose:
 
     def mark_share(self, signs: str) -> float | None:
         """The share of the sentence marks that are among `signs`."""
+        if self.language in _UNMARKED:
+            return None
         return mean(mark[-1] in signs for mark in self.marks)

@@ -14,7 +14,7 @@ from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
-from blogquality.features.writing.phrases import phrases_in, plain
+from blogquality.features.writing.phrases import vice_in
 from blogquality.posts.ownership import Ownership, SiteView, keeps_writing, ownership
 from blogquality.posts.versions import Version, Vouching, judge_page
 from blogquality.sites.autodiscovery import main_alternate
@@ -182,6 +182,6 @@ def has_turned_to_spam(saved: SiteView, now: SiteView) -> bool:
 def is_spam(site: SiteView) -> bool:
     """Whether most of its posts, or else its home page, are full of the words of vice."""
     texts = [f"{k.post.title} {k.post.text[:5_000]}" for k in site.posts] or [site.home_text]
-    counts = [len(phrases_in(plain(text), "vice", None) or ()) for text in texts]
+    counts = [len(vice_in(text)) for text in texts]
     is_dense = sum(counts) >= max(_SPAM_PHRASES, _SPAM_SHARE * sum(map(len, texts)) / 6)
     return is_dense and 2 * sum(map(bool, counts)) > len(counts)

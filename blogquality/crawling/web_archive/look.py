@@ -12,7 +12,7 @@ from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.extract.html.zones import Zone
-from blogquality.features.writing.phrases import phrases_in, plain
+from blogquality.features.writing.phrases import vice_in
 from blogquality.posts.ownership import SiteView, names_in, share_a_name
 from blogquality.posts.sketch import Sample
 
@@ -84,7 +84,7 @@ def is_spam_page(page: Page) -> bool:
 
 
 def has_vice(text: str) -> bool:
-    return bool(phrases_in(plain(text), "vice", None))
+    return bool(vice_in(text))
 
 
 def _names_on(page: Page) -> set[str]:

@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 
+from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.lengths import word_count
 from blogquality.features.column import deviation, mean, median, ratio
-from blogquality.features.writing.phrases import pattern_of, phrases_in, plain
+from blogquality.features.writing.phrases import has_list, pattern_of, phrases_in, plain, scale_of
 from blogquality.features.writing.reading import ReadPost, WritingSample
 
 _LEAST_WORDS, _LEAST_TITLES = 80, 3
@@ -25,30 +28,34 @@ _CITES_OR_DENIES = re.compile(r"[\"«「'].{0,3}$|(?:not|no|never|n't) \S{0,12} 
 _VICE_MENTIONS = 3
 
 
-def phrases(reading: WritingSample, kind: str) -> tuple[Counter[str], int]:
-    """The phrases of a kind, and the words of the posts in whose language any is known."""
-    found, size = Counter[str](), 0
-    for post in reading.posts:
-        if (own := post.phrases(kind)) is not None:
-            found.update(own)
-            size += len(post.words)
-    return found, size
+def _readable(reading: WritingSample, kind: str) -> list[ReadPost]:
+    """The posts in whose language there is a list of this kind."""
+    return [post for post in reading.posts if has_list(kind, post.language)]
+
+
+def _per_thousand(count: float, posts: list[ReadPost]) -> float | None:
+    size = sum(word_count(post.words, post.language) for post in posts)
+    return 1000 * count / size if size >= _LEAST_WORDS else None
 
 
 def rate(reading: WritingSample, kind: str) -> float | None:
-    found, size = phrases(reading, kind)
-    return 1000 * found.total() / size if size >= _LEAST_WORDS else None
+    """The phrases of a kind in 1,000 words, as many as an English text would have."""
+    posts = _readable(reading, kind)
+    count = sum(len(k.phrases(kind) or ()) * scale_of(kind, k.language) for k in posts)
+    return _per_thousand(count, posts)
 
 
 def commonest(reading: WritingSample, kind: str) -> list[str]:
-    return [f'"{text}" {n} times' for text, n in phrases(reading, kind)[0].most_common(5) if n > 1]
+    found = Counter(phrase for post in reading.posts for phrase in post.phrases(kind) or ())
+    return [f'"{text}" {n} times' for text, n in found.most_common(5) if n > 1]
 
 
 def aside_rate(reading: WritingSample) -> float | None:
     if (by_words := rate(reading, "aside")) is None:
         return None
-    marks = sum(len(_BRACKETS.findall(post.text)) for post in reading.posts if post.is_whole)
-    return by_words + 1000 * marks / reading.word_count
+    posts = _readable(reading, "aside")
+    marks = sum(len(_BRACKETS.findall(post.text)) for post in posts if post.is_whole)
+    return by_words + (_per_thousand(marks, posts) or 0)
 
 
 def specific_rate(reading: WritingSample) -> float | None:
@@ -81,7 +88,7 @@ def shared_phrase_share(reading: WritingSample) -> float | None:
 
 
 def stock_structure_share(reading: WritingSample) -> float | None:
-    return mean(_has_stock_structure(post) for post in reading.posts if post.is_whole)
+    return mean(_has_stock_structure(k) for k in _readable(reading, "stock_heading") if k.is_whole)
 
 
 def _has_stock_structure(post: ReadPost) -> bool:
@@ -92,11 +99,14 @@ def _has_stock_structure(post: ReadPost) -> bool:
 
 
 def leaks(reading: WritingSample) -> list[str] | None:
-    return list(_unquoted(reading, "leak")) if reading.posts else None
+    found = list(_unquoted(reading, "leak"))
+    return found if found or _readable(reading, "leak") else None
 
 
-def declarations(reading: WritingSample) -> list[str]:
+def declarations(reading: WritingSample) -> list[str] | None:
     own = phrases_in(plain(f"{reading.about}\n{reading.footer}"), "declared", reading.language)
+    if own is None and not _readable(reading, "declared"):
+        return None
     in_posts = list(_unquoted(reading, "declared"))
     # One post that a person had a model write, and says so, makes no machine's blog.
     is_usual = 2 * len(in_posts) >= max(len(reading.posts), 3)
@@ -113,9 +123,33 @@ def _unquoted(reading: WritingSample, kind: str) -> Iterator[str]:
                 break
 
 
+def _language_of(title: str, reading: WritingSample) -> str | None:
+    """That of the title's post, if it was read. A title alone only picks among the blog's own."""
+    if post := next((k for k in reading.posts if k.title == title), None):
+        return post.language
+    used = {reading.language, *(post.language for post in reading.posts)}
+    guess = _guess_language(title[:300], reading.language) if len(used) > 1 else None
+    return guess if guess and guess in used else reading.language
+
+
+_guess_language = lru_cache(maxsize=256)(detect_language)
+
+
+def _title_has(kind: str, title: str, reading: WritingSample) -> bool:
+    return bool(phrases_in(plain(title), kind, _language_of(title, reading)))
+
+
+def _readable_titles(reading: WritingSample, kind: str) -> list[str]:
+    return [title for title in reading.titles if has_list(kind, _language_of(title, reading))]
+
+
+def _can_read(reading: WritingSample, kind: str) -> bool:
+    return bool(_readable(reading, kind) or _readable_titles(reading, kind))
+
+
 def vice_titles(reading: WritingSample) -> list[str]:
     """Of the posts on gambling, pills, loans and the like."""
-    titles = [k for k in reading.titles if phrases_in(plain(k), "vice", reading.language)]
+    titles = [k for k in reading.titles if _title_has("vice", k, reading)]
     mentions = ((k.title, k.phrases("vice") or []) for k in reading.posts)
     titles += [title for title, found in mentions if len(found) >= _VICE_MENTIONS]
     return list(dict.fromkeys(titles))
@@ -123,22 +157,21 @@ def vice_titles(reading: WritingSample) -> list[str]:
 
 def vice_share(reading: WritingSample) -> float | None:
     total = max(len(reading.titles), len(reading.posts))
-    return min(1, len(vice_titles(reading)) / total) if total else None
+    found = vice_titles(reading)
+    return min(1, len(found) / total) if found or _can_read(reading, "vice") else None
 
 
 def foreign_titles(reading: WritingSample) -> list[str] | None:
     """Of the posts that sell something of which the blog's name and description say nothing."""
-    if not (reading.posts or reading.titles):
-        return None
     about, titles = plain(reading.about), []
     if not phrases_in(about, "vice", reading.language):
         titles += vice_titles(reading)
     selling = [
-        post.title for post in reading.posts if _sells(post) and _is_for_search(post.title, reading)
+        k.title for k in reading.posts if _sells(k) and _title_has("search_title", k.title, reading)
     ]
     if 2 * len(selling) <= len(reading.posts) and not phrases_in(about, "sales", reading.language):
         titles += selling
-    return list(dict.fromkeys(titles))
+    return list(dict.fromkeys(titles)) if titles or _can_read(reading, "vice") else None
 
 
 def _sells(post: ReadPost) -> bool:
@@ -146,12 +179,14 @@ def _sells(post: ReadPost) -> bool:
     return len(found) >= max(5, 0.025 * len(post.words))
 
 
-def _is_for_search(title: str, reading: WritingSample) -> bool:
-    return bool(phrases_in(plain(title), "search_title", reading.language))
-
-
 def search_titles(reading: WritingSample) -> list[str]:
-    return [title for title in reading.titles if _is_for_search(title, reading)]
+    titles = _readable_titles(reading, "search_title")
+    return [title for title in titles if _title_has("search_title", title, reading)]
+
+
+def search_title_share(reading: WritingSample) -> float | None:
+    total = len(_readable_titles(reading, "search_title"))
+    return len(search_titles(reading)) / total if total >= _LEAST_TITLES else None
 
 
 def rewritten_titles(reading: WritingSample) -> list[str]:
