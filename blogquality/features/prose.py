@@ -9,6 +9,8 @@ from blogquality.features.column import mean, ratio
 from blogquality.utils.caching import cached_property
 
 _UNSPACED = ("zh", "ja", "th", "km", "lo", "my")
+_NO_WORD_BREAKS = ("th", "km", "lo", "my", "vi")
+"""What stands between spaces is a clause in these languages, or a syllable in Vietnamese."""
 _UNMARKED = ("th", "lo")
 """These languages end a sentence, and a question too, with a mere space."""
 _OWN_MARKS: dict[str | None, tuple[tuple[str, str], ...]] = {
@@ -75,6 +77,8 @@ class Prose:
     @property
     def variety(self) -> float | None:
         """The share of distinct words, by windows: over a whole text it would fall with length."""
+        if self.language in _NO_WORD_BREAKS:
+            return None
         starts = range(0, len(self.words) - _WINDOW + 1, _WINDOW)
         return mean(len(set(self.words[n : n + _WINDOW])) / _WINDOW for n in starts)
 

@@ -10,13 +10,14 @@ from typing import Any
 
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.blog.placeholder_posts import is_placeholder_text
+from blogquality.extract.text.lengths import word_count
 from blogquality.extract.text.words import words
 from blogquality.features.column import Column, Group, mean, median
 from blogquality.features.evidence import evidence_column
 from blogquality.features.judgement.weights import style_weights
 from blogquality.features.writing import signs
 from blogquality.features.writing.forms import FORMS, WholePost
-from blogquality.features.writing.phrases import pattern_of, plain
+from blogquality.features.writing.phrases import has_list, pattern_of, plain
 from blogquality.features.writing.reading import WritingSample, description_of, reading_of
 from blogquality.features.writing.style import style_vector
 
@@ -66,16 +67,20 @@ def _words_a_day(blog: Blog) -> float | None:
 def _test_title_share(blog: Blog) -> float | None:
     pattern = pattern_of("test_title", blog.language)
     assert pattern
-    return mean(
+    share = mean(
         bool(pattern.match(plain(entry.title))) or is_placeholder_text(entry.html)
         for entry in blog.post_entries[:100]
     )
+    return share if share or has_list("test_title", blog.language) else None
 
 
-def _firm_signs(blog: Blog) -> list[str]:
+def _firm_signs(blog: Blog) -> list[str] | None:
+    """A theme's menu may be in another language than the posts."""
+    used = (blog.language, blog.home.language)
+    if not (patterns := [k for language in used if (k := pattern_of("firm", language))]):
+        return None
     labels = dict.fromkeys(plain(k.label) for k in blog.home.links[:300] if len(k.label) < 30)
-    pattern = pattern_of("firm", blog.language)
-    return [f'a link "{label}"' for label in labels if pattern and pattern.fullmatch(label)]
+    return [f'a link "{label}"' for label in labels if any(k.fullmatch(label) for k in patterns)]
 
 
 def _column(
@@ -109,8 +114,10 @@ def _form_share(form: str, what: str) -> Column:
     return _share(f"writing_{form}_share", f"are {what}", lambda post: post.form == form)
 
 
-def _titles(name: str, meaning: str, find: Callable[[WritingSample], list[str]]) -> Column:
-    return _column(name, "0 to 1", meaning, lambda k: signs.title_share(k, find(k)), find)
+def _titles(
+    name: str, kind: str, meaning: str, find: Callable[[WritingSample], list[str]]
+) -> Column:
+    return _column(name, "0 to 1", meaning, lambda k: signs.title_share(k, find(k), kind), find)
 
 
 WRITING = Group(
@@ -118,8 +125,8 @@ WRITING = Group(
     "What a reader would notice in the posts, and in 40 titles. The whole posts are the sampled "
     "pages and up to 50 of the feed's entries, each post once, without teasers and summaries. "
     "Wording is read in 30,000 characters, up to 3,000 a post; voice only in whole posts. "
-    "Phrases are known in English, German, Russian, "
-    "Persian and Chinese, and some kinds in a few more languages. None is a verdict by itself.",
+    "Each post is read with the [phrases of its language](judgement.md#languages), and rates are "
+    "scaled to match English. A sign is empty where no list is known. None is a verdict by itself.",
     (
         Column(
             "description",
@@ -263,6 +270,7 @@ WRITING = Group(
         ),
         _titles(
             "writing_search_title_share",
+            "search_title",
             'Share of the titles that are made for search engines, such as "Best … in 2026".',
             signs.search_titles,
         ),
@@ -270,7 +278,7 @@ WRITING = Group(
             "writing_title_mean_words",
             "words",
             "Mean length of the titles.",
-            lambda k: mean(len(words(title)) for title in k.titles),
+            lambda k: mean(word_count(words(title), k.language) for title in k.titles),
         ),
         _column(
             "writing_title_variation",
@@ -287,6 +295,7 @@ WRITING = Group(
         ),
         _titles(
             "writing_rewritten_title_share",
+            "series",
             "Share of the titles that share most words with another, and are no numbered series.",
             signs.rewritten_titles,
         ),

@@ -19,10 +19,7 @@ _SPECIFIC = re.compile(
 )
 _BRACKETS = re.compile(r"[(（][^()（）]{12,}[)）]|[:;]-?[)D](?!\w)|\.\.\.|…")
 _LABELLED_LINE = re.compile(r"^[A-ZА-Я][\w' -]{2,40}: [A-ZА-Я].{25}", re.M)
-_SERIES = re.compile(
-    r"\b(?:part|teil|часть|week|day|chapter|episode|issue)\b|[(（#第]\s*[\d一二三四五六七八九]",
-    re.I,
-)
+_NUMBERED = re.compile(r"[(（#第]\s*[\d一二三四五六七八九]")
 _TITLE_WORD = re.compile(r"[\u3041-\u9fff]{2}|[^\W\d]{3,}")
 _CITES_OR_DENIES = re.compile(r"[\"«「'].{0,3}$|(?:not|no|never|n't) \S{0,12} ?$")
 _VICE_MENTIONS = 3
@@ -184,14 +181,13 @@ def search_titles(reading: WritingSample) -> list[str]:
     return [title for title in titles if _title_has("search_title", title, reading)]
 
 
-def search_title_share(reading: WritingSample) -> float | None:
-    total = len(_readable_titles(reading, "search_title"))
-    return len(search_titles(reading)) / total if total >= _LEAST_TITLES else None
-
-
 def rewritten_titles(reading: WritingSample) -> list[str]:
     """Those that share most words with another, but are no numbered parts of a series."""
-    sets = {k: set(_TITLE_WORD.findall(plain(k))) for k in reading.titles if not _SERIES.search(k)}
+    sets = {
+        title: set(_TITLE_WORD.findall(plain(title)))
+        for title in _readable_titles(reading, "series")
+        if not (_NUMBERED.search(title) or _title_has("series", title, reading))
+    }
     alike = (
         (one, other)
         for (one, a), (other, b) in combinations(sets.items(), 2)
@@ -200,5 +196,7 @@ def rewritten_titles(reading: WritingSample) -> list[str]:
     return list(dict.fromkeys(title for pair in alike for title in pair))
 
 
-def title_share(reading: WritingSample, titles: list[str]) -> float | None:
-    return len(titles) / len(reading.titles) if len(reading.titles) >= _LEAST_TITLES else None
+def title_share(reading: WritingSample, titles: list[str], kind: str) -> float | None:
+    """Their share of the titles in whose language there is a list of this kind."""
+    total = len(_readable_titles(reading, kind))
+    return len(titles) / total if total >= _LEAST_TITLES else None
