@@ -1,9 +1,9 @@
 """A site's captures in order of time, of which as few as possible are fetched."""
 
-from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from heapq import nsmallest
 from itertools import islice
 
 from blogquality.crawling.visit.config import VisitConfig
@@ -140,10 +140,8 @@ class ProbeSeries:
         ]
 
     async def see_near(self, at: datetime, among: Sequence[IndexedCapture] = ()) -> Glimpse | None:
-        """The first capture from this time on, or else the last. Two more if it is unreadable."""
-        left = list(among or self.captures)
-        for _ in range(min(3, len(left))):
-            position = min(bisect_left(left, at, key=lambda each: each.at), len(left) - 1)
-            if found := await self._site.see(left.pop(position)):
+        """The capture that is nearest to a time, or one of the next two if it is unreadable."""
+        for capture in nsmallest(3, among or self.captures, key=lambda each: abs(each.at - at)):
+            if found := await self._site.see(capture):
                 return found
         return None

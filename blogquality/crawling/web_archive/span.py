@@ -1,5 +1,6 @@
 """Find out from an archive when a site was the blog, and how that ended."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import islice
@@ -192,10 +193,13 @@ async def _seek_blog(site: ProbedSite, series: ProbeSeries) -> None:
     """Look where posts were first captured: at the home page of that time, and else at the post."""
     firsts = [first for first, _ in site.posts]
     for capture in dict.fromkeys(firsts[n * len(firsts) // 10] for n in (1, 4, 7) if firsts):
-        await series.see_near(capture.at - _DAY)
+        await series.see_near(capture.at)
         if any(_is_clean_blog(k) and k.at <= capture.at + MONTH for k in series.glimpses()):
             return
         if _is_clean_blog(await site.see(capture)):
+            after = bisect_right(series.captures, capture.at, key=lambda each: each.at)
+            for home in series.captures[max(0, after - 1) : after + 1]:  # for `_front_pages`
+                await site.see(home)
             series.add([capture])
             return
 

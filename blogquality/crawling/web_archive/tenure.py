@@ -104,10 +104,12 @@ class Tenure:
         """The blog may have come back after an outage. New posts tell when, if there are any."""
         later = [each for each in series.glimpses() if each.at >= stranger.at]
         end = next((each.at for each in later if each.is_site), later[-1].at)
-        if left := series.unseen(stranger.at, end):
-            news = self._site.new_posts(stranger.at, end)
-            middle = news[len(news) // 2] if len(news) > 1 else left[len(left) // 2].at
-            await series.see_near(middle, left)
+        if not (left := series.unseen(stranger.at, end)):
+            return
+        news = self._site.new_posts(stranger.at, end) or [left[len(left) // 2].at]
+        for at in dict.fromkeys((news[0], news[len(news) // 2])):
+            if (seen := await series.see_near(at, left)) and seen.is_site:
+                return
 
     async def _resumes(self, series: ProbeSeries, *, is_forward: bool) -> bool:
         """Give a closer look to what lies beyond an end, and add it if it is the site's."""
@@ -182,9 +184,7 @@ class Tenure:
             return True
         if not earlier.resembles(later) or (earlier.view.authors and later.view.authors):
             return False
-        if not self._is_wary:
-            await self._look_into_silence(earlier, later, series)
-        if self._has_break(earlier, later, series):
+        if await self._has_lapsed(earlier, later, series):
             return False
         return earlier.look.shares_name(later.look) or not (earlier.look.names and later.look.names)
 
@@ -220,12 +220,18 @@ class Tenure:
         pairs.sort(key=lambda pair: (pair[0].digest == pair[1].digest, abs(pair[1].at - later.at)))
         return pairs[:_POSTS_TRIED]
 
-    async def _look_into_silence(self, one: Glimpse, other: Glimpse, series: ProbeSeries) -> None:
-        """If the domain was parked in between, that was in the longest time without a new post."""
-        times = [one.at, *self._site.new_posts(one.at, other.at), other.at]
+    async def _has_lapsed(self, earlier: Glimpse, later: Glimpse, series: ProbeSeries) -> bool:
+        """Whether the domain was given up between two captures.
+
+        It takes months until another can have it, in which no new post is captured.
+        """
+        times = [earlier.at, *self._site.new_posts(earlier.at, later.at), later.at]
         start, end = max(pairwise(times), key=lambda pair: pair[1] - pair[0])
-        if end - start > 3 * MONTH and (left := series.unseen(start, end)):
+        if end - start <= 3 * MONTH:
+            return False
+        if not self._is_wary and (left := series.unseen(start, end)):
             await series.see_near(end - min(6 * MONTH, (end - start) / 2), left)
+        return self._has_break(earlier, later, series)
 
 
 def _is_part_of(post: Glimpse, home: Glimpse, former: Glimpse) -> bool:
