@@ -176,6 +176,15 @@ def test_old_feeds_give_the_posts_whose_pages_were_never_captured(fake, archive,
     assert sum(url.endswith(".xml") for url, _ in archive.replays) <= 6
 
 
+def test_a_post_that_was_in_the_feed_for_a_while_is_found_by_the_feeds_size(fake, archive, out):
+    posts, site, truth = written(9), fake.host(), {}
+    stages = [posts[5:], posts[4:], posts[2:], [posts[2], *posts[4:]], [*posts[:3], *posts[4:]]]
+    for n, stage in enumerate(stages):
+        truth |= publish(site, "hexo", stage)
+        capture(archive, site, THEN + timedelta(n), only=["/", "/atom.xml"])
+    assert fake.harvest(out, [site], archive=archive.url).harvested == truth.keys()
+
+
 def test_a_post_whose_only_capture_is_spam_comes_from_its_entry(fake, archive, out):
     truth = publish(site := fake.host(), "hugo", written(8))
     capture(archive, site, THEN, without=paths(site, truth)[:1])

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,10 @@ from blogquality.storage.harvests import (
     Step,
     StepResult,
 )
+
+_ENTRY_BYTES = 100
+"""The least that an entry adds to a compressed feed."""
+_ENTRIES_A_REQUEST = 10
 
 
 class RecoveryBatch(HarvestVisit):
@@ -145,6 +151,7 @@ class RecoveryBatch(HarvestVisit):
         if self._feed:
             read = next(k for role, k in reversed(self._session.fetches) if role == "feed")
             yield from self._earlier_feed(read.at, self._feed)
+            yield from map(_lead_to, _before_deletions(site.feed_captures, self._feed))
         else:
             yield from map(_lead_to, site.feed_captures[-1:])
 
@@ -189,6 +196,16 @@ class RecoveryBatch(HarvestVisit):
         if page.posts and not dates:
             overlapping = earlier[len(earlier) // 2 :]
         return [_lead_to(each) for each in overlapping[:1] or earlier[-1:]]
+
+
+def _before_deletions(captures: list[IndexedCapture], last: FeedPage) -> list[IndexedCapture]:
+    """A feed that keeps all its entries shrinks only when posts are deleted. The largest drops."""
+    dates = [post.published_at for post in last.posts if post.published_at]
+    if not (captures and dates) or min(dates) > captures[0].at:
+        return []
+    pairs = [(a.length - b.length, a) for a, b in pairwise(captures) if a.length and b.length]
+    drops = sorted((k for k in pairs if k[0] >= _ENTRY_BYTES), key=itemgetter(0), reverse=True)
+    return [capture for _, capture in drops[: 1 + len(last.posts) // _ENTRIES_A_REQUEST]]
 
 
 def _lead_to(capture: IndexedCapture) -> HarvestLead:
