@@ -1,4 +1,4 @@
-"""A site's captures in order of time, of which as few as possible are fetched."""
+"""Look at a site's captures in an archive, fetching as few as possible."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
@@ -60,6 +60,9 @@ class ProbedSite:
             for url in islice(chosen, _MAX_POSTS)
         )
         self.posts = sorted(((k[0], k[-1]) for k in pages if k), key=lambda ends: ends[0].at)
+
+    def is_home(self, seen: Glimpse) -> bool:
+        return urls.identity(seen.capture.url) == urls.identity(self.home_url)
 
     def is_within(self, url: str) -> bool:
         """Whether a URL lies on the blog's site, and in its folder."""
