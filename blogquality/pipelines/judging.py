@@ -6,7 +6,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 
 from blogquality.features import JUDGEMENT
-from blogquality.features.judgement.topics import Topics
+from blogquality.features.judgement.topics import Topics, own_topics
 from blogquality.features.writing.columns import WRITING
 from blogquality.features.writing.reading import reading_of
 from blogquality.items import BlogItem
@@ -31,7 +31,7 @@ class JudgementPipeline(FeaturePipeline):
         pipeline = super().from_crawler(crawler)
         if name := crawler.settings["TOPICS"]:
             text = text_of(read_bytes(Path(name).expanduser(), "topics file"))
-            pipeline._topics = Topics(text, str(name))
+            pipeline._topics = own_topics(text, str(name))
         return pipeline
 
     def process_item(self, item: BlogItem) -> BlogItem:

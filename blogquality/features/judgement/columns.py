@@ -6,8 +6,9 @@ from typing import Any
 from blogquality.blog.blog import Blog, once_per_blog
 from blogquality.features.column import Column, Group
 from blogquality.features.judgement.judge import COLUMNS_READ, KINDS, Judgement, judge
+from blogquality.features.judgement.keywords import keywords_of, names_of
 from blogquality.features.judgement.reasons import Findings, reasons_for, signs_of
-from blogquality.features.judgement.topics import keywords_of, shipped_topics
+from blogquality.features.judgement.topics import shipped_topics
 from blogquality.features.judgement.weights import shipped
 from blogquality.features.writing.reading import reading_of
 
@@ -73,8 +74,8 @@ def judgement_group(measured: Iterable[Group]) -> Group:
                 "judged_keywords",
                 str,
                 "",
-                "Its commonest tags, and words that recur in its titles.",
-                lambda blog: ", ".join(keywords_of(reading_of(blog))),
+                "Its commonest tags, and the subjects that recur in its titles and posts.",
+                lambda blog: ", ".join(keywords_of(reading_of(blog), names_of(blog))),
             ),
             Column(
                 "judged_reasons",

@@ -1,110 +1,106 @@
-"""What a blog is about: a topic from a vocabulary, and its own keywords."""
+"""What a blog is about: the topic for which its posts, titles, tags and description vote."""
 
 import math
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
 
 from blogquality.errors import UserError
-from blogquality.extract.text.stems import stems_of, terms_of
-from blogquality.extract.text.words import words
+from blogquality.features.judgement.vocabulary import Term, Vocabulary, shipped_vocabulary
 from blogquality.features.writing.reading import WritingSample
 
-_TITLE_WEIGHT, _TAG_WEIGHT, _ABOUT_WEIGHT = 2, 2, 3
-_LEAST_SCORE, _LEAST_LEAD = 5, 1.02
-_KEYWORDS = 6
-_EMPTY_TAGS = frozenset(
-    "uncategorized uncategorised allgemein misc miscellaneous other general blog post posts "
-    "default 未分类 其他".split()
-)
-_FILLERS = _EMPTY_TAGS | frozenset(
-    "part using use new first one two make making get getting way ways best top guide notes note "
-    "things introduction intro simple week day year time vs update quick good better "
-    "adding added building creating announcing introducing learned solving back years weeks days "
-    "multiple thoughts another little great "
-    "使用 笔记 问题 总结 记录 学习 实现 简单 方法 文章 博客 一下 一些 一次 关于".split()
-)
+Vote = dict[str, float]
+"""How far one text speaks for each topic. The sum is below 1."""
+
+_POSTS, _TITLES, _TAGS, _ABOUT, _FORMS = 1.0, 0.7, 0.7, 0.3, 0.7
+"""The weight of each kind of evidence."""
+_STRAY_TERMS, _STRAY_SHARE = 1.0, 0.01
+"""So many terms, and this share of a post's words, are to be expected by chance."""
+_LEAST_SCORE, _LEAST_OWN_SCORE = 0.13, 0.05
+"""A user's lists are short, so that less of a text is found in them."""
+_LEAST_TITLES = 3
+_TOPIC_OF_FORM = {"poem": "books", "fiction": "books", "recipe": "food"}
 
 
+@dataclass(frozen=True)
 class Topics:
-    """Some topics, each with the words that speak for it."""
+    """Some topics, with their vocabulary for each language."""
 
-    def __init__(self, text: str, source: str) -> None:
-        try:
-            listed = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise UserError(f"{source} is no valid TOML: {error}") from error
-        self._words = {
-            k: " ".join(map(str, v)) if isinstance(v, list) else v for k, v in listed.items()
-        }
-        if not listed or not all(isinstance(k, str) and k.strip() for k in self._words.values()):
-            raise UserError(f'{source} must give each topic its words, as in food = "bread soup"')
-        self._stems: dict[str | None, dict[str, set[str]]] = {}
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self._words)
+    vocabulary: Callable[[str | None], Vocabulary]
+    least_score: float
+    topic_of_form: dict[str, str] = field(default_factory=dict)
 
     def of(self, reading: WritingSample) -> str | None:
-        """The topic with the most words in the blog, unless another is nearly level with it.
+        """The best topic, unless little speaks for it or another is level with it."""
+        if not reading.posts and len(reading.titles) < _LEAST_TITLES:
+            return None
+        ranked = sorted(self.scores(reading).items(), key=lambda pair: -pair[1])
+        (best, first), (_, second) = [*ranked, ("", 0), ("", 0)][:2]
+        return best if first >= self.least_score and first > second else None
 
-        Each post has one vote, so that a long one does not decide alone.
-        """
-        scores, total = Counter[str](), 0.0
-        for stems, language, weight in _texts(reading):
-            own, known = Counter[str](), self._topics_by_stem(language)
-            for stem, times in stems.items():
-                for topic in known.get(stem, ()):
-                    own[topic] += (1 + math.log(times)) / len(known[stem])  # type: ignore[assignment]
-            total += weight * own.total()
-            for topic, score in own.items():
-                scores[topic] += weight * score / math.sqrt(own.total())  # type: ignore[assignment]
-        (best, first), (_, second) = [*scores.most_common(2), ("", 0), ("", 0)][:2]
-        return best if total >= _LEAST_SCORE and first >= _LEAST_LEAD * second else None
+    def scores(self, reading: WritingSample) -> dict[str, float]:
+        """The weighted sum of the mean votes. Each post has one vote, however long it is."""
+        scores = defaultdict[str, float](float)
+        for weight, votes, abstentions in self._ballots(reading):
+            for vote in votes:
+                for topic, share in vote.items():
+                    scores[topic] += weight * share / (len(votes) + abstentions)
+        return scores
 
-    def _topics_by_stem(self, language: str | None) -> dict[str, set[str]]:
-        if language not in self._stems:
-            known = self._stems[language] = defaultdict(set)
-            for topic, text in self._words.items():
-                for word in text.split():
-                    # Where Chinese is cut into several words, none stands for the whole.
-                    if len(terms := terms_of(word, language)) == 1:
-                        known[terms[0][0]].add(topic)
-        return self._stems[language]
+    def _ballots(self, reading: WritingSample) -> Iterator[tuple[float, Sequence[Vote], int]]:
+        """Each kind of evidence: its weight, its votes, and empty votes that make few weigh less."""
+        posts = [
+            _vote(
+                self.vocabulary(post.language).terms_in(post.text, post.words),
+                _STRAY_TERMS + _STRAY_SHARE * len(post.words),
+            )
+            for post in reading.posts
+        ]
+        yield _POSTS, posts, 1
+        terms_in = self.vocabulary(main_language(reading)).terms_in
+        yield _TITLES, [_vote(terms_in(title), 0.5) for title in reading.titles], 2
+        tags = {tag: _vote(terms_in(tag), 0.1) for tag in set(reading.tags)}
+        yield _TAGS, [tags[tag] for tag in reading.tags], 3
+        yield _ABOUT, [_vote(terms_in(reading.about), _STRAY_TERMS)], 0
+        forms = (self.topic_of_form.get(post.form) for post in reading.whole_posts)
+        yield _FORMS, [{topic: 1.0} if topic else {} for topic in forms], 2
 
 
-@cache
+def _vote(terms: Counter[Term], stray: float) -> Vote:
+    scores = defaultdict[str, float](float)
+    for term, times in terms.items():
+        for topic in term.topics:
+            scores[topic] += (1 + math.log(times)) / len(term.topics) / (2 if term.is_weak else 1)
+    total = sum(scores.values()) + stray
+    return {topic: score / total for topic, score in scores.items()}
+
+
+def main_language(reading: WritingSample) -> str | None:
+    """That of most posts, which titles and tags are too short to tell."""
+    languages = Counter(post.language for post in reading.posts)
+    return languages.most_common(1)[0][0] if languages else reading.language
+
+
 def shipped_topics() -> Topics:
-    return Topics(files(__package__).joinpath("topics.toml").read_text("utf-8"), "topics.toml")
+    return Topics(shipped_vocabulary, _LEAST_SCORE, _TOPIC_OF_FORM)
 
 
-def _texts(reading: WritingSample) -> Iterator[tuple[Counter[str], str | None, float]]:
-    """The stems, the language and the weight of each text."""
-    language = reading.language
-    short = [(reading.about, _ABOUT_WEIGHT), ("\n".join(reading.tags), _TAG_WEIGHT)]
-    for text, weight in (*short, *((title, _TITLE_WEIGHT / 2) for title in reading.titles)):
-        yield Counter(stems_of(words(text), language)), language, weight
-    yield from ((post.stems, post.language, 1) for post in reading.posts)
+def own_topics(text: str, source: str) -> Topics:
+    """The topics in a user's TOML file. Their words count in every language."""
+    try:
+        listed = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{source} is no valid TOML: {error}") from error
+    topics = {k: " ".join(map(str, v)) if isinstance(v, list) else v for k, v in listed.items()}
+    if not topics or not all(isinstance(k, str) and k.strip() for k in topics.values()):
+        raise UserError(f'{source} must give each topic its words, as in food = "bread soup"')
 
+    @cache
+    def vocabulary(language: str | None) -> Vocabulary:
+        made = Vocabulary(language)
+        made.add(topics, loose=True)
+        return made
 
-def keywords_of(reading: WritingSample) -> list[str]:
-    """The blog's commonest tags, and then the words that recur in its titles and in its posts."""
-    tags = Counter(
-        tag.casefold().lstrip("#") for tag in reading.tags if len(tag) <= 30 and "," not in tag
-    )
-    found = [tag for tag, n in tags.most_common() if n > 1 and tag and tag not in _EMPTY_TAGS]
-    in_titles, in_posts, spellings = Counter[str](), Counter[str](), dict[str, str]()
-    for title in reading.titles:
-        terms = dict(terms_of(title, reading.language))
-        in_titles.update(terms.keys())
-        spellings = terms | spellings
-    for post in reading.posts:
-        in_posts.update(post.stems.keys() & spellings.keys())
-    recurring = [k for k, n in in_titles.items() if n > 1 and spellings[k] not in _FILLERS]
-    recurring.sort(key=lambda stem: (-in_titles[stem], -in_posts[stem], stem))
-    first = found[: _KEYWORDS - 2]
-    in_tags = set(words(" ".join(first)))
-    found = first + [spellings[k] for k in recurring if spellings[k] not in in_tags] + found
-    return list(dict.fromkeys(found))[:_KEYWORDS]
+    return Topics(vocabulary, _LEAST_OWN_SCORE)

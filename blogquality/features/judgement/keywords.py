@@ -1,0 +1,143 @@
+"""The few words that say what a blog is about. It may have none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from blogquality.blog.blog import Blog
+from blogquality.extract import urls
+from blogquality.extract.text.stems import UNSPACED, stems_of
+from blogquality.extract.text.words import squeeze, stopwords, words
+from blogquality.features.judgement.topics import main_language, shipped_topics
+from blogquality.features.judgement.vocabulary import (
+    HANGUL,
+    Term,
+    bare,
+    fillers,
+    has_vocabulary,
+    shipped_vocabulary,
+)
+from blogquality.features.writing.reading import ReadPost, WritingSample
+
+_KEYWORDS, _FIRST_TAGS = 6, 4
+_LEAST_TITLES, _LEAST_POSTS, _LEAST_POST_SHARE = 3, 3, 0.25
+_SAME_START = 6
+_TAG = re.compile(r"[^,，、/\\_=:;|<>(){}\[\]@$%*?!\"]{2,30}")
+_ADDRESS = re.compile(r"\w\.(?:com|org|net|io|html?|php|md|xml|jpe?g|png)\b")
+_DATE = re.compile(r"\d.*|.*(?:19|20)\d\d.*|[第周週]?[一二三四五六七八九十]+[年月日期章]份?")
+_NAME_PARTS = re.compile(r" [-–—·•|] |[|｜:：\n]")
+_CAPITALISED = r"[A-ZÀ-ÞĐİŁŚŞŻА-Я][^\W_]+(?:-[^\W_]+)*"
+_PROPER_NAME = re.compile(rf"(?<=[^\W\d_] ){_CAPITALISED}(?: {_CAPITALISED})*(?![\w(/]|\.\w)")
+
+
+def names_of(blog: Blog) -> list[str]:
+    """What the blog and its authors are called."""
+    names = [blog.home.title, blog.home.meta("author"), blog.feed.title if blog.feed else None]
+    names += [urls.host_of(blog.url).removeprefix("www.").partition(".")[0]]
+    return [name for name in {*names, *(entry.author for entry in blog.post_entries)} if name]
+
+
+def keywords_of(reading: WritingSample, names: Iterable[str] = ()) -> list[str]:
+    """Its commonest tags, then the subjects that recur in its titles, then those of its posts.
+
+    No word of `names` is among them, unless it is a topic's word too.
+    """
+    language = main_language(reading)
+    parts = (part for name in names for part in _NAME_PARTS.split(name))
+    terms_in = shipped_vocabulary(language).terms_in
+    own = {word for part in parts for word in [*words(part), "".join(words(part))]}
+    own = {bare(word, language) for word in own}
+    tags = _tags(reading)
+    found: list[str] = []
+    taken: set[str] = set()
+    for keyword in (*tags[:_FIRST_TAGS], *_subjects(reading, language), *tags[_FIRST_TAGS:]):
+        its_words = words(keyword)
+        is_name = own.issuperset(its_words) and not terms_in(keyword)
+        stems = set(stems_of(words(keyword.replace("-", " ")), language)) or {keyword}
+        is_repeat = stems <= taken or any(_overlap(keyword, other) for other in found)
+        if not (is_name or is_repeat or _is_filler(its_words, language)):
+            found.append(keyword)
+            taken |= stems
+    return found[:_KEYWORDS]
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether two keywords differ only in spacing or by an ending, or one is a piece of the other."""
+    short, long = sorted((re.sub(r"[ .\u200c-]", "", k) for k in (one, other)), key=len)
+    if UNSPACED.search(short) or HANGUL.search(short):
+        return short in long
+    if " " not in one + other and short[:_SAME_START] == long[:_SAME_START]:
+        return True
+    return long.removesuffix("s") in (short, short.removesuffix("s"))
+
+
+def _is_filler(its_words: list[str], language: str | None) -> bool:
+    known = _fillers(language)
+    return "".join(its_words) in known or all(
+        word in known
+        or word[0].isdigit()
+        or known.issuperset(word.split("-"))
+        or known.issuperset(f"{stem}-" for stem in [*stems_of([word], language)] or [word])
+        for word in its_words
+    )
+
+
+@cache
+def _fillers(language: str | None) -> frozenset[str]:
+    """Stopwords and fillers, the English ones too, and each filler's stem followed by a hyphen."""
+    listed = fillers(language)
+    stems = (f"{stem}-" for stem in stems_of(listed, language))
+    return frozenset((*listed, *stems, *stopwords("en"), *stopwords(language)))
+
+
+def _tags(reading: WritingSample) -> list[str]:
+    """Those that several posts have, the commonest first."""
+    tags = Counter(squeeze(tag).lower().strip("#. ") for tag in reading.tags)
+    language = main_language(reading)
+    return [
+        tag
+        for tag, times in tags.most_common()
+        if times > 1
+        and _TAG.fullmatch(tag)
+        and not (_ADDRESS.search(tag) or _DATE.fullmatch(tag) or _is_filler(words(tag), language))
+    ]
+
+
+def _subjects(reading: WritingSample, language: str | None) -> Iterator[str]:
+    """Proper names, and words of the blog's main topics. No other word is sure to be a subject."""
+    topics = shipped_topics()
+    scores = topics.scores(reading)
+    least_score = max([topics.least_score, *(score / 2 for score in scores.values())])
+    main = {topic for topic, score in scores.items() if score >= least_score}
+
+    def subjects(terms: Iterable[Term]) -> list[str]:
+        return [k.spelling for k in terms if not k.is_weak and not main.isdisjoint(k.topics)]
+
+    titles = list(dict.fromkeys(reading.titles))
+    terms_in = shipped_vocabulary(language).terms_in
+    in_titles = Counter(k for title in titles for k in subjects(terms_in(title)))
+    in_posts = Counter(k for post in reading.posts for k in subjects(_terms_of(post)))
+    recurring = {k: n for k, n in in_titles.items() if n > 1} | _titled_names(reading, language)
+    yield from sorted(recurring, key=lambda k: (-recurring[k], -in_posts[k], k))
+    least = max(_LEAST_POSTS, _LEAST_POST_SHARE * len(reading.posts))
+    yield from (k for k, n in in_posts.most_common() if n + in_titles[k] >= least)
+
+
+def _terms_of(post: ReadPost) -> Counter[Term]:
+    return shipped_vocabulary(post.language).terms_in(post.text, post.words)
+
+
+def _titled_names(reading: WritingSample, language: str | None) -> dict[str, int]:
+    """How many titles have each name: what posts write with capitals in mid-sentence."""
+    if not has_vocabulary(language):  # its months and weekdays would pass for names
+        return {}
+    text = "\n".join(post.text for post in reading.posts)
+    names = Counter(" ".join(words(name)) for name in _PROPER_NAME.findall(text))
+    titles = {f" {' '.join(words(title))} " for title in reading.titles}
+    found = {}
+    for name, times in names.items():
+        titled = sum(f" {name} " in title for title in titles)
+        if titled >= _LEAST_TITLES and times > 1 + 4 * text.count(f" {name} "):
+            found[name] = titled
+    return found
