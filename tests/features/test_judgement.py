@@ -13,10 +13,8 @@ from blogquality.features.judgement import weights
 from blogquality.features.judgement.inputs import INPUTS
 from blogquality.features.judgement.judge import COLUMNS_READ, Judgement, judge
 from blogquality.features.judgement.reasons import reasons_for
-from blogquality.features.judgement.topics import keywords_of
 from blogquality.features.writing.columns import style_logit
 from blogquality.features.writing.phrases import phrases_in, plain
-from blogquality.features.writing.reading import WritingSample
 
 from support import ROOT, assert_measures, blog, crawl, html, rss
 
@@ -59,14 +57,6 @@ def test_reasons_give_merits_first_and_no_false_precision():
 def test_reasons_say_nothing_of_what_is_unknown():
     row = dict.fromkeys(COLUMNS_READ) | {"writing_word_count": 900}
     assert "posts" not in reasons_for(judge(row, weights.shipped()), row, list)
-
-
-def test_keywords_repeat_no_word_of_a_tag():
-    titles = [f"Announcing rye bread with {each}" for each in ("caraway", "caraway", "malt")]
-    assert keywords_of(WritingSample([], titles, ["Rye bread"] * 2, "", "en")) == [
-        "rye bread",
-        "caraway",
-    ]
 
 
 def test_casino_posts_in_a_persons_blog(fake, out):

@@ -15,7 +15,6 @@ from blogquality.features.judgement.vocabulary import (
     Term,
     bare,
     fillers,
-    has_vocabulary,
     shipped_vocabulary,
 )
 from blogquality.features.writing.reading import ReadPost, WritingSample
@@ -26,7 +25,6 @@ _SAME_START = 6
 _TAG = re.compile(r"[^,，、/\\_=:;|<>(){}\[\]@$%*?!\"]{2,30}")
 _ADDRESS = re.compile(r"\w\.(?:com|org|net|io|html?|php|md|xml|jpe?g|png)\b")
 _DATE = re.compile(r"\d.*|.*(?:19|20)\d\d.*|[第周週]?[一二三四五六七八九十]+[年月日期章]份?")
-_NAME_PARTS = re.compile(r" [-–—·•|] |[|｜:：\n]")
 _CAPITALISED = r"[A-ZÀ-ÞĐİŁŚŞŻА-Я][^\W_]+(?:-[^\W_]+)*"
 _PROPER_NAME = re.compile(rf"(?<=[^\W\d_] ){_CAPITALISED}(?: {_CAPITALISED})*(?![\w(/]|\.\w)")
 
@@ -41,19 +39,20 @@ def names_of(blog: Blog) -> list[str]:
 def keywords_of(reading: WritingSample, names: Iterable[str] = ()) -> list[str]:
     """Its commonest tags, then the subjects that recur in its titles, then those of its posts.
 
-    No word of `names` is among them, unless it is a topic's word too.
+    None of `names` is among them, nor a part of one, unless that is a topic's word.
     """
     language = main_language(reading)
-    parts = (part for name in names for part in _NAME_PARTS.split(name))
     terms_in = shipped_vocabulary(language).terms_in
-    own = {word for part in parts for word in [*words(part), "".join(words(part))]}
-    own = {bare(word, language) for word in own}
+    named = [[bare(word, language) for word in words(name)] for name in names]
+    whole_names, name_words = set(map("".join, named)), set[str]().union(*named)
     tags = _tags(reading)
     found: list[str] = []
     taken: set[str] = set()
     for keyword in (*tags[:_FIRST_TAGS], *_subjects(reading, language), *tags[_FIRST_TAGS:]):
         its_words = words(keyword)
-        is_name = own.issuperset(its_words) and not terms_in(keyword)
+        is_name = "".join(its_words) in whole_names or (
+            name_words.issuperset(its_words) and not terms_in(keyword)
+        )
         stems = set(stems_of(words(keyword.replace("-", " ")), language)) or {keyword}
         is_repeat = stems <= taken or any(_overlap(keyword, other) for other in found)
         if not (is_name or is_repeat or _is_filler(its_words, language)):
@@ -63,7 +62,7 @@ def keywords_of(reading: WritingSample, names: Iterable[str] = ()) -> list[str]:
 
 
 def _overlap(one: str, other: str) -> bool:
-    """Whether two keywords differ only in spacing or by an ending, or one is a piece of the other."""
+    """Whether two keywords differ only in spacing or ending, or one is a piece of the other."""
     short, long = sorted((re.sub(r"[ .\u200c-]", "", k) for k in (one, other)), key=len)
     if UNSPACED.search(short) or HANGUL.search(short):
         return short in long
@@ -130,7 +129,7 @@ def _terms_of(post: ReadPost) -> Counter[Term]:
 
 def _titled_names(reading: WritingSample, language: str | None) -> dict[str, int]:
     """How many titles have each name: what posts write with capitals in mid-sentence."""
-    if not has_vocabulary(language):  # its months and weekdays would pass for names
+    if not shipped_vocabulary(language).knows_language:  # its months would pass for names
         return {}
     text = "\n".join(post.text for post in reading.posts)
     names = Counter(" ".join(words(name)) for name in _PROPER_NAME.findall(text))

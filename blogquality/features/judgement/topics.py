@@ -9,7 +9,7 @@ from functools import cache
 
 from blogquality.errors import UserError
 from blogquality.features.judgement.vocabulary import Term, Vocabulary, shipped_vocabulary
-from blogquality.features.writing.reading import WritingSample
+from blogquality.features.writing.reading import ReadPost, WritingSample
 
 Vote = dict[str, float]
 """How far one text speaks for each topic. The sum is below 1."""
@@ -18,6 +18,8 @@ _POSTS, _TITLES, _TAGS, _ABOUT, _FORMS = 1.0, 0.7, 0.7, 0.3, 0.7
 """The weight of each kind of evidence."""
 _STRAY_TERMS, _STRAY_SHARE = 1.0, 0.01
 """So many terms, and this share of a post's words, are to be expected by chance."""
+_UNREAD = 5
+"""How many times as many it takes where the language is unknown, and only technical terms show."""
 _LEAST_SCORE, _LEAST_OWN_SCORE = 0.13, 0.05
 """A user's lists are short, so that less of a text is found in them."""
 _LEAST_TITLES = 3
@@ -50,15 +52,8 @@ class Topics:
         return scores
 
     def _ballots(self, reading: WritingSample) -> Iterator[tuple[float, Sequence[Vote], int]]:
-        """Each kind of evidence: its weight, its votes, and empty votes that make few weigh less."""
-        posts = [
-            _vote(
-                self.vocabulary(post.language).terms_in(post.text, post.words),
-                _STRAY_TERMS + _STRAY_SHARE * len(post.words),
-            )
-            for post in reading.posts
-        ]
-        yield _POSTS, posts, 1
+        """Each kind of evidence: its weight, votes, and empty votes, so that few weigh less."""
+        yield _POSTS, [self._vote_of(post) for post in reading.posts], 1
         terms_in = self.vocabulary(main_language(reading)).terms_in
         yield _TITLES, [_vote(terms_in(title), 0.5) for title in reading.titles], 2
         tags = {tag: _vote(terms_in(tag), 0.1) for tag in set(reading.tags)}
@@ -66,6 +61,12 @@ class Topics:
         yield _ABOUT, [_vote(terms_in(reading.about), _STRAY_TERMS)], 0
         forms = (self.topic_of_form.get(post.form) for post in reading.whole_posts)
         yield _FORMS, [{topic: 1.0} if topic else {} for topic in forms], 2
+
+    def _vote_of(self, post: ReadPost) -> Vote:
+        vocabulary = self.vocabulary(post.language)
+        stray = _STRAY_TERMS + _STRAY_SHARE * len(post.words)
+        terms = vocabulary.terms_in(post.text, post.words)
+        return _vote(terms, stray if vocabulary.knows_language else _UNREAD * stray)
 
 
 def _vote(terms: Counter[Term], stray: float) -> Vote:

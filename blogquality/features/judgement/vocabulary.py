@@ -35,8 +35,10 @@ class Term(NamedTuple):
 class Vocabulary:
     """The words of some topics, ready to be found in texts of one language."""
 
-    def __init__(self, language: str | None) -> None:
+    def __init__(self, language: str | None, *, knows_language: bool = True) -> None:
         self._language = language
+        self.knows_language = knows_language
+        """False if it has only borrowed words, and none of the language's own."""
         self._exact: dict[str, Term] = {}
         self._inflected = defaultdict[str, list[tuple[str, Term]]](list)
         self._phrases = defaultdict[str, list[tuple[list[str], Term]]](list)
@@ -105,7 +107,9 @@ class Vocabulary:
         for candidate in candidates:
             if candidate in self._exact:
                 return self._exact[candidate]
-        return next((k for start, k in self._inflected.get(stem, ()) if word.startswith(start)), None)
+        return next(
+            (k for start, k in self._inflected.get(stem, ()) if word.startswith(start)), None
+        )
 
 
 def _fixed_start(word: str, language: str | None) -> str:
@@ -113,7 +117,7 @@ def _fixed_start(word: str, language: str | None) -> str:
     if language in ("id", "vi") or (language in ("es", "fr", "pt") and len(word) <= _SHORT_WORD):
         return word.removesuffix("s")
     is_long = len(word) > _SHORT_WORD
-    return word[:-3] if is_long and language in ("es", "it", "pl", "pt", "ru") else word[:-1]
+    return word[:-2] if is_long and language in ("es", "it", "pl", "pt", "ru") else word[:-1]
 
 
 def bare(word: str, language: str | None) -> str:
@@ -131,7 +135,7 @@ def without_particle(word: str) -> str:
 @cache
 def shipped_vocabulary(language: str | None) -> Vocabulary:
     """A language's own words, and the technical terms of all. An unknown language is English."""
-    vocabulary = Vocabulary(language)
+    vocabulary = Vocabulary(language, knows_language=bool(_file(language or "en")))
     vocabulary.add(_file("international")["topics"], exact=True)
     vocabulary.add(_file(language or "en").get("topics", {}))
     if language in _OTHER_SCRIPTS:
@@ -143,10 +147,6 @@ def fillers(language: str | None) -> list[str]:
     """What is never a keyword in a language, or in English. A phrase is written as one word."""
     listed = (_file(name).get("fillers", "") for name in ("international", "en", language or "en"))
     return ["".join(words(entry)) for text in listed for entry in text.split()]
-
-
-def has_vocabulary(language: str | None) -> bool:
-    return bool(_file(language or "en"))
 
 
 @cache
