@@ -6,7 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from blogquality.blog.blog import Blog
-from blogquality.blog.blogroll import blogroll_of, is_blogroll_page
+from blogquality.blog.blogroll import blogroll_of
+from blogquality.blog.link_pages import LinkPage, kind_by_url
+from blogquality.blog.site_lists import is_credit
 from blogquality.extract import urls
 from blogquality.extract.html.outline import Anchor
 from blogquality.extract.html.page import Page
@@ -14,8 +16,6 @@ from blogquality.extract.html.zones import Zone
 
 MAX_CITATIONS = 2_000
 _NO_VOTE = frozenset(("nofollow", "sponsored", "ugc"))
-_CREDIT = re.compile(r"powered by|built with|\btheme\b|©|&copy|\bcopyright\b|驱动|主题", re.I)
-_CREDIT_CHARS = 200
 _TO_OWN_BLOG = re.compile(r"/(?:blogs?|weblog|journal|posts|articles|writing|notes)/?$", re.I)
 
 
@@ -66,7 +66,7 @@ def references(
     """The page's links in order; or only those of some anchors, given the blogroll's URLs."""
     roll = blogroll_of(page).urls if roll is None else roll
     site, blocks = urls.site_of(page.url), page.blocks
-    is_list = is_blogroll_page(page.url)
+    is_list = kind_by_url(page.url) is LinkPage.BLOGROLL
     for anchor in page.outline.anchors if anchors is None else anchors:
         if not (url := page.resolve(anchor.href)):
             continue
@@ -74,7 +74,7 @@ def references(
         zone = block.zone if block else Zone.CHROME
         if zone is Zone.COMMENTS:
             kind = LinkKind.COMMENT
-        elif block and zone is Zone.BODY and _is_credit(block.text):
+        elif block and zone is Zone.BODY and is_credit(block.text):
             kind = LinkKind.TEMPLATE
         elif url in roll:
             kind = LinkKind.BLOGROLL
@@ -83,10 +83,6 @@ def references(
         else:
             kind = LinkKind.BLOGROLL if is_list and urls.site_of(url) != site else LinkKind.POST
         yield Reference(url, anchor.label, kind, anchor.rel)
-
-
-def _is_credit(text: str) -> bool:
-    return len(text) < _CREDIT_CHARS and bool(_CREDIT.search(text))
 
 
 def entry_references(anchors: Iterable[Anchor], base: str) -> Iterator[Reference]:
@@ -101,28 +97,31 @@ def _is_absolute(anchor: Anchor) -> bool:
 
 
 def citations_of_blog(blog: Blog) -> list[Citation]:
-    """The links to other sites in all that a visit read."""
+    """The links to other sites in a blog's pages and feed."""
     roll, found = blog.blogroll.urls, list[Reference]()
-    for page in (*blog.pages, *blog.blogroll_pages):
+    for page in blog.pages:
         found += references(page, filter(_is_absolute, page.outline.anchors), roll)
+    for page in blog.blogroll_pages:
+        found += references(page, filter(_is_absolute, page.outline.anchors))
     for entry in blog.recent_entries:
         found += entry_references(filter(_is_absolute, entry.outline.anchors), blog.url)
     # Static feeds often name another host as their own, such as localhost.
     own = {urls.site_of(url) for url in (blog.url, blog.feed and blog.feed.home_url) if url}
-    return _strongest(each for each in found if urls.site_of(each.url) not in own)
+    return strongest(each for each in found if urls.site_of(each.url) not in own)
 
 
 def citations_of_page(page: Page) -> list[Citation]:
     """The links of a page that is no blog: to other sites, and to what may be its own blog."""
     site = urls.site_of(page.url)
-    return _strongest(
+    return strongest(
         each
         for each in references(page)
         if urls.site_of(each.url) != site or _TO_OWN_BLOG.search(urls.path_of(each.url))
     )
 
 
-def _strongest(found: Iterable[Reference]) -> list[Citation]:
+def strongest(found: Iterable[Reference | Citation]) -> list[Citation]:
+    """The strongest link to each URL."""
     best: dict[str, Citation] = {}
     for reference in found:
         new = Citation(reference.url, reference.kind, reference.votes)
