@@ -28,6 +28,7 @@ _MAX_CARD_DEPTH = 8
 """How many elements may lie between a list and a link in one of its entries."""
 _MAX_ENTRY_CHARS = 300
 _MAX_JOINING_LETTERS = 5
+_MAX_NAME_LETTERS = 20
 
 
 class SiteList(NamedTuple):
@@ -64,10 +65,8 @@ def site_lists(page: Page, least: int) -> Iterator[SiteList]:
 
 def _as_list(element: LexborNode, page: Page, least: int) -> SiteList | None:
     around = [element, *_ancestors(element)]
-    labels = [classify(node.tag or "", node.attributes).label for node in around]
-    # A sidebar may have a menu or a footer of its own, and may itself be inside a header.
-    region = next((label for label in labels if label), None)
-    if region in _FRAME or Label.FOOTER in labels or _is_for_others(around):
+    region = _region_of(around, page)
+    if region in _FRAME or _is_for_others(around):
         return None
     found: list[str] = []
     entries = others = 0
@@ -76,6 +75,8 @@ def _as_list(element: LexborNode, page: Page, least: int) -> SiteList | None:
         if not anchors or classify(entry.tag or "", entry.attributes).label in _FRAME:
             continue
         targets = [url for a in anchors if (url := _target(a, page))]
+        if len({urls.identity(url) for url in targets if _is_home(url)}) >= least:
+            continue  # a list of its own
         if targets and _chars(entry) <= _MAX_ENTRY_CHARS * len({*targets}):
             entries += 1
             found += [] if _is_for_others([entry]) else targets
@@ -89,15 +90,34 @@ def _as_list(element: LexborNode, page: Page, least: int) -> SiteList | None:
     return SiteList(found, _chars(element), region is Label.SIDEBAR)
 
 
+def _region_of(around: list[LexborNode], page: Page) -> Label | None:
+    """The part of the layout in which an element lies, given with its ancestors."""
+    labels = [classify(node.tag or "", node.attributes).label for node in around]
+    if Label.FOOTER in labels:
+        return Label.FOOTER
+    for node, label in zip(around, labels, strict=True):
+        if node.tag in ("main", "article"):
+            break
+        # Lists get names such as "friends-menu" too, but a site's menu leads to its own pages.
+        is_in_doubt = label is Label.NAVIGATION and node.tag != "nav"
+        if label and (not is_in_doubt or any(_is_own(a, page) for a in node.css("a[href]"))):
+            return label
+    return Label.SIDEBAR if Label.SIDEBAR in labels else None
+
+
 def _target(anchor: LexborNode, page: Page) -> str | None:
-    """Where a link leads, unless to the author's own site, a profile, an advertiser or a theme."""
+    """Where a link leads, if it could be a list's entry.
+
+    Links within a sentence cannot, nor those to the author's profiles, to advertisers or to themes.
+    """
     url = page.resolve((anchor.attributes.get("href") or "").strip())
     if not url or have_one_owner(url, page.url) or shipped_lists().kinds_of(url):
         return None
     if {"me", "sponsored", "license"} & {*(anchor.attributes.get("rel") or "").lower().split()}:
         return None
-    before = anchor.prev.text_content if anchor.prev else None
-    return None if is_credit(f"{before or ''} {anchor.text()}") else url
+    before = (anchor.prev.text_content if anchor.prev else None) or ""
+    is_in_sentence = sum(map(str.isalpha, before)) > _MAX_NAME_LETTERS
+    return None if is_in_sentence or is_credit(f"{before} {anchor.text()}") else url
 
 
 def _is_own(anchor: LexborNode, page: Page) -> bool:

@@ -17,10 +17,10 @@ BLOGROLL = Group(
             str,
             "",
             "How the blogroll was recognised: by the XOXO list microformat (`xoxo`), a class "
-            'name (`class`), XFN relations (`xfn`) or a heading such as "Links" (`heading`); '
-            "`none` if there is none.",
+            'name (`class`), XFN relations (`xfn`), a heading such as "Links" (`heading`) '
+            "or its shape (`list`); `none` if there is none.",
             lambda b: b.blogroll.markup or "none",
-            values=("xoxo", "class", "xfn", "heading", "none"),
+            values=("xoxo", "class", "xfn", "heading", "none", "list"),
         ),
         count(
             "blogroll_xfn_count",

@@ -29,6 +29,8 @@ class Seed:
     link_kind: str | None = None
     must_be_public: bool = False
     """Whether a public site led here, so that a local address is refused."""
+    is_explored: bool = False
+    """Whether discovery follows its links, so that its visit also reads the About page and such."""
 
     def __post_init__(self) -> None:
         # A seed is stored, shared and shown, whether it came from a list, an archive or Redis.

@@ -56,3 +56,14 @@ def test_whole_blogs_make_an_offline_site(miniweb, shared, chromium):
     title = next(post.title for post in result.posts.values() if post.language == "zh")
     with chromium_window(chromium) as window:
         assert assert_works_offline(window, site, title)["images shown"]
+
+
+def test_discovery_finds_every_linked_blog_that_has_a_feed(miniweb, shared):
+    """A search of the files for each other's host names shows that two seeds lead to them all."""
+    blogs = list(read_tsv(shared / "corpus/linked/blogs.tsv"))
+    seeds = [blogs[0]["url"], blogs[10]["url"]]
+    result = miniweb(seeds, shared / "corpus/linked", discover=50)
+    rows = {row["url"]: row for row in result.rows.values()}
+    assert set(rows) == {blog["url"] for blog in blogs if "no-feed" not in blog["note"]}
+    kinds = Counter(row["discovery_link_kind"] for url, row in rows.items() if url not in seeds)
+    assert kinds == {"blogroll": 6, "post": 1}

@@ -35,7 +35,7 @@ class Lead:
     def seed(self, position: int) -> Seed:
         kind = self.citation.kind.value
         trail = (self.depth, self.via, kind, self.must_be_public)
-        return Seed(self.url, self.url, "", position, 0, None, *trail)
+        return Seed(self.url, self.url, "", position, 0, None, *trail, is_explored=True)
 
 
 class LeadFilter:

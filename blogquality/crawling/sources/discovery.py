@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import replace
 
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.discovery.explorer import Explorer
@@ -25,7 +26,7 @@ class DiscoverySource(SeedListSource):
     async def __aiter__(self) -> AsyncIterator[VisitSpec]:
         self.explorer.recall(self._sink.verdicts, self.seeds)
         async for spec in super().__aiter__():
-            yield spec
+            yield VisitSpec(replace(spec.seed, is_explored=True))
         async for seed in self.explorer.visits(self.seeds, self.finding_of):
             if self.needs_visit(seed):
                 self._awaited.setdefault(seed.text, False)

@@ -28,8 +28,11 @@ async def further_citations(session: Session, home: Page, last: LinkPage) -> lis
     files, pages = await session.compute(candidates, home.size)
     home.release_tree()
     waiting, found = deque([*files[:1], *pages]), list[Citation]()
-    if waiting:
-        await session.requester.allow(_MAX_REQUESTS)
+    if not waiting or any(map(says_stop, session.failures.values())):
+        return []
+    requester, failures = session.requester, dict(session.failures)
+    unspent = requester.unspent
+    await requester.allow(_MAX_REQUESTS)
     for _ in range(_MAX_REQUESTS):
         if not waiting:
             break
@@ -37,9 +40,8 @@ async def further_citations(session: Session, home: Page, last: LinkPage) -> lis
         try:
             # A feed reader may publish the OPML file on its own host.
             document = await session.get(url, "links", within=None if url in files else home.url)
-            citations, named = await session.compute(
-                partial(_read, session, document), document.size
-            )
+            read = partial(_read, session, document)
+            citations, named = await session.compute(read, document.size)
         except Refusal as refusal:
             if says_stop(refusal):
                 break
@@ -48,6 +50,9 @@ async def further_citations(session: Session, home: Page, last: LinkPage) -> lis
         if named and not files:
             files = named
             waiting.appendleft(named[0])
+    session.failures = failures  # these pages make no row partial, and no rejection temporary
+    if requester.grant is None:
+        requester.budget = requester.spent + unspent
     return [each for each in found if urls.site_of(each.url) != urls.site_of(home.url)]
 
 

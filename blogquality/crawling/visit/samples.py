@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from itertools import islice
 
-from blogquality.blog.blogroll import blogroll_pages
+from blogquality.blog.link_pages import link_pages
 from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.lifetime import LifetimeLook
 from blogquality.crawling.visit.responses import Document, says_stop
@@ -54,7 +54,7 @@ class Samples:
             self.lifetime = await look.run()
             self.is_unwelcome = look.is_unwelcome
         if SampleKind.TOPICS in config.samples:
-            await self._sample("blogroll", blogroll_pages(page)[:1], 1)
+            await self._sample("blogroll", link_pages(page)[:1], 1)
             if config.max_tags:
                 await self._sample_topics(topics, indexes, config.max_tags)
 

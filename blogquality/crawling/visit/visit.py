@@ -6,12 +6,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from blogquality.blog.blog import Blog
-from blogquality.blog.links import citations_of_blog, citations_of_page
+from blogquality.blog.link_pages import LinkPage
+from blogquality.blog.links import Citation, citations_of_blog, citations_of_page, strongest
 from blogquality.crawling.visit.assets import fetch_assets
 from blogquality.crawling.visit.candidates import Home
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.feeds import fetch_comments
 from blogquality.crawling.visit.fetcher import Fetcher
+from blogquality.crawling.visit.further_links import further_citations
 from blogquality.crawling.visit.home import AlreadyKnown, SeedSearch
 from blogquality.crawling.visit.requests import ComponentFailed
 from blogquality.crawling.visit.responses import may_pass
@@ -48,6 +50,7 @@ class Visit:
         self._last_home: str | None = None
         """The home page that an earlier visit to this seed found."""
         self._samples = Samples(self._session)
+        self._further: list[Citation] = []
 
     @property
     def fetches(self) -> list[Fetch]:
@@ -75,7 +78,19 @@ class Visit:
         outcome.fetches = [fetch.to_json(role) for role, fetch in self._session.fetches]
 
     async def _make(self, is_known: Callable[[str], bool]) -> None:
-        await self._explore(await self._find(is_known))
+        try:
+            home = await self._find(is_known)
+        except Refusal as refusal:
+            if refusal.cause is Cause.NOT_A_BLOG and self.outcome.seed.is_explored:
+                await self._explore_without_feed()
+            raise
+        await self._explore(home)
+
+    async def _explore_without_feed(self) -> None:
+        """A site without a feed gets no row, but its blogroll leads on."""
+        session = self._session
+        if page := next(iter(session.pages.values()), None):
+            self._further = await further_citations(session, page, LinkPage.MEMBERS)
 
     async def _find(self, is_known: Callable[[str], bool]) -> Home:
         outcome, session = self.outcome, self._session
@@ -92,6 +107,8 @@ class Visit:
             await fetch_comments(session, home.page, home.feeds)
         await self._samples.fetch(home)
         outcome.is_partial = self._is_partial(home)
+        if outcome.seed.is_explored and not self._samples.is_unwelcome:
+            self._further = await further_citations(session, home.page, LinkPage.ABOUT)
         if self._config.assets:
             await self._archive_assets(home.page)
 
@@ -125,7 +142,7 @@ class Visit:
         reached = [fetch.url for role, fetch in session.fetches if role in HOME_ROLES]
         outcome.url = reached[-1] if reached else outcome.url or outcome.seed.url
         if reason is Cause.NOT_A_BLOG and (page := session.pages.get(outcome.url or "")):
-            outcome.citations = citations_of_page(page)
+            outcome.citations = strongest([*citations_of_page(page), *self._further])
 
     @property
     def weight(self) -> int:
@@ -179,5 +196,5 @@ class Visit:
             platforms=self._config.platforms,
             lifetime=self._samples.lifetime,
         )
-        self.outcome.citations = citations_of_blog(blog)
+        self.outcome.citations = strongest([*citations_of_blog(blog), *self._further])
         return blog
