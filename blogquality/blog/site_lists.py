@@ -20,10 +20,10 @@ _CREDIT = re.compile(r"powered by|built with|\btheme\b|©|&copy|\bcopyright\b|�
 _CREDIT_CHARS = 200
 _NO_FRIENDS = name_pattern(
     r"social\w*|shar(?:e|ing)|sponsor\w*|partners?|ads?|advert\w*|credits?|badges?|projects?"
-    r"|follow me|contact|elsewhere|werbung|publicidad|реклама|赞助|广告"
+    r"|\w*comments|follow me|contact|elsewhere|werbung|publicidad|реклама|赞助|广告"
 )
 _FRAME = (Label.HEADER, Label.NAVIGATION, Label.FOOTER, Label.COMMENTS)
-_MAX_LINKS = 2_000
+_MAX_LINKS, _MAX_LISTS = 2_000, 50
 _MAX_CARD_DEPTH = 8
 """How many elements may lie between a list and a link in one of its entries."""
 _MAX_ENTRY_CHARS = 300
@@ -58,7 +58,7 @@ def site_lists(page: Page, least: int) -> Iterator[SiteList]:
             sites[node.mem_id].add(urls.identity(url))
     # A link belongs to the smallest element that holds enough sites.
     smallest = (next((k for k in c if len(sites[k.mem_id]) >= least), None) for _, c in chains)
-    for node in {k.mem_id: k for k in smallest if k}.values():
+    for node in islice({k.mem_id: k for k in smallest if k}.values(), _MAX_LISTS):
         if found := _as_list(node, page, least):
             yield found
 
@@ -74,15 +74,16 @@ def _as_list(element: LexborNode, page: Page, least: int) -> SiteList | None:
         anchors = entry.css("a[href]")
         if not anchors or classify(entry.tag or "", entry.attributes).label in _FRAME:
             continue
-        targets = [url for a in anchors if (url := _target(a, page))]
-        if len({urls.identity(url) for url in targets if _is_home(url)}) >= least:
-            continue  # a list of its own
+        links = [(a, url) for a in anchors if (url := _target(a, page))]
+        targets = [url for _, url in links]
+        if len(_homes(targets)) >= least:
+            continue  # a list of its own, which says nothing about what is beside it
         if targets and _chars(entry) <= _MAX_ENTRY_CHARS * len({*targets}):
             entries += 1
-            found += [] if _is_for_others([entry]) else targets
+            found += (url for a, url in links if not _is_for_others([*_ancestors(a, element)]))
         else:
             others += len(targets) or any(_is_own(a, page) for a in anchors)
-    homes = {urls.identity(url) for url in found if _is_home(url)}
+    homes = _homes(found)
     joining = sum(map(str.isalpha, element.text(deep=False)))
     is_sentence = joining > _MAX_JOINING_LETTERS * len(homes) and not element.css_first("br")
     if len(homes) < max(least, len({*found}) / 2) or others > entries or is_sentence:
@@ -125,6 +126,10 @@ def _is_own(anchor: LexborNode, page: Page) -> bool:
     return href[0] != "#" and urls.site_of(page.resolve(href) or page.url) == urls.site_of(page.url)
 
 
+def _homes(found: list[str]) -> set[str]:
+    return {urls.identity(url) for url in found if _is_home(url)}
+
+
 def _is_home(url: str) -> bool:
     return "?" not in urls.without_tracking(url) and bool(_HOME_PATH.fullmatch(urls.path_of(url)))
 
@@ -146,8 +151,10 @@ def _is_for_others(around: list[LexborNode]) -> bool:
     return False
 
 
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+def _ancestors(node: LexborNode, below: LexborNode | None = None) -> Iterator[LexborNode]:
     while (parent := node.parent) and parent.tag != "html":
+        if below and parent.mem_id == below.mem_id:
+            return
         yield (node := parent)
 
 

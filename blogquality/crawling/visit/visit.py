@@ -26,6 +26,7 @@ from blogquality.extract.html.page import Page
 from blogquality.features.sampling import SampleKind
 from blogquality.posts.entries import post_times
 from blogquality.posts.marks import marks_of
+from blogquality.sites.owners import personal_home
 from blogquality.storage.fetch import Fetch
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
@@ -88,8 +89,10 @@ class Visit:
 
     async def _explore_without_feed(self) -> None:
         """A site without a feed gets no row, but its blogroll leads on."""
-        session = self._session
-        if page := next(iter(session.pages.values()), None):
+        session, seed = self._session, self.outcome.seed
+        # Discovery tries a site's front page first, and need not ask again from its other pages.
+        is_first = not seed.depth or seed.url == personal_home(seed.url or "")
+        if is_first and (page := next(iter(session.pages.values()), None)):
             self._further = await further_citations(session, page, LinkPage.MEMBERS)
 
     async def _find(self, is_known: Callable[[str], bool]) -> Home:

@@ -120,7 +120,7 @@ def test_only_discovery_reads_further_pages(fake, tmp_path):
     club = site(
         '<a href="/who">Members</a><a href="/about">About</a>',
         '<link rel="blogroll" href="/subscriptions">',
-        who=html(f"<ul>{each(PLAIN, [k.url for k in members])}</ul>"),
+        who=html(f"<ul>{each(PLAIN, [k.url for k in members])}</ul>", "<title>Members</title>"),
         subscriptions=Reply(f"<opml>{outlines}</opml>".encode(), "text/xml"),
         about=Reply(status=503),
     )

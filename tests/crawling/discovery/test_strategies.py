@@ -87,6 +87,7 @@ def test_the_order_of_best_first():
     assert chosen[2] == Seed(
         *("http://post.test/", "http://post.test/", "", chosen[2].position, 0, None),
         *(1, "http://a.test/", "post"),
+        is_explored=True,
     )
 
 
