@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from string import digits
 
 from blogquality.blog.blog import Blog
 from blogquality.extract import urls
@@ -24,7 +25,7 @@ _LEAST_TITLES, _LEAST_POSTS, _LEAST_POST_SHARE = 3, 3, 0.25
 _SAME_START = 6
 _TAG = re.compile(r"[^,，、/\\_=:;|<>(){}\[\]@$%*?!\"]{2,30}")
 _ADDRESS = re.compile(r"\w\.(?:com|org|net|io|html?|php|md|xml|jpe?g|png)\b")
-_DATE = re.compile(r"\d.*|.*(?:19|20)\d\d.*|[第周週]?[一二三四五六七八九十]+[年月日期章]份?")
+_DATE = re.compile(r"\d(?!d\b).*|.*(?:19|20)\d\d.*|[第周週]?[一二三四五六七八九十]+[年月日期章]份?")
 _CAPITALISED = r"[A-ZÀ-ÞĐİŁŚŞŻА-Я][^\W_]+(?:-[^\W_]+)*"
 _PROPER_NAME = re.compile(rf"(?<=[^\W\d_] ){_CAPITALISED}(?: {_CAPITALISED})*(?![\w(/]|\.\w)")
 
@@ -74,7 +75,7 @@ def _overlap(one: str, other: str) -> bool:
 def _is_filler(its_words: list[str], language: str | None) -> bool:
     known = _fillers(language)
     return "".join(its_words) in known or all(
-        word in known
+        word.rstrip(digits) in known
         or word[0].isdigit()
         or known.issuperset(word.split("-"))
         or known.issuperset(f"{stem}-" for stem in [*stems_of([word], language)] or [word])

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ HANGUL = re.compile("[\uac00-\ud7a3]")
 _PARTICLE = re.compile("(?<=.)(?:에서는?|에게|으로|부터|까지|[은는이가을를의에와과도로])$")
 _SHORT_KATAKANA = re.compile("[\u30a1-\u30fc]{1,3}")
 _SHORT_WORD = 6
+_CACHED_WORDS = 10_000
 
 
 class Term(NamedTuple):
@@ -44,12 +45,14 @@ class Vocabulary:
         self._phrases = defaultdict[str, list[tuple[list[str], Term]]](list)
         self._unspaced: dict[str, Term] = {}
         self._unspaced_pattern: re.Pattern[str] | None = None
+        self._look_up = lru_cache(_CACHED_WORDS)(self._stem_and_term)
 
     def add(self, topics: Mapping[str, str], *, exact: bool = False, loose: bool = False) -> None:
         """Adds each topic's words, which also stand for their inflections unless `exact`.
 
         With `loose`, a word stands for all that have its stem, as "customer" does for "custom".
         """
+        self._look_up.cache_clear()
         by_entry = defaultdict[str, list[str]](list)
         for topic, text in topics.items():
             for entry in dict.fromkeys(text.lower().split()):
@@ -80,20 +83,20 @@ class Vocabulary:
         return found
 
     def _among(self, found: Sequence[str]) -> Iterator[Term]:
-        stems = {word: self._stem(word) for word in set(found)}
-        terms = {word: self._term(bare(word, self._language), stems[word]) for word in stems}
-        end = 0
-        for n, word in enumerate(found):
+        looked_up, end = list(map(self._look_up, found)), 0
+        for n, (stem, term) in enumerate(looked_up):
             if n < end:
                 continue
-            for rest, phrase in self._phrases.get(stems[word], ()):
-                if [stems[k] for k in found[n + 1 : n + 1 + len(rest)]] == rest:
-                    end = n + 1 + len(rest)
-                    yield phrase
+            for rest, phrase in self._phrases.get(stem, ()):
+                if [k for k, _ in looked_up[n + 1 : n + 1 + len(rest)]] == rest:
+                    term, end = phrase, n + 1 + len(rest)
                     break
-            else:
-                if term := terms[word]:
-                    yield term
+            if term:
+                yield term
+
+    def _stem_and_term(self, word: str) -> tuple[str, Term | None]:
+        stem = self._stem(word)
+        return stem, self._term(bare(word, self._language), stem)
 
     def _stem(self, word: str) -> str:
         """A stopword has no stem, and so matches only itself."""
