@@ -120,7 +120,10 @@ def test_every_vocabulary_has_the_same_topics_and_finds_its_own_words():
     ("language", "tags"),
     [
         ("en", ["March", "Sunday", "2024", "March 2024", "Uncategorized", "Read more", "the"]),
-        ("en", ["example.com", "tag/bread", "my_var", "Sin categoría", "Week 12", "part2", "", "--"]),
+        (
+            "en",
+            ["example.com", "tag/bread", "my_var", "Sin categoría", "Week 12", "part2", "", "--"],
+        ),
         ("es", ["Marzo", "Leer más", "lunes"]),
         ("pl", ["marca", "Bez kategorii"]),
         ("ru", ["Марта", "Без рубрики"]),
