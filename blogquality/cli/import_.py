@@ -53,6 +53,8 @@ def _import_folder(args: argparse.Namespace) -> None:
     say(f"Imported {result.captures:,} of {counted(result.files, 'file')} into {args.out}.")
     if result.known_records:
         say(f"It had {result.known_records:,} of them already.")
+    if result.copies:
+        say(f"{result.copies:,} of them only repeated another.")
     if result.saved_already:
         say(f"For {result.saved_already:,} of them it keeps the version that it had saved.")
     say(f"It has {counted(result.posts, 'post')} of {result.blog}")

@@ -18,7 +18,7 @@ from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 
 from offline_site import assert_links_hold, exported_site
-from support import HOME, crawl, prose, rss_text, warc_record
+from support import HOME, crawl, imported, prose, rss_text, warc_record
 
 HOST, STAMP = HOME.split("/")[2], "20150304050607"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
@@ -83,7 +83,8 @@ def test_a_converted_mirror_without_a_feed_becomes_a_site(out, cli):
         "../other.example.com/feed": rss_text({"title": "Theirs", "link": "http://y.org/a"}),
     }
     top = saved(Path("saved", HOST).resolve(), contents).parent
-    assert "It has 4 posts" in cli("import", top, "--url", HOME, "--out", out)
+    said = cli("import", top, "--url", HOME, "--out", out)
+    assert "1 of them only repeated another" in said and "It has 4 posts" in said
 
     found = posts(out)
     assert found.keys() == {HOME + name for name in ("moss/", "ivy/", "note.html", "fern/")}
@@ -116,6 +117,23 @@ def test_only_the_links_change_in_any_encoding(out, encoding):
     scheme = HOME.partition(":")[0]
     expected = text.format(HOME, f"{scheme}://i.example.com/a.png").encode(encoding)
     assert captures(out)[f"{HOME}a/"].body == expected
+
+
+def test_a_link_within_a_page_stays_one(out):
+    original = post("Ivy", '<h2 id="a"><a href="#a">#</a>North</h2>')
+    take(out, {"ivy/index.html": original.replace('"#a"', '"index.html#a"')})
+    assert captures(out)[f"{HOME}ivy/"].body.decode() == original
+
+
+def test_a_parking_page_in_the_collection_keeps_nothing_out(out):
+    parked = Reply(b"<html><title>This domain is for sale</title>")
+    imported(out, dict.fromkeys((HOME, f"{HOME}ivy/", f"{HOME}a.png"), parked))
+    ivy = post("Ivy", '<img src="/a.png" alt="Wall">')
+    result = take(out, {"index.html": listing("/ivy/"), "ivy/index.html": ivy, "a.png": PNG})
+    assert (result.captures, result.posts) == (3, 1)
+    site = exported_site(out)
+    assert "<title>Wall notes" in (site / "index.html").read_text("utf-8")
+    assert [path.read_bytes() for path in site.rglob("*.png")] == [PNG]
 
 
 def test_the_sites_own_links_tell_which_endings_were_added(out):

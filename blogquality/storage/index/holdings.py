@@ -25,6 +25,7 @@ _FROM_FOLDERS = f"SELECT url, digest FROM archived WHERE {_IS_SAVED}"
 _FROM_ELSEWHERE = f"""
 SELECT DISTINCT key FROM archived
 WHERE status = 200 AND NOT {_IS_SAVED} AND site IN (FROM unnest($1))
+    AND NOT (coalesce(mime, '') LIKE '%html%' AND lower(key) SIMILAR TO '.*[.](jpe?g|png|gif|webp)')
 """
 # The feed's entry that a visit has seen in passing is less than the post's page.
 _SAVED_POSTS = f"""
@@ -58,13 +59,15 @@ class BlogHoldings:
         return hash((url, digest)) in self._files
 
     def would_replace(self, url: str, feed: bytes | None) -> bool:
-        """Where a post should be and the collection has none, it may have a parking page."""
+        """What the collection has in place of a post, an image or a blog may be a parking page."""
+        if not self._posts:
+            return False
         if post_key(url) in self._posts:
             return True
         if urls.identity(url) in self._captured and not may_be_post(url, self.home):
             return True
         try:
-            parsed = parse_feed(url, feed) if feed and self._posts else None
+            parsed = parse_feed(url, feed) if feed else None
         except Refusal:
             return False
         links = (entry_url(k, parsed, self.home) for k in parsed.entries) if parsed else ()

@@ -16,7 +16,8 @@ from blogquality.utils.messages import listed
 _TITLE = """
 SELECT title FROM documents WHERE key = $1 AND found_in = 'page' AND title <> ''
     AND is_stand_in IS NOT true
-ORDER BY abs(epoch(captured_at) - (SELECT epoch(median(published_at)) FROM post_heads
+ORDER BY blog ISNULL,
+         abs(epoch(captured_at) - (SELECT epoch(median(published_at)) FROM post_heads
                                    WHERE blog = $2)), id LIMIT 1
 """
 

@@ -13,7 +13,7 @@ from blogquality.storage.importing.folders.links import as_path
 _LOGS = ("hts-cache/old.txt", "hts-cache/new.txt")
 _LONGEST_LINE = 2**16
 _MIRRORED = re.compile(
-    r"(?:\r\n)?<!-- Mirrored from ([^\r\n]{1,4000}?) by HTTrack Website Copier/[^,>]{0,80}"
+    r"(?:\r\n)?<!-- Mirrored from ([^<>\r\n]{1,4000}?) by HTTrack Website Copier/[^,>]{0,80}"
     r"(?:, ([^>]{0,40}?))? ?-->(?:\r\n)?"
 )
 _ADDED = re.compile(r"<!-- Added by HTTrack -->(<[^>]{0,200}>)<!-- /Added by HTTrack -->(?:\r\n)?")

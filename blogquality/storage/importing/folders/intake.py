@@ -40,6 +40,8 @@ class FolderSummary(ImportSummary):
     blog: str = ""
     posts: int = 0
     """How many the collection now has of the blog."""
+    copies: int = 0
+    """The files that only repeat another one."""
     saved_already: int = 0
     """The files that would have replaced what the collection has from elsewhere."""
     left_out: list[SkippedFile] = field(default_factory=list)
@@ -117,7 +119,9 @@ class _Recorder:
                     # A file's time changes when it is copied, so only a tool's makes it new.
                     if not page.at and self._holdings.has_file(*content):
                         self._result.known_records += 1
-                    elif (content, page.at) not in given:
+                    elif (content, page.at) in given:
+                        self._result.copies += 1
+                    else:
                         given.add((content, page.at))
                         yield fields, record
 

@@ -121,7 +121,8 @@ class Mirror:
             signs["relative"] += bool(url)
             if url and not signs["converted"]:
                 signs["converted"] += self._is_converted(page, link)
-            return url
+            # wget puts the file's name before `#part`, which marks a heading's own anchor.
+            return url.removeprefix(page.url) if url and url.startswith(f"{page.url}#") else url
 
         replace = links.with_links_in_style if page.mime == CSS else links.with_links_in_markup
         new = replace(text, restore) if page.source == page.path else text
