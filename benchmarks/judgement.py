@@ -1,9 +1,10 @@
 """Fit the shipped judgement, and measure it by cross-validation.
 
-Usage: judgement.py [--write] [--list] [DIR]
+Usage: judgement.py [--write] [--list] [--quick] [DIR]
 
 `--write` replaces the package's weights.json. `--list` shows the top 20 and the blogs that are set
-aside wrongly. DIR keeps the crawls and their columns for the next run.
+aside wrongly. `--quick` keeps the shipped model of style, and skips the trial with few labels.
+DIR keeps the crawls and their columns for the next run.
 """
 
 import base64
@@ -29,7 +30,14 @@ from blogquality.analysis.learning.model import Model
 from blogquality.features import COLUMNS
 from blogquality.features.judgement import weights as stored
 from blogquality.features.judgement.inputs import INPUTS
-from blogquality.features.judgement.judge import COLUMNS_READ, SUSPECTED, comparable, judge, scaled
+from blogquality.features.judgement.judge import (
+    COLUMNS_READ,
+    SUSPECTED,
+    deviation,
+    favour,
+    judge,
+    scaled,
+)
 from blogquality.features.judgement.topics import shipped_topics
 from blogquality.features.writing.columns import machine_style
 from blogquality.features.writing.reading import reading_of
@@ -39,7 +47,8 @@ from blogquality.tables.reading import read_table
 from harness import SHARED, crawl_command, need_shared, parsed_blogs, read_csv
 
 CORPUS = SHARED / "corpus"
-FOLDS, DRAWS = 10, 3
+SEEDS = {"blogs": "blogs.tsv", "contrast": "contrast/blogs.tsv", "everyday": "everyday/blogs.tsv"}
+FOLDS, DRAWS, RESAMPLES = 10, 3, 500
 STRENGTHS = {"spam": 1.5, "machine": 2.0, "writing": 1.5, "quality": 4.0}
 """How hard each model's weights are held to their priors."""
 DATED = ("writing_daily_words",)
@@ -81,25 +90,13 @@ def style_model():
 
 
 def measured_blogs(folder, style):
-    """A row for each blog of both corpora, with its labels."""
+    """A row for each blog of the three corpora, with its labels."""
     if not (kept := folder / "rows.json").exists():
-        by_name, rows = {column.name: column for column in COLUMNS}, []
-        for name, sites in (("blogs", []), ("contrast", ["--sites", CORPUS / "contrast"])):
-            seeds = CORPUS / ("contrast/blogs.tsv" if sites else "blogs.tsv")
-            if not (folder / name).exists():
-                crawl = crawl_command(seeds, folder / name, "-s", "DOWNLOAD_DELAY=0")
-                subprocess.run([SHARED / "bin/miniweb", *sites, "--", *crawl], check=True)
-            listed = {row["url"]: row for row in read_csv(folder / name / "features.csv")}
-            for blog in parsed_blogs(folder / name):
-                row = {k: listed[blog.url][k] for k in ("seed", "label", "language", "generator")}
-                row |= {
-                    k: by_name[k].value(blog) for k in COLUMNS_READ if k != "writing_machine_style"
-                }
-                row["writing_machine_style"] = machine_style(reading_of(blog), style)
-                rows.append(row | {"topic_found": shipped_topics().of(reading_of(blog))})
-        kept.write_text(json.dumps(rows))
-    ratings = {row["url"]: row for row in read_csv(CORPUS / "ratings.tsv", "\t")}
-    notes = {row["url"]: row["note"] for row in read_csv(CORPUS / "contrast/blogs.tsv", "\t")}
+        kept.write_text(json.dumps([k for name in SEEDS for k in measure(folder / name, style)]))
+    rated = (CORPUS / "ratings.tsv", CORPUS / "everyday/ratings.tsv")
+    ratings = {row["url"]: row for path in rated for row in read_csv(path, "\t")}
+    seeds = (row for path in SEEDS.values() for row in read_csv(CORPUS / path, "\t"))
+    notes = {row["url"]: row.get("note") or "" for row in seeds}
     rows = json.loads(kept.read_text())
     for row in rows:
         rated = ratings.get(row["seed"], defaultdict(str))
@@ -112,18 +109,39 @@ def measured_blogs(folder, style):
     return rows
 
 
+def measure(collection, style):
+    """Crawls the corpus that the collection is named after, unless that has been done."""
+    name, by_name = collection.name, {column.name: column for column in COLUMNS}
+    if not collection.exists():
+        sites = [] if name == "blogs" else ["--sites", CORPUS / name]
+        crawl = crawl_command(CORPUS / SEEDS[name], collection, "-s", "DOWNLOAD_DELAY=0")
+        subprocess.run([SHARED / "bin/miniweb", *sites, "--", *crawl], check=True)
+    listed = {row["url"]: row for row in read_csv(collection / "features.csv")}
+    for blog in parsed_blogs(collection):
+        row = {k: listed[blog.url][k] for k in ("seed", "label", "generator")}
+        wanted = {*COLUMNS_READ, "language", "writing_form"} - {"writing_machine_style"}
+        row |= {k: by_name[k].value(blog) for k in sorted(wanted)}
+        row["writing_machine_style"] = machine_style(reading_of(blog), style)
+        yield row | {"corpus": name, "topic_found": shipped_topics().of(reading_of(blog))}
+
+
+def scale_of(model, each, rows):
+    """An input's mean, spread and neutral deviation, as `scaled` takes them."""
+    if each.prior is not None:
+        return 0, 1, 0
+    known = [row for row in rows if row[each.column] is not None]
+    curved = [each.curve(row[each.column]) for row in known]
+    scale = np.mean(curved), np.std(curved) or 1
+    usual = np.mean([deviation(each, k[each.column], *scale) for k in known if not k["is_spam"]])
+    return *scale, usual if usual * favour(model, each) > 0 else 0
+
+
 def fit_model(name, rows, targets):
     """A logistic regression whose weights keep their signs. A target may be any share."""
-    inputs, scales, rows = INPUTS[name], [], [comparable(row) for row in rows]
-    for each in inputs:
-        known = [each.curve(row[each.column]) for row in rows if row[each.column] is not None]
-        is_rare = each.prior is not None
-        scales.append((0, 1) if is_rare else (np.mean(known), np.std(known) or 1))
+    inputs = INPUTS[name]
+    scales = [scale_of(name, each, rows) for each in inputs]
     x = np.array(
-        [
-            [scaled(k, row[k.column], *s) for k, s in zip(inputs, scales, strict=True)]
-            for row in rows
-        ]
+        [[scaled(name, k, row, s) for k, s in zip(inputs, scales, strict=True)] for row in rows]
     )
     y, prior = np.array(targets, float), np.array([k.prior or 0.1 * k.sign for k in inputs])
     strength = np.array([STRENGTHS[name] / (1 if k.prior is None else 2) for k in inputs])
@@ -151,7 +169,7 @@ def fit(rows):
         "spam": fit_model("spam", rows, [row["is_spam"] for row in rows]),
         "machine": fit_model("machine", written, [row["is_machine"] for row in written]),
         "writing": fit_model("writing", rated, [(row["rating"] - 1) / 4 for row in rated]),
-        "quality": {"intercept": 0, "terms": defaultdict(lambda: (0, 0, 1))},
+        "quality": {"intercept": 0, "terms": defaultdict(lambda: (0, 0, 1, 0))},
     }
     listed = [row for row in people if row["label"] in ("curated", "random")]
     listed = [row | {"judged_writing": judge(row, weights).writing} for row in listed]
@@ -180,11 +198,15 @@ def by_group(groups, truth, scores):
     }
 
 
-def figures(blogs):
+def scored(blogs):
     """A blog without a score counts as 0, so that to abstain is no gain."""
-    b = blogs.fillna(
-        {name: 0 for name in blogs if name.endswith(("_spam", "_machine", "_writing", "_quality"))}
-    )
+    scores = ("_spam", "_machine", "_writing", "_quality")
+    return blogs.fillna({name: 0 for name in blogs if name.endswith(scores)})
+
+
+def figures(blogs):
+    """On the corpora other than `everyday`."""
+    b = scored(blogs[blogs.corpus != "everyday"])
     written, rated = b[b.is_machine | ~b.is_spam], b[b.rating.notna()]
     uncurated, listed = b[b.label != "curated"], b[b.label.isin(["curated", "random"])]
     topical, kinds = b[~b.topic.isin(["", "none"])], b[b.kind != ""]
@@ -211,6 +233,48 @@ def figures(blogs):
         "topic right": (topical.topic == topical.topic_found).mean(),
         "kind right": (kinds.kind == kinds.judged_kind).mean(),
     }
+
+
+def report_on_everyday(draws):
+    """Each figure is the mean of the draws, with a 95% interval from resampling the blogs."""
+    draws = [scored(blogs) for blogs in draws]
+    b, scores = draws[0], np.array([blogs.judged_writing for blogs in draws])
+    rating, is_right = b.rating.to_numpy(float), (b.topic == b.topic_found).to_numpy()
+    is_everyday, is_english = b.corpus == "everyday", b.language == "en"
+    is_rated, has_topic = b.rating.notna(), ~b.topic.isin(["", "none"])
+    programmers = np.flatnonzero(~is_everyday & (b.topic == "programming") & (b.rating >= 4))
+
+    def agreement(rows):
+        return np.mean([spearmanr(rating[rows], each[rows])[0] for each in scores])
+
+    def middle(rows):
+        return np.median(scores[:, rows], axis=1).mean()
+
+    print("programmers rated 4 or more, median:", with_interval(middle, programmers))
+    for name, chosen in (("all", True), ("English", is_english), ("others", ~is_english)):
+        print(f"everyday, {name}:")
+        for what, statistic, rows in (
+            ("writing, Spearman", agreement, is_rated),
+            ("writing among people, Spearman", agreement, is_rated & ~b.is_spam),
+            ("rated 3.75 or more, median", middle, b.rating >= 3.75),
+            ("topic right", lambda rows: is_right[rows].mean(), has_topic),
+        ):
+            print(
+                f"  {what}:", with_interval(statistic, np.flatnonzero(rows & is_everyday & chosen))
+            )
+    suspected = np.mean([k.judged_kind.isin(["spam", "machine"]) for k in draws], axis=0)
+    for what, rows in (
+        ("everyday farms", is_everyday & b.is_spam),
+        ("everyday people", is_everyday & ~b.is_spam),
+        ("people of all corpora", ~b.is_spam),
+    ):
+        print(f"{what} suspected: {suspected[rows].sum():.1f} of {rows.sum()}")
+
+
+def with_interval(statistic, rows):
+    resampled = np.random.default_rng(1).choice(rows, (RESAMPLES, len(rows)))
+    low, high = np.nanpercentile([statistic(each) for each in resampled], [2.5, 97.5])
+    return f"{statistic(rows):.3f} ({low:.2f} to {high:.2f}; {len(rows)} blogs)"
 
 
 def few_labels(folder, blogs):
@@ -255,7 +319,8 @@ def list_blogs(blogs):
 
 def main() -> None:
     need_shared()
-    style = style_model()
+    is_quick = "--quick" in sys.argv
+    style = stored.style_weights() if is_quick else style_model()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(next((k for k in sys.argv[1:] if not k.startswith("--")), scratch))
         folder.mkdir(exist_ok=True)
@@ -263,9 +328,11 @@ def main() -> None:
         draws = [cross_validated(rows, draw) for draw in range(DRAWS)]
         blogs = draws[0]
         blogs.to_csv(folder / "cross-validated.csv", index=False)
-        if "--write" not in sys.argv:  # or the crawl's columns would be those of other weights
+        # With `--write`, the crawl's columns are those of other weights.
+        if not is_quick and "--write" not in sys.argv:
             few_labels(folder, blogs)
     print(pd.DataFrame(map(figures, draws)).mean().round(3).to_string())
+    report_on_everyday(draws)
     for score, truth in (("judged_spam", "is_spam"), ("judged_machine", "is_machine")):
         own = blogs[blogs[truth] | ~blogs.is_spam]
         for group in ("generator", "language"):
@@ -273,7 +340,10 @@ def main() -> None:
     if "--list" in sys.argv:
         list_blogs(blogs)
     if "--write" in sys.argv:
-        packed = {"weights": base64.b64encode(style[0].tobytes()).decode(), "intercept": style[1]}
+        packed = {
+            "weights": base64.b64encode(style[0].astype("<f2").tobytes()).decode(),
+            "intercept": style[1],
+        }
         weights = {"format": stored.FORMAT, **fit(rows), "style": packed}
         Path(stored.__file__).with_name(stored.FILE).write_text(
             json.dumps(weights, indent=1) + "\n"

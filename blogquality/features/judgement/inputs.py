@@ -27,14 +27,28 @@ class ModelInput:
 
     lack_weight: float = 1
     """How much a low value counts, beside a high one."""
+    excused: tuple[str, ...] = ()
+    """The forms of post that it does not count against, since it is no part of them."""
 
     def turned(self) -> "ModelInput":
         return replace(self, sign=-self.sign)
 
 
-def _human(column: str, curve: Curve = math.sqrt, high: str = "", low: str = "") -> ModelInput:
+_IMPERSONAL = ("poem", "recipe", "photo", "fiction")
+"""Forms that cite nothing, and need not speak of their writer."""
+_BRIEF = ("poem", "recipe", "photo", "links")
+"""Forms that are no better for being long."""
+
+
+def _human(
+    column: str,
+    curve: Curve = math.sqrt,
+    high: str = "",
+    low: str = "",
+    excused: tuple[str, ...] = _IMPERSONAL,
+) -> ModelInput:
     """A sign of a person. Many people lack each of them, so its lack counts for little."""
-    return ModelInput(column, -1, curve, high, low, lack_weight=0.4)
+    return ModelInput(column, -1, curve, high, low, lack_weight=0.4, excused=excused)
 
 
 def _ramp(start: float, full: float) -> Curve:
@@ -43,6 +57,10 @@ def _ramp(start: float, full: float) -> Curve:
 
 def _log(value: float) -> float:
     return math.log1p(max(0.0, value))
+
+
+def _log_between(least: float, most: float) -> Curve:
+    return lambda value: _log(min(max(value, least), most))
 
 
 _FIRST_PERSON = _human("writing_first_person_rate", low='The writer hardly ever says "I"')
@@ -60,14 +78,14 @@ _STRUCTURE = ModelInput(
 )
 _STYLE = ModelInput("writing_machine_style", 1, float, high="Its wording is like a chatbot's")
 _SAME_LENGTH = ModelInput(
-    "writing_length_variation", -1, low="Its posts are all about equally long"
+    "writing_length_variation", -1, low="Its posts are all about equally long", excused=_BRIEF
 )
 _SEARCH_TITLES = ModelInput(
     "writing_search_title_share", 1, high="{:.0%} of its titles are made for search engines"
 )
 _CITED = _human(
-    "post_mean_cited_hosts",
-    _log,
+    "writing_mean_cited_sites",
+    _log_between(0, 10),
     high="A post cites {:.0f} other sites on average",
     low="Its posts cite no sources",
 )
@@ -87,16 +105,28 @@ _EVEN_TITLES = ModelInput("writing_title_variation", -1, float, low="Its titles 
 SPAM = (
     *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
     *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
-    ModelInput("writing_shared_phrase_share", 1, high="Its posts share {:.0%} of their phrases"),
+    ModelInput(
+        "writing_shared_phrase_share",
+        1,
+        high="Its posts share {:.0%} of their phrases",
+        excused=("recipe",),
+    ),
     ModelInput(
         "writing_rewritten_title_share", 1, high="{:.0%} of its titles are rewrites of others"
     ),
-    ModelInput("production_repeated_heading_share", 1, high="Its posts have the same headings"),
+    ModelInput(
+        "production_repeated_heading_share",
+        1,
+        high="Its posts have the same headings",
+        excused=("recipe",),
+    ),
     ModelInput("post_code_share", -1, lack_weight=0),
     ModelInput("writing_sales_rate", 1, high="It talks much of buying and of offers"),
     ModelInput("spam_repeated_phrase_share", 1, high="Its home page keeps repeating itself"),
-    ModelInput("coherence_post_pair_cosine", 1, high="Its posts say much the same"),
-    _human("link_outgoing_host_count", _log, low="It links to hardly anyone"),
+    ModelInput(
+        "coherence_post_pair_cosine", 1, high="Its posts say much the same", excused=("recipe",)
+    ),
+    _human("link_outgoing_host_count", _log, low="It links to hardly anyone", excused=()),
     ModelInput(
         "writing_vice_share",
         1,
@@ -121,42 +151,45 @@ SPAM = (
 MACHINE = (
     *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
     *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
-    _human("link_outgoing_host_count", _log),
-    ModelInput("post_median_words", 1, lambda words: _log(min(words, 600))),
+    _human("link_outgoing_host_count", _log, excused=()),
+    ModelInput("writing_median_length", 1, _log_between(0, 600)),
 )
 WRITING = (
-    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED, _CITING)),
+    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED)),
     _LONG_TITLES,
     ModelInput(
-        "post_median_words",
+        "writing_median_length",
         1,
-        lambda words: _log(min(max(words, 30), 5_000)),
+        _log_between(30, 5_000),
         high="Its posts are long, about {:,.0f} words",
         low="Its posts are short, about {:,.0f} words",
+        excused=_BRIEF,
     ),
+    ModelInput("writing_long_length", 1, _log_between(30, 5_000), excused=_BRIEF),
     ModelInput(
-        "post_mean_paragraph_chars",
+        "writing_paragraph_length",
         1,
-        lambda chars: _log(min(chars, 600)),
+        _log_between(0, 100),
         high="It is written in full paragraphs",
         low="It has notes and lists more than prose",
+        excused=(*_BRIEF, "fiction"),
     ),
-    ModelInput("post_mean_outgoing_links", 1, _log),
-    ModelInput("post_mean_internal_links", 1, _log, high="Its posts refer to each other"),
-    ModelInput("post_question_share", 1),
-    ModelInput("post_word_variety", 1, float, low="Its wording is repetitive"),
+    _human("writing_own_link_share", float, high="Its posts refer to each other").turned(),
+    ModelInput("post_question_share", 1, excused=_BRIEF),
+    ModelInput(
+        "post_word_variety", 1, float, low="Its wording is repetitive", excused=("poem", "recipe")
+    ),
     ModelInput("post_code_share", -1, float, high="{:.0%} of its posts is code"),
-    ModelInput("post_main_text_share", 1, float),
-    ModelInput("writing_word_count", 1, _log, low="It has very little text of its own"),
+    ModelInput("feed_entry_count", 1, _log_between(1, 10), low="It has few posts"),
     ModelInput("production_stock_post_count", -1, high="It still has an engine's sample post"),
     ModelInput("production_placeholder_count", -1, high="It still has its theme's sample text"),
-    ModelInput("writing_shared_phrase_share", -1),
+    ModelInput("writing_shared_phrase_share", -1, excused=("recipe",)),
 )
 QUALITY = (
     ModelInput("judged_writing", 1, float),
-    ModelInput("activity_last_post_age_days", -1, lambda days: _log(min(max(days, 30), 3_650))),
+    ModelInput("activity_last_post_age_days", -1, _log_between(30, 3_650)),
     ModelInput("activity_recent_months", 1, _log),
-    ModelInput("activity_recent_words", 1, lambda words: _log(min(words, 100_000))),
+    ModelInput("activity_recent_words", 1, _log_between(0, 100_000)),
     ModelInput("lifetime_active_year_count", 1, _log),
 )
 INPUTS = {"spam": SPAM, "machine": MACHINE, "writing": WRITING, "quality": QUALITY}

@@ -1,7 +1,7 @@
 """Judge a blog by its columns: four additive models, and the kind of site that follows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,8 +20,11 @@ _MAX_DEVIATIONS = 2.5
 _LEAST_QUALITY = 0.15
 _LEAST_EVIDENCE = 1.5
 """What the signs of a farm must add to the log odds. The mere lack of a voice is not enough."""
-_PRONOUN_FACTORS = dict.fromkeys(("zh", "ja", "es", "it", "pt", "pl", "ru"), 3)
-"""These languages leave the pronoun out."""
+SUSPICIONS = ("spam", "machine")
+"""The models whose high answers are bad for a blog."""
+_FAIR_WRITING, _LEAST_LENGTH = 0.4, 150
+"""Below this `judged_writing`, or with even its longer posts under so many words, a blog's quality
+shrinks in proportion, however active it is."""
 
 
 @dataclass
@@ -37,39 +40,54 @@ class Judgement:
     """For each model, how far each input has moved its answer."""
 
 
-def scaled(each: ModelInput, value: Any, centre: float, spread: float) -> float:
-    """An input as a model sees it. An unknown value is taken for a usual one."""
-    if value is None:
-        return 0.0
+def deviation(each: ModelInput, value: float, centre: float, spread: float) -> float:
+    """How far a value lies from the mean, in standard deviations and within limits."""
     deviations = max(-_MAX_DEVIATIONS, min(_MAX_DEVIATIONS, (each.curve(value) - centre) / spread))
     return deviations * (each.lack_weight if deviations < 0 else 1)
 
 
-def comparable(row: Row) -> Row:
-    """The row with its counts of "I" as they would be in English."""
-    factor = _PRONOUN_FACTORS.get(row["language"], 1)
-    names = ("writing_first_person_rate", "writing_experience_rate")
-    return {**row, **{name: factor * row[name] for name in names if row[name] is not None}}
+def favour(model: str, each: ModelInput) -> int:
+    """1 if more of an input is good for a blog, and -1 if it is bad."""
+    return -each.sign if model in SUSPICIONS else each.sign
+
+
+def scaled(model: str, each: ModelInput, row: Row, scale: Sequence[float]) -> float:
+    """An input as a model sees it. `scale` has its mean, its spread, and its neutral deviation.
+
+    That is the usual one in people's blogs, or 0 if that is kinder. It stands for an unknown value,
+    and for a worse one as far as the blog's posts are of forms that are excused.
+    """
+    centre, spread, neutral = scale
+    if (value := row[each.column]) is None:
+        return neutral
+    own = deviation(each, value, centre, spread)
+    if (own - neutral) * favour(model, each) >= 0:
+        return own
+    return own + (neutral - own) * _share_of(each.excused, row)
+
+
+def _share_of(forms: Sequence[str], row: Row) -> float:
+    return min(1.0, math.fsum(row[f"writing_{form}_share"] or 0 for form in forms))
 
 
 def judge(row: Row, weights: Weights) -> Judgement:
     """`row` has the columns that the models read, with None for what is unknown."""
-    result, row = Judgement(), comparable(row)
+    result = Judgement()
 
     def answer(model: str, values: Row) -> float:
         terms = weights[model]["terms"]
         result.effects[model] = [
-            (k, terms[k.column][0] * scaled(k, values[k.column], *terms[k.column][1:]))
+            (k, terms[k.column][0] * scaled(model, k, values, terms[k.column][1:]))
             for k in INPUTS[model]
         ]
         total: float = weights[model]["intercept"] + sum(k for _, k in result.effects[model])
         signs = (effect for k, effect in result.effects[model] if k.lack_weight == 1 and effect > 0)
-        if model in ("spam", "machine") and sum(signs) < _LEAST_EVIDENCE:
+        if model in SUSPICIONS and sum(signs) < _LEAST_EVIDENCE:
             total = min(total, 0)
         return 1 / (1 + math.exp(-total))
 
     has_text = (row["writing_word_count"] or 0) >= _LEAST_WORDS
-    if has_text or row["writing_search_title_share"] is not None:
+    if has_text or row["writing_search_title_share"] is not None or row["writing_vice_share"]:
         result.spam = answer("spam", row)
     if has_text:
         result.machine = answer("machine", row)
@@ -78,8 +96,16 @@ def judge(row: Row, weights: Weights) -> Judgement:
         own = 1 - (result.spam or 0)
         result.writing = own * answer("writing", row)
         worth = answer("quality", {**row, "judged_writing": result.writing})
-        result.quality = own**4 * (_LEAST_QUALITY + (1 - _LEAST_QUALITY) * worth)
+        worth = _LEAST_QUALITY + (1 - _LEAST_QUALITY) * worth
+        result.quality = own**4 * worth * _substance(row, result.writing)
     return result
+
+
+def _substance(row: Row, writing: float) -> float:
+    """1, or less for a blog that gives a reader little. A poem may be as short as it likes."""
+    length, poems = row["writing_long_length"], _share_of(["poem"], row)
+    enough = 1 if length is None else min(1, poems + length / _LEAST_LENGTH)
+    return float(min(writing / _FAIR_WRITING, enough))
 
 
 def _kind(row: Row, result: Judgement, *, has_text: bool) -> str | None:
@@ -98,7 +124,7 @@ def _kind(row: Row, result: Judgement, *, has_text: bool) -> str | None:
         return "organisation"
     if (row["writing_portfolio_share"] or 0) > 0.5:
         return "portfolio"
-    if (row["writing_firm_count"] or 0) >= 2 and (alone or 0) < together / 2:
+    if (row["writing_firm_count"] or 0) >= 2 and alone is not None and alone < together / 2:
         return "organisation"
     return "personal"
 
@@ -121,7 +147,12 @@ def _is_placeholder(row: Row) -> bool:
 _READ_FOR_KIND = (
     "writing_we_rate feed_author_count lifetime_author_count feed_entry_count lifetime_post_count "
     "post_sampled_count writing_portfolio_share writing_firm_count "
-    "writing_test_title_share language"
+    "writing_test_title_share"
 ).split()
 _READ_BY_MODELS = {each.column for inputs in INPUTS.values() for each in inputs}
-COLUMNS_READ = tuple(sorted(_READ_BY_MODELS.union(_READ_FOR_KIND) - {"judged_writing"}))
+_FORM_SHARES = {
+    f"writing_{form}_share" for inputs in INPUTS.values() for k in inputs for form in k.excused
+}
+COLUMNS_READ = tuple(
+    sorted({*_READ_BY_MODELS, *_READ_FOR_KIND, *_FORM_SHARES} - {"judged_writing"})
+)

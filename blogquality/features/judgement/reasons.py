@@ -59,7 +59,7 @@ def _sentence(each: ModelInput, effect: float, row: Row) -> str:
     is_high = effect * each.sign > 0
     if (value := row[each.column]) is None or (is_high and not value):
         return ""
-    if each.column.endswith("_words"):  # from a few posts, so two digits are plenty
+    if each.column.endswith(("_words", "_length")):  # from a few posts, so two digits are plenty
         value = float(f"{value:.2g}")
     return (each.high if is_high else each.low).format(value)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from blogquality.extract.html.zones import Block
-from blogquality.features.writing.length import length_of, word_count
+from blogquality.features.writing.length import length_of, rough_word_count
 from blogquality.utils.caching import cached_property
 
 FORMS = ("article", "note", "poem", "recipe", "photo", "links", "fiction")
@@ -14,6 +14,8 @@ _MAX_BLOCKS, _MAX_CHARS = 300, 200_000
 # Lengths are in English words.
 _NOTE, _COMMENTARY, _VERSE_LINE, _INGREDIENT_LINE, _CAPTION = 100, 250, 11, 14, 50
 _LEAST_VERSES, _LEAST_PICTURES, _LEAST_LINKS, _LEAST_SPEECHES = 4, 3, 5, 4
+_STANZA = 2.5
+"""Lines to a paragraph, on average."""
 _AMOUNT = re.compile(
     r"[\d½¼¾⅓] ?(?:(?:k?gr?|[mcd]l|oz|lbs?|(?:cup|tbsp|tsp|t\w+spoon|gram|taza|xícara|sendok)\w*"
     r"|[ET]L|cucha\w+|cucchia\w+|colher\w*|cuill\w+|łyż\w+|szklan\w+|к?гр?|мл|ст)(?!\w)"
@@ -50,7 +52,7 @@ class WholePost:
 
     @cached_property
     def word_count(self) -> int:
-        return word_count(self.text)
+        return rough_word_count(self.text)
 
     @cached_property
     def length(self) -> float:
@@ -108,13 +110,15 @@ class WholePost:
         return self.has_quote and self.cited_sites > 0 and self.length <= _COMMENTARY
 
     def _is_poem(self) -> bool:
-        """Nearly all in short lines, most of which end before their sentence does."""
+        """Nearly all in short lines, many of which end before their sentence does."""
         verses = self._in_short_lines(self.paragraphs, _VERSE_LINE)
         lines, text = sum(k.breaks + 1 for k in verses), "\n".join(k.text for k in verses)
         if lines < _LEAST_VERSES or len(text) < 0.7 * len(self.text) or self.cited_sites > 1:
             return False
         ends = sum(len(_SENTENCE_END.findall(k.text)) for k in verses)
-        return 2 * ends <= lines and len(_NOT_IN_VERSE.findall(text)) < 0.02 * len(text)
+        # In stanzas, a poet may well end most lines with a full stop.
+        most_ends = 0.8 if lines >= _STANZA * len(verses) else 0.5
+        return ends <= most_ends * lines and len(_NOT_IN_VERSE.findall(text)) < 0.02 * len(text)
 
     def _is_fiction(self) -> bool:
         """Many of its paragraphs open with speech, and it cites next to nothing."""

@@ -20,8 +20,8 @@ def length_of(text: str) -> float:
     return (len(text) + sum(n * (letters - 1) for n, letters, _ in _dense(text))) / _CHARS_A_WORD
 
 
-def word_count(text: str) -> int:
-    """By its spaces, or by its characters in scripts without spaces. It is quicker than `words`."""
+def rough_word_count(text: str) -> int:
+    """By its spaces, or by its characters in scripts without spaces. No word is split off."""
     spaced = text.count(" ") + text.count("\n") + 1 if text else 0
     return round(spaced + sum(n * words for n, _, words in _dense(text)))
 

@@ -9,6 +9,7 @@ from blogquality.blog.placeholder_posts import is_placeholder_description, is_pl
 from blogquality.extract import urls
 from blogquality.extract.html.zones import Block
 from blogquality.extract.text.language import detect_language
+from blogquality.extract.text.lengths import word_count
 from blogquality.extract.text.stems import stems_of
 from blogquality.extract.text.words import words
 from blogquality.features.writing.forms import WholePost
@@ -90,7 +91,7 @@ class WritingSample:
 
     @cached_property
     def word_count(self) -> int:
-        return sum(len(post.words) for post in self.posts)
+        return sum(word_count(post.words, post.language) for post in self.posts)
 
 
 def description_of(blog: Blog) -> str | None:

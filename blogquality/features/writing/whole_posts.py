@@ -24,7 +24,7 @@ _EXCERPT_CHARS, _LONGEST_EXCERPT_CHARS = 700, 3_000
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#])", re.I)
 _IMAGE = re.compile(r"<img\b(?![^<>]{0,500}(?:emoji|smiley|width=.?1\b))", re.I)
 _RECIPE_TYPE = re.compile(r'"@type"\s*:\s*(?:\[[^\]]{0,100})?"Recipe"')
-_RECIPE_MARKUP = '[itemtype$="schema.org/Recipe"], .h-recipe, .hrecipe'
+_RECIPE_MARKUP = '[itemtype$="schema.org/Recipe"], .h-recipe, .hrecipe, [class*=ingredients] li'
 
 
 @once_per_blog
