@@ -95,16 +95,14 @@ def measured_blogs(folder, style):
         kept.write_text(json.dumps([k for name in SEEDS for k in measure(folder / name, style)]))
     rated = (CORPUS / "ratings.tsv", CORPUS / "everyday/ratings.tsv")
     ratings = {row["url"]: row for path in rated for row in read_csv(path, "\t")}
-    seeds = (row for path in SEEDS.values() for row in read_csv(CORPUS / path, "\t"))
-    notes = {row["url"]: row.get("note") or "" for row in seeds}
+    seeds = {row["url"]: row for path in SEEDS.values() for row in read_csv(CORPUS / path, "\t")}
     rows = json.loads(kept.read_text())
     for row in rows:
         rated = ratings.get(row["seed"], defaultdict(str))
         row["kind"], row["topic"] = rated["kind"], rated["topic"]
         row["rating"] = float(rated["writing"]) if rated["writing"] else None
-        row["is_machine"] = (
-            notes.get(row["seed"], "").startswith("kind=llm") or row["kind"] == "machine"
-        )
+        row["label"], note = seeds[row["seed"]]["label"], seeds[row["seed"]].get("note") or ""
+        row["is_machine"] = note.startswith("kind=llm") or row["kind"] == "machine"
         row["is_spam"] = row["label"] == "spam" or row["is_machine"]
     return rows
 
@@ -118,7 +116,7 @@ def measure(collection, style):
         subprocess.run([SHARED / "bin/miniweb", *sites, "--", *crawl], check=True)
     listed = {row["url"]: row for row in read_csv(collection / "features.csv")}
     for blog in parsed_blogs(collection):
-        row = {k: listed[blog.url][k] for k in ("seed", "label", "generator")}
+        row = {k: listed[blog.url][k] for k in ("seed", "generator")}
         wanted = {*COLUMNS_READ, "language", "writing_form"} - {"writing_machine_style"}
         row |= {k: by_name[k].value(blog) for k in sorted(wanted)}
         row["writing_machine_style"] = machine_style(reading_of(blog), style)
@@ -279,10 +277,11 @@ def with_interval(statistic, rows):
 
 def few_labels(folder, blogs):
     """`train` on 12 random labels, tested on the rest. The judgement is the cross-validated one."""
-    frame = read_table(folder / "blogs").query("label in ('curated', 'random')")
-    frame = frame.drop(columns=frame.filter(like="judged_").columns)
+    frame = read_table(folder / "blogs")
+    frame = frame.drop(columns=["label", *frame.filter(like="judged_").columns])
     scores = ["judged_spam", "judged_machine", "judged_writing", "judged_quality"]
-    frame = frame.merge(blogs[["seed", *scores]], on="seed")
+    frame = frame.merge(blogs[["seed", "label", *scores]], on="seed")
+    frame = frame.query("label in ('curated', 'random')")
     earlier = [k for k in frame if not k.startswith(("judged_", "writing_", "lifetime_"))]
     random, results = np.random.default_rng(1), []
     while len(results) < 60:

@@ -147,7 +147,7 @@ def _is_placeholder(row: Row) -> bool:
 _READ_FOR_KIND = (
     "writing_we_rate feed_author_count lifetime_author_count feed_entry_count lifetime_post_count "
     "post_sampled_count writing_portfolio_share writing_firm_count "
-    "writing_test_title_share"
+    "writing_test_title_share writing_word_count"
 ).split()
 _READ_BY_MODELS = {each.column for inputs in INPUTS.values() for each in inputs}
 _FORM_SHARES = {
