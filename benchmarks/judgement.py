@@ -130,7 +130,7 @@ def scale_of(model, each, rows):
     known = [row for row in rows if row[each.column] is not None]
     curved = [each.curve(row[each.column]) for row in known]
     scale = np.mean(curved), np.std(curved) or 1
-    usual = np.mean([deviation(each, k[each.column], *scale) for k in known if not k["is_spam"]])
+    usual = np.mean([deviation(each, k[each.column], *scale) for k in known])
     return *scale, usual if usual * favour(model, each) > 0 else 0
 
 

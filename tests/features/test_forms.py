@@ -38,6 +38,7 @@ def link(n):
 
 
 STEPS = paragraphs(prose("steps", 40) + ".")
+PICTURES = "".join(f'<img src="{n}.jpg">' for n in range(4))
 VERSE = "the moss keeps<br>what the rain forgot<br>under the north wall<br>all winter long"
 SPEECH = (f"— {prose(n, 12)}." if n % 2 else prose(n, 50) + "." for n in range(12))
 FORMS = {
@@ -57,8 +58,8 @@ FORMS = {
         listed("16 GB of memory", "2 disks", "4 cores") + essay(1, 150),
         "article",
     ),
-    "a gallery": ('<img src="a.jpg">' * 4 + paragraphs(prose(1, 60) + "."), "photo"),
-    "an illustrated essay": ('<img src="a.jpg">' * 4 + essay(1, 400), "article"),
+    "a gallery": (PICTURES + paragraphs(prose(1, 60) + "."), "photo"),
+    "an illustrated essay": (PICTURES + essay(1, 400), "article"),
     "a roundup": (listed(*(f"{link(n)} {prose(n, 15)}." for n in range(6))), "links"),
     "a quotation": (f"<p>{link(1)} {prose(2, 20)}.</p><blockquote>{STEPS}</blockquote>", "links"),
     "dialogue": (paragraphs(*SPEECH), "fiction"),

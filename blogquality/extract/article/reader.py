@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import datetime
+from itertools import accumulate
 from unicodedata import normalize
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -32,6 +33,7 @@ _MAX_PROMPT_CHARS = 200
 _SCRIPT_SIGNS = re.compile(r"[][()^_“”•−-]")
 """What a post's text may have around exponents, notes and quotations, and its page has not."""
 _COMMENTS = re.compile(r"(?:\d+ )?(?:comments?|kommentare?|комментарии|评论)\W{0,3}", re.I)
+_SHORT_LINE_CHARS = 30
 
 
 class Article:
@@ -130,6 +132,12 @@ def prose_blocks(page: Page, article: Article) -> list[Block] | None:
         return None
     lines = re.split(r"[\n\t]", article.body.prose)
     starts = Counter(_start_of(line) for line in lines)
+    if any(block.breaks for block in page.blocks):  # a block may start with several short lines
+        short = (n for n, line in enumerate(lines) if len(line) < _SHORT_LINE_CHARS)
+        for n in short:
+            starts.update(
+                set(map(_start_of, accumulate(lines[n : n + 10]))) - {_start_of(lines[n])}
+            )
     candidates = [
         b for b in page.blocks if b.zone not in (Zone.CODE, Zone.NOTICE) and b.prose_chars
     ]

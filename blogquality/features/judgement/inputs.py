@@ -34,10 +34,12 @@ class ModelInput:
         return replace(self, sign=-self.sign)
 
 
-_IMPERSONAL = ("poem", "recipe", "photo", "fiction")
-"""Forms that cite nothing, and need not speak of their writer."""
-_BRIEF = ("poem", "recipe", "photo", "links")
+_IMPERSONAL = ("poem", "photo", "fiction")
+"""Forms that need not speak of their writer."""
+_SOURCELESS = (*_IMPERSONAL, "recipe")
+_BRIEF = ("poem", "photo", "links")
 """Forms that are no better for being long."""
+_NO_PROSE = (*_BRIEF, "recipe")
 
 
 def _human(
@@ -78,7 +80,7 @@ _STRUCTURE = ModelInput(
 )
 _STYLE = ModelInput("writing_machine_style", 1, float, high="Its wording is like a chatbot's")
 _SAME_LENGTH = ModelInput(
-    "writing_length_variation", -1, low="Its posts are all about equally long", excused=_BRIEF
+    "writing_length_variation", -1, low="Its posts are all about equally long", excused=_NO_PROSE
 )
 _SEARCH_TITLES = ModelInput(
     "writing_search_title_share", 1, high="{:.0%} of its titles are made for search engines"
@@ -88,8 +90,14 @@ _CITED = _human(
     _log_between(0, 10),
     high="A post cites {:.0f} other sites on average",
     low="Its posts cite no sources",
+    excused=_SOURCELESS,
 )
-_CITING = _human("writing_citing_share", float, high="Nearly every post links to its sources")
+_CITING = _human(
+    "writing_citing_share",
+    float,
+    high="Nearly every post links to its sources",
+    excused=_SOURCELESS,
+)
 _LEAKS = ModelInput(
     "writing_leak_count", 1, _ramp(0, 2), "A chat or a prompt shows in a post", prior=4
 )
@@ -155,7 +163,7 @@ MACHINE = (
     ModelInput("writing_median_length", 1, _log_between(0, 600)),
 )
 WRITING = (
-    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED)),
+    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED, _CITING)),
     _LONG_TITLES,
     ModelInput(
         "writing_median_length",
@@ -172,14 +180,17 @@ WRITING = (
         _log_between(0, 100),
         high="It is written in full paragraphs",
         low="It has notes and lists more than prose",
-        excused=(*_BRIEF, "fiction"),
+        excused=(*_NO_PROSE, "fiction"),
     ),
-    _human("writing_own_link_share", float, high="Its posts refer to each other").turned(),
-    ModelInput("post_question_share", 1, excused=_BRIEF),
+    _human(
+        "writing_own_link_share", float, high="Its posts refer to each other", excused=_SOURCELESS
+    ).turned(),
+    ModelInput("post_question_share", 1, excused=_NO_PROSE),
     ModelInput(
         "post_word_variety", 1, float, low="Its wording is repetitive", excused=("poem", "recipe")
     ),
     ModelInput("post_code_share", -1, float, high="{:.0%} of its posts is code"),
+    ModelInput("post_main_text_share", 1, float, excused=_BRIEF),
     ModelInput("feed_entry_count", 1, _log_between(1, 10), low="It has few posts"),
     ModelInput("production_stock_post_count", -1, high="It still has an engine's sample post"),
     ModelInput("production_placeholder_count", -1, high="It still has its theme's sample text"),

@@ -54,8 +54,8 @@ def favour(model: str, each: ModelInput) -> int:
 def scaled(model: str, each: ModelInput, row: Row, scale: Sequence[float]) -> float:
     """An input as a model sees it. `scale` has its mean, its spread, and its neutral deviation.
 
-    That is the usual one in people's blogs, or 0 if that is kinder. It stands for an unknown value,
-    and for a worse one as far as the blog's posts are of forms that are excused.
+    That is the mean deviation, or 0 if that is kinder. It stands for an unknown value, and for a
+    worse one as far as the blog's posts are of forms that are excused.
     """
     centre, spread, neutral = scale
     if (value := row[each.column]) is None:
