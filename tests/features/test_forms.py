@@ -116,6 +116,12 @@ def test_files_tags_and_pictures_are_neither_sources_nor_posts():
     ]
 
 
+def test_a_site_that_every_post_links_to_is_no_source():
+    bodies = [essay(n, 300) + link("sponsor") + link(n) * (n == 0) for n in range(4)]
+    subject = blog(items=[item(n, body) for n, body in enumerate(bodies)])
+    assert_measures(subject, writing_citing_share=0.25)
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -159,4 +165,4 @@ def test_activity_does_not_lift_a_blog_with_next_to_no_writing():
     rare |= {"activity_recent_words": 2_000, "lifetime_active_year_count": 3}
     diary = judged(**daily, writing_median_length=28, writing_long_length=40)
     essays = judged(**rare, writing_median_length=900, writing_long_length=1_500)
-    assert diary.quality < 0.3 < essays.quality
+    assert diary.quality < 0.4 < essays.quality

@@ -45,8 +45,8 @@ def test_a_farm_that_spaces_its_posts_is_suspected_with_evidence(fake, out):
 
 def test_reasons_give_merits_first_and_no_false_precision():
     inputs = {each.column: each for each in INPUTS["writing"]}
-    effects = [(inputs["post_word_variety"], -0.9), (inputs["post_median_words"], 0.3)]
-    row = {"post_word_variety": 0.4, "post_median_words": 1_484, "lifetime_post_count": 85}
+    effects = [(inputs["post_word_variety"], -0.9), (inputs["writing_median_length"], 0.3)]
+    row = {"post_word_variety": 0.4, "writing_median_length": 1_484, "lifetime_post_count": 85}
     row |= {"activity_last_post_age_days": 60, "lifetime_active_year_count": 7}
     assert reasons_for(Judgement(writing=0.5, effects={"writing": effects}), row, list) == (
         "Its posts are long, about 1,500 words. But its wording is repetitive. "

@@ -24,7 +24,7 @@ SUSPICIONS = ("spam", "machine")
 """The models whose high answers are bad for a blog."""
 _FAIR_WRITING, _LEAST_LENGTH = 0.4, 150
 """Below this `judged_writing`, or with even its longer posts under so many words, a blog's quality
-shrinks in proportion, however active it is."""
+shrinks towards the least, however active it is."""
 
 
 @dataclass
@@ -96,8 +96,8 @@ def judge(row: Row, weights: Weights) -> Judgement:
         own = 1 - (result.spam or 0)
         result.writing = own * answer("writing", row)
         worth = answer("quality", {**row, "judged_writing": result.writing})
-        worth = _LEAST_QUALITY + (1 - _LEAST_QUALITY) * worth
-        result.quality = own**4 * worth * _substance(row, result.writing)
+        worth *= _substance(row, result.writing)
+        result.quality = own**4 * (_LEAST_QUALITY + (1 - _LEAST_QUALITY) * worth)
     return result
 
 

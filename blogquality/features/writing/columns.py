@@ -208,11 +208,12 @@ WRITING = Group(
             "Distinct names and numbers.",
             lambda k: signs.specific_rate(k.whole),
         ),
-        _share("writing_citing_share", "link to another site", lambda k: k.cited_sites > 0),
+        _share("writing_citing_share", "link to a source", lambda k: k.cited_sites > 0),
         _column(
             "writing_mean_cited_sites",
             "sites",
-            "Other sites that a whole post links to, on average. Links to pictures do not count.",
+            "Other sites that a whole post links to, on average. Those of pictures, and those that "
+            "every post links to, do not count.",
             lambda k: mean(post.cited_sites for post in k.whole_posts),
         ),
         _share(

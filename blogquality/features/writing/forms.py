@@ -37,14 +37,18 @@ class WholePost:
     blocks: list[Block]
     """Its prose, without code listings."""
     pictures: int = 0
-    cited_sites: int = 0
-    """How many other sites it links to, other than for a picture."""
+    sources: frozenset[str] = frozenset()
+    """The other sites that it links to, less those of pictures and those that every post has."""
     own_links: int = 0
     """How many other posts of its blog it links to."""
     has_code: bool = False
     has_quote: bool = False
     stated_form: str | None = None
     """What its markup says that it is."""
+
+    @property
+    def cited_sites(self) -> int:
+        return len(self.sources)
 
     @cached_property
     def text(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from blogquality.blog.blog import RECENT_ENTRIES, Blog, once_per_blog
 from blogquality.blog.excerpts import is_cut_off
@@ -19,7 +20,7 @@ from blogquality.posts.url_kinds import UrlClassifier, UrlKind
 MAX_ENTRIES = 50
 _OLDER_MARKUP_CHARS = 100_000
 """How much is parsed of the entries that are older than those which other columns read."""
-_MAX_LINKS, _MAX_OWN_LINKS = 100, 10
+_MAX_LINKS, _MAX_OWN_LINKS, _LEAST_POSTS = 100, 10, 3
 _EXCERPT_CHARS, _LONGEST_EXCERPT_CHARS = 700, 3_000
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#])", re.I)
 _IMAGE = re.compile(r"<img\b(?![^<>]{0,500}(?:emoji|smiley|width=.?1\b))", re.I)
@@ -31,17 +32,25 @@ _RECIPE_MARKUP = '[itemtype$="schema.org/Recipe"], .h-recipe, .hrecipe, [class*=
 def whole_posts(blog: Blog) -> dict[str, WholePost]:
     """By `entry_key`, the sampled pages first. No teaser, summary or sample post is among them."""
     reader = _Reader(blog)
-    posts = dict(reader.pages())
-    for entry in reader.whole_entries(posts):
-        key = entry_key(entry, blog)
+    posts = _without_standing_links(dict(reader.pages()))
+    entries = {entry_key(k, blog): reader.post_of(k) for k in reader.whole_entries(posts)}
+    for key, entry in _without_standing_links(entries).items():
         # A page may lack most of its text, as when a script fills it in.
         if key not in posts or len(posts[key].text) < len(entry.text) / 2:
-            posts[key] = reader.post_of(entry)
+            posts[key] = entry
     return {
         key: post
         for key, post in posts.items()
         if (post.text or post.pictures) and not is_placeholder_text(post.text[:3_000])
     }
+
+
+def _without_standing_links(posts: dict[str, WholePost]) -> dict[str, WholePost]:
+    """A site that every post links to is no source: it is a sharing button's, or a sponsor's."""
+    if len(posts) < _LEAST_POSTS:
+        return posts
+    standing = frozenset.intersection(*(post.sources for post in posts.values()))
+    return {key: replace(post, sources=post.sources - standing) for key, post in posts.items()}
 
 
 def entry_key(entry: Entry, blog: Blog) -> str:
@@ -83,7 +92,7 @@ class _Reader:
                 page.url,
                 blocks,
                 pictures,
-                *self._count_links(_links_among(blocks, page), page.url),
+                *self._sort_links(_links_among(blocks, page), page.url),
                 has_code=any(block.zone is Zone.CODE for block in page.blocks),
                 has_quote=bool(page.css("blockquote")),
                 stated_form="recipe" if _is_marked_as_recipe(page) else None,
@@ -100,7 +109,7 @@ class _Reader:
             url,
             blocks,
             len(_IMAGE.findall(entry.html)),
-            *self._count_links(filter(None, links), base),
+            *self._sort_links(filter(None, links), base),
             has_code=len(blocks) < len(entry.outline.blocks),
             has_quote="<blockquote" in entry.html,
             stated_form="links" if leads_away and entry.related_link else None,
@@ -111,8 +120,8 @@ class _Reader:
         homes = (self._blog.url, self._blog.feed.home_url if self._blog.feed else None)
         return any(home and urls.site_of(home) == urls.site_of(url) for home in homes)
 
-    def _count_links(self, links: Iterable[str], post_url: str) -> tuple[int, int]:
-        """The other sites, and the blog's other posts, that the links lead to."""
+    def _sort_links(self, links: Iterable[str], post_url: str) -> tuple[frozenset[str], int]:
+        """The other sites that the links lead to, and how many of the blog's other posts."""
         sites, own = set(), dict[str, None]()
         for url in links:
             if self._is_own(url):
@@ -120,7 +129,7 @@ class _Reader:
             elif not _PICTURE.search(url):
                 sites.add(urls.site_of(url))
         others = [k for k in own if urls.identity(k) != urls.identity(post_url)][:_MAX_OWN_LINKS]
-        return len(sites), sum(map(self._is_post, others))
+        return frozenset(sites), sum(map(self._is_post, others))
 
     def _is_post(self, url: str) -> bool:
         is_possible = self._urls.kind_of(url) in (UrlKind.POST, UrlKind.POSSIBLE)
@@ -161,7 +170,9 @@ def _links_among(blocks: list[Block], page: Page) -> list[str]:
     last = places[-1]
     while last + 1 < len(page.blocks) and _continues_list(page.blocks[last + 1]):
         last += 1
-    return [k.url for k in page.links if places[0] <= k.anchor.block <= last][:_MAX_LINKS]
+    own |= {id(k) for k in page.blocks[places[0] : last + 1] if k.zone in (Zone.CONTENT, Zone.BODY)}
+    within = (k for k in page.links if k.anchor.block <= last)
+    return [k.url for k in within if id(page.blocks[k.anchor.block]) in own][:_MAX_LINKS]
 
 
 def _continues_list(block: Block) -> bool:
