@@ -17,6 +17,7 @@ from blogquality.utils.progress import progress
 logger = logging.getLogger(__name__)
 _COLUMNS = (*WRITING.columns, *JUDGEMENT.columns)
 _KEPT = "index/judged.json"
+_STAMP = " ".join(column.name for column in _COLUMNS)
 LateCells = dict[str, dict[str, Any]]
 """The cells of the judgement by seed."""
 
@@ -48,7 +49,7 @@ def with_judgement(frame: pd.DataFrame, cells: LateCells) -> pd.DataFrame:
 def _judged(folder: Path, captured: dict[str, str]) -> LateCells:
     from blogquality.crawling.rereading import reread_blogs
 
-    known = memos.recall(folder / _KEPT, "") or {}
+    known = memos.recall(folder / _KEPT, _STAMP) or {}
     rows = {seed: k for seed, k in known.items() if k["captured_at"] == captured.get(seed)}
     if wanted := captured.keys() - rows.keys():
         with progress("Judging") as advance:
@@ -59,5 +60,5 @@ def _judged(folder: Path, captured: dict[str, str]) -> LateCells:
                 except Exception as error:
                     logger.warning("Could not judge %s: %r", harmless(blog.url), error)
                 advance(1, len(wanted))
-        memos.keep(folder / _KEPT, "", rows)
+        memos.keep(folder / _KEPT, _STAMP, rows)
     return rows

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from blogquality.analysis.learning.model import Model
+from blogquality.analysis.learning.reasons import SEPARATOR
 from blogquality.errors import UserError
 from blogquality.storage.folder import model_file, own_model
 from blogquality.tables.reading import read_table
@@ -19,7 +20,7 @@ def find_model(table: Path, given: Path | None) -> Path | None:
 
 def listed_reasons(reasons: str | None) -> list[str]:
     """Split the reasons for a score, as a table's cell has them, into single ones."""
-    return reasons.split("; ") if reasons else []
+    return reasons.split(SEPARATOR) if reasons else []
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -58,17 +59,21 @@ def _having(frame: pd.DataFrame, column: str, what: str, wanted: Sequence[str]) 
     return frame.loc[kept.index]
 
 
+def _as_cells(row: dict[str, Any]) -> dict[str, Any]:
+    posts = (f"{post['title']} <{post['url']}>" for post in row["best_posts"])
+    return row | {"best_posts": " | ".join(posts)}
+
+
 def write_shortlist(
     shortlist: Shortlist, out: Path, table: Path, *inputs: Path, best_only: bool = False
 ) -> None:
     """In the format that the file's ending names. OPML always has only the best blogs."""
     match out.suffix.lower():
         case ".csv" if best_only:
-            write_rows(out, PUBLIC_FIELDS, shortlist.public_rows(), table, *inputs)
+            write_rows(out, PUBLIC_FIELDS, map(_as_cells, shortlist.public_rows()), table, *inputs)
         case ".csv":
-            write_rows(
-                out, [field.name for field in fields(ListedBlog)], shortlist.rows(), table, *inputs
-            )
+            columns = [field.name for field in fields(ListedBlog)]
+            write_rows(out, columns, map(_as_cells, shortlist.rows()), table, *inputs)
         case ".opml":
             best = pd.DataFrame(map(asdict, shortlist.best), columns=["url", "feed_url", "title"])
             export_rows(best, out, "opml", table, *inputs)

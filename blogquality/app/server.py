@@ -16,7 +16,7 @@ from werkzeug.exceptions import BadRequest, HTTPException
 
 from blogquality.analysis.curation.rhythm import first_post_on
 from blogquality.analysis.curation.shortlist import CAUSES, described
-from blogquality.analysis.learning.model import number
+from blogquality.analysis.learning.reasons import number
 from blogquality.app import (
     blog,
     captures,
@@ -35,6 +35,7 @@ from blogquality.app.prose import prose
 from blogquality.app.workspace import Workspace
 from blogquality.errors import UserError
 from blogquality.exports.formats import FORMATS
+from blogquality.features.judgement.best_posts import posts_in
 from blogquality.storage.warc import format_time
 from blogquality.tables.declared import explanation_of, is_flag, phrase_for
 
@@ -86,6 +87,7 @@ def create_app(workspace: Workspace, key: AppKey) -> Flask:
         "causes": CAUSES,
         "formats": FORMATS,
         "described": described,
+        "posts_in": posts_in,
         "first_post_on": first_post_on,
     }
 

@@ -39,7 +39,7 @@ _BY_PREFIX = {
     SampleKind.POSTS | SampleKind.COMMENTS_FEED: (
         *("comment_system", "comment_is_possible", "comment_has_feed", "comment_feed_"),
     ),
-    _POSTS_AND_LIFETIME: ("judged_kind", "judged_quality", "judged_reasons"),
+    _POSTS_AND_LIFETIME: ("judged_kind", "judged_quality", "judged_reasons", "judged_best_posts"),
 }
 """The columns that differ from their group, by the start of their names."""
 _GROUP_OF = {column.name: group.title for group in GROUPS for column in group.columns}

@@ -22,6 +22,7 @@ IDENTIFYING = (
     "description",
     "judged_keywords",
     "judged_reasons",
+    "judged_best_posts",
 )
 OF_THE_CRAWL = (
     *("feed_source", "feed_status", "site_status", "post_sampled_count", "topic_page_count"),
@@ -84,6 +85,11 @@ def explanation_of(name: str) -> str:
 def is_flag(name: str) -> bool:
     """Whether this is one of our columns of true or false."""
     return name in BY_NAME and BY_NAME[name].type is bool
+
+
+def is_of_home_page(name: str) -> bool:
+    """Whether this is one of our columns that are measured on the home page alone."""
+    return _SCOPES.get(_GROUP_OF.get(name, "")) == "On the home page"
 
 
 def phrase_for(name: str) -> str:

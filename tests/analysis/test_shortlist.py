@@ -81,6 +81,21 @@ def test_best_only_gives_nothing_away_in_any_format(cli, out, sites):
     assert LexborHTMLParser(texts[2]).css_first("title").text() == "Blogs worth reading"
 
 
+def test_best_posts_are_named_in_every_format_and_stay_text(cli):
+    posts = [{"title": HOSTILE, "url": 'http://moss.test/"a'}, {"title": "x", "url": "data:,x"}]
+    judged = {"judged_kind": "personal", "judged_quality": 0.5, "judged_reasons": "Fine."}
+    table = write_blogs("t.csv", 1, judged_best_posts=json.dumps(posts), **judged)
+    for words in (["shortlist", table], ["shortlist", table, "--best-only"]):
+        assert cli(*words, "--json")["best"][0]["best_posts"] == posts[:1]
+        printed = cli(*words, "--out", "list.html")
+        assert (posts[0]["url"] in printed, "\x1b" in printed) == (True, False)
+        (link,) = LexborHTMLParser(Path("list.html").read_text()).css(".posts a")
+        assert {"title": link.text(), "url": link.attributes["href"]} == posts[0]
+        cli(*words, "--out", "list.csv")
+        cell = read_csv(Path("list.csv"))[0]["best_posts"]
+        assert cell.startswith("'=1+1") and cell.endswith('<http://moss.test/"a>')
+
+
 def test_a_blog_in_doubt_is_not_among_the_best_however_short_the_list(cli):
     def chance(row):
         return {"Blog 1": 0.6, "Blog 2": 0.45}.get(row["title"], 0.01)

@@ -220,7 +220,7 @@ def test_labels_survive_a_kill_and_reach_training_exports_and_merges(
             "Predicting label", timeout=120_000
         )
         tab.goto(app.url + address("blog", served.sites[11]))
-        expect(tab.locator("#score .down").first).to_contain_text("lowered because")
+        expect(tab.locator("#score .down").first).to_contain_text("lowered ")
         cli("merge", folder, "--out", "merged")
         assert [row["label"] for row in read_csv(tmp_path / "merged/features.csv")] == [*labels, ""]
         assert app.post("review/undo").status == 303

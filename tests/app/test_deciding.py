@@ -105,6 +105,8 @@ def test_review_and_the_blogs_page_lead_with_what_a_reader_wants(unlabelled, cra
     for name in ("review", "blog"):
         answer = unlabelled.get(view(name, homes[1]))
         assert texts(answer, "#judgement p") == [row["judged_reasons"]]
+        named = {text.removesuffix(" ↗") for text in texts(answer, "#judgement .best-posts a")}
+        assert len(named) == 3 and named <= set(titles)
         assert texts(answer, "#latest h2")[:3] == titles[:3]
         assert all(len(text) > 100 for text in texts(answer, "#latest .prose"))
         assert "7 posts in all since" in texts(answer, "#rhythm p")[0]

@@ -9,6 +9,7 @@ from typing import Any, Self
 import jinja2
 import pandas as pd
 
+from blogquality.features.judgement.best_posts import NamedPost, posts_in
 from blogquality.features.judgement.judge import ABANDONED_DAYS, DOUBTED
 from blogquality.features.status import SITE_STATUS, has_ended, site_status
 from blogquality.utils.messages import clipped
@@ -29,7 +30,9 @@ STATUS_COLUMNS = (
     *(SITE_STATUS.name, "spam_is_parked"),
     *("judged_kind", "judged_quality", "activity_last_post_age_days", *_SUSPICIONS),
 )
-PUBLIC_FIELDS = ("url", "title", "description", "language", "topic", "keywords", "feed_url")
+PUBLIC_FIELDS = (
+    *("url", "title", "description", "language", "topic", "keywords", "feed_url", "best_posts"),
+)
 """What may be published of a blog: no score, and no reasons, which can voice a suspicion."""
 _TITLE_GAP = re.compile(r"(?:^|\s)[|–—·-](?:\s|$)")
 _NO_NAMES = ("", "home", "homepage", "home page", "index", "blog", "posts", "blog posts")
@@ -53,6 +56,7 @@ class ListedBlog:
     machine: float | None
     reasons: str | None
     feed_url: str | None
+    best_posts: list[NamedPost]
 
     @classmethod
     def of(
@@ -61,6 +65,8 @@ class ListedBlog:
         cells = {name: None if pd.isna(value) else value for name, value in row.items()}
         own = {k: cells.get(f"judged_{k}", cells.get(k)) for k in cls.__annotations__}
         own["status"] = status_of(cells, failed_rules, is_rejected=is_rejected)
+        # The links of a site that has ended may lead to its new owner.
+        own["best_posts"] = [] if own["status"] == "ended" else posts_in(own["best_posts"])
         if own["status"] == "rules":
             own["reasons"] = f"It fails: {'; '.join(failed_rules)}. {own['reasons'] or ''}".strip()
         elif own["status"] == "ended":
@@ -144,7 +150,7 @@ class Shortlist:
 
     def public_rows(self) -> list[dict[str, Any]]:
         """The `PUBLIC_FIELDS` of the best blogs."""
-        return [{name: getattr(blog, name) for name in PUBLIC_FIELDS} for blog in self.best]
+        return [{name: row[name] for name in PUBLIC_FIELDS} for row in map(asdict, self.best)]
 
     def html(self, name: str, *, best_only: bool = False) -> str:
         """One page that needs nothing else.

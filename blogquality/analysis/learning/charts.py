@@ -10,7 +10,7 @@ import numpy as np
 from blogquality.analysis.learning.c45 import TreeNode
 from blogquality.analysis.learning.dataset import Attribute, Dataset
 from blogquality.analysis.learning.j48 import J48, branch_text, leaf_class, leaf_text
-from blogquality.analysis.learning.model import number
+from blogquality.analysis.learning.reasons import number
 
 _CHAR, _ROW = 7.3, 34
 _MAX_VALUES = 8

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,15 +17,14 @@ from blogquality.analysis.learning.dataset import Attribute, Floats, encode
 from blogquality.analysis.learning.ensemble import Ensemble
 from blogquality.analysis.learning.j48 import J48
 from blogquality.analysis.learning.naive_bayes import NaiveBayes
+from blogquality.analysis.learning.reasons import reasons_for
 from blogquality.errors import UserError
 from blogquality.storage.files import read_json, replacing
 from blogquality.storage.folder import model_file
-from blogquality.tables.declared import is_flag, phrase_for
 
 FORMAT = 2
 """Format 2 adds the ensemble's `start`."""
 KINDS: dict[str, type[Classifier]] = {"ensemble": Ensemble, "j48": J48, "naive_bayes": NaiveBayes}
-_REASONS = 3
 _ROWS_AT_ONCE = 1_000
 
 
@@ -108,34 +108,6 @@ class Model:
 
     def _score(self, x: Floats) -> list[tuple[float, str]]:
         probabilities = self.classifier.predict_proba(x)[:, self.positive].round(6).tolist()
-        reasons = map(self._reasons, x, self.classifier.contributions(x, self.positive))
+        contributions = self.classifier.contributions(x, self.positive)
+        reasons = map(partial(reasons_for, self.attributes), x, contributions)
         return list(zip(probabilities, reasons, strict=True))
-
-    def _reasons(self, row: Floats, contributions: Floats) -> str:
-        reasons = []
-        for n in np.argsort(-np.abs(contributions), kind="stable")[:_REASONS].tolist():
-            if abs(contributions[n]) > 1e-9:
-                effect = "raised" if contributions[n] > 0 else "lowered"
-                reasons.append(f"{effect} because {_describe(self.attributes[n], row[n])}")
-        return "; ".join(reasons) or "no feature moved the score"
-
-
-def _describe(attribute: Attribute, value: float) -> str:
-    subject, median = phrase_for(attribute.name), attribute.median
-    if np.isnan(value):
-        return f"“{subject}” is unknown"
-    if attribute.values:
-        return f"“{subject}” is {attribute.values[int(value)]}"
-    if is_flag(attribute.name):
-        return f"“{subject}” is {'true' if value else 'false'}"
-    if median is None or value == median:
-        return f"“{subject}” is {number(value)}"
-    level = "more" if value > median else "less"
-    return f"“{subject}” is {number(value)}, {level} than the usual {number(median)}"
-
-
-def number(value: float) -> str:
-    """A number for reading: about three digits, and no exponent."""
-    if abs(value) >= 100:
-        return f"{value:,.0f}"
-    return np.format_float_positional(value, precision=3, fractional=False, trim="-")

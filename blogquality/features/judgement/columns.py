@@ -4,10 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from blogquality.blog.blog import Blog, once_per_blog
+from blogquality.features.activity import post_dates
 from blogquality.features.column import Column, Group
+from blogquality.features.judgement.best_posts import as_cell, best_posts
+from blogquality.features.judgement.facts import BlogFacts
 from blogquality.features.judgement.judge import COLUMNS_READ, KINDS, Judgement, judge
 from blogquality.features.judgement.keywords import keywords_of, names_of
-from blogquality.features.judgement.reasons import Findings, reasons_for, signs_of
+from blogquality.features.judgement.reasons import SIGNS_SHOWN, reasons_for
+from blogquality.features.judgement.suspicions import signs_of
 from blogquality.features.judgement.topics import shipped_topics
 from blogquality.features.judgement.weights import shipped
 from blogquality.features.writing.reading import reading_of
@@ -25,13 +29,24 @@ def judgement_group(measured: Iterable[Group]) -> Group:
     def judged(blog: Blog) -> Judgement:
         return judge(row_of(blog), shipped())
 
-    def findings(blog: Blog) -> Findings:
-        return lambda name: (find(blog) if (find := by_name[name].evidence) else None) or []
+    def facts(blog: Blog) -> BlogFacts:
+        row = row_of(blog)
+        return BlogFacts(
+            value=lambda name: row[name] if name in row else by_name[name].value(blog),
+            findings=lambda name: (find(blog) if (find := by_name[name].evidence) else None) or [],
+            reading=reading_of(blog),
+            last_post_at=max(post_dates(blog), default=None),
+        )
+
+    def named_posts(blog: Blog) -> str | None:
+        if judged(blog).kind in ("spam", "machine", "placeholder"):
+            return None
+        return as_cell(best_posts(reading_of(blog), blog.url, shipped()))
 
     def probability(model: str, meaning: str) -> Column:
         def evidence(blog: Blog) -> list[str]:
-            is_doubted = (getattr(judged(blog), model) or 0) >= 0.3
-            return signs_of(judged(blog), model, row_of(blog), findings(blog)) if is_doubted else []
+            is_doubted = (getattr(judged(blog), model) or 0) >= SIGNS_SHOWN
+            return signs_of(judged(blog), model, facts(blog)) if is_doubted else []
 
         return Column(
             f"judged_{model}",
@@ -81,8 +96,16 @@ def judgement_group(measured: Iterable[Group]) -> Group:
                 "judged_reasons",
                 str,
                 "",
-                "The grounds of the judgement, in sentences.",
-                lambda blog: reasons_for(judged(blog), row_of(blog), findings(blog)),
+                "Its merits and faults, or the grounds of a suspicion, in sentences.",
+                lambda blog: reasons_for(judged(blog), facts(blog)),
+            ),
+            Column(
+                "judged_best_posts",
+                str,
+                "",
+                "Up to three of its whole posts that `judged_writing`'s signs rate highest, as a "
+                "JSON list of `title` and `url`.",
+                named_posts,
             ),
         ),
     )

@@ -1,83 +1,83 @@
-"""Put a judgement into sentences about the blog."""
+"""Put a judgement into sentences about the blog. Each states what was measured on it."""
 
-from collections.abc import Callable
+from blogquality.features.judgement.facts import BlogFacts, rounded
+from blogquality.features.judgement.faults import faults_of
+from blogquality.features.judgement.judge import Judgement
+from blogquality.features.judgement.merits import LEAST_POSTS, merits_of, some_of, typical_length
+from blogquality.features.judgement.suspicions import signs_of
 
-from blogquality.features.judgement.inputs import ModelInput
-from blogquality.features.judgement.judge import ABANDONED_DAYS, Judgement, Row
+SIGNS_SHOWN = 0.3
+"""The probability of spam or machine writing from which its signs are named."""
+_FORMS = {
+    "poem": "are in verse",
+    "recipe": "are recipes",
+    "photo": "are mostly pictures",
+    "links": "are mostly links or quotations",
+    "fiction": "have much dialogue",
+}
+_ESTIMATES = ("sitemap", "pagination")
+"""The sources that give only about the number of posts."""
+_MONTHS = (
+    "January February March April May June July August September October November December"
+).split()
 
-Findings = Callable[[str], list[str]]
-"""Gives what the crawl found behind a column."""
-_SIGNS, _MERITS = 4, 2
-_LEAST_SIGN, _LEAST_MERIT = 0.4, 0.08
-_FINDING_CHARS = 70
-_LONG_KEPT_YEARS = 3
 
-
-def reasons_for(result: Judgement, row: Row, findings: Findings) -> str:
+def reasons_for(result: Judgement, facts: BlogFacts) -> str:
     if result.kind in ("spam", "machine"):
         what = "spam" if result.kind == "spam" else "machine-written"
-        sentences = [f"Suspected to be {what}", *signs_of(result, result.kind, row, findings)]
+        sentences = [f"Suspected to be {what}", *signs_of(result, result.kind, facts)]
     elif result.kind == "placeholder":
         sentences = ["It seems to have been set up and left: it has little but samples and tests"]
     else:
-        sentences = _on_writing(result, row)
-        if max(result.spam or 0, result.machine or 0) >= 0.3:
-            sentences += [
-                "It has some marks of a farm",
-                *signs_of(result, "spam", row, findings)[:2],
-            ]
-    return " ".join(f"{k}." for k in (*sentences, _activity(row)) if k)
+        sentences = [*_on_writing(result, facts), *_doubts(result, facts)]
+    return " ".join(f"{k}." for k in (*sentences, _last_post(facts)) if k)
 
 
-def _on_writing(result: Judgement, row: Row) -> list[str]:
-    """What has counted most: its merits, and then its faults."""
+def _on_writing(result: Judgement, facts: BlogFacts) -> list[str]:
     if result.writing is None:
-        return ["There is too little text to judge"]
-    effects = sorted(result.effects["writing"], key=lambda each: -abs(each[1]))
-    said = [(_sentence(k, effect, row), effect) for k, effect in effects]
-    strongest = [(k, effect) for k, effect in said if k and abs(effect) >= _LEAST_MERIT][:_MERITS]
-    merits, faults = ([k for k, effect in strongest if effect * sign > 0] for sign in (1, -1))
-    if merits and faults:
-        faults[0] = f"But {faults[0][0].lower()}{faults[0][1:]}"
-    return merits + faults
+        return [_form(facts), "Too little of its text could be read to judge it"]
+    merits, faults = merits_of(facts), faults_of(facts)
+    form = _form(facts)
+    return [
+        form,
+        _sample(facts) if len(facts.posts) < LEAST_POSTS or not (form or merits or faults) else "",
+        f"Merits: {'; '.join(merits)}" if merits else "",
+        f"Faults: {'; '.join(faults)}" if faults else "",
+    ]
 
 
-def signs_of(result: Judgement, model: str, row: Row, findings: Findings) -> list[str]:
-    """What has raised a suspicion, with examples. What a blog has comes before what it lacks."""
-    raising = [each for each in result.effects.get(model, ()) if each[1] >= _LEAST_SIGN]
-    sentences, shown = [], set[str]()
-    for each, effect in sorted(raising, key=lambda k: (k[0].sign < 0, -k[1])):
-        if sentence := _sentence(each, effect, row):
-            example = next((k for k in findings(each.column) if k not in shown), "")
-            shown.add(example)
-            cut = example if len(example) <= _FINDING_CHARS else example[:_FINDING_CHARS] + "…"
-            sentences.append(f"{sentence} ({cut})" if cut else sentence)
-    return sentences[:_SIGNS]
-
-
-def _sentence(each: ModelInput, effect: float, row: Row) -> str:
-    is_high = effect * each.sign > 0
-    if (value := row[each.column]) is None or (is_high and not value):
+def _form(facts: BlogFacts) -> str:
+    form, read = facts.reading.form, len(facts.posts)
+    count = sum(post.form == form for post in facts.posts)
+    if form not in _FORMS or count < max(2, read / 2):
         return ""
-    if each.column.endswith(("_words", "_length")):  # from a few posts, so two digits are plenty
-        value = float(f"{value:.2g}")
-    return (each.high if is_high else each.low).format(value)
+    return f"{some_of(count, read).capitalize()} {_FORMS[form]}"
 
 
-def _activity(row: Row) -> str:
-    days, posts = row["activity_last_post_age_days"], row["lifetime_post_count"]
-    if days is None:
+def _sample(facts: BlogFacts) -> str:
+    """What was read, if that is little or if nothing stands out."""
+    if (read := len(facts.posts)) < LEAST_POSTS:
+        few = ("No post", "Only one post", "Only two posts")[read]
+        return f"{few} could be read in full"
+    length = typical_length(facts.posts, facts.reading.language)
+    return f"The {read} posts read typically have {length} of prose"
+
+
+def _doubts(result: Judgement, facts: BlogFacts) -> list[str]:
+    model = "machine" if (result.machine or 0) > (result.spam or 0) else "spam"
+    if (getattr(result, model) or 0) < SIGNS_SHOWN:
+        return []
+    signs = [sign[0].lower() + sign[1:] for sign in signs_of(result, model, facts)[:2]]
+    return [f"Doubts: {'; '.join(signs)}"] if signs else []
+
+
+def _last_post(facts: BlogFacts) -> str:
+    """By its month, which stays true however late the reasons are read."""
+    if not (last := facts.last_post_at):
         return ""
-    if days < 46:
-        last = "within the last weeks"
-    elif days <= ABANDONED_DAYS:
-        last = f"{days / 30.4:.0f} months ago"
-    else:
-        last = f"{days / 365.25:.0f} years ago"
-    if (posts or 0) < 2:
-        return f"Its last post came {last}"
-    if (years := row["lifetime_active_year_count"] or 0) >= _LONG_KEPT_YEARS:
-        return (
-            f"It has posted in {years} different years; the last of its {posts:,} posts came {last}"
-        )
-    return f"The last of its {posts:,} posts came {last}"
+    when, posts = f"{_MONTHS[last.month - 1]} {last.year}", facts.value("lifetime_post_count") or 0
+    if posts < 2:
+        return f"Its newest post is from {when}"
+    if facts.value("lifetime_source") in _ESTIMATES:
+        return f"The newest of about {rounded(posts)} posts is from {when}"
+    return f"The newest of its {posts:,} posts is from {when}"

@@ -67,8 +67,8 @@ def test_a_model_scores_the_same_from_its_file_and_names_the_cause(tmp_path, kin
     scored = Model.load(tmp_path).score(frame)
     assert scored == model.score(frame)
     best, worst = frame["feed_entry_count"].idxmax(), frame["feed_entry_count"].idxmin()
-    assert scored[best][1].startswith("raised because “entries in the feed” is")
-    assert scored[worst][1].startswith("lowered because “entries in the feed” is")
+    assert scored[best][1].startswith("raised by the number of entries in the feed: ")
+    assert scored[worst][1].startswith("lowered by the number of entries in the feed: ")
     assert model.score_one(frame.iloc[best].to_dict()) == scored[best]
 
 
