@@ -35,7 +35,7 @@ def write_norms(frame: pd.DataFrame) -> None:
 
 def statements(reasons: str) -> list[str]:
     clauses = re.split(r"; |\. (?=[A-Z\d])|\.$", reasons)
-    return [re.sub(r"^(?:Merits|Faults|Doubts): ", "", k) for k in clauses if k]
+    return [re.sub(r"^(?:Merits|Faults|Doubts)[^:]*: ", "", k) for k in clauses if k]
 
 
 def kind_of(statement: str) -> str:

@@ -1,5 +1,6 @@
 """Columns on the blog's posts, measured on the pages that were sampled."""
 
+import re
 from collections.abc import Callable
 
 from blogquality.blog.authors import authors_of
@@ -11,10 +12,13 @@ from blogquality.features.column import Column, Group, count, mean, ratio, share
 from blogquality.features.evidence import evidence_column
 from blogquality.features.prose import Prose
 from blogquality.posts.entries import listed_posts
+from blogquality.posts.url_kinds import is_file
 
 _POST_IMAGES = inside(
     ("article", "main", "[class*=content]", "[class*=post]", "[class*=entry]"), "img:not(.avatar)"
 )
+FORMULA_IMAGE = re.compile(r"\b(?:latex|mathtex|mimetex|codecogs)\b|/math/|/equation\?", re.I)
+"""In the URL or the markup of an image that is only a typeset formula."""
 
 
 @once_per_blog
@@ -48,12 +52,30 @@ def _per_post(name: str, unit: str, meaning: str, total: Callable[[Blog], int]) 
 
 @once_per_blog
 def images_by_post(blog: Blog) -> list[int]:
-    """How many images each post has, less those that the theme puts on every one."""
-    sources = [
-        {source_of(node.attributes) for node in post.css(_POST_IMAGES)} for post in blog.posts
-    ]
+    """How many images each post has, less formulas and those that the theme puts on every one."""
+    sources = list(map(_own_images, blog.posts))
     shared = set.intersection(*sources) if len(sources) > 1 else set()
     return [len(found - shared) for found in sources]
+
+
+def _own_images(post: Page) -> set[str]:
+    """An image in a link to another page of the blog is that page's thumbnail."""
+    found = {source_of(node.attributes) for node in post.css(_POST_IMAGES)}
+    to_others = {
+        link.anchor.href
+        for link in post.links
+        if link.anchor.has_image and link.is_internal and _is_other_page(link.url, post)
+    }
+    for node in post.css("a[href]") if to_others else ():
+        if (node.attributes["href"] or "").strip() in to_others:
+            found -= {source_of(image.attributes) for image in node.css("img")}
+    return {source for source in found if not FORMULA_IMAGE.search(source[:300])}
+
+
+def _is_other_page(url: str, post: Page) -> bool:
+    """Neither a file, nor an attachment's page below the post."""
+    is_attachment = urls.identity(url).startswith(urls.identity(post.url)) or "attachment" in url
+    return not (is_attachment or is_file(url))
 
 
 def _has_code(page: Page) -> bool:

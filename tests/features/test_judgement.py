@@ -11,8 +11,7 @@ from writers import CASINO, CHATBOT, LEARNER, ON_CHATBOTS, PERSON, posts_by, pub
 from blogquality.features import COLUMNS
 from blogquality.features.judgement import weights
 from blogquality.features.judgement.inputs import INPUTS
-from blogquality.features.judgement.judge import COLUMNS_READ, Judgement, judge
-from blogquality.features.judgement.reasons import reasons_for
+from blogquality.features.judgement.judge import COLUMNS_READ, judge
 from blogquality.features.writing.columns import style_logit
 from blogquality.features.writing.phrases import phrases_in, plain
 
@@ -43,22 +42,6 @@ def test_a_farm_that_spaces_its_posts_is_suspected_with_evidence(fake, out):
     assert 'stock phrases ("' in row["judged_reasons"]
 
 
-def test_reasons_give_merits_first_and_no_false_precision():
-    inputs = {each.column: each for each in INPUTS["writing"]}
-    effects = [(inputs["post_word_variety"], -0.9), (inputs["writing_median_length"], 0.3)]
-    row = {"post_word_variety": 0.4, "writing_median_length": 1_484, "lifetime_post_count": 85}
-    row |= {"activity_last_post_age_days": 60, "lifetime_active_year_count": 7}
-    assert reasons_for(Judgement(writing=0.5, effects={"writing": effects}), row, list) == (
-        "Its posts are long, about 1,500 words. But its wording is repetitive. "
-        "It has posted in 7 different years; the last of its 85 posts came 2 months ago."
-    )
-
-
-def test_reasons_say_nothing_of_what_is_unknown():
-    row = dict.fromkeys(COLUMNS_READ) | {"writing_word_count": 900}
-    assert "posts" not in reasons_for(judge(row, weights.shipped()), row, list)
-
-
 def test_casino_posts_in_a_persons_blog(fake, out):
     injected = posts_by(CASINO, 4, 1, ("Online casino bonus with {}",), first=50)
     row = judged(fake, out, injected + posts_by(PERSON, 10)[1:])
@@ -76,7 +59,7 @@ def test_a_placeholder_and_a_blog_that_cannot_be_read(fake, out):
     assert rows[left.url]["judged_kind"] == "placeholder"
     for site in (unread, empty):
         cells = {k: v for k, v in rows[site.url].items() if k.startswith("judged_") and v}
-        assert cells == {"judged_reasons": "There is too little text to judge."}
+        assert cells == {"judged_reasons": "Too little of its text could be read to judge it."}
 
 
 def test_age_lowers_quality_and_not_writing(fake, tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from blogquality.features.judgement.facts import BlogFacts, with_example
 from blogquality.features.judgement.merits import LEAST_POSTS, typical_length
+from blogquality.features.writing.signs import shared_phrase_share
 from blogquality.utils.messages import counted
 
 _MOST_FAULTS = 3
@@ -21,18 +22,18 @@ def _of_writing(facts: BlogFacts) -> Iterator[str]:
     prose = [post for post in facts.posts if post.form in _PROSE]
     if len(prose) < max(LEAST_POSTS, 2 * len(facts.posts) / 3):
         return
-    read, language = len(facts.posts), facts.reading.language
+    read = len(facts.posts)
     # A post with code or pictures may need few words.
     bare = [k for k in prose if k.length < _SHORT and not k.has_code and k.pictures < 2]
     if 2 * len(bare) > read:
-        yield f"short posts, typically {typical_length(facts.posts, language)} in the {read} read"
-    if (shared := facts.value("writing_shared_phrase_share") or 0) >= 0.25:
+        yield f"short posts, typically {typical_length(facts.posts)} in the {read} read"
+    if (shared := shared_phrase_share(facts.reading.whole) or 0) >= 0.25:
         yield f"a typical post shares {shared:.0%} of its phrases with others"
     # A diary needs no sources, and an essay with sources needs no "I".
     voices = [facts.value(f"writing_{k}_rate") for k in ("first_person", "we")]
     is_impersonal = None not in voices and sum(voices) < 2 and facts.reading.word_count >= 1_000
     if is_impersonal and not any(post.cited_sites for post in facts.posts):
-        yield f'hardly an "I" or "we", and no link to another site, in the {read} posts read'
+        yield f'hardly an "I" or "we", and hardly a source, in the {read} posts read'
 
 
 def _of_site(facts: BlogFacts) -> Iterator[str]:

@@ -15,8 +15,10 @@ LEAST_POSTS = 3
 _MOST_MERITS = 3
 _NOTABLE, _UNUSUAL = 0.7, 0.9
 """The share of blogs that have less of a merit, from which it is named, and called unusual."""
-_LEAST_VOICE_WORDS, _LEAST_PHRASES = 800, 6
-_COUNTED_IN_CHARACTERS = ("zh", "ja")
+_LONG_WORDS = 900
+_LEAST_RATE, _LEAST_WORDS = 6, 1_000
+"""A voice shows in so many phrases for each 1,000 words, and a shorter text needs as many."""
+_UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -40,20 +42,23 @@ def _rank(facts: BlogFacts, column: str) -> float:
     return 0 if value is None else share_below(column, value)
 
 
-def typical_length(posts: list[WholePost], language: str | None) -> str:
-    """Such as "1,200 words", in the unit that the language's readers use."""
-    if language in _COUNTED_IN_CHARACTERS:
+def typical_length(posts: list[WholePost]) -> str:
+    """Such as "1,200 words". Chinese and Japanese are counted in characters."""
+    starts = "".join(post.text[:500] for post in posts)
+    if len(_UNSPACED.findall(starts)) > len(starts) / 4:
         sizes = (len("".join(post.text.split())) for post in posts)
         return f"{rounded(statistics.median(sizes))} characters"
     return f"{rounded(statistics.median(post.word_count for post in posts))} words"
 
 
 def _length(facts: BlogFacts) -> str | None:
-    if len(facts.posts) < LEAST_POSTS or facts.value("writing_median_length") < 900:
+    """Long by its words too, or else long words would pass for long posts."""
+    words = _median(facts, lambda post: post.word_count)
+    if words < _LONG_WORDS:
         return None
-    how = "unusually long" if _rank(facts, "writing_median_length") >= _UNUSUAL else "long"
-    length = typical_length(facts.posts, facts.reading.language)
-    return f"{how} posts, typically {length} in the {len(facts.posts)} read"
+    ranks = (_rank(facts, "writing_median_length"), share_below("writing_median_length", words))
+    how = "unusually long" if min(ranks) >= _UNUSUAL else "long"
+    return f"{how} posts, typically {typical_length(facts.posts)}"
 
 
 def _median(facts: BlogFacts, count: Callable[[WholePost], int]) -> int:
@@ -63,7 +68,7 @@ def _median(facts: BlogFacts, count: Callable[[WholePost], int]) -> int:
 
 def _sources(facts: BlogFacts) -> str | None:
     sites = _median(facts, lambda post: post.cited_sites)
-    return f"a typical post links to {sites} other sites" if sites >= 3 else None
+    return f"a typical post cites at least {sites} other sites" if sites >= 3 else None
 
 
 def _pictures(facts: BlogFacts) -> str | None:
@@ -75,11 +80,7 @@ def _own_links(facts: BlogFacts) -> str | None:
     linking, read = sum(post.own_links > 0 for post in facts.posts), len(facts.posts)
     if linking < max(LEAST_POSTS, read / 2):
         return None
-    return f"{some_of(linking, read)} link to other posts of the blog"
-
-
-def some_of(some: int, read: int) -> str:
-    return f"all {read} posts read" if some == read else f"{some} of the {read} posts read"
+    return f"{linking} of the {read} link to its other posts"
 
 
 def _voice(kind: str, clause: str) -> Callable[[BlogFacts], str | None]:
@@ -88,28 +89,29 @@ def _voice(kind: str, clause: str) -> Callable[[BlogFacts], str | None]:
     def word(facts: BlogFacts) -> str | None:
         sample = facts.reading.whole
         found = [post.phrases(kind) or [] for post in sample.posts]
-        showing = sum(map(bool, found))
-        if sample.word_count < _LEAST_VOICE_WORDS or sum(map(len, found)) < _LEAST_PHRASES:
+        counts = Counter(phrase for each in found for phrase in each)
+        is_dense = 1_000 * counts.total() >= _LEAST_RATE * max(sample.word_count, _LEAST_WORDS)
+        if not is_dense or sum(map(bool, found)) < max(LEAST_POSTS, len(found) / 2):
             return None
-        if showing < max(LEAST_POSTS, len(found) / 2):
-            return None
-        counts = Counter(phrase for each in found for phrase in dict.fromkeys(each))
         text = "\n".join(post.text for post in sample.posts)
-        quotes = [k for phrase, _ in counts.most_common(5) if (k := _as_written(phrase, text))]
-        return f"{clause} ({', '.join(f'“{k}”' for k in quotes[:2])})" if quotes else None
+        usual = (_as_written(phrase, text) for phrase, n in counts.most_common(5) if n > 1)
+        quotes = [f"“{phrase}”" for phrase in usual if phrase][:2]
+        return f"{clause} ({', '.join(quotes)})" if len(quotes) == 2 else None
 
     return word
 
 
 def _as_written(phrase: str, text: str) -> str | None:
-    """A phrase is found in lower case, and is quoted as the blog has it."""
-    match = re.search(re.escape(phrase).replace("'", "['’]"), text, re.I)
-    return match[0] if match else None
+    """A phrase is found in lower case. It is quoted as the blog has it in mid-sentence."""
+    pattern = re.escape(phrase).replace("'", "['’]")
+    if phrase.isascii():
+        pattern = rf"\b{pattern}\b"
+    return max(re.findall(pattern, text, re.I), default=None)
 
 
 def _years(facts: BlogFacts) -> str | None:
     years = facts.value("lifetime_active_year_count")
-    return f"posts from {years} different years" if years >= 5 else None
+    return f"it has posted in {years} different years" if years >= 5 else None
 
 
 def _comments(facts: BlogFacts) -> str | None:
@@ -123,7 +125,7 @@ MERITS = (
     Merit("writing_median_length", _length),
     Merit("lifetime_active_year_count", _years),
     Merit("writing_mean_cited_sites", _sources),
-    Merit("writing_experience_rate", _voice("experience", "much is told at first hand")),
+    Merit("writing_experience_rate", _voice("experience", "much is said at first hand")),
     Merit("writing_aside_rate", _voice("aside", "a conversational voice")),
     Merit("comment_post_mean_comments", _comments),
     Merit("writing_mean_pictures", _pictures),

@@ -3,7 +3,7 @@
 from blogquality.features.judgement.facts import BlogFacts, rounded
 from blogquality.features.judgement.faults import faults_of
 from blogquality.features.judgement.judge import Judgement
-from blogquality.features.judgement.merits import LEAST_POSTS, merits_of, some_of, typical_length
+from blogquality.features.judgement.merits import LEAST_POSTS, merits_of, typical_length
 from blogquality.features.judgement.suspicions import signs_of
 
 SIGNS_SHOWN = 0.3
@@ -36,12 +36,13 @@ def reasons_for(result: Judgement, facts: BlogFacts) -> str:
 def _on_writing(result: Judgement, facts: BlogFacts) -> list[str]:
     if result.writing is None:
         return [_form(facts), "Too little of its text could be read to judge it"]
-    merits, faults = merits_of(facts), faults_of(facts)
-    form = _form(facts)
+    form, merits, faults = _form(facts), merits_of(facts), faults_of(facts)
+    is_little = len(facts.posts) < LEAST_POSTS
+    basis = "" if is_little or form else f" ({len(facts.posts)} posts read)"
     return [
         form,
-        _sample(facts) if len(facts.posts) < LEAST_POSTS or not (form or merits or faults) else "",
-        f"Merits: {'; '.join(merits)}" if merits else "",
+        _sample(facts) if is_little or not (form or merits or faults) else "",
+        f"Merits{basis}: {'; '.join(merits)}" if merits else "",
         f"Faults: {'; '.join(faults)}" if faults else "",
     ]
 
@@ -51,7 +52,7 @@ def _form(facts: BlogFacts) -> str:
     count = sum(post.form == form for post in facts.posts)
     if form not in _FORMS or count < max(2, read / 2):
         return ""
-    return f"{some_of(count, read).capitalize()} {_FORMS[form]}"
+    return f"{'All' if count == read else f'{count} of the'} {read} posts read {_FORMS[form]}"
 
 
 def _sample(facts: BlogFacts) -> str:
@@ -59,7 +60,7 @@ def _sample(facts: BlogFacts) -> str:
     if (read := len(facts.posts)) < LEAST_POSTS:
         few = ("No post", "Only one post", "Only two posts")[read]
         return f"{few} could be read in full"
-    length = typical_length(facts.posts, facts.reading.language)
+    length = typical_length(facts.posts)
     return f"The {read} posts read typically have {length} of prose"
 
 

@@ -31,7 +31,7 @@ _SIGNS = {
     "writing_search_title_share": _Sign(
         "{value:.0%} of its newest titles look made for search engines", 0.2
     ),
-    "writing_mean_cited_sites": _Sign("The posts read link to no other site", at_most=0),
+    "writing_mean_cited_sites": _Sign("The posts read cite hardly any sources", at_most=0),
     "writing_leak_count": _Sign("A chat or a prompt shows in {value} post{s}", 1),
     "writing_declares_machine": _Sign("It says that a machine writes it", 1),
     "writing_daily_words": _Sign("It publishes about {about} words a day", 1_500),

@@ -9,9 +9,9 @@ from blogquality.blog.excerpts import is_cut_off
 from blogquality.blog.placeholder_posts import is_placeholder_post, is_placeholder_text
 from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
-from blogquality.extract.html.page import Page
+from blogquality.extract.html.page import Link, Page
 from blogquality.extract.html.zones import Block, Zone
-from blogquality.features.posts import images_by_post
+from blogquality.features.posts import FORMULA_IMAGE, images_by_post
 from blogquality.features.writing.forms import WholePost
 from blogquality.posts.entries import entry_url
 from blogquality.posts.feed_completeness import FeedTexts
@@ -21,9 +21,12 @@ MAX_ENTRIES = 50
 _OLDER_MARKUP_CHARS = 100_000
 """How much is parsed of the entries that are older than those which other columns read."""
 _MAX_LINKS, _MAX_OWN_LINKS, _LEAST_POSTS = 100, 10, 3
+_CLOSING_BLOCKS = 6
 _EXCERPT_CHARS, _LONGEST_EXCERPT_CHARS = 700, 3_000
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#])", re.I)
-_IMAGE = re.compile(r"<img\b(?![^<>]{0,500}(?:emoji|smiley|width=.?1\b))", re.I)
+_IMAGE = re.compile(
+    rf"<img\b(?![^<>]{{0,500}}(?:emoji|smiley|width=.?1\b|{FORMULA_IMAGE.pattern}))", re.I
+)
 _RECIPE_TYPE = re.compile(r'"@type"\s*:\s*(?:\[[^\]]{0,100})?"Recipe"')
 _RECIPE_MARKUP = '[itemtype$="schema.org/Recipe"], .h-recipe, .hrecipe, [class*=ingredients] li'
 
@@ -92,7 +95,7 @@ class _Reader:
                 page.url,
                 blocks,
                 pictures,
-                *self._sort_links(_links_among(blocks, page), page.url),
+                *self._sort_links(self._written_links(blocks, page), page.url),
                 has_code=any(block.zone is Zone.CODE for block in page.blocks),
                 has_quote=bool(page.css("blockquote")),
                 stated_form="recipe" if _is_marked_as_recipe(page) else None,
@@ -102,7 +105,7 @@ class _Reader:
     def post_of(self, entry: Entry) -> WholePost:
         url, blocks = self._url_of(entry), prose_of(entry)
         base = url or self._blog.url
-        links = [urls.resolve(base, k.href) for k in entry.outline.anchors[:_MAX_LINKS]]
+        links = [urls.resolve(base, k.href) for k in entry.outline.anchors[:_MAX_LINKS] if k.label]
         leads_away = bool(url and entry.link) and not self._is_own(entry.link)
         return WholePost(
             entry.title[:300],
@@ -114,6 +117,23 @@ class _Reader:
             has_quote="<blockquote" in entry.html,
             stated_form="links" if leads_away and entry.related_link else None,
         )
+
+    def _written_links(self, blocks: list[Block], page: Page) -> Iterator[str]:
+        """The post's links, less icons for sharing and closing links to the posts beside it."""
+        links, neighbours = _links_among(blocks, page), self._neighbours(page)
+        closing = set(map(id, blocks[-_CLOSING_BLOCKS:]))
+        start = next((n for n, block in enumerate(page.blocks) if id(block) in closing), 0)
+        for link in links:
+            is_pager = link.anchor.block >= start and urls.identity(link.url) in neighbours
+            if link.label and not is_pager:
+                yield link.url
+
+    def _neighbours(self, page: Page) -> list[str]:
+        keys, key = list(self._entries), urls.identity(page.url)
+        if key not in keys:
+            return [urls.identity(other.url) for other in self._blog.posts]
+        place = keys.index(key)
+        return keys[max(0, place - 1) : place + 2]
 
     def _is_own(self, url: str) -> bool:
         """A feed may still name the host that its blog has left."""
@@ -161,7 +181,7 @@ class _Reader:
                 yield entry
 
 
-def _links_among(blocks: list[Block], page: Page) -> list[str]:
+def _links_among(blocks: list[Block], page: Page) -> list[Link]:
     """Those in a post's prose, and in the blocks between, which may be nothing but a link."""
     own = set(map(id, blocks))
     places = [index for index, block in enumerate(page.blocks) if id(block) in own]
@@ -172,7 +192,7 @@ def _links_among(blocks: list[Block], page: Page) -> list[str]:
         last += 1
     own |= {id(k) for k in page.blocks[places[0] : last + 1] if k.zone in (Zone.CONTENT, Zone.BODY)}
     within = (k for k in page.links if k.anchor.block <= last)
-    return [k.url for k in within if id(page.blocks[k.anchor.block]) in own][:_MAX_LINKS]
+    return [k for k in within if id(page.blocks[k.anchor.block]) in own][:_MAX_LINKS]
 
 
 def _continues_list(block: Block) -> bool:
