@@ -27,10 +27,16 @@ def reasons_for(result: Judgement, facts: BlogFacts) -> str:
         what = "spam" if result.kind == "spam" else "machine-written"
         sentences = [f"Suspected to be {what}", *signs_of(result, result.kind, facts)]
     elif result.kind == "placeholder":
-        sentences = ["It seems to have been set up and left: it has little but samples and tests"]
+        sentences = [f"It seems to have been set up and left: {_emptiness(facts)}"]
     else:
         sentences = [*_on_writing(result, facts), *_doubts(result, facts)]
     return " ".join(f"{k}." for k in (*sentences, _last_post(facts)) if k)
+
+
+def _emptiness(facts: BlogFacts) -> str:
+    if (facts.value("writing_test_title_share") or 0) > 0.5:
+        return "most of its posts are samples or tests"
+    return "it has hardly any text of its own"
 
 
 def _on_writing(result: Judgement, facts: BlogFacts) -> list[str]:

@@ -34,7 +34,7 @@ _SIGNS = {
     "writing_mean_cited_sites": _Sign("The posts read cite hardly any sources", at_most=0),
     "writing_leak_count": _Sign("A chat or a prompt shows in {value} post{s}", 1),
     "writing_declares_machine": _Sign("It says that a machine writes it", 1),
-    "writing_daily_words": _Sign("It publishes about {about} words a day", 1_500),
+    "writing_daily_words": _Sign("Its feed shows about {about} words a day", 1_500),
     "writing_title_variation": _Sign("Its titles are about equally long", at_most=0.15),
     "writing_shared_phrase_share": _Sign(
         "A typical post shares {value:.0%} of its phrases with others", 0.1
