@@ -119,7 +119,9 @@ def page_of(number, body):
     ids=["written", "a file", "a share button", "a pager", "a thumbnail", "a formula"],
 )
 def test_only_the_authors_links_and_pictures_count(body, sites, own_links, pictures):
-    first = reading_of(blog(posts=[page_of(1, body), page_of(2, ""), page_of(3, "")])).whole_posts[0]
+    first = reading_of(blog(posts=[page_of(1, body), page_of(2, ""), page_of(3, "")])).whole_posts[
+        0
+    ]
     assert (first.cited_sites, first.own_links, first.pictures) == (sites, own_links, pictures)
 
 

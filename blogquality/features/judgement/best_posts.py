@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from blogquality.extract.text.words import squeeze
 from blogquality.features.judgement.inputs import WRITING
 from blogquality.features.judgement.judge import Weights, scaled
 from blogquality.features.writing import signs
@@ -39,9 +40,7 @@ def best_posts(reading: WritingSample, home_url: str, weights: Weights) -> list[
     ranked = sorted(
         finalists.values(), key=lambda k: -_score(_structure(k) | _voice(k, reading), weights)
     )
-    return [NamedPost(clipped(" ".join(k.title.split()), _TITLE_CHARS), k.url) for k in ranked][
-        :_NAMED
-    ]
+    return [NamedPost(clipped(squeeze(k.title), _TITLE_CHARS), k.url) for k in ranked[:_NAMED]]
 
 
 def _can_be_named(post: WholePost, home_url: str) -> bool:
@@ -59,7 +58,8 @@ def _structure(post: WholePost) -> dict[str, Any]:
         "writing_long_length": post.length,
         "writing_paragraph_length": post.paragraph_length,
         "writing_mean_cited_sites": post.cited_sites,
-        "writing_mean_pictures": post.pictures,
+        "writing_citing_share": post.cited_sites > 0,
+        "writing_own_link_share": post.own_links > 0,
     }
 
 
