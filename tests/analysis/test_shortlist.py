@@ -156,7 +156,7 @@ def test_a_dozen_labels_start_from_the_judgement(cli, short_report):
     scores = cli("score", labelled("all.csv", ("keep", "reject"), 200), "--model", "m", "--json")
     good, bad = ([row["score"] for row in scores[n::2]] for n in (0, 1))
     assert sum(a > b for a in good for b in bad) > 0.85 * len(good) * len(bad)
-    assert any("“how far it is worth following now” is" in row["reasons"] for row in scores)
+    assert any("its built-in rating as a blog to follow" in row["reasons"] for row in scores)
 
 
 @pytest.mark.parametrize("names", [("mine", "reject"), ("accept", "other"), ("a", "not a")])
