@@ -14,6 +14,8 @@ from blogquality.features.judgement.inputs import INPUTS
 from blogquality.features.judgement.judge import COLUMNS_READ, judge
 from blogquality.features.writing.columns import style_logit
 from blogquality.features.writing.phrases import phrases_in, plain
+from blogquality.features.writing.reading import WritingSample
+from blogquality.features.writing.signs import rewritten_titles
 
 from support import ROOT, assert_measures, blog, crawl, html, rss
 
@@ -126,6 +128,12 @@ def test_leaks_declarations_and_rewritten_titles():
         writing_search_title_share=0.4,
     )
     assert_measures(blog("No post is written by AI.", items=items), writing_declares_machine=False)
+
+
+def test_rewritten_titles_need_no_list_of_words():
+    titles = [f"Paras puutarhaletku pienelle pihalle {city}" for city in ("Turussa", "Oulussa")]
+    titles += [f"Rakennan vajan takapihalle, osa {n}" for n in ("I", "II")]
+    assert rewritten_titles(WritingSample([], titles, [], "", "fi")) == titles[:2]
 
 
 @pytest.mark.parametrize(

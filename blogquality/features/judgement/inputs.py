@@ -31,9 +31,9 @@ class ModelInput:
         return replace(self, sign=-self.sign)
 
 
-_IMPERSONAL = ("poem", "photo", "fiction")
+_IMPERSONAL = ("poem", "fiction")
 """Forms that need not speak of their writer."""
-_SOURCELESS = (*_IMPERSONAL, "recipe")
+_SOURCELESS = (*_IMPERSONAL, "recipe", "photo")
 _BRIEF = ("poem", "photo", "links")
 """Forms that are no better for being long."""
 _NO_PROSE = (*_BRIEF, "recipe")
@@ -64,7 +64,7 @@ _ASIDES = _human("writing_aside_rate")
 _STOCK = ModelInput("writing_stock_phrase_rate", 1)
 _STRUCTURE = ModelInput("writing_stock_structure_share", 1, float)
 _STYLE = ModelInput("writing_machine_style", 1, float)
-_SAME_LENGTH = ModelInput("writing_length_variation", -1, excused=_NO_PROSE)
+_SAME_LENGTH = ModelInput("writing_length_variation", -1, excused=("poem", "recipe"))
 _SEARCH_TITLES = ModelInput("writing_search_title_share", 1)
 _CITED = _human("writing_mean_cited_sites", _log_between(0, 10), excused=_SOURCELESS)
 _CITING = _human("writing_citing_share", float, excused=_SOURCELESS)

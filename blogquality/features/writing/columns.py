@@ -50,7 +50,7 @@ def _long_length(reading: WritingSample) -> float | None:
 
 
 def _paragraph_length(reading: WritingSample) -> float | None:
-    return median(filter(None, (post.paragraph_length for post in reading.whole_posts)))
+    return mean(length for post in reading.whole_posts for length in post.paragraph_lengths)
 
 
 def _words_a_day(blog: Blog) -> float | None:
@@ -115,7 +115,7 @@ def _form_share(form: str, what: str) -> Column:
 
 
 def _titles(
-    name: str, kind: str, meaning: str, find: Callable[[WritingSample], list[str]]
+    name: str, kind: str | None, meaning: str, find: Callable[[WritingSample], list[str]]
 ) -> Column:
     return _column(name, "0 to 1", meaning, lambda k: signs.title_share(k, find(k), kind), find)
 
@@ -169,7 +169,7 @@ WRITING = Group(
         _column(
             "writing_paragraph_length",
             "English words",
-            "Mean length of the paragraphs, in the median whole post.",
+            "Mean length of the whole posts' paragraphs.",
             _paragraph_length,
         ),
         Column(
@@ -296,7 +296,7 @@ WRITING = Group(
         ),
         _titles(
             "writing_rewritten_title_share",
-            "series",
+            None,
             "Share of the titles that share most words with another, and are no numbered series.",
             signs.rewritten_titles,
         ),

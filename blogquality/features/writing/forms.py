@@ -69,10 +69,10 @@ class WholePost:
         return [k for k in self.blocks[:_MAX_BLOCKS] if k.tag not in _NOT_RUNNING_TEXT]
 
     @property
-    def paragraph_length(self) -> float | None:
-        """The mean, in English words. A line break ends a paragraph too."""
-        lines = sum(k.breaks + 1 for k in self.paragraphs)
-        return sum(map(self._length_of, self.paragraphs)) / lines if lines else None
+    def paragraph_lengths(self) -> list[float]:
+        """In English words. Of text that no `<p>` parts, each line is taken for a paragraph."""
+        marked = [self._length_of(k) for k in self.paragraphs if k.tag == "p"]
+        return marked or [self._length_of(k) / (k.breaks + 1) for k in self.paragraphs]
 
     @cached_property
     def form(self) -> str:

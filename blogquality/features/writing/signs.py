@@ -20,6 +20,7 @@ _SPECIFIC = re.compile(
 _BRACKETS = re.compile(r"[(（][^()（）]{12,}[)）]|[:;]-?[)D](?!\w)|\.\.\.|…")
 _LABELLED_LINE = re.compile(r"^[A-ZА-Я][\w' -]{2,40}: [A-ZА-Я].{25}", re.M)
 _NUMBERED = re.compile(r"[(（#第]\s*[\d一二三四五六七八九]")
+_NUMBER = re.compile(r"\d|\b[IVX]+\b")
 _TITLE_WORD = re.compile(r"[\u3041-\u9fff]{2}|[^\W\d]{3,}")
 _CITES_OR_DENIES = re.compile(r"[\"«「'].{0,3}$|(?:not|no|never|n't) \S{0,12} ?$")
 _VICE_MENTIONS = 3
@@ -185,8 +186,8 @@ def rewritten_titles(reading: WritingSample) -> list[str]:
     """Those that share most words with another, but are no numbered parts of a series."""
     sets = {
         title: set(_TITLE_WORD.findall(plain(title)))
-        for title in _readable_titles(reading, "series")
-        if not (_NUMBERED.search(title) or _title_has("series", title, reading))
+        for title in reading.titles
+        if not _may_be_in_series(title, reading)
     }
     alike = (
         (one, other)
@@ -196,7 +197,14 @@ def rewritten_titles(reading: WritingSample) -> list[str]:
     return list(dict.fromkeys(title for pair in alike for title in pair))
 
 
-def title_share(reading: WritingSample, titles: list[str], kind: str) -> float | None:
-    """Their share of the titles in whose language there is a list of this kind."""
-    total = len(_readable_titles(reading, kind))
+def _may_be_in_series(title: str, reading: WritingSample) -> bool:
+    """In a language whose words for a part are not known, any number may be a part's."""
+    if not has_list("series", _language_of(title, reading)):
+        return bool(_NUMBER.search(title))
+    return bool(_NUMBERED.search(title)) or _title_has("series", title, reading)
+
+
+def title_share(reading: WritingSample, titles: list[str], kind: str | None) -> float | None:
+    """Their share of the titles in whose language there is a list of this kind, or of all."""
+    total = len(_readable_titles(reading, kind) if kind else reading.titles)
     return len(titles) / total if total >= _LEAST_TITLES else None
