@@ -12,7 +12,7 @@ from blogquality.posts.comment import Comment
 from blogquality.posts.dates import joined_date, own_day
 
 Completeness = Literal["whole", "teaser", "summary", "protected"]
-_MAYBE_EMPTY = ("comment_count", "licence")
+_MAYBE_EMPTY = ("comment_count", "licence", "feed_capture")
 _FLAGS = ("has_more_tags", "gives_text")
 
 
@@ -95,6 +95,8 @@ class ListedPost(NamedTuple):
     """Whether a harvest has taken its text from a listing, and not from its page."""
     licence: str | None = None
     """The one that its entry in a feed states."""
+    feed_capture: str | None = None
+    """In a web archive, the capture of a feed that has its whole text: `URL#timestamp`."""
 
     @classmethod
     def from_json(cls, url: str, said: Mapping[str, Any]) -> Self:

@@ -136,7 +136,8 @@ class HarvestVisit(Visit):
         if self._asks_tdm and has_home and not self.outcome.is_partial:
             await self._wishes.fetch_tdm_rules(self._home_url, self._platform)
         if self._taker:
-            await self._take_texts(self._taker)
+            await self._read_feed_texts(self._taker)
+        self._save_texts()
         for post in self.posts:
             self._wishes.fill(post)
         await self._take_comments()
@@ -164,12 +165,15 @@ class HarvestVisit(Visit):
     async def _read_texts(self, texts: Iterator[ListedText], size: int) -> None:
         self._texts += await self._session.compute(lambda: list(texts), size)
 
-    async def _take_texts(self, taker: TextTaker) -> None:
-        """Save the posts that the batch's listings had whole. An API goes before the feed."""
+    async def _read_feed_texts(self, taker: TextTaker) -> None:
+        """An API goes before the feed."""
         has_api = any(k.kind is LeadKind.API for step in self.batch.steps for k in step.leads)
         if not (has_api and self.batch.text_only):
             for page, at in self._feed_pages:
                 await self._read_texts(taker.from_feed(page, at), page.feed.size)
+
+    def _save_texts(self) -> None:
+        """Save the posts that the batch's listings had whole."""
         for post, listed, html, source in self._texts:
             step = Step(post.url, LeadKind.NAMED, StepResult.POST, text_source=source)
             step.writing = str(WritingMark.of(post))

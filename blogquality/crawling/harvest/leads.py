@@ -66,13 +66,14 @@ class LeadFinder:
 
     def in_captures(self, pages: Sequence[str]) -> Iterator[HarvestLead]:
         """Of the pages in an archive's index. It also has the URLs of a blog's earlier engines."""
-        found = (self._lead(url, LeadSource.CAPTURES) for url in pages)
+        found = [self._lead(url, LeadSource.CAPTURES) for url in pages]
         home = urls.identity(self._home_url)
         numbered = ((*page_number(url), url) for url in pages)
         for _, url in sorted(
             (n, url) for of, n, url in numbered if urls.identity(of) == home and n > 1
         ):
             yield HarvestLead(url, LeadKind.PAGINATION)  # the page that leads to it may be missing
+        yield from (lead for lead in found if lead and lead.kind is LeadKind.DATE_ARCHIVE)
         leads = {urls.identity(k.url): k for k in found if k and k.kind.is_candidate}
         for key, lead in leads.items():
             parent = leads.get(key.rpartition("/")[0])

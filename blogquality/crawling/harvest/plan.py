@@ -55,6 +55,8 @@ _EXTRAS = (LeadKind.ABOUT, LeadKind.ASSET)
 # These are tried last, and only while they bring posts: so many misses, and more for each hit.
 _RESERVES = {LeadKind.UNUSUAL: 6, LeadKind.DATE_ARCHIVE: 4, LeadKind.TOPIC: 3}
 _MISSES_A_HIT, _PATIENCE_WITHOUT_LISTING = 3, 6
+_POSTS_A_DATE_ARCHIVE = 5
+"""In a web archive, date archives only name the lost posts, and so get few requests."""
 _FOLDER = "rtrim(key, replace(key, '/', ''))"
 _LISTED_UNUSUAL = (
     f"FROM urls WHERE blog = ?1 AND rank = {RANKS[LeadKind.UNUSUAL]} "
@@ -349,6 +351,12 @@ class HarvestPlan:
                 yield kind, 2
         if not batch:
             yield LeadKind.UNUSUAL, self._patience(LeadKind.UNUSUAL)
+        kind, frontier = LeadKind.DATE_ARCHIVE, self.frontier
+        if not batch and (
+            frontier.hits[kind] or frontier.misses[kind] or not sound_listings(frontier)
+        ):
+            allowed = _RESERVES[kind] + frontier.posts // _POSTS_A_DATE_ARCHIVE
+            yield kind, allowed + _MISSES_A_HIT * frontier.hits[kind] - frontier.misses[kind]
 
     @property
     def _may_feed_give_texts(self) -> bool:

@@ -36,6 +36,7 @@ _READ_EACH_TIME = {
     LeadSource.API: f"state = 'saved' AND rank = {RANKS[LeadKind.API]}",
     LeadSource.SITEMAP: f"state = 'saved' AND rank = {RANKS[LeadKind.SITEMAP]}",
 }
+_UNREAD_DATE_ARCHIVE = f"state <> 'saved' AND rank = {RANKS[LeadKind.DATE_ARCHIVE]}"
 _FAILED_LISTING = f"state = 'failed' AND rank <= {RANKS[LeadKind.ARCHIVE]}"
 
 
@@ -81,8 +82,7 @@ class BlogReport:
             if not (found or has_left_some):
                 why = f"{rejection.cause}: {rejection.detail}"
                 return cls(plan.home_url, plan.commit.seed.text, detail=why)
-            lacks = "home page or feed in the archive" if plan.survey else "feed"
-            detail += f"; it has no {lacks}, and so no row"
+            detail += "; it has no row" if plan.survey else "; it has no feed, and so no row"
         return cls(
             url=plan.home_url,
             seed=plan.commit.seed.text,
@@ -136,7 +136,9 @@ def _certainty(plan: HarvestPlan, found: int) -> tuple[str, str]:
     if plan.is_trapped:
         return "unsure", f"stopped after {frontier.waste:,} pages that are no posts"
     if home := next(frontier.select(f"{HAS_FAILED} AND rank = {RANKS[LeadKind.HOME]}"), None):
-        return "unsure", f"its home page failed: {home.detail}"
+        is_missing = home.detail == NO_CAPTURE
+        what = "was not captured" if is_missing else f"failed: {home.detail}"
+        return "unsure", f"its home page {what}"
     if gap := plan.totals.gap(found):
         return "unsure", gap
     if plan.survey:
@@ -149,6 +151,9 @@ def _in_archive(plan: HarvestPlan, certainty: str, detail: str) -> tuple[str, st
     assert plan.survey
     if plan.survey.is_cut:
         return "unsure", "the archive has given only a part of its index"
+    is_by_archive = sound_listings(plan.frontier) == [LeadSource.ARCHIVE]
+    if is_by_archive and (unread := plan.frontier.count(_UNREAD_DATE_ARCHIVE)):
+        return "unsure", f"{counted(unread, 'date archive')} went unread, and may name more posts"
     if certainty == "certain":
         return "likely", f"{detail}, as far as the archive has them"
     return certainty, detail.replace(f"failed: {NO_CAPTURE}", "was not captured")
@@ -168,7 +173,8 @@ def _agreement(plan: HarvestPlan) -> tuple[str, str]:
     if gaps and (failed := next(frontier.select(f"({' OR '.join(gaps)})", 1), None)):
         certainty = "likely" if len(sound) > 1 else "unsure"
         return certainty, f"the listing {failed.url} failed: {failed.detail}"
-    names = [_NAMES[source] for source in sound]
+    known_as = _NAMES | ({LeadSource.ARCHIVE: "archive pages"} if plan.survey else {})
+    names = [known_as[source] for source in sound]
     if len(names) < 2:
         only = names and ("likely", f"only its {names[0]} can tell")
         return only or ("unsure", "nothing lists all its posts")

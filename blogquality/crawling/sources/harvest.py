@@ -115,9 +115,7 @@ class HarvestSource(VisitSource):
         elif self._needs_visit(seed):
             await self._make(VisitSpec(seed))
         commit = self._original_of(commits[seed.text])
-        if why := (survey and survey.refusal and ": ".join(survey.refusal)) or self._rejection(
-            commit
-        ):
+        if why := (survey and survey.problem) or self._rejection(commit):
             self.reports.reject(commits[seed.text], why, is_live=not recovery)
         else:
             self._taken.add(urls.identity(home_of(commit) or ""))
@@ -205,6 +203,8 @@ def _lacks_row(commit: Commit | None, survey: Survey) -> bool:
     if commit is None:
         return True
     if commit.rejection and commit.rejection.cause in _HAS_FOUND_BLOG:
+        return False
+    if survey.problem and not survey.refusal:  # the row is that of the posts that are saved
         return False
     outcome = commit.load()
     if outcome.archive and survey.ended_at and commit.at > survey.ended_at:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from blogquality.errors import UserError
+from blogquality.errors import Refusal, UserError
 from blogquality.extract import urls
+from blogquality.extract.feeds.reader import parse_feed
+from blogquality.extract.html.page import Page
 from blogquality.extract.typed_urls import typed_url
 from blogquality.storage.index.blog_moves import BlogMoves
 from blogquality.storage.index.directory import BlogDirectory
@@ -20,13 +22,38 @@ ORDER BY blog ISNULL,
          abs(epoch(captured_at) - (SELECT epoch(median(published_at)) FROM post_heads
                                    WHERE blog = $2)), id LIMIT 1
 """
+# The last capture of its feed, and of one of its pages.
+_OTHER_CAPTURES = """
+SELECT c.*, found_in FROM documents d JOIN archived c ON c.id = d.capture
+WHERE d.blog = $1 AND found_in IN ('feed', 'page') AND is_stand_in IS NOT true
+QUALIFY row_number() OVER (PARTITION BY found_in ORDER BY d.captured_at DESC, d.id) = 1
+ORDER BY found_in
+"""
 
 
 def home_title(index: Index, home: str) -> str | None:
-    """The title of a blog that has no row: its home page's, from the time of its posts."""
+    """The title of a blog that has no row: its home page's, from the time of its posts.
+
+    Without a home page, it is what its feed or one of its posts calls it.
+    """
     update_posts(index)
     title: str | None = index.value(_TITLE, [urls.identity(home), home])
+    for row in () if title else list(index.rows(_OTHER_CAPTURES, [home])):
+        capture = index.capture(row)
+        with suppress(Refusal):
+            if row["found_in"] == "feed":
+                title = parse_feed(row["url"], capture.body).title
+            elif not title and capture.page:
+                title = _site_name(capture.page, home)
     return title
+
+
+def _site_name(page: Page, home: str) -> str | None:
+    """A link to the home page has the blog's name if it heads the page, or is in its title."""
+    heads = {node.text(strip=True) for node in page.css("header > a, h1 a")}
+    labels = (k.label for k in page.links if urls.identity(k.url) == urls.identity(home))
+    named = (k for k in labels if k and (k in heads or k in (page.title or "")))
+    return page.meta("og:site_name") or next(named, None)
 
 
 def named_blogs(index: Index, typed: Sequence[str]) -> list[str]:

@@ -42,6 +42,13 @@ SELECT key, arg_max(target, (weight, captured_at)) AS target FROM (
     FROM entries)
 WHERE target <> key GROUP BY key
 """
+# A recovery does not fetch the old page of a post that has moved, so only its redirect is there.
+_REDIRECTS_IN_ARCHIVES = """
+SELECT key, arg_max(url, id) AS url FROM archived
+WHERE status IN (301, 308) AND captured_at <= {until} AND {scope}
+  AND visit IN (SELECT id FROM outcome_heads WHERE web_archive NOTNULL)
+GROUP BY key ORDER BY key
+"""
 # The URLs that share a title with another on their site, or on one that their blog has left.
 _NAMESAKES = f"""
 SELECT DISTINCT key FROM (
@@ -132,6 +139,16 @@ class PostMoves:
             place = self._current(group)
             self.post_urls[place.key] = _urls_of(place, group)
             self._places |= {each.key: place.key for each in group}
+        for row in rows(_REDIRECTS_IN_ARCHIVES) if targets else ():
+            if row["key"] not in self._urls and targets.get(row["key"]) in self._urls:
+                self._add_former(row["url"], self._urls[targets[row["key"]]])
+
+    def _add_former(self, url: str, target: _Url) -> None:
+        """A deleted post may redirect to another, which then has another name."""
+        if post_name(url) == post_name(target.versions[-1].url):
+            place = self._places.get(target.key, target.key)
+            known = self.post_urls.get(place, PostUrls(place))
+            self.post_urls[place] = known._replace(former_urls=[url, *known.former_urls])
 
     def table(self) -> Any:
         """An Arrow table of each `key` of these posts, and its `place`: the post's present key."""

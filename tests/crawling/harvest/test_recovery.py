@@ -8,16 +8,18 @@ from pathlib import Path
 
 import pytest
 
+from blogquality import PostPipeline
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.storage.harvests import NO_CAPTURE
+from blogquality.storage.index.named_blogs import home_title
 from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 from blogquality.utils.options import called_from
 
 from fakearchive import PASS, FakeArchive
 from harvesting import counts, publish
-from support import NOW, prose, read_csv, redirect, reused_database
+from support import NOW, crawl, html, prose, read_csv, redirect, reused_database
 
 THEN = NOW - timedelta(days=900)
 LATER, LAST = THEN + timedelta(days=300), THEN + timedelta(days=600)
@@ -111,6 +113,25 @@ def test_until_overrides_the_end(fake, archive, out):
     assert len(archive.queries) == 1
 
 
+@pytest.mark.parametrize("untils", [(None, LAST), (LAST, None), (LAST, THEN)])
+def test_another_until_does_not_mix_two_blogs(fake, archive, out, untils):
+    publish(site := fake.host(), "wordpress", written(5))
+    capture(archive, site, THEN)
+    publish(site, "hugo", write_posts("z", "de", LAST, Habits(posts=5)))
+    site.pages = {
+        k: replace(v, body=v.body.replace(b"A blog", b"Neu")) for k, v in site.pages.items()
+    }
+    capture(archive, site, LAST)
+    options = [{"until": f"{at:%F}"} if at else {} for at in untils]
+    first = fake.harvest(out, [site], archive=archive.url, **options[0])
+    posts, title = first.posts, first.rows[site.url]["title"]
+    second = fake.harvest(out, [site], archive=archive.url, **options[1])
+    assert "outside the time now chosen" in second.reports[site.url]["detail"]
+    assert len(posts) == 5 and (second.posts, second.rows[site.url]["title"]) == (posts, title)
+    again = fake.harvest(out, [site], archive=archive.url, **options[0])
+    assert counts(again, site)[:3] == ("5", "5", "0")
+
+
 def spoilt(site, path, other):
     """What may come to stand at a post's URL, by name."""
     page = site.pages[path]
@@ -164,6 +185,24 @@ def test_the_last_edit_before_a_post_was_overwritten_is_found_by_bisection(fake,
     assert then[url].text.split("\n") == list(text)
 
 
+@pytest.mark.parametrize("share", [0, 0.04, 0.5])
+def test_a_text_that_is_overwritten_under_its_own_title_comes_back(fake, archive, out, share):
+    posts, others = written(24), write_posts("z", "de", THEN, Habits(posts=40))
+    truth = publish(site := fake.host(), "hugo", posts)
+    capture(archive, site, THEN)
+    strange = " ".join(text for other in others for text in other.paragraphs)
+    for n in range(24 - round(24 * share), 24):
+        texts = [strange[n * 999 + k * 50 :][: len(v)] for k, v in enumerate(posts[n].paragraphs)]
+        posts[n] = replace(posts[n], paragraphs=tuple(texts))
+    publish(site, "hugo", posts, extra="<footer>Now with a footer</footer>")
+    capture(archive, site, LATER, only=["/", *paths(site, truth)])
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert {url: post.text.split("\n") for url, post in result.posts.items()} == {
+        url: list(post.paragraphs) for url, post in truth.items()
+    }
+    assert share > 0.1 or len(archive.replays) + len(archive.queries) <= 2 * 24
+
+
 def test_old_feeds_give_the_posts_whose_pages_were_never_captured(fake, archive, out):
     posts, site = written(40), fake.host()
     for n in range(40):
@@ -185,11 +224,17 @@ def test_a_post_that_was_in_the_feed_for_a_while_is_found_by_the_feeds_size(fake
     assert fake.harvest(out, [site], archive=archive.url).harvested == truth.keys()
 
 
-def test_a_post_whose_only_capture_is_spam_comes_from_its_entry(fake, archive, out):
-    truth = publish(site := fake.host(), "hugo", written(8))
+def test_a_post_whose_only_capture_is_spam_comes_from_its_entry(web, out):
+    class Stamp(PostPipeline):
+        def process_post(self, post):
+            post.extra["words"] = len(post.text.split())
+            return post
+
+    archive, truth = FakeArchive(web), publish(site := web.host(), "hugo", written(8))
     capture(archive, site, THEN, without=paths(site, truth)[:1])
     archive.add(url := next(iter(truth)), THEN, casino("here"))
-    result = fake.harvest(out, [site], archive=archive.url)
+    result = crawl(out, [site], spider="posts", archive=archive.url, ITEM_PIPELINES={Stamp: 500})
+    assert result.posts[url].extra == {"words": len(result.posts[url].text.split())}
     assert (result.posts[url].title, result.posts[url].text_source) == (truth[url].title, "feed")
     assert counts(result, site)[:3] == ("8", "8", "0")
 
@@ -202,6 +247,16 @@ def test_the_report_names_the_posts_that_have_no_capture(fake, archive, out):
     assert failures(out) == {site.url + path: NO_CAPTURE for path in lost}
     assert counts(result, site) == ("30", "27", "3", "unsure")
     assert {url for url, _ in archive.replays}.isdisjoint(failures(out))
+
+
+def test_a_post_that_only_a_date_archive_names_is_reported(fake, archive, out):
+    truth = publish(site := fake.host(), "wordpress", written(24), without=["sitemap", "/page/"])
+    *_, kept, lost = paths(site, truth)
+    capture(archive, site, THEN, only=["/", *paths(site, truth)[:-1]])
+    month = "".join(f'<article><h2><a href="{k}">A post</a></h2></article>' for k in (kept, lost))
+    archive.add(site.url + lost[:9], THEN, html(month))
+    fake.harvest(out, [site], archive=archive.url)
+    assert failures(out) == {site.url + lost: NO_CAPTURE}
 
 
 def test_other_pages_cost_no_request_unless_only_a_copy_has_the_post(fake, archive, out):
@@ -229,6 +284,8 @@ def test_a_blog_needs_neither_its_home_page_nor_its_feed(fake, archive, out, lac
     }
     assert counts(result, site)[:3] == ("12", "12", "0") and not failures(out)
     assert bool(result.rows) == ("/" not in lacking)
+    with reused_database(), Index(out) as index:
+        assert home_title(index, f"{site.url}/") == "A blog"
 
 
 def test_a_seed_may_be_one_of_the_posts(fake, archive, out):
@@ -363,6 +420,7 @@ def test_a_split_post_and_a_moved_one_come_back_once(fake, archive, out):
     capture(archive, site, THEN)
     result = fake.harvest(out, [site], archive=archive.url)
     assert result.posts.keys() == truth.keys() and counts(result, site)[:3] == ("5", "5", "0")
+    assert result.posts[site.url + moved].former_urls == [site.url + former]
     text = result.posts[site.url + split].text
     assert text.startswith(posts[0].paragraphs[0]) and text.endswith("The end.")
 

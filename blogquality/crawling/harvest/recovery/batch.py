@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import pairwise
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from blogquality.crawling.harvest.batch import VOUCHING, HarvestVisit
-from blogquality.crawling.harvest.frontier import FrontierUrl
+from blogquality.crawling.harvest.frontier import RANKS, FrontierUrl
 from blogquality.crawling.harvest.leads import named_leads
 from blogquality.crawling.harvest.recovery.fetcher import PROBE_ROLE, OwnCaptures, unstored
+from blogquality.crawling.harvest.recovery.old_feeds import (
+    before_deletions,
+    capture_name,
+    next_earlier,
+)
 from blogquality.crawling.harvest.recovery.site import ArchivedSite
-from blogquality.crawling.harvest.texts import TextTaker
+from blogquality.crawling.harvest.recovery.versions import VersionSearch, most_changed
+from blogquality.crawling.harvest.texts import ListedText, TextTaker
 from blogquality.crawling.recrawl.owner_check import is_spam
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
@@ -37,12 +41,7 @@ from blogquality.storage.harvests import (
     LeadKind,
     LeadSource,
     Step,
-    StepResult,
 )
-
-_ENTRY_BYTES = 100
-"""The least that an entry adds to a compressed feed."""
-_ENTRIES_A_REQUEST = 10
 
 
 class RecoveryBatch(HarvestVisit):
@@ -57,6 +56,11 @@ class RecoveryBatch(HarvestVisit):
         self._own.fetches, self.outcome.archive = self._session.fetches, spec.details["archive"]
         if self._taker and not self.batch.text_only:
             self._taker.has_page = self._site.has_page
+        posts = [task for task in self._tasks if task.kind.is_candidate and not task.is_saved]
+        suspects = most_changed({task.url: self._site.versions(task.url) for task in posts})
+        self._own.search = VersionSearch(suspects)
+        if suspects:  # what is found among them earns the others a check
+            self._tasks.sort(key=lambda task: (RANKS[task.kind], task.url not in suspects))
 
     async def _leads_of(self, step: Step, task: FrontierUrl) -> list[HarvestLead]:
         if step.kind is LeadKind.CAPTURES:
@@ -73,10 +77,26 @@ class RecoveryBatch(HarvestVisit):
         try:
             return await super()._leads_of(step, task)
         except Refusal as refusal:
-            if refusal.temporary or not task.from_feed.get("gives_text"):
-                raise
-        step.result, step.text_source = StepResult.POST, LeadSource.FEED
-        return []
+            if said.feed_capture and not refusal.temporary:
+                self._texts += await self._text_in_feed(task.url, said.feed_capture)
+            raise
+
+    async def _text_in_feed(self, url: str, name: str) -> list[ListedText]:
+        """The entry of a post whose page is of no use. An earlier batch has stored that feed."""
+        captures = self._site.index.of(name.rpartition("#")[0])
+        capture = next((k for k in captures if capture_name(k.url, k.at) == name), None)
+        before = len(self.fetches)
+        try:
+            page = await self._read_feed_capture(capture) if capture else None
+        finally:
+            self._unstore(before)
+        texts = await self._whole_texts(page, capture.at) if page and capture else []
+        return [k for k in texts if urls.identity(k.listed.url) == urls.identity(url)]
+
+    async def _whole_texts(self, page: FeedPage, at: datetime) -> list[ListedText]:
+        wanted: dict[str, Any] = {"settled": {}, "room": None, "lacks_posts": True}
+        taker = TextTaker(self._home_url, self._config.platforms.extra_marks, wanted)
+        return await self._session.compute(lambda: list(taker.from_feed(page, at)), page.feed.size)
 
     async def _in_robots(self) -> list[HarvestLead]:
         """The blog's robots.txt bars nothing, but has its owner's wishes and names its sitemaps."""
@@ -100,13 +120,10 @@ class RecoveryBatch(HarvestVisit):
         if not self._feed_pages:
             return leads
         page, at = self._feed_pages[-1]
-        wanted: dict[str, Any] = {"settled": {}, "room": None, "lacks_posts": True}
-        taker = TextTaker(self._home_url, self._config.platforms.extra_marks, wanted)
-        whole = await self._session.compute(
-            lambda: {text.listed.url for text in taker.from_feed(page, at)}, page.feed.size
-        )
+        whole = {text.listed.url for text in await self._whole_texts(page, at)}
+        name = capture_name(self.fetches[-1].url, at)
         return [
-            k._replace(post=k.post._replace(gives_text=True)) if k.post and k.url in whole else k
+            k._replace(post=k.post._replace(feed_capture=name)) if k.post and k.url in whole else k
             for k in leads
         ]
 
@@ -150,8 +167,8 @@ class RecoveryBatch(HarvestVisit):
         yield from self._finder.in_captures(pages)
         if self._feed:
             read = next(k for role, k in reversed(self._session.fetches) if role == "feed")
-            yield from self._earlier_feed(read.at, self._feed)
-            yield from map(_lead_to, _before_deletions(site.feed_captures, self._feed))
+            yield from map(_lead_to, next_earlier(site.feed_captures, read.at, self._feed))
+            yield from map(_lead_to, before_deletions(site.feed_captures, self._feed))
         else:
             yield from map(_lead_to, site.feed_captures[-1:])
 
@@ -160,15 +177,8 @@ class RecoveryBatch(HarvestVisit):
         captures = self._site.feed_captures
         if not (capture := next((k for k in captures if _lead_to(k).url == step.url), None)):
             raise Refusal(Cause.NOT_ARCHIVED, NO_CAPTURE)
-        self._own.pinned, before = capture, len(self.fetches)
-        try:
-            page = await self._walk.feed(capture.url, LeadKind.OLDER_FEED.value)
-        except Refusal as refusal:
-            if refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT:
-                raise
-            page = None
-        finally:
-            self._own.pinned = None
+        before = len(self.fetches)
+        page = await self._read_feed_capture(capture)
         if not (page and await self._is_own_feed(page, capture.at)):
             self._unstore(before)
             return [_lead_to(k) for k in captures if k.at < capture.at][-1:]
@@ -176,7 +186,18 @@ class RecoveryBatch(HarvestVisit):
         self._feed_pages.append((page, self.fetches[-1].at))
         leads = await self._noting_texts(named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED))
         leads += await self._assets_of_feed(page)
-        return [*leads, *self._earlier_feed(capture.at, page)]
+        return [*leads, *map(_lead_to, next_earlier(captures, capture.at, page))]
+
+    async def _read_feed_capture(self, capture: IndexedCapture) -> FeedPage | None:
+        self._own.pinned = capture
+        try:
+            return await self._walk.feed(capture.url, LeadKind.OLDER_FEED.value)
+        except Refusal as refusal:
+            if refusal.temporary or refusal.cause is Cause.REQUEST_LIMIT:
+                raise
+            return None
+        finally:
+            self._own.pinned = None
 
     async def _is_own_feed(self, page: FeedPage, at: datetime) -> bool:
         """A blog may have been in a spammer's hands for a while."""
@@ -185,28 +206,6 @@ class RecoveryBatch(HarvestVisit):
         view = await self._session.compute(lambda: SiteView.of(None, page.feed, at), page.feed.size)
         return not is_spam(view)
 
-    def _earlier_feed(self, at: datetime, page: FeedPage) -> list[HarvestLead]:
-        """The capture that reaches furthest back and leaves no gap to this one's oldest entry.
-
-        That is the first since the entry was published, or else the last before that.
-        """
-        earlier = [each for each in self._site.feed_captures if each.at < at]
-        dates = [post.published_at for post in page.posts if post.published_at]
-        overlapping = [each for each in earlier if dates and each.at >= min(dates)]
-        if page.posts and not dates:
-            overlapping = earlier[len(earlier) // 2 :]
-        return [_lead_to(each) for each in overlapping[:1] or earlier[-1:]]
-
-
-def _before_deletions(captures: list[IndexedCapture], last: FeedPage) -> list[IndexedCapture]:
-    """A feed that keeps all its entries shrinks only when posts are deleted. The largest drops."""
-    dates = [post.published_at for post in last.posts if post.published_at]
-    if not (captures and dates) or min(dates) > captures[0].at:
-        return []
-    pairs = [(a.length - b.length, a) for a, b in pairwise(captures) if a.length and b.length]
-    drops = sorted((k for k in pairs if k[0] >= _ENTRY_BYTES), key=itemgetter(0), reverse=True)
-    return [capture for _, capture in drops[: 1 + len(last.posts) // _ENTRIES_A_REQUEST]]
-
 
 def _lead_to(capture: IndexedCapture) -> HarvestLead:
-    return HarvestLead(f"{capture.url}#{capture.at:%Y%m%d%H%M%S}", LeadKind.FEED_CAPTURE)
+    return HarvestLead(capture_name(capture.url, capture.at), LeadKind.FEED_CAPTURE)

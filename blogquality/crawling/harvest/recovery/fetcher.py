@@ -68,8 +68,9 @@ class OwnCaptures:
         """What the listings say of the post that the visit is about to ask for."""
         self.pinned: IndexedCapture | None = None
         """The capture that the next request gets."""
+        self.search = VersionSearch()
         self._archive, self._site, self._config = archive, site, config
-        self._look, self._search = site.span.look, VersionSearch()
+        self._look = site.span.look
         self._homes_seen: set[object] = set()
         archive.until = site.last_at
 
@@ -99,7 +100,7 @@ class OwnCaptures:
         if not versions:
             return _refused(url, NO_CAPTURE)
         take = partial(self._sample, request)
-        counting, others = await self._search.run(versions, self.sought[0], take)
+        counting, others = await self.search.run(versions, self.sought[0], take)
         failures = [k for k in others if k.fetch.failure and k.fetch.failure.temporary]
         # Without a post, the visit gets a failure to try again, or sees for itself that it is none.
         plain = [k for k in others if not k.fault]

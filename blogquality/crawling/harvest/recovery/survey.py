@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.web_archive.endpoints import WebArchive
+from blogquality.crawling.web_archive.span import Span
 from blogquality.extract import urls
 from blogquality.posts.url_kinds import has_post_path, reads_like_post
 from blogquality.sites.autodiscovery import may_be_feed_url, site_of_feed
 from blogquality.sites.owners import personal_home
 from blogquality.storage.commits import Commit
+from blogquality.storage.harvests import PAGE_ROLE
 from blogquality.storage.outcome import Outcome
 from blogquality.storage.seed import Seed
+from blogquality.utils.options import option
 
 NEVER_CAPTURED = "the archive has no capture of this site"
 _INDEX_LASTS = timedelta(days=30)
@@ -49,6 +52,8 @@ class Survey:
         self.refusal: list[str] | None = None
         """The cause and the detail, if the archive gave nothing of the site in this run."""
         self.is_cut = False
+        self._saved_at: list[datetime] = []
+        """When the first and the last capture were made that earlier batches took posts from."""
         self._pages: list[tuple[str, int]] = []
         """The WARC file and the offset of each outcome that has a page of the index."""
         self._first_url = recovery.archive.index_url(blog_url)
@@ -57,6 +62,8 @@ class Survey:
     def fold(self, commit: Commit, outcome: Outcome) -> None:
         """Take note of an outcome of an earlier run, or of this one."""
         if not (said := outcome.survey):
+            times = sorted([*self._saved_at, *_capture_times(outcome)])
+            self._saved_at = times[:1] + times[-1:]
             return
         self.span = self.ended_at = None
         if said.get("page") == self._first_url:
@@ -74,6 +81,25 @@ class Survey:
         self.fold(commit, outcome)
         if refusal := outcome.rejection:
             self.refusal, self.ended_at = [refusal.cause.value, refusal.detail], outcome.at
+
+    @property
+    def problem(self) -> str | None:
+        """Why this run cannot recover the blog."""
+        return ": ".join(self.refusal) if self.refusal else self._conflict()
+
+    def _conflict(self) -> str | None:
+        """Why the span's posts must not join those that are saved, which may be another blog's."""
+        if not (self.span and self._saved_at):
+            return None
+        span, (first, last) = Span.from_json(dict(self.span)), self._saved_at
+        end = span.ended_at - timedelta(seconds=1) if span.ended_at else self.recovery.until
+        if first >= (span.began_at or first) and last <= (end or last):
+            return None
+        at = last if last > (end or last) else first
+        return (
+            f"the collection has its posts of {at:%Y-%m-%d}, which is outside the time now "
+            f"chosen; give another {option('out')}"
+        )
 
     def next_spec(self, seed: Seed) -> VisitSpec | None:
         if self.ended_at:
@@ -96,3 +122,11 @@ class Survey:
     @property
     def _until(self) -> str | None:
         return self.recovery.until.isoformat() if self.recovery.until else None
+
+
+def _capture_times(outcome: Outcome) -> list[datetime]:
+    """Of the pages and feeds that a batch with posts has stored from an archive."""
+    if not (outcome.archive and outcome.harvest and outcome.harvest.posts):
+        return []
+    stored = (k for k in outcome.fetches if k.get("status") == 200)
+    return [datetime.fromisoformat(k["at"]) for k in stored if k["role"] in (PAGE_ROLE, "feed")]

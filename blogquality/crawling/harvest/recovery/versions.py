@@ -1,8 +1,10 @@
 """Find the last capture of a post in which it is still the blog's own writing."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from math import ceil, inf
+from statistics import median
 
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.posts.post import ListedPost, Post
@@ -18,7 +20,7 @@ _FEW = 3
 """So many captures are tried one by one, from the last. More are bisected."""
 _ZONES = timedelta(days=2)
 _SIZE_CHANGE = 1.1
-_PATIENCE, _MISSES_A_HIT = 4, 3
+_CHECKED_SHARE, _SPARE_CHECKS, _CHECKS_A_HIT = 1 / 3, 2, 3
 
 
 @dataclass
@@ -50,15 +52,33 @@ def fits_url(post: Post) -> bool | None:
     return 2 * len(named & set(words_in(post.title))) >= len(named)
 
 
+def most_changed(versions: Mapping[str, Sequence[IndexedCapture]]) -> set[str]:
+    """At most a third of the URLs: those whose pages have grown or shrunk most unlike the others.
+
+    A new sidebar or theme changes all pages alike. One whose size is unknown comes first.
+    """
+    growth = {
+        url: captures[-1].length - captures[0].length
+        for url, captures in versions.items()
+        if len(captures) > 1 and captures[0].length and captures[-1].length
+    }
+    usual = median(growth.values()) if 2 * len(growth) > len(versions) else 0
+    changed = [url for url, captures in versions.items() if len(captures) > 1]
+    changed.sort(key=lambda url: -abs(growth.get(url, inf) - usual))
+    return set(changed[: ceil(len(versions) * _CHECKED_SHARE)])
+
+
 class VersionSearch:
     """Searches the captures of one batch's posts. As a rule it fetches only the last of each.
 
-    If that is in doubt it goes back, and the rule of `version_history.py` chooses. A weak doubt,
-    which a redesign raises for every post, is followed only for as long as that finds something.
+    If that is in doubt it goes back, and the rule of `version_history.py` chooses. An overwritten
+    text may raise no doubt, so the URLs in `suspects` get a spot check, and further ones for each
+    check that finds something.
     """
 
-    def __init__(self) -> None:
-        self._patience = _PATIENCE
+    def __init__(self, suspects: Collection[str] = ()) -> None:
+        self._suspects = suspects
+        self._earned_checks = 0
 
     async def run(
         self,
@@ -71,16 +91,28 @@ class VersionSearch:
         samples = {len(captures) - 1: last}
         is_sure = last.version and not _is_in_doubt(last, captures, listed)
         is_named = is_sure and last.version and agrees(last.version.post, listed)
-        is_spot_check = bool(is_sure and self._patience > 0 and _may_have_changed(last, captures))
+        is_suspect = listed.url in self._suspects
+        is_spot_check = bool(is_sure) and (is_suspect or self._is_worth_check(last, captures))
         while (is_spot_check or not is_sure) and (n := _next_try(samples, len(captures))) >= 0:
             sample = samples[n] = await take(captures[n])
             if is_named and sample.version and agrees(sample.version.post, listed) is False:
                 sample.version = None  # another post once had the URL
         counting = _counting(samples)
-        if is_spot_check:
-            self._patience += -1 if len(captures) - 1 in counting else _MISSES_A_HIT
+        if is_spot_check and len(captures) - 1 not in counting:
+            self._earned_checks += _CHECKS_A_HIT
+        elif is_spot_check and not is_suspect:
+            self._earned_checks -= 1
         others = sorted(samples.keys() - counting)
         return [samples[n] for n in counting], [samples[n] for n in others]
+
+    def _is_worth_check(self, last: JudgedCapture, captures: Sequence[IndexedCapture]) -> bool:
+        """A weak doubt, which a redesign raises for every post, gets a few checks besides."""
+        assert last.version
+        sizes = [each.length for each in captures if each.length]
+        has_jumped = sizes and max(sizes) > _SIZE_CHANGE * min(sizes)
+        is_doubted = has_jumped or fits_url(last.version.post) is False
+        left = self._earned_checks + (_SPARE_CHECKS if is_doubted else 0)
+        return len(captures) > 1 and left > 0
 
 
 def _is_in_doubt(
@@ -91,17 +123,6 @@ def _is_in_doubt(
     is_redated = post.published_at and post.published_at > captures[0].at + _ZONES
     is_lacking = post.completeness != "whole" or not last.version.shows_post
     return bool(last.is_odd or is_lacking or is_redated or agrees(post, listed) is False)
-
-
-def _may_have_changed(last: JudgedCapture, captures: Sequence[IndexedCapture]) -> bool:
-    assert last.version
-    if len(captures) < 2:
-        return False
-    sizes = [each.length for each in captures if each.length]
-    if len(sizes) < 2 or not captures[-1].length:
-        return True
-    has_jumped = max(sizes) > _SIZE_CHANGE * min(sizes)
-    return has_jumped or fits_url(last.version.post) is False
 
 
 def _counting(samples: Mapping[int, JudgedCapture]) -> list[int]:
