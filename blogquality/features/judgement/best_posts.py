@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from blogquality.extract.text.words import squeeze
+from blogquality.features.column import mean
 from blogquality.features.judgement.inputs import WRITING
 from blogquality.features.judgement.judge import Weights, scaled
 from blogquality.features.writing import signs
@@ -56,7 +57,7 @@ def _structure(post: WholePost) -> dict[str, Any]:
         f"writing_{post.form}_share": 1,
         "writing_median_length": post.length,
         "writing_long_length": post.length,
-        "writing_paragraph_length": post.paragraph_length,
+        "writing_paragraph_length": mean(post.paragraph_lengths),
         "writing_mean_cited_sites": post.cited_sites,
         "writing_citing_share": post.cited_sites > 0,
         "writing_own_link_share": post.own_links > 0,
