@@ -36,6 +36,7 @@ class _ArticleFacts(NamedTuple):
     prose: list[Block] | None
     authors: list[str]
     is_teaser: bool
+    title: str | None
 
 
 @dataclass
@@ -125,7 +126,12 @@ class Blog:
         """Of each sampled post. All are read at once, since an `Article` is too large to keep."""
         articles = ((post, Article(post, marks_for(post))) for post in self.posts)
         return [
-            _ArticleFacts(prose_blocks(post, article), article.authors, bool(article.preview))
+            _ArticleFacts(
+                prose_blocks(post, article),
+                article.authors,
+                bool(article.preview),
+                article.stated_title,
+            )
             for post, article in articles
         ]
 
@@ -133,6 +139,11 @@ class Blog:
     def post_authors(self) -> list[list[str]]:
         """The names in each sampled post's byline."""
         return [article.authors for article in self._articles]
+
+    @property
+    def post_titles(self) -> list[str | None]:
+        """Each sampled post's title, less the site's name."""
+        return [article.title for article in self._articles]
 
     @property
     def post_is_teaser(self) -> list[bool]:

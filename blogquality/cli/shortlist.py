@@ -66,7 +66,7 @@ def _say_best(found: "Shortlist", *, with_scores: bool) -> None:
         say("", f"{rank:>4}. {blog.name}  {blog.url}{score}")
         say(*_indented(blog.description and f"“{clipped(blog.description, 170)}”"))
         say(*_indented(f"{blog.about} {reasons or ''}"))
-        say(*(f"      - {clipped(post.title, 70)}  {post.url}" for post in blog.best_posts))
+        say(*(f"      Read: {clipped(post.title, 70)}  {post.url}" for post in blog.best_posts))
 
 
 def _say_set_aside(found: "Shortlist") -> None:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blogquality.extract.html.page import Page
 from blogquality.features.judgement import weights
 from blogquality.features.judgement.best_posts import NamedPost, as_cell, best_posts, posts_in
 from blogquality.features.judgement.facts import BlogFacts
@@ -123,6 +124,19 @@ def test_only_the_authors_links_and_pictures_count(body, sites, own_links, pictu
         0
     ]
     assert (first.cited_sites, first.own_links, first.pictures) == (sites, own_links, pictures)
+
+
+def test_a_post_without_an_entry_is_named_without_its_site():
+    head = '<meta property="og:site_name" content="Walls"><title>North side | Walls</title>'
+    body = f"<article><h1>North side</h1><p>{SENTENCE * 20}</p></article>"
+    only = Page(f"{HOME}north/", f"<html><head>{head}</head><body>{body}".encode())
+    found = best_posts(reading_of(blog(posts=[only])), HOME, weights.shipped())
+    assert found == [NamedPost("North side", f"{HOME}north/")]
+
+
+def test_a_count_of_posts_that_the_sample_belies_is_not_stated():
+    assert "only 4 posts" in said([post(440)] * 3, lifetime_post_count=4)
+    assert "only" not in said([post(440)] * 3, lifetime_post_count=1)
 
 
 def test_a_voice_is_claimed_only_where_it_can_be_read():

@@ -49,6 +49,11 @@ class Article:
             self._layout.set_heading(heading)
         self.is_protected = _asks_for_password(self._layout, marks.password_form)
 
+    @property
+    def stated_title(self) -> str | None:
+        """Less the site's name. Unlike `title`, it may be one that the engine has made up."""
+        return self._title
+
     def title(self, published_at: datetime | None) -> str | None:
         """None for an untitled post, whatever its engine has put in the page's `<title>`."""
         title, layout, text = self._title, self._layout, self.body.text

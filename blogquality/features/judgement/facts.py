@@ -27,6 +27,12 @@ class BlogFacts:
     def posts(self) -> list[WholePost]:
         return self.reading.whole_posts
 
+    @property
+    def post_count(self) -> int | None:
+        """Of all its posts. A count that is lower than that of the posts read is not believed."""
+        count: int | None = self.value("lifetime_post_count")
+        return count if count and count >= len(self.posts) else None
+
 
 def with_example(statement: str, finding: str) -> str:
     return f"{statement} ({clipped(finding, _FINDING_CHARS)})" if finding else statement

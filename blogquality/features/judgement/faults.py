@@ -7,9 +7,10 @@ from blogquality.features.judgement.merits import LEAST_POSTS, typical_length
 from blogquality.features.writing.signs import shared_phrase_share
 from blogquality.utils.messages import counted
 
+SHORT_POSTS = "short posts"
 _MOST_FAULTS = 3
 _PROSE = ("article", "note")
-_SHORT, _FEW_POSTS = 150, 5
+_SHORT, _FEW_POSTS = 120, 5
 """In English words, and in posts."""
 
 
@@ -25,8 +26,8 @@ def _of_writing(facts: BlogFacts) -> Iterator[str]:
     read = len(facts.posts)
     # A post with code or pictures may need few words.
     bare = [k for k in prose if k.length < _SHORT and not k.has_code and k.pictures < 2]
-    if 2 * len(bare) > read:
-        yield f"short posts, typically {typical_length(facts.posts)} in the {read} read"
+    if len(bare) >= max(LEAST_POSTS, 2 * read / 3):
+        yield f"{SHORT_POSTS}, typically {typical_length(facts.posts)} in the {read} read"
     if (shared := shared_phrase_share(facts.reading.whole) or 0) >= 0.25:
         yield f"a typical post shares {shared:.0%} of its phrases with others"
     # A diary needs no sources, and an essay with sources needs no "I".
@@ -37,12 +38,15 @@ def _of_writing(facts: BlogFacts) -> Iterator[str]:
 
 
 def _of_site(facts: BlogFacts) -> Iterator[str]:
-    if 0 < (posts := facts.value("lifetime_post_count") or 0) < _FEW_POSTS:
+    if (posts := facts.post_count) and posts < _FEW_POSTS:
         yield f"only {counted(posts, 'post')}"
     if samples := facts.findings("production_stock_post_count"):
-        yield with_example("an engine's sample post is still there", f"“{samples[0]}”")
-    if samples := facts.findings("production_placeholder_count"):
-        yield with_example("its theme's sample text is still there", samples[0])
+        yield with_example("a sample or test post is still there", f"“{samples[0]}”")
+    # A link to localhost is a slip in the setup, and no sample.
+    if samples := [
+        k for k in facts.findings("production_placeholder_count") if "localhost" not in k
+    ]:
+        yield with_example("a sample text or link is still there", samples[0])
     if (links := facts.value("commerce_affiliate_link_count") or 0) >= 3:
         yield f"{links} affiliate links"
     if facts.value("commerce_ad_network_count"):

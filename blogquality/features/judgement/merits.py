@@ -28,13 +28,14 @@ class Merit:
     column: str
     clause: Callable[[BlogFacts], str | None]
     """Gives None if the claim would not hold, or rests on too little."""
+    rests_on_posts_read: bool = True
 
 
-def merits_of(facts: BlogFacts) -> list[str]:
-    """The rarest first."""
+def merits_of(facts: BlogFacts) -> list[tuple[Merit, str]]:
+    """Those that it has, each with its clause. The rarest comes first."""
     ranked = sorted(MERITS, key=lambda merit: -_rank(facts, merit.column))
-    clauses = (k.clause(facts) for k in ranked if _rank(facts, k.column) >= _NOTABLE)
-    return list(filter(None, clauses))[:_MOST_MERITS]
+    notable = (merit for merit in ranked if _rank(facts, merit.column) >= _NOTABLE)
+    return [(merit, clause) for merit in notable if (clause := merit.clause(facts))][:_MOST_MERITS]
 
 
 def _rank(facts: BlogFacts, column: str) -> float:
@@ -80,7 +81,7 @@ def _own_links(facts: BlogFacts) -> str | None:
     linking, read = sum(post.own_links > 0 for post in facts.posts), len(facts.posts)
     if linking < max(LEAST_POSTS, read / 2):
         return None
-    return f"{linking} of the {read} link to its other posts"
+    return f"{'all' if linking == read else linking} of them link to other posts of the blog"
 
 
 def _voice(kind: str, clause: str) -> Callable[[BlogFacts], str | None]:
@@ -123,11 +124,11 @@ def _comments(facts: BlogFacts) -> str | None:
 
 MERITS = (
     Merit("writing_median_length", _length),
-    Merit("lifetime_active_year_count", _years),
+    Merit("lifetime_active_year_count", _years, rests_on_posts_read=False),
     Merit("writing_mean_cited_sites", _sources),
     Merit("writing_experience_rate", _voice("experience", "much is said at first hand")),
     Merit("writing_aside_rate", _voice("aside", "a conversational voice")),
-    Merit("comment_post_mean_comments", _comments),
+    Merit("comment_post_mean_comments", _comments, rests_on_posts_read=False),
     Merit("writing_mean_pictures", _pictures),
     Merit("writing_own_link_share", _own_links),
 )

@@ -1,7 +1,7 @@
 """Put a judgement into sentences about the blog. Each states what was measured on it."""
 
 from blogquality.features.judgement.facts import BlogFacts, rounded
-from blogquality.features.judgement.faults import faults_of
+from blogquality.features.judgement.faults import SHORT_POSTS, faults_of
 from blogquality.features.judgement.judge import Judgement
 from blogquality.features.judgement.merits import LEAST_POSTS, merits_of, typical_length
 from blogquality.features.judgement.suspicions import signs_of
@@ -29,7 +29,7 @@ def reasons_for(result: Judgement, facts: BlogFacts) -> str:
     elif result.kind == "placeholder":
         sentences = [f"It seems to have been set up and left: {_emptiness(facts)}"]
     else:
-        sentences = [*_on_writing(result, facts), *_doubts(result, facts)]
+        sentences = _on_writing(result, facts)
     return " ".join(f"{k}." for k in (*sentences, _last_post(facts)) if k)
 
 
@@ -40,17 +40,24 @@ def _emptiness(facts: BlogFacts) -> str:
 
 
 def _on_writing(result: Judgement, facts: BlogFacts) -> list[str]:
+    """Its form or what was read, its merits, and its faults. Doubts take the faults' place."""
+    form, doubts = _form(facts), _doubts(result, facts)
     if result.writing is None:
-        return [_form(facts), "Too little of its text could be read to judge it"]
-    form, merits, faults = _form(facts), merits_of(facts), faults_of(facts)
-    is_little = len(facts.posts) < LEAST_POSTS
-    basis = "" if is_little or form else f" ({len(facts.posts)} posts read)"
+        return [form, "Too little of its text could be read to judge it", _listed("Doubts", doubts)]
+    merits, faults = merits_of(facts), [] if doubts else faults_of(facts)
+    is_described = any(merit.rests_on_posts_read for merit, _ in merits)
+    basis = f" ({len(facts.posts)} posts read)" if is_described and not form else ""
+    is_described |= any(fault.startswith(SHORT_POSTS) for fault in faults)
     return [
-        form,
-        _sample(facts) if is_little or not (form or merits or faults) else "",
-        f"Merits{basis}: {'; '.join(merits)}" if merits else "",
-        f"Faults: {'; '.join(faults)}" if faults else "",
+        form or ("" if is_described else _sample(facts)),
+        _listed(f"Merits{basis}", [clause for _, clause in merits]),
+        _listed("Faults", faults),
+        _listed("Doubts", doubts),
     ]
+
+
+def _listed(heading: str, clauses: list[str]) -> str:
+    return f"{heading}: {'; '.join(clauses)}" if clauses else ""
 
 
 def _form(facts: BlogFacts) -> str:
@@ -62,7 +69,7 @@ def _form(facts: BlogFacts) -> str:
 
 
 def _sample(facts: BlogFacts) -> str:
-    """What was read, if that is little or if nothing stands out."""
+    """What was read, for a blog of whose posts nothing else is said."""
     if (read := len(facts.posts)) < LEAST_POSTS:
         few = ("No post", "Only one post", "Only two posts")[read]
         return f"{few} could be read in full"
@@ -74,15 +81,14 @@ def _doubts(result: Judgement, facts: BlogFacts) -> list[str]:
     model = "machine" if (result.machine or 0) > (result.spam or 0) else "spam"
     if (getattr(result, model) or 0) < SIGNS_SHOWN:
         return []
-    signs = [sign[0].lower() + sign[1:] for sign in signs_of(result, model, facts)[:2]]
-    return [f"Doubts: {'; '.join(signs)}"] if signs else []
+    return [sign[0].lower() + sign[1:] for sign in signs_of(result, model, facts)[:2]]
 
 
 def _last_post(facts: BlogFacts) -> str:
     """By its month, which stays true however late the reasons are read."""
     if not (last := facts.last_post_at):
         return ""
-    when, posts = f"{_MONTHS[last.month - 1]} {last.year}", facts.value("lifetime_post_count") or 0
+    when, posts = f"{_MONTHS[last.month - 1]} {last.year}", facts.post_count or 0
     if posts < 2:
         return f"Its newest post is from {when}"
     if facts.value("lifetime_source") in _ESTIMATES:

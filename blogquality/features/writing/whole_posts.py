@@ -86,12 +86,12 @@ class _Reader:
         read = zip(
             blog.posts, blog.post_blocks, images_by_post(blog), blog.post_is_teaser, strict=True
         )
-        for page, blocks, pictures, is_teaser in read:
+        for (page, blocks, pictures, is_teaser), title in zip(read, blog.post_titles, strict=True):
             if is_teaser:
                 continue
             entry = self._entries.get(key := urls.identity(page.url))
             post = WholePost(
-                (entry.title if entry else page.title or "")[:300],
+                (entry.title if entry else title or "")[:300],
                 page.url,
                 blocks,
                 pictures,
