@@ -138,7 +138,7 @@ def test_one_sentence_is_about_as_long_in_any_script(text):
 
 
 def judged(**cells):
-    row = dict.fromkeys(COLUMNS_READ) | {"writing_word_count": 900} | cells
+    row = dict.fromkeys(COLUMNS_READ) | {"writing_word_count": 1_000} | cells
     return judge(row, weights.shipped())
 
 

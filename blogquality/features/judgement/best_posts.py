@@ -56,7 +56,6 @@ def _structure(post: WholePost) -> dict[str, Any]:
     return {
         f"writing_{post.form}_share": 1,
         "writing_median_length": post.length,
-        "writing_long_length": post.length,
         "writing_paragraph_length": mean(post.paragraph_lengths),
         "writing_mean_cited_sites": post.cited_sites,
         "writing_citing_share": post.cited_sites > 0,

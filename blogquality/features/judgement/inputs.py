@@ -102,7 +102,7 @@ WRITING = (
     *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED, _CITING)),
     _LONG_TITLES,
     ModelInput("writing_median_length", 1, _log_between(30, 5_000), excused=_BRIEF),
-    ModelInput("writing_long_length", 1, _log_between(30, 5_000), excused=_BRIEF),
+    ModelInput("writing_word_count", 1, _log_between(0, 1_000), excused=_NO_PROSE),
     ModelInput(
         "writing_paragraph_length", 1, _log_between(0, 100), excused=(*_NO_PROSE, "fiction")
     ),

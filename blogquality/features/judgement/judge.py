@@ -144,15 +144,15 @@ def _is_placeholder(row: Row) -> bool:
     return is_read and bool(is_empty) and posts - stock <= 4
 
 
-_READ_FOR_KIND = (
+_READ_BY_RULES = (
     "writing_we_rate feed_author_count lifetime_author_count feed_entry_count lifetime_post_count "
     "post_sampled_count writing_portfolio_share writing_firm_count "
-    "writing_test_title_share writing_word_count"
+    "writing_test_title_share writing_long_length"
 ).split()
 _READ_BY_MODELS = {each.column for inputs in INPUTS.values() for each in inputs}
 _FORM_SHARES = {
     f"writing_{form}_share" for inputs in INPUTS.values() for k in inputs for form in k.excused
 }
 COLUMNS_READ = tuple(
-    sorted({*_READ_BY_MODELS, *_READ_FOR_KIND, *_FORM_SHARES} - {"judged_writing"})
+    sorted({*_READ_BY_MODELS, *_READ_BY_RULES, *_FORM_SHARES} - {"judged_writing"})
 )
