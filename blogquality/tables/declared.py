@@ -87,9 +87,10 @@ def is_flag(name: str) -> bool:
     return name in BY_NAME and BY_NAME[name].type is bool
 
 
-def is_of_home_page(name: str) -> bool:
-    """Whether this is one of our columns that are measured on the home page alone."""
-    return _SCOPES.get(_GROUP_OF.get(name, "")) == "On the home page"
+def place_of(name: str) -> str | None:
+    """`home page` or `feed`, for one of our columns that is measured on that alone."""
+    places = {_SCOPES["HTML"]: "home page", _SCOPES["Feed"]: "feed"}
+    return places.get(_SCOPES.get(_GROUP_OF.get(name, ""), ""))
 
 
 def phrase_for(name: str) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from blogquality.analysis.learning.dataset import Attribute, Floats
-from blogquality.tables.declared import BY_NAME, is_flag, is_of_home_page, phrase_for
+from blogquality.tables.declared import BY_NAME, is_flag, phrase_for, place_of
 
 SEPARATOR = "; "
 _MOST_REASONS = 3
@@ -19,6 +19,7 @@ _SUBJECTS = {
     "activity_recent_posts": "the number of its posts, with old ones counting less",
     "activity_recent_months": "the number of months with a post, with old ones counting less",
     "activity_recent_words": "how much it has written, with old posts counting less",
+    "reputation_out_blog_count": "the number of the collection's blogs that it links to",
     "language": "its language",
     "production_stock_post_count": "the number of an engine's sample posts",
     "production_placeholder_count": "the number of a theme's sample texts and links",
@@ -58,7 +59,8 @@ _FLAGS = {
 }
 """A clause for each column of true or false, with the words for {true|false}."""
 _CHOICE = re.compile(r"\{([^|]*)\|([^}]*)\}")
-_COMPLETE = re.compile(r"(?:the|its|an estimate|how|what|when) |\w+'s ")
+_COMPLETE = re.compile(r"(?:the|its|an estimate|how|what|when) ")
+_LIKENESS = re.compile(r"cosine|term overlap")
 _MEASURE = re.compile(
     r"(?:length|size|mean|median|standard|share|time|shortest|longest|deepest|age|number|sum|rank"
     r"|readability|background|HITS) "
@@ -105,9 +107,11 @@ def _subject(name: str) -> str:
         return _SUBJECTS[name]
     if name not in BY_NAME or is_flag(name):
         return f"the column “{name}”"
-    phrase = re.sub(r"^he's", "He's", phrase_for(name))
-    if is_of_home_page(name) and "home page" not in phrase:
-        phrase += " on the home page"
+    phrase = _LIKENESS.sub("likeness in wording", phrase_for(name))
+    if phrase.startswith("he's score"):
+        return f"how well it keeps to one subject, by “{name}”"
+    if (place := place_of(name)) and place not in phrase:
+        phrase += f" ({place})"
     if _COMPLETE.match(phrase):
         return phrase
     is_named = _MEASURE.match(phrase) or BY_NAME[name].type is str
@@ -117,7 +121,7 @@ def _subject(name: str) -> str:
 def _figure(name: str, value: float) -> str:
     if name in BY_NAME and BY_NAME[name].unit == "0 to 1":
         is_share = _subject(name).startswith(("the share", "the mean share"))
-        return f"{value:.0%}" if is_share else f"{value:.2f}"
+        return f"{number(float(f'{100 * value:.2g}'))}%" if is_share else f"{value:.2f}"
     return number(value)
 
 
