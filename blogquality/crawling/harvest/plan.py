@@ -347,7 +347,7 @@ class HarvestPlan:
             if not batch:
                 yield kind, most
         for kind in (LeadKind.ARCHIVE, LeadKind.OLDER_FEED, LeadKind.PAGINATION):
-            if not batch and (self._lacks_stated_posts or not sound_listings(self.frontier)):
+            if not batch and self._needs_archived_listings:
                 yield kind, 2
         if not batch:
             yield LeadKind.UNUSUAL, self._patience(LeadKind.UNUSUAL)
@@ -357,6 +357,13 @@ class HarvestPlan:
         ):
             allowed = _RESERVES[kind] + frontier.posts // _POSTS_A_DATE_ARCHIVE
             yield kind, allowed + _MISSES_A_HIT * frontier.hits[kind] - frontier.misses[kind]
+
+    @property
+    def _needs_archived_listings(self) -> bool:
+        """Whether posts may be unknown, or a page was too short to pass for one unless listed."""
+        frontier = self.frontier
+        has_doubted = frontier.has(f"state = 'no post' AND rank = {RANKS[LeadKind.LIKELY]}")
+        return has_doubted or self._lacks_stated_posts or not sound_listings(frontier)
 
     @property
     def _may_feed_give_texts(self) -> bool:

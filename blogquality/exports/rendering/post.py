@@ -71,8 +71,9 @@ class Renderer:
         summary.data["missing_images"] = self.missing_images
         if self.missing_images:
             summary.lines.append(
-                f"Not saved: {counted(self.missing_images, 'image')}. To fetch them, run the blog's"
-                " `blogquality harvest` again with --assets, and then this export."
+                f"Not saved: {counted(self.missing_images, 'image')}. To fetch them, run "
+                "`blogquality harvest` with --assets, and with --archive if the blog is gone. "
+                "Then export again."
             )
         return summary
 

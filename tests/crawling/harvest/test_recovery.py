@@ -249,6 +249,17 @@ def test_the_report_names_the_posts_that_have_no_capture(fake, archive, out):
     assert {url for url, _ in archive.replays}.isdisjoint(failures(out))
 
 
+def test_a_two_line_post_comes_back_because_a_list_shows_it(fake, archive, out):
+    posts = written(30)
+    posts[-1] = replace(posts[-1], paragraphs=("Back soon.",), comments=())
+    truth = publish(site := fake.host(), "jekyll", posts)
+    page = site.pages[path := paths(site, truth)[-1]]
+    bare = re.sub(rb"(?s)<meta property.*?>|<script.*?</script>", b"", page.body)
+    site.pages[path] = replace(page, body=bare)
+    capture(archive, site, THEN)
+    assert fake.harvest(out, [site], archive=archive.url).harvested == truth.keys()
+
+
 def test_a_post_that_only_a_date_archive_names_is_reported(fake, archive, out):
     truth = publish(site := fake.host(), "wordpress", written(24), without=["sitemap", "/page/"])
     *_, kept, lost = paths(site, truth)
