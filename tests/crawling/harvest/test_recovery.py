@@ -5,10 +5,12 @@ import shlex
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from blogquality import PostPipeline
+from blogquality.api.archives import import_saved_pages
 from blogquality.demo.server import Endpoint, Reply
 from blogquality.demo.writing import Habits, write_posts
 from blogquality.storage.harvests import NO_CAPTURE
@@ -17,6 +19,7 @@ from blogquality.storage.index.posts import stored_posts
 from blogquality.storage.index.store import Index
 from blogquality.utils.options import called_from
 
+from browsing import served_in_process, texts
 from fakearchive import PASS, FakeArchive
 from harvesting import counts, publish
 from support import NOW, crawl, html, prose, read_csv, redirect, reused_database
@@ -192,8 +195,8 @@ def test_a_text_that_is_overwritten_under_its_own_title_comes_back(fake, archive
     capture(archive, site, THEN)
     strange = " ".join(text for other in others for text in other.paragraphs)
     for n in range(24 - round(24 * share), 24):
-        texts = [strange[n * 999 + k * 50 :][: len(v)] for k, v in enumerate(posts[n].paragraphs)]
-        posts[n] = replace(posts[n], paragraphs=tuple(texts))
+        new = [strange[n * 999 + k * 50 :][: len(v)] for k, v in enumerate(posts[n].paragraphs)]
+        posts[n] = replace(posts[n], paragraphs=tuple(new))
     publish(site, "hugo", posts, extra="<footer>Now with a footer</footer>")
     capture(archive, site, LATER, only=["/", *paths(site, truth)])
     result = fake.harvest(out, [site], archive=archive.url)
@@ -297,6 +300,29 @@ def test_a_blog_needs_neither_its_home_page_nor_its_feed(fake, archive, out, lac
     assert bool(result.rows) == ("/" not in lacking)
     with reused_database(), Index(out) as index:
         assert home_title(index, f"{site.url}/") == "A blog"
+
+
+def test_the_app_lists_the_posts_of_a_blog_that_has_no_row(fake, archive, out):
+    truth = publish(site := fake.host(), "wordpress", written(3))
+    capture(archive, site, THEN, without=["/"])
+    fake.harvest(out, [site], archive=archive.url)
+    with served_in_process(out) as app:
+        page = app.get(f"/blog?url={site.url}/")
+    assert texts(page, "#posts li a") == [post.title for post in truth.values()]
+
+
+def test_an_imported_blog_and_its_recovery_under_another_spelling_are_one(
+    fake, archive, out, tmp_path
+):
+    site = SimpleNamespace(url="https://www.moss.test")
+    truth = publish(site, "hugo", written(4))
+    lost = paths(site, truth)[0]
+    (file := tmp_path / f"saved{lost}index.html").parent.mkdir(parents=True)
+    file.write_bytes(site.pages[lost].body)
+    import_saved_pages(out, [tmp_path / "saved"], "http://moss.test/")
+    capture(archive, site, THEN, only=["/", *paths(site, truth)[1:]])
+    posts = fake.harvest(out, [site.url], archive=archive.url).posts
+    assert [post.blog for post in posts.values()] == [f"{site.url}/"] * 4
 
 
 def test_a_seed_may_be_one_of_the_posts(fake, archive, out):
