@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,7 @@ from blogquality.demo.writing import Habits, write_posts
 from blogquality.exports.formats import FORMATS, name_of
 from blogquality.storage.review import ReviewState
 
+from harvesting import publish
 from support import NOW, ROOT, crawl, read_csv, serving, targets
 
 FORMAT_1 = ROOT / "tests/stored/1"
@@ -84,6 +86,35 @@ def test_a_harvest_of_format_2_opens_merges_and_goes_on(cli, fake, out, tmp_path
     assert sorted(k for k in targets(site) if "/posts/" in k) == ["/posts/1/", "/posts/2/"]
 
 
+def test_format_3_opens_merges_and_replays(cli, out, tmp_path):
+    """It has a harvest of texts, a blog from a web archive, and one from a folder."""
+    shutil.copytree(ROOT / "tests/stored/3/collection", out)
+    cli("merge", out, "--out", "merged")
+    for folder in (out, tmp_path / "merged"):
+        with open_collection(folder) as collection:
+            posts = list(collection.posts())
+        assert Counter((k.blog, k.text_source, k.licence, *k.reservations) for k in posts) == {
+            ("http://127.0.0.3:45001/", "api", "CC-BY-4.0", "noai"): 5,
+            ("http://127.0.0.4:45002/", "page", None): 4,
+            ("http://saved.test/", "page", None): 3,
+        }
+        assert sum(len(post.comments or ()) for post in posts) == 7
+        assert [row["site_status"] for row in read_csv(folder / "features.csv")] == [
+            "live",
+            "parked",
+        ]
+    replayed = crawl(tmp_path / "again", replay=out).posts
+    assert {post.url for post in posts if "saved" not in post.url} <= replayed.keys()
+
+
+def test_a_harvest_of_format_3_is_watched_and_goes_on(fake, out):
+    shutil.copytree(ROOT / "tests/stored/3/collection", out)
+    site = fake.site("127.0.0.3", 45001)
+    publish(site, "wordpress", write_posts("live", "en", NOW, Habits(6, paragraphs=1, topics=1)))
+    assert fake.watch(out)[0]["new_posts"] == 1
+    assert len(fake.harvest(out, [site]).posts) == 13
+
+
 def test_a_collection_of_format_1_in_every_reader(cli, fake, out):
     shutil.copytree(FORMAT_1 / "collection", out)
     url = read_csv(out / "features.csv")[0]["url"]
@@ -97,7 +128,7 @@ def test_a_collection_of_format_1_in_every_reader(cli, fake, out):
     assert cli("export", out, out.with_name("new"), "--out", "all.arff", "--json")["rows"] == 3
 
 
-@pytest.mark.parametrize(("version", "posts"), [(1, 7), (2, 12)])
+@pytest.mark.parametrize(("version", "posts"), [(1, 7), (2, 12), (3, 12)])
 def test_a_stored_collection_in_every_format_of_posts(cli, out, version, posts):
     shutil.copytree(ROOT / f"tests/stored/{version}/collection", out)
     with open_collection(out) as collection:
