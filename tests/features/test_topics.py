@@ -161,6 +161,23 @@ def test_a_name_that_recurs_in_titles_is_kept_whole():
     assert keywords_of(sample(texts, titles=titles)) == ["new zealand"]
 
 
+def test_a_name_keeps_its_number():
+    titles = [f"{each} on Apollo 11" for each in ("Rain", "Sheep", "Lost")]
+    assert keywords_of(sample(["We read of Apollo 11 by night."] * 2, titles=titles)) == [
+        "apollo 11"
+    ]
+
+
+def test_a_tag_of_every_post_is_a_keyword_only_if_they_speak_of_it():
+    titles, tags = list("abcdefghij"), ["Herons"] * 10
+    assert keywords_of(sample(["It rained."] * 3, titles=titles, tags=tags)) == []
+    assert keywords_of(sample(["I saw a heron."] * 3, titles=titles, tags=tags)) == ["herons"]
+
+
+def test_a_passing_mention_is_no_keyword():
+    assert keywords_of(sample([f"{BREAD} Sourdough is slow."] * 3)) == ["sourdough"]
+
+
 def test_japanese_keywords_are_whole_words():
     titles = [f"{each}の温泉旅館に泊まってみた" for each in ("箱根", "別府", "草津")]
     assert keywords_of(sample([], "ja", titles)) == ["旅館", "温泉"]

@@ -22,6 +22,7 @@ from blogquality.features.writing.reading import ReadPost, WritingSample
 
 _KEYWORDS, _FIRST_TAGS = 6, 4
 _LEAST_TITLES, _LEAST_POSTS, _LEAST_POST_SHARE = 3, 3, 0.25
+_LEAST_TAGGED = 8
 _SAME_START = 6
 _TAG = re.compile(r"[^,，、/\\_=:;|<>(){}\[\]@$%*?!\"]{2,30}")
 _ADDRESS = re.compile(r"\w\.(?:com|org|net|io|html?|php|md|xml|jpe?g|png)\b")
@@ -99,9 +100,18 @@ def _tags(reading: WritingSample) -> list[str]:
         tag
         for tag, times in tags.most_common()
         if times > 1
+        and not _is_default(tag, times, reading)
         and _TAG.fullmatch(tag)
         and not (_ADDRESS.search(tag) or _DATE.fullmatch(tag) or _is_filler(words(tag), language))
     ]
+
+
+def _is_default(tag: str, times: int, reading: WritingSample) -> bool:
+    """Whether nearly every post is filed under it, though few speak of it."""
+    if times < _LEAST_TAGGED or not 0.9 * len(reading.titles) <= times <= len(reading.titles):
+        return False
+    texts = [f"{post.title} {post.text}".lower() for post in reading.posts]
+    return 3 * sum(tag.removesuffix("s") in text for text in texts) < len(texts)
 
 
 def _subjects(reading: WritingSample, language: str | None) -> Iterator[str]:
@@ -117,11 +127,14 @@ def _subjects(reading: WritingSample, language: str | None) -> Iterator[str]:
     titles = list(dict.fromkeys(reading.titles))
     terms_in = shipped_vocabulary(language).terms_in
     in_titles = Counter(k for title in titles for k in subjects(terms_in(title)))
-    in_posts = Counter(k for post in reading.posts for k in subjects(_terms_of(post)))
+    mentions = list(map(_terms_of, reading.posts))
+    in_posts = Counter(k for terms in mentions for k in subjects(terms))
+    # A word that is in no title, and twice in no post, is only mentioned in passing.
+    stressed = {k.spelling for terms in mentions for k, n in terms.items() if n > 1} | {*in_titles}
     recurring = {k: n for k, n in in_titles.items() if n > 1} | _titled_names(reading, language)
     yield from sorted(recurring, key=lambda k: (-recurring[k], -in_posts[k], k))
     least = max(_LEAST_POSTS, _LEAST_POST_SHARE * len(reading.posts))
-    yield from (k for k, n in in_posts.most_common() if n + in_titles[k] >= least)
+    yield from (k for k, n in in_posts.most_common() if n + in_titles[k] >= least and k in stressed)
 
 
 def _terms_of(post: ReadPost) -> Counter[Term]:
@@ -139,5 +152,13 @@ def _titled_names(reading: WritingSample, language: str | None) -> dict[str, int
     for name, times in names.items():
         titled = sum(f" {name} " in title for title in titles)
         if titled >= _LEAST_TITLES and times > 1 + 4 * text.count(f" {name} "):
-            found[name] = titled
+            found[_with_number(name, titles)] = titled
     return found
+
+
+def _with_number(name: str, titles: Iterable[str]) -> str:
+    """Such as "formula 1", if most titles with the name have the same small number after it."""
+    pattern = re.compile(rf" {re.escape(name)} (\d\d?\b|)")
+    after = Counter(number for title in titles for number in pattern.findall(title))
+    number, times = after.most_common(1)[0]
+    return f"{name} {number}" if number and 2 * times > after.total() else name
