@@ -6,7 +6,7 @@ A batch may run in a worker, which cannot see the frontier.
 from typing import Any
 
 from blogquality.crawling.harvest.coverage import NEARLY_ALL, whole_listings
-from blogquality.crawling.harvest.frontier import RANKS, WAITING, FrontierUrl
+from blogquality.crawling.harvest.frontier import BITS, RANKS, WAITING, FrontierUrl
 from blogquality.crawling.harvest.moves import signs_of
 from blogquality.crawling.harvest.plan import HarvestPlan
 from blogquality.extract import urls
@@ -30,6 +30,15 @@ def wanted_texts(plan: HarvestPlan, batch: list[FrontierUrl]) -> dict[str, Any] 
     if plan.survey:  # an archive replaces nothing
         settled, lacks_posts = dict.fromkeys(settled), True
     return {"settled": settled, "room": room, "lacks_posts": lacks_posts}
+
+
+def old_feeds(plan: HarvestPlan, batch: list[FrontierUrl]) -> dict[str, Any]:
+    """How many old captures of the feed a recovery has read, and the posts that they have named."""
+    if not any(task.kind is LeadKind.FEED_CAPTURE for task in batch):
+        return {"read": 0, "posts": []}
+    is_read = f"rank = {RANKS[LeadKind.FEED_CAPTURE]} AND state <> '{WAITING}'"
+    named = plan.frontier.select(f"sources & {BITS[LeadSource.FEED]}")
+    return {"read": plan.frontier.count(is_read), "posts": [k.url for k in named]}
 
 
 def saved_writing(plan: HarvestPlan, batch: list[FrontierUrl]) -> dict[str, Any]:

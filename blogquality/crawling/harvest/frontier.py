@@ -155,6 +155,13 @@ class Frontier:
             self._update(f"state = '{WAITING}'", "state IN ('failed', 'refused', 'no post')")
             self.posts = self.count("state = 'post'")
 
+    def add_saved(self, post_urls: Sequence[str]) -> None:
+        """Take note of posts that the collection has by other means than a harvest."""
+        for url in post_urls:
+            self._add(lead := HarvestLead(url, LeadKind.LIKELY))
+            if not (row := self._row(self._key_for(lead)))["was_post"]:
+                self._set(row, StepResult.POST, is_fetched=True, is_recovered=True, detail="")
+
     def is_elsewhere(self, home_url: str) -> bool:
         """Whether the last batch had the blog at another URL."""
         return bool(self._homes) and self._homes[-1] != urls.identity(home_url)
@@ -341,7 +348,8 @@ class Frontier:
             self._set(row, row["state"], sources=row["sources"] | other["sources"])
 
     def _score(self, step: Step, row: sqlite3.Row, *, is_fruitful: bool) -> None:
-        if step.detail == NO_CAPTURE:  # which has cost no request
+        # The one has cost no request, and the other has its own allowance.
+        if step.detail == NO_CAPTURE or step.kind is LeadKind.FEED_CAPTURE:
             return
         if step.result is not StepResult.FAILED:
             (self.hits if is_fruitful else self.misses)[step.kind] += 1

@@ -12,7 +12,7 @@ from blogquality.crawling.harvest.plan import HarvestOptions, HarvestPlan, home_
 from blogquality.crawling.harvest.recovery.survey import Recovery, Survey, site_of_seed
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.extract import urls
-from blogquality.storage.commits import Commit
+from blogquality.storage.commits import IMPORTED_FILES, Commit
 from blogquality.storage.folder import Collection
 from blogquality.storage.harvests import LeadKind
 from blogquality.storage.seed import Seed
@@ -55,7 +55,14 @@ class HarvestPlanner:
             place.load()
             for place in self._collection.commits.batches_of(home_of(commit), commit.seed.text)
         )
-        return HarvestPlan(self._database, commit, batches, options, survey)
+        return HarvestPlan(self._database, commit, batches, options, survey, self._imported_posts)
+
+    def _imported_posts(self, home_url: str) -> list[str]:
+        if not any((self._collection.path / "warc").glob(IMPORTED_FILES)):
+            return []
+        from blogquality.storage.index.holdings import imported_posts
+
+        return imported_posts(self._index, home_url)
 
     def next_spec(self, plan: HarvestPlan) -> VisitSpec | None:
         batch = plan.next_batch()
@@ -73,6 +80,7 @@ class HarvestPlanner:
             "is_brief": plan.is_brief,
             "text_only": plan.text_only,
             "texts": batch_details.wanted_texts(plan, batch),
+            "old_feeds": batch_details.old_feeds(plan, batch),
             "known_posts": batch_details.known_posts(plan),
             "saved": batch_details.saved_writing(plan, batch),
             "signs": batch_details.blog_signs(plan, batch),

@@ -1,7 +1,7 @@
 """Choose a blog's next batch, so as to find all its posts with few wasted requests."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -122,7 +122,10 @@ class HarvestPlan:
         batches: Iterable[Outcome],
         options: HarvestOptions,
         survey: Survey | None = None,
+        imported: Callable[[str], Sequence[str]] = lambda _: (),
     ) -> None:
+        self._imported = imported
+        """Gives a blog's posts that came from a folder. An archive is not asked for them."""
         self.survey = survey
         """That of the archive from which this run reads the blog, if it is a recovery."""
         self.span: Mapping[str, Any] = {}
@@ -204,6 +207,8 @@ class HarvestPlan:
             starts += [HarvestLead(self.home_url, LeadKind.HOME)]
             starts += [HarvestLead(f"{self.home_url}*", LeadKind.CAPTURES)]
         self.frontier.begin_sweep(sweep, starts, is_brief=is_brief, is_recovering=is_recovering)
+        if is_recovering:
+            self.frontier.add_saved(self._imported(self.home_url))
         self.totals = StatedTotals()
         self.comments.is_recovering = is_recovering
 

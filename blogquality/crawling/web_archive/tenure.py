@@ -1,5 +1,6 @@
 """Find the time for which one site held an address, by bisection from a capture of it."""
 
+from datetime import timedelta
 from itertools import pairwise
 
 from blogquality.crawling.web_archive.cdx import IndexedCapture
@@ -17,6 +18,7 @@ from blogquality.posts.ownership import has_same_author, ownership
 _USUAL_REQUESTS = 10
 """After so many, an end is known well enough if it is known to a month."""
 _POSTS_TRIED = 2
+_FIRST_DAYS, _FIRST_POSTS = timedelta(days=14), 2
 
 
 class Tenure:
@@ -176,7 +178,7 @@ class Tenure:
         return self._verdicts[other]
 
     async def _is_same(self, earlier: Glimpse, later: Glimpse, series: ProbeSeries) -> bool:
-        if earlier.shares_posts(later):
+        if earlier.shares_posts(later) or _is_being_set_up(earlier, later):
             return True
         if (verdict := await self._by_old_posts(earlier, later)) is not None:
             return verdict
@@ -232,6 +234,13 @@ class Tenure:
         if not self._is_wary and (left := series.unseen(start, end)):
             await series.see_near(end - min(6 * MONTH, (end - start) / 2), left)
         return self._has_break(earlier, later, series)
+
+
+def _is_being_set_up(earlier: Glimpse, later: Glimpse) -> bool:
+    """In its first days a blog may change its name and theme, and keep only a first post's URL."""
+    first, then = ({urls.identity(url) for url in each.titles} for each in (earlier, later))
+    is_soon = later.at - earlier.at <= _FIRST_DAYS
+    return is_soon and len(first) <= _FIRST_POSTS and not first.isdisjoint(then)
 
 
 def _is_part_of(post: Glimpse, home: Glimpse, former: Glimpse) -> bool:

@@ -1,4 +1,4 @@
-"""What a collection has of a blog before a folder of its saved pages is imported."""
+"""What a collection has of a blog before a folder of saved pages or a web archive adds to it."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from blogquality.posts.identity import post_key
 from blogquality.posts.url_kinds import may_be_post
 from blogquality.storage.capture import SavedAs
 from blogquality.storage.index.blog_moves import BlogMoves
-from blogquality.storage.index.posts import update_posts
+from blogquality.storage.index.posts import lies_in, update_posts
 from blogquality.storage.index.store import Index
 
 _IS_SAVED = f"coalesce(role IN {tuple(map(str, SavedAs))}, false)"
@@ -34,6 +34,18 @@ WHERE site IN (FROM unnest($1)) AND coalesce(completeness, 'whole') = 'whole' AN
     AND record_id NOT IN (SELECT record_id FROM archived WHERE {_IS_SAVED})
     AND (text_source <> 'feed' OR keys[-1] IN (SELECT key FROM harvested))
 """
+_IMPORTED_POSTS = f"""
+SELECT url FROM post_heads
+WHERE site = ? AND coalesce(completeness, 'whole') = 'whole' AND body NOTNULL
+    AND record_id IN (SELECT record_id FROM archived WHERE {_IS_SAVED}) ORDER BY url
+"""
+
+
+def imported_posts(index: Index, home: str) -> list[str]:
+    """The URLs of a blog's posts that came whole from a folder of saved pages."""
+    update_posts(index)
+    found = (row["url"] for row in index.rows(_IMPORTED_POSTS, [urls.site_of(home)]))
+    return [url for url in found if lies_in(urls.identity(url), [urls.identity(home)])]
 
 
 class BlogHoldings:

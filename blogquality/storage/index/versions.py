@@ -12,6 +12,7 @@ import pyarrow as pa
 from blogquality.posts.post import Post
 from blogquality.posts.version_history import PAGE, Appearance, passed_over
 from blogquality.posts.versions import Version
+from blogquality.storage.capture import SavedAs
 from blogquality.storage.index.cells import NUMBER, TEXT, TIME
 
 SCHEMAS = {
@@ -58,7 +59,7 @@ HEAD = """d.id, d.key, d.url, d.blog, d.found_in, d.captured_at, d.title, d.lang
 # An entry's `post` begins with the key that it first had. A redirect from http to https is no
 # version of the page. Only a harvest knows which listing has named a page, so its word holds.
 # A web archive only fills in: what it gives of a post or a home page that the collection already
-# had from the live web counts as little as a new owner's.
+# had from the live web, or whole from a folder, counts as little as a new owner's.
 HISTORIES = f"""
 WITH captures AS (
     SELECT id, key, digest, status, captured_at, visit FROM archived
@@ -96,7 +97,12 @@ superfluous AS (
     SELECT a.place, a.capture FROM origins a JOIN origins live USING (place)
     WHERE a.web_archive NOTNULL AND live.web_archive ISNULL AND live.visited_at < a.visited_at
         AND live.id NOTNULL AND if(a.source = 'page', a.is_listing AND live.seen_at < a.seen_at,
-            live.source <> 'page' OR live.id IN (FROM saved))),
+            live.source <> 'page' OR live.id IN (FROM saved))
+    UNION ALL
+    SELECT place, capture FROM origins WHERE web_archive NOTNULL AND source <> 'page' AND place IN (
+        SELECT place FROM shown s JOIN archived c ON c.id = capture JOIN documents d ON d.id = s.id
+        WHERE role IN {tuple(map(str, SavedAs))} AND (is_post OR role = '{SavedAs.LISTED_POST}')
+            AND has_body AND NOT is_stand_in AND coalesce(completeness, 'whole') = 'whole')),
 seen AS MATERIALIZED (
     SELECT *, capture IN (SELECT id FROM archived WHERE {FOREIGN})
         OR (place, capture) IN (SELECT (place, capture) FROM superfluous) AS is_foreign

@@ -1,5 +1,6 @@
 """Harvest generated blogs from a fake web archive."""
 
+import os
 import re
 import shlex
 from dataclasses import replace
@@ -215,7 +216,20 @@ def test_old_feeds_give_the_posts_whose_pages_were_never_captured(fake, archive,
     result = fake.harvest(out, [site], archive=archive.url)
     assert result.posts.keys() == truth.keys() == result.harvested
     assert counts(result, site)[:3] == ("40", "40", "0")
-    assert sum(url.endswith(".xml") for url, _ in archive.replays) <= 6
+    assert len(archive.replays) + len(archive.queries) <= 1.5 * 40
+
+
+def test_an_entry_that_was_edited_and_then_deleted_comes_in_its_last_version(fake, archive, out):
+    posts, site = written(14), fake.host()
+    edited = replace(posts[9], paragraphs=(*posts[9].paragraphs, "PS"))
+    stages = [posts[9:], [posts[8], edited, *posts[10:]], [*posts[5:9], *posts[10:]]]
+    truth = {}
+    for n, stage in enumerate([*stages, [*posts[3:9], *posts[10:]]]):
+        truth |= publish(site, "hexo", stage)
+        capture(archive, site, THEN + timedelta(n), only=["/", "/atom.xml"])
+    result = fake.harvest(out, [site], archive=archive.url)
+    assert result.posts.keys() == truth.keys()
+    assert [k.title for k in result.posts.values() if k.text.endswith("PS")] == [edited.title]
 
 
 def test_a_post_that_was_in_the_feed_for_a_while_is_found_by_the_feeds_size(fake, archive, out):
@@ -323,6 +337,29 @@ def test_an_imported_blog_and_its_recovery_under_another_spelling_are_one(
     capture(archive, site, THEN, only=["/", *paths(site, truth)[1:]])
     posts = fake.harvest(out, [site.url], archive=archive.url).posts
     assert [post.blog for post in posts.values()] == [f"{site.url}/"] * 4
+
+
+@pytest.mark.parametrize("engine", ["hexo", "wordpress"])
+def test_an_archive_fills_an_imported_blog_in_and_replaces_nothing(
+    fake, archive, out, tmp_path, engine
+):
+    posts = written(6)
+    truth = publish(site := fake.host(), engine, posts)
+    for path in paths(site, truth)[:3]:
+        (file := tmp_path / f"saved{path}index.html").parent.mkdir(parents=True)
+        file.write_bytes(site.pages[path].body)
+        os.utime(file, (THEN.timestamp(), THEN.timestamp()))
+    import_saved_pages(out, [tmp_path / "saved"], site.url)
+    edited = [replace(k, title=f"{k.title} too", paragraphs=(*k.paragraphs, "PS")) for k in posts]
+    publish(site, engine, edited)
+    capture(archive, site, LATER, without=paths(site, truth)[:1])
+    for _ in range(2):
+        result = fake.harvest(out, [site], archive=archive.url, assets=1)
+        now = [result.posts[url] for url in truth]
+        assert [k.title for k in now] == [k.title for k in (*posts[:3], *edited[3:])]
+        assert [k.text.endswith("PS") for k in now] == [False] * 3 + [True] * 3
+        assert counts(result, site)[:3] == ("6", "6", "0")
+        assert failures(out).keys().isdisjoint(truth)
 
 
 def test_a_seed_may_be_one_of_the_posts(fake, archive, out):

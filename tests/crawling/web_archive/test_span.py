@@ -206,6 +206,13 @@ def test_the_end_is_found_among_thousands_of_captures(successor, status, words):
     assert len(archive.asked) <= 14
 
 
+def test_a_first_day_under_another_name_and_theme_is_no_earlier_blog():
+    first = f'<article><h2><a href="{MOSS.path(FIRST)}">First</a></h2><p>Hello</article>'
+    archive = Archive().homes(MOSS, day(2010, 1, 2), day(2012))
+    archive.add("/", FIRST, Blog("My new site", theme="plain").framed("My new site", first))
+    assert_lasts(archive.span(), 2011)
+
+
 def test_a_meta_refresh_to_another_domain_is_a_move():
     moved = Reply(b'<meta http-equiv="refresh" content="0; url=http://new.test/">Moved')
     assert moss().homes(moved, day(2016), day(2018)).span().moved_to == "http://new.test/"

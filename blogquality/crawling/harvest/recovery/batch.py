@@ -11,8 +11,8 @@ from blogquality.crawling.harvest.frontier import RANKS, FrontierUrl
 from blogquality.crawling.harvest.leads import named_leads
 from blogquality.crawling.harvest.recovery.fetcher import PROBE_ROLE, OwnCaptures, unstored
 from blogquality.crawling.harvest.recovery.old_feeds import (
-    before_deletions,
     capture_name,
+    may_have_fuller_texts,
     next_earlier,
 )
 from blogquality.crawling.harvest.recovery.site import ArchivedSite
@@ -54,6 +54,8 @@ class RecoveryBatch(HarvestVisit):
         self._own = OwnCaptures(archive, self._site, config)
         super().__init__(spec, self._own, replace(config, obey_robots=False), folder, None)
         self._own.fetches, self.outcome.archive = self._session.fetches, spec.details["archive"]
+        self._in_feeds: list[str] = spec.details["old_feeds"]["posts"]
+        self._feeds_read: int = spec.details["old_feeds"]["read"]
         if self._taker and not self.batch.text_only:
             self._taker.has_page = self._site.has_page
         posts = [task for task in self._tasks if task.kind.is_candidate and not task.is_saved]
@@ -167,8 +169,7 @@ class RecoveryBatch(HarvestVisit):
         yield from self._finder.in_captures(pages)
         if self._feed:
             read = next(k for role, k in reversed(self._session.fetches) if role == "feed")
-            yield from map(_lead_to, next_earlier(site.feed_captures, read.at, self._feed))
-            yield from map(_lead_to, before_deletions(site.feed_captures, self._feed))
+            yield from self._next_feed_capture(self._feed, read.at)
         else:
             yield from map(_lead_to, site.feed_captures[-1:])
 
@@ -178,15 +179,28 @@ class RecoveryBatch(HarvestVisit):
         if not (capture := next((k for k in captures if _lead_to(k).url == step.url), None)):
             raise Refusal(Cause.NOT_ARCHIVED, NO_CAPTURE)
         before = len(self.fetches)
-        page = await self._read_feed_capture(capture)
+        self._feeds_read += 1
+        if page := await self._read_feed_capture(capture):
+            following = self._next_feed_capture(page, capture.at)
+            if not may_have_fuller_texts(captures, capture):
+                known = set(map(urls.identity, self._in_feeds))
+                page.posts = [k for k in page.posts if urls.identity(k.url) not in known]
+                if not page.posts:  # later captures have all its entries
+                    self._unstore(before)
+                    return following
         if not (page and await self._is_own_feed(page, capture.at)):
             self._unstore(before)
             return [_lead_to(k) for k in captures if k.at < capture.at][-1:]
         page.next_url = None
         self._feed_pages.append((page, self.fetches[-1].at))
         leads = await self._noting_texts(named_leads(page, LeadSource.FEED, LeadKind.OLDER_FEED))
-        leads += await self._assets_of_feed(page)
-        return [*leads, *map(_lead_to, next_earlier(captures, capture.at, page))]
+        return [*leads, *await self._assets_of_feed(page), *following]
+
+    def _next_feed_capture(self, page: FeedPage, at: datetime) -> list[HarvestLead]:
+        site, named = self._site, urls.distinct([*self._in_feeds, *(k.url for k in page.posts)])
+        pageless = sum(not site.has_page(url) for url in named)
+        found = next_earlier(site.feed_captures, at, page, pageless=pageless, read=self._feeds_read)
+        return [_lead_to(each) for each in found]
 
     async def _read_feed_capture(self, capture: IndexedCapture) -> FeedPage | None:
         self._own.pinned = capture
