@@ -69,7 +69,7 @@ def _median(facts: BlogFacts, count: Callable[[WholePost], int]) -> int:
 
 def _sources(facts: BlogFacts) -> str | None:
     sites = _median(facts, lambda post: post.cited_sites)
-    return f"a typical post cites at least {sites} other sites" if sites >= 3 else None
+    return f"a typical post cites at least {sites} other sites" if sites >= 4 else None
 
 
 def _pictures(facts: BlogFacts) -> str | None:
