@@ -11,6 +11,7 @@ import json
 import lzma
 import mimetypes
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -18,6 +19,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from html import unescape
 from itertools import cycle
 from pathlib import Path
 
@@ -26,6 +28,7 @@ from old_web import MARK, NEW_OWNERS, Proxy, Saved, lifetime, pywb_serving, take
 
 from blogquality import Post, open_collection, read_archive
 from blogquality.demo.server import Reply
+from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.urls import origin_of, resolve, site_of
 from blogquality.posts.entries import entry_url, is_post_entry
@@ -116,12 +119,12 @@ def takeovers(folder: Path, names: list[str]) -> dict[str, list[str]]:
 
 def histories(folder: Path, names: list[str]) -> dict[str, list[str]]:
     """The posts are what a blog's feeds have named, and any other page that came back as one."""
-    seeds, warcs, pages, entries = [], [], {}, {}
+    seeds, warcs, pages, entries, last_forms = [], [], {}, {}, {}
     for path in sorted(SHARED.glob("corpus/history/*.xz")):
         if any(name in path.name for name in names):
             warcs.append(folder / path.stem)
             warcs[-1].write_bytes(lzma.decompress(path.read_bytes()))
-            seeds.append(note_last_changes(warcs[-1], pages, entries))
+            seeds.append(note_last_changes(warcs[-1], pages, entries, last_forms))
     posts, targets = recover(folder, seeds, warcs)
     found = {key(url): post for post in posts for url in (*post.former_urls, post.url)}
     with_page = {k: at for k, at in pages.items() if k in entries or k in found}
@@ -135,14 +138,44 @@ def histories(folder: Path, names: list[str]) -> dict[str, list[str]]:
         share = 1 - (len(missed) + len(stale)) / len(wanted)
         print(f"last version of a {kind:10}  {share:.1%} of {len(wanted)}; {len(missed)} missed")
         misses |= {f"missed {kind}": missed, f"earlier {kind}": stale}
+    titles = {(site_of(post.url), post.title) for post in posts if post.title}
+    for k in [*misses.pop("missed feed entry"), *misses.pop("earlier feed entry")]:
+        is_elsewhere = (k.partition("/")[0], last_forms[k].title) in titles
+        cause = cause_of_miss(last_forms[k], found.get(k), is_elsewhere=is_elsewhere)
+        misses.setdefault(f"{cause}:", []).append(k)
+    for cause, keys in misses.items():
+        print(f"{len(keys):6}  {cause.removesuffix(':')}")
     print(f"{len(targets)} requests for {len(seeds)} blogs and {len(posts)} posts")
     return misses
 
 
-def note_last_changes(warc: Path, pages: dict[str, datetime], entries: dict[str, datetime]) -> str:
+def cause_of_miss(last: Entry, post: Post | None, *, is_elsewhere: bool) -> str:
+    """Why an entry's last form is not the post at its URL. All of them count as misses."""
+    if post:
+        old, new = ("".join(text.split()) for text in (post.text, _shown_text(last.html)))
+        if old == new:
+            return "entry whose last edit changed no word"
+        if len(new) < 0.9 * len(old):
+            return "entry that was cut or locked, and whose fuller text stays"
+        return "entry whose last edit was passed over"
+    if is_elsewhere:
+        return "entry whose title came back under another link"
+    return "lost entry" if last.date and last.date.year > 1 else "lost entry that has no date"
+
+
+def _shown_text(html: str) -> str:
+    return unescape(re.sub(r"(?s)<!--.*?-->|<[^<>]*>", "", html))
+
+
+def note_last_changes(
+    warc: Path,
+    pages: dict[str, datetime],
+    entries: dict[str, datetime],
+    last_forms: dict[str, Entry],
+) -> str:
     """Note when each page and each entry took its last form. Gives the history's home page."""
     captures = sorted(read_archive(warc), key=lambda capture: capture.captured_at)
-    home_url, texts = min((capture.url for capture in captures), key=len), {}
+    home_url = min((capture.url for capture in captures), key=len)
     for capture in captures:
         if not looks_like_feed(capture.body):
             pages[key(capture.url)] = capture.captured_at
@@ -151,9 +184,9 @@ def note_last_changes(warc: Path, pages: dict[str, datetime], entries: dict[str,
         for entry in feed.entries:
             url = entry_url(entry, feed, home_url)
             if url and key(url) != key(home_url) and is_post_entry(entry, url, home_url):
-                if texts.get(key(url)) != entry.html:
+                if key(url) not in last_forms or last_forms[key(url)].html != entry.html:
                     entries[key(url)] = capture.captured_at
-                texts[key(url)] = entry.html
+                last_forms[key(url)] = entry
     return home_url
 
 

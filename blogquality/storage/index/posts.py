@@ -87,6 +87,13 @@ FROM (SELECT {HEAD}, licence, blog_licence, first_at, first_name
 LEFT JOIN ({PAGE_DIRECTIVES}) said USING (key)
 LEFT JOIN places USING (key) ORDER BY place, first_at, id
 """
+# An entry's document has the time of the capture that was stored first, which may be a later one.
+_AS_SEEN_THEN = """
+SELECT d.* REPLACE (
+    if(captured_at > '{until}', coalesce(seen_at, captured_at), captured_at) AS captured_at)
+FROM ({documents}) d LEFT JOIN (
+    SELECT id, min(captured_at) AS seen_at FROM reverts GROUP BY id) USING (id)
+"""
 _IN_ORDER = "ORDER BY blog, published_at, url, title, id"
 _ROWS_AT_ONCE = 20_000
 
@@ -106,6 +113,7 @@ def update_posts(index: Index) -> Stage:
 
 def heads_at(index: Index, documents: str, until: datetime, **tables: Any) -> Any:
     """An Arrow table like `post_heads`, of some documents and of what was known by a time."""
+    documents = _AS_SEEN_THEN.format(documents=documents, until=until)
     found = _joined(index, documents, until=until, **tables)
     return pa.concat_tables([_HEADS.empty_table(), *_tables_of(found)])
 

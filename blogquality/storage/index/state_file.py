@@ -14,7 +14,7 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 from blogquality.errors import UserError
 from blogquality.storage.files import read_json, write_json
 
-FORMAT = 20
+FORMAT = 21
 """Raised whenever anything under `index/` would come out differently. It is then built again."""
 STATE = "state.json"
 _ALWAYS_CHECKED_BYTES = 64 * 2**20

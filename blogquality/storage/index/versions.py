@@ -29,12 +29,15 @@ FOREIGN = """coalesce(visit IN (
     UNION ALL SELECT unnest(disowns) FROM outcome_heads), false)"""
 """Whether a capture was made while its site was in other hands, or may have been."""
 # A text is one document however often a feed returns to it, as when an edit is undone, or when
-# a site is in its owner's hands again.
+# a site is in its owner's hands again. A recovery stores a feed's earlier captures after its last.
 REVERTS = f"""
 WITH edited AS (
     SELECT id, site, post, key, digest, capture AS first FROM documents WHERE found_in <> 'page'
     QUALIFY count(*) OVER (PARTITION BY site, post, found_in) > 1
-        OR capture IN (SELECT id FROM archived WHERE {FOREIGN})),
+        OR capture IN (SELECT id FROM archived WHERE {FOREIGN})
+        OR capture IN (
+            SELECT id FROM archived WHERE status = 200 AND key IN (SELECT feed_key FROM sightings)
+            QUALIFY captured_at > min(captured_at) OVER (PARTITION BY key ORDER BY id DESC))),
 seen AS MATERIALIZED (FROM edited JOIN sightings USING (key, digest)),
 changes AS (
     SELECT key AS feed_key, digest AS feed_digest, captured_at, id AS capture, {FOREIGN} AS lost

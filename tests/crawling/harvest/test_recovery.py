@@ -230,6 +230,10 @@ def test_an_entry_that_was_edited_and_then_deleted_comes_in_its_last_version(fak
     result = fake.harvest(out, [site], archive=archive.url)
     assert result.posts.keys() == truth.keys()
     assert [k.title for k in result.posts.values() if k.text.endswith("PS")] == [edited.title]
+    with reused_database(), Index(out) as index:
+        then = list(stored_posts(index, until=THEN + timedelta(hours=1)))
+    assert {k.title for k in then} == {k.title for k in stages[0]}
+    assert {k.captured_at for k in then} == {THEN.replace(microsecond=0)}
 
 
 def test_a_post_that_was_in_the_feed_for_a_while_is_found_by_the_feeds_size(fake, archive, out):
