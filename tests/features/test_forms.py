@@ -158,6 +158,21 @@ def test_a_poem_is_not_marked_down_for_what_poems_lack():
     assert poems.writing > half.writing > notes.writing
 
 
+def test_a_poet_gains_more_than_an_essayist_by_what_is_left_to_judge():
+    def gain(poems):
+        known = {"writing_median_length": 900, "writing_citing_share": 1}
+        known |= {"writing_paragraph_length": 60, "writing_own_link_share": 0.5}
+        own, stock = (
+            judged(**known, writing_poem_share=poems, writing_machine_style=style).effects[
+                "writing"
+            ]
+            for style in (0, 1)
+        )
+        return sum(n for _, n in own) - sum(n for _, n in stock)
+
+    assert gain(poems=1) > gain(poems=0) > 0
+
+
 def test_activity_does_not_lift_a_blog_with_next_to_no_writing():
     daily = {"activity_last_post_age_days": 0, "activity_recent_months": 17}
     daily |= {"activity_recent_words": 15_000, "lifetime_active_year_count": 20}

@@ -17,6 +17,9 @@ DOUBTED = 0.5
 ABANDONED_DAYS = 730
 _LEAST_WORDS, _PLACEHOLDER_WORDS = 100, 250
 _MAX_DEVIATIONS = 2.5
+_MAX_EMPHASIS = {"spam": 1.2, "machine": 1.2, "writing": 2, "quality": 2}
+"""How much more an input may count in place of unknown ones. With higher limits for suspicions,
+people's blogs are doubted more often once the signs that need word lists are hidden."""
 _LEAST_QUALITY = 0.15
 _LEAST_EVIDENCE = 1.5
 """What the signs of a farm must add to the log odds. The mere lack of a voice is not enough."""
@@ -66,6 +69,30 @@ def scaled(model: str, each: ModelInput, row: Row, scale: Sequence[float]) -> fl
     return own + (neutral - own) * _share_of(each.excused, row)
 
 
+def _effects(model: str, row: Row, terms: Weights) -> list[tuple[ModelInput, float]]:
+    """How far each input moves a model's answer.
+
+    The weight of what is unknown or excused goes to the other inputs. Otherwise a poet, or a blog
+    in a language without word lists, could only ever be middling. Rare signs keep their weights.
+    """
+    graded = {k: abs(terms[k.column][0]) for k in INPUTS[model] if k.prior is None}
+    applying = math.fsum(
+        weight * (1 - _share_of(k.excused, row))
+        for k, weight in graded.items()
+        if row[k.column] is not None
+    )
+    total, most = math.fsum(graded.values()), _MAX_EMPHASIS[model]
+    emphasis = total / applying if applying * most > total else most
+    effects = []
+    for each in INPUTS[model]:
+        weight, *scale = terms[each.column]
+        neutral, value = scale[-1], scaled(model, each, row, scale)
+        if each in graded:
+            value = neutral + emphasis * (value - neutral)
+        effects.append((each, weight * value))
+    return effects
+
+
 def _share_of(forms: Sequence[str], row: Row) -> float:
     return min(1.0, math.fsum(row[f"writing_{form}_share"] or 0 for form in forms))
 
@@ -75,11 +102,7 @@ def judge(row: Row, weights: Weights) -> Judgement:
     result = Judgement()
 
     def answer(model: str, values: Row) -> float:
-        terms = weights[model]["terms"]
-        result.effects[model] = [
-            (k, terms[k.column][0] * scaled(model, k, values, terms[k.column][1:]))
-            for k in INPUTS[model]
-        ]
+        result.effects[model] = _effects(model, values, weights[model]["terms"])
         total: float = weights[model]["intercept"] + sum(k for _, k in result.effects[model])
         signs = (effect for k, effect in result.effects[model] if k.lack_weight == 1 and effect > 0)
         if model in SUSPICIONS and sum(signs) < _LEAST_EVIDENCE:
