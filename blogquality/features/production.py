@@ -41,11 +41,19 @@ def _templated_title_share(blog: Blog) -> float | None:
 
 @once_per_blog
 def _headings(blog: Blog) -> Counter[str]:
-    """In how many posts each subheading stands: of the feed's if it has any, else of the pages."""
+    """In how many posts each subheading stands: of the feed's if it has any, else of the pages.
+
+    Those with the same words are counted under the first one's spelling.
+    """
     entries = [entry.outline.blocks for entry in blog.recent_entries]
+    spellings: dict[tuple[str, ...], str] = {}
+
+    def first_spelling(text: str) -> str:
+        return spellings.setdefault(tuple(words(text)), text)
+
     for posts in (entries, [post.main_blocks for post in blog.posts]):
         sets = [
-            {" ".join(words(b.text)) for b in blocks if b.tag in ("h2", "h3")} for blocks in posts
+            {first_spelling(b.text) for b in blocks if b.tag in ("h2", "h3")} for blocks in posts
         ]
         if sum(map(bool, sets)) > 1:
             return Counter(heading for each in sets for heading in sorted(each))

@@ -162,3 +162,10 @@ def test_activity_fades_by_half_each_year_and_falls_back_on_the_pages():
         activity_last_post_age_days=365,
         activity_recent_months=0.5,
     )
+
+
+def test_a_repeated_heading_is_quoted_as_it_is_written():
+    headings = ("今月の強い銘柄", "今月の強い銘柄！", "Other things")
+    items = [{"title": k, "description": f"<![CDATA[<h2>{k}</h2><p>Text.]]>"} for k in headings]
+    column = BY_NAME["production_repeated_heading_share"]
+    assert column.evidence(blog(items=items)) == ['"今月の強い銘柄" in 2 posts']
