@@ -100,7 +100,9 @@ class HarvestVisit(Visit):
         self._home_url, self._has_row = details["home"], details["has_row"]
         self._platform = config.platforms.named(details["platform"])
         requester.note_platform(self._home_url, self._platform)
-        self._tasks = [FrontierUrl(*task) for task in details["tasks"]]
+        self._tasks = [
+            FrontierUrl(url, LeadKind(kind), *rest) for url, kind, *rest in details["tasks"]
+        ]
         self._walk = ListingWalk(self._session, self._home_url, HARVEST_BUDGET)
         self._finder = LeadFinder(self._home_url, self._platform, config.platforms)
         self._finder.learn(details["known_posts"])
@@ -193,7 +195,7 @@ class HarvestVisit(Visit):
             if self._walk.is_closed(task.url) or urls.identity(task.url) in self._parts:
                 continue
             await requester.allow(REQUESTS_A_STEP + self._config.redirects)
-            step = Step(task.url, LeadKind(task.kind), StepResult.SAVED)
+            step = Step(task.url, task.kind, StepResult.SAVED)
             try:
                 await self._take(step, task)
                 failures = 0
