@@ -156,7 +156,11 @@ def test_the_first_page_lists_the_blogs_of_all_exports_to_the_folder(collection)
     add_fern(collection)
     exported_site(collection, blog_urls=["moss.test"])
     site = exported_site(collection, blog_urls=["fern.test"])
-    assert texts(site / "index.html", ".posts a") == ["fern.test", "moss.test"]
+    links = LexborHTMLParser((site / "index.html").read_text()).css(".posts a")
+    assert sorted(k.attributes["href"] for k in links) == [
+        "fern.test/index.html",
+        "moss.test/index.html",
+    ]
     assert texts(site / "fern.test/undated/index.html", ".posts a") == ["Fronds"]
     assert_links_hold(site)
 
