@@ -236,6 +236,15 @@ def test_an_entry_that_was_edited_and_then_deleted_comes_in_its_last_version(fak
     assert {k.captured_at for k in then} == {THEN.replace(microsecond=0)}
 
 
+def test_backdated_posts_leave_no_gap_between_old_feeds(fake, archive, out):
+    posts, site, truth = written(7), fake.host(), {}
+    for n, stage in enumerate([posts[5:], posts[1:5], posts[:1]]):
+        truth |= publish(site, "hexo", stage)
+        capture(archive, site, THEN + timedelta(n), only=["/atom.xml"])
+    capture(archive, site, THEN + timedelta(2))
+    assert fake.harvest(out, [site], archive=archive.url).harvested == truth.keys()
+
+
 def test_a_post_that_was_in_the_feed_for_a_while_is_found_by_the_feeds_size(fake, archive, out):
     posts, site, truth = written(9), fake.host(), {}
     stages = [posts[5:], posts[4:], posts[2:], [posts[2], *posts[4:]], [*posts[:3], *posts[4:]]]

@@ -182,9 +182,12 @@ class RecoveryBatch(HarvestVisit):
         self._feeds_read += 1
         if page := await self._read_feed_capture(capture):
             following = self._next_feed_capture(page, capture.at)
+            known = set(map(urls.identity, self._in_feeds))
+            new = [k for k in page.posts if urls.identity(k.url) not in known]
+            if new and new == page.posts:  # there is a gap after it, as when posts are backdated
+                following += [_lead_to(k) for k in captures if k.at > capture.at][:1]
             if not may_have_fuller_texts(captures, capture):
-                known = set(map(urls.identity, self._in_feeds))
-                page.posts = [k for k in page.posts if urls.identity(k.url) not in known]
+                page.posts = new
                 if not page.posts:  # later captures have all its entries
                     self._unstore(before)
                     return following
