@@ -78,8 +78,24 @@ def test_technical_terms_count_in_every_language():
 
 def test_too_little_evidence_gives_no_topic():
     assert topic([BENGALI + " html"] * 5, "bn", about="Powered by Jekyll") is None
-    assert topic(["It was a happy morning, and I love this house and my friends."] * 5) is None
+    assert topic(["It was a happy morning in a house full of love and friends."] * 5) is None
     assert topic(titles=["Bread"], about="Recipes") is None
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Yesterday I walked to town, and I met my neighbour. I was late, as I always am. "),
+        ("de", "Gestern bin ich in den Ort gegangen, und ich habe meinen Nachbarn getroffen. "),
+    ],
+)
+def test_posts_that_tell_only_of_their_writer_are_life(language, text):
+    assert topic([text * 5] * 4, language) == "life"
+    assert own_topics('birds = "heron"', "topics.toml").of(sample([text * 5] * 4, language)) is None
+
+
+def test_a_subject_told_at_first_hand_stays_the_topic():
+    assert topic([f"Yesterday I tried it, and I was glad of my luck. {BREAD} " * 3] * 4) == "food"
 
 
 def test_poems_are_books_in_any_language():

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from blogquality.errors import UserError
+from blogquality.extract.text.lengths import word_count
 from blogquality.features.judgement.vocabulary import Term, Vocabulary, shipped_vocabulary
+from blogquality.features.writing.phrases import scale_of
 from blogquality.features.writing.reading import ReadPost, WritingSample
 
 Vote = dict[str, float]
@@ -22,8 +24,11 @@ _UNREAD = 5
 """How many times as many it takes where the language is unknown, and only technical terms show."""
 _LEAST_SCORE, _LEAST_OWN_SCORE = 0.13, 0.05
 """A user's lists are short, so that less of a text is found in them."""
-_LEAST_TITLES = 3
+_LEAST_TITLES, _LEAST_WORDS = 3, 50
 _TOPIC_OF_FORM = {"poem": "books", "fiction": "books", "recipe": "food"}
+_FULL_VOICE, _VOICE_SHARE = 0.08, 0.6
+"""A post with this share of words such as "I" and "yesterday" is about its writer. That topic then
+gets this share of what no subject claims of the post's vote."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Topics:
     vocabulary: Callable[[str | None], Vocabulary]
     least_score: float
     topic_of_form: dict[str, str] = field(default_factory=dict)
+    topic_of_voice: str | None = None
+    """That of posts which tell of their writer, and of little else."""
 
     def of(self, reading: WritingSample) -> str | None:
         """The best topic, unless little speaks for it or another is level with it."""
@@ -66,7 +73,18 @@ class Topics:
         vocabulary = self.vocabulary(post.language)
         stray = _STRAY_TERMS + _STRAY_SHARE * len(post.words)
         terms = vocabulary.terms_in(post.text, post.words)
-        return _vote(terms, stray if vocabulary.knows_language else _UNREAD * stray)
+        vote = _vote(terms, stray if vocabulary.knows_language else _UNREAD * stray)
+        if topic := self.topic_of_voice:
+            unclaimed = 1 - sum(vote.values())
+            vote[topic] = vote.get(topic, 0) + _VOICE_SHARE * _voice_of(post) * unclaimed
+        return vote
+
+
+def _voice_of(post: ReadPost) -> float:
+    """How far it tells of its writer, from 0 to 1."""
+    kinds = ("first_person", "experience")
+    count = sum(len(post.phrases(k) or ()) * scale_of(k, post.language) for k in kinds)
+    return min(1, count / max(_LEAST_WORDS, word_count(post.words, post.language)) / _FULL_VOICE)
 
 
 def _vote(terms: Counter[Term], stray: float) -> Vote:
@@ -85,7 +103,7 @@ def main_language(reading: WritingSample) -> str | None:
 
 
 def shipped_topics() -> Topics:
-    return Topics(shipped_vocabulary, _LEAST_SCORE, _TOPIC_OF_FORM)
+    return Topics(shipped_vocabulary, _LEAST_SCORE, _TOPIC_OF_FORM, "life")
 
 
 def own_topics(text: str, source: str) -> Topics:
