@@ -107,9 +107,9 @@ def _links(test: Callable[[Link, Blog], object]) -> Callable[[Blog], list[str]]:
     ]
 
 
-def _is_affiliate(link: Link, blog: Blog) -> bool:
-    is_listed = "affiliates" in blog.hosts.kinds_of(link.url)
-    return is_listed or ("?" in link.url and bool(_AFFILIATE_URL.search(link.url)))
+def is_affiliate(url: str, blog: Blog) -> bool:
+    is_listed = "affiliates" in blog.hosts.kinds_of(url)
+    return is_listed or ("?" in url and bool(_AFFILIATE_URL.search(url)))
 
 
 def _notices(blog: Blog) -> list[str]:
@@ -148,7 +148,9 @@ COMMERCE = Group(
             _used("trackers"),
         ),
         evidence_column(
-            "commerce_affiliate_link_count", "Distinct affiliate links.", _links(_is_affiliate)
+            "commerce_affiliate_link_count",
+            "Distinct affiliate links.",
+            _links(lambda link, blog: is_affiliate(link.url, blog)),
         ),
         evidence_column(
             "commerce_sponsored_link_count",

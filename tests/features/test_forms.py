@@ -46,6 +46,8 @@ FORMS = {
     "a few words": (paragraphs(prose(1, 30) + "."), "note"),
     "a picture with a caption": ('<img src="a.jpg">' + paragraphs(prose(1, 20) + "."), "note"),
     "stanzas": (paragraphs(VERSE, VERSE), "poem"),
+    "a dated poem": (paragraphs(VERSE, "Leeds, 6.2.2023"), "poem"),
+    "a timetable": (paragraphs("<br>".join(f"{n}.2.2023 at the hall" for n in range(5))), "note"),
     "Chinese verse": (
         paragraphs("床前明月光，<br>疑是地上霜。<br>举头望明月，<br>低头思故乡。"),
         "poem",
@@ -102,8 +104,9 @@ def test_a_teaser_is_no_short_post():
     assert_measures(blog(posts=pages), writing_post_count=1, writing_median_words=400.0)
 
 
-def test_files_tags_and_pictures_are_neither_sources_nor_posts():
+def test_files_tags_pictures_and_affiliate_links_are_neither_sources_nor_posts():
     targets = ["/a.zip", "/tags/moss/", "#top", "https://cdn.example/a.jpg"]
+    targets += ["https://amzn.to/3x", "https://shop.example/hose?aff_id=7"]
     others = ["/posts/p0/", "https://cited.example/"]
     bodies = [
         essay(n, 300) + "".join(f'<a href="{url}">see</a> ' for url in each)

@@ -25,6 +25,7 @@ _AMOUNT = re.compile(
 _COUNT_FIRST = re.compile(r"[\d½¼¾⅓][\d/,.–-]{0,4}(?<![.]) ?[^\W\d]")
 _SENTENCE_END = re.compile(r"[.!?](?: |$)|[。！？।]")
 _NOT_IN_VERSE = re.compile(r"[\d=/_{}<>|$]")
+_DATE = re.compile(r"(?:\d\d?\W{1,3}){0,2}(?:19|20)\d\d(?:\D\d\d?){0,2}")
 _SPEECH = re.compile(r"[\"“„«»「『‘]|[—–―-] ?[^\W\d]|[—–―-] ?[¿¡]")
 
 
@@ -38,7 +39,7 @@ class WholePost:
     """Its prose, without code listings."""
     pictures: int = 0
     sources: frozenset[str] = frozenset()
-    """The other sites that it links to, less those of pictures and those that every post has."""
+    """The other sites that it links to, less pictures, affiliate links and what every post has."""
     own_links: int = 0
     """How many other posts of its blog it links to."""
     has_code: bool = False
@@ -122,7 +123,8 @@ class WholePost:
         ends = sum(len(_SENTENCE_END.findall(k.text)) for k in verses)
         # In stanzas, a poet may well end most lines with a full stop.
         most_ends = 0.8 if lines >= _STANZA * len(verses) else 0.5
-        return ends <= most_ends * lines and len(_NOT_IN_VERSE.findall(text)) < 0.02 * len(text)
+        odd = len(_NOT_IN_VERSE.findall(_DATE.sub("", text, count=1)))  # a poet may date a poem
+        return ends <= most_ends * lines and odd < 0.02 * len(text)
 
     def _is_fiction(self) -> bool:
         """Many of its paragraphs open with speech, and it cites next to nothing."""

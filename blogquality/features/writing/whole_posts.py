@@ -11,6 +11,7 @@ from blogquality.extract import urls
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.html.page import Link, Page
 from blogquality.extract.html.zones import Block, Zone
+from blogquality.features.commerce import is_affiliate
 from blogquality.features.posts import FORMULA_IMAGE, images_by_post
 from blogquality.features.writing.forms import WholePost
 from blogquality.posts.entries import entry_url
@@ -146,7 +147,7 @@ class _Reader:
         for url in links:
             if self._is_own(url):
                 own[url.partition("#")[0]] = None
-            elif not _PICTURE.search(url):
+            elif not (_PICTURE.search(url) or is_affiliate(url, self._blog)):
                 sites.add(urls.site_of(url))
         others = [k for k in own if urls.identity(k) != urls.identity(post_url)][:_MAX_OWN_LINKS]
         return frozenset(sites), sum(map(self._is_post, others))
