@@ -130,6 +130,28 @@ def test_leaks_declarations_and_rewritten_titles():
     assert_measures(blog("No post is written by AI.", items=items), writing_declares_machine=False)
 
 
+@pytest.mark.parametrize(
+    ("title", "leaks"),
+    [
+        ("I cannot fulfill this request", 1),
+        ("Please paste the full article", 1),
+        ("Certainly! Here is a title for your post", 1),
+        ("Why it says “I cannot fulfill this request”", 0),
+        ("Meta description: what it is for", 0),
+    ],
+)
+def test_a_models_answer_may_stand_as_a_title(title, leaks):
+    text = "The hose lies behind the shed, and it is long enough to reach all of the beds."
+    subject = blog(items=[{"title": each, "description": text} for each in ("Moss", title)])
+    assert_measures(subject, writing_leak_count=leaks)
+
+
+def test_few_titles_are_not_called_equally_long():
+    items = [{"title": f"The moss on wall {n}"} for n in range(5)]
+    assert_measures(blog(items=items[:4]), writing_title_variation=None)
+    assert_measures(blog(items=items), writing_title_variation=0.0)
+
+
 def test_rewritten_titles_need_no_list_of_words():
     titles = [f"Paras puutarhaletku pienelle pihalle {city}" for city in ("Turussa", "Oulussa")]
     titles += [f"Rakennan vajan takapihalle, osa {n}" for n in ("I", "II")]

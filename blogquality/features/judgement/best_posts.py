@@ -57,7 +57,6 @@ def _structure(post: WholePost) -> dict[str, Any]:
         f"writing_{post.form}_share": 1,
         "writing_median_length": post.length,
         "writing_paragraph_length": mean(post.paragraph_lengths),
-        "writing_mean_cited_sites": post.cited_sites,
         "writing_citing_share": post.cited_sites > 0,
         "writing_own_link_share": post.own_links > 0,
     }

@@ -71,7 +71,7 @@ _CITING = _human("writing_citing_share", float, excused=_SOURCELESS)
 _LEAKS = ModelInput("writing_leak_count", 1, _ramp(0, 2), prior=4)
 _DECLARED = ModelInput("writing_declares_machine", 1, float, prior=5)
 _FLOOD = ModelInput("writing_daily_words", 1, _ramp(1_500, 6_000), prior=2)
-_LONG_TITLES = ModelInput("writing_title_mean_words", 1, _log)
+_LONG_TITLES = ModelInput("writing_title_length", 1, _log)
 _EVEN_TITLES = ModelInput("writing_title_variation", -1, float)
 
 SPAM = (
@@ -99,7 +99,7 @@ MACHINE = (
     ModelInput("writing_median_length", 1, _log_between(0, 600)),
 )
 WRITING = (
-    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITED, _CITING)),
+    *(k.turned() for k in (_EXPERIENCE, _ASIDES, _STYLE, _CITING)),
     _LONG_TITLES,
     ModelInput("writing_median_length", 1, _log_between(30, 5_000), excused=_BRIEF),
     ModelInput("writing_word_count", 1, _log_between(0, 1_000), excused=_NO_PROSE),

@@ -17,6 +17,7 @@ from blogquality.features.evidence import evidence_column
 from blogquality.features.judgement.weights import style_weights
 from blogquality.features.writing import signs
 from blogquality.features.writing.forms import FORMS, WholePost
+from blogquality.features.writing.length import length_of
 from blogquality.features.writing.phrases import has_list, pattern_of, plain
 from blogquality.features.writing.reading import WritingSample, description_of, reading_of
 from blogquality.features.writing.style import style_vector
@@ -212,8 +213,8 @@ WRITING = Group(
         _column(
             "writing_mean_cited_sites",
             "sites",
-            "Other sites that a whole post links to, on average. Those of pictures, and those that "
-            "every post links to, do not count.",
+            "Other sites that a whole post links to, on average. Pictures, affiliate links, and "
+            "sites that every post links to do not count.",
             lambda k: mean(post.cited_sites for post in k.whole_posts),
         ),
         _share(
@@ -282,10 +283,17 @@ WRITING = Group(
             lambda k: mean(word_count(words(title), k.language) for title in k.titles),
         ),
         _column(
+            "writing_title_length",
+            "English words",
+            "Mean length of the titles, by their characters.",
+            lambda k: mean(map(length_of, k.titles)),
+        ),
+        _column(
             "writing_title_variation",
             "ratio",
-            "How much the titles differ in length: their standard deviation over their mean.",
-            lambda k: signs.variation([len(title) for title in k.titles]),
+            "How much five or more titles differ in length: their standard deviation over their "
+            "mean.",
+            signs.title_variation,
         ),
         Column(
             "writing_test_title_share",

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
 
@@ -12,7 +11,7 @@ from blogquality.features.column import deviation, mean, median, ratio
 from blogquality.features.writing.phrases import has_list, pattern_of, phrases_in, plain, scale_of
 from blogquality.features.writing.reading import ReadPost, WritingSample
 
-_LEAST_WORDS, _LEAST_TITLES = 80, 3
+_LEAST_WORDS, _LEAST_TITLES, _LEAST_VARIED_TITLES = 80, 3, 5
 _SHINGLE = 5
 _SPECIFIC = re.compile(
     r"\d+(?:[.,:/]\d+)*|(?<=[a-zа-я,] )[A-ZА-Я]\w+|(?<=[\u4e00-\u9fff]) ?[A-Za-z]\w+"
@@ -67,8 +66,10 @@ def specific_rate(reading: WritingSample) -> float | None:
     return 1000 * sum(map(len, found)) / reading.word_count
 
 
-def length_variation(reading: WritingSample) -> float | None:
-    return variation([post.chars for post in reading.posts if post.is_whole])
+def title_variation(reading: WritingSample) -> float | None:
+    """A few titles are often equally long by chance."""
+    lengths = [len(title) for title in reading.titles]
+    return variation(lengths) if len(lengths) >= _LEAST_VARIED_TITLES else None
 
 
 def variation(lengths: list[int]) -> float | None:
@@ -97,28 +98,36 @@ def _has_stock_structure(post: ReadPost) -> bool:
 
 
 def leaks(reading: WritingSample) -> list[str] | None:
-    found = list(_unquoted(reading, "leak"))
-    return found if found or _readable(reading, "leak") else None
+    """A program that publishes whatever a model answers may leave the answer as a title too."""
+    found = _unquoted(reading, "leak")
+    for title in reading.titles:
+        pattern = pattern_of("leak", _language_of(title, reading))
+        # A label, as in "Meta description: what it is for", opens people's titles too.
+        if pattern and (match := pattern.match(plain(title))) and match[0][-1] not in ":：":
+            found.setdefault(title, f'the title "{title[:60]}"')
+    return list(found.values()) if found or _readable(reading, "leak") else None
 
 
 def declarations(reading: WritingSample) -> list[str] | None:
     own = phrases_in(plain(f"{reading.about}\n{reading.footer}"), "declared", reading.language)
     if own is None and not _readable(reading, "declared"):
         return None
-    in_posts = list(_unquoted(reading, "declared"))
+    in_posts = list(_unquoted(reading, "declared").values())
     # One post that a person had a model write, and says so, makes no machine's blog.
     is_usual = 2 * len(in_posts) >= max(len(reading.posts), 3)
     return [f'the site says "{phrase}"' for phrase in own or ()][:1] + in_posts * is_usual
 
 
-def _unquoted(reading: WritingSample, kind: str) -> Iterator[str]:
-    """Each post's first phrase of a kind. One in quotation marks is only cited by the author."""
+def _unquoted(reading: WritingSample, kind: str) -> dict[str, str]:
+    """Each post's first phrase of a kind, by title. One in quotation marks is only cited."""
+    found = {}
     for post in reading.posts:
         pattern = pattern_of(kind, post.language)
         for match in pattern.finditer(post.plain) if pattern else ():
             if not _CITES_OR_DENIES.search(post.plain, max(0, match.start() - 20), match.start()):
-                yield f'"{match[0]}" in "{post.title[:60]}"'
+                found[post.title or post.text] = f'"{match[0]}" in "{post.title[:60]}"'
                 break
+    return found
 
 
 def _language_of(title: str, reading: WritingSample) -> str | None:
