@@ -69,9 +69,10 @@ def check_libraries(dataset):
 
 
 def assert_makes_a_dataset(collection, truth):
-    """Of a real engine's blog. Gives the dataset's posts."""
+    """Of a real engine's blog, whose generated text may pass for spam. Gives the posts."""
     dataset = collection.with_name("dataset")
-    assert main(["export", str(collection), "--format", "dataset", "--out", str(dataset)]) == 0
+    words = ["export", str(collection), "--format", "dataset", "--include-spam"]
+    assert main([*words, "--out", str(dataset)]) == 0
     posts = check_dataset(dataset, collection)
     check_libraries(dataset)
     assert len(posts) + stated(dataset, "Reason").total() == len(truth["posts"])
