@@ -5,8 +5,8 @@ from html import escape
 import pytest
 
 from blogquality.features.judgement import weights
-from blogquality.features.judgement.inputs import INPUTS
-from blogquality.features.judgement.judge import COLUMNS_READ, SUSPICIONS, judge
+from blogquality.features.judgement.inputs import INPUTS, REPETITION
+from blogquality.features.judgement.judge import COLUMNS_READ, SUSPECTED, SUSPICIONS, judge
 from blogquality.features.writing.length import length_of, rough_word_count
 from blogquality.features.writing.reading import reading_of
 
@@ -184,3 +184,9 @@ def test_activity_does_not_lift_a_blog_with_next_to_no_writing():
     diary = judged(**daily, writing_median_length=28, writing_long_length=40)
     essays = judged(**rare, writing_median_length=900, writing_long_length=1_500)
     assert diary.quality < 0.4 < essays.quality
+
+
+def test_repetition_alone_makes_no_spam():
+    repetitive = {each.column: 1.0 for each in REPETITION}
+    assert judged().spam < judged(**repetitive).spam < SUSPECTED
+    assert judged(**repetitive, writing_sales_rate=20, writing_search_title_share=1).kind == "spam"

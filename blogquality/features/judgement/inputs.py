@@ -74,16 +74,21 @@ _FLOOD = ModelInput("writing_daily_words", 1, _ramp(1_500, 6_000), prior=2)
 _LONG_TITLES = ModelInput("writing_title_length", 1, _log)
 _EVEN_TITLES = ModelInput("writing_title_variation", -1, float)
 
-SPAM = (
-    *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
-    *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
+REPETITION = (
     ModelInput("writing_shared_phrase_share", 1, excused=("recipe",)),
     ModelInput("writing_rewritten_title_share", 1),
     ModelInput("production_repeated_heading_share", 1, excused=("recipe",)),
-    ModelInput("post_code_share", -1, lack_weight=0),
-    ModelInput("writing_sales_rate", 1),
     ModelInput("spam_repeated_phrase_share", 1),
     ModelInput("coherence_post_pair_cosine", 1, excused=("recipe",)),
+)
+"""One sign of spam, measured in five ways. A person's solved exercises or logs have it too."""
+
+SPAM = (
+    *(_FIRST_PERSON, _EXPERIENCE, _ASIDES, _STOCK, _STRUCTURE, _STYLE, _SAME_LENGTH),
+    *(_SEARCH_TITLES, _CITED, _CITING, _LEAKS, _DECLARED, _FLOOD, _LONG_TITLES, _EVEN_TITLES),
+    *REPETITION,
+    ModelInput("post_code_share", -1, lack_weight=0),
+    ModelInput("writing_sales_rate", 1),
     _human("link_outgoing_host_count", _log, excused=()),
     ModelInput("writing_vice_share", 1, _ramp(0.03, 0.3), prior=6),
     ModelInput("writing_foreign_post_count", 1, _ramp(0.5, 3), prior=3),

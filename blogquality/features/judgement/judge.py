@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from blogquality.features.judgement.inputs import INPUTS, ModelInput
+from blogquality.features.judgement.inputs import INPUTS, REPETITION, ModelInput
 
 Row = Mapping[str, Any]
 Weights = Mapping[str, Any]
@@ -23,6 +23,8 @@ people's blogs are doubted more often once the signs that need word lists are hi
 _LEAST_QUALITY = 0.15
 _LEAST_EVIDENCE = 1.5
 """What the signs of a farm must add to the log odds. The mere lack of a voice is not enough."""
+_MAX_REPETITION = 2.5
+"""What all measures of repetition together may add to the log odds of spam."""
 SUSPICIONS = ("spam", "machine")
 """The models whose high answers are bad for a blog."""
 _FAIR_WRITING, _LEAST_LENGTH = 0.4, 150
@@ -90,7 +92,9 @@ def _effects(model: str, row: Row, terms: Weights) -> list[tuple[ModelInput, flo
         if each in graded:
             value = neutral + emphasis * (value - neutral)
         effects.append((each, weight * value))
-    return effects
+    repeated = {k: effect for k, effect in effects if k in REPETITION and effect > 0}
+    share = _MAX_REPETITION / max(_MAX_REPETITION, math.fsum(repeated.values()))
+    return [(k, effect * share if k in repeated else effect) for k, effect in effects]
 
 
 def _share_of(forms: Sequence[str], row: Row) -> float:
