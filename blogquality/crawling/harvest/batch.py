@@ -26,12 +26,12 @@ from blogquality.crawling.visit.revisits import RevisitCache
 from blogquality.crawling.visit.route import refusal_for_detour
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.visit.visit import Visit
-from blogquality.crawling.web_archive.look import is_spam_page
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.navigation import ABOUT
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
+from blogquality.features.writing.vice import is_spam_page
 from blogquality.posts import page_kinds
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.joining import joined

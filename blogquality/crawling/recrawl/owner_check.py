@@ -14,7 +14,7 @@ from blogquality.extract.feeds.feed import Feed
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
-from blogquality.features.writing.phrases import vice_in
+from blogquality.features.writing.vice import is_spam
 from blogquality.posts.ownership import Ownership, SiteView, keeps_writing, ownership
 from blogquality.posts.versions import Version, Vouching, judge_page
 from blogquality.sites.autodiscovery import main_alternate
@@ -22,7 +22,6 @@ from blogquality.storage.capture import Capture
 from blogquality.storage.outcome import Alert, Outcome
 
 _PROBES = 3
-_SPAM_PHRASES, _SPAM_SHARE = 3, 0.01
 Rows = Sequence[Mapping[str, Any]]
 
 
@@ -177,11 +176,3 @@ def _spread(found: list[str]) -> list[str]:
 
 def has_turned_to_spam(saved: SiteView, now: SiteView) -> bool:
     return is_spam(now) and not is_spam(saved)
-
-
-def is_spam(site: SiteView) -> bool:
-    """Whether most of its posts, or else its home page, are full of the words of vice."""
-    texts = [f"{k.post.title} {k.post.text[:5_000]}" for k in site.posts] or [site.home_text]
-    counts = [len(vice_in(text)) for text in texts]
-    is_dense = sum(counts) >= max(_SPAM_PHRASES, _SPAM_SHARE * sum(map(len, texts)) / 6)
-    return is_dense and 2 * sum(map(bool, counts)) > len(counts)

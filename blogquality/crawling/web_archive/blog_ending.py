@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
-from blogquality.crawling.web_archive.look import has_vice
 from blogquality.crawling.web_archive.probed_site import (
     MONTH,
     NEVER,
@@ -14,6 +13,7 @@ from blogquality.crawling.web_archive.probed_site import (
 )
 from blogquality.crawling.web_archive.tenure import Tenure
 from blogquality.features.status import DEAD, HIJACKED, PARKED
+from blogquality.features.writing.vice import has_vice
 from blogquality.posts.sketch import words_in
 from blogquality.sites.interstitials import interstitial_at
 from blogquality.sites.owners import is_sent_to_platform

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
 
-from blogquality.crawling.recrawl.owner_check import is_spam, post_on
+from blogquality.analysis.similarity.look import Look
+from blogquality.crawling.recrawl.owner_check import post_on
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.responses import Document
 from blogquality.crawling.web_archive.cdx import IndexedCapture
-from blogquality.crawling.web_archive.look import Look, has_vice, is_spam_page
 from blogquality.extract import urls
 from blogquality.extract.feeds.reader import looks_like_feed
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.extract.html.zones import Zone
+from blogquality.features.writing.vice import has_vice, is_spam, is_spam_page
 from blogquality.posts.entries import listed_posts
 from blogquality.posts.ownership import SiteView, has_same_author, keeps_writing, names_in
 from blogquality.posts.page_kinds import looks_like_post
@@ -82,11 +83,7 @@ class Glimpse:
 
     def resembles(self, other: "Glimpse") -> bool:
         """Whether they have a name, a theme or an author in common, which can all be copied."""
-        return (
-            self.look.shares_name(other.look)
-            or self.look.shares_theme(other.look)
-            or has_same_author(self.view, other.view)
-        )
+        return self.look.resembles(other.look) or has_same_author(self.view, other.view)
 
 
 def read_glimpse(

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, Self
 
+from blogquality.analysis.similarity.look import Look
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.web_archive.blog_ending import BlogEnding, ending_after, last_ending
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
-from blogquality.crawling.web_archive.look import Look
 from blogquality.crawling.web_archive.probed_site import (
     NEVER,
     Get,

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.glimpse import Glimpse, Shows
-from blogquality.crawling.web_archive.look import has_vice
 from blogquality.crawling.web_archive.probed_site import (
     MAX_REQUESTS,
     MONTH,
@@ -13,6 +12,7 @@ from blogquality.crawling.web_archive.probed_site import (
     ProbeSeries,
 )
 from blogquality.extract import urls
+from blogquality.features.writing.vice import has_vice
 from blogquality.posts.ownership import has_same_author, ownership
 
 _USUAL_REQUESTS = 10

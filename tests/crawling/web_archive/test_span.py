@@ -10,13 +10,13 @@ from random import Random
 
 import pytest
 
+from blogquality.analysis.similarity.look import Look
 from blogquality.crawling.config import CrawlConfig
 from blogquality.crawling.visit.fetcher import SizeLimit
 from blogquality.crawling.visit.responses import document_of, redirect_target
 from blogquality.crawling.visit.session import Moved
 from blogquality.crawling.web_archive.capture_index import CaptureIndex
 from blogquality.crawling.web_archive.cdx import IndexedCapture
-from blogquality.crawling.web_archive.look import Look
 from blogquality.crawling.web_archive.probed_site import MAX_REQUESTS
 from blogquality.crawling.web_archive.span import Span, find_span
 from blogquality.demo.server import Reply

@@ -18,7 +18,6 @@ from blogquality.crawling.harvest.recovery.old_feeds import (
 from blogquality.crawling.harvest.recovery.site import ArchivedSite
 from blogquality.crawling.harvest.recovery.versions import VersionSearch, most_changed
 from blogquality.crawling.harvest.texts import ListedText, TextTaker
-from blogquality.crawling.recrawl.owner_check import is_spam
 from blogquality.crawling.sources.base import VisitSpec
 from blogquality.crawling.visit.config import VisitConfig
 from blogquality.crawling.visit.responses import Document
@@ -28,6 +27,7 @@ from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.extract.robots import RobotsRules
+from blogquality.features.writing.vice import is_spam
 from blogquality.posts.listings.feeds import FeedPage
 from blogquality.posts.ownership import SiteView
 from blogquality.posts.post import ListedPost

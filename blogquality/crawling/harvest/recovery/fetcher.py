@@ -20,11 +20,11 @@ from blogquality.crawling.visit.responses import document_of, redirect_target
 from blogquality.crawling.visit.session import MAX_STUB_CHARS
 from blogquality.crawling.web_archive.cdx import IndexedCapture
 from blogquality.crawling.web_archive.fetcher import ArchiveFetcher, Choice
-from blogquality.crawling.web_archive.look import has_vice, is_spam_page
 from blogquality.errors import Cause, Refusal
 from blogquality.extract import urls
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
+from blogquality.features.writing.vice import has_vice, is_spam_page
 from blogquality.posts.post import ListedPost, Post
 from blogquality.posts.twins import post_name
 from blogquality.posts.versions import Vouching, judge_page

@@ -6,19 +6,18 @@ from typing import Any, Self
 
 from xxhash import xxh32_intdigest
 
-from blogquality.crawling.recrawl.owner_check import is_spam
 from blogquality.extract import urls
 from blogquality.extract.hosts import HostLists
 from blogquality.extract.html.page import Page
 from blogquality.extract.html.parking import parking_signs
 from blogquality.extract.html.zones import Zone
-from blogquality.features.writing.phrases import vice_in
-from blogquality.posts.ownership import SiteView, names_in, share_a_name
+from blogquality.features.writing.vice import is_spam_page
+from blogquality.posts.ownership import names_in, share_a_name
 from blogquality.posts.sketch import Sample
 
 _TRAITS, _LEAST_TRAITS, _THEMES, _NAMES, _NAME_CHARS = 64, 3, 8, 16, 100
 _SAME_THEME, _KNOWN_THEME = 0.5, 0.9
-_ELEMENTS, _SPAM_CHARS = 3_000, 20_000
+_ELEMENTS = 3_000
 _LOGO_LINKS = 'a[href]:not([href*="#"], [href=""], li a)'
 """Neither "Skip to content" nor a menu's "Home", in whatever language."""
 _NO_DIGITS = str.maketrans("", "", "0123456789")
@@ -55,6 +54,9 @@ class Look:
     def shares_theme(self, other: "Look") -> bool:
         return _overlaps(self.themes, other.themes, _SAME_THEME)
 
+    def resembles(self, other: "Look") -> bool:
+        return self.shares_name(other) or self.shares_theme(other)
+
     def is_own(self, page: Page) -> bool | None:
         """Whether a page is one of the blog's. None if it has only its name or only its theme."""
         if parking_signs(page, _shipped_hosts()) or (not self.has_vice and is_spam_page(page)):
@@ -76,15 +78,6 @@ class Look:
     def from_json(cls, data: dict[str, Any]) -> Self:
         themes = tuple(Sample(hashes, limit) for limit, *hashes in data["themes"])
         return cls(tuple(data["names"]), themes, data["has_vice"])
-
-
-def is_spam_page(page: Page) -> bool:
-    """Whether a page is full of the words of casinos, pills and the like."""
-    return is_spam(SiteView(home_text=f"{page.title or ''} {page.text[:_SPAM_CHARS]}"))
-
-
-def has_vice(text: str) -> bool:
-    return bool(vice_in(text))
 
 
 def _names_on(page: Page) -> set[str]:
