@@ -1,10 +1,11 @@
 """Recover the corpus's blogs from a real pywb, which .ci/run installs.
 
-Usage: recovery.py takeovers|histories [DIR [PART-OF-A-NAME...]]. With DIR, the collection is kept
-there, and misses are listed.
+Usage: recovery.py takeovers|histories|downloads [DIR [PART-OF-A-NAME...]]. With DIR, the collection
+is kept there, and misses are listed.
 
 `takeovers` has the uncut blogs, whose home page and half of whose posts a new owner later takes.
 `histories` has the true histories of pages, of which each post's last version should come back.
+`downloads` imports what a downloader leaves of `takeovers`: each URL's newest page.
 """
 
 import json
@@ -22,6 +23,7 @@ from datetime import UTC, datetime, timedelta
 from html import unescape
 from itertools import cycle
 from pathlib import Path
+from urllib.parse import unquote
 
 from harvest import WHOLE, key
 from old_web import MARK, NEW_OWNERS, Proxy, Saved, lifetime, pywb_serving, takeover, write_warc
@@ -30,7 +32,7 @@ from blogquality import Post, open_collection, read_archive
 from blogquality.demo.server import Reply
 from blogquality.extract.feeds.feed import Entry
 from blogquality.extract.feeds.reader import looks_like_feed, parse_feed
-from blogquality.extract.urls import origin_of, resolve, site_of
+from blogquality.extract.urls import origin_of, path_of, resolve, site_of
 from blogquality.posts.entries import entry_url, is_post_entry
 
 from harness import BIN, SHARED, need_shared, read_csv
@@ -83,13 +85,47 @@ def recover(folder: Path, seeds: list[str], warcs: list[Path]) -> tuple[list[Pos
         return list(collection.posts()), log.read_text().splitlines()
 
 
-def takeovers(folder: Path, names: list[str]) -> dict[str, list[str]]:
+def new_owners(names: list[str]) -> dict[str, str]:
     listed = [row["url"] for row in read_csv(WHOLE / "blogs.tsv", "\t")]
-    owners = {
+    return {
         url: owner
         for url, owner in zip(listed, cycle(NEW_OWNERS), strict=False)
         if any(name in url for name in names)
     }
+
+
+def downloads(folder: Path, names: list[str]) -> dict[str, list[str]]:
+    labelled = list(map(json.loads, (WHOLE / "posts.jsonl").open()))
+    wanted, found, foreign = set(), set(), []
+    for number, (url, owner) in enumerate(new_owners(names).items()):
+        truth = [post for post in labelled if post["blog"] == url]
+        pages, out = folder / f"pages-{number}", folder / f"collection-{number}"
+        newest = {
+            each.url: each.reply.body
+            for each in sorted(taken_over(url, owner, truth), key=lambda each: each.at)
+            if each.reply.status == 200
+        }
+        for address, body in newest.items():
+            name = unquote(path_of(address)).lstrip("/") + "index.html" * address.endswith("/")
+            (pages / name).parent.mkdir(parents=True, exist_ok=True)
+            (pages / name).write_bytes(body)
+        words = [BIN / "blogquality", "import", pages, "--url", url, "--out", out]
+        subprocess.run(words, check=True, capture_output=True)
+        with open_collection(out) as collection:
+            posts = list(collection.posts())
+        kept = {key(address) for address, body in newest.items() if MARK.encode() not in body}
+        own = kept & {key(post["url"]) for post in truth}
+        got = {key(each) for post in posts for each in (post.url, *post.former_urls)}
+        others = [post.url for post in posts if MARK in f"{post.title} {post.text}"]
+        print(f"{len(own & got):5} of {len(own):3}, {len(others):3} foreign  {owner:8}", url)
+        wanted, found, foreign = wanted | own, found | got, foreign + others
+    print(f"posts that came back     {len(wanted & found) / len(wanted):.1%} of {len(wanted)}")
+    print(f"with a new owner's text  {len(foreign)}")
+    return {"missed": sorted(wanted - found), "foreign": foreign}
+
+
+def takeovers(folder: Path, names: list[str]) -> dict[str, list[str]]:
+    owners = new_owners(names)
     truth = [k for k in map(json.loads, (WHOLE / "posts.jsonl").open()) if k["blog"] in owners]
     captures = (
         capture
@@ -205,7 +241,8 @@ def main() -> None:
             return
         folder = Path(rest[0] if rest else scratch).resolve()
         folder.mkdir(exist_ok=True)
-        misses = {"takeovers": takeovers, "histories": histories}[part](folder, rest[1:] or [""])
+        parts = {"takeovers": takeovers, "histories": histories, "downloads": downloads}
+        misses = parts[part](folder, rest[1:] or [""])
     for kind, lines in misses.items() if rest else ():
         for line in lines:
             print(kind, line)

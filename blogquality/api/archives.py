@@ -36,7 +36,9 @@ def import_into(folder: Path, archives: Sequence[Path]) -> ImportSummary:
     return summary
 
 
-def import_saved_pages(folder: Path, sources: Sequence[Path], url: str) -> "FolderSummary":
+def import_saved_pages(
+    folder: Path, sources: Sequence[Path], url: str, *, keep_all: bool = False
+) -> "FolderSummary":
     """Import a folder of a blog's saved pages into a collection, and count the blog's posts."""
     from blogquality.storage.importing.folders.intake import import_folder
     from blogquality.storage.index.holdings import BlogHoldings
@@ -51,7 +53,7 @@ def import_saved_pages(folder: Path, sources: Sequence[Path], url: str) -> "Fold
         raise UserError("--url goes with one folder of saved pages; leave it out for WARC files")
     if sources[0].resolve() == folder.resolve():
         raise UserError(f"{folder} holds the saved pages; name another folder with --out")
-    summary = import_folder(sources[0], home, folder, BlogHoldings)
+    summary = import_folder(sources[0], home, folder, BlogHoldings, keep_all=keep_all)
     _write_cdxj(folder)
     with Index(folder, is_frugal=True) as index:
         summary.posts = sum(1 for _ in stored_heads(index, [summary.blog]))

@@ -1,6 +1,7 @@
 """Take WARC, ARC and WACZ files or saved pages into a collection. Importing twice adds nothing."""
 
 import argparse
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, required=True, metavar="DIR", help="a new or an existing collection")
     add("--url", help="the blog's address, for a folder from wget, HTTrack or a Wayback downloader")
+    add("--keep-all", action="store_true", help="with --url: take no page for a later owner's")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -45,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
 def _import_folder(args: argparse.Namespace) -> None:
     from blogquality.api.archives import import_saved_pages
 
-    result = import_saved_pages(args.out, args.archives, args.url)
+    result = import_saved_pages(args.out, args.archives, args.url, keep_all=args.keep_all)
     _warn_of([f"left out {each.file}: {each.problem}" for each in result.left_out])
     if args.json:
         say_json({"collection": str(args.out), **asdict(result)})
@@ -57,6 +59,11 @@ def _import_folder(args: argparse.Namespace) -> None:
         say(f"{result.copies:,} of them only repeated another.")
     if result.saved_already:
         say(f"For {result.saved_already:,} of them it keeps the version that it had saved.")
+    for shown, count in Counter(each.problem for each in result.foreign).items():
+        example = next(each.file for each in result.foreign if each.problem == shown)
+        say(f"Left out {counted(count, 'file')} with {shown}, such as {example}")
+    if result.foreign:
+        say("--json lists them. If they are the blog's own, add --keep-all.")
     say(f"It has {counted(result.posts, 'post')} of {result.blog}")
     if result.posts:
         say(f"To read them: blogquality export {args.out} --format site --out site")

@@ -16,6 +16,7 @@ from blogquality.storage.importing.folders import links
 from blogquality.storage.importing.folders.contents import HTML, XML
 from blogquality.storage.importing.folders.listings import FolderListings
 from blogquality.storage.importing.folders.mirror import Mirror, MirrorFile
+from blogquality.storage.importing.folders.new_owner import NewOwner
 from blogquality.storage.importing.headers import EPOCH, Fields, standard_fields
 from blogquality.storage.importing.intake import ImportSummary, add_records, opened_for_import
 from blogquality.storage.importing.records import SourceRecord
@@ -45,6 +46,8 @@ class FolderSummary(ImportSummary):
     saved_already: int = 0
     """The files that would have replaced what the collection has from elsewhere."""
     left_out: list[SkippedFile] = field(default_factory=list)
+    foreign: list[SkippedFile] = field(default_factory=list)
+    """The files that were left out because they are not the blog's, with what each shows."""
 
 
 class Holdings(Protocol):
@@ -61,16 +64,26 @@ class Holdings(Protocol):
 
 
 def import_folder(
-    folder: Path, home: str, out: Path, holdings_of: Callable[[Path, str], Holdings]
+    folder: Path,
+    home: str,
+    out: Path,
+    holdings_of: Callable[[Path, str], Holdings],
+    *,
+    keep_all: bool = False,
 ) -> FolderSummary:
-    """Add the blog at `home` to the collection `out`, which may be new."""
+    """Add the blog at `home` to the collection `out`, which may be new.
+
+    With `keep_all`, no page is taken for a later owner's.
+    """
     result = FolderSummary()
 
     def leave_out(path: str, problem: str) -> None:
-        result.left_out.append(SkippedFile(path.encode(errors="replace").decode(), problem))
+        result.left_out.append(_skipped(path, problem))
 
     with progress("Reading the folder"):
         mirror = Mirror(folder, home, leave_out, besides=out)
+        foreign = {} if keep_all else NewOwner(mirror, home).files
+    result.foreign = sorted(_skipped(*each) for each in foreign.items())
     own = [k for k in mirror.pages.values() if urls.site_of(k.url) == urls.site_of(home)]
     if not any(page.mime in (HTML, XML) for page in own):
         has_archives = any(path.lower().endswith(ENDINGS) for path in mirror.files.times)
@@ -79,9 +92,14 @@ def import_folder(
     with opened_for_import(out):
         holdings = holdings_of(out, home)
         result.files, result.blog = len(mirror.pages), holdings.home
-        add_records(out, _Recorder(mirror, holdings, result, leave_out).records(), result)
+        kept = [page for page in mirror.pages.values() if page.path not in foreign]
+        add_records(out, _Recorder(mirror, kept, holdings, result, leave_out).records(), result)
     result.left_out.sort()
     return result
+
+
+def _skipped(path: str, problem: str) -> SkippedFile:
+    return SkippedFile(path.encode(errors="replace").decode(), problem)
 
 
 class _Recorder:
@@ -90,18 +108,19 @@ class _Recorder:
     def __init__(
         self,
         mirror: Mirror,
+        pages: list[MirrorFile],
         holdings: Holdings,
         result: FolderSummary,
         leave_out: Callable[[str, str], None],
     ) -> None:
         self._mirror, self._holdings, self._home = mirror, holdings, holdings.home
         self._result, self._leave_out = result, leave_out
-        self._listings = FolderListings(mirror, self._home)
+        self._listings = FolderListings(mirror, pages, self._home)
+        self._pages = sorted(pages, key=mirror.time_of)
 
     def records(self) -> Iterator[tuple[Fields, SourceRecord]]:
         """The oldest first, as the index expects. A page that was saved twice is given once."""
-        mirror, given = self._mirror, set[object]()
-        pages = sorted(mirror.pages.values(), key=mirror.time_of)
+        pages, given = self._pages, set[object]()
         with progress("Importing") as advance:
             for page in pages:
                 advance(1, len(pages))

@@ -6,7 +6,6 @@ from contextlib import suppress
 from blogquality.errors import Refusal
 from blogquality.extract import urls
 from blogquality.extract.feeds.reader import parse_feed
-from blogquality.extract.html.page import Page
 from blogquality.platforms.recognition import Platforms
 from blogquality.posts.entries import entry_url, listed_posts
 from blogquality.posts.listings.html import HtmlListingReader
@@ -23,13 +22,13 @@ from blogquality.storage.importing.folders.mirror import Mirror, MirrorFile
 class FolderListings:
     """The posts that the blog's feeds, home page, further pages and archives show."""
 
-    def __init__(self, mirror: Mirror, home: str) -> None:
+    def __init__(self, mirror: Mirror, own: list[MirrorFile], home: str) -> None:
         self._mirror, self._home, platforms = mirror, home, Platforms()
-        files = [k for k in mirror.pages.values() if k.status == 200 and self._is_below(k.url)]
+        files = [k for k in own if k.status == 200 and k.lies_below(home)]
         known, platform = list(self._in_feeds(files)), None
         self._listed = set(map(urls.identity, known))
         for file in files:
-            if urls.identity(file.url) == urls.identity(home) and (page := self._page_of(file)):
+            if urls.identity(file.url) == urls.identity(home) and (page := mirror.page_of(file)):
                 later, platform = later_pages(page, platforms), platforms.recognise(page)
                 known = known or [url for url in listed_posts(page) if url not in later]
         self._classifier = UrlClassifier(home, known, platform)
@@ -37,7 +36,7 @@ class FolderListings:
         reader = HtmlListingReader(self._classifier, platforms)
         for file in files:
             kind = self._classifier.kind_of(file.url)
-            if kind in (UrlKind.PAGINATION, UrlKind.ARCHIVE) and (page := self._page_of(file)):
+            if kind in (UrlKind.PAGINATION, UrlKind.ARCHIVE) and (page := mirror.page_of(file)):
                 at, is_archive = mirror.time_of(file), kind is UrlKind.ARCHIVE
                 self._listed |= reader.read(page, at, is_archive=is_archive).keys
 
@@ -49,18 +48,15 @@ class FolderListings:
         kind = classifier.kind_of(url) if file.mime == HTML else UrlKind.OTHER
         if kind is UrlKind.POST:
             return SavedAs.LIKELY_POST
-        if not self._is_below(url):
+        if not file.lies_below(self._home):
             return SavedAs.PAGE if kind is UrlKind.POSSIBLE and self._knows_posts else None
         if kind is UrlKind.POSSIBLE:
             is_apart = classifier.has_telling_shape and lies_beside_home(url, self._home)
-            is_standing = is_apart and not ((page := self._page_of(file)) and declares_post(page))
+            page = self._mirror.page_of(file) if is_apart else None
+            is_standing = is_apart and not (page and declares_post(page))
             return SavedAs.FILE if is_standing else SavedAs.PAGE
         is_part = (first := numbered_from(url)) and may_be_post(first, self._home)
         return SavedAs.PAGE if is_part and kind is UrlKind.OTHER else SavedAs.FILE
-
-    def _is_below(self, url: str) -> bool:
-        is_in_folder = f"{urls.path_of(url)}/".startswith(urls.folder_of(self._home))
-        return is_in_folder and urls.site_of(url) == urls.site_of(self._home)
 
     def _in_feeds(self, files: list[MirrorFile]) -> Iterator[str]:
         for file in (file for file in files if file.mime == XML):
@@ -68,8 +64,3 @@ class FolderListings:
                 feed = parse_feed(file.url, self._mirror.body_of(file))
                 entries = () if feed.holds_comments else feed.entries
                 yield from filter(None, (entry_url(k, feed, self._home) for k in entries))
-
-    def _page_of(self, file: MirrorFile) -> Page | None:
-        with suppress(OSError, Refusal):
-            return Page(file.url, self._mirror.body_of(file)) if file.mime == HTML else None
-        return None

@@ -16,7 +16,9 @@ from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from blogquality.errors import Refusal
 from blogquality.extract import urls
+from blogquality.extract.html.page import Page
 from blogquality.posts.identity import post_key, post_url
 from blogquality.posts.split_posts import numbered_from
 from blogquality.storage.importing.folders import httrack, links
@@ -50,6 +52,10 @@ class MirrorFile:
     """None unless the tool has recorded it."""
     own_links: tuple[str, ...] = ()
     """The page's canonical link and its `og:url`, as they are written."""
+
+    def lies_below(self, home: str) -> bool:
+        is_in_folder = f"{urls.path_of(self.url)}/".startswith(urls.folder_of(home))
+        return is_in_folder and urls.site_of(self.url) == urls.site_of(home)
 
 
 class Mirror:
@@ -86,6 +92,11 @@ class Mirror:
         """A text's bytes with its original links. Empty for any other file."""
         content = self.content_of(page)
         return content.encoded(self.restored(page, content.text or ""))
+
+    def page_of(self, file: MirrorFile) -> Page | None:
+        with suppress(OSError, Refusal):
+            return Page(file.url, self.body_of(file)) if file.mime == HTML else None
+        return None
 
     def time_of(self, page: MirrorFile) -> datetime:
         """Without a tool's record it is the file's time, unless that cannot be true."""
