@@ -2,6 +2,7 @@
 
 The blog is a generated WordPress with comments, images and links between its posts, harvested with
 `--assets`. A tiny one gives the fixed cost of an export, which the ratio of CPU times leaves out.
+500 posts add less than a second to that cost, so each time is the median of several rounds.
 A folder, if one is named, keeps the collections for the next run.
 """
 
@@ -12,10 +13,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from PIL import Image
 
@@ -28,6 +31,7 @@ from generated import NOW
 from harness import BIN, Cost
 
 SIZES = TINY, SMALL, LARGE = 10, 500, 5_000
+ROUNDS = 7
 POSTS_AN_IMAGE = 4
 ENGINE = ENGINES["wordpress"]
 
@@ -95,6 +99,13 @@ def first_export(collection: Path, kind: str) -> Cost:
     return export(collection, kind)
 
 
+def typical(run: Callable[[Path, str], Cost], collections: list[Path], kind: str) -> list[Cost]:
+    """For each collection, the median times and the highest peak of memory."""
+    rounds = [[run(collection, kind) for collection in collections] for _ in range(ROUNDS)]
+    by_collection = (zip(*costs, strict=True) for costs in zip(*rounds, strict=True))
+    return [Cost(median(wall), median(cpu), max(peak)) for wall, cpu, peak in by_collection]
+
+
 def report(name: str, tiny: Cost, small: Cost, large: Cost) -> None:
     a_post = [(k.cpu - tiny.cpu) / (size - TINY) for size, k in ((SMALL, small), (LARGE, large))]
     print(
@@ -112,9 +123,9 @@ def main() -> None:
         for size, collection in zip(SIZES, collections, strict=True):
             if not (collection / "harvest.csv").exists():
                 harvest(size, collection)
-        report("site, with indexing", *[first_export(k, "site") for k in collections])
+        report("site, with indexing", *typical(first_export, collections, "site"))
         for kind in (kind for kind, each in FORMATS.items() if each.holds == "posts"):
-            report(kind, *[export(k, kind) for k in collections])
+            report(kind, *typical(export, collections, kind))
 
 
 if __name__ == "__main__":
