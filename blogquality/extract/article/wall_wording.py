@@ -43,8 +43,8 @@ _WORDINGS = (
     r"(?:구독자|회원|멤버십) ?전용",
     r"(?:مخصوص|ویژه|فقط برای) (?:اعضا|مشترک)",
 )
-WITHHOLDS = re.compile("|".join(_WORDINGS))
-"""Says that the rest of this very post is kept back. For lower-cased text: `re.I` is far slower."""
+WITHHOLDS = re.compile("|".join(_WORDINGS), re.I)
+"""Says that the rest of this very post is kept back."""
 ABOUT_COMMENTS = re.compile(
     r"^\W*(?:\w+ ){0,6}(?:comment|kommentar|comentar|коммент|discussion)"
     r"|^.{0,12}(?:评论|コメント)",

@@ -213,7 +213,7 @@ def _own_names(node: LexborNode) -> str:
 def _is_notice(block: Block) -> bool:
     if len(block.text) > _MAX_NOTICE_CHARS or block.zone in (Zone.CODE, Zone.COMMENTS):
         return False
-    return bool(WITHHOLDS.search(block.text.lower())) and not ABOUT_COMMENTS.search(block.text)
+    return bool(WITHHOLDS.search(block.text)) and not ABOUT_COMMENTS.search(block.text)
 
 
 def _is_hidden(node: LexborNode) -> bool:
