@@ -2,7 +2,7 @@
 
 The blog is a generated WordPress with comments, images and links between its posts, harvested with
 `--assets`. A tiny one gives the fixed cost of an export, which the ratio of CPU times leaves out.
-500 posts add less than a second to that cost, so each time is the median of several rounds.
+500 posts add little to that cost, so each time is the median of several rounds.
 A folder, if one is named, keeps the collections for the next run.
 """
 
